@@ -1,0 +1,85 @@
+//! What to read, and under which macros.
+
+use std::path::PathBuf;
+
+/// Everything that decides how a source is read.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The sources, joined in order.
+    pub inputs: Vec<Input>,
+    /// Where `#include` looks, after the including file's folder.
+    pub include_dirs: Vec<PathBuf>,
+    /// Fixed macros, defined ahead of the first input.
+    pub defines: Vec<Define>,
+    /// Macros that will be defined when the program is built, with values not known yet.
+    pub open_names: Vec<OpenName>,
+    /// Types that the host declares ahead of the source, each as a typedef and as a struct tag.
+    pub host_types: Vec<String>,
+    /// The language version.
+    pub standard: Standard,
+    /// Whether `-cl-fast-relaxed-math` is on, which predefines a macro.
+    pub fast_relaxed_math: bool,
+    /// Files under this folder are named relative to it, in diagnostics and in `#line`.
+    pub display_root: Option<PathBuf>,
+}
+
+/// One source.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A file, by its absolute path.
+    File(PathBuf),
+    /// Text that is in no file of its own.
+    Text {
+        /// What diagnostics call it.
+        name: String,
+        /// The OpenCL C.
+        text: String,
+        /// Where its `#include "..."` looks first.
+        folder: PathBuf,
+    },
+}
+
+/// A fixed macro: `#define {head} {text}`.
+#[derive(Clone, Debug)]
+pub struct Define {
+    /// The name, with the parameter list if it has one: `SQ(x)`.
+    pub head: String,
+    /// The replacement.
+    pub text: String,
+}
+
+/// A macro whose value comes later.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OpenName {
+    /// The macro's name.
+    pub name: String,
+    /// What it will stand for.
+    pub kind: OpenKind,
+}
+
+/// What an [`OpenName`] will stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenKind {
+    /// A type generic. It may be a whole element or field type.
+    Type,
+    /// A const generic. It may be a whole array length.
+    Constant,
+    /// A number known only at launch. No type that crosses may depend on it.
+    Runtime,
+}
+
+/// A version of OpenCL C, as `-cl-std` names it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standard {
+    /// `CL1.0`
+    Cl10,
+    /// `CL1.1`
+    Cl11,
+    /// `CL1.2`, which drivers use unless told otherwise.
+    #[default]
+    Cl12,
+    /// `CL2.0`
+    Cl20,
+    /// `CL3.0`
+    Cl30,
+}
