@@ -5,16 +5,29 @@
 
 #![forbid(unsafe_code)]
 
+mod bind;
+mod body;
+mod constant;
 mod diagnostic;
+mod embed;
+mod fault;
+mod lex;
+mod limits;
 mod model;
+mod parse;
+mod preprocess;
+mod read;
 mod request;
+mod reserved;
 mod scalar;
+mod source;
+mod suggest;
 
+pub use body::Body;
 pub use diagnostic::{Diagnostic, Location, Note};
 pub use model::*;
+pub use read::read;
 pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
+pub use reserved::is_reserved;
 pub use scalar::Scalar;
-
-/// The tokens of a function's body.
-#[derive(Clone, Debug, Default)]
-pub struct Body;
+pub use suggest::nearest;

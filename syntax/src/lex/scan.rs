@@ -1,0 +1,112 @@
+//! Where one token or comment ends.
+
+use super::Kind;
+
+/// The kind and the end of the token at `start`.
+pub fn token(text: &str, start: usize) -> (Kind, usize) {
+    let bytes = text.as_bytes();
+    let second = byte(bytes, start + 1);
+    match byte(bytes, start) {
+        b'0'..=b'9' => (Kind::Number, number(text, start)),
+        b'.' if second.is_ascii_digit() => (Kind::Number, number(text, start)),
+        b'"' | b'\'' => quoted(bytes, start),
+        b'L' if matches!(second, b'"' | b'\'') => quoted(bytes, start + 1),
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => (Kind::Name, word(text, start)),
+        _ => (Kind::Punctuator, start + punctuator(bytes, start)),
+    }
+}
+
+/// The end of the comment at `start`, if it has one.
+pub fn comment(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 2;
+    if bytes[start + 1] == b'/' {
+        while at < bytes.len() && bytes[at] != b'\n' {
+            at += 1;
+        }
+        return Some(at);
+    }
+    while at + 1 < bytes.len() {
+        if bytes[at] == b'*' && bytes[at + 1] == b'/' {
+            return Some(at + 2);
+        }
+        at += 1;
+    }
+    None
+}
+
+/// The end of the `<name>` or `"name"` at `start`, if it has one.
+pub fn header(bytes: &[u8], start: usize) -> Option<usize> {
+    const LONGEST_PATH: usize = 4096;
+    let close = if bytes[start] == b'<' { b'>' } else { b'"' };
+    let mut rest = bytes[start + 1..].iter().take(LONGEST_PATH);
+    let end = start + 1 + rest.position(|&byte| byte == close || byte == b'\n')?;
+    (bytes[end] == close).then_some(end + 1)
+}
+
+/// The length of the non-ASCII space at `at`, such as one pasted from a web page, or 0.
+pub fn wide_space(text: &str, at: usize) -> usize {
+    let first = text.get(at..).and_then(|rest| rest.chars().next());
+    first
+        .filter(|c| c.is_whitespace())
+        .map_or(0, char::len_utf8)
+}
+
+fn byte(bytes: &[u8], at: usize) -> u8 {
+    if at < bytes.len() { bytes[at] } else { b'\n' }
+}
+
+fn word(text: &str, mut at: usize) -> usize {
+    let bytes = text.as_bytes();
+    while at < bytes.len() {
+        match bytes[at] {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => at += 1,
+            0x80.. if wide_space(text, at) == 0 => at += 1,
+            _ => break,
+        }
+    }
+    at
+}
+
+fn number(text: &str, mut at: usize) -> usize {
+    let bytes = text.as_bytes();
+    loop {
+        at = word(text, at + 1);
+        match (bytes[at - 1], byte(bytes, at)) {
+            (_, b'.') | (b'e' | b'E' | b'p' | b'P', b'+' | b'-') => {}
+            _ => return at,
+        }
+    }
+}
+
+/// A quote that is never closed takes the rest of its line, as in clang.
+fn quoted(bytes: &[u8], start: usize) -> (Kind, usize) {
+    let quote = bytes[start];
+    let mut at = start + 1;
+    loop {
+        match byte(bytes, at) {
+            b'\n' => return (Kind::Unclosed, at),
+            b'\\' if byte(bytes, at + 1) != b'\n' => at += 2,
+            b'"' if quote == b'"' => return (Kind::String, at + 1),
+            b'\'' if quote == b'\'' => return (Kind::Character, at + 1),
+            _ => at += 1,
+        }
+    }
+}
+
+fn punctuator(bytes: &[u8], at: usize) -> usize {
+    match (bytes[at], byte(bytes, at + 1), byte(bytes, at + 2)) {
+        (b'%', b':', b'%') if byte(bytes, at + 3) == b':' => 4,
+        (b'.', b'.', b'.') | (b'<', b'<', b'=') | (b'>', b'>', b'=') => 3,
+        (b'<' | b'>' | b'=' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%', b'=', _)
+        | (b'&' | b'|' | b'^', b'=', _)
+        | (b'-' | b':' | b'%' | b'>', b'>', _)
+        | (b'<', b'<' | b':' | b'%', _)
+        | (b'%', b':', _)
+        | (b'+', b'+', _)
+        | (b'-', b'-', _)
+        | (b'&', b'&', _)
+        | (b'|', b'|', _)
+        | (b'#', b'#', _) => 2,
+        _ => 1,
+    }
+}

@@ -1,0 +1,171 @@
+//! One declaration at file scope, and the way past one that cannot be read.
+
+use super::declarator::Declarator;
+use super::scope::{Meaning, Object};
+use super::specifiers::Specifiers;
+use super::types::{Shape, Ty};
+use super::{Parser, contain};
+use crate::Space;
+use crate::constant::{self, Operands};
+use crate::fault::{Cause, Fault, Outcome};
+use crate::lex::{Kind, symbol};
+use std::rc::Rc;
+
+impl Parser<'_> {
+    pub(super) fn declare_or_pass_over(&mut self) -> Outcome<()> {
+        (self.declaration, self.is_in_kernel, self.is_in_parameters) = (self.at, false, false);
+        match contain(self.read_declaration())? {
+            Ok(()) => Ok(()),
+            Err(fault) if self.is_in_kernel => {
+                let fault = self
+                    .doubt_in(self.declaration..self.at + 1)
+                    .unwrap_or(fault);
+                let message = format!("a kernel's declaration cannot be read: {}", fault.message);
+                Err(Rc::new(Fault {
+                    message,
+                    ..Fault::clone(&fault)
+                }))
+            }
+            Err(fault) => {
+                self.pass_over(&fault);
+                Ok(())
+            }
+        }
+    }
+
+    fn read_declaration(&mut self) -> Outcome<()> {
+        if self.eat(symbol::SEMICOLON) {
+            return Ok(());
+        }
+        let specifiers = self.specifiers()?;
+        if self.eat(symbol::SEMICOLON) {
+            return Ok(());
+        }
+        let mut objects = Vec::new();
+        loop {
+            let mut attributes = specifiers.attributes.clone();
+            let Declarator { name, ty } =
+                self.declarator(specifiers.ty.clone(), &mut attributes)?;
+            let Some(index) = name else {
+                return constant::unexpected(self, "a name");
+            };
+            let name = self.token(index);
+            if specifiers.is_typedef {
+                objects.push((name, self.attributed(ty, &attributes, name), None));
+            } else if matches!(*ty.shape, Shape::Function(..)) {
+                if self.function(&specifiers, index, ty)? {
+                    return Ok(());
+                }
+            } else {
+                let value = self
+                    .variable(&ty)?
+                    .map(|value| self.convert(value?, &ty, name));
+                let object = Rc::new(Object {
+                    ty: ty.clone(),
+                    value: value.clone(),
+                });
+                self.declare(name, Meaning::Object(object));
+                objects.push((name, ty, value));
+            }
+            if !self.eat(symbol::COMMA) {
+                break;
+            }
+        }
+        constant::expect(self, symbol::SEMICOLON)?;
+        let doubt = self.doubt_in(self.declaration..self.at);
+        for (name, ty, value) in objects {
+            let ty = doubt.clone().map_or(ty, Ty::flawed);
+            if specifiers.is_typedef {
+                self.declare_typedef(name, ty)?;
+            } else if let Some(doubt) = &doubt {
+                let value = value.map(|_| Err(doubt.clone()));
+                self.declare(name, Meaning::Object(Rc::new(Object { ty, value })));
+            }
+        }
+        Ok(())
+    }
+
+    /// Declares a function, and reads its body if it has one. Says whether it had.
+    fn function(&mut self, specifiers: &Specifiers, index: usize, ty: Ty) -> Outcome<bool> {
+        let name = self.token(index);
+        if self.is_in_kernel {
+            self.declared_kernels.insert(name.symbol);
+        }
+        let has_body = self.peek().symbol == symbol::OPEN_BRACE;
+        if has_body {
+            let body = self.at + 1..self.end_of(self.at);
+            if let (true, Shape::Function(returns, open)) =
+                (self.declared_kernels.contains(&name.symbol), &*ty.shape)
+            {
+                self.is_in_kernel = true;
+                self.kernel(specifiers, index, returns, *open, body.clone())?;
+            }
+            self.at = body.end + 1;
+        }
+        // What looks like a function may be a call of a macro that is not defined.
+        if matches!(self.meaning(name), Meaning::Undeclared) {
+            self.declare(name, Meaning::Object(Rc::new(Object { ty, value: None })));
+        }
+        Ok(has_body)
+    }
+
+    /// Reads a variable's initialiser, and gives its value if constant expressions may use it.
+    fn variable(&mut self, ty: &Ty) -> Outcome<Option<Outcome<constant::Value>>> {
+        if !self.eat(symbol::ASSIGN) {
+            return Ok(None);
+        }
+        let is_constant = ty.qualifiers.is_const || ty.qualifiers.space == Some(Space::Constant);
+        if is_constant && self.peek().symbol != symbol::OPEN_BRACE {
+            return self.initializer(self.tokens.len()).map(Some);
+        }
+        self.pass_initializer(self.tokens.len());
+        Ok(None)
+    }
+
+    /// Goes on to the next `;`, the end of a function's body, or the next kernel.
+    fn pass_over(&mut self, fault: &Fault) {
+        let start = self.declaration;
+        let mut is_typedef = false;
+        self.at = start;
+        while self.at < self.tokens.len() {
+            let (index, token) = (self.at, self.peek());
+            if index > start && matches!(token.symbol, symbol::KERNEL | symbol::RESERVED_KERNEL) {
+                break;
+            }
+            self.at = self.end_of(index) + 1;
+            is_typedef |= token.symbol == symbol::TYPEDEF;
+            let is_body = token.symbol == symbol::OPEN_BRACE
+                && !is_typedef
+                && self.token(index.saturating_sub(1)).symbol == symbol::CLOSE_PAREN;
+            if is_body || token.symbol == symbol::SEMICOLON {
+                break;
+            }
+        }
+        if is_typedef {
+            let message = format!(
+                "the declaration of its type cannot be read: {}",
+                fault.message
+            );
+            let flaw = Cause::Unsupported.at(fault.at, message, &*fault.help);
+            self.spoil_typedefs(self.doubt_in(start..self.at).unwrap_or(flaw));
+        }
+    }
+
+    /// Any new name in a typedef that was passed over may be the one that it declares.
+    fn spoil_typedefs(&mut self, flaw: Rc<Fault>) {
+        let mut index = self.declaration;
+        while index < self.at {
+            let token = self.token(index);
+            if token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared) {
+                self.declare(token, Meaning::Type(Ty::flawed(flaw.clone())));
+            }
+            let is_declarator = token.symbol == symbol::OPEN_PAREN
+                && matches!(self.token(index + 1).symbol, symbol::STAR | symbol::BIT_XOR);
+            index = if is_declarator {
+                index
+            } else {
+                self.end_of(index)
+            } + 1;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Choosing among the groups of `#if`, `#elif` and `#else`.
+
+use super::Preprocessor;
+use crate::fault::{Outcome, fail};
+use crate::lex::{DirectiveKind, Doubt, Token};
+
+/// An `#if` whose `#endif` is still to come.
+pub(super) struct Conditional {
+    pub opened_at: Token,
+    was_taken: bool,
+    has_else: bool,
+    /// Why another group might be the one that the device takes.
+    doubt: Doubt,
+    outer_doubt: Doubt,
+}
+
+impl Preprocessor<'_, '_> {
+    pub(super) fn branch(
+        &mut self,
+        kind: DirectiveKind,
+        hash: Token,
+        operands: &[Token],
+    ) -> Outcome<()> {
+        let current = match kind.opens() {
+            true => Some(Conditional {
+                opened_at: hash,
+                was_taken: false,
+                has_else: false,
+                doubt: 0,
+                outer_doubt: self.doubt,
+            }),
+            false => self.frame.conditionals.pop(),
+        };
+        let Some(mut current) = current else {
+            return fail(
+                hash,
+                "this directive has no `#if` in its file",
+                "remove it, or add the `#if`",
+            );
+        };
+        self.doubt = current.outer_doubt;
+        if kind == DirectiveKind::Endif {
+            return Ok(());
+        }
+        if current.has_else {
+            return fail(
+                hash,
+                "this branch comes after `#else`",
+                "move it up, or add a missing `#endif`",
+            );
+        }
+        current.has_else = kind == DirectiveKind::Else;
+        let (is_taken, doubt) = match current.was_taken {
+            true => (false, current.doubt),
+            false => self.condition(kind, hash, operands)?,
+        };
+        current.was_taken |= is_taken;
+        current.doubt = current.doubt.max(doubt);
+        if is_taken {
+            self.doubt = self.doubt.max(current.doubt);
+        }
+        self.frame.conditionals.push(current);
+        if is_taken {
+            Ok(())
+        } else {
+            self.skip_group(hash, doubt)
+        }
+    }
+
+    fn skip_group(&mut self, hash: Token, doubt: Doubt) -> Outcome<()> {
+        let frame = &mut self.frame;
+        let lexed = &frame.file.lexed;
+        let (first_token, first_directive) = (frame.next, frame.directive);
+        let end = lexed
+            .group_end(first_directive)
+            .unwrap_or(lexed.directives.len());
+        frame.aim_at(end);
+        frame.next = frame.stop;
+        let tokens = first_token..frame.stop;
+        self.spend(end - first_directive, hash)?;
+        match doubt {
+            0 => Ok(()),
+            _ => self.skim_group(tokens, first_directive..end, doubt, hash),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Reading the logs of clang and of the drivers that are built on it.
+
+use crate::{Diagnostic, Embedded, Note};
+
+/// More notes than this, such as a list of overloads, hide the error.
+const MAX_NOTES: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+type Position<'a> = (&'a str, u32, u32);
+
+struct Entry<'a> {
+    level: Level,
+    position: Option<Position<'a>>,
+    /// Where PoCL says that a macro's token was written.
+    spelling: Option<Position<'a>>,
+    message: &'a str,
+}
+
+impl Embedded {
+    /// The errors in a compiler's log about this text.
+    pub fn explain(&self, log: &str) -> Vec<Diagnostic> {
+        let entries: Vec<_> = log.lines().filter_map(entry).collect();
+        entries
+            .chunk_by(|_, next| next.level == Level::Note)
+            .filter(|group| group[0].level == Level::Error)
+            .map(|group| self.diagnostic(&group[0], &group[1..]))
+            .collect()
+    }
+
+    fn diagnostic(&self, error: &Entry<'_>, notes: &[Entry<'_>]) -> Diagnostic {
+        let place = |at: Option<Position<'_>>| at.and_then(|at| self.place(at.0, at.1, at.2));
+        let note = |message: String, at| {
+            let location = Some(place(at)?.location?);
+            Some(Note { message, location })
+        };
+        let (mut macros, mut others) = (Vec::new(), Vec::new());
+        macros.extend(note("in a macro".to_owned(), error.spelling));
+        for entry in notes {
+            match entry.message.strip_prefix("expanded from macro ") {
+                // After another note, the macros are that note's.
+                Some(_) if !others.is_empty() => {}
+                Some(name) => {
+                    let message = format!("in the macro `{}`", name.trim_matches('\''));
+                    macros.extend(note(message, entry.position));
+                }
+                None => others.extend(note(format!("note: {},", entry.message), entry.position)),
+            }
+        }
+        macros.reverse();
+        others.truncate(MAX_NOTES);
+        let mut diagnostic = place(error.position).unwrap_or_default();
+        diagnostic.message = match (&diagnostic.location, error.position) {
+            (None, Some((file, line, _))) => format!("{} (in {file}:{line})", error.message),
+            _ => error.message.to_owned(),
+        };
+        diagnostic.notes = [macros, diagnostic.notes, others].concat();
+        diagnostic
+    }
+}
+
+/// Reads clang's `FILE:1:2: error: TEXT`, or PoCL's `error: FILE:1:2 <Spelling=FILE:3:4>: TEXT`.
+fn entry(line: &str) -> Option<Entry<'_>> {
+    let (level, rest) = strip_level(line).map_or((None, line), |(l, rest)| (Some(l), rest));
+    let (position, rest) = strip_position(rest).map_or((None, rest), |(p, rest)| (Some(p), rest));
+    let spelled = rest.strip_prefix(" <Spelling=").and_then(strip_position);
+    let (spelling, rest) = spelled.map_or((None, rest), |(p, rest)| (Some(p), &rest[1..]));
+    let rest = rest.strip_prefix(": ").unwrap_or(rest);
+    let (level, message) = match level {
+        Some(level) => (level, rest),
+        None => strip_level(rest).filter(|_| position.is_some())?,
+    };
+    Some(Entry {
+        level,
+        position,
+        spelling,
+        message: message.trim(),
+    })
+}
+
+fn strip_level(text: &str) -> Option<(Level, &str)> {
+    let levels = [
+        ("error: ", Level::Error),
+        ("fatal error: ", Level::Error),
+        ("warning: ", Level::Warning),
+        ("note: ", Level::Note),
+    ];
+    levels
+        .into_iter()
+        .find_map(|(word, level)| Some((level, text.strip_prefix(word)?)))
+}
+
+/// Finds the first `:LINE:COLUMN`, since a file's name may hold colons too. What is left starts
+/// with `:`, a space or `>`.
+fn strip_position(text: &str) -> Option<(Position<'_>, &str)> {
+    fn number(text: &str) -> Option<(u32, &str)> {
+        let digits = text.strip_prefix(':')?;
+        let end = digits.find(|c: char| !c.is_ascii_digit())?;
+        Some((digits[..end].parse().ok()?, &digits[end..]))
+    }
+    text.match_indices(':').find_map(|(colon, _)| {
+        let (line, rest) = number(&text[colon..])?;
+        let (column, rest) = number(rest)?;
+        let ends_well = rest.starts_with([':', ' ', '>']);
+        ends_well.then_some(((&text[..colon], line, column), rest))
+    })
+}

@@ -1,0 +1,98 @@
+//! Bytes as people save them in, clean text out. No later stage knows of encodings or line ends.
+
+/// Windows-1252, which is what "Latin-1" files hold, from 0x80 to 0x9f.
+const WINDOWS_1252: &str = "€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
+
+/// The clean text of a file.
+pub fn decode(bytes: &[u8]) -> String {
+    clean(&match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => utf8_or_latin1(bytes),
+    })
+}
+
+/// Makes every line end in LF, the last too, and replaces whatever some drivers refuse or warn of:
+/// control characters, byte order marks, trigraphs, and spaces after a continuing backslash.
+pub fn clean(text: &str) -> String {
+    let bytes = text.as_bytes();
+    let mut clean = String::with_capacity(text.len() + 2);
+    let (mut copied, mut at) = (0, 0);
+    while at < bytes.len() {
+        let change = match bytes[at] {
+            b'\n' | b'\r' | b'?' | 0 | 0x0b | 0x0c | 0x1a | 0xef => replacement(&bytes[at..]),
+            _ => None,
+        };
+        let Some((length, with)) = change else {
+            at += 1;
+            continue;
+        };
+        clean.push_str(&text[copied..at]);
+        match with {
+            Some('\n') => end_line(&mut clean),
+            _ => clean.extend(with),
+        }
+        at += length;
+        copied = at;
+    }
+    clean.push_str(&text[copied..]);
+    if !clean.ends_with('\n') {
+        end_line(&mut clean);
+    }
+    // Or the last line would be continued by whatever is joined to this text.
+    if clean.ends_with("\\\n") {
+        clean.push('\n');
+    }
+    clean
+}
+
+/// How many of the bytes ahead to replace, and with what.
+fn replacement(ahead: &[u8]) -> Option<(usize, Option<char>)> {
+    Some(match ahead {
+        [b'\r', b'\r', b'\n', ..] => (3, Some('\n')),
+        [b'\r', b'\n', ..] => (2, Some('\n')),
+        [b'\r' | b'\n', ..] => (1, Some('\n')),
+        [0 | 0x0b | 0x0c | 0x1a, ..] => (1, Some(' ')),
+        [0xef, 0xbb, 0xbf, ..] => (3, None),
+        [b'?', b'?', third, ..] => {
+            let index = b"=(/)'<!>-".iter().position(|known| known == third)?;
+            (3, Some(char::from(b"#[\\]^{|}~"[index])))
+        }
+        _ => return None,
+    })
+}
+
+fn end_line(text: &mut String) {
+    let bytes = text.as_bytes();
+    let mut end = bytes.len();
+    while end > 0 && matches!(bytes[end - 1], b' ' | b'\t') {
+        end -= 1;
+    }
+    if end > 0 && bytes[end - 1] == b'\\' {
+        text.truncate(end);
+    }
+    text.push('\n');
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+    let characters = char::decode_utf16(units);
+    characters
+        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect()
+}
+
+/// Decides byte by byte, since a file that several people have edited can hold both.
+fn utf8_or_latin1(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for &byte in chunk.invalid() {
+            match byte {
+                0x80..=0x9f => text.extend(WINDOWS_1252.chars().nth(usize::from(byte - 0x80))),
+                _ => text.push(char::from(byte)),
+            }
+        }
+    }
+    text
+}
