@@ -18,10 +18,18 @@ pub const TYPE_DEPTH: usize = 64;
 pub const EXPANSION_STEPS: usize = 24_000_000;
 /// Tokens after preprocessing.
 pub const TOKENS: usize = 12_000_000;
+/// Bytes in those tokens.
+pub const TOKEN_BYTES: usize = 48 << 20;
+/// Bytes in one name or number.
+pub const WORD_BYTES: usize = 1024;
+/// Declarations and declared names, beyond one for every four bytes of source.
+pub const DECLARATIONS: usize = 200_000;
+/// Problems in all kernels together.
+pub const PROBLEMS: usize = 20_000;
 /// Bytes in the embedded text.
 pub const EMBEDDED_BYTES: usize = 64 << 20;
-/// Bytes of embedded text past which files of branches that were not taken are left out.
-pub const UNTAKEN_BYTES: usize = 24 << 20;
+/// Bytes that are embedded for branches that were not taken. Further files are left out.
+pub const UNTAKEN_BYTES: usize = 8 << 20;
 /// Bytes in a struct or array.
 pub const TYPE_BYTES: u64 = 1 << 30;
 /// The greatest alignment, in bytes.

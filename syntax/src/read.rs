@@ -56,7 +56,7 @@ fn run_stages(sources: &mut Sources) -> Outcome<(Unit, Vec<Token>)> {
     let roots = roots.collect::<Outcome<Vec<_>>>()?;
     let output = preprocessor.take_output();
     let (embedded, macro_names) = embed(&mut preprocessor, &roots)?;
-    let unit = bind(&parse(sources, &output)?);
+    let unit = bind(&parse(sources, &output)?)?;
     Ok((
         Unit {
             embedded,

@@ -5,10 +5,10 @@ mod problem;
 mod spelling;
 mod types;
 
-use crate::fault::Cause;
+use crate::fault::{Cause, Outcome, fail};
 use crate::lex::{Symbol, Token};
 use crate::parse::{Declarations, KernelDefinition};
-use crate::{Body, Kernel, Parameter, ProblemKind, Type, Unit};
+use crate::{Body, Kernel, Parameter, ProblemKind, Type, Unit, limits};
 use std::collections::HashMap;
 
 struct Binder<'a> {
@@ -21,10 +21,15 @@ struct Binder<'a> {
     pointed_to: Vec<usize>,
     /// How many more names may be compared in search of suggestions.
     comparisons_left: usize,
+    problems: usize,
+    /// The last comment looked for, by its place. One macro call can make many kernels.
+    last_comment: (u32, Option<String>),
+    /// How many more bytes of comments may be repeated.
+    repeats_left: usize,
 }
 
 /// The kernels, the types and the names of a source. Each body has only its range so far.
-pub fn bind(found: &Declarations) -> Unit {
+pub fn bind(found: &Declarations) -> Outcome<Unit> {
     let mut binder = Binder {
         found,
         tokens: &found.input.tokens,
@@ -32,8 +37,11 @@ pub fn bind(found: &Declarations) -> Unit {
         lowered: HashMap::new(),
         pointed_to: Vec::new(),
         comparisons_left: 100_000,
+        problems: 0,
+        last_comment: (0, None),
+        repeats_left: limits::SOURCE_BYTES,
     };
-    binder.bind_kernels();
+    binder.bind_kernels()?;
     binder.lower_pointees();
     let mut names = found.names.clone();
     names.sort_unstable();
@@ -43,7 +51,7 @@ pub fn bind(found: &Declarations) -> Unit {
         .map(|name| binder.text(name).to_owned())
         .collect();
     binder.unit.declared_names.sort_unstable();
-    binder.unit
+    Ok(binder.unit)
 }
 
 impl<'a> Binder<'a> {
@@ -51,19 +59,40 @@ impl<'a> Binder<'a> {
         self.found.sources.symbols.text(symbol)
     }
 
-    fn comment(&self, declaration: usize) -> Option<String> {
-        let previous = self.tokens[..declaration].last().copied();
-        self.found
-            .sources
-            .comment_above(self.tokens[declaration], previous)
+    fn comment(&mut self, declaration: usize) -> Option<String> {
+        let (sources, first) = (self.found.sources, self.tokens[declaration]);
+        if self.last_comment.0 == sources.site(first) {
+            let bytes = self.last_comment.1.as_ref()?.len();
+            self.repeats_left = self.repeats_left.checked_sub(bytes)?;
+        } else {
+            let previous = self.tokens[..declaration].last().copied();
+            self.last_comment = (sources.site(first), sources.comment_above(first, previous));
+        }
+        self.last_comment.1.clone()
     }
 
-    fn bind_kernels(&mut self) {
+    fn check_problem_count(&self, at: Token) -> Outcome<()> {
+        if self.problems <= limits::PROBLEMS {
+            return Ok(());
+        }
+        let message = format!(
+            "the kernels pass the limit of {} problems",
+            limits::PROBLEMS
+        );
+        fail(
+            at,
+            message,
+            "bind a few of them first, to see what they all lack",
+        )
+    }
+
+    fn bind_kernels(&mut self) -> Outcome<()> {
         let no_body = Body::default();
         let mut kernels: Vec<(usize, Kernel)> = Vec::new();
         let mut by_name = HashMap::new();
         for definition in &self.found.kernels {
             let name = self.tokens[definition.name];
+            self.check_problem_count(name)?;
             match *by_name.entry(name.symbol).or_insert(kernels.len()) {
                 new if new == kernels.len() => {
                     kernels.push((definition.start, self.kernel(definition, &no_body)))
@@ -72,6 +101,7 @@ impl<'a> Binder<'a> {
             }
         }
         for &(place, name) in &self.found.input.skipped_kernels {
+            self.check_problem_count(name)?;
             if *by_name.entry(name.symbol).or_insert(kernels.len()) == kernels.len() {
                 let fault = self.found.sources.doubt_fault(name, name.doubt);
                 let mut kernel = self.bare_kernel(name, &no_body);
@@ -85,6 +115,7 @@ impl<'a> Binder<'a> {
         // A skipped kernel comes before the one that starts at its place.
         kernels.sort_by_key(|(place, kernel)| (*place, kernel.body.range.end));
         self.unit.kernels = kernels.into_iter().map(|(_, kernel)| kernel).collect();
+        Ok(())
     }
 
     fn bare_kernel(&self, name: Token, no_body: &Body) -> Kernel {

@@ -12,6 +12,7 @@ impl Binder<'_> {
         kernel: &str,
         parameter: Option<&str>,
     ) -> Problem {
+        self.problems += 1;
         let mut diagnostic = self.found.sources.diagnose(fault);
         let parameter = parameter
             .map(|label| format!("parameter {label} of "))

@@ -73,6 +73,7 @@ pub fn unexpected<T>(input: &impl Operands, wanted: &str) -> Outcome<T> {
     let token = input.peek();
     let found = match token.kind {
         Kind::End => "nothing more".to_owned(),
+        Kind::String => "a string".to_owned(),
         _ => format!("`{}`", input.symbols().text(token.symbol)),
     };
     Err(Cause::Invalid.at(
@@ -95,6 +96,7 @@ fn literal<O: Operands>(input: &mut O) -> Outcome<Value> {
     let token = input.peek();
     let text = input.symbols().text(token.symbol);
     let value = match token.kind {
+        _ if text.len() > limits::WORD_BYTES => None,
         Kind::Number => literal::integer(text, O::INT),
         Kind::Character => literal::character(text, O::INT),
         _ => None,

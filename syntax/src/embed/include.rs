@@ -204,7 +204,7 @@ impl Embedder<'_, '_, '_> {
             || self.stack.iter().filter(|&&open| open == id).count() >= SELF_INCLUSIONS
         {
             "is included inside itself, or too deeply, here; give it #pragma once"
-        } else if self.out.text.len() > limits::UNTAKEN_BYTES {
+        } else if self.untaken_bytes > limits::UNTAKEN_BYTES {
             "was left out here, since the source had grown too large; choose the branch with define(...)"
         } else if !file.lexed.is_self_contained() {
             "has a comment or an #if that does not end in it; close it"

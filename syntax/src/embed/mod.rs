@@ -18,11 +18,15 @@ use facts::{Facts, Site};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+/// What a tiny file counts as, since copying one takes time too.
+const LEAST_FILE_BYTES: usize = 256;
+
 struct Embedder<'p, 's, 'r> {
     preprocessor: &'p mut Preprocessor<'s, 'r>,
     out: Embedded,
     /// The newlines in the text so far.
     lines: u32,
+    untaken_bytes: usize,
     file_numbers: HashMap<FileId, u32>,
     facts: Facts,
     /// The files that are being copied, outermost first.
@@ -77,6 +81,7 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             preprocessor,
             out: Embedded::default(),
             lines: 0,
+            untaken_bytes: 0,
             file_numbers: HashMap::new(),
             facts: Facts::default(),
             stack: Vec::new(),
@@ -109,6 +114,9 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             included_from,
             conditionals: Vec::new(),
         };
+        if visit.is_none() {
+            self.untaken_bytes += file.text.len().max(LEAST_FILE_BYTES);
+        }
         let is_once = file.guard.has_once || self.preprocessor.trace.once.contains(&id);
         if is_once {
             self.write_line(&format!("#ifndef {}", once_guard(id)));
@@ -122,24 +130,26 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         self.stack.push(id);
         for (index, directive) in file.lexed.directives.iter().enumerate() {
             self.directive(&mut copy, index, directive)?;
+            self.check_size(&file)?;
         }
         self.stack.pop();
         self.copy_to(&mut copy, file.text.len());
         if is_once {
             self.write_line("#endif");
         }
-        if self.out.text.len() > limits::EMBEDDED_BYTES {
-            let limit = limits::EMBEDDED_BYTES >> 20;
-            return fail(
-                Token::END,
-                format!(
-                    "`{}` takes the source with its includes past the limit of {limit} MiB",
-                    file.name
-                ),
-                "put `#pragma once` in the files that are included again and again",
-            );
-        }
         Ok(())
+    }
+
+    fn check_size(&self, file: &File) -> Outcome<()> {
+        if self.out.text.len() <= limits::EMBEDDED_BYTES {
+            return Ok(());
+        }
+        let (name, limit) = (&file.name, limits::EMBEDDED_BYTES >> 20);
+        fail(
+            Token::END,
+            format!("`{name}` takes the source with its includes past the limit of {limit} MiB"),
+            "put `#pragma once` in the files that are included again and again",
+        )
     }
 
     fn directive(

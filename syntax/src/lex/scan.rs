@@ -36,10 +36,13 @@ pub fn comment(bytes: &[u8], start: usize) -> Option<usize> {
 
 /// The end of the `<name>` or `"name"` at `start`, if it has one.
 pub fn header(bytes: &[u8], start: usize) -> Option<usize> {
-    const LONGEST_PATH: usize = 4096;
     let close = if bytes[start] == b'<' { b'>' } else { b'"' };
-    let mut rest = bytes[start + 1..].iter().take(LONGEST_PATH);
-    let end = start + 1 + rest.position(|&byte| byte == close || byte == b'\n')?;
+    let stops = [close, bytes[start], b'\n'];
+    let end = start
+        + 1
+        + bytes[start + 1..]
+            .iter()
+            .position(|byte| stops.contains(byte))?;
     (bytes[end] == close).then_some(end + 1)
 }
 

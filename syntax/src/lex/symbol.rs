@@ -67,6 +67,11 @@ impl Symbols {
         &self.text[entry.start as usize..entry.end as usize]
     }
 
+    pub fn length(&self, symbol: Symbol) -> usize {
+        let entry = &self.entries[symbol as usize];
+        (entry.end - entry.start) as usize
+    }
+
     /// Tokens as text, with one space wherever they had any.
     pub fn spell(&self, tokens: &[Token]) -> String {
         let mut text = String::new();

@@ -124,7 +124,7 @@ impl Parser<'_> {
 
     /// Goes on to the next `;`, the end of a function's body, or the next kernel.
     fn pass_over(&mut self, fault: &Fault) {
-        let start = self.declaration;
+        let (start, reached) = (self.declaration, self.at);
         let mut is_typedef = false;
         self.at = start;
         while self.at < self.tokens.len() {
@@ -137,7 +137,7 @@ impl Parser<'_> {
             let is_body = token.symbol == symbol::OPEN_BRACE
                 && !is_typedef
                 && self.token(index.saturating_sub(1)).symbol == symbol::CLOSE_PAREN;
-            if is_body || token.symbol == symbol::SEMICOLON {
+            if (is_body && self.at > reached) || token.symbol == symbol::SEMICOLON {
                 break;
             }
         }

@@ -22,6 +22,7 @@ impl Parser<'_> {
         mut ty: Ty,
         attributes: &mut Attributes,
     ) -> Outcome<Declarator> {
+        self.count_declaration()?;
         self.attributes(attributes)?;
         while self.peek().symbol == symbol::STAR {
             ty = ty.pointer(self.peek());
@@ -69,6 +70,7 @@ impl Parser<'_> {
             self.peek().symbol,
             symbol::OPEN_BRACKET | symbol::OPEN_PAREN
         ) {
+            self.count_declaration()?;
             openings.push(self.at);
             self.at = self.end_of(self.at) + 1;
         }

@@ -23,6 +23,7 @@ impl Parser<'_> {
         let mut constants = Vec::new();
         let mut next = Ok(Value::new(0, Integer::INT));
         while self.at < close {
+            self.count_declaration()?;
             let name = self.peek();
             if !self.is_name(name) {
                 return constant::unexpected(self, "a constant's name");

@@ -129,7 +129,14 @@ impl Parser<'_> {
         let tokens = self.at..end;
         let first = self.peek();
         let mut specifiers = self.specifiers()?;
-        let declarator = self.declarator(specifiers.ty, &mut specifiers.attributes)?;
+        // Only an attribute that makes another type matters here: an alignment does not cross.
+        let attributes = &mut specifiers.attributes;
+        attributes.aligned = None;
+        attributes
+            .flaw
+            .take_if(|flaw| flaw.cause != Cause::Unsupported);
+        let ty = self.attributed(specifiers.ty, attributes, first);
+        let declarator = self.declarator(ty, attributes)?;
         if self.at != end {
             return constant::unexpected(
                 self,

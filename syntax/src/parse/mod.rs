@@ -49,6 +49,7 @@ struct Parser<'a> {
     is_in_parameters: bool,
     expression_nesting: usize,
     type_nesting: usize,
+    declarations_left: usize,
     /// What each symbol means, once it has been asked.
     meanings: Vec<Option<Meaning>>,
     tags: HashMap<Symbol, usize>,
@@ -68,6 +69,7 @@ pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Outcome<Declara
         is_in_parameters: false,
         expression_nesting: 0,
         type_nesting: 0,
+        declarations_left: limits::DECLARATIONS + sources.source_bytes / 4,
         meanings: vec![None; sources.symbols.count()],
         tags: HashMap::new(),
         declared_kernels: HashSet::new(),
@@ -127,6 +129,23 @@ impl<'a> Parser<'a> {
             _ => first,
         };
         Some(self.sources.doubt_fault(*doubtful, doubtful.doubt))
+    }
+
+    /// Macros can make far more declarations than a source of the greatest size could hold.
+    fn count_declaration(&mut self) -> Outcome<()> {
+        if self.declarations_left == 0 {
+            let message = format!(
+                "macros make declarations past the limit of {}",
+                limits::DECLARATIONS
+            );
+            return fail(
+                self.peek(),
+                message,
+                "split the source, or make its kernels generic",
+            );
+        }
+        self.declarations_left -= 1;
+        Ok(())
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {

@@ -47,6 +47,7 @@ impl Words {
 
 impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Outcome<Specifiers> {
+        self.count_declaration()?;
         let start = self.at;
         let mut words = Words::default();
         let mut qualifiers = Qualifiers::NONE;
@@ -151,6 +152,7 @@ impl Parser<'_> {
             _ if !self.stands_as_type(is_first, words.has_type() || words.flaw.is_some()) => {
                 return false;
             }
+            _ if words.flaw.is_some() => return true,
             _ => {
                 words.spoil(match token.kind {
                     Kind::Open => decided_later(token, 0, text, "as a part of its type"),

@@ -21,10 +21,13 @@ pub(super) enum Builtin {
     },
     /// True of the names in this list.
     Has(&'static str),
-    HasBuiltin,
+    HasIntrinsic,
     HasWarning,
     IsIdentifier,
 }
+
+/// What working one out costs, in steps of macro expansion.
+const BUILTIN_STEPS: usize = 100;
 
 const ATTRIBUTES: &str = "address_space alias align_value aligned always_inline annotate cold const \
     constructor convergent deprecated destructor enable_if ext_vector_type fallthrough flatten \
@@ -60,7 +63,7 @@ impl Builtin {
         ("__has_c_attribute", Self::Has("")),
         ("__has_declspec_attribute", Self::Has("")),
         ("__is_target_arch", Self::Has("spir64")),
-        ("__has_builtin", Self::HasBuiltin),
+        ("__has_builtin", Self::HasIntrinsic),
         ("__has_warning", Self::HasWarning),
         ("__is_identifier", Self::IsIdentifier),
     ];
@@ -102,7 +105,7 @@ impl Preprocessor<'_, '_> {
                         .any(|known| known == word.trim_matches('_')),
                 )
             }
-            Builtin::HasBuiltin => {
+            Builtin::HasIntrinsic => {
                 let word = self.operand_text(name)?;
                 let is_portable = |rest: &str| !VENDOR_BUILTINS.iter().any(|v| rest.starts_with(v));
                 truth(word.strip_prefix("__builtin_").is_some_and(is_portable))
@@ -110,7 +113,7 @@ impl Preprocessor<'_, '_> {
             Builtin::HasWarning => truth(self.operand_text(name)?.starts_with("\"-W")),
             Builtin::IsIdentifier => truth(!crate::parse::is_keyword(&self.operand_text(name)?)),
         };
-        self.spend(text.len() + 16, name)?;
+        self.spend(text.len() + BUILTIN_STEPS, name)?;
         let symbol = self.sources.symbols.intern(&text);
         self.make_slots();
         let kind = single_token(&text).unwrap_or(Kind::String);

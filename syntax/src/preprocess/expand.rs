@@ -22,7 +22,7 @@ impl Preprocessor<'_, '_> {
                 None => self.next_in_file()?,
             };
             if let Kind::MacroEnd = token.kind {
-                self.slots[token.symbol as usize].is_active = false;
+                self.end_macro(token);
                 continue;
             }
             if self.vanished.flags != 0 {
@@ -130,6 +130,13 @@ impl Preprocessor<'_, '_> {
         result
     }
 
+    fn end_macro(&mut self, marker: Token) {
+        self.slots[marker.symbol as usize].is_active = false;
+        if marker.flags != 0 || marker.doubt != 0 {
+            self.vanished.succeed(marker);
+        }
+    }
+
     fn push_pending(&mut self, tokens: &[Token]) {
         let mut index = tokens.len();
         while index > 0 {
@@ -144,7 +151,7 @@ impl Preprocessor<'_, '_> {
             if !matches!(token.kind, Kind::MacroEnd) {
                 return token.symbol == symbol::OPEN_PAREN;
             }
-            self.slots[token.symbol as usize].is_active = false;
+            self.end_macro(token);
             self.pending.pop();
         }
         let frame = &self.frame;
@@ -174,11 +181,12 @@ impl Preprocessor<'_, '_> {
         let (tokens, trailing) = self.substitute(&definition.replacement, &mut call)?;
         self.pending.push(Token {
             kind: Kind::MacroEnd,
-            ..name
+            symbol: name.symbol,
+            ..trailing
         });
         self.slots[name.symbol as usize].is_active = true;
         self.push_pending(&tokens);
-        self.vanished.succeed(trailing);
+
         Ok(())
     }
 

@@ -105,6 +105,7 @@ impl Preprocessor<'_, '_> {
 
     pub(super) fn header_name(&mut self, at: Token, operands: &[Token]) -> Outcome<HeaderName> {
         if let Some(name) = HeaderName::literal(operands, &self.sources.symbols) {
+            self.spend(name.path.len(), at)?;
             return Ok(name);
         }
         let tokens = self.expand_list(operands, at)?;
@@ -167,6 +168,13 @@ impl Preprocessor<'_, '_> {
                 "write `#line 12` or `#line 12 \"file\"`",
             );
         };
+        if tokens
+            .iter()
+            .any(|token| self.sources.text(*token).len() > limits::WORD_BYTES)
+        {
+            let message = format!("this name passes the limit of {} bytes", limits::WORD_BYTES);
+            return fail(hash, message, "shorten it");
+        }
         let marks = &mut self.sources.visits[self.frame.visit].renumberings;
         let name = tokens.get(1).filter(|name| name.kind == Kind::String);
         marks.push(Renumbering {

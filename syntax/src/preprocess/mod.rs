@@ -22,7 +22,7 @@ use crate::lex::{Directive, DirectiveKind, Doubt, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{File, FileId, Sources};
 use conditional::Conditional;
-use define::{Macro, Slot};
+use define::Slot;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -83,6 +83,7 @@ pub struct Preprocessor<'s, 'r> {
     pub sources: &'s mut Sources<'r>,
     pub trace: Trace,
     output: Output,
+    output_bytes: usize,
     frame: Frame,
     includers: Vec<Frame>,
     /// What each symbol means as a macro.
@@ -100,7 +101,7 @@ pub struct Preprocessor<'s, 'r> {
     steps: usize,
     counter: u32,
     asked_through_macro: bool,
-    pushed_macros: HashMap<Symbol, Vec<(Option<Rc<Macro>>, Doubt)>>,
+    pushed_macros: HashMap<Symbol, Vec<Slot>>,
     pushed_packings: Vec<(Symbol, Packing)>,
 }
 
@@ -113,6 +114,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             sources,
             trace: Trace::default(),
             output: Output::default(),
+            output_bytes: 0,
             includers: Vec::new(),
             slots: Vec::new(),
             initially_defined: Vec::new(),
@@ -164,18 +166,30 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             if let Kind::End = token.kind {
                 return Ok(());
             }
-            self.output.tokens.push(token);
-            if self.output.tokens.len() > limits::TOKENS {
-                return fail(
-                    token,
-                    format!(
-                        "the source grows past the limit of {} tokens",
-                        limits::TOKENS
-                    ),
-                    "look for a macro or an `#include` that multiplies its text",
-                );
-            }
+            self.emit(token)?;
         }
+    }
+
+    fn emit(&mut self, token: Token) -> Outcome<()> {
+        let bytes = self.sources.symbols.length(token.symbol);
+        if bytes > limits::WORD_BYTES && token.kind != Kind::String {
+            let message = format!(
+                "this token passes the limit of {} bytes",
+                limits::WORD_BYTES
+            );
+            return fail(token, message, "shorten it");
+        }
+        self.output_bytes += bytes;
+        self.output.tokens.push(token);
+        if self.output.tokens.len() > limits::TOKENS || self.output_bytes > limits::TOKEN_BYTES {
+            let (count, size) = (limits::TOKENS, limits::TOKEN_BYTES >> 20);
+            return fail(
+                token,
+                format!("the source grows past the limit of {count} tokens or {size} MiB"),
+                "look for a macro or an `#include` that multiplies its text",
+            );
+        }
+        Ok(())
     }
 
     /// The next token outside directives, which are obeyed on the way.

@@ -29,9 +29,11 @@ impl Preprocessor<'_, '_> {
                 let slot = &mut self.slots[name as usize];
                 let pushed = self.pushed_macros.entry(name).or_default();
                 if first.symbol == symbol::PUSH_MACRO {
-                    pushed.push((slot.meaning.clone(), slot.doubt.max(doubt)));
-                } else if let Some((meaning, earlier)) = pushed.pop() {
-                    (slot.meaning, slot.doubt) = (meaning, earlier.max(doubt));
+                    let mut saved = slot.clone();
+                    saved.doubt = saved.doubt.max(doubt);
+                    pushed.push(saved);
+                } else if let Some(saved) = pushed.pop() {
+                    (slot.meaning, slot.doubt) = (saved.meaning, saved.doubt.max(doubt));
                 }
             }
             _ => {}

@@ -42,7 +42,7 @@ const PLACEMARKER: Token = Token {
 };
 
 impl Preprocessor<'_, '_> {
-    /// The tokens that replace a call, and the space and gap for the next token if there are none.
+    /// The tokens that replace a call, and the space and gap that the next token takes over.
     pub(super) fn substitute(
         &mut self,
         replacement: &[Token],
@@ -77,13 +77,9 @@ impl Preprocessor<'_, '_> {
             kept += 1;
         }
         tokens.truncate(kept);
-        match tokens.last_mut() {
-            Some(last) => {
-                last.succeed(Token {
-                    flags: 0,
-                    ..vanished
-                });
-                vanished = Token::END;
+        match tokens.first_mut() {
+            Some(first) => {
+                first.flags = first.flags & !flag::SPACED | call.name.flags & flag::SPACED
             }
             None => vanished.doubt = vanished.doubt.max(call.doubt),
         }

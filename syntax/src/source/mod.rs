@@ -71,7 +71,7 @@ pub struct Sources<'a> {
     doubts: Vec<Dependence>,
     by_real_path: HashMap<PathBuf, FileId>,
     searches: HashMap<search::Search, Outcome<Option<FileId>>>,
-    source_bytes: usize,
+    pub source_bytes: usize,
     next_base: usize,
 }
 
