@@ -14,7 +14,8 @@ pub const INCLUDES: usize = 50_000;
 pub const NESTING: usize = 256;
 /// Levels of declarators and of struct definitions, and of types that hold each other.
 pub const TYPE_DEPTH: usize = 64;
-/// Tokens that macro expansion reads or makes. A call, and each byte of a new token, count too.
+/// Steps of macro expansion, beyond two for each byte of source. A step is about one token that
+/// is read or made, or one byte of a new token.
 pub const EXPANSION_STEPS: usize = 24_000_000;
 /// Tokens after preprocessing.
 pub const TOKENS: usize = 12_000_000;

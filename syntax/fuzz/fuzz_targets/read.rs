@@ -51,7 +51,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
 });
 
-/// An input that could spell `include` loses its slashes, so it can open nothing outside the folder.
+/// An input that could spell `include` loses its slashes, so it opens only these files.
 fn confined(data: &[u8]) -> Vec<u8> {
     let letters: Vec<u8> = data
         .iter()

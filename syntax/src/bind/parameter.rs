@@ -81,7 +81,10 @@ impl Binder<'_> {
             };
             return Err(Cause::Invalid.at(
                 at,
-                format!("a kernel cannot take {what}`{name}` by value, since its size depends on the device"),
+                format!(
+                    "a kernel cannot take {what}`{name}` by value, since its size depends \
+                 on the device"
+                ),
                 format!("use `{mend}` in place of `{name}`{or}"),
             ));
         }

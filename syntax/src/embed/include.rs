@@ -32,8 +32,8 @@ impl Embedder<'_, '_, '_> {
             None => match self.untaken_name(operands) {
                 Some(name) => self.open(&name, copy.id, next, None),
                 None => Target::Error(
-                    "the name of the file to include here depends on macros that clbind could not follow; \
-                     write the name itself"
+                    "the name of the file to include here depends on macros that clbind could \
+                     not follow; write the name itself"
                         .to_owned(),
                 ),
             },
@@ -188,7 +188,8 @@ impl Embedder<'_, '_, '_> {
             ),
             // The fault's own words hold paths of this machine, which a built program should not.
             Err(_) => Target::Error(format!(
-                "{} could not be found or read when the Rust crate was compiled; add its folder with include = [...]",
+                "{} could not be found or read when the Rust crate was compiled; add its \
+                 folder with include = [...]",
                 name.path
             )),
         }
@@ -205,7 +206,8 @@ impl Embedder<'_, '_, '_> {
         {
             "is included inside itself, or too deeply, here; give it #pragma once"
         } else if self.untaken_bytes > limits::UNTAKEN_BYTES {
-            "was left out here, since the source had grown too large; choose the branch with define(...)"
+            "was left out here, since the source had grown too large; choose the branch with \
+             define(...)"
         } else if !file.lexed.is_self_contained() {
             "has a comment or an #if that does not end in it; close it"
         } else {

@@ -8,7 +8,7 @@ pub type Symbol = u32;
 
 macro_rules! known {
     ($($name:ident $text:literal)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "named as the constants")]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "as the constants")]
         enum Index { $($name),* }
         $(pub const $name: Symbol = Index::$name as Symbol;)*
         const KNOWN: &[&str] = &[$($text),*];

@@ -3,12 +3,12 @@
 use super::declarator::Declarator;
 use super::scope::{Meaning, Object};
 use super::specifiers::Specifiers;
-use super::types::{Shape, Ty};
+use super::types::{Count, Shape, Ty};
 use super::{Parser, contain};
 use crate::Space;
 use crate::constant::{self, Operands};
 use crate::fault::{Cause, Fault, Outcome};
-use crate::lex::{Kind, symbol};
+use crate::lex::{Kind, Token, symbol};
 use std::rc::Rc;
 
 impl Parser<'_> {
@@ -57,6 +57,7 @@ impl Parser<'_> {
                     return Ok(());
                 }
             } else {
+                let ty = self.completed(ty, name);
                 let value = self
                     .variable(&ty)?
                     .map(|value| self.convert(value?, &ty, name));
@@ -107,6 +108,43 @@ impl Parser<'_> {
             self.declare(name, Meaning::Object(Rc::new(Object { ty, value: None })));
         }
         Ok(has_body)
+    }
+
+    /// Gives an array of no stated length that of the initialiser ahead.
+    fn completed(&self, ty: Ty, name: Token) -> Ty {
+        let Shape::Array(element, Count::Unstated) = &*ty.shape else {
+            return ty;
+        };
+        let count = self.count_items(element).map_or_else(
+            || {
+                let message = format!("the length of `{}` cannot be worked out", self.text(name));
+                Count::Flawed(Cause::Unsupported.at(name, message, "write it in the brackets"))
+            },
+            Count::Fixed,
+        );
+        element.clone().array(count, name)
+    }
+
+    /// The items in `= { ... }`, if each is plainly one element.
+    fn count_items(&self, element: &Ty) -> Option<u64> {
+        let (mut index, close) = (self.at + 2, self.end_of(self.at + 1));
+        if (self.peek().symbol, self.token(self.at + 1).symbol)
+            != (symbol::ASSIGN, symbol::OPEN_BRACE)
+        {
+            return None;
+        }
+        let mut count = 0;
+        while index < close {
+            match (self.tokens[index].symbol, &*element.shape) {
+                (symbol::OPEN_BRACKET, _) => return None,
+                (symbol::OPEN_BRACE, _)
+                | (symbol::OPEN_PAREN, Shape::Vector(..))
+                | (_, Shape::Scalar(_) | Shape::Spelled(..)) => count += 1,
+                _ => return None,
+            }
+            index = self.item_end(index, close) + 1;
+        }
+        Some(count)
     }
 
     /// Reads a variable's initialiser, and gives its value if constant expressions may use it.

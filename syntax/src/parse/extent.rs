@@ -120,7 +120,8 @@ impl<'a> Declarations<'a> {
                 return Err(Cause::Invalid.at(
                     at,
                     "`void`, functions, images and samplers are not data that memory can hold",
-                    "use a number, a vector or a struct; an image or a sampler is a parameter of its own",
+                    "use a number, a vector or a struct; an image or a sampler is a parameter \
+                     of its own",
                 ));
             }
         };

@@ -92,11 +92,7 @@ impl Parser<'_> {
         let mut names = HashSet::new();
         self.at = open + 1;
         while self.at < close || (self.at == close && close > open + 1) {
-            let start = self.at;
-            let mut end = start;
-            while end < close && self.token(end).symbol != symbol::COMMA {
-                end = self.end_of(end) + 1;
-            }
+            let end = self.item_end(self.at, close);
             if kernel.parameters.len() == limits::PARAMETERS {
                 let message = format!(
                     "this kernel passes the limit of {} parameters",
@@ -118,7 +114,8 @@ impl Parser<'_> {
             }
             self.at = end + 1;
         }
-        if matches!(&kernel.parameters[..], [only] if only.name.is_none() && matches!(*only.ty.shape, Shape::Void))
+        if let [ParameterDeclaration { name: None, ty, .. }] = &kernel.parameters[..]
+            && matches!(*ty.shape, Shape::Void)
         {
             kernel.parameters.clear();
         }

@@ -84,7 +84,8 @@ fn open_layout(members: &[Member], rules: Rules, at: Token) -> Outcome<Layout> {
         return Err(Cause::Unsupported.at(
             at,
             "this type holds a generic or a Rust type, and Rust cannot repeat its attributes",
-            "keep either `packed` or `aligned`, on the whole struct only, or fix the type with `define(...)`",
+            "keep either `packed` or `aligned`, on the whole struct only, or fix the type \
+             with `define(...)`",
         ));
     }
     Ok(Layout::Open {

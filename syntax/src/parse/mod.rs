@@ -27,7 +27,7 @@ pub use types::{Content, Count, Shape, Ty};
 
 use crate::constant::Operands;
 use crate::fault::{Cause, Fault, Outcome, fail};
-use crate::lex::{Symbol, Token};
+use crate::lex::{Symbol, Token, symbol};
 use crate::limits;
 use crate::preprocess::Output;
 use crate::source::Sources;
@@ -113,6 +113,14 @@ impl<'a> Parser<'a> {
         self.partners
             .get(index)
             .map_or(index, |&partner| index.max(partner as usize))
+    }
+
+    /// The index of the next comma outside brackets, or `close` if there is none before it.
+    fn item_end(&self, mut index: usize, close: usize) -> usize {
+        while index < close && self.tokens[index].symbol != symbol::COMMA {
+            index = self.end_of(index) + 1;
+        }
+        index
     }
 
     /// The fault of tokens that an open name might change. A gap before the first does not count.

@@ -201,7 +201,10 @@ impl Parser<'_> {
             Cause::Invalid.at(
                 name,
                 format!("`{text}` is not an integer constant"),
-                format!("define it in the source, or from Rust with `define({text} = 16)` or `generic(const {text}: usize)`"),
+                format!(
+                    "define it in the source, or from Rust with `define({text} = 16)` or \
+                 `generic(const {text}: usize)`"
+                ),
             )
         })
     }

@@ -117,7 +117,8 @@ impl Parser<'_> {
             name,
             format!("the source defines `{text}`, which `types({text})` already declares"),
             format!(
-                "remove this definition, or take `{text}` out of `types(...)` to have the two compared"
+                "remove this definition, or take `{text}` out of `types(...)` to have the two \
+                 compared"
             ),
         )
     }

@@ -62,8 +62,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_untagged_record(&self, ty: &Ty) -> bool {
-        matches!(*ty.shape, Shape::Tagged(index)
-            if self.found.tagged[index].tag.is_none() && self.found.tagged[index].keyword != symbol::ENUM)
+        let Shape::Tagged(index) = *ty.shape else {
+            return false;
+        };
+        let tagged = &self.found.tagged[index];
+        tagged.tag.is_none() && tagged.keyword != symbol::ENUM
     }
 
     fn find_or_add(&mut self, keyword: Token, tag: Option<Token>) -> usize {

@@ -29,12 +29,13 @@ pub(super) enum Builtin {
 /// What working one out costs, in steps of macro expansion.
 const BUILTIN_STEPS: usize = 100;
 
-const ATTRIBUTES: &str = "address_space alias align_value aligned always_inline annotate cold const \
-    constructor convergent deprecated destructor enable_if ext_vector_type fallthrough flatten \
-    format hot intel_reqd_sub_group_size malloc may_alias mode noderef noduplicate noescape noinline \
-    nonnull noreturn nosvm nothrow opencl_constant opencl_generic opencl_global opencl_local \
-    opencl_private opencl_unroll_hint optnone overloadable packed pure reqd_work_group_size section \
-    unavailable unused used vec_type_hint vector_size visibility warn_unused_result weak \
+const ATTRIBUTES: &str = "
+    address_space alias align_value aligned always_inline annotate cold const constructor
+    convergent deprecated destructor enable_if ext_vector_type fallthrough flatten format hot
+    intel_reqd_sub_group_size malloc may_alias mode noderef noduplicate noescape noinline nonnull
+    noreturn nosvm nothrow opencl_constant opencl_generic opencl_global opencl_local
+    opencl_private opencl_unroll_hint optnone overloadable packed pure reqd_work_group_size
+    section unavailable unused used vec_type_hint vector_size visibility warn_unused_result weak
     work_group_size_hint";
 const FEATURES: &str = "attribute_deprecated_with_message attribute_ext_vector_type \
     attribute_overloadable attribute_unavailable_with_message enumerator_attributes";
@@ -99,6 +100,7 @@ impl Preprocessor<'_, '_> {
             }
             Builtin::HasInclude { next } => truth(self.has_include(name, next)?),
             Builtin::Has(list) => {
+                self.spend(list.len(), name)?;
                 let word = self.operand_text(name)?;
                 truth(
                     list.split_whitespace()

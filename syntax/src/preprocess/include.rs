@@ -121,10 +121,12 @@ impl Preprocessor<'_, '_> {
             return fail(
                 at,
                 format!(
-                    "`{name}` decides which file is included, but has no value until the program is built"
+                    "`{name}` decides which file is included, but has no value until the \
+                     program is built"
                 ),
                 format!(
-                    "fix its value with `define({name} = ...)`, or write each `#include` under an `#if`"
+                    "fix its value with `define({name} = ...)`, or write each `#include` \
+                     under an `#if`"
                 ),
             );
         }
@@ -134,7 +136,8 @@ impl Preprocessor<'_, '_> {
             None => fail(
                 at,
                 format!("expected a file's name, but found `{}`", text.trim_end()),
-                "write `\"file\"` or `<file>`, or a macro that `define(...)` or the source makes one of them",
+                "write `\"file\"` or `<file>`, or a macro that `define(...)` or the source \
+                 makes one of them",
             ),
         }
     }

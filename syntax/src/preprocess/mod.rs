@@ -257,7 +257,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
     /// Counts work, so that an exploding macro is stopped even if it expands to nothing.
     fn spend(&mut self, steps: usize, at: Token) -> Outcome<()> {
         self.steps += steps;
-        if self.steps <= limits::EXPANSION_STEPS {
+        if self.steps <= limits::EXPANSION_STEPS + 2 * self.sources.source_bytes {
             return Ok(());
         }
         fail(

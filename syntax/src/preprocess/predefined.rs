@@ -45,7 +45,8 @@ const FLOATS: &str = "
 
 /// As [`FLOATS`]. Each also comes with `_F` and with `_H`.
 const MATHEMATICAL: &str = "
-    M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2";
+    M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2
+    M_SQRT1_2";
 
 const DEVICE: &str = "
     __ENDIAN_LITTLE__ __LITTLE_ENDIAN__ __ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321

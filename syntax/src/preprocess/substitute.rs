@@ -102,7 +102,7 @@ impl Preprocessor<'_, '_> {
                     let as_written =
                         joins_left || item.flags & (flag::PASTED | flag::STRINGIZED) != 0;
                     self.fill_parameter(item.symbol as usize, as_written, call, out)?;
-                    // GNU's `, ## __VA_ARGS__` joins nothing, and drops the comma if `...` is omitted.
+                    // GNU's `, ## __VA_ARGS__` joins nothing. An omitted `...` drops the comma.
                     let may_drop_comma =
                         joins_left && is_variadic && item.flags & flag::STRINGIZED == 0;
                     if may_drop_comma && out[start - 1].symbol == symbol::COMMA {
@@ -180,14 +180,16 @@ impl Preprocessor<'_, '_> {
         call: &mut Call,
         out: &mut Vec<Token>,
     ) -> Outcome<()> {
-        let mut variadic = Vec::new();
-        self.fill_parameter(call.arguments.len() - 1, false, call, &mut variadic)?;
-        call.doubt = call.doubt.max(variadic[0].doubt);
-        if content.is_empty() || variadic[0].kind == Kind::Placemarker {
-            out.push(PLACEMARKER);
-            return Ok(());
+        if !content.is_empty() {
+            let mut variadic = Vec::new();
+            self.fill_parameter(call.arguments.len() - 1, false, call, &mut variadic)?;
+            call.doubt = call.doubt.max(variadic[0].doubt);
+            if variadic[0].kind != Kind::Placemarker {
+                return self.fill(content, call, out);
+            }
         }
-        self.fill(content, call, out)
+        out.push(PLACEMARKER);
+        Ok(())
     }
 
     fn stringize(&mut self, tokens: &[Token], at: Token) -> Outcome<Token> {

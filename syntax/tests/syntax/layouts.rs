@@ -41,7 +41,7 @@ fn a_struct_may_be_completed_later_and_point_to_itself() {
 
 #[test]
 fn lengths_are_constant_expressions() {
-    let text = "constant int W = 3; constant short table[5] = { 1 }; enum { H = W << 33 };\n\
+    let text = "constant int W = 3; constant short table[] = { 1, (2, 2), 3, 4, 5, }; enum { H = W << 33 };\n\
         typedef struct { char a[W * H], b[sizeof table / sizeof(table[0])], c[-1 < 0u ? 1 : (uchar)258]; } S;";
     assert_eq!(
         reached(text),

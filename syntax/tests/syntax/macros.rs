@@ -67,6 +67,12 @@ fn variadic_macros_drop_what_is_not_needed() {
 }
 
 #[test]
+fn an_empty_argument_at_the_end_leaves_its_space() {
+    let ahead = "#define text(x) #x\n#define value(x) text(x)\n#define pad(x, y) x a y";
+    assert_eq!(expand(ahead, "value([pad(,)])"), r#""[a ]""#);
+}
+
+#[test]
 fn directives_may_stand_among_arguments() {
     assert_eq!(
         expand(

@@ -85,6 +85,11 @@ fn some_parameters_have_no_host_type() {
             ),
             ("struct A {};", "global struct A *x", "empty"),
             ("struct A { int a : 3, : 0; };", "struct A x", "bit-field"),
+            (
+                "constant int t[] = { [4] = 1 }; struct A { char c[sizeof t]; };",
+                "struct A x",
+                "length of `t`",
+            ),
             ("", "unsigned long long x", "`long long`"),
             ("", "global int *global *x", "points to pointers"),
             ("typedef global struct { int a; } *P;", "P x", "no name"),
