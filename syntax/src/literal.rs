@@ -78,7 +78,8 @@ impl Number {
             };
         };
         let sign = if is_negative { "-" } else { "" };
-        if self.scalar == Scalar::Half || self.scalar == Scalar::Double && exponent == top_exponent {
+        if self.scalar == Scalar::Half || self.scalar == Scalar::Double && exponent == top_exponent
+        {
             write!(f, "(({name}){sign}{magnitude})")
         } else if is_negative {
             write!(f, "(-{magnitude})")
