@@ -1,0 +1,268 @@
+//! The small language of `#[grid]`, `#[len]`, `#[value]` and `#[requires]`: its names and sorts.
+
+use crate::errors::suggestion;
+use crate::names::plain;
+use syn::{BinOp, Error, Expr, ExprMethodCall, Lit, UnOp};
+
+/// A resolved expression, with its text.
+#[derive(Clone)]
+pub struct Formula {
+    pub text: String,
+    pub node: Node,
+    sort: Sort,
+}
+
+#[derive(Clone)]
+pub enum Node {
+    Literal(i128),
+    Quantity(Quantity),
+    /// With the name of the runtime's `Operator`.
+    Binary(Box<Formula>, &'static str, Box<Formula>),
+}
+
+/// The runtime's `Quantity`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quantity {
+    Argument(usize),
+    Length(usize),
+    Generic(usize),
+    Items,
+    Global(usize),
+    Local(usize),
+    Groups(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    Integer,
+    Condition,
+}
+
+/// What a name in a formula stands for.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Number(Quantity, Sort),
+    /// A pointer or local memory, by its argument.
+    Memory(usize),
+    /// A parameter that is neither, such as a float.
+    Other,
+    /// A parameter that already has an error, for which any use will do.
+    Broken(usize),
+}
+
+/// The names that a function's formulas can see.
+pub struct Names(pub Vec<(String, Meaning)>);
+
+/// Looks through the invisible groups that `macro_rules!` puts around an expression.
+pub fn ungrouped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => ungrouped(&group.expr),
+        _ => expr,
+    }
+}
+
+impl Formula {
+    fn leaf(text: String, quantity: Quantity, sort: Sort) -> Self {
+        let node = Node::Quantity(quantity);
+        Self { text, node, sort }
+    }
+
+    fn literal(value: i128, sort: Sort) -> Self {
+        let (text, node) = (value.to_string(), Node::Literal(value));
+        Self { text, node, sort }
+    }
+
+    fn binary(text: String, left: Self, operator: &'static str, right: Self, sort: Sort) -> Self {
+        let node = Node::Binary(Box::new(left), operator, Box::new(right));
+        Self { text, node, sort }
+    }
+
+    pub fn quantities(&self) -> Vec<Quantity> {
+        match &self.node {
+            Node::Literal(_) => Vec::new(),
+            Node::Quantity(quantity) => vec![*quantity],
+            Node::Binary(left, _, right) => [left.quantities(), right.quantities()].concat(),
+        }
+    }
+}
+
+impl Names {
+    pub fn resolve(&self, expr: &Expr, sort: Sort) -> syn::Result<Formula> {
+        let formula = self.any(expr)?;
+        let text = &formula.text;
+        let message = match sort {
+            _ if formula.sort == sort => return Ok(formula),
+            Sort::Integer => format!("`{text}` is a condition, but an integer is needed here"),
+            Sort::Condition => {
+                format!("`{text}` is an integer, but a condition is needed here: `{text} > 0`, say")
+            }
+        };
+        Err(Error::new_spanned(expr, message))
+    }
+
+    fn any(&self, expr: &Expr) -> syn::Result<Formula> {
+        match expr {
+            Expr::Group(group) => self.any(&group.expr),
+            Expr::Paren(inner) => self.any(&inner.expr).map(|formula| Formula {
+                text: format!("({})", formula.text),
+                ..formula
+            }),
+            Expr::Lit(syn::ExprLit {
+                lit: Lit::Int(number),
+                ..
+            }) => {
+                let value = number.base10_parse::<i128>().ok();
+                let value = value.filter(|v| (i64::MIN.into()..=u64::MAX.into()).contains(v));
+                let too_big = || Error::new_spanned(number, "this number does not fit 64 bits");
+                Ok(Formula::literal(value.ok_or_else(too_big)?, Sort::Integer))
+            }
+            Expr::Lit(syn::ExprLit {
+                lit: Lit::Bool(flag),
+                ..
+            }) => Ok(Formula {
+                text: flag.value.to_string(),
+                ..Formula::literal(flag.value.into(), Sort::Condition)
+            }),
+            Expr::Path(_) => self.number(expr),
+            Expr::Unary(unary) => {
+                let (sign, operator, sort) = match unary.op {
+                    UnOp::Neg(_) => ("-", "Sub", Sort::Integer),
+                    UnOp::Not(_) => ("!", "Eq", Sort::Condition),
+                    _ => return Err(outside_the_language(expr)),
+                };
+                let (zero, operand) = (Formula::literal(0, sort), self.resolve(&unary.expr, sort)?);
+                let text = format!("{sign}{}", operand.text);
+                Ok(Formula::binary(text, zero, operator, operand, sort))
+            }
+            Expr::Binary(binary) => {
+                let (sign, operator, operands, sort) =
+                    operator(binary.op).ok_or_else(|| outside_the_language(expr))?;
+                let left = self.resolve(&binary.left, operands)?;
+                let right = self.resolve(&binary.right, operands)?;
+                let text = format!("{} {sign} {}", left.text, right.text);
+                Ok(Formula::binary(text, left, operator, right, sort))
+            }
+            Expr::MethodCall(call) => self.call(call),
+            Expr::Cast(cast) => Err(Error::new_spanned(
+                cast.as_token,
+                "no cast is needed: all integers here are exact, whatever their types. Remove it.",
+            )),
+            _ => Err(outside_the_language(expr)),
+        }
+    }
+
+    fn look_up(&self, expr: &Expr) -> syn::Result<(&str, Meaning)> {
+        let name = name_of(expr).ok_or_else(|| outside_the_language(expr))?;
+        let found = self.0.iter().find(|known| known.0 == name);
+        found.map(|known| (&*known.0, known.1)).ok_or_else(|| {
+            let mend = suggestion(&name, self.0.iter().map(|known| &*known.0));
+            let message =
+                format!("`{name}` is no parameter or const generic of this function. {mend}");
+            Error::new_spanned(expr, message)
+        })
+    }
+
+    fn number(&self, expr: &Expr) -> syn::Result<Formula> {
+        let message = match self.look_up(expr)? {
+            (name, Meaning::Number(quantity, sort)) => {
+                return Ok(Formula::leaf(name.to_owned(), quantity, sort));
+            }
+            (name, Meaning::Broken(i)) => {
+                return Ok(Formula::leaf(
+                    name.to_owned(),
+                    Quantity::Argument(i),
+                    Sort::Integer,
+                ));
+            }
+            (name, Meaning::Memory(_)) => format!("`{name}` is memory: write `{name}.len()`"),
+            (name, Meaning::Other) => {
+                format!("`{name}` is no integer, and attributes compute with integers only")
+            }
+        };
+        Err(Error::new_spanned(expr, message))
+    }
+
+    fn call(&self, call: &ExprMethodCall) -> syn::Result<Formula> {
+        let method = call.method.to_string();
+        let arguments: Vec<_> = call.args.iter().collect();
+        let is_on_grid = name_of(&call.receiver).is_some_and(|name| name == "grid");
+        let integer = |text, quantity| Ok(Formula::leaf(text, quantity, Sort::Integer));
+        let operator = match (&*method, &arguments[..]) {
+            ("len", []) => {
+                return match self.look_up(&call.receiver)? {
+                    (name, Meaning::Memory(i) | Meaning::Broken(i)) => {
+                        integer(format!("{name}.len()"), Quantity::Length(i))
+                    }
+                    (name, _) => Err(Error::new_spanned(
+                        call,
+                        format!("`{name}` has no length: only pointers and `Local` have one"),
+                    )),
+                };
+            }
+            ("items", []) if is_on_grid => return integer("grid.items()".into(), Quantity::Items),
+            ("global" | "local" | "groups", [dimension]) if is_on_grid => {
+                let Node::Literal(d @ 0..=2) = self.any(dimension)?.node else {
+                    return Err(Error::new_spanned(dimension, "a dimension is 0, 1 or 2"));
+                };
+                let quantity = match &*method {
+                    "global" => Quantity::Global,
+                    "local" => Quantity::Local,
+                    _ => Quantity::Groups,
+                };
+                return integer(format!("grid.{method}({d})"), quantity(d as usize));
+            }
+            ("min", [_]) => "Min",
+            ("max", [_]) => "Max",
+            ("div_ceil", [_]) => "DivCeil",
+            _ => return Err(outside_the_language(call)),
+        };
+        let left = self.resolve(&call.receiver, Sort::Integer)?;
+        let right = self.resolve(arguments[0], Sort::Integer)?;
+        let text = format!("{}.{method}({})", left.text, right.text);
+        Ok(Formula::binary(text, left, operator, right, Sort::Integer))
+    }
+}
+
+fn name_of(expr: &Expr) -> Option<String> {
+    match ungrouped(expr) {
+        Expr::Path(path) => path.path.get_ident().map(plain),
+        _ => None,
+    }
+}
+
+/// An operator's sign, its name in the runtime, and the sorts of its operands and its result.
+fn operator(op: BinOp) -> Option<(&'static str, &'static str, Sort, Sort)> {
+    let arithmetic = |sign, name| (sign, name, Sort::Integer, Sort::Integer);
+    let comparison = |sign, name| (sign, name, Sort::Integer, Sort::Condition);
+    let logic = |sign, name| (sign, name, Sort::Condition, Sort::Condition);
+    Some(match op {
+        BinOp::Add(_) => arithmetic("+", "Add"),
+        BinOp::Sub(_) => arithmetic("-", "Sub"),
+        BinOp::Mul(_) => arithmetic("*", "Mul"),
+        BinOp::Div(_) => arithmetic("/", "Div"),
+        BinOp::Rem(_) => arithmetic("%", "Rem"),
+        BinOp::Shl(_) => arithmetic("<<", "Shl"),
+        BinOp::Shr(_) => arithmetic(">>", "Shr"),
+        BinOp::BitAnd(_) => arithmetic("&", "BitAnd"),
+        BinOp::BitOr(_) => arithmetic("|", "BitOr"),
+        BinOp::BitXor(_) => arithmetic("^", "BitXor"),
+        BinOp::Eq(_) => comparison("==", "Eq"),
+        BinOp::Ne(_) => comparison("!=", "Ne"),
+        BinOp::Lt(_) => comparison("<", "Lt"),
+        BinOp::Le(_) => comparison("<=", "Le"),
+        BinOp::Gt(_) => comparison(">", "Gt"),
+        BinOp::Ge(_) => comparison(">=", "Ge"),
+        BinOp::And(_) => logic("&&", "And"),
+        BinOp::Or(_) => logic("||", "Or"),
+        _ => return None,
+    })
+}
+
+fn outside_the_language(tokens: impl quote::ToTokens) -> Error {
+    Error::new_spanned(
+        tokens,
+        "this cannot stand in an attribute. Use integer literals, integer parameters, const \
+         generics, `param.len()`, `grid.items()`, `grid.global(d)`, `grid.local(d)` and \
+         `grid.groups(d)`, with Rust's operators and `min`, `max` and `div_ceil`.",
+    )
+}

@@ -1,0 +1,174 @@
+//! The functions that a module gets for the kernels that it does not declare.
+
+use super::parameter::is_writable;
+use super::signature::is_memory;
+use super::{NO_KERNELS, Plan, TypeNames, problems, sound};
+use crate::errors::{Errors, suggestion};
+use crate::names::{Namespace, plain};
+use crate::parse::{Input, Options};
+use crate::read::{Reading, Readings};
+use crate::spelling;
+use clbind_syntax::{Kernel, Length, Parameter, ParameterKind, ProblemKind, Type, Unit};
+use proc_macro2::Ident;
+
+pub struct Inferred<'a> {
+    pub name: Ident,
+    pub kernel: &'a Kernel,
+    /// For each parameter, whether it may be written through.
+    pub writes: Vec<bool>,
+    pub verdict: Verdict,
+}
+
+pub enum Verdict {
+    /// With its place in the module's [`Plan::bound`].
+    Bound(usize),
+    /// The source is good, so only a use of this kernel is an error, with this text.
+    Unbindable(String),
+    /// An error has been given for it.
+    Refused,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn infer(
+        &mut self,
+        input: &Input,
+        readings: &Readings,
+        module: &syn::ItemMod,
+        reading: &'a Reading,
+    ) {
+        let (options, Some(unit)) = (&input.options, &reading.unit) else {
+            return;
+        };
+        if unit.kernels.is_empty() && input.functions.is_empty() {
+            let message = format!("there is nothing to bind in the source. {NO_KERNELS}");
+            self.errors.at(options.source_span(), message);
+        }
+        check_read_only(options, unit, &mut self.errors);
+        check_lengths(reading, unit, &mut self.errors);
+
+        let is_declared = |name: &str| {
+            let mut functions = input.functions.iter();
+            functions.any(|f| f.kernel_name.0 == name || plain(&f.name) == name)
+        };
+        let kernels: Vec<_> = unit
+            .kernels
+            .iter()
+            .filter(|k| !is_declared(&k.name))
+            .collect();
+        let declared = input.functions.iter().map(|function| plain(&function.name));
+        let mut values = Namespace::with(declared.chain(["program".to_owned()]));
+        let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
+        self.type_names = TypeNames::new(unit, module, &values);
+
+        let mut unknown_types = Vec::new();
+        for (kernel, name) in kernels.into_iter().zip(names) {
+            let mut verdict = None;
+            for problem in problems(kernel) {
+                let text = readings.show(&problem.diagnostic);
+                match &problem.kind {
+                    ProblemKind::Unsupported => {
+                        verdict.get_or_insert(Verdict::Unbindable(text));
+                        continue;
+                    }
+                    ProblemKind::UnknownType(name) if unknown_types.contains(&name) => {}
+                    kind => {
+                        self.errors.at(options.source_span(), text);
+                        if let ProblemKind::UnknownType(name) = kind {
+                            unknown_types.push(name);
+                        }
+                    }
+                }
+                verdict = Some(Verdict::Refused);
+            }
+            let verdict = verdict.or_else(|| self.needs_half(unit, kernel));
+            let verdict = verdict.or_else(|| Some(Verdict::Bound(self.slot(0, sound(kernel)?))));
+            let writes = |parameter: &Parameter| {
+                parameter.kind.as_ref().is_ok_and(|kind| {
+                    is_writable(kind)
+                        && !(is_memory(kind) && options.is_read_only(kernel, parameter))
+                })
+            };
+            self.inferred.push(Inferred {
+                name,
+                kernel,
+                writes: kernel.parameters.iter().map(writes).collect(),
+                verdict: verdict.unwrap_or(Verdict::Refused),
+            });
+        }
+    }
+
+    fn needs_half(&self, unit: &Unit, kernel: &Kernel) -> Option<Verdict> {
+        let lacks_type = |p: &&Parameter| crossing(p).is_some_and(|ty| self.type_names.lacks(ty));
+        let parameter = kernel.parameters.iter().find(lacks_type)?;
+        Some(Verdict::Unbindable(format!(
+            "{}, which needs `half::f16`. Turn on clbind's feature for it: `features = [\"half\"]`.",
+            super::introduction(unit, kernel, parameter)
+        )))
+    }
+}
+
+/// The type whose bytes cross for a parameter.
+fn crossing(parameter: &Parameter) -> Option<&Type> {
+    match parameter.kind.as_ref().ok()? {
+        ParameterKind::Value(ty) => Some(ty),
+        ParameterKind::Pointer(pointer) => Some(&pointer.element),
+        _ => None,
+    }
+}
+
+fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
+    for (owner, name) in &options.read_only {
+        let is_meant = |k: &&Kernel| owner.as_ref().is_none_or(|owner| plain(owner) == k.name);
+        let kernels: Vec<_> = unit.kernels.iter().filter(is_meant).collect();
+        if let Some(owner) = owner.as_ref().filter(|_| kernels.is_empty()) {
+            let mend = suggestion(&plain(owner), unit.kernels.iter().map(|k| &*k.name));
+            errors.on(owner, format!("the source has no kernel `{owner}`. {mend}"));
+            continue;
+        }
+        let parameters = kernels.iter().flat_map(|kernel| &kernel.parameters);
+        let pointers = parameters.filter(|p| p.kind.as_ref().map_or(true, is_memory));
+        let mut names: Vec<_> = pointers.map(|pointer| &*pointer.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        let text = plain(name);
+        if !names.contains(&&*text) {
+            let subject = owner.as_ref().map_or("no kernel has a".to_owned(), |o| {
+                format!("kernel `{o}` has no")
+            });
+            let mend = suggestion(&text, names);
+            errors.on(
+                name,
+                format!("{subject} `global` pointer called `{text}`. {mend}"),
+            );
+        }
+    }
+}
+
+/// Rust's arrays take only `usize` as their length.
+fn check_lengths(reading: &Reading, unit: &Unit, errors: &mut Errors) {
+    fn has_length(ty: &Type, name: &str) -> bool {
+        matches!(ty, Type::Array(element, length)
+            if matches!(length, Length::Generic(n) if n == name) || has_length(element, name))
+    }
+    let fields = unit.records.iter().flat_map(|r| &r.fields).map(|f| &f.ty);
+    let parameters = unit
+        .kernels
+        .iter()
+        .flat_map(|k| &k.parameters)
+        .filter_map(crossing);
+    let types: Vec<_> = fields.chain(parameters).collect();
+    for generic in &reading.generics {
+        let name = plain(&generic.name);
+        let ty = generic
+            .const_type
+            .as_ref()
+            .filter(|ty| spelling::rust(ty) != "usize");
+        if let Some(ty) = ty.filter(|_| types.iter().any(|ty| has_length(ty, &name))) {
+            let message = format!(
+                "`{name}` is the length of an array that crosses, and Rust's lengths are `usize`: \
+                 write `const {name}: usize`"
+            );
+            errors.on(ty, message);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The third stage: what was declared is held against what was read. The outcome is a plan, from
+//! which generation cannot fail.
+
+mod element;
+mod formula;
+mod host_type;
+mod inferred;
+mod parameter;
+mod promise;
+mod rules;
+mod signature;
+mod type_names;
+
+pub use formula::{Formula, Node, Quantity, ungrouped};
+pub use host_type::foreign;
+pub use inferred::{Inferred, Verdict};
+pub use parameter::introduction;
+pub use rules::{Rule, Rules};
+pub use type_names::{Naming, TypeNames};
+
+use crate::errors::{Errors, suggestion};
+use crate::names::plain;
+use crate::parse::{Declared, Form, Input};
+use crate::read::{Reading, Readings};
+use clbind_syntax::{Kernel, ParameterKind, Problem, ProblemKind, Unit};
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    /// For each declared function, its binding, or why it has none. Those errors may be empty if
+    /// the source's own say it all.
+    pub declared: Vec<Result<Binding<'a>, Errors>>,
+    /// For a module, its other kernels.
+    pub inferred: Vec<Inferred<'a>>,
+    /// For a module, the Rust names of its structs and enums.
+    pub type_names: TypeNames,
+    /// For each reading, the kernels that are bound, and so guarded.
+    pub bound: Vec<Vec<Sound<'a>>>,
+    pub errors: Errors,
+}
+
+/// A kernel all of whose parameters have host types.
+#[derive(Clone)]
+pub struct Sound<'a> {
+    pub kernel: &'a Kernel,
+    pub kinds: Vec<&'a ParameterKind>,
+}
+
+/// A declared function that matches its kernel, as far as the macro can see.
+pub struct Binding<'a> {
+    pub reading: usize,
+    /// In the reading's [`Plan::bound`].
+    pub slot: usize,
+    /// For each of the kernel's parameters, whether it may be written through.
+    pub writes: Vec<bool>,
+    pub rules: Rules<'a>,
+}
+
+pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> Plan<'a> {
+    let mut plan = Plan {
+        bound: vec![Vec::new(); readings.all.len()],
+        ..Plan::default()
+    };
+    if let Some(unit) = readings.all.iter().find_map(|r| r.unit.as_ref()) {
+        check_host_types(input, unit, &mut plan.errors);
+    }
+    if let (Form::Module(module), Some(reading)) = (&input.form, readings.all.first()) {
+        plan.infer(input, readings, module, reading);
+    }
+    for (position, function) in input.functions.iter().enumerate() {
+        let mut errors = function.errors.clone();
+        let reading = readings.of_function.get(position).copied();
+        let binding = reading.and_then(|r| plan.bind(input, readings, r, function, &mut errors));
+        let binding = binding.filter(|_| errors.is_empty());
+        plan.declared.push(binding.ok_or(errors));
+    }
+    plan
+}
+
+impl<'a> Plan<'a> {
+    fn bind(
+        &mut self,
+        input: &Input,
+        readings: &'a Readings,
+        index: usize,
+        function: &'a Declared,
+        errors: &mut Errors,
+    ) -> Option<Binding<'a>> {
+        let reading = &readings.all[index];
+        let unit = reading.unit.as_ref()?;
+        let (name, span) = &function.kernel_name;
+        let Some(kernel) = unit.kernels.iter().find(|kernel| kernel.name == *name) else {
+            errors.at(*span, no_such_kernel(unit, name));
+            return None;
+        };
+        for problem in problems(kernel).chain(forgotten_generics(readings, unit, kernel)) {
+            errors.at(*span, readings.show(&problem.diagnostic));
+        }
+        let matched = signature::check(&input.options, reading, unit, kernel, function, errors);
+        let rules = rules::check(reading, unit, function, &matched, errors);
+        if function.is_safe() && function.errors.is_empty() {
+            promise::check(function, &matched, &rules, errors);
+        }
+        Some(Binding {
+            reading: index,
+            slot: self.slot(index, sound(kernel)?),
+            writes: matched.iter().map(|m| m.writes).collect(),
+            rules,
+        })
+    }
+
+    fn slot(&mut self, reading: usize, sound: Sound<'a>) -> usize {
+        let bound = &mut self.bound[reading];
+        let known = bound
+            .iter()
+            .position(|b| b.kernel.name == sound.kernel.name);
+        known.unwrap_or_else(|| {
+            bound.push(sound);
+            bound.len() - 1
+        })
+    }
+}
+
+fn problems(kernel: &Kernel) -> impl Iterator<Item = &Problem> {
+    let of_parameters = kernel
+        .parameters
+        .iter()
+        .filter_map(|p| p.kind.as_ref().err());
+    kernel.problems.iter().chain(of_parameters)
+}
+
+fn sound(kernel: &Kernel) -> Option<Sound<'_>> {
+    let kinds = kernel.parameters.iter().map(|p| p.kind.as_ref().ok());
+    let kinds = kinds.collect::<Option<_>>()?;
+    kernel
+        .problems
+        .is_empty()
+        .then_some(Sound { kernel, kinds })
+}
+
+/// The whole source is built for each function, so it needs the generics of its neighbours too.
+fn forgotten_generics<'a>(
+    readings: &'a Readings,
+    unit: &'a Unit,
+    own: &'a Kernel,
+) -> Option<&'a Problem> {
+    let is_forgotten = |problem: &&Problem| match &problem.kind {
+        ProblemKind::UnknownType(name) => {
+            let has = |reading: &Reading| reading.generic(name).is_some();
+            readings.all.iter().any(has)
+        }
+        _ => false,
+    };
+    let mut all = unit.kernels.iter().flat_map(problems);
+    all.find(is_forgotten)
+        .filter(|_| problems(own).next().is_none())
+}
+
+fn no_such_kernel(unit: &Unit, name: &str) -> String {
+    let names = unit.kernels.iter().map(|kernel| &*kernel.name);
+    let mend = if unit.declared_names.iter().any(|declared| declared == name) {
+        format!("Its `{name}` is no `kernel` with a body.")
+    } else if unit.kernels.is_empty() {
+        NO_KERNELS.to_owned()
+    } else {
+        let mend = suggestion(name, names);
+        format!("{mend} To keep this Rust name, add `#[link_name = \"...\"]` with the kernel's.")
+    };
+    format!("the source has no kernel `{name}`. {mend}")
+}
+
+const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef`, add the macro with \
+    `define(...)`.";
+
+fn check_host_types(input: &Input, unit: &Unit, errors: &mut Errors) {
+    for (name, ty) in &input.options.types {
+        if unit.declared_names.contains(&plain(name)) {
+            let message = format!(
+                "the source declares `{name}` itself, so `types(...)` would declare it twice. \
+                 Remove one: a struct that both sides declare is compared where it is used."
+            );
+            errors.on(ty, message);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A `safe fn` promises that its conditions are enough. A promise that leaves something out
+//! cannot be true, so it is refused.
+
+use super::formula::{Meaning, Quantity, Sort};
+use super::rules::Rules;
+use super::signature::Matched;
+use crate::errors::Errors;
+use crate::parse::Declared;
+use clbind_syntax::ParameterKind;
+
+pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, errors: &mut Errors) {
+    if !function.has_grid {
+        let message = "a `safe fn` needs `#[grid(...)]`, or a caller could launch more items than \
+            there is memory for. Add one, such as `#[grid(x.len())]`, or write `unsafe fn`.";
+        errors.on(&function.name, message);
+    }
+    for Matched { declared, kind, .. } in matched {
+        if let Some(ParameterKind::Image(..)) = kind {
+            let message = "a `safe fn` takes no image, since no attribute can state its size or \
+                format. Write `unsafe fn`, and check those in a wrapper.";
+            errors.on(&declared.ty, message);
+        }
+    }
+    if !rules.is_whole {
+        return;
+    }
+    let is_free = |quantity| !rules.mentioned.contains(&quantity);
+    let unbounded_number = |name| {
+        format!(
+            "`{name}` can change what the kernel touches, so a `safe fn` must name it in an \
+             attribute. Add one, such as `#[requires({name} >= 1 && {name} <= 256)]`, or write \
+             `unsafe fn`."
+        )
+    };
+    for (argument, meaning) in rules.arguments.iter().zip(&rules.meanings) {
+        let name = &argument.name;
+        match *meaning {
+            _ if argument.length.is_some() || argument.value.is_some() => {}
+            Meaning::Memory(i) if is_free(Quantity::Length(i)) => {
+                let message = format!(
+                    "nothing states how long `{name}` must be, so safe code could pass too little. \
+                     Add `#[len(...)]` to it (`#[len(1)]` for one value), use `{name}.len()` in an \
+                     attribute, or write `unsafe fn`."
+                );
+                errors.on(name, message);
+            }
+            Meaning::Number(quantity, Sort::Integer)
+                if argument.define.is_some() && is_free(quantity) =>
+            {
+                errors.on(name, unbounded_number(name));
+            }
+            _ => {}
+        }
+    }
+    for &(name, meaning) in &rules.generics {
+        if matches!(meaning, Meaning::Number(quantity, Sort::Integer) if is_free(quantity)) {
+            errors.on(name, unbounded_number(name));
+        }
+    }
+}

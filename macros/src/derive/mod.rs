@@ -1,0 +1,92 @@
+//! `#[derive(DeviceType)]`.
+
+mod check;
+
+use crate::errors::Errors;
+use crate::names::plain;
+use check::Checked;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Path, parse_quote};
+
+pub fn output(item: TokenStream) -> TokenStream {
+    let mut input: DeriveInput = match syn::parse2(item) {
+        Ok(input) => input,
+        Err(error) => return error.to_compile_error(),
+    };
+    let mut errors = Errors::default();
+    let checked = check::check(&input, &mut errors);
+    let clbind = &checked.clbind;
+    // After a mistake the impl stays, so that its uses give no further errors.
+    let shape = match errors.is_empty() {
+        true => shape(&input, &checked),
+        false => quote!({ #errors }),
+    };
+    for param in input.generics.type_params_mut() {
+        let name = &param.ident;
+        let crosses = checked
+            .fields
+            .iter()
+            .any(|f| crate::names::mentions(f.ty.clone(), name));
+        param.bounds.push(match crosses {
+            true => parse_quote!(#clbind::DeviceType),
+            false => parse_quote!(::core::marker::Send),
+        });
+    }
+    let auto_traits =
+        quote!(::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static);
+    if !input.generics.params.is_empty() || !errors.is_empty() {
+        let predicates = &mut input.generics.make_where_clause().predicates;
+        predicates.push(parse_quote!(for<'any> Self: #auto_traits));
+    }
+    let (name, (params, arguments, where_clause)) = (&input.ident, input.generics.split_for_impl());
+    // Sound as every field is a `DeviceType`, and the shape is measured by rustc.
+    quote! {
+        #[automatically_derived]
+        unsafe impl #params #clbind::DeviceType for #name #arguments #where_clause {
+            const SHAPE: &'static #clbind::__private::Shape = #shape;
+        }
+    }
+}
+
+fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
+    let clbind = &checked.clbind;
+    let fields = checked
+        .fields
+        .iter()
+        .map(|check::Field { name, member, ty }| {
+            let shape = quote_spanned!(ty.span()=> <#ty as #clbind::DeviceType>::SHAPE);
+            (name.clone(), quote!(#member), shape)
+        });
+    let fields: Vec<_> = fields.collect();
+    let shape = match &fields[..] {
+        [(_, _, inner)] if checked.is_transparent => inner.clone(),
+        _ => record_shape(clbind, &plain(&input.ident), false, &fields),
+    };
+    // A type of the user's could be called `PhantomData` too.
+    let markers = &checked.markers;
+    quote!({
+        #(let _: fn(Self) -> ::core::marker::PhantomData<_> = |this| this.#markers;)*
+        #shape
+    })
+}
+
+/// The shape of `Self`, from each field's name on the device, its Rust member and its shape.
+pub fn record_shape(
+    clbind: &Path,
+    name: &str,
+    is_union: bool,
+    fields: &[(String, TokenStream, TokenStream)],
+) -> TokenStream {
+    let fields = fields.iter().map(|(name, member, shape)| {
+        quote!(#clbind::__private::Field::new(#name, ::core::mem::offset_of!(Self, #member), #shape))
+    });
+    quote!(&#clbind::__private::Shape::record(
+        (#name, ""),
+        #is_union,
+        const { &[#(#fields),*] },
+        ::core::mem::size_of::<Self>(),
+        ::core::mem::align_of::<Self>(),
+    ))
+}

@@ -1,0 +1,64 @@
+//! Mistakes are collected, so that one pass reports them all.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use std::fmt::Display;
+
+#[derive(Clone, Default)]
+pub struct Errors(Vec<syn::Error>);
+
+impl Errors {
+    /// Underlines `tokens`.
+    pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    pub fn at(&mut self, span: Span, message: impl Display) {
+        self.push(syn::Error::new(span, message));
+    }
+
+    pub fn push(&mut self, error: syn::Error) {
+        self.0.push(error);
+    }
+
+    /// Keeps the error, if there is one.
+    pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+    }
+}
+
+/// The mend for an unknown name: the near candidate, or else all of them.
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    if let Some(near) = clbind_syntax::nearest(name, candidates.iter().copied()) {
+        return format!("Did you mean `{near}`?");
+    }
+    let listed = candidates.iter().take(MOST_LISTED);
+    let listed: Vec<_> = listed.map(|name| format!("`{name}`")).collect();
+    match candidates.len() {
+        0 => "There are none.".to_owned(),
+        1 => format!("There is only {}.", listed[0]),
+        ..=MOST_LISTED => format!("Choose from {}.", listed.join(", ")),
+        all => format!(
+            "Choose from {} and {} more.",
+            listed.join(", "),
+            all - MOST_LISTED
+        ),
+    }
+}
+
+/// A count with its noun: "1 byte", "2 bytes".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,247 @@
+//! A declared function: the user's signature, rustc's proof that it is the kernel's, and a launch.
+
+use super::launch::Launch;
+use super::program::Program;
+use super::{docs, rules};
+use crate::check::{Binding, Quantity, introduction};
+use crate::errors::Errors;
+use crate::names::{Namespace, mentions, plain};
+use crate::parse::{Declared, DeclaredParameter, Options};
+use crate::spelling;
+use clbind_syntax::{ParameterKind, Space, Type};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+
+/// After a mistake the signature stays, so that calls give no further errors.
+pub(super) fn function(
+    options: &Options,
+    function: &Declared,
+    outcome: &Result<Binding<'_>, Errors>,
+    programs: &[Option<Program<'_>>],
+    inside: &TokenStream,
+) -> TokenStream {
+    let Declared {
+        attributes,
+        visibility,
+        name,
+        syntax_generics,
+        ..
+    } = function;
+    let launch = Launch::new(Namespace::with(
+        function.parameters.iter().map(|p| plain(&p.name)),
+    ));
+    let leading = launch.leading_parameters(options, !function.has_grid);
+    let passed = function.parameters.iter().filter(|p| p.value.is_none());
+    let passed = passed.map(|DeclaredParameter { name, ty, .. }| quote!(#name: #ty));
+    let safety = match &function.safety {
+        syn::Safety::Unsafe(token) => token.to_token_stream(),
+        _ => quote!(),
+    };
+    let binding = outcome.as_ref().ok();
+    let (docs, body) = match binding.and_then(|b| Some((b, programs[b.reading].as_ref()?))) {
+        Some((binding, program)) => (
+            docs::declared(program, function, binding),
+            body(program, function, binding, &launch),
+        ),
+        None => {
+            let errors = outcome.as_ref().err();
+            (
+                quote!(#[allow(unused)]),
+                quote!(#errors ::core::unreachable!()),
+            )
+        }
+    };
+    let (clbind, where_clause, lints) = (
+        &options.clbind,
+        &syntax_generics.where_clause,
+        Launch::lints(),
+    );
+    quote! {
+        #(#attributes)*
+        #docs
+        #lints
+        #visibility #safety fn #name #syntax_generics(#leading #(#passed),*) -> #clbind::Result<()>
+        #where_clause
+        {
+            #inside
+            #body
+        }
+    }
+}
+
+fn body(
+    program: &Program<'_>,
+    function: &Declared,
+    binding: &Binding<'_>,
+    launch: &Launch,
+) -> TokenStream {
+    let (private, sound) = (program.private(), &program.bound[binding.slot]);
+    let (mut arguments, mut proofs) = (Vec::new(), Vec::new());
+    for (index, &declared) in binding.rules.arguments.iter().enumerate() {
+        let prover = Prover {
+            program,
+            function,
+            binding,
+            index,
+            declared,
+        };
+        let kind = sound.kinds.get(index).copied();
+        arguments.push(argument(
+            program,
+            declared,
+            kind,
+            binding.writes.get(index) == Some(&true),
+        ));
+        proofs.push(prover.proof(kind));
+    }
+    let description = rules::function(&private, binding.slot, function.is_safe(), &binding.rules);
+    let grid = function
+        .grid
+        .as_ref()
+        .map(|grid| rules::grid(&private, grid, &binding.rules));
+    let call = launch.call(program, &description, grid, &arguments);
+    quote!(#(#proofs)* #call)
+}
+
+fn argument(
+    program: &Program<'_>,
+    declared: &DeclaredParameter,
+    kind: Option<&ParameterKind>,
+    writes: bool,
+) -> TokenStream {
+    let (private, DeclaredParameter { name, ty, .. }) = (program.private(), declared);
+    match (kind, &declared.value) {
+        (None, None) => quote!(#private::Argument::macro_value::<#ty>(#name)),
+        (None, Some(_)) => quote!(#private::Argument::computed_macro::<#ty>()),
+        (Some(ParameterKind::Value(_)), Some(_)) => quote!(#private::Argument::computed::<#ty>()),
+        (Some(_), Some(_)) => quote!(#private::Argument::computed_local::<#ty>()),
+        (Some(kind), None) => Launch::argument(program, name, &ty.to_token_stream(), kind, writes),
+    }
+}
+
+/// Has rustc check what a parameter's spelling cannot show.
+struct Prover<'a> {
+    program: &'a Program<'a>,
+    function: &'a Declared,
+    binding: &'a Binding<'a>,
+    index: usize,
+    declared: &'a DeclaredParameter,
+}
+
+impl Prover<'_> {
+    fn proof(&self, kind: Option<&ParameterKind>) -> TokenStream {
+        let (program, private) = (self.program, self.program.private());
+        let (name, ty) = (
+            &self.declared.name,
+            without_lifetimes(self.declared.ty.to_token_stream()),
+        );
+        let counts = self.declared.value.is_some()
+            || self
+                .binding
+                .rules
+                .mentioned
+                .contains(&Quantity::Argument(self.index));
+        let not_integer =
+            format!("`{name}` is no integer, and attributes compute with integers only");
+        let mut checks = Vec::new();
+        let (element, device) = match kind {
+            None if counts => {
+                let is_integer = quote!(!<#ty as #private::MacroValue>::KIND.is_float());
+                return self.evaluated(&[self.demand(&is_integer, &not_integer)], None);
+            }
+            Some(ParameterKind::Value(device)) => (ty.clone(), device),
+            Some(ParameterKind::Pointer(pointer)) if pointer.space == Space::Local => (
+                quote!(<#ty as #private::LocalMemory>::Element),
+                &pointer.element,
+            ),
+            Some(ParameterKind::Pointer(pointer)) => {
+                let writes = self.binding.writes[self.index];
+                let mend = if writes {
+                    "may be written: use `&mut`"
+                } else {
+                    "is only read: use `&`"
+                };
+                let agrees = quote!(<#ty as #private::Pointer>::WRITES == #writes);
+                checks.push(self.demand(&agrees, &format!("{}, and {mend}", self.introduction())));
+                (
+                    quote!(<#ty as #private::Pointer>::Element),
+                    &pointer.element,
+                )
+            }
+            _ => return quote!(),
+        };
+        let (shape, is_pointer) = (
+            program.shape_of(&element),
+            !matches!(kind, Some(ParameterKind::Value(_))),
+        );
+        let site = (
+            &*self.introduction(),
+            &*spelling::rust(&self.declared.ty),
+            is_pointer,
+        );
+        checks.push(program.comparison(site, &shape, device, self.span()));
+        if counts && !is_pointer {
+            checks.push(self.demand(&quote!(#private::is_integer(#shape)), &not_integer));
+        }
+        if self.function.is_safe() {
+            let message = format!(
+                "`{name}` holds a union whose fields do not all fill it, so a kernel could read \
+                 bytes that safe code never initialised. Write `unsafe fn`."
+            );
+            checks.push(self.demand(&quote!(!#private::has_uneven_union(#shape)), &message));
+        }
+        self.evaluated(&checks, Some(device))
+    }
+
+    fn introduction(&self) -> String {
+        let kernel = self.program.bound[self.binding.slot].kernel;
+        introduction(self.program.unit, kernel, &kernel.parameters[self.index])
+    }
+
+    fn span(&self) -> (Span, Span) {
+        let mut spans = self
+            .declared
+            .ty
+            .to_token_stream()
+            .into_iter()
+            .map(|token| token.span());
+        let start = spans.next().unwrap_or_else(Span::call_site);
+        (start, spans.last().unwrap_or(start))
+    }
+
+    fn demand(&self, condition: &TokenStream, message: &str) -> TokenStream {
+        self.program
+            .call_at(self.span(), "demand", &quote!(#condition, #message))
+    }
+
+    /// `cargo check` evaluates a free constant. One that needs the generics waits for a build.
+    fn evaluated(&self, checks: &[TokenStream], device: Option<&Type>) -> TokenStream {
+        let is_generic = self.function.generics.iter().any(|generic| {
+            mentions(self.declared.ty.to_token_stream(), &generic.name)
+                || device.is_some_and(|device| self.program.depends_on(device, generic))
+        });
+        match is_generic {
+            true => quote!(const { #(#checks;)* };),
+            false => quote!(const _: () = { #(#checks;)* };),
+        }
+    }
+}
+
+/// A free constant cannot name the function's lifetimes.
+fn without_lifetimes(tokens: TokenStream) -> TokenStream {
+    let mut follows_tick = false;
+    let replace = |token: TokenTree| {
+        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match (token, std::mem::replace(&mut follows_tick, is_tick)) {
+            (TokenTree::Ident(name), true) => quote_spanned!(name.span()=> static),
+            (TokenTree::Group(group), _) => {
+                let mut inner =
+                    proc_macro2::Group::new(group.delimiter(), without_lifetimes(group.stream()));
+                inner.set_span(group.span());
+                inner.into_token_stream()
+            }
+            (token, _) => token.into(),
+        }
+    };
+    tokens.into_iter().map(replace).collect()
+}

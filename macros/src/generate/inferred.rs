@@ -1,0 +1,151 @@
+//! A function that is written from its kernel alone.
+
+use super::docs;
+use super::launch::Launch;
+use super::program::Program;
+use super::types::variant;
+use crate::check::{Inferred, TypeNames, Verdict, introduction};
+use crate::names::{Namespace, plain};
+use crate::spelling::{self, innermost};
+use clbind_syntax::{Parameter, ParameterKind, Space, Type};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+/// The function, and the names of its parameters.
+pub(super) fn function(
+    program: &Program<'_>,
+    names: &TypeNames,
+    inferred: &Inferred<'_>,
+) -> (TokenStream, Vec<Ident>) {
+    let Inferred {
+        name,
+        kernel,
+        writes,
+        verdict,
+    } = inferred;
+    let (options, private) = (program.options, program.private());
+    let wishes = kernel
+        .parameters
+        .iter()
+        .enumerate()
+        .map(|(i, p)| match &*p.name {
+            "" => format!("argument{i}"),
+            name => name.to_owned(),
+        });
+    let mut namespace = Namespace::default();
+    let parameters = namespace.claim_all(&wishes.collect::<Vec<_>>());
+    let launch = Launch::new(namespace);
+    let types = kernel
+        .parameters
+        .iter()
+        .zip(writes)
+        .map(|(parameter, &writes)| match verdict {
+            Verdict::Bound(_) => parameter_type(program, names, parameter, writes),
+            _ => quote!(impl ::core::marker::Sized),
+        });
+    let types: Vec<_> = types.collect();
+
+    let mut docs = docs::inferred(program, inferred);
+    let (mut before, mut bound) = (quote!(), quote!());
+    let mut body = quote!(::core::unreachable!());
+    match verdict {
+        Verdict::Bound(slot) => {
+            let kinds = &program.bound[*slot].kinds;
+            let argument = |i: usize| {
+                Launch::argument(program, &parameters[i], &types[i], kinds[i], writes[i])
+            };
+            let arguments: Vec<_> = (0..kinds.len()).map(argument).collect();
+            let proofs = kernel
+                .parameters
+                .iter()
+                .map(|p| generic_proof(program, names, inferred, p));
+            let call = launch.call(
+                program,
+                &quote!(#private::Function::plain(#slot)),
+                None,
+                &arguments,
+            );
+            body = quote!(#(#proofs)* #call);
+        }
+        Verdict::Unbindable(reason) => {
+            let never = format_ident!("__Bindable_{}", plain(name));
+            let message = reason.replace('{', "{{").replace('}', "}}");
+            before = quote! {
+                #[doc(hidden)]
+                #[allow(non_camel_case_types, dead_code)]
+                #[diagnostic::on_unimplemented(message = #message, label = "this kernel has no Rust function")]
+                pub trait #never {}
+            };
+            // The lifetime keeps rustc from judging the bound before a call does.
+            bound = quote!(where for<'never> &'never (): #never);
+            docs.extend(quote!(#[allow(unused)]));
+        }
+        Verdict::Refused => docs.extend(quote!(#[allow(unused)])),
+    }
+    let (clbind, generics, lints) = (&options.clbind, &options.generic_params, Launch::lints());
+    let leading = launch.leading_parameters(options, true);
+    let function = quote! {
+        #before
+        #docs
+        #lints
+        #[allow(dead_code)]
+        pub unsafe fn #name<#(#generics),*>(#leading #(#parameters: #types),*) -> #clbind::Result<()>
+        #bound
+        {
+            #body
+        }
+    };
+    (function, parameters)
+}
+
+fn parameter_type(
+    program: &Program<'_>,
+    names: &TypeNames,
+    parameter: &Parameter,
+    writes: bool,
+) -> TokenStream {
+    let clbind = &program.options.clbind;
+    let borrow = if writes { quote!(&mut) } else { quote!(&) };
+    match &parameter.kind {
+        Ok(ParameterKind::Value(ty)) => program.rust_type(names, ty),
+        Ok(ParameterKind::Pointer(pointer)) => {
+            let element = program.rust_type(names, &pointer.element);
+            match pointer.space {
+                Space::Local => quote!(#clbind::Local<#element>),
+                _ => quote!(#borrow #clbind::Slice<#element>),
+            }
+        }
+        Ok(ParameterKind::Image(kind, _)) => {
+            let image = variant(kind);
+            quote!(#borrow #clbind::#image)
+        }
+        Ok(ParameterKind::Sampler) | Err(_) => quote!(&#clbind::Sampler),
+    }
+}
+
+/// A struct without generics is compared where it is declared. One with them is compared here.
+fn generic_proof(
+    program: &Program<'_>,
+    names: &TypeNames,
+    inferred: &Inferred<'_>,
+    parameter: &Parameter,
+) -> TokenStream {
+    let (ty, is_pointer) = match &parameter.kind {
+        Ok(ParameterKind::Value(ty)) => (ty, false),
+        Ok(ParameterKind::Pointer(pointer)) => (&pointer.element, true),
+        _ => return quote!(),
+    };
+    let record = innermost(ty);
+    if !matches!(record, Type::Record(_)) || program.generics_of(record).is_empty() {
+        return quote!();
+    }
+    let introduction = introduction(program.unit, inferred.kernel, parameter);
+    let site = (
+        &*introduction,
+        &*spelling::host(program.unit, record),
+        is_pointer,
+    );
+    let span = (Span::call_site(), Span::call_site());
+    let check = program.comparison(site, &program.host_shape(names, record), record, span);
+    quote!(const { #check };)
+}

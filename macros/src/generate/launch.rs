@@ -1,0 +1,89 @@
+//! What every generated function has: a queue and a grid in front, and one call to the runtime.
+
+use super::program::Program;
+use super::types::variant;
+use crate::names::Namespace;
+use crate::parse::Options;
+use clbind_syntax::{ParameterKind, Space};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+pub(super) struct Launch {
+    queue: Ident,
+    grid: Ident,
+}
+
+impl Launch {
+    /// The kernel's parameters keep their names, even `queue` and `grid`.
+    pub(super) fn new(mut parameters: Namespace) -> Self {
+        Self {
+            queue: parameters.claim("queue"),
+            grid: parameters.claim("grid"),
+        }
+    }
+
+    /// What C's habits would otherwise draw.
+    pub(super) fn lints() -> TokenStream {
+        quote! {
+            #[allow(non_snake_case, non_camel_case_types, non_upper_case_globals)]
+            #[allow(clippy::too_many_arguments, clippy::many_single_char_names, clippy::similar_names)]
+            #[allow(clippy::used_underscore_binding, clippy::doc_markdown, clippy::disallowed_names)]
+            #[allow(clippy::large_types_passed_by_value, clippy::just_underscores_and_digits)]
+        }
+    }
+
+    pub(super) fn leading_parameters(&self, options: &Options, takes_grid: bool) -> TokenStream {
+        let (Self { queue, grid }, clbind) = (self, &options.clbind);
+        let grid = takes_grid.then(|| quote!(#grid: impl ::core::convert::Into<#clbind::Grid>,));
+        quote!(#queue: &#clbind::Queue, #grid)
+    }
+
+    pub(super) fn argument(
+        program: &Program<'_>,
+        name: &Ident,
+        ty: &TokenStream,
+        kind: &ParameterKind,
+        writes: bool,
+    ) -> TokenStream {
+        let (private, clbind) = (program.private(), &program.options.clbind);
+        let constructor = match kind {
+            ParameterKind::Value(_) => quote!(value::<#ty>(&mut { #name })),
+            ParameterKind::Pointer(p) if p.space == Space::Local => quote!(local::<#ty>(#name)),
+            ParameterKind::Pointer(_) => quote!(pointer::<#ty>(#name)),
+            ParameterKind::Image(kind, _) => {
+                let (image, method) = (
+                    variant(kind),
+                    if writes {
+                        quote!(image_mut)
+                    } else {
+                        quote!(image)
+                    },
+                );
+                quote!(#method::<#clbind::#image>(#name))
+            }
+            ParameterKind::Sampler => quote!(sampler(#name)),
+        };
+        quote!(#private::Argument::#constructor)
+    }
+
+    pub(super) fn call(
+        &self,
+        program: &Program<'_>,
+        function: &TokenStream,
+        grid_rule: Option<TokenStream>,
+        arguments: &[TokenStream],
+    ) -> TokenStream {
+        let (Self { queue, grid }, private, instance) =
+            (self, program.private(), program.instance());
+        let grid = match grid_rule {
+            Some(rule) => quote!(Attribute(&#rule)),
+            None => quote!(Caller(::core::convert::Into::into(#grid))),
+        };
+        // Sound by the caller's promise, or the block's author's, as the types have been checked.
+        quote! {
+            unsafe {
+                #private::launch(#queue, #instance, &#function, #private::GridSource::#grid, &mut [#(#arguments),*])
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! How to make Rust lay a record out as the device does.
+
+use super::types::number;
+use crate::spelling::size_and_align;
+use clbind_syntax::{Layout, Record, Unit};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// A `repr`, and what each field needs besides.
+pub(super) struct Recipe {
+    pack: Option<u64>,
+    align: Option<u64>,
+    pub fields: Vec<Placement>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placement {
+    /// Bytes of explicit padding ahead of it.
+    pub padding: u64,
+    /// Its size, if Rust cannot put its type there, and it must be bytes.
+    pub as_bytes: Option<u64>,
+}
+
+impl Recipe {
+    pub(super) fn new(unit: &Unit, record: &Record) -> Self {
+        let (align, offsets) = match &record.layout {
+            Layout::Fixed { align, offsets, .. } => (*align, offsets),
+            Layout::Open { pack, min_align } => {
+                return Self {
+                    pack: *pack,
+                    align: *min_align,
+                    fields: vec![Placement::default(); record.fields.len()],
+                };
+            }
+        };
+        let natural = record
+            .fields
+            .iter()
+            .map(|f| size_and_align(unit, &f.ty).unwrap_or((0, 1)));
+        let natural: Vec<_> = natural.zip(offsets.iter().copied()).collect();
+        let widest = natural
+            .iter()
+            .map(|((_, align), _)| *align)
+            .max()
+            .unwrap_or(1);
+        let fits_packed = natural
+            .iter()
+            .all(|((_, own), offset)| offset % align.min(*own) == 0);
+        let pack = (widest > align && fits_packed).then_some(align);
+
+        let (mut fields, mut end, mut reached) = (Vec::new(), 0u64, 1);
+        for ((size, own), offset) in natural {
+            let own = own.min(pack.unwrap_or(own));
+            // Rust has no struct that is both packed and aligned, and no packed single field.
+            let is_misplaced = own > align || offset % own != 0;
+            let own = if is_misplaced { 1 } else { own };
+            let is_further = !record.is_union && offset > end.next_multiple_of(own);
+            fields.push(Placement {
+                padding: if is_further { offset - end } else { 0 },
+                as_bytes: is_misplaced.then_some(size),
+            });
+            (end, reached) = (offset + size, reached.max(own));
+        }
+        let align = (reached < align).then_some(align);
+        Self {
+            pack,
+            align,
+            fields,
+        }
+    }
+
+    pub(super) fn is_packed(&self) -> bool {
+        self.pack.is_some()
+    }
+
+    pub(super) fn repr(&self) -> TokenStream {
+        let (pack, align) = (
+            self.pack.map(number).into_iter(),
+            self.align.map(number).into_iter(),
+        );
+        quote!(#[repr(C #(, packed(#pack))* #(, align(#align))*)])
+    }
+}

@@ -1,0 +1,87 @@
+//! The last stage: from the plan to Rust. Nothing here can fail.
+
+mod declared;
+mod docs;
+mod enums;
+mod inferred;
+mod launch;
+mod layout;
+mod module;
+mod program;
+mod records;
+mod rules;
+mod types;
+
+use crate::check::Plan;
+use crate::names::plain;
+use crate::parse::{Form, Input};
+use crate::read::Readings;
+use proc_macro2::TokenStream;
+use program::Program;
+use quote::{format_ident, quote, quote_spanned};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub fn output(input: &Input, readings: &Readings, plan: &Plan<'_>) -> TokenStream {
+    let programs: Vec<_> = (0..readings.all.len())
+        .map(|index| Program::new(input, readings, plan, index, holder_name(input, index)))
+        .collect();
+    let descriptions = programs.iter().flatten().map(Program::description);
+    let (rebuilds, promises) = (rebuild_triggers(readings), promises(input));
+    let (parsing, reading, checking) = (&input.errors, &readings.errors, &plan.errors);
+    let support = quote!(#parsing #reading #checking #rebuilds #promises #(#descriptions)*);
+
+    let functions = |inside: TokenStream| {
+        let pairs = input.functions.iter().zip(&plan.declared);
+        let functions = pairs.map(|(function, outcome)| {
+            declared::function(&input.options, function, outcome, &programs, &inside)
+        });
+        functions.collect::<TokenStream>()
+    };
+    match &input.form {
+        // All in the body, so that the function may also stand in an `impl`.
+        Form::Function => functions(support),
+        Form::Block => [support, functions(quote!())].into_iter().collect(),
+        Form::Module(module) => {
+            let own = programs.first().and_then(Option::as_ref);
+            let functions = functions(quote!());
+            module::module(
+                &input.options,
+                module,
+                own,
+                plan,
+                &quote!(#support #functions),
+            )
+        }
+        Form::Other(item) => quote!(#support #item),
+    }
+}
+
+/// The hidden type that holds a program's description. Blocks share their module with others.
+fn holder_name(input: &Input, index: usize) -> proc_macro2::Ident {
+    if !matches!(input.form, Form::Block) {
+        return format_ident!("__Clbind{index}");
+    }
+    let mut hasher = DefaultHasher::new();
+    for function in &input.functions {
+        let attributes = &function.attributes;
+        (plain(&function.name), quote!(#(#attributes)*).to_string()).hash(&mut hasher);
+    }
+    format_ident!("__Clbind{index}x{:08x}", hasher.finish() as u32)
+}
+
+/// Cargo watches what `include_bytes!` and `option_env!` name. The constants cost nothing.
+fn rebuild_triggers(readings: &Readings) -> TokenStream {
+    let paths = readings.files.iter().filter_map(|path| path.to_str());
+    quote! {
+        #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#paths);)*
+    }
+}
+
+/// Keeps `#![forbid(unsafe_code)]` honest about the blocks that are taken out.
+fn promises(input: &Input) -> TokenStream {
+    let blocks = input
+        .promises
+        .iter()
+        .map(|&span| quote_spanned!(span=> unsafe extern "C" {}));
+    blocks.collect()
+}

@@ -1,0 +1,87 @@
+//! A `#[kernel]` module: the user's items, and what is inferred beside them.
+
+use super::program::Program;
+use super::{enums, inferred, records};
+use crate::check::Plan;
+use crate::names::plain;
+use crate::parse::Options;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+/// `program` is `None` if the source could not be read.
+pub(super) fn module(
+    options: &Options,
+    module: &syn::ItemMod,
+    program: Option<&Program<'_>>,
+    plan: &Plan<'_>,
+    declared: &TokenStream,
+) -> TokenStream {
+    let (clbind, generics) = (&options.clbind, &options.generic_params);
+    let mut items = quote! {
+        #[allow(unused_imports, clippy::wildcard_imports)]
+        use super::*;
+        #[allow(unused_imports, clippy::wildcard_imports)]
+        use #clbind::*;
+        #declared
+    };
+    let build = match program {
+        Some(program) => {
+            items.extend(records::all(program, &plan.type_names));
+            items.extend(enums::all(program, &plan.type_names));
+            items.extend(functions(program, plan));
+            let instance = program.instance();
+            quote!(#clbind::__private::program(queue, #instance))
+        }
+        None => quote!(::core::unreachable!("{queue:?}")),
+    };
+    items.extend(quote! {
+        /// Builds this module's program for the queue's device, ahead of the first launch.
+        ///
+        /// # Errors
+        /// If the device's compiler refuses it.
+        #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
+        pub fn program<#(#generics),*>(queue: &#clbind::Queue) -> #clbind::Result<#clbind::Program> {
+            #build
+        }
+    });
+    let mut module = module.clone();
+    if let Some((_, own)) = &mut module.content {
+        own.push(syn::Item::Verbatim(items));
+    }
+    module.into_token_stream()
+}
+
+fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {
+    let names = &plan.type_names;
+    // In a parameter, the name of a constant or a tuple struct in scope would be a pattern.
+    let may_be_pattern = |name: &&Ident| {
+        plain(name)
+            .trim_start_matches('_')
+            .starts_with(char::is_uppercase)
+            || names.enums.iter().any(|naming| naming.name == **name)
+    };
+    let function = |inferred| {
+        let (function, parameters) = inferred::function(program, names, inferred);
+        let name = &inferred.name;
+        let shadows: Vec<_> = parameters
+            .iter()
+            .filter(|p| *p != name)
+            .filter(may_be_pattern)
+            .collect();
+        if shadows.is_empty() {
+            return function;
+        }
+        let scope = format_ident!("__clbind_{}", plain(name));
+        quote! {
+            #[allow(dead_code, non_snake_case, unused_imports, clippy::wildcard_imports)]
+            mod #scope {
+                use super::*;
+                #(fn #shadows() {})*
+                #function
+            }
+            #[allow(unused_imports)]
+            pub use #scope::#name;
+        }
+    };
+    plan.inferred.iter().map(function).collect()
+}

@@ -1,0 +1,272 @@
+//! The constants that describe a program to the runtime.
+
+use super::types::{number, variant};
+use crate::check::{Plan, Sound};
+use crate::names::{Namespace, plain};
+use crate::parse::{Input, Options};
+use crate::read::{Inline, Reading, Readings};
+use crate::spelling;
+use clbind_syntax::{Layout, ParameterKind, Record, Type, Unit};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+
+/// A reading that succeeded.
+pub(super) struct Program<'a> {
+    pub options: &'a Options,
+    pub reading: &'a Reading,
+    pub unit: &'a Unit,
+    pub bound: &'a [Sound<'a>],
+    pub inline: &'a Inline,
+    /// The hidden type whose functions give the description.
+    pub holder: Ident,
+    /// For each record, the generics that it depends on.
+    pub record_generics: Vec<Vec<Ident>>,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn new(
+        input: &'a Input,
+        readings: &'a Readings,
+        plan: &'a Plan<'a>,
+        index: usize,
+        holder: Ident,
+    ) -> Option<Self> {
+        let reading = &readings.all[index];
+        let mut program = Self {
+            options: &input.options,
+            reading,
+            unit: reading.unit.as_ref()?,
+            bound: &plan.bound[index],
+            inline: &readings.inline,
+            holder,
+            record_generics: Vec::new(),
+        };
+        for record in &program.unit.records {
+            let is_used = |g: &&_| record.fields.iter().any(|f| program.depends_on(&f.ty, g));
+            let used = reading
+                .generics
+                .iter()
+                .filter(is_used)
+                .map(|g| g.name.clone());
+            let used = used.collect();
+            program.record_generics.push(used);
+        }
+        Some(program)
+    }
+
+    pub(super) fn private(&self) -> TokenStream {
+        let clbind = &self.options.clbind;
+        quote!(#clbind::__private)
+    }
+
+    /// An expression for the program, under the generics of the function that it stands in.
+    pub(super) fn instance(&self) -> TokenStream {
+        let (holder, generics) = (&self.holder, Self::pass(&self.reading.generics));
+        quote!(#holder::instance #generics())
+    }
+
+    pub(super) fn description(&self) -> TokenStream {
+        let (private, holder, source) = (self.private(), &self.holder, self.source());
+        let records = (0..self.unit.records.len()).map(|index| self.record(index));
+        let kernels = self.bound.iter().map(|sound| self.kernel(sound));
+        let params = self.declare(&self.reading.generics);
+        let generics = self.reading.generics.iter().map(|generic| {
+            let (name, text) = (&generic.name, plain(&generic.name));
+            let shape = self.shape_of(name);
+            match &generic.const_type {
+                None => quote!((#text, #private::Generic::Type(#shape))),
+                Some(ty) => quote!((#text, #private::Generic::Number(
+                    #private::constant::<#ty>(#name as ::core::primitive::i128)
+                ))),
+            }
+        });
+        let host_types = self.options.types.iter().map(|(name, ty)| {
+            let (name, shape) = (plain(name), self.shape_of(ty));
+            quote!((#name, #shape))
+        });
+        quote! {
+            struct #holder;
+
+            #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
+            #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+            impl #holder {
+                const fn source() -> &'static #private::Source {
+                    static SOURCE: #private::Source = #source;
+                    &SOURCE
+                }
+
+                #(#records)*
+
+                // One copy for each instantiation: its address is what queues know it by.
+                #[inline(never)]
+                fn instance #params() -> &'static #private::Instance {
+                    const {
+                        &#private::Instance {
+                            source: #holder::source(),
+                            generics: &[#(#generics),*],
+                            host_types: &[#(#host_types),*],
+                            kernels: &[#(#kernels),*],
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn source(&self) -> TokenStream {
+        let (private, embedded) = (self.private(), &self.unit.embedded);
+        let (text, file_names, options) =
+            (&embedded.text, &embedded.file_names, &self.options.compiler);
+        let runs = embedded.runs.iter().map(|run| {
+            let (start, file, line) = (run.start, run.file, run.line);
+            let from = match run.included_from {
+                Some((run, line)) => quote!(Some((#run, #line))),
+                None => quote!(None),
+            };
+            quote!(#private::Run {
+                start: #start, file: #file, line: #line, included_from: ::core::option::Option::#from
+            })
+        });
+        let inline_file = &self.inline.file;
+        let anchors = self.inline.anchors.iter().map(|anchor| {
+            let ((a, b), (c, d)) = (anchor.text, anchor.file);
+            quote!(#private::Anchor { text: (#a, #b), file: (#c, #d) })
+        });
+        let macro_names = self.unit.macro_names.join(" ");
+        let has_type_generic = self.reading.generics.iter().any(|g| g.const_type.is_none());
+        let declared_names = match has_type_generic || !self.options.types.is_empty() {
+            true => self.unit.declared_names.join(" "),
+            false => String::new(),
+        };
+        let launch_macros = self.reading.launch_macros.iter().map(plain);
+        quote!(#private::Source {
+            text: #text,
+            file_names: &[#(#file_names),*],
+            runs: &[#(#runs),*],
+            inline: (#inline_file, &[#(#anchors),*]),
+            options: #options,
+            macro_names: #macro_names,
+            declared_names: #declared_names,
+            launch_macros: &[#(#launch_macros),*],
+        })
+    }
+
+    fn kernel(&self, Sound { kernel, kinds }: &Sound<'_>) -> TokenStream {
+        let (private, name) = (self.private(), &kernel.name);
+        let parameters = kernel
+            .parameters
+            .iter()
+            .zip(kinds)
+            .map(|(parameter, kind)| {
+                let passing = match kind {
+                    ParameterKind::Value(ty) => {
+                        let shape = self.device_shape(ty);
+                        quote!(Value(#shape))
+                    }
+                    ParameterKind::Pointer(pointer) => {
+                        let (space, element) =
+                            (variant(pointer.space), self.device_shape(&pointer.element));
+                        let (is_const, is_volatile) = (pointer.is_const, pointer.is_volatile);
+                        quote!(Pointer {
+                            space: #private::Space::#space,
+                            is_const: #is_const,
+                            is_volatile: #is_volatile,
+                            element: #element,
+                        })
+                    }
+                    ParameterKind::Image(kind, access) => {
+                        let (kind, access) = (variant(kind), variant(access));
+                        quote!(Image(#private::ImageKind::#kind, #private::Access::#access))
+                    }
+                    ParameterKind::Sampler => quote!(Sampler),
+                };
+                let name = &parameter.name;
+                quote!(#private::Parameter { name: #name, passing: #private::Passing::#passing })
+            });
+        quote!(#private::Kernel { name: #name, parameters: &[#(#parameters),*] })
+    }
+
+    fn record(&self, index: usize) -> TokenStream {
+        let (private, record) = (self.private(), &self.unit.records[index]);
+        let (is_union, title) = (record.is_union, spelling::title(&record.names));
+        let keyword = if is_union { "union" } else { "struct" };
+        let spelling = spelling::in_source(keyword, &record.names).unwrap_or_default();
+        let title = title.unwrap_or(keyword);
+        let fields = field_names(record)
+            .into_iter()
+            .zip(&record.fields)
+            .enumerate();
+        let fields = fields.map(|(i, (name, field))| {
+            let offset = number(match &record.layout {
+                Layout::Fixed { offsets, .. } => offsets[i],
+                Layout::Open { .. } => 0,
+            });
+            let shape = self.device_shape(&field.ty);
+            let anonymous = field.name.is_none().then(|| quote!(.anonymous()));
+            quote!(#private::Field::new(#name, #offset, #shape) #anonymous)
+        });
+        let mut fields = quote!([#(#fields),*]);
+        let shape = match record.layout {
+            Layout::Fixed { size, align, .. } => {
+                let (size, align) = (number(size), number(align));
+                quote!(record((#title, #spelling), #is_union, const { &#fields }, #size, #align))
+            }
+            Layout::Open { pack, min_align } => {
+                let (pack, align) = (
+                    number(pack.unwrap_or(1 << 30)),
+                    number(min_align.unwrap_or(1)),
+                );
+                if !is_union {
+                    fields = quote!(#private::Field::placed(#fields, #pack));
+                }
+                quote!(open_record((#title, #spelling), #is_union, const { &#fields }, #pack, #align))
+            }
+        };
+        let function = format_ident!("record_{index}");
+        let params = self.declare(self.generics_of(&Type::Record(index)));
+        quote! {
+            const fn #function #params() -> &'static #private::Shape {
+                const { &#private::Shape::#shape }
+            }
+        }
+    }
+
+    /// Has rustc compare a host shape with the device's. An error underlines `span`.
+    pub(super) fn comparison(
+        &self,
+        (introduction, written, is_pointer): (&str, &str, bool),
+        host_shape: &TokenStream,
+        device: &Type,
+        span: (Span, Span),
+    ) -> TokenStream {
+        let (private, device) = (self.private(), self.device_shape(device));
+        let site = quote!(&#private::Site { device: #introduction, host: #written, is_pointer: #is_pointer });
+        self.call_at(span, "check_type", &quote!(#site, #host_shape, #device))
+    }
+
+    /// A call of a hidden function, which rustc sees as reaching from one span to the other.
+    pub(super) fn call_at(
+        &self,
+        (start, end): (Span, Span),
+        function: &str,
+        arguments: &TokenStream,
+    ) -> TokenStream {
+        let mut path: Vec<_> = self.private().into_iter().collect();
+        for token in &mut path {
+            token.set_span(start);
+        }
+        let (function, arguments) = (
+            Ident::new(function, start),
+            quote_spanned!(end=> (#arguments)),
+        );
+        quote_spanned!(start=> #(#path)*::#function #arguments)
+    }
+}
+
+/// The names of a record's fields, with one made up for each anonymous member.
+pub(super) fn field_names(record: &Record) -> Vec<String> {
+    let mut taken = Namespace::with(record.fields.iter().filter_map(|field| field.name.clone()));
+    let mut anonymous = (0..).map(|i| plain(&taken.claim(&format!("anonymous{i}"))));
+    let name = |field: &clbind_syntax::Field| field.name.clone().or_else(|| anonymous.next());
+    record.fields.iter().filter_map(name).collect()
+}

@@ -1,0 +1,209 @@
+//! Rust structs and unions for those that a module's kernels take.
+
+use super::docs;
+use super::layout::Recipe;
+use super::program::{Program, field_names};
+use super::types::number;
+use crate::check::{Naming, TypeNames};
+use crate::derive::record_shape;
+use crate::names::{Namespace, plain};
+use crate::spelling::{self, innermost, size_and_align};
+use clbind_syntax::{Record, Type};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
+    let (mut items, mut is_pod) = (TokenStream::new(), Vec::new());
+    for (index, (record, naming)) in program.unit.records.iter().zip(&names.records).enumerate() {
+        let ty = Type::Record(index);
+        is_pod.push(!naming.is_users && has_no_padding(program, &ty, record, &is_pod));
+        if names.lacks(&ty) {
+            continue;
+        }
+        if !naming.is_users {
+            items.extend(definition(program, names, index, is_pod[index]));
+        }
+        items.extend(aliases_and_proof(program, names, naming, &ty));
+    }
+    items
+}
+
+/// The type's other names, and rustc's comparison of it with the source's unless it is generic.
+pub(super) fn aliases_and_proof(
+    program: &Program<'_>,
+    names: &TypeNames,
+    naming: &Naming,
+    ty: &Type,
+) -> TokenStream {
+    let (Naming { name, aliases, .. }, generics) = (naming, program.generics_of(ty));
+    let (params, target) = (
+        program.declare(generics.iter().copied()),
+        program.rust_type(names, ty),
+    );
+    let doc = format!(" Another name of `{name}` in the source.");
+    let introduction = format!("the source declares `{}`", plain(name));
+    let proof = generics.is_empty().then(|| {
+        let site = (&*introduction, &*format!("{} in Rust", plain(name)), false);
+        let check = program.comparison(
+            site,
+            &program.shape_of(&target),
+            ty,
+            (name.span(), name.span()),
+        );
+        quote!(const _: () = #check;)
+    });
+    quote! {
+        #(
+            #[doc = #doc]
+            #[allow(dead_code, non_camel_case_types, non_upper_case_globals, private_interfaces)]
+            #[allow(type_alias_bounds, clippy::upper_case_acronyms)]
+            pub type #aliases #params = #target;
+        )*
+        #proof
+    }
+}
+
+fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[bool]) -> bool {
+    let size = |ty| size_and_align(program.unit, ty).map(|(size, _)| size);
+    let sizes: Option<u64> = record.fields.iter().map(|field| size(&field.ty)).sum();
+    let holds_pod = |ty| !matches!(innermost(ty), Type::Record(inner) if !is_pod[*inner]);
+    let is_filled = sizes.is_some() && sizes == size(ty);
+    !record.is_union && is_filled && record.fields.iter().all(|field| holds_pod(&field.ty))
+}
+
+fn definition(program: &Program<'_>, names: &TypeNames, index: usize, is_pod: bool) -> TokenStream {
+    let (record, this) = (&program.unit.records[index], Type::Record(index));
+    let (clbind, private) = (&program.options.clbind, program.private());
+    let (recipe, device_names) = (Recipe::new(program.unit, record), field_names(record));
+    let mut namespace = Namespace::default();
+    let idents = namespace.claim_all(&device_names);
+    let (mut fields, mut shapes, mut foreign) = (TokenStream::new(), Vec::new(), Vec::new());
+    let mut paddings = (0..).map(|i| namespace.claim(&format!("_pad{i}")));
+    for (i, (field, placement)) in record.fields.iter().zip(&recipe.fields).enumerate() {
+        let bytes = |count| {
+            let count = number(count);
+            quote!([::core::primitive::u8; #count])
+        };
+        if placement.padding > 0 {
+            let (name, ty) = (paddings.next(), bytes(placement.padding));
+            fields
+                .extend(quote!(#[doc = " Padding, which the device never sees."] pub #name: #ty,));
+        }
+        let mut ty = placement
+            .as_bytes
+            .map_or_else(|| program.rust_type(names, &field.ty), bytes);
+        if !matches!(
+            innermost(&field.ty),
+            Type::Scalar(_) | Type::Spelled(..) | Type::Vector(..)
+        ) {
+            foreign.push(ty.clone());
+            if recipe.is_packed() {
+                ty = quote!(#private::Unaligned<#ty>);
+            }
+        }
+        let form = if placement.as_bytes.is_some() {
+            "The bytes of the"
+        } else {
+            "The"
+        };
+        let (ident, spelled) = (&idents[i], spelling::device(program.unit, &field.ty));
+        let doc = format!(" {form} `{spelled}` called `{}`.", device_names[i]);
+        fields.extend(quote!(#[doc = #doc] pub #ident: #ty,));
+        shapes.push((
+            device_names[i].clone(),
+            quote!(#ident),
+            program.host_shape(names, &field.ty),
+        ));
+    }
+
+    let (name, repr, ty) = (
+        &names.records[index].name,
+        recipe.repr(),
+        program.rust_type(names, &this),
+    );
+    let params = program.declare(program.generics_of(&this));
+    let (what, keyword) = if record.is_union {
+        ("union", quote!(union))
+    } else {
+        ("struct", quote!(struct))
+    };
+    let docs = docs::of_type(program, what, record.comment.as_deref(), &record.location);
+    let shape = record_shape(clbind, &plain(name), record.is_union, &shapes);
+    let header = |of: TokenStream| quote!(#[automatically_derived] impl #params #of for #ty);
+    let comparable = comparable(&header, name, record, &idents, &foreign, recipe.is_packed());
+    let default = header(quote!(::core::default::Default));
+    let pod = is_pod.then(|| quote!(unsafe impl #clbind::bytemuck::Pod for #ty {}));
+    // The impls are sound as every field is a `DeviceType`, and the shape is measured by rustc.
+    quote! {
+        #docs
+        #repr
+        #[derive(::core::clone::Clone, ::core::marker::Copy)]
+        #[allow(dead_code, non_camel_case_types, non_snake_case, non_upper_case_globals, private_interfaces)]
+        #[allow(clippy::pub_underscore_fields, clippy::upper_case_acronyms, clippy::struct_field_names)]
+        #[allow(clippy::doc_markdown)]
+        pub #keyword #name #params { #fields }
+
+        #[allow(non_camel_case_types, non_upper_case_globals)]
+        const _: () = {
+            unsafe impl #params #clbind::DeviceType for #ty {
+                const SHAPE: &'static #private::Shape = #shape;
+            }
+            unsafe impl #params #clbind::bytemuck::Zeroable for #ty {}
+            #pod
+            #default {
+                fn default() -> Self {
+                    #private::zeroed()
+                }
+            }
+            #comparable
+        };
+    }
+}
+
+/// `Debug` and `PartialEq`, without the padding, wherever the `foreign` field types have them.
+fn comparable(
+    header: &dyn Fn(TokenStream) -> TokenStream,
+    name: &Ident,
+    record: &Record,
+    fields: &[Ident],
+    foreign: &[TokenStream],
+    is_packed: bool,
+) -> TokenStream {
+    let (debug, equal) = (quote!(::core::fmt::Debug), quote!(::core::cmp::PartialEq));
+    let (debug_header, equal_header, name) =
+        (header(debug.clone()), header(equal.clone()), plain(name));
+    let signature =
+        quote!(fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result);
+    if record.is_union {
+        return quote!(#debug_header { #signature { f.debug_struct(#name).finish_non_exhaustive() } });
+    }
+    // A packed field cannot be borrowed, only copied.
+    let of = |owner: TokenStream| -> Vec<_> {
+        let place = |field| {
+            if is_packed {
+                quote!(&{ #owner.#field })
+            } else {
+                quote!(&#owner.#field)
+            }
+        };
+        fields.iter().map(place).collect()
+    };
+    let (labels, ours, theirs) = (
+        fields.iter().map(plain),
+        of(quote!(self)),
+        of(quote!(other)),
+    );
+    // The lifetime makes a bound that does not hold a missing impl, not an error.
+    quote! {
+        #debug_header where #(for<'any> #foreign: #debug),* {
+            #signature {
+                f.debug_struct(#name) #(.field(#labels, #ours))* .finish()
+            }
+        }
+        #equal_header where #(for<'any> #foreign: #equal),* {
+            fn eq(&self, other: &Self) -> ::core::primitive::bool {
+                #(#equal::eq(#ours, #theirs))&&*
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! A function's attributes, as data for the runtime.
+
+use crate::check::{Formula, Node, Quantity, Rule, Rules};
+use crate::names::plain;
+use crate::parse::GridAttribute;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+/// The runtime's `Function`.
+pub(super) fn function(
+    private: &TokenStream,
+    slot: usize,
+    is_safe: bool,
+    rules: &Rules<'_>,
+) -> TokenStream {
+    let list = |list: &[Rule]| {
+        let list = list.iter().map(|r| rule(private, rules, r));
+        quote!(&[#(#list),*])
+    };
+    let (before, after) = (list(&rules.before_grid), list(&rules.after_grid));
+    let needs_local_size = rules.needs_local_size();
+    quote!(#private::Function {
+        kernel: #slot,
+        is_safe: #is_safe,
+        before_grid: #before,
+        after_grid: #after,
+        needs_local_size: #needs_local_size,
+    })
+}
+
+/// The runtime's `GridRule`.
+pub(super) fn grid(private: &TokenStream, grid: &GridAttribute, rules: &Rules<'_>) -> TokenStream {
+    let (attribute, round_up) = (grid_text(grid, rules), grid.round_up);
+    let global = rules.global.iter().map(|f| formula(private, &attribute, f));
+    let local = rules.local.iter().map(|f| formula(private, &attribute, f));
+    quote!(#private::GridRule { global: &[#(#global),*], local: &[#(#local),*], round_up: #round_up })
+}
+
+pub(super) fn grid_text(grid: &GridAttribute, rules: &Rules<'_>) -> String {
+    let texts = |list: &[Formula]| list.iter().map(|f| f.text.clone()).collect::<Vec<_>>();
+    let mut parts = texts(&rules.global);
+    if !rules.local.is_empty() {
+        parts.push(format!("local({})", texts(&rules.local).join(", ")));
+    }
+    parts.extend(grid.round_up.then(|| "round_up".to_owned()));
+    format!("#[grid({})]", parts.join(", "))
+}
+
+fn rule(private: &TokenStream, rules: &Rules<'_>, rule: &Rule) -> TokenStream {
+    let written = |name: &str, f: &Formula| formula(private, &format!("#[{name}({})]", f.text), f);
+    match rule {
+        Rule::Value(index, value) => {
+            let (name, value) = (
+                plain(&rules.arguments[*index].name),
+                written("value", value),
+            );
+            quote!(#private::Rule::Value { argument: #index, name: #name, formula: #value })
+        }
+        Rule::Length(index, least) => {
+            let argument = rules.arguments[*index];
+            let (name, least) = (plain(&argument.name), written("len", least));
+            let or_null = argument
+                .length
+                .as_ref()
+                .is_some_and(|length| length.or_null);
+            quote!(#private::Rule::Length { argument: #index, name: #name, formula: #least, or_null: #or_null })
+        }
+        Rule::Requires(condition) => {
+            let condition = written("requires", condition);
+            quote!(#private::Rule::Requires(#condition))
+        }
+    }
+}
+
+fn formula(private: &TokenStream, attribute: &str, formula: &Formula) -> TokenStream {
+    let expr = expr(private, formula);
+    quote!(#private::Formula { attribute: #attribute, expr: #expr })
+}
+
+fn expr(private: &TokenStream, formula: &Formula) -> TokenStream {
+    match &formula.node {
+        Node::Literal(value) => quote!(&#private::Expr::Literal(#value)),
+        Node::Binary(left, operator, right) => {
+            let (left, right) = (expr(private, left), expr(private, right));
+            let operator = format_ident!("{operator}");
+            quote!(&#private::Expr::Binary(#left, #private::Operator::#operator, #right))
+        }
+        Node::Quantity(quantity) => {
+            let quantity = match quantity {
+                Quantity::Argument(i) => quote!(Argument(#i)),
+                Quantity::Length(i) => quote!(Length(#i)),
+                Quantity::Generic(i) => quote!(Generic(#i)),
+                Quantity::Items => quote!(Items),
+                Quantity::Global(d) => quote!(Global(#d)),
+                Quantity::Local(d) => quote!(Local(#d)),
+                Quantity::Groups(d) => quote!(Groups(#d)),
+            };
+            let text = &formula.text;
+            quote!(&#private::Expr::Quantity(#text, #private::Quantity::#quantity))
+        }
+    }
+}

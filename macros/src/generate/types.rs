@@ -1,0 +1,194 @@
+//! A device's type as a Rust type, and as a description of its bytes.
+
+use super::program::Program;
+use crate::check::TypeNames;
+use crate::names::{mentions, plain};
+use crate::parse::Generic;
+use crate::spelling;
+use clbind_syntax::{Length, Scalar, Type};
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+/// A variant of one of clbind's enums, which `Debug` names.
+pub(super) fn variant(value: impl std::fmt::Debug) -> proc_macro2::Ident {
+    format_ident!("{}", format!("{value:?}"))
+}
+
+pub(super) fn number(value: u64) -> Literal {
+    Literal::u64_unsuffixed(value)
+}
+
+impl Program<'_> {
+    /// The generics that a type depends on, in the order of their declaration.
+    pub(super) fn generics_of(&self, ty: &Type) -> Vec<&Generic> {
+        let all = self.reading.generics.iter();
+        all.filter(|generic| self.depends_on(ty, generic)).collect()
+    }
+
+    pub(super) fn depends_on(&self, ty: &Type, generic: &Generic) -> bool {
+        let is_it = |name: &String| *name == plain(&generic.name);
+        match ty {
+            Type::Generic(name) => is_it(name),
+            Type::Array(_, Length::Generic(name)) if is_it(name) => true,
+            Type::Array(element, _) => self.depends_on(element, generic),
+            Type::Record(index) => self.record_generics[*index].contains(&generic.name),
+            Type::Host(name) => mentions(
+                self.options.host_type(name).to_token_stream(),
+                &generic.name,
+            ),
+            _ => false,
+        }
+    }
+
+    /// `<TYPE: DeviceType, const N: usize>`.
+    pub(super) fn declare<'g>(
+        &self,
+        generics: impl IntoIterator<Item = &'g Generic>,
+    ) -> TokenStream {
+        let clbind = &self.options.clbind;
+        let declare = |Generic {
+                           name, const_type, ..
+                       }: &Generic| match const_type {
+            Some(ty) => quote!(const #name: #ty),
+            None => quote!(#name: #clbind::DeviceType),
+        };
+        let params: Vec<_> = generics.into_iter().map(declare).collect();
+        if params.is_empty() {
+            quote!()
+        } else {
+            quote!(<#(#params),*>)
+        }
+    }
+
+    /// `::<TYPE, N>`.
+    pub(super) fn pass<'g>(generics: impl IntoIterator<Item = &'g Generic>) -> TokenStream {
+        let names: Vec<_> = generics.into_iter().map(|generic| &generic.name).collect();
+        if names.is_empty() {
+            quote!()
+        } else {
+            quote!(::<#(#names),*>)
+        }
+    }
+
+    fn generic_name(&self, name: &str) -> TokenStream {
+        self.reading
+            .generic(name)
+            .map(|g| &g.name)
+            .to_token_stream()
+    }
+
+    pub(super) fn scalar_type(&self, scalar: Scalar) -> TokenStream {
+        let (clbind, name) = (
+            &self.options.clbind,
+            format_ident!("{}", scalar.host_name()),
+        );
+        match scalar {
+            Scalar::Half => quote!(#clbind::half::#name),
+            _ => quote!(::core::primitive::#name),
+        }
+    }
+
+    pub(super) fn rust_type(&self, names: &TypeNames, ty: &Type) -> TokenStream {
+        let clbind = &self.options.clbind;
+        match ty {
+            Type::Void => self.scalar_type(Scalar::Uchar),
+            Type::Address => self.scalar_type(Scalar::Ulong),
+            Type::Scalar(scalar) | Type::Spelled(_, scalar) => self.scalar_type(*scalar),
+            Type::Vector(scalar, lanes) => {
+                let name = format_ident!("{}", spelling::vector(*scalar, *lanes));
+                quote!(#clbind::#name)
+            }
+            Type::Array(element, length) => {
+                let element = self.rust_type(names, element);
+                let len = match length {
+                    Length::Fixed(len) => number(*len).to_token_stream(),
+                    Length::Generic(name) => self.generic_name(name),
+                };
+                quote!([#element; #len])
+            }
+            Type::Record(index) => {
+                let (name, generics) = (
+                    &names.records[*index].name,
+                    Self::pass(self.generics_of(ty)),
+                );
+                quote!(#name #generics)
+            }
+            Type::Enum(index) => names.enums[*index].name.to_token_stream(),
+            Type::Generic(name) => self.generic_name(name),
+            Type::Host(name) => self.options.host_type(name).to_token_stream(),
+        }
+    }
+
+    /// The shape of a type as the source has it.
+    pub(super) fn device_shape(&self, ty: &Type) -> TokenStream {
+        let (private, holder) = (self.private(), &self.holder);
+        let scalar = |scalar: Scalar| {
+            let name = variant(scalar);
+            quote!(#private::Scalar::#name)
+        };
+        let host = |ty: TokenStream| {
+            let shape = self.shape_of(&ty);
+            quote!(host(#shape))
+        };
+        let constructor = match ty {
+            Type::Void => quote!(void()),
+            Type::Address => quote!(opaque(#private::Scalar::Ulong)),
+            Type::Enum(index) => {
+                let source = &self.unit.enums[*index];
+                let kind = scalar(source.integer);
+                match spelling::in_source("enum", &source.names) {
+                    Some(spelling) => quote!(spelled(#spelling, #kind)),
+                    None => quote!(opaque(#kind)),
+                }
+            }
+            Type::Scalar(kind) => {
+                let kind = scalar(*kind);
+                quote!(scalar(#kind))
+            }
+            Type::Spelled(spelling, kind) => {
+                let kind = scalar(*kind);
+                quote!(spelled(#spelling, #kind))
+            }
+            Type::Vector(kind, lanes) => {
+                let kind = scalar(*kind);
+                quote!(vector(#kind, #lanes))
+            }
+            Type::Array(element, len) => return self.array_shape(&self.device_shape(element), len),
+            Type::Record(index) => {
+                let (function, generics) = (
+                    format_ident!("record_{index}"),
+                    Self::pass(self.generics_of(ty)),
+                );
+                return quote!(#holder::#function #generics());
+            }
+            Type::Generic(name) => host(self.generic_name(name)),
+            Type::Host(name) => host(self.options.host_type(name).to_token_stream()),
+        };
+        quote!(const { &#private::Shape::#constructor })
+    }
+
+    /// The shape of a type as Rust has it. Unlike Rust's own arrays, these may be empty.
+    pub(super) fn host_shape(&self, names: &TypeNames, ty: &Type) -> TokenStream {
+        match ty {
+            Type::Array(element, len) => self.array_shape(&self.host_shape(names, element), len),
+            _ => self.shape_of(&self.rust_type(names, ty)),
+        }
+    }
+
+    pub(super) fn shape_of(&self, ty: &impl ToTokens) -> TokenStream {
+        let clbind = &self.options.clbind;
+        quote!(<#ty as #clbind::DeviceType>::SHAPE)
+    }
+
+    fn array_shape(&self, element: &TokenStream, length: &Length) -> TokenStream {
+        let private = self.private();
+        let len = match length {
+            Length::Fixed(len) => number(*len).to_token_stream(),
+            Length::Generic(name) => {
+                let name = self.generic_name(name);
+                quote!(#name as ::core::primitive::usize)
+            }
+        };
+        quote!(const { &#private::Shape::array(#element, #len) })
+    }
+}

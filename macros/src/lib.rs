@@ -1,0 +1,29 @@
+//! The macros of [clbind](https://docs.rs/clbind). Depend on `clbind`, which re-exports them.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod derive;
+mod errors;
+mod generate;
+mod names;
+mod parse;
+mod read;
+mod spelling;
+
+use proc_macro::TokenStream;
+
+#[doc = include_str!("kernel.md")]
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    let input = parse::input(options.into(), item.into());
+    let readings = read::readings(&input);
+    let plan = check::plan(&input, &readings);
+    generate::output(&input, &readings, &plan).into()
+}
+
+#[doc = include_str!("derive.md")]
+#[proc_macro_derive(DeviceType, attributes(clbind))]
+pub fn derive_device_type(item: TokenStream) -> TokenStream {
+    derive::output(item.into()).into()
+}

@@ -1,0 +1,53 @@
+//! The entries of `define(...)`.
+
+use crate::names::plain;
+use clbind_syntax::{Define, Number, Scalar};
+use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::{Lit, LitStr, Token};
+
+pub(super) fn parse(input: ParseStream<'_>) -> syn::Result<(Define, Span)> {
+    let span = input.span();
+    let head = match input.parse::<Option<LitStr>>()? {
+        Some(head) => head.value(),
+        None => plain(&Ident::parse_any(input)?),
+    };
+    let text = match input.parse::<Option<Token![=]>>()? {
+        // As `-D NAME` does.
+        None => "1".to_owned(),
+        Some(_) => text(&input.parse()?)?,
+    };
+    Ok((Define { head, text }, span))
+}
+
+fn text(literal: &Lit) -> syn::Result<String> {
+    let (digits, suffix) = match literal {
+        Lit::Str(text) => return Ok(text.value()),
+        Lit::Bool(flag) => return Ok(u8::from(flag.value).to_string()),
+        Lit::Int(number) => (number.base10_digits(), number.suffix()),
+        Lit::Float(number) => (number.base10_digits(), number.suffix()),
+        _ => {
+            let message = "a macro's value is a number, `true`, `false`, or a string with its text";
+            return Err(syn::Error::new_spanned(literal, message));
+        }
+    };
+    let scalar = match suffix {
+        // Left as it is, so that it also serves `##`: `float ## WIDTH`.
+        "" if digits.starts_with('-') => return Ok(format!("({digits})")),
+        "" => return Ok(digits.to_owned()),
+        "usize" => Some(Scalar::Ulong),
+        "isize" => Some(Scalar::Long),
+        _ => Scalar::ALL.into_iter().find(|s| s.host_name() == suffix),
+    };
+    let float = |scalar, bits| Number { scalar, bits };
+    let number = scalar.and_then(|scalar| match scalar {
+        Scalar::Float => Some(float(scalar, digits.parse::<f32>().ok()?.to_bits().into())),
+        Scalar::Double => Some(float(scalar, digits.parse::<f64>().ok()?.to_bits())),
+        _ => Number::integer(scalar, digits.parse().ok()?),
+    });
+    number.map(|number| number.to_string()).ok_or_else(|| {
+        let message = format!("{digits} is no `{suffix}` that OpenCL C has: change its suffix");
+        syn::Error::new_spanned(literal, message)
+    })
+}

@@ -1,0 +1,246 @@
+//! A function that the user declared.
+
+use super::attributes::{self, GridAttribute, LengthAttribute};
+use crate::errors::Errors;
+use crate::names::{mentions, plain};
+use crate::spelling;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Expr, FnArg, ForeignItemFn, GenericParam, Pat, Safety, Type, Visibility};
+
+pub struct Declared {
+    /// Those that are not clbind's.
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub safety: Safety,
+    pub name: Ident,
+    pub syntax_generics: syn::Generics,
+    pub generics: Vec<Generic>,
+    pub parameters: Vec<DeclaredParameter>,
+    pub parentheses: Span,
+    pub kernel_name: (String, Span),
+    pub grid: Option<GridAttribute>,
+    /// It has `#[grid]`, even if that could not be parsed.
+    pub has_grid: bool,
+    pub requires: Vec<Expr>,
+    pub errors: Errors,
+}
+
+pub struct DeclaredParameter {
+    pub name: Ident,
+    pub ty: Type,
+    pub length: Option<LengthAttribute>,
+    pub value: Option<Expr>,
+    pub define: Option<Ident>,
+    pub read_only: Option<Span>,
+}
+
+/// A type or const generic, which becomes a macro.
+#[derive(Clone)]
+pub struct Generic {
+    pub name: Ident,
+    /// `None` for a type.
+    pub const_type: Option<Type>,
+    /// The last names of a type's bounds.
+    pub bounds: Vec<String>,
+}
+
+impl Generic {
+    pub(super) fn all<'a>(
+        params: impl IntoIterator<Item = &'a GenericParam>,
+        errors: &mut Errors,
+    ) -> Vec<Self> {
+        let mut generics = Vec::new();
+        for param in params {
+            let (name, const_type, bounds) = match param {
+                GenericParam::Lifetime(_) => continue,
+                GenericParam::Type(ty) => (&ty.ident, None, trait_names(&ty.bounds)),
+                GenericParam::Const(number) => (&number.ident, Some(number.ty.clone()), Vec::new()),
+            };
+            attributes::check_macro_name(name, errors);
+            generics.push(Self {
+                name: name.clone(),
+                const_type,
+                bounds,
+            });
+        }
+        generics
+    }
+
+    pub(super) fn check_bounds(generics: &[Self], errors: &mut Errors) {
+        let unbounded = generics
+            .iter()
+            .filter(|g| g.const_type.is_none() && g.bounds.is_empty());
+        for Self { name, .. } in unbounded {
+            let message = format!(
+                "`{name}` needs a bound that says it can cross to the device: write `{name}: \
+                 Scalar`, or `Integer`, `Float` or `DeviceType`"
+            );
+            errors.on(name, message);
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let ty = |generic: &Self| generic.const_type.as_ref().map(spelling::rust);
+        self.name == other.name && ty(self) == ty(other)
+    }
+}
+
+fn trait_names<'a>(bounds: impl IntoIterator<Item = &'a syn::TypeParamBound>) -> Vec<String> {
+    let names = bounds.into_iter().filter_map(|bound| match bound {
+        syn::TypeParamBound::Trait(bound) => bound.path.segments.last(),
+        _ => None,
+    });
+    names.map(|name| name.ident.to_string()).collect()
+}
+
+/// A function that ends in `;`, or in a body, whose span is given too.
+pub(super) fn parse(tokens: TokenStream) -> Option<(ForeignItemFn, Option<Span>)> {
+    let mut tokens: Vec<_> = tokens.into_iter().collect();
+    let body = match tokens.pop()? {
+        TokenTree::Group(body) => Some(body.span()),
+        _ => None,
+    };
+    Some((syn::parse2(quote!(#(#tokens)*;)).ok()?, body))
+}
+
+impl Declared {
+    pub(super) fn new(function: ForeignItemFn, body: Option<Span>, is_in_block: bool) -> Self {
+        let mut errors = Errors::default();
+        check_signature(&function.sig, body, is_in_block, &mut errors);
+        let signature = function.sig;
+        let mut generics = Generic::all(&signature.generics.params, &mut errors);
+        for predicate in signature
+            .generics
+            .where_clause
+            .iter()
+            .flat_map(|c| &c.predicates)
+        {
+            if let syn::WherePredicate::Type(predicate) = predicate {
+                let bounded = spelling::rust(&predicate.bounded_ty);
+                for generic in generics.iter_mut().filter(|g| g.name == bounded) {
+                    generic.bounds.extend(trait_names(&predicate.bounds));
+                }
+            }
+        }
+        Generic::check_bounds(&generics, &mut errors);
+        let inputs = signature.inputs.into_iter().enumerate();
+        let parameters = inputs.filter_map(|(i, input)| parameter(i, input, &mut errors));
+        let mut declared = Self {
+            parameters: parameters.collect(),
+            attributes: Vec::new(),
+            visibility: function.vis,
+            safety: signature.safety,
+            kernel_name: (plain(&signature.ident), signature.ident.span()),
+            name: signature.ident,
+            syntax_generics: signature.generics,
+            generics,
+            parentheses: signature.paren_token.span.join(),
+            grid: None,
+            has_grid: false,
+            requires: Vec::new(),
+            errors,
+        };
+        for attribute in function.attrs {
+            declared.add_attribute(attribute);
+        }
+        declared
+    }
+
+    pub fn is_safe(&self) -> bool {
+        matches!(self.safety, Safety::Safe(_))
+    }
+
+    /// The parameters that the kernel gets, in order.
+    pub fn kernel_arguments(&self) -> impl Iterator<Item = &DeclaredParameter> + Clone {
+        self.parameters.iter().filter(|p| p.define.is_none())
+    }
+
+    /// The names of its `#[define]` macros, in order.
+    pub fn launch_macros(&self) -> impl Iterator<Item = &Ident> {
+        self.parameters.iter().filter_map(|p| p.define.as_ref())
+    }
+}
+
+fn check_signature(
+    sig: &syn::Signature,
+    body: Option<Span>,
+    is_in_block: bool,
+    errors: &mut Errors,
+) {
+    match &sig.safety {
+        Safety::Default => errors.on(
+            sig.fn_token,
+            "a kernel's function is `unsafe` or `safe`. Write `unsafe fn`, or, in an `unsafe extern \
+             \"OpenCL\"` block, `safe fn` with `#[grid(...)]` and its lengths. A bare `fn` is \
+             reserved for kernels whose bounds clbind can prove.",
+        ),
+        Safety::Safe(token) if !is_in_block => errors.on(
+            token,
+            "`safe fn` is a promise, so it stands in an `unsafe extern \"OpenCL\" { ... }` block: \
+             put one around it, and `#[kernel]` on the block",
+        ),
+        _ => {}
+    }
+    if let Some(body) = body {
+        errors.at(body, "the body is the kernel's: end this function with `;`");
+    }
+    if let syn::ReturnType::Type(..) = &sig.output {
+        let message = "leave the return type out: a kernel returns nothing, and its function gets \
+            `clbind::Result<()>` by itself";
+        errors.on(&sig.output, message);
+    }
+    let extras = [
+        sig.constness.to_token_stream(),
+        sig.asyncness.to_token_stream(),
+        sig.abi.to_token_stream(),
+        sig.variadic.to_token_stream(),
+    ];
+    for extra in extras.into_iter().filter(|extra| !extra.is_empty()) {
+        let message = format!("a kernel's function cannot have `{extra}`: remove it");
+        errors.on(extra, message);
+    }
+}
+
+fn parameter(index: usize, input: FnArg, errors: &mut Errors) -> Option<DeclaredParameter> {
+    let FnArg::Typed(typed) = input else {
+        errors.on(
+            input,
+            "a kernel takes no `self`: call its function from a method",
+        );
+        return None;
+    };
+    let unnamed = || format_ident!("argument{index}");
+    let name = match &*typed.pat {
+        Pat::Ident(pattern) => pattern.ident.clone(),
+        Pat::Wild(_) => unnamed(),
+        pattern => {
+            errors.on(
+                pattern,
+                "a kernel's parameter is a plain name: `name: Type`",
+            );
+            unnamed()
+        }
+    };
+    if mentions(
+        typed.ty.to_token_stream(),
+        &Ident::new("impl", Span::call_site()),
+    ) {
+        let message = "a kernel's parameter has a concrete type or a named generic, not `impl \
+            Trait`: write `fn name<TYPE: Scalar>(x: TYPE)`";
+        errors.on(&typed.ty, message);
+    }
+    let mut parameter = DeclaredParameter {
+        name,
+        ty: *typed.ty,
+        length: None,
+        value: None,
+        define: None,
+        read_only: None,
+    };
+    for attribute in &typed.attrs {
+        let added = parameter.add_attribute(attribute, errors);
+        errors.keep(added);
+    }
+    Some(parameter)
+}

@@ -1,0 +1,122 @@
+//! The first stage: from the tokens of `#[kernel(...)]` and its item to what the user asked for.
+
+mod attributes;
+mod defines;
+mod function;
+mod options;
+
+pub use attributes::GridAttribute;
+pub use function::{Declared, DeclaredParameter, Generic};
+pub use options::{Options, Source};
+
+use crate::errors::Errors;
+use proc_macro2::{Span, TokenStream};
+use syn::{ForeignItem, Item, ItemForeignMod, ItemMod};
+
+pub struct Input {
+    pub options: Options,
+    pub form: Form,
+    pub functions: Vec<Declared>,
+    /// The `unsafe` of each extern block.
+    pub promises: Vec<Span>,
+    /// Those that belong to no one function. If the options have any, nothing is read.
+    pub errors: Errors,
+}
+
+pub enum Form {
+    /// With its extern blocks taken out.
+    Module(Box<ItemMod>),
+    Function,
+    Block,
+    /// An item that `#[kernel]` does not go on.
+    Other(TokenStream),
+}
+
+pub fn input(options: TokenStream, item: TokenStream) -> Input {
+    let mut errors = Errors::default();
+    let mut input = Input {
+        options: Options::parse(options, &mut errors),
+        form: Form::Block,
+        functions: Vec::new(),
+        promises: Vec::new(),
+        errors,
+    };
+    if let Some((function, has_body)) = function::parse(item.clone()) {
+        input.form = Form::Function;
+        let declared = Declared::new(function, has_body, false);
+        input.functions.push(declared);
+    } else {
+        match syn::parse2(item.clone()) {
+            Ok(Item::Mod(module)) => input.add_module(module),
+            Ok(Item::ForeignMod(block)) => input.add_block(block),
+            Ok(_) => {
+                let message = "`#[kernel]` goes on a module (`mod name {}`), on `unsafe fn \
+                    name(...);`, or on an `unsafe extern \"OpenCL\"` block";
+                input.errors.at(Span::call_site(), message);
+                input.form = Form::Other(item);
+            }
+            Err(error) => {
+                input.errors.push(error);
+                input.form = Form::Other(TokenStream::new());
+            }
+        }
+    }
+    if !matches!(input.form, Form::Module(_)) {
+        input.options.refuse_module_options(&mut input.errors);
+    }
+    input
+}
+
+fn is_opencl(block: &ItemForeignMod) -> bool {
+    let name = block.abi.name.as_ref();
+    name.is_some_and(|name| name.value() == "OpenCL")
+}
+
+impl Input {
+    fn add_module(&mut self, mut module: ItemMod) {
+        let (_, items) = module.content.get_or_insert_default();
+        for item in std::mem::take(items) {
+            match item {
+                Item::ForeignMod(block) if is_opencl(&block) && !has_own_source(&block) => {
+                    self.add_block(block);
+                }
+                other => items.push(other),
+            }
+        }
+        module.semi = None;
+        self.form = Form::Module(Box::new(module));
+    }
+
+    fn add_block(&mut self, block: ItemForeignMod) {
+        self.promises.extend(block.unsafety.map(|token| token.span));
+        if block.unsafety.is_none() || !is_opencl(&block) {
+            let message = "write `unsafe extern \"OpenCL\"`: the block holds kernels, and its \
+                author vouches for what they declare";
+            self.errors.on(&block.abi, message);
+        }
+        let shared = block.attrs.iter().filter(|a| !a.path().is_ident("doc"));
+        let shared = shared.cloned().map(|mut attribute| {
+            attribute.style = syn::AttrStyle::Outer;
+            attribute
+        });
+        for item in block.items {
+            let parsed = match &item {
+                ForeignItem::Fn(function) => Some((function.clone(), None)),
+                ForeignItem::Verbatim(tokens) => function::parse(tokens.clone()),
+                _ => None,
+            };
+            let Some((mut function, body)) = parsed else {
+                let message = "an `extern \"OpenCL\"` block holds only functions: move this out";
+                self.errors.on(item, message);
+                continue;
+            };
+            function.attrs.extend(shared.clone());
+            self.functions.push(Declared::new(function, body, true));
+        }
+    }
+}
+
+fn has_own_source(block: &ItemForeignMod) -> bool {
+    let mut names = block.attrs.iter().filter_map(|a| a.path().segments.last());
+    names.any(|name| name.ident == "kernel")
+}

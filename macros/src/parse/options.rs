@@ -1,0 +1,257 @@
+//! The options of `#[kernel(...)]`.
+
+use super::{Generic, defines};
+use crate::errors::{Errors, suggestion};
+use crate::names::plain;
+use clbind_syntax::{Define, Standard};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{GenericParam, LitBool, LitStr, Path, Token, Type, parse_quote};
+
+/// Each option, with an example of it.
+const OPTIONS: [(&str, &str); 10] = [
+    ("file", "file = \"kernels/blur.cl\""),
+    ("src", "src = \"kernel void ...\""),
+    ("include", "include = [\"kernels/include\"]"),
+    ("define", "define(SIZE = 32, FAST, real = \"float\")"),
+    ("generic", "generic(TYPE: Float, const TILE: usize)"),
+    ("read_only", "read_only(weights, blur.input)"),
+    ("types", "types(Particle)"),
+    ("options", "options = \"-cl-mad-enable\""),
+    ("check", "check = false"),
+    ("crate", "crate = ::clbind"),
+];
+
+pub enum Source {
+    Files(Vec<LitStr>),
+    Text(LitStr),
+}
+
+pub struct Options {
+    /// `None` after a mistake in the options, when a reading would only add false errors.
+    pub source: Option<Source>,
+    pub include: Vec<LitStr>,
+    pub defines: Vec<(Define, Span)>,
+    pub generic_params: Vec<GenericParam>,
+    pub generics: Vec<Generic>,
+    /// A kernel, unless any is meant, and a parameter.
+    pub read_only: Vec<(Option<Ident>, Ident)>,
+    /// Each with the name that the source knows it by.
+    pub types: Vec<(Ident, Type)>,
+    /// For the device's compiler, with single spaces.
+    pub compiler: String,
+    pub standard: Standard,
+    pub check: bool,
+    pub clbind: Path,
+    given: Vec<Ident>,
+}
+
+impl Options {
+    pub(super) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut options = Self {
+            source: None,
+            include: Vec::new(),
+            defines: Vec::new(),
+            generic_params: Vec::new(),
+            generics: Vec::new(),
+            read_only: Vec::new(),
+            types: Vec::new(),
+            compiler: String::new(),
+            standard: Standard::default(),
+            check: true,
+            clbind: parse_quote!(::clbind),
+            given: Vec::new(),
+        };
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let is_comma =
+            |token: &TokenTree| matches!(token, TokenTree::Punct(p) if p.as_char() == ',');
+        for option in tokens.split(is_comma).filter(|option| !option.is_empty()) {
+            options.add(option, errors);
+        }
+        if errors.is_empty() && options.source.is_none() {
+            let message = "`#[kernel]` needs a source: add `file = \"kernels/name.cl\"` or \
+                `src = \"...\"`";
+            errors.at(Span::call_site(), message);
+        }
+        if !errors.is_empty() {
+            options.source = None;
+        }
+        options
+    }
+
+    pub(super) fn refuse_module_options(&mut self, errors: &mut Errors) {
+        for name in &self.given {
+            let mend = match &*name.to_string() {
+                "generic" => "declare the generics on the function: `fn name<TYPE: Float>(...)`",
+                "read_only" => "put `#[read_only]` on the function's parameter",
+                _ => continue,
+            };
+            errors.on(name, format!("`{name}(...)` is for modules only: {mend}"));
+            self.source = None;
+        }
+    }
+
+    fn add(&mut self, option: &[TokenTree], errors: &mut Errors) {
+        let (first, rest) = (&option[0], option[1..].iter().cloned().collect());
+        let parse_name = Ident::parse_any.parse2(first.clone().into());
+        let Ok(name) = parse_name else {
+            return errors.on(
+                first,
+                format!("expected an option, such as `{}`", OPTIONS[0].1),
+            );
+        };
+        let text = name.to_string();
+        let Some((_, example)) = OPTIONS.iter().find(|option| option.0 == text) else {
+            let mend = suggestion(&text, OPTIONS.map(|option| option.0));
+            return errors.on(name, format!("`#[kernel]` has no option `{text}`. {mend}"));
+        };
+        if self.given.contains(&name) {
+            let message = format!("`{name}` is given twice: keep one, and list everything in it");
+            return errors.on(name, message);
+        }
+        if self.source.is_some() && (text == "file" || text == "src") {
+            return errors.on(name, "`file` and `src` are both given: keep one");
+        }
+        let parser = |input: ParseStream<'_>| self.set(&text, input, errors);
+        if let Err(error) = parser.parse2(rest) {
+            let span = if option.len() > 1 {
+                error.span()
+            } else {
+                name.span()
+            };
+            errors.at(span, format!("{error}. Write it like `{example}`."));
+        }
+        self.given.push(name);
+    }
+
+    fn set(&mut self, name: &str, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
+        match name {
+            "file" => self.source = Some(Source::Files(assigned_strings(input)?)),
+            "src" => self.source = Some(Source::Text(assigned(input)?)),
+            "include" => self.include = assigned_strings(input)?,
+            "define" => self.defines = listed(input, defines::parse)?,
+            "generic" => {
+                self.generic_params = listed(input, GenericParam::parse)?;
+                self.generics = Generic::all(&self.generic_params, errors);
+                Generic::check_bounds(&self.generics, errors);
+            }
+            "read_only" => self.read_only = listed(input, parameter_of_kernel)?,
+            "types" => self.types = listed(input, named_type)?,
+            "options" => self.set_compiler_options(&assigned(input)?, errors),
+            "check" => self.check = assigned::<LitBool>(input)?.value,
+            _ => self.clbind = assigned(input)?,
+        }
+        for (index, (name, ty)) in self.types.iter().enumerate().filter(|_| name == "types") {
+            if self.types[..index].iter().any(|earlier| earlier.0 == *name) {
+                let message = format!(
+                    "two types are called `{name}`. Give one another name, with `type Other = ...;`"
+                );
+                errors.on(ty, message);
+            }
+        }
+        Ok(())
+    }
+
+    fn set_compiler_options(&mut self, literal: &LitStr, errors: &mut Errors) {
+        let text = literal.value();
+        for word in text.split_whitespace() {
+            let refusal = if word.starts_with("-D") {
+                "`-D` here would hide the macro from `#[kernel]`: use `define(NAME = value)`"
+            } else if word.starts_with("-I") {
+                "`-I` here would hide the folder from `#[kernel]`: use `include = [\"folder\"]`"
+            } else if word.contains('\0') {
+                "the options hold a NUL: remove it"
+            } else {
+                self.standard = match word.strip_prefix("-cl-std=").map(str::to_uppercase) {
+                    None => continue,
+                    Some(version) => match &*version {
+                        "CL1.0" => Standard::Cl10,
+                        "CL1.1" => Standard::Cl11,
+                        "CL1.2" => Standard::Cl12,
+                        "CL2.0" => Standard::Cl20,
+                        "CL3.0" => Standard::Cl30,
+                        _ => {
+                            let message = format!(
+                                "`{word}` is no version of OpenCL C that clbind reads: use `CL1.1`, \
+                                 `CL1.2`, `CL2.0` or `CL3.0`"
+                            );
+                            errors.on(literal, message);
+                            continue;
+                        }
+                    },
+                };
+                continue;
+            };
+            errors.on(literal, refusal);
+        }
+        // macOS refuses two spaces in a row.
+        self.compiler = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    }
+
+    pub fn has_compiler_option(&self, option: &str) -> bool {
+        self.compiler.split(' ').any(|word| word == option)
+    }
+
+    /// Where errors in the OpenCL C are shown.
+    pub fn source_span(&self) -> Span {
+        match &self.source {
+            Some(Source::Text(literal)) => literal.span(),
+            Some(Source::Files(files)) => files.last().map_or(Span::call_site(), LitStr::span),
+            None => Span::call_site(),
+        }
+    }
+
+    pub fn host_type(&self, name: &str) -> Option<&Type> {
+        let found = self.types.iter().find(|listed| plain(&listed.0) == name);
+        found.map(|listed| &listed.1)
+    }
+}
+
+fn assigned<T: Parse>(input: ParseStream<'_>) -> syn::Result<T> {
+    input.parse::<Token![=]>()?;
+    input.parse()
+}
+
+/// `= "a"` or `= ["a", "b"]`.
+fn assigned_strings(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
+    input.parse::<Token![=]>()?;
+    if !input.peek(syn::token::Bracket) {
+        return Ok(vec![input.parse()?]);
+    }
+    let content;
+    syn::bracketed!(content in input);
+    let strings = Punctuated::<LitStr, Token![,]>::parse_terminated(&content)?;
+    Ok(strings.into_iter().collect())
+}
+
+fn listed<T>(
+    input: ParseStream<'_>,
+    item: fn(ParseStream<'_>) -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let content;
+    syn::parenthesized!(content in input);
+    let items = content.parse_terminated(item, Token![,])?;
+    Ok(items.into_iter().collect())
+}
+
+fn parameter_of_kernel(input: ParseStream<'_>) -> syn::Result<(Option<Ident>, Ident)> {
+    let first = Ident::parse_any(input)?;
+    match input.parse::<Option<Token![.]>>()? {
+        Some(_) => Ok((Some(first), Ident::parse_any(input)?)),
+        None => Ok((None, first)),
+    }
+}
+
+fn named_type(input: ParseStream<'_>) -> syn::Result<(Ident, Type)> {
+    let path: syn::TypePath = input.parse()?;
+    let name = path.path.segments.last().map(|last| last.ident.clone());
+    match name.filter(|name| !clbind_syntax::is_reserved(&plain(name))) {
+        Some(name) => Ok((name, Type::Path(path))),
+        None => Err(syn::Error::new_spanned(
+            path,
+            "OpenCL C reserves this name, so list the type under a `type` alias",
+        )),
+    }
+}

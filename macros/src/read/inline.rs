@@ -1,0 +1,66 @@
+//! Where the text of `src = "..."` stands in the Rust file.
+
+use clbind_syntax::Anchor;
+use syn::LitStr;
+
+/// Without anchors, positions stay relative to the text.
+#[derive(Default)]
+pub struct Inline {
+    pub file: String,
+    pub anchors: Vec<Anchor>,
+}
+
+impl Inline {
+    pub(super) fn of(literal: &LitStr) -> Self {
+        let span = literal.span().unwrap();
+        // rust-analyzer may know neither.
+        if span.file().is_empty()
+            || span.line() == span.end().line() && span.column() == span.end().column()
+        {
+            return Self::default();
+        }
+        let start = (span.line() as u32, span.column() as u32);
+        Self {
+            file: span.file(),
+            anchors: anchors(&literal.token().to_string(), start),
+        }
+    }
+}
+
+/// One anchor at the start, and one wherever an escape makes the text and the file drift apart.
+fn anchors(token: &str, mut file: (u32, u32)) -> Vec<Anchor> {
+    let advance = |(line, column): (u32, u32), c| match c {
+        '\n' => (line + 1, 1),
+        _ => (line, column + 1),
+    };
+    let is_raw = token.starts_with('r');
+    let (opening, mut rest) = token.split_at(token.find('"').map_or(0, |quote| quote + 1));
+    file = opening.chars().fold(file, advance);
+    let mut text = (1, 1);
+    let mut anchors = vec![Anchor { text, file }];
+    while let Some(first) = rest.chars().next() {
+        let (length, meaning) = match first {
+            '\\' if !is_raw => escape(rest),
+            _ => (first.len_utf8(), Some(first)),
+        };
+        let (written, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
+        (file, rest) = (written.chars().fold(file, advance), after);
+        text = meaning.into_iter().fold(text, advance);
+        if first == '\\' && !is_raw {
+            anchors.push(Anchor { text, file });
+        }
+    }
+    anchors
+}
+
+/// The length of the escape that `text` starts with, and a character like the one it stands for.
+fn escape(text: &str) -> (usize, Option<char>) {
+    let after = &text[1..];
+    match after.chars().next() {
+        Some('\n' | '\r') => (text.len() - after.trim_ascii_start().len(), None),
+        Some('n') => (2, Some('\n')),
+        Some('x') => (4, Some(' ')),
+        Some('u') => (text.find('}').map_or(2, |end| end + 1), Some(' ')),
+        _ => (2, Some(' ')),
+    }
+}

@@ -1,0 +1,150 @@
+//! The second stage: the source is read once for each set of generics and `#[define]` macros that
+//! it will be built with.
+
+mod inline;
+mod paths;
+
+pub use inline::Inline;
+
+use crate::errors::Errors;
+use crate::names::plain;
+use crate::parse::{Form, Generic, Input, Options, Source};
+use clbind_syntax::{Diagnostic, OpenKind, OpenName, Request, Unit};
+use proc_macro2::Ident;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+#[derive(Default)]
+pub struct Readings {
+    /// A module's own comes first.
+    pub all: Vec<Reading>,
+    /// For each declared function, its reading. Empty if nothing could be read.
+    pub of_function: Vec<usize>,
+    pub inline: Inline,
+    /// The files whose change must rebuild the crate.
+    pub files: BTreeSet<PathBuf>,
+    pub errors: Errors,
+    shown: BTreeSet<String>,
+}
+
+/// The source under one set of open names. It becomes one program.
+pub struct Reading {
+    pub generics: Vec<Generic>,
+    pub launch_macros: Vec<Ident>,
+    /// `None` if reading failed.
+    pub unit: Option<Unit>,
+}
+
+pub fn readings(input: &Input) -> Readings {
+    let mut readings = Readings::default();
+    let Some(request) = paths::request(&input.options, &mut readings.errors) else {
+        return readings;
+    };
+    if let Some(Source::Text(literal)) = &input.options.source {
+        readings.inline = Inline::of(literal);
+    }
+    if let Form::Module(_) = input.form {
+        readings.find_or_read(
+            &input.options,
+            &request,
+            &input.options.generics,
+            Vec::new(),
+        );
+    }
+    for function in &input.functions {
+        let macros = function.launch_macros().cloned().collect();
+        let index = readings.find_or_read(&input.options, &request, &function.generics, macros);
+        readings.of_function.push(index);
+    }
+    readings
+}
+
+impl Readings {
+    /// A diagnostic as it is shown, with positions in a `src` literal moved to the Rust file.
+    pub fn show(&self, diagnostic: &Diagnostic) -> String {
+        let mut diagnostic = diagnostic.clone();
+        diagnostic.relocate(&self.inline.file, &self.inline.anchors);
+        diagnostic.to_string()
+    }
+
+    fn find_or_read(
+        &mut self,
+        options: &Options,
+        request: &Request,
+        generics: &[Generic],
+        launch_macros: Vec<Ident>,
+    ) -> usize {
+        let known = self.all.iter().position(|known| {
+            let has = |generic| known.generics.iter().any(|k| k.is_same_as(generic));
+            known.launch_macros == launch_macros
+                && known.generics.len() == generics.len()
+                && generics.iter().all(has)
+        });
+        known.unwrap_or_else(|| {
+            let mut reading = Reading {
+                generics: generics.to_vec(),
+                launch_macros,
+                unit: None,
+            };
+            reading.unit = self.read(options, request.clone(), &reading);
+            self.all.push(reading);
+            self.all.len() - 1
+        })
+    }
+
+    fn read(&mut self, options: &Options, mut request: Request, reading: &Reading) -> Option<Unit> {
+        for (ident, kind) in reading.open_names() {
+            let name = plain(ident);
+            let is_fixed = |head: &str| head.split('(').next().map(str::trim) == Some(&name);
+            if options
+                .defines
+                .iter()
+                .any(|(define, _)| is_fixed(&define.head))
+                || options.host_type(&name).is_some()
+                || request.open_names.iter().any(|open| open.name == name)
+            {
+                let message = format!(
+                    "`{name}` is given a meaning twice, among the generics, `#[define]`, \
+                     `define(...)` and `types(...)`: keep one"
+                );
+                self.errors.on(ident, message);
+                return None;
+            }
+            request.open_names.push(OpenName { name, kind });
+        }
+        match clbind_syntax::read(&request) {
+            Ok(unit) => {
+                self.files.extend(unit.files.iter().cloned());
+                Some(unit)
+            }
+            Err(failure) => {
+                self.files.extend(failure.files);
+                for diagnostic in &failure.diagnostics {
+                    let message = self.show(diagnostic);
+                    if self.shown.insert(message.clone()) {
+                        self.errors.at(options.source_span(), message);
+                    }
+                }
+                None
+            }
+        }
+    }
+}
+
+impl Reading {
+    pub fn open_names(&self) -> impl Iterator<Item = (&Ident, OpenKind)> {
+        let generics = self
+            .generics
+            .iter()
+            .map(|generic| match generic.const_type {
+                Some(_) => (&generic.name, OpenKind::Constant),
+                None => (&generic.name, OpenKind::Type),
+            });
+        let macros = self.launch_macros.iter();
+        generics.chain(macros.map(|name| (name, OpenKind::Runtime)))
+    }
+
+    pub fn generic(&self, name: &str) -> Option<&Generic> {
+        self.generics.iter().find(|g| plain(&g.name) == name)
+    }
+}

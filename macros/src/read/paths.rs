@@ -1,0 +1,92 @@
+//! From the options to a request that names real files.
+
+use crate::errors::Errors;
+use crate::names::plain;
+use crate::parse::{Options, Source};
+use clbind_syntax::{INLINE_NAME, Input, Request};
+use std::env;
+use std::path::{Path, PathBuf};
+use syn::LitStr;
+
+/// `None` if there is nothing to read.
+pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
+    let source = options.source.as_ref()?;
+    // Not `Span::local_file`, which rust-analyzer does not give.
+    let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    let root = root.or_else(|| env::current_dir().ok()).unwrap_or_default();
+    let mut locate = |literal, is_folder| errors.keep(locate(&root, literal, is_folder));
+    let inputs = match source {
+        Source::Files(files) => {
+            let found = files.iter().filter_map(|file| locate(file, false));
+            found.map(Input::File).collect()
+        }
+        Source::Text(text) => vec![Input::Text {
+            name: INLINE_NAME.to_owned(),
+            text: text.value(),
+            folder: root.clone(),
+        }],
+    };
+    let include_dirs = options.include.iter();
+    let request = Request {
+        inputs,
+        include_dirs: include_dirs.filter_map(|dir| locate(dir, true)).collect(),
+        defines: options.defines.iter().map(|d| d.0.clone()).collect(),
+        open_names: Vec::new(),
+        host_types: options.types.iter().map(|ty| plain(&ty.0)).collect(),
+        standard: options.standard,
+        fast_relaxed_math: options.has_compiler_option("-cl-fast-relaxed-math"),
+        // rustc names files from here, and editors follow those names.
+        display_root: env::current_dir().ok(),
+    };
+    if errors.is_empty() && request.inputs.is_empty() {
+        errors.at(
+            options.source_span(),
+            "`file = []` names no file: list at least one",
+        );
+    }
+    errors.is_empty().then_some(request)
+}
+
+fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf> {
+    let refuse = |message| Err(syn::Error::new_spanned(literal, message));
+    let written = literal.value();
+    let path = match written.strip_prefix("$OUT_DIR") {
+        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => {
+            let Some(out_dir) = env::var_os("OUT_DIR") else {
+                return refuse(
+                    "`$OUT_DIR` is only set for a crate with a build script: add a `build.rs`, or \
+                     give the path from the folder of `Cargo.toml`"
+                        .to_owned(),
+                );
+            };
+            Path::new(&out_dir).join(rest.trim_start_matches(['/', '\\']))
+        }
+        _ => root.join(&written),
+    };
+    // A path that was written on Windows.
+    let forward = PathBuf::from(path.to_string_lossy().replace('\\', "/"));
+    let is_wanted = |path: &&PathBuf| path.exists() && path.is_dir() == is_folder;
+    if let Some(found) = [&path, &forward].into_iter().find(is_wanted) {
+        return Ok(found.clone());
+    }
+    let what = if is_folder { "folder" } else { "file" };
+    let mend = match near_sibling(&path) {
+        Some(near) => format!("Did you mean `{near}`?"),
+        None => "A relative path starts at the folder of `Cargo.toml`.".to_owned(),
+    };
+    let place = path.display();
+    refuse(format!(
+        "there is no {what} `{written}`: it was looked for at `{place}`. {mend}"
+    ))
+}
+
+fn near_sibling(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_str()?;
+    let entries = path.parent()?.read_dir().ok()?.flatten();
+    let mut names: Vec<_> = entries
+        .filter_map(|e| e.file_name().into_string().ok())
+        .collect();
+    names.retain(|other| other != name);
+    names.sort();
+    clbind_syntax::nearest(name, names.iter().map(String::as_str)).map(str::to_owned)
+}

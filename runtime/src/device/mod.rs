@@ -1,0 +1,289 @@
+//! A device with its context.
+
+mod registry;
+mod select;
+
+use crate::driver::{Context, DeviceId, DeviceInfo};
+use crate::error::{Result, error};
+use crate::lock::lock;
+use crate::program::Programs;
+use std::ffi::c_void;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// An OpenCL device, with a context and the programs built for it.
+///
+/// Clones are cheap. Each physical device is opened once for the process, so every call of
+/// [`Device::best`] gives an equal `Device`, which shares memory and built programs.
+///
+/// ```
+/// use clbind::{Device, Queue};
+///
+/// for device in Device::all()? {
+///     println!("{} ({:?})", device.name(), device.kind());
+/// }
+/// let queue = Queue::on(&Device::best()?)?;
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    programs: Programs,
+    /// Made at first use: a GPU's context costs time and memory, which listing should not.
+    context: OnceLock<Context>,
+    /// Held while memory changes hands between queues, and while the context is made.
+    changes: Mutex<()>,
+    info: DeviceInfo,
+    id: DeviceId,
+}
+
+/// What sort of processor a [`Device`] is.
+///
+/// ```
+/// use clbind::{Device, DeviceKind};
+///
+/// let gpus = Device::all()?.iter().filter(|d| d.kind() == DeviceKind::Gpu).count();
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A graphics processor.
+    Gpu,
+    /// The host's own processor.
+    Cpu,
+    /// Anything else, such as an FPGA.
+    Accelerator,
+}
+
+/// The sizes that a [`Device`] allows. clbind checks requests against them.
+///
+/// ```
+/// let device = clbind::Device::best()?;
+/// assert!(device.limits().local_memory >= 1024);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How many cores or multiprocessors run groups side by side.
+    pub compute_units: usize,
+    /// All its memory, in bytes.
+    pub global_memory: u64,
+    /// The largest buffer, in bytes.
+    pub max_allocation: u64,
+    /// A group's `local` memory, in bytes.
+    pub local_memory: u64,
+    /// The largest `constant` argument, in bytes.
+    pub constant_memory: u64,
+    /// The most items in a group. A kernel may allow fewer.
+    pub max_group_size: usize,
+    /// The largest local size in each dimension.
+    pub max_local_size: [usize; 3],
+}
+
+impl Device {
+    /// Every usable device of every platform, in the drivers' order.
+    ///
+    /// Platforms that fail are skipped, as are devices without a compiler or OpenCL 1.2.
+    ///
+    /// # Errors
+    /// If no device is left. The text says what to install.
+    pub fn all() -> Result<Vec<Self>> {
+        registry::all()
+    }
+
+    /// The device that should be fastest: a GPU before a CPU, and a discrete GPU first.
+    ///
+    /// The environment variable `CLBIND_DEVICE` overrides the choice. It holds an index into
+    /// [`Device::all`], `cpu`, `gpu`, or part of a device's or a platform's name.
+    ///
+    /// # Errors
+    /// If there is no usable device, or none matches `CLBIND_DEVICE`.
+    pub fn best() -> Result<Self> {
+        let wish = std::env::var_os("CLBIND_DEVICE").unwrap_or_default();
+        select::best(Self::all()?, wish.to_string_lossy().trim())
+    }
+
+    /// Its name.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        &self.0.info.name
+    }
+
+    /// Who made it.
+    #[must_use]
+    pub fn vendor(&self) -> &str {
+        &self.0.info.vendor
+    }
+
+    /// The name of its platform, which tells drivers apart.
+    #[must_use]
+    pub fn platform(&self) -> &str {
+        &self.0.info.platform
+    }
+
+    /// What sort of processor it is.
+    #[must_use]
+    pub fn kind(&self) -> DeviceKind {
+        self.0.info.kind
+    }
+
+    /// The sizes that it allows.
+    #[must_use]
+    pub fn limits(&self) -> &Limits {
+        &self.0.info.limits
+    }
+
+    /// The names of its extensions.
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        self.0.info.extensions.split_whitespace()
+    }
+
+    /// Whether it has an extension, such as `cl_khr_fp64`.
+    #[must_use]
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions().any(|extension| extension == name)
+    }
+
+    /// Its `cl_device_id`, valid while this `Device` lives.
+    #[must_use]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.id.raw()
+    }
+
+    /// Its `cl_context`, valid while this `Device` lives. Retain it to keep it longer.
+    ///
+    /// # Errors
+    /// If this is the context's first use, and the driver cannot make it.
+    pub fn raw_context(&self) -> Result<*mut c_void> {
+        self.context().map(Context::raw)
+    }
+
+    /// A device in a context that other code made. Both are retained: the caller keeps its own
+    /// references. The same pair gives an equal `Device`.
+    ///
+    /// ```
+    /// use clbind::Device;
+    ///
+    /// let device = Device::best()?;
+    /// // SAFETY: both handles are live, and belong together.
+    /// let again = unsafe { Device::from_raw(device.raw_context()?, device.as_raw()) }?;
+    /// assert_eq!(again, device);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// `context` is a live `cl_context`, and `device` is one of its devices.
+    ///
+    /// # Errors
+    /// If a handle is null, or the device is one that [`Device::all`] would skip.
+    pub unsafe fn from_raw(context: *mut c_void, device: *mut c_void) -> Result<Self> {
+        refuse_null(context, "cl_context")?;
+        refuse_null(device, "cl_device_id")?;
+        // SAFETY: the caller's promise.
+        unsafe { registry::adopt(context, device) }
+    }
+
+    fn new(id: DeviceId, context: OnceLock<Context>) -> Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            programs: Programs::default(),
+            context,
+            changes: Mutex::default(),
+            info: id.info()?,
+            id,
+        })))
+    }
+
+    pub(crate) fn context(&self) -> Result<&Context> {
+        if let Some(context) = self.0.context.get() {
+            return Ok(context);
+        }
+        let _alone = lock(&self.0.changes);
+        if let Some(context) = self.0.context.get() {
+            return Ok(context);
+        }
+        let context = Context::new(&self.0.id)?;
+        Ok(self.0.context.get_or_init(|| context))
+    }
+
+    pub(crate) fn id(&self) -> &DeviceId {
+        &self.0.id
+    }
+
+    #[inline]
+    pub(crate) fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    pub(crate) fn programs(&self) -> &Programs {
+        &self.0.programs
+    }
+
+    pub(crate) fn changes(&self) -> &Mutex<()> {
+        &self.0.changes
+    }
+
+    /// Drivers may accept another context's memory and then use the wrong bytes.
+    #[inline]
+    pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {
+        if self == owner {
+            return Ok(());
+        }
+        let context = if self.name() == owner.name() {
+            " with another context"
+        } else {
+            ""
+        };
+        Err(error!(
+            InvalidArgument,
+            "it belongs to another device (`{}`{context}) than the one at work (`{}`). Make it \
+             from a queue on this device, or move the data through the host.",
+            owner.name(),
+            self.name()
+        ))
+    }
+}
+
+pub(crate) fn refuse_null(handle: *mut c_void, what: &str) -> Result<()> {
+    if handle.is_null() {
+        return Err(error!(
+            InvalidArgument,
+            "`from_raw` was given a null `{what}`: pass a live handle."
+        ));
+    }
+    Ok(())
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Device")
+            .field("name", &self.name())
+            .field("kind", &self.kind())
+            .field("platform", &self.platform())
+            .finish_non_exhaustive()
+    }
+}

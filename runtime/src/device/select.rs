@@ -1,0 +1,59 @@
+//! The choice of a device.
+
+use super::{Device, DeviceKind};
+use crate::error::{Error, Result, error};
+use std::cmp::Reverse;
+
+/// The best of the devices that `wish` allows and whose context can be made.
+pub(super) fn best(devices: Vec<Device>, wish: &str) -> Result<Device> {
+    let mut candidates = matching(&devices, &wish.to_lowercase());
+    candidates.sort_by_key(|device| Reverse(rank(device)));
+    let mut first_failure = None;
+    for device in candidates {
+        match device.context() {
+            Ok(_) => return Ok(device.clone()),
+            Err(failure) => first_failure = first_failure.or(Some(failure)),
+        }
+    }
+    Err(first_failure.unwrap_or_else(|| no_match(&devices, wish)))
+}
+
+fn matching<'a>(devices: &'a [Device], wish: &str) -> Vec<&'a Device> {
+    // A number past the last index may still be part of a name, such as 4090.
+    if let Some(device) = wish.parse().ok().and_then(|i: usize| devices.get(i)) {
+        return vec![device];
+    }
+    let is_index = wish.len() < 3 && wish.parse::<usize>().is_ok();
+    let matches = |device: &&Device| match wish {
+        "cpu" => device.kind() == DeviceKind::Cpu,
+        "gpu" => device.kind() == DeviceKind::Gpu,
+        _ if is_index => false,
+        _ => [device.name(), device.platform()]
+            .iter()
+            .any(|name| name.to_lowercase().contains(wish)),
+    };
+    devices.iter().filter(matches).collect()
+}
+
+fn rank(device: &Device) -> (u8, bool, usize) {
+    let kind = match device.kind() {
+        DeviceKind::Gpu => 2,
+        DeviceKind::Accelerator => 1,
+        DeviceKind::Cpu => 0,
+    };
+    let is_discrete = !device.info().shares_host_memory;
+    (kind, is_discrete, device.limits().compute_units)
+}
+
+fn no_match(devices: &[Device], wish: &str) -> Error {
+    let list: String = devices
+        .iter()
+        .enumerate()
+        .map(|(i, d)| format!("\n  {i}: {d} ({:?}, {})", d.kind(), d.platform()))
+        .collect();
+    error!(
+        NoDevice,
+        "CLBIND_DEVICE is `{wish}`, which matches no device. Set it to `cpu`, `gpu`, or an index \
+         or part of a name from this list:{list}"
+    )
+}

@@ -1,0 +1,59 @@
+//! Events.
+
+use super::handle::{Handle, Raw};
+use super::{call, codes, query, value};
+use crate::Result;
+use opencl3::event::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{ffi::c_void, time::Duration};
+
+#[derive(Debug)]
+pub(crate) struct Event(pub(super) Handle);
+
+type Callback = Box<dyn FnOnce() + Send>;
+
+impl Event {
+    pub(super) fn raw(&self) -> Raw {
+        self.0.raw()
+    }
+
+    pub(crate) fn wait(&self) -> Result<()> {
+        let events = [self.raw()];
+        call!(clWaitForEvents(1, events.as_ptr())).map_err(codes::late)
+    }
+
+    pub(crate) fn is_complete(&self) -> Result<bool> {
+        let name = CL_EVENT_COMMAND_EXECUTION_STATUS;
+        match value::<i32>(query!(clGetEventInfo(self.raw(), name)))? {
+            status @ ..0 => Err(codes::late(codes::failure("enqueued work", status))),
+            status => Ok(status == CL_COMPLETE),
+        }
+    }
+
+    /// How long the device worked on it. Its queue must profile, and it must be complete.
+    pub(crate) fn duration(&self) -> Result<Duration> {
+        let time = |name| value::<u64>(query!(clGetEventProfilingInfo(self.raw(), name)));
+        let start = time(CL_PROFILING_COMMAND_START)?;
+        let end = time(CL_PROFILING_COMMAND_END)?;
+        Ok(Duration::from_nanos(end.saturating_sub(start)))
+    }
+
+    /// Has the driver run `callback`, on any thread, once the event has completed or failed.
+    pub(crate) fn when_over(&self, callback: Callback) -> Result<()> {
+        unsafe extern "C" fn run(_: Raw, _: i32, data: *mut c_void) {
+            // SAFETY: `data` is the box made below, and the driver calls this once.
+            let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };
+            // A panic must not unwind into the driver.
+            let _ = catch_unwind(AssertUnwindSafe(callback));
+        }
+        let data = Box::into_raw(Box::new(callback));
+        call!(clSetEventCallback(
+            self.raw(),
+            CL_COMPLETE,
+            Some(run),
+            data.cast()
+        ))
+        // SAFETY: the driver refused the callback, so the box is still ours.
+        .inspect_err(|_| drop(unsafe { Box::from_raw(data) }))
+    }
+}

@@ -1,0 +1,71 @@
+//! Memory objects.
+
+use super::handle::{Handle, Object, Raw};
+use super::{Context, create, pointer, query, value};
+use crate::Result;
+use opencl3::memory::*;
+use std::ptr;
+
+/// A buffer, a sub-buffer or an image.
+#[derive(Debug)]
+pub(crate) struct Memory(pub(super) Handle);
+
+impl Memory {
+    /// A buffer of at least one byte, with whatever the device's memory held.
+    pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
+        let raw = create!(clCreateBuffer(
+            context.raw(),
+            CL_MEM_READ_WRITE,
+            bytes,
+            ptr::null_mut()
+        ))?;
+        Ok(Self(Handle::created(Object::Memory, raw)))
+    }
+
+    pub(crate) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Self> {
+        let region = [offset, bytes];
+        let raw = create!(clCreateSubBuffer(
+            self.raw(),
+            0,
+            CL_BUFFER_CREATE_TYPE_REGION,
+            region.as_ptr().cast()
+        ))?;
+        Ok(Self(Handle::created(Object::Memory, raw)))
+    }
+
+    /// # Safety
+    /// `raw` is a live `cl_mem`.
+    pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Handle::retain(Object::Memory, raw) }.map(Self)
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> Raw {
+        self.0.raw()
+    }
+
+    pub(crate) fn context(&self) -> Result<Raw> {
+        pointer(query!(clGetMemObjectInfo(self.raw(), CL_MEM_CONTEXT)))
+    }
+
+    pub(crate) fn bytes(&self) -> Result<usize> {
+        value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_SIZE)))
+    }
+
+    pub(super) fn object_type(&self) -> Result<u32> {
+        value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_TYPE)))
+    }
+
+    pub(crate) fn is_buffer(&self) -> Result<bool> {
+        Ok(self.object_type()? == CL_MEM_OBJECT_BUFFER)
+    }
+
+    pub(crate) fn is_sub_buffer(&self) -> Result<bool> {
+        let parent = pointer(query!(clGetMemObjectInfo(
+            self.raw(),
+            CL_MEM_ASSOCIATED_MEMOBJECT
+        )))?;
+        Ok(!parent.is_null())
+    }
+}

@@ -1,0 +1,153 @@
+//! Programs and kernel objects.
+
+use super::handle::{Handle, Object, Raw};
+use super::{Context, DeviceId, call, create, query, text, value};
+use crate::error::{Result, error};
+use clbind_syntax::Space;
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME};
+use opencl3::kernel::*;
+use opencl3::program::CL_PROGRAM_BUILD_LOG;
+use std::{ffi::CString, ptr};
+
+#[derive(Debug)]
+pub(crate) struct Program(Handle);
+
+fn c_string(text: &str) -> Result<CString> {
+    CString::new(text).map_err(|_| error!(InvalidArgument, "{text:?} holds a NUL: remove it."))
+}
+
+impl Program {
+    /// Compiles `source`. Gives the program unless the compiler refused it, and the compiler's log.
+    pub(crate) fn compile(
+        context: &Context,
+        device: &DeviceId,
+        source: &str,
+        options: &str,
+    ) -> Result<(Option<Self>, String)> {
+        // Some drivers read to a NUL whatever length they are given.
+        let terminated = [source, "\0"].concat();
+        let (strings, lengths) = ([terminated.as_ptr().cast()], [source.len()]);
+        let raw = create!(clCreateProgramWithSource(
+            context.raw(),
+            1,
+            strings.as_ptr(),
+            lengths.as_ptr()
+        ))?;
+        let program = Self(Handle::created(Object::Program, raw));
+        let built = match program.build(device, options) {
+            Err(error) if error.code() != Some(CL_BUILD_PROGRAM_FAILURE) => return Err(error),
+            outcome => outcome.is_ok(),
+        };
+        let log = text(query!(clGetProgramBuildInfo(
+            raw,
+            device.raw(),
+            CL_PROGRAM_BUILD_LOG
+        )))?;
+        Ok((built.then_some(program), log))
+    }
+
+    fn build(&self, device: &DeviceId, options: &str) -> Result<()> {
+        let (devices, options) = ([device.raw()], c_string(options)?);
+        call!(clBuildProgram(
+            self.0.raw(),
+            1,
+            devices.as_ptr(),
+            options.as_ptr(),
+            None,
+            ptr::null_mut()
+        ))
+    }
+
+    /// `None` if the program has no kernel of that name.
+    pub(crate) fn kernel(&self, name: &str) -> Result<Option<Kernel>> {
+        match self.kernel_called(name)? {
+            // PoCL renames whatever has a built-in function's name, such as `rotate`.
+            None => self.kernel_called(&format!("_cl_{name}")),
+            found => Ok(found),
+        }
+    }
+
+    fn kernel_called(&self, name: &str) -> Result<Option<Kernel>> {
+        let name = c_string(name)?;
+        match create!(clCreateKernel(self.0.raw(), name.as_ptr())) {
+            Ok(raw) => Ok(Some(Kernel(Handle::created(Object::Kernel, raw)))),
+            Err(error) if error.code() == Some(CL_INVALID_KERNEL_NAME) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Kernel(Handle);
+
+/// A parameter as the device's compiler read it.
+#[derive(Debug)]
+pub(crate) struct ArgumentInfo {
+    /// With typedef names kept, and without qualifiers: `real*`.
+    pub type_name: String,
+    pub space: Option<Space>,
+    pub is_const: bool,
+}
+
+impl Kernel {
+    #[inline]
+    pub(super) fn raw(&self) -> Raw {
+        self.0.raw()
+    }
+
+    fn group_info<T: bytemuck::Pod>(&self, device: &DeviceId, name: u32) -> Result<T> {
+        value(query!(clGetKernelWorkGroupInfo(
+            self.raw(),
+            device.raw(),
+            name
+        )))
+    }
+
+    pub(crate) fn max_group_size(&self, device: &DeviceId) -> Result<usize> {
+        self.group_info(device, CL_KERNEL_WORK_GROUP_SIZE)
+    }
+
+    pub(crate) fn required_group_size(&self, device: &DeviceId) -> Result<Option<[usize; 3]>> {
+        let size: [usize; 3] = self.group_info(device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
+        Ok((!size.contains(&0)).then_some(size))
+    }
+
+    /// The local memory that it declares itself, as long as no argument has been set.
+    pub(crate) fn local_memory(&self, device: &DeviceId) -> Result<u64> {
+        self.group_info(device, CL_KERNEL_LOCAL_MEM_SIZE)
+    }
+
+    /// The program must have been built with `-cl-kernel-arg-info`.
+    pub(crate) fn arguments(&self) -> Result<Vec<ArgumentInfo>> {
+        let raw = self.raw();
+        let count: u32 = value(query!(clGetKernelInfo(raw, CL_KERNEL_NUM_ARGS)))?;
+        let describe = |index| {
+            let info = |name| query!(clGetKernelArgInfo(raw, index, name));
+            let qualifiers: u64 = value(info(CL_KERNEL_ARG_TYPE_QUALIFIER))?;
+            Ok(ArgumentInfo {
+                type_name: text(info(CL_KERNEL_ARG_TYPE_NAME))?,
+                space: match value(info(CL_KERNEL_ARG_ADDRESS_QUALIFIER))? {
+                    CL_KERNEL_ARG_ADDRESS_GLOBAL => Some(Space::Global),
+                    CL_KERNEL_ARG_ADDRESS_CONSTANT => Some(Space::Constant),
+                    CL_KERNEL_ARG_ADDRESS_LOCAL => Some(Space::Local),
+                    _ => None,
+                },
+                is_const: qualifiers & u64::from(CL_KERNEL_ARG_TYPE_CONST) != 0,
+            })
+        };
+        (0..count).map(describe).collect()
+    }
+
+    /// # Safety
+    /// `value` is null or valid for `bytes`, what it holds suits the parameter, and no other
+    /// thread uses this kernel meanwhile.
+    #[inline]
+    pub(crate) unsafe fn set(&self, index: usize, bytes: usize, value: *const u8) -> Result<()> {
+        call!(clSetKernelArg(
+            self.raw(),
+            index as u32,
+            bytes,
+            value.cast()
+        ))
+    }
+}

@@ -1,0 +1,190 @@
+//! What all kinds of image have in common.
+
+use super::format::pixel_bytes;
+use crate::driver::{Command, ImageFormat, ImageLayout, Memory, Raw};
+use crate::error::{Result, counted, error};
+use crate::memory::{allocation_size, host_vec};
+use crate::queue::Order;
+use crate::{Device, Queue};
+use bytemuck::Pod;
+use clbind_syntax::ImageKind;
+use std::any::type_name;
+
+/// An image of any kind.
+pub struct Pixels {
+    pub(crate) memory: Memory,
+    /// What an `image1d_buffer_t` stands on. Not every driver keeps it alive by itself.
+    buffer: Option<Memory>,
+    pub(super) layout: ImageLayout,
+    pub(crate) order: Order,
+    pub(crate) device: Device,
+}
+
+impl Pixels {
+    pub(super) fn new(
+        queue: &Queue,
+        kind: ImageKind,
+        sides: &[(&str, usize)],
+        format: ImageFormat,
+    ) -> Result<Self> {
+        let device = queue.device();
+        check_has_images(device)?;
+        check_format(device, kind, format)?;
+        let size = checked_size(device, kind, sides)?;
+        let pixel_bytes = pixel_bytes(format.0, format.1);
+        let count = size.iter().map(|&side| side as u128).product();
+        let bytes = allocation_size(device, count, pixel_bytes)?;
+
+        let context = device.context()?;
+        let buffer = (kind == ImageKind::Image1dBuffer).then(|| Memory::buffer(context, bytes));
+        let buffer = buffer.transpose()?;
+        let memory = Memory::image(context, kind, format, size, buffer.as_ref())?;
+        let image = Self::with(queue, memory, buffer, ImageLayout { size, pixel_bytes });
+        let clear = match &image.buffer {
+            // PoCL 3.1 crashes when such an image is filled as an image.
+            Some(buffer) => Command::Fill {
+                pattern: (&0, 1),
+                to: (buffer, 0),
+                bytes,
+            },
+            None => Command::ClearImage(&image.memory, size),
+        };
+        // SAFETY: the only host pointer is to a constant byte.
+        unsafe { queue.turn([image.order.writing()])?.enqueue(clear) }?;
+        Ok(image)
+    }
+
+    /// # Safety
+    /// `raw` is null or a live `cl_mem`.
+    pub(super) unsafe fn from_raw(queue: &Queue, kind: ImageKind, raw: Raw) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let memory = unsafe { queue.adopt_memory(raw) }?;
+        match memory.image_layout(kind)? {
+            Some(layout) => Ok(Self::with(queue, memory, None, layout)),
+            None => Err(error!(
+                InvalidArgument,
+                "the `cl_mem` is no `{}`. Use `from_raw` of the type that it is.",
+                kind.name()
+            )),
+        }
+    }
+
+    fn with(queue: &Queue, memory: Memory, buffer: Option<Memory>, layout: ImageLayout) -> Self {
+        Self {
+            memory,
+            buffer,
+            layout,
+            order: Order::new(queue),
+            device: queue.device().clone(),
+        }
+    }
+
+    pub(super) fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
+        self.check_host::<P>(pixels.len())?;
+        let command = Command::WriteImage {
+            from: pixels.as_ptr().cast(),
+            to: &self.memory,
+            size: self.layout.size,
+        };
+        let queue = self.order.home();
+        // SAFETY: `pixels` has the image's size, and `self` is borrowed.
+        unsafe { queue.turn([self.order.writing()])?.end_with(command) }
+    }
+
+    pub(super) fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
+        self.check_host::<P>(pixels.len())?;
+        let command = Command::ReadImage {
+            from: &self.memory,
+            to: pixels.as_mut_ptr().cast(),
+            size: self.layout.size,
+        };
+        let queue = self.order.home();
+        // SAFETY: `pixels` has the image's size, any bytes are a `P`, and `self` is borrowed.
+        unsafe { queue.turn([self.order.reading()])?.end_with(command) }
+    }
+
+    pub(super) fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {
+        let count = self.count();
+        self.check_host::<P>(count)?;
+        let mut pixels = host_vec(count)?;
+        pixels.resize(count, P::zeroed());
+        self.read(&mut pixels)?;
+        Ok(pixels)
+    }
+
+    fn count(&self) -> usize {
+        self.layout.size.iter().product()
+    }
+
+    fn check_host<P>(&self, len: usize) -> Result<()> {
+        let bytes = self.layout.pixel_bytes;
+        if size_of::<P>() != bytes {
+            return Err(error!(
+                InvalidArgument,
+                "a pixel of this image has {}, but `{}` has {}. Use one value for a whole pixel, \
+                 such as an array of its channels; `bytemuck::cast_slice` regroups a slice.",
+                counted(bytes, "byte"),
+                type_name::<P>(),
+                size_of::<P>()
+            ));
+        }
+        if len != self.count() {
+            return Err(error!(
+                InvalidArgument,
+                "the image has {}, but the host's slice has {len}. Pass all of them, row by row.",
+                counted(self.count(), "pixel")
+            ));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_has_images(device: &Device) -> Result<()> {
+    if device.info().has_images {
+        return Ok(());
+    }
+    Err(error!(
+        Unsupported,
+        "`{device}` has no images or samplers. Use buffers, or another device."
+    ))
+}
+
+fn check_format(device: &Device, kind: ImageKind, format: ImageFormat) -> Result<()> {
+    let formats = device.context()?.image_formats(kind)?;
+    if formats.contains(&format) {
+        return Ok(());
+    }
+    let mut list = String::new();
+    for row in formats.chunk_by(|a, b| a.0 == b.0) {
+        let types: Vec<_> = row.iter().map(|(_, ty)| format!("{ty:?}")).collect();
+        list += &format!("\n  {:?}: {}", row[0].0, types.join(", "));
+    }
+    Err(error!(
+        Unsupported,
+        "`{device}` has no `{}` of {:?} with {:?}. Use one of the formats that it has:{list}",
+        kind.name(),
+        format.0,
+        format.1
+    ))
+}
+
+fn checked_size(device: &Device, kind: ImageKind, sides: &[(&str, usize)]) -> Result<[usize; 3]> {
+    let limits = device.id().max_image_size(kind)?;
+    let mut size = [1; 3];
+    for ((&(name, side), limit), place) in sides.iter().zip(limits).zip(&mut size) {
+        if side == 0 {
+            return Err(error!(
+                InvalidArgument,
+                "the image's `{name}` is 0, but OpenCL has no empty images. Make it at least 1."
+            ));
+        }
+        if side > limit {
+            return Err(error!(
+                Limit,
+                "the image's `{name}` is {side}, but `{device}` allows {limit}. Work in tiles."
+            ));
+        }
+        *place = side;
+    }
+    Ok(size)
+}

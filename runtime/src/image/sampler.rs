@@ -1,0 +1,87 @@
+//! How a kernel reads between and beyond pixels.
+
+use super::pixels::check_has_images;
+use crate::error::{Result, error};
+use crate::{Device, Queue, driver};
+use std::fmt;
+
+/// A `sampler_t` that the host chooses. Kernels take it as `&Sampler`.
+///
+/// ```
+/// use clbind::{Addressing, Coordinates, Filter, Queue, Sampler};
+///
+/// let queue = Queue::new()?;
+/// let smooth = Sampler::new(&queue, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Linear)?;
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub struct Sampler {
+    pub(crate) handle: driver::Sampler,
+    pub(crate) device: Device,
+}
+
+/// The unit of the coordinates that a [`Sampler`] is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Coordinates {
+    /// From 0 to the image's size.
+    Pixels,
+    /// From 0.0 to 1.0.
+    Normalized,
+}
+
+/// What a [`Sampler`] reads outside the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Addressing {
+    /// The nearest pixel of the edge.
+    ClampToEdge,
+    /// A black border.
+    Clamp,
+    /// The image again. Needs [`Coordinates::Normalized`].
+    Repeat,
+    /// The image again, mirrored each time. Needs [`Coordinates::Normalized`].
+    MirroredRepeat,
+    /// The kernel must not read outside.
+    None,
+}
+
+/// What a [`Sampler`] reads between pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Filter {
+    /// The nearest pixel.
+    Nearest,
+    /// A blend of the pixels around.
+    Linear,
+}
+
+impl Sampler {
+    /// A sampler for the device of `queue`.
+    ///
+    /// # Errors
+    /// If the device has no images, or the addressing needs other coordinates.
+    pub fn new(
+        queue: &Queue,
+        coordinates: Coordinates,
+        addressing: Addressing,
+        filter: Filter,
+    ) -> Result<Self> {
+        let device = queue.device().clone();
+        check_has_images(&device)?;
+        let repeats = matches!(addressing, Addressing::Repeat | Addressing::MirroredRepeat);
+        if repeats && coordinates == Coordinates::Pixels {
+            return Err(error!(
+                InvalidArgument,
+                "OpenCL leaves `Addressing::{addressing:?}` undefined with `Coordinates::Pixels`. \
+                 Use `Coordinates::Normalized`."
+            ));
+        }
+        let handle = driver::Sampler::new(device.context()?, coordinates, addressing, filter)?;
+        Ok(Self { handle, device })
+    }
+}
+
+impl fmt::Debug for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler").finish_non_exhaustive()
+    }
+}

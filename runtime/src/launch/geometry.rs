@@ -1,0 +1,211 @@
+//! From the grid that was asked for to the one that the kernel will see.
+
+use super::Function;
+use super::argument::{Argument, Kind};
+use super::grid::{Extent, Grid};
+use super::kernel_cache::KernelObject;
+use super::local::Count;
+use crate::Device;
+use crate::driver::Range;
+use crate::error::{Result, counted, error};
+
+/// The size of the groups that clbind chooses: it fills every GPU, and leaves room for registers.
+const PREFERRED_GROUP_SIZE: usize = 256;
+
+/// Kernels index with `int` so often that a `safe fn` must not outgrow it.
+const MAX_SAFE_ITEMS: usize = i32::MAX as usize;
+
+#[inline]
+pub(super) fn resolve(
+    device: &Device,
+    kernel: &KernelObject,
+    function: &Function,
+    grid: &Grid,
+    arguments: &[Argument<'_>],
+) -> Result<Range> {
+    let dimensions = grid.global.dimensions;
+    let mut range = Range {
+        dimensions,
+        global: grid.global.sides,
+        local: None,
+        offset: [0; 3],
+    };
+    if let Some(offset) = grid.offset {
+        check_dimensions("offset", offset, grid)?;
+        range.offset[..dimensions].copy_from_slice(&offset.sides[..dimensions]);
+    }
+    let is_per_item = |a: &Argument<'_>| matches!(a.0, Kind::Local(Count::PerItem(_), _));
+    if grid.local.is_some() || kernel.required_group_size.is_some() {
+        range.local = Some(stated_local_size(device, kernel, grid)?);
+    } else if grid.round_up
+        || function.needs_local_size
+        || kernel.takes_local_memory && arguments.iter().any(is_per_item)
+    {
+        let room = items_that_fit(device, kernel, arguments);
+        range.local = Some(choose_local_size(device, room, grid));
+    }
+    if let Some(local) = range.local {
+        range.global = whole_groups(grid, local)?;
+    }
+    check_size(device, function, &range)?;
+    Ok(range)
+}
+
+fn check_dimensions(what: &str, extent: Extent, grid: &Grid) -> Result<()> {
+    if extent.dimensions == grid.global.dimensions {
+        return Ok(());
+    }
+    Err(error!(
+        InvalidArgument,
+        "the {what} {extent:?} has {}, but the global size {:?} has {}. Give both the same.",
+        counted(extent.dimensions, "dimension"),
+        grid.global,
+        grid.global.dimensions
+    ))
+}
+
+fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Result<[usize; 3]> {
+    let dimensions = grid.global.dimensions;
+    let required = kernel.required_group_size;
+    let local = grid.local.unwrap_or(Extent {
+        dimensions,
+        sides: required.unwrap_or([1; 3]),
+    });
+    check_dimensions("local size", local, grid)?;
+    if let Some(required @ [x, y, z]) = required {
+        if required[dimensions..].iter().any(|&side| side != 1) {
+            return Err(error!(
+                InvalidArgument,
+                "its `reqd_work_group_size({x}, {y}, {z})` has more dimensions than the grid \
+                 {:?}. Give the grid as many.",
+                grid.global
+            ));
+        }
+        if required != local.sides {
+            return Err(error!(
+                InvalidArgument,
+                "the local size is {local:?}, but the kernel has `reqd_work_group_size({x}, {y}, \
+                 {z})`. Leave the local size out, and that one is used."
+            ));
+        }
+    }
+    if local.sides.contains(&0) {
+        return Err(error!(
+            InvalidArgument,
+            "the local size is {local:?}, but a group needs at least one item. Leave it out to \
+             have one chosen."
+        ));
+    }
+    let items = local.sides.into_iter().fold(1, usize::saturating_mul);
+    if items > kernel.max_group_size {
+        return Err(error!(
+            Limit,
+            "the local size {local:?} makes groups of {items} items, but `{device}` allows {} for \
+             this kernel. Use a smaller one: `Program::max_group_size` gives the limit.",
+            kernel.max_group_size
+        ));
+    }
+    let limits = device.limits().max_local_size;
+    match (0..dimensions).find(|&d| local.sides[d] > limits[d]) {
+        None => Ok(local.sides),
+        Some(d) => Err(error!(
+            Limit,
+            "the local size {local:?} is {} in dimension {d}, but `{device}` allows {} there. Use \
+             a smaller one.",
+            local.sides[d],
+            limits[d]
+        )),
+    }
+}
+
+/// The largest group that clbind would choose, given what each item takes of local memory.
+fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<'_>]) -> usize {
+    let (mut fixed, mut per_item) = (u128::from(kernel.local_memory), 0);
+    for argument in arguments {
+        if let Kind::Local(count, element) = argument.0 {
+            let bytes = count.len(None) * element.size as u128;
+            fixed += element.align as u128 - 1;
+            match count {
+                Count::PerGroup(_) => fixed += bytes,
+                Count::PerItem(_) => per_item += bytes,
+            }
+        }
+    }
+    let free = u128::from(device.limits().local_memory).saturating_sub(fixed);
+    let most = PREFERRED_GROUP_SIZE.min(kernel.max_group_size) as u128;
+    free.checked_div(per_item).unwrap_or(most).min(most).max(1) as usize
+}
+
+fn choose_local_size(device: &Device, mut room: usize, grid: &Grid) -> [usize; 3] {
+    let (global, limits) = (grid.global.sides, device.limits().max_local_size);
+    let mut local = [1; 3];
+    if grid.round_up {
+        // Doubling each side in turn gives squarish groups, and little overhang.
+        for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
+            if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {
+                (local[d], room) = (2 * local[d], room / 2);
+            }
+        }
+        return local;
+    }
+    for d in 0..grid.global.dimensions {
+        let mut sides = (1..=room.min(limits[d]).min(global[d])).rev();
+        local[d] = sides
+            .find(|&side| global[d].is_multiple_of(side))
+            .unwrap_or(1);
+        room /= local[d];
+    }
+    local
+}
+
+fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {
+    let global = grid.global;
+    let round = |d: usize| global.sides[d].checked_next_multiple_of(local[d]);
+    let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(round) else {
+        return Err(error!(
+            Limit,
+            "the global size {global:?} overflows when it is rounded up to whole groups. Launch \
+             the grid in parts."
+        ));
+    };
+    if grid.round_up || [x, y, z] == global.sides || global.sides.contains(&0) {
+        return Ok([x, y, z]);
+    }
+    let extent = |sides| Extent { sides, ..global };
+    Err(error!(
+        InvalidArgument,
+        "the global size {global:?} is no multiple of the local size {:?}. Add `round_up` to the \
+         grid to launch {:?} items, and have the kernel ignore the extra ones, or choose a local \
+         size that divides it.",
+        extent(local),
+        extent([x, y, z])
+    ))
+}
+
+#[inline]
+fn check_size(device: &Device, function: &Function, range: &Range) -> Result<()> {
+    let [x, y, z] = range.global.map(|side| side as u128);
+    let items = (x * y).saturating_mul(z);
+    let global = Extent {
+        dimensions: range.dimensions,
+        sides: range.global,
+    };
+    if function.is_safe && items > MAX_SAFE_ITEMS as u128 {
+        return Err(error!(
+            Limit,
+            "the grid {global:?} has {items} items, but a `safe fn` allows {MAX_SAFE_ITEMS}. \
+             Launch it on parts of the data."
+        ));
+    }
+    let limit = (1u128 << device.info().address_bits.min(usize::BITS)) - 1;
+    let end = |d: usize| range.global[d] as u128 + range.offset[d] as u128;
+    let reach = items.max(end(0)).max(end(1)).max(end(2));
+    if reach > limit {
+        return Err(error!(
+            Limit,
+            "the grid {global:?}, with its offset, counts to {reach}, but `size_t` on `{device}` \
+             ends at {limit}. Launch it in parts."
+        ));
+    }
+    Ok(())
+}

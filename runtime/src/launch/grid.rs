@@ -1,0 +1,101 @@
+//! The work-items that a caller asks for.
+
+use std::fmt;
+
+/// The work-items of a launch, in one to three dimensions.
+///
+/// A `usize`, `[usize; 2]` or `[usize; 3]` is a grid by itself. With no local size given, it is the
+/// kernel's `reqd_work_group_size`, or else chosen at launch. An empty grid launches nothing.
+///
+/// ```
+/// use clbind::Grid;
+///
+/// let tiles = Grid::new([1920, 1080]).local([16, 16]).round_up();
+/// let second_half = Grid::new(500).offset(500);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Grid {
+    pub(super) global: Extent,
+    pub(super) local: Option<Extent>,
+    pub(super) offset: Option<Extent>,
+    pub(super) round_up: bool,
+}
+
+/// One to three numbers. Those past `dimensions` are 1.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Extent {
+    pub dimensions: usize,
+    pub sides: [usize; 3],
+}
+
+impl Grid {
+    /// A grid of `global` items: a `usize`, `[usize; 2]` or `[usize; 3]`.
+    #[inline]
+    pub fn new(global: impl Into<Self>) -> Self {
+        global.into()
+    }
+
+    /// Sets the size of a group, in as many dimensions as the grid has. It must divide the global
+    /// size, unless that is [rounded up](Self::round_up).
+    #[inline]
+    pub fn local(mut self, local: impl Into<Self>) -> Self {
+        self.local = Some(local.into().global);
+        self
+    }
+
+    /// Sets the first item's `get_global_id`, in as many dimensions as the grid has.
+    #[inline]
+    pub fn offset(mut self, offset: impl Into<Self>) -> Self {
+        self.offset = Some(offset.into().global);
+        self
+    }
+
+    /// Rounds the global size up to whole groups. The kernel must then ignore the extra items.
+    #[inline]
+    pub fn round_up(mut self) -> Self {
+        self.round_up = true;
+        self
+    }
+
+    #[inline]
+    pub(super) fn of(dimensions: usize, sides: [usize; 3]) -> Self {
+        Self {
+            global: Extent { dimensions, sides },
+            local: None,
+            offset: None,
+            round_up: false,
+        }
+    }
+}
+
+// A second integer `From` would make every literal grid ambiguous.
+impl From<usize> for Grid {
+    #[inline]
+    fn from(items: usize) -> Self {
+        Self::of(1, [items, 1, 1])
+    }
+}
+
+impl From<[usize; 2]> for Grid {
+    #[inline]
+    fn from([width, height]: [usize; 2]) -> Self {
+        Self::of(2, [width, height, 1])
+    }
+}
+
+impl From<[usize; 3]> for Grid {
+    #[inline]
+    fn from(sides: [usize; 3]) -> Self {
+        Self::of(3, sides)
+    }
+}
+
+impl fmt::Debug for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.sides[..self.dimensions] {
+            [only] => write!(f, "{only}"),
+            sides => write!(f, "{sides:?}"),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The checks of arguments against their device. Drivers skip some of them, or abort.
+
+use super::argument::{Argument, Kind};
+use super::kernel_cache::KernelObject;
+use crate::Device;
+use crate::driver::Range;
+use crate::error::{Error, Result, error};
+use crate::memory::allocation_size;
+use crate::program::{Kernel, Passing};
+use clbind_syntax::Space;
+
+#[inline]
+pub(super) fn check(
+    device: &Device,
+    kernel: &Kernel,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    let (mut local_bytes, mut constants) = (u128::from(object.local_memory), 0);
+    for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+        let bytes = match argument.0 {
+            Kind::Value(..) | Kind::Number(_) | Kind::Null => continue,
+            Kind::Local(count, element) => {
+                let bytes = count.len(range.local).saturating_mul(element.size as u128);
+                let start = local_bytes.next_multiple_of(element.align as u128);
+                local_bytes = start.saturating_add(bytes).min(u128::MAX >> 1);
+                continue;
+            }
+            Kind::Device { region, .. } => {
+                (device.check_owns(region.device())).map(|()| region.bytes())
+            }
+            Kind::Host(host) => allocation_size(device, host.len as u128, host.element.size),
+            Kind::Image { pixels, .. } => device.check_owns(&pixels.device).map(|()| 0),
+            Kind::Sampler(sampler) => device.check_owns(&sampler.device).map(|()| 0),
+        };
+        let bytes = bytes.map_err(|error| error.in_parameter(parameter.name))?;
+        if matches!(parameter.passing, Passing::Pointer { space, .. } if space == Space::Constant) {
+            constants += 1;
+            check_constant(device, parameter.name, bytes, constants)?;
+        }
+    }
+    if local_bytes > device.limits().local_memory.into() {
+        return Err(too_much_local_memory(
+            device,
+            kernel,
+            object,
+            range,
+            arguments,
+            local_bytes,
+        ));
+    }
+    Ok(())
+}
+
+fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> Result<()> {
+    let (limit, most) = (
+        device.limits().constant_memory,
+        device.info().max_constant_arguments,
+    );
+    if bytes as u64 > limit {
+        return Err(error!(
+            Limit,
+            "`{name}` has {bytes} bytes, but `{device}` allows {limit} in `constant` memory. Pass \
+             less, or make the parameter `global const`."
+        ));
+    }
+    if ordinal > most {
+        return Err(error!(
+            Limit,
+            "`{name}` is `constant` argument number {ordinal}, but `{device}` allows {most}. Make \
+             some of them `global const`."
+        ));
+    }
+    Ok(())
+}
+
+#[cold]
+fn too_much_local_memory(
+    device: &Device,
+    kernel: &Kernel,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+    total: u128,
+) -> Error {
+    let mut parts = Vec::new();
+    for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+        if let Kind::Local(count, element) = argument.0 {
+            let bytes = count.len(range.local).saturating_mul(element.size as u128);
+            parts.push(format!("{bytes} for `{}`", parameter.name));
+        }
+    }
+    if object.local_memory > 0 {
+        parts.push(format!("{} of the kernel's own", object.local_memory));
+    }
+    error!(
+        Limit,
+        "a group needs {total} bytes of local memory ({}), but `{device}` has {}. Use smaller \
+         groups or tiles, or `global` memory.",
+        parts.join(", "),
+        device.limits().local_memory
+    )
+}

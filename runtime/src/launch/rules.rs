@@ -1,0 +1,151 @@
+//! What the attributes of a declared function compute and demand at each launch.
+
+#![allow(missing_docs, reason = "public only for generated code")]
+
+use super::Grid;
+use super::argument::Kind;
+use super::formula::{Domain, Formula, Scope};
+use super::local::Count;
+use crate::error::{Result, counted, error};
+use clbind_syntax::Number;
+
+/// An attribute other than `#[grid]`.
+pub enum Rule {
+    Value {
+        argument: usize,
+        name: &'static str,
+        formula: Formula,
+    },
+    Length {
+        argument: usize,
+        name: &'static str,
+        formula: Formula,
+        or_null: bool,
+    },
+    Requires(Formula),
+}
+
+/// `#[grid]`.
+pub struct GridRule {
+    pub global: &'static [Formula],
+    /// Empty, or as many as `global`.
+    pub local: &'static [Formula],
+    pub round_up: bool,
+}
+
+impl Scope<'_, '_> {
+    #[inline]
+    pub(super) fn apply(&mut self, rules: &[Rule]) -> Result<()> {
+        for rule in rules {
+            match *rule {
+                Rule::Value {
+                    argument,
+                    name,
+                    ref formula,
+                } => self
+                    .supply(argument, formula)
+                    .map_err(|error| error.in_parameter(name))?,
+                Rule::Length {
+                    argument, or_null, ..
+                } if or_null && matches!(self.arguments[argument].0, Kind::Null) => {}
+                Rule::Length {
+                    argument,
+                    name,
+                    ref formula,
+                    ..
+                } => self.check_length(argument, name, formula)?,
+                Rule::Requires(ref formula) => self.require(formula)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn grid(&self, rule: &GridRule) -> Result<Grid> {
+        let extent = |formulas: &[Formula]| -> Result<Grid> {
+            let mut sides = [1; 3];
+            for (side, formula) in sides.iter_mut().zip(formulas) {
+                *side = self.size(formula)?;
+            }
+            Ok(Grid::of(formulas.len(), sides))
+        };
+        let mut grid = extent(rule.global)?;
+        if !rule.local.is_empty() {
+            grid = grid.local(extent(rule.local)?);
+        }
+        grid.round_up = rule.round_up;
+        Ok(grid)
+    }
+
+    #[inline]
+    fn size(&self, formula: &Formula) -> Result<usize> {
+        let size = self.evaluate(formula, Domain::Sizes)?;
+        usize::try_from(size).map_err(|_| {
+            let attribute = formula.attribute;
+            error!(
+                Limit,
+                "`{attribute}` is {size}, more than `usize` holds. Work in parts."
+            )
+        })
+    }
+
+    fn supply(&mut self, argument: usize, formula: &Formula) -> Result<()> {
+        self.arguments[argument].0 = match self.arguments[argument].0 {
+            Kind::Local(_, element) => Kind::Local(Count::PerGroup(self.size(formula)?), element),
+            Kind::Number(Number { scalar, .. }) => {
+                let value = self.evaluate(formula, Domain::Integers)?;
+                Kind::Number(Number::integer(scalar, value).ok_or_else(|| {
+                    let (min, max) = Number::range(scalar);
+                    error!(
+                        InvalidArgument,
+                        "`{}` is {value}, but `{}` holds {min} to {max}. Work on less at a time, \
+                         or widen the parameter.",
+                        formula.attribute,
+                        scalar.host_name()
+                    )
+                })?)
+            }
+            other => other,
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn check_length(&self, argument: usize, name: &str, formula: &Formula) -> Result<()> {
+        let needed = self.evaluate(formula, Domain::Sizes);
+        let needed = needed.map_err(|error| error.in_parameter(name))?;
+        let len = self.length(argument);
+        if len >= needed {
+            return Ok(());
+        }
+        let (has, mend) = match self.arguments[argument].0 {
+            Kind::Null => (
+                "is `None`, of length 0".to_owned(),
+                "Pass memory, or add `or_null` to the attribute if the kernel tests for null",
+            ),
+            _ => (
+                format!("has {}", counted(len, "element")),
+                "Pass longer memory",
+            ),
+        };
+        Err(error!(
+            InvalidArgument,
+            "`{name}` {has}, but `{}` needs {needed}{}. {mend}.",
+            formula.attribute,
+            self.inputs(formula)
+        ))
+    }
+
+    #[inline]
+    fn require(&self, formula: &Formula) -> Result<()> {
+        if self.evaluate(formula, Domain::Integers)? != 0 {
+            return Ok(());
+        }
+        Err(error!(
+            InvalidArgument,
+            "`{}` does not hold{}. Pass values for which it does.",
+            formula.attribute,
+            self.inputs(formula)
+        ))
+    }
+}

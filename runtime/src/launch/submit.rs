@@ -1,0 +1,165 @@
+//! Handing a checked launch to the driver, with copies for what a kernel cannot point at.
+
+use super::argument::{Argument, Kind};
+use super::kernel_cache::KernelObject;
+use crate::driver::{Command, Range, Raw};
+use crate::memory::{Binding, Region};
+use crate::{Queue, Result};
+use std::ptr;
+
+/// # Safety
+/// `object` is the queue's, and the launch has passed its checks and is sound.
+#[inline]
+pub(super) unsafe fn submit(
+    queue: &Queue,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    for argument in arguments {
+        if needs_copy(argument)? {
+            // SAFETY: the caller's promise.
+            return unsafe { submit_with_copies(queue, object, range, arguments) };
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe { enqueue(queue, object, range, arguments) }
+}
+
+#[inline]
+fn needs_copy(argument: &Argument<'_>) -> Result<bool> {
+    Ok(match argument.0 {
+        Kind::Host(_) => true,
+        Kind::Device { region, .. } => matches!(region.binding()?, Binding::ThroughCopy),
+        _ => false,
+    })
+}
+
+/// # Safety
+/// As for [`submit`], and no argument needs a copy.
+#[inline]
+unsafe fn enqueue(
+    queue: &Queue,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    let mut turn = queue.turn(arguments.iter().filter_map(Argument::claim))?;
+    for (index, argument) in arguments.iter().enumerate() {
+        let (handle, number): (Raw, [u8; 8]);
+        let (bytes, value): (usize, *const u8) = match argument.0 {
+            Kind::Value(bytes, _) => (bytes.len(), bytes.as_ptr().cast()),
+            Kind::Number(n) => {
+                number = n.bits.to_ne_bytes();
+                let size = n.scalar.size();
+                let low = if cfg!(target_endian = "big") {
+                    8 - size
+                } else {
+                    0
+                };
+                (size, number[low..].as_ptr())
+            }
+            // OpenCL refuses a size of 0.
+            Kind::Local(count, element) => {
+                let bytes = count.len(range.local) as usize * element.size;
+                (bytes.max(1), ptr::null())
+            }
+            kind => {
+                handle = handle_of(kind)?;
+                (size_of::<Raw>(), (&raw const handle).cast())
+            }
+        };
+        // SAFETY: the argument suits the parameter, and the turn keeps other threads off `object`.
+        unsafe { object.handle.set(index, bytes, value) }?;
+    }
+    // SAFETY: the caller's promise, and all memory is claimed.
+    unsafe { turn.enqueue(Command::Launch(&object.handle, range)) }
+}
+
+#[inline]
+fn handle_of(kind: Kind<'_>) -> Result<Raw> {
+    Ok(match kind {
+        Kind::Device { region, .. } => match region.binding()? {
+            Binding::Direct(raw) => raw,
+            Binding::ThroughCopy => ptr::null_mut(),
+        },
+        Kind::Image { pixels, .. } => pixels.memory.raw(),
+        Kind::Sampler(sampler) => sampler.handle.raw(),
+        _ => ptr::null_mut(),
+    })
+}
+
+/// # Safety
+/// As for [`submit`].
+#[cold]
+unsafe fn submit_with_copies(
+    queue: &Queue,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    let mut copies: Vec<Region> = Vec::new();
+    let mut copy_of: Vec<Option<usize>> = Vec::new();
+    for argument in arguments {
+        // Aliases of one view must share their copy, as they share their memory.
+        let twin = arguments.iter().zip(&copy_of).find(|(earlier, _)| {
+            matches!((earlier.0, argument.0),
+                (Kind::Device { region: a, .. }, Kind::Device { region: b, .. }) if a.is_same_as(b))
+        });
+        copy_of.push(match twin {
+            Some((_, &copy)) => copy,
+            None => copy_in(queue, argument)?.map(|copy| {
+                copies.push(copy);
+                copies.len() - 1
+            }),
+        });
+    }
+    let pairs = || {
+        let copies = copy_of.iter().map(|index| index.map(|i| &copies[i]));
+        arguments.iter().map(|argument| argument.0).zip(copies)
+    };
+    let replaced = pairs().map(|(kind, copy)| {
+        Argument(copy.map_or(kind, |region| Kind::Device {
+            region,
+            len: 0,
+            writes: true,
+        }))
+    });
+    // SAFETY: the caller's promise; each copy has its original's bytes.
+    unsafe { enqueue(queue, object, range, &replaced.collect::<Vec<_>>()) }?;
+
+    for pair in pairs() {
+        if let (Kind::Device { region, writes, .. }, Some(copy)) = pair
+            && writes
+        {
+            region.copy_from(queue, copy)?;
+        }
+    }
+    for pair in pairs() {
+        if let (Kind::Host(host), Some(copy)) = pair
+            && host.writes
+        {
+            // SAFETY: the copy has the host memory's size, which is borrowed for writing, and
+            // every bit pattern is one of its elements.
+            unsafe { copy.read(host.start) }?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_in(queue: &Queue, argument: &Argument<'_>) -> Result<Option<Region>> {
+    match argument.0 {
+        Kind::Host(host) => {
+            let copy = Region::allocate(queue, host.len, host.element.size)?;
+            // SAFETY: the copy has the size of the host memory, which is borrowed.
+            unsafe { copy.write(host.element, host.start) }?;
+            Ok(Some(copy))
+        }
+        Kind::Device { region, .. } if needs_copy(argument)? => {
+            let copy = Region::allocate(queue, region.bytes(), 1)?;
+            copy.copy_from(queue, region)?;
+            Ok(Some(copy))
+        }
+        _ => Ok(None),
+    }
+}

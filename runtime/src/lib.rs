@@ -1,0 +1,72 @@
+//! Typed Rust functions from OpenCL C kernels, checked while Rust compiles.
+//!
+//! [`#[kernel]`](kernel) reads OpenCL C and writes a launch function for each kernel. Memory of
+//! the wrong type, a missing argument or a struct that differs is then a compile error.
+//!
+//! ```
+//! use clbind::{Queue, Slice, kernel};
+//!
+//! #[kernel(src = "kernel void axpy(global T *y, global const T *x, T a) {
+//!     y[get_global_id(0)] += a * x[get_global_id(0)];
+//! }")]
+//! unsafe extern "OpenCL" {
+//!     #[grid(y.len())]
+//!     safe fn axpy<T: clbind::Float>(y: &mut Slice<T>, #[len(y.len())] x: &Slice<T>, a: T);
+//! }
+//!
+//! fn main() -> clbind::Result<()> {
+//!     let queue = Queue::new()?;
+//!     let x = queue.upload(&[1.0f32, 2.0, 3.0])?;
+//!     let mut y = queue.zeros(3)?;
+//!     axpy(&queue, &mut y, &x, 2.0)?; // built once, with -D T=float
+//!     assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! | to | see |
+//! | --- | --- |
+//! | bind kernels | [`kernel`] |
+//! | choose a device and run work | [`Device`], [`Queue`], [`Grid`], [`Event`] |
+//! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Local`], [`Image2d`], [`Sampler`] |
+//! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType) |
+//!
+//! # Features
+//!
+//! All are off by default.
+//!
+//! | feature | gives |
+//! | --- | --- |
+//! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
+//! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
+//! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
+
+mod device;
+mod driver;
+mod error;
+mod image;
+mod launch;
+mod lock;
+mod memory;
+mod program;
+mod queue;
+mod types;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use bytemuck;
+pub use clbind_macros::{DeviceType, kernel};
+pub use device::{Device, DeviceKind, Limits};
+pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "half")]
+pub use half;
+pub use image::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Sampler};
+pub use image::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
+pub use launch::{Grid, Local};
+pub use memory::{Buffer, Slice, Var, View, ViewMut};
+pub use program::Program;
+pub use queue::{Event, Queue};
+pub use types::vector::*;
+pub use types::{DeviceType, Float, Integer, Scalar};

@@ -1,0 +1,9 @@
+//! Locking that cannot panic.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Ignores poisoning: no user code runs under clbind's locks, so none is left half-updated.
+#[inline]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,105 @@
+//! Typed device memory that is owned.
+
+use super::Region;
+use super::slice::{check_whole_elements, deref_to_slice};
+use crate::device::refuse_null;
+use crate::driver::Memory;
+use crate::error::{Result, error};
+use crate::{DeviceType, Queue};
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+/// Device memory that is owned. It derefs to [`Slice`](crate::Slice), which has the methods.
+///
+/// Make one with [`Queue::upload`] or [`Queue::zeros`]. It may be dropped while work on it is
+/// still under way: the memory is freed afterwards.
+///
+/// ```
+/// let buffer = clbind::Queue::new()?.upload(&[1.0f32, 2.0])?;
+/// assert_eq!(buffer.len(), 2);
+/// assert_eq!(buffer.to_vec()?, [1.0, 2.0]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub struct Buffer<T> {
+    pub(super) region: Region,
+    element: PhantomData<T>,
+}
+
+impl<T: DeviceType> Buffer<T> {
+    pub(super) fn new(region: Region) -> Self {
+        let element = PhantomData;
+        Self { region, element }
+    }
+
+    pub(crate) fn allocate(queue: &Queue, len: usize) -> Result<Self> {
+        Region::allocate(queue, len, T::SHAPE.size).map(Self::new)
+    }
+
+    /// Its `cl_mem`, valid while this `Buffer` lives, or null if it is empty. For the
+    /// [`alias`](crate::Slice::alias) of a view, this is the whole buffer.
+    ///
+    /// clbind cannot order work that it does not see. Use the handle on the queue that the buffer
+    /// is used on, or call [`Queue::finish`] on each side before the other goes on.
+    #[must_use]
+    pub fn as_raw(&self) -> *mut c_void {
+        let start = self.region.start();
+        start.map_or(std::ptr::null_mut(), |(memory, _)| memory.raw())
+    }
+
+    /// A buffer that other code made in the context of `queue`. It is retained: the caller keeps
+    /// its own reference.
+    ///
+    /// ```
+    /// use clbind::{Buffer, Queue};
+    ///
+    /// let queue = Queue::new()?;
+    /// let first = queue.upload(&[1u32, 2])?;
+    /// // SAFETY: the handle is live and written, and `first` is not used again.
+    /// let second = unsafe { Buffer::<u32>::from_raw(&queue, first.as_raw()) }?;
+    /// assert_eq!(second.to_vec()?, [1, 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// `buffer` is a live `cl_mem` that kernels may read and write, and is written before it is
+    /// read. All other work on it is enqueued on `queue`, or has finished, whenever clbind uses it;
+    /// no launch gets it beside another handle to the same memory.
+    ///
+    /// # Errors
+    /// If the handle is null, no buffer, of another context, or no whole number of `T`.
+    pub unsafe fn from_raw(queue: &Queue, buffer: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let memory = unsafe { queue.adopt_memory(buffer) }?;
+        if !memory.is_buffer()? {
+            return Err(error!(
+                InvalidArgument,
+                "the `cl_mem` is no buffer. For an image, use the image type's `from_raw`."
+            ));
+        }
+        let region = Region::adopt(queue, memory)?;
+        check_whole_elements::<T>(region.bytes())?;
+        Ok(Self::new(region))
+    }
+}
+
+impl Queue {
+    /// Retains a memory object, if it is of this queue's context.
+    ///
+    /// # Safety
+    /// `raw` is null or a live `cl_mem`.
+    pub(crate) unsafe fn adopt_memory(&self, raw: *mut c_void) -> Result<Memory> {
+        refuse_null(raw, "cl_mem")?;
+        // SAFETY: the caller's promise.
+        let memory = unsafe { Memory::retain(raw) }?;
+        if memory.context()? != self.device().raw_context()? {
+            return Err(error!(
+                InvalidArgument,
+                "the `cl_mem` belongs to another context than the queue. Make the queue with \
+                 `Queue::from_raw`, or the memory in `device.raw_context()`."
+            ));
+        }
+        Ok(memory)
+    }
+}
+
+deref_to_slice!(mut Buffer<T>);

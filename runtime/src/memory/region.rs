@@ -1,0 +1,148 @@
+//! A range of bytes in an allocation, and how a kernel gets to see it.
+
+use crate::driver::{Memory, Raw};
+use crate::error::{Result, counted, error};
+use crate::queue::Order;
+use crate::{Device, Queue};
+use std::sync::{Arc, OnceLock};
+
+struct Allocation {
+    /// `None` when empty, which OpenCL cannot express.
+    memory: Option<Memory>,
+    bytes: usize,
+    /// OpenCL has no sub-buffers of sub-buffers, and a raw handle may be one.
+    has_sub_buffers: bool,
+    order: Order,
+    device: Device,
+}
+
+/// Part of an allocation. The typed layer above decides who may write it.
+pub struct Region {
+    /// Made at the first launch on part of an allocation.
+    sub_buffer: OnceLock<Memory>,
+    allocation: Arc<Allocation>,
+    offset: usize,
+    bytes: usize,
+}
+
+/// How a region is passed to a kernel.
+pub(crate) enum Binding {
+    /// By this `cl_mem`, which is null for an empty region.
+    Direct(Raw),
+    /// The device cannot point at it.
+    ThroughCopy,
+}
+
+/// The bytes of `len` elements, if the device allows one allocation of that size.
+pub(crate) fn allocation_size(device: &Device, len: u128, element: usize) -> Result<usize> {
+    let limit = device.limits().max_allocation.min(isize::MAX as u64);
+    let bytes = len.saturating_mul(element as u128);
+    if bytes > u128::from(limit) {
+        return Err(error!(
+            Limit,
+            "{len} elements of {} are {bytes} bytes, but `{device}` allows {limit} in one \
+             allocation. Split the data.",
+            counted(element, "byte")
+        ));
+    }
+    Ok(bytes as usize)
+}
+
+impl Region {
+    /// All of a new allocation, not initialised.
+    pub(crate) fn allocate(queue: &Queue, len: usize, element: usize) -> Result<Self> {
+        let bytes = allocation_size(queue.device(), len as u128, element)?;
+        let memory = match bytes {
+            0 => None,
+            _ => Some(Memory::buffer(queue.device().context()?, bytes)?),
+        };
+        Ok(Self::whole(queue, memory, bytes, true))
+    }
+
+    /// All of a buffer that other code made.
+    pub(super) fn adopt(queue: &Queue, memory: Memory) -> Result<Self> {
+        let (bytes, has_sub_buffers) = (memory.bytes()?, !memory.is_sub_buffer()?);
+        Ok(Self::whole(queue, Some(memory), bytes, has_sub_buffers))
+    }
+
+    fn whole(queue: &Queue, memory: Option<Memory>, bytes: usize, has_sub_buffers: bool) -> Self {
+        let allocation = Arc::new(Allocation {
+            memory,
+            bytes,
+            has_sub_buffers,
+            order: Order::new(queue),
+            device: queue.device().clone(),
+        });
+        Self {
+            sub_buffer: OnceLock::new(),
+            allocation,
+            offset: 0,
+            bytes,
+        }
+    }
+
+    /// `bytes` of it from `start`, which the caller has checked to lie inside.
+    pub(super) fn part(&self, start: usize, bytes: usize) -> Self {
+        Self {
+            sub_buffer: OnceLock::new(),
+            allocation: Arc::clone(&self.allocation),
+            offset: self.offset + start,
+            bytes,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    #[inline]
+    pub(crate) fn device(&self) -> &Device {
+        &self.allocation.device
+    }
+
+    #[inline]
+    pub(crate) fn order(&self) -> &Order {
+        &self.allocation.order
+    }
+
+    #[inline]
+    pub(super) fn is_whole(&self) -> bool {
+        self.bytes == self.allocation.bytes
+    }
+
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+            && (self.offset, self.bytes) == (other.offset, other.bytes)
+    }
+
+    /// The buffer and the offset in it. `None` when empty.
+    #[inline]
+    pub(super) fn start(&self) -> Option<(&Memory, usize)> {
+        let memory = self.allocation.memory.as_ref().filter(|_| self.bytes > 0)?;
+        Some((memory, self.offset))
+    }
+
+    #[inline]
+    pub(crate) fn binding(&self) -> Result<Binding> {
+        match self.start() {
+            None => Ok(Binding::Direct(std::ptr::null_mut())),
+            Some((memory, _)) if self.is_whole() => Ok(Binding::Direct(memory.raw())),
+            Some((memory, _)) => self.partial_binding(memory),
+        }
+    }
+
+    /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer
+    /// beside one of its sub-buffers, as the two halves of a split would.
+    fn partial_binding(&self, memory: &Memory) -> Result<Binding> {
+        if let Some(sub_buffer) = self.sub_buffer.get() {
+            return Ok(Binding::Direct(sub_buffer.raw()));
+        }
+        let alignment = self.device().info().sub_buffer_alignment;
+        if !self.allocation.has_sub_buffers || !self.offset.is_multiple_of(alignment) {
+            return Ok(Binding::ThroughCopy);
+        }
+        let made = memory.sub_buffer(self.offset, self.bytes)?;
+        Ok(Binding::Direct(self.sub_buffer.get_or_init(|| made).raw()))
+    }
+}

@@ -1,0 +1,49 @@
+//! One value on the device.
+
+use super::slice::deref_to_slice;
+use super::{Buffer, Region};
+use crate::{DeviceType, Result};
+use std::marker::PhantomData;
+
+/// One value that stays on the device between launches, made by [`Queue::var`](crate::Queue::var).
+///
+/// It derefs to a [`Slice`](crate::Slice) of one element, so a kernel takes it as a pointer.
+///
+/// ```
+/// let mut flag = clbind::Queue::new()?.var(0)?;
+/// flag.set(1)?;
+/// assert_eq!(flag.get()?, 1);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub struct Var<T> {
+    region: Region,
+    element: PhantomData<T>,
+}
+
+impl<T: DeviceType> Var<T> {
+    pub(crate) fn new(single: Buffer<T>) -> Self {
+        let (region, element) = (single.region, PhantomData);
+        Self { region, element }
+    }
+
+    /// Reads the value, after all earlier work on it.
+    ///
+    /// # Errors
+    /// If the driver or earlier work fails.
+    pub fn get(&self) -> Result<T> {
+        // SAFETY: every bit pattern is a `T`.
+        let mut value = [unsafe { std::mem::zeroed() }];
+        self.read(&mut value)?;
+        Ok(value[0])
+    }
+
+    /// Sets the value, after all earlier work on it.
+    ///
+    /// # Errors
+    /// If the driver fails.
+    pub fn set(&mut self, value: T) -> Result<()> {
+        self.fill(value)
+    }
+}
+
+deref_to_slice!(mut Var<T>);

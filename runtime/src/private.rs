@@ -1,0 +1,44 @@
+//! What generated code names. None of it is public interface.
+
+#![allow(missing_docs, clippy::must_use_candidate)]
+
+pub use crate::launch::{
+    Argument, Expr, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Operator,
+    Pointer, Quantity, Rule, launch,
+};
+pub use crate::program::{Generic, Instance, Kernel, Parameter, Passing, Source, program};
+pub use crate::types::{Constant, Field, MacroValue, Shape, Site, check_type, constant};
+pub use clbind_syntax::{Access, Anchor, ImageKind, Run, Scalar, Space};
+
+/// Whether a parameter of this type may stand in an attribute's expression.
+pub const fn is_integer(shape: &Shape) -> bool {
+    shape.integer().is_some()
+}
+
+/// Whether safe code could hand a kernel bytes of this type that were never initialised.
+pub const fn has_uneven_union(shape: &Shape) -> bool {
+    shape.has_uneven_union
+}
+
+/// Fails the compilation with `message` unless `condition` holds.
+#[track_caller]
+pub const fn demand(condition: bool, message: &str) {
+    assert!(condition, "{}", message);
+}
+
+/// `T`, in a way that a packed struct may hold even if `T` has `repr(align)`.
+pub type Unaligned<T> = <T as Same>::Type;
+
+pub trait Same {
+    type Type;
+}
+
+impl<T> Same for T {
+    type Type = T;
+}
+
+/// The value whose bytes are all zero.
+pub const fn zeroed<T: crate::DeviceType>() -> T {
+    // SAFETY: every bit pattern is a value of a `DeviceType`.
+    unsafe { std::mem::zeroed() }
+}

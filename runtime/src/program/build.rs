@@ -1,0 +1,114 @@
+//! Building a program, and saying why the source was refused.
+
+use super::description::{FP16, FP64, lacking};
+use super::mismatch;
+use super::text::{Recipe, Text};
+use crate::driver;
+use crate::error::{Error, Result, counted, error};
+use clbind_syntax::Note;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+/// More errors than this are mostly consequences of the first.
+const MAX_ERRORS_SHOWN: usize = 5;
+
+/// A program that a device's compiler accepted.
+pub(crate) struct Built {
+    pub program: driver::Program,
+    pub(super) source: Arc<str>,
+    pub(super) options: String,
+    pub(super) log: String,
+    /// The cache's clock at its last use.
+    pub(super) last_used: AtomicU64,
+    /// The cache has dropped it, so queues should too.
+    pub(super) is_evicted: AtomicBool,
+}
+
+impl Built {
+    pub(super) fn new(
+        program: driver::Program,
+        source: Arc<str>,
+        options: &str,
+        log: String,
+    ) -> Self {
+        Self {
+            program,
+            source,
+            options: options.to_owned(),
+            log,
+            last_used: AtomicU64::new(0),
+            is_evicted: AtomicBool::new(false),
+        }
+    }
+}
+
+impl Recipe<'_> {
+    /// The program, unless the compiler refuses the text, and the compiler's log.
+    pub(super) fn compile(
+        &self,
+        text: &Text,
+        options: &str,
+    ) -> Result<(Option<driver::Program>, String)> {
+        let (context, device) = (self.device.context()?, self.device.id());
+        driver::Program::compile(context, device, &text.embedded.text, options)
+            .map_err(|error| error.followed_by(&format!("The options were `{options}`.")))
+    }
+
+    /// `source` is the cache's copy of the text.
+    pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
+        let log = match self.compile(text, &self.options)? {
+            (Some(program), log) => return Ok(Built::new(program, source, &self.options, log)),
+            (None, log) => log,
+        };
+        match text.embedded.explain(&log).first() {
+            Some(first) if first.location.is_some() && text.subject_of(first).is_none() => {
+                Err(self.refusal(text, log))
+            }
+            _ => mismatch::investigate(self),
+        }
+    }
+
+    /// The error for a fault in the source itself.
+    pub(super) fn refusal(&self, text: &Text, log: String) -> Error {
+        let device = self.device;
+        let missing = self.needs.iter().find(|need| !device.has_extension(need.1));
+        if let Some((name, extension)) = missing {
+            return lacking(device, &format!("`{name}`"), extension).with_log(log);
+        }
+        let mut errors = text.embedded.explain(&log);
+        errors.retain(|error| text.subject_of(error).is_none());
+        let mut report = format!("the compiler of `{device}` refused the source:");
+        let (file, anchors) = self.instance.source.inline;
+        for error in errors.iter_mut().take(MAX_ERRORS_SHOWN) {
+            error.relocate(file, anchors);
+            error.notes.extend(self.instantiation());
+            report += &format!("\nerror: {error}");
+        }
+        if errors.is_empty() {
+            report += &format!("\n{}", log.trim_end());
+            report.extend(self.instantiation().map(|n| format!("\n{}", n.message)));
+        } else if errors.len() > MAX_ERRORS_SHOWN {
+            let more = counted(errors.len() - MAX_ERRORS_SHOWN, "more error");
+            report += &format!("\nand {more}: `Error::log` has them all.");
+        }
+        for (extension, ty) in [(FP64, "double"), (FP16, "half")] {
+            let is_named = log.contains(extension) || log.contains(&format!("'{ty}"));
+            if is_named && !device.has_extension(extension) {
+                report += &format!("\n{}", lacking(device, "The source", extension));
+            }
+        }
+        error!(Build, "{report}").with_log(log)
+    }
+
+    fn instantiation(&self) -> Option<Note> {
+        let values = self
+            .macros
+            .iter()
+            .map(|(name, value)| format!("{name} = {value}"));
+        let values: Vec<_> = values.collect();
+        (!values.is_empty()).then(|| Note {
+            message: format!("with {}", values.join(", ")),
+            location: None,
+        })
+    }
+}

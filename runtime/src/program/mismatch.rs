@@ -1,0 +1,116 @@
+//! What to do when the guard fails: find out whether only some kernels are left out on this
+//! device, and if not, which parameter or field the two readings disagree on.
+
+use super::guard::{Guard, Subject, owner, spell_parameter, spell_space};
+use super::text::{Recipe, Text};
+use super::{Built, Kernel, Parameter, Passing};
+use crate::driver::{self, ArgumentInfo};
+use crate::error::{Error, Result, counted, error};
+use clbind_syntax::Space;
+
+pub(super) fn investigate(recipe: &Recipe<'_>) -> Result<Built> {
+    let unguarded = recipe.text(Vec::new());
+    let options = format!("{} -cl-kernel-arg-info", recipe.options);
+    let program = match recipe.compile(&unguarded, options.trim_start())? {
+        (Some(program), _) => program,
+        (None, log) => return Err(recipe.refusal(&unguarded, log)),
+    };
+    let mut present = Vec::new();
+    for kernel in recipe.guardable_kernels() {
+        if program.kernel(kernel.name)?.is_some() {
+            present.push(kernel);
+        }
+    }
+    let text = recipe.guarded(&present);
+    let log = match recipe.compile(&text, &recipe.options)? {
+        (Some(program), log) => {
+            let source = text.embedded.text.into();
+            return Ok(Built::new(program, source, &recipe.options, log));
+        }
+        (None, log) => log,
+    };
+    let (owner, expectation) = match first_failure(&text, &log) {
+        Some(Subject::Fact { owner, expectation }) => (owner, expectation),
+        Some(Subject::Signature(kernel)) => blame_parameter(recipe, &program, kernel)?,
+        None => (
+            "a kernel".to_owned(),
+            format!("a signature or struct is not as read. The log says: {log}"),
+        ),
+    };
+    Err(mismatch(recipe, &owner, &expectation).with_log(log))
+}
+
+fn mismatch(recipe: &Recipe<'_>, owner: &str, expectation: &str) -> Error {
+    error!(
+        Mismatch,
+        "{owner}: {expectation}. `#[kernel]` and the compiler of `{}` read the source \
+         differently, most likely at an `#if` on one of the device's macros. Make the type the \
+         same in every branch, or choose the branch with `define(...)`.",
+        recipe.device
+    )
+}
+
+fn first_failure(text: &Text, log: &str) -> Option<Subject> {
+    let errors = text.embedded.explain(log);
+    errors.iter().find_map(|e| text.subject_of(e)).cloned()
+}
+
+/// The compiler only says that two signatures conflict, so each parameter is tried on its own,
+/// under the name that the device gives its type.
+fn blame_parameter(
+    recipe: &Recipe<'_>,
+    unguarded: &driver::Program,
+    kernel: &'static Kernel,
+) -> Result<(String, String)> {
+    let whole = |expectation| Ok((format!("kernel `{}`", kernel.name), expectation));
+    let object = unguarded.kernel(kernel.name)?;
+    let arguments = object.map_or(Ok(Vec::new()), |object| object.arguments())?;
+    if arguments.len() != kernel.parameters.len() {
+        let (read, found) = (kernel.parameters.len(), arguments.len());
+        let read = counted(read, "parameter");
+        return whole(format!(
+            "it was read with {read}, but has {found} on the device"
+        ));
+    }
+    let spell = |p| spell_parameter(&recipe.declarations, p).replace("__", "");
+    let mut probes = Guard::new(&recipe.declarations, &[]);
+    for (parameter, argument) in kernel.parameters.iter().zip(&arguments) {
+        if let Some(theirs) = differs_outwardly(parameter, argument) {
+            let ours = spell(parameter);
+            let expectation = format!("it was read as `{ours}`, but is `{theirs}` on the device");
+            return Ok((owner(kernel, parameter), expectation));
+        }
+        if !argument.type_name.contains(['(', '[']) {
+            probes.probe(kernel, parameter, &argument.type_name);
+        }
+    }
+    let text = recipe.text(probes.lines);
+    let (_, log) = recipe.compile(&text, &recipe.options)?;
+    if let Some(Subject::Fact { owner, expectation }) = first_failure(&text, &log) {
+        return Ok((owner, expectation));
+    }
+    let list: Vec<_> = kernel.parameters.iter().map(spell).collect();
+    let list = list.join(", ");
+    whole(format!(
+        "it was read to take `({list})`, but does not on the device"
+    ))
+}
+
+/// The device's parameter, if it differs in what the driver can tell without a build.
+fn differs_outwardly(parameter: &Parameter, argument: &ArgumentInfo) -> Option<String> {
+    let name = &argument.type_name;
+    let agrees = match parameter.passing {
+        Passing::Pointer {
+            space, is_const, ..
+        } => {
+            let constness_agrees = space == Space::Constant || is_const == argument.is_const;
+            argument.space == Some(space) && constness_agrees
+        }
+        Passing::Value(_) => argument.space.is_none(),
+        Passing::Image(..) | Passing::Sampler => argument.space.is_none() || !name.ends_with('*'),
+    };
+    let space = argument.space.map_or("", spell_space);
+    let constness = if argument.is_const { " const" } else { "" };
+    let spelling = format!("{space}{constness} {name}");
+    (!agrees).then(|| spelling.trim_start_matches(['_', ' ']).to_owned())
+}

@@ -1,0 +1,106 @@
+//! A point in a queue's work that can be waited for.
+
+use crate::lock::lock;
+use crate::{Queue, Result, driver};
+use std::fmt;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+/// Completes when the work before a [`Queue::fence`] is done.
+///
+/// Block on it with [`wait`](Self::wait), or `.await` it under any executor.
+///
+/// ```
+/// async fn zeros(queue: &clbind::Queue) -> clbind::Result<Vec<u32>> {
+///     let buffer = queue.zeros(1000)?;
+///     queue.fence()?.await?; // other tasks run meanwhile
+///     buffer.to_vec()
+/// }
+///
+/// clbind::Queue::new()?.fence()?.wait()?;
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[must_use = "an event holds nothing back unless it is waited for"]
+pub struct Event {
+    marker: driver::Event,
+    /// Shared with the driver's callback, from the first poll on.
+    signal: Option<Arc<Mutex<Signal>>>,
+    /// Dropping a queue waits for it, which is what the event is there to avoid.
+    _queue: Queue,
+}
+
+#[derive(Default)]
+struct Signal {
+    is_over: bool,
+    waker: Option<Waker>,
+}
+
+impl Event {
+    pub(super) fn new(marker: driver::Event, queue: Queue) -> Self {
+        Self {
+            marker,
+            signal: None,
+            _queue: queue,
+        }
+    }
+
+    /// Blocks until the work is done.
+    ///
+    /// # Errors
+    /// If the work failed.
+    pub fn wait(&self) -> Result<()> {
+        self.marker.wait()
+    }
+
+    /// Whether the work is done, without blocking.
+    ///
+    /// # Errors
+    /// If the work failed.
+    pub fn is_complete(&self) -> Result<bool> {
+        self.marker.is_complete()
+    }
+
+    fn signal(&mut self) -> Result<&Mutex<Signal>> {
+        if self.signal.is_none() {
+            let signal = Arc::<Mutex<Signal>>::default();
+            let shared = Arc::clone(&signal);
+            self.marker.when_over(Box::new(move || {
+                let waker = {
+                    let mut signal = lock(&shared);
+                    signal.is_over = true;
+                    signal.waker.take()
+                };
+                waker.into_iter().for_each(Waker::wake);
+            }))?;
+            self.signal = Some(signal);
+        }
+        Ok(self.signal.get_or_insert_default())
+    }
+}
+
+impl Future for Event {
+    type Output = Result<()>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.is_complete()? {
+            return Poll::Ready(Ok(()));
+        }
+        let waker = context.waker().clone();
+        let (is_over, _previous) = {
+            let mut signal = lock(self.signal()?);
+            (signal.is_over, signal.waker.replace(waker))
+        };
+        if is_over {
+            // The callback may run just before the status changes; only a failure matters here.
+            return Poll::Ready(self.is_complete().map(drop));
+        }
+        Poll::Pending
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,239 @@
+//! An in-order queue of work for one device.
+
+mod event;
+mod order;
+mod turn;
+
+pub use event::Event;
+pub(crate) use order::{Claim, Order};
+
+use crate::device::refuse_null;
+use crate::driver::CommandQueue;
+use crate::error::{Result, error};
+use crate::launch::KernelCache;
+use crate::lock::lock;
+use crate::{Buffer, Device, DeviceType, Var};
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use turn::{State, Stopwatch, Turn};
+
+/// Runs work on a [`Device`], in the order in which it was given.
+///
+/// Clones are the same queue, and threads may share it. Memory made by one queue may be used on
+/// any other queue of the device: the work on it still happens in program order.
+///
+/// When the last clone and the last memory that used it are dropped, it waits for its work.
+///
+/// ```
+/// let queue = clbind::Queue::new()?;
+/// let mut numbers = queue.upload(&[1, 2, 3])?;
+/// numbers.slice_mut(1..)?.fill(7)?;
+/// assert_eq!(numbers.to_vec()?, [1, 7, 7]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Queue(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    kernels: Mutex<KernelCache>,
+    commands: CommandQueue,
+    device: Device,
+}
+
+impl Queue {
+    /// A new queue on [`Device::best`].
+    ///
+    /// # Errors
+    /// If there is no usable device. The text says what to install.
+    pub fn new() -> Result<Self> {
+        Self::on(&Device::best()?)
+    }
+
+    /// A new queue on `device`.
+    ///
+    /// # Errors
+    /// If the driver fails.
+    pub fn on(device: &Device) -> Result<Self> {
+        let commands = CommandQueue::new(device.context()?, device.id(), false)?;
+        Ok(Self::with(commands, device.clone()))
+    }
+
+    fn with(commands: CommandQueue, device: Device) -> Self {
+        Self(Arc::new(Shared {
+            state: Mutex::default(),
+            kernels: Mutex::default(),
+            commands,
+            device,
+        }))
+    }
+
+    /// The device that it runs on.
+    #[must_use]
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Copies `values` into a new buffer.
+    ///
+    /// # Errors
+    /// If the device cannot hold it, or the driver fails.
+    pub fn upload<T: DeviceType>(&self, values: &[T]) -> Result<Buffer<T>> {
+        // SAFETY: every element is written before the buffer is given out.
+        let mut buffer = unsafe { self.uninit(values.len()) }?;
+        buffer.write(values)?;
+        Ok(buffer)
+    }
+
+    /// A new buffer of `len` elements whose bytes are zero.
+    ///
+    /// ```
+    /// let sums = clbind::Queue::new()?.zeros::<f32>(2)?;
+    /// assert_eq!(sums.to_vec()?, [0.0, 0.0]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the device cannot hold it, or the driver fails.
+    pub fn zeros<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
+        // SAFETY: every byte is written before the buffer is given out.
+        let buffer = unsafe { self.uninit(len) }?;
+        buffer.region().clear()?;
+        Ok(buffer)
+    }
+
+    /// A new buffer of `len` elements that is not zeroed, for a kernel that writes all of it.
+    ///
+    /// ```
+    /// let queue = clbind::Queue::new()?;
+    /// // SAFETY: it is filled before it is read.
+    /// let mut ones = unsafe { queue.uninit::<u8>(2) }?;
+    /// ones.fill(1)?;
+    /// assert_eq!(ones.to_vec()?, [1, 1]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// Each element must be written before the host or a kernel reads it.
+    ///
+    /// # Errors
+    /// If the device cannot hold it, or the driver fails.
+    pub unsafe fn uninit<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::allocate(self, len)
+    }
+
+    /// Puts one value on the device, where it stays between launches.
+    ///
+    /// # Errors
+    /// If the driver fails.
+    pub fn var<T: DeviceType>(&self, value: T) -> Result<Var<T>> {
+        self.upload(&[value]).map(Var::new)
+    }
+
+    /// Waits until all work given to this queue is done.
+    ///
+    /// # Errors
+    /// If some of that work failed.
+    pub fn finish(&self) -> Result<()> {
+        self.0.commands.finish()
+    }
+
+    /// Starts the work given so far, and returns an [`Event`] that completes when it is done.
+    ///
+    /// # Errors
+    /// If the driver fails.
+    pub fn fence(&self) -> Result<Event> {
+        Ok(Event::new(self.0.commands.marker()?, self.clone()))
+    }
+
+    /// Runs `work`, and gives the time that the device spent on what this queue was given
+    /// meanwhile, from any thread: launches, copies and transfers, but not builds or pauses.
+    ///
+    /// Each command inside is waited for. Work outside `timed` is not slowed.
+    ///
+    /// ```
+    /// let queue = clbind::Queue::new()?;
+    /// let mut numbers = queue.zeros::<u32>(1000)?;
+    /// let time = queue.timed(|| numbers.fill(1))?;
+    /// println!("filled in {time:?}");
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `work` or the driver fails.
+    pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+        let stopwatch = Stopwatch::start(self)?;
+        work()?;
+        Ok(stopwatch.elapsed())
+    }
+
+    /// Its `cl_command_queue`, valid while this `Queue` lives. Retain it to keep it longer.
+    #[must_use]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.commands.raw()
+    }
+
+    /// A queue that other code made, on the [`Device`] of its context. It is retained: the caller
+    /// keeps its own reference.
+    ///
+    /// ```
+    /// use clbind::Queue;
+    ///
+    /// let queue = Queue::new()?;
+    /// // SAFETY: the handle is live.
+    /// let again = unsafe { Queue::from_raw(queue.as_raw()) }?;
+    /// assert_eq!(again.device(), queue.device());
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// `queue` is a live `cl_command_queue`.
+    ///
+    /// # Errors
+    /// If the handle is null, or the queue runs out of order.
+    pub unsafe fn from_raw(queue: *mut c_void) -> Result<Self> {
+        refuse_null(queue, "cl_command_queue")?;
+        // SAFETY: the caller's promise.
+        let commands = unsafe { CommandQueue::retain(queue) }?;
+        if !commands.is_in_order()? {
+            return Err(error!(
+                InvalidArgument,
+                "the queue runs out of order, but clbind relies on order. Make it without \
+                 CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE."
+            ));
+        }
+        let (context, device) = commands.context_and_device()?;
+        // SAFETY: a queue keeps its context and device alive.
+        let device = unsafe { Device::from_raw(context, device) }?;
+        Ok(Self::with(commands, device))
+    }
+
+    #[inline]
+    pub(crate) fn kernels(&self) -> std::sync::MutexGuard<'_, KernelCache> {
+        lock(&self.0.kernels)
+    }
+
+    /// Never 0, and unique while the queue lives.
+    #[inline]
+    fn id(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // CPU drivers crash if the process ends while their threads still compile or run.
+        let _ = self.commands.finish();
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue")
+            .field("device", self.device())
+            .finish_non_exhaustive()
+    }
+}

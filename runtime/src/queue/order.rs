@@ -1,0 +1,133 @@
+//! Program order for one allocation across queues.
+//!
+//! An allocation has one writing queue, and any number of reading queues that have waited for it.
+//! A queue that lacks the right it needs first waits, on the device, for those that conflict.
+//!
+//! A right is only taken from a queue during that queue's turn, so a right that is seen during a
+//! turn lasts until the command is enqueued. Only the holder of the device's `changes` lock takes
+//! more than one turn at a time, so turns cannot deadlock.
+
+use super::{Queue, Turn};
+use crate::Result;
+use crate::lock::lock;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Bounds the queues that a long-lived, read-only allocation keeps alive.
+const MAX_READERS: usize = 32;
+
+/// Which queues may use an allocation without waiting.
+pub(crate) struct Order {
+    /// The writer's id while there are no readers, else 0: the usual launch looks no further.
+    sole_user: AtomicUsize,
+    users: Mutex<Users>,
+}
+
+#[derive(Clone)]
+struct Users {
+    writer: Queue,
+    readers: Vec<Queue>,
+}
+
+/// A command's use of an allocation.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim<'a> {
+    pub order: &'a Order,
+    pub writes: bool,
+}
+
+impl Order {
+    pub(crate) fn new(queue: &Queue) -> Self {
+        Self {
+            sole_user: AtomicUsize::new(queue.id()),
+            users: Mutex::new(Users {
+                writer: queue.clone(),
+                readers: Vec::new(),
+            }),
+        }
+    }
+
+    /// The queue for work that names none, such as a read.
+    pub(crate) fn home(&self) -> Queue {
+        lock(&self.users).writer.clone()
+    }
+
+    pub(crate) fn reading(&self) -> Claim<'_> {
+        Claim {
+            order: self,
+            writes: false,
+        }
+    }
+
+    pub(crate) fn writing(&self) -> Claim<'_> {
+        Claim {
+            order: self,
+            writes: true,
+        }
+    }
+}
+
+impl Claim<'_> {
+    #[inline]
+    fn is_held_by(self, queue: &Queue) -> bool {
+        let id = queue.id();
+        self.order.sole_user.load(Ordering::Acquire) == id
+            || !self.writes && {
+                let users = lock(&self.order.users);
+                users.writer.id() == id || users.readers.iter().any(|reader| reader.id() == id)
+            }
+    }
+
+    fn grant(self, turn: &Turn<'_>) -> Result<()> {
+        let queue = turn.queue;
+        let before = lock(&self.order.users).clone();
+        let takes_over = self.writes || before.readers.len() >= MAX_READERS;
+        let readers = before.readers.iter().filter(|_| takes_over);
+        let others = readers.chain([&before.writer]);
+        let others = others.filter(|other| other.id() != queue.id());
+        let turns: Vec<_> = others.map(Turn::wait_for).collect();
+        for other in &turns {
+            let done = other.queue.0.commands.marker()?;
+            queue.0.commands.barrier(&done)?;
+        }
+        let mut users = lock(&self.order.users);
+        if takes_over {
+            users.writer = queue.clone();
+            users.readers.clear();
+        } else {
+            users.readers.push(queue.clone());
+        }
+        let sole_user = if takes_over { queue.id() } else { 0 };
+        self.order.sole_user.store(sole_user, Ordering::Release);
+        Ok(())
+    }
+}
+
+impl Queue {
+    /// Waits for a turn in which commands come after all conflicting work on the claimed memory,
+    /// which must be of this queue's device.
+    #[inline]
+    pub(crate) fn turn<'a, C>(&self, claims: C) -> Result<Turn<'_>>
+    where
+        C: IntoIterator<Item = Claim<'a>> + Clone,
+    {
+        let turn = Turn::wait_for(self);
+        if claims.clone().into_iter().all(|c| c.is_held_by(self)) {
+            return Ok(turn);
+        }
+        drop(turn);
+        self.turn_after_handover(&mut claims.into_iter())
+    }
+
+    #[cold]
+    fn turn_after_handover(&self, claims: &mut dyn Iterator<Item = Claim<'_>>) -> Result<Turn<'_>> {
+        let _alone = lock(self.device().changes());
+        let turn = Turn::wait_for(self);
+        for claim in claims {
+            if !claim.is_held_by(self) {
+                claim.grant(&turn)?;
+            }
+        }
+        Ok(turn)
+    }
+}

@@ -1,0 +1,16 @@
+//! The types that cross between host and device, and descriptions of their bytes.
+
+mod compare;
+mod device_type;
+mod interop;
+mod message;
+mod scalar;
+mod shape;
+pub mod vector;
+
+pub use compare::{Site, check_type};
+pub use device_type::DeviceType;
+pub(crate) use device_type::bytes_without_padding;
+pub use scalar::{Constant, Float, Integer, MacroValue, Scalar, constant};
+pub use shape::{Field, Shape};
+pub(crate) use shape::{Form, Record};
