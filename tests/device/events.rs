@@ -1,0 +1,74 @@
+//! Fences and timing.
+
+use clbind::{Error, ErrorKind, Queue, Result, Slice, kernel};
+use clbind_tests::{assert_error, queue};
+use std::time::{Duration, Instant};
+
+#[kernel(src = "kernel void spin(global uint *x, uint rounds) {
+    uint noise = 1;
+    for (uint i = 0; i < rounds; i++) noise = noise * noise + 2 * i + 2;
+    *x += noise != 0;
+}")]
+unsafe extern "OpenCL" {
+    #[grid(1)]
+    safe fn spin(#[len(1)] x: &mut Slice<u32>, rounds: u32);
+}
+
+fn rounds(queue: &Queue) -> u32 {
+    if queue.device().platform().contains("Oclgrind") {
+        1000
+    } else {
+        5_000_000
+    }
+}
+
+#[test]
+fn a_fence_completes_after_the_work_before_it() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.var(0)?;
+    spin(&queue, &mut x, rounds(&queue))?;
+    let fence = queue.fence()?;
+    fence.wait()?;
+    assert!(fence.is_complete()?);
+    pollster::block_on(fence)?;
+    pollster::block_on(async {
+        for _ in 0..10 {
+            spin(&queue, &mut x, rounds(&queue))?;
+            let mut fence = queue.fence()?;
+            (&mut fence).await?;
+            fence.wait()?;
+        }
+        assert_eq!(x.get()?, 11);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_pending_fence_may_be_dropped() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.var(0)?;
+    spin(&queue, &mut x, rounds(&queue))?;
+    let mut context = std::task::Context::from_waker(std::task::Waker::noop());
+    let _ = std::pin::pin!(queue.fence()?).poll(&mut context);
+    assert_eq!(x.get()?, 1);
+    Ok(())
+}
+
+#[test]
+fn timed_counts_the_devices_work_and_keeps_order() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.var(0)?;
+    spin(&queue, &mut x, rounds(&queue))?;
+    assert_eq!(queue.timed(|| Ok(()))?, Duration::ZERO);
+    let (start, mut inner) = (Instant::now(), Duration::ZERO);
+    let outer = queue.timed(|| {
+        spin(&queue, &mut x, rounds(&queue))?;
+        inner = queue.timed(|| spin(&queue, &mut x, rounds(&queue)))?;
+        assert_eq!(x.get()?, 3);
+        Ok(())
+    })?;
+    assert!(Duration::ZERO < inner && inner < outer && outer < 2 * start.elapsed());
+    let failed = queue.timed(|| Err(Error::new(ErrorKind::Limit, "stop")));
+    assert_error(failed, ErrorKind::Limit, &["stop"]);
+    Ok(())
+}

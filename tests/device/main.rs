@@ -1,0 +1,22 @@
+//! Real kernels on a real driver.
+
+mod arguments;
+mod build_errors;
+mod conditions;
+mod defines;
+mod events;
+mod forms;
+mod generics;
+mod grids;
+mod guard;
+mod host_memory;
+mod images;
+mod limits;
+mod memory;
+mod model;
+mod names;
+mod raw;
+mod structs_derived;
+mod structs_generated;
+mod threads;
+mod vectors;

@@ -1,0 +1,36 @@
+//! Running a test in a process of its own, for what a process settles only once.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+const MARKER: &str = "CLBIND_TEST_CHILD";
+
+/// Runs the calling test again in a new process with these environment variables, and there runs
+/// `body`. A test may call this several times: each child runs only its own call's `body`.
+#[track_caller]
+pub fn in_child(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce()) {
+    let variables: Vec<_> = variables.iter().map(|(k, v)| (k, v.as_ref())).collect();
+    let this_call = format!("{} {variables:?}", std::panic::Location::caller());
+    if let Ok(wanted) = std::env::var(MARKER) {
+        if wanted == this_call {
+            body();
+            println!("{MARKER} is done");
+        }
+        return;
+    }
+    let thread = std::thread::current();
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", thread.name().unwrap(), "--nocapture"])
+        .env(MARKER, this_call)
+        .envs(variables)
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    let is_done = said.contains(&format!("{MARKER} is done"));
+    assert!(
+        output.status.success() && is_done,
+        "{}\n{said}",
+        output.status
+    );
+    print!("{said}");
+}
