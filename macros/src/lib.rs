@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod body_check;
 mod check;
 mod derive;
 mod errors;
@@ -19,7 +20,8 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let input = parse::input(options.into(), item.into());
     let readings = read::readings(&input);
     let plan = check::plan(&input, &readings);
-    generate::output(&input, &readings, &plan).into()
+    let body_errors = body_check::errors(&input, &readings, &plan);
+    generate::output(&input, &readings, &plan, &body_errors).into()
 }
 
 #[doc = include_str!("derive.md")]

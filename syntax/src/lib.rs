@@ -30,7 +30,7 @@ pub use diagnostic::{Diagnostic, Location, Note};
 pub use literal::Number;
 pub use model::*;
 pub use read::read;
-pub use report::{Anchor, INLINE_NAME};
+pub use report::{Anchor, INLINE_NAME, Uncertainty};
 pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
 pub use reserved::is_reserved;
 pub use scalar::Scalar;

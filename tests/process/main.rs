@@ -1,1 +1,16 @@
-//! x
+//! Tests that each need a process of their own.
+
+mod builds;
+mod faults;
+mod leaks;
+mod selection;
+
+/// Runs the calling test's `body` in a process whose OpenCL library is the shim.
+#[track_caller]
+fn with_shim(body: impl FnOnce()) {
+    let library = clbind_shim::path();
+    clbind_tests::in_child(
+        &[("OPENCL_DYLIB_PATH", &library), ("CLBIND_CACHE", &"off")],
+        body,
+    );
+}

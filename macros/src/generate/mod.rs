@@ -13,6 +13,7 @@ mod rules;
 mod types;
 
 use crate::check::Plan;
+use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Form, Input};
 use crate::read::Readings;
@@ -21,14 +22,20 @@ use program::Program;
 use quote::{format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub fn output(input: &Input, readings: &Readings, plan: &Plan<'_>) -> TokenStream {
+pub fn output(
+    input: &Input,
+    readings: &Readings,
+    plan: &Plan<'_>,
+    body_errors: &Errors,
+) -> TokenStream {
     let programs: Vec<_> = (0..readings.all.len())
         .map(|index| Program::new(input, readings, plan, index, holder_name(input, index)))
         .collect();
     let descriptions = programs.iter().flatten().map(Program::description);
     let (rebuilds, promises) = (rebuild_triggers(readings), promises(input));
     let (parsing, reading, checking) = (&input.errors, &readings.errors, &plan.errors);
-    let support = quote!(#parsing #reading #checking #rebuilds #promises #(#descriptions)*);
+    let support =
+        quote!(#parsing #reading #checking #body_errors #rebuilds #promises #(#descriptions)*);
 
     let functions = |inside: TokenStream| {
         let pairs = input.functions.iter().zip(&plan.declared);
@@ -74,6 +81,7 @@ fn rebuild_triggers(readings: &Readings) -> TokenStream {
     let paths = readings.files.iter().filter_map(|path| path.to_str());
     quote! {
         #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#paths);)*
+        const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!("CLBIND_CHECK");
     }
 }
 

@@ -5,7 +5,7 @@ use super::mismatch;
 use super::text::{Recipe, Text};
 use crate::driver;
 use crate::error::{Error, Result, counted, error};
-use clbind_syntax::Note;
+use clbind_syntax::Diagnostic;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -78,16 +78,20 @@ impl Recipe<'_> {
         let mut errors = text.embedded.explain(&log);
         errors.retain(|error| text.subject_of(error).is_none());
         let mut report = format!("the compiler of `{device}` refused the source:");
+        if errors.is_empty() {
+            let message = log.trim_end().to_owned();
+            errors.push(Diagnostic {
+                message,
+                ..Diagnostic::default()
+            });
+        }
         let (file, anchors) = self.instance.source.inline;
         for error in errors.iter_mut().take(MAX_ERRORS_SHOWN) {
             error.relocate(file, anchors);
-            error.notes.extend(self.instantiation());
+            error.note_instantiation(self.macros.iter().map(|(name, value)| (*name, &**value)));
             report += &format!("\nerror: {error}");
         }
-        if errors.is_empty() {
-            report += &format!("\n{}", log.trim_end());
-            report.extend(self.instantiation().map(|n| format!("\n{}", n.message)));
-        } else if errors.len() > MAX_ERRORS_SHOWN {
+        if errors.len() > MAX_ERRORS_SHOWN {
             let more = counted(errors.len() - MAX_ERRORS_SHOWN, "more error");
             report += &format!("\nand {more}: `Error::log` has them all.");
         }
@@ -98,17 +102,5 @@ impl Recipe<'_> {
             }
         }
         error!(Build, "{report}").with_log(log)
-    }
-
-    fn instantiation(&self) -> Option<Note> {
-        let values = self
-            .macros
-            .iter()
-            .map(|(name, value)| format!("{name} = {value}"));
-        let values: Vec<_> = values.collect();
-        (!values.is_empty()).then(|| Note {
-            message: format!("with {}", values.join(", ")),
-            location: None,
-        })
     }
 }

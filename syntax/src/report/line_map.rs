@@ -56,6 +56,21 @@ impl Embedded {
         })
     }
 
+    /// The lines of the text that a location may mean: one for each time that its file is included.
+    pub(super) fn lines_of(&self, at: &Location) -> impl Iterator<Item = u32> {
+        let found = self.runs_with(&at.file, at.line);
+        found.map(|(run, offset)| run.start + offset)
+    }
+
+    fn runs_with(&self, file: &str, line: u32) -> impl Iterator<Item = (&Run, u32)> {
+        let ends = self.runs.iter().skip(1).map(|next| next.start);
+        let runs = self.runs.iter().zip(ends.chain([u32::MAX]));
+        runs.filter(move |(run, _)| self.name_of(run) == file)
+            .filter_map(move |(run, end)| Some((run, end, line.checked_sub(run.line)?)))
+            .filter(|(run, end, offset)| *offset < end - run.start)
+            .map(|(run, _, offset)| (run, offset))
+    }
+
     fn name_of(&self, run: &Run) -> &str {
         self.file_names.get(run.file as usize).map_or("", |n| n)
     }
@@ -69,17 +84,10 @@ impl Embedded {
     }
 
     /// The run that holds a reported line, and how far into it the line is.
-    fn find(&self, file: &str, line: u32) -> Option<(&Run, u32)> {
+    fn find<'a>(&'a self, file: &'a str, line: u32) -> Option<(&'a Run, u32)> {
         if self.file_names.iter().any(|name| name == file) {
-            let ends = self.runs.iter().skip(1).map(|next| next.start);
-            let runs = self.runs.iter().zip(ends.chain([u32::MAX]));
             // A run ends in directives that are not its file's, so the nearest start wins.
-            return runs
-                .filter(|(run, _)| self.name_of(run) == file)
-                .filter_map(|(run, end)| Some((run, end, line.checked_sub(run.line)?)))
-                .filter(|(run, end, offset)| *offset < end - run.start)
-                .map(|(run, _, offset)| (run, offset))
-                .min_by_key(|(_, offset)| *offset);
+            return self.runs_with(file, line).min_by_key(|(_, offset)| *offset);
         }
         let is_compilers_own = file.ends_with(".h")
             || ["<built-in>", "<command line>", "<scratch space>"].contains(&file);

@@ -60,8 +60,33 @@ impl Embedded {
             _ => error.message.to_owned(),
         };
         diagnostic.notes = [macros, diagnostic.notes, others].concat();
+        diagnostic.help = missing_macro(error.message);
         diagnostic
     }
+}
+
+impl Diagnostic {
+    /// Adds the values that generics and `#[define]` macros had.
+    pub fn note_instantiation<'a>(&mut self, macros: impl Iterator<Item = (&'a str, &'a str)>) {
+        let values: Vec<_> = macros
+            .map(|(name, value)| format!("{name} = {value}"))
+            .collect();
+        self.notes.extend((!values.is_empty()).then(|| Note {
+            message: format!("with {}", values.join(", ")),
+            location: None,
+        }));
+    }
+}
+
+/// An unknown name in capitals was most likely meant to come from the build options.
+fn missing_macro(message: &str) -> Option<String> {
+    let name = message.split('\'').nth(1)?;
+    let is_unknown = ["use of undeclared identifier", "unknown type name"]
+        .iter()
+        .any(|start| message.starts_with(start));
+    (is_unknown && !name.contains(char::is_lowercase) && !message.contains("did you mean")).then(|| {
+        format!("if `{name}` is a macro, give it to `#[kernel]` with `define({name} = ...)`, or make it a generic: `generic(...)`")
+    })
 }
 
 /// Reads clang's `FILE:1:2: error: TEXT`, or PoCL's `error: FILE:1:2 <Spelling=FILE:3:4>: TEXT`.

@@ -1,1 +1,75 @@
-//! x
+//! An OpenCL library that stands in front of the real one, to count, record and fail its calls.
+//!
+//! A test points `OPENCL_DYLIB_PATH` at [`path`] and steers it through [`state`]. It has only
+//! functions of OpenCL 1.2, so a run through it also shows that no later one is needed.
+
+mod exports;
+
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
+
+/// What the shim has seen, and what it is to do.
+pub struct State {
+    /// The calls so far, by name.
+    pub calls: Vec<&'static str>,
+    /// The call with this index fails with `CL_OUT_OF_RESOURCES`.
+    pub failing_call: Option<usize>,
+    /// For each live handle, the call that made it and the references that the caller holds.
+    pub live: BTreeMap<usize, (&'static str, usize)>,
+    /// The releases of handles that were not held.
+    pub stray_releases: Vec<&'static str>,
+    /// How many events have been made.
+    pub events: usize,
+    /// How many programs have been made from source.
+    pub compilations: usize,
+    /// While this is set, a build waits.
+    pub holds_builds: bool,
+    /// Text in devices' answers, and text of the same length to put in its place.
+    pub rewrite: Option<(&'static str, &'static str)>,
+    /// Whether devices after the first claim to be GPUs.
+    pub has_gpu: bool,
+    /// Whether a platform whose every call fails is listed first.
+    pub has_broken_platform: bool,
+    first_device: Option<usize>,
+}
+
+static STATE: Mutex<State> = Mutex::new(State {
+    calls: Vec::new(),
+    failing_call: None,
+    live: BTreeMap::new(),
+    stray_releases: Vec::new(),
+    events: 0,
+    compilations: 0,
+    holds_builds: false,
+    rewrite: None,
+    has_gpu: false,
+    has_broken_platform: false,
+    first_device: None,
+});
+
+#[unsafe(no_mangle)]
+extern "C" fn clbind_shim_state() -> *const Mutex<State> {
+    &raw const STATE
+}
+
+/// The shared library, which Cargo puts beside the test programs.
+#[must_use]
+pub fn path() -> PathBuf {
+    let name = format!("libclbind_shim{}", std::env::consts::DLL_SUFFIX);
+    std::env::current_exe().unwrap().with_file_name(name)
+}
+
+/// The state inside the shared library, not that of the copy which a test links.
+pub fn state() -> MutexGuard<'static, State> {
+    let path = CString::new(path().into_os_string().into_encoded_bytes()).unwrap();
+    // SAFETY: the library is this crate, built in the same run, so the function has this type.
+    unsafe {
+        let library = libc::dlopen(path.as_ptr(), libc::RTLD_NOW);
+        assert!(!library.is_null(), "{path:?} does not load");
+        let function = libc::dlsym(library, c"clbind_shim_state".as_ptr());
+        let function: extern "C" fn() -> *const Mutex<State> = std::mem::transmute(function);
+        (*function()).lock().unwrap()
+    }
+}

@@ -1,0 +1,114 @@
+//! How often programs are built, and what a launch asks of the driver.
+
+use crate::with_shim;
+use clbind::{Queue, Slice, kernel};
+use clbind_shim::state;
+use clbind_tests::queue;
+use std::thread;
+
+#[kernel(
+    src = "kernel void size(global uint *out) { float window[SIZE]; *out = sizeof window / 4; }"
+)]
+unsafe extern "OpenCL" {
+    #[grid(1)]
+    #[requires(n <= 1000)]
+    safe fn size(#[len(1)] out: &mut Slice<u32>, #[define(SIZE)] n: u32);
+    #[link_name = "size"]
+    unsafe fn size_on_grid(out: &mut Slice<u32>, #[define(SIZE)] n: u32);
+}
+
+fn check_size(queue: &Queue, n: u32) {
+    let mut out = queue.var(0).unwrap();
+    size(queue, &mut out, n).unwrap();
+    assert_eq!(out.get().unwrap(), n);
+}
+
+fn count(call: &str) -> usize {
+    state().calls.iter().filter(|name| **name == call).count()
+}
+
+#[test]
+fn each_distinct_value_is_built_once() {
+    with_shim(|| {
+        for n in "3 5 3".split(' ') {
+            check_size(&queue(), n.parse().unwrap());
+        }
+        assert_eq!(count("clBuildProgram"), 2);
+    });
+}
+
+#[test]
+fn a_warm_launch_sets_arguments_enqueues_and_makes_no_event() {
+    with_shim(|| {
+        let queue = queue();
+        let mut out = queue.var(0).unwrap();
+        size(&queue, &mut out, 3).unwrap();
+        let mut other = queue.var(0).unwrap();
+        state().calls.clear();
+        size(&queue, &mut other, 3).unwrap();
+        assert_eq!(state().calls, ["clSetKernelArg", "clEnqueueNDRangeKernel"]);
+        assert_eq!(other.get().unwrap(), 3);
+        assert_eq!(state().events, 0);
+    });
+}
+
+#[test]
+fn queues_wait_for_each_other_only_when_memory_changes_hands() {
+    with_shim(|| {
+        let queues = [queue(), queue()];
+        let mut out = queues[0].var(0).unwrap();
+        for (queue, handovers) in [(0, 0), (1, 1), (1, 1), (0, 2), (0, 2)] {
+            size(&queues[queue], &mut out, 3).unwrap();
+            assert_eq!(count("clEnqueueBarrierWithWaitList"), handovers);
+        }
+    });
+}
+
+#[test]
+fn threads_share_one_build_which_blocks_no_other_launch() {
+    with_shim(|| {
+        let queue = queue();
+        check_size(&queue, 1);
+        state().holds_builds = true;
+        thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| check_size(&queue, 2));
+            }
+            while count("clBuildProgram") < 2 {
+                thread::yield_now();
+            }
+            check_size(&queue, 1);
+            check_size(&self::queue(), 1);
+            state().holds_builds = false;
+        });
+        assert_eq!(count("clBuildProgram"), 2);
+    });
+}
+
+#[test]
+fn the_cache_is_bounded_and_keeps_what_is_in_use() {
+    with_shim(|| {
+        let queue = queue();
+        let mut out = queue.var(0).unwrap();
+        // SAFETY: an empty grid builds and runs nothing.
+        let mut build = |n| unsafe { size_on_grid(&queue, 0, &mut out, n) }.unwrap();
+        for n in 1..=70 {
+            build(n);
+            build(1);
+        }
+        let live = |made_by: &str| {
+            state()
+                .live
+                .values()
+                .filter(|(call, _)| *call == made_by)
+                .count()
+        };
+        assert_eq!(
+            (live("clCreateProgramWithSource"), live("clCreateKernel")),
+            (64, 64)
+        );
+        assert_eq!(count("clBuildProgram"), 70);
+        build(2);
+        assert_eq!(count("clBuildProgram"), 71);
+    });
+}

@@ -1,0 +1,202 @@
+//! The OpenCL functions. Every argument of theirs is an integer or a pointer, and takes one word.
+
+#![allow(non_snake_case)]
+
+use crate::{STATE, State};
+use std::ffi::{CString, c_void};
+use std::sync::{MutexGuard, OnceLock};
+
+const OUT_OF_RESOURCES: i32 = -5;
+const BROKEN_PLATFORM: usize = 0xbad0;
+const DEVICE_TYPE: u32 = 0x1000;
+const DEVICE_TYPE_GPU: u64 = 4;
+
+fn state() -> MutexGuard<'static, State> {
+    STATE.lock().unwrap()
+}
+
+fn real(name: &str) -> *mut c_void {
+    static LIBRARY: OnceLock<usize> = OnceLock::new();
+    let path = if cfg!(target_os = "macos") {
+        c"/System/Library/Frameworks/OpenCL.framework/OpenCL"
+    } else {
+        c"libOpenCL.so.1"
+    };
+    // SAFETY: both are given C strings.
+    unsafe {
+        let library = LIBRARY.get_or_init(|| libc::dlopen(path.as_ptr(), libc::RTLD_NOW) as usize);
+        libc::dlsym(
+            *library as *mut c_void,
+            CString::new(name).unwrap().as_ptr(),
+        )
+    }
+}
+
+/// Records a call, and says whether it is the one to fail.
+fn fails(name: &'static str) -> bool {
+    let mut state = state();
+    state.calls.push(name);
+    state.failing_call == Some(state.calls.len() - 1)
+}
+
+fn hold(name: &'static str, handle: usize) {
+    state().live.entry(handle).or_insert((name, 0)).1 += 1;
+}
+
+/// Whether the handle was held.
+fn let_go(name: &'static str, handle: usize) -> bool {
+    let mut state = state();
+    match state.live.get_mut(&handle) {
+        Some((_, 1)) => drop(state.live.remove(&handle)),
+        Some((_, count)) => *count -= 1,
+        None => {
+            state.stray_releases.push(name);
+            return false;
+        }
+    }
+    true
+}
+
+/// Exports functions. Each body sees its `$name`, its `$arguments`, and `$call` for the real one.
+macro_rules! export {
+    (|$name:ident, $arguments:ident, $call:ident| -> $result:ty $body:block $($function:ident($($a:ident)+))+) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "system" fn $function($($a: usize),+) -> $result {
+            let ($name, $arguments) = (stringify!($function), [$($a),+]);
+            // SAFETY: the real function takes as many words, and the caller vouches for them.
+            let $call = || unsafe {
+                let real: unsafe extern "system" fn($($a: usize),+) -> $result = std::mem::transmute(real($name));
+                real($($a),+)
+            };
+            $body
+        }
+    )+};
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        if fails(name) || arguments[0] == BROKEN_PLATFORM { OUT_OF_RESOURCES } else { call() }
+    }
+    clGetPlatformInfo(a b c d e) clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
+    clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetSupportedImageFormats(a b c d e f)
+    clGetProgramInfo(a b c d e) clGetProgramBuildInfo(a b c d e f) clGetKernelInfo(a b c d e)
+    clGetKernelArgInfo(a b c d e f) clGetKernelWorkGroupInfo(a b c d e f) clSetKernelArg(a b c d)
+    clGetEventInfo(a b c d e) clGetEventProfilingInfo(a b c d e) clSetEventCallback(a b c d)
+    clWaitForEvents(a b) clFlush(a) clFinish(a)
+}
+
+export! {
+    |name, arguments, call| -> usize {
+        let handle = if fails(name) {
+            // SAFETY: the last argument is the place for the status.
+            unsafe { *(arguments[arguments.len() - 1] as *mut i32) = OUT_OF_RESOURCES };
+            0
+        } else {
+            call()
+        };
+        if handle != 0 {
+            hold(name, handle);
+            state().compilations += usize::from(name == "clCreateProgramWithSource");
+        }
+        handle
+    }
+    clCreateContext(a b c d e f) clCreateCommandQueue(a b c d) clCreateBuffer(a b c d e)
+    clCreateSubBuffer(a b c d e) clCreateImage(a b c d e f) clCreateSampler(a b c d e)
+    clCreateProgramWithSource(a b c d e) clCreateProgramWithBinary(a b c d e f g) clCreateKernel(a b c)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        let event = arguments[arguments.len() - 1] as *const usize;
+        if status == 0 && !event.is_null() {
+            // SAFETY: the last argument is the place for the event, which the call has filled.
+            hold(name, unsafe { *event });
+            state().events += 1;
+        }
+        status
+    }
+    clEnqueueNDRangeKernel(a b c d e f g h i) clEnqueueReadBuffer(a b c d e f g h i)
+    clEnqueueWriteBuffer(a b c d e f g h i) clEnqueueCopyBuffer(a b c d e f g h i)
+    clEnqueueFillBuffer(a b c d e f g h i) clEnqueueReadImage(a b c d e f g h i j k)
+    clEnqueueWriteImage(a b c d e f g h i j k) clEnqueueFillImage(a b c d e f g h)
+    clEnqueueMarkerWithWaitList(a b c d) clEnqueueBarrierWithWaitList(a b c d)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        if fails(name) {
+            return OUT_OF_RESOURCES;
+        }
+        hold(name, arguments[0]);
+        call()
+    }
+    clRetainDevice(a) clRetainContext(a) clRetainCommandQueue(a) clRetainMemObject(a)
+}
+
+// A release that reports failure still counts, so trying it again shows as a stray one.
+export! {
+    |name, arguments, call| -> i32 {
+        let fails = fails(name);
+        let status = if let_go(name, arguments[0]) { call() } else { 0 };
+        if fails { OUT_OF_RESOURCES } else { status }
+    }
+    clReleaseDevice(a) clReleaseContext(a) clReleaseCommandQueue(a) clReleaseMemObject(a)
+    clReleaseSampler(a) clReleaseProgram(a) clReleaseKernel(a) clReleaseEvent(a)
+}
+
+export! {
+    |name, _arguments, call| -> i32 {
+        let fails = fails(name);
+        while state().holds_builds {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        if fails { OUT_OF_RESOURCES } else { call() }
+    }
+    clBuildProgram(a b c d e f)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [room, platforms, count] = arguments;
+        let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        if status == 0 && state().has_broken_platform {
+            // SAFETY: the pointers are null or have room, and the caller asks for the count first.
+            unsafe {
+                if let Some(count) = (count as *mut u32).as_mut() {
+                    *count += 1;
+                } else {
+                    let all = std::slice::from_raw_parts_mut(platforms as *mut usize, room as u32 as usize);
+                    all.rotate_right(1);
+                    all[0] = BROKEN_PLATFORM;
+                }
+            }
+        }
+        status
+    }
+    clGetPlatformIDs(a b c)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [device, question, size, answer, _] = arguments;
+        let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        if status != 0 || answer == 0 {
+            return status;
+        }
+        // SAFETY: the caller gave room for the answer, and it is zeroed or written.
+        let answer = unsafe { std::slice::from_raw_parts_mut(answer as *mut u8, size) };
+        let mut state = state();
+        let is_first = *state.first_device.get_or_insert(device) == device;
+        if question as u32 == DEVICE_TYPE && state.has_gpu && !is_first {
+            answer.copy_from_slice(&DEVICE_TYPE_GPU.to_ne_bytes());
+        }
+        if let Some((old, new)) = state.rewrite
+            && let Some(at) = answer.windows(old.len()).position(|part| part == old.as_bytes())
+        {
+            answer[at..at + new.len()].copy_from_slice(new.as_bytes());
+        }
+        0
+    }
+    clGetDeviceInfo(a b c d e)
+}
