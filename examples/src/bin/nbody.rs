@@ -1,0 +1,55 @@
+//! Gravity between particles whose struct is declared once, in Rust.
+
+use clbind::{DeviceType, Float3, Queue, Result, Slice, kernel};
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Particle {
+    position: Float3,
+    velocity: Float3,
+    mass: f32,
+}
+
+#[kernel(file = "kernels/nbody.cl", types(Particle))]
+unsafe extern "OpenCL" {
+    #[grid(now.len())]
+    safe fn advance(
+        #[len(now.len())] next: &mut Slice<Particle>,
+        now: &Slice<Particle>,
+        #[value(now.len())] count: u32,
+        dt: f32,
+    );
+}
+
+/// A particle on a lopsided spiral, drifting along x.
+fn particle(index: u16) -> Particle {
+    let t = f32::from(index);
+    Particle {
+        position: Float3::new(t.cos(), t.sin(), (0.3 * t).sin()) * (0.2 + t / 500.0),
+        velocity: Float3::new(0.1, 0.0, 0.0),
+        mass: (1.0 + t % 7.0) / 2000.0,
+    }
+}
+
+fn length(v: Float3) -> f32 {
+    (v.x * v.x + v.y * v.y + v.z * v.z).sqrt()
+}
+
+fn main() -> Result<()> {
+    let queue = Queue::new()?;
+    let start: Vec<_> = (0..512).map(particle).collect();
+    let (mut now, mut next) = (queue.upload(&start)?, queue.zeros(start.len())?);
+    for _ in 0..100 {
+        advance(&queue, &mut next, &now, 0.005)?;
+        std::mem::swap(&mut now, &mut next);
+    }
+
+    let end = now.to_vec()?;
+    let changes = start.iter().zip(&end).map(|(a, b)| (b.velocity - a.velocity) * a.mass);
+    let exchanged: f32 = changes.clone().map(length).sum();
+    let drift = length(changes.fold(Float3::default(), |sum, change| sum + change));
+    println!("on {}, the particles exchanged {exchanged:.3} of momentum", queue.device());
+    println!("and the total changed by {drift:.1e}");
+    assert!(exchanged > 0.1 && drift < 1e-5 * exchanged);
+    Ok(())
+}

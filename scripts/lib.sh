@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: goes to the project's root, and installs what a machine lacks.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+has() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+has_library() {
+    [[ $1 == /* && -e $1 ]] || PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -F "$1" >/dev/null
+}
+
+# Whether the loader can reach a driver whose library's name holds $1. A removed package may leave
+# its .icd file behind, so the library itself is looked for.
+has_driver() {
+    [[ $(uname) == Darwin ]] && return
+    local file library
+    has_library libOpenCL.so.1 || return
+    for file in "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd; do
+        [[ -r $file ]] || continue
+        library=$(head -n 1 "$file")
+        [[ -n $library && $library == *"$1"* ]] && has_library "$library" && return
+    done
+    return 1
+}
+
+# Runs apt-get as root, or fails.
+apt_get() {
+    if [[ $(id -u) == 0 ]]; then
+        DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+    else
+        has sudo && sudo DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+    fi
+}
+
+# Installs Debian packages. $1 says what they are, for other systems.
+install_packages() {
+    local what=$1
+    shift
+    if ! has apt-get; then
+        echo "Missing: $what. Install it with your package manager (on Debian: $*), and run this again." >&2
+        exit 1
+    fi
+    echo "Installing $what: $*"
+    # One unreachable repository fails the update, but need not fail the installation.
+    apt_get update || true
+    if ! apt_get install -y --no-install-recommends "$@" >/dev/null; then
+        echo "That did not work. Run this as root, and then this script again:" >&2
+        echo "    apt-get update && apt-get install $*" >&2
+        exit 1
+    fi
+}
+
+# Installs a linker, clang, and PoCL unless there is a driver whose library's name holds $1.
+set_up() {
+    if ! has cargo; then
+        echo "Missing: Rust. Install it from https://rustup.rs, and run this again." >&2
+        exit 1
+    fi
+    has cc || install_packages "a C linker for Rust" gcc libc6-dev
+    has clang || install_packages "clang, which checks kernel bodies" clang
+    has_driver "$1" || install_packages "PoCL, an OpenCL driver for the CPU" ocl-icd-libopencl1 pocl-opencl-icd
+}
