@@ -49,7 +49,7 @@ pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>)
     match candidates.len() {
         0 => "There are none.".to_owned(),
         1 => format!("There is only {}.", listed[0]),
-        ..=MOST_LISTED => format!("Choose from {}.", listed.join(", ")),
+        2..=MOST_LISTED => format!("Choose from {}.", listed.join(", ")),
         all => format!(
             "Choose from {} and {} more.",
             listed.join(", "),

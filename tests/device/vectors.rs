@@ -17,7 +17,7 @@ mod generic {}
 fn combine<V: DeviceType>(queue: &Queue, x: V, y: V) -> Result<(V, [u32; 2])> {
     let (mut pair, mut layout) = (queue.upload(&[x, x])?, queue.var([0u32; 2])?);
     // SAFETY: one item, and two elements each.
-    unsafe { generic::combine(queue, 1, &mut pair, y, &mut *layout.cast_mut()?) }?;
+    unsafe { generic::combine(queue, 1, &mut pair, y, &mut layout.cast_mut()?) }?;
     Ok((pair.to_vec()?[1], layout.get()?))
 }
 

@@ -45,10 +45,16 @@ fn main() -> Result<()> {
     }
 
     let end = now.to_vec()?;
-    let changes = start.iter().zip(&end).map(|(a, b)| (b.velocity - a.velocity) * a.mass);
+    let changes = start
+        .iter()
+        .zip(&end)
+        .map(|(a, b)| (b.velocity - a.velocity) * a.mass);
     let exchanged: f32 = changes.clone().map(length).sum();
     let drift = length(changes.fold(Float3::default(), |sum, change| sum + change));
-    println!("on {}, the particles exchanged {exchanged:.3} of momentum", queue.device());
+    println!(
+        "on {}, the particles exchanged {exchanged:.3} of momentum",
+        queue.device()
+    );
     println!("and the total changed by {drift:.1e}");
     assert!(exchanged > 0.1 && drift < 1e-5 * exchanged);
     Ok(())

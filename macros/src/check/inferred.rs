@@ -7,7 +7,6 @@ use crate::errors::{Errors, suggestion};
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
-use crate::spelling;
 use clbind_syntax::{Kernel, Length, Parameter, ParameterKind, ProblemKind, Type, Unit};
 use proc_macro2::Ident;
 
@@ -162,7 +161,7 @@ fn check_lengths(reading: &Reading, unit: &Unit, errors: &mut Errors) {
         let ty = generic
             .const_type
             .as_ref()
-            .filter(|ty| spelling::rust(ty) != "usize");
+            .filter(|_| generic.is_other_than_usize());
         if let Some(ty) = ty.filter(|_| types.iter().any(|ty| has_length(ty, &name))) {
             let message = format!(
                 "`{name}` is the length of an array that crosses, and Rust's lengths are `usize`: \

@@ -19,7 +19,6 @@ pub use rules::{Rule, Rules};
 pub use type_names::{Naming, TypeNames};
 
 use crate::errors::{Errors, suggestion};
-use crate::names::plain;
 use crate::parse::{Declared, Form, Input};
 use crate::read::{Reading, Readings};
 use clbind_syntax::{Kernel, ParameterKind, Problem, ProblemKind, Unit};
@@ -60,9 +59,6 @@ pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> Plan<'a> {
         bound: vec![Vec::new(); readings.all.len()],
         ..Plan::default()
     };
-    if let Some(unit) = readings.all.iter().find_map(|r| r.unit.as_ref()) {
-        check_host_types(input, unit, &mut plan.errors);
-    }
     if let (Form::Module(module), Some(reading)) = (&input.form, readings.all.first()) {
         plan.infer(input, readings, module, reading);
     }
@@ -170,15 +166,3 @@ fn no_such_kernel(unit: &Unit, name: &str) -> String {
 
 const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef`, add the macro with \
     `define(...)`.";
-
-fn check_host_types(input: &Input, unit: &Unit, errors: &mut Errors) {
-    for (name, ty) in &input.options.types {
-        if unit.declared_names.contains(&plain(name)) {
-            let message = format!(
-                "the source declares `{name}` itself, so `types(...)` would declare it twice. \
-                 Remove one: a struct that both sides declare is compared where it is used."
-            );
-            errors.on(ty, message);
-        }
-    }
-}

@@ -47,9 +47,17 @@ impl Launch {
     ) -> TokenStream {
         let (private, clbind) = (program.private(), &program.options.clbind);
         let constructor = match kind {
-            ParameterKind::Value(_) => quote!(value::<#ty>(&mut { #name })),
-            ParameterKind::Pointer(p) if p.space == Space::Local => quote!(local::<#ty>(#name)),
-            ParameterKind::Pointer(_) => quote!(pointer::<#ty>(#name)),
+            // Each names its trait as the type's proof does, so that rustc merges their errors.
+            ParameterKind::Value(_) => {
+                let shape = program.shape_of(ty);
+                quote!(value(&mut { #name }, #shape))
+            }
+            ParameterKind::Pointer(p) if p.space == Space::Local => {
+                return quote!(<#ty as #private::LocalMemory>::into_argument(#name));
+            }
+            ParameterKind::Pointer(_) => {
+                return quote!(<#ty as #private::Pointer>::into_argument(#name));
+            }
             ParameterKind::Image(kind, _) => {
                 let (image, method) = (
                     variant(kind),

@@ -43,7 +43,7 @@ pub(super) fn aliases_and_proof(
     let doc = format!(" Another name of `{name}` in the source.");
     let introduction = format!("the source declares `{}`", plain(name));
     let proof = generics.is_empty().then(|| {
-        let site = (&*introduction, &*format!("{} in Rust", plain(name)), false);
+        let site = (&*introduction, &*plain(name), false);
         let check = program.comparison(
             site,
             &program.shape_of(&target),

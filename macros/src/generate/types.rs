@@ -102,6 +102,15 @@ impl Program<'_> {
                 let element = self.rust_type(names, element);
                 let len = match length {
                     Length::Fixed(len) => number(*len).to_token_stream(),
+                    // That has its own error, which needs no echo.
+                    Length::Generic(name)
+                        if self
+                            .reading
+                            .generic(name)
+                            .is_some_and(Generic::is_other_than_usize) =>
+                    {
+                        quote!(1)
+                    }
                     Length::Generic(name) => self.generic_name(name),
                 };
                 quote!([#element; #len])

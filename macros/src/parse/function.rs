@@ -46,6 +46,13 @@ pub struct Generic {
 }
 
 impl Generic {
+    /// Whether it is a constant that Rust takes for no array's length.
+    pub fn is_other_than_usize(&self) -> bool {
+        self.const_type
+            .as_ref()
+            .is_some_and(|ty| crate::spelling::rust(ty) != "usize")
+    }
+
     pub(super) fn all<'a>(
         params: impl IntoIterator<Item = &'a GenericParam>,
         errors: &mut Errors,

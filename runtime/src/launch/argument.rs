@@ -7,7 +7,7 @@ use super::local::Count;
 use crate::image::{Image, Pixels};
 use crate::memory::Region;
 use crate::queue::Claim;
-use crate::types::{MacroValue, Shape, bytes_without_padding};
+use crate::types::{MacroValue, Shape};
 use crate::{Buffer, DeviceType, Sampler, Slice, Var};
 use clbind_syntax::{Number, Scalar};
 use std::marker::PhantomData;
@@ -47,19 +47,15 @@ pub(super) struct Host<'a> {
 }
 
 impl<'a> Argument<'a> {
+    /// # Safety
+    /// `T` is a [`DeviceType`] of this shape.
     #[inline]
-    pub fn value<T: DeviceType>(value: &'a mut T) -> Self {
-        Self(Kind::Value(bytes_without_padding(value), T::SHAPE))
-    }
-
-    #[inline]
-    pub fn pointer<P: Pointer + 'a>(pointer: P) -> Self {
-        pointer.into_argument()
-    }
-
-    #[inline]
-    pub fn local<L: LocalMemory>(local: L) -> Self {
-        Self(Kind::Local(local.into_local().count, L::Element::SHAPE))
+    pub unsafe fn value<T>(value: &'a mut T, shape: &'static Shape) -> Self {
+        // SAFETY: the caller's promise.
+        Self(Kind::Value(
+            unsafe { shape.bytes_without_padding(value) },
+            shape,
+        ))
     }
 
     #[inline]
@@ -99,7 +95,7 @@ impl<'a> Argument<'a> {
     /// The place for local memory whose length a rule computes.
     #[inline]
     pub fn computed_local<L: LocalMemory>() -> Self {
-        Self::local(Local::<L::Element>::len(0))
+        Local::<L::Element>::len(0).into_argument()
     }
 
     #[inline]
@@ -291,21 +287,25 @@ unsafe impl<P: Pointer> Pointer for Option<P> {
 }
 
 /// [`Local`], under whatever alias.
+///
+/// # Safety
+/// The argument is local memory for elements of `Element`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot stand for a `local` pointer",
     label = "expected `Local<T>`, where `T` is a `DeviceType`"
 )]
-pub trait LocalMemory {
+pub unsafe trait LocalMemory {
     type Element: DeviceType;
-    fn into_local(self) -> Local<Self::Element>;
+    fn into_argument<'a>(self) -> Argument<'a>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: DeviceType> LocalMemory for Local<T> {
+// SAFETY: the count goes with the shape of `T`.
+unsafe impl<T: DeviceType> LocalMemory for Local<T> {
     type Element = T;
 
     #[inline]
-    fn into_local(self) -> Self {
-        self
+    fn into_argument<'a>(self) -> Argument<'a> {
+        Argument(Kind::Local(self.count, T::SHAPE))
     }
 }

@@ -3,7 +3,6 @@
 use super::{Buffer, Region, View, ViewMut, host_vec};
 use crate::DeviceType;
 use crate::error::{Result, counted, error};
-use crate::types::bytes_without_padding;
 use bytemuck::Pod;
 use std::any::type_name;
 use std::fmt;
@@ -121,7 +120,9 @@ impl<T: DeviceType> Slice<T> {
     /// # Errors
     /// If the driver fails.
     pub fn fill(&mut self, mut value: T) -> Result<()> {
-        self.region().fill(bytes_without_padding(&mut value))
+        // SAFETY: the shape is that of `T`.
+        self.region()
+            .fill(unsafe { T::SHAPE.bytes_without_padding(&mut value) })
     }
 
     /// Overwrites it with other memory of the same device.

@@ -13,9 +13,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// has instantiations, so they all stay.
 const MAX_WITH_VALUES: usize = 64;
 
+/// The text and the options.
+type Key = (Arc<str>, String);
+
 #[derive(Default)]
 pub(crate) struct Programs {
-    slots: Mutex<HashMap<(Arc<str>, String), Arc<Slot>>>,
+    slots: Mutex<HashMap<Key, Arc<Slot>>>,
     /// Ticks once a lookup here, so that a launch seldom has to note a new time.
     clock: AtomicU64,
 }

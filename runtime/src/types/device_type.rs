@@ -1,7 +1,6 @@
 //! The trait of everything that can be in device memory.
 
 use super::Shape;
-use std::mem::MaybeUninit;
 
 /// A type that has the same bytes on the host and on a device.
 ///
@@ -43,16 +42,4 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
         );
         &Shape::array(T::SHAPE, N)
     };
-}
-
-/// The bytes of `value`, after zeros are written over its padding.
-#[inline]
-pub(crate) fn bytes_without_padding<T: DeviceType>(value: &mut T) -> &[MaybeUninit<u8>] {
-    let start = std::ptr::from_mut(value).cast::<MaybeUninit<u8>>();
-    // SAFETY: these are the bytes of `value`, and only zeros are written to them.
-    let bytes = unsafe { std::slice::from_raw_parts_mut(start, size_of::<T>()) };
-    if T::SHAPE.has_padding {
-        T::SHAPE.zero_padding(bytes);
-    }
-    bytes
 }

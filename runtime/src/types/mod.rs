@@ -10,7 +10,6 @@ pub mod vector;
 
 pub use compare::{Site, check_type};
 pub use device_type::DeviceType;
-pub(crate) use device_type::bytes_without_padding;
 pub use scalar::{Constant, Float, Integer, MacroValue, Scalar, constant};
 pub use shape::{Field, Shape};
 pub(crate) use shape::{Form, Record};

@@ -213,6 +213,24 @@ impl Shape {
         }
     }
 
+    /// The bytes of `value`, after zeros are written over its padding.
+    ///
+    /// # Safety
+    /// `T` is a `DeviceType` of this shape.
+    #[inline]
+    pub(crate) unsafe fn bytes_without_padding<'a, T>(
+        &self,
+        value: &'a mut T,
+    ) -> &'a [MaybeUninit<u8>] {
+        let start = std::ptr::from_mut(value).cast::<MaybeUninit<u8>>();
+        // SAFETY: these are the bytes of `value`, and only zeros are written to them.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(start, size_of::<T>()) };
+        if self.has_padding {
+            self.zero_padding(bytes);
+        }
+        bytes
+    }
+
     /// Zeroes the bytes of one value that belong to no field, so that none of the host's memory
     /// leaks to the device.
     pub(crate) fn zero_padding(&self, value: &mut [MaybeUninit<u8>]) {

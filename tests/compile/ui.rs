@@ -1,0 +1,65 @@
+//! Each compile error, as it prints. `TRYBUILD=overwrite` renews the `.stderr` files.
+
+use clbind_tests::{Scratch, assert_has};
+
+const TOPICS: [&str; 9] = [
+    "attributes",
+    "calls",
+    "derive",
+    "options",
+    "safe",
+    "signatures",
+    "source",
+    "structs",
+    "types",
+];
+
+#[test]
+fn errors_that_cargo_check_finds() {
+    let cases = trybuild::TestCases::new();
+    for topic in TOPICS {
+        cases.compile_fail(format!("ui/{topic}/*.rs"));
+    }
+}
+
+/// With a case that must pass, trybuild builds where it would only check.
+#[test]
+fn errors_that_cargo_build_finds() {
+    let cases = trybuild::TestCases::new();
+    cases.pass("ui/passing/*.rs");
+    cases.compile_fail("ui/built/*.rs");
+}
+
+/// trybuild would turn this crate's features on.
+#[test]
+fn half_without_its_feature() {
+    let project = crate::scratch("no-half");
+    project.write("src/main.rs", include_str!("../ui/no_features/half.rs"));
+    let errors = Scratch::fails(&mut project.cargo("check"));
+    assert_has(
+        &errors,
+        &[
+            include_str!("../ui/no_features/half.stderr"),
+            "1 previous error",
+        ],
+    );
+}
+
+/// Each `text` block of the page that follows a `<!-- ui/... -->` line is the start of that file.
+#[test]
+fn the_docs_show_errors_as_they_print() {
+    let mut shown = 0;
+    for page in [
+        include_str!("../../docs/errors.md"),
+        include_str!("../../README.md"),
+    ] {
+        for part in page.split("<!-- ui/").skip(1) {
+            let (case, rest) = part.split_once(" -->\n```text\n").unwrap();
+            let (block, _) = rest.split_once("```").unwrap();
+            let path = format!("{}/ui/{case}.stderr", env!("CARGO_MANIFEST_DIR"));
+            assert_has(&std::fs::read_to_string(path).unwrap(), &[block]);
+            shown += 1;
+        }
+    }
+    assert!(shown >= 8);
+}

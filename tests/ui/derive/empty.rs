@@ -1,0 +1,7 @@
+use clbind::DeviceType;
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Nothing;
+
+fn main() {}

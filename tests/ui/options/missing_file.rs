@@ -1,0 +1,6 @@
+use clbind::kernel;
+
+#[kernel(file = "kernels/none.cl")]
+mod m {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use clbind::kernel;
+
+#[kernel(file = "Crago.toml")]
+mod m {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use clbind::kernel;
+
+#[kernel(file = [])]
+mod m {}
+
+fn main() {}

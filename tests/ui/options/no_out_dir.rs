@@ -1,0 +1,6 @@
+use clbind::kernel;
+
+#[kernel(file = "$OUT_DIR/k.cl")]
+mod m {}
+
+fn main() {}

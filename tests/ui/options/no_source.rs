@@ -1,0 +1,6 @@
+use clbind::kernel;
+
+#[kernel(check = false)]
+mod m {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use clbind::kernel;
+
+#[kernel("k.cl")]
+mod m {}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use clbind::kernel;
+
+#[kernel(src = "#ifdef GPU
+kernel void k(int n) {}
+#endif")]
+mod m {}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use clbind::{DeviceType, Slice, kernel};
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Item {
+    mass: f32,
+    id: i32,
+}
+
+#[kernel(src = "typedef struct { int id; float mass; } Item; kernel void k(global Item *items) {}")]
+unsafe fn k(items: &mut Slice<Item>);
+
+fn main() {}
