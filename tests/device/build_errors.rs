@@ -34,7 +34,7 @@ mod inline {}
 #[test]
 fn an_error_in_a_literal_is_placed_in_the_rust_file() {
     let at = |line, column| format!("{}:{}:{column}\n", file!(), FIRST_LINE + line);
-    let places = [at(1, 82), at(2, 10), at(3, 10)];
+    let places = [at(3, 62), at(4, 10), at(5, 10)];
     assert_error(
         inline::program(&queue()),
         ErrorKind::Build,

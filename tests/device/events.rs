@@ -1,7 +1,7 @@
 //! Fences and timing.
 
 use clbind::{Error, ErrorKind, Queue, Result, Slice, kernel};
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, is_simulated, queue};
 use std::time::{Duration, Instant};
 
 #[kernel(src = "kernel void spin(global uint *x, uint rounds) {
@@ -15,11 +15,7 @@ unsafe extern "OpenCL" {
 }
 
 fn rounds(queue: &Queue) -> u32 {
-    if queue.device().platform().contains("Oclgrind") {
-        1000
-    } else {
-        5_000_000
-    }
+    if is_simulated(queue) { 1000 } else { 5_000_000 }
 }
 
 #[test]

@@ -6,11 +6,10 @@ use clbind_tests::{assert_error, queue};
 
 // `any` is also a built-in function, which PoCL renames.
 #[kernel(src = "
+    #define IS_FIRST(d) (get_global_id(d) == get_global_offset(d))
+    #define SIDE(d) out[d] = get_global_size(d); out[3 + d] = get_local_size(d); out[6 + d] = get_global_id(d);
     #define REPORT(name) void name(global uint *out) { \\
-        for (uint d = 0; d < 3; d++) if (get_global_id(d) != get_global_offset(d)) return; \\
-        for (uint d = 0; d < 3; d++) { \\
-            out[d] = get_global_size(d); out[3 + d] = get_local_size(d); out[6 + d] = get_global_id(d); \\
-        } \\
+        if (IS_FIRST(0) && IS_FIRST(1) && IS_FIRST(2)) { SIDE(0) SIDE(1) SIDE(2) } \\
     }
     kernel REPORT(any)
     kernel __attribute__((reqd_work_group_size(4, 2, 1))) REPORT(fixed)

@@ -1,5 +1,5 @@
-//! Sources that a device reads differently than the macro does. The macro assumes no vendor, and
-//! `-cl-finite-math-only` makes every device's compiler define a macro that it does not know.
+//! Sources that a device reads differently than the macro does. Every compiler that is built on
+//! clang defines `__FLT_RADIX__`, and the macro does not.
 
 use clbind::ErrorKind::{Mismatch, Unsupported};
 use clbind::{Result, kernel};
@@ -9,7 +9,7 @@ macro_rules! refused {
     ($($test:ident: $source:literal => $parts:expr;)+) => {$(
         #[test]
         fn $test() {
-            #[kernel(src = $source, options = "-cl-finite-math-only", define(ON_DEVICE = "__FINITE_MATH_ONLY__"))]
+            #[kernel(src = $source, define(ON_DEVICE = "__FLT_RADIX__"))]
             mod source {}
             assert_error(source::program(&queue()), Mismatch, &$parts);
         }
@@ -82,13 +82,13 @@ refused! {
 
 #[kernel(
     src = "
-    #if !__FINITE_MATH_ONLY__
+    #if !__FLT_RADIX__
     typedef struct { int a; } Rare;
     kernel void rare(global Rare *x) {}
     kernel void plain(global int *x) {}
     #endif
     kernel void common(global int *x) { *x = 1; }",
-    options = "-cl-finite-math-only -Werror"
+    options = "-Werror"
 )]
 mod partial {}
 

@@ -2,7 +2,7 @@
 //! `CLBIND_TEST_OPERATIONS` sets how much.
 
 use clbind::{Buffer, Queue, Result, Slice, kernel};
-use clbind_tests::{queue, size_from_env};
+use clbind_tests::{on_eight_threads, queue, size_from_env};
 use fastrand::Rng;
 use std::ops::Range;
 use std::sync::RwLock;
@@ -23,7 +23,6 @@ unsafe extern "OpenCL" {
     );
 }
 
-const THREADS: u64 = 8;
 const LEN: usize = 512;
 
 struct Modelled {
@@ -136,17 +135,9 @@ fn the_device_agrees_with_the_model() -> Result<()> {
     let queues = [queue(), queue(), queue()];
     let make = |seed| Modelled::new(&queues[0], &mut Rng::with_seed(seed)).map(RwLock::new);
     let pool = (0..12).map(make).collect::<Result<Vec<_>>>()?;
-    let work = |seed| {
-        let mut random = Rng::with_seed(seed);
-        (0..operations / THREADS as usize).try_for_each(|_| step(&queues, &pool, &mut random))
-    };
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..THREADS)
-            .map(|seed| scope.spawn(move || work(seed)))
-            .collect();
-        threads
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap())
+    on_eight_threads(&queues[0], |seed| {
+        let mut random = Rng::with_seed(seed.into());
+        (0..operations / 8).try_for_each(|_| step(&queues, &pool, &mut random))
     })?;
     pool.iter()
         .try_for_each(|buffer| buffer.read().unwrap().check(0..LEN))

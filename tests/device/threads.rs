@@ -1,7 +1,7 @@
 //! Order across threads and queues.
 
 use clbind::{Queue, Result, Slice, kernel};
-use clbind_tests::queue;
+use clbind_tests::{is_simulated, on_eight_threads, queue};
 use std::thread;
 
 #[kernel(src = "
@@ -20,24 +20,22 @@ unsafe extern "OpenCL" {
 }
 
 fn slowly(queue: &Queue, to: &mut Slice<u32>, from: &Slice<u32>) -> Result<()> {
-    let is_simulated = queue.device().platform().contains("Oclgrind");
-    slow_copy(queue, to, from, if is_simulated { 100 } else { 20_000_000 })
+    slow_copy(
+        queue,
+        to,
+        from,
+        if is_simulated(queue) { 100 } else { 20_000_000 },
+    )
 }
 
 #[test]
 fn threads_launch_one_kernel_with_their_own_arguments() -> Result<()> {
     let queue = queue();
-    let work = |amount: u32| -> Result<()> {
-        let mut x = queue.zeros(16)?;
+    on_eight_threads(&queue, |thread| {
+        let (mut x, amount) = (queue.zeros(16)?, thread + 1);
         (0..200).try_for_each(|_| add(&queue, &mut x, amount))?;
         assert_eq!(x.to_vec()?, [200 * amount; 16]);
         Ok(())
-    };
-    thread::scope(|scope| {
-        let threads: Vec<_> = (1..=8).map(|i| scope.spawn(move || work(i))).collect();
-        threads
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap())
     })
 }
 

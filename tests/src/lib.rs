@@ -6,7 +6,7 @@ mod scratch;
 pub use child::in_child;
 pub use scratch::Scratch;
 
-use clbind::{ErrorKind, Queue};
+use clbind::{ErrorKind, Queue, Result};
 
 /// A queue on the device under test. With no driver, tests fail here.
 #[must_use]
@@ -16,7 +16,7 @@ pub fn queue() -> Queue {
 
 /// Asserts that `outcome` is an error of this kind whose text holds each of `parts`.
 #[track_caller]
-pub fn assert_error<T>(outcome: clbind::Result<T>, kind: ErrorKind, parts: &[&str]) {
+pub fn assert_error<T>(outcome: Result<T>, kind: ErrorKind, parts: &[&str]) {
     let Err(error) = outcome else {
         panic!("expected an error with {parts:?}");
     };
@@ -36,4 +36,25 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 #[must_use]
 pub fn size_from_env(variable: &str, usual: usize) -> usize {
     std::env::var(variable).map_or(usual, |text| text.parse().expect("a number"))
+}
+
+/// Whether the device is Oclgrind's, which is slow and takes calls from one thread only.
+#[must_use]
+pub fn is_simulated(queue: &Queue) -> bool {
+    queue.device().platform().contains("Oclgrind")
+}
+
+/// Runs `work` for each of `0..8`, on eight threads unless the device is simulated.
+///
+/// # Errors
+/// The first that `work` gives.
+pub fn on_eight_threads(queue: &Queue, work: impl Fn(u32) -> Result<()> + Sync) -> Result<()> {
+    if is_simulated(queue) {
+        return (0..8).try_for_each(work);
+    }
+    std::thread::scope(|scope| {
+        let work = &work;
+        let threads: Vec<_> = (0..8).map(|i| scope.spawn(move || work(i))).collect();
+        threads.into_iter().try_for_each(|t| t.join().unwrap())
+    })
 }

@@ -7,7 +7,7 @@ use crate::{DeviceKind, Limits};
 use opencl3::context::context::CL_CONTEXT_PLATFORM;
 use opencl3::device::*;
 use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
-use opencl3::platform::platform::{CL_PLATFORM_NAME, get_platform_ids};
+use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_ids};
 use std::ptr;
 
 /// A device. Those of a platform live as long as the process; a sub-device is retained.
@@ -29,8 +29,10 @@ pub(crate) struct DeviceInfo {
     pub shares_host_memory: bool,
     pub address_bits: u32,
     pub max_constant_arguments: usize,
-    /// In bytes.
-    pub sub_buffer_alignment: usize,
+    /// In bytes. `None` if its sub-buffers cannot be trusted.
+    pub sub_buffer_alignment: Option<usize>,
+    /// The versions of the platform, the device and the driver.
+    pub versions: String,
     pub has_images: bool,
 }
 
@@ -113,17 +115,29 @@ impl DeviceId {
             _ => DeviceKind::Accelerator,
         };
         let alignment_bits: u32 = self.value(CL_DEVICE_MEM_BASE_ADDR_ALIGN)?;
+        let platform_text = |name| text(query!(clGetPlatformInfo(platform, name)));
+        let (platform, driver) = (
+            platform_text(CL_PLATFORM_NAME)?,
+            self.text(CL_DRIVER_VERSION)?,
+        );
+        let has_sub_buffers = !has_faulty_sub_buffers(&platform, &driver);
         Ok(DeviceInfo {
             name,
+            versions: [
+                platform_text(CL_PLATFORM_VERSION)?,
+                self.text(CL_DEVICE_VERSION)?,
+                driver,
+            ]
+            .join("\n"),
             vendor: self.text(CL_DEVICE_VENDOR)?,
-            platform: text(query!(clGetPlatformInfo(platform, CL_PLATFORM_NAME)))?,
+            platform,
             kind,
             extensions: self.text(CL_DEVICE_EXTENSIONS)?,
             limits: self.limits()?,
             shares_host_memory: self.flag(CL_DEVICE_HOST_UNIFIED_MEMORY)?,
             address_bits: self.value(CL_DEVICE_ADDRESS_BITS)?,
             max_constant_arguments: self.value::<u32>(CL_DEVICE_MAX_CONSTANT_ARGS)? as usize,
-            sub_buffer_alignment: (alignment_bits as usize / 8).max(1),
+            sub_buffer_alignment: has_sub_buffers.then_some((alignment_bits as usize / 8).max(1)),
             has_images: self.flag(CL_DEVICE_IMAGE_SUPPORT)?,
         })
     }
@@ -180,6 +194,12 @@ impl DeviceId {
         }
         Ok(size)
     }
+}
+
+/// Since version 6, PoCL may abort when a buffer is used while one of its sub-buffers is freed.
+fn has_faulty_sub_buffers(platform: &str, driver_version: &str) -> bool {
+    let major = driver_version.split('.').next().map(str::parse::<u32>);
+    platform == "Portable Computing Language" && matches!(major, Some(Ok(6..)))
 }
 
 #[derive(Debug)]

@@ -138,7 +138,12 @@ impl Region {
         if let Some(sub_buffer) = self.sub_buffer.get() {
             return Ok(Binding::Direct(sub_buffer.raw()));
         }
-        let alignment = self.device().info().sub_buffer_alignment;
+        let Some(alignment) = self.device().info().sub_buffer_alignment else {
+            return Ok(match self.offset {
+                0 => Binding::Direct(memory.raw()),
+                _ => Binding::ThroughCopy,
+            });
+        };
         if !self.allocation.has_sub_buffers || !self.offset.is_multiple_of(alignment) {
             return Ok(Binding::ThroughCopy);
         }
