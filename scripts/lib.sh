@@ -62,3 +62,9 @@ set_up() {
     has clang || install_packages "clang, which checks kernel bodies" clang
     has_driver "$1" || install_packages "PoCL, an OpenCL driver for the CPU" ocl-icd-libopencl1 pocl-opencl-icd
 }
+
+# clbind loads OpenCL at run time, but ocl, which the docs and benchmarks compare it with, links it.
+set_up_linking() {
+    [[ $(uname) == Darwin || $(cc -print-file-name=libOpenCL.so) == /* ]] ||
+        install_packages "the OpenCL library to link with" ocl-icd-opencl-dev
+}

@@ -28,7 +28,7 @@
 //! | --- | --- |
 //! | bind kernels | [`kernel`] |
 //! | choose a device and run work | [`Device`], [`Queue`], [`Grid`], [`Event`] |
-//! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Local`], [`Image2d`], [`Sampler`] |
+//! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Pinned`], [`Local`], [`Image2d`], [`Sampler`] |
 //! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType) |
 //!
 //! # Features
@@ -65,7 +65,7 @@ pub use half;
 pub use image::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Sampler};
 pub use image::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 pub use launch::{Grid, Local};
-pub use memory::{Buffer, Slice, Var, View, ViewMut};
+pub use memory::{Buffer, Pinned, Slice, Var, View, ViewMut};
 pub use program::Program;
 pub use queue::{Event, Queue};
 pub use types::vector::*;

@@ -11,6 +11,7 @@ mod constant;
 mod diagnostic;
 mod embed;
 mod fault;
+mod groups;
 mod lex;
 mod limits;
 mod literal;

@@ -1,6 +1,6 @@
 //! How often programs are built, and what a launch asks of the driver.
 
-use crate::with_shim;
+use crate::{count, with_shim};
 use clbind::{Queue, Slice, kernel};
 use clbind_shim::state;
 use clbind_tests::queue;
@@ -21,10 +21,6 @@ fn check_size(queue: &Queue, n: u32) {
     let mut out = queue.var(0).unwrap();
     size(queue, &mut out, n).unwrap();
     assert_eq!(out.get().unwrap(), n);
-}
-
-fn count(call: &str) -> usize {
-    state().calls.iter().filter(|name| **name == call).count()
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::with_shim;
 use clbind::*;
 use clbind_shim::state;
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, in_child, queue};
 use std::collections::BTreeSet;
 
 #[kernel(src = "
@@ -41,6 +41,14 @@ fn typical_run() -> Result<(Vec<i32>, f32)> {
     let mut copy = first.zeros(3)?;
     copy.copy_from(&x)?;
     pollster::block_on(first.fence()?)?;
+    first.upload(&first.pinned::<u8>(1)?)?;
+    assert_eq!(
+        first
+            .upload(&vec![7u8; 17 << 20])?
+            .slice(17 << 19..)?
+            .to_vec()?[0],
+        7
+    );
 
     let mut image = Image2d::new(&first, 1, 1, ChannelOrder::Rgba, ChannelType::Float)?;
     image.write(&[Float4::splat(0.5)])?;
@@ -59,34 +67,43 @@ fn typical_run() -> Result<(Vec<i32>, f32)> {
 
 #[test]
 fn each_failure_is_an_error_or_survived_and_nothing_leaks() {
-    with_shim(|| {
-        let expected = (vec![1011, 112, 113], 0.5);
-        drop(queue());
-        let kept = state().live.clone();
-        state().calls.clear();
-        assert_eq!(typical_run().unwrap(), expected);
-        let calls = state().calls.len();
-        let (mut failed, mut errors) = (BTreeSet::new(), 0);
-        for call in 0..calls {
-            state().calls.clear();
-            state().failing_call = Some(call);
-            let outcome = typical_run();
-            let state = state();
-            let name = state.calls.get(call).copied().unwrap_or("no call");
-            match outcome {
-                Ok(result) => assert_eq!(result, expected, "after {name} failed"),
-                Err(_) => errors += 1,
-            }
-            assert_eq!(state.live, kept, "leaked after {name} failed");
-            assert_eq!(state.stray_releases, [""; 0], "after {name} failed");
-            failed.insert(name);
-        }
-        println!(
-            "{calls} calls of {} functions failed in turn: {errors} errors",
-            failed.len()
+    let (library, folder) = (clbind_shim::path(), env!("CARGO_TARGET_TMPDIR"));
+    for cache in ["off".to_owned(), format!("{folder}/faults-cache")] {
+        in_child(
+            &[("OPENCL_DYLIB_PATH", &library), ("CLBIND_CACHE", &cache)],
+            fail_each_call,
         );
-        assert!(failed.len() >= 35 && errors > calls / 2, "{failed:?}");
-    });
+    }
+}
+
+fn fail_each_call() {
+    let expected = (vec![1011, 112, 113], 0.5);
+    state().is_discrete = true;
+    typical_run().unwrap();
+    let kept = state().live.clone();
+    state().calls.clear();
+    assert_eq!(typical_run().unwrap(), expected);
+    let calls = state().calls.len();
+    let (mut failed, mut errors) = (BTreeSet::new(), 0);
+    for call in 0..calls {
+        state().calls.clear();
+        state().failing_call = Some(call);
+        let outcome = typical_run();
+        let state = state();
+        let name = state.calls.get(call).copied().unwrap_or("no call");
+        match outcome {
+            Ok(result) => assert_eq!(result, expected, "after {name} failed"),
+            Err(_) => errors += 1,
+        }
+        assert_eq!(state.live, kept, "leaked after {name} failed");
+        assert_eq!(state.stray_releases, [""; 0], "after {name} failed");
+        failed.insert(name);
+    }
+    println!(
+        "{calls} calls of {} functions failed in turn: {errors} errors",
+        failed.len()
+    );
+    assert!(failed.len() >= 35 && errors > calls / 2, "{failed:?}");
 }
 
 #[test]

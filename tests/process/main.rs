@@ -1,6 +1,8 @@
 //! Tests that each need a process of their own.
 
 mod builds;
+mod disk_cache;
+mod fast_paths;
 mod faults;
 mod leaks;
 mod selection;
@@ -13,4 +15,10 @@ fn with_shim(body: impl FnOnce()) {
         &[("OPENCL_DYLIB_PATH", &library), ("CLBIND_CACHE", &"off")],
         body,
     );
+}
+
+/// How often the shim has seen this call.
+fn count(call: &str) -> usize {
+    let state = clbind_shim::state();
+    state.calls.iter().filter(|name| **name == call).count()
 }

@@ -58,3 +58,19 @@ pub fn on_eight_threads(queue: &Queue, work: impl Fn(u32) -> Result<()> + Sync) 
         threads.into_iter().try_for_each(|t| t.join().unwrap())
     })
 }
+
+/// Moves more than 16 MiB each way, whole and as a part at an odd place, and checks every element.
+///
+/// # Errors
+/// If the driver fails.
+pub fn check_large_transfers(queue: &Queue) -> Result<()> {
+    let mut host: Vec<u64> = (0..2_300_001).collect();
+    let mut device = queue.upload(&host)?;
+    assert!(device.to_vec()? == host);
+    let part = 77..2_200_000;
+    device.slice_mut(part.clone())?.write(&host[..part.len()])?;
+    host.copy_within(..part.len(), part.start);
+    assert!(device.to_vec()? == host);
+    assert!(device.slice(99..)?.to_vec()? == host[99..]);
+    Ok(())
+}

@@ -68,7 +68,11 @@ impl<'a> Program<'a> {
     pub(super) fn description(&self) -> TokenStream {
         let (private, holder, source) = (self.private(), &self.holder, self.source());
         let records = (0..self.unit.records.len()).map(|index| self.record(index));
-        let kernels = self.bound.iter().map(|sound| self.kernel(sound));
+        let ignore_groups = self
+            .unit
+            .ignore_groups(self.bound.iter().map(|sound| sound.kernel));
+        let kernels = self.bound.iter().zip(ignore_groups);
+        let kernels = kernels.map(|(sound, ignores_groups)| self.kernel(sound, ignores_groups));
         let params = self.declare(&self.reading.generics);
         let generics = self.reading.generics.iter().map(|generic| {
             let (name, text) = (&generic.name, plain(&generic.name));
@@ -151,7 +155,7 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn kernel(&self, Sound { kernel, kinds }: &Sound<'_>) -> TokenStream {
+    fn kernel(&self, Sound { kernel, kinds }: &Sound<'_>, ignores_groups: bool) -> TokenStream {
         let (private, name) = (self.private(), &kernel.name);
         let parameters = kernel
             .parameters
@@ -183,7 +187,9 @@ impl<'a> Program<'a> {
                 let name = &parameter.name;
                 quote!(#private::Parameter { name: #name, passing: #private::Passing::#passing })
             });
-        quote!(#private::Kernel { name: #name, parameters: &[#(#parameters),*] })
+        quote!(#private::Kernel {
+            name: #name, parameters: &[#(#parameters),*], ignores_groups: #ignores_groups
+        })
     }
 
     fn record(&self, index: usize) -> TokenStream {

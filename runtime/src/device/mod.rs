@@ -6,6 +6,7 @@ mod select;
 use crate::driver::{Context, DeviceId, DeviceInfo};
 use crate::error::{Result, error};
 use crate::lock::lock;
+use crate::memory::Staging;
 use crate::program::Programs;
 use std::ffi::c_void;
 use std::fmt;
@@ -31,6 +32,7 @@ pub struct Device(Arc<Shared>);
 
 struct Shared {
     programs: Programs,
+    staging: Staging,
     /// Made at first use: a GPU's context costs time and memory, which listing should not.
     context: OnceLock<Context>,
     /// Held while memory changes hands between queues, and while the context is made.
@@ -190,6 +192,7 @@ impl Device {
     fn new(id: DeviceId, context: OnceLock<Context>) -> Result<Self> {
         Ok(Self(Arc::new(Shared {
             programs: Programs::default(),
+            staging: Staging::default(),
             context,
             changes: Mutex::default(),
             info: id.info()?,
@@ -220,6 +223,10 @@ impl Device {
 
     pub(crate) fn programs(&self) -> &Programs {
         &self.0.programs
+    }
+
+    pub(crate) fn staging(&self) -> &Staging {
+        &self.0.staging
     }
 
     pub(crate) fn changes(&self) -> &Mutex<()> {

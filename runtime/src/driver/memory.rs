@@ -4,7 +4,7 @@ use super::handle::{Handle, Object, Raw};
 use super::{Context, create, pointer, query, value};
 use crate::Result;
 use opencl3::memory::*;
-use std::ptr;
+use std::{mem::MaybeUninit, ptr};
 
 /// A buffer, a sub-buffer or an image.
 #[derive(Debug)]
@@ -18,6 +18,21 @@ impl Memory {
             CL_MEM_READ_WRITE,
             bytes,
             ptr::null_mut()
+        ))?;
+        Ok(Self(Handle::created(Object::Memory, raw)))
+    }
+
+    /// A buffer with a copy of `bytes`, of which there is at least one.
+    pub(crate) fn copy_of(context: &Context, bytes: &[MaybeUninit<u8>]) -> Result<Self> {
+        let (flags, start) = (
+            CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+            bytes.as_ptr().cast_mut(),
+        );
+        let raw = create!(clCreateBuffer(
+            context.raw(),
+            flags,
+            bytes.len(),
+            start.cast()
         ))?;
         Ok(Self(Handle::created(Object::Memory, raw)))
     }

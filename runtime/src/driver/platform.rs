@@ -10,6 +10,8 @@ use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_ids};
 use std::ptr;
 
+const POCL: &str = "Portable Computing Language";
+
 /// A device. Those of a platform live as long as the process; a sub-device is retained.
 #[derive(Debug)]
 pub(crate) struct DeviceId {
@@ -34,6 +36,8 @@ pub(crate) struct DeviceInfo {
     /// The versions of the platform, the device and the driver.
     pub versions: String,
     pub has_images: bool,
+    /// Whether asking for a program's binary compiles each of its kernels once more.
+    pub has_costly_binaries: bool,
 }
 
 /// The devices of every platform that answers.
@@ -130,6 +134,7 @@ impl DeviceId {
             ]
             .join("\n"),
             vendor: self.text(CL_DEVICE_VENDOR)?,
+            has_costly_binaries: platform == POCL,
             platform,
             kind,
             extensions: self.text(CL_DEVICE_EXTENSIONS)?,
@@ -199,7 +204,7 @@ impl DeviceId {
 /// Since version 6, PoCL may abort when a buffer is used while one of its sub-buffers is freed.
 fn has_faulty_sub_buffers(platform: &str, driver_version: &str) -> bool {
     let major = driver_version.split('.').next().map(str::parse::<u32>);
-    platform == "Portable Computing Language" && matches!(major, Some(Ok(6..)))
+    platform == POCL && matches!(major, Some(Ok(6..)))
 }
 
 #[derive(Debug)]

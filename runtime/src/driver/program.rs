@@ -6,7 +6,9 @@ use crate::error::{Result, error};
 use clbind_syntax::Space;
 use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME};
 use opencl3::kernel::*;
-use opencl3::program::CL_PROGRAM_BUILD_LOG;
+use opencl3::program::{
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_NUM_KERNELS,
+};
 use std::{ffi::CString, ptr};
 
 #[derive(Debug)]
@@ -44,6 +46,49 @@ impl Program {
             CL_PROGRAM_BUILD_LOG
         )))?;
         Ok((built.then_some(program), log))
+    }
+
+    /// # Safety
+    /// `binary` is all that [`Self::binary`] gave for this device and driver. Drivers trust it.
+    pub(crate) unsafe fn load(
+        context: &Context,
+        device: &DeviceId,
+        binary: &[u8],
+        options: &str,
+    ) -> Result<Self> {
+        let (devices, lengths, binaries) = ([device.raw()], [binary.len()], [binary.as_ptr()]);
+        let raw = create!(clCreateProgramWithBinary(
+            context.raw(),
+            1,
+            devices.as_ptr(),
+            lengths.as_ptr(),
+            binaries.as_ptr(),
+            ptr::null_mut()
+        ))?;
+        let program = Self(Handle::created(Object::Program, raw));
+        program.build(device, options).map(|()| program)
+    }
+
+    /// Fails if its context has more than one device.
+    pub(crate) fn binary(&self) -> Result<Vec<u8>> {
+        let info = |name| query!(clGetProgramInfo(self.0.raw(), name));
+        let mut binary = vec![0u8; value(info(CL_PROGRAM_BINARY_SIZES))?];
+        let mut places = [binary.as_mut_ptr()];
+        if !binary.is_empty() {
+            info(CL_PROGRAM_BINARIES)(
+                size_of_val(&places),
+                places.as_mut_ptr().cast(),
+                ptr::null_mut(),
+            )?;
+        }
+        Ok(binary)
+    }
+
+    pub(crate) fn kernel_count(&self) -> Result<usize> {
+        value(query!(clGetProgramInfo(
+            self.0.raw(),
+            CL_PROGRAM_NUM_KERNELS
+        )))
     }
 
     fn build(&self, device: &DeviceId, options: &str) -> Result<()> {

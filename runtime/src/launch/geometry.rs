@@ -10,7 +10,7 @@ use crate::driver::Range;
 use crate::error::{Result, counted, error};
 
 /// The size of the groups that clbind chooses: it fills every GPU, and leaves room for registers.
-const PREFERRED_GROUP_SIZE: usize = 256;
+pub(super) const PREFERRED_GROUP_SIZE: usize = 256;
 
 /// Kernels index with `int` so often that a `safe fn` must not outgrow it.
 const MAX_SAFE_ITEMS: usize = i32::MAX as usize;
@@ -138,24 +138,33 @@ fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<
 
 fn choose_local_size(device: &Device, mut room: usize, grid: &Grid) -> [usize; 3] {
     let (global, limits) = (grid.global.sides, device.limits().max_local_size);
-    let mut local = [1; 3];
-    if grid.round_up {
-        // Doubling each side in turn gives squarish groups, and little overhang.
-        for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
-            if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {
-                (local[d], room) = (2 * local[d], room / 2);
-            }
-        }
-        return local;
+    if !grid.round_up {
+        return dividing_local_size(global, room, limits);
     }
-    for d in 0..grid.global.dimensions {
-        let mut sides = (1..=room.min(limits[d]).min(global[d])).rev();
-        local[d] = sides
-            .find(|&side| global[d].is_multiple_of(side))
-            .unwrap_or(1);
-        room /= local[d];
+    // Doubling each side in turn gives squarish groups, and little overhang.
+    let mut local = [1; 3];
+    for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
+        if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {
+            (local[d], room) = (2 * local[d], room / 2);
+        }
     }
     local
+}
+
+/// A large group of at most `room` items whose sides divide the grid's.
+pub(super) fn dividing_local_size(
+    global: [usize; 3],
+    mut room: usize,
+    limits: [usize; 3],
+) -> [usize; 3] {
+    [0, 1, 2].map(|d| {
+        let mut sides = (1..=room.min(limits[d]).min(global[d])).rev();
+        let side = sides
+            .find(|&side| global[d].is_multiple_of(side))
+            .unwrap_or(1);
+        room /= side;
+        side
+    })
 }
 
 fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {

@@ -18,6 +18,7 @@ pub(super) struct KernelObject {
     /// What it declares itself, in bytes.
     pub local_memory: u64,
     pub takes_local_memory: bool,
+    pub may_be_split: bool,
 }
 
 #[derive(Default)]
@@ -94,12 +95,14 @@ impl KernelObject {
         let handle = built.program.kernel(kernel.name)?;
         let handle = handle.ok_or_else(|| left_out(device))?;
         let mut passings = kernel.parameters.iter().map(|p| &p.passing);
+        let takes_local_memory =
+            passings.any(|p| matches!(p, Passing::Pointer { space, .. } if *space == Space::Local));
         Ok(Self {
             max_group_size: handle.max_group_size(device.id())?,
             required_group_size: handle.required_group_size(device.id())?,
             local_memory: handle.local_memory(device.id())?,
-            takes_local_memory: passings
-                .any(|p| matches!(p, Passing::Pointer { space, .. } if *space == Space::Local)),
+            takes_local_memory,
+            may_be_split: kernel.ignores_groups && !takes_local_memory,
             handle,
         })
     }

@@ -8,6 +8,7 @@ mod kernel_cache;
 mod local;
 mod resources;
 mod rules;
+mod split;
 mod submit;
 
 pub use argument::{Argument, LocalMemory, Memory, Pointer};

@@ -2,6 +2,7 @@
 
 use super::argument::{Argument, Kind};
 use super::kernel_cache::KernelObject;
+use super::split;
 use crate::driver::{Command, Range, Raw};
 use crate::memory::{Binding, Region};
 use crate::{Queue, Result};
@@ -72,8 +73,14 @@ unsafe fn enqueue(
         // SAFETY: the argument suits the parameter, and the turn keeps other threads off `object`.
         unsafe { object.handle.set(index, bytes, value) }?;
     }
-    // SAFETY: the caller's promise, and all memory is claimed.
-    unsafe { turn.enqueue(Command::Launch(&object.handle, range)) }
+    // SAFETY: the caller's promise, and all memory is claimed. Parts have the same items as the
+    // whole, and the kernel cannot tell them from it.
+    let mut launch =
+        |range: &Range| unsafe { turn.enqueue(Command::Launch(&object.handle, range)) };
+    match split::in_two(queue.device(), object, range) {
+        Some(parts) => parts.iter().try_for_each(launch),
+        None => launch(range),
+    }
 }
 
 #[inline]

@@ -1,7 +1,7 @@
 //! Typed device memory that is owned.
 
-use super::Region;
 use super::slice::{check_whole_elements, deref_to_slice};
+use super::{Region, allocation_size};
 use crate::device::refuse_null;
 use crate::driver::Memory;
 use crate::error::{Result, error};
@@ -33,6 +33,15 @@ impl<T: DeviceType> Buffer<T> {
 
     pub(crate) fn allocate(queue: &Queue, len: usize) -> Result<Self> {
         Region::allocate(queue, len, T::SHAPE.size).map(Self::new)
+    }
+
+    /// `values` is not empty, and has no padding.
+    pub(crate) fn copy_of(queue: &Queue, values: &[T]) -> Result<Self> {
+        let size = allocation_size(queue.device(), values.len() as u128, T::SHAPE.size)?;
+        // SAFETY: these are the bytes of `values`.
+        let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size) };
+        let memory = Memory::copy_of(queue.device().context()?, bytes)?;
+        Ok(Self::new(Region::whole(queue, Some(memory), size, true)))
     }
 
     /// Its `cl_mem`, valid while this `Buffer` lives, or null if it is empty. For the

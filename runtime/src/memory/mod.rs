@@ -1,16 +1,20 @@
 //! Device memory: untyped regions, and the typed owners and views above them.
 
 mod buffer;
+mod pinned;
 mod region;
 mod slice;
+mod staging;
 mod transfer;
 mod var;
 mod view;
 
 pub use buffer::Buffer;
+pub use pinned::Pinned;
 pub use region::Region;
 pub(crate) use region::{Binding, allocation_size};
 pub use slice::Slice;
+pub(crate) use staging::Staging;
 pub(crate) use transfer::host_vec;
 pub use var::Var;
 pub use view::{View, ViewMut};

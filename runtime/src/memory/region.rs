@@ -65,7 +65,12 @@ impl Region {
         Ok(Self::whole(queue, Some(memory), bytes, has_sub_buffers))
     }
 
-    fn whole(queue: &Queue, memory: Option<Memory>, bytes: usize, has_sub_buffers: bool) -> Self {
+    pub(super) fn whole(
+        queue: &Queue,
+        memory: Option<Memory>,
+        bytes: usize,
+        has_sub_buffers: bool,
+    ) -> Self {
         let allocation = Arc::new(Allocation {
             memory,
             bytes,

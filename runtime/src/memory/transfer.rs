@@ -1,10 +1,10 @@
 //! Moving bytes into, out of and between regions.
 
 use super::Region;
+use super::staging::Transfer;
 use crate::Queue;
 use crate::driver::Command;
 use crate::error::{Result, error};
-use crate::queue::Claim;
 use crate::types::Shape;
 use std::mem::MaybeUninit;
 
@@ -28,12 +28,8 @@ impl Region {
     /// # Safety
     /// `to` is valid for writing as many bytes as the region has.
     pub(crate) unsafe fn read(&self, to: *mut u8) -> Result<()> {
-        let Some(from) = self.start() else {
-            return Ok(());
-        };
-        let bytes = self.bytes();
         // SAFETY: the caller's promise.
-        unsafe { self.transfer(self.order().reading(), Command::Read { from, to, bytes }) }
+        unsafe { self.transfer(to, true) }
     }
 
     /// Writes elements of `shape`, with zeros for their padding.
@@ -41,9 +37,6 @@ impl Region {
     /// # Safety
     /// `from` is valid for reading as many bytes as the region has.
     pub(crate) unsafe fn write(&self, shape: &Shape, mut from: *const u8) -> Result<()> {
-        let Some(to) = self.start() else {
-            return Ok(());
-        };
         let bytes = self.bytes();
         let mut cleaned: Vec<MaybeUninit<u8>>;
         if shape.has_padding {
@@ -56,20 +49,41 @@ impl Region {
             from = cleaned.as_ptr().cast();
         }
         // SAFETY: `from` has `bytes`, by the caller's promise or as copied above.
-        unsafe { self.transfer(self.order().writing(), Command::Write { from, to, bytes }) }
+        unsafe { self.transfer(from.cast_mut(), false) }
     }
 
     /// # Safety
-    /// The command blocks, touches only this region, and has valid host pointers.
-    unsafe fn transfer(&self, claim: Claim<'_>, command: Command<'_>) -> Result<()> {
-        let queue = self.order().home();
-        let mut turn = queue.turn([claim])?;
-        if self.is_whole() {
-            // SAFETY: the caller's promise, and its borrow covers the allocation.
-            unsafe { turn.end_with(command) }
+    /// `host` is valid for as many bytes as the region has, and for writing if `is_read`.
+    unsafe fn transfer(&self, host: *mut u8, is_read: bool) -> Result<()> {
+        let Some(device) = self.start() else {
+            return Ok(());
+        };
+        let (order, bytes) = (self.order(), self.bytes());
+        let transfer = Transfer {
+            device,
+            host,
+            bytes,
+            is_read,
+        };
+        let queue = order.home();
+        let mut turn = queue.turn([if is_read {
+            order.reading()
         } else {
-            // SAFETY: the caller's promise.
-            unsafe { turn.enqueue(command) }
+            order.writing()
+        }])?;
+        // SAFETY: the caller's promise, and the memory is claimed. The turn ends early, so that
+        // other threads go on, only if the caller's borrow keeps them off the whole allocation.
+        unsafe {
+            let Some(commands) = turn.untimed() else {
+                return turn.enqueue(transfer.command());
+            };
+            if self.is_whole() {
+                drop(turn);
+            }
+            match transfer.gains_by_staging(self.device()) {
+                true => transfer.staged(self.device(), commands),
+                false => commands.enqueue(transfer.command()),
+            }
         }
     }
 

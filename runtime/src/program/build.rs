@@ -1,6 +1,7 @@
 //! Building a program, and saying why the source was refused.
 
 use super::description::{FP16, FP64, lacking};
+use super::disk::Place;
 use super::mismatch;
 use super::text::{Recipe, Text};
 use crate::driver;
@@ -56,8 +57,17 @@ impl Recipe<'_> {
 
     /// `source` is the cache's copy of the text.
     pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
+        let place = Place::of(self.device, &source, &self.options);
+        if let Some((program, log)) = place.as_ref().and_then(Place::load) {
+            return Ok(Built::new(program, source, &self.options, log));
+        }
         let log = match self.compile(text, &self.options)? {
-            (Some(program), log) => return Ok(Built::new(program, source, &self.options, log)),
+            (Some(program), log) => {
+                if let Some(place) = place {
+                    place.store(&program, &log);
+                }
+                return Ok(Built::new(program, source, &self.options, log));
+            }
             (None, log) => log,
         };
         match text.embedded.explain(&log).first() {

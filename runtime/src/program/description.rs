@@ -43,6 +43,8 @@ pub enum Generic {
 pub struct Kernel {
     pub name: &'static str,
     pub parameters: &'static [Parameter],
+    /// Whether it cannot tell one launch from several.
+    pub ignores_groups: bool,
 }
 
 /// A kernel's parameter.

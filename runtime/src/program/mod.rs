@@ -4,6 +4,7 @@ mod build;
 mod cache;
 mod declarations;
 mod description;
+mod disk;
 mod guard;
 mod mismatch;
 mod text;

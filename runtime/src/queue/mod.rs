@@ -82,6 +82,14 @@ impl Queue {
     /// # Errors
     /// If the device cannot hold it, or the driver fails.
     pub fn upload<T: DeviceType>(&self, values: &[T]) -> Result<Buffer<T>> {
+        // Where the host's memory is the device's, the driver copies it at once, on this thread.
+        let is_plain = !T::SHAPE.has_padding && !values.is_empty();
+        if is_plain
+            && self.device().info().shares_host_memory
+            && Turn::wait_for(self).untimed().is_some()
+        {
+            return Buffer::copy_of(self, values);
+        }
         // SAFETY: every element is written before the buffer is given out.
         let mut buffer = unsafe { self.uninit(values.len()) }?;
         buffer.write(values)?;

@@ -50,20 +50,24 @@ impl<'q> Turn<'q> {
         Ok(())
     }
 
+    /// The driver's queue, unless commands are being timed and must go through [`Self::enqueue`].
+    pub(crate) fn untimed(&self) -> Option<&'q CommandQueue> {
+        (self.state.stopwatches == 0).then_some(&self.queue.0.commands)
+    }
+
     /// Ends the turn and then runs a command that blocks, so that other threads go on meanwhile.
     ///
     /// # Safety
     /// As for [`Self::enqueue`], and a borrow keeps conflicting work off all of the command's
     /// allocation until this returns.
     pub(crate) unsafe fn end_with(mut self, command: Command<'_>) -> Result<()> {
-        if self.state.stopwatches > 0 {
+        let Some(commands) = self.untimed() else {
             // SAFETY: the caller's promise.
             return unsafe { self.enqueue(command) };
-        }
-        let queue = self.queue;
+        };
         drop(self);
         // SAFETY: the caller's promise.
-        unsafe { queue.0.commands.enqueue(command) }
+        unsafe { commands.enqueue(command) }
     }
 }
 

@@ -10,6 +10,8 @@ const OUT_OF_RESOURCES: i32 = -5;
 const BROKEN_PLATFORM: usize = 0xbad0;
 const DEVICE_TYPE: u32 = 0x1000;
 const DEVICE_TYPE_GPU: u64 = 4;
+const DEVICE_HOST_UNIFIED_MEMORY: u32 = 0x1035;
+const PROGRAM_BINARIES: u32 = 0x1166;
 
 fn state() -> MutexGuard<'static, State> {
     STATE.lock().unwrap()
@@ -79,7 +81,7 @@ export! {
     }
     clGetPlatformInfo(a b c d e) clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetSupportedImageFormats(a b c d e f)
-    clGetProgramInfo(a b c d e) clGetProgramBuildInfo(a b c d e f) clGetKernelInfo(a b c d e)
+    clGetProgramBuildInfo(a b c d e f) clGetKernelInfo(a b c d e)
     clGetKernelArgInfo(a b c d e f) clGetKernelWorkGroupInfo(a b c d e f) clSetKernelArg(a b c d)
     clGetEventInfo(a b c d e) clGetEventProfilingInfo(a b c d e) clSetEventCallback(a b c d)
     clWaitForEvents(a b) clFlush(a) clFinish(a)
@@ -94,7 +96,7 @@ export! {
         } else {
             call()
         };
-        if handle != 0 {
+        if handle != 0 && name != "clEnqueueMapBuffer" {
             hold(name, handle);
             state().compilations += usize::from(name == "clCreateProgramWithSource");
         }
@@ -103,6 +105,7 @@ export! {
     clCreateContext(a b c d e f) clCreateCommandQueue(a b c d) clCreateBuffer(a b c d e)
     clCreateSubBuffer(a b c d e) clCreateImage(a b c d e f) clCreateSampler(a b c d e)
     clCreateProgramWithSource(a b c d e) clCreateProgramWithBinary(a b c d e f g) clCreateKernel(a b c)
+    clEnqueueMapBuffer(a b c d e f g h i j)
 }
 
 export! {
@@ -121,6 +124,7 @@ export! {
     clEnqueueFillBuffer(a b c d e f g h i) clEnqueueReadImage(a b c d e f g h i j k)
     clEnqueueWriteImage(a b c d e f g h i j k) clEnqueueFillImage(a b c d e f g h)
     clEnqueueMarkerWithWaitList(a b c d) clEnqueueBarrierWithWaitList(a b c d)
+    clEnqueueUnmapMemObject(a b c d e f)
 }
 
 export! {
@@ -191,6 +195,9 @@ export! {
         if question as u32 == DEVICE_TYPE && state.has_gpu && !is_first {
             answer.copy_from_slice(&DEVICE_TYPE_GPU.to_ne_bytes());
         }
+        if question as u32 == DEVICE_HOST_UNIFIED_MEMORY && state.is_discrete {
+            answer.fill(0);
+        }
         if let Some((old, new)) = state.rewrite
             && let Some(at) = answer.windows(old.len()).position(|part| part == old.as_bytes())
         {
@@ -199,4 +206,17 @@ export! {
         0
     }
     clGetDeviceInfo(a b c d e)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        if let Some(bytes) = state().file_size_limit.filter(|_| arguments[1] as u32 == PROGRAM_BINARIES) {
+            let limit = libc::rlimit { rlim_cur: bytes, rlim_max: libc::RLIM_INFINITY };
+            // SAFETY: it is given a whole `rlimit`.
+            unsafe { libc::setrlimit(libc::RLIMIT_FSIZE, &raw const limit) };
+        }
+        status
+    }
+    clGetProgramInfo(a b c d e)
 }

@@ -32,6 +32,10 @@ pub struct State {
     pub has_gpu: bool,
     /// Whether a platform whose every call fails is listed first.
     pub has_broken_platform: bool,
+    /// Whether devices claim to have memory of their own.
+    pub is_discrete: bool,
+    /// Once a program's binary has been fetched, no file may grow past this many bytes.
+    pub file_size_limit: Option<u64>,
     first_device: Option<usize>,
 }
 
@@ -46,6 +50,8 @@ static STATE: Mutex<State> = Mutex::new(State {
     rewrite: None,
     has_gpu: false,
     has_broken_platform: false,
+    is_discrete: false,
+    file_size_limit: None,
     first_device: None,
 });
 

@@ -1,0 +1,66 @@
+//! A clean debug build of the smallest program.
+
+use crate::Outcome;
+use crate::measure::compare;
+use clbind::Queue;
+use std::path::{Path, PathBuf};
+use std::{fs, process::Command};
+
+const WITH_CLBIND: &str = r#"
+#[clbind::kernel(src = "kernel void one(global int *x) { *x = 1; }")]
+mod kernels {}
+
+fn main() -> clbind::Result<()> {
+    let queue = clbind::Queue::new()?;
+    unsafe { kernels::one(&queue, 1, &mut queue.zeros(1)?) }
+}"#;
+
+const WITH_OCL: &str = r#"
+fn main() -> ocl::Result<()> {
+    let source = "kernel void one(global int *x) { *x = 1; }";
+    let pro_que = ocl::ProQue::builder().src(source).dims(1).build()?;
+    let x = pro_que.create_buffer::<i32>()?;
+    unsafe { pro_que.kernel_builder("one").arg(&x).build()?.enq() }
+}"#;
+
+fn project(
+    folder: PathBuf,
+    dependency: &str,
+    main: &str,
+) -> Outcome<impl FnMut() -> Outcome + use<>> {
+    fs::create_dir_all(folder.join("src"))?;
+    let manifest =
+        "[workspace]\n[package]\nname = \"smallest\"\nedition = \"2024\"\n[dependencies]\n";
+    fs::write(folder.join("Cargo.toml"), format!("{manifest}{dependency}"))?;
+    fs::write(folder.join("src/main.rs"), main)?;
+    Ok(move || {
+        let target = folder.join("target");
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .args(["build", "--quiet"])
+            .current_dir(&folder)
+            .env("CARGO_TARGET_DIR", &target);
+        if !cargo.status()?.success() {
+            return Err("the build failed".into());
+        }
+        Ok(fs::remove_dir_all(target)?)
+    })
+}
+
+pub fn run(_: &Queue) -> Outcome {
+    let folder = std::env::temp_dir().join(format!("clbind-compile-{}", std::process::id()));
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("runtime");
+    let mut with_ocl = project(folder.join("ocl"), "ocl = \"0.19.7\"", WITH_OCL)?;
+    let mut with_clbind = project(
+        folder.join("clbind"),
+        &format!("clbind.path = {runtime:?}"),
+        WITH_CLBIND,
+    )?;
+    compare(
+        "a clean debug build",
+        3,
+        1,
+        &mut [("ocl", &mut with_ocl), ("clbind", &mut with_clbind)],
+    )?;
+    Ok(fs::remove_dir_all(folder)?)
+}

@@ -1,0 +1,42 @@
+//! The benchmarks behind `docs/performance.md`. Arguments choose among [`SECTIONS`].
+
+mod awkward;
+mod builds;
+mod compile;
+mod launches;
+mod measure;
+mod others;
+mod threads;
+mod transfers;
+
+use clbind::Queue;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Section = fn(&Queue) -> Outcome;
+
+const SECTIONS: [(&str, Section); 6] = [
+    ("launches", launches::run),
+    ("threads", threads::run),
+    ("awkward", awkward::run),
+    ("transfers", transfers::run),
+    ("builds", builds::run),
+    ("compile", compile::run),
+];
+
+fn main() -> Outcome {
+    let (queue, wanted) = (Queue::new()?, Vec::from_iter(std::env::args().skip(1)));
+    if wanted == [builds::CHILD] {
+        return builds::child(&queue);
+    }
+    let names = SECTIONS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        return Err(format!("there is no benchmark `{unknown}`: choose from {names:?}").into());
+    }
+    println!("{} ({})", queue.device(), queue.device().platform());
+    for (name, section) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            section(&queue)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Large transfers of ordinary memory to and from a device that has memory of its own.
+//!
+//! A driver copies such memory through a pinned buffer on one thread, and that copy is several
+//! times slower than the bus. Here several threads do it, each through a pinned block.
+
+use crate::driver::{Command, CommandQueue, Mapping, Memory};
+use crate::lock::lock;
+use crate::{Device, Result};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+
+fn knob(n: &str, d: usize) -> usize {
+    std::env::var(n).map_or(d, |v| v.parse().unwrap())
+}
+const MAX_THREADS: usize = 8;
+
+/// Below this, starting the threads takes as long as they save.
+const MIN_BYTES: usize = 16 << 20;
+
+/// A device's pinned memory.
+#[derive(Default)]
+pub(crate) struct Staging {
+    /// A block for each thread. They are kept, since pinning is slower than any transfer.
+    blocks: Mutex<Option<Mapping>>,
+    /// The addresses of each [`Pinned`](crate::Pinned), which needs no staging.
+    pinned: Mutex<Vec<Range<usize>>>,
+}
+
+/// A transfer between a buffer and the host.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer<'a> {
+    pub device: (&'a Memory, usize),
+    pub host: *mut u8,
+    pub bytes: usize,
+    pub is_read: bool,
+}
+
+// SAFETY: whoever runs it vouches for `host`, and threads take separate parts of it.
+unsafe impl Sync for Transfer<'_> {}
+
+impl Staging {
+    pub(super) fn note_pinned(&self, start: usize, bytes: usize) {
+        lock(&self.pinned).push(start..start + bytes);
+    }
+
+    pub(super) fn forget_pinned(&self, start: usize) {
+        lock(&self.pinned).retain(|range| range.start != start);
+    }
+}
+
+impl<'a> Transfer<'a> {
+    /// As one command, which blocks.
+    pub(super) fn command(self) -> Command<'a> {
+        let Self {
+            device,
+            host,
+            bytes,
+            is_read,
+        } = self;
+        match is_read {
+            true => Command::Read {
+                from: device,
+                to: host,
+                bytes,
+            },
+            false => Command::Write {
+                from: host,
+                to: device,
+                bytes,
+            },
+        }
+    }
+
+    #[inline]
+    pub(super) fn gains_by_staging(self, device: &Device) -> bool {
+        let is_pinned = |range: &Range<usize>| range.contains(&self.host.addr());
+        self.bytes >= knob("K_MIN", MIN_BYTES)
+            && !device.info().shares_host_memory
+            && threads() > 1
+            && !lock(&device.staging().pinned).iter().any(is_pinned)
+    }
+
+    /// Does it in blocks, or leaves it to the driver if the blocks are in use or not to be had.
+    ///
+    /// # Safety
+    /// As for enqueuing [`Self::command`] on `queue`, which is of `device`.
+    pub(super) unsafe fn staged(self, device: &Device, queue: &CommandQueue) -> Result<()> {
+        let block_bytes = knob("K_BLOCK", 2 << 20);
+        let mut blocks = device.staging().blocks.try_lock().ok();
+        if let Some(missing @ None) = blocks.as_deref_mut() {
+            *missing = Mapping::new(device.context()?, device.id(), threads() * block_bytes).ok();
+        }
+        let Some(Some(blocks)) = blocks.as_deref() else {
+            // SAFETY: the caller's promise.
+            return unsafe { queue.enqueue(self.command()) };
+        };
+        let next = AtomicUsize::new(0);
+        let work = |thread: usize| loop {
+            let start = next.fetch_add(block_bytes, Relaxed);
+            if start >= self.bytes {
+                return Ok(());
+            }
+            // SAFETY: the caller's promise, and the block and the part are this thread's alone.
+            unsafe {
+                let block = blocks.start().as_ptr().add(thread * block_bytes);
+                Self::through(
+                    &self,
+                    block,
+                    start,
+                    block_bytes.min(self.bytes - start),
+                    queue,
+                )
+            }?;
+        };
+        thread::scope(|scope| {
+            // Where no thread can be started, this one does all the more.
+            let start = |thread| thread::Builder::new().spawn_scoped(scope, move || work(thread));
+            let others: Vec<_> = (1..threads()).flat_map(start).collect();
+            let outcomes = others.into_iter().flat_map(|other| other.join());
+            outcomes.fold(work(0), Result::and)
+        })
+    }
+
+    /// Moves `bytes` of it, from `start` on, by way of `block`.
+    ///
+    /// # Safety
+    /// As for [`Self::staged`]. The part lies inside, and `block` has room for it.
+    unsafe fn through(
+        &self,
+        block: *mut u8,
+        start: usize,
+        bytes: usize,
+        queue: &CommandQueue,
+    ) -> Result<()> {
+        let device = (self.device.0, self.device.1 + start);
+        let part = Transfer {
+            device,
+            host: block,
+            bytes,
+            is_read: self.is_read,
+        };
+        // SAFETY: the caller's promise; the command blocks.
+        unsafe {
+            let host = self.host.add(start);
+            if self.is_read {
+                queue.enqueue(part.command())?;
+                host.copy_from_nonoverlapping(block, bytes);
+                return Ok(());
+            }
+            block.copy_from_nonoverlapping(host, bytes);
+            queue.enqueue(part.command())
+        }
+    }
+}
+
+fn threads() -> usize {
+    static THREADS: OnceLock<usize> = OnceLock::new();
+    *THREADS.get_or_init(|| {
+        thread::available_parallelism().map_or(1, |n| n.get().min(knob("K_THREADS", MAX_THREADS)))
+    })
+}

@@ -1,0 +1,114 @@
+//! Which kernels may be launched in parts.
+
+use crate::reading::{generic, unit};
+
+/// The kernels that ignore their groups. `|` stands for a line break.
+fn ignoring(text: &str) -> String {
+    let unit = unit(&generic(&text.replace(" | ", "\n")));
+    let answers = unit.ignore_groups(unit.kernels.iter());
+    let kernels = unit
+        .kernels
+        .iter()
+        .zip(answers)
+        .filter(|(_, ignores)| *ignores);
+    Vec::from_iter(kernels.map(|(kernel, _)| &*kernel.name)).join(" ")
+}
+
+const PLAIN: &str = "__kernel void plain(__global T *x) { x[get_global_id(0)] += get_work_dim(); }";
+
+#[test]
+fn each_query_counts_for_its_own_kernel_only() {
+    for statement in [
+        "get_global_size(0)",
+        "get_global_offset(0)",
+        "get_global_linear_id()",
+        "get_local_id(0)",
+        "get_local_size(0)",
+        "get_enqueued_local_size(0)",
+        "get_local_linear_id()",
+        "get_group_id(0)",
+        "get_num_groups(0)",
+        "get_sub_group_id()",
+        "get_max_sub_group_size()",
+        "sub_group_any(1)",
+        "work_group_all(1)",
+        "async_work_group_copy()",
+        "barrier(0)",
+        "local int shared",
+        "__local int shared",
+        "asm(\"\")",
+        "__asm__ volatile(\"\")",
+        "__builtin_amdgcn_workitem_id_x()",
+        "__nvvm_read_ptx_sreg_tid_x()",
+        "_Z12get_local_idj(0)",
+        "get_local\\\n_id(0)",
+    ] {
+        assert_eq!(
+            ignoring(&format!("kernel void k(void) {{ {statement}; }} {PLAIN}")),
+            "plain",
+            "{statement}"
+        );
+    }
+}
+
+#[test]
+fn it_is_followed_through_helpers_macros_and_every_branch() {
+    for source in [
+        "int a(void) { return get_local_id(0); } int b(void) { return a(); } kernel void k(void) { b(); }",
+        "int a(void); kernel void k(void) { a(); } int a(void) { return get_local_id(0); }",
+        "kernel void inner(void) { barrier(0); } kernel void k(void) { inner(); }",
+        "#define A get_local_id(0) | #define B A | kernel void k(void) { B; }",
+        "kernel void k(void) { | #ifdef __NV_CL_C_VERSION | barrier(0); | #endif | }",
+        "kernel void k(void) { | #if N > 4 | #else | barrier(0); | #endif | }",
+        "#ifdef X | #define SYNC barrier(0) | #else | #define SYNC | #endif | kernel void k(void) { SYNC; }",
+        "#ifdef X | void f(void) { barrier(0); } | #else | void f(void) {} | #endif | kernel void k(void) { f(); }",
+        "#ifdef X | void f(int a) { barrier(0); | #else | void f(long a) { | #endif | } kernel void k(void) { f(0); }",
+        "#ifdef X | kernel void k(int a, local int *b, | #else | kernel void k(int a, | #endif | int c) {}",
+        "#define NAME f | void NAME(void) { barrier(0); } kernel void k(void) { f(); }",
+        "#define HEAD void f(void) | HEAD { barrier(0); } kernel void k(void) { f(); }",
+        "#define MAKE(n) void n(void) { barrier(0); } | MAKE(f) kernel void k(void) { f(); }",
+        "#define real float | real f(real x) { return get_local_id(0); } kernel void k(real y) { f(y); }",
+        "__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k(void) {}",
+        "#define GET(what) get_##what##_id(0) | kernel void k(void) { | #ifdef X | GET(local); | #endif | }",
+        "#define GET(what) get_##what##_id(0) | kernel void k(void) { | #ifdef X | GET(group); | #endif | }",
+        "#define J(a, b) a##b | kernel void k(void) { | #ifdef X | J(sub_, group_any)(1); | #endif | }",
+        "#define J(a, b) a##b | #define OF(t) J(f_, t) | void f_int(void) { barrier(0); } kernel void k(void) { OF(T)(); }",
+    ] {
+        assert_eq!(
+            ignoring(&format!("{source} | {PLAIN}")),
+            "plain",
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn a_text_that_cannot_be_outlined_has_no_such_kernel() {
+    for source in [
+        "#define BEGIN { | #define END } | void f(void) BEGIN barrier(0); END",
+        "void f(void) { | #ifdef X | } void g(void) { | #endif | }",
+        "#ifdef X | void g(void) { | #endif | #ifdef X | } | #endif",
+        "#define MAKE(t) void f_##t(void) { barrier(0); } | MAKE(int)",
+        "void f(void) | #ifndef X | ; | #else | { barrier(0); } | #endif",
+        "typedef local int shared;",
+    ] {
+        assert_eq!(ignoring(&format!("{source} | {PLAIN}")), "", "{source}");
+    }
+}
+
+#[test]
+fn harmless_text_does_not_count() {
+    for source in [
+        "/* barrier */ kernel void k(int local_sum, int groups) { printf(\"get_local_id\"); }",
+        "#define UNUSED barrier(0) | int unused(void) { return get_local_id(0); } kernel void k(void) {}",
+        "#ifndef GUARD | #define GUARD | #if __OPENCL_VERSION__ | struct __attribute__((packed)) S { int a; }; | #endif | #endif | kernel void k(void) {}",
+        "#define J(a, b) a##b | kernel void other(void) { barrier(0); } kernel void k(void) { J(convert_, int)(1); }",
+        "#define MAKE(t) kernel void t##_(void) {} | #define k_ k | MAKE(k)",
+    ] {
+        assert_eq!(
+            ignoring(&format!("{source} | {PLAIN}")),
+            "k plain",
+            "{source}"
+        );
+    }
+}

@@ -1,0 +1,125 @@
+//! That the fast paths are taken, and only where they may be.
+
+use crate::{count, with_shim};
+use clbind::{Grid, Local, Slice, kernel};
+use clbind_shim::state;
+use clbind_tests::{check_large_transfers, queue};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+#[kernel(src = "
+    kernel void plain(void) {}
+    kernel void takes_local(local int *unused) {}
+    kernel void elsewhere(void) {
+    #ifdef SOME_VENDOR
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    #endif
+    }")]
+mod idle {}
+
+#[test]
+fn only_large_awkward_grids_of_kernels_that_cannot_tell_are_split() {
+    with_shim(|| {
+        let queue = queue();
+        let launches = |outcome: clbind::Result<()>| {
+            outcome.unwrap();
+            let launches = count("clEnqueueNDRangeKernel");
+            state().calls.clear();
+            launches
+        };
+        // SAFETY: the kernels touch nothing.
+        unsafe {
+            let plain = |grid: Grid| launches(idle::plain(&queue, grid));
+            let awkward = [10_007.into(), [509, 17].into(), [2, 5, 1009].into()];
+            assert_eq!(awkward.map(plain), [2; 3]);
+            let fine = [
+                1009.into(),
+                100_000.into(),
+                [16, 1024].into(),
+                Grid::new(10_007).local(1),
+            ];
+            assert_eq!(fine.map(plain), [1; 4]);
+            assert_eq!(launches(idle::elsewhere(&queue, 10_007)), 1);
+            assert_eq!(
+                launches(idle::takes_local(&queue, 10_007, Local::len(1))),
+                1
+            );
+        }
+    });
+}
+
+#[test]
+fn a_discrete_device_gets_large_transfers_in_blocks_unless_they_are_pinned() {
+    with_shim(|| {
+        state().is_discrete = true;
+        let queue = queue();
+        check_large_transfers(&queue).unwrap();
+        if std::thread::available_parallelism().unwrap().get() > 1 {
+            assert!(count("clEnqueueWriteBuffer") > 8 && count("clEnqueueReadBuffer") > 12);
+            assert_eq!(count("clEnqueueMapBuffer"), 1);
+        }
+        let pinned = queue.pinned::<u8>(20 << 20).unwrap();
+        state().calls.clear();
+        queue.upload(&pinned[1..]).unwrap();
+        assert_eq!(count("clEnqueueWriteBuffer"), 1);
+    });
+}
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(start, layout) }
+    }
+}
+
+#[kernel(src = "
+    kernel void scale(global T *y, global const T *x, T a, uint n) { y[get_global_id(0)] = B * a * x[n - 1]; }
+    kernel void tiled(global T *y, local T *tile) {}")]
+unsafe extern "OpenCL" {
+    #[grid(y.len())]
+    #[requires(n > 0 && b < 9)]
+    safe fn scale<T: clbind::Float>(
+        y: &mut Slice<T>,
+        x: &Slice<T>,
+        a: T,
+        #[value(x.len())] n: u32,
+        #[define(B)] b: u8,
+    );
+    #[grid(y.len(), round_up)]
+    safe fn tiled<T: clbind::Float>(
+        y: &mut Slice<T>,
+        #[value(grid.local(0))] tile: Local<T>,
+        #[define(B)] b: bool,
+    );
+}
+
+#[test]
+fn a_warm_launch_allocates_nothing() -> clbind::Result<()> {
+    let queue = queue();
+    let (mut y, x) = (queue.zeros(10_007)?, queue.upload(&[3.0f32])?);
+    let mut allocations = || {
+        let before = ALLOCATIONS.get();
+        scale(&queue, &mut y, &x, 2.0, 5)?;
+        tiled(&queue, &mut y, true)?;
+        // SAFETY: the kernel touches nothing.
+        unsafe { idle::plain(&queue, [4, 4]) }.map(|()| ALLOCATIONS.get() - before)
+    };
+    assert!(allocations()? > 0);
+    assert_eq!(allocations()?, 0);
+    assert!(y.to_vec()? == [30.0; 10_007]);
+    Ok(())
+}
