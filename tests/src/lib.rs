@@ -1,6 +1,7 @@
 //! What the test programs share.
 
 mod child;
+mod manual;
 mod scratch;
 
 pub use child::in_child;
