@@ -61,8 +61,8 @@ fn ordinary(queue: &Queue, size: &str, bytes: usize, repeats: usize) -> Outcome 
     measure(
         "write",
         [
-            // SAFETY: the write blocks.
             &mut || {
+                // SAFETY: the write blocks.
                 Ok(unsafe {
                     commands.enqueue_write_buffer(&mut of_opencl3, CL_BLOCKING, 0, &host, &[])
                 }
@@ -77,8 +77,8 @@ fn ordinary(queue: &Queue, size: &str, bytes: usize, repeats: usize) -> Outcome 
     measure(
         "read",
         [
-            // SAFETY: the read blocks.
             &mut || {
+                // SAFETY: the read blocks.
                 Ok(unsafe {
                     commands.enqueue_read_buffer(
                         &of_opencl3,
@@ -129,14 +129,14 @@ fn pinned(queue: &Queue) -> Outcome {
         mapped.cast::<u8>().write_bytes(1, LARGE);
         mapped
     };
-    // SAFETY: both sides have this size, and the call blocks.
     let mut write = || {
+        // SAFETY: both sides have this size, and the call blocks.
         check(unsafe {
             ffi::clEnqueueWriteBuffer(commands, buffer, 1, 0, LARGE, mapped, 0, null(), null_mut())
         })
     };
-    // SAFETY: likewise.
     let mut read = || {
+        // SAFETY: likewise.
         check(unsafe {
             ffi::clEnqueueReadBuffer(commands, buffer, 1, 0, LARGE, mapped, 0, null(), null_mut())
         })

@@ -42,3 +42,8 @@ pub const fn zeroed<T: crate::DeviceType>() -> T {
     // SAFETY: every bit pattern is a value of a `DeviceType`.
     unsafe { std::mem::zeroed() }
 }
+
+/// Whether a newtype has no more bytes than the field of this shape.
+pub const fn fills<T>(shape: &Shape) -> bool {
+    shape.size == size_of::<T>() && shape.align == align_of::<T>()
+}

@@ -62,11 +62,7 @@ fn a_dependency_is_not_checked() {
     library.write("src/lib.rs", MAIN.replace("fn main() {}", ""));
     library.write("kernels/k.cl", TYPO);
     let user = scratch("body-user");
-    let manifest = std::fs::read_to_string(user.root.join("Cargo.toml")).unwrap();
-    user.write(
-        "Cargo.toml",
-        manifest + "bodylibrary = { path = \"../body-library\" }\n",
-    );
+    user.depend_on("bodylibrary.path = \"../body-library\"");
     user.write("src/main.rs", "fn main() {}");
     Scratch::succeeds(user.cargo("check").env("CLBIND_CHECK", "require"));
 }

@@ -122,3 +122,36 @@ fn an_include_cycle_and_an_exploding_macro_are_errors() {
         &["--> cycle.cl:1:", "--> bomb.cl:60:1", "2 previous errors"],
     );
 }
+
+#[test]
+fn a_struct_that_a_later_macro_changes_is_refused() {
+    let macros = scratch("changer");
+    let manifest = "[package]\nname = \"changer\"\nedition = \"2024\"\n[lib]\nproc-macro = true\n";
+    macros.write("Cargo.toml", manifest);
+    macros.write(
+        "src/lib.rs",
+        "use proc_macro::TokenStream as T;
+        #[proc_macro_attribute] pub fn becomes(new: T, _: T) -> T { new }",
+    );
+    let project = scratch("changed");
+    project.depend_on("changer.path = \"../changer\"");
+    for (repr, later, error) in [
+        (
+            "C",
+            "struct S { a: u64, b: &'static str }",
+            "pattern does not mention field `b`",
+        ),
+        ("C", "struct S { a: &'static u8 }", "mismatched types"),
+        (
+            "transparent",
+            "#[repr(align(64))] struct S { a: u64 }",
+            "fills",
+        ),
+    ] {
+        project.write("src/main.rs", format!(
+            "#[derive(Clone, Copy, clbind::DeviceType)] #[changer::becomes({later})] #[repr({repr})]
+            struct S {{ a: u64 }} fn main() {{ let _ = clbind::Queue::new().unwrap().zeros::<S>(1); }}"
+        ));
+        assert_has(&Scratch::fails(&mut project.cargo("build")), &[error]);
+    }
+}

@@ -210,3 +210,25 @@ fn attributes_see_the_grid_that_the_kernel_sees() -> Result<()> {
     );
     run(Local::per_item(2))
 }
+
+#[kernel(
+    src = "kernel void tile(global uint *x) { x[TILE - 1] = TILE; }",
+    define(TILE = 4u32)
+)]
+unsafe extern "OpenCL" {
+    #[grid(1)]
+    safe fn tile(#[len(TILE)] x: &mut [u32]);
+}
+
+#[test]
+fn an_attribute_sees_the_integers_of_define() -> Result<()> {
+    let (queue, mut x) = (queue(), [0; 4]);
+    tile(&queue, &mut x)?;
+    assert_eq!(x, [0, 0, 0, 4]);
+    assert_error(
+        tile(&queue, &mut x[1..]),
+        clbind::ErrorKind::InvalidArgument,
+        &["`#[len(TILE)]` needs 4"],
+    );
+    Ok(())
+}

@@ -12,13 +12,14 @@ use clbind_tests::{assert_error, queue};
 )]
 unsafe extern "OpenCL" {
     #[grid(1)]
-    #[requires(size > 0)]
+    #[requires(size > 0 && size <= 256)]
     safe fn window_sum(
         #[len(1)] out: &mut f32,
         #[define(SIZE)] size: i32,
         #[len(size)] x: &Slice<f32>,
     );
     #[grid(1)]
+    #[requires(size > 0 && size <= 256)]
     #[link_name = "window_sum"]
     safe fn whole_sum(
         #[len(1)] out: &mut f32,

@@ -2,6 +2,8 @@
 
 use clbind::{Error, ErrorKind, Queue, Result, Slice, kernel};
 use clbind_tests::{assert_error, is_simulated, queue};
+use std::sync::{Arc, Mutex, mpsc};
+use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
 
 #[kernel(src = "kernel void spin(global uint *x, uint rounds) {
@@ -66,5 +68,28 @@ fn timed_counts_the_devices_work_and_keeps_order() -> Result<()> {
     assert!(Duration::ZERO < inner && inner < outer && outer < 2 * start.elapsed());
     let failed = queue.timed(|| Err(Error::new(ErrorKind::Limit, "stop")));
     assert_error(failed, ErrorKind::Limit, &["stop"]);
+    Ok(())
+}
+
+#[test]
+fn a_waker_may_drop_its_task_and_so_wait_for_the_queue() -> Result<()> {
+    struct Task(Mutex<Option<clbind::Event>>, mpsc::Sender<()>);
+    impl Wake for Task {
+        fn wake(self: Arc<Self>) {
+            drop(self.0.lock().unwrap().take());
+            self.1.send(()).unwrap();
+        }
+    }
+
+    let (queue, (sender, woken)) = (queue(), mpsc::channel());
+    let mut x = queue.var(0)?;
+    spin(&queue, &mut x, 10 * rounds(&queue))?;
+    let task = Arc::new(Task(Mutex::new(Some(queue.fence()?)), sender));
+    let (waker, mut slot) = (Waker::from(Arc::clone(&task)), task.0.lock().unwrap());
+    let poll =
+        std::pin::pin!(slot.as_mut().unwrap()).poll(&mut std::task::Context::from_waker(&waker));
+    spin(&queue, &mut x, rounds(&queue))?;
+    drop((x, queue, slot));
+    assert!(poll.is_ready() || woken.recv_timeout(Duration::from_secs(120)).is_ok());
     Ok(())
 }

@@ -63,3 +63,20 @@ fn a_constant_argument_is_held_to_the_limit() -> Result<()> {
     assert_eq!(out.get()?, 7);
     Ok(())
 }
+
+#[kernel(src = "typedef struct __attribute__((aligned(8192))) { int a; } Page;
+    kernel void paged(global Page *pages) {}")]
+mod aligned {}
+
+#[test]
+fn a_type_is_aligned_no_more_than_the_devices_memory() -> Result<()> {
+    let queue = queue();
+    // SAFETY: the kernel touches nothing.
+    let outcome = unsafe { aligned::paged(&queue, 1, &mut queue.zeros(1)?) };
+    assert_error(
+        outcome,
+        clbind::ErrorKind::Limit,
+        &["`paged`", "`pages`", "8192 bytes"],
+    );
+    Ok(())
+}

@@ -5,7 +5,8 @@ use clbind_tests::{assert_error, check_large_transfers, queue};
 
 #[test]
 fn large_transfers_arrive_whole() -> Result<()> {
-    check_large_transfers(&queue())
+    // The first ones only earn the staging.
+    (0..3).try_for_each(|_| check_large_transfers(&queue()))
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn each_distinct_value_is_built_once() {
 }
 
 #[test]
-fn a_warm_launch_sets_arguments_enqueues_and_makes_no_event() {
+fn a_warm_launch_sets_changed_arguments_enqueues_and_makes_no_event() {
     with_shim(|| {
         let queue = queue();
         let mut out = queue.var(0).unwrap();
@@ -43,6 +43,8 @@ fn a_warm_launch_sets_arguments_enqueues_and_makes_no_event() {
         state().calls.clear();
         size(&queue, &mut other, 3).unwrap();
         assert_eq!(state().calls, ["clSetKernelArg", "clEnqueueNDRangeKernel"]);
+        size(&queue, &mut other, 3).unwrap();
+        assert_eq!(state().calls[2..], ["clEnqueueNDRangeKernel"]);
         assert_eq!(other.get().unwrap(), 3);
         assert_eq!(state().events, 0);
     });

@@ -54,9 +54,17 @@ fn a_discrete_device_gets_large_transfers_in_blocks_unless_they_are_pinned() {
         state().is_discrete = true;
         let queue = queue();
         check_large_transfers(&queue).unwrap();
+        assert_eq!(count("clEnqueueMapBuffer"), 0);
+        (0..2).for_each(|_| check_large_transfers(&queue).unwrap());
+        let host = vec![1u8; 20 << 20];
+        state().calls.clear();
+        let mut buffer = queue.upload(&host).unwrap();
         if std::thread::available_parallelism().unwrap().get() > 1 {
-            assert!(count("clEnqueueWriteBuffer") > 8 && count("clEnqueueReadBuffer") > 12);
-            assert_eq!(count("clEnqueueMapBuffer"), 1);
+            assert!(count("clEnqueueWriteBuffer") >= 3 && count("clEnqueueMapBuffer") == 0);
+            state().calls.clear();
+            state().failing_call = Some(2);
+            assert_eq!(buffer.write(&host).unwrap_err().code(), Some(-5));
+            state().failing_call = None;
         }
         let pinned = queue.pinned::<u8>(20 << 20).unwrap();
         state().calls.clear();

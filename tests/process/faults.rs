@@ -42,13 +42,6 @@ fn typical_run() -> Result<(Vec<i32>, f32)> {
     copy.copy_from(&x)?;
     pollster::block_on(first.fence()?)?;
     first.upload(&first.pinned::<u8>(1)?)?;
-    assert_eq!(
-        first
-            .upload(&vec![7u8; 17 << 20])?
-            .slice(17 << 19..)?
-            .to_vec()?[0],
-        7
-    );
 
     let mut image = Image2d::new(&first, 1, 1, ChannelOrder::Rgba, ChannelType::Float)?;
     image.write(&[Float4::splat(0.5)])?;
@@ -78,7 +71,7 @@ fn each_failure_is_an_error_or_survived_and_nothing_leaks() {
 
 fn fail_each_call() {
     let expected = (vec![1011, 112, 113], 0.5);
-    state().is_discrete = true;
+
     typical_run().unwrap();
     let kept = state().live.clone();
     state().calls.clear();

@@ -44,6 +44,12 @@ impl Scratch {
         fs::write(path, contents).unwrap();
     }
 
+    /// Adds a line to its dependencies.
+    pub fn depend_on(&self, line: &str) {
+        let manifest = fs::read_to_string(self.root.join("Cargo.toml")).unwrap();
+        self.write("Cargo.toml", format!("{manifest}{line}\n"));
+    }
+
     /// A Cargo command in it.
     #[must_use]
     pub fn cargo(&self, arguments: &str) -> Command {

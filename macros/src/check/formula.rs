@@ -42,6 +42,8 @@ pub enum Sort {
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Number(Quantity, Sort),
+    /// An integer of `define(...)`.
+    Fixed(u64),
     /// A pointer or local memory, by its argument.
     Memory(usize),
     /// A parameter that is neither, such as a float.
@@ -156,8 +158,9 @@ impl Names {
         let found = self.0.iter().find(|known| known.0 == name);
         found.map(|known| (&*known.0, known.1)).ok_or_else(|| {
             let mend = suggestion(&name, self.0.iter().map(|known| &*known.0));
-            let message =
-                format!("`{name}` is no parameter or const generic of this function. {mend}");
+            let message = format!(
+                "`{name}` is no parameter, const generic or integer of `define(...)`. {mend}"
+            );
             Error::new_spanned(expr, message)
         })
     }
@@ -166,6 +169,12 @@ impl Names {
         let message = match self.look_up(expr)? {
             (name, Meaning::Number(quantity, sort)) => {
                 return Ok(Formula::leaf(name.to_owned(), quantity, sort));
+            }
+            (name, Meaning::Fixed(value)) => {
+                return Ok(Formula {
+                    text: name.to_owned(),
+                    ..Formula::literal(value.into(), Sort::Integer)
+                });
             }
             (name, Meaning::Broken(i)) => {
                 return Ok(Formula::leaf(

@@ -2,7 +2,7 @@
 
 use super::parameter::is_writable;
 use super::signature::is_memory;
-use super::{NO_KERNELS, Plan, TypeNames, problems, sound};
+use super::{NO_KERNELS, Plan, TypeNames, forgotten_macro, problems, sound};
 use crate::errors::{Errors, suggestion};
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
@@ -59,6 +59,7 @@ impl<'a> Plan<'a> {
         let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
         self.type_names = TypeNames::new(unit, module, &values);
 
+        let forgotten = forgotten_macro(readings, reading);
         let mut unknown_types = Vec::new();
         for (kernel, name) in kernels.into_iter().zip(names) {
             let mut verdict = None;
@@ -79,6 +80,7 @@ impl<'a> Plan<'a> {
                 }
                 verdict = Some(Verdict::Refused);
             }
+            let verdict = verdict.or_else(|| forgotten.clone().map(Verdict::Unbindable));
             let verdict = verdict.or_else(|| self.needs_half(unit, kernel));
             let verdict = verdict.or_else(|| Some(Verdict::Bound(self.slot(0, sound(kernel)?))));
             let writes = |parameter: &Parameter| {

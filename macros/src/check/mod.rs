@@ -19,6 +19,7 @@ pub use rules::{Rule, Rules};
 pub use type_names::{Naming, TypeNames};
 
 use crate::errors::{Errors, suggestion};
+use crate::names::plain;
 use crate::parse::{Declared, Form, Input};
 use crate::read::{Reading, Readings};
 use clbind_syntax::{Kernel, ParameterKind, Problem, ProblemKind, Unit};
@@ -91,8 +92,11 @@ impl<'a> Plan<'a> {
         for problem in problems(kernel).chain(forgotten_generics(readings, unit, kernel)) {
             errors.at(*span, readings.show(&problem.diagnostic));
         }
+        if let Some(text) = forgotten_macro(readings, reading).filter(|_| errors.is_empty()) {
+            errors.at(*span, text);
+        }
         let matched = signature::check(&input.options, reading, unit, kernel, function, errors);
-        let rules = rules::check(reading, unit, function, &matched, errors);
+        let rules = rules::check(&input.options, reading, unit, function, &matched, errors);
         if function.is_safe() && function.errors.is_empty() {
             promise::check(function, &matched, &rules, errors);
         }
@@ -149,6 +153,23 @@ fn forgotten_generics<'a>(
     let mut all = unit.kernels.iter().flat_map(problems);
     all.find(is_forgotten)
         .filter(|_| problems(own).next().is_none())
+}
+
+/// Likewise for a generic or a `#[define]` that only a kernel's body uses.
+fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
+    let names_of =
+        |reading: &Reading| Vec::from_iter(reading.open_names().map(|(name, _)| plain(name)));
+    let (unit, own) = (reading.unit.as_ref()?, names_of(reading));
+    let others = readings.all.iter().flat_map(names_of);
+    others.filter(|name| !own.contains(name) && !unit.declared_names.contains(name)).find_map(|name| {
+        let user = unit.kernels.iter().find(|k| k.body.spellings().any(|word| word == name))?;
+        Some(format!(
+            "the whole source is built for each function, and kernel `{}` needs `{name}`, which this one \
+             does not supply. Declare it with `{name}` too, or give the source a default with \
+             `#ifndef {name}`.",
+            user.name
+        ))
+    })
 }
 
 fn no_such_kernel(unit: &Unit, name: &str) -> String {

@@ -5,7 +5,7 @@ use super::host_type::{Host, classify};
 use super::signature::{Matched, is_memory};
 use crate::errors::Errors;
 use crate::names::plain;
-use crate::parse::{Declared, DeclaredParameter};
+use crate::parse::{Declared, DeclaredParameter, Options};
 use crate::read::Reading;
 use crate::spelling::{self, scalar_of};
 use clbind_syntax::{ParameterKind, Space, Type, Unit};
@@ -34,6 +34,7 @@ pub enum Rule {
 }
 
 pub fn check<'a>(
+    options: &Options,
     reading: &Reading,
     unit: &Unit,
     function: &'a Declared,
@@ -68,13 +69,14 @@ pub fn check<'a>(
         let kind = matched.get(i).and_then(|matched| matched.kind);
         matches!(kind, Some(ParameterKind::Pointer(p)) if p.space == Space::Local)
     };
-    rules.resolve(function, &is_local, errors);
+    rules.resolve(options, function, &is_local, errors);
     rules
 }
 
 impl Rules<'_> {
     fn resolve(
         &mut self,
+        options: &Options,
         function: &Declared,
         is_local: &dyn Fn(usize) -> bool,
         errors: &mut Errors,
@@ -85,9 +87,16 @@ impl Rules<'_> {
             .map(|a| &a.name)
             .zip(self.meanings.clone());
         let names = arguments.chain(self.generics.iter().copied());
+        let fixed = options.defines.iter().filter_map(|(define, _)| {
+            let value = define.text.trim_end_matches(['u', 'U', 'L']).parse().ok()?;
+            // C reads a leading zero as octal.
+            (value == 0 || !define.text.starts_with('0'))
+                .then(|| (define.head.clone(), Meaning::Fixed(value)))
+        });
         let names = Names(
             names
                 .map(|(name, meaning)| (plain(name), meaning))
+                .chain(fixed)
                 .collect(),
         );
         let mut resolve = |expr, sort| {

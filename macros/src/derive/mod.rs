@@ -6,7 +6,7 @@ use crate::errors::Errors;
 use crate::names::plain;
 use check::Checked;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Path, parse_quote};
 
@@ -61,13 +61,30 @@ fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
         });
     let fields: Vec<_> = fields.collect();
     let shape = match &fields[..] {
-        [(_, _, inner)] if checked.is_transparent => inner.clone(),
+        [(_, _, inner)] if checked.is_transparent => quote!({
+            ::core::assert!(#clbind::__private::fills::<Self>(#inner));
+            #inner
+        }),
         _ => record_shape(clbind, &plain(&input.ident), false, &fields),
     };
-    // A type of the user's could be called `PhantomData` too.
-    let markers = &checked.markers;
+    // A later attribute macro may change the struct, and a type of the user's could be called
+    // `PhantomData` too. So rustc confirms that these are all of its fields, with these types.
+    let crossing = checked
+        .fields
+        .iter()
+        .map(|field| (&field.member, field.ty.clone()));
+    let markers = checked
+        .markers
+        .iter()
+        .map(|member| (member, quote!(::core::marker::PhantomData<_>)));
+    let (members, types): (Vec<_>, Vec<_>) = crossing.chain(markers).unzip();
+    let values: Vec<_> = (0..members.len())
+        .map(|i| format_ident!("__field{i}"))
+        .collect();
     quote!({
-        #(let _: fn(Self) -> ::core::marker::PhantomData<_> = |this| this.#markers;)*
+        let _ = |Self { #(#members: #values),* }: Self| {
+            #(let _: #types = #values;)*
+        };
         #shape
     })
 }

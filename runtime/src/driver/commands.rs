@@ -150,7 +150,8 @@ impl CommandQueue {
         match command {
             Command::Launch(kernel, range) => {
                 let local = range.local.as_ref().map_or(ptr::null(), |local| local.as_ptr());
-                let (offset, global) = (range.offset.as_ptr(), range.global.as_ptr());
+                let offset = if range.offset == [0; 3] { ptr::null() } else { range.offset.as_ptr() };
+                let global = range.global.as_ptr();
                 let dimensions = range.dimensions as u32;
                 call!(clEnqueueNDRangeKernel(
                     queue, kernel.raw(), dimensions, offset, global, local, 0, none, event

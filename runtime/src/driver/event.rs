@@ -4,7 +4,6 @@ use super::handle::{Handle, Raw};
 use super::{call, codes, query, value};
 use crate::Result;
 use opencl3::event::*;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ffi::c_void, time::Duration};
 
 #[derive(Debug)]
@@ -39,12 +38,12 @@ impl Event {
     }
 
     /// Has the driver run `callback`, on any thread, once the event has completed or failed.
+    /// It must neither panic nor call the driver.
     pub(crate) fn when_over(&self, callback: Callback) -> Result<()> {
         unsafe extern "C" fn run(_: Raw, _: i32, data: *mut c_void) {
             // SAFETY: `data` is the box made below, and the driver calls this once.
             let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };
-            // A panic must not unwind into the driver.
-            let _ = catch_unwind(AssertUnwindSafe(callback));
+            callback();
         }
         let data = Box::into_raw(Box::new(callback));
         call!(clSetEventCallback(

@@ -133,7 +133,7 @@ impl Memory {
             &raw const description,
             ptr::null_mut()
         ))?;
-        Ok(Self(Handle::created(Object::Memory, raw)))
+        Ok(Self::created(raw))
     }
 
     /// `None` unless this is an image of that kind.

@@ -1,6 +1,5 @@
 //! Host memory that the driver allocates, and that a device can reach directly.
 
-use super::handle::{Handle, Object};
 use super::{CommandQueue, Context, DeviceId, Memory, call, create};
 use crate::error::{Result, error};
 use opencl3::command_queue::CL_BLOCKING;
@@ -27,7 +26,7 @@ impl Mapping {
         let queue = CommandQueue::new(context, device, false)?;
         let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
         let raw = create!(clCreateBuffer(context.raw(), flags, bytes, ptr::null_mut()))?;
-        let memory = Memory(Handle::created(Object::Memory, raw));
+        let memory = Memory::created(raw);
         let access = CL_MAP_READ | CL_MAP_WRITE;
         let start = create!(clEnqueueMapBuffer(
             queue.raw(),

@@ -4,13 +4,36 @@ use super::handle::{Handle, Object, Raw};
 use super::{Context, create, pointer, query, value};
 use crate::Result;
 use opencl3::memory::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{mem::MaybeUninit, ptr};
 
 /// A buffer, a sub-buffer or an image.
 #[derive(Debug)]
-pub(crate) struct Memory(pub(super) Handle);
+pub(crate) struct Memory {
+    handle: Handle,
+    serial: u64,
+}
 
 impl Memory {
+    fn new(handle: Handle) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self {
+            handle,
+            serial: NEXT.fetch_add(1, Relaxed),
+        }
+    }
+
+    /// Takes over the reference that a creating call has just returned.
+    pub(super) fn created(raw: Raw) -> Self {
+        Self::new(Handle::created(Object::Memory, raw))
+    }
+
+    /// Never 0. Unlike a handle's address, it is not used again.
+    #[inline]
+    pub(crate) fn serial(&self) -> u64 {
+        self.serial
+    }
+
     /// A buffer of at least one byte, with whatever the device's memory held.
     pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
         let raw = create!(clCreateBuffer(
@@ -19,7 +42,7 @@ impl Memory {
             bytes,
             ptr::null_mut()
         ))?;
-        Ok(Self(Handle::created(Object::Memory, raw)))
+        Ok(Self::created(raw))
     }
 
     /// A buffer with a copy of `bytes`, of which there is at least one.
@@ -34,7 +57,7 @@ impl Memory {
             bytes.len(),
             start.cast()
         ))?;
-        Ok(Self(Handle::created(Object::Memory, raw)))
+        Ok(Self::created(raw))
     }
 
     pub(crate) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Self> {
@@ -45,19 +68,19 @@ impl Memory {
             CL_BUFFER_CREATE_TYPE_REGION,
             region.as_ptr().cast()
         ))?;
-        Ok(Self(Handle::created(Object::Memory, raw)))
+        Ok(Self::created(raw))
     }
 
     /// # Safety
     /// `raw` is a live `cl_mem`.
     pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { Handle::retain(Object::Memory, raw) }.map(Self)
+        unsafe { Handle::retain(Object::Memory, raw) }.map(Self::new)
     }
 
     #[inline]
     pub(crate) fn raw(&self) -> Raw {
-        self.0.raw()
+        self.handle.raw()
     }
 
     pub(crate) fn context(&self) -> Result<Raw> {

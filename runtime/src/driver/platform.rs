@@ -31,8 +31,9 @@ pub(crate) struct DeviceInfo {
     pub shares_host_memory: bool,
     pub address_bits: u32,
     pub max_constant_arguments: usize,
-    /// In bytes. `None` if its sub-buffers cannot be trusted.
-    pub sub_buffer_alignment: Option<usize>,
+    /// That of each buffer and sub-buffer, in bytes.
+    pub alignment: usize,
+    pub has_sub_buffers: bool,
     /// The versions of the platform, the device and the driver.
     pub versions: String,
     pub has_images: bool,
@@ -142,7 +143,8 @@ impl DeviceId {
             shares_host_memory: self.flag(CL_DEVICE_HOST_UNIFIED_MEMORY)?,
             address_bits: self.value(CL_DEVICE_ADDRESS_BITS)?,
             max_constant_arguments: self.value::<u32>(CL_DEVICE_MAX_CONSTANT_ARGS)? as usize,
-            sub_buffer_alignment: has_sub_buffers.then_some((alignment_bits as usize / 8).max(1)),
+            alignment: (alignment_bits as usize / 8).max(1),
+            has_sub_buffers,
             has_images: self.flag(CL_DEVICE_IMAGE_SUPPORT)?,
         })
     }

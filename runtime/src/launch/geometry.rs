@@ -3,7 +3,7 @@
 use super::Function;
 use super::argument::{Argument, Kind};
 use super::grid::{Extent, Grid};
-use super::kernel_cache::KernelObject;
+use super::kernel_object::KernelObject;
 use super::local::Count;
 use crate::Device;
 use crate::driver::Range;

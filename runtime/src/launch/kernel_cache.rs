@@ -2,24 +2,13 @@
 //! set arguments.
 
 use super::Argument;
-use crate::program::{Built, Instance, Passing, left_out};
-use crate::{Device, Queue, Result, driver};
-use clbind_syntax::{Number, Space};
+use super::kernel_object::KernelObject;
+use crate::program::{Built, Instance};
+use crate::{Queue, Result};
+use clbind_syntax::Number;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
-
-/// A kernel of a built program, with what a launch needs to know of it.
-pub(super) struct KernelObject {
-    /// Its arguments are only set during its queue's turn.
-    pub handle: driver::Kernel,
-    pub max_group_size: usize,
-    pub required_group_size: Option<[usize; 3]>,
-    /// What it declares itself, in bytes.
-    pub local_memory: u64,
-    pub takes_local_memory: bool,
-    pub may_be_split: bool,
-}
 
 #[derive(Default)]
 pub(crate) struct KernelCache {
@@ -72,6 +61,10 @@ fn make(
 ) -> Result<Arc<KernelObject>> {
     let (device, kernel) = (queue.device(), &instance.kernels[index]);
     kernel.check_extensions(device)?;
+    kernel
+        .parameters
+        .iter()
+        .try_for_each(|p| p.check_alignment(device))?;
     let built = built.map_or_else(|| device.programs().get(device, instance, &values), Ok)?;
     let object = Arc::new(KernelObject::new(device, &built, kernel)?);
 
@@ -88,24 +81,6 @@ fn make(
     });
     entry.kernels[index] = Some(Arc::clone(&object));
     Ok(object)
-}
-
-impl KernelObject {
-    fn new(device: &Device, built: &Built, kernel: &crate::program::Kernel) -> Result<Self> {
-        let handle = built.program.kernel(kernel.name)?;
-        let handle = handle.ok_or_else(|| left_out(device))?;
-        let mut passings = kernel.parameters.iter().map(|p| &p.passing);
-        let takes_local_memory =
-            passings.any(|p| matches!(p, Passing::Pointer { space, .. } if *space == Space::Local));
-        Ok(Self {
-            max_group_size: handle.max_group_size(device.id())?,
-            required_group_size: handle.required_group_size(device.id())?,
-            local_memory: handle.local_memory(device.id())?,
-            takes_local_memory,
-            may_be_split: kernel.ignores_groups && !takes_local_memory,
-            handle,
-        })
-    }
 }
 
 #[inline]

@@ -5,6 +5,7 @@ mod formula;
 mod geometry;
 mod grid;
 mod kernel_cache;
+mod kernel_object;
 mod local;
 mod resources;
 mod rules;

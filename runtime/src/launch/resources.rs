@@ -1,7 +1,7 @@
 //! The checks of arguments against their device. Drivers skip some of them, or abort.
 
 use super::argument::{Argument, Kind};
-use super::kernel_cache::KernelObject;
+use super::kernel_object::KernelObject;
 use crate::Device;
 use crate::driver::Range;
 use crate::error::{Error, Result, error};

@@ -3,7 +3,7 @@
 //! A group's size must divide the grid's, so a driver runs a prime count in groups of one item.
 
 use super::geometry::PREFERRED_GROUP_SIZE;
-use super::kernel_cache::KernelObject;
+use super::kernel_object::KernelObject;
 use crate::driver::Range;
 use crate::{Device, DeviceKind};
 

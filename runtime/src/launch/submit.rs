@@ -1,12 +1,11 @@
 //! Handing a checked launch to the driver, with copies for what a kernel cannot point at.
 
 use super::argument::{Argument, Kind};
-use super::kernel_cache::KernelObject;
+use super::kernel_object::KernelObject;
 use super::split;
-use crate::driver::{Command, Range, Raw};
+use crate::driver::{Command, Range};
 use crate::memory::{Binding, Region};
 use crate::{Queue, Result};
-use std::ptr;
 
 /// # Safety
 /// `object` is the queue's, and the launch has passed its checks and is sound.
@@ -47,31 +46,8 @@ unsafe fn enqueue(
 ) -> Result<()> {
     let mut turn = queue.turn(arguments.iter().filter_map(Argument::claim))?;
     for (index, argument) in arguments.iter().enumerate() {
-        let (handle, number): (Raw, [u8; 8]);
-        let (bytes, value): (usize, *const u8) = match argument.0 {
-            Kind::Value(bytes, _) => (bytes.len(), bytes.as_ptr().cast()),
-            Kind::Number(n) => {
-                number = n.bits.to_ne_bytes();
-                let size = n.scalar.size();
-                let low = if cfg!(target_endian = "big") {
-                    8 - size
-                } else {
-                    0
-                };
-                (size, number[low..].as_ptr())
-            }
-            // OpenCL refuses a size of 0.
-            Kind::Local(count, element) => {
-                let bytes = count.len(range.local) as usize * element.size;
-                (bytes.max(1), ptr::null())
-            }
-            kind => {
-                handle = handle_of(kind)?;
-                (size_of::<Raw>(), (&raw const handle).cast())
-            }
-        };
         // SAFETY: the argument suits the parameter, and the turn keeps other threads off `object`.
-        unsafe { object.handle.set(index, bytes, value) }?;
+        unsafe { object.set(index, argument, range) }?;
     }
     // SAFETY: the caller's promise, and all memory is claimed. Parts have the same items as the
     // whole, and the kernel cannot tell them from it.
@@ -81,19 +57,6 @@ unsafe fn enqueue(
         Some(parts) => parts.iter().try_for_each(launch),
         None => launch(range),
     }
-}
-
-#[inline]
-fn handle_of(kind: Kind<'_>) -> Result<Raw> {
-    Ok(match kind {
-        Kind::Device { region, .. } => match region.binding()? {
-            Binding::Direct(raw) => raw,
-            Binding::ThroughCopy => ptr::null_mut(),
-        },
-        Kind::Image { pixels, .. } => pixels.memory.raw(),
-        Kind::Sampler(sampler) => sampler.handle.raw(),
-        _ => ptr::null_mut(),
-    })
 }
 
 /// # Safety

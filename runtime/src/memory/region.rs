@@ -1,6 +1,6 @@
 //! A range of bytes in an allocation, and how a kernel gets to see it.
 
-use crate::driver::{Memory, Raw};
+use crate::driver::Memory;
 use crate::error::{Result, counted, error};
 use crate::queue::Order;
 use crate::{Device, Queue};
@@ -26,9 +26,9 @@ pub struct Region {
 }
 
 /// How a region is passed to a kernel.
-pub(crate) enum Binding {
-    /// By this `cl_mem`, which is null for an empty region.
-    Direct(Raw),
+pub(crate) enum Binding<'a> {
+    /// By this buffer, or as null for an empty region.
+    Direct(Option<&'a Memory>),
     /// The device cannot point at it.
     ThroughCopy,
 }
@@ -129,30 +129,31 @@ impl Region {
     }
 
     #[inline]
-    pub(crate) fn binding(&self) -> Result<Binding> {
+    pub(crate) fn binding(&self) -> Result<Binding<'_>> {
         match self.start() {
-            None => Ok(Binding::Direct(std::ptr::null_mut())),
-            Some((memory, _)) if self.is_whole() => Ok(Binding::Direct(memory.raw())),
+            None => Ok(Binding::Direct(None)),
+            Some((memory, _)) if self.is_whole() => Ok(Binding::Direct(Some(memory))),
             Some((memory, _)) => self.partial_binding(memory),
         }
     }
 
     /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer
     /// beside one of its sub-buffers, as the two halves of a split would.
-    fn partial_binding(&self, memory: &Memory) -> Result<Binding> {
+    fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Result<Binding<'a>> {
         if let Some(sub_buffer) = self.sub_buffer.get() {
-            return Ok(Binding::Direct(sub_buffer.raw()));
+            return Ok(Binding::Direct(Some(sub_buffer)));
         }
-        let Some(alignment) = self.device().info().sub_buffer_alignment else {
-            return Ok(match self.offset {
-                0 => Binding::Direct(memory.raw()),
-                _ => Binding::ThroughCopy,
-            });
-        };
-        if !self.allocation.has_sub_buffers || !self.offset.is_multiple_of(alignment) {
+        let info = self.device().info();
+        if !info.has_sub_buffers && self.offset == 0 {
+            return Ok(Binding::Direct(Some(memory)));
+        }
+        if !info.has_sub_buffers
+            || !self.allocation.has_sub_buffers
+            || !self.offset.is_multiple_of(info.alignment)
+        {
             return Ok(Binding::ThroughCopy);
         }
         let made = memory.sub_buffer(self.offset, self.bytes)?;
-        Ok(Binding::Direct(self.sub_buffer.get_or_init(|| made).raw()))
+        Ok(Binding::Direct(Some(self.sub_buffer.get_or_init(|| made))))
     }
 }

@@ -11,19 +11,24 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
-fn knob(n: &str, d: usize) -> usize {
-    std::env::var(n).map_or(d, |v| v.parse().unwrap())
-}
+/// Each command costs NVIDIA's driver as long as a megabyte or two takes, so blocks are large.
+const BLOCK_BYTES: usize = 8 << 20;
+const MIN_PART_BYTES: usize = 2 << 20;
 const MAX_THREADS: usize = 8;
 
 /// Below this, starting the threads takes as long as they save.
 const MIN_BYTES: usize = 16 << 20;
+
+/// Pinning the blocks is repaid by about this much, so it waits until that has been asked for.
+const BYTES_BEFORE_PINNING: usize = 128 << 20;
 
 /// A device's pinned memory.
 #[derive(Default)]
 pub(crate) struct Staging {
     /// A block for each thread. They are kept, since pinning is slower than any transfer.
     blocks: Mutex<Option<Mapping>>,
+    /// The bytes of large transfers while there were no blocks.
+    demand: AtomicUsize,
     /// The addresses of each [`Pinned`](crate::Pinned), which needs no staging.
     pinned: Mutex<Vec<Range<usize>>>,
 }
@@ -76,7 +81,7 @@ impl<'a> Transfer<'a> {
     #[inline]
     pub(super) fn gains_by_staging(self, device: &Device) -> bool {
         let is_pinned = |range: &Range<usize>| range.contains(&self.host.addr());
-        self.bytes >= knob("K_MIN", MIN_BYTES)
+        self.bytes >= MIN_BYTES
             && !device.info().shares_host_memory
             && threads() > 1
             && !lock(&device.staging().pinned).iter().any(is_pinned)
@@ -87,29 +92,37 @@ impl<'a> Transfer<'a> {
     /// # Safety
     /// As for enqueuing [`Self::command`] on `queue`, which is of `device`.
     pub(super) unsafe fn staged(self, device: &Device, queue: &CommandQueue) -> Result<()> {
-        let block_bytes = knob("K_BLOCK", 2 << 20);
-        let mut blocks = device.staging().blocks.try_lock().ok();
-        if let Some(missing @ None) = blocks.as_deref_mut() {
-            *missing = Mapping::new(device.context()?, device.id(), threads() * block_bytes).ok();
+        let staging = device.staging();
+        let mut blocks = staging.blocks.try_lock().ok();
+        if let Some(missing @ None) = blocks.as_deref_mut()
+            && staging
+                .demand
+                .fetch_add(self.bytes, Relaxed)
+                .saturating_add(self.bytes)
+                >= BYTES_BEFORE_PINNING
+        {
+            *missing = Mapping::new(device.context()?, device.id(), threads() * BLOCK_BYTES).ok();
         }
         let Some(Some(blocks)) = blocks.as_deref() else {
             // SAFETY: the caller's promise.
             return unsafe { queue.enqueue(self.command()) };
         };
+        let part_bytes = (self.bytes / (2 * threads()) / MIN_PART_BYTES * MIN_PART_BYTES)
+            .clamp(MIN_PART_BYTES, BLOCK_BYTES);
         let next = AtomicUsize::new(0);
         let work = |thread: usize| loop {
-            let start = next.fetch_add(block_bytes, Relaxed);
+            let start = next.fetch_add(part_bytes, Relaxed);
             if start >= self.bytes {
                 return Ok(());
             }
             // SAFETY: the caller's promise, and the block and the part are this thread's alone.
             unsafe {
-                let block = blocks.start().as_ptr().add(thread * block_bytes);
+                let block = blocks.start().as_ptr().add(thread * BLOCK_BYTES);
                 Self::through(
                     &self,
                     block,
                     start,
-                    block_bytes.min(self.bytes - start),
+                    part_bytes.min(self.bytes - start),
                     queue,
                 )
             }?;
@@ -157,7 +170,5 @@ impl<'a> Transfer<'a> {
 
 fn threads() -> usize {
     static THREADS: OnceLock<usize> = OnceLock::new();
-    *THREADS.get_or_init(|| {
-        thread::available_parallelism().map_or(1, |n| n.get().min(knob("K_THREADS", MAX_THREADS)))
-    })
+    *THREADS.get_or_init(|| thread::available_parallelism().map_or(1, |n| n.get().min(MAX_THREADS)))
 }

@@ -86,6 +86,20 @@ pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate:
 }
 
 impl Parameter {
+    /// Fails if it points to a type that is aligned more strictly than the device's memory is.
+    pub(crate) fn check_alignment(&self, device: &Device) -> Result<()> {
+        let (name, most) = (self.name, device.info().alignment);
+        match self.passing {
+            Passing::Pointer { element, .. } if element.align > most => Err(error!(
+                Limit,
+                "`{name}` points to a type that is aligned to {} bytes, but `{device}` aligns memory \
+                 to {most}. Lower the type's alignment, and pad it instead.",
+                element.align
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn shape(&self) -> Option<&'static Shape> {
         match self.passing {
             Passing::Value(element) | Passing::Pointer { element, .. } => Some(element),

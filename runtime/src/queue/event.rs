@@ -1,11 +1,15 @@
 //! A point in a queue's work that can be waited for.
 
+use crate::error::error;
 use crate::lock::lock;
 use crate::{Queue, Result, driver};
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
+use std::thread;
 
 /// Completes when the work before a [`Queue::fence`] is done.
 ///
@@ -64,18 +68,41 @@ impl Event {
     fn signal(&mut self) -> Result<&Mutex<Signal>> {
         if self.signal.is_none() {
             let signal = Arc::<Mutex<Signal>>::default();
-            let shared = Arc::clone(&signal);
-            self.marker.when_over(Box::new(move || {
-                let waker = {
-                    let mut signal = lock(&shared);
-                    signal.is_over = true;
-                    signal.waker.take()
-                };
-                waker.into_iter().for_each(Waker::wake);
-            }))?;
+            let (shared, wakeups) = (Arc::clone(&signal), wakeups()?);
+            self.marker
+                .when_over(Box::new(move || drop(wakeups.send(shared))))?;
             self.signal = Some(signal);
         }
         Ok(self.signal.get_or_insert_default())
+    }
+}
+
+/// The way to the thread that wakes tasks. A waker may poll or drop its task, and so wait for a
+/// queue, which must not happen in the driver's callback.
+fn wakeups() -> Result<Sender<Arc<Mutex<Signal>>>> {
+    static WAKEUPS: Mutex<Option<Sender<Arc<Mutex<Signal>>>>> = Mutex::new(None);
+    let mut wakeups = lock(&WAKEUPS);
+    if let Some(sender) = &*wakeups {
+        return Ok(sender.clone());
+    }
+    let (sender, signals) = channel::<Arc<Mutex<Signal>>>();
+    let wake_all = move || {
+        for signal in signals {
+            lock(&signal).is_over = true;
+            let waker = lock(&signal).waker.take();
+            // One task's panic must not leave the others asleep.
+            let _ = catch_unwind(AssertUnwindSafe(|| waker.map(Waker::wake)));
+        }
+    };
+    match thread::Builder::new()
+        .name("clbind wakeups".into())
+        .spawn(wake_all)
+    {
+        Ok(_) => Ok(wakeups.insert(sender).clone()),
+        Err(cause) => Err(error!(
+            Limit,
+            "no thread could be started to await an event: {cause}. Use `Event::wait`."
+        )),
     }
 }
 

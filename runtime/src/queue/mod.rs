@@ -160,7 +160,8 @@ impl Queue {
     /// Runs `work`, and gives the time that the device spent on what this queue was given
     /// meanwhile, from any thread: launches, copies and transfers, but not builds or pauses.
     ///
-    /// Each command inside is waited for. Work outside `timed` is not slowed.
+    /// Each command inside is waited for. Work outside `timed` is not slowed. Methods of
+    /// [`Slice`](crate::Slice) count only if this is the queue that made or last wrote the memory.
     ///
     /// ```
     /// let queue = clbind::Queue::new()?;

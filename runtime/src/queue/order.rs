@@ -78,7 +78,8 @@ impl Claim<'_> {
             }
     }
 
-    fn grant(self, turn: &Turn<'_>) -> Result<()> {
+    /// Returns the earlier users, which may be the last references to their queues.
+    fn grant(self, turn: &Turn<'_>) -> Result<Users> {
         let queue = turn.queue;
         let before = lock(&self.order.users).clone();
         let takes_over = self.writes || before.readers.len() >= MAX_READERS;
@@ -99,7 +100,8 @@ impl Claim<'_> {
         }
         let sole_user = if takes_over { queue.id() } else { 0 };
         self.order.sole_user.store(sole_user, Ordering::Release);
-        Ok(())
+        drop(turns);
+        Ok(before)
     }
 }
 
@@ -121,11 +123,13 @@ impl Queue {
 
     #[cold]
     fn turn_after_handover(&self, claims: &mut dyn Iterator<Item = Claim<'_>>) -> Result<Turn<'_>> {
+        // A queue's drop waits for its work, so these outlive the device's lock.
+        let mut earlier_users = Vec::new();
         let _alone = lock(self.device().changes());
         let turn = Turn::wait_for(self);
         for claim in claims {
             if !claim.is_held_by(self) {
-                claim.grant(&turn)?;
+                earlier_users.push(claim.grant(&turn)?);
             }
         }
         Ok(turn)

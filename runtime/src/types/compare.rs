@@ -25,7 +25,8 @@ pub const fn check_type(site: &Site, host: &Shape, device: &Shape) {
         } else {
             message.text(", of ").bytes(device.size);
         }
-        message.text(", but ").code(site.host).text(" is ");
+        let verb = if site.is_pointer { " holds " } else { " is " };
+        message.text(", but ").code(site.host).text(verb);
         message.host_type(host).text(", of ").bytes(host.size);
         mend(message.text(". "), host, device);
         panic!("{}", message.as_str());
@@ -96,7 +97,10 @@ const fn fields_differ(
 ) -> bool {
     let (mut i, mut j) = (0, 0);
     loop {
-        match (next(host, device, &mut i), next(device, host, &mut j)) {
+        match (
+            next(host, device, true, &mut i),
+            next(device, host, false, &mut j),
+        ) {
             (None, None) => return false,
             (Some(ours), Some(theirs)) if same(ours.name, theirs.name) => {
                 if field_differs(message, path, ours, theirs) {
@@ -200,11 +204,16 @@ const fn offsets<'m>(
 }
 
 /// The next field from `index` on that is not padding.
-const fn next(record: &Record, other: &Record, index: &mut usize) -> Option<&'static Field> {
+const fn next(
+    record: &Record,
+    other: &Record,
+    is_host: bool,
+    index: &mut usize,
+) -> Option<&'static Field> {
     while *index < record.fields.len() {
         let field = &record.fields[*index];
         *index += 1;
-        if !is_padding(field, find(other, field.name)) {
+        if !is_padding(field, find(other, field.name), is_host) {
             return Some(field);
         }
     }
@@ -223,14 +232,14 @@ const fn find(record: &Record, name: &str) -> Option<&'static Field> {
 }
 
 /// Padding is known by its name. Where both sides have the name, as with a convolution's
-/// `padding`, it takes more than that.
-const fn is_padding(field: &Field, counterpart: Option<&Field>) -> bool {
+/// `padding`, it takes more than that. So it does for a `_scale` that a kernel may read.
+const fn is_padding(field: &Field, counterpart: Option<&Field>, is_host: bool) -> bool {
     const fn is_array(field: &Field) -> bool {
         matches!(field.shape.plain_form(), Form::Array(..))
     }
     let is_hidden = matches!(field.name.as_bytes(), [b'_', ..]);
     match counterpart {
-        None => is_hidden || says_padding(field.name),
+        None => is_hidden && (is_host || is_array(field)) || says_padding(field.name),
         Some(other) => {
             (is_hidden || is_array(field) || is_array(other)) && says_padding(field.name)
         }
