@@ -6,6 +6,8 @@ mod compile;
 mod launches;
 mod measure;
 mod others;
+mod primitives;
+mod rival;
 mod threads;
 mod transfers;
 
@@ -14,13 +16,14 @@ use clbind::Queue;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 7] = [
     ("launches", launches::run),
     ("threads", threads::run),
     ("awkward", awkward::run),
     ("transfers", transfers::run),
     ("builds", builds::run),
     ("compile", compile::run),
+    ("primitives", primitives::run),
 ];
 
 fn main() -> Outcome {

@@ -10,6 +10,19 @@ pub use crate::program::{Generic, Instance, Kernel, Parameter, Passing, Source, 
 pub use crate::types::{Constant, Field, MacroValue, Shape, Site, check_type, constant};
 pub use clbind_syntax::{Access, Anchor, ImageKind, Run, Scalar, Space};
 
+/// What a `#[kernel]` module sees of clbind. The list must never grow: a new name would be ambiguous
+/// in each module whose parent has one like it.
+pub mod module_names {
+    #[cfg(feature = "half")]
+    pub use crate::half;
+    pub use crate::types::vector::*;
+    pub use crate::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Sampler};
+    pub use crate::{Buffer, Grid, Local, Pinned, Slice, Var, View, ViewMut};
+    pub use crate::{Device, DeviceKind, Error, ErrorKind, Event, Limits, Program, Queue, Result};
+    pub use crate::{DeviceType, Float, Integer, Scalar, bytemuck, kernel};
+    pub use crate::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
+}
+
 /// Whether a parameter of this type may stand in an attribute's expression.
 pub const fn is_integer(shape: &Shape) -> bool {
     shape.integer().is_some()

@@ -164,3 +164,27 @@ fn an_allocation_is_held_to_the_limit() {
     );
     assert_error(queue.zeros::<u64>(usize::MAX / 8 + 2), Limit, &[&parts[1]]);
 }
+
+#[test]
+fn scratch_memory_is_zeroed_once_and_then_reused() -> Result<()> {
+    let queue = queue();
+    let (mut first, second) = (queue.scratch::<u32>(1000)?, queue.scratch::<u32>(1000)?);
+    assert_eq!(first.to_vec()?, [0; 1000]);
+    assert_ne!(first.as_raw(), second.as_raw());
+    first.fill(7)?;
+    let handle = first.as_raw();
+    drop(first);
+    let again = queue.scratch::<u16>(1001)?;
+    assert_eq!((again.as_raw(), again.len()), (handle, 1001));
+    assert!(again.to_vec()?.contains(&7));
+    drop(again);
+    queue.free_scratch();
+    assert_eq!(queue.scratch::<u32>(1000)?.to_vec()?, [0; 1000]);
+    assert!(queue.scratch::<u32>(0)?.is_empty());
+    assert_error(
+        queue.scratch::<u32>(usize::MAX),
+        Limit,
+        &["allocation"],
+    );
+    Ok(())
+}

@@ -131,3 +131,27 @@ fn a_warm_launch_allocates_nothing() -> clbind::Result<()> {
     assert!(y.to_vec()? == [30.0; 10_007]);
     Ok(())
 }
+
+#[test]
+fn scratch_memory_is_bounded_and_waits_for_other_queues() {
+    with_shim(|| {
+        let (queue, other) = (queue(), queue());
+        let buffers = || {
+            state()
+                .live
+                .values()
+                .filter(|(call, _)| *call == "clCreateBuffer")
+                .count()
+        };
+        (1000..9000).for_each(|len| drop(queue.scratch::<f32>(len).unwrap()));
+        assert!(buffers() == 1 && count("clCreateBuffer") < 40);
+
+        let mut lent = queue.scratch::<f32>(8).unwrap();
+        tiled(&other, &mut lent, true).unwrap();
+        state().calls.clear();
+        drop(lent);
+        assert_eq!(count("clEnqueueBarrierWithWaitList"), 1);
+        drop(queue);
+        assert_eq!(buffers(), 0);
+    });
+}

@@ -5,6 +5,12 @@ use std::process::Command;
 
 const MARKER: &str = "CLBIND_TEST_CHILD";
 
+/// Whether this process was started by [`in_child`].
+#[must_use]
+pub fn is_child() -> bool {
+    std::env::var_os(MARKER).is_some()
+}
+
 /// Runs the calling test again in a new process with these environment variables, and there runs
 /// `body`. A test may call this several times: each child runs only its own call's `body`.
 #[track_caller]

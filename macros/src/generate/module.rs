@@ -21,7 +21,7 @@ pub(super) fn module(
         #[allow(unused_imports, clippy::wildcard_imports)]
         use super::*;
         #[allow(unused_imports, clippy::wildcard_imports)]
-        use #clbind::*;
+        use #clbind::__private::module_names::*;
         #declared
     };
     let build = match program {

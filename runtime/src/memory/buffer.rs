@@ -41,7 +41,13 @@ impl<T: DeviceType> Buffer<T> {
         // SAFETY: these are the bytes of `values`.
         let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size) };
         let memory = Memory::copy_of(queue.device().context()?, bytes)?;
-        Ok(Self::new(Region::whole(queue, Some(memory), size, true)))
+        Ok(Self::new(Region::whole(
+            queue,
+            Some(memory),
+            size,
+            true,
+            None,
+        )))
     }
 
     /// Its `cl_mem`, valid while this `Buffer` lives, or null if it is empty. For the

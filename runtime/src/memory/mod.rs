@@ -3,6 +3,7 @@
 mod buffer;
 mod pinned;
 mod region;
+mod scratch;
 mod slice;
 mod staging;
 mod transfer;
@@ -13,6 +14,7 @@ pub use buffer::Buffer;
 pub use pinned::Pinned;
 pub use region::Region;
 pub(crate) use region::{Binding, allocation_size};
+pub(crate) use scratch::Spares;
 pub use slice::Slice;
 pub(crate) use staging::Staging;
 pub(crate) use transfer::host_vec;

@@ -1,5 +1,6 @@
 //! A range of bytes in an allocation, and how a kernel gets to see it.
 
+use super::scratch::Loan;
 use crate::driver::Memory;
 use crate::error::{Result, counted, error};
 use crate::queue::Order;
@@ -14,6 +15,15 @@ struct Allocation {
     has_sub_buffers: bool,
     order: Order,
     device: Device,
+    loan: Option<Loan>,
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if let (Some(loan), Some(memory)) = (self.loan.take(), self.memory.take()) {
+            loan.repay(memory, &self.order);
+        }
+    }
 }
 
 /// Part of an allocation. The typed layer above decides who may write it.
@@ -56,13 +66,19 @@ impl Region {
             0 => None,
             _ => Some(Memory::buffer(queue.device().context()?, bytes)?),
         };
-        Ok(Self::whole(queue, memory, bytes, true))
+        Ok(Self::whole(queue, memory, bytes, true, None))
     }
 
     /// All of a buffer that other code made.
     pub(super) fn adopt(queue: &Queue, memory: Memory) -> Result<Self> {
         let (bytes, has_sub_buffers) = (memory.bytes()?, !memory.is_sub_buffer()?);
-        Ok(Self::whole(queue, Some(memory), bytes, has_sub_buffers))
+        Ok(Self::whole(
+            queue,
+            Some(memory),
+            bytes,
+            has_sub_buffers,
+            None,
+        ))
     }
 
     pub(super) fn whole(
@@ -70,6 +86,7 @@ impl Region {
         memory: Option<Memory>,
         bytes: usize,
         has_sub_buffers: bool,
+        loan: Option<Loan>,
     ) -> Self {
         let allocation = Arc::new(Allocation {
             memory,
@@ -77,6 +94,7 @@ impl Region {
             has_sub_buffers,
             order: Order::new(queue),
             device: queue.device().clone(),
+            loan,
         });
         Self {
             sub_buffer: OnceLock::new(),

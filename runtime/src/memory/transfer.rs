@@ -24,6 +24,12 @@ pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     }
 }
 
+/// As many zeros as will divide `bytes`, since drivers fill faster with a longer pattern.
+pub(super) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
+    const ZEROS: &[MaybeUninit<u8>] = &[MaybeUninit::new(0); 16];
+    &ZEROS[..1 << bytes.trailing_zeros().min(4)]
+}
+
 impl Region {
     /// # Safety
     /// `to` is valid for writing as many bytes as the region has.
@@ -99,9 +105,7 @@ impl Region {
     }
 
     pub(crate) fn clear(&self) -> Result<()> {
-        // Drivers fill faster with a longer pattern.
-        let length = 1 << self.bytes().trailing_zeros().min(4);
-        self.fill(&[MaybeUninit::new(0); 16][..length])
+        self.fill(zero_pattern(self.bytes()))
     }
 
     /// Repeats `pattern`, whose length divides the region's.

@@ -12,6 +12,7 @@ use crate::driver::CommandQueue;
 use crate::error::{Result, error};
 use crate::launch::KernelCache;
 use crate::lock::lock;
+use crate::memory::Spares;
 use crate::{Buffer, Device, DeviceType, Var};
 use std::ffi::c_void;
 use std::fmt;
@@ -39,6 +40,7 @@ pub struct Queue(Arc<Shared>);
 struct Shared {
     state: Mutex<State>,
     kernels: Mutex<KernelCache>,
+    spares: Spares,
     commands: CommandQueue,
     device: Device,
 }
@@ -65,6 +67,7 @@ impl Queue {
         Self(Arc::new(Shared {
             state: Mutex::default(),
             kernels: Mutex::default(),
+            spares: Spares::default(),
             commands,
             device,
         }))
@@ -223,6 +226,10 @@ impl Queue {
     #[inline]
     pub(crate) fn kernels(&self) -> std::sync::MutexGuard<'_, KernelCache> {
         lock(&self.0.kernels)
+    }
+
+    pub(crate) fn spares(&self) -> &Spares {
+        &self.0.spares
     }
 
     /// Never 0, and unique while the queue lives.

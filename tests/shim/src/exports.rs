@@ -11,6 +11,7 @@ const BROKEN_PLATFORM: usize = 0xbad0;
 const DEVICE_TYPE: u32 = 0x1000;
 const DEVICE_TYPE_GPU: u64 = 4;
 const DEVICE_HOST_UNIFIED_MEMORY: u32 = 0x1035;
+const KERNEL_WORK_GROUP_SIZE: u32 = 0x11b0;
 const PROGRAM_BINARIES: u32 = 0x1166;
 
 fn state() -> MutexGuard<'static, State> {
@@ -19,14 +20,11 @@ fn state() -> MutexGuard<'static, State> {
 
 fn real(name: &str) -> *mut c_void {
     static LIBRARY: OnceLock<usize> = OnceLock::new();
-    let path = if cfg!(target_os = "macos") {
-        c"/System/Library/Frameworks/OpenCL.framework/OpenCL"
-    } else {
-        c"libOpenCL.so.1"
-    };
+    let path = || CString::new(crate::real_library()).unwrap();
     // SAFETY: both are given C strings.
     unsafe {
-        let library = LIBRARY.get_or_init(|| libc::dlopen(path.as_ptr(), libc::RTLD_NOW) as usize);
+        let library =
+            LIBRARY.get_or_init(|| libc::dlopen(path().as_ptr(), libc::RTLD_NOW) as usize);
         libc::dlsym(
             *library as *mut c_void,
             CString::new(name).unwrap().as_ptr(),
@@ -82,7 +80,7 @@ export! {
     clGetPlatformInfo(a b c d e) clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetSupportedImageFormats(a b c d e f)
     clGetProgramBuildInfo(a b c d e f) clGetKernelInfo(a b c d e)
-    clGetKernelArgInfo(a b c d e f) clGetKernelWorkGroupInfo(a b c d e f) clSetKernelArg(a b c d)
+    clGetKernelArgInfo(a b c d e f) clSetKernelArg(a b c d)
     clGetEventInfo(a b c d e) clGetEventProfilingInfo(a b c d e) clSetEventCallback(a b c d)
     clWaitForEvents(a b) clFlush(a) clFinish(a)
 }
@@ -192,7 +190,7 @@ export! {
         let answer = unsafe { std::slice::from_raw_parts_mut(answer as *mut u8, size) };
         let mut state = state();
         let is_first = *state.first_device.get_or_insert(device) == device;
-        if question as u32 == DEVICE_TYPE && state.has_gpu && !is_first {
+        if question as u32 == DEVICE_TYPE && (state.is_gpu || state.has_gpu && !is_first) {
             answer.copy_from_slice(&DEVICE_TYPE_GPU.to_ne_bytes());
         }
         if question as u32 == DEVICE_HOST_UNIFIED_MEMORY && state.is_discrete {
@@ -219,4 +217,17 @@ export! {
         status
     }
     clGetProgramInfo(a b c d e)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [_, _, question, _, answer, _] = arguments;
+        let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        if let Some(size) = state().max_group_size.filter(|_| question as u32 == KERNEL_WORK_GROUP_SIZE && answer != 0) {
+            // SAFETY: the caller gave room for the answer.
+            unsafe { (answer as *mut usize).write_unaligned(size) };
+        }
+        status
+    }
+    clGetKernelWorkGroupInfo(a b c d e f)
 }

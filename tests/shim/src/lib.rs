@@ -30,6 +30,10 @@ pub struct State {
     pub rewrite: Option<(&'static str, &'static str)>,
     /// Whether devices after the first claim to be GPUs.
     pub has_gpu: bool,
+    /// Whether all devices do.
+    pub is_gpu: bool,
+    /// What kernels claim as their largest group.
+    pub max_group_size: Option<usize>,
     /// Whether a platform whose every call fails is listed first.
     pub has_broken_platform: bool,
     /// Whether devices claim to have memory of their own.
@@ -49,6 +53,8 @@ static STATE: Mutex<State> = Mutex::new(State {
     holds_builds: false,
     rewrite: None,
     has_gpu: false,
+    is_gpu: false,
+    max_group_size: None,
     has_broken_platform: false,
     is_discrete: false,
     file_size_limit: None,
@@ -65,6 +71,23 @@ extern "C" fn clbind_shim_state() -> *const Mutex<State> {
 pub fn path() -> PathBuf {
     let name = format!("libclbind_shim{}", std::env::consts::DLL_SUFFIX);
     std::env::current_exe().unwrap().with_file_name(name)
+}
+
+/// The environment variable that tells the shim which library to stand in front of.
+pub const REAL_LIBRARY: &str = "CLBIND_SHIM_LIBRARY";
+
+/// The OpenCL library under test.
+#[must_use]
+pub fn real_library() -> String {
+    let usual = match cfg!(target_os = "macos") {
+        true => "/System/Library/Frameworks/OpenCL.framework/OpenCL",
+        false => "libOpenCL.so.1",
+    };
+    let chosen = std::env::var(REAL_LIBRARY).or(std::env::var("OPENCL_DYLIB_PATH"));
+    chosen
+        .ok()
+        .filter(|path| !path.contains("libclbind_shim"))
+        .unwrap_or(usual.into())
 }
 
 /// The state inside the shared library, not that of the copy which a test links.

@@ -1,0 +1,14 @@
+#include "group.h"
+#include "lanes.h"
+
+// Rounding twice gives the host's result, on every device.
+#pragma OPENCL FP_CONTRACT OFF
+
+kernel GROUPED void axpy(global T *restrict y, global const T *restrict x, T a, ulong n, uint chunk) {
+    y += chunk_start(chunk);
+    x += chunk_start(chunk);
+    uint length = chunk_length(n, chunk), vectors = length / LANES;
+    #pragma unroll 2
+    for (uint i = ITEM; i < vectors; i += GROUP) store(y, i, load(y, i) + a * load(x, i));
+    for (uint i = vectors * LANES + ITEM; i < length; i += GROUP) y[i] += times(a, x[i]);
+}

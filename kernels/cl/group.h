@@ -1,0 +1,29 @@
+// Group `g` works on chunk `g` of the input. It has GROUP items, a power of two that may be 1.
+#pragma once
+
+#define GROUPED __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define ITEM ((uint)get_local_id(0))
+
+// Even for a single item, a barrier keeps a CPU's compiler from optimising the loop around it.
+#if GROUP == 1
+#define MEET()
+#else
+#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+static ulong chunk_start(uint chunk) { return (ulong)get_group_id(0) * chunk; }
+
+static uint chunk_length(ulong n, uint chunk) { return min(n - chunk_start(chunk), (ulong)chunk); }
+
+// Combines the `value`s of all items, always in the same order, and gives each the result.
+#define COMBINE_IN_GROUP(value, room, COMBINE)                                     \
+    do {                                                                           \
+        room[ITEM] = value;                                                        \
+        MEET();                                                                    \
+        for (uint step = GROUP / 2; step > 0; step /= 2) {                         \
+            if (ITEM < step) room[ITEM] = COMBINE(room[ITEM], room[ITEM + step]);  \
+            MEET();                                                                \
+        }                                                                          \
+        value = room[0];                                                           \
+        MEET();                                                                    \
+    } while (0)

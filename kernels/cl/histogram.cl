@@ -1,0 +1,24 @@
+#include "tally.h"
+
+// Adds each chunk's counts to a row of `counts`. A row takes as many chunks as `uint` can count.
+kernel GROUPED void count_bytes(
+    global uint (*counts)[DIGITS], global const uchar *restrict bytes, ulong n, uint chunk,
+    uint chunks_per_row
+) {
+    local uint tally[DIGITS * COPIES];
+    bytes += chunk_start(chunk);
+    uint length = chunk_length(n, chunk), vectors = length / 16;
+
+    tally_clear(tally);
+    #pragma unroll 2
+    for (uint i = ITEM; i < vectors; i += GROUP) {
+        uint4 vector = ((global const uint4 *)bytes)[i];
+        uint words[4] = {vector.x, vector.y, vector.z, vector.w};
+        #pragma unroll
+        for (uint lane = 0; lane < 16; lane++) tally_count(tally, words[lane / 4] >> lane % 4 * 8 & 255, lane);
+    }
+    for (uint i = vectors * 16 + ITEM; i < length; i += GROUP) tally_count(tally, bytes[i], 0);
+    MEET();
+    for (uint digit = ITEM; digit < DIGITS; digit += GROUP)
+        atomic_add(&counts[get_group_id(0) / chunks_per_row][digit], tally_total(tally, digit));
+}

@@ -1,0 +1,19 @@
+// LANES elements of T, which are loaded at once. Buffers and chunks start at whole vectors.
+#pragma once
+
+#define JOINED(a, b) a##b
+#define JOIN(a, b) JOINED(a, b)
+
+typedef JOIN(T, LANES) Vector;
+
+typedef union {
+    Vector all;
+    T lane[LANES];
+} Lanes;
+
+static Vector load(global const T *x, size_t vector) { return ((global const Vector *)x)[vector]; }
+
+static void store(global T *x, size_t vector, Vector value) { ((global Vector *)x)[vector] = value; }
+
+// C multiplies narrow integers as `int`, which may overflow. This wraps.
+static T times(T a, T b) { return 1u * a * b; }

@@ -1,0 +1,63 @@
+//! How a device's work-items share the input. Either way is right on any device that can run it.
+
+use clbind::{DeviceKind, ErrorKind, Queue, Result};
+
+/// The local memory that OpenCL 1.2 promises, and that [`Layout::Groups`] may count on.
+pub const LOCAL_BYTES: usize = 32 << 10;
+
+/// The input is cut into chunks, with a group for each. No group waits for another.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// Large groups, whose items take neighbouring elements and meet in local memory: for GPUs.
+    Groups,
+    /// Groups of one item, which goes through its chunk in order: for CPUs.
+    Alone,
+}
+
+impl Layout {
+    /// Runs `work` in the layout that suits the device. `work` must launch each of its kernels
+    /// before it changes an input, since it is run again if the device refuses large groups for one.
+    pub fn with_best<R>(queue: &Queue, mut work: impl FnMut(Self) -> Result<R>) -> Result<R> {
+        let (kind, limits) = (queue.device().kind(), queue.device().limits());
+        let has_room = limits.local_memory >= LOCAL_BYTES as u64
+            && limits.max_group_size >= Self::Groups.group() as usize;
+        if kind != DeviceKind::Cpu && has_room || crate::knob("GROUPS", 0) == 1 {
+            match work(Self::Groups) {
+                Err(error) if error.kind() == ErrorKind::Limit => {}
+                outcome => return outcome,
+            }
+        }
+        work(Self::Alone)
+    }
+
+    /// The items in a group.
+    pub fn group(self) -> u32 {
+        match self {
+            Self::Groups => 256,
+            Self::Alone => 1,
+        }
+    }
+
+    /// The elements that an item loads at once. As an `i32` it is spelt bare, to make `float4`.
+    pub fn lanes<T>(self) -> i32 {
+        match self {
+            Self::Groups => 16 / size_of::<T>() as i32,
+            Self::Alone => 16,
+        }
+    }
+
+    /// The elements in a chunk, if a large group's items should load `vectors` each.
+    pub fn chunk<T>(self, vectors: u32) -> u32 {
+        match self {
+            Self::Groups => self.group() * self.lanes::<T>() as u32 * vectors,
+            Self::Alone => crate::knob("ALONE", 1 << 16) as u32,
+        }
+    }
+}
+
+/// A multiple of `step`, up to `most` of them, that cuts `len` elements into enough chunks to keep
+/// the device busy. It is for kernels that pay for each chunk.
+pub fn long_chunk(queue: &Queue, len: usize, step: u32, most: u32) -> u32 {
+    let enough = queue.device().limits().compute_units.max(1) * crate::knob("WAVES", 8);
+    step * (len / step as usize / enough).clamp(1, most as usize) as u32
+}

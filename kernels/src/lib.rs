@@ -1,0 +1,73 @@
+//! Sums, scans, sorts and other generic OpenCL kernels, as safe functions on [`clbind`]'s memory.
+//!
+//! ```
+//! let queue = clbind::Queue::new()?;
+//! let mut x = queue.upload(&[3.0f32, -1.0, 2.0])?;
+//! assert_eq!(clbind_kernels::sum(&queue, &x)?, 4.0);
+//! clbind_kernels::sort(&queue, &mut x)?;
+//! assert_eq!(x.to_vec()?, [-1.0, 2.0, 3.0]);
+//! # Ok::<(), clbind::Error>(())
+//! ```
+//!
+//! Each function works on any view, of any length up to the limit that it states. It runs on any
+//! OpenCL 1.2 device, and builds its kernels at the first call for a type. A function that returns
+//! a value waits for it; the others return once their work is enqueued.
+//!
+//! Temporary memory comes from [`Queue::scratch`](clbind::Queue::scratch), so repeated calls
+//! allocate nothing, and [`Queue::free_scratch`](clbind::Queue::free_scratch) frees it.
+//!
+//! # Arithmetic
+//!
+//! Integers wrap. Floats are added in their own precision, in an order that depends only on the
+//! length and the device, so a result is the same from run to run. It may differ in its last bits
+//! from that of a loop on the host. A NaN makes each sum that it is part of NaN.
+//!
+//! Arithmetic on `f64` or `f16` needs the device's support for that type. Sorting and finding
+//! extremes do not, since they look only at bits.
+
+mod axpy;
+mod extreme;
+mod histogram;
+mod layout;
+mod number;
+mod scan;
+mod sort;
+mod sum;
+mod transpose;
+
+pub use axpy::axpy;
+pub use extreme::{argmax, argmin, max, min};
+pub use histogram::histogram;
+pub use scan::{exclusive_scan, inclusive_scan};
+pub use sort::{sort, sort_pairs};
+pub use sum::{dot, sum};
+pub use transpose::transpose;
+
+use clbind::{Error, ErrorKind, Result};
+
+/// Fails unless the two named arguments of `function` are equally long.
+fn check_lengths(
+    function: &str,
+    (a, a_len): (&str, usize),
+    (b, b_len): (&str, usize),
+) -> Result<()> {
+    if a_len == b_len {
+        return Ok(());
+    }
+    let text = format!(
+        "`{function}` needs equal lengths, but `{a}` has {a_len} and `{b}` has {b_len}. Take a part \
+         of the longer one, with `slice` or `slice_mut`."
+    );
+    Err(Error::new(ErrorKind::InvalidArgument, text))
+}
+
+fn knob(name: &str, usual: usize) -> usize {
+    static KNOBS: std::sync::OnceLock<std::collections::HashMap<String, usize>> =
+        std::sync::OnceLock::new();
+    let knobs = KNOBS.get_or_init(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
+            .collect()
+    });
+    knobs.get(name).copied().unwrap_or(usual)
+}

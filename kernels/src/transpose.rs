@@ -1,0 +1,71 @@
+//! Swapping a matrix's rows and columns.
+
+use crate::layout::{LOCAL_BYTES, Layout};
+use clbind::{DeviceType, Error, ErrorKind, Queue, Result, Slice, kernel};
+
+#[kernel(file = "cl/transpose.cl", options = "-w")]
+unsafe extern "OpenCL" {
+    #[grid(squares.min(1 << 22) * group, local(group))]
+    #[requires(group == 1 || group % side == 0 && side * side % group == 0)]
+    #[link_name = "transpose"]
+    safe fn launch<T: DeviceType>(
+        #[len(rows * columns)] out: &mut Slice<T>,
+        #[len(rows * columns)] x: &Slice<T>,
+        rows: u64,
+        columns: u64,
+        #[value(rows.div_ceil(side))] squares_down: u32,
+        #[value(squares_down * columns.div_ceil(side))] squares: u64,
+        #[define(GROUP)] group: u32,
+        #[define(SIDE)] side: u32,
+    );
+}
+
+/// Writes the transpose of `x`, which is `rows` rows of `columns` elements, to `out`.
+///
+/// ```
+/// let queue = clbind::Queue::new()?;
+/// let (mut out, x) = (queue.zeros(6)?, queue.upload(&[1, 2, 3, 4, 5, 6])?);
+/// clbind_kernels::transpose(&queue, &mut out, &x, 2, 3)?;
+/// assert_eq!(out.to_vec()?, [1, 4, 2, 5, 3, 6]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If either length is not `rows * columns`, and as for [`sum`](crate::sum()).
+pub fn transpose<T: DeviceType>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    x: &Slice<T>,
+    rows: usize,
+    columns: usize,
+) -> Result<()> {
+    let needed = rows as u128 * columns as u128;
+    for (name, len) in [("x", x.len()), ("out", out.len())] {
+        if len as u128 != needed {
+            let text = format!(
+                "`transpose` needs {needed} elements for a matrix of {rows} by {columns}, but \
+                 `{name}` has {len}. Pass memory of exactly that length."
+            );
+            return Err(Error::new(ErrorKind::InvalidArgument, text));
+        }
+    }
+    if needed == 0 {
+        return Ok(());
+    }
+    let fits = |side: &usize| size_of::<T>() <= LOCAL_BYTES / (side * (side + 1));
+    Layout::with_best(queue, |layout| {
+        let (layout, side) = match [crate::knob("SIDE", 64), 32, 16].into_iter().find(fits) {
+            Some(side) if layout == Layout::Groups => (layout, side as u32),
+            _ => (Layout::Alone, 32),
+        };
+        launch(
+            queue,
+            out,
+            x,
+            rows as u64,
+            columns as u64,
+            layout.group(),
+            side,
+        )
+    })
+}

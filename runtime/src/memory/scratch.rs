@@ -1,0 +1,102 @@
+//! Temporary buffers, whose memory goes back to their queue.
+
+use super::transfer::zero_pattern;
+use super::{Buffer, Region, allocation_size};
+use crate::driver::{Command, Memory};
+use crate::lock::lock;
+use crate::queue::Order;
+use crate::{DeviceType, Queue, Result};
+use std::sync::Mutex;
+
+/// A queue's unused scratch memory with its sizes, smallest first. All work on it is in that queue.
+#[derive(Default)]
+pub(crate) struct Spares(Mutex<Vec<(Memory, usize)>>);
+
+/// Where an allocation's memory goes when it is dropped.
+pub(super) struct Loan {
+    lender: Queue,
+    capacity: usize,
+}
+
+impl Queue {
+    /// A buffer of `len` elements with arbitrary values, for temporary results.
+    ///
+    /// When it is dropped, the queue keeps its memory for the next call, so work that is repeated
+    /// allocates nothing. [`free_scratch`](Self::free_scratch) frees what is kept, and so does the
+    /// end of the queue.
+    ///
+    /// ```
+    /// let queue = clbind::Queue::new()?;
+    /// for round in 0..100 {
+    ///     let mut temporary = queue.scratch::<u32>(1000)?; // allocated once
+    ///     temporary.fill(round)?;
+    /// }
+    /// queue.free_scratch();
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the device cannot hold it, or the driver fails.
+    pub fn scratch<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
+        let bytes = allocation_size(self.device(), len as u128, T::SHAPE.size)?;
+        // Such a union could leave bytes that were never initialised to the next borrower.
+        if bytes == 0 || T::SHAPE.has_uneven_union {
+            return self.zeros(len);
+        }
+        let (memory, capacity) = match self.spares().take(bytes) {
+            Some(spare) => spare,
+            None => self.new_spare(bytes)?,
+        };
+        let lender = self.clone();
+        let loan = Some(Loan { lender, capacity });
+        Ok(Buffer::new(Region::whole(
+            self,
+            Some(memory),
+            bytes,
+            true,
+            loan,
+        )))
+    }
+
+    /// With up to an eighth more, so that a size that creeps up is not allocated each time.
+    fn new_spare(&self, bytes: usize) -> Result<(Memory, usize)> {
+        let roomy = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
+        let bytes = allocation_size(self.device(), roomy as u128, 1).unwrap_or(bytes);
+        let memory = Memory::buffer(self.device().context()?, bytes)?;
+        let zeros = zero_pattern(bytes);
+        let (pattern, to) = ((zeros.as_ptr().cast(), zeros.len()), (&memory, 0));
+        // SAFETY: the pattern is a constant, and no other queue has seen the memory.
+        unsafe { self.turn([])?.enqueue(Command::Fill { pattern, to, bytes }) }?;
+        Ok((memory, bytes))
+    }
+
+    /// Frees the memory that the queue has kept from dropped [`scratch`](Self::scratch) buffers.
+    pub fn free_scratch(&self) {
+        lock(&self.spares().0).clear();
+    }
+}
+
+impl Spares {
+    /// The smallest that has `bytes`. Failing that, one is freed to make way for a larger one, so
+    /// there are never more than were once in use together.
+    fn take(&self, bytes: usize) -> Option<(Memory, usize)> {
+        let mut spares = lock(&self.0);
+        let fitting = spares.partition_point(|&(_, capacity)| capacity < bytes);
+        if fitting < spares.len() {
+            return Some(spares.remove(fitting));
+        }
+        spares.pop();
+        None
+    }
+}
+
+impl Loan {
+    pub(super) fn repay(self, memory: Memory, order: &Order) {
+        // The next borrower's work must come after what other queues still have to do with it.
+        if self.lender.turn([order.writing()]).is_ok() {
+            let mut spares = lock(&self.lender.spares().0);
+            let place = spares.partition_point(|&(_, capacity)| capacity < self.capacity);
+            spares.insert(place, (memory, self.capacity));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Seeded property tests of clbind-kernels, against the standard library.
+
+mod arithmetic;
+mod extremes;
+mod histograms;
+mod large;
+mod numbers;
+mod resources;
+mod sorts;
+mod transposes;
+
+use clbind::{DeviceKind, Queue, Result};
+use clbind_tests::{in_child, is_simulated, queue};
+use fastrand::Rng;
+
+/// A queue, and a seeded source of inputs.
+struct Trial {
+    queue: Queue,
+    random: Rng,
+}
+
+impl Trial {
+    fn new() -> Self {
+        let seed = clbind_tests::size_from_env("CLBIND_TEST_SEED", 8) as u64;
+        Self {
+            queue: queue(),
+            random: Rng::with_seed(seed),
+        }
+    }
+
+    /// Lengths on both sides of the sizes of vectors, groups and chunks, and some at random.
+    fn lengths(&mut self) -> Vec<usize> {
+        if is_simulated(&self.queue) {
+            return vec![0, 1, 4096 + self.random.usize(1..300)];
+        }
+        let mut lengths = vec![0, 1, 2, 3, 3839, 3840, 3841];
+        lengths.extend(
+            [4, 8, 12, 16]
+                .iter()
+                .flat_map(|bits| (1 << bits) - 1..=(1 << bits) + 1),
+        );
+        lengths.extend([100, 10_000, 300_000].map(|most| self.random.usize(most / 2..most)));
+        lengths
+    }
+}
+
+/// Runs `body` in a process where the device claims to be a GPU, and so gets the kernels for one.
+#[track_caller]
+fn as_a_gpu(body: impl FnOnce(&mut Trial) -> Result<()>) {
+    let (shim, real) = (clbind_shim::path(), clbind_shim::real_library());
+    in_child(
+        &[
+            ("OPENCL_DYLIB_PATH", &shim),
+            (clbind_shim::REAL_LIBRARY, &real),
+        ],
+        || {
+            clbind_shim::state().is_gpu = true;
+            let mut trial = Trial::new();
+            assert_eq!(trial.queue.device().kind(), DeviceKind::Gpu);
+            body(&mut trial).unwrap();
+        },
+    );
+}
+
+/// Runs `body` on the device under test, and if that is a CPU also with the kernels for a GPU.
+#[track_caller]
+fn in_each_layout(body: impl Fn(&mut Trial) -> Result<()>) {
+    if !clbind_tests::is_child() {
+        let mut trial = Trial::new();
+        body(&mut trial).unwrap();
+        if trial.queue.device().kind() != DeviceKind::Cpu {
+            return;
+        }
+    }
+    as_a_gpu(body);
+}
+
+/// A test that calls `$check` for each scalar type and each length.
+macro_rules! test_each_type {
+    ($name:ident, $check:ident $(, $extra:ty)?) => {
+        #[test]
+        fn $name() {
+            crate::in_each_layout(|trial| {
+                crate::test_each_type!(@call $check, trial, u8, i8, u16, i16, u32, i32, u64, i64, f32, f64 $(, $extra)?);
+                Ok(())
+            });
+        }
+    };
+    (@call $check:ident, $trial:ident, $($ty:ty),+) => {$(
+        for len in $trial.lengths() {
+            $check::<$ty>($trial, len)?;
+        }
+    )+};
+}
+use test_each_type;
