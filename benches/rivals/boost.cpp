@@ -8,13 +8,15 @@ namespace bc = boost::compute;
 
 int main(int, char **arguments) {
     size_t n = std::stoul(arguments[1]);
-    bc::device device = bc::system::find_device(arguments[2]);
+    bc::device device;
+    for (bc::device &other : bc::system::devices())
+        if (other.name().find(arguments[2]) != std::string::npos) device = other;
     bc::context context(device);
     bc::command_queue queue(context, device);
     auto host = random_words(n);
     auto fractions = fractions_of(host);
     bc::vector<uint32_t> words(host.begin(), host.end(), queue), out(words, queue), values(words, queue);
-    bc::vector<float> x(fractions.begin(), fractions.end(), queue), y(x, queue);
+    bc::vector<float> x(fractions.begin(), fractions.end(), queue), y(x, queue), result(1, context);
 
     auto timed = [&](std::function<void()> work, bool needs_keys = false) -> Job {
         return [&, work, needs_keys] {
@@ -30,9 +32,9 @@ int main(int, char **arguments) {
     using bc::lambda::_1, bc::lambda::_2;
     serve({
         {"sum", timed([&] { bc::reduce(x.begin(), x.end(), &total, queue); })},
-        // `inner_product` on floats keeps to one work-item.
+        // This is Boost's fastest way: `inner_product` takes seconds on a GPU.
         {"dot", timed([&] {
-             bc::transform_reduce(x.begin(), x.end(), y.begin(), &total, bc::multiplies<float>(), bc::plus<float>(), queue);
+             bc::transform_reduce(x.begin(), x.end(), y.begin(), result.begin(), bc::multiplies<float>(), bc::plus<float>(), queue);
          })},
         {"argmin", timed([&] { bc::min_element(x.begin(), x.end(), queue); })},
         {"inclusive_scan", timed([&] { bc::inclusive_scan(words.begin(), words.end(), out.begin(), queue); })},

@@ -3,7 +3,7 @@
 use crate::Outcome;
 use crate::measure::{median, medians, print};
 use clbind::{Queue, Slice, kernel};
-use std::process::Command;
+
 use std::time::Instant;
 
 /// The argument that makes this program the process under test.
@@ -39,7 +39,7 @@ pub fn child(queue: &Queue) -> Outcome {
 /// The child's figures, in a first and a second run from empty caches.
 fn two_runs(has_cache: bool) -> Outcome<[Vec<f64>; 2]> {
     let folder = std::env::temp_dir().join(format!("clbind-builds-{}", std::process::id()));
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = crate::child::command(std::env::current_exe()?);
     command
         .arg(CHILD)
         .env("POCL_CACHE_DIR", folder.join("pocl"))

@@ -2,6 +2,7 @@
 
 mod awkward;
 mod builds;
+mod child;
 mod compile;
 mod launches;
 mod measure;
@@ -27,6 +28,7 @@ const SECTIONS: [(&str, Section); 7] = [
 ];
 
 fn main() -> Outcome {
+    std::sync::LazyLock::force(&child::ENVIRONMENT);
     let (queue, wanted) = (Queue::new()?, Vec::from_iter(std::env::args().skip(1)));
     if wanted == [builds::CHILD] {
         return builds::child(&queue);

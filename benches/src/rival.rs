@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 pub struct Rival {
     pub name: &'static str,
@@ -18,7 +18,7 @@ impl Rival {
             println!("{name} is left out: there is no {}", path.display());
             return Ok(None);
         }
-        let mut command = Command::new(path);
+        let mut command = crate::child::command(path);
         let mut process = command
             .args(arguments)
             .stdin(Stdio::piped())

@@ -1,8 +1,8 @@
-#include "group.h"
-#include "lanes.h"
-
 // Rounding twice gives the host's result, on every device.
 #pragma OPENCL FP_CONTRACT OFF
+
+#include "group.h"
+#include "lanes.h"
 
 kernel GROUPED void axpy(global T *restrict y, global const T *restrict x, T a, ulong n, uint chunk) {
     y += chunk_start(chunk);

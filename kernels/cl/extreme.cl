@@ -48,7 +48,7 @@ kernel GROUPED void rank_chunks(
 }
 
 // The first index of the best rank among `length` elements, of which there is at least one.
-static ulong first_best(global const T *x, uint length, Ranking ranking, local ulong *room) {
+INLINED ulong first_best(global const T *x, uint length, Ranking ranking, local ulong *room) {
     ulong best = WORST, index = ITEM;
     #pragma unroll 8
     for (uint i = ITEM; i < length; i += GROUP) {

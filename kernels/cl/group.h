@@ -4,6 +4,9 @@
 #define GROUPED __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define ITEM ((uint)get_local_id(0))
 
+// For functions that take local memory: PoCL 3.1 crashes on a `static` one that is not inlined.
+#define INLINED static __attribute__((always_inline))
+
 // Even for a single item, a barrier keeps a CPU's compiler from optimising the loop around it.
 #if GROUP == 1
 #define MEET()

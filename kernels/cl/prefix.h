@@ -8,7 +8,7 @@ typedef struct {
     Summand before_row[ROWS + 1];
 } Prefix;
 
-static void prefix_put(local Prefix *prefix, uint i, Summand value) {
+INLINED void prefix_put(local Prefix *prefix, uint i, Summand value) {
     prefix->in_row[i / WIDTH][i % WIDTH] = value;
 }
 
@@ -21,7 +21,7 @@ static void prefix_put(local Prefix *prefix, uint i, Summand value) {
     }
 
 // All items call this, once they have put their values.
-static void prefix_scan(local Prefix *prefix) {
+INLINED void prefix_scan(local Prefix *prefix) {
     MEET();
     if (ITEM < ROWS) {
         Summand sum = 0;
@@ -37,8 +37,8 @@ static void prefix_scan(local Prefix *prefix) {
     MEET();
 }
 
-static Summand prefix_before(local const Prefix *prefix, uint i) {
+INLINED Summand prefix_before(local const Prefix *prefix, uint i) {
     return prefix->before_row[i / WIDTH] + prefix->in_row[i / WIDTH][i % WIDTH];
 }
 
-static Summand prefix_total(local const Prefix *prefix) { return prefix->before_row[ROWS]; }
+INLINED Summand prefix_total(local const Prefix *prefix) { return prefix->before_row[ROWS]; }

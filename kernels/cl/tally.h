@@ -4,13 +4,13 @@
 
 #define DIGITS 256
 
-static void tally_clear(local uint *tally) {
+INLINED void tally_clear(local uint *tally) {
     for (uint i = ITEM; i < DIGITS * COPIES; i += GROUP) tally[i] = 0;
     MEET();
 }
 
 // `lane` tells apart the digits that one item counts in a row.
-static void tally_count(local uint *tally, uint digit, uint lane) {
+INLINED void tally_count(local uint *tally, uint digit, uint lane) {
 #if GROUP == 1
     tally[digit * COPIES + lane % COPIES]++;
 #else
@@ -19,7 +19,7 @@ static void tally_count(local uint *tally, uint digit, uint lane) {
 }
 
 // Each item starts at another copy, and so in another bank.
-static uint tally_total(local const uint *tally, uint digit) {
+INLINED uint tally_total(local const uint *tally, uint digit) {
     uint total = 0;
     for (uint i = 0; i < COPIES; i++) total += tally[digit * COPIES + (ITEM + i) % COPIES];
     return total;

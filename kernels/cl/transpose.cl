@@ -13,7 +13,7 @@ kernel GROUPED void transpose(
     local Cell square[SIDE][SIDE + 1];
 #endif
     for (ulong index = get_group_id(0); index < squares; index += get_num_groups(0)) {
-        ulong top = index % squares_down * SIDE, left = index / squares_down * SIDE;
+        ulong across = index / squares_down, left = across * SIDE, top = (index - across * squares_down) * SIDE;
         uint height = min(rows - top, (ulong)SIDE), width = min(columns - left, (ulong)SIDE);
         global const Cell *from = (global const Cell *)x + top * columns + left;
         global Cell *to = (global Cell *)out + left * rows + top;

@@ -35,7 +35,11 @@ unsafe extern "OpenCL" {
     );
 }
 
-#[kernel(file = "cl/sort/scatter.cl", options = "-w")]
+#[kernel(
+    file = "cl/sort/scatter.cl",
+    define(MAX_SMALL_VALUE = 8),
+    options = "-w"
+)]
 unsafe extern "OpenCL" {
     /// # Safety
     /// `starts` is the exclusive scan of what `count_digits` gives for these keys, chunks and pass.
@@ -130,7 +134,7 @@ fn sort_bits<U: Bits, V: DeviceType>(
     values: &mut Slice<V>,
 ) -> Result<()> {
     let (group, lanes) = (layout.group(), layout.lanes::<U>());
-    let items = keys_per_item::<U>(queue, !values.is_empty());
+    let items = keys_per_item::<U, V>(queue, !values.is_empty());
     let (chunk, copies) = match layout {
         Layout::Groups => (
             long_chunk(
@@ -187,8 +191,12 @@ fn sort_bits<U: Bits, V: DeviceType>(
 }
 
 /// As many as fit local memory. An odd number puts the items' keys in different banks.
-fn keys_per_item<U>(queue: &Queue, has_values: bool) -> u32 {
-    let bytes = size_of::<U>() + if has_values { size_of::<u16>() } else { 0 };
+fn keys_per_item<U, V>(queue: &Queue, has_values: bool) -> u32 {
+    let bytes = match size_of::<V>() {
+        _ if !has_values => size_of::<U>(),
+        small @ ..=8 => size_of::<U>().max(small) + size_of::<u16>(),
+        _ => size_of::<U>() + size_of::<u16>(),
+    };
     let room = queue
         .device()
         .limits()

@@ -181,10 +181,6 @@ fn scratch_memory_is_zeroed_once_and_then_reused() -> Result<()> {
     queue.free_scratch();
     assert_eq!(queue.scratch::<u32>(1000)?.to_vec()?, [0; 1000]);
     assert!(queue.scratch::<u32>(0)?.is_empty());
-    assert_error(
-        queue.scratch::<u32>(usize::MAX),
-        Limit,
-        &["allocation"],
-    );
+    assert_error(queue.scratch::<u32>(usize::MAX), Limit, &["allocation"]);
     Ok(())
 }

@@ -33,6 +33,7 @@ fn more_than_2_to_the_32_elements() -> Result<()> {
     let (queue, len) = (queue(), 3 * ((1 << 31) + 5));
     let (mut x, mut out) = (queue.zeros::<u8>(len)?, queue.zeros(len)?);
     x.fill(1)?;
+    x.slice_mut(len - 9..)?.fill(1)?;
     x.slice_mut(len - 2..)?.write(&[7, 0])?;
     assert_eq!(sum(&queue, &x)?, (len + 5) as u8);
     assert_eq!(

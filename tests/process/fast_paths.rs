@@ -155,3 +155,51 @@ fn scratch_memory_is_bounded_and_waits_for_other_queues() {
         assert_eq!(buffers(), 0);
     });
 }
+
+#[test]
+fn sub_buffers_never_overlap() {
+    with_shim(|| {
+        let queue = queue();
+        let (mut y, x) = (
+            queue.zeros(1).unwrap(),
+            Vec::from_iter((0..1024u16).map(f32::from)),
+        );
+        let x = queue.upload(&x).unwrap();
+        let mut last_of = |view: &Slice<f32>| {
+            scale(&queue, &mut y, view, 1.0, 1).unwrap();
+            (
+                y.to_vec().unwrap()[0],
+                count("clCreateSubBuffer"),
+                count("clEnqueueCopyBuffer"),
+            )
+        };
+        let middle = x.slice(256..512).unwrap();
+        assert_eq!(last_of(&middle), (511.0, 1, 0));
+        assert_eq!(last_of(&x.slice(256..512).unwrap()), (511.0, 1, 0));
+        assert_eq!(last_of(&x.slice(..256).unwrap()), (255.0, 2, 0));
+        assert_eq!(last_of(&x.slice(512..).unwrap()), (1023.0, 3, 0));
+        assert_eq!(last_of(&x.slice(..257).unwrap()), (256.0, 3, 1));
+        assert_eq!(last_of(&middle.slice(128..130).unwrap()), (385.0, 3, 2));
+        drop(middle);
+        assert_eq!(last_of(&x.slice(..257).unwrap()), (256.0, 4, 2));
+    });
+}
+
+#[test]
+fn past_one_gibibyte_a_fill_is_made_of_copies() {
+    with_shim(|| {
+        let (queue, edge) = (queue(), 1 << 30);
+        // SAFETY: only what is filled is read, so the rest takes no memory either.
+        let mut x = unsafe { queue.uninit::<u8>(edge + 8) }.unwrap();
+        x.slice_mut(edge - 2..).unwrap().fill(1).unwrap();
+        x.slice_mut(edge + 5..).unwrap().fill(2).unwrap();
+        assert_eq!(
+            x.slice(edge - 2..).unwrap().to_vec().unwrap(),
+            [1, 1, 1, 1, 1, 1, 1, 2, 2, 2]
+        );
+        assert_eq!(
+            (count("clEnqueueFillBuffer"), count("clEnqueueCopyBuffer")),
+            (1, 5)
+        );
+    });
+}

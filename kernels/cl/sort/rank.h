@@ -18,7 +18,7 @@ typedef struct {
 static uint spread(uint i) { return i + i / 32; }
 
 // Turns each nibble into its key's place. All items call this, and meet between calls.
-static void rank_nibbles(local Ranker *ranker, uint nibbles[ITEMS]) {
+INLINED void rank_nibbles(local Ranker *ranker, uint nibbles[ITEMS]) {
     // Sixteen counts of four bits. Each key notes, above its nibble, how many like it came before.
     ulong seen = 0;
     #pragma unroll

@@ -13,25 +13,31 @@ typedef struct { V value; } Cell;
 #define TILE (GROUP * ITEMS)
 #include "rank.h"
 
+// These too go through local memory, once the keys have left it. Larger ones are fetched one by one.
+#define HAS_SMALL_VALUES (HAS_VALUES && sizeof(V) <= MAX_SMALL_VALUE)
+
 typedef struct {
-    T keys[TILE];
+    union {
+        T keys[TILE];
+        Cell cells[HAS_SMALL_VALUES ? TILE : 1];
+    } room;
     ushort origins[HAS_VALUES ? TILE : 1]; // each key's place before the tile was sorted
     Ranker ranker;
 } Tile;
 
-static void sort_by_nibble(local Tile *tile, Pass pass, bool is_first) {
+INLINED void sort_by_nibble(local Tile *tile, Pass pass, bool is_first) {
     T keys[ITEMS];
     uint places[ITEMS], origins[ITEMS];
     #pragma unroll
     for (uint i = 0; i < ITEMS; i++) {
-        keys[i] = tile->keys[ITEM * ITEMS + i];
+        keys[i] = tile->room.keys[ITEM * ITEMS + i];
         places[i] = keys[i] >> (pass.shift + (is_first ? 0 : 4)) & 15;
         if (HAS_VALUES) origins[i] = is_first ? ITEM * ITEMS + i : tile->origins[ITEM * ITEMS + i];
     }
     rank_nibbles(&tile->ranker, places);
     #pragma unroll
     for (uint i = 0; i < ITEMS; i++) {
-        tile->keys[places[i]] = keys[i];
+        tile->room.keys[places[i]] = keys[i];
         if (HAS_VALUES) tile->origins[places[i]] = origins[i];
     }
     MEET();
@@ -66,7 +72,7 @@ kernel GROUPED void scatter(
         #pragma unroll
         for (uint k = 0; k < ITEMS; k++) {
             uint i = k * GROUP + ITEM;
-            tile.keys[i] = i < count ? to_ordered((keys + first)[i], pass) : (T)~(T)0;
+            tile.room.keys[i] = i < count ? to_ordered((keys + first)[i], pass) : (T)~(T)0;
         }
         ends[ITEM] = 0;
         MEET();
@@ -78,8 +84,8 @@ kernel GROUPED void scatter(
         #pragma unroll
         for (uint k = 0; k < ITEMS; k++) {
             uint i = k * GROUP + ITEM;
-            sorted[k] = tile.keys[i];
-            uint digit = digit_of(sorted[k], pass), previous = digit_of(tile.keys[max(i, 1u) - 1], pass);
+            sorted[k] = tile.room.keys[i];
+            uint digit = digit_of(sorted[k], pass), previous = digit_of(tile.room.keys[max(i, 1u) - 1], pass);
             if (digit != previous) {
                 next[digit] -= i;
                 ends[previous] = i;
@@ -87,11 +93,22 @@ kernel GROUPED void scatter(
             if (i == TILE - 1) ends[digit] = TILE;
         }
         MEET();
+        if (HAS_SMALL_VALUES) {
+            #pragma unroll
+            for (uint k = 0; k < ITEMS; k++) {
+                uint i = k * GROUP + ITEM;
+                if (i < count) tile.room.cells[i] = (cells + first)[i];
+            }
+            MEET();
+        }
         #pragma unroll
         for (uint k = 0; k < ITEMS; k++) {
             uint i = k * GROUP + ITEM, place = next[digit_of(sorted[k], pass)] + i;
-            if (i < count) keys_out[place] = from_ordered(sorted[k], pass);
-            if (HAS_VALUES && i < count) cells_out[place] = cells[first + tile.origins[i]];
+            if (i < count) {
+                keys_out[place] = from_ordered(sorted[k], pass);
+                if (HAS_SMALL_VALUES) cells_out[place] = tile.room.cells[tile.origins[i]];
+                else if (HAS_VALUES) cells_out[place] = cells[first + tile.origins[i]];
+            }
         }
         MEET();
         next[ITEM] += ends[ITEM];

@@ -3,7 +3,7 @@
 use super::format::pixel_bytes;
 use crate::driver::{Command, ImageFormat, ImageLayout, Memory, Raw};
 use crate::error::{Result, counted, error};
-use crate::memory::{allocation_size, host_vec};
+use crate::memory::{allocation_size, fill, host_vec, zero_pattern};
 use crate::queue::Order;
 use crate::{Device, Queue};
 use bytemuck::Pod;
@@ -40,17 +40,16 @@ impl Pixels {
         let buffer = buffer.transpose()?;
         let memory = Memory::image(context, kind, format, size, buffer.as_ref())?;
         let image = Self::with(queue, memory, buffer, ImageLayout { size, pixel_bytes });
-        let clear = match &image.buffer {
-            // PoCL 3.1 crashes when such an image is filled as an image.
-            Some(buffer) => Command::Fill {
-                pattern: (&0, 1),
-                to: (buffer, 0),
-                bytes,
-            },
-            None => Command::ClearImage(&image.memory, size),
-        };
-        // SAFETY: the only host pointer is to a constant byte.
-        unsafe { queue.turn([image.order.writing()])?.enqueue(clear) }?;
+        let mut turn = queue.turn([image.order.writing()])?;
+        // SAFETY: the image is claimed, and clearing it takes no host pointer.
+        unsafe {
+            match &image.buffer {
+                // PoCL 3.1 crashes when such an image is filled as an image.
+                Some(buffer) => fill(&mut turn, (buffer, 0), bytes, zero_pattern(bytes)),
+                None => turn.enqueue(Command::ClearImage(&image.memory, size)),
+            }
+        }?;
+        drop(turn);
         Ok(image)
     }
 

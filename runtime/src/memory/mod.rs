@@ -1,16 +1,19 @@
 //! Device memory: untyped regions, and the typed owners and views above them.
 
 mod buffer;
+mod fill;
 mod pinned;
 mod region;
 mod scratch;
 mod slice;
 mod staging;
+mod sub_buffer;
 mod transfer;
 mod var;
 mod view;
 
 pub use buffer::Buffer;
+pub(crate) use fill::{fill, zero_pattern};
 pub use pinned::Pinned;
 pub use region::Region;
 pub(crate) use region::{Binding, allocation_size};

@@ -1,6 +1,7 @@
 //! A range of bytes in an allocation, and how a kernel gets to see it.
 
 use super::scratch::Loan;
+use super::sub_buffer::SubBuffers;
 use crate::driver::Memory;
 use crate::error::{Result, counted, error};
 use crate::queue::Order;
@@ -11,8 +12,8 @@ struct Allocation {
     /// `None` when empty, which OpenCL cannot express.
     memory: Option<Memory>,
     bytes: usize,
-    /// OpenCL has no sub-buffers of sub-buffers, and a raw handle may be one.
-    has_sub_buffers: bool,
+    /// `None` for a raw handle that is a sub-buffer itself: OpenCL does not nest them.
+    sub_buffers: Option<SubBuffers>,
     order: Order,
     device: Device,
     loan: Option<Loan>,
@@ -29,7 +30,7 @@ impl Drop for Allocation {
 /// Part of an allocation. The typed layer above decides who may write it.
 pub struct Region {
     /// Made at the first launch on part of an allocation.
-    sub_buffer: OnceLock<Memory>,
+    sub_buffer: OnceLock<Arc<Memory>>,
     allocation: Arc<Allocation>,
     offset: usize,
     bytes: usize,
@@ -91,7 +92,7 @@ impl Region {
         let allocation = Arc::new(Allocation {
             memory,
             bytes,
-            has_sub_buffers,
+            sub_buffers: has_sub_buffers.then(SubBuffers::default),
             order: Order::new(queue),
             device: queue.device().clone(),
             loan,
@@ -165,13 +166,24 @@ impl Region {
         if !info.has_sub_buffers && self.offset == 0 {
             return Ok(Binding::Direct(Some(memory)));
         }
-        if !info.has_sub_buffers
-            || !self.allocation.has_sub_buffers
-            || !self.offset.is_multiple_of(info.alignment)
-        {
+        let can_point = info.has_sub_buffers && self.offset.is_multiple_of(info.alignment);
+        let Some(all) = self.allocation.sub_buffers.as_ref().filter(|_| can_point) else {
             return Ok(Binding::ThroughCopy);
+        };
+        let Some(acquired) = all.acquire(memory, self.offset..self.offset + self.bytes)? else {
+            return Ok(Binding::ThroughCopy);
+        };
+        // If another thread came first, it has the same one.
+        Ok(Binding::Direct(Some(
+            self.sub_buffer.get_or_init(|| acquired),
+        )))
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        if let (Some(own), Some(all)) = (self.sub_buffer.take(), &self.allocation.sub_buffers) {
+            all.release(self.offset, own);
         }
-        let made = memory.sub_buffer(self.offset, self.bytes)?;
-        Ok(Binding::Direct(Some(self.sub_buffer.get_or_init(|| made))))
     }
 }

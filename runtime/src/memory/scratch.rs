@@ -1,8 +1,7 @@
 //! Temporary buffers, whose memory goes back to their queue.
 
-use super::transfer::zero_pattern;
-use super::{Buffer, Region, allocation_size};
-use crate::driver::{Command, Memory};
+use super::{Buffer, Region, allocation_size, fill, zero_pattern};
+use crate::driver::Memory;
 use crate::lock::lock;
 use crate::queue::Order;
 use crate::{DeviceType, Queue, Result};
@@ -63,10 +62,15 @@ impl Queue {
         let roomy = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
         let bytes = allocation_size(self.device(), roomy as u128, 1).unwrap_or(bytes);
         let memory = Memory::buffer(self.device().context()?, bytes)?;
-        let zeros = zero_pattern(bytes);
-        let (pattern, to) = ((zeros.as_ptr().cast(), zeros.len()), (&memory, 0));
-        // SAFETY: the pattern is a constant, and no other queue has seen the memory.
-        unsafe { self.turn([])?.enqueue(Command::Fill { pattern, to, bytes }) }?;
+        // SAFETY: no other queue has seen the memory.
+        unsafe {
+            fill(
+                &mut self.turn([])?,
+                (&memory, 0),
+                bytes,
+                zero_pattern(bytes),
+            )
+        }?;
         Ok((memory, bytes))
     }
 

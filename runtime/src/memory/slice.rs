@@ -140,7 +140,8 @@ impl<T: DeviceType> Slice<T> {
     /// A view of some of its elements.
     ///
     /// Any range works in a launch. One that starts where the device cannot point (see the
-    /// device's base address alignment, often 128 to 512 bytes) goes through a copy.
+    /// device's base address alignment, often 128 to 512 bytes) goes through a copy. So does one
+    /// that overlaps another view which has been launched on and is still alive.
     ///
     /// # Errors
     /// If the range does not lie inside.

@@ -8,9 +8,6 @@ use crate::error::{Result, error};
 use crate::types::Shape;
 use std::mem::MaybeUninit;
 
-/// The longest pattern that OpenCL fills with.
-const MAX_PATTERN: usize = 128;
-
 /// An empty vector with room for `len` elements. Running out of memory is an error, not an abort.
 pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
@@ -22,12 +19,6 @@ pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
             size_of::<T>()
         )),
     }
-}
-
-/// As many zeros as will divide `bytes`, since drivers fill faster with a longer pattern.
-pub(super) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
-    const ZEROS: &[MaybeUninit<u8>] = &[MaybeUninit::new(0); 16];
-    &ZEROS[..1 << bytes.trailing_zeros().min(4)]
 }
 
 impl Region {
@@ -102,45 +93,5 @@ impl Region {
         let mut turn = queue.turn([self.order().writing(), source.order().reading()])?;
         // SAFETY: a copy has no host pointers.
         unsafe { turn.enqueue(Command::Copy { from, to, bytes }) }
-    }
-
-    pub(crate) fn clear(&self) -> Result<()> {
-        self.fill(zero_pattern(self.bytes()))
-    }
-
-    /// Repeats `pattern`, whose length divides the region's.
-    pub(super) fn fill(&self, pattern: &[MaybeUninit<u8>]) -> Result<()> {
-        let Some(to @ (memory, offset)) = self.start() else {
-            return Ok(());
-        };
-        let (from, length, bytes) = (pattern.as_ptr().cast(), pattern.len(), self.bytes());
-        let queue = self.order().home();
-        let mut turn = queue.turn([self.order().writing()])?;
-        if length.is_power_of_two() && length <= MAX_PATTERN && offset.is_multiple_of(length) {
-            let pattern = (from, length);
-            // SAFETY: the driver copies the pattern before it returns.
-            return unsafe { turn.enqueue(Command::Fill { pattern, to, bytes }) };
-        }
-        // OpenCL has no fill for this pattern, so one copy of it is doubled until it is enough.
-        let mut done = length;
-        let first = Command::Write {
-            from,
-            to,
-            bytes: done,
-        };
-        // SAFETY: `from` is `pattern`, which has that many bytes.
-        unsafe { turn.enqueue(first) }?;
-        while done < bytes {
-            let step = done.min(bytes - done);
-            let double = Command::Copy {
-                from: to,
-                to: (memory, offset + done),
-                bytes: step,
-            };
-            // SAFETY: a copy has no host pointers.
-            unsafe { turn.enqueue(double) }?;
-            done += step;
-        }
-        Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod turn;
 
 pub use event::Event;
 pub(crate) use order::{Claim, Order};
+pub(crate) use turn::Turn;
 
 use crate::device::refuse_null;
 use crate::driver::CommandQueue;
@@ -18,7 +19,7 @@ use std::ffi::c_void;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-use turn::{State, Stopwatch, Turn};
+use turn::{State, Stopwatch};
 
 /// Runs work on a [`Device`], in the order in which it was given.
 ///
