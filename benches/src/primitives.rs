@@ -7,7 +7,7 @@ use clbind::{Buffer, DeviceKind, Queue, Result, Slice, Uint4, bytemuck, kernel};
 use clbind_kernels as ours;
 use std::time::Instant;
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 #[kernel(src = "kernel void copy(global uint4 *to, global const uint4 *from) {
     to[get_global_id(0)] = from[get_global_id(0)];
@@ -98,9 +98,6 @@ pub fn run(queue: &Queue) -> Outcome {
     )?);
 
     for (name, ty, job) in JOBS {
-        if std::env::var("ONLY").is_ok_and(|only| !only.split(',').any(|o| o == name)) {
-            continue;
-        }
         let mut times = vec![Vec::new(); 1 + rivals.len()];
         for _ in 0..ROUNDS {
             times[0].push(data.time(queue, name, job)?);

@@ -18,6 +18,15 @@ kernel GROUPED void transpose(
         global const Cell *from = (global const Cell *)x + top * columns + left;
         global Cell *to = (global Cell *)out + left * rows + top;
 #if GROUP == 1
+        if (sizeof(Cell) <= 16 && width == SIDE && height == SIDE) {
+            // Rows of a large matrix would push each other out of the cache.
+            Cell square[sizeof(Cell) <= 16 ? SIDE : 1][sizeof(Cell) <= 16 ? SIDE : 1];
+            for (uint row = 0; row < SIDE; row++)
+                for (uint column = 0; column < SIDE; column++) square[row][column] = from[row * columns + column];
+            for (uint column = 0; column < SIDE; column++)
+                for (uint row = 0; row < SIDE; row++) to[column * rows + row] = square[row][column];
+            continue;
+        }
         for (uint column = 0; column < width; column++)
             for (uint row = 0; row < height; row++) to[column * rows + row] = from[row * columns + column];
 #else

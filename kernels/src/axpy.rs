@@ -50,7 +50,7 @@ fn add<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> Result
             y,
             x,
             a,
-            layout.chunk::<T>(crate::knob("AXPY", 2) as u32),
+            layout.chunk::<T>(1),
             layout.group(),
             layout.lanes::<T>(),
         )

@@ -1,4 +1,6 @@
 //! How a device's work-items share the input. Either way is right on any device that can run it.
+//!
+//! The sizes here and at each use were tuned with `scripts/bench primitives`.
 
 use clbind::{DeviceKind, ErrorKind, Queue, Result};
 
@@ -21,7 +23,7 @@ impl Layout {
         let (kind, limits) = (queue.device().kind(), queue.device().limits());
         let has_room = limits.local_memory >= LOCAL_BYTES as u64
             && limits.max_group_size >= Self::Groups.group() as usize;
-        if kind != DeviceKind::Cpu && has_room || crate::knob("GROUPS", 0) == 1 {
+        if kind != DeviceKind::Cpu && has_room {
             match work(Self::Groups) {
                 Err(error) if error.kind() == ErrorKind::Limit => {}
                 outcome => return outcome,
@@ -50,14 +52,17 @@ impl Layout {
     pub fn chunk<T>(self, vectors: u32) -> u32 {
         match self {
             Self::Groups => self.group() * self.lanes::<T>() as u32 * vectors,
-            Self::Alone => crate::knob("ALONE", 1 << 16) as u32,
+            Self::Alone => 1 << 16,
         }
     }
 }
 
+/// Enough to keep a compute unit busy, and to even out their loads.
+const CHUNKS_PER_UNIT: usize = 8;
+
 /// A multiple of `step`, up to `most` of them, that cuts `len` elements into enough chunks to keep
 /// the device busy. It is for kernels that pay for each chunk.
 pub fn long_chunk(queue: &Queue, len: usize, step: u32, most: u32) -> u32 {
-    let enough = queue.device().limits().compute_units.max(1) * crate::knob("WAVES", 8);
+    let enough = queue.device().limits().compute_units.max(1) * CHUNKS_PER_UNIT;
     step * (len / step as usize / enough).clamp(1, most as usize) as u32
 }

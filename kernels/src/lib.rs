@@ -25,6 +25,7 @@
 //! Arithmetic on `f64` or `f16` needs the device's support for that type. Sorting and finding
 //! extremes do not, since they look only at bits.
 
+// Each source is built with `-w`, since PoCL prints a count of warnings to the program's stderr.
 mod axpy;
 mod extreme;
 mod histogram;
@@ -59,15 +60,4 @@ fn check_lengths(
          of the longer one, with `slice` or `slice_mut`."
     );
     Err(Error::new(ErrorKind::InvalidArgument, text))
-}
-
-fn knob(name: &str, usual: usize) -> usize {
-    static KNOBS: std::sync::OnceLock<std::collections::HashMap<String, usize>> =
-        std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    knobs.get(name).copied().unwrap_or(usual)
 }

@@ -6,6 +6,9 @@ use crate::number::{Kind, with_bits};
 use crate::sum::chunk_sums;
 use clbind::{Queue, Result, Scalar, Slice, kernel};
 
+/// The vectors that each item of a large group takes.
+const ROUNDS: u32 = 4;
+
 #[kernel(file = "cl/scan.cl", options = "-w")]
 unsafe extern "OpenCL" {
     #[grid(n.div_ceil(chunk) * group, local(group))]
@@ -79,8 +82,6 @@ pub(crate) fn scan<T: Scalar>(
     x: &Slice<T>,
     is_exclusive: bool,
 ) -> Result<()> {
-    #[allow(non_snake_case)]
-    let ROUNDS = crate::knob("ROUNDS", 4) as u32;
     let (chunk, mut carries) = (layout.chunk::<T>(ROUNDS), None);
     if x.len() > chunk as usize {
         let sums = chunk_sums(queue, layout, x, None, chunk)?;

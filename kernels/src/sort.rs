@@ -136,15 +136,7 @@ fn sort_bits<U: Bits, V: DeviceType>(
     let (group, lanes) = (layout.group(), layout.lanes::<U>());
     let items = keys_per_item::<U, V>(queue, !values.is_empty());
     let (chunk, copies) = match layout {
-        Layout::Groups => (
-            long_chunk(
-                queue,
-                keys.len(),
-                group * items,
-                crate::knob("TILES", 8) as u32,
-            ),
-            crate::knob("SCOPIES", 1) as u32,
-        ),
+        Layout::Groups => (long_chunk(queue, keys.len(), group * items, 2), 1),
         Layout::Alone => (long_chunk(queue, keys.len(), 1 << 14, 256), 2),
     };
     let (flip, flip_if_negative) = match kind {
@@ -203,5 +195,5 @@ fn keys_per_item<U, V>(queue: &Queue, has_values: bool) -> u32 {
         .local_memory
         .saturating_sub(RANKING_BYTES);
     let fitting = room / u64::from(Layout::Groups.group()) / bytes as u64;
-    (fitting.clamp(1, crate::knob("ITEMS", 15) as u64) as u32 - 1) | 1
+    (fitting.clamp(1, 15) as u32 - 1) | 1
 }

@@ -68,7 +68,7 @@ fn total<T: Scalar>(queue: &Queue, x: &Slice<T>, factors: Option<&Slice<T>>) -> 
         return Ok(total[0]);
     }
     Layout::with_best(queue, |layout| {
-        let chunk = layout.chunk::<T>(crate::knob("SUM", 32) as u32);
+        let chunk = layout.chunk::<T>(32);
         let mut sums = chunk_sums(queue, layout, x, factors, chunk)?;
         while sums.len() > 1 {
             sums = chunk_sums(queue, layout, &sums, None, chunk)?;

@@ -54,7 +54,7 @@ pub fn transpose<T: DeviceType>(
     }
     let fits = |side: &usize| size_of::<T>() <= LOCAL_BYTES / (side * (side + 1));
     Layout::with_best(queue, |layout| {
-        let (layout, side) = match [crate::knob("SIDE", 64), 32, 16].into_iter().find(fits) {
+        let (layout, side) = match [64, 32, 16].into_iter().find(fits) {
             Some(side) if layout == Layout::Groups => (layout, side as u32),
             _ => (Layout::Alone, 32),
         };

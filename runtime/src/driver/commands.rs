@@ -130,21 +130,36 @@ impl CommandQueue {
     #[inline]
     pub(crate) unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
         // SAFETY: the caller's promise, and a null event is allowed.
-        unsafe { self.submit(command, ptr::null_mut()) }
+        unsafe { self.submit(command, CL_BLOCKING, ptr::null_mut()) }
     }
 
     /// # Safety
     /// As for [`Self::enqueue`].
     pub(crate) unsafe fn enqueue_with_event(&self, command: Command<'_>) -> Result<Event> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_with_event(command, CL_BLOCKING) }
+    }
+
+    /// Blocks on the command's event. NVIDIA's driver runs one blocking call of a queue at a time,
+    /// and leaves the bus idle between them.
+    ///
+    /// # Safety
+    /// As for [`Self::enqueue`]. After an error, the driver may go on using the host memory.
+    pub(crate) unsafe fn enqueue_beside_others(&self, command: Command<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_with_event(command, CL_NON_BLOCKING) }?.wait()
+    }
+
+    unsafe fn submit_with_event(&self, command: Command<'_>, blocks: u32) -> Result<Event> {
         let mut raw = ptr::null_mut();
         // SAFETY: the caller's promise, and `raw` has room for an event.
-        unsafe { self.submit(command, &raw mut raw) }?;
+        unsafe { self.submit(command, blocks, &raw mut raw) }?;
         Ok(Event(Handle::created(Object::Event, raw)))
     }
 
     #[inline]
     #[rustfmt::skip] // One call a line shows how they differ.
-    unsafe fn submit(&self, command: Command<'_>, event: *mut Raw) -> Result<()> {
+    unsafe fn submit(&self, command: Command<'_>, blocks: u32, event: *mut Raw) -> Result<()> {
         let (queue, none, origin) = (self.raw(), ptr::null(), [0usize; 3]);
         let (origin, black) = (origin.as_ptr(), [0u32; 4]);
         match command {
@@ -158,10 +173,10 @@ impl CommandQueue {
                 ))
             }
             Command::Read { from, to, bytes } => call!(clEnqueueReadBuffer(
-                queue, from.0.raw(), CL_BLOCKING, from.1, bytes, to.cast(), 0, none, event
+                queue, from.0.raw(), blocks, from.1, bytes, to.cast(), 0, none, event
             )).map_err(codes::late),
             Command::Write { from, to, bytes } => call!(clEnqueueWriteBuffer(
-                queue, to.0.raw(), CL_BLOCKING, to.1, bytes, from.cast(), 0, none, event
+                queue, to.0.raw(), blocks, to.1, bytes, from.cast(), 0, none, event
             )).map_err(codes::late),
             Command::Copy { from, to, bytes } => call!(clEnqueueCopyBuffer(
                 queue, from.0.raw(), to.0.raw(), from.1, to.1, bytes, 0, none, event
@@ -170,10 +185,10 @@ impl CommandQueue {
                 queue, to.0.raw(), pattern.0.cast(), pattern.1, to.1, bytes, 0, none, event
             )),
             Command::ReadImage { from, to, size } => call!(clEnqueueReadImage(
-                queue, from.raw(), CL_BLOCKING, origin, size.as_ptr(), 0, 0, to.cast(), 0, none, event
+                queue, from.raw(), blocks, origin, size.as_ptr(), 0, 0, to.cast(), 0, none, event
             )).map_err(codes::late),
             Command::WriteImage { from, to, size } => call!(clEnqueueWriteImage(
-                queue, to.raw(), CL_BLOCKING, origin, size.as_ptr(), 0, 0, from.cast(), 0, none, event
+                queue, to.raw(), blocks, origin, size.as_ptr(), 0, 0, from.cast(), 0, none, event
             )).map_err(codes::late),
             Command::ClearImage(image, size) => call!(clEnqueueFillImage(
                 queue, image.raw(), black.as_ptr().cast(), origin, size.as_ptr(), 0, none, event

@@ -40,12 +40,12 @@ impl Pixels {
         let buffer = buffer.transpose()?;
         let memory = Memory::image(context, kind, format, size, buffer.as_ref())?;
         let image = Self::with(queue, memory, buffer, ImageLayout { size, pixel_bytes });
-        let mut turn = queue.turn([image.order.writing()])?;
+        let turn = queue.turn([image.order.writing()])?;
         // SAFETY: the image is claimed, and clearing it takes no host pointer.
         unsafe {
             match &image.buffer {
                 // PoCL 3.1 crashes when such an image is filled as an image.
-                Some(buffer) => fill(&mut turn, (buffer, 0), bytes, zero_pattern(bytes)),
+                Some(buffer) => fill(&turn, (buffer, 0), bytes, zero_pattern(bytes)),
                 None => turn.enqueue(Command::ClearImage(&image.memory, size)),
             }
         }?;

@@ -4,7 +4,7 @@
 
 use super::argument::{Argument, Kind};
 use crate::driver::Range;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::program::{Generic, Instance};
 
 /// An expression, with its text for errors.
@@ -84,19 +84,23 @@ enum Fault {
 impl Scope<'_, '_> {
     #[inline]
     pub(super) fn evaluate(&self, formula: &Formula, domain: Domain) -> Result<i128> {
-        self.value(formula.expr, domain).map_err(|fault| {
-            let what = match fault {
-                Fault::Overflow => "overflows 64 bits".to_owned(),
-                Fault::DivisionByZero => "divides by zero".to_owned(),
-                Fault::Negative(value) => format!("meets {value}, but a size cannot be negative"),
-            };
-            error!(
-                InvalidArgument,
-                "`{}` {what}{}. Pass values for which it can be computed.",
-                formula.attribute,
-                self.inputs(formula)
-            )
-        })
+        self.value(formula.expr, domain)
+            .map_err(|fault| self.explain(formula, fault))
+    }
+
+    #[cold]
+    fn explain(&self, formula: &Formula, fault: Fault) -> Error {
+        let what = match fault {
+            Fault::Overflow => "overflows 64 bits".to_owned(),
+            Fault::DivisionByZero => "divides by zero".to_owned(),
+            Fault::Negative(value) => format!("meets {value}, but a size cannot be negative"),
+        };
+        error!(
+            InvalidArgument,
+            "`{}` {what}{}. Pass values for which it can be computed.",
+            formula.attribute,
+            self.inputs(formula)
+        )
     }
 
     /// The quantities in a formula with their values, to end a sentence: ", where `n` is 3".
@@ -151,15 +155,28 @@ impl Scope<'_, '_> {
         }
     }
 
+    /// Out of line, so that [`Self::value`] can be inlined: most formulas are a single number.
+    #[inline(never)]
+    fn binary(
+        &self,
+        left: &Expr,
+        operator: Operator,
+        right: &Expr,
+        domain: Domain,
+    ) -> Result<i128, Fault> {
+        match (self.value(left, domain)?, operator) {
+            (0, Operator::And) => Ok(0),
+            (1, Operator::Or) => Ok(1),
+            (left, _) => operator.apply(left, self.value(right, domain)?),
+        }
+    }
+
+    #[inline(always)]
     fn value(&self, expr: &Expr, domain: Domain) -> Result<i128, Fault> {
         let value = match *expr {
             Expr::Literal(value) => value,
             Expr::Quantity(_, quantity) => self.quantity(quantity),
-            Expr::Binary(left, operator, right) => match (self.value(left, domain)?, operator) {
-                (0, Operator::And) => 0,
-                (1, Operator::Or) => 1,
-                (left, _) => operator.apply(left, self.value(right, domain)?)?,
-            },
+            Expr::Binary(left, operator, right) => self.binary(left, operator, right, domain)?,
         };
         if value < 0 && domain == Domain::Sizes {
             Err(Fault::Negative(value))

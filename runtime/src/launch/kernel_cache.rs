@@ -4,6 +4,7 @@
 use super::Argument;
 use super::kernel_object::KernelObject;
 use crate::program::{Built, Instance};
+use crate::queue::Turn;
 use crate::{Queue, Result};
 use clbind_syntax::Number;
 use std::collections::HashMap;
@@ -23,42 +24,51 @@ struct Entry {
     built: Arc<Built>,
 }
 
-/// Kernel `index` of `instance`, built with the `#[define]` values given.
-#[inline]
-pub(super) fn get(
-    queue: &Queue,
-    instance: &'static Instance,
-    index: usize,
-    values: &[Argument<'_>],
-) -> Result<Arc<KernelObject>> {
-    let values = values.iter().filter_map(Argument::number);
-    let key = fingerprint(instance, values.clone());
-    let mut built = None;
-    if let Some(entry) = queue.kernels().programs.get(&key)
-        && std::ptr::eq(entry.instance, instance)
-        && entry.values.iter().copied().eq(values.clone())
-    {
+impl KernelCache {
+    /// Kernel `index` of `instance` with these `#[define]` values, if [`make`] has made it.
+    #[inline]
+    pub(super) fn find(
+        &self,
+        queue: &Queue,
+        instance: &'static Instance,
+        index: usize,
+        values: &[Argument<'_>],
+    ) -> Option<&Arc<KernelObject>> {
+        let entry = self.entry(instance, values.iter().filter_map(Argument::number))?;
         if !entry.values.is_empty() {
             queue.device().programs().touch(&entry.built);
         }
-        match &entry.kernels[index] {
-            Some(kernel) => return Ok(Arc::clone(kernel)),
-            None => built = Some(Arc::clone(&entry.built)),
-        }
+        entry.kernels[index].as_ref()
     }
-    make(queue, key, instance, index, values.collect(), built)
+
+    #[inline]
+    fn entry(
+        &self,
+        instance: &Instance,
+        values: impl Iterator<Item = Number> + Clone,
+    ) -> Option<&Entry> {
+        let entry = self.programs.get(&fingerprint(instance, values.clone()))?;
+        let is_this =
+            std::ptr::eq(entry.instance, instance) && entry.values.iter().copied().eq(values);
+        is_this.then_some(entry)
+    }
 }
 
-/// Builds outside the queue's locks, so that its other launches go on.
+/// Builds outside the queue's turn, so that its other launches go on. Returns a turn in which
+/// [`KernelCache::find`] has the kernel.
 #[cold]
-fn make(
-    queue: &Queue,
-    key: u64,
+pub(super) fn make<'q>(
+    queue: &'q Queue,
     instance: &'static Instance,
     index: usize,
-    values: Vec<Number>,
-    built: Option<Arc<Built>>,
-) -> Result<Arc<KernelObject>> {
+    values: &[Argument<'_>],
+) -> Result<Turn<'q>> {
+    let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
+    let key = fingerprint(instance, values.iter().copied());
+    let built = (Turn::wait_for(queue)
+        .kernels()
+        .entry(instance, values.iter().copied()))
+    .map(|entry| Arc::clone(&entry.built));
     let (device, kernel) = (queue.device(), &instance.kernels[index]);
     kernel.check_extensions(device)?;
     kernel
@@ -68,7 +78,8 @@ fn make(
     let built = built.map_or_else(|| device.programs().get(device, instance, &values), Ok)?;
     let object = Arc::new(KernelObject::new(device, &built, kernel)?);
 
-    let programs = &mut queue.kernels().programs;
+    let mut turn = Turn::wait_for(queue);
+    let programs = &mut turn.kernels_mut().programs;
     programs.retain(|&other, entry| {
         let is_this = std::ptr::eq(entry.instance, instance) && entry.values == values;
         !entry.built.is_evicted() && (other != key || is_this)
@@ -79,8 +90,8 @@ fn make(
         kernels: vec![None; instance.kernels.len()],
         built,
     });
-    entry.kernels[index] = Some(Arc::clone(&object));
-    Ok(object)
+    entry.kernels[index] = Some(object);
+    Ok(turn)
 }
 
 #[inline]

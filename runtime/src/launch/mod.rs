@@ -20,8 +20,10 @@ pub use local::Local;
 pub use rules::{GridRule, Rule};
 
 use crate::program::Instance;
+use crate::queue::Turn;
 use crate::{Queue, Result};
 use formula::Scope;
+use std::sync::Arc;
 
 /// What a generated function adds to its kernel.
 pub struct Function {
@@ -86,17 +88,33 @@ pub unsafe fn launch(
             GridSource::Attribute(rule) => scope.grid(rule)?,
         };
         let values = &scope.arguments[kernel.parameters.len()..];
-        let object = kernel_cache::get(queue, instance, function.kernel, values)?;
-        let range = geometry::resolve(queue.device(), &object, function, &grid, scope.arguments)?;
+        let mut turn = Turn::wait_for(queue);
+        let object = loop {
+            if let Some(object) = turn
+                .kernels()
+                .find(queue, instance, function.kernel, values)
+            {
+                break object;
+            }
+            drop(turn);
+            turn = kernel_cache::make(queue, instance, function.kernel, values)?;
+        };
+        let range = geometry::resolve(queue.device(), object, function, &grid, scope.arguments)?;
         scope.range = Some(range);
         scope.apply(function.after_grid)?;
         let arguments = &mut scope.arguments[..kernel.parameters.len()];
-        resources::check(queue.device(), kernel, &object, &range, arguments)?;
+        resources::check(queue.device(), kernel, object, &range, arguments)?;
         if range.global.contains(&0) {
             return Ok(());
         }
-        // SAFETY: the caller's promise, and the rules hold.
-        unsafe { submit::submit(queue, &object, &range, arguments) }
+        if submit::is_ready(queue, arguments)? {
+            // SAFETY: the caller's promise, and the rules hold.
+            return unsafe { submit::enqueue(&turn, object, &range, arguments) };
+        }
+        let object = Arc::clone(object);
+        drop(turn);
+        // SAFETY: likewise.
+        unsafe { submit::prepare_and_enqueue(queue, &object, &range, arguments) }
     };
     checked_launch().map_err(|error| match error.kind() {
         // These are the whole program's, and name the kernel at fault themselves.

@@ -5,25 +5,22 @@ use super::kernel_object::KernelObject;
 use super::split;
 use crate::driver::{Command, Range};
 use crate::memory::{Binding, Region};
+use crate::queue::Turn;
 use crate::{Queue, Result};
 
-/// # Safety
-/// `object` is the queue's, and the launch has passed its checks and is sound.
+/// Whether, in the turn that is under way, no memory needs a copy or has to change hands.
 #[inline]
-pub(super) unsafe fn submit(
-    queue: &Queue,
-    object: &KernelObject,
-    range: &Range,
-    arguments: &[Argument<'_>],
-) -> Result<()> {
+pub(super) fn is_ready(queue: &Queue, arguments: &[Argument<'_>]) -> Result<bool> {
     for argument in arguments {
-        if needs_copy(argument)? {
-            // SAFETY: the caller's promise.
-            return unsafe { submit_with_copies(queue, object, range, arguments) };
+        if needs_copy(argument)?
+            || argument
+                .claim()
+                .is_some_and(|claim| !claim.is_held_by(queue))
+        {
+            return Ok(false);
         }
     }
-    // SAFETY: the caller's promise.
-    unsafe { enqueue(queue, object, range, arguments) }
+    Ok(true)
 }
 
 #[inline]
@@ -36,33 +33,32 @@ fn needs_copy(argument: &Argument<'_>) -> Result<bool> {
 }
 
 /// # Safety
-/// As for [`submit`], and no argument needs a copy.
+/// `object` is of the turn's queue, the launch has passed its checks and is sound, and
+/// [`is_ready`] holds.
 #[inline]
-unsafe fn enqueue(
-    queue: &Queue,
+pub(super) unsafe fn enqueue(
+    turn: &Turn<'_>,
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
-    let mut turn = queue.turn(arguments.iter().filter_map(Argument::claim))?;
     for (index, argument) in arguments.iter().enumerate() {
         // SAFETY: the argument suits the parameter, and the turn keeps other threads off `object`.
         unsafe { object.set(index, argument, range) }?;
     }
-    // SAFETY: the caller's promise, and all memory is claimed. Parts have the same items as the
-    // whole, and the kernel cannot tell them from it.
-    let mut launch =
-        |range: &Range| unsafe { turn.enqueue(Command::Launch(&object.handle, range)) };
-    match split::in_two(queue.device(), object, range) {
+    // SAFETY: the caller's promise. Parts have the same items as the whole, and the kernel cannot
+    // tell them from it.
+    let launch = |range: &Range| unsafe { turn.enqueue(Command::Launch(&object.handle, range)) };
+    match split::in_two(turn.queue.device(), object, range) {
         Some(parts) => parts.iter().try_for_each(launch),
         None => launch(range),
     }
 }
 
 /// # Safety
-/// As for [`submit`].
+/// `object` is the queue's, and the launch has passed its checks and is sound.
 #[cold]
-unsafe fn submit_with_copies(
+pub(super) unsafe fn prepare_and_enqueue(
     queue: &Queue,
     object: &KernelObject,
     range: &Range,
@@ -95,8 +91,11 @@ unsafe fn submit_with_copies(
             writes: true,
         }))
     });
-    // SAFETY: the caller's promise; each copy has its original's bytes.
-    unsafe { enqueue(queue, object, range, &replaced.collect::<Vec<_>>()) }?;
+    let replaced: Vec<_> = replaced.collect();
+    let turn = queue.turn(replaced.iter().filter_map(Argument::claim))?;
+    // SAFETY: the caller's promise; all memory is claimed, and each copy has its original's bytes.
+    unsafe { enqueue(&turn, object, range, &replaced) }?;
+    drop(turn);
 
     for pair in pairs() {
         if let (Kind::Device { region, writes, .. }, Some(copy)) = pair

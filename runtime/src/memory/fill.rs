@@ -23,9 +23,9 @@ impl Region {
             return Ok(());
         };
         let queue = self.order().home();
-        let mut turn = queue.turn([self.order().writing()])?;
+        let turn = queue.turn([self.order().writing()])?;
         // SAFETY: the memory is claimed.
-        unsafe { fill(&mut turn, start, self.bytes(), pattern) }
+        unsafe { fill(&turn, start, self.bytes(), pattern) }
     }
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
 /// # Safety
 /// The memory was claimed for this turn, or no other queue has seen it.
 pub(crate) unsafe fn fill(
-    turn: &mut Turn<'_>,
+    turn: &Turn<'_>,
     start @ (memory, offset): (&Memory, usize),
     bytes: usize,
     pattern: &[MaybeUninit<u8>],

@@ -63,14 +63,7 @@ impl Queue {
         let bytes = allocation_size(self.device(), roomy as u128, 1).unwrap_or(bytes);
         let memory = Memory::buffer(self.device().context()?, bytes)?;
         // SAFETY: no other queue has seen the memory.
-        unsafe {
-            fill(
-                &mut self.turn([])?,
-                (&memory, 0),
-                bytes,
-                zero_pattern(bytes),
-            )
-        }?;
+        unsafe { fill(&self.turn([])?, (&memory, 0), bytes, zero_pattern(bytes)) }?;
         Ok((memory, bytes))
     }
 

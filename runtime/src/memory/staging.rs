@@ -12,9 +12,9 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 /// Each command costs NVIDIA's driver as long as a megabyte or two takes, so blocks are large.
-const BLOCK_BYTES: usize = 8 << 20;
+const BLOCK_BYTES: usize = 4 << 20;
 const MIN_PART_BYTES: usize = 2 << 20;
-const MAX_THREADS: usize = 8;
+const MAX_THREADS: usize = 16;
 
 /// Below this, starting the threads takes as long as they save.
 const MIN_BYTES: usize = 16 << 20;
@@ -154,16 +154,16 @@ impl<'a> Transfer<'a> {
             bytes,
             is_read: self.is_read,
         };
-        // SAFETY: the caller's promise; the command blocks.
+        // SAFETY: the caller's promise. The driver is only given the block, which outlives it.
         unsafe {
             let host = self.host.add(start);
             if self.is_read {
-                queue.enqueue(part.command())?;
+                queue.enqueue_beside_others(part.command())?;
                 host.copy_from_nonoverlapping(block, bytes);
                 return Ok(());
             }
             block.copy_from_nonoverlapping(host, bytes);
-            queue.enqueue(part.command())
+            queue.enqueue_beside_others(part.command())
         }
     }
 }

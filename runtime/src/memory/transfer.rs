@@ -63,7 +63,7 @@ impl Region {
             is_read,
         };
         let queue = order.home();
-        let mut turn = queue.turn([if is_read {
+        let turn = queue.turn([if is_read {
             order.reading()
         } else {
             order.writing()
@@ -90,7 +90,7 @@ impl Region {
             return Ok(());
         };
         let bytes = self.bytes();
-        let mut turn = queue.turn([self.order().writing(), source.order().reading()])?;
+        let turn = queue.turn([self.order().writing(), source.order().reading()])?;
         // SAFETY: a copy has no host pointers.
         unsafe { turn.enqueue(Command::Copy { from, to, bytes }) }
     }

@@ -11,8 +11,7 @@ pub(crate) use turn::Turn;
 use crate::device::refuse_null;
 use crate::driver::CommandQueue;
 use crate::error::{Result, error};
-use crate::launch::KernelCache;
-use crate::lock::lock;
+
 use crate::memory::Spares;
 use crate::{Buffer, Device, DeviceType, Var};
 use std::ffi::c_void;
@@ -40,7 +39,7 @@ pub struct Queue(Arc<Shared>);
 
 struct Shared {
     state: Mutex<State>,
-    kernels: Mutex<KernelCache>,
+
     spares: Spares,
     commands: CommandQueue,
     device: Device,
@@ -67,7 +66,7 @@ impl Queue {
     fn with(commands: CommandQueue, device: Device) -> Self {
         Self(Arc::new(Shared {
             state: Mutex::default(),
-            kernels: Mutex::default(),
+
             spares: Spares::default(),
             commands,
             device,
@@ -222,11 +221,6 @@ impl Queue {
         // SAFETY: a queue keeps its context and device alive.
         let device = unsafe { Device::from_raw(context, device) }?;
         Ok(Self::with(commands, device))
-    }
-
-    #[inline]
-    pub(crate) fn kernels(&self) -> std::sync::MutexGuard<'_, KernelCache> {
-        lock(&self.0.kernels)
     }
 
     pub(crate) fn spares(&self) -> &Spares {

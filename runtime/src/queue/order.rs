@@ -68,8 +68,9 @@ impl Order {
 }
 
 impl Claim<'_> {
+    /// An answer that is given during the queue's turn holds until that ends.
     #[inline]
-    fn is_held_by(self, queue: &Queue) -> bool {
+    pub(crate) fn is_held_by(self, queue: &Queue) -> bool {
         let id = queue.id();
         self.order.sole_user.load(Ordering::Acquire) == id
             || !self.writes && {

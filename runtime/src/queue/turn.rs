@@ -3,37 +3,50 @@
 use super::Queue;
 use crate::Result;
 use crate::driver::{Command, CommandQueue};
+use crate::launch::KernelCache;
 use crate::lock::lock;
+use std::cell::Cell;
 use std::sync::MutexGuard;
 use std::time::Duration;
 
 #[derive(Default)]
 pub(super) struct State {
+    /// Kept here, so that a launch takes a single lock.
+    kernels: KernelCache,
     /// How many calls of [`Queue::timed`] are under way.
     stopwatches: usize,
     /// Timed work runs here, so that the main queue never pays for profiling.
     profiling: Option<CommandQueue>,
-    timed_so_far: Duration,
+    timed_so_far: Cell<Duration>,
 }
 
 /// While it lives, no other thread enqueues on the queue or takes memory from it.
 pub(crate) struct Turn<'q> {
-    pub(super) queue: &'q Queue,
+    pub queue: &'q Queue,
     state: MutexGuard<'q, State>,
 }
 
 impl<'q> Turn<'q> {
     #[inline]
-    pub(super) fn wait_for(queue: &'q Queue) -> Self {
+    pub(crate) fn wait_for(queue: &'q Queue) -> Self {
         let state = lock(&queue.0.state);
         Self { queue, state }
+    }
+
+    #[inline]
+    pub(crate) fn kernels(&self) -> &KernelCache {
+        &self.state.kernels
+    }
+
+    pub(crate) fn kernels_mut(&mut self) -> &mut KernelCache {
+        &mut self.state.kernels
     }
 
     /// # Safety
     /// As for [`CommandQueue::enqueue`]. The command's memory was claimed for this turn.
     #[inline]
-    pub(crate) unsafe fn enqueue(&mut self, command: Command<'_>) -> Result<()> {
-        let (main, state) = (&self.queue.0.commands, &mut *self.state);
+    pub(crate) unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
+        let (main, state) = (&self.queue.0.commands, &*self.state);
         let Some(profiling) = state.profiling.as_ref().filter(|_| state.stopwatches > 0) else {
             // SAFETY: the caller's promise.
             return unsafe { main.enqueue(command) };
@@ -46,7 +59,9 @@ impl<'q> Turn<'q> {
             let _ = profiling.finish();
             return Err(error);
         }
-        state.timed_so_far += event.duration()?;
+        state
+            .timed_so_far
+            .set(state.timed_so_far.get() + event.duration()?);
         Ok(())
     }
 
@@ -60,7 +75,7 @@ impl<'q> Turn<'q> {
     /// # Safety
     /// As for [`Self::enqueue`], and a borrow keeps conflicting work off all of the command's
     /// allocation until this returns.
-    pub(crate) unsafe fn end_with(mut self, command: Command<'_>) -> Result<()> {
+    pub(crate) unsafe fn end_with(self, command: Command<'_>) -> Result<()> {
         let Some(commands) = self.untimed() else {
             // SAFETY: the caller's promise.
             return unsafe { self.enqueue(command) };
@@ -85,12 +100,12 @@ impl<'q> Stopwatch<'q> {
             state.profiling = Some(CommandQueue::new(context, device, true)?);
         }
         state.stopwatches += 1;
-        let start = state.timed_so_far;
+        let start = state.timed_so_far.get();
         Ok(Self { queue, start })
     }
 
     pub(super) fn elapsed(&self) -> Duration {
-        let now = lock(&self.queue.0.state).timed_so_far;
+        let now = lock(&self.queue.0.state).timed_so_far.get();
         now.saturating_sub(self.start)
     }
 }
