@@ -30,7 +30,7 @@ type Job = fn(&Queue, &mut Data) -> Result<()>;
 
 #[rustfmt::skip]
 const JOBS: [(&str, &str, Job); 11] = [
-    ("copy", "u32", |q, d| copy(q, &mut *d.out.cast_mut()?, &*d.words.cast()?)),
+    ("copy", "u32", |q, d| copy(q, &mut d.out.cast_mut()?, &d.words.cast()?)),
     ("axpy", "f32", |q, d| ours::axpy(q, &mut d.y, &d.x, 0.5)),
     ("transpose", "f32", |q, d| ours::transpose(q, &mut d.y, &d.x, d.x.len().isqrt(), d.x.len().isqrt())),
     ("sum", "f32", |q, d| ours::sum(q, &d.x).map(drop)),

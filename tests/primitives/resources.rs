@@ -13,7 +13,7 @@ fn use_views(queue: &Queue, start: usize) -> Result<()> {
     host[part.clone()].copy_from_slice(&[5, 1, 4, 6, 3, 2]);
     let (x, mut out) = (queue.upload(&host)?, queue.upload(&host)?);
     let bytes = x.slice(part.clone())?;
-    assert_eq!(histogram(queue, &*bytes.cast()?)?[..3], [18, 1, 1]);
+    assert_eq!(histogram(queue, &bytes.cast()?)?[..3], [18, 1, 1]);
     let (x, mut view) = (x.slice(part.clone())?, out.slice_mut(part.clone())?);
     assert_eq!((sum(queue, &x)?, dot(queue, &x, &view)?), (21, 91));
     assert_eq!((argmin(queue, &x)?, max(queue, &x)?), (Some(1), Some(6)));
@@ -81,7 +81,7 @@ fn a_second_call_allocates_nothing() {
             state().calls.clear();
             sum(queue, &x)?;
             argmin(queue, &x)?;
-            histogram(queue, &*x.cast()?)?;
+            histogram(queue, &x.cast()?)?;
             inclusive_scan(queue, &mut y, &x)?;
             sort_pairs(queue, &mut y, &mut x)?;
             Ok(state()

@@ -56,8 +56,8 @@ impl KernelObject {
     ) -> Result<()> {
         let (handle, number): (Raw, [u8; 8]);
         let (identity, bytes, value): (u64, usize, *const u8) = match argument.0 {
-            // SAFETY: the caller's promise.
             Kind::Value(bytes, _) => {
+                // SAFETY: the caller's promise.
                 return unsafe { self.handle.set(index, bytes.len(), bytes.as_ptr().cast()) };
             }
             Kind::Number(n) => {
