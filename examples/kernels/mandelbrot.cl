@@ -15,5 +15,5 @@ kernel void mandelbrot(global uchar *rgba, uint width, uint height, float2 centr
         float escape = steps + 1 - log2(log2(dot(z, z)) / 2);
         colour = 0.5f + 0.5f * cos(0.75f * sqrt(fmax(escape, 0)) + (float3)(2.6f, 3.2f, 3.7f));
     }
-    vstore4(convert_uchar4_sat((float4)(colour, 1) * 255), y * width + x, rgba);
+    vstore4(convert_uchar4_sat((float4)(colour, 1) * 255), (size_t)y * width + x, rgba);
 }

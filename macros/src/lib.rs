@@ -1,4 +1,4 @@
-//! The macros of [clbind](https://docs.rs/clbind). Depend on `clbind`, which re-exports them.
+//! The macros of clbind. Depend on the crate `clbind`, which re-exports them.
 
 #![forbid(unsafe_code)]
 

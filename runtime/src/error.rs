@@ -85,18 +85,41 @@ impl Error {
     }
 
     /// Its class.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let error = queue.zeros::<u64>(usize::MAX).unwrap_err();
+    /// assert_eq!(error.kind(), clbind::ErrorKind::Limit);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
     /// The OpenCL error code, if the driver gave one.
+    ///
+    /// ```
+    /// fn is_out_of_resources(error: &clbind::Error) -> bool {
+    ///     error.code() == Some(-5)
+    /// }
+    /// ```
     #[must_use]
     pub fn code(&self) -> Option<i32> {
         self.0.code
     }
 
     /// The whole log of the device's compiler, if a build failed.
+    ///
+    /// ```
+    /// #[clbind::kernel(src = "kernel void k(int n) { n = missing; }", check = false)]
+    /// mod broken {}
+    ///
+    /// # fn main() -> clbind::Result<()> {
+    /// let error = broken::program(&clbind::Queue::new()?).unwrap_err();
+    /// assert!(error.log().is_some_and(|log| log.contains("missing")));
+    /// # Ok(()) }
+    /// ```
     #[must_use]
     pub fn log(&self) -> Option<&str> {
         self.0.log.as_deref()

@@ -1,6 +1,6 @@
 //! Reads OpenCL C and describes its kernels and the types that they take.
 //!
-//! This crate is internal to [clbind](https://docs.rs/clbind). **It has no stable interface**:
+//! This crate is internal to clbind. **It has no stable interface**:
 //! depend on `clbind` instead.
 
 #![forbid(unsafe_code)]

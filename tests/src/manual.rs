@@ -13,6 +13,10 @@ struct Errors;
 struct Generics;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/kernels.md")]
+struct Kernels;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/macro.md")]
 struct Macro;
 

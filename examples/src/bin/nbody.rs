@@ -1,6 +1,9 @@
 //! Gravity between particles whose struct is declared once, in Rust.
 
-use clbind::{DeviceType, Float3, Queue, Result, Slice, kernel};
+use clbind::{DeviceType, Float3, Queue, Slice, kernel};
+use clbind_examples::{Outcome, save_picture};
+
+const SIDE: usize = 400;
 
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
@@ -35,13 +38,27 @@ fn length(v: Float3) -> f32 {
     (v.x * v.x + v.y * v.y + v.z * v.z).sqrt()
 }
 
-fn main() -> Result<()> {
+/// Marks the particles as seen from above, more brightly the later it is.
+fn plot(picture: &mut [[u8; 4]], particles: &[Particle], step: u8) {
+    let pixel = |coordinate: f32| ((0.5 + coordinate / 2.6) * SIDE as f32) as usize;
+    for Particle { position, .. } in particles {
+        let (x, y) = (
+            pixel(position.x).min(SIDE - 1),
+            pixel(position.y).min(SIDE - 1),
+        );
+        picture[y * SIDE + x] = [40 + 2 * step, 50 + step + step / 2, 120, 255];
+    }
+}
+
+fn main() -> Outcome {
     let queue = Queue::new()?;
     let start: Vec<_> = (0..512).map(particle).collect();
     let (mut now, mut next) = (queue.upload(&start)?, queue.zeros(start.len())?);
-    for _ in 0..100 {
+    let mut picture = vec![[10, 10, 30, 255]; SIDE * SIDE];
+    for step in 0..100 {
         advance(&queue, &mut next, &now, 0.005)?;
         std::mem::swap(&mut now, &mut next);
+        plot(&mut picture, &now.to_vec()?, step);
     }
 
     let end = now.to_vec()?;
@@ -57,5 +74,5 @@ fn main() -> Result<()> {
     );
     println!("and the total changed by {drift:.1e}");
     assert!(exchanged > 0.1 && drift < 1e-5 * exchanged);
-    Ok(())
+    save_picture("nbody.png", [SIDE; 2], picture.as_flattened())
 }

@@ -1,7 +1,10 @@
 //! A device with its context.
 
+mod properties;
 mod registry;
 mod select;
+
+pub use properties::{DeviceKind, Limits};
 
 use crate::driver::{Context, DeviceId, DeviceInfo};
 use crate::error::{Result, error};
@@ -41,55 +44,15 @@ struct Shared {
     id: DeviceId,
 }
 
-/// What sort of processor a [`Device`] is.
-///
-/// ```
-/// use clbind::{Device, DeviceKind};
-///
-/// let gpus = Device::all()?.iter().filter(|d| d.kind() == DeviceKind::Gpu).count();
-/// # Ok::<(), clbind::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DeviceKind {
-    /// A graphics processor.
-    Gpu,
-    /// The host's own processor.
-    Cpu,
-    /// Anything else, such as an FPGA.
-    Accelerator,
-}
-
-/// The sizes that a [`Device`] allows. clbind checks requests against them.
-///
-/// ```
-/// let device = clbind::Device::best()?;
-/// assert!(device.limits().local_memory >= 1024);
-/// # Ok::<(), clbind::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// How many cores or multiprocessors run groups side by side.
-    pub compute_units: usize,
-    /// All its memory, in bytes.
-    pub global_memory: u64,
-    /// The largest buffer, in bytes.
-    pub max_allocation: u64,
-    /// A group's `local` memory, in bytes.
-    pub local_memory: u64,
-    /// The largest `constant` argument, in bytes.
-    pub constant_memory: u64,
-    /// The most items in a group. A kernel may allow fewer.
-    pub max_group_size: usize,
-    /// The largest local size in each dimension.
-    pub max_local_size: [usize; 3],
-}
-
 impl Device {
     /// Every usable device of every platform, in the drivers' order.
     ///
     /// Platforms that fail are skipped, as are devices without a compiler or OpenCL 1.2.
+    ///
+    /// ```
+    /// assert!(!clbind::Device::all()?.is_empty());
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If no device is left. The text says what to install.
@@ -102,6 +65,11 @@ impl Device {
     /// The environment variable `CLBIND_DEVICE` overrides the choice. It holds an index into
     /// [`Device::all`], `cpu`, `gpu`, or part of a device's or a platform's name.
     ///
+    /// ```
+    /// println!("working on {}", clbind::Device::best()?);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If there is no usable device, or none matches `CLBIND_DEVICE`.
     pub fn best() -> Result<Self> {
@@ -110,53 +78,96 @@ impl Device {
     }
 
     /// Its name.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// assert_eq!(device.name(), device.to_string());
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn name(&self) -> &str {
         &self.0.info.name
     }
 
     /// Who made it.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// let is_nvidia = device.vendor().contains("NVIDIA");
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn vendor(&self) -> &str {
         &self.0.info.vendor
     }
 
     /// The name of its platform, which tells drivers apart.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// let is_pocl = device.platform() == "Portable Computing Language";
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn platform(&self) -> &str {
         &self.0.info.platform
     }
 
     /// What sort of processor it is.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// let is_gpu = device.kind() == clbind::DeviceKind::Gpu;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn kind(&self) -> DeviceKind {
         self.0.info.kind
     }
 
     /// The sizes that it allows.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// let most_floats = device.limits().max_allocation / 4;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn limits(&self) -> &Limits {
         &self.0.info.limits
     }
 
     /// The names of its extensions.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// let standard = device.extensions().filter(|name| name.starts_with("cl_khr_"));
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
         self.0.info.extensions.split_whitespace()
     }
 
     /// Whether it has an extension, such as `cl_khr_fp64`.
+    ///
+    /// ```
+    /// # let device = clbind::Device::best()?;
+    /// let precision = if device.has_extension("cl_khr_fp64") { 64 } else { 32 };
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions().any(|extension| extension == name)
     }
 
-    /// Its `cl_device_id`, valid while this `Device` lives.
+    /// Its `cl_device_id`, valid while this `Device` lives. [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.id.raw()
     }
 
     /// Its `cl_context`, valid while this `Device` lives. Retain it to keep it longer.
+    /// [`from_raw`](Self::from_raw) has an example.
     ///
     /// # Errors
     /// If this is the context's first use, and the driver cannot make it.

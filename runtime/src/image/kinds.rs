@@ -31,10 +31,20 @@ macro_rules! image {
         /// let red = [[255u8, 0, 0, 255]; 8];
         /// image.write(&red)?;
         /// assert_eq!(image.to_vec::<[u8; 4]>()?, red);
+        ///
+        /// let mut words = [0u32; 8];
+        /// image.read(&mut words)?;
+        /// assert_eq!(words[0].to_ne_bytes(), red[0]);
+        /// assert!(image.width() >= 2);
+        ///
+        /// // SAFETY: the handle is live, and `image` is not used again.
+        #[doc = concat!("let same = unsafe { ", stringify!($name), "::from_raw(&queue, image.as_raw()) }?;")]
+        /// assert_eq!(same.to_vec::<u32>()?, words);
         /// # Ok::<(), clbind::Error>(())
         /// ```
         pub struct $name(Pixels);
 
+        /// The example above uses each of these.
         impl $name {
             /// A new image whose channels are all zero.
             ///

@@ -19,7 +19,7 @@ pub struct Sampler {
     pub(crate) device: Device,
 }
 
-/// The unit of the coordinates that a [`Sampler`] is given.
+/// The unit of the coordinates that a [`Sampler`] is given. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coordinates {
     /// From 0 to the image's size.
@@ -28,7 +28,7 @@ pub enum Coordinates {
     Normalized,
 }
 
-/// What a [`Sampler`] reads outside the image.
+/// What a [`Sampler`] reads outside the image. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Addressing {
@@ -44,7 +44,7 @@ pub enum Addressing {
     None,
 }
 
-/// What a [`Sampler`] reads between pixels.
+/// What a [`Sampler`] reads between pixels. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
@@ -55,7 +55,7 @@ pub enum Filter {
 }
 
 impl Sampler {
-    /// A sampler for the device of `queue`.
+    /// A sampler for the device of `queue`, as in [the example](Self).
     ///
     /// # Errors
     /// If the device has no images, or the addressing needs other coordinates.

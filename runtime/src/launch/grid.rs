@@ -31,6 +31,10 @@ pub(super) struct Extent {
 
 impl Grid {
     /// A grid of `global` items: a `usize`, `[usize; 2]` or `[usize; 3]`.
+    ///
+    /// ```
+    /// let volume = clbind::Grid::new([64, 64, 32]);
+    /// ```
     #[inline]
     pub fn new(global: impl Into<Self>) -> Self {
         global.into()
@@ -38,6 +42,10 @@ impl Grid {
 
     /// Sets the size of a group, in as many dimensions as the grid has. It must divide the global
     /// size, unless that is [rounded up](Self::round_up).
+    ///
+    /// ```
+    /// let four_groups = clbind::Grid::new(256).local(64);
+    /// ```
     #[inline]
     pub fn local(mut self, local: impl Into<Self>) -> Self {
         self.local = Some(local.into().global);
@@ -45,6 +53,10 @@ impl Grid {
     }
 
     /// Sets the first item's `get_global_id`, in as many dimensions as the grid has.
+    ///
+    /// ```
+    /// let inside_the_border = clbind::Grid::new([98, 98]).offset([1, 1]);
+    /// ```
     #[inline]
     pub fn offset(mut self, offset: impl Into<Self>) -> Self {
         self.offset = Some(offset.into().global);
@@ -52,6 +64,10 @@ impl Grid {
     }
 
     /// Rounds the global size up to whole groups. The kernel must then ignore the extra items.
+    ///
+    /// ```
+    /// let two_groups = clbind::Grid::new(100).local(64).round_up();
+    /// ```
     #[inline]
     pub fn round_up(mut self) -> Self {
         self.round_up = true;

@@ -26,13 +26,13 @@ use std::marker::PhantomData;
 /// assert_eq!(x.to_vec()?, [2, 1, 4, 3]);
 /// # Ok(()) }
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Local<T> {
     pub(super) count: Count,
     element: PhantomData<T>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Count {
     PerGroup(usize),
     PerItem(usize),
@@ -40,6 +40,10 @@ pub(super) enum Count {
 
 impl<T> Local<T> {
     /// `len` elements for each group.
+    ///
+    /// ```
+    /// let bins = clbind::Local::<u32>::len(256);
+    /// ```
     #[must_use]
     pub const fn len(len: usize) -> Self {
         Self {
@@ -49,6 +53,10 @@ impl<T> Local<T> {
     }
 
     /// `len` elements for each item of a group, whatever the group's size turns out to be.
+    ///
+    /// ```
+    /// let partial_sums = clbind::Local::<f32>::per_item(1);
+    /// ```
     #[must_use]
     pub const fn per_item(len: usize) -> Self {
         Self {

@@ -1,6 +1,7 @@
 //! Typed device memory that is owned.
 
-use super::slice::{check_whole_elements, deref_to_slice};
+use super::slice::deref_to_slice;
+use super::view::check_whole_elements;
 use super::{Region, allocation_size};
 use crate::device::refuse_null;
 use crate::driver::Memory;
@@ -55,6 +56,7 @@ impl<T: DeviceType> Buffer<T> {
     ///
     /// clbind cannot order work that it does not see. Use the handle on the queue that the buffer
     /// is used on, or call [`Queue::finish`] on each side before the other goes on.
+    /// [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
         let start = self.region.start();

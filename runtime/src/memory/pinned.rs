@@ -35,6 +35,12 @@ pub struct Pinned<T> {
 impl Queue {
     /// New [`Pinned`] host memory of `len` elements whose bytes are zero.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(*queue.pinned::<u8>(3)?, [0; 3]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If it is larger than a buffer may be, or the driver fails.
     pub fn pinned<T: DeviceType>(&self, len: usize) -> Result<Pinned<T>> {

@@ -67,7 +67,8 @@ impl Queue {
         Ok((memory, bytes))
     }
 
-    /// Frees the memory that the queue has kept from dropped [`scratch`](Self::scratch) buffers.
+    /// Frees the memory that the queue has kept from dropped buffers of [`scratch`](Self::scratch),
+    /// which has an example.
     pub fn free_scratch(&self) {
         lock(&self.spares().0).clear();
     }

@@ -1,15 +1,13 @@
 //! Typed device memory that is borrowed.
 
-use super::{Buffer, Region, View, ViewMut, host_vec};
+use super::{Region, host_vec};
 use crate::DeviceType;
 use crate::error::{Result, counted, error};
-use bytemuck::Pod;
 use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Bound, RangeBounds};
 
-/// Elements of `T` on a device. What [`Buffer`] derefs to, as `Vec<T>` does to `[T]`.
+/// Elements of `T` on a device. What [`Buffer`](crate::Buffer) derefs to, as `Vec<T>` does to `[T]`.
 ///
 /// Lengths and ranges count elements. Reads and writes come after all earlier work on the memory,
 /// on whichever queue, and are complete for the host when they return.
@@ -53,6 +51,12 @@ impl<T> Slice<T> {
 
 impl<T: DeviceType> Slice<T> {
     /// The number of elements.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(queue.zeros::<f64>(3)?.len(), 3);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     #[inline]
     pub fn len(&self) -> usize {
@@ -60,12 +64,24 @@ impl<T: DeviceType> Slice<T> {
     }
 
     /// Whether it has no elements.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert!(queue.zeros::<f64>(0)?.is_empty());
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     /// Copies it to a new vector on the host.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(queue.upload(&[1, 2])?.to_vec()?, [1, 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the host is out of memory, or the driver or earlier work fails.
@@ -117,6 +133,14 @@ impl<T: DeviceType> Slice<T> {
 
     /// Sets every element to `value`.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let mut x = queue.zeros(2)?;
+    /// x.fill(0.5f32)?;
+    /// assert_eq!(x.to_vec()?, [0.5; 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the driver fails.
     pub fn fill(&mut self, mut value: T) -> Result<()> {
@@ -127,6 +151,14 @@ impl<T: DeviceType> Slice<T> {
 
     /// Overwrites it with other memory of the same device.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let (original, mut copy) = (queue.upload(&[1, 2])?, queue.zeros(2)?);
+    /// copy.copy_from(&original)?;
+    /// assert_eq!(copy.to_vec()?, [1, 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the lengths or the devices differ, or the driver fails.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
@@ -135,92 +167,6 @@ impl<T: DeviceType> Slice<T> {
         let owned = to.device().check_owns(from.device());
         owned.map_err(|error| error.in_parameter("source"))?;
         to.copy_from(&to.order().home(), from)
-    }
-
-    /// A view of some of its elements.
-    ///
-    /// Any range works in a launch. One that starts where the device cannot point (see the
-    /// device's base address alignment, often 128 to 512 bytes) goes through a copy. So does one
-    /// that overlaps another view which has been launched on and is still alive.
-    ///
-    /// # Errors
-    /// If the range does not lie inside.
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
-        self.part(range).map(View::new)
-    }
-
-    /// As [`slice`](Self::slice), for writing.
-    ///
-    /// # Errors
-    /// If the range does not lie inside.
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-        self.part(range).map(ViewMut::new)
-    }
-
-    /// Views of the elements before `middle` and from `middle` on, both for writing.
-    ///
-    /// # Errors
-    /// If `middle` is past the end.
-    pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
-        let (left, right) = (self.part(..middle)?, self.part(middle..)?);
-        Ok((ViewMut::new(left), ViewMut::new(right)))
-    }
-
-    /// A view of the same bytes as elements of `U`.
-    ///
-    /// ```
-    /// let floats = clbind::Queue::new()?.upload(&[1.0f32])?;
-    /// assert_eq!(floats.cast::<u32>()?.to_vec()?, [0x3f80_0000]);
-    /// # Ok::<(), clbind::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the bytes are no whole number of `U`.
-    pub fn cast<U: DeviceType + Pod>(&self) -> Result<View<'_, U>>
-    where
-        T: Pod,
-    {
-        self.recast::<U>().map(View::new)
-    }
-
-    /// As [`cast`](Self::cast), for writing.
-    ///
-    /// # Errors
-    /// If the bytes are no whole number of `U`.
-    pub fn cast_mut<U: DeviceType + Pod>(&mut self) -> Result<ViewMut<'_, U>>
-    where
-        T: Pod,
-    {
-        self.recast::<U>().map(ViewMut::new)
-    }
-
-    /// A second owner of the same memory, to pass it as both input and output of one launch.
-    ///
-    /// ```
-    /// #[clbind::kernel(src = "kernel void twice(global int *to, global const int *from) {
-    ///     to[get_global_id(0)] = 2 * from[get_global_id(0)];
-    /// }")]
-    /// mod math {}
-    ///
-    /// # fn main() -> clbind::Result<()> {
-    /// let queue = clbind::Queue::new()?;
-    /// let mut x = queue.upload(&[1, 2])?;
-    /// // SAFETY: each item reads and writes its own element, and only this thread uses `x`.
-    /// unsafe {
-    ///     let input = x.alias();
-    ///     math::twice(&queue, 2, &mut x, &input)?;
-    /// }
-    /// assert_eq!(x.to_vec()?, [2, 4]);
-    /// # Ok(()) }
-    /// ```
-    ///
-    /// # Safety
-    /// A kernel that gets both must be right for memory that overlaps: no `restrict`, and no item
-    /// touching what another writes. The promise of a `safe fn` does not cover this. No thread may
-    /// write through one owner while another thread uses the other.
-    #[must_use]
-    pub unsafe fn alias(&self) -> Buffer<T> {
-        Buffer::new(self.region().part(0, self.region().bytes()))
     }
 
     fn check_len(&self, method: &str, other: &str, other_len: usize) -> Result<()> {
@@ -234,49 +180,6 @@ impl<T: DeviceType> Slice<T> {
             counted(self.len(), "element")
         ))
     }
-
-    fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {
-        let len = self.len() as u128;
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start as u128,
-            Bound::Excluded(&before) => before as u128 + 1,
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => last as u128 + 1,
-            Bound::Excluded(&end) => end as u128,
-            Bound::Unbounded => len,
-        };
-        if start > end || end > len {
-            return Err(error!(
-                InvalidArgument,
-                "the range {start}..{end} does not lie in device memory of {}. Keep it within \
-                 0..{len}, with its start first.",
-                counted(len, "element")
-            ));
-        }
-        let (start, count, size) = (start as usize, (end - start) as usize, T::SHAPE.size);
-        Ok(self.region().part(start * size, count * size))
-    }
-
-    fn recast<U: DeviceType>(&self) -> Result<Region> {
-        let bytes = self.region().bytes();
-        check_whole_elements::<U>(bytes)?;
-        Ok(self.region().part(0, bytes))
-    }
-}
-
-pub(super) fn check_whole_elements<T: DeviceType>(bytes: usize) -> Result<()> {
-    if bytes.is_multiple_of(T::SHAPE.size) {
-        return Ok(());
-    }
-    Err(error!(
-        InvalidArgument,
-        "memory of {} is no whole number of `{}`, which has {}. Take a part that is.",
-        counted(bytes, "byte"),
-        type_name::<T>(),
-        T::SHAPE.size
-    ))
 }
 
 impl<T: DeviceType> fmt::Debug for Slice<T> {

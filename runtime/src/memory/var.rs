@@ -28,6 +28,12 @@ impl<T: DeviceType> Var<T> {
 
     /// Reads the value, after all earlier work on it.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(queue.var(1.5f32)?.get()?, 1.5);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the driver or earlier work fails.
     pub fn get(&self) -> Result<T> {
@@ -38,6 +44,14 @@ impl<T: DeviceType> Var<T> {
     }
 
     /// Sets the value, after all earlier work on it.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let mut count = queue.var(9)?;
+    /// count.set(0)?;
+    /// assert_eq!(count.get()?, 0);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the driver fails.

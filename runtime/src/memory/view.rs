@@ -1,10 +1,15 @@
 //! Parts of device memory, and other types for it.
 
-use super::Region;
 use super::slice::deref_to_slice;
+use super::{Buffer, Region, Slice};
+use crate::DeviceType;
+use crate::error::{Result, counted, error};
+use bytemuck::Pod;
+use std::any::type_name;
 use std::marker::PhantomData;
+use std::ops::{Bound, RangeBounds};
 
-/// A shared borrow of some device memory. It derefs to [`Slice`](crate::Slice).
+/// A shared borrow of some device memory. It derefs to [`Slice`].
 ///
 /// ```
 /// let buffer = clbind::Queue::new()?.upload(&[1, 2, 3])?;
@@ -17,7 +22,7 @@ pub struct View<'a, T> {
     borrow: PhantomData<&'a [T]>,
 }
 
-/// An exclusive borrow of some device memory. It derefs to [`Slice`](crate::Slice).
+/// An exclusive borrow of some device memory. It derefs to [`Slice`].
 ///
 /// ```
 /// let mut buffer = clbind::Queue::new()?.upload(&[1, 2, 3])?;
@@ -32,14 +37,14 @@ pub struct ViewMut<'a, T> {
 }
 
 impl<T> View<'_, T> {
-    pub(super) fn new(region: Region) -> Self {
+    fn new(region: Region) -> Self {
         let borrow = PhantomData;
         Self { region, borrow }
     }
 }
 
 impl<T> ViewMut<'_, T> {
-    pub(super) fn new(region: Region) -> Self {
+    fn new(region: Region) -> Self {
         let borrow = PhantomData;
         Self { region, borrow }
     }
@@ -47,3 +52,164 @@ impl<T> ViewMut<'_, T> {
 
 deref_to_slice!(View<'_, T>);
 deref_to_slice!(mut ViewMut<'_, T>);
+
+impl<T: DeviceType> Slice<T> {
+    /// A view of some of its elements.
+    ///
+    /// Any range works in a launch. One that starts where the device cannot point (see the
+    /// device's base address alignment, often 128 to 512 bytes) goes through a copy. So does one
+    /// that overlaps another view which has been launched on and is still alive.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(queue.upload(&[1, 2, 3])?.slice(1..=1)?.to_vec()?, [2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the range does not lie inside.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
+        self.part(range).map(View::new)
+    }
+
+    /// As [`slice`](Self::slice), for writing.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let mut x = queue.upload(&[1, 2, 3])?;
+    /// x.slice_mut(..2)?.fill(0)?;
+    /// assert_eq!(x.to_vec()?, [0, 0, 3]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the range does not lie inside.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+        self.part(range).map(ViewMut::new)
+    }
+
+    /// Views of the elements before `middle` and from `middle` on, both for writing.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let mut x = queue.zeros::<u8>(5)?;
+    /// let (left, right) = x.split_at_mut(2)?;
+    /// assert_eq!((left.len(), right.len()), (2, 3));
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `middle` is past the end.
+    pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+        let (left, right) = (self.part(..middle)?, self.part(middle..)?);
+        Ok((ViewMut::new(left), ViewMut::new(right)))
+    }
+
+    /// A view of the same bytes as elements of `U`.
+    ///
+    /// ```
+    /// let floats = clbind::Queue::new()?.upload(&[1.0f32])?;
+    /// assert_eq!(floats.cast::<u32>()?.to_vec()?, [0x3f80_0000]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the bytes are no whole number of `U`.
+    pub fn cast<U: DeviceType + Pod>(&self) -> Result<View<'_, U>>
+    where
+        T: Pod,
+    {
+        self.recast::<U>().map(View::new)
+    }
+
+    /// As [`cast`](Self::cast), for writing.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let mut words = queue.zeros::<u32>(1)?;
+    /// words.cast_mut::<u8>()?.fill(0xab)?;
+    /// assert_eq!(words.to_vec()?, [0xabab_abab]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the bytes are no whole number of `U`.
+    pub fn cast_mut<U: DeviceType + Pod>(&mut self) -> Result<ViewMut<'_, U>>
+    where
+        T: Pod,
+    {
+        self.recast::<U>().map(ViewMut::new)
+    }
+
+    /// A second owner of the same memory, to pass it as both input and output of one launch.
+    ///
+    /// ```
+    /// #[clbind::kernel(src = "kernel void twice(global int *to, global const int *from) {
+    ///     to[get_global_id(0)] = 2 * from[get_global_id(0)];
+    /// }")]
+    /// mod math {}
+    ///
+    /// # fn main() -> clbind::Result<()> {
+    /// let queue = clbind::Queue::new()?;
+    /// let mut x = queue.upload(&[1, 2])?;
+    /// // SAFETY: each item reads and writes its own element, and only this thread uses `x`.
+    /// unsafe {
+    ///     let input = x.alias();
+    ///     math::twice(&queue, 2, &mut x, &input)?;
+    /// }
+    /// assert_eq!(x.to_vec()?, [2, 4]);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Safety
+    /// A kernel that gets both must be right for memory that overlaps: no `restrict`, and no item
+    /// touching what another writes. The promise of a `safe fn` does not cover this. No thread may
+    /// write through one owner while another thread uses the other.
+    #[must_use]
+    pub unsafe fn alias(&self) -> Buffer<T> {
+        Buffer::new(self.region().part(0, self.region().bytes()))
+    }
+
+    fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {
+        let len = self.len() as u128;
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start as u128,
+            Bound::Excluded(&before) => before as u128 + 1,
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last as u128 + 1,
+            Bound::Excluded(&end) => end as u128,
+            Bound::Unbounded => len,
+        };
+        if start > end || end > len {
+            return Err(error!(
+                InvalidArgument,
+                "the range {start}..{end} does not lie in device memory of {}. Keep it within \
+                 0..{len}, with its start first.",
+                counted(len, "element")
+            ));
+        }
+        let (start, count, size) = (start as usize, (end - start) as usize, T::SHAPE.size);
+        Ok(self.region().part(start * size, count * size))
+    }
+
+    fn recast<U: DeviceType>(&self) -> Result<Region> {
+        let bytes = self.region().bytes();
+        check_whole_elements::<U>(bytes)?;
+        Ok(self.region().part(0, bytes))
+    }
+}
+
+pub(super) fn check_whole_elements<T: DeviceType>(bytes: usize) -> Result<()> {
+    if bytes.is_multiple_of(T::SHAPE.size) {
+        return Ok(());
+    }
+    Err(error!(
+        InvalidArgument,
+        "memory of {} is no whole number of `{}`, which has {}. Take a part that is.",
+        counted(bytes, "byte"),
+        type_name::<T>(),
+        T::SHAPE.size
+    ))
+}

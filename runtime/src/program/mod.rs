@@ -53,24 +53,60 @@ pub fn program(queue: &Queue, instance: &'static Instance) -> Result<Program> {
 impl Program {
     /// The text that the device's compiler was given: the source with its includes, between
     /// clbind's declarations and its guard.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// assert!(program.source().contains("kernel void clear"));
+    /// # Ok(()) }
+    /// ```
     #[must_use]
     pub fn source(&self) -> &str {
         &self.built.source
     }
 
     /// The options that the device's compiler was given, generics among them.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// assert_eq!(program.options(), "-w");
+    /// # Ok(()) }
+    /// ```
     #[must_use]
     pub fn options(&self) -> &str {
         &self.built.options
     }
 
     /// What the device's compiler said. Some drivers say something even when all is well.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// eprint!("{}", program.log());
+    /// # Ok(()) }
+    /// ```
     #[must_use]
     pub fn log(&self) -> &str {
         &self.built.log
     }
 
     /// The most items that a group of this kernel may have on the device.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// let local_size = program.max_group_size("clear")?.min(256);
+    /// # Ok(()) }
+    /// ```
     ///
     /// # Errors
     /// If the program has no such kernel.

@@ -51,6 +51,12 @@ impl Event {
 
     /// Blocks until the work is done.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// queue.fence()?.wait()?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the work failed.
     pub fn wait(&self) -> Result<()> {
@@ -58,6 +64,15 @@ impl Event {
     }
 
     /// Whether the work is done, without blocking.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let event = queue.fence()?;
+    /// while !event.is_complete()? {
+    ///     std::thread::yield_now();
+    /// }
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the work failed.

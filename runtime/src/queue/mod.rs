@@ -48,6 +48,11 @@ struct Shared {
 impl Queue {
     /// A new queue on [`Device::best`].
     ///
+    /// ```
+    /// let queue = clbind::Queue::new()?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If there is no usable device. The text says what to install.
     pub fn new() -> Result<Self> {
@@ -55,6 +60,13 @@ impl Queue {
     }
 
     /// A new queue on `device`.
+    ///
+    /// ```
+    /// use clbind::{Device, Queue, Result};
+    ///
+    /// let queues = Device::all()?.iter().map(Queue::on).collect::<Result<Vec<_>>>()?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the driver fails.
@@ -74,6 +86,12 @@ impl Queue {
     }
 
     /// The device that it runs on.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let beside_it = clbind::Queue::on(queue.device())?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     #[must_use]
     #[inline]
     pub fn device(&self) -> &Device {
@@ -81,6 +99,12 @@ impl Queue {
     }
 
     /// Copies `values` into a new buffer.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(queue.upload(&[1.5f32, 2.5])?.len(), 2);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the device cannot hold it, or the driver fails.
@@ -138,6 +162,12 @@ impl Queue {
 
     /// Puts one value on the device, where it stays between launches.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// assert_eq!(queue.var(7u64)?.get()?, 7);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the driver fails.
     pub fn var<T: DeviceType>(&self, value: T) -> Result<Var<T>> {
@@ -146,6 +176,13 @@ impl Queue {
 
     /// Waits until all work given to this queue is done.
     ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let zeros = queue.zeros::<u8>(1 << 20)?;
+    /// queue.finish()?; // they have been written
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If some of that work failed.
     pub fn finish(&self) -> Result<()> {
@@ -153,6 +190,15 @@ impl Queue {
     }
 
     /// Starts the work given so far, and returns an [`Event`] that completes when it is done.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let zeros = queue.zeros::<u8>(1 << 20)?;
+    /// let written = queue.fence()?;
+    /// println!("the host is free meanwhile");
+    /// written.wait()?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the driver fails.
@@ -183,6 +229,7 @@ impl Queue {
     }
 
     /// Its `cl_command_queue`, valid while this `Queue` lives. Retain it to keep it longer.
+    /// [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.commands.raw()

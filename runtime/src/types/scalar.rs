@@ -44,9 +44,21 @@ pub trait Scalar:
 }
 
 /// A [`Scalar`] that is an integer: `i8` to `u64`. Sealed.
+///
+/// ```
+/// fn largest<T: clbind::Integer>(x: &clbind::Slice<T>) -> clbind::Result<Option<T>> {
+///     Ok(x.to_vec()?.into_iter().max())
+/// }
+/// ```
 pub trait Integer: Scalar + Ord + Hash {}
 
 /// A [`Scalar`] that is a float: `f32`, `f64`, and `f16` with the `half` feature. Sealed.
+///
+/// ```
+/// fn negate<T: clbind::Float>(x: &mut clbind::Var<T>) -> clbind::Result<()> {
+///     x.set(-x.get()?)
+/// }
+/// ```
 pub trait Float: Scalar + Neg<Output = Self> {}
 
 /// Zero-sized and aligned as a vector is.

@@ -69,6 +69,10 @@ macro_rules! vector {
 
         impl<T: Scalar> $vector<T> {
             /// The vector with these lanes.
+            ///
+            /// ```
+            /// assert_eq!(clbind::Int2::new(1, 2).y, 2);
+            /// ```
             #[must_use]
             #[allow(clippy::too_many_arguments, reason = "one for each lane")]
             pub const fn new($($lane: T),+) -> Self {
@@ -76,6 +80,10 @@ macro_rules! vector {
             }
 
             /// The vector with `value` in every lane.
+            ///
+            /// ```
+            /// assert_eq!(clbind::Int2::splat(7), [7, 7].into());
+            /// ```
             #[must_use]
             pub const fn splat(value: T) -> Self {
                 Self::from_array([value; $lanes])
@@ -213,7 +221,7 @@ macro_rules! aliases {
             $n2 Vector2 2, $n3 Vector3 3, $n4 Vector4 4, $n8 Vector8 8, $n16 Vector16 16);
     };
     (@each $scalar:ty, $c:literal, $($name:ident $vector:ident $lanes:literal),+) => {$(
-        #[doc = concat!("OpenCL C's `", $c, $lanes, "`.")]
+        #[doc = concat!("OpenCL C's `", $c, $lanes, "`. [`", stringify!($vector), "`] has an example.")]
         pub type $name = $vector<$scalar>;
     )+};
 }

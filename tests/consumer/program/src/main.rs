@@ -1,0 +1,27 @@
+//! Runs a generic kernel of its own, a library's, and one of clbind-kernels.
+
+use clbind::{Queue, Result, Scalar, Slice, kernel};
+use library::{Sample, weights};
+
+#[kernel(src = "kernel void square(global T *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }")]
+unsafe extern "OpenCL" {
+    #[grid(x.len())]
+    safe fn square<T: Scalar>(x: &mut Slice<T>);
+}
+
+fn total<T: Scalar>(queue: &Queue, factor: T) -> Result<T> {
+    let samples = queue.upload(&[1, 2].map(|count| Sample { channel: 0, count }))?;
+    let (mut x, mode) = (queue.zeros(2)?, weights::Mode::KEEP);
+    weights::weigh(queue, &mut x, &samples, weights::Setting { factor, mode })?;
+    // SAFETY: there is one item for each element.
+    unsafe { weights::r#gen(queue, x.len(), &mut x) }?;
+    square(queue, &mut x)?;
+    clbind_kernels::sum(queue, &x)
+}
+
+fn main() -> Result<()> {
+    let queue = Queue::new()?;
+    assert_eq!((total(&queue, 3u32)?, total(&queue, 0.5f32)?), (65, 6.25));
+    println!("the kernels ran");
+    Ok(())
+}
