@@ -157,7 +157,7 @@ fn scratch_memory_is_bounded_and_waits_for_other_queues() {
 }
 
 #[test]
-fn sub_buffers_never_overlap() {
+fn sub_buffers_never_overlap_and_outlive_their_work() {
     with_shim(|| {
         let queue = queue();
         let (mut y, x) = (
@@ -182,6 +182,19 @@ fn sub_buffers_never_overlap() {
         assert_eq!(last_of(&middle.slice(128..130).unwrap()), (385.0, 3, 2));
         drop(middle);
         assert_eq!(last_of(&x.slice(..257).unwrap()), (256.0, 4, 2));
+        assert_eq!(last_of(&x.slice(..257).unwrap()), (256.0, 4, 2));
+
+        // Each was made after a wait. Three made way for the fourth, which goes with its buffer.
+        drop(x);
+        let calls = state().calls.clone();
+        let after_a_wait = calls.split(|call| *call == "clFinish").skip(1);
+        let releases = after_a_wait.map(|calls| {
+            calls
+                .iter()
+                .take_while(|call| **call == "clReleaseMemObject")
+                .count()
+        });
+        assert_eq!(Vec::from_iter(releases), [0, 0, 0, 3, 2]);
     });
 }
 
@@ -200,6 +213,26 @@ fn past_one_gibibyte_a_fill_is_made_of_copies() {
         assert_eq!(
             (count("clEnqueueFillBuffer"), count("clEnqueueCopyBuffer")),
             (1, 5)
+        );
+    });
+}
+
+#[test]
+fn the_sub_buffers_of_dropped_views_are_bounded() {
+    with_shim(|| {
+        let queue = queue();
+        let mut rows = queue.zeros::<f32>(128 * 600).unwrap();
+        for start in (0..rows.len()).step_by(128) {
+            tiled(
+                &queue,
+                &mut rows.slice_mut(start..start + 128).unwrap(),
+                true,
+            )
+            .unwrap();
+        }
+        assert_eq!(
+            (count("clCreateSubBuffer"), count("clReleaseMemObject")),
+            (600, 512)
         );
     });
 }

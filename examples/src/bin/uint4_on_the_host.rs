@@ -24,7 +24,7 @@ fn main() -> Result<()> {
 
     // Plain numbers pass as vectors through a cast, which checks that they come in fours.
     let mut numbers = queue.upload(&[1u32, 2, 3, 4])?;
-    reverse_and_add(&queue, &mut *numbers.cast_mut()?, Uint4::default())?;
+    reverse_and_add(&queue, &mut numbers.cast_mut()?, Uint4::default())?;
     assert_eq!(numbers.to_vec()?, [4, 3, 2, 1]);
     println!("the first vector is {first:?}");
     Ok(())

@@ -80,7 +80,7 @@ impl KernelObject {
                 (UNKNOWN, size_of::<Raw>(), (&raw const handle).cast())
             }
             kind => {
-                let memory = memory_of(kind)?;
+                let memory = memory_of(kind);
                 handle = memory.map_or(ptr::null_mut(), Memory::raw);
                 (
                     memory.map_or(0, Memory::serial),
@@ -101,13 +101,13 @@ impl KernelObject {
 }
 
 #[inline]
-fn memory_of(kind: Kind<'_>) -> Result<Option<&Memory>> {
-    Ok(match kind {
-        Kind::Device { region, .. } => match region.binding()? {
+fn memory_of(kind: Kind<'_>) -> Option<&Memory> {
+    match kind {
+        Kind::Device { region, .. } => match region.binding() {
             Binding::Direct(memory) => memory,
             Binding::ThroughCopy => None,
         },
         Kind::Image { pixels, .. } => Some(&pixels.memory),
         _ => None,
-    })
+    }
 }

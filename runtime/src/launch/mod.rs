@@ -107,7 +107,7 @@ pub unsafe fn launch(
         if range.global.contains(&0) {
             return Ok(());
         }
-        if submit::is_ready(queue, arguments)? {
+        if submit::is_ready(queue, arguments) {
             // SAFETY: the caller's promise, and the rules hold.
             return unsafe { submit::enqueue(&turn, object, &range, arguments) };
         }

@@ -10,26 +10,19 @@ use crate::{Queue, Result};
 
 /// Whether, in the turn that is under way, no memory needs a copy or has to change hands.
 #[inline]
-pub(super) fn is_ready(queue: &Queue, arguments: &[Argument<'_>]) -> Result<bool> {
-    for argument in arguments {
-        if needs_copy(argument)?
-            || argument
-                .claim()
-                .is_some_and(|claim| !claim.is_held_by(queue))
-        {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+pub(super) fn is_ready(queue: &Queue, arguments: &[Argument<'_>]) -> bool {
+    arguments.iter().all(|argument| {
+        !needs_copy(argument) && argument.claim().is_none_or(|claim| claim.is_held_by(queue))
+    })
 }
 
 #[inline]
-fn needs_copy(argument: &Argument<'_>) -> Result<bool> {
-    Ok(match argument.0 {
+fn needs_copy(argument: &Argument<'_>) -> bool {
+    match argument.0 {
         Kind::Host(_) => true,
-        Kind::Device { region, .. } => matches!(region.binding()?, Binding::ThroughCopy),
+        Kind::Device { region, .. } => matches!(region.binding(), Binding::ThroughCopy),
         _ => false,
-    })
+    }
 }
 
 /// # Safety
@@ -64,6 +57,11 @@ pub(super) unsafe fn prepare_and_enqueue(
     range: &Range,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
+    for argument in arguments {
+        if let Kind::Device { region, .. } = argument.0 {
+            region.prepare_binding()?;
+        }
+    }
     let mut copies: Vec<Region> = Vec::new();
     let mut copy_of: Vec<Option<usize>> = Vec::new();
     for argument in arguments {
@@ -124,7 +122,7 @@ fn copy_in(queue: &Queue, argument: &Argument<'_>) -> Result<Option<Region>> {
             unsafe { copy.write(host.element, host.start) }?;
             Ok(Some(copy))
         }
-        Kind::Device { region, .. } if needs_copy(argument)? => {
+        Kind::Device { region, .. } if needs_copy(argument) => {
             let copy = Region::allocate(queue, region.bytes(), 1)?;
             copy.copy_from(queue, region)?;
             Ok(Some(copy))

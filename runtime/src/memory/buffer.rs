@@ -13,7 +13,8 @@ use std::marker::PhantomData;
 /// Device memory that is owned. It derefs to [`Slice`](crate::Slice), which has the methods.
 ///
 /// Make one with [`Queue::upload`] or [`Queue::zeros`]. It may be dropped while work on it is
-/// still under way: the memory is freed afterwards.
+/// still under way: the memory is freed afterwards. The drop waits for that only if a kernel has
+/// been given a part of it.
 ///
 /// ```
 /// let buffer = clbind::Queue::new()?.upload(&[1.0f32, 2.0])?;

@@ -6,6 +6,7 @@ use crate::driver::Memory;
 use crate::error::{Result, counted, error};
 use crate::queue::Order;
 use crate::{Device, Queue};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 struct Allocation {
@@ -21,6 +22,9 @@ struct Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        if let Some(sub_buffers) = self.sub_buffers.take() {
+            sub_buffers.release(&self.order);
+        }
         if let (Some(loan), Some(memory)) = (self.loan.take(), self.memory.take()) {
             loan.repay(memory, &self.order);
         }
@@ -147,43 +151,52 @@ impl Region {
         Some((memory, self.offset))
     }
 
+    /// Once this has been `Direct`, it stays so.
     #[inline]
-    pub(crate) fn binding(&self) -> Result<Binding<'_>> {
+    pub(crate) fn binding(&self) -> Binding<'_> {
         match self.start() {
-            None => Ok(Binding::Direct(None)),
-            Some((memory, _)) if self.is_whole() => Ok(Binding::Direct(Some(memory))),
+            None => Binding::Direct(None),
+            Some((memory, _)) if self.is_whole() => Binding::Direct(Some(memory)),
             Some((memory, _)) => self.partial_binding(memory),
         }
     }
 
     /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer
     /// beside one of its sub-buffers, as the two halves of a split would.
-    fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Result<Binding<'a>> {
-        if let Some(sub_buffer) = self.sub_buffer.get() {
-            return Ok(Binding::Direct(Some(sub_buffer)));
+    fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Binding<'a> {
+        if !self.device().info().has_sub_buffers && self.offset == 0 {
+            return Binding::Direct(Some(memory));
         }
-        let info = self.device().info();
-        if !info.has_sub_buffers && self.offset == 0 {
-            return Ok(Binding::Direct(Some(memory)));
+        let found = || {
+            let found = self.sub_buffers()?.find(self.range())?;
+            Some(self.sub_buffer.get_or_init(|| found))
+        };
+        match self.sub_buffer.get().or_else(found) {
+            Some(sub_buffer) => Binding::Direct(Some(sub_buffer)),
+            None => Binding::ThroughCopy,
         }
-        let can_point = info.has_sub_buffers && self.offset.is_multiple_of(info.alignment);
-        let Some(all) = self.allocation.sub_buffers.as_ref().filter(|_| can_point) else {
-            return Ok(Binding::ThroughCopy);
-        };
-        let Some(acquired) = all.acquire(memory, self.offset..self.offset + self.bytes)? else {
-            return Ok(Binding::ThroughCopy);
-        };
-        // If another thread came first, it has the same one.
-        Ok(Binding::Direct(Some(
-            self.sub_buffer.get_or_init(|| acquired),
-        )))
     }
-}
 
-impl Drop for Region {
-    fn drop(&mut self) {
-        if let (Some(own), Some(all)) = (self.sub_buffer.take(), &self.allocation.sub_buffers) {
-            all.release(self.offset, own);
+    /// Makes the binding direct if that can be done. It may wait, and the caller has no turn.
+    pub(crate) fn prepare_binding(&self) -> Result<()> {
+        let info = self.device().info();
+        if matches!(self.binding(), Binding::ThroughCopy)
+            && info.has_sub_buffers
+            && self.offset.is_multiple_of(info.alignment)
+            && let (Some((memory, _)), Some(all)) = (self.start(), self.sub_buffers())
+            && let Some(made) = all.find_or_make(memory, self.order(), self.range())?
+        {
+            // If another thread came first, it has the same one.
+            let _ = self.sub_buffer.set(made);
         }
+        Ok(())
+    }
+
+    pub(super) fn sub_buffers(&self) -> Option<&SubBuffers> {
+        self.allocation.sub_buffers.as_ref()
+    }
+
+    fn range(&self) -> Range<usize> {
+        self.offset..self.offset + self.bytes
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Region;
 use super::staging::Transfer;
+use super::sub_buffer::SubBuffers;
 use crate::Queue;
 use crate::driver::Command;
 use crate::error::{Result, error};
@@ -74,6 +75,7 @@ impl Region {
             let Some(commands) = turn.untimed() else {
                 return turn.enqueue(transfer.command());
             };
+            let _held = self.sub_buffers().map(SubBuffers::hold);
             if self.is_whole() {
                 drop(turn);
             }
