@@ -7,8 +7,9 @@ has() {
     command -v "$1" >/dev/null 2>&1
 }
 
+# An .icd file may give a longer version than the linker's cache does.
 has_library() {
-    [[ $1 == /* && -e $1 ]] || PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -F "$1" >/dev/null
+    [[ $1 == /* && -e $1 ]] || PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -F "${1%%.so*}.so" >/dev/null
 }
 
 # Whether the loader can reach a driver whose library's name holds $1. A removed package may leave

@@ -1,4 +1,4 @@
-// Rounding twice gives the host's result, on every device.
+// Round twice, as the host does.
 #pragma OPENCL FP_CONTRACT OFF
 
 #include "group.h"

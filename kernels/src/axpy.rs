@@ -8,7 +8,7 @@ use clbind::{Queue, Result, Scalar, Slice, kernel};
 #[kernel(file = "cl/axpy.cl", options = "-w")]
 unsafe extern "OpenCL" {
     #[grid(n.div_ceil(chunk) * group, local(group))]
-    #[requires(chunk % lanes == 0 && chunk <= 1 << 30)]
+    #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30)]
     #[link_name = "axpy"]
     safe fn launch<T: Scalar>(
         y: &mut Slice<T>,
@@ -21,7 +21,8 @@ unsafe extern "OpenCL" {
     );
 }
 
-/// Adds `a * x[i]` to each `y[i]`. Integers wrap, and floats are rounded as in `y + a * x` in Rust.
+/// Adds `a * x[i]` to each `y[i]`. Integers wrap, and floats are rounded as in `y + a * x` in Rust,
+/// though a device may flush subnormal ones to zero.
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
@@ -44,13 +45,15 @@ pub fn axpy<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> R
 }
 
 fn add<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> Result<()> {
+    // One vector an item is fastest, as long as that makes no more items than a grid may have.
+    let vectors = 1 + ((y.len() * size_of::<T>()) as u64 >> 34) as u32;
     Layout::with_best(queue, |layout| {
         launch(
             queue,
             y,
             x,
             a,
-            layout.chunk::<T>(1),
+            layout.chunk::<T>(vectors),
             layout.group(),
             layout.lanes::<T>(),
         )

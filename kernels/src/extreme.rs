@@ -8,7 +8,7 @@ use clbind::{Queue, Result, Scalar, Slice, kernel};
 mod device {
     unsafe extern "OpenCL" {
         #[grid(n.div_ceil(chunk) * group, local(group))]
-        #[requires(group & (group - 1) == 0 && chunk % lanes == 0 && chunk <= 1 << 30)]
+        #[requires(group & (group - 1) == 0 && lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30)]
         pub safe fn rank_chunks<T: Integer>(
             #[len(grid.groups(0))] best_ranks: &mut Slice<T>,
             x: &Slice<T>,

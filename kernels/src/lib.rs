@@ -9,18 +9,19 @@
 //! # Ok::<(), clbind::Error>(())
 //! ```
 //!
-//! Each function works on any view, of any length up to the limit that it states. It runs on any
+//! Each function works on any view of any length, but for the limit of a [`sort`](sort()). It runs on any
 //! OpenCL 1.2 device, and builds its kernels at the first call for a type. A function that returns
 //! a value waits for it; the others return once their work is enqueued.
 //!
 //! Temporary memory comes from [`Queue::scratch`](clbind::Queue::scratch), so repeated calls
-//! allocate nothing, and [`Queue::free_scratch`](clbind::Queue::free_scratch) frees it.
+//! allocate nothing, and [`Queue::free_scratch`](clbind::Queue::free_scratch) frees it. The
+//! exception is a view that [goes through a copy](clbind::Slice::slice).
 //!
 //! # Arithmetic
 //!
 //! Integers wrap. Floats are added in their own precision, in an order that depends only on the
-//! length and the device, so a result is the same from run to run. It may differ in its last bits
-//! from that of a loop on the host. A NaN makes each sum that it is part of NaN.
+//! length and the device, so a result is the same from run to run. It is rounded differently than
+//! in a loop on the host, and mostly less. A NaN makes each sum that it is part of NaN.
 //!
 //! Arithmetic on `f64` or `f16` needs the device's support for that type. Sorting and finding
 //! extremes do not, since they look only at bits.

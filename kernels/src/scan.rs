@@ -13,7 +13,7 @@ const ROUNDS: u32 = 4;
 unsafe extern "OpenCL" {
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(group == 1 || group == 256 && rounds <= 8 && chunk == group * rounds * lanes)]
-    #[requires(grid.groups(0) <= carries.len().max(1))]
+    #[requires(lanes != 3 && grid.groups(0) <= carries.len().max(1))]
     safe fn scan_chunks<T: Scalar>(
         #[len(n)] out: &mut Slice<T>,
         x: &Slice<T>,

@@ -22,7 +22,7 @@ struct Pass<T> {
 #[kernel(file = "cl/sort/count.cl", options = "-w")]
 unsafe extern "OpenCL" {
     #[grid(n.div_ceil(chunk) * group, local(group))]
-    #[requires(chunk % lanes == 0 && chunk <= 1 << 30 && copies > 0)]
+    #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30 && copies > 0)]
     safe fn count_digits<T: Integer>(
         #[len(256 * grid.groups(0))] counts: &mut Slice<u32>,
         keys: &Slice<T>,

@@ -8,7 +8,7 @@ use clbind::{Buffer, Queue, Result, Scalar, Slice, kernel};
 #[kernel(file = "cl/sum.cl", options = "-w")]
 unsafe extern "OpenCL" {
     #[grid(n.div_ceil(chunk) * group, local(group))]
-    #[requires(group & (group - 1) == 0 && chunk % lanes == 0 && chunk <= 1 << 30)]
+    #[requires(group & (group - 1) == 0 && lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30)]
     #[link_name = "chunk_sums"]
     safe fn launch_chunk_sums<T: Scalar>(
         #[len(grid.groups(0))] sums: &mut Slice<T>,

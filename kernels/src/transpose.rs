@@ -5,10 +5,11 @@ use clbind::{DeviceType, Error, ErrorKind, Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/transpose.cl", options = "-w")]
 unsafe extern "OpenCL" {
+    /// Its attributes say all. It is `unsafe` only because a `safe fn` refuses some unions.
     #[grid(squares.min(1 << 22) * group, local(group))]
     #[requires(group == 1 || group % side == 0 && side * side % group == 0)]
     #[link_name = "transpose"]
-    safe fn launch<T: DeviceType>(
+    unsafe fn launch<T: DeviceType>(
         #[len(rows * columns)] out: &mut Slice<T>,
         #[len(rows * columns)] x: &Slice<T>,
         rows: u64,
@@ -58,14 +59,17 @@ pub fn transpose<T: DeviceType>(
             Some(side) if layout == Layout::Groups => (layout, side as u32),
             _ => (Layout::Alone, 32),
         };
-        launch(
-            queue,
-            out,
-            x,
-            rows as u64,
-            columns as u64,
-            layout.group(),
-            side,
-        )
+        // SAFETY: the lengths are checked, and the kernel only moves elements.
+        unsafe {
+            launch(
+                queue,
+                out,
+                x,
+                rows as u64,
+                columns as u64,
+                layout.group(),
+                side,
+            )
+        }
     })
 }

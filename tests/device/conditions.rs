@@ -232,3 +232,24 @@ fn an_attribute_sees_the_integers_of_define() -> Result<()> {
     );
     Ok(())
 }
+
+#[kernel(src = "kernel void set(global int *x, int value, uint n) { while (n--) x[n] = value; }")]
+unsafe extern "OpenCL" {
+    #[link_name = "set"]
+    #[grid(1)]
+    safe fn set_all(x: &mut Slice<i32>, value: i32, #[value(x.len())] n: u32);
+    #[link_name = "set"]
+    #[grid(1)]
+    safe fn set_first(#[len(n)] x: &mut Slice<i32>, value: i32, n: u32);
+}
+
+#[test]
+fn two_functions_of_one_kernel_leave_each_other_no_arguments() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.zeros(4)?;
+    set_all(&queue, &mut x.slice_mut(..2)?, 1)?;
+    set_first(&queue, &mut x, 5, 4)?;
+    set_all(&queue, &mut x.slice_mut(..2)?, 2)?;
+    assert_eq!(x.to_vec()?, [2, 2, 5, 5]);
+    Ok(())
+}

@@ -184,3 +184,13 @@ fn scratch_memory_is_zeroed_once_and_then_reused() -> Result<()> {
     assert_error(queue.scratch::<u32>(usize::MAX), Limit, &["allocation"]);
     Ok(())
 }
+
+#[test]
+fn scratch_memory_that_could_be_constant_is_not_a_larger_buffer() -> Result<()> {
+    let queue = queue();
+    let limit = queue.device().limits().constant_memory as usize;
+    let large = queue.scratch::<u8>(limit + 1)?.as_raw();
+    assert_ne!(queue.scratch::<u8>(limit)?.as_raw(), large);
+    assert_eq!(queue.scratch::<u8>(limit + 1)?.as_raw(), large);
+    Ok(())
+}

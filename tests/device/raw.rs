@@ -154,3 +154,37 @@ fn handles_are_checked_for_their_kind() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn host_memory_under_a_raw_buffer_must_be_aligned() -> Result<()> {
+    use opencl3::memory::{CL_MEM_USE_HOST_PTR, create_buffer, release_mem_object};
+    let queue = queue();
+    let mut host = vec![7u8; 8192];
+    let aligned = host.as_ptr().align_offset(4096);
+    for skipped in [0, 16] {
+        // SAFETY: the host memory has 64 bytes there, and outlives the buffer.
+        unsafe {
+            let start = host.as_mut_ptr().add(aligned + skipped).cast();
+            let raw = create_buffer(
+                queue.device().raw_context()?,
+                CL_MEM_USE_HOST_PTR,
+                64,
+                start,
+            )
+            .unwrap();
+            let outcome =
+                clbind::Buffer::<u8>::from_raw(&queue, raw).and_then(|buffer| buffer.to_vec());
+            let device = opencl3::device::Device::new(queue.device().as_raw());
+            match skipped > 0 && device.host_unified_memory().unwrap() {
+                true => assert_error(
+                    outcome,
+                    clbind::ErrorKind::InvalidArgument,
+                    &["CL_MEM_USE_HOST_PTR"],
+                ),
+                false => assert_eq!(outcome?, [7; 64]),
+            }
+            release_mem_object(raw).unwrap();
+        }
+    }
+    Ok(())
+}

@@ -99,6 +99,11 @@ impl Memory {
         Ok(self.object_type()? == CL_MEM_OBJECT_BUFFER)
     }
 
+    /// The host memory that it was made over, or 0.
+    pub(crate) fn host_address(&self) -> Result<usize> {
+        value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_HOST_PTR)))
+    }
+
     pub(crate) fn is_sub_buffer(&self) -> Result<bool> {
         let parent = pointer(query!(clGetMemObjectInfo(
             self.raw(),

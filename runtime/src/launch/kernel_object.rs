@@ -56,10 +56,7 @@ impl KernelObject {
     ) -> Result<()> {
         let (handle, number): (Raw, [u8; 8]);
         let (identity, bytes, value): (u64, usize, *const u8) = match argument.0 {
-            Kind::Value(bytes, _) => {
-                // SAFETY: the caller's promise.
-                return unsafe { self.handle.set(index, bytes.len(), bytes.as_ptr().cast()) };
-            }
+            Kind::Value(bytes, _) => (UNKNOWN, bytes.len(), bytes.as_ptr().cast()),
             Kind::Number(n) => {
                 number = n.bits.to_ne_bytes();
                 let size = n.scalar.size();

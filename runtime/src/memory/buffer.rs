@@ -84,7 +84,8 @@ impl<T: DeviceType> Buffer<T> {
     /// no launch gets it beside another handle to the same memory.
     ///
     /// # Errors
-    /// If the handle is null, no buffer, of another context, or no whole number of `T`.
+    /// If the handle is null, no buffer, of another context, or no whole number of `T`. Also if
+    /// kernels would work on host memory that is less aligned than the device's own.
     pub unsafe fn from_raw(queue: &Queue, buffer: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
         let memory = unsafe { queue.adopt_memory(buffer) }?;
@@ -92,6 +93,15 @@ impl<T: DeviceType> Buffer<T> {
             return Err(error!(
                 InvalidArgument,
                 "the `cl_mem` is no buffer. For an image, use the image type's `from_raw`."
+            ));
+        }
+        let (info, address) = (queue.device().info(), memory.host_address()?);
+        if info.shares_host_memory && !address.is_multiple_of(info.alignment) {
+            return Err(error!(
+                InvalidArgument,
+                "the `cl_mem` lies over host memory at {address:#x}, but kernels count on a multiple \
+                 of {} bytes. Align that memory, or make the buffer without CL_MEM_USE_HOST_PTR.",
+                info.alignment
             ));
         }
         let region = Region::adopt(queue, memory)?;

@@ -42,9 +42,18 @@ impl Queue {
         if bytes == 0 || T::SHAPE.has_uneven_union {
             return self.zeros(len);
         }
-        let (memory, capacity) = match self.spares().take(bytes) {
+        // A driver looks at the whole capacity, so what could be `constant` must get no more than that.
+        let limits = self.device().limits();
+        let [small, large] = [limits.constant_memory, limits.max_allocation]
+            .map(|limit| limit.try_into().unwrap_or(usize::MAX));
+        let most = if bytes <= small {
+            small.min(large)
+        } else {
+            large
+        };
+        let (memory, capacity) = match self.spares().take(bytes, most, small) {
             Some(spare) => spare,
-            None => self.new_spare(bytes)?,
+            None => self.new_spare(bytes, most)?,
         };
         let lender = self.clone();
         let loan = Some(Loan { lender, capacity });
@@ -58,9 +67,9 @@ impl Queue {
     }
 
     /// With up to an eighth more, so that a size that creeps up is not allocated each time.
-    fn new_spare(&self, bytes: usize) -> Result<(Memory, usize)> {
+    fn new_spare(&self, bytes: usize, most: usize) -> Result<(Memory, usize)> {
         let roomy = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
-        let bytes = allocation_size(self.device(), roomy as u128, 1).unwrap_or(bytes);
+        let bytes = roomy.min(most);
         let memory = Memory::buffer(self.device().context()?, bytes)?;
         // SAFETY: no other queue has seen the memory.
         unsafe { fill(&self.turn([])?, (&memory, 0), bytes, zero_pattern(bytes)) }?;
@@ -75,15 +84,21 @@ impl Queue {
 }
 
 impl Spares {
-    /// The smallest that has `bytes`. Failing that, one is freed to make way for a larger one, so
-    /// there are never more than were once in use together.
-    fn take(&self, bytes: usize) -> Option<(Memory, usize)> {
+    /// The smallest that has from `bytes` to `most`. Failing that, a smaller one makes way, so their
+    /// number stays bounded.
+    fn take(&self, bytes: usize, most: usize, small: usize) -> Option<(Memory, usize)> {
         let mut spares = lock(&self.0);
         let fitting = spares.partition_point(|&(_, capacity)| capacity < bytes);
-        if fitting < spares.len() {
+        if spares
+            .get(fitting)
+            .is_some_and(|&(_, capacity)| capacity <= most)
+        {
             return Some(spares.remove(fitting));
         }
-        spares.pop();
+        // One that could be `constant` makes way only for another, or the two sorts would take turns.
+        if fitting > 0 && (bytes <= small || spares[fitting - 1].1 > small) {
+            spares.remove(fitting - 1);
+        }
         None
     }
 }
