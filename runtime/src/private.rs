@@ -28,6 +28,11 @@ pub const fn is_integer(shape: &Shape) -> bool {
     shape.integer().is_some()
 }
 
+/// The value of a Rust constant in an attribute, whose type must be an integer's.
+pub const fn integer<T: Constant>(_: &T, value: i128) -> i128 {
+    value
+}
+
 /// Whether safe code could hand a kernel bytes of this type that were never initialised.
 pub const fn has_uneven_union(shape: &Shape) -> bool {
     shape.has_uneven_union

@@ -35,4 +35,4 @@ pub use report::{Anchor, INLINE_NAME, Uncertainty};
 pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
 pub use reserved::is_reserved;
 pub use scalar::Scalar;
-pub use suggest::nearest;
+pub use suggest::{nearest, nearest_file};

@@ -1,5 +1,19 @@
 //! "Did you mean" for misspelt names.
 
+use std::path::Path;
+
+/// The file beside `path` whose name it is most likely a misspelling of.
+pub fn nearest_file(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_str()?;
+    let entries = path.parent()?.read_dir().ok()?.flatten();
+    let mut names: Vec<_> = entries
+        .filter_map(|e| e.file_name().into_string().ok())
+        .collect();
+    names.retain(|other| other != name);
+    names.sort();
+    nearest(name, names.iter().map(String::as_str)).map(str::to_owned)
+}
+
 /// The candidate that `name` is most likely a misspelling of, if any is near enough.
 ///
 /// Case is ignored, and swapping two neighbours is one edit. A third of the name may differ. The

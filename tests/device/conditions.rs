@@ -253,3 +253,35 @@ fn two_functions_of_one_kernel_leave_each_other_no_arguments() -> Result<()> {
     assert_eq!(x.to_vec()?, [2, 2, 5, 5]);
     Ok(())
 }
+
+const GROUP: usize = 4;
+
+#[kernel(src = "kernel void sizes(global uint *out, uchar most) {
+    if (get_local_id(0) == 0) out[get_group_id(0)] = SIZE * get_local_size(0) + most;
+}")]
+unsafe extern "OpenCL" {
+    #[grid(2 * GROUP, local(GROUP))]
+    unsafe fn sizes(
+        #[len(self::GROUP / 2)] out: &mut Slice<u32>,
+        #[value(u8::MAX)] most: u8,
+        #[define(SIZE)]
+        #[value(GROUP)]
+        size: u32,
+    );
+}
+
+#[test]
+fn rust_constants_stand_in_attributes() -> Result<()> {
+    let queue = queue();
+    let mut out = queue.zeros(2)?;
+    // SAFETY: each group has an element.
+    let launch = |out: &mut Slice<u32>| unsafe { sizes(&queue, out) };
+    launch(&mut out)?;
+    assert_eq!(out.to_vec()?, [271; 2]);
+    assert_error(
+        launch(&mut out.slice_mut(1..)?),
+        clbind::ErrorKind::InvalidArgument,
+        &["`self::GROUP` is 4"],
+    );
+    Ok(())
+}

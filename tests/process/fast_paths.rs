@@ -52,6 +52,7 @@ fn only_large_awkward_grids_of_kernels_that_cannot_tell_are_split() {
 fn a_discrete_device_gets_large_transfers_in_blocks_unless_they_are_pinned() {
     with_shim(|| {
         state().is_discrete = true;
+        state().is_gpu = true;
         let queue = queue();
         check_large_transfers(&queue).unwrap();
         assert_eq!(count("clEnqueueMapBuffer"), 0);

@@ -16,6 +16,8 @@ pub struct Formula {
 pub enum Node {
     Literal(i128),
     Quantity(Quantity),
+    /// A Rust constant, which rustc looks up.
+    Constant(syn::ExprPath),
     /// With the name of the runtime's `Operator`.
     Binary(Box<Formula>, &'static str, Box<Formula>),
 }
@@ -81,7 +83,7 @@ impl Formula {
 
     pub fn quantities(&self) -> Vec<Quantity> {
         match &self.node {
-            Node::Literal(_) => Vec::new(),
+            Node::Literal(_) | Node::Constant(_) => Vec::new(),
             Node::Quantity(quantity) => vec![*quantity],
             Node::Binary(left, _, right) => [left.quantities(), right.quantities()].concat(),
         }
@@ -125,6 +127,11 @@ impl Names {
                 text: flag.value.to_string(),
                 ..Formula::literal(flag.value.into(), Sort::Condition)
             }),
+            Expr::Path(path) if self.is_constant(path) => Ok(Formula {
+                text: quote::quote!(#path).to_string().replace(' ', ""),
+                node: Node::Constant(path.clone()),
+                sort: Sort::Integer,
+            }),
             Expr::Path(_) => self.number(expr),
             Expr::Unary(unary) => {
                 let (sign, operator, sort) = match unary.op {
@@ -153,13 +160,20 @@ impl Names {
         }
     }
 
+    /// A name in capitals that means nothing else here is taken for one.
+    fn is_constant(&self, path: &syn::ExprPath) -> bool {
+        path.path.get_ident().map(plain).is_none_or(|name| {
+            !name.contains(char::is_lowercase) && self.0.iter().all(|known| known.0 != name)
+        })
+    }
+
     fn look_up(&self, expr: &Expr) -> syn::Result<(&str, Meaning)> {
         let name = name_of(expr).ok_or_else(|| outside_the_language(expr))?;
         let found = self.0.iter().find(|known| known.0 == name);
         found.map(|known| (&*known.0, known.1)).ok_or_else(|| {
             let mend = suggestion(&name, self.0.iter().map(|known| &*known.0));
             let message = format!(
-                "`{name}` is no parameter, const generic or integer of `define(...)`. {mend}"
+                "`{name}` is no parameter, const generic, integer of `define(...)` or constant in capitals. {mend}"
             );
             Error::new_spanned(expr, message)
         })
@@ -271,7 +285,7 @@ fn outside_the_language(tokens: impl quote::ToTokens) -> Error {
     Error::new_spanned(
         tokens,
         "this cannot stand in an attribute. Use integer literals, integer parameters, const \
-         generics, `param.len()`, `grid.items()`, `grid.global(d)`, `grid.local(d)` and \
+         generics, constants, `param.len()`, `grid.items()`, `grid.global(d)`, `grid.local(d)` and \
          `grid.groups(d)`, with Rust's operators and `min`, `max` and `div_ceil`.",
     )
 }

@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
         self.type_names = TypeNames::new(unit, module, &values);
 
-        let forgotten = forgotten_macro(readings, reading);
+        self.no_program = forgotten_macro(readings, reading);
         let mut unknown_types = Vec::new();
         for (kernel, name) in kernels.into_iter().zip(names) {
             let mut verdict = None;
@@ -80,7 +80,7 @@ impl<'a> Plan<'a> {
                 }
                 verdict = Some(Verdict::Refused);
             }
-            let verdict = verdict.or_else(|| forgotten.clone().map(Verdict::Unbindable));
+            let verdict = verdict.or_else(|| self.no_program.clone().map(Verdict::Unbindable));
             let verdict = verdict.or_else(|| self.needs_half(unit, kernel));
             let verdict = verdict.or_else(|| Some(Verdict::Bound(self.slot(0, sound(kernel)?))));
             let writes = |parameter: &Parameter| {

@@ -33,6 +33,8 @@ pub struct Plan<'a> {
     pub inferred: Vec<Inferred<'a>>,
     /// For a module, the Rust names of its structs and enums.
     pub type_names: TypeNames,
+    /// For a module, why its `program` cannot be built, if only its declared functions can.
+    pub no_program: Option<String>,
     /// For each reading, the kernels that are bound, and so guarded.
     pub bound: Vec<Vec<Sound<'a>>>,
     pub errors: Errors,
@@ -89,7 +91,14 @@ impl<'a> Plan<'a> {
             errors.at(*span, no_such_kernel(unit, name));
             return None;
         };
-        for problem in problems(kernel).chain(forgotten_generics(readings, unit, kernel)) {
+        let mut unknown_types = Vec::new();
+        for problem in problems(kernel) {
+            if matches!(problem.kind, ProblemKind::UnknownType(_)) {
+                if unknown_types.contains(&&problem.kind) {
+                    continue;
+                }
+                unknown_types.push(&problem.kind);
+            }
             errors.at(*span, readings.show(&problem.diagnostic));
         }
         if let Some(text) = forgotten_macro(readings, reading).filter(|_| errors.is_empty()) {
@@ -137,39 +146,29 @@ fn sound(kernel: &Kernel) -> Option<Sound<'_>> {
         .then_some(Sound { kernel, kinds })
 }
 
-/// The whole source is built for each function, so it needs the generics of its neighbours too.
-fn forgotten_generics<'a>(
-    readings: &'a Readings,
-    unit: &'a Unit,
-    own: &'a Kernel,
-) -> Option<&'a Problem> {
-    let is_forgotten = |problem: &&Problem| match &problem.kind {
-        ProblemKind::UnknownType(name) => {
-            let has = |reading: &Reading| reading.generic(name).is_some();
-            readings.all.iter().any(has)
-        }
-        _ => false,
-    };
-    let mut all = unit.kernels.iter().flat_map(problems);
-    all.find(is_forgotten)
-        .filter(|_| problems(own).next().is_none())
-}
-
-/// Likewise for a generic or a `#[define]` that only a kernel's body uses.
+/// The whole source is built for each function, so it needs the generics and `#[define]`s of its
+/// neighbours too.
 fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
     let names_of =
         |reading: &Reading| Vec::from_iter(reading.open_names().map(|(name, _)| plain(name)));
     let (unit, own) = (reading.unit.as_ref()?, names_of(reading));
-    let others = readings.all.iter().flat_map(names_of);
-    others.filter(|name| !own.contains(name) && !unit.declared_names.contains(name)).find_map(|name| {
-        let user = unit.kernels.iter().find(|k| k.body.spellings().any(|word| word == name))?;
-        Some(format!(
-            "the whole source is built for each function, and kernel `{}` needs `{name}`, which this one \
-             does not supply. Declare it with `{name}` too, or give the source a default with \
-             `#ifndef {name}`.",
-            user.name
-        ))
-    })
+    let mut missing = readings
+        .all
+        .iter()
+        .flat_map(names_of)
+        .filter(|name| !own.contains(name) && !unit.declared_names.contains(name));
+    let needs = |kernel: &Kernel, name: &String| {
+        kernel.body.spellings().any(|word| word == name)
+            || problems(kernel)
+                .any(|problem| problem.kind == ProblemKind::UnknownType(name.clone()))
+    };
+    let (user, name) = missing
+        .find_map(|name| Some((&unit.kernels.iter().find(|k| needs(k, &name))?.name, name)))?;
+    Some(format!(
+        "the whole source is built for each function, and kernel `{user}` needs `{name}`, which this one \
+         does not supply. Declare it with `{name}` too (for a module, in `generic(...)`), or give the \
+         source a default with `#ifndef {name}`."
+    ))
 }
 
 fn no_such_kernel(unit: &Unit, name: &str) -> String {

@@ -3,7 +3,7 @@
 
 use super::formula::{Meaning, Quantity, Sort};
 use super::rules::Rules;
-use super::signature::Matched;
+use super::signature::{Matched, is_memory};
 use crate::errors::Errors;
 use crate::parse::Declared;
 use clbind_syntax::ParameterKind;
@@ -37,9 +37,15 @@ pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, er
         match *meaning {
             _ if argument.length.is_some() || argument.value.is_some() => {}
             Meaning::Memory(i) if is_free(Quantity::Length(i)) => {
+                let usual = match matched.get(i).and_then(|m| m.kind).is_none_or(is_memory) {
+                    true => "`#[len(...)]` to it (`#[len(1)]` for one value)",
+                    false => {
+                        "`#[len(...)]` to it (or `#[value(grid.local(0))]` for one element an item)"
+                    }
+                };
                 let message = format!(
                     "nothing states how long `{name}` must be, so safe code could pass too little. \
-                     Add `#[len(...)]` to it (`#[len(1)]` for one value), use `{name}.len()` in an \
+                     Add {usual}, use `{name}.len()` in an \
                      attribute, or write `unsafe fn`."
                 );
                 errors.on(name, message);

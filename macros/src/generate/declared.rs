@@ -45,9 +45,15 @@ pub(super) fn function(
         ),
         None => {
             let errors = outcome.as_ref().err();
+            // Else the imports of their types would be called unused.
+            let computed = function
+                .parameters
+                .iter()
+                .filter(|p| p.value.is_some())
+                .map(|p| &p.ty);
             (
                 quote!(#[allow(unused)]),
-                quote!(#errors ::core::unreachable!()),
+                quote!(#errors #(let _: #computed;)* ::core::unreachable!()),
             )
         }
     };

@@ -68,16 +68,8 @@ pub(super) fn function(
             body = quote!(#(#proofs)* #call);
         }
         Verdict::Unbindable(reason) => {
-            let never = format_ident!("__Bindable_{}", plain(name));
-            let message = reason.replace('{', "{{").replace('}', "}}");
-            before = quote! {
-                #[doc(hidden)]
-                #[allow(non_camel_case_types, dead_code)]
-                #[diagnostic::on_unimplemented(message = #message, label = "this kernel has no Rust function")]
-                pub trait #never {}
-            };
-            // The lifetime keeps rustc from judging the bound before a call does.
-            bound = quote!(where for<'never> &'never (): #never);
+            (before, bound) =
+                error_on_use(&plain(name), reason, "this kernel has no Rust function");
             docs.extend(quote!(#[allow(unused)]));
         }
         Verdict::Refused => docs.extend(quote!(#[allow(unused)])),
@@ -96,6 +88,20 @@ pub(super) fn function(
         }
     };
     (function, parameters)
+}
+
+/// A trait, and a `where` clause with it that makes each call of function `name` an error.
+pub(super) fn error_on_use(name: &str, reason: &str, label: &str) -> (TokenStream, TokenStream) {
+    let never = format_ident!("__Bindable_{name}");
+    let message = reason.replace('{', "{{").replace('}', "}}");
+    let item = quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, dead_code)]
+        #[diagnostic::on_unimplemented(message = #message, label = #label)]
+        pub trait #never {}
+    };
+    // The lifetime keeps rustc from judging the bound before a call does.
+    (item, quote!(where for<'never> &'never (): #never))
 }
 
 fn parameter_type(

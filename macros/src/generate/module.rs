@@ -34,13 +34,16 @@ pub(super) fn module(
         }
         None => quote!(::core::unreachable!("{queue:?}")),
     };
+    let refuse = |reason| inferred::error_on_use("program", reason, "this would not build");
+    let (before, bound) = plan.no_program.as_deref().map(refuse).unwrap_or_default();
     items.extend(quote! {
+        #before
         /// Builds this module's program for the queue's device, ahead of the first launch.
         ///
         /// # Errors
         /// If the device's compiler refuses it.
         #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
-        pub fn program<#(#generics),*>(queue: &#clbind::Queue) -> #clbind::Result<#clbind::Program> {
+        pub fn program<#(#generics),*>(queue: &#clbind::Queue) -> #clbind::Result<#clbind::Program> #bound {
             #build
         }
     });

@@ -245,8 +245,18 @@ impl<'a> Program<'a> {
         device: &Type,
         span: (Span, Span),
     ) -> TokenStream {
+        let generics = self.generics_of(spelling::innermost(device));
+        let generics = generics.iter().map(|generic| {
+            format!(
+                " Where the source has `{0}`, have `{0}` in Rust too.",
+                plain(&generic.name)
+            )
+        });
+        let generics: String = generics.collect();
         let (private, device) = (self.private(), self.device_shape(device));
-        let site = quote!(&#private::Site { device: #introduction, host: #written, is_pointer: #is_pointer });
+        let site = quote!(&#private::Site {
+            device: #introduction, host: #written, is_pointer: #is_pointer, generics: #generics
+        });
         self.call_at(span, "check_type", &quote!(#site, #host_shape, #device))
     }
 

@@ -80,6 +80,12 @@ fn formula(private: &TokenStream, attribute: &str, formula: &Formula) -> TokenSt
 fn expr(private: &TokenStream, formula: &Formula) -> TokenStream {
     match &formula.node {
         Node::Literal(value) => quote!(&#private::Expr::Literal(#value)),
+        Node::Constant(path) => {
+            let text = &formula.text;
+            let value =
+                quote!(const { #private::integer(&#path, #path as ::core::primitive::i128) });
+            quote!(&#private::Expr::Quantity(#text, #private::Quantity::Constant(#value)))
+        }
         Node::Binary(left, operator, right) => {
             let (left, right) = (expr(private, left), expr(private, right));
             let operator = format_ident!("{operator}");

@@ -16,6 +16,12 @@ pub(super) fn parse(input: ParseStream<'_>) -> syn::Result<(Define, Span)> {
     let text = match input.parse::<Option<Token![=]>>()? {
         // As `-D NAME` does.
         None => "1".to_owned(),
+        Some(_) if input.peek(syn::Ident) => {
+            return Err(input.error(
+                "`define` cannot see Rust's names. Put OpenCL C in quotes, and give a Rust constant as a \
+                 const generic, or as a parameter with `#[define(NAME)] #[value(CONSTANT)]`",
+            ));
+        }
         Some(_) => text(&input.parse()?)?,
     };
     Ok((Define { head, text }, span))

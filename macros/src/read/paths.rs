@@ -70,7 +70,7 @@ fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf
         return Ok(found.clone());
     }
     let what = if is_folder { "folder" } else { "file" };
-    let mend = match near_sibling(&path) {
+    let mend = match clbind_syntax::nearest_file(&path) {
         Some(near) => format!("Did you mean `{near}`?"),
         None => "A relative path starts at the folder of `Cargo.toml`.".to_owned(),
     };
@@ -78,15 +78,4 @@ fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf
     refuse(format!(
         "there is no {what} `{written}`: it was looked for at `{place}`. {mend}"
     ))
-}
-
-fn near_sibling(path: &Path) -> Option<String> {
-    let name = path.file_name()?.to_str()?;
-    let entries = path.parent()?.read_dir().ok()?.flatten();
-    let mut names: Vec<_> = entries
-        .filter_map(|e| e.file_name().into_string().ok())
-        .collect();
-    names.retain(|other| other != name);
-    names.sort();
-    clbind_syntax::nearest(name, names.iter().map(String::as_str)).map(str::to_owned)
 }

@@ -231,7 +231,8 @@ unsafe impl<T: DeviceType> Memory for T {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot stand for a pointer of a kernel",
     label = "expected `&` or `&mut` of `Slice<T>`, `Buffer<T>`, `Var<T>`, `[T]` or `T`",
-    note = "`T` must be a `DeviceType`, and an `Option` may go around the reference"
+    note = "`T` must be a `DeviceType`: give a struct `#[derive(Clone, Copy, DeviceType)]` and `#[repr(C)]`",
+    note = "an `Option` may go around the reference"
 )]
 pub unsafe trait Pointer {
     type Element: DeviceType;
@@ -292,7 +293,8 @@ unsafe impl<P: Pointer> Pointer for Option<P> {
 /// The argument is local memory for elements of `Element`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot stand for a `local` pointer",
-    label = "expected `Local<T>`, where `T` is a `DeviceType`"
+    label = "expected `Local<T>`",
+    note = "`T` must be a `DeviceType`: give a struct `#[derive(Clone, Copy, DeviceType)]` and `#[repr(C)]`"
 )]
 pub unsafe trait LocalMemory {
     type Element: DeviceType;

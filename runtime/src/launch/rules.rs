@@ -4,7 +4,7 @@
 
 use super::Grid;
 use super::argument::Kind;
-use super::formula::{Domain, Formula, Scope};
+use super::formula::{Domain, Expr, Formula, Scope};
 use super::local::Count;
 use crate::error::{Result, counted, error};
 use clbind_syntax::Number;
@@ -128,11 +128,13 @@ impl Scope<'_, '_> {
                 "Pass longer memory",
             ),
         };
+        let inputs = match formula.expr {
+            Expr::Binary(..) => self.inputs(formula),
+            _ => String::new(),
+        };
         Err(error!(
             InvalidArgument,
-            "`{name}` {has}, but `{}` needs {needed}{}. {mend}.",
-            formula.attribute,
-            self.inputs(formula)
+            "`{name}` {has}, but `{}` needs {needed}{inputs}. {mend}.", formula.attribute
         ))
     }
 

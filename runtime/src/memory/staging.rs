@@ -5,7 +5,7 @@
 
 use crate::driver::{Command, CommandQueue, Mapping, Memory};
 use crate::lock::lock;
-use crate::{Device, Result};
+use crate::{Device, DeviceKind, Result};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
@@ -81,7 +81,9 @@ impl<'a> Transfer<'a> {
     #[inline]
     pub(super) fn gains_by_staging(self, device: &Device) -> bool {
         let is_pinned = |range: &Range<usize>| range.contains(&self.host.addr());
+        // A CPU that claims memory of its own is a simulator, which takes calls from one thread only.
         self.bytes >= MIN_BYTES
+            && device.kind() != DeviceKind::Cpu
             && !device.info().shares_host_memory
             && threads() > 1
             && !lock(&device.staging().pinned).iter().any(is_pinned)

@@ -11,6 +11,8 @@ pub struct Site {
     pub host: &'static str,
     /// Whether the types are those of a pointer's elements.
     pub is_pointer: bool,
+    /// What to add to the mend of a field if the device's type holds generics, which the shapes no longer show.
+    pub generics: &'static str,
 }
 
 /// Fails the compilation unless `host` is what `device` describes.
@@ -32,7 +34,7 @@ pub const fn check_type(site: &Site, host: &Shape, device: &Shape) {
         panic!("{}", message.as_str());
     }
     message.text(", but ").code(site.host).text(" differs ");
-    if differs(&mut message, Message::new(), host, device) {
+    if differs(site, &mut message, Message::new(), host, device) {
         panic!("{}", message.as_str());
     }
 }
@@ -59,21 +61,27 @@ const fn mend(message: &mut Message, host: &Shape, device: &Shape) {
 }
 
 /// Describes the first difference inside two types of one outline, which `path` leads to.
-const fn differs(message: &mut Message, mut path: Message, host: &Shape, device: &Shape) -> bool {
+const fn differs(
+    site: &Site,
+    message: &mut Message,
+    mut path: Message,
+    host: &Shape,
+    device: &Shape,
+) -> bool {
     let (ours, theirs) = match (host.plain_form(), device.plain_form()) {
         (Form::Record(ours), Form::Record(theirs)) => (ours, theirs),
         (Form::Array(ours, _), Form::Array(theirs, _)) => {
             if !path.as_str().is_empty() {
                 path.text("[0]");
             }
-            return differs(message, path, ours, theirs);
+            return differs(site, message, path, ours, theirs);
         }
         _ => return false,
     };
     if path.as_str().is_empty() {
         path.text(theirs.name);
     }
-    if fields_differ(message, &path, &ours, &theirs) {
+    if fields_differ(site, message, &path, &ours, &theirs) {
         return true;
     }
     if host.size != device.size {
@@ -90,6 +98,7 @@ const fn differs(message: &mut Message, mut path: Message, host: &Shape, device:
 }
 
 const fn fields_differ(
+    site: &Site,
     message: &mut Message,
     path: &Message,
     host: &Record,
@@ -103,7 +112,7 @@ const fn fields_differ(
         ) {
             (None, None) => return false,
             (Some(ours), Some(theirs)) if same(ours.name, theirs.name) => {
-                if field_differs(message, path, ours, theirs) {
+                if field_differs(site, message, path, ours, theirs) {
                     return true;
                 }
             }
@@ -116,6 +125,7 @@ const fn fields_differ(
 }
 
 const fn field_differs(
+    site: &Site,
     message: &mut Message,
     path: &Message,
     ours: &Field,
@@ -128,11 +138,12 @@ const fn field_differs(
         message.text(") on the device, but ").host_type(host);
         message.text(" (").bytes(host.size).text(") in Rust. ");
         mend(message, host, device);
+        message.text(site.generics);
         return true;
     }
     let mut inner = *path;
     inner.text(".").text(theirs.name);
-    if differs(message, inner, host, device) {
+    if differs(site, message, inner, host, device) {
         return true;
     }
     if ours.offset != theirs.offset {

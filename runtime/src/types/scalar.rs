@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use clbind_syntax::{Number, Scalar as Kind};
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 /// A number that OpenCL C has: `i8` to `u64`, `f32`, `f64`, and `f16` with the `half` feature.
 ///
@@ -40,6 +40,10 @@ pub trait Scalar:
     + Sub<Output = Self>
     + Mul<Output = Self>
     + Div<Output = Self>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
 {
 }
 
@@ -100,9 +104,9 @@ pub trait MacroValue: Copy {
     fn number(self) -> Number;
 }
 
-/// The type of a const generic.
+/// The type of a const generic, or of a constant in an attribute.
 #[diagnostic::on_unimplemented(
-    message = "a const generic of type `{Self}` cannot become an OpenCL C macro",
+    message = "`#[kernel]` cannot use a constant of type `{Self}`",
     label = "use an integer of at most 64 bits, or `bool`"
 )]
 pub trait Constant: MacroValue {}

@@ -108,6 +108,12 @@ impl Sources<'_> {
                 "write `#include \"{}\"` to look beside this file",
                 name.path
             )
+        } else if let Some(near) = self
+            .places(name, from, next)
+            .iter()
+            .find_map(|(path, _)| crate::nearest_file(path))
+        {
+            format!("did you mean `{near}`?")
         } else {
             "mend the name, or add the file's folder with `include = [\"folder\"]`".to_owned()
         };

@@ -93,3 +93,12 @@ fn an_open_name_reaches_through_a_skipped_include() {
     };
     assert_eq!(kernels(&request), "k(w: DecidedLater, v: int)");
 }
+
+#[test]
+fn a_misspelt_include_suggests_the_file_beside_it() {
+    let folder = Folder::with(&[("main.cl", "#include \"sensr.h\""), ("sensor.h", "")]);
+    assert_eq!(
+        failure(&folder.request()).help.unwrap(),
+        "did you mean `sensor.h`?"
+    );
+}
