@@ -1,44 +1,40 @@
 //! `transpose`.
 
-use crate::{Trial, in_each_layout};
-use clbind::{DeviceType, Float2, Result};
+use crate::numbers::Number;
+use crate::{Trial, in_each_layout, test_each_type};
+use clbind::{DeviceType, Float2, Queue, Result};
 use clbind_kernels::transpose;
-use clbind_tests::is_simulated;
+
+fn compare<T: DeviceType + PartialEq>(
+    queue: &Queue,
+    x: &[T],
+    rows: usize,
+    columns: usize,
+) -> Result<()> {
+    let mut out = queue.zeros(x.len())?;
+    transpose(queue, &mut out, &queue.upload(x)?, rows, columns)?;
+    let expected = (0..x.len()).map(|i| x[i % rows * columns + i / rows]);
+    assert!(
+        out.to_vec()?.into_iter().eq(expected),
+        "{rows} by {columns}"
+    );
+    Ok(())
+}
 
 fn check<T: DeviceType + PartialEq>(trial: &mut Trial, element: impl Fn(u16) -> T) -> Result<()> {
-    let Trial { queue, random } = trial;
-    let mut shapes = vec![(0, 5), (1, 1), (65, random.usize(2..40))];
-    if !is_simulated(queue) {
-        shapes.extend([
-            (5, 0),
-            (1, 300),
-            (300, 1),
-            (64, 128),
-            (random.usize(100..300), random.usize(100..300)),
-        ]);
-    }
-    for (rows, columns) in shapes {
-        let x = Vec::from_iter((0..rows * columns).map(|_| element(random.u16(..))));
-        let mut out = queue.zeros(x.len())?;
-        transpose(queue, &mut out, &queue.upload(&x)?, rows, columns)?;
-        let expected = (0..x.len()).map(|i| x[i % rows * columns + i / rows]);
-        assert!(
-            out.to_vec()?.into_iter().eq(expected),
-            "{rows} by {columns}"
-        );
+    for (rows, columns) in [(0, 5), (1, 70), (70, 1), (32, 32), (35, 33)] {
+        let x = Vec::from_iter((0..rows * columns).map(|_| element(trial.random.u16(..))));
+        compare(&trial.queue, &x, rows, columns)?;
     }
     Ok(())
 }
 
-#[test]
-fn matrices_of_numbers() {
-    in_each_layout(|trial| {
-        macro_rules! check_each {
-            ($($ty:ty),+) => { $(check(trial, |n| n as $ty)?;)+ };
-        }
-        check_each!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
-        Ok(())
-    });
+test_each_type!(matrices_of_numbers, check_numbers);
+
+fn check_numbers<T: Number>(trial: &mut Trial, len: usize) -> Result<()> {
+    let rows = 1 + trial.random.usize(..=len.min(200));
+    let x = trial.summands::<T>(len / rows * rows);
+    compare(&trial.queue, &x, rows, len / rows)
 }
 
 #[test]

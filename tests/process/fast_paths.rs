@@ -63,7 +63,7 @@ fn a_discrete_device_gets_large_transfers_in_blocks_unless_they_are_pinned() {
         if std::thread::available_parallelism().unwrap().get() > 1 {
             assert!(count("clEnqueueWriteBuffer") >= 3 && count("clEnqueueMapBuffer") == 0);
             state().calls.clear();
-            state().failing_call = Some(2);
+            state().failing_call = Some(0);
             assert_eq!(buffer.write(&host).unwrap_err().code(), Some(-5));
             state().failing_call = None;
         }

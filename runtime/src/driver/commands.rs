@@ -147,7 +147,8 @@ impl CommandQueue {
     /// As for [`Self::enqueue`]. After an error, the driver may go on using the host memory.
     pub(crate) unsafe fn enqueue_beside_others(&self, command: Command<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.submit_with_event(command, CL_NON_BLOCKING) }?.wait()
+        let event = unsafe { self.submit_with_event(command, CL_NON_BLOCKING) }?;
+        event.wait().inspect_err(|_| drop(self.finish()))
     }
 
     unsafe fn submit_with_event(&self, command: Command<'_>, blocks: u32) -> Result<Event> {
