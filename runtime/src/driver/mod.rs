@@ -25,11 +25,17 @@ pub(crate) use program::{ArgumentInfo, Kernel, Program};
 
 use crate::Result;
 use opencl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
-use std::{ffi::c_void, ptr};
+use std::{ffi::c_void, ptr, sync::OnceLock};
 
 #[inline]
 fn library() -> Result<&'static cl3::OpenClRuntime> {
-    cl3::load_library().as_ref().map_err(codes::no_library)
+    // cl3's own lookup cannot be inlined, and a launch would make it for each argument.
+    static LIBRARY: OnceLock<&cl3::OpenClRuntime> = OnceLock::new();
+    if let Some(library) = LIBRARY.get() {
+        return Ok(library);
+    }
+    let library = cl3::load_library().as_ref().map_err(codes::no_library)?;
+    Ok(LIBRARY.get_or_init(|| library))
 }
 
 #[inline]

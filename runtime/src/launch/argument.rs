@@ -16,7 +16,9 @@ use std::mem::MaybeUninit;
 /// One argument of a launch.
 pub struct Argument<'a>(pub(super) Kind<'a>);
 
+// A tag of its own is quicker to test than one that is packed into a field.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(super) enum Kind<'a> {
     Value(&'a [MaybeUninit<u8>], &'static Shape),
     /// A macro's value, or an integer that a rule computes.

@@ -54,38 +54,85 @@ impl KernelObject {
         argument: &Argument<'_>,
         range: &Range,
     ) -> Result<()> {
-        let (handle, number): (Raw, [u8; 8]);
-        let (identity, bytes, value): (u64, usize, *const u8) = match argument.0 {
-            Kind::Value(bytes, _) => (UNKNOWN, bytes.len(), bytes.as_ptr().cast()),
-            Kind::Number(n) => {
-                number = n.bits.to_ne_bytes();
-                let size = n.scalar.size();
-                let low = if cfg!(target_endian = "big") {
-                    8 - size
-                } else {
-                    0
-                };
-                (n.bits, size, number[low..].as_ptr())
+        // SAFETY: the caller's promise.
+        unsafe {
+            match &argument.0 {
+                Kind::Value(bytes, _) => {
+                    self.update(index, UNKNOWN, bytes.len(), bytes.as_ptr().cast())
+                }
+                Kind::Device { region, .. } => match region.binding() {
+                    Binding::Direct(memory) => self.set_memory(index, memory),
+                    Binding::ThroughCopy => self.set_memory(index, None),
+                },
+                rarer => self.set_rarer(index, rarer, range),
             }
-            // OpenCL refuses a size of 0.
-            Kind::Local(count, element) => {
-                let bytes = (count.len(range.local) as usize * element.size).max(1);
-                (bytes as u64, bytes, ptr::null())
+        }
+    }
+
+    /// Apart from [`Self::set`], which would otherwise jump through a table for each argument.
+    ///
+    /// # Safety
+    /// As for [`Self::set`].
+    #[inline(never)]
+    unsafe fn set_rarer(&self, index: usize, kind: &Kind<'_>, range: &Range) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match *kind {
+                Kind::Number(number) => {
+                    let (bytes, size) = (number.bits.to_ne_bytes(), number.scalar.size());
+                    let low = if cfg!(target_endian = "big") {
+                        8 - size
+                    } else {
+                        0
+                    };
+                    self.update(index, number.bits, size, bytes[low..].as_ptr())
+                }
+                Kind::Local(count, element) => {
+                    // OpenCL refuses a size of 0.
+                    let bytes = (count.len(range.local) as usize * element.size).max(1);
+                    self.update(index, bytes as u64, bytes, ptr::null())
+                }
+                Kind::Sampler(sampler) => self.set_handle(index, UNKNOWN, sampler.handle.raw()),
+                Kind::Image { pixels, .. } => self.set_memory(index, Some(&pixels.memory)),
+                _ => self.set_memory(index, None),
             }
-            Kind::Sampler(sampler) => {
-                handle = sampler.handle.raw();
-                (UNKNOWN, size_of::<Raw>(), (&raw const handle).cast())
-            }
-            kind => {
-                let memory = memory_of(kind);
-                handle = memory.map_or(ptr::null_mut(), Memory::raw);
-                (
-                    memory.map_or(0, Memory::serial),
-                    size_of::<Raw>(),
-                    (&raw const handle).cast(),
-                )
-            }
-        };
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::set`].
+    #[inline]
+    unsafe fn set_memory(&self, index: usize, memory: Option<&Memory>) -> Result<()> {
+        let (identity, handle) = memory.map_or((0, ptr::null_mut()), |m| (m.serial(), m.raw()));
+        // SAFETY: the caller's promise.
+        unsafe { self.set_handle(index, identity, handle) }
+    }
+
+    /// # Safety
+    /// As for [`Self::set`].
+    #[inline]
+    unsafe fn set_handle(&self, index: usize, identity: u64, handle: Raw) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.update(
+                index,
+                identity,
+                size_of::<Raw>(),
+                (&raw const handle).cast(),
+            )
+        }
+    }
+
+    /// # Safety
+    /// As for [`driver::Kernel::set`].
+    #[inline]
+    unsafe fn update(
+        &self,
+        index: usize,
+        identity: u64,
+        bytes: usize,
+        value: *const u8,
+    ) -> Result<()> {
         let last = &self.last[index];
         if identity == UNKNOWN || last.load(Relaxed) != identity {
             last.store(UNKNOWN, Relaxed);
@@ -94,17 +141,5 @@ impl KernelObject {
             last.store(identity, Relaxed);
         }
         Ok(())
-    }
-}
-
-#[inline]
-fn memory_of(kind: Kind<'_>) -> Option<&Memory> {
-    match kind {
-        Kind::Device { region, .. } => match region.binding() {
-            Binding::Direct(memory) => memory,
-            Binding::ThroughCopy => None,
-        },
-        Kind::Image { pixels, .. } => Some(&pixels.memory),
-        _ => None,
     }
 }

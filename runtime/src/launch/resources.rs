@@ -19,20 +19,12 @@ pub(super) fn check(
 ) -> Result<()> {
     let (mut local_bytes, mut constants) = (u128::from(object.local_memory), 0);
     for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
-        let bytes = match argument.0 {
-            Kind::Value(..) | Kind::Number(_) | Kind::Null => continue,
-            Kind::Local(count, element) => {
-                let bytes = count.len(range.local).saturating_mul(element.size as u128);
-                let start = local_bytes.next_multiple_of(element.align as u128);
-                local_bytes = start.saturating_add(bytes).min(u128::MAX >> 1);
-                continue;
-            }
+        let bytes = match &argument.0 {
+            Kind::Value(..) => continue,
             Kind::Device { region, .. } => {
-                (device.check_owns(region.device())).map(|()| region.bytes())
+                device.check_owns(region.device()).map(|()| region.bytes())
             }
-            Kind::Host(host) => allocation_size(device, host.len as u128, host.element.size),
-            Kind::Image { pixels, .. } => device.check_owns(&pixels.device).map(|()| 0),
-            Kind::Sampler(sampler) => device.check_owns(&sampler.device).map(|()| 0),
+            rarer => check_rarer(device, rarer, range, &mut local_bytes),
         };
         let bytes = bytes.map_err(|error| error.in_parameter(parameter.name))?;
         if matches!(parameter.passing, Passing::Pointer { space, .. } if space == Space::Constant) {
@@ -51,6 +43,28 @@ pub(super) fn check(
         ));
     }
     Ok(())
+}
+
+/// Returns the bytes that a pointer leads to. It stands apart so that [`check`] needs no jump table.
+#[inline(never)]
+fn check_rarer(
+    device: &Device,
+    kind: &Kind<'_>,
+    range: &Range,
+    local_bytes: &mut u128,
+) -> Result<usize> {
+    match *kind {
+        Kind::Local(count, element) => {
+            let bytes = count.len(range.local).saturating_mul(element.size as u128);
+            let start = local_bytes.next_multiple_of(element.align as u128);
+            *local_bytes = start.saturating_add(bytes).min(u128::MAX >> 1);
+        }
+        Kind::Host(host) => return allocation_size(device, host.len as u128, host.element.size),
+        Kind::Image { pixels, .. } => device.check_owns(&pixels.device)?,
+        Kind::Sampler(sampler) => device.check_owns(&sampler.device)?,
+        Kind::Value(..) | Kind::Number(_) | Kind::Device { .. } | Kind::Null => {}
+    }
+    Ok(0)
 }
 
 fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> Result<()> {

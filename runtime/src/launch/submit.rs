@@ -11,8 +11,9 @@ use crate::{Queue, Result};
 /// Whether, in the turn that is under way, no memory needs a copy or has to change hands.
 #[inline]
 pub(super) fn is_ready(queue: &Queue, arguments: &[Argument<'_>]) -> bool {
-    arguments.iter().all(|argument| {
-        !needs_copy(argument) && argument.claim().is_none_or(|claim| claim.is_held_by(queue))
+    arguments.iter().all(|argument| match argument.claim() {
+        Some(claim) => claim.is_held_by(queue) && !needs_copy(argument),
+        None => !matches!(argument.0, Kind::Host(_)),
     })
 }
 

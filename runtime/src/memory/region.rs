@@ -163,6 +163,7 @@ impl Region {
 
     /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer
     /// beside one of its sub-buffers, as the two halves of a split would.
+    #[inline(never)]
     fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Binding<'a> {
         if !self.device().info().has_sub_buffers && self.offset == 0 {
             return Binding::Direct(Some(memory));

@@ -52,6 +52,16 @@ impl Order {
         lock(&self.users).writer.clone()
     }
 
+    #[inline(never)]
+    fn may_read(&self, queue: &Queue) -> bool {
+        let users = lock(&self.users);
+        users
+            .readers
+            .iter()
+            .chain([&users.writer])
+            .any(|user| user.id() == queue.id())
+    }
+
     pub(crate) fn reading(&self) -> Claim<'_> {
         Claim {
             order: self,
@@ -71,12 +81,8 @@ impl Claim<'_> {
     /// An answer that is given during the queue's turn holds until that ends.
     #[inline]
     pub(crate) fn is_held_by(self, queue: &Queue) -> bool {
-        let id = queue.id();
-        self.order.sole_user.load(Ordering::Acquire) == id
-            || !self.writes && {
-                let users = lock(&self.order.users);
-                users.writer.id() == id || users.readers.iter().any(|reader| reader.id() == id)
-            }
+        self.order.sole_user.load(Ordering::Acquire) == queue.id()
+            || !self.writes && self.order.may_read(queue)
     }
 
     /// Returns the earlier users, which may be the last references to their queues.
