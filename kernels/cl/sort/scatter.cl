@@ -84,7 +84,8 @@ kernel GROUPED void scatter(
         #pragma unroll
         for (uint k = 0; k < ITEMS; k++) {
             uint i = k * GROUP + ITEM;
-            sorted[k] = tile.room.keys[i];
+            // Without `volatile`, PoCL 7.1 puts this load off until the values have replaced the keys.
+            sorted[k] = ((volatile local T *)tile.room.keys)[i];
             uint digit = digit_of(sorted[k], pass), previous = digit_of(tile.room.keys[max(i, 1u) - 1], pass);
             if (digit != previous) {
                 next[digit] -= i;
