@@ -1,11 +1,11 @@
 // Sorts this item's `width` elements of `x` into `window`, and writes the middle one.
-#define MEDIAN(window, width)                                                \
-    for (uint i = 0; i < width; i++) {                                       \
-        int next = x[get_global_id(0) + i];                                  \
-        uint place = i;                                                      \
+#define MEDIAN(window, width)                                                                     \
+    for (uint i = 0; i < width; i++) {                                                            \
+        int next = x[get_global_id(0) + i];                                                       \
+        uint place = i;                                                                           \
         for (; place > 0 && window[place - 1] > next; place--) window[place] = window[place - 1]; \
-        window[place] = next;                                                \
-    }                                                                        \
+        window[place] = next;                                                                     \
+    }                                                                                             \
     out[get_global_id(0)] = window[width / 2]
 
 // The other kernels' functions give no WIDTH.

@@ -17,11 +17,11 @@ typedef struct {
 } Winner;
 
 // A float ranks by its sign and magnitude, so that both zeros tie. NaN ranks last.
-#define DEFINE_RANK(name, Type)                                                          \
-    static Type name(Type bits, Ranking ranking) {                                       \
-        if (ranking.infinity == 0) return bits ^ ranking.flip;                           \
-        Type magnitude = bits & (T)~SIGN;                                                \
-        Type value = bits >= SIGN ? (Type)(SIGN - magnitude) : (Type)(SIGN + magnitude); \
+#define DEFINE_RANK(name, Type)                                                             \
+    static Type name(Type bits, Ranking ranking) {                                          \
+        if (ranking.infinity == 0) return bits ^ ranking.flip;                              \
+        Type magnitude = bits & (T)~SIGN;                                                   \
+        Type value = bits >= SIGN ? (Type)(SIGN - magnitude) : (Type)(SIGN + magnitude);    \
         return magnitude > ranking.infinity ? (Type)(WORST) : (Type)(value ^ ranking.flip); \
     }
 DEFINE_RANK(rank, T)

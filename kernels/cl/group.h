@@ -19,14 +19,14 @@ static ulong chunk_start(uint chunk) { return (ulong)get_group_id(0) * chunk; }
 static uint chunk_length(ulong n, uint chunk) { return min(n - chunk_start(chunk), (ulong)chunk); }
 
 // Combines the `value`s of all items, always in the same order, and gives each the result.
-#define COMBINE_IN_GROUP(value, room, COMBINE)                                     \
-    do {                                                                           \
-        room[ITEM] = value;                                                        \
-        MEET();                                                                    \
-        for (uint step = GROUP / 2; step > 0; step /= 2) {                         \
-            if (ITEM < step) room[ITEM] = COMBINE(room[ITEM], room[ITEM + step]);  \
-            MEET();                                                                \
-        }                                                                          \
-        value = room[0];                                                           \
-        MEET();                                                                    \
+#define COMBINE_IN_GROUP(value, room, COMBINE)                                    \
+    do {                                                                          \
+        room[ITEM] = value;                                                       \
+        MEET();                                                                   \
+        for (uint step = GROUP / 2; step > 0; step /= 2) {                        \
+            if (ITEM < step) room[ITEM] = COMBINE(room[ITEM], room[ITEM + step]); \
+            MEET();                                                               \
+        }                                                                         \
+        value = room[0];                                                          \
+        MEET();                                                                   \
     } while (0)

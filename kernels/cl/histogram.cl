@@ -15,7 +15,8 @@ kernel GROUPED void count_bytes(
         uint4 vector = ((global const uint4 *)bytes)[i];
         uint words[4] = {vector.x, vector.y, vector.z, vector.w};
         #pragma unroll
-        for (uint lane = 0; lane < 16; lane++) tally_count(tally, words[lane / 4] >> lane % 4 * 8 & 255, lane);
+        for (uint lane = 0; lane < 16; lane++)
+            tally_count(tally, words[lane / 4] >> lane % 4 * 8 & 255, lane);
     }
     for (uint i = vectors * 16 + ITEM; i < length; i += GROUP) tally_count(tally, bytes[i], 0);
     MEET();

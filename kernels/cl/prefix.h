@@ -13,11 +13,11 @@ INLINED void prefix_put(local Prefix *prefix, uint i, Summand value) {
 }
 
 // Turns each value into the sum of those before it, and leaves the sum of all in `sum`.
-#define SCAN_IN_PLACE(values, count, sum)        \
+#define SCAN_IN_PLACE(values, count, sum)               \
     _Pragma("unroll") for (int i = 0; i < count; i++) { \
-        Summand value = values[i];               \
-        values[i] = sum;                         \
-        sum += value;                            \
+        Summand value = values[i];                      \
+        values[i] = sum;                                \
+        sum += value;                                   \
     }
 
 // All items call this, once they have put their values.

@@ -28,7 +28,8 @@ static Lanes load_part(global const T *x, uint vector, uint length) {
         part.all = load(x, vector);
     } else {
         #pragma unroll
-        for (uint i = 0; i < LANES; i++) part.lane[i] = vector * LANES + i < length ? x[vector * LANES + i] : 0;
+        for (uint i = 0; i < LANES; i++)
+            part.lane[i] = vector * LANES + i < length ? x[vector * LANES + i] : 0;
     }
     return part;
 }

@@ -13,7 +13,8 @@ kernel GROUPED void transpose(
     local Cell square[SIDE][SIDE + 1];
 #endif
     for (ulong index = get_group_id(0); index < squares; index += get_num_groups(0)) {
-        ulong across = index / squares_down, left = across * SIDE, top = (index - across * squares_down) * SIDE;
+        ulong across = index / squares_down;
+        ulong left = across * SIDE, top = (index - across * squares_down) * SIDE;
         uint height = min(rows - top, (ulong)SIDE), width = min(columns - left, (ulong)SIDE);
         global const Cell *from = (global const Cell *)x + top * columns + left;
         global Cell *to = (global Cell *)out + left * rows + top;
@@ -22,7 +23,8 @@ kernel GROUPED void transpose(
             // Rows of a large matrix would push each other out of the cache.
             Cell square[sizeof(Cell) <= 16 ? SIDE : 1][sizeof(Cell) <= 16 ? SIDE : 1];
             for (uint row = 0; row < SIDE; row++)
-                for (uint column = 0; column < SIDE; column++) square[row][column] = from[row * columns + column];
+                for (uint column = 0; column < SIDE; column++)
+                    square[row][column] = from[row * columns + column];
             for (uint column = 0; column < SIDE; column++)
                 for (uint row = 0; row < SIDE; row++) to[column * rows + row] = square[row][column];
             continue;

@@ -120,10 +120,12 @@ fn sort_any<K: Scalar, V: DeviceType>(
     if len == 0 {
         return Ok(());
     }
-    Layout::with_best(
-        queue,
-        |layout| with_bits!(U for K => sort_bits::<U, V>(queue, layout, Kind::of::<K>(), &mut *keys.cast_mut()?, values)),
-    )
+    Layout::with_best(queue, |layout| {
+        with_bits!(U for K => {
+            let bits = &mut *keys.cast_mut::<U>()?;
+            sort_bits(queue, layout, Kind::of::<K>(), bits, values)
+        })
+    })
 }
 
 fn sort_bits<U: Bits, V: DeviceType>(
