@@ -75,16 +75,16 @@ fn in_each_layout(body: impl Fn(&mut Trial) -> Result<()>) {
     as_a_gpu(body);
 }
 
-/// A test that calls `$check` for each scalar type and each length. PoCL is slow to compile a GPU's
-/// kernels, so as one it gets only the first few types. Oclgrind and real GPUs get all.
+/// A test that calls `$check` for each scalar type and each length. Oclgrind, and PoCL posing as a
+/// GPU, are slow, so they get one type of each size: the others of that size run the same code.
 macro_rules! test_each_type {
     ($name:ident, $check:ident $(, $extra:ty)?) => {
         #[test]
         fn $name() {
             crate::in_each_layout(|trial| {
-                crate::test_each_type!(@call $check, trial, u8, i64, f32);
-                if !clbind_tests::is_child() || clbind_tests::is_simulated(&trial.queue) {
-                    crate::test_each_type!(@call $check, trial, i8, u16, i16, u32, i32, u64, f64 $(, $extra)?);
+                crate::test_each_type!(@call $check, trial, u8, i16, f32, i64);
+                if !clbind_tests::is_child() && !clbind_tests::is_simulated(&trial.queue) {
+                    crate::test_each_type!(@call $check, trial, i8, u16, u32, i32, u64, f64 $(, $extra)?);
                 }
                 Ok(())
             });
