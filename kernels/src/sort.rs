@@ -8,6 +8,9 @@ use clbind::{DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice
 
 const DIGITS: usize = 256;
 
+/// The bytes of the largest value that `scatter` moves through local memory.
+const MAX_SMALL_VALUE: usize = 8;
+
 /// The local memory that `scatter` needs beside its tile, with some to spare for the driver.
 const RANKING_BYTES: u64 = 12 << 10;
 
@@ -35,11 +38,7 @@ unsafe extern "OpenCL" {
     );
 }
 
-#[kernel(
-    file = "cl/sort/scatter.cl",
-    define(MAX_SMALL_VALUE = 8),
-    options = "-w"
-)]
+#[kernel(file = "cl/sort/scatter.cl", options = "-w")]
 unsafe extern "OpenCL" {
     /// # Safety
     /// `starts` is the exclusive scan of what `count_digits` gives for these keys, chunks and pass.
@@ -59,6 +58,9 @@ unsafe extern "OpenCL" {
         #[define(HAS_VALUES)]
         #[value(values.len().min(1))]
         has_values: i32,
+        #[define(MAX_SMALL_VALUE)]
+        #[value(MAX_SMALL_VALUE)]
+        max_small_value: u32,
     );
 }
 
@@ -188,7 +190,7 @@ fn sort_bits<U: Bits, V: DeviceType>(
 fn keys_per_item<U, V>(queue: &Queue, has_values: bool) -> u32 {
     let bytes = match size_of::<V>() {
         _ if !has_values => size_of::<U>(),
-        small @ ..=8 => size_of::<U>().max(small) + size_of::<u16>(),
+        small @ ..=MAX_SMALL_VALUE => size_of::<U>().max(small) + size_of::<u16>(),
         _ => size_of::<U>() + size_of::<u16>(),
     };
     let room = queue

@@ -24,6 +24,13 @@ struct Entry {
     built: Arc<Built>,
 }
 
+impl Entry {
+    #[inline]
+    fn is_for(&self, instance: &Instance, values: impl Iterator<Item = Number>) -> bool {
+        std::ptr::eq(self.instance, instance) && self.values.iter().copied().eq(values)
+    }
+}
+
 impl KernelCache {
     /// Kernel `index` of `instance` with these `#[define]` values, if [`make`] has made it.
     #[inline]
@@ -48,9 +55,7 @@ impl KernelCache {
         values: impl Iterator<Item = Number> + Clone,
     ) -> Option<&Entry> {
         let entry = self.programs.get(&fingerprint(instance, values.clone()))?;
-        let is_this =
-            std::ptr::eq(entry.instance, instance) && entry.values.iter().copied().eq(values);
-        is_this.then_some(entry)
+        entry.is_for(instance, values).then_some(entry)
     }
 }
 
@@ -81,7 +86,7 @@ pub(super) fn make<'q>(
     let mut turn = Turn::wait_for(queue);
     let programs = &mut turn.kernels_mut().programs;
     programs.retain(|&other, entry| {
-        let is_this = std::ptr::eq(entry.instance, instance) && entry.values == values;
+        let is_this = entry.is_for(instance, values.iter().copied());
         !entry.built.is_evicted() && (other != key || is_this)
     });
     let entry = programs.entry(key).or_insert_with(|| Entry {

@@ -11,7 +11,6 @@ pub(crate) use turn::Turn;
 use crate::device::refuse_null;
 use crate::driver::CommandQueue;
 use crate::error::{Result, error};
-
 use crate::memory::Spares;
 use crate::{Buffer, Device, DeviceType, Var};
 use std::ffi::c_void;
@@ -39,7 +38,6 @@ pub struct Queue(Arc<Shared>);
 
 struct Shared {
     state: Mutex<State>,
-
     spares: Spares,
     commands: CommandQueue,
     device: Device,
@@ -78,7 +76,6 @@ impl Queue {
     fn with(commands: CommandQueue, device: Device) -> Self {
         Self(Arc::new(Shared {
             state: Mutex::default(),
-
             spares: Spares::default(),
             commands,
             device,
