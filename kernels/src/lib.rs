@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Each function works on any view of any length, but for the limit of a [`sort`](sort()). It runs on any
-//! OpenCL 1.2 device, and builds its kernels at the first call for a type. A function that returns
+//! OpenCL 1.2 device that has 64-bit integers, and builds its kernels at the first call for a type. A function that returns
 //! a value waits for it; the others return once their work is enqueued.
 //!
 //! Temporary memory comes from [`Queue::scratch`](clbind::Queue::scratch), so repeated calls

@@ -66,8 +66,12 @@ impl Namespace {
     }
 }
 
+pub fn is_keyword(word: &str) -> bool {
+    KEYWORDS.contains(word) && KEYWORDS.split(' ').any(|keyword| keyword == word)
+}
+
 fn ident(legal: &str) -> Ident {
-    if KEYWORDS.split_whitespace().any(|keyword| keyword == legal) {
+    if is_keyword(legal) {
         Ident::new_raw(legal, Span::call_site())
     } else {
         Ident::new(legal, Span::call_site())

@@ -147,6 +147,12 @@ impl Error {
         self
     }
 
+    /// It with the kind and the text of another. The driver's code and log stay.
+    pub(crate) fn reworded(mut self, other: Self) -> Self {
+        (self.0.kind, self.0.text) = (other.0.kind, other.0.text);
+        self
+    }
+
     pub(crate) fn followed_by(mut self, sentence: &str) -> Self {
         self.0.text = format!("{} {sentence}", self.0.text);
         self

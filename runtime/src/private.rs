@@ -9,6 +9,7 @@ pub use crate::launch::{
 pub use crate::program::{Generic, Instance, Kernel, Parameter, Passing, Source, program};
 pub use crate::types::{Constant, Field, MacroValue, Shape, Site, check_type, constant};
 pub use clbind_syntax::{Access, Anchor, ImageKind, Run, Scalar, Space};
+use std::fmt::{self, Debug, Formatter};
 
 /// What a `#[kernel]` module sees of clbind. The list must never grow: a new name would be ambiguous
 /// in each module whose parent has one like it.
@@ -61,7 +62,22 @@ pub const fn zeroed<T: crate::DeviceType>() -> T {
     unsafe { std::mem::zeroed() }
 }
 
-/// Whether a newtype has no more bytes than the field of this shape.
-pub const fn fills<T>(shape: &Shape) -> bool {
-    shape.size == size_of::<T>() && shape.align == align_of::<T>()
+/// The shape, which must have the size and the alignment of `T`.
+pub const fn filled_by<T>(shape: &'static Shape) -> &'static Shape {
+    assert!(shape.size == size_of::<T>() && shape.align == align_of::<T>());
+    shape
+}
+
+/// `Debug` for a struct whose fields have these names, with a space between them.
+pub fn debug_struct(
+    f: &mut Formatter<'_>,
+    name: &str,
+    labels: &str,
+    values: &[&dyn Debug],
+) -> fmt::Result {
+    let mut builder = f.debug_struct(name);
+    for (label, value) in labels.split(' ').zip(values) {
+        builder.field(label, value);
+    }
+    builder.finish()
 }

@@ -188,6 +188,17 @@ pub enum Access {
     ReadWrite,
 }
 
+impl Access {
+    /// Its name in OpenCL C.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "read_only",
+            Self::WriteOnly => "write_only",
+            Self::ReadWrite => "read_write",
+        }
+    }
+}
+
 /// A type whose bytes cross, with typedefs resolved and qualifiers dropped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {

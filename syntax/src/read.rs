@@ -49,10 +49,21 @@ pub fn read(request: &Request) -> Result<Unit, Failure> {
 
 fn run_stages(sources: &mut Sources) -> Outcome<(Unit, Vec<Token>)> {
     let roots = sources.load_roots()?;
+    let outcome = read_roots(sources, &roots);
+    if !outcome
+        .as_ref()
+        .is_ok_and(|(unit, _)| !unit.kernels.is_empty())
+    {
+        sources.refuse_foreign(&roots)?;
+    }
+    outcome
+}
+
+fn read_roots(sources: &mut Sources, roots: &[usize]) -> Outcome<(Unit, Vec<Token>)> {
     let mut preprocessor = Preprocessor::new(sources)?;
     let roots = roots
-        .into_iter()
-        .map(|file| Ok((file, preprocessor.read(file)?)));
+        .iter()
+        .map(|&file| Ok((file, preprocessor.read(file)?)));
     let roots = roots.collect::<Outcome<Vec<_>>>()?;
     let output = preprocessor.take_output();
     let (embedded, macro_names) = embed(&mut preprocessor, &roots)?;

@@ -2,6 +2,7 @@
 
 mod body_check;
 mod generated_code;
+mod large;
 mod projects;
 mod struct_shapes;
 mod ui;

@@ -159,3 +159,34 @@ fn it_works_through_re_exports_and_other_macros() -> Result<()> {
     assert_eq!((one.get()?, short.get()?), (1, 2));
     Ok(())
 }
+
+#[kernel(
+    src = "\u{200b}kernel\u{a0}void pasted(global\u{2003}int *x,\u{3000}int a) {
+\u{a0}\u{a0}x[get_glo\u{ad}bal_id(0)] = a + sizeof \"\u{a0}\";\u{200e}
+}"
+)]
+unsafe fn pasted(x: &mut i32, a: i32);
+
+#[kernel(src = "
+#ifndef __FLT_RADIX__
+#error this needs a macro that devices have, and that clbind does not assume
+#endif
+#ifdef __FLT_MANT_DIG__
+typedef int number;
+#else
+#error so does this
+#endif
+kernel void demanding(global number *x) { *x = 5; }")]
+unsafe fn demanding(x: &mut i32);
+
+#[test]
+fn pasted_spaces_and_errors_for_other_devices_are_no_obstacle() -> clbind::Result<()> {
+    let (queue, mut x) = (queue(), 0);
+    // SAFETY: one work-item, one element.
+    unsafe { pasted(&queue, 1, &mut x, 10) }?;
+    assert_eq!(x, 13, "a literal keeps its two bytes");
+    // SAFETY: likewise.
+    unsafe { demanding(&queue, 1, &mut x) }?;
+    assert_eq!(x, 5);
+    Ok(())
+}

@@ -189,3 +189,23 @@ fn a_missing_format_lists_those_there_are() {
         &["`depth`", "allows"],
     );
 }
+
+#[kernel(src = "kernel void paint(write_only image1d_buffer_t to) {
+    write_imageui(to, (int)get_global_id(0), (uint4)(7));
+}")]
+unsafe fn paint(to: &mut Image1dBuffer);
+
+#[test]
+fn a_kernel_writes_an_image_buffer_unless_the_driver_would_crash() -> Result<()> {
+    let queue = queue();
+    let mut image = Image1dBuffer::new(&queue, 64, Rgba, UnsignedInt32)?;
+    // SAFETY: one work-item for each pixel.
+    match unsafe { paint(&queue, 64, &mut image) } {
+        Ok(()) => assert_eq!(image.to_vec::<[u32; 4]>()?, [[7; 4]; 64]),
+        refusal => {
+            assert_eq!(queue.device().platform(), "Portable Computing Language");
+            assert_error(refusal, Unsupported, &["`to`", "PoCL 7"]);
+        }
+    }
+    Ok(())
+}

@@ -1,8 +1,8 @@
-//! Local and constant memory against the device's limits.
+//! Memory of each kind against the device's limits.
 
 use clbind::ErrorKind::Limit;
 use clbind::{Grid, Local, Result, kernel};
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, is_simulated, queue};
 
 #[kernel(src = "
     kernel void tiles(global uint *out, local volatile uchar *tile) {
@@ -79,4 +79,83 @@ fn a_type_is_aligned_no_more_than_the_devices_memory() -> Result<()> {
         &["`paged`", "`pages`", "8192 bytes"],
     );
     Ok(())
+}
+
+#[kernel(src = "
+    #define FILL int t[1024]; size_t g = get_global_id(0) + get_global_id(1) * 256; \\
+        for (int i = 0; i < 1024; i++) t[i] = x[g] + i;
+    kernel void alone(global int *x) { FILL x[g] = t[x[g] & 1023]; }
+    kernel void together(global int *x) { FILL barrier(CLK_GLOBAL_MEM_FENCE); x[g] = t[x[g] & 1023]; }")]
+mod private {}
+
+#[test]
+fn private_arrays_fit_when_no_local_size_is_given() -> Result<()> {
+    let queue = queue();
+    let rows = if is_simulated(&queue) { 1 } else { 256 };
+    let mut x = queue.upload(&vec![3; 256 * rows])?;
+    for grid in [Grid::new(256 * rows), Grid::new([256, rows])] {
+        // SAFETY: each work-item has an element.
+        unsafe {
+            private::alone(&queue, grid, &mut x)?;
+            private::together(&queue, grid, &mut x)?;
+        }
+    }
+    assert!(x.to_vec()? == vec![48; 256 * rows]);
+    Ok(())
+}
+
+#[kernel(
+    src = "typedef struct { uint v[N]; } Big;
+    kernel void last(global uint *out, Big big) { *out = big.v[*out % N]; }",
+    generic(const N: usize)
+)]
+mod big {}
+
+fn pass_by_value<const N: usize>() -> Result<()> {
+    let work = || {
+        let (queue, mut value) = (queue(), big::Big::<N>::default());
+        let mut out = queue.var(N as u32 - 1)?;
+        value.v[N - 1] = 42;
+        // SAFETY: one work-item, one element.
+        unsafe { big::last(&queue, 1, &mut out, value) }?;
+        assert_eq!(out.get()?, 42);
+        Ok(())
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 20);
+    thread.spawn(work).unwrap().join().unwrap()
+}
+
+#[test]
+fn arguments_past_the_stated_limit_run_or_are_refused_with_both_numbers() -> Result<()> {
+    pass_by_value::<512>()?;
+    let (queue, large) = (queue(), pass_by_value::<{ 1 << 16 }>());
+    if queue.device().platform() == "Portable Computing Language" || is_simulated(&queue) {
+        large?;
+    } else {
+        assert_error(large, Limit, &["`last`", "262152 bytes", "allows"]);
+    }
+    if !is_simulated(&queue) {
+        assert_error(
+            pass_by_value::<{ 1 << 20 }>(),
+            Limit,
+            &["4194312 bytes", "allows"],
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn pinned_memory_of_the_largest_size_is_past_the_limit() {
+    let queue = queue();
+    let most = queue.device().limits().max_allocation as usize;
+    assert_error(
+        queue.pinned::<u8>(most),
+        Limit,
+        &[&format!("allows {most}")],
+    );
+    assert_error(
+        queue.pinned::<u32>(most / 4),
+        Limit,
+        &[&format!("allows {most}")],
+    );
 }

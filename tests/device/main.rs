@@ -11,6 +11,7 @@ mod grids;
 mod guard;
 mod host_memory;
 mod images;
+mod lifetimes;
 mod limits;
 mod memory;
 mod model;

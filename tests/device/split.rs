@@ -63,3 +63,26 @@ fn a_kernel_that_could_tell_sees_the_whole_grid() -> Result<()> {
     assert!(out.to_vec()? == vec![0; items]);
     Ok(())
 }
+
+#[test]
+fn a_helper_that_macros_or_branches_declare_sees_the_whole_grid() -> Result<()> {
+    macro_rules! check {
+        ($($source:literal)+) => {$({
+            #[kernel(src = $source)]
+            unsafe fn k(x: &mut [u32]);
+            let mut x = vec![0; 10_007];
+            // SAFETY: each work-item has an element.
+            unsafe { k(&queue(), x.len(), &mut x) }?;
+            assert!(x == vec![10_007; 10_007], "{}", $source);
+        })+};
+    }
+    check! {
+        "#define LIST (uint d)\n uint total LIST { return get_global_size(d); }
+        kernel void k(global uint *x) { x[get_global_id(0)] = total(0); }"
+        "#define AS_IS(list) list\n uint total AS_IS((uint d)) { return get_global_size(d); }
+        kernel void k(global uint *x) { x[get_global_id(0)] = total(0); }"
+        "#ifndef NEVER\n uint total\n #else\n uint other\n #endif\n (void) { return get_global_size(0); }
+        kernel void k(global uint *x) { x[get_global_id(0)] = total(); }"
+    }
+    Ok(())
+}

@@ -110,3 +110,19 @@ fn the_cache_is_bounded_and_keeps_what_is_in_use() {
         assert_eq!(count("clBuildProgram"), 71);
     });
 }
+
+#[test]
+fn a_program_that_has_variables_is_never_evicted() {
+    with_shim(|| {
+        let queue = queue();
+        let mut out = queue.var(0).unwrap();
+        // SAFETY: an empty grid builds and runs nothing.
+        let mut build = |n| unsafe { size_on_grid(&queue, 0, &mut out, n) }.unwrap();
+        // CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE
+        state().answers = &[(0x1185, &[4, 0, 0, 0, 0, 0, 0, 0])];
+        build(1);
+        state().answers = &[];
+        (2..=70).chain([1]).for_each(build);
+        assert_eq!(count("clBuildProgram"), 70);
+    });
+}

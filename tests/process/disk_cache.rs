@@ -24,7 +24,9 @@ unsafe extern "OpenCL" {
 #[ignore = "the other tests run it"]
 fn one_run() {
     let special = std::env::var("CLBIND_TEST_RUN").unwrap();
+    state().hides_pocl = special != "as PoCL";
     match &*special {
+        "other address width" => state().answers = &[(0x100d, &[32, 0, 0, 0])],
         "new driver" => state().rewrite = Some(("OpenCL 3.0", "OpenCL 3.1")),
         "killed" | "disk full" => state().file_size_limit = Some(500),
         _ => {}
@@ -51,6 +53,7 @@ fn one_run() {
         answer(&queue, &mut x, value).unwrap();
         assert_eq!(x.to_vec().unwrap(), [2 + u32::from(value); 2]);
     }
+    println!("asked {} times", crate::count("clGetProgramInfo"));
     println!("compiled {}", state().compilations);
 }
 
@@ -107,7 +110,13 @@ fn mode(path: &Path) -> u32 {
 #[test]
 fn a_second_run_loads_unless_the_text_the_options_or_the_driver_differ() {
     let cache = Cache::empty("keys");
-    for special in ["", "other text", "other options", "new driver"] {
+    for special in [
+        "",
+        "other text",
+        "other options",
+        "new driver",
+        "other address width",
+    ] {
         assert_eq!(
             [cache.compiles(special), cache.compiles(special)],
             [true, false],
@@ -118,7 +127,34 @@ fn a_second_run_loads_unless_the_text_the_options_or_the_driver_differ() {
     assert_eq!(mode(&cache.0), 0o700);
     assert_eq!(
         Vec::from_iter(cache.files().iter().map(|file| mode(file))),
-        [0o600; 4]
+        [0o600; 5]
+    );
+}
+
+#[test]
+fn a_drivers_variables_are_part_of_the_key() {
+    let cache = Cache::empty("variables");
+    let compiles = |(name, value)| compiled(cache.command("").env(name, value).spawn().unwrap());
+    assert!(cache.compiles("") && !compiles(("UNRELATED", "1")));
+    for variable in [
+        ("POCL_EXTRA_BUILD_FLAGS", "-DDEBUG"),
+        ("POCL_EXTRA_BUILD_FLAGS", "-cl-fast-relaxed-math"),
+        ("AMD_OCL_BUILD_OPTIONS_APPEND", "-DDEBUG"),
+        ("RUSTICL_FEATURES", "fp64"),
+        ("OCLGRIND_BUILD_OPTIONS", "-DDEBUG"),
+    ] {
+        assert_eq!([variable; 2].map(compiles), [true, false], "{variable:?}");
+    }
+}
+
+/// It would compile every kernel once more, and leave a program's variables uninitialised.
+#[test]
+fn pocl_is_never_asked_for_a_binary() {
+    let cache = Cache::empty("pocl");
+    let run = cache.command("as PoCL").output().unwrap();
+    assert_has(
+        &String::from_utf8_lossy(&run.stdout),
+        &["asked 0 times", "1 passed"],
     );
 }
 

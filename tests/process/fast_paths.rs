@@ -20,6 +20,7 @@ mod idle {}
 #[test]
 fn only_large_awkward_grids_of_kernels_that_cannot_tell_are_split() {
     with_shim(|| {
+        state().is_gpu = true;
         let queue = queue();
         let launches = |outcome: clbind::Result<()>| {
             outcome.unwrap();
@@ -45,6 +46,28 @@ fn only_large_awkward_grids_of_kernels_that_cannot_tell_are_split() {
                 1
             );
         }
+    });
+}
+
+#[test]
+fn on_pocl_a_few_local_sizes_serve_every_grid() {
+    with_shim(|| {
+        let queue = queue();
+        for n in (1..5000).step_by(7) {
+            for grid in [
+                n.into(),
+                [n % 300 + 1, 200 - n % 150].into(),
+                Grid::new(n).offset(n),
+            ] {
+                // SAFETY: the kernel touches nothing.
+                unsafe { idle::plain(&queue, grid) }.unwrap();
+            }
+        }
+        let sizes = std::collections::BTreeSet::from_iter(state().local_sizes.clone());
+        assert!(
+            sizes.len() <= 6 && sizes.iter().all(|size| size[0] > 0),
+            "{sizes:?}"
+        );
     });
 }
 

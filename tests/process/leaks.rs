@@ -2,8 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
+use clbind::{ChannelOrder::Rgba, ChannelType::Float};
 use clbind::{Result, Slice, kernel};
-use clbind_tests::{in_child, queue};
+use clbind_tests::{assert_error, in_child, queue};
 
 #[kernel(src = "kernel void add(global uint *x, global const uint *y) { *x += *y; }")]
 unsafe extern "OpenCL" {
@@ -11,18 +12,18 @@ unsafe extern "OpenCL" {
     safe fn add(#[len(1)] x: &mut Slice<u32>, #[len(1)] y: &Slice<u32>);
 }
 
-fn resident_kib() -> i64 {
+fn kib(label: &str) -> i64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    let line = status.lines().find_map(|line| line.strip_prefix(label));
     line.unwrap().trim_end_matches("kB").trim().parse().unwrap()
 }
 
 /// Runs a tenth more than `rounds`, first, to let the driver's pools fill.
 fn assert_flat(rounds: u32, mut round: impl FnMut(u32) -> Result<()>) {
     (0..rounds / 10).try_for_each(&mut round).unwrap();
-    let before = resident_kib();
+    let before = kib("VmRSS:");
     (0..rounds).try_for_each(&mut round).unwrap();
-    let growth = resident_kib() - before;
+    let growth = kib("VmRSS:") - before;
     println!("resident memory grew by {growth} KiB over {rounds} rounds");
     assert!(growth < 1024);
 }
@@ -55,5 +56,67 @@ fn ten_thousand_queues_and_buffers() {
             assert_eq!(x.to_vec()?[0], round + 1);
             Ok(())
         });
+    });
+}
+
+#[kernel(src = "kernel void count(global uint *x) { x[get_global_id(0)] += 1; }")]
+unsafe extern "OpenCL" {
+    #[grid(x.len())]
+    safe fn count(x: &mut Slice<u32>);
+}
+
+/// Lets the process take this much more address space, and no more.
+fn allow_mib(more: u64) {
+    let bytes = (kib("VmSize:") as u64 + (more << 10)) << 10;
+    let limit = libc::rlimit {
+        rlim_cur: bytes,
+        rlim_max: libc::RLIM_INFINITY,
+    };
+    // SAFETY: it is given a whole `rlimit`.
+    assert_eq!(
+        unsafe { libc::setrlimit(libc::RLIMIT_AS, &raw const limit) },
+        0
+    );
+}
+
+#[test]
+fn copies_and_temporaries_do_not_pile_up() {
+    in_child(&[], || {
+        let (queue, len) = (queue(), 4 << 20);
+        let mut x = queue.zeros(len + 1).unwrap();
+        count(&queue, &mut x.slice_mut(1..).unwrap()).unwrap();
+        queue.finish().unwrap();
+        let before = kib("VmPeak:");
+        for _ in 0..100 {
+            count(&queue, &mut x.slice_mut(1..).unwrap()).unwrap();
+        }
+        for _ in 0..100 {
+            count(&queue, &mut queue.zeros(len).unwrap()).unwrap();
+        }
+        assert_eq!(x.slice(..2).unwrap().to_vec().unwrap(), [0, 101]);
+        assert!(kib("VmPeak:") - before < 512 << 10);
+    });
+}
+
+#[test]
+fn memory_that_the_host_cannot_give_is_an_error() {
+    in_child(&[("CLBIND_DEVICE", &"cpu")], || {
+        let (queue, host) = (queue(), vec![0u8; 200 << 20]);
+        allow_mib(100);
+        let image = clbind::Image2d::new(&queue, 4096, 4096, Rgba, Float);
+        for outcome in [
+            queue.zeros::<u8>(host.len()).map(drop),
+            queue.upload(&host).map(drop),
+            queue.scratch::<u8>(host.len()).map(drop),
+            queue.pinned::<u8>(host.len()).map(drop),
+            image.map(drop),
+        ] {
+            assert_error(
+                outcome,
+                clbind::ErrorKind::Limit,
+                &["the host, which cannot give"],
+            );
+        }
+        assert_eq!(queue.zeros::<u8>(2).unwrap().to_vec().unwrap(), [0; 2]);
     });
 }

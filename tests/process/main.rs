@@ -5,6 +5,8 @@ mod disk_cache;
 mod fast_paths;
 mod faults;
 mod leaks;
+mod library;
+mod other_drivers;
 mod selection;
 
 /// Runs the calling test's `body` in a process whose OpenCL library is the shim.

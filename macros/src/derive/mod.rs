@@ -5,7 +5,7 @@ mod check;
 use crate::errors::Errors;
 use crate::names::plain;
 use check::Checked;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Path, parse_quote};
@@ -41,12 +41,52 @@ pub fn output(item: TokenStream) -> TokenStream {
         predicates.push(parse_quote!(for<'any> Self: #auto_traits));
     }
     let (name, (params, arguments, where_clause)) = (&input.ident, input.generics.split_for_impl());
+    let plain_type = input.generics.params.is_empty().then_some(name);
+    let held = checked.fields.iter().map(|field| field.ty.clone());
+    let items = match errors.is_empty() {
+        true => shape_items(clbind, plain_type, held, &shape),
+        false => quote!(const SHAPE: &'static #clbind::__private::Shape = #shape;),
+    };
     // Sound as every field is a `DeviceType`, and the shape is measured by rustc.
     quote! {
         #[automatically_derived]
         unsafe impl #params #clbind::DeviceType for #name #arguments #where_clause {
-            const SHAPE: &'static #clbind::__private::Shape = #shape;
+            #items
         }
+    }
+}
+
+/// The items of a `DeviceType` impl. `plain_type` is the type, unless it is generic.
+pub fn shape_items(
+    clbind: &Path,
+    plain_type: Option<&Ident>,
+    held: impl Iterator<Item = TokenStream>,
+    shape: &TokenStream,
+) -> TokenStream {
+    let definition = |ty: &TokenStream| quote_spanned!(ty.span()=> <#ty as #clbind::DeviceType>::CLBIND_DEFINITION);
+    let mut seen = std::collections::HashSet::new();
+    let held = held
+        .filter(|ty| seen.insert(ty.to_string()))
+        .map(|ty| definition(&ty));
+    let kept = match plain_type {
+        Some(name) => in_static(
+            clbind,
+            &quote!(*<#name as #clbind::DeviceType>::CLBIND_DEFINITION),
+        ),
+        None => quote!(<Self as #clbind::DeviceType>::CLBIND_DEFINITION),
+    };
+    quote! {
+        const SHAPE: &'static #clbind::__private::Shape = { #kept };
+        const CLBIND_DEFINITION: &'static #clbind::__private::Shape = { #(let _ = #held;)* #shape };
+    }
+}
+
+/// rustc generates code for a constant once for each path to it, which doubles with each struct
+/// that holds two of another. It stops at a `static`.
+pub fn in_static(clbind: &Path, shape: &TokenStream) -> TokenStream {
+    quote! {
+        static __SHAPE: #clbind::__private::Shape = #shape;
+        &__SHAPE
     }
 }
 
@@ -61,10 +101,9 @@ fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
         });
     let fields: Vec<_> = fields.collect();
     let shape = match &fields[..] {
-        [(_, _, inner)] if checked.is_transparent => quote!({
-            ::core::assert!(#clbind::__private::fills::<Self>(#inner));
-            #inner
-        }),
+        [(_, _, inner)] if checked.is_transparent => {
+            quote!(#clbind::__private::filled_by::<Self>(#inner))
+        }
         _ => record_shape(clbind, &plain(&input.ident), false, &fields),
     };
     // A later attribute macro may change the struct, and a type of the user's could be called

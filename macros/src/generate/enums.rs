@@ -3,7 +3,7 @@
 
 use super::docs;
 use super::program::Program;
-use super::records::aliases_and_proof;
+use super::records::{aliases, proof};
 use crate::check::TypeNames;
 use crate::names::Namespace;
 use clbind_syntax::{Enum, Type};
@@ -16,12 +16,9 @@ pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
         if !naming.is_users {
             items.extend(definition(program, source, &naming.name));
         }
-        items.extend(aliases_and_proof(
-            program,
-            names,
-            naming,
-            &Type::Enum(index),
-        ));
+        let ty = Type::Enum(index);
+        items.extend(aliases(program, names, naming, &ty));
+        items.extend(naming.is_users.then(|| proof(program, names, naming, &ty)));
     }
     items
 }

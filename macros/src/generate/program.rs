@@ -230,11 +230,21 @@ impl<'a> Program<'a> {
         };
         let function = format_ident!("record_{index}");
         let params = self.declare(self.generics_of(&Type::Record(index)));
-        quote! {
-            const fn #function #params() -> &'static #private::Shape {
-                const { &#private::Shape::#shape }
-            }
-        }
+        // Asking for these first takes less of rustc's query depth than reaching them through the fields.
+        let inner = record
+            .fields
+            .iter()
+            .map(|field| spelling::innermost(&field.ty));
+        let inner =
+            inner.filter(|ty| matches!(ty, Type::Record(_)) && !self.generics_of(ty).is_empty());
+        let inner = inner.map(|ty| self.device_shape(ty));
+        let number = spelling.is_empty().then(|| quote!(.numbered(#index)));
+        let shape = quote!(#private::Shape::#shape #number);
+        let body = match params.is_empty() {
+            true => crate::derive::in_static(&self.options.clbind, &shape),
+            false => quote!(#(const { #inner };)* const { &#shape }),
+        };
+        quote!(const fn #function #params() -> &'static #private::Shape { #body })
     }
 
     /// Has rustc compare a host shape with the device's. An error underlines `span`.

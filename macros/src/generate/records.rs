@@ -5,53 +5,58 @@ use super::layout::Recipe;
 use super::program::{Program, field_names};
 use super::types::number;
 use crate::check::{Naming, TypeNames};
-use crate::derive::record_shape;
+use crate::derive::{record_shape, shape_items};
 use crate::names::{Namespace, plain};
 use crate::spelling::{self, innermost, size_and_align};
-use clbind_syntax::{Record, Type};
+use clbind_syntax::{Layout, Record, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
     let (mut items, mut is_pod) = (TokenStream::new(), Vec::new());
+    // For each record, whether it is all generated from a layout that is known now.
+    let mut is_known: Vec<bool> = Vec::new();
     for (index, (record, naming)) in program.unit.records.iter().zip(&names.records).enumerate() {
         let ty = Type::Record(index);
         is_pod.push(!naming.is_users && has_no_padding(program, &ty, record, &is_pod));
+        let is_own = |ty| match innermost(ty) {
+            Type::Record(inner) => is_known[*inner],
+            Type::Enum(inner) => !names.enums[*inner].is_users,
+            _ => true,
+        };
+        let is_fixed = matches!(record.layout, Layout::Fixed { .. });
+        is_known.push(!naming.is_users && is_fixed && record.fields.iter().all(|f| is_own(&f.ty)));
         if names.lacks(&ty) {
             continue;
         }
         if !naming.is_users {
-            items.extend(definition(program, names, index, is_pod[index]));
+            items.extend(definition(
+                program,
+                names,
+                index,
+                is_pod[index],
+                is_known[index],
+            ));
         }
-        items.extend(aliases_and_proof(program, names, naming, &ty));
+        items.extend(aliases(program, names, naming, &ty));
+        items.extend((!is_known[index]).then(|| proof(program, names, naming, &ty)));
     }
     items
 }
 
-/// The type's other names, and rustc's comparison of it with the source's unless it is generic.
-pub(super) fn aliases_and_proof(
+/// The type's other names.
+pub(super) fn aliases(
     program: &Program<'_>,
     names: &TypeNames,
     naming: &Naming,
     ty: &Type,
 ) -> TokenStream {
-    let (Naming { name, aliases, .. }, generics) = (naming, program.generics_of(ty));
+    let Naming { name, aliases, .. } = naming;
     let (params, target) = (
-        program.declare(generics.iter().copied()),
+        program.declare(program.generics_of(ty)),
         program.rust_type(names, ty),
     );
     let doc = format!(" Another name of `{name}` in the source.");
-    let introduction = format!("the source declares `{}`", plain(name));
-    let proof = generics.is_empty().then(|| {
-        let site = (&*introduction, &*plain(name), false);
-        let check = program.comparison(
-            site,
-            &program.shape_of(&target),
-            ty,
-            (name.span(), name.span()),
-        );
-        quote!(const _: () = #check;)
-    });
     quote! {
         #(
             #[doc = #doc]
@@ -59,8 +64,24 @@ pub(super) fn aliases_and_proof(
             #[allow(type_alias_bounds, clippy::upper_case_acronyms)]
             pub type #aliases #params = #target;
         )*
-        #proof
     }
+}
+
+/// rustc's comparison of the type with the source's. A generic one is compared where it is used.
+pub(super) fn proof(
+    program: &Program<'_>,
+    names: &TypeNames,
+    naming: &Naming,
+    ty: &Type,
+) -> TokenStream {
+    if !program.generics_of(ty).is_empty() {
+        return quote!();
+    }
+    let (name, span) = (plain(&naming.name), naming.name.span());
+    let introduction = format!("the source declares `{name}`");
+    let shape = program.shape_of(&program.rust_type(names, ty));
+    let check = program.comparison((&introduction, &name, false), &shape, ty, (span, span));
+    quote!(const _: () = #check;)
 }
 
 fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[bool]) -> bool {
@@ -71,7 +92,13 @@ fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[b
     !record.is_union && is_filled && record.fields.iter().all(|field| holds_pod(&field.ty))
 }
 
-fn definition(program: &Program<'_>, names: &TypeNames, index: usize, is_pod: bool) -> TokenStream {
+fn definition(
+    program: &Program<'_>,
+    names: &TypeNames,
+    index: usize,
+    is_pod: bool,
+    is_known: bool,
+) -> TokenStream {
     let (record, this) = (&program.unit.records[index], Type::Record(index));
     let (clbind, private) = (&program.options.clbind, program.private());
     let (recipe, device_names) = (Recipe::new(program.unit, record), field_names(record));
@@ -109,11 +136,13 @@ fn definition(program: &Program<'_>, names: &TypeNames, index: usize, is_pod: bo
         let (ident, spelled) = (&idents[i], spelling::device(program.unit, &field.ty));
         let doc = format!(" {form} `{spelled}` called `{}`.", device_names[i]);
         fields.extend(quote!(#[doc = #doc] pub #ident: #ty,));
-        shapes.push((
-            device_names[i].clone(),
-            quote!(#ident),
-            program.host_shape(names, &field.ty),
-        ));
+        if !is_known {
+            shapes.push((
+                device_names[i].clone(),
+                quote!(#ident),
+                program.host_shape(names, &field.ty),
+            ));
+        }
     }
 
     let (name, repr, ty) = (
@@ -128,16 +157,39 @@ fn definition(program: &Program<'_>, names: &TypeNames, index: usize, is_pod: bo
         ("struct", quote!(struct))
     };
     let docs = docs::of_type(program, what, record.comment.as_deref(), &record.location);
-    let shape = record_shape(clbind, &plain(name), record.is_union, &shapes);
+    let items = if is_known {
+        let shape = program.device_shape(&this);
+        quote!(const SHAPE: &'static #private::Shape = #private::filled_by::<Self>(#shape);)
+    } else {
+        let held = record
+            .fields
+            .iter()
+            .map(|field| program.rust_type(names, innermost(&field.ty)));
+        let shape = record_shape(clbind, &plain(name), record.is_union, &shapes);
+        shape_items(clbind, params.is_empty().then_some(name), held, &shape)
+    };
     let header = |of: TokenStream| quote!(#[automatically_derived] impl #params #of for #ty);
-    let comparable = comparable(&header, name, record, &idents, &foreign, recipe.is_packed());
-    let default = header(quote!(::core::default::Default));
+    let comparable = comparable(
+        &private,
+        &header,
+        name,
+        record,
+        &idents,
+        &foreign,
+        recipe.is_packed(),
+    );
+    let [default, clone, copy] = [
+        quote!(default::Default),
+        quote!(clone::Clone),
+        quote!(marker::Copy),
+    ]
+    .map(|of| header(quote!(::core::#of)));
     let pod = is_pod.then(|| quote!(unsafe impl #clbind::bytemuck::Pod for #ty {}));
-    // The impls are sound as every field is a `DeviceType`, and the shape is measured by rustc.
+    // The impls are sound as every field is a `DeviceType`, and the shape is measured by rustc or
+    // is the one that the fields were placed by.
     quote! {
         #docs
         #repr
-        #[derive(::core::clone::Clone, ::core::marker::Copy)]
         #[allow(dead_code, non_camel_case_types, non_snake_case, non_upper_case_globals, private_interfaces)]
         #[allow(clippy::pub_underscore_fields, clippy::upper_case_acronyms, clippy::struct_field_names)]
         #[allow(clippy::doc_markdown)]
@@ -145,8 +197,15 @@ fn definition(program: &Program<'_>, names: &TypeNames, index: usize, is_pod: bo
 
         #[allow(non_camel_case_types, non_upper_case_globals)]
         const _: () = {
+            #copy {}
+            #clone {
+                #[inline]
+                fn clone(&self) -> Self {
+                    *self
+                }
+            }
             unsafe impl #params #clbind::DeviceType for #ty {
-                const SHAPE: &'static #private::Shape = #shape;
+                #items
             }
             unsafe impl #params #clbind::bytemuck::Zeroable for #ty {}
             #pod
@@ -162,6 +221,7 @@ fn definition(program: &Program<'_>, names: &TypeNames, index: usize, is_pod: bo
 
 /// `Debug` and `PartialEq`, without the padding, wherever the `foreign` field types have them.
 fn comparable(
+    private: &TokenStream,
     header: &dyn Fn(TokenStream) -> TokenStream,
     name: &Ident,
     record: &Record,
@@ -189,7 +249,7 @@ fn comparable(
         fields.iter().map(place).collect()
     };
     let (labels, ours, theirs) = (
-        fields.iter().map(plain),
+        Vec::from_iter(fields.iter().map(plain)).join(" "),
         of(quote!(self)),
         of(quote!(other)),
     );
@@ -197,7 +257,7 @@ fn comparable(
     quote! {
         #debug_header where #(for<'any> #foreign: #debug),* {
             #signature {
-                f.debug_struct(#name) #(.field(#labels, #ours))* .finish()
+                #private::debug_struct(f, #name, #labels, &[#(#ours),*])
             }
         }
         #equal_header where #(for<'any> #foreign: #equal),* {

@@ -18,6 +18,15 @@ pub(super) fn number(value: u64) -> Literal {
     Literal::u64_unsuffixed(value)
 }
 
+/// Whether clbind has its Rust type, whatever the features.
+pub(super) fn is_built_in(ty: &Type) -> bool {
+    match ty {
+        Type::Scalar(scalar) | Type::Vector(scalar, _) => *scalar != Scalar::Half,
+        Type::Array(element, Length::Fixed(1..)) => is_built_in(element),
+        _ => false,
+    }
+}
+
 impl Program<'_> {
     /// The generics that a type depends on, in the order of their declaration.
     pub(super) fn generics_of(&self, ty: &Type) -> Vec<&Generic> {
@@ -130,6 +139,10 @@ impl Program<'_> {
 
     /// The shape of a type as the source has it.
     pub(super) fn device_shape(&self, ty: &Type) -> TokenStream {
+        // rustc evaluates these once, and an inline constant each time.
+        if is_built_in(ty) {
+            return self.shape_of(&self.rust_type(&TypeNames::default(), ty));
+        }
         let (private, holder) = (self.private(), &self.holder);
         let scalar = |scalar: Scalar| {
             let name = variant(scalar);

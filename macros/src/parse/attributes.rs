@@ -4,7 +4,7 @@ use super::{Declared, DeclaredParameter};
 use crate::errors::{Errors, suggestion};
 use crate::names::plain;
 use crate::spelling;
-use proc_macro2::Ident;
+use proc_macro2::{Ident, Spacing, TokenTree};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -12,6 +12,9 @@ use syn::{Attribute, Error, Expr, ExprLit, Lit, Meta, Token};
 
 const ON_FUNCTIONS: [&str; 3] = ["grid", "requires", "link_name"];
 const ON_PARAMETERS: [&str; 4] = ["len", "value", "define", "read_only"];
+
+const MAX_OPERATORS: usize = 1024;
+const MAX_NESTING: usize = 640;
 
 pub struct GridAttribute {
     pub global: Vec<Expr>,
@@ -29,6 +32,10 @@ impl Declared {
     pub(super) fn add_attribute(&mut self, attribute: Attribute) {
         let name = spelling::rust(attribute.path());
         let outcome = match &*name {
+            "grid" | "requires" if is_too_long(&attribute) => {
+                self.has_grid |= name == "grid";
+                Err(too_long(&attribute))
+            }
             "grid" if self.has_grid => Err(twice(&attribute)),
             "grid" => {
                 self.has_grid = true;
@@ -61,6 +68,7 @@ impl DeclaredParameter {
     ) -> syn::Result<()> {
         let name = spelling::rust(attribute.path());
         let was_given = match &*name {
+            "len" | "value" if is_too_long(attribute) => return Err(too_long(attribute)),
             "len" => self.length.replace(length(attribute)?).is_some(),
             "value" => {
                 let value = one(attribute, "#[value(x.len())]")?;
@@ -109,6 +117,43 @@ pub(super) fn check_macro_name(name: &Ident, errors: &mut Errors) {
         );
         errors.on(name, message);
     }
+}
+
+/// Whether an attribute is past what syn, clbind and rustc can recurse through.
+fn is_too_long(attribute: &Attribute) -> bool {
+    let Meta::List(list) = &attribute.meta else {
+        return false;
+    };
+    let (mut open, mut operators) = (vec![list.tokens.clone().into_iter()], 0);
+    while let Some(tokens) = open.last_mut() {
+        match tokens.next() {
+            None => drop(open.pop()),
+            Some(TokenTree::Group(group)) => {
+                operators += 1;
+                open.push(group.stream().into_iter());
+            }
+            Some(TokenTree::Punct(sign)) => {
+                operators += usize::from(sign.spacing() == Spacing::Alone)
+            }
+            // Keywords such as `return` and `as` nest too.
+            Some(TokenTree::Ident(word)) => {
+                operators += usize::from(crate::names::is_keyword(&word.to_string()))
+            }
+            Some(TokenTree::Literal(_)) => {}
+        }
+        if operators > MAX_OPERATORS || open.len() > MAX_NESTING {
+            return true;
+        }
+    }
+    false
+}
+
+fn too_long(attribute: &Attribute) -> Error {
+    let message = format!(
+        "this attribute passes the limit of {MAX_OPERATORS} operators and pairs of brackets, or {MAX_NESTING} levels of them. \
+         Compute the value in Rust, and pass it."
+    );
+    Error::new_spanned(attribute.path(), message)
 }
 
 fn twice(attribute: &Attribute) -> Error {

@@ -6,11 +6,13 @@ mod select;
 
 pub use properties::{DeviceKind, Limits};
 
-use crate::driver::{Context, DeviceId, DeviceInfo};
+use crate::driver::{Context, DeviceId, DeviceInfo, Sampler};
 use crate::error::{Result, error};
 use crate::lock::lock;
 use crate::memory::Staging;
 use crate::program::Programs;
+use crate::{Addressing, Coordinates, Filter};
+use std::collections::HashMap;
 use std::ffi::c_void;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -33,9 +35,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
+/// There are only sixteen, so each stays as long as its device, which outlives all work on it. PoCL
+/// does not keep a sampler for the launches that use it.
+type Samplers = Mutex<HashMap<(Coordinates, Addressing, Filter), Arc<Sampler>>>;
+
 struct Shared {
     programs: Programs,
     staging: Staging,
+    samplers: Samplers,
     /// Made at first use: a GPU's context costs time and memory, which listing should not.
     context: OnceLock<Context>,
     /// Held while memory changes hands between queues, and while the context is made.
@@ -204,6 +211,7 @@ impl Device {
         Ok(Self(Arc::new(Shared {
             programs: Programs::default(),
             staging: Staging::default(),
+            samplers: Samplers::default(),
             context,
             changes: Mutex::default(),
             info: id.info()?,
@@ -238,6 +246,10 @@ impl Device {
 
     pub(crate) fn staging(&self) -> &Staging {
         &self.0.staging
+    }
+
+    pub(crate) fn samplers(&self) -> &Samplers {
+        &self.0.samplers
     }
 
     pub(crate) fn changes(&self) -> &Mutex<()> {

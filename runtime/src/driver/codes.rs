@@ -1,26 +1,49 @@
 //! The driver's error codes, in words.
 
 use crate::error::{Error, error};
-use opencl3::error_codes::*;
-use std::fmt::Display;
+use opencl_sys::*;
 
 /// What to install, for this operating system.
 pub(super) const INSTALL: &str = if cfg!(target_os = "windows") {
     "Install your GPU's driver, or Intel's OpenCL runtime for CPUs."
 } else if cfg!(target_os = "macos") {
-    "macOS has OpenCL built in; in a virtual machine, install PoCL (`brew install pocl`)."
+    "macOS has OpenCL built in; where it has no device, as in a virtual machine, run `brew install \
+     pocl`, and set OPENCL_DYLIB_PATH to `$(brew --prefix opencl-icd-loader)/lib/libOpenCL.dylib`."
 } else {
     "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
      (Debian and Ubuntu: `sudo apt install ocl-icd-libopencl1 pocl-opencl-icd`)."
 };
 
+/// The codes that the opencl3 crate has for these two, which OpenCL has none for.
+const NO_LIBRARY: i32 = -2000;
+const NO_FUNCTION: i32 = -2001;
+
 #[cold]
-pub(super) fn no_library(cause: impl Display) -> Error {
+pub(super) fn no_library(error: libloading::Error) -> Error {
+    let cause = std::error::Error::source(&error).unwrap_or(&error);
     error!(
         NoDevice,
         "the OpenCL library could not be loaded ({cause}). {INSTALL}"
     )
-    .with_code(DLOPEN_RUNTIME_LOAD_FAILED)
+    .with_code(NO_LIBRARY)
+}
+
+#[cold]
+pub(super) fn missing(function: &str) -> Error {
+    error!(
+        Driver,
+        "the OpenCL library lacks {function}: install one for OpenCL 1.2 or later."
+    )
+    .with_code(NO_FUNCTION)
+}
+
+#[cold]
+pub(super) fn forked() -> Error {
+    error!(
+        Unsupported,
+        "this process was made by `fork` after its parent used OpenCL, and drivers do not survive \
+         that. Fork before the first use of clbind, or start a program with `std::process::Command`."
+    )
 }
 
 #[cold]
@@ -41,12 +64,31 @@ pub(super) fn late(error: Error) -> Error {
     )
 }
 
-fn name(code: i32) -> &'static str {
-    match (code, error_text(code)) {
-        (NVIDIA_ILLEGAL_ACCESS, _) => "NVIDIA's illegal memory access",
-        (_, "UNKNOWN_ERROR") => "a code of the driver's own",
-        (_, name) => name,
-    }
+/// The specification's names for the codes from -1 down, and for those from -30 down.
+const FAILURES: &str = "DEVICE_NOT_FOUND DEVICE_NOT_AVAILABLE COMPILER_NOT_AVAILABLE \
+    MEM_OBJECT_ALLOCATION_FAILURE OUT_OF_RESOURCES OUT_OF_HOST_MEMORY PROFILING_INFO_NOT_AVAILABLE \
+    MEM_COPY_OVERLAP IMAGE_FORMAT_MISMATCH IMAGE_FORMAT_NOT_SUPPORTED BUILD_PROGRAM_FAILURE \
+    MAP_FAILURE MISALIGNED_SUB_BUFFER_OFFSET EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST \
+    COMPILE_PROGRAM_FAILURE LINKER_NOT_AVAILABLE LINK_PROGRAM_FAILURE DEVICE_PARTITION_FAILED \
+    KERNEL_ARG_INFO_NOT_AVAILABLE";
+const INVALID: &str = "VALUE DEVICE_TYPE PLATFORM DEVICE CONTEXT QUEUE_PROPERTIES COMMAND_QUEUE \
+    HOST_PTR MEM_OBJECT IMAGE_FORMAT_DESCRIPTOR IMAGE_SIZE SAMPLER BINARY BUILD_OPTIONS PROGRAM \
+    PROGRAM_EXECUTABLE KERNEL_NAME KERNEL_DEFINITION KERNEL ARG_INDEX ARG_VALUE ARG_SIZE \
+    KERNEL_ARGS WORK_DIMENSION WORK_GROUP_SIZE WORK_ITEM_SIZE GLOBAL_OFFSET EVENT_WAIT_LIST EVENT \
+    OPERATION GL_OBJECT BUFFER_SIZE MIP_LEVEL GLOBAL_WORK_SIZE PROPERTY IMAGE_DESCRIPTOR \
+    COMPILER_OPTIONS LINKER_OPTIONS DEVICE_PARTITION_COUNT PIPE_SIZE DEVICE_QUEUE SPEC_ID";
+
+fn name(code: i32) -> String {
+    let nth = |names: &'static str, first: i32| names.split(' ').nth((first - code) as usize);
+    let known = match code {
+        -19..=-1 => nth(FAILURES, -1).map(|name| format!("CL_{name}")),
+        -71..=-30 => nth(INVALID, -30).map(|name| format!("CL_INVALID_{name}")),
+        CL_MAX_SIZE_RESTRICTION_EXCEEDED => Some("CL_MAX_SIZE_RESTRICTION_EXCEEDED".into()),
+        CL_PLATFORM_NOT_FOUND_KHR => Some("CL_PLATFORM_NOT_FOUND_KHR".into()),
+        NVIDIA_ILLEGAL_ACCESS => Some("NVIDIA's illegal memory access".into()),
+        _ => None,
+    };
+    known.unwrap_or_else(|| "a code of the driver's own".into())
 }
 
 const NVIDIA_ILLEGAL_ACCESS: i32 = -9999;
@@ -90,9 +132,6 @@ fn likely_cause(code: i32) -> Option<&'static str> {
             "The device may lack the feature, or raw memory may have been made without host access."
         }
         NVIDIA_ILLEGAL_ACCESS => "A kernel reached outside its memory.",
-        DLOPEN_FUNCTION_NOT_AVAILABLE => {
-            "The OpenCL library lacks this function: install one for OpenCL 1.2 or later."
-        }
         _ => return None,
     })
 }
@@ -107,6 +146,8 @@ mod tests {
             let text = failure("clFinish", code).to_string();
             assert!(text.starts_with("clFinish failed with CL_"), "{text}");
         }
+        assert_eq!(super::name(-19), "CL_KERNEL_ARG_INFO_NOT_AVAILABLE");
+        assert_eq!(super::name(-71), "CL_INVALID_SPEC_ID");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::handle::{Handle, Object, Raw};
 use super::{Context, DeviceId, Event, Kernel, Memory, call, codes, create, pointer, query, value};
 use crate::Result;
-use opencl3::command_queue::*;
+use opencl_sys::*;
 use std::ptr;
 
 /// The work-items of one launch.

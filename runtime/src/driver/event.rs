@@ -3,7 +3,7 @@
 use super::handle::{Handle, Raw};
 use super::{call, codes, query, value};
 use crate::Result;
-use opencl3::event::*;
+use opencl_sys::*;
 use std::{ffi::c_void, time::Duration};
 
 #[derive(Debug)]
@@ -40,7 +40,7 @@ impl Event {
     /// Has the driver run `callback`, on any thread, once the event has completed or failed.
     /// It must neither panic nor call the driver.
     pub(crate) fn when_over(&self, callback: Callback) -> Result<()> {
-        unsafe extern "C" fn run(_: Raw, _: i32, data: *mut c_void) {
+        unsafe extern "system" fn run(_: Raw, _: i32, data: *mut c_void) {
             // SAFETY: `data` is the box made below, and the driver calls this once.
             let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };
             callback();
@@ -49,7 +49,7 @@ impl Event {
         call!(clSetEventCallback(
             self.raw(),
             CL_COMPLETE,
-            Some(run),
+            run,
             data.cast()
         ))
         // SAFETY: the driver refused the callback, so the box is still ours.

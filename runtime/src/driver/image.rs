@@ -1,10 +1,10 @@
 //! Images and samplers.
 
 use super::handle::{Handle, Object, Raw};
-use super::{Context, Memory, call, create, query, value};
+use super::{Context, Memory, call, create, list, query, value};
 use crate::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Result};
-use clbind_syntax::ImageKind;
-use opencl3::memory::*;
+use clbind_syntax::{Access, ImageKind};
+use opencl_sys::*;
 use std::ptr;
 
 pub(crate) type ImageFormat = (ChannelOrder, ChannelType);
@@ -15,6 +15,27 @@ pub(crate) struct ImageLayout {
     pub size: [usize; 3],
     pub pixel_bytes: usize,
 }
+
+/// What kernels may do with an image.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ImageUses {
+    /// How it is made: `CL_MEM_READ_WRITE`, `CL_MEM_READ_ONLY` or `CL_MEM_WRITE_ONLY`.
+    flags: u64,
+    in_one_kernel: bool,
+}
+
+impl ImageUses {
+    pub(crate) fn allows(self, access: Access) -> bool {
+        match access {
+            Access::ReadOnly => self.flags != CL_MEM_WRITE_ONLY,
+            Access::WriteOnly => self.flags != CL_MEM_READ_ONLY,
+            Access::ReadWrite => self.flags == CL_MEM_READ_WRITE && self.in_one_kernel,
+        }
+    }
+}
+
+/// The widest first.
+const ACCESS_FLAGS: [u64; 3] = [CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY];
 
 const ORDERS: [(ChannelOrder, u32); 10] = [
     (ChannelOrder::R, CL_R),
@@ -64,33 +85,63 @@ fn object_type(kind: ImageKind) -> u32 {
     }
 }
 
+fn codes_of((order, ty): ImageFormat) -> [u32; 2] {
+    [code_of(&ORDERS, order), code_of(&TYPES, ty)]
+}
+
 impl Context {
-    /// The formats that kernels can read and write, by channel order.
-    pub(crate) fn image_formats(&self, kind: ImageKind) -> Result<Vec<ImageFormat>> {
-        let ask = |formats: &mut [[u32; 2]], count: *mut u32| {
-            let place = if formats.is_empty() {
-                ptr::null_mut()
-            } else {
-                formats.as_mut_ptr().cast()
-            };
+    fn format_codes(&self, kind: ImageKind, flags: u64) -> Result<Vec<[u32; 2]>> {
+        list([0; 2], |room, place, count| {
+            let (context, kind) = (self.raw(), object_type(kind));
             call!(clGetSupportedImageFormats(
-                self.raw(),
-                CL_MEM_READ_WRITE,
-                object_type(kind),
-                formats.len() as u32,
-                place,
+                context,
+                flags,
+                kind,
+                room,
+                place.cast(),
                 count
             ))
-        };
-        let mut count = 0;
-        ask(&mut [], &raw mut count)?;
-        let mut codes = vec![[0; 2]; count as usize];
-        ask(&mut codes, &raw mut count)?;
-        let all = ORDERS.iter().flat_map(|order| TYPES.map(|ty| (*order, ty)));
+        })
+    }
+
+    /// The formats that have any use, by channel order.
+    pub(crate) fn image_formats(&self, kind: ImageKind) -> Result<Vec<ImageFormat>> {
+        let mut codes = Vec::new();
+        for flags in ACCESS_FLAGS {
+            codes.extend(self.format_codes(kind, flags)?);
+        }
+        let all = ORDERS
+            .iter()
+            .flat_map(|order| TYPES.map(|ty| (order.0, ty.0)));
         Ok(all
-            .filter(|(order, ty)| codes.contains(&[order.1, ty.1]))
-            .map(|(order, ty)| (order.0, ty.0))
+            .filter(|&format| codes.contains(&codes_of(format)))
             .collect())
+    }
+
+    /// The most that can be done with a new image of a format. `None` if the device lacks it.
+    pub(crate) fn image_uses(
+        &self,
+        kind: ImageKind,
+        format: ImageFormat,
+    ) -> Result<Option<ImageUses>> {
+        for flags in ACCESS_FLAGS {
+            if self.format_codes(kind, flags)?.contains(&codes_of(format)) {
+                return Ok(Some(self.uses(kind, codes_of(format), flags)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A driver for OpenCL 1.2 has no list for `read_write`, which leaves the word to its compiler.
+    fn uses(&self, kind: ImageKind, format: [u32; 2], flags: u64) -> ImageUses {
+        let listed = self
+            .format_codes(kind, CL_MEM_KERNEL_READ_AND_WRITE)
+            .unwrap_or_default();
+        let in_one_kernel = listed.is_empty() || listed.contains(&format);
+        ImageUses {
+            flags,
+            in_one_kernel,
+        }
     }
 }
 
@@ -99,13 +150,15 @@ impl Memory {
     pub(crate) fn image(
         context: &Context,
         kind: ImageKind,
-        (order, ty): ImageFormat,
+        format: ImageFormat,
+        uses: ImageUses,
         [width, second, third]: [usize; 3],
         buffer: Option<&Memory>,
     ) -> Result<Self> {
+        let [image_channel_order, image_channel_data_type] = codes_of(format);
         let format = cl_image_format {
-            image_channel_order: code_of(&ORDERS, order),
-            image_channel_data_type: code_of(&TYPES, ty),
+            image_channel_order,
+            image_channel_data_type,
         };
         let (height, depth, layers) = match kind {
             ImageKind::Image1d | ImageKind::Image1dBuffer => (0, 0, 0),
@@ -128,12 +181,20 @@ impl Memory {
         };
         let raw = create!(clCreateImage(
             context.raw(),
-            CL_MEM_READ_WRITE,
+            uses.flags,
             &raw const format,
             &raw const description,
             ptr::null_mut()
         ))?;
         Ok(Self::created(raw))
+    }
+
+    /// What kernels may do with an image that other code made.
+    pub(crate) fn image_uses(&self, context: &Context, kind: ImageKind) -> Result<ImageUses> {
+        let format = value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))?;
+        let all: u64 = value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_FLAGS)))?;
+        let flags = ACCESS_FLAGS.into_iter().find(|flag| all & flag != 0);
+        Ok(context.uses(kind, format, flags.unwrap_or(CL_MEM_READ_WRITE)))
     }
 
     /// `None` unless this is an image of that kind.

@@ -2,8 +2,7 @@
 
 use super::{CommandQueue, Context, DeviceId, Memory, call, create};
 use crate::error::{Result, error};
-use opencl3::command_queue::CL_BLOCKING;
-use opencl3::memory::*;
+use opencl_sys::*;
 use std::ptr::{self, NonNull};
 
 /// A buffer that is mapped for as long as it lives. Its bytes start undefined.

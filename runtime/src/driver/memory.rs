@@ -3,7 +3,7 @@
 use super::handle::{Handle, Object, Raw};
 use super::{Context, create, pointer, query, value};
 use crate::Result;
-use opencl3::memory::*;
+use opencl_sys::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{mem::MaybeUninit, ptr};
 

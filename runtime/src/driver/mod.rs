@@ -1,73 +1,66 @@
-//! Every call to OpenCL. No other module names opencl3 or cl3, and only OpenCL 1.2 is used.
+//! Every call to OpenCL. Only version 1.2 is needed, which is all that macOS has.
 //!
-//! opencl3's owning types panic when a release fails and make an event for every command, so
-//! handles are owned here and the calls go straight to the library that cl3 loads. cl3 marks those
-//! calls safe; a function here is `unsafe` when its caller must vouch for a pointer or an order.
+//! A function here is `unsafe` when its caller must vouch for a pointer or an order.
 
 mod codes;
 mod commands;
 mod event;
 mod handle;
 mod image;
+mod library;
 mod mapping;
 mod memory;
 mod platform;
 mod program;
+mod workarounds;
 
 pub(crate) use commands::{Command, CommandQueue, Range};
 pub(crate) use event::Event;
 pub(crate) use handle::Raw;
-pub(crate) use image::{ImageFormat, ImageLayout, Sampler};
+pub(crate) use image::{ImageFormat, ImageLayout, ImageUses, Sampler};
 pub(crate) use mapping::Mapping;
 pub(crate) use memory::Memory;
 pub(crate) use platform::{Context, DeviceId, DeviceInfo, device_ids};
 pub(crate) use program::{ArgumentInfo, Kernel, Program};
 
 use crate::Result;
-use opencl3::error_codes::{CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE};
-use std::{ffi::c_void, ptr, sync::OnceLock};
+use std::{ffi::c_void, ptr};
 
 #[inline]
-fn library() -> Result<&'static cl3::OpenClRuntime> {
-    // cl3's own lookup cannot be inlined, and a launch would make it for each argument.
-    static LIBRARY: OnceLock<&cl3::OpenClRuntime> = OnceLock::new();
-    if let Some(library) = LIBRARY.get() {
-        return Ok(library);
+fn checked(function: &'static str, status: i32) -> Result<()> {
+    match status {
+        opencl_sys::CL_SUCCESS => Ok(()),
+        status => Err(codes::failure(function, status)),
     }
-    let library = cl3::load_library().as_ref().map_err(codes::no_library)?;
-    Ok(LIBRARY.get_or_init(|| library))
 }
 
-#[inline]
-fn checked(function: &'static str, status: Option<i32>) -> Result<()> {
-    match status {
-        Some(CL_SUCCESS) => Ok(()),
-        status => Err(codes::failure(
-            function,
-            status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE),
-        )),
-    }
+/// Calls a function of the library, and gives what it returns.
+macro_rules! invoke {
+    ($function:ident($($argument:expr),*)) => {
+        $crate::driver::library::functions().and_then(|library| match library.$function {
+            // SAFETY: this module passes handles that it holds, and pointers to its own variables
+            // or, in its `unsafe` functions, those that the caller vouches for.
+            Some(function) => Ok(unsafe { function($($argument),*) }),
+            None => Err($crate::driver::codes::missing(stringify!($function))),
+        })
+    };
 }
 
 /// Calls a function that returns a status.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::library().and_then(|library| {
-            $crate::driver::checked(stringify!($function), library.$function($($argument),*))
-        })
+        $crate::driver::invoke!($function($($argument),*))
+            .and_then(|status| $crate::driver::checked(stringify!($function), status))
     };
 }
 
 /// Calls a function that returns a pointer, and takes the place for its status last.
 macro_rules! create {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::library().and_then(|library| {
-            let mut status = 0;
-            let made = library.$function($($argument,)* &raw mut status);
-            $crate::driver::checked(stringify!($function), made.map(|_| status))?;
-            Ok(made.unwrap_or(::std::ptr::null_mut()))
-        })
-    };
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        let mut status = 0;
+        $crate::driver::invoke!($function($($argument,)* &raw mut status))
+            .and_then(|made| $crate::driver::checked(stringify!($function), status).map(|()| made))
+    }};
 }
 
 /// A `clGet*Info` call, short of its last three arguments, for [`value`] and [`text`].
@@ -76,7 +69,7 @@ macro_rules! query {
         move |size, place, written| $crate::driver::call!($function($($argument,)* size, place, written))
     };
 }
-use {call, create, query};
+use {call, create, invoke, query};
 
 trait Query: Fn(usize, *mut c_void, *mut usize) -> Result<()> {}
 impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query for F {}
@@ -89,6 +82,17 @@ fn value<T: bytemuck::Pod>(query: impl Query) -> Result<T> {
 
 fn pointer(query: impl Query) -> Result<Raw> {
     value(query).map(ptr::with_exposed_provenance_mut)
+}
+
+/// The answer of a call that takes the room for a list, its place, and the place for its length.
+fn list<T: Clone>(blank: T, ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -> Result<Vec<T>> {
+    let mut count = 0;
+    ask(0, ptr::null_mut(), &raw mut count)?;
+    let mut list = vec![blank; count as usize];
+    if count > 0 {
+        ask(count, list.as_mut_ptr(), ptr::null_mut())?;
+    }
+    Ok(list)
 }
 
 fn text(query: impl Query) -> Result<String> {

@@ -1,16 +1,12 @@
 //! Platforms, devices and contexts.
 
 use super::handle::{Handle, Object, Raw};
-use super::{codes, create, library, pointer, query, text, value};
+use super::workarounds::Workarounds;
+use super::{call, codes, create, list, pointer, query, text, value};
 use crate::error::{Result, error};
 use crate::{DeviceKind, Limits};
-use opencl3::context::context::CL_CONTEXT_PLATFORM;
-use opencl3::device::*;
-use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
-use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_ids};
+use opencl_sys::*;
 use std::ptr;
-
-const POCL: &str = "Portable Computing Language";
 
 /// A device. Those of a platform live as long as the process; a sub-device is retained.
 #[derive(Debug)]
@@ -33,21 +29,22 @@ pub(crate) struct DeviceInfo {
     pub max_constant_arguments: usize,
     /// That of each buffer and sub-buffer, in bytes.
     pub alignment: usize,
-    pub has_sub_buffers: bool,
+    /// The bytes that it says a kernel's arguments may have together.
+    pub max_parameter_bytes: usize,
     /// The versions of the platform, the device and the driver.
     pub versions: String,
     pub has_images: bool,
-    /// Whether asking for a program's binary compiles each of its kernels once more.
-    pub has_costly_binaries: bool,
+    /// An embedded profile may lack `long`.
+    pub has_long: bool,
+    pub workarounds: Workarounds,
 }
 
 /// The devices of every platform that answers.
 pub(crate) fn device_ids() -> Result<Vec<DeviceId>> {
-    library()?;
-    let platforms = match get_platform_ids() {
-        Ok(platforms) => platforms,
-        Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
-        Err(code) => return Err(codes::failure("clGetPlatformIDs", code)),
+    let platforms = |room, place, count| call!(clGetPlatformIDs(room, place, count));
+    let platforms = match list(ptr::null_mut(), platforms) {
+        Err(error) if error.code() == Some(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
+        platforms => platforms?,
     };
     if platforms.is_empty() {
         return Err(error!(
@@ -56,9 +53,20 @@ pub(crate) fn device_ids() -> Result<Vec<DeviceId>> {
             codes::INSTALL
         ));
     }
+    let devices_of = |platform| {
+        list(ptr::null_mut(), |room, place, count| {
+            call!(clGetDeviceIDs(
+                platform,
+                CL_DEVICE_TYPE_ALL,
+                room,
+                place,
+                count
+            ))
+        })
+    };
     let devices: Vec<_> = platforms
-        .iter()
-        .flat_map(|&platform| get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default())
+        .into_iter()
+        .flat_map(|platform| devices_of(platform).unwrap_or_default())
         .map(|raw| DeviceId {
             address: raw.expose_provenance(),
             _reference: None,
@@ -125,7 +133,8 @@ impl DeviceId {
             platform_text(CL_PLATFORM_NAME)?,
             self.text(CL_DRIVER_VERSION)?,
         );
-        let has_sub_buffers = !has_faulty_sub_buffers(&platform, &driver);
+        let workarounds = Workarounds::new(&platform, &driver, kind);
+        let extensions = self.text(CL_DEVICE_EXTENSIONS)?;
         Ok(DeviceInfo {
             name,
             versions: [
@@ -135,16 +144,18 @@ impl DeviceId {
             ]
             .join("\n"),
             vendor: self.text(CL_DEVICE_VENDOR)?,
-            has_costly_binaries: platform == POCL,
+            workarounds,
             platform,
             kind,
-            extensions: self.text(CL_DEVICE_EXTENSIONS)?,
+            has_long: self.text(CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE"
+                || extensions.contains("cles_khr_int64"),
+            extensions,
             limits: self.limits()?,
             shares_host_memory: self.flag(CL_DEVICE_HOST_UNIFIED_MEMORY)?,
             address_bits: self.value(CL_DEVICE_ADDRESS_BITS)?,
             max_constant_arguments: self.value::<u32>(CL_DEVICE_MAX_CONSTANT_ARGS)? as usize,
             alignment: (alignment_bits as usize / 8).max(1),
-            has_sub_buffers,
+            max_parameter_bytes: self.value(CL_DEVICE_MAX_PARAMETER_SIZE)?,
             has_images: self.flag(CL_DEVICE_IMAGE_SUPPORT)?,
         })
     }
@@ -201,12 +212,6 @@ impl DeviceId {
         }
         Ok(size)
     }
-}
-
-/// Since version 6, PoCL may abort when a buffer is used while one of its sub-buffers is freed.
-fn has_faulty_sub_buffers(platform: &str, driver_version: &str) -> bool {
-    let major = driver_version.split('.').next().map(str::parse::<u32>);
-    platform == POCL && matches!(major, Some(Ok(6..)))
 }
 
 #[derive(Debug)]

@@ -4,11 +4,7 @@ use super::handle::{Handle, Object, Raw};
 use super::{Context, DeviceId, call, create, query, text, value};
 use crate::error::{Result, error};
 use clbind_syntax::Space;
-use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME};
-use opencl3::kernel::*;
-use opencl3::program::{
-    CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG, CL_PROGRAM_NUM_KERNELS,
-};
+use opencl_sys::*;
 use std::{ffi::CString, ptr};
 
 #[derive(Debug)]
@@ -84,11 +80,17 @@ impl Program {
         Ok(binary)
     }
 
-    pub(crate) fn kernel_count(&self) -> Result<usize> {
-        value(query!(clGetProgramInfo(
+    /// Whether it has `global` variables. A driver that does not know the question has none.
+    pub(crate) fn has_variables(&self, device: &DeviceId) -> bool {
+        let name = CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
+        match value::<usize>(query!(clGetProgramBuildInfo(
             self.0.raw(),
-            CL_PROGRAM_NUM_KERNELS
-        )))
+            device.raw(),
+            name
+        ))) {
+            Ok(bytes) => bytes > 0,
+            Err(error) => !matches!(error.code(), Some(CL_INVALID_VALUE | CL_INVALID_OPERATION)),
+        }
     }
 
     fn build(&self, device: &DeviceId, options: &str) -> Result<()> {

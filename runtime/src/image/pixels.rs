@@ -1,13 +1,13 @@
 //! What all kinds of image have in common.
 
 use super::format::pixel_bytes;
-use crate::driver::{Command, ImageFormat, ImageLayout, Memory, Raw};
+use crate::driver::{Command, ImageFormat, ImageLayout, ImageUses, Memory, Raw};
 use crate::error::{Result, counted, error};
 use crate::memory::{allocation_size, fill, host_vec, zero_pattern};
 use crate::queue::Order;
 use crate::{Device, Queue};
 use bytemuck::Pod;
-use clbind_syntax::ImageKind;
+use clbind_syntax::{Access, ImageKind};
 use std::any::type_name;
 
 /// An image of any kind.
@@ -15,6 +15,8 @@ pub struct Pixels {
     pub(crate) memory: Memory,
     /// What an `image1d_buffer_t` stands on. Not every driver keeps it alive by itself.
     buffer: Option<Memory>,
+    kind: ImageKind,
+    uses: ImageUses,
     pub(super) layout: ImageLayout,
     pub(crate) order: Order,
     pub(crate) device: Device,
@@ -29,17 +31,19 @@ impl Pixels {
     ) -> Result<Self> {
         let device = queue.device();
         check_has_images(device)?;
-        check_format(device, kind, format)?;
+        let uses = uses_of(device, kind, format)?;
         let size = checked_size(device, kind, sides)?;
         let pixel_bytes = pixel_bytes(format.0, format.1);
         let count = size.iter().map(|&side| side as u128).product();
         let bytes = allocation_size(device, count, pixel_bytes)?;
+        queue.check_host_has(bytes)?;
 
         let context = device.context()?;
         let buffer = (kind == ImageKind::Image1dBuffer).then(|| Memory::buffer(context, bytes));
         let buffer = buffer.transpose()?;
-        let memory = Memory::image(context, kind, format, size, buffer.as_ref())?;
-        let image = Self::with(queue, memory, buffer, ImageLayout { size, pixel_bytes });
+        let memory = Memory::image(context, kind, format, uses, size, buffer.as_ref())?;
+        let mut image = Self::with(queue, memory, kind, uses, ImageLayout { size, pixel_bytes });
+        image.buffer = buffer;
         let turn = queue.turn([image.order.writing()])?;
         // SAFETY: the image is claimed, and clearing it takes no host pointer.
         unsafe {
@@ -59,7 +63,10 @@ impl Pixels {
         // SAFETY: the caller's promise.
         let memory = unsafe { queue.adopt_memory(raw) }?;
         match memory.image_layout(kind)? {
-            Some(layout) => Ok(Self::with(queue, memory, None, layout)),
+            Some(layout) => {
+                let uses = memory.image_uses(queue.device().context()?, kind)?;
+                Ok(Self::with(queue, memory, kind, uses, layout))
+            }
             None => Err(error!(
                 InvalidArgument,
                 "the `cl_mem` is no `{}`. Use `from_raw` of the type that it is.",
@@ -68,14 +75,43 @@ impl Pixels {
         }
     }
 
-    fn with(queue: &Queue, memory: Memory, buffer: Option<Memory>, layout: ImageLayout) -> Self {
+    fn with(
+        queue: &Queue,
+        memory: Memory,
+        kind: ImageKind,
+        uses: ImageUses,
+        layout: ImageLayout,
+    ) -> Self {
         Self {
             memory,
-            buffer,
+            buffer: None,
+            kind,
+            uses,
             layout,
             order: Order::new(queue),
             device: queue.device().clone(),
         }
+    }
+
+    /// Fails unless the image can stand for a parameter with this access.
+    pub(crate) fn check_access(&self, access: Access) -> Result<()> {
+        let (device, name) = (&self.device, access.name());
+        if !self.uses.allows(access) {
+            return Err(error!(
+                Unsupported,
+                "it is `{name}`, which `{device}` does not allow for this image's format, or the \
+                 image was made without. Use another format, such as Rgba with Float."
+            ));
+        }
+        let is_written = self.kind == ImageKind::Image1dBuffer && access != Access::ReadOnly;
+        if is_written && device.info().workarounds.refuses_image_buffer_writes {
+            return Err(error!(
+                Unsupported,
+                "this version of PoCL crashes when a kernel writes an `image1d_buffer_t`. Write a \
+                 buffer or an `image1d_t`, or use PoCL 7 or later."
+            ));
+        }
+        Ok(())
     }
 
     pub(super) fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
@@ -138,6 +174,18 @@ impl Pixels {
     }
 }
 
+impl Drop for Pixels {
+    fn drop(&mut self) {
+        match self.kind {
+            // PoCL keeps only the buffer of such an image for the work that uses it.
+            ImageKind::Image1dBuffer => self.order.wait_until_unused(),
+            _ => self
+                .order
+                .note_dropped(self.count() * self.layout.pixel_bytes),
+        }
+    }
+}
+
 pub(super) fn check_has_images(device: &Device) -> Result<()> {
     if device.info().has_images {
         return Ok(());
@@ -148,11 +196,11 @@ pub(super) fn check_has_images(device: &Device) -> Result<()> {
     ))
 }
 
-fn check_format(device: &Device, kind: ImageKind, format: ImageFormat) -> Result<()> {
-    let formats = device.context()?.image_formats(kind)?;
-    if formats.contains(&format) {
-        return Ok(());
+fn uses_of(device: &Device, kind: ImageKind, format: ImageFormat) -> Result<ImageUses> {
+    if let Some(uses) = device.context()?.image_uses(kind, format)? {
+        return Ok(uses);
     }
+    let formats = device.context()?.image_formats(kind)?;
     let mut list = String::new();
     for row in formats.chunk_by(|a, b| a.0 == b.0) {
         let types: Vec<_> = row.iter().map(|(_, ty)| format!("{ty:?}")).collect();

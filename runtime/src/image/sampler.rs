@@ -2,8 +2,11 @@
 
 use super::pixels::check_has_images;
 use crate::error::{Result, error};
+use crate::lock::lock;
 use crate::{Device, Queue, driver};
+use std::collections::hash_map::Entry;
 use std::fmt;
+use std::sync::Arc;
 
 /// A `sampler_t` that the host chooses. Kernels take it as `&Sampler`.
 ///
@@ -15,7 +18,7 @@ use std::fmt;
 /// # Ok::<(), clbind::Error>(())
 /// ```
 pub struct Sampler {
-    pub(crate) handle: driver::Sampler,
+    pub(crate) handle: Arc<driver::Sampler>,
     pub(crate) device: Device,
 }
 
@@ -75,7 +78,14 @@ impl Sampler {
                  Use `Coordinates::Normalized`."
             ));
         }
-        let handle = driver::Sampler::new(device.context()?, coordinates, addressing, filter)?;
+        let context = device.context()?;
+        let handle = match lock(device.samplers()).entry((coordinates, addressing, filter)) {
+            Entry::Occupied(known) => Arc::clone(known.get()),
+            Entry::Vacant(place) => {
+                let made = driver::Sampler::new(context, coordinates, addressing, filter)?;
+                Arc::clone(place.insert(Arc::new(made)))
+            }
+        };
         Ok(Self { handle, device })
     }
 }

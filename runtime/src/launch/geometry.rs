@@ -132,7 +132,7 @@ fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<
         }
     }
     let free = u128::from(device.limits().local_memory).saturating_sub(fixed);
-    let most = PREFERRED_GROUP_SIZE.min(kernel.max_group_size) as u128;
+    let most = kernel.preferred_group_size as u128;
     free.checked_div(per_item).unwrap_or(most).min(most).max(1) as usize
 }
 

@@ -76,6 +76,7 @@ pub(super) fn make<'q>(
     .map(|entry| Arc::clone(&entry.built));
     let (device, kernel) = (queue.device(), &instance.kernels[index]);
     kernel.check_extensions(device)?;
+    kernel.check_argument_bytes(device)?;
     kernel
         .parameters
         .iter()

@@ -1,6 +1,7 @@
 //! A driver's kernel object, and the setting of its arguments.
 
 use super::argument::{Argument, Kind};
+use super::geometry::PREFERRED_GROUP_SIZE;
 use crate::driver::{self, Memory, Range, Raw};
 use crate::memory::Binding;
 use crate::program::{Built, Kernel, Passing, left_out};
@@ -17,6 +18,8 @@ pub(super) struct KernelObject {
     /// Its arguments are only set during its queue's turn.
     pub handle: driver::Kernel,
     pub max_group_size: usize,
+    /// The largest work-group that clbind chooses for it.
+    pub preferred_group_size: usize,
     pub required_group_size: Option<[usize; 3]>,
     /// What it declares itself, in bytes.
     pub local_memory: u64,
@@ -34,8 +37,15 @@ impl KernelObject {
         let mut passings = kernel.parameters.iter().map(|p| &p.passing);
         let takes_local_memory =
             passings.any(|p| matches!(p, Passing::Pointer { space, .. } if *space == Space::Local));
+        let max_group_size = handle.max_group_size(device.id())?;
+        // A work-item that changes an argument has a copy of its own.
+        let stack = device.info().workarounds.work_group_stack;
+        let fitting =
+            stack.and_then(|stack| (stack / 4).checked_div(kernel.argument_bytes(device)));
+        let fitting = 1 << fitting.unwrap_or(usize::MAX).max(1).ilog2();
         Ok(Self {
-            max_group_size: handle.max_group_size(device.id())?,
+            max_group_size,
+            preferred_group_size: PREFERRED_GROUP_SIZE.min(max_group_size).min(fitting),
             required_group_size: handle.required_group_size(device.id())?,
             local_memory: handle.local_memory(device.id())?,
             takes_local_memory,

@@ -119,6 +119,8 @@ pub unsafe fn launch(
     checked_launch().map_err(|error| match error.kind() {
         // These are the whole program's, and name the kernel at fault themselves.
         crate::ErrorKind::Mismatch => error,
-        _ => error.in_kernel(kernel.name),
+        _ => kernel
+            .blame_argument_bytes(queue.device(), error)
+            .in_kernel(kernel.name),
     })
 }

@@ -6,7 +6,7 @@ use crate::Device;
 use crate::driver::Range;
 use crate::error::{Error, Result, error};
 use crate::memory::allocation_size;
-use crate::program::{Kernel, Passing};
+use crate::program::{Kernel, Parameter, Passing};
 use clbind_syntax::Space;
 
 #[inline]
@@ -24,7 +24,7 @@ pub(super) fn check(
             Kind::Device { region, .. } => {
                 device.check_owns(region.device()).map(|()| region.bytes())
             }
-            rarer => check_rarer(device, rarer, range, &mut local_bytes),
+            rarer => check_rarer(device, parameter, rarer, range, &mut local_bytes),
         };
         let bytes = bytes.map_err(|error| error.in_parameter(parameter.name))?;
         if matches!(parameter.passing, Passing::Pointer { space, .. } if space == Space::Constant) {
@@ -49,6 +49,7 @@ pub(super) fn check(
 #[inline(never)]
 fn check_rarer(
     device: &Device,
+    parameter: &Parameter,
     kind: &Kind<'_>,
     range: &Range,
     local_bytes: &mut u128,
@@ -60,7 +61,12 @@ fn check_rarer(
             *local_bytes = start.saturating_add(bytes).min(u128::MAX >> 1);
         }
         Kind::Host(host) => return allocation_size(device, host.len as u128, host.element.size),
-        Kind::Image { pixels, .. } => device.check_owns(&pixels.device)?,
+        Kind::Image { pixels, .. } => {
+            device.check_owns(&pixels.device)?;
+            if let Passing::Image(_, access) = parameter.passing {
+                pixels.check_access(access)?;
+            }
+        }
         Kind::Sampler(sampler) => device.check_owns(&sampler.device)?,
         Kind::Value(..) | Kind::Number(_) | Kind::Device { .. } | Kind::Null => {}
     }

@@ -43,10 +43,7 @@ pub(super) unsafe fn enqueue(
     // SAFETY: the caller's promise. Parts have the same items as the whole, and the kernel cannot
     // tell them from it.
     let launch = |range: &Range| unsafe { turn.enqueue(Command::Launch(&object.handle, range)) };
-    match split::in_two(turn.queue.device(), object, range) {
-        Some(parts) => parts.iter().try_for_each(launch),
-        None => launch(range),
-    }
+    split::for_each_part(turn.queue.device(), object, range, launch)
 }
 
 /// # Safety

@@ -14,7 +14,7 @@ use std::marker::PhantomData;
 ///
 /// Make one with [`Queue::upload`] or [`Queue::zeros`]. It may be dropped while work on it is
 /// still under way: the memory is freed afterwards. The drop waits for that only if a kernel has
-/// been given a part of it.
+/// been given a part of it. It waits for older work if hundreds of megabytes are yet to be freed.
 ///
 /// ```
 /// let buffer = clbind::Queue::new()?.upload(&[1.0f32, 2.0])?;
@@ -40,6 +40,7 @@ impl<T: DeviceType> Buffer<T> {
     /// `values` is not empty, and has no padding.
     pub(crate) fn copy_of(queue: &Queue, values: &[T]) -> Result<Self> {
         let size = allocation_size(queue.device(), values.len() as u128, T::SHAPE.size)?;
+        queue.check_host_has(size)?;
         // SAFETY: these are the bytes of `values`.
         let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size) };
         let memory = Memory::copy_of(queue.device().context()?, bytes)?;

@@ -42,12 +42,15 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If it is larger than a buffer may be, or the driver fails.
+    /// If it is not smaller than a buffer may be, or the driver fails.
     pub fn pinned<T: DeviceType>(&self, len: usize) -> Result<Pinned<T>> {
         let device = self.device().clone();
         let bytes = allocation_size(&device, len as u128, size_of::<T>())?;
         // Drivers align for OpenCL's largest vector, but promise it only of device memory.
         let room = bytes + align_of::<T>();
+        allocation_size(&device, room as u128, 1)
+            .map_err(|error| error.followed_by("Pinned memory also needs room to be aligned."))?;
+        self.check_host_has(room)?;
         let mapping = Mapping::new(device.context()?, device.id(), room)?;
         let start = mapping.start();
         // SAFETY: the mapping has `room` bytes.

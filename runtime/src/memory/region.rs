@@ -25,8 +25,9 @@ impl Drop for Allocation {
         if let Some(sub_buffers) = self.sub_buffers.take() {
             sub_buffers.release(&self.order);
         }
-        if let (Some(loan), Some(memory)) = (self.loan.take(), self.memory.take()) {
-            loan.repay(memory, &self.order);
+        match (self.loan.take(), self.memory.take()) {
+            (Some(loan), Some(memory)) => loan.repay(memory, &self.order),
+            _ => self.order.note_dropped(self.bytes),
         }
     }
 }
@@ -67,6 +68,7 @@ impl Region {
     /// All of a new allocation, not initialised.
     pub(crate) fn allocate(queue: &Queue, len: usize, element: usize) -> Result<Self> {
         let bytes = allocation_size(queue.device(), len as u128, element)?;
+        queue.check_host_has(bytes)?;
         let memory = match bytes {
             0 => None,
             _ => Some(Memory::buffer(queue.device().context()?, bytes)?),
@@ -165,7 +167,7 @@ impl Region {
     /// beside one of its sub-buffers, as the two halves of a split would.
     #[inline(never)]
     fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Binding<'a> {
-        if !self.device().info().has_sub_buffers && self.offset == 0 {
+        if self.device().info().workarounds.avoids_sub_buffers && self.offset == 0 {
             return Binding::Direct(Some(memory));
         }
         let found = || {
@@ -182,7 +184,7 @@ impl Region {
     pub(crate) fn prepare_binding(&self) -> Result<()> {
         let info = self.device().info();
         if matches!(self.binding(), Binding::ThroughCopy)
-            && info.has_sub_buffers
+            && !info.workarounds.avoids_sub_buffers
             && self.offset.is_multiple_of(info.alignment)
             && let (Some((memory, _)), Some(all)) = (self.start(), self.sub_buffers())
             && let Some(made) = all.find_or_make(memory, self.order(), self.range())?

@@ -70,6 +70,7 @@ impl Queue {
     fn new_spare(&self, bytes: usize, most: usize) -> Result<(Memory, usize)> {
         let roomy = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
         let bytes = roomy.min(most);
+        self.check_host_has(bytes)?;
         let memory = Memory::buffer(self.device().context()?, bytes)?;
         // SAFETY: no other queue has seen the memory.
         unsafe { fill(&self.turn([])?, (&memory, 0), bytes, zero_pattern(bytes)) }?;

@@ -95,12 +95,7 @@ impl SubBuffers {
     /// Releases them, once nothing else refers to the allocation.
     pub(super) fn release(self, order: &Order) {
         if !lock(&self.all).is_empty() {
-            let queue = order.home();
-            // After a failure there is nothing more to wait for.
-            let _ = queue
-                .turn([order.writing()])
-                .map(drop)
-                .and_then(|()| queue.finish());
+            order.wait_until_unused();
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Building a program, and saying why the source was refused.
 
-use super::description::{FP16, FP64, lacking};
+use super::description::{FP16, FP64, INT64, lacking};
 use super::disk::Place;
 use super::mismatch;
 use super::text::{Recipe, Text};
@@ -19,6 +19,8 @@ pub(crate) struct Built {
     pub(super) source: Arc<str>,
     pub(super) options: String,
     pub(super) log: String,
+    /// Whether it has variables at program scope, whose values a second build would not have.
+    pub(super) has_state: bool,
     /// The cache's clock at its last use.
     pub(super) last_used: AtomicU64,
     /// The cache has dropped it, so queues should too.
@@ -27,15 +29,16 @@ pub(crate) struct Built {
 
 impl Built {
     pub(super) fn new(
+        recipe: &Recipe<'_>,
         program: driver::Program,
         source: Arc<str>,
-        options: &str,
         log: String,
     ) -> Self {
         Self {
+            has_state: program.has_variables(recipe.device.id()),
             program,
             source,
-            options: options.to_owned(),
+            options: recipe.options.clone(),
             log,
             last_used: AtomicU64::new(0),
             is_evicted: AtomicBool::new(false),
@@ -59,14 +62,14 @@ impl Recipe<'_> {
     pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
         let place = Place::of(self.device, &source, &self.options);
         if let Some((program, log)) = place.as_ref().and_then(Place::load) {
-            return Ok(Built::new(program, source, &self.options, log));
+            return Ok(Built::new(self, program, source, log));
         }
         let log = match self.compile(text, &self.options)? {
             (Some(program), log) => {
                 if let Some(place) = place {
                     place.store(&program, &log);
                 }
-                return Ok(Built::new(program, source, &self.options, log));
+                return Ok(Built::new(self, program, source, log));
             }
             (None, log) => log,
         };
@@ -88,6 +91,14 @@ impl Recipe<'_> {
         let mut errors = text.embedded.explain(&log);
         errors.retain(|error| text.subject_of(error).is_none());
         let mut report = format!("the compiler of `{device}` refused the source:");
+        let is_in_source = errors.iter().any(|error| error.location.is_some());
+        if !is_in_source && !self.options.is_empty() {
+            report = format!(
+                "the compiler of `{device}` refused the build, and names no place in the source. \
+                 It may not know one of the options, which were `{}`:",
+                self.options
+            );
+        }
         if errors.is_empty() {
             let message = log.trim_end().to_owned();
             errors.push(Diagnostic {
@@ -110,6 +121,9 @@ impl Recipe<'_> {
             if is_named && !device.has_extension(extension) {
                 report += &format!("\n{}", lacking(device, "The source", extension));
             }
+        }
+        if !device.info().has_long && log.contains("long") {
+            report += &format!("\n{}", lacking(device, "The source", INT64));
         }
         error!(Build, "{report}").with_log(log)
     }

@@ -1,5 +1,6 @@
 //! A device's built programs, by their full text and options.
 
+use super::guard::Syntax;
 use super::text::Recipe;
 use super::{Built, Instance};
 use crate::lock::lock;
@@ -9,8 +10,8 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// How many programs with `#[define]` values are kept. The others are as many as the executable
-/// has instantiations, so they all stay.
+/// How many programs with `#[define]` values are kept, apart from those that have state. The others
+/// are as many as the executable has instantiations, so they all stay.
 const MAX_WITH_VALUES: usize = 64;
 
 /// The text and the options.
@@ -37,7 +38,7 @@ impl Programs {
         values: &[Number],
     ) -> Result<Arc<Built>> {
         let recipe = Recipe::new(device, instance, values)?;
-        let text = recipe.guarded(&recipe.guardable_kernels());
+        let text = recipe.guarded(&recipe.guardable_kernels(), Syntax::CLANG);
         let key = (Arc::from(&*text.embedded.text), recipe.options.clone());
         let empty = || Slot {
             outcome: OnceLock::new(),
@@ -60,6 +61,7 @@ impl Programs {
         }
         let evictable = slots.iter().filter(|(_, slot)| slot.has_values);
         let evictable = evictable.filter_map(|(key, slot)| Some((key, slot.built()?)));
+        let evictable = evictable.filter(|(_, built)| !built.has_state);
         if slot.has_values && evictable.clone().count() > MAX_WITH_VALUES {
             let oldest = evictable.min_by_key(|(_, built)| built.last_used.load(Relaxed));
             if let Some((key, built)) = oldest.map(|(key, built)| (key.clone(), built)) {

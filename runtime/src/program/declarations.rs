@@ -1,15 +1,16 @@
 //! OpenCL C for Rust types: each declared once, after what it holds, under a name of its own.
 
 use super::Instance;
-use crate::types::{Form, Record, Shape};
-use std::collections::HashSet;
+use crate::types::{Fingerprint, Form, Record, Shape};
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 /// The typedefs ahead of a source.
 pub(super) struct Declarations {
     pub text: String,
-    /// Each declared struct, with its name.
-    pub records: Vec<(Shape, String)>,
+    /// The declared structs, in order.
+    pub records: Vec<Shape>,
+    names: HashMap<Fingerprint, String>,
     /// The names that `types(...)` gives, which no other struct may take.
     listed: &'static [(&'static str, &'static Shape)],
     taken: HashSet<String>,
@@ -38,6 +39,7 @@ impl Declarations {
         let mut declarations = Self {
             text: String::new(),
             records: Vec::new(),
+            names: HashMap::new(),
             listed: instance.host_types,
             taken,
         };
@@ -76,11 +78,11 @@ impl Declarations {
                 self.spell(element, is_host, &format!("{declarator}[{len}]"))
             }
             Form::Void => format!("void {declarator}"),
-            Form::Scalar(scalar) | Form::Opaque(scalar) => {
+            Form::Spelled(spelling, _) if !is_host => format!("{spelling} {declarator}"),
+            Form::Scalar(scalar) | Form::Opaque(scalar) | Form::Spelled(_, scalar) => {
                 format!("{} {declarator}", scalar.name())
             }
             Form::Vector(scalar, lanes) => format!("{}{lanes} {declarator}", scalar.name()),
-            Form::Spelled(spelling, _) => format!("{spelling} {declarator}"),
             Form::Record(record) => {
                 let declared = self.name_of(shape).filter(|_| is_host);
                 format!("{} {declarator}", declared.unwrap_or(record.spelling))
@@ -89,8 +91,7 @@ impl Declarations {
     }
 
     fn name_of(&self, shape: &Shape) -> Option<&str> {
-        let found = self.records.iter().find(|(known, _)| known == bare(shape));
-        found.map(|(_, name)| name.as_str())
+        self.names.get(&shape.identity).map(String::as_str)
     }
 
     fn alias(&mut self, name: &str, shape: &Shape) {
@@ -118,12 +119,17 @@ impl Declarations {
                 for field in record.fields {
                     self.declare(field.shape);
                 }
-                let name = match self.listed.iter().find(|listed| bare(listed.1) == shape) {
+                let name = match self
+                    .listed
+                    .iter()
+                    .find(|listed| listed.1.identity == shape.identity)
+                {
                     Some(listed) => listed.0.to_owned(),
                     None => self.fresh_name(record.name),
                 };
                 self.text += &self.definition(&name, shape, &record);
-                self.records.push((*shape, name));
+                self.records.push(*shape);
+                self.names.insert(shape.identity, name);
             }
             _ => {}
         }

@@ -2,9 +2,9 @@
 
 #![allow(missing_docs, reason = "public only for generated code")]
 
-use crate::Device;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::types::{Form, Shape};
+use crate::{Device, ErrorKind};
 use clbind_syntax::{Access, Anchor, ImageKind, Number, Run, Space};
 
 /// What all instantiations of a program share.
@@ -68,6 +68,7 @@ pub enum Passing {
 
 pub(super) const FP64: &str = "cl_khr_fp64";
 pub(super) const FP16: &str = "cl_khr_fp16";
+pub(super) const INT64: &str = "cles_khr_int64";
 
 /// The extensions without which a type cannot be named.
 pub(super) fn extensions_of(shape: &Shape) -> impl Iterator<Item = &'static str> + use<> {
@@ -77,11 +78,15 @@ pub(super) fn extensions_of(shape: &Shape) -> impl Iterator<Item = &'static str>
 
 /// The error for a type that needs `extension`, in what `subject` names.
 pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate::Error {
-    let ty = if extension == FP64 { "double" } else { "half" };
+    let (ty, instead) = match extension {
+        FP64 => ("`double`", "`f32`"),
+        FP16 => ("`half`", "`f32`"),
+        _ => ("`long` or `ulong`", "32-bit integers"),
+    };
     error!(
         Unsupported,
-        "{subject} uses `{ty}`, which needs the extension {extension}, but `{device}` lacks it. \
-         Use `f32`, or another device."
+        "{subject} uses {ty}, which needs the extension {extension}, but `{device}` lacks it. \
+         Use {instead}, or another device."
     )
 }
 
@@ -110,16 +115,75 @@ impl Parameter {
     pub(super) fn extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
         // Every device has pointers to `half`, for `vload_half` and `vstore_half`.
         let is_half_pointer = matches!(self.passing, Passing::Pointer { element, .. }
-            if element.plain_form() == Form::Scalar(clbind_syntax::Scalar::Half));
+            if matches!(element.plain_form(), Form::Scalar(clbind_syntax::Scalar::Half)));
         let shape = self.shape().filter(|_| !is_half_pointer);
         shape.into_iter().flat_map(extensions_of)
     }
 }
 
 impl Kernel {
+    /// The size of all its arguments together.
+    pub(crate) fn argument_bytes(&self, device: &Device) -> usize {
+        let bytes = |parameter: &Parameter| match parameter.passing {
+            Passing::Value(shape) => shape.size,
+            _ => device.info().address_bits as usize / 8,
+        };
+        self.parameters
+            .iter()
+            .map(bytes)
+            .fold(0, usize::saturating_add)
+    }
+
+    /// Drivers run far more than they state, so only what would crash one is refused beforehand.
+    pub(crate) fn check_argument_bytes(&self, device: &Device) -> Result<()> {
+        /// What the driver's own frames need of the stack, which holds the arguments twice.
+        const RESERVE: usize = 64 << 10;
+        let (info, bytes) = (device.info(), self.argument_bytes(device));
+        let room = info
+            .workarounds
+            .work_group_stack
+            .map(|stack| stack.saturating_sub(RESERVE) / 2);
+        match room {
+            Some(room) if bytes > room.max(info.max_parameter_bytes) => Err(self.too_large(device)),
+            _ => Ok(()),
+        }
+    }
+
+    /// A driver's refusal of arguments that are past its stated limit, as an error that says so.
+    #[cold]
+    pub(crate) fn blame_argument_bytes(&self, device: &Device, error: Error) -> Error {
+        use opencl_sys::{CL_INVALID_ARG_SIZE, CL_INVALID_KERNEL_ARGS, CL_OUT_OF_RESOURCES};
+        let is_refusal = match error.kind() {
+            ErrorKind::Build => error
+                .log()
+                .is_some_and(|log| log.contains("parameter space")),
+            _ => matches!(
+                error.code(),
+                Some(CL_INVALID_ARG_SIZE | CL_INVALID_KERNEL_ARGS | CL_OUT_OF_RESOURCES)
+            ),
+        };
+        match is_refusal && self.argument_bytes(device) > device.info().max_parameter_bytes {
+            true => error.reworded(self.too_large(device)),
+            false => error,
+        }
+    }
+
+    fn too_large(&self, device: &Device) -> Error {
+        error!(
+            Limit,
+            "its arguments have {} bytes together, but `{device}` allows {}. Pass large structs by \
+             pointer, as `global const` or `constant`.",
+            self.argument_bytes(device),
+            device.info().max_parameter_bytes
+        )
+    }
+
     /// Fails if the device lacks a type that the kernel takes.
     pub(crate) fn check_extensions(&self, device: &Device) -> Result<()> {
         for parameter in self.parameters {
+            if !device.info().has_long && parameter.shape().is_some_and(|shape| shape.has_long) {
+                return Err(lacking(device, &format!("`{}`", parameter.name), INT64));
+            }
             if let Some(missing) = parameter.extensions().find(|e| !device.has_extension(e)) {
                 return Err(lacking(device, &format!("`{}`", parameter.name), missing));
             }

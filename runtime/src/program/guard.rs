@@ -3,8 +3,9 @@
 
 use super::declarations::Declarations;
 use super::{Kernel, Parameter, Passing};
-use crate::types::{Form, Shape};
-use clbind_syntax::{Access, Space};
+use crate::types::{Fingerprint, Form, Shape};
+use clbind_syntax::Space;
+use std::collections::HashSet;
 
 /// What a line of the guard asserts.
 #[derive(Clone)]
@@ -15,12 +16,29 @@ pub(super) enum Subject {
     Fact { owner: String, expectation: String },
 }
 
+/// The extensions to OpenCL C that assertions may use. Without them only sizes are asserted.
+#[derive(Clone, Copy)]
+pub(super) struct Syntax {
+    pub has_typeof: bool,
+    pub has_offsetof: bool,
+}
+
+impl Syntax {
+    pub(super) const CLANG: Self = Self {
+        has_typeof: true,
+        has_offsetof: true,
+    };
+}
+
 /// Assertions, one a line.
 pub(super) struct Guard<'a> {
     pub lines: Vec<(String, Subject)>,
     declarations: &'a Declarations,
+    syntax: Syntax,
     /// The structs that are covered, by their spellings.
-    covered: Vec<String>,
+    covered: HashSet<String>,
+    /// The nameless structs that are covered.
+    nameless: HashSet<Fingerprint>,
     /// Who takes the type that is being covered: ``kernel `k`, parameter `p` ``.
     owner: String,
 }
@@ -36,18 +54,24 @@ struct Member<'a> {
 }
 
 impl<'a> Guard<'a> {
-    pub(super) fn new(declarations: &'a Declarations, kernels: &[&'static Kernel]) -> Self {
+    pub(super) fn new(
+        declarations: &'a Declarations,
+        kernels: &[&'static Kernel],
+        syntax: Syntax,
+    ) -> Self {
         let mut guard = Self {
             lines: Vec::new(),
             declarations,
-            covered: Vec::new(),
+            covered: HashSet::new(),
+            syntax,
+            nameless: HashSet::new(),
             owner: String::new(),
         };
         for kernel in kernels {
             guard.cover_kernel(kernel);
         }
         "a Rust type".clone_into(&mut guard.owner);
-        for (shape, _) in &declarations.records {
+        for shape in &declarations.records {
             guard.cover(shape, true);
         }
         guard
@@ -93,13 +117,12 @@ impl<'a> Guard<'a> {
             Form::Host(inner) => return self.cover(inner, true),
             Form::Array(element, _) => return self.cover(element, is_host),
             Form::Record(record) => record.name,
-            Form::Spelled(name, _) => name,
+            Form::Spelled(name, _) if !is_host => name,
             _ => return,
         };
-        if self.covered.iter().any(|covered| covered == spelling) {
+        if !self.covered.insert(spelling.to_owned()) {
             return;
         }
-        self.covered.push(spelling.to_owned());
         let whole = Member {
             spelling,
             name,
@@ -143,7 +166,10 @@ impl<'a> Guard<'a> {
         let is_nameless = matches!(element.form, Form::Record(r) if r.spelling.is_empty());
         if matches!(element.form, Form::Opaque(_)) || is_nameless && !member.is_host {
             let path = &format!("{path}{indices}");
-            self.cover_fields(Member { path, ..member }, element);
+            // `struct { ... } a, b;` is one type.
+            if self.nameless.insert(element.identity) {
+                self.cover_fields(Member { path, ..member }, element);
+            }
             if shape.size > 0 {
                 self.assert_size(&value, &name, shape);
             }
@@ -153,8 +179,14 @@ impl<'a> Guard<'a> {
                 Form::Array(inner, 0) => (value + "[0]", inner),
                 _ => (value, shape),
             };
-            self.assert_type(&value, &name, shape, member.is_host);
+            match self.syntax.has_typeof {
+                true => self.assert_type(&value, &name, shape, member.is_host),
+                false => self.assert_size(&value, &name, shape),
+            }
             self.cover(element, member.is_host);
+        }
+        if !self.syntax.has_offsetof {
+            return;
         }
         let offset = member.offset;
         self.assert(
@@ -230,9 +262,7 @@ pub(super) fn spell_parameter(declarations: &Declarations, parameter: &Parameter
             if is_volatile { "volatile " } else { "" },
             declarations.spell(element, false, "*")
         ),
-        Passing::Image(kind, Access::ReadOnly) => format!("__read_only {}", kind.name()),
-        Passing::Image(kind, Access::WriteOnly) => format!("__write_only {}", kind.name()),
-        Passing::Image(kind, Access::ReadWrite) => format!("__read_write {}", kind.name()),
+        Passing::Image(kind, access) => format!("__{} {}", access.name(), kind.name()),
         Passing::Sampler => "sampler_t".to_owned(),
     }
 }

@@ -1,7 +1,7 @@
 //! What to do when the guard fails: find out whether only some kernels are left out on this
 //! device, and if not, which parameter or field the two readings disagree on.
 
-use super::guard::{Guard, Subject, owner, spell_parameter, spell_space};
+use super::guard::{Guard, Subject, Syntax, owner, spell_parameter, spell_space};
 use super::text::{Recipe, Text};
 use super::{Built, Kernel, Parameter, Passing};
 use crate::driver::{self, ArgumentInfo};
@@ -21,11 +21,11 @@ pub(super) fn investigate(recipe: &Recipe<'_>) -> Result<Built> {
             present.push(kernel);
         }
     }
-    let text = recipe.guarded(&present);
+    let text = recipe.guarded(&present, syntax_of(recipe)?);
     let log = match recipe.compile(&text, &recipe.options)? {
         (Some(program), log) => {
             let source = text.embedded.text.into();
-            return Ok(Built::new(program, source, &recipe.options, log));
+            return Ok(Built::new(recipe, program, source, log));
         }
         (None, log) => log,
     };
@@ -38,6 +38,18 @@ pub(super) fn investigate(recipe: &Recipe<'_>) -> Result<Built> {
         ),
     };
     Err(mismatch(recipe, &owner, &expectation).with_log(log))
+}
+
+fn syntax_of(recipe: &Recipe<'_>) -> Result<Syntax> {
+    let (context, device) = (recipe.device.context()?, recipe.device.id());
+    let builds = |declaration| {
+        let text = format!("struct S {{ int a, b; }};\n{declaration};\nkernel void k(void) {{}}\n");
+        driver::Program::compile(context, device, &text, "").map(|built| built.0.is_some())
+    };
+    Ok(Syntax {
+        has_typeof: builds("typedef __typeof__(1) T")?,
+        has_offsetof: builds("typedef char T[__builtin_offsetof(struct S, b)]")?,
+    })
 }
 
 fn mismatch(recipe: &Recipe<'_>, owner: &str, expectation: &str) -> Error {
@@ -73,7 +85,14 @@ fn blame_parameter(
         ));
     }
     let spell = |p| spell_parameter(&recipe.declarations, p).replace("__", "");
-    let mut probes = Guard::new(&recipe.declarations, &[]);
+    let mut probes = Guard::new(
+        &recipe.declarations,
+        &[],
+        Syntax {
+            has_typeof: false,
+            has_offsetof: false,
+        },
+    );
     for (parameter, argument) in kernel.parameters.iter().zip(&arguments) {
         if let Some(theirs) = differs_outwardly(parameter, argument) {
             let ours = spell(parameter);

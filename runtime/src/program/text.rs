@@ -2,7 +2,7 @@
 
 use super::declarations::Declarations;
 use super::description::{FP64, extensions_of, lacking};
-use super::guard::{Guard, Subject};
+use super::guard::{Guard, Subject, Syntax};
 use super::{Generic, Instance, Kernel, Parameter};
 use crate::types::Shape;
 use crate::{Device, Result};
@@ -88,8 +88,8 @@ impl<'a> Recipe<'a> {
             .collect()
     }
 
-    pub(super) fn guarded(&self, kernels: &[&'static Kernel]) -> Text {
-        self.text(Guard::new(&self.declarations, kernels).lines)
+    pub(super) fn guarded(&self, kernels: &[&'static Kernel], syntax: Syntax) -> Text {
+        self.text(Guard::new(&self.declarations, kernels, syntax).lines)
     }
 
     pub(super) fn text(&self, assertions: Vec<(String, Subject)>) -> Text {

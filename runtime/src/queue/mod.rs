@@ -1,5 +1,6 @@
 //! An in-order queue of work for one device.
 
+mod backlog;
 mod event;
 mod order;
 mod turn;
@@ -39,6 +40,7 @@ pub struct Queue(Arc<Shared>);
 struct Shared {
     state: Mutex<State>,
     spares: Spares,
+    backlog: backlog::Backlog,
     commands: CommandQueue,
     device: Device,
 }
@@ -77,6 +79,7 @@ impl Queue {
         Self(Arc::new(Shared {
             state: Mutex::default(),
             spares: Spares::default(),
+            backlog: backlog::Backlog::default(),
             commands,
             device,
         }))

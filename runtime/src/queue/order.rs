@@ -52,6 +52,23 @@ impl Order {
         lock(&self.users).writer.clone()
     }
 
+    /// Counts the allocation, which is being dropped, for each queue that may still use it.
+    pub(crate) fn note_dropped(&self, bytes: usize) {
+        let users = lock(&self.users);
+        for queue in users.readers.iter().chain([&users.writer]) {
+            queue.note_dropped(bytes);
+        }
+    }
+
+    /// Waits for all work on the allocation. After a failure there is nothing more to wait for.
+    pub(crate) fn wait_until_unused(&self) {
+        let queue = self.home();
+        let _ = queue
+            .turn([self.writing()])
+            .map(drop)
+            .and_then(|()| queue.finish());
+    }
+
     #[inline(never)]
     fn may_read(&self, queue: &Queue) -> bool {
         let users = lock(&self.users);

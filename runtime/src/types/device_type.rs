@@ -30,6 +30,11 @@ use super::Shape;
 pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const SHAPE: &'static Shape;
+
+    /// The same as `SHAPE`, which may be a `static` copy of it. rustc reaches the types inside this
+    /// one with the least depth of queries, so a holder asks for it first.
+    #[doc(hidden)]
+    const CLBIND_DEFINITION: &'static Shape = Self::SHAPE;
 }
 
 #[diagnostic::do_not_recommend]
@@ -41,5 +46,9 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
             "OpenCL C has no empty arrays: give this one a length of at least 1"
         );
         &Shape::array(T::SHAPE, N)
+    };
+    const CLBIND_DEFINITION: &'static Shape = {
+        let _ = T::CLBIND_DEFINITION;
+        Self::SHAPE
     };
 }

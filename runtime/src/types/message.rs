@@ -2,7 +2,7 @@
 
 use super::{Form, Shape};
 
-const CAPACITY: usize = 1024;
+const CAPACITY: usize = 4096;
 
 /// A string of bounded length. What does not fit is left out.
 #[derive(Clone, Copy)]
@@ -54,10 +54,7 @@ impl Message {
 
     /// The type as OpenCL C spells it, in backticks.
     pub(super) const fn device_type(&mut self, shape: &Shape) -> &mut Self {
-        let mut element = shape;
-        while let Form::Array(inner, _) = element.plain_form() {
-            element = inner;
-        }
+        let mut element = shape.element();
         self.text("`");
         match (element.form, element.plain_form()) {
             (Form::Spelled(spelling, _), _) => self.text(spelling),

@@ -6,11 +6,12 @@
 
 #![allow(missing_docs, reason = "public only for generated code")]
 
+use super::Fingerprint;
 use clbind_syntax::Scalar;
 use std::mem::MaybeUninit;
 
 /// A type's size, alignment and parts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pub(crate) size: usize,
     pub(crate) align: usize,
@@ -20,9 +21,15 @@ pub struct Shape {
     pub(crate) has_uneven_union: bool,
     pub(crate) has_double: bool,
     pub(crate) has_half: bool,
+    pub(crate) has_long: bool,
+    /// Of what is compared between the host and the device. Types that differ in it may still
+    /// agree, if one declares padding.
+    pub(crate) layout: Fingerprint,
+    /// Of what a declaration of it in OpenCL C would say.
+    pub(crate) identity: Fingerprint,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {
     Void,
     Scalar(Scalar),
@@ -37,7 +44,7 @@ pub(crate) enum Form {
     Host(&'static Shape),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Record {
     pub name: &'static str,
     /// How its source names it. Empty for a Rust struct, or one without a name.
@@ -47,9 +54,11 @@ pub(crate) struct Record {
 }
 
 /// A field of a struct or union.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Field {
     pub(crate) name: &'static str,
+    /// Of its name.
+    pub(crate) key: Fingerprint,
     /// Its source gives it no name: `name` is only the Rust field's.
     pub(crate) is_anonymous: bool,
     pub(crate) offset: usize,
@@ -68,6 +77,7 @@ impl Field {
     pub const fn new(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
         Self {
             name,
+            key: Fingerprint::START.with_text(name),
             is_anonymous: false,
             offset,
             shape,
@@ -96,8 +106,16 @@ impl Field {
 }
 
 impl Shape {
-    const fn leaf(form: Form, scalar: Scalar, size: usize) -> Self {
+    const fn leaf(form: Form, scalar: Scalar, lanes: u8) -> Self {
+        let (size, layout) = (
+            scalar.vector_size(lanes),
+            Fingerprint((lanes as u128) << 8 | scalar as u128),
+        );
         Self {
+            layout,
+            identity: layout,
+            has_long: matches!(form, Form::Scalar(_) | Form::Vector(..))
+                && matches!(scalar, Scalar::Long | Scalar::Ulong),
             size,
             align: size,
             form,
@@ -113,26 +131,29 @@ impl Shape {
     }
 
     pub const fn scalar(scalar: Scalar) -> Self {
-        Self::leaf(Form::Scalar(scalar), scalar, scalar.size())
+        Self::leaf(Form::Scalar(scalar), scalar, 1)
     }
 
     pub const fn vector(scalar: Scalar, lanes: u8) -> Self {
-        let size = scalar.vector_size(lanes);
-        Self::leaf(Form::Vector(scalar, lanes), scalar, size)
+        Self::leaf(Form::Vector(scalar, lanes), scalar, lanes)
     }
 
     pub const fn spelled(spelling: &'static str, scalar: Scalar) -> Self {
-        Self::leaf(Form::Spelled(spelling, scalar), scalar, scalar.size())
+        Self::leaf(Form::Spelled(spelling, scalar), scalar, 1)
     }
 
     pub const fn opaque(scalar: Scalar) -> Self {
-        Self::leaf(Form::Opaque(scalar), scalar, scalar.size())
+        Self::leaf(Form::Opaque(scalar), scalar, 1)
     }
 
     pub const fn array(element: &'static Self, len: usize) -> Self {
         Self {
             size: element.size * len,
             form: Form::Array(element, len),
+            layout: Fingerprint::START.with(element.layout.0).with(len as u128),
+            identity: Fingerprint::START
+                .with(element.identity.0)
+                .with(len as u128),
             ..*element
         }
     }
@@ -164,16 +185,25 @@ impl Shape {
             is_union,
             fields,
         });
-        let (mut i, mut covered) = (0, 0);
-        while i < fields.len() {
-            let part = fields[i].shape;
+        shape.layout = Fingerprint(is_union as u128)
+            .with(1 << 127)
+            .with(size as u128)
+            .with(align as u128);
+        shape.identity = shape.layout.with_text(name);
+        let (mut rest, mut covered) = (fields, 0);
+        while let [field, after @ ..] = rest {
+            let (part, place) = (field.shape, field.key.with(field.offset as u128).0);
+            shape.identity = shape.identity.with(place).with(part.identity.0);
+            if !field.is_always_padding() {
+                shape.layout = shape.layout.with(place).with(part.layout.0);
+            }
             let is_uneven = is_union && (part.size < size || part.has_padding);
             shape.has_uneven_union |= part.has_uneven_union || is_uneven;
             shape.has_padding |= part.has_padding;
             shape.has_double |= part.has_double;
             shape.has_half |= part.has_half;
-            covered += part.size;
-            i += 1;
+            shape.has_long |= part.has_long;
+            (rest, covered) = (after, covered + part.size);
         }
         shape.has_padding = !is_union && (shape.has_padding || covered < size);
         shape
@@ -196,6 +226,12 @@ impl Shape {
         Self::record(names, is_union, fields, end.next_multiple_of(align), align)
     }
 
+    /// Tells a struct that has no name from the others in its source.
+    pub const fn numbered(mut self, number: usize) -> Self {
+        self.identity = self.identity.with(number as u128);
+        self
+    }
+
     /// What it is on the host's side, where spellings mean nothing.
     pub(crate) const fn plain_form(&self) -> Form {
         match self.form {
@@ -203,6 +239,15 @@ impl Shape {
             Form::Spelled(_, scalar) | Form::Opaque(scalar) => Form::Scalar(scalar),
             form => form,
         }
+    }
+
+    /// It without its array lengths.
+    pub(crate) const fn element(&self) -> &Self {
+        let mut element = self;
+        while let Form::Array(inner, _) = element.plain_form() {
+            element = inner;
+        }
+        element
     }
 
     /// The integer type that it is, if it is one.

@@ -76,6 +76,11 @@ fn declarations(lexed: &Lexed, symbols: &Symbols) -> Option<Vec<Declaration>> {
             continue;
         };
         at = directive.end;
+        // Which name goes with which body would depend on the branch.
+        let is_branch = directive.kind.opens() || directive.kind.continues();
+        if is_branch && depth == 0 && !current.is_empty() {
+            return None;
+        }
         if directive.kind.opens() {
             conditionals.push((depth, None));
         } else if directive.kind.continues() {
@@ -116,22 +121,29 @@ impl Reader<'_> {
     /// The names of the functions that a declaration may define.
     fn names(&self, declaration: &Declaration) -> Vec<Symbol> {
         let mut names = HashSet::new();
-        for (at, &(token, depth)) in declaration.iter().enumerate() {
-            if depth > 0 || token.kind != Kind::Name {
+        let is_body =
+            |(token, depth): &(Token, usize)| (token.symbol, *depth) == (symbol::OPEN_BRACE, 0);
+        let head = declaration.split(is_body).next().unwrap_or_default();
+        for (at, &(token, depth)) in head.iter().enumerate() {
+            if token.kind != Kind::Name {
                 continue;
             }
-            let rest = &declaration[at + 1..];
-            let is_called = rest
-                .first()
-                .is_some_and(|(next, _)| next.symbol == symbol::OPEN_PAREN);
+            // A macro may be the parameter list, and a declarator may stand in parentheses.
+            let rest = &head[at + 1..];
+            let mut following = rest.iter().map(|(next, _)| next.symbol);
+            let is_called = following
+                .find(|&next| next != symbol::CLOSE_PAREN)
+                .is_some_and(|next| next == symbol::OPEN_PAREN || self.macros.contains_key(&next));
             let mut found = HashSet::from([token.symbol]);
-            let is_macro = self.macros.contains_key(&token.symbol);
-            if is_called && is_macro {
-                let arguments = rest[1..].iter().take_while(|(_, depth)| *depth > 0);
+            if is_called && self.macros.contains_key(&token.symbol) {
+                let arguments = rest[1..].iter().take_while(|(_, inner)| *inner > depth);
                 found.extend(arguments.map(|(argument, _)| argument.symbol));
             }
             self.expand(&mut found);
-            if found.contains(&PASTE) || self.symbols.text(token.symbol) == "typedef" {
+            if found.contains(&PASTE) && depth == 0
+                || found.contains(&PASTE) && is_called
+                || self.symbols.text(token.symbol) == "typedef"
+            {
                 return Vec::new();
             }
             // With no parentheses after it or in it, it is a type or a variable.

@@ -54,6 +54,7 @@ pub fn is(word: &str) -> bool {
     let is_macro = !word.contains(char::is_lowercase);
     let is_harmless = is_macro || QUALIFIERS.contains(&word.trim_matches('_'));
     QUERIES.contains(&word)
+        || word == "alias"
         || word.contains("work_group")
         || word.contains("sub_group")
         || !is_harmless && VENDORS.iter().any(|start| word.starts_with(start))

@@ -17,6 +17,8 @@ pub struct Lexed {
     pub tokens: Vec<Token>,
     pub directives: Vec<Directive>,
     pub comments: Vec<Range<usize>>,
+    /// The spaces between tokens that are not ASCII, which drivers refuse.
+    wide_spaces: Vec<usize>,
     /// Where a comment starts that never ends.
     pub open_comment: Option<u32>,
 }
@@ -50,7 +52,10 @@ pub fn lex(text: &str, symbols: &mut Symbols) -> Lexed {
                 });
                 lexed.comments.push(first..splices.undo(at - 1) + 1);
             }
-            0x80.. if scan::wide_space(&joined, at) > 0 => at += scan::wide_space(&joined, at),
+            0x80.. if scan::wide_space(&joined, at) > 0 => {
+                lexed.wide_spaces.push(splices.undo(at));
+                at += scan::wide_space(&joined, at);
+            }
             first => {
                 let header = match (first, hash) {
                     (b'<' | b'"', Some(hash)) if wants_header(&lexed.tokens[hash..]) => {
@@ -81,6 +86,25 @@ pub fn lex(text: &str, symbols: &mut Symbols) -> Lexed {
         flags = flag::SPACED;
     }
     lexed
+}
+
+impl Lexed {
+    /// Its text with only plain spaces outside literals and comments, unless that is how it is.
+    pub fn with_plain_spaces(&self, text: &str) -> Option<String> {
+        let mut wide = self.wide_spaces.iter().peekable();
+        wide.peek()?;
+        let mut plain = String::with_capacity(text.len());
+        for (at, character) in text.char_indices() {
+            match wide
+                .next_if_eq(&&at)
+                .and_then(|_| scan::plain_form(character))
+            {
+                Some(space) => plain.push_str(space),
+                None => plain.push(character),
+            }
+        }
+        Some(plain)
+    }
 }
 
 /// The kind of the one token that `text` spells, if it spells just one.

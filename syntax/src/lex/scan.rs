@@ -46,12 +46,23 @@ pub fn header(bytes: &[u8], start: usize) -> Option<usize> {
     (bytes[end] == close).then_some(end + 1)
 }
 
-/// The length of the non-ASCII space at `at`, such as one pasted from a web page, or 0.
+/// The length of the non-ASCII space or invisible mark at `at`, as web pages have them, or 0.
 pub fn wide_space(text: &str, at: usize) -> usize {
     let first = text.get(at..).and_then(|rest| rest.chars().next());
     first
-        .filter(|c| c.is_whitespace())
+        .filter(|&c| plain_form(c).is_some())
         .map_or(0, char::len_utf8)
+}
+
+/// What a reader takes a non-ASCII space or an invisible mark for.
+pub fn plain_form(character: char) -> Option<&'static str> {
+    match character {
+        '\u{180e}' | '\u{200b}' => Some(" "),
+        '\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => {
+            Some("")
+        }
+        _ => character.is_whitespace().then_some(" "),
+    }
 }
 
 fn byte(bytes: &[u8], at: usize) -> u8 {

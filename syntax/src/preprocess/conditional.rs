@@ -12,6 +12,9 @@ pub(super) struct Conditional {
     /// Why another group might be the one that the device takes.
     doubt: Doubt,
     outer_doubt: Doubt,
+    /// Whether a condition so far tests a macro of the device.
+    is_devices: bool,
+    is_in_devices_group: bool,
 }
 
 impl Preprocessor<'_, '_> {
@@ -28,6 +31,8 @@ impl Preprocessor<'_, '_> {
                 has_else: false,
                 doubt: 0,
                 outer_doubt: self.doubt,
+                is_devices: false,
+                is_in_devices_group: self.is_devices_group,
             }),
             false => self.frame.conditionals.pop(),
         };
@@ -39,6 +44,7 @@ impl Preprocessor<'_, '_> {
             );
         };
         self.doubt = current.outer_doubt;
+        self.is_devices_group = current.is_in_devices_group;
         if kind == DirectiveKind::Endif {
             return Ok(());
         }
@@ -50,10 +56,17 @@ impl Preprocessor<'_, '_> {
             );
         }
         current.has_else = kind == DirectiveKind::Else;
-        let (is_taken, doubt) = match current.was_taken {
+        let asks_device =
+            !current.was_taken && !current.has_else && self.depends_on_device(kind, operands);
+        let (mut is_taken, doubt) = match current.was_taken {
             true => (false, current.doubt),
             false => self.condition(kind, hash, operands)?,
         };
+        if asks_device && doubt == 0 {
+            is_taken = self.avoiding_errors(is_taken);
+        }
+        current.is_devices |= asks_device;
+        self.is_devices_group |= current.is_devices;
         current.was_taken |= is_taken;
         current.doubt = current.doubt.max(doubt);
         if is_taken {
@@ -78,6 +91,9 @@ impl Preprocessor<'_, '_> {
         frame.next = frame.stop;
         let tokens = first_token..frame.stop;
         self.spend(end - first_directive, hash)?;
+        if self.is_devices_group {
+            self.skim_devices_group(first_directive..end);
+        }
         match doubt {
             0 => Ok(()),
             _ => self.skim_group(tokens, first_directive..end, doubt, hash),

@@ -29,6 +29,8 @@ pub(super) struct Slot {
     pub is_active: bool,
     /// Why it might mean something else.
     pub doubt: Doubt,
+    /// Whether a group that the device decides defines or undefines it.
+    pub varies_by_device: bool,
     /// While a definition is read: its index among the parameters, plus one.
     parameter: u32,
 }

@@ -7,6 +7,7 @@ mod builtin;
 mod condition;
 mod conditional;
 mod define;
+mod device;
 mod expand;
 mod include;
 mod pragma;
@@ -96,6 +97,10 @@ pub struct Preprocessor<'s, 'r> {
     vanished: Token,
     /// The doubt over the group that is being read.
     doubt: Doubt,
+    /// Whether the device's macros decide if that group is read.
+    is_devices_group: bool,
+    /// Whether a group that they decide was skipped with an `#include`, which may define anything.
+    skipped_devices_include: bool,
     /// How many lists of tokens are being expanded, one inside another.
     nesting: usize,
     steps: usize,
@@ -121,6 +126,8 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             pending: Vec::new(),
             vanished: Token::END,
             doubt: 0,
+            is_devices_group: false,
+            skipped_devices_include: false,
             nesting: 0,
             steps: 0,
             counter: 0,
@@ -223,6 +230,11 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             token.position += self.frame.base;
         }
         self.spend(operands.len() + 8, hash)?;
+        if let (DirectiveKind::Define | DirectiveKind::Undef, Some(name)) =
+            (directive.kind, operands.first())
+        {
+            self.slots[name.symbol as usize].varies_by_device |= self.is_devices_group;
+        }
         match directive.kind {
             DirectiveKind::Define => self.define(hash, &operands),
             DirectiveKind::Undef => self.undefine(hash, &operands),
@@ -234,7 +246,11 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             DirectiveKind::Pragma => self.pragma(&operands, self.doubt),
             DirectiveKind::Inert => Ok(()),
             // Only the device will know whether this branch is taken.
-            DirectiveKind::Error | DirectiveKind::Unknown if self.doubt != 0 => Ok(()),
+            DirectiveKind::Error | DirectiveKind::Unknown
+                if self.doubt != 0 || self.is_devices_group =>
+            {
+                Ok(())
+            }
             DirectiveKind::Error => fail(
                 hash,
                 format!("#error {}", self.sources.symbols.spell(&operands)),

@@ -24,8 +24,12 @@ struct Index {
 
 impl File {
     /// `text` must be clean.
-    pub fn new(name: String, text: String, symbols: &mut Symbols) -> Self {
-        let lexed = lex(&text, symbols);
+    pub fn new(name: String, mut text: String, symbols: &mut Symbols) -> Self {
+        let mut lexed = lex(&text, symbols);
+        if let Some(plain) = lexed.with_plain_spaces(&text) {
+            text = super::clean(&plain);
+            lexed = lex(&text, symbols);
+        }
         Self {
             name,
             folder: None,

@@ -4,6 +4,7 @@ mod comment;
 mod decode;
 mod defines;
 mod file;
+mod foreign;
 mod locate;
 mod search;
 

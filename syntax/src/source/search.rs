@@ -155,6 +155,7 @@ impl Sources<'_> {
         self.count_bytes(bytes.len(), &name, at)?;
         self.opened
             .push(std::path::absolute(path).map_err(unreadable)?);
+        super::foreign::refuse_binary(&name, &bytes, at)?;
         let mut file = File::new(name, decode(&bytes), &mut self.symbols);
         file.folder = path.parent().map(Path::to_owned);
         file.found_in = found_in;

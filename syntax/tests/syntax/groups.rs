@@ -64,6 +64,11 @@ fn it_is_followed_through_helpers_macros_and_every_branch() {
         "#ifdef X | void f(void) { barrier(0); } | #else | void f(void) {} | #endif | kernel void k(void) { f(); }",
         "#ifdef X | void f(int a) { barrier(0); | #else | void f(long a) { | #endif | } kernel void k(void) { f(0); }",
         "#ifdef X | kernel void k(int a, local int *b, | #else | kernel void k(int a, | #endif | int c) {}",
+        "#define LIST (void) | void f LIST { barrier(0); } kernel void k(void) { f(); }",
+        "#define NONE | void f NONE (void) { barrier(0); } kernel void k(void) { f(); }",
+        "#define AS(list) list | void f AS((void)) { barrier(0); } kernel void k(void) { f(); }",
+        "typedef int real; real (f)(void) { barrier(0); } kernel void k(void) { f(); }",
+        "typedef int real; real (f(void)) { barrier(0); } kernel void k(void) { f(); }",
         "#define NAME f | void NAME(void) { barrier(0); } kernel void k(void) { f(); }",
         "#define HEAD void f(void) | HEAD { barrier(0); } kernel void k(void) { f(); }",
         "#define MAKE(n) void n(void) { barrier(0); } | MAKE(f) kernel void k(void) { f(); }",
@@ -91,6 +96,7 @@ fn a_text_that_cannot_be_outlined_has_no_such_kernel() {
         "#define MAKE(t) void f_##t(void) { barrier(0); } | MAKE(int)",
         "void f(void) | #ifndef X | ; | #else | { barrier(0); } | #endif",
         "typedef local int shared;",
+        "#ifdef X | void f | #else | void g | #endif | (void) { barrier(0); }",
     ] {
         assert_eq!(ignoring(&format!("{source} | {PLAIN}")), "", "{source}");
     }

@@ -7,6 +7,7 @@ mod diagnostics;
 mod embedding;
 mod encodings;
 mod folder;
+mod foreign;
 mod groups;
 mod includes;
 mod layouts;

@@ -3,10 +3,11 @@
 #![allow(non_snake_case)]
 
 use crate::{STATE, State};
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::sync::{MutexGuard, OnceLock};
 
 const OUT_OF_RESOURCES: i32 = -5;
+const BUILD_PROGRAM_FAILURE: i32 = -11;
 const BROKEN_PLATFORM: usize = 0xbad0;
 const DEVICE_TYPE: u32 = 0x1000;
 const DEVICE_TYPE_GPU: u64 = 4;
@@ -57,6 +58,27 @@ fn let_go(name: &'static str, handle: usize) -> bool {
     true
 }
 
+/// Gives the answer that the test has set for a `clGet*Info` call, if there is one.
+fn has_answered([question, size, place, written]: [usize; 4]) -> bool {
+    let Some((_, answer)) = state()
+        .answers
+        .iter()
+        .find(|known| known.0 == question as u32)
+    else {
+        return false;
+    };
+    // SAFETY: each pointer is null or has room.
+    unsafe {
+        if place != 0 {
+            (place as *mut u8).copy_from(answer.as_ptr(), answer.len().min(size));
+        }
+        if let Some(written) = (written as *mut usize).as_mut() {
+            *written = answer.len();
+        }
+    }
+    true
+}
+
 /// Exports functions. Each body sees its `$name`, its `$arguments`, and `$call` for the real one.
 macro_rules! export {
     (|$name:ident, $arguments:ident, $call:ident| -> $result:ty $body:block $($function:ident($($a:ident)+))+) => {$(
@@ -77,9 +99,8 @@ export! {
     |name, arguments, call| -> i32 {
         if fails(name) || arguments[0] == BROKEN_PLATFORM { OUT_OF_RESOURCES } else { call() }
     }
-    clGetPlatformInfo(a b c d e) clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
-    clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetSupportedImageFormats(a b c d e f)
-    clGetProgramBuildInfo(a b c d e f) clGetKernelInfo(a b c d e)
+    clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
+    clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetKernelInfo(a b c d e)
     clGetKernelArgInfo(a b c d e f) clSetKernelArg(a b c d)
     clGetEventInfo(a b c d e) clGetEventProfilingInfo(a b c d e) clSetEventCallback(a b c d)
     clWaitForEvents(a b) clFlush(a) clFinish(a)
@@ -87,6 +108,13 @@ export! {
 
 export! {
     |name, arguments, call| -> usize {
+        if let ("clCreateProgramWithSource", Some(word), [_, _, texts, lengths, ..]) = (name, state().unknown_word, &arguments[..]) {
+            // SAFETY: clbind passes one text of its own on the heap, with its length.
+            let text = unsafe { std::slice::from_raw_parts_mut(*(*texts as *const *mut u8), *(*lengths as *const usize)) };
+            while let Some(at) = text.windows(word.len()).position(|part| part == word.as_bytes()) {
+                text[at] = b'X';
+            }
+        }
         let handle = if fails(name) {
             // SAFETY: the last argument is the place for the status.
             unsafe { *(arguments[arguments.len() - 1] as *mut i32) = OUT_OF_RESOURCES };
@@ -109,6 +137,14 @@ export! {
 export! {
     |name, arguments, call| -> i32 {
         let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        if let ("clEnqueueNDRangeKernel", [_, _, dimensions, _, _, local, ..]) = (name, &arguments[..]) {
+            let (mut size, local) = ([0; 3], *local as *const usize);
+            if !local.is_null() {
+                // SAFETY: it has a number for each dimension.
+                unsafe { local.copy_to(size.as_mut_ptr(), *dimensions as u32 as usize) };
+            }
+            state().local_sizes.push(size);
+        }
         let event = arguments[arguments.len() - 1] as *const usize;
         if status == 0 && !event.is_null() {
             // SAFETY: the last argument is the place for the event, which the call has filled.
@@ -148,8 +184,13 @@ export! {
 }
 
 export! {
-    |name, _arguments, call| -> i32 {
+    |name, arguments, call| -> i32 {
         let fails = fails(name);
+        // SAFETY: clbind always passes options.
+        let options = unsafe { CStr::from_ptr(arguments[3] as *const _) }.to_string_lossy();
+        if state().unknown_option.is_some_and(|option| options.contains(option)) {
+            return BUILD_PROGRAM_FAILURE;
+        }
         while state().holds_builds {
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
@@ -181,7 +222,10 @@ export! {
 
 export! {
     |name, arguments, call| -> i32 {
-        let [device, question, size, answer, _] = arguments;
+        let [device, question, size, answer, written] = arguments;
+        if has_answered([question, size, answer, written]) {
+            return 0;
+        }
         let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
         if status != 0 || answer == 0 {
             return status;
@@ -230,4 +274,48 @@ export! {
         status
     }
     clGetKernelWorkGroupInfo(a b c d e f)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [platform, _, size, answer, _] = arguments;
+        let status = if fails(name) || platform == BROKEN_PLATFORM { OUT_OF_RESOURCES } else { call() };
+        if status == 0 && answer != 0 && state().hides_pocl {
+            // SAFETY: the caller gave room for the answer, which has been written.
+            unsafe { std::slice::from_raw_parts_mut(answer as *mut u8, size) }.make_ascii_uppercase();
+        }
+        status
+    }
+    clGetPlatformInfo(a b c d e)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [_, _, question @ ..] = arguments;
+        if fails(name) { OUT_OF_RESOURCES } else if has_answered(question) { 0 } else { call() }
+    }
+    clGetProgramBuildInfo(a b c d e f)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [_, flags, _, _, place, count] = arguments;
+        if fails(name) {
+            return OUT_OF_RESOURCES;
+        }
+        let Some((_, formats)) = state().image_formats.iter().find(|list| list.0 == flags as u64) else {
+            return call();
+        };
+        // SAFETY: each pointer is null or has room, as the caller asks for the count first.
+        unsafe {
+            if place != 0 {
+                (place as *mut [u32; 2]).copy_from(formats.as_ptr(), formats.len());
+            }
+            if let Some(count) = (count as *mut u32).as_mut() {
+                *count = formats.len() as u32;
+            }
+        }
+        0
+    }
+    clGetSupportedImageFormats(a b c d e f)
 }

@@ -40,6 +40,18 @@ pub struct State {
     pub is_discrete: bool,
     /// Once a program's binary has been fetched, no file may grow past this many bytes.
     pub file_size_limit: Option<u64>,
+    /// Whether PoCL goes by another name, and so is spared clbind's workarounds.
+    pub hides_pocl: bool,
+    /// Questions to a device or about a build, each with the answer to give.
+    pub answers: &'static [(u32, &'static [u8])],
+    /// For each of these memory flags, the only image formats to list.
+    pub image_formats: &'static [(u64, &'static [[u32; 2]])],
+    /// A word that the compiler does not know.
+    pub unknown_word: Option<&'static str>,
+    /// An option for which a build fails with an empty log.
+    pub unknown_option: Option<&'static str>,
+    /// The local size of each launch, which is zeros where the driver chooses.
+    pub local_sizes: Vec<[usize; 3]>,
     first_device: Option<usize>,
 }
 
@@ -58,6 +70,12 @@ static STATE: Mutex<State> = Mutex::new(State {
     has_broken_platform: false,
     is_discrete: false,
     file_size_limit: None,
+    hides_pocl: false,
+    answers: &[],
+    image_formats: &[],
+    unknown_word: None,
+    unknown_option: None,
+    local_sizes: Vec::new(),
     first_device: None,
 });
 

@@ -7,9 +7,30 @@ use crate::{Device, driver};
 use entry::Entry;
 use folder::Folder;
 
-/// Where each kernel adds to the cost of a binary, larger programs are left to the driver's own
-/// cache: most of their kernels may never be launched.
-const MAX_COSTLY_KERNELS: usize = 4;
+/// How the names of the environment variables start by which drivers let a build be changed.
+const DRIVERS_VARIABLES: [&str; 21] = [
+    "AMD_",
+    "CLC_",
+    "CLOVER_",
+    "CLVK_",
+    "CL_",
+    "CUDA_",
+    "GALLIVM_",
+    "GPU_",
+    "HSA_",
+    "IGC_",
+    "InjectInternalBuildOptions",
+    "LP_",
+    "MALI_",
+    "MESA_",
+    "NEO",
+    "OCL",
+    "Override",
+    "POCL_",
+    "RUSTICL_",
+    "VOLCANO_",
+    "__NV",
+];
 
 /// One program's place in the cache.
 pub(super) struct Place<'a> {
@@ -21,15 +42,20 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    /// `None` if the cache is off.
+    /// `None` if the cache is off, or of no use for this driver.
     pub(super) fn of(device: &'a Device, text: &str, options: &'a str) -> Option<Self> {
         let (folder, info) = (Folder::chosen()?, device.info());
+        if info.workarounds.avoids_binaries {
+            return None;
+        }
         let key = [
             &info.platform,
             &info.vendor,
             &info.name,
             &info.versions,
             &info.extensions,
+            &info.address_bits.to_string(),
+            &drivers_variables(),
             options,
             text,
         ]
@@ -55,18 +81,21 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn store(&self, program: &driver::Program, log: &str) {
-        let is_small = || {
-            program
-                .kernel_count()
-                .is_ok_and(|n| n <= MAX_COSTLY_KERNELS)
-        };
-        if self.device.info().has_costly_binaries && !is_small() {
-            return;
-        }
         let _ = self.folder.write(self.name, || {
             let binary = &program.binary().ok().filter(|binary| !binary.is_empty())?;
             let (key, log) = (self.key.as_bytes(), log.as_bytes());
             Some(Entry { key, log, binary }.encode())
         });
     }
+}
+
+fn drivers_variables() -> String {
+    let is_drivers = |name: &std::ffi::OsStr| {
+        let name = name.as_encoded_bytes();
+        DRIVERS_VARIABLES
+            .iter()
+            .any(|start| name.starts_with(start.as_bytes()))
+    };
+    let variables = std::env::vars_os().filter(|(name, _)| is_drivers(name));
+    format!("{:?}", std::collections::BTreeMap::from_iter(variables))
 }

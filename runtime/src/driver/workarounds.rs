@@ -1,0 +1,47 @@
+//! Which drivers have which faults. `docs/architecture.md` describes each.
+
+use crate::DeviceKind;
+
+/// What clbind must do differently on a device.
+#[derive(Debug)]
+pub(crate) struct Workarounds {
+    pub avoids_sub_buffers: bool,
+    pub avoids_binaries: bool,
+    pub refuses_image_buffer_writes: bool,
+    /// Set if the driver compiles a kernel again for each local size, and keeps a whole
+    /// work-group's private memory on a thread's stack, which has this many bytes.
+    pub work_group_stack: Option<usize>,
+}
+
+impl Workarounds {
+    pub(super) fn new(platform: &str, driver_version: &str, kind: DeviceKind) -> Self {
+        let is_pocl = platform == "Portable Computing Language";
+        let major = driver_version.split('.').next().map(str::parse::<u32>);
+        let is_pocl_on_cpu = is_pocl && kind == DeviceKind::Cpu;
+        Self {
+            avoids_sub_buffers: is_pocl && matches!(major, Some(Ok(6..))),
+            avoids_binaries: is_pocl,
+            refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),
+            work_group_stack: is_pocl_on_cpu.then(default_stack_bytes),
+        }
+    }
+}
+
+/// The stack of a thread that was started with no wishes, as the driver's are.
+#[cfg(unix)]
+fn default_stack_bytes() -> usize {
+    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    // SAFETY: the attributes are only used between their initialisation and their destruction.
+    unsafe {
+        if libc::pthread_attr_init(attributes.as_mut_ptr()) == 0 {
+            libc::pthread_attr_getstacksize(attributes.as_ptr(), &raw mut bytes);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        }
+    }
+    bytes
+}
+
+#[cfg(not(unix))]
+fn default_stack_bytes() -> usize {
+    1 << 20
+}
