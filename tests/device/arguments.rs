@@ -5,7 +5,7 @@ use clbind_tests::queue;
 
 #[kernel(
     src = "
-    kernel void narrow(global long *out, long a, uchar b, double c, char d, int e, short f,
+    kernel void narrow(global long *out, long a, uchar b, float c, char d, int e, short f,
                        unsigned short int g, signed char h, long unsigned i) {
         out[0] = a; out[1] = b; out[2] = c; out[3] = d; out[4] = e;
         out[5] = f; out[6] = g; out[7] = h; out[8] = i;
@@ -29,13 +29,13 @@ fn narrow_values_between_wide_ones_arrive_intact() -> Result<()> {
     // SAFETY: it writes nine elements.
     unsafe {
         kinds::narrow(
-            &queue, 1, &mut out, big, 200, 1e12, -100, -7, -30000, 65535, -128, wide,
+            &queue, 1, &mut out, big, 200, 1e10, -100, -7, -30000, 65535, -128, wide,
         )
     }?;
     let expected = [
         big,
         200,
-        1_000_000_000_000,
+        10_000_000_000,
         -100,
         -7,
         -30000,

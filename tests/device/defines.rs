@@ -1,7 +1,7 @@
 //! `#[define]` parameters.
 
 use clbind::{ErrorKind, Result, Slice, kernel};
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, queue, with_doubles};
 
 #[kernel(
     src = "kernel void window_sum(global float *out, global const float *x) {
@@ -70,6 +70,10 @@ unsafe fn bits(
 #[test]
 fn the_kernel_sees_the_same_bits() -> Result<()> {
     let queue = queue();
+    with_doubles(&queue, check_bits(&queue))
+}
+
+fn check_bits(queue: &clbind::Queue) -> Result<()> {
     let nans = (
         f32::from_bits(0xffc0_1234),
         f64::from_bits(0x7ff8_0000_dead_beef),
@@ -83,7 +87,7 @@ fn the_kernel_sees_the_same_bits() -> Result<()> {
     ] {
         let mut out = [0; 6];
         // SAFETY: it writes six elements.
-        unsafe { bits(&queue, 1, &mut out, f, d, l, i, u, b) }?;
+        unsafe { bits(queue, 1, &mut out, f, d, l, i, u, b) }?;
         assert_eq!(
             out,
             [

@@ -2,7 +2,7 @@
 
 use clbind::half::f16;
 use clbind::{ErrorKind, Float4, Queue, Result, Scalar, Slice, kernel};
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, queue, with_doubles};
 
 #[kernel(file = "kernels/blas.cl", generic(TYPE: Scalar))]
 mod blas {}
@@ -25,7 +25,8 @@ fn one_kernel_serves_every_scalar() -> Result<()> {
     }
     integers!(i8 u8 i16 u16 i32 u32 i64 u64);
     check_axpy::<f32>(&queue, [0.5, -2.0, 1e6], [1.0, 2.0, 3.0], 0.25)?;
-    check_axpy::<f64>(&queue, [0.5, -2.0, 1e14], [1e-3, 2.0, 3.0], 0.25)
+    let doubles = check_axpy::<f64>(&queue, [0.5, -2.0, 1e14], [1e-3, 2.0, 3.0], 0.25);
+    with_doubles(&queue, doubles)
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Structs, unions and enums that only the OpenCL C declares.
 
 use clbind::{Float2, Float3, Result, kernel};
-use clbind_tests::queue;
+use clbind_tests::{queue, with_doubles};
 use std::mem::offset_of;
 
 #[kernel(
     src = "
     typedef struct Point { float3 at; bool seen; } Printer;
-    typedef struct { double a; int b; } Wide;
+    typedef struct { long a; int b; } Wide;
     typedef enum { LOW = -1, HIGH = 1 << 4 } Level;
     typedef enum mode { OFF, ON } Mode;
     typedef union { uint bits; float value; } Pun;
@@ -25,7 +25,7 @@ use std::mem::offset_of;
     typedef struct Node { global struct Node *next; int value; } Node;
 
     kernel void see(global Printer *p) { p->at *= 2; p->seen = true; }
-    kernel void wide(global double *out, char before, Wide w, Level level, Mode mode, char after) {
+    kernel void wide(global long *out, char before, Wide w, Level level, Mode mode, char after) {
         *out = w.a + w.b + level + mode + before + after;
     }
     kernel void fill(global Tight *t, global Odd *odd, global Node *node, global Mode *mode) {
@@ -64,7 +64,7 @@ fn a_struct_is_known_by_its_typedef_and_its_tag() -> Result<()> {
 #[test]
 fn structs_and_enums_go_by_value() -> Result<()> {
     let queue = queue();
-    let (mut out, wide) = (queue.var(0.0)?, shapes::Wide { a: 0.5, b: 100 });
+    let (mut out, wide) = (queue.var(0)?, shapes::Wide { a: 1 << 40, b: 100 });
     // SAFETY: one item, one element.
     unsafe {
         shapes::wide(
@@ -80,7 +80,7 @@ fn structs_and_enums_go_by_value() -> Result<()> {
     }?;
     assert_eq!(
         (out.get()?, size_of_val(&wide), shapes::Level::HIGH.0),
-        (130.5, 16, 16i32)
+        ((1 << 40) + 130, 16, 16i32)
     );
     Ok(())
 }
@@ -153,7 +153,7 @@ fn structs_that_hold_generics_are_generic() -> Result<()> {
         assert_eq!(signal.get()?, signals::Signal { count: N as u8, v });
         Ok(())
     }
-    check::<f64, 3>(1.0, 2.0)?;
+    with_doubles(&queue(), check::<f64, 3>(1.0, 2.0))?;
     check::<i16, 1>(3, 4)
 }
 

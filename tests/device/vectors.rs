@@ -1,7 +1,7 @@
 //! Vectors on both sides.
 
 use clbind::*;
-use clbind_tests::queue;
+use clbind_tests::{queue, with_doubles};
 use num_complex::Complex;
 
 #[kernel(
@@ -32,8 +32,12 @@ fn each_width_and_size_of_lane_matches_the_device() -> Result<()> {
             assert_eq!(combine(&queue, x, y)?, (x + y, layout));
         )+};
     }
-    check!(Char2, i8; Uchar3, u8; Short4, i16; Ushort16, u16; Int8, i32; Float3, f32; Ulong3, u64; Double16, f64;);
-    Ok(())
+    check!(Char2, i8; Uchar3, u8; Short4, i16; Ushort16, u16; Int8, i32; Float3, f32; Ulong3, u64;);
+    let doubles = || {
+        check!(Double16, f64;);
+        Ok(())
+    };
+    with_doubles(&queue, doubles())
 }
 
 #[test]
@@ -116,9 +120,7 @@ fn other_crates_types_convert_and_cross() -> Result<()> {
     // SAFETY: one item, one element.
     unsafe { conjugate(&queue, 1, &mut z) }?;
     assert_eq!(Float2::from(z), Float2::new(1.0, -2.0));
-    assert_eq!(
-        combine(&queue, Complex::new(1.0, 2.0), Complex::new(0.5f64, 1.0))?.0,
-        Complex::new(1.5, 3.0)
-    );
-    Ok(())
+    let sum = combine(&queue, Complex::new(1.0, 2.0), Complex::new(0.5f64, 1.0));
+    let sum = sum.map(|sum| assert_eq!(sum.0, Complex::new(1.5, 3.0)));
+    with_doubles(&queue, sum)
 }

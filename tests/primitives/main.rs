@@ -84,7 +84,13 @@ macro_rules! test_each_type {
             crate::in_each_layout(|trial| {
                 crate::test_each_type!(@call $check, trial, u8, i16, f32, i64);
                 if !clbind_tests::is_child() && !clbind_tests::is_simulated(&trial.queue) {
-                    crate::test_each_type!(@call $check, trial, i8, u16, u32, i32, u64, f64 $(, $extra)?);
+                    crate::test_each_type!(@call $check, trial, i8, u16, u32, i32, u64 $(, $extra)?);
+                    let queue = trial.queue.clone();
+                    let mut doubles = || {
+                        crate::test_each_type!(@call $check, trial, f64);
+                        Ok(())
+                    };
+                    clbind_tests::with_doubles(&queue, doubles())?;
                 }
                 Ok(())
             });

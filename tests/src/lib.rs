@@ -75,3 +75,16 @@ pub fn check_large_transfers(queue: &Queue) -> Result<()> {
     assert!(device.slice(99..)?.to_vec()? == host[99..]);
     Ok(())
 }
+
+/// The outcome of work that needs `double`. A device without it must say so.
+///
+/// # Errors
+/// That of `outcome`, on a device that has `double`.
+#[track_caller]
+pub fn with_doubles(queue: &Queue, outcome: Result<()>) -> Result<()> {
+    if queue.device().has_extension("cl_khr_fp64") {
+        return outcome;
+    }
+    assert_error(outcome, ErrorKind::Unsupported, &["cl_khr_fp64"]);
+    Ok(())
+}
