@@ -64,7 +64,11 @@ pub const fn zeroed<T: crate::DeviceType>() -> T {
 
 /// The shape, which must have the size and the alignment of `T`.
 pub const fn filled_by<T>(shape: &'static Shape) -> &'static Shape {
-    assert!(shape.size == size_of::<T>() && shape.align == align_of::<T>());
+    let fills = shape.size == size_of::<T>() && shape.align == align_of::<T>();
+    assert!(
+        fills,
+        "the struct has bytes beside those that its field fills"
+    );
     shape
 }
 
