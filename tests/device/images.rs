@@ -1,6 +1,6 @@
 //! Images and samplers.
 
-use clbind::ChannelOrder::{Rgb, Rgba};
+use clbind::ChannelOrder::{Bgra, Rgba};
 use clbind::ChannelType::{Float, UnormInt8, UnsignedInt32};
 use clbind::ErrorKind::{InvalidArgument, Limit, Unsupported};
 use clbind::*;
@@ -176,8 +176,8 @@ fn the_hosts_pixels_must_fit_the_format() -> Result<()> {
 #[test]
 fn a_missing_format_lists_those_there_are() {
     let queue = queue();
-    let parts = ["Rgb with Float", "\n  Rgba: ", "UnormInt8"];
-    assert_error(Image2d::new(&queue, 2, 2, Rgb, Float), Unsupported, &parts);
+    let parts = ["Bgra with Float", "\n  Rgba: ", "UnormInt8"];
+    assert_error(Image2d::new(&queue, 2, 2, Bgra, Float), Unsupported, &parts);
     assert_error(
         Image2d::new(&queue, 2, 0, Rgba, Float),
         InvalidArgument,

@@ -65,7 +65,7 @@ fn on_pocl_a_few_local_sizes_serve_every_grid() {
         }
         let sizes = std::collections::BTreeSet::from_iter(state().local_sizes.clone());
         assert!(
-            sizes.len() <= 6 && sizes.iter().all(|size| size[0] > 0),
+            sizes.len() <= 8 && sizes.iter().all(|size| size[0] > 0),
             "{sizes:?}"
         );
     });

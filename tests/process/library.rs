@@ -10,9 +10,11 @@ fn a_preloaded_library_comes_before_the_systems() {
     in_child(
         &[
             ("LD_PRELOAD", &clbind_shim::path()),
-            ("OPENCL_DYLIB_PATH", &""),
+            (clbind_shim::REAL_LIBRARY, &clbind_shim::real_library()),
         ],
         || {
+            // SAFETY: the child runs this test alone.
+            unsafe { std::env::remove_var("OPENCL_DYLIB_PATH") };
             assert_eq!(queue().var(7).unwrap().get().unwrap(), 7);
             assert_eq!(crate::count("clEnqueueReadBuffer"), 1);
         },
