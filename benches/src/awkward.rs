@@ -1,4 +1,4 @@
-//! An element-wise kernel over a prime count of items, with no local size given.
+//! An element-wise kernel over a prime count of work-items, with no local size given.
 
 use crate::Outcome;
 use crate::measure::compare;
@@ -22,7 +22,7 @@ pub fn run(queue: &Queue) -> Outcome {
         (0..REPEATS).try_for_each(launch)?;
         Ok(queue.finish()?)
     };
-    // SAFETY: both buffers have an element for each item.
+    // SAFETY: both buffers have an element for each work-item.
     let with_c = |n| repeat(&|a| unsafe { raw.borrow_mut().launch(n, &handles, &[a]) });
     // SAFETY: likewise.
     let with_clbind =

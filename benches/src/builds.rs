@@ -21,7 +21,7 @@ unsafe fn power(x: &mut Slice<f32>, #[define(EXPONENT)] exponent: i32);
 pub fn child(queue: &Queue) -> Outcome {
     let mut x = queue.upload(&vec![0.0; 1 << 24])?;
     let mut launch = |items, exponent| -> Outcome {
-        // SAFETY: there are no more items than elements.
+        // SAFETY: there are no more work-items than elements.
         unsafe { power(queue, items, &mut x, exponent) }?;
         Ok(queue.finish()?)
     };

@@ -51,7 +51,7 @@ type Launch = fn(&Queue, &mut Slice<u32>, &[Buffer<u32>], u32) -> Result<()>;
 
 #[rustfmt::skip]
 pub fn run(queue: &Queue) -> Outcome {
-    // SAFETY: each buffer has an element for each item.
+    // SAFETY: each buffer has an element for each work-item.
     let few_inferred: Launch = |q, out, x, a| unsafe { inferred::few(q, ITEMS, out, &x[0], a, a) };
     // SAFETY: likewise.
     let many_inferred: Launch = |q, out, x, a| unsafe { inferred::many(
@@ -88,7 +88,7 @@ fn run_one<const BUFFERS: usize, const VALUES: usize>(
     let raw_buffers = buffers(queue)?;
     let handles: Vec<_> = raw_buffers.iter().map(Buffer::as_raw).collect();
     let mut with_c = || {
-        // SAFETY: these are the kernel's arguments, with an element for each item.
+        // SAFETY: these are the kernel's arguments, with an element for each work-item.
         (0..BATCH).try_for_each(|a| unsafe { raw.launch(ITEMS, &handles, &[a; VALUES]) })?;
         Ok(queue.finish()?)
     };

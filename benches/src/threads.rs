@@ -36,7 +36,7 @@ pub fn run(queue: &Queue) -> Outcome {
     // Both ways use the same queues, since drivers do not treat all queues alike.
     let workers = std::cell::RefCell::new((0..THREADS).map(worker).collect::<Outcome<Vec<_>>>()?);
     let with_c = |w: &mut Worker, a| {
-        // SAFETY: these are the kernel's arguments, with an element for each item.
+        // SAFETY: these are the kernel's arguments, with an element for each work-item.
         unsafe {
             w.raw
                 .launch(ITEMS, &[w.out.as_raw(), w.input.as_raw()], &[a, a])

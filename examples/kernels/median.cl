@@ -1,4 +1,4 @@
-// Sorts this item's `width` elements of `x` into `window`, and writes the middle one.
+// Sorts this work-item's `width` elements of `x` into `window`, and writes the middle one.
 #define MEDIAN(window, width)                                                                     \
     for (uint i = 0; i < width; i++) {                                                            \
         int next = x[get_global_id(0) + i];                                                       \

@@ -62,7 +62,7 @@ INLINED ulong first_best(global const T *x, uint length, Ranking ranking, local 
     return index;
 }
 
-// As one group, finds the first chunk with the best rank, and then the element in it.
+// As one work-group, finds the first chunk with the best rank, and then the element in it.
 kernel GROUPED void find_winner(
     global Winner *restrict winner, global const T *restrict best_ranks, global const T *restrict x,
     ulong n, uint chunk, Ranking ranking

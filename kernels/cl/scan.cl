@@ -16,7 +16,7 @@ static void scan_chunk(global T *out, global const T *x, uint length, T carry, i
 
 #else
 
-// A chunk is ROUNDS vectors for each item. Neighbouring items take neighbouring vectors.
+// A chunk is ROUNDS vectors for each work-item. Neighbouring work-items take neighbouring vectors.
 #define WIDTH 32
 #define ROWS (GROUP * ROUNDS / WIDTH)
 typedef T Summand;

@@ -3,7 +3,7 @@
 // C cannot assign an array, which T may be.
 typedef struct { T value; } Cell;
 
-// Each group takes squares of SIDE by SIDE elements in turn.
+// Each work-group takes squares of SIDE by SIDE elements in turn.
 kernel GROUPED void transpose(
     global T *restrict out, global const T *restrict x, ulong rows, ulong columns, uint squares_down,
     ulong squares

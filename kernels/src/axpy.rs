@@ -45,7 +45,8 @@ pub fn axpy<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> R
 }
 
 fn add<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> Result<()> {
-    // One vector an item is fastest, as long as that makes no more items than a grid may have.
+    // One vector a work-item is fastest, as long as that makes no more work-items than a grid may
+    // have.
     let vectors = 1 + ((y.len() * size_of::<T>()) as u64 >> 34) as u32;
     Layout::with_best(queue, |layout| {
         launch(

@@ -7,18 +7,20 @@ use clbind::{DeviceKind, ErrorKind, Queue, Result};
 /// The local memory that OpenCL 1.2 promises, and that [`Layout::Groups`] may count on.
 pub const LOCAL_BYTES: usize = 32 << 10;
 
-/// The input is cut into chunks, with a group for each. No group waits for another.
+/// The input is cut into chunks, with a work-group for each. No work-group waits for another.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
-    /// Large groups, whose items take neighbouring elements and meet in local memory: for GPUs.
+    /// Large work-groups, whose work-items take neighbouring elements and meet in local memory: for
+    /// GPUs.
     Groups,
-    /// Groups of one item, which goes through its chunk in order: for CPUs.
+    /// Work-groups of one work-item, which goes through its chunk in order: for CPUs.
     Alone,
 }
 
 impl Layout {
     /// Runs `work` in the layout that suits the device. `work` must launch each of its kernels
-    /// before it changes an input, since it is run again if the device refuses large groups for one.
+    /// before it changes an input, since it is run again if the device refuses large work-groups
+    /// for one.
     pub fn with_best<R>(queue: &Queue, mut work: impl FnMut(Self) -> Result<R>) -> Result<R> {
         let (kind, limits) = (queue.device().kind(), queue.device().limits());
         let has_room = limits.local_memory >= LOCAL_BYTES as u64
@@ -32,7 +34,7 @@ impl Layout {
         work(Self::Alone)
     }
 
-    /// The items in a group.
+    /// The work-items in a work-group.
     pub fn group(self) -> u32 {
         match self {
             Self::Groups => 256,
@@ -40,7 +42,7 @@ impl Layout {
         }
     }
 
-    /// The elements that an item loads at once. As an `i32` it is spelt bare, to make `float4`.
+    /// The elements that a work-item loads at once. As an `i32` it is spelt bare, to make `float4`.
     pub fn lanes<T>(self) -> i32 {
         match self {
             Self::Groups => 16 / size_of::<T>() as i32,
@@ -48,7 +50,7 @@ impl Layout {
         }
     }
 
-    /// The elements in a chunk, if a large group's items should load `vectors` each.
+    /// The elements in a chunk, if a large work-group's work-items should load `vectors` each.
     pub fn chunk<T>(self, vectors: u32) -> u32 {
         match self {
             Self::Groups => self.group() * self.lanes::<T>() as u32 * vectors,

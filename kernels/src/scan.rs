@@ -6,7 +6,7 @@ use crate::number::{Kind, with_bits};
 use crate::sum::chunk_sums;
 use clbind::{Queue, Result, Scalar, Slice, kernel};
 
-/// The vectors that each item of a large group takes.
+/// The vectors that each work-item of a large work-group takes.
 const ROUNDS: u32 = 4;
 
 #[kernel(file = "cl/scan.cl", options = "-w")]

@@ -186,7 +186,7 @@ fn sort_bits<U: Bits, V: DeviceType>(
     Ok(())
 }
 
-/// As many as fit local memory. An odd number puts the items' keys in different banks.
+/// As many as fit local memory. An odd number puts the work-items' keys in different banks.
 fn keys_per_item<U, V>(queue: &Queue, has_values: bool) -> u32 {
     let bytes = match size_of::<V>() {
         _ if !has_values => size_of::<U>(),

@@ -37,11 +37,11 @@ impl ToTokens for Errors {
     }
 }
 
-/// The mend for an unknown name: the near candidate, or else all of them.
+/// The fix for an unknown name: the near candidate, or else all of them.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 12;
     let candidates: Vec<_> = candidates.into_iter().collect();
-    if let Some(near) = clbind_syntax::nearest(name, candidates.iter().copied()) {
+    if let Some(near) = clbind_model::nearest(name, candidates.iter().copied()) {
         return format!("Did you mean `{near}`?");
     }
     let listed = candidates.iter().take(MOST_LISTED);
@@ -56,9 +56,4 @@ pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>)
             all - MOST_LISTED
         ),
     }
-}
-
-/// A count with its noun: "1 byte", "2 bytes".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

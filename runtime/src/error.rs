@@ -1,5 +1,6 @@
 //! What can go wrong at run time.
 
+pub(crate) use clbind_model::counted;
 use std::fmt;
 
 /// A result whose error is clbind's [`Error`] unless another is named.
@@ -13,7 +14,7 @@ use std::fmt;
 /// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A failure at run time. Its text gives the cause and the mend.
+/// A failure at run time. Its text gives the cause and the fix.
 ///
 /// `Debug` prints the same text as `Display`, so that it reads well when `main` returns it.
 ///
@@ -166,13 +167,6 @@ macro_rules! error {
     };
 }
 pub(crate) use error;
-
-/// A count with its noun: "1 element", "2 elements".
-pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
-    let count = count.to_string();
-    let plural = if count == "1" { "" } else { "s" };
-    format!("{count} {noun}{plural}")
-}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

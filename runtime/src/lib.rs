@@ -41,6 +41,7 @@
 //! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
 
+mod build;
 mod device;
 mod driver;
 mod error;
@@ -50,6 +51,7 @@ mod lock;
 mod memory;
 mod program;
 mod queue;
+mod staging;
 mod types;
 
 #[doc(hidden)]
@@ -58,11 +60,12 @@ pub mod __private;
 
 pub use bytemuck;
 pub use clbind_macros::{DeviceType, kernel};
-pub use device::{Device, DeviceKind, Limits};
+pub use device::Device;
+pub use driver::{Addressing, ChannelOrder, ChannelType, Coordinates, DeviceKind, Filter, Limits};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "half")]
 pub use half;
-pub use image::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Sampler};
+pub use image::Sampler;
 pub use image::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 pub use launch::{Grid, Local};
 pub use memory::{Buffer, Pinned, Slice, Var, View, ViewMut};

@@ -2,13 +2,17 @@
 
 #![allow(missing_docs, clippy::must_use_candidate)]
 
+pub use crate::build::{Generic, Instance, Kernel, Parameter, Signatures, Source};
 pub use crate::launch::{
-    Argument, Expr, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Operator,
-    Pointer, Quantity, Rule, launch,
+    Argument, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule, launch,
 };
-pub use crate::program::{Generic, Instance, Kernel, Parameter, Passing, Source, program};
-pub use crate::types::{Constant, Field, MacroValue, Shape, Site, check_type, constant};
-pub use clbind_syntax::{Access, Anchor, ImageKind, Run, Scalar, Space};
+pub use crate::program::program;
+pub use crate::types::{Constant, MacroValue, constant};
+pub use clbind_model::formula::{Node, Operator, Quantity};
+pub use clbind_model::shape::{Field, Shape, Site};
+pub use clbind_model::{
+    Access, Anchor, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
+};
 use std::fmt::{self, Debug, Formatter};
 
 /// What a `#[kernel]` module sees of clbind. The list must never grow: a new name would be ambiguous
@@ -43,6 +47,14 @@ pub const fn has_uneven_union(shape: &Shape) -> bool {
 #[track_caller]
 pub const fn demand(condition: bool, message: &str) {
     assert!(condition, "{}", message);
+}
+
+/// Fails the compilation unless `host` is what `device` describes.
+#[track_caller]
+pub const fn check_type(site: &Site, host: &Shape, device: &Shape) {
+    if let Err(message) = clbind_model::shape::compare_types(site, host, device) {
+        panic!("{}", message.as_str());
+    }
 }
 
 /// `T`, in a way that a packed struct may hold even if `T` has `repr(align)`.

@@ -3,6 +3,7 @@
 mod body_check;
 mod generated_code;
 mod large;
+mod layers;
 mod projects;
 mod struct_shapes;
 mod ui;

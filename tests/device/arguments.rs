@@ -53,7 +53,7 @@ fn constant_and_local_memory_work() -> Result<()> {
     let table = queue.upload(&[1.0, 2.0])?;
     for tile in [Local::len(2), Local::per_item(1)] {
         let mut out = queue.zeros(4)?;
-        // SAFETY: the table and the tile are as long as a group.
+        // SAFETY: the table and the tile are as long as a work-group.
         unsafe { kinds::spaces(&queue, Grid::new(4).local(2), &mut out, &table, tile) }?;
         assert_eq!(out.to_vec()?, [2.0, 1.0, 2.0, 1.0]);
     }

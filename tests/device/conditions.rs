@@ -197,7 +197,7 @@ fn attributes_see_the_grid_that_the_kernel_sees() -> Result<()> {
         Grid::new([6, 4]).local([3, 2]),
     ] {
         let mut out = [0; 3];
-        // SAFETY: one item writes three elements.
+        // SAFETY: one work-item writes three elements.
         unsafe { groups(&queue, grid, &mut out) }?;
         assert_eq!(out, [1; 3], "{grid:?}");
     }
@@ -274,7 +274,7 @@ unsafe extern "OpenCL" {
 fn rust_constants_stand_in_attributes() -> Result<()> {
     let queue = queue();
     let mut out = queue.zeros(2)?;
-    // SAFETY: each group has an element.
+    // SAFETY: each work-group has an element.
     let launch = |out: &mut Slice<u32>| unsafe { sizes(&queue, out) };
     launch(&mut out)?;
     assert_eq!(out.to_vec()?, [271; 2]);

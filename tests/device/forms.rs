@@ -55,7 +55,7 @@ fn a_block_shares_a_source_and_may_rename_kernels() -> Result<()> {
     }
     let queue = queue();
     let mut x = queue.upload(&[1])?;
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe {
         add_to(&queue, 1, &mut x, 4)?;
         negate(&queue, 1, &mut x)?;
@@ -102,7 +102,7 @@ mod joined {}
 fn files_are_joined_and_includes_embedded() -> Result<()> {
     let queue = queue();
     let mut to = queue.zeros(1)?;
-    // SAFETY: one item, one element each.
+    // SAFETY: one work-item, one element each.
     unsafe { joined::scale(&queue, 1, &mut to, &queue.upload(&[2.0])?) }?;
     assert_eq!(to.to_vec()?, [6.0]);
     let program = joined::program(&queue)?;
@@ -153,7 +153,7 @@ stamped!(two, u16, "kernel void two(global ushort *x) { *x = 2; }", 1);
 fn it_works_through_re_exports_and_other_macros() -> Result<()> {
     let queue: Queue = queue();
     let (mut one, mut short) = (queue.var(0)?, queue.var(0)?);
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe { through_facade::one(&queue, 1, &mut one) }?;
     two(&queue, &mut short)?;
     assert_eq!((one.get()?, short.get()?), (1, 2));

@@ -50,7 +50,7 @@ mod storage {}
 fn half_is_stored_on_any_device() -> Result<()> {
     let queue = queue();
     let mut to = queue.zeros(1)?;
-    // SAFETY: one item, one element each.
+    // SAFETY: one work-item, one element each.
     unsafe { storage::widen(&queue, 1, &mut to, &queue.upload(&[f16::from_f32(1.5)])?) }?;
     assert_eq!(to.to_vec()?, [1.5]);
     Ok(())
@@ -73,7 +73,7 @@ fn generics_travel_as_build_options() -> Result<()> {
         "-D TYPE=float -D N=16UL -D SHIFT=(-2) -D ON=1"
     );
     let mut x = queue.zeros::<[Float4; 2]>(1)?;
-    // SAFETY: one item, one row.
+    // SAFETY: one work-item, one row.
     unsafe { tiled::rows::<_, 2, -2, true>(&queue, 1, &mut x) }?;
     assert_eq!(x.to_vec()?, [[Float4::splat(-2.0), Float4::splat(-1.0)]]);
     Ok(())

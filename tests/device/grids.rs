@@ -20,7 +20,7 @@ mod report {}
 fn seen(queue: &Queue, grid: impl Into<Grid>, is_fixed: bool) -> Result<[[u32; 3]; 3]> {
     let mut out = queue.var([[0u32; 3]; 3])?;
     let launch = if is_fixed { report::fixed } else { report::any };
-    // SAFETY: one item writes nine elements.
+    // SAFETY: one work-item writes nine elements.
     unsafe { launch(queue, grid.into(), &mut out.cast_mut()?) }?;
     out.get()
 }

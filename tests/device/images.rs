@@ -48,7 +48,7 @@ fn a_blur_matches_the_host() -> Result<()> {
         Addressing::ClampToEdge,
         Filter::Nearest,
     )?;
-    // SAFETY: one item for each pixel.
+    // SAFETY: one work-item for each pixel.
     unsafe { pictures::blur(&queue, [width, height], &from, &mut to, &edges) }?;
     for (i, blurred) in to.to_vec::<Float4>()?.into_iter().enumerate() {
         let near = |at: usize, len: usize| [at.saturating_sub(1), at, (at + 1).min(len - 1)];
@@ -108,7 +108,7 @@ fn a_sampler_filters_and_wraps() -> Result<()> {
             queue.var(-1.0)?,
             Sampler::new(&queue, coordinates, addressing, filter)?,
         );
-        // SAFETY: one item, one element.
+        // SAFETY: one work-item, one element.
         unsafe { pictures::sample(&queue, 1, &mut out, &image, &how, Float2::new(x, 0.5)) }?;
         assert_eq!(out.get()?, expected, "{addressing:?}");
     }

@@ -40,7 +40,7 @@ fn local_memory_counts_with_the_kernels_own() -> Result<()> {
         &[&has],
     );
     run(1.into(), Local::len(limit - 2048))?;
-    // Only groups of two fit.
+    // Only work-groups of two fit.
     run(64.into(), Local::per_item(limit / 3))?;
     assert_eq!(out.to_vec()?[1], 23);
     Ok(())

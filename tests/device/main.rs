@@ -1,6 +1,7 @@
 //! Real kernels on a real driver.
 
 mod arguments;
+mod assertions;
 mod build_errors;
 mod conditions;
 mod defines;
@@ -8,7 +9,6 @@ mod events;
 mod forms;
 mod generics;
 mod grids;
-mod guard;
 mod host_memory;
 mod images;
 mod lifetimes;

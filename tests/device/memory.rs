@@ -77,7 +77,7 @@ fn an_alias_is_the_same_memory_even_through_a_copy() -> Result<()> {
     for start in [0, 1] {
         let mut x = queue.zeros::<u32>(start + 2)?;
         let mut view = x.slice_mut(start..)?;
-        // SAFETY: one item, and the kernel allows overlap.
+        // SAFETY: one work-item, and the kernel allows overlap.
         unsafe {
             let same = view.alias();
             write_then_read(&queue, 1, &mut view, &same)?;

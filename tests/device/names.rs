@@ -26,7 +26,7 @@ fn keywords_and_taken_names_get_usable_identifiers() -> Result<()> {
         self_: 0,
         None: 0,
     })?;
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe {
         awkward::r#match(&queue, 1, &mut x, 1, 1, 1, 1, N, 1)?;
         awkward::program_(&queue, 1, &mut x)?;
@@ -56,7 +56,7 @@ fn fields_may_share_names_with_macros_and_built_in_functions() -> Result<()> {
         max: 4.0,
         ..Default::default()
     })?;
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe { shadowed::measure(&queue, 1, &mut it) }?;
     assert_eq!(it.get()?.length, 3.0);
     Ok(())

@@ -38,7 +38,7 @@ fn parts_and_the_whole_run_the_same_items() -> Result<()> {
         };
         let run = |grid| {
             let mut out = queue.zeros(size.iter().product::<u32>() as usize + 256)?;
-            // SAFETY: each item has an element.
+            // SAFETY: each work-item has an element.
             unsafe { kernels::count(&queue, grid, &mut out, Uint3::from(size), offset.into()) }?;
             out.to_vec()
         };
@@ -55,7 +55,7 @@ fn parts_and_the_whole_run_the_same_items() -> Result<()> {
 fn a_kernel_that_could_tell_sees_the_whole_grid() -> Result<()> {
     let (queue, items) = (queue(), 10_007);
     let mut out = queue.zeros(items)?;
-    // SAFETY: each item has an element.
+    // SAFETY: each work-item has an element.
     unsafe { kernels::sees_size(&queue, items, &mut out) }?;
     assert!(out.to_vec()? == vec![10_007; items]);
     // SAFETY: likewise.

@@ -57,7 +57,7 @@ fn a_derived_struct_is_declared_once_after_what_it_holds() -> Result<()> {
         ..Body::default()
     };
     let mut body = queue.var(before)?;
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe { any::age(&queue, 1, &mut body, before) }?;
     let (id, life) = (Id(1, PhantomData), Span { low: 3, high: 7 });
     assert_eq!(
@@ -171,7 +171,7 @@ fn structs_of_both_sides_agree_despite_explicit_padding() -> Result<()> {
         queue.var(both::Row { cells: [cell; 2] })?,
         queue.var(Span { low: 1, high: 2 })?,
     );
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe {
         both::sum::<i32>(&queue, 1, &mut row)?;
         both::flip(&queue, 1, &mut span)?;

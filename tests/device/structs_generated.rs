@@ -45,7 +45,7 @@ fn a_struct_is_known_by_its_typedef_and_its_tag() -> Result<()> {
         at: Float3::new(1.0, 2.0, 3.0),
         seen: 0,
     })?;
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe { shapes::see(&queue, 1, &mut point) }?;
     assert_eq!(
         point.get()?,
@@ -65,7 +65,7 @@ fn a_struct_is_known_by_its_typedef_and_its_tag() -> Result<()> {
 fn structs_and_enums_go_by_value() -> Result<()> {
     let queue = queue();
     let (mut out, wide) = (queue.var(0)?, shapes::Wide { a: 1 << 40, b: 100 });
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe {
         shapes::wide(
             &queue,
@@ -96,7 +96,7 @@ fn nested_packed_and_aligned_layouts_match() -> Result<()> {
         queue.var(shapes::Node::default())?,
         queue.var(shapes::Mode::OFF)?,
     );
-    // SAFETY: one item, one element each.
+    // SAFETY: one work-item, one element each.
     unsafe { shapes::fill(&queue, 1, &mut tight, &mut odd, &mut node, &mut mode) }?;
     let shapes::Tight { pair, inner, .. } = tight.get()?;
     // SAFETY: both unions were written whole.
@@ -144,7 +144,7 @@ fn structs_that_hold_generics_are_generic() -> Result<()> {
             count: 0,
             v: [z; N],
         })?;
-        // SAFETY: one item, one element.
+        // SAFETY: one work-item, one element.
         unsafe { signals::conjugate(&queue, 1, &mut signal, Default::default()) }?;
         let v = [signals::Complex {
             re,

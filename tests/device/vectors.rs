@@ -16,7 +16,7 @@ mod generic {}
 
 fn combine<V: DeviceType>(queue: &Queue, x: V, y: V) -> Result<(V, [u32; 2])> {
     let (mut pair, mut layout) = (queue.upload(&[x, x])?, queue.var([0u32; 2])?);
-    // SAFETY: one item, and two elements each.
+    // SAFETY: one work-item, and two elements each.
     unsafe { generic::combine(queue, 1, &mut pair, y, &mut layout.cast_mut()?) }?;
     Ok((pair.to_vec()?[1], layout.get()?))
 }
@@ -117,7 +117,7 @@ fn other_crates_types_convert_and_cross() -> Result<()> {
     #[kernel(src = "kernel void conjugate(global float2 *z) { z->y = -z->y; }")]
     unsafe fn conjugate(z: &mut Complex<f32>);
     let (queue, mut z) = (queue(), Complex::new(1.0, 2.0));
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe { conjugate(&queue, 1, &mut z) }?;
     assert_eq!(Float2::from(z), Float2::new(1.0, -2.0));
     let sum = combine(&queue, Complex::new(1.0, 2.0), Complex::new(0.5f64, 1.0));

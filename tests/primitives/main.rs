@@ -28,7 +28,7 @@ impl Trial {
         }
     }
 
-    /// Lengths on both sides of the sizes of vectors, groups and chunks, and some at random.
+    /// Lengths on both sides of the sizes of vectors, work-groups and chunks, and some at random.
     fn lengths(&mut self) -> Vec<usize> {
         if is_simulated(&self.queue) {
             return vec![0, 1, 4096 + self.random.usize(1..300)];

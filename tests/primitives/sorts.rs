@@ -57,7 +57,7 @@ fn values_may_be_structs_and_keys_all_equal() {
     });
 }
 
-/// A group takes several tiles only once there are enough for each compute unit.
+/// A work-group takes several tiles only once there are enough for each compute unit.
 #[test]
 fn groups_with_several_tiles() {
     in_each_layout(|trial| {

@@ -52,7 +52,7 @@ fn typical_run() -> Result<(Vec<i32>, f32)> {
         Filter::Nearest,
     )?;
     let mut red = 0.0;
-    // SAFETY: one item, one element.
+    // SAFETY: one work-item, one element.
     unsafe { peek(&second, 1, &mut red, &image, &how) }?;
     second.finish()?;
     Ok((copy.to_vec()?, red))

@@ -118,7 +118,7 @@ fn a_device_without_doubles_names_the_extension_and_still_runs_floats() {
         let queue = queue();
         let (mut single, mut double) = (queue.var(0f32).unwrap(), queue.var(0f64).unwrap());
         let parts = ["cl_khr_fp64", queue.device().name()];
-        // SAFETY: one item, one element each.
+        // SAFETY: one work-item, one element each.
         unsafe {
             assert_error(
                 blas::axpy(&queue, 1, &mut double, &queue.var(1.0).unwrap(), 2.0, 1),

@@ -16,7 +16,7 @@ unsafe extern "OpenCL" {
         #[define(WIDTH)] width: u32,
     );
 
-    /// Local memory needs one build, but a group has only some tens of kilobytes.
+    /// Local memory needs one build, but a work-group has only some tens of kilobytes.
     #[grid(out.len())]
     #[requires(width >= 1)]
     safe fn in_local(

@@ -48,7 +48,7 @@ fn main() -> Outcome {
         Addressing::ClampToEdge,
         Filter::Nearest,
     )?;
-    // SAFETY: there is one item for each pixel, and the sampler keeps reads inside.
+    // SAFETY: there is one work-item for each pixel, and the sampler keeps reads inside.
     unsafe { filters::blur(&queue, [WIDTH, HEIGHT], &mut to, &from, &edges, RADIUS) }?;
 
     let blurred = to.to_vec::<[u8; 4]>()?;

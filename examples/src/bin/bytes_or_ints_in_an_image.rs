@@ -1,7 +1,7 @@
 //! My image is bytes, but the kernel writes `uint`. Why does that not compile, and what does?
 //!
-//! With an item for each byte, the kernel would write four times past the end. A cast says that four
-//! bytes are meant as one pixel, and gives the length in pixels.
+//! With a work-item for each byte, the kernel would write four times past the end. A cast says that
+//! four bytes are meant as one pixel, and gives the length in pixels.
 
 use clbind::{Queue, Slice, kernel};
 use clbind_examples::{Outcome, save_picture};

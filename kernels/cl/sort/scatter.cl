@@ -8,7 +8,7 @@ typedef struct { V value; } Cell;
 
 #if GROUP > 1
 
-// A group has an item for each digit. It sorts a tile in local memory first, so that the keys of one
+// A work-group has a work-item for each digit. It sorts a tile in local memory first, so that the keys of one
 // digit are written side by side.
 #define TILE (GROUP * ITEMS)
 #include "rank.h"

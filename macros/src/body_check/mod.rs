@@ -8,7 +8,8 @@ use crate::names::plain;
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
 use crate::spelling;
-use clbind_syntax::{Diagnostic, Embedded, Standard, Uncertainty, Unit};
+use clbind_model::{Diagnostic, Embedded};
+use clbind_syntax::{DeviceDependence, Standard, Unit};
 use std::collections::BTreeSet;
 use std::env;
 
@@ -18,8 +19,8 @@ pub fn errors(input: &Input, readings: &Readings, plan: &Plan<'_>) -> Errors {
     // Cargo sets this for the crates being worked on, so a dependency never fails here.
     let is_primary = env::var_os("CARGO_PRIMARY_PACKAGE").is_some();
     // clang would only repeat what has been said of a signature.
-    let is_sound = plan.errors.is_empty() && plan.declared.iter().all(Result::is_ok);
-    if !options.check || !is_primary || !is_sound || setting == "off" {
+    let is_bound = plan.errors.is_empty() && plan.declared.iter().all(Result::is_ok);
+    if !options.check || !is_primary || !is_bound || setting == "off" {
         return errors;
     }
     let mut messages = Vec::new();
@@ -84,8 +85,8 @@ fn check(options: &Options, reading: &Reading, unit: &Unit) -> Result<Vec<Diagno
     };
     let again = source.explain(&clang::log(&text(&second), later, options)?);
     let open_names: Vec<_> = first.iter().map(|(name, _)| name.clone()).collect();
-    let uncertainty = Uncertainty::of(source, &open_names);
-    let mut errors = uncertainty.certain_errors(source, &log);
+    let dependence = DeviceDependence::of(source, &open_names);
+    let mut errors = dependence.portable_errors(source, &log);
     errors.retain(|error| {
         // A name that is pasted from a stand-in differs, though its place does not.
         let is_same = |other: &Diagnostic| open_names.is_empty() || other.message == error.message;

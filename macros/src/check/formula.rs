@@ -2,36 +2,18 @@
 
 use crate::errors::suggestion;
 use crate::names::plain;
+use crate::parse::ungrouped;
+use clbind_model::formula::{Node, Operator, Quantity};
 use syn::{BinOp, Error, Expr, ExprMethodCall, Lit, UnOp};
 
 /// A resolved expression, with its text.
 #[derive(Clone)]
 pub struct Formula {
     pub text: String,
-    pub node: Node,
+    pub nodes: Vec<Node<String>>,
+    /// For each [`Quantity::Constant`] in turn, the Rust constant, which rustc looks up.
+    pub constants: Vec<syn::ExprPath>,
     sort: Sort,
-}
-
-#[derive(Clone)]
-pub enum Node {
-    Literal(i128),
-    Quantity(Quantity),
-    /// A Rust constant, which rustc looks up.
-    Constant(syn::ExprPath),
-    /// With the name of the runtime's `Operator`.
-    Binary(Box<Formula>, &'static str, Box<Formula>),
-}
-
-/// The runtime's `Quantity`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Quantity {
-    Argument(usize),
-    Length(usize),
-    Generic(usize),
-    Items,
-    Global(usize),
-    Local(usize),
-    Groups(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,36 +39,36 @@ pub enum Meaning {
 /// The names that a function's formulas can see.
 pub struct Names(pub Vec<(String, Meaning)>);
 
-/// Looks through the invisible groups that `macro_rules!` puts around an expression.
-pub fn ungrouped(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => ungrouped(&group.expr),
-        _ => expr,
-    }
-}
-
 impl Formula {
+    fn of(text: String, node: Node<String>, sort: Sort) -> Self {
+        Self {
+            text,
+            nodes: vec![node],
+            constants: Vec::new(),
+            sort,
+        }
+    }
+
     fn leaf(text: String, quantity: Quantity, sort: Sort) -> Self {
-        let node = Node::Quantity(quantity);
-        Self { text, node, sort }
+        Self::of(text.clone(), Node::Quantity(text, quantity), sort)
     }
 
     fn literal(value: i128, sort: Sort) -> Self {
-        let (text, node) = (value.to_string(), Node::Literal(value));
-        Self { text, node, sort }
+        Self::of(value.to_string(), Node::Literal(value), sort)
     }
 
-    fn binary(text: String, left: Self, operator: &'static str, right: Self, sort: Sort) -> Self {
-        let node = Node::Binary(Box::new(left), operator, Box::new(right));
-        Self { text, node, sort }
+    fn binary(text: String, mut left: Self, operator: Operator, right: Self, sort: Sort) -> Self {
+        let last = Node::Binary(operator, right.nodes.len());
+        left.nodes.extend(right.nodes.into_iter().chain([last]));
+        left.constants.extend(right.constants);
+        Self { text, sort, ..left }
     }
 
-    pub fn quantities(&self) -> Vec<Quantity> {
-        match &self.node {
-            Node::Literal(_) | Node::Constant(_) => Vec::new(),
-            Node::Quantity(quantity) => vec![*quantity],
-            Node::Binary(left, _, right) => [left.quantities(), right.quantities()].concat(),
-        }
+    pub fn quantities(&self) -> impl Iterator<Item = Quantity> {
+        self.nodes.iter().filter_map(|node| match node {
+            Node::Quantity(_, quantity) => Some(*quantity),
+            _ => None,
+        })
     }
 }
 
@@ -127,16 +109,19 @@ impl Names {
                 text: flag.value.to_string(),
                 ..Formula::literal(flag.value.into(), Sort::Condition)
             }),
-            Expr::Path(path) if self.is_constant(path) => Ok(Formula {
-                text: quote::quote!(#path).to_string().replace(' ', ""),
-                node: Node::Constant(path.clone()),
-                sort: Sort::Integer,
-            }),
+            Expr::Path(path) if self.is_constant(path) => {
+                let text = quote::quote!(#path).to_string().replace(' ', "");
+                let leaf = Formula::leaf(text, Quantity::Constant(0), Sort::Integer);
+                Ok(Formula {
+                    constants: vec![path.clone()],
+                    ..leaf
+                })
+            }
             Expr::Path(_) => self.number(expr),
             Expr::Unary(unary) => {
                 let (sign, operator, sort) = match unary.op {
-                    UnOp::Neg(_) => ("-", "Sub", Sort::Integer),
-                    UnOp::Not(_) => ("!", "Eq", Sort::Condition),
+                    UnOp::Neg(_) => ("-", Operator::Sub, Sort::Integer),
+                    UnOp::Not(_) => ("!", Operator::Eq, Sort::Condition),
                     _ => return Err(outside_the_language(expr)),
                 };
                 let (zero, operand) = (Formula::literal(0, sort), self.resolve(&unary.expr, sort)?);
@@ -171,9 +156,9 @@ impl Names {
         let name = name_of(expr).ok_or_else(|| outside_the_language(expr))?;
         let found = self.0.iter().find(|known| known.0 == name);
         found.map(|known| (&*known.0, known.1)).ok_or_else(|| {
-            let mend = suggestion(&name, self.0.iter().map(|known| &*known.0));
+            let fix = suggestion(&name, self.0.iter().map(|known| &*known.0));
             let message = format!(
-                "`{name}` is no parameter, const generic, integer of `define(...)` or constant in capitals. {mend}"
+                "`{name}` is no parameter, const generic, integer of `define(...)` or constant in capitals. {fix}"
             );
             Error::new_spanned(expr, message)
         })
@@ -224,7 +209,7 @@ impl Names {
             }
             ("items", []) if is_on_grid => return integer("grid.items()".into(), Quantity::Items),
             ("global" | "local" | "groups", [dimension]) if is_on_grid => {
-                let Node::Literal(d @ 0..=2) = self.any(dimension)?.node else {
+                let [Node::Literal(d @ 0..=2)] = self.any(dimension)?.nodes[..] else {
                     return Err(Error::new_spanned(dimension, "a dimension is 0, 1 or 2"));
                 };
                 let quantity = match &*method {
@@ -234,9 +219,9 @@ impl Names {
                 };
                 return integer(format!("grid.{method}({d})"), quantity(d as usize));
             }
-            ("min", [_]) => "Min",
-            ("max", [_]) => "Max",
-            ("div_ceil", [_]) => "DivCeil",
+            ("min", [_]) => Operator::Min,
+            ("max", [_]) => Operator::Max,
+            ("div_ceil", [_]) => Operator::DivCeil,
             _ => return Err(outside_the_language(call)),
         };
         let left = self.resolve(&call.receiver, Sort::Integer)?;
@@ -253,30 +238,30 @@ fn name_of(expr: &Expr) -> Option<String> {
     }
 }
 
-/// An operator's sign, its name in the runtime, and the sorts of its operands and its result.
-fn operator(op: BinOp) -> Option<(&'static str, &'static str, Sort, Sort)> {
+/// An operator's sign, its meaning, and the sorts of its operands and its result.
+fn operator(op: BinOp) -> Option<(&'static str, Operator, Sort, Sort)> {
     let arithmetic = |sign, name| (sign, name, Sort::Integer, Sort::Integer);
     let comparison = |sign, name| (sign, name, Sort::Integer, Sort::Condition);
     let logic = |sign, name| (sign, name, Sort::Condition, Sort::Condition);
     Some(match op {
-        BinOp::Add(_) => arithmetic("+", "Add"),
-        BinOp::Sub(_) => arithmetic("-", "Sub"),
-        BinOp::Mul(_) => arithmetic("*", "Mul"),
-        BinOp::Div(_) => arithmetic("/", "Div"),
-        BinOp::Rem(_) => arithmetic("%", "Rem"),
-        BinOp::Shl(_) => arithmetic("<<", "Shl"),
-        BinOp::Shr(_) => arithmetic(">>", "Shr"),
-        BinOp::BitAnd(_) => arithmetic("&", "BitAnd"),
-        BinOp::BitOr(_) => arithmetic("|", "BitOr"),
-        BinOp::BitXor(_) => arithmetic("^", "BitXor"),
-        BinOp::Eq(_) => comparison("==", "Eq"),
-        BinOp::Ne(_) => comparison("!=", "Ne"),
-        BinOp::Lt(_) => comparison("<", "Lt"),
-        BinOp::Le(_) => comparison("<=", "Le"),
-        BinOp::Gt(_) => comparison(">", "Gt"),
-        BinOp::Ge(_) => comparison(">=", "Ge"),
-        BinOp::And(_) => logic("&&", "And"),
-        BinOp::Or(_) => logic("||", "Or"),
+        BinOp::Add(_) => arithmetic("+", Operator::Add),
+        BinOp::Sub(_) => arithmetic("-", Operator::Sub),
+        BinOp::Mul(_) => arithmetic("*", Operator::Mul),
+        BinOp::Div(_) => arithmetic("/", Operator::Div),
+        BinOp::Rem(_) => arithmetic("%", Operator::Rem),
+        BinOp::Shl(_) => arithmetic("<<", Operator::Shl),
+        BinOp::Shr(_) => arithmetic(">>", Operator::Shr),
+        BinOp::BitAnd(_) => arithmetic("&", Operator::BitAnd),
+        BinOp::BitOr(_) => arithmetic("|", Operator::BitOr),
+        BinOp::BitXor(_) => arithmetic("^", Operator::BitXor),
+        BinOp::Eq(_) => comparison("==", Operator::Eq),
+        BinOp::Ne(_) => comparison("!=", Operator::Ne),
+        BinOp::Lt(_) => comparison("<", Operator::Lt),
+        BinOp::Le(_) => comparison("<=", Operator::Le),
+        BinOp::Gt(_) => comparison(">", Operator::Gt),
+        BinOp::Ge(_) => comparison(">=", Operator::Ge),
+        BinOp::And(_) => logic("&&", Operator::And),
+        BinOp::Or(_) => logic("||", Operator::Or),
         _ => return None,
     })
 }

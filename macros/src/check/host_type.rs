@@ -4,97 +4,77 @@
 use crate::names::plain;
 use crate::read::Reading;
 use crate::spelling;
-use clbind_syntax::{ImageKind, Length, Scalar, Type};
+use clbind_model::{HostKind, HostType, ImageKind, Length, Scalar, Type};
 use syn::{Expr, GenericArgument, PathArguments};
 
-pub enum Host<'a> {
-    /// A number, a vector, a generic, or an array of them.
-    Known(Type),
-    /// A type of Rust's own that cannot cross.
-    Foreign,
-    Reference {
-        is_mut: bool,
-        to: &'a syn::Type,
-    },
-    Optional(&'a syn::Type),
-    /// `Slice<T>`, `Buffer<T>`, `Var<T>` or `[T]`.
-    Memory(&'a syn::Type),
-    Local(&'a syn::Type),
-    Image(ImageKind),
-    Sampler,
-    /// What is near to a parameter's type but is none: a raw pointer, a `Vec`, a `View`.
-    Unsuited,
-    Unknown,
+pub fn host_type(reading: &Reading, ty: &syn::Type) -> HostType {
+    let (spelling, kind) = (spelling::rust(ty), classify(reading, ty));
+    HostType { spelling, kind }
 }
 
-pub fn classify<'a>(reading: &Reading, ty: &'a syn::Type) -> Host<'a> {
+pub fn classify(reading: &Reading, ty: &syn::Type) -> HostKind {
     match ty {
         syn::Type::Group(inner) => classify(reading, &inner.elem),
         syn::Type::Paren(inner) => classify(reading, &inner.elem),
-        syn::Type::Reference(reference) => Host::Reference {
+        syn::Type::Reference(reference) => HostKind::Reference {
             is_mut: reference.mutability.is_some(),
-            to: &reference.elem,
+            to: host_type(reading, &reference.elem).into(),
         },
-        syn::Type::Slice(slice) => Host::Memory(&slice.elem),
-        syn::Type::Ptr(_) => Host::Unsuited,
+        syn::Type::Slice(slice) => HostKind::Memory(host_type(reading, &slice.elem).into()),
+        syn::Type::Ptr(_) => HostKind::Unsuited,
         syn::Type::Array(array) => {
             match (classify(reading, &array.elem), length(reading, &array.len)) {
-                (Host::Known(element), Some(len)) => {
-                    Host::Known(Type::Array(Box::new(element), len))
-                }
-                (Host::Foreign, _) => Host::Foreign,
-                _ => Host::Unknown,
+                (HostKind::Known(element), Some(len)) => HostKind::Known(element.array(len)),
+                (HostKind::Foreign, _) => HostKind::Foreign,
+                _ => HostKind::Unknown,
             }
         }
         syn::Type::Path(path) if path.qself.is_none() => named(reading, &path.path),
-        _ => Host::Unknown,
+        _ => HostKind::Unknown,
     }
 }
 
-fn named<'a>(reading: &Reading, path: &'a syn::Path) -> Host<'a> {
+fn named(reading: &Reading, path: &syn::Path) -> HostKind {
     let Some(last) = path.segments.last() else {
-        return Host::Unknown;
+        return HostKind::Unknown;
     };
     let name = plain(&last.ident);
     if let PathArguments::AngleBracketed(arguments) = &last.arguments {
         let Some(GenericArgument::Type(inner)) = arguments.args.last() else {
-            return Host::Unknown;
+            return HostKind::Unknown;
         };
         return match &*name {
-            "Slice" | "Buffer" | "Var" => Host::Memory(inner),
-            "Local" => Host::Local(inner),
-            "Option" => Host::Optional(inner),
-            "Vec" | "Box" | "View" | "ViewMut" => Host::Unsuited,
-            _ => Host::Unknown,
+            "Slice" | "Buffer" | "Var" => HostKind::Memory(host_type(reading, inner).into()),
+            "Local" => HostKind::Local(host_type(reading, inner).into()),
+            "Option" => HostKind::Optional(host_type(reading, inner).into()),
+            "Vec" | "Box" | "View" | "ViewMut" => HostKind::Unsuited,
+            _ => HostKind::Unknown,
         };
     }
     if path.get_ident().is_some() && reading.generic(&name).is_some() {
-        return Host::Known(Type::Generic(name));
+        return HostKind::Known(Type::Generic(name.into()));
     }
     if foreign(&name).is_some() {
-        return Host::Foreign;
+        return HostKind::Foreign;
     }
-    if let Some(kind) = ImageKind::ALL
-        .into_iter()
-        .find(|k| format!("{k:?}") == name)
-    {
-        return Host::Image(kind);
+    if let Some(kind) = ImageKind::ALL.into_iter().find(|k| k.host_name() == name) {
+        return HostKind::Image(kind);
     }
     for scalar in Scalar::ALL {
         if scalar.host_name() == name {
-            return Host::Known(Type::Scalar(scalar));
+            return HostKind::Known(Type::Scalar(scalar));
         }
         if let Some(&lanes) = Scalar::WIDTHS
             .iter()
-            .find(|&&n| spelling::vector(scalar, n) == name)
+            .find(|&&n| scalar.host_vector_name(n) == name)
         {
-            return Host::Known(Type::Vector(scalar, lanes));
+            return HostKind::Known(Type::Vector(scalar, lanes));
         }
     }
     if name == "Sampler" {
-        Host::Sampler
+        HostKind::Sampler
     } else {
-        Host::Unknown
+        HostKind::Unknown
     }
 }
 
@@ -112,14 +92,14 @@ pub fn foreign(name: &str) -> Option<&'static str> {
 }
 
 fn length(reading: &Reading, expr: &Expr) -> Option<Length> {
-    match super::ungrouped(expr) {
+    match crate::parse::ungrouped(expr) {
         Expr::Lit(syn::ExprLit {
             lit: syn::Lit::Int(len),
             ..
         }) => len.base10_parse().ok().map(Length::Fixed),
         Expr::Path(path) => {
             let name = plain(path.path.get_ident()?);
-            reading.generic(&name).map(|_| Length::Generic(name))
+            reading.generic(&name).map(|_| Length::Generic(name.into()))
         }
         _ => None,
     }

@@ -1,13 +1,12 @@
 //! The functions that a module gets for the kernels that it does not declare.
 
-use super::parameter::is_writable;
-use super::signature::is_memory;
-use super::{NO_KERNELS, Plan, TypeNames, forgotten_macro, problems, sound};
+use super::{NO_KERNELS, Plan, TypeNames, bindable, errors_of, forgotten_macro};
 use crate::errors::{Errors, suggestion};
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
-use clbind_syntax::{Kernel, Length, Parameter, ParameterKind, ProblemKind, Type, Unit};
+use clbind_model::{ErrorKind, Length, Parameter, Passing, Type};
+use clbind_syntax::{Kernel, Unit};
 use proc_macro2::Ident;
 
 pub struct Inferred<'a> {
@@ -63,17 +62,17 @@ impl<'a> Plan<'a> {
         let mut unknown_types = Vec::new();
         for (kernel, name) in kernels.into_iter().zip(names) {
             let mut verdict = None;
-            for problem in problems(kernel) {
-                let text = readings.show(&problem.diagnostic);
-                match &problem.kind {
-                    ProblemKind::Unsupported => {
+            for error in errors_of(kernel) {
+                let text = readings.show(error);
+                match &error.kind {
+                    ErrorKind::Unsupported => {
                         verdict.get_or_insert(Verdict::Unbindable(text));
                         continue;
                     }
-                    ProblemKind::UnknownType(name) if unknown_types.contains(&name) => {}
+                    ErrorKind::UnknownType(name) if unknown_types.contains(&name) => {}
                     kind => {
                         self.errors.at(options.source_span(), text);
-                        if let ProblemKind::UnknownType(name) = kind {
+                        if let ErrorKind::UnknownType(name) = kind {
                             unknown_types.push(name);
                         }
                     }
@@ -82,12 +81,13 @@ impl<'a> Plan<'a> {
             }
             let verdict = verdict.or_else(|| self.no_program.clone().map(Verdict::Unbindable));
             let verdict = verdict.or_else(|| self.needs_half(unit, kernel));
-            let verdict = verdict.or_else(|| Some(Verdict::Bound(self.slot(0, sound(kernel)?))));
+            let verdict = verdict.or_else(|| Some(Verdict::Bound(self.slot(0, bindable(kernel)?))));
             let writes = |parameter: &Parameter| {
-                parameter.kind.as_ref().is_ok_and(|kind| {
-                    is_writable(kind)
-                        && !(is_memory(kind) && options.is_read_only(kernel, parameter))
-                })
+                let is_read_only = options.is_read_only(kernel, parameter);
+                parameter
+                    .passing
+                    .as_ref()
+                    .is_ok_and(|p| p.writes(is_read_only))
             };
             self.inferred.push(Inferred {
                 name,
@@ -103,18 +103,14 @@ impl<'a> Plan<'a> {
         let parameter = kernel.parameters.iter().find(lacks_type)?;
         Some(Verdict::Unbindable(format!(
             "{}, which needs `half::f16`. Turn on clbind's feature for it: `features = [\"half\"]`.",
-            super::introduction(unit, kernel, parameter)
+            unit.signature(kernel).introduce(parameter)
         )))
     }
 }
 
 /// The type whose bytes cross for a parameter.
 fn crossing(parameter: &Parameter) -> Option<&Type> {
-    match parameter.kind.as_ref().ok()? {
-        ParameterKind::Value(ty) => Some(ty),
-        ParameterKind::Pointer(pointer) => Some(&pointer.element),
-        _ => None,
-    }
+    parameter.passing.as_ref().ok()?.element()
 }
 
 fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
@@ -122,12 +118,12 @@ fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
         let is_meant = |k: &&Kernel| owner.as_ref().is_none_or(|owner| plain(owner) == k.name);
         let kernels: Vec<_> = unit.kernels.iter().filter(is_meant).collect();
         if let Some(owner) = owner.as_ref().filter(|_| kernels.is_empty()) {
-            let mend = suggestion(&plain(owner), unit.kernels.iter().map(|k| &*k.name));
-            errors.on(owner, format!("the source has no kernel `{owner}`. {mend}"));
+            let fix = suggestion(&plain(owner), unit.kernels.iter().map(|k| &*k.name));
+            errors.on(owner, format!("the source has no kernel `{owner}`. {fix}"));
             continue;
         }
         let parameters = kernels.iter().flat_map(|kernel| &kernel.parameters);
-        let pointers = parameters.filter(|p| p.kind.as_ref().map_or(true, is_memory));
+        let pointers = parameters.filter(|p| p.passing.as_ref().map_or(true, Passing::is_memory));
         let mut names: Vec<_> = pointers.map(|pointer| &*pointer.name).collect();
         names.sort_unstable();
         names.dedup();
@@ -136,10 +132,10 @@ fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
             let subject = owner.as_ref().map_or("no kernel has a".to_owned(), |o| {
                 format!("kernel `{o}` has no")
             });
-            let mend = suggestion(&text, names);
+            let fix = suggestion(&text, names);
             errors.on(
                 name,
-                format!("{subject} `global` pointer called `{text}`. {mend}"),
+                format!("{subject} `global` pointer called `{text}`. {fix}"),
             );
         }
     }
@@ -149,9 +145,14 @@ fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
 fn check_lengths(reading: &Reading, unit: &Unit, errors: &mut Errors) {
     fn has_length(ty: &Type, name: &str) -> bool {
         matches!(ty, Type::Array(element, length)
-            if matches!(length, Length::Generic(n) if n == name) || has_length(element, name))
+            if matches!(length, Length::Generic(n) if **n == *name) || has_length(element, name))
     }
-    let fields = unit.records.iter().flat_map(|r| &r.fields).map(|f| &f.ty);
+    let fields = unit
+        .types
+        .records
+        .iter()
+        .flat_map(|r| &r.fields)
+        .map(|f| &f.ty);
     let parameters = unit
         .kernels
         .iter()

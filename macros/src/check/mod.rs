@@ -1,20 +1,17 @@
 //! The third stage: what was declared is held against what was read. The outcome is a plan, from
 //! which generation cannot fail.
 
-mod element;
 mod formula;
 mod host_type;
 mod inferred;
-mod parameter;
 mod promise;
 mod rules;
 mod signature;
 mod type_names;
 
-pub use formula::{Formula, Node, Quantity, ungrouped};
+pub use formula::Formula;
 pub use host_type::foreign;
 pub use inferred::{Inferred, Verdict};
-pub use parameter::introduction;
 pub use rules::{Rule, Rules};
 pub use type_names::{Naming, TypeNames};
 
@@ -22,7 +19,8 @@ use crate::errors::{Errors, suggestion};
 use crate::names::plain;
 use crate::parse::{Declared, Form, Input};
 use crate::read::{Reading, Readings};
-use clbind_syntax::{Kernel, ParameterKind, Problem, ProblemKind, Unit};
+use clbind_model::{Diagnostic, ErrorKind, Passing};
+use clbind_syntax::{Kernel, Unit};
 
 #[derive(Default)]
 pub struct Plan<'a> {
@@ -35,16 +33,16 @@ pub struct Plan<'a> {
     pub type_names: TypeNames,
     /// For a module, why its `program` cannot be built, if only its declared functions can.
     pub no_program: Option<String>,
-    /// For each reading, the kernels that are bound, and so guarded.
-    pub bound: Vec<Vec<Sound<'a>>>,
+    /// For each reading, the kernels that are bound, and so get ABI assertions.
+    pub bound: Vec<Vec<Bindable<'a>>>,
     pub errors: Errors,
 }
 
 /// A kernel all of whose parameters have host types.
 #[derive(Clone)]
-pub struct Sound<'a> {
+pub struct Bindable<'a> {
     pub kernel: &'a Kernel,
-    pub kinds: Vec<&'a ParameterKind>,
+    pub kinds: Vec<&'a Passing>,
 }
 
 /// A declared function that matches its kernel, as far as the macro can see.
@@ -92,14 +90,14 @@ impl<'a> Plan<'a> {
             return None;
         };
         let mut unknown_types = Vec::new();
-        for problem in problems(kernel) {
-            if matches!(problem.kind, ProblemKind::UnknownType(_)) {
-                if unknown_types.contains(&&problem.kind) {
+        for error in errors_of(kernel) {
+            if matches!(error.kind, ErrorKind::UnknownType(_)) {
+                if unknown_types.contains(&&error.kind) {
                     continue;
                 }
-                unknown_types.push(&problem.kind);
+                unknown_types.push(&error.kind);
             }
-            errors.at(*span, readings.show(&problem.diagnostic));
+            errors.at(*span, readings.show(error));
         }
         if let Some(text) = forgotten_macro(readings, reading).filter(|_| errors.is_empty()) {
             errors.at(*span, text);
@@ -111,39 +109,39 @@ impl<'a> Plan<'a> {
         }
         Some(Binding {
             reading: index,
-            slot: self.slot(index, sound(kernel)?),
+            slot: self.slot(index, bindable(kernel)?),
             writes: matched.iter().map(|m| m.writes).collect(),
             rules,
         })
     }
 
-    fn slot(&mut self, reading: usize, sound: Sound<'a>) -> usize {
+    fn slot(&mut self, reading: usize, bindable: Bindable<'a>) -> usize {
         let bound = &mut self.bound[reading];
         let known = bound
             .iter()
-            .position(|b| b.kernel.name == sound.kernel.name);
+            .position(|b| b.kernel.name == bindable.kernel.name);
         known.unwrap_or_else(|| {
-            bound.push(sound);
+            bound.push(bindable);
             bound.len() - 1
         })
     }
 }
 
-fn problems(kernel: &Kernel) -> impl Iterator<Item = &Problem> {
+fn errors_of(kernel: &Kernel) -> impl Iterator<Item = &Diagnostic> {
     let of_parameters = kernel
         .parameters
         .iter()
-        .filter_map(|p| p.kind.as_ref().err());
-    kernel.problems.iter().chain(of_parameters)
+        .filter_map(|p| p.passing.as_ref().err().map(Box::as_ref));
+    kernel.errors.iter().chain(of_parameters)
 }
 
-fn sound(kernel: &Kernel) -> Option<Sound<'_>> {
-    let kinds = kernel.parameters.iter().map(|p| p.kind.as_ref().ok());
+fn bindable(kernel: &Kernel) -> Option<Bindable<'_>> {
+    let kinds = kernel.parameters.iter().map(|p| p.passing.as_ref().ok());
     let kinds = kinds.collect::<Option<_>>()?;
     kernel
-        .problems
+        .errors
         .is_empty()
-        .then_some(Sound { kernel, kinds })
+        .then_some(Bindable { kernel, kinds })
 }
 
 /// The whole source is built for each function, so it needs the generics and `#[define]`s of its
@@ -159,8 +157,7 @@ fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
         .filter(|name| !own.contains(name) && !unit.declared_names.contains(name));
     let needs = |kernel: &Kernel, name: &String| {
         kernel.body.spellings().any(|word| word == name)
-            || problems(kernel)
-                .any(|problem| problem.kind == ProblemKind::UnknownType(name.clone()))
+            || errors_of(kernel).any(|error| error.kind == ErrorKind::UnknownType(name.clone()))
     };
     let (user, name) = missing
         .find_map(|name| Some((&unit.kernels.iter().find(|k| needs(k, &name))?.name, name)))?;
@@ -173,15 +170,15 @@ fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
 
 fn no_such_kernel(unit: &Unit, name: &str) -> String {
     let names = unit.kernels.iter().map(|kernel| &*kernel.name);
-    let mend = if unit.declared_names.iter().any(|declared| declared == name) {
+    let fix = if unit.declared_names.iter().any(|declared| declared == name) {
         format!("Its `{name}` is no `kernel` with a body.")
     } else if unit.kernels.is_empty() {
         NO_KERNELS.to_owned()
     } else {
-        let mend = suggestion(name, names);
-        format!("{mend} To keep this Rust name, add `#[link_name = \"...\"]` with the kernel's.")
+        let fix = suggestion(name, names);
+        format!("{fix} To keep this Rust name, add `#[link_name = \"...\"]` with the kernel's.")
     };
-    format!("the source has no kernel `{name}`. {mend}")
+    format!("the source has no kernel `{name}`. {fix}")
 }
 
 const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef`, add the macro with \

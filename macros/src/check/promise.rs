@@ -1,21 +1,22 @@
 //! A `safe fn` promises that its conditions are enough. A promise that leaves something out
 //! cannot be true, so it is refused.
 
-use super::formula::{Meaning, Quantity, Sort};
+use super::formula::{Meaning, Sort};
 use super::rules::Rules;
-use super::signature::{Matched, is_memory};
+use super::signature::Matched;
 use crate::errors::Errors;
 use crate::parse::Declared;
-use clbind_syntax::ParameterKind;
+use clbind_model::Passing;
+use clbind_model::formula::Quantity;
 
 pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, errors: &mut Errors) {
     if !function.has_grid {
-        let message = "a `safe fn` needs `#[grid(...)]`, or a caller could launch more items than \
+        let message = "a `safe fn` needs `#[grid(...)]`, or a caller could launch more work-items than \
             there is memory for. Add one, such as `#[grid(x.len())]`, or write `unsafe fn`.";
         errors.on(&function.name, message);
     }
     for Matched { declared, kind, .. } in matched {
-        if let Some(ParameterKind::Image(..)) = kind {
+        if let Some(Passing::Image(..)) = kind {
             let message = "a `safe fn` takes no image, since no attribute can state its size or \
                 format. Write `unsafe fn`, and check those in a wrapper.";
             errors.on(&declared.ty, message);
@@ -37,10 +38,14 @@ pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, er
         match *meaning {
             _ if argument.length.is_some() || argument.value.is_some() => {}
             Meaning::Memory(i) if is_free(Quantity::Length(i)) => {
-                let usual = match matched.get(i).and_then(|m| m.kind).is_none_or(is_memory) {
+                let usual = match matched
+                    .get(i)
+                    .and_then(|m| m.kind)
+                    .is_none_or(Passing::is_memory)
+                {
                     true => "`#[len(...)]` to it (`#[len(1)]` for one value)",
                     false => {
-                        "`#[len(...)]` to it (or `#[value(grid.local(0))]` for one element an item)"
+                        "`#[len(...)]` to it (or `#[value(grid.local(0))]` for one element a work-item)"
                     }
                 };
                 let message = format!(

@@ -1,14 +1,16 @@
 //! From a function's attributes to the rules of its launches, in an order that can be computed.
 
-use super::formula::{Formula, Meaning, Names, Quantity, Sort};
-use super::host_type::{Host, classify};
-use super::signature::{Matched, is_memory};
+use super::formula::{Formula, Meaning, Names, Sort};
+use super::host_type::classify;
+use super::signature::Matched;
 use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Declared, DeclaredParameter, Options};
 use crate::read::Reading;
-use crate::spelling::{self, scalar_of};
-use clbind_syntax::{ParameterKind, Space, Type, Unit};
+use crate::spelling;
+use clbind_model::formula::Quantity;
+use clbind_model::{HostKind, Passing, Space, Type};
+use clbind_syntax::Unit;
 
 #[derive(Default)]
 pub struct Rules<'a> {
@@ -67,7 +69,7 @@ pub fn check<'a>(
     }
     let is_local = |i: usize| {
         let kind = matched.get(i).and_then(|matched| matched.kind);
-        matches!(kind, Some(ParameterKind::Pointer(p)) if p.space == Space::Local)
+        matches!(kind, Some(Passing::Pointer(p)) if p.space == Space::Local)
     };
     rules.resolve(options, function, &is_local, errors);
     rules
@@ -189,7 +191,7 @@ impl Rules<'_> {
         .extend(rule);
     }
 
-    /// Whether a formula needs the size of the groups.
+    /// Whether a formula needs the size of the work-groups.
     pub fn needs_local_size(&self) -> bool {
         let is_of_groups = |q: &Quantity| matches!(q, Quantity::Local(_) | Quantity::Groups(_));
         self.mentioned.iter().any(is_of_groups)
@@ -198,22 +200,22 @@ impl Rules<'_> {
 
 /// `None` while it needs a value that is not settled.
 fn waits_for_grid(formula: &Formula, is_late: &[Option<bool>]) -> Option<bool> {
-    let mut quantities = formula.quantities().into_iter();
+    let mut quantities = formula.quantities();
     quantities.try_fold(false, |late, quantity| match quantity {
         Quantity::Argument(i) | Quantity::Length(i) => Some(is_late[i]? || late),
-        Quantity::Generic(_) => Some(late),
+        Quantity::Generic(_) | Quantity::Constant(_) => Some(late),
         _ => Some(true),
     })
 }
 
-fn meaning_of_argument(unit: &Unit, kind: Option<&ParameterKind>, index: usize) -> Meaning {
+fn meaning_of_argument(unit: &Unit, kind: Option<&Passing>, index: usize) -> Meaning {
     let integer = Meaning::Number(Quantity::Argument(index), Sort::Integer);
     match kind {
         None => Meaning::Broken(index),
-        Some(ParameterKind::Pointer(_)) => Meaning::Memory(index),
+        Some(Passing::Pointer(_)) => Meaning::Memory(index),
         // rustc is asked whether these are integers.
-        Some(ParameterKind::Value(Type::Generic(_) | Type::Host(_))) => integer,
-        Some(ParameterKind::Value(ty)) if scalar_of(unit, ty).is_some_and(|s| !s.is_float()) => {
+        Some(Passing::Value(Type::Generic(_) | Type::Host(_))) => integer,
+        Some(Passing::Value(ty)) if unit.types.scalar_of(ty).is_some_and(|s| !s.is_float()) => {
             integer
         }
         Some(_) => Meaning::Other,
@@ -229,8 +231,10 @@ fn meaning_of_macro(
     let written = spelling::rust(ty);
     match classify(reading, ty) {
         _ if written == "bool" => Meaning::Number(quantity, Sort::Condition),
-        Host::Known(Type::Scalar(scalar)) if scalar.is_float() => Meaning::Other,
-        Host::Known(Type::Scalar(_)) | Host::Unknown => Meaning::Number(quantity, Sort::Integer),
+        HostKind::Known(Type::Scalar(scalar)) if scalar.is_float() => Meaning::Other,
+        HostKind::Known(Type::Scalar(_)) | HostKind::Unknown => {
+            Meaning::Number(quantity, Sort::Integer)
+        }
         _ if written == "usize" || written == "isize" => Meaning::Number(quantity, Sort::Integer),
         _ => {
             let message = format!(
@@ -247,11 +251,11 @@ fn meaning_of_macro(
 fn check_placement(
     reading: &Reading,
     declared: &DeclaredParameter,
-    kind: Option<&ParameterKind>,
+    kind: Option<&Passing>,
     meaning: Meaning,
     errors: &mut Errors,
 ) {
-    let (name, is_global) = (&declared.name, kind.is_some_and(is_memory));
+    let (name, is_global) = (&declared.name, kind.is_some_and(Passing::is_memory));
     if let Meaning::Broken(_) = meaning {
         return;
     }
@@ -264,7 +268,7 @@ fn check_placement(
     if let Some(length) = &declared.length {
         let is_optional = matches!(
             classify(reading, &declared.ty),
-            Host::Optional(_) | Host::Unknown
+            HostKind::Optional(_) | HostKind::Unknown
         );
         if !matches!(meaning, Meaning::Memory(_)) {
             let message = format!(

@@ -1,8 +1,8 @@
 //! The Rust names of a module's structs, unions and enums, and which of them the user supplies.
 
 use crate::names::{Namespace, legal, plain};
-use crate::spelling::innermost;
-use clbind_syntax::{Names, Scalar, Type, Unit};
+use clbind_model::{Names, Scalar, Type};
+use clbind_syntax::Unit;
 use proc_macro2::Ident;
 use syn::{Item, UseTree};
 
@@ -28,8 +28,10 @@ impl TypeNames {
         let items = module.content.iter().flat_map(|(_, items)| items);
         let users: Vec<_> = items.flat_map(type_names_of).collect();
         let mut types = Namespace::with(users.iter().map(plain));
-        let records = unit.records.iter().map(|record| &record.names);
-        let all: Vec<_> = records.chain(unit.enums.iter().map(|e| &e.names)).collect();
+        let records = unit.types.records.iter().map(|record| &record.names);
+        let all: Vec<_> = records
+            .chain(unit.types.enums.iter().map(|e| &e.names))
+            .collect();
 
         // C keeps tags apart from typedefs and Rust does not, so typedefs choose first.
         let mut claim = |name: &String| (!types.has(&legal(name))).then(|| types.claim(name));
@@ -44,9 +46,9 @@ impl TypeNames {
 
         let mut namings: Vec<Option<Naming>> = all.iter().map(|_| None).collect();
         // Holders come later than what they hold, and a nameless type is named for its holder.
-        let order = (0..unit.records.len())
+        let order = (0..unit.types.records.len())
             .rev()
-            .chain(unit.records.len()..all.len());
+            .chain(unit.types.records.len()..all.len());
         for index in order {
             let (names, mut aliases) = (all[index], std::mem::take(&mut claimed[index]));
             let own = names
@@ -56,7 +58,7 @@ impl TypeNames {
             let users_own = own
                 .filter_map(|name| users.iter().find(|u| plain(u) == legal(name)))
                 .next();
-            let is_enum = index >= unit.records.len();
+            let is_enum = index >= unit.types.records.len();
             let name = match (users_own, aliases.first()) {
                 (Some(name), _) => name.clone(),
                 (None, Some(first)) if is_enum && values.has(&plain(first)) => {
@@ -74,11 +76,11 @@ impl TypeNames {
         }
         let mut records: Vec<_> = namings.into_iter().flatten().collect();
         let mut names = Self {
-            enums: records.split_off(unit.records.len()),
+            enums: records.split_off(unit.types.records.len()),
             records,
             lacking: Vec::new(),
         };
-        for record in &unit.records {
+        for record in &unit.types.records {
             let lacks = record.fields.iter().any(|field| names.lacks(&field.ty));
             names.lacking.push(lacks);
         }
@@ -87,7 +89,7 @@ impl TypeNames {
 
     /// Whether Rust has no type for it, as the `half` feature is off.
     pub fn lacks(&self, ty: &Type) -> bool {
-        match *innermost(ty) {
+        match *ty.element() {
             Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Spelled(_, scalar) => {
                 scalar == Scalar::Half && !cfg!(feature = "half")
             }
@@ -99,11 +101,12 @@ impl TypeNames {
 
 /// A name for a type that has no free one: `Holder_field`.
 fn invented(unit: &Unit, index: usize, names: &Names, namings: &[Option<Naming>]) -> String {
-    let ty = match index.checked_sub(unit.records.len()) {
+    let ty = match index.checked_sub(unit.types.records.len()) {
         Some(index) => Type::Enum(index),
         None => Type::Record(index),
     };
     let by_holder = unit
+        .types
         .records
         .iter()
         .zip(namings)
@@ -111,11 +114,11 @@ fn invented(unit: &Unit, index: usize, names: &Names, namings: &[Option<Naming>]
             let field = record
                 .fields
                 .iter()
-                .find(|field| *innermost(&field.ty) == ty)?;
+                .find(|field| *field.ty.element() == ty)?;
             let field = field.name.as_deref().unwrap_or("anonymous");
             Some(format!("{}_{field}", plain(&naming.as_ref()?.name)))
         });
-    let own = crate::spelling::title(names).map(str::to_owned);
+    let own = names.title().map(str::to_owned);
     own.or(by_holder).unwrap_or_else(|| "Anonymous".to_owned())
 }
 

@@ -152,7 +152,7 @@ fn last_name(ty: &Type) -> Option<String> {
     }
 }
 
-/// The reason and the mend, where the spelling shows them. rustc refuses the rest.
+/// The reason and the fix, where the spelling shows them. rustc refuses the rest.
 fn cannot_cross(ty: &Type) -> Option<&'static str> {
     const BY_ADDRESS: &str = "an address means nothing there. Use an index into a buffer, as `u32`";
     match ty {

@@ -138,11 +138,12 @@ pub fn record_shape(
     let fields = fields.iter().map(|(name, member, shape)| {
         quote!(#clbind::__private::Field::new(#name, ::core::mem::offset_of!(Self, #member), #shape))
     });
+    let reserved = clbind_syntax::is_reserved(name).then(|| quote!(.with_reserved_name()));
     quote!(&#clbind::__private::Shape::record(
         (#name, ""),
         #is_union,
         const { &[#(#fields),*] },
         ::core::mem::size_of::<Self>(),
         ::core::mem::align_of::<Self>(),
-    ))
+    ) #reserved)
 }

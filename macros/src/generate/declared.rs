@@ -3,12 +3,13 @@
 use super::launch::Launch;
 use super::program::Program;
 use super::{docs, rules};
-use crate::check::{Binding, Quantity, introduction};
+use crate::check::Binding;
 use crate::errors::Errors;
 use crate::names::{Namespace, mentions, plain};
 use crate::parse::{Declared, DeclaredParameter, Options};
 use crate::spelling;
-use clbind_syntax::{ParameterKind, Space, Type};
+use clbind_model::formula::Quantity;
+use clbind_model::{Passing, Space, Type};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -81,7 +82,7 @@ fn body(
     binding: &Binding<'_>,
     launch: &Launch,
 ) -> TokenStream {
-    let (private, sound) = (program.private(), &program.bound[binding.slot]);
+    let (private, bindable) = (program.private(), &program.bound[binding.slot]);
     let (mut arguments, mut proofs) = (Vec::new(), Vec::new());
     for (index, &declared) in binding.rules.arguments.iter().enumerate() {
         let prover = Prover {
@@ -91,7 +92,7 @@ fn body(
             index,
             declared,
         };
-        let kind = sound.kinds.get(index).copied();
+        let kind = bindable.kinds.get(index).copied();
         arguments.push(argument(
             program,
             declared,
@@ -112,14 +113,14 @@ fn body(
 fn argument(
     program: &Program<'_>,
     declared: &DeclaredParameter,
-    kind: Option<&ParameterKind>,
+    kind: Option<&Passing>,
     writes: bool,
 ) -> TokenStream {
     let (private, DeclaredParameter { name, ty, .. }) = (program.private(), declared);
     match (kind, &declared.value) {
         (None, None) => quote!(#private::Argument::macro_value::<#ty>(#name)),
         (None, Some(_)) => quote!(#private::Argument::computed_macro::<#ty>()),
-        (Some(ParameterKind::Value(_)), Some(_)) => quote!(#private::Argument::computed::<#ty>()),
+        (Some(Passing::Value(_)), Some(_)) => quote!(#private::Argument::computed::<#ty>()),
         (Some(_), Some(_)) => quote!(#private::Argument::computed_local::<#ty>()),
         (Some(kind), None) => Launch::argument(program, name, &ty.to_token_stream(), kind, writes),
     }
@@ -135,7 +136,7 @@ struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    fn proof(&self, kind: Option<&ParameterKind>) -> TokenStream {
+    fn proof(&self, kind: Option<&Passing>) -> TokenStream {
         let (program, private) = (self.program, self.program.private());
         let (name, ty) = (
             &self.declared.name,
@@ -155,20 +156,20 @@ impl Prover<'_> {
                 let is_integer = quote!(!<#ty as #private::MacroValue>::KIND.is_float());
                 return self.evaluated(&[self.demand(&is_integer, &not_integer)], None);
             }
-            Some(ParameterKind::Value(device)) => (ty.clone(), device),
-            Some(ParameterKind::Pointer(pointer)) if pointer.space == Space::Local => (
+            Some(Passing::Value(device)) => (ty.clone(), device),
+            Some(Passing::Pointer(pointer)) if pointer.space == Space::Local => (
                 quote!(<#ty as #private::LocalMemory>::Element),
                 &pointer.element,
             ),
-            Some(ParameterKind::Pointer(pointer)) => {
+            Some(Passing::Pointer(pointer)) => {
                 let writes = self.binding.writes[self.index];
-                let mend = if writes {
+                let fix = if writes {
                     "may be written: use `&mut`"
                 } else {
                     "is only read: use `&`"
                 };
                 let agrees = quote!(<#ty as #private::Pointer>::WRITES == #writes);
-                checks.push(self.demand(&agrees, &format!("{}, and {mend}", self.introduction())));
+                checks.push(self.demand(&agrees, &format!("{}, and {fix}", self.introduction())));
                 (
                     quote!(<#ty as #private::Pointer>::Element),
                     &pointer.element,
@@ -178,7 +179,7 @@ impl Prover<'_> {
         };
         let (shape, is_pointer) = (
             program.shape_of(&element),
-            !matches!(kind, Some(ParameterKind::Value(_))),
+            !matches!(kind, Some(Passing::Value(_))),
         );
         let site = (
             &*self.introduction(),
@@ -201,7 +202,10 @@ impl Prover<'_> {
 
     fn introduction(&self) -> String {
         let kernel = self.program.bound[self.binding.slot].kernel;
-        introduction(self.program.unit, kernel, &kernel.parameters[self.index])
+        self.program
+            .unit
+            .signature(kernel)
+            .introduce(&kernel.parameters[self.index])
     }
 
     fn span(&self) -> (Span, Span) {

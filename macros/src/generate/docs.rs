@@ -4,7 +4,8 @@ use super::program::Program;
 use super::rules::grid_text;
 use crate::check::{Binding, Inferred, Rule, Verdict};
 use crate::parse::Declared;
-use clbind_syntax::{Kernel, Location};
+use clbind_model::Location;
+use clbind_syntax::Kernel;
 use proc_macro2::TokenStream;
 use quote::quote;
 

@@ -6,13 +6,20 @@ use super::program::Program;
 use super::records::{aliases, proof};
 use crate::check::TypeNames;
 use crate::names::Namespace;
-use clbind_syntax::{Enum, Type};
+use clbind_model::{Enum, Type};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
     let mut items = TokenStream::new();
-    for (index, (source, naming)) in program.unit.enums.iter().zip(&names.enums).enumerate() {
+    for (index, (source, naming)) in program
+        .unit
+        .types
+        .enums
+        .iter()
+        .zip(&names.enums)
+        .enumerate()
+    {
         if !naming.is_users {
             items.extend(definition(program, source, &naming.name));
         }

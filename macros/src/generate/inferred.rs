@@ -3,11 +3,9 @@
 use super::docs;
 use super::launch::Launch;
 use super::program::Program;
-use super::types::variant;
-use crate::check::{Inferred, TypeNames, Verdict, introduction};
+use crate::check::{Inferred, TypeNames, Verdict};
 use crate::names::{Namespace, plain};
-use crate::spelling::{self, innermost};
-use clbind_syntax::{Parameter, ParameterKind, Space, Type};
+use clbind_model::{Parameter, Passing, Space, Type};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
@@ -112,20 +110,20 @@ fn parameter_type(
 ) -> TokenStream {
     let clbind = &program.options.clbind;
     let borrow = if writes { quote!(&mut) } else { quote!(&) };
-    match &parameter.kind {
-        Ok(ParameterKind::Value(ty)) => program.rust_type(names, ty),
-        Ok(ParameterKind::Pointer(pointer)) => {
+    match &parameter.passing {
+        Ok(Passing::Value(ty)) => program.rust_type(names, ty),
+        Ok(Passing::Pointer(pointer)) => {
             let element = program.rust_type(names, &pointer.element);
             match pointer.space {
                 Space::Local => quote!(#clbind::Local<#element>),
                 _ => quote!(#borrow #clbind::Slice<#element>),
             }
         }
-        Ok(ParameterKind::Image(kind, _)) => {
-            let image = variant(kind);
+        Ok(Passing::Image(kind, _)) => {
+            let image = quote::format_ident!("{}", kind.host_name());
             quote!(#borrow #clbind::#image)
         }
-        Ok(ParameterKind::Sampler) | Err(_) => quote!(&#clbind::Sampler),
+        Ok(Passing::Sampler) | Err(_) => quote!(&#clbind::Sampler),
     }
 }
 
@@ -136,19 +134,19 @@ fn generic_proof(
     inferred: &Inferred<'_>,
     parameter: &Parameter,
 ) -> TokenStream {
-    let (ty, is_pointer) = match &parameter.kind {
-        Ok(ParameterKind::Value(ty)) => (ty, false),
-        Ok(ParameterKind::Pointer(pointer)) => (&pointer.element, true),
+    let (ty, is_pointer) = match &parameter.passing {
+        Ok(Passing::Value(ty)) => (ty, false),
+        Ok(Passing::Pointer(pointer)) => (&pointer.element, true),
         _ => return quote!(),
     };
-    let record = innermost(ty);
+    let record = ty.element();
     if !matches!(record, Type::Record(_)) || program.generics_of(record).is_empty() {
         return quote!();
     }
-    let introduction = introduction(program.unit, inferred.kernel, parameter);
+    let introduction = program.unit.signature(inferred.kernel).introduce(parameter);
     let site = (
         &*introduction,
-        &*spelling::host(program.unit, record),
+        &*program.unit.types.host_name(record),
         is_pointer,
     );
     let span = (Span::call_site(), Span::call_site());

@@ -1,10 +1,9 @@
 //! What every generated function has: a queue and a grid in front, and one call to the runtime.
 
 use super::program::Program;
-use super::types::variant;
 use crate::names::Namespace;
 use crate::parse::Options;
-use clbind_syntax::{ParameterKind, Space};
+use clbind_model::{Passing, Space};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -42,25 +41,25 @@ impl Launch {
         program: &Program<'_>,
         name: &Ident,
         ty: &TokenStream,
-        kind: &ParameterKind,
+        kind: &Passing,
         writes: bool,
     ) -> TokenStream {
         let (private, clbind) = (program.private(), &program.options.clbind);
         let constructor = match kind {
             // Each names its trait as the type's proof does, so that rustc merges their errors.
-            ParameterKind::Value(_) => {
+            Passing::Value(_) => {
                 let shape = program.shape_of(ty);
                 quote!(value(&mut { #name }, #shape))
             }
-            ParameterKind::Pointer(p) if p.space == Space::Local => {
+            Passing::Pointer(p) if p.space == Space::Local => {
                 return quote!(<#ty as #private::LocalMemory>::into_argument(#name));
             }
-            ParameterKind::Pointer(_) => {
+            Passing::Pointer(_) => {
                 return quote!(<#ty as #private::Pointer>::into_argument(#name));
             }
-            ParameterKind::Image(kind, _) => {
+            Passing::Image(kind, _) => {
                 let (image, method) = (
-                    variant(kind),
+                    quote::format_ident!("{}", kind.host_name()),
                     if writes {
                         quote!(image_mut)
                     } else {
@@ -69,7 +68,7 @@ impl Launch {
                 );
                 quote!(#method::<#clbind::#image>(#name))
             }
-            ParameterKind::Sampler => quote!(sampler(#name)),
+            Passing::Sampler => quote!(sampler(#name)),
         };
         quote!(#private::Argument::#constructor)
     }

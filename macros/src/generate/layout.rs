@@ -1,13 +1,13 @@
 //! How to make Rust lay a record out as the device does.
 
 use super::types::number;
-use crate::spelling::size_and_align;
-use clbind_syntax::{Layout, Record, Unit};
+use clbind_model::{Layout, Record};
+use clbind_syntax::Unit;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 /// A `repr`, and what each field needs besides.
-pub(super) struct Recipe {
+pub(super) struct Repr {
     pack: Option<u64>,
     align: Option<u64>,
     pub fields: Vec<Placement>,
@@ -21,7 +21,7 @@ pub(super) struct Placement {
     pub as_bytes: Option<u64>,
 }
 
-impl Recipe {
+impl Repr {
     pub(super) fn new(unit: &Unit, record: &Record) -> Self {
         let (align, offsets) = match &record.layout {
             Layout::Fixed { align, offsets, .. } => (*align, offsets),
@@ -36,7 +36,7 @@ impl Recipe {
         let natural = record
             .fields
             .iter()
-            .map(|f| size_and_align(unit, &f.ty).unwrap_or((0, 1)));
+            .map(|f| unit.types.size_and_align(&f.ty).unwrap_or((0, 1)));
         let natural: Vec<_> = natural.zip(offsets.iter().copied()).collect();
         let widest = natural
             .iter()

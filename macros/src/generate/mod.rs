@@ -11,6 +11,7 @@ mod program;
 mod records;
 mod rules;
 mod types;
+mod variant;
 
 use crate::check::Plan;
 use crate::errors::Errors;

@@ -1,12 +1,14 @@
 //! The constants that describe a program to the runtime.
 
-use super::types::{number, variant};
-use crate::check::{Plan, Sound};
+use super::types::number;
+use super::variant::Variant;
+use crate::check::{Bindable, Plan};
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
 use crate::read::{Inline, Reading, Readings};
-use crate::spelling;
-use clbind_syntax::{Layout, ParameterKind, Record, Type, Unit};
+use clbind_model::shape::Fingerprint;
+use clbind_model::{Layout, Passing, Record, Type};
+use clbind_syntax::Unit;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
@@ -15,7 +17,7 @@ pub(super) struct Program<'a> {
     pub options: &'a Options,
     pub reading: &'a Reading,
     pub unit: &'a Unit,
-    pub bound: &'a [Sound<'a>],
+    pub bound: &'a [Bindable<'a>],
     pub inline: &'a Inline,
     /// The hidden type whose functions give the description.
     pub holder: Ident,
@@ -41,7 +43,7 @@ impl<'a> Program<'a> {
             holder,
             record_generics: Vec::new(),
         };
-        for record in &program.unit.records {
+        for record in &program.unit.types.records {
             let is_used = |g: &&_| record.fields.iter().any(|f| program.depends_on(&f.ty, g));
             let used = reading
                 .generics
@@ -67,12 +69,13 @@ impl<'a> Program<'a> {
 
     pub(super) fn description(&self) -> TokenStream {
         let (private, holder, source) = (self.private(), &self.holder, self.source());
-        let records = (0..self.unit.records.len()).map(|index| self.record(index));
+        let records = (0..self.unit.types.records.len()).map(|index| self.record(index));
         let ignore_groups = self
             .unit
-            .ignore_groups(self.bound.iter().map(|sound| sound.kernel));
+            .ignore_groups(self.bound.iter().map(|bindable| bindable.kernel));
         let kernels = self.bound.iter().zip(ignore_groups);
-        let kernels = kernels.map(|(sound, ignores_groups)| self.kernel(sound, ignores_groups));
+        let kernels =
+            kernels.map(|(bindable, ignores_groups)| self.kernel(bindable, ignores_groups));
         let params = self.declare(&self.reading.generics);
         let generics = self.reading.generics.iter().map(|generic| {
             let (name, text) = (&generic.name, plain(&generic.name));
@@ -88,29 +91,28 @@ impl<'a> Program<'a> {
             let (name, shape) = (plain(name), self.shape_of(ty));
             quote!((#name, #shape))
         });
+        let (id, launch_macros) = (self.id(), self.reading.launch_macros.iter().map(plain));
         quote! {
             struct #holder;
 
             #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             impl #holder {
-                const fn source() -> &'static #private::Source {
-                    static SOURCE: #private::Source = #source;
+                const fn source() -> &'static #private::Source<'static> {
+                    static SOURCE: #private::Source<'static> = #source;
                     &SOURCE
                 }
 
                 #(#records)*
 
-                // One copy for each instantiation: its address is what queues know it by.
-                #[inline(never)]
-                fn instance #params() -> &'static #private::Instance {
+                fn instance #params() -> &'static #private::Instance<'static> {
                     const {
-                        &#private::Instance {
-                            source: #holder::source(),
-                            generics: &[#(#generics),*],
-                            host_types: &[#(#host_types),*],
-                            kernels: &[#(#kernels),*],
-                        }
+                        &#private::Instance::new(#id, #holder::source(), #private::Signatures {
+                            generics: const { &[#(#generics),*] },
+                            launch_macros: &[#(#launch_macros),*],
+                            host_types: const { &[#(#host_types),*] },
+                            kernels: const { &[#(#kernels),*] },
+                        })
                     }
                 }
             }
@@ -142,7 +144,6 @@ impl<'a> Program<'a> {
             true => self.unit.declared_names.join(" "),
             false => String::new(),
         };
-        let launch_macros = self.reading.launch_macros.iter().map(plain);
         quote!(#private::Source {
             text: #text,
             file_names: &[#(#file_names),*],
@@ -151,11 +152,35 @@ impl<'a> Program<'a> {
             options: #options,
             macro_names: #macro_names,
             declared_names: #declared_names,
-            launch_macros: &[#(#launch_macros),*],
         })
     }
 
-    fn kernel(&self, Sound { kernel, kinds }: &Sound<'_>, ignores_groups: bool) -> TokenStream {
+    /// Of all that decides the description, apart from the values of generics.
+    fn id(&self) -> u128 {
+        let open = self
+            .reading
+            .open_names()
+            .map(|(name, kind)| format!("{name} {kind:?}"));
+        let types = self
+            .options
+            .types
+            .iter()
+            .map(|(name, _)| format!("type {name}"));
+        let kernels = self.bound.iter().map(|bound| bound.kernel.name.clone());
+        let source = Fingerprint::START
+            .with_text(&self.unit.embedded.text)
+            .with_text(&self.options.compiler);
+        open.chain(types)
+            .chain(kernels)
+            .fold(source, |id, name| id.with_text(&name))
+            .0
+    }
+
+    fn kernel(
+        &self,
+        Bindable { kernel, kinds }: &Bindable<'_>,
+        ignores_groups: bool,
+    ) -> TokenStream {
         let (private, name) = (self.private(), &kernel.name);
         let parameters = kernel
             .parameters
@@ -163,26 +188,28 @@ impl<'a> Program<'a> {
             .zip(kinds)
             .map(|(parameter, kind)| {
                 let passing = match kind {
-                    ParameterKind::Value(ty) => {
+                    Passing::Value(ty) => {
                         let shape = self.device_shape(ty);
                         quote!(Value(#shape))
                     }
-                    ParameterKind::Pointer(pointer) => {
-                        let (space, element) =
-                            (variant(pointer.space), self.device_shape(&pointer.element));
+                    Passing::Pointer(pointer) => {
+                        let (space, element) = (
+                            pointer.space.path(&private),
+                            self.device_shape(&pointer.element),
+                        );
                         let (is_const, is_volatile) = (pointer.is_const, pointer.is_volatile);
-                        quote!(Pointer {
-                            space: #private::Space::#space,
+                        quote!(Pointer(#private::DevicePointer {
+                            space: #space,
                             is_const: #is_const,
                             is_volatile: #is_volatile,
                             element: #element,
-                        })
+                        }))
                     }
-                    ParameterKind::Image(kind, access) => {
-                        let (kind, access) = (variant(kind), variant(access));
-                        quote!(Image(#private::ImageKind::#kind, #private::Access::#access))
+                    Passing::Image(kind, access) => {
+                        let (kind, access) = (kind.path(&private), access.path(&private));
+                        quote!(Image(#kind, #access))
                     }
-                    ParameterKind::Sampler => quote!(Sampler),
+                    Passing::Sampler => quote!(Sampler),
                 };
                 let name = &parameter.name;
                 quote!(#private::Parameter { name: #name, passing: #private::Passing::#passing })
@@ -193,10 +220,10 @@ impl<'a> Program<'a> {
     }
 
     fn record(&self, index: usize) -> TokenStream {
-        let (private, record) = (self.private(), &self.unit.records[index]);
-        let (is_union, title) = (record.is_union, spelling::title(&record.names));
+        let (private, record) = (self.private(), &self.unit.types.records[index]);
+        let (is_union, title) = (record.is_union, record.names.title());
         let keyword = if is_union { "union" } else { "struct" };
-        let spelling = spelling::in_source(keyword, &record.names).unwrap_or_default();
+        let spelling = record.names.in_source(keyword).unwrap_or_default();
         let title = title.unwrap_or(keyword);
         let fields = field_names(record)
             .into_iter()
@@ -230,11 +257,9 @@ impl<'a> Program<'a> {
         };
         let function = format_ident!("record_{index}");
         let params = self.declare(self.generics_of(&Type::Record(index)));
-        // Asking for these first takes less of rustc's query depth than reaching them through the fields.
-        let inner = record
-            .fields
-            .iter()
-            .map(|field| spelling::innermost(&field.ty));
+        // Asking for these first takes less of rustc's query depth than reaching them through the
+        // fields.
+        let inner = record.fields.iter().map(|field| field.ty.element());
         let inner =
             inner.filter(|ty| matches!(ty, Type::Record(_)) && !self.generics_of(ty).is_empty());
         let inner = inner.map(|ty| self.device_shape(ty));
@@ -255,7 +280,7 @@ impl<'a> Program<'a> {
         device: &Type,
         span: (Span, Span),
     ) -> TokenStream {
-        let generics = self.generics_of(spelling::innermost(device));
+        let generics = self.generics_of(device.element());
         let generics = generics.iter().map(|generic| {
             format!(
                 " Where the source has `{0}`, have `{0}` in Rust too.",
@@ -293,6 +318,6 @@ impl<'a> Program<'a> {
 pub(super) fn field_names(record: &Record) -> Vec<String> {
     let mut taken = Namespace::with(record.fields.iter().filter_map(|field| field.name.clone()));
     let mut anonymous = (0..).map(|i| plain(&taken.claim(&format!("anonymous{i}"))));
-    let name = |field: &clbind_syntax::Field| field.name.clone().or_else(|| anonymous.next());
+    let name = |field: &clbind_model::Field| field.name.clone().or_else(|| anonymous.next());
     record.fields.iter().filter_map(name).collect()
 }

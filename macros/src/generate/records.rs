@@ -1,14 +1,13 @@
 //! Rust structs and unions for those that a module's kernels take.
 
 use super::docs;
-use super::layout::Recipe;
+use super::layout::Repr;
 use super::program::{Program, field_names};
 use super::types::number;
 use crate::check::{Naming, TypeNames};
 use crate::derive::{record_shape, shape_items};
 use crate::names::{Namespace, plain};
-use crate::spelling::{self, innermost, size_and_align};
-use clbind_syntax::{Layout, Record, Type};
+use clbind_model::{Layout, Record, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -16,10 +15,17 @@ pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
     let (mut items, mut is_pod) = (TokenStream::new(), Vec::new());
     // For each record, whether it is all generated from a layout that is known now.
     let mut is_known: Vec<bool> = Vec::new();
-    for (index, (record, naming)) in program.unit.records.iter().zip(&names.records).enumerate() {
+    for (index, (record, naming)) in program
+        .unit
+        .types
+        .records
+        .iter()
+        .zip(&names.records)
+        .enumerate()
+    {
         let ty = Type::Record(index);
         is_pod.push(!naming.is_users && has_no_padding(program, &ty, record, &is_pod));
-        let is_own = |ty| match innermost(ty) {
+        let is_own = |ty: &Type| match ty.element() {
             Type::Record(inner) => is_known[*inner],
             Type::Enum(inner) => !names.enums[*inner].is_users,
             _ => true,
@@ -85,9 +91,9 @@ pub(super) fn proof(
 }
 
 fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[bool]) -> bool {
-    let size = |ty| size_and_align(program.unit, ty).map(|(size, _)| size);
+    let size = |ty| program.unit.types.size_and_align(ty).map(|(size, _)| size);
     let sizes: Option<u64> = record.fields.iter().map(|field| size(&field.ty)).sum();
-    let holds_pod = |ty| !matches!(innermost(ty), Type::Record(inner) if !is_pod[*inner]);
+    let holds_pod = |ty: &Type| !matches!(ty.element(), Type::Record(inner) if !is_pod[*inner]);
     let is_filled = sizes.is_some() && sizes == size(ty);
     !record.is_union && is_filled && record.fields.iter().all(|field| holds_pod(&field.ty))
 }
@@ -99,14 +105,14 @@ fn definition(
     is_pod: bool,
     is_known: bool,
 ) -> TokenStream {
-    let (record, this) = (&program.unit.records[index], Type::Record(index));
+    let (record, this) = (&program.unit.types.records[index], Type::Record(index));
     let (clbind, private) = (&program.options.clbind, program.private());
-    let (recipe, device_names) = (Recipe::new(program.unit, record), field_names(record));
+    let (layout, device_names) = (Repr::new(program.unit, record), field_names(record));
     let mut namespace = Namespace::default();
     let idents = namespace.claim_all(&device_names);
     let (mut fields, mut shapes, mut foreign) = (TokenStream::new(), Vec::new(), Vec::new());
     let mut paddings = (0..).map(|i| namespace.claim(&format!("_pad{i}")));
-    for (i, (field, placement)) in record.fields.iter().zip(&recipe.fields).enumerate() {
+    for (i, (field, placement)) in record.fields.iter().zip(&layout.fields).enumerate() {
         let bytes = |count| {
             let count = number(count);
             quote!([::core::primitive::u8; #count])
@@ -120,11 +126,11 @@ fn definition(
             .as_bytes
             .map_or_else(|| program.rust_type(names, &field.ty), bytes);
         if !matches!(
-            innermost(&field.ty),
+            field.ty.element(),
             Type::Scalar(_) | Type::Spelled(..) | Type::Vector(..)
         ) {
             foreign.push(ty.clone());
-            if recipe.is_packed() {
+            if layout.is_packed() {
                 ty = quote!(#private::Unaligned<#ty>);
             }
         }
@@ -133,7 +139,7 @@ fn definition(
         } else {
             "The"
         };
-        let (ident, spelled) = (&idents[i], spelling::device(program.unit, &field.ty));
+        let (ident, spelled) = (&idents[i], program.unit.types.device_name(&field.ty));
         let doc = format!(" {form} `{spelled}` called `{}`.", device_names[i]);
         fields.extend(quote!(#[doc = #doc] pub #ident: #ty,));
         if !is_known {
@@ -147,7 +153,7 @@ fn definition(
 
     let (name, repr, ty) = (
         &names.records[index].name,
-        recipe.repr(),
+        layout.repr(),
         program.rust_type(names, &this),
     );
     let params = program.declare(program.generics_of(&this));
@@ -164,7 +170,7 @@ fn definition(
         let held = record
             .fields
             .iter()
-            .map(|field| program.rust_type(names, innermost(&field.ty)));
+            .map(|field| program.rust_type(names, field.ty.element()));
         let shape = record_shape(clbind, &plain(name), record.is_union, &shapes);
         shape_items(clbind, params.is_empty().then_some(name), held, &shape)
     };
@@ -176,7 +182,7 @@ fn definition(
         record,
         &idents,
         &foreign,
-        recipe.is_packed(),
+        layout.is_packed(),
     );
     let [default, clone, copy] = [
         quote!(default::Default),

@@ -1,10 +1,12 @@
 //! A function's attributes, as data for the runtime.
 
-use crate::check::{Formula, Node, Quantity, Rule, Rules};
+use super::variant::Variant;
+use crate::check::{Formula, Rule, Rules};
 use crate::names::plain;
 use crate::parse::GridAttribute;
+use clbind_model::formula::{Node, Quantity};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
 /// The runtime's `Function`.
 pub(super) fn function(
@@ -73,25 +75,14 @@ fn rule(private: &TokenStream, rules: &Rules<'_>, rule: &Rule) -> TokenStream {
 }
 
 fn formula(private: &TokenStream, attribute: &str, formula: &Formula) -> TokenStream {
-    let expr = expr(private, formula);
-    quote!(#private::Formula { attribute: #attribute, expr: #expr })
-}
-
-fn expr(private: &TokenStream, formula: &Formula) -> TokenStream {
-    match &formula.node {
-        Node::Literal(value) => quote!(&#private::Expr::Literal(#value)),
-        Node::Constant(path) => {
-            let text = &formula.text;
-            let value =
-                quote!(const { #private::integer(&#path, #path as ::core::primitive::i128) });
-            quote!(&#private::Expr::Quantity(#text, #private::Quantity::Constant(#value)))
+    let mut constants = formula.constants.iter();
+    let nodes = formula.nodes.iter().map(|node| match node {
+        Node::Literal(value) => quote!(Literal(#value)),
+        Node::Binary(operator, right) => {
+            let operator = operator.path(private);
+            quote!(Binary(#operator, #right))
         }
-        Node::Binary(left, operator, right) => {
-            let (left, right) = (expr(private, left), expr(private, right));
-            let operator = format_ident!("{operator}");
-            quote!(&#private::Expr::Binary(#left, #private::Operator::#operator, #right))
-        }
-        Node::Quantity(quantity) => {
+        Node::Quantity(text, quantity) => {
             let quantity = match quantity {
                 Quantity::Argument(i) => quote!(Argument(#i)),
                 Quantity::Length(i) => quote!(Length(#i)),
@@ -100,9 +91,13 @@ fn expr(private: &TokenStream, formula: &Formula) -> TokenStream {
                 Quantity::Global(d) => quote!(Global(#d)),
                 Quantity::Local(d) => quote!(Local(#d)),
                 Quantity::Groups(d) => quote!(Groups(#d)),
+                Quantity::Constant(_) => {
+                    let path = constants.next();
+                    quote!(Constant(const { #private::integer(&#path, #path as ::core::primitive::i128) }))
+                }
             };
-            let text = &formula.text;
-            quote!(&#private::Expr::Quantity(#text, #private::Quantity::#quantity))
+            quote!(Quantity(#text, #private::Quantity::#quantity))
         }
-    }
+    });
+    quote!(#private::Formula { attribute: #attribute, nodes: &[#(#private::Node::#nodes),*] })
 }

@@ -1,18 +1,13 @@
 //! A device's type as a Rust type, and as a description of its bytes.
 
 use super::program::Program;
+use super::variant::Variant;
 use crate::check::TypeNames;
 use crate::names::{mentions, plain};
 use crate::parse::Generic;
-use crate::spelling;
-use clbind_syntax::{Length, Scalar, Type};
+use clbind_model::{Length, Scalar, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-
-/// A variant of one of clbind's enums, which `Debug` names.
-pub(super) fn variant(value: impl std::fmt::Debug) -> proc_macro2::Ident {
-    format_ident!("{}", format!("{value:?}"))
-}
 
 pub(super) fn number(value: u64) -> Literal {
     Literal::u64_unsuffixed(value)
@@ -35,7 +30,7 @@ impl Program<'_> {
     }
 
     pub(super) fn depends_on(&self, ty: &Type, generic: &Generic) -> bool {
-        let is_it = |name: &String| *name == plain(&generic.name);
+        let is_it = |name: &str| name == plain(&generic.name);
         match ty {
             Type::Generic(name) => is_it(name),
             Type::Array(_, Length::Generic(name)) if is_it(name) => true,
@@ -100,27 +95,26 @@ impl Program<'_> {
     pub(super) fn rust_type(&self, names: &TypeNames, ty: &Type) -> TokenStream {
         let clbind = &self.options.clbind;
         match ty {
-            Type::Void => self.scalar_type(Scalar::Uchar),
-            Type::Address => self.scalar_type(Scalar::Ulong),
+            Type::Pointer(_) => self.scalar_type(Scalar::Ulong),
             Type::Scalar(scalar) | Type::Spelled(_, scalar) => self.scalar_type(*scalar),
             Type::Vector(scalar, lanes) => {
-                let name = format_ident!("{}", spelling::vector(*scalar, *lanes));
+                let name = format_ident!("{}", scalar.host_vector_name(*lanes));
                 quote!(#clbind::#name)
             }
             Type::Array(element, length) => {
                 let element = self.rust_type(names, element);
                 let len = match length {
                     Length::Fixed(len) => number(*len).to_token_stream(),
-                    // That has its own error, which needs no echo.
+                    // Another type than `usize` has its own error, which needs no echo.
                     Length::Generic(name)
-                        if self
+                        if !self
                             .reading
                             .generic(name)
                             .is_some_and(Generic::is_other_than_usize) =>
                     {
-                        quote!(1)
+                        self.generic_name(name)
                     }
-                    Length::Generic(name) => self.generic_name(name),
+                    _ => quote!(1),
                 };
                 quote!([#element; #len])
             }
@@ -134,6 +128,8 @@ impl Program<'_> {
             Type::Enum(index) => names.enums[*index].name.to_token_stream(),
             Type::Generic(name) => self.generic_name(name),
             Type::Host(name) => self.options.host_type(name).to_token_stream(),
+            // Only `void` is left of what a bindable kernel takes.
+            _ => self.scalar_type(Scalar::Uchar),
         }
     }
 
@@ -144,21 +140,17 @@ impl Program<'_> {
             return self.shape_of(&self.rust_type(&TypeNames::default(), ty));
         }
         let (private, holder) = (self.private(), &self.holder);
-        let scalar = |scalar: Scalar| {
-            let name = variant(scalar);
-            quote!(#private::Scalar::#name)
-        };
+        let scalar = |scalar: Scalar| scalar.path(&private);
         let host = |ty: TokenStream| {
             let shape = self.shape_of(&ty);
             quote!(host(#shape))
         };
         let constructor = match ty {
-            Type::Void => quote!(void()),
-            Type::Address => quote!(opaque(#private::Scalar::Ulong)),
+            Type::Pointer(_) => quote!(opaque(#private::Scalar::Ulong)),
             Type::Enum(index) => {
-                let source = &self.unit.enums[*index];
+                let source = &self.unit.types.enums[*index];
                 let kind = scalar(source.integer);
-                match spelling::in_source("enum", &source.names) {
+                match source.names.in_source("enum") {
                     Some(spelling) => quote!(spelled(#spelling, #kind)),
                     None => quote!(opaque(#kind)),
                 }
@@ -185,6 +177,7 @@ impl Program<'_> {
             }
             Type::Generic(name) => host(self.generic_name(name)),
             Type::Host(name) => host(self.options.host_type(name).to_token_stream()),
+            _ => quote!(void()),
         };
         quote!(const { &#private::Shape::#constructor })
     }
@@ -210,6 +203,7 @@ impl Program<'_> {
                 let name = self.generic_name(name);
                 quote!(#name as ::core::primitive::usize)
             }
+            Length::Unstated | Length::Error(_) => quote!(0),
         };
         quote!(const { &#private::Shape::array(#element, #len) })
     }

@@ -48,7 +48,7 @@ impl Declared {
                 format!("`#[{name}]` goes on a parameter: move it there"),
             )),
             // Other attributes are rustc's or another macro's, unless they look like ours.
-            _ => match clbind_syntax::nearest(&name, ON_FUNCTIONS) {
+            _ => match clbind_model::nearest(&name, ON_FUNCTIONS) {
                 Some(near) => Err(Error::new_spanned(
                     attribute.path(),
                     format!("there is no attribute `{name}`. Did you mean `{near}`?"),
@@ -93,8 +93,8 @@ impl DeclaredParameter {
                 let message = match ON_FUNCTIONS.contains(&&*name) {
                     true => format!("`#[{name}]` goes on the function: move it there"),
                     false => {
-                        let mend = suggestion(&name, ON_PARAMETERS);
-                        format!("a parameter has no attribute `{name}`. {mend}")
+                        let fix = suggestion(&name, ON_PARAMETERS);
+                        format!("a parameter has no attribute `{name}`. {fix}")
                     }
                 };
                 return Err(Error::new_spanned(attribute, message));
@@ -227,9 +227,17 @@ fn link_name(attribute: &Attribute) -> syn::Result<(String, proc_macro2::Span)> 
         && let Expr::Lit(ExprLit {
             lit: Lit::Str(name),
             ..
-        }) = crate::check::ungrouped(&pair.value)
+        }) = ungrouped(&pair.value)
     {
         return Ok((name.value(), name.span()));
     }
     Err(usage(attribute, "#[link_name = \"kernelName\"]"))
+}
+
+/// Looks through the invisible groups that `macro_rules!` puts around an expression.
+pub fn ungrouped(expr: &syn::Expr) -> &syn::Expr {
+    match expr {
+        syn::Expr::Group(group) => ungrouped(&group.expr),
+        _ => expr,
+    }
 }

@@ -1,7 +1,8 @@
 //! The entries of `define(...)`.
 
 use crate::names::plain;
-use clbind_syntax::{Define, Number, Scalar};
+use clbind_model::{Number, Scalar};
+use clbind_syntax::Define;
 use proc_macro2::{Ident, Span};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;

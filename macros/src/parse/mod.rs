@@ -5,7 +5,7 @@ mod defines;
 mod function;
 mod options;
 
-pub use attributes::GridAttribute;
+pub use attributes::{GridAttribute, ungrouped};
 pub use function::{Declared, DeclaredParameter, Generic};
 pub use options::{Options, Source};
 

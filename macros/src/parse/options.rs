@@ -83,12 +83,12 @@ impl Options {
 
     pub(super) fn refuse_module_options(&mut self, errors: &mut Errors) {
         for name in &self.given {
-            let mend = match &*name.to_string() {
+            let fix = match &*name.to_string() {
                 "generic" => "declare the generics on the function: `fn name<TYPE: Float>(...)`",
                 "read_only" => "put `#[read_only]` on the function's parameter",
                 _ => continue,
             };
-            errors.on(name, format!("`{name}(...)` is for modules only: {mend}"));
+            errors.on(name, format!("`{name}(...)` is for modules only: {fix}"));
             self.source = None;
         }
     }
@@ -104,8 +104,8 @@ impl Options {
         };
         let text = name.to_string();
         let Some((_, example)) = OPTIONS.iter().find(|option| option.0 == text) else {
-            let mend = suggestion(&text, OPTIONS.map(|option| option.0));
-            return errors.on(name, format!("`#[kernel]` has no option `{text}`. {mend}"));
+            let fix = suggestion(&text, OPTIONS.map(|option| option.0));
+            return errors.on(name, format!("`#[kernel]` has no option `{text}`. {fix}"));
         };
         if self.given.contains(&name) {
             let message = format!("`{name}` is given twice: keep one, and list everything in it");

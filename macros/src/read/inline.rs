@@ -1,6 +1,6 @@
 //! Where the text of `src = "..."` stands in the Rust file.
 
-use clbind_syntax::Anchor;
+use clbind_model::Anchor;
 use syn::LitStr;
 
 /// Without anchors, positions stay relative to the text.

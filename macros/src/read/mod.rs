@@ -9,7 +9,8 @@ pub use inline::Inline;
 use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Form, Generic, Input, Options, Source};
-use clbind_syntax::{Diagnostic, OpenKind, OpenName, Request, Unit};
+use clbind_model::Diagnostic;
+use clbind_syntax::{FileSystem, OpenKind, OpenName, Request, Unit};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -112,22 +113,15 @@ impl Readings {
             }
             request.open_names.push(OpenName { name, kind });
         }
-        match clbind_syntax::read(&request) {
-            Ok(unit) => {
-                self.files.extend(unit.files.iter().cloned());
-                Some(unit)
-            }
-            Err(failure) => {
-                self.files.extend(failure.files);
-                for diagnostic in &failure.diagnostics {
-                    let message = self.show(diagnostic);
-                    if self.shown.insert(message.clone()) {
-                        self.errors.at(options.source_span(), message);
-                    }
-                }
-                None
-            }
+        let files = FileSystem::default();
+        let unit = clbind_syntax::read(&request, &files).map_err(|error| self.show(&error));
+        self.files.extend(files.opened.take());
+        if let Err(message) = &unit
+            && self.shown.insert(message.clone())
+        {
+            self.errors.at(options.source_span(), message);
         }
+        unit.ok()
     }
 }
 

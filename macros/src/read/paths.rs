@@ -3,7 +3,8 @@
 use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Options, Source};
-use clbind_syntax::{INLINE_NAME, Input, Request};
+use clbind_model::INLINE_NAME;
+use clbind_syntax::{FileSystem, Input, Request, Resolver};
 use std::env;
 use std::path::{Path, PathBuf};
 use syn::LitStr;
@@ -70,12 +71,12 @@ fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf
         return Ok(found.clone());
     }
     let what = if is_folder { "folder" } else { "file" };
-    let mend = match clbind_syntax::nearest_file(&path) {
+    let fix = match FileSystem::default().nearest(&path) {
         Some(near) => format!("Did you mean `{near}`?"),
         None => "A relative path starts at the folder of `Cargo.toml`.".to_owned(),
     };
     let place = path.display();
     refuse(format!(
-        "there is no {what} `{written}`: it was looked for at `{place}`. {mend}"
+        "there is no {what} `{written}`: it was looked for at `{place}`. {fix}"
     ))
 }

@@ -1,17 +1,15 @@
 //! A device with its context.
 
-mod properties;
 mod registry;
 mod select;
 
-pub use properties::{DeviceKind, Limits};
-
-use crate::driver::{Context, DeviceId, DeviceInfo, Sampler};
+use crate::build::Programs;
+use crate::driver::{
+    self, Addressing, Context, Coordinates, DeviceId, DeviceInfo, DeviceKind, Filter, Limits,
+    Sampler,
+};
 use crate::error::{Result, error};
-use crate::lock::lock;
-use crate::memory::Staging;
-use crate::program::Programs;
-use crate::{Addressing, Coordinates, Filter};
+use crate::staging::Staging;
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::fmt;
@@ -43,12 +41,7 @@ struct Shared {
     programs: Programs,
     staging: Staging,
     samplers: Samplers,
-    /// Made at first use: a GPU's context costs time and memory, which listing should not.
-    context: OnceLock<Context>,
-    /// Held while memory changes hands between queues, and while the context is made.
-    changes: Mutex<()>,
-    info: DeviceInfo,
-    id: DeviceId,
+    driver: driver::Device,
 }
 
 impl Device {
@@ -93,7 +86,7 @@ impl Device {
     /// ```
     #[must_use]
     pub fn name(&self) -> &str {
-        &self.0.info.name
+        &self.info().name
     }
 
     /// Who made it.
@@ -105,7 +98,7 @@ impl Device {
     /// ```
     #[must_use]
     pub fn vendor(&self) -> &str {
-        &self.0.info.vendor
+        &self.info().vendor
     }
 
     /// The name of its platform, which tells drivers apart.
@@ -117,7 +110,7 @@ impl Device {
     /// ```
     #[must_use]
     pub fn platform(&self) -> &str {
-        &self.0.info.platform
+        &self.info().platform
     }
 
     /// What sort of processor it is.
@@ -129,7 +122,7 @@ impl Device {
     /// ```
     #[must_use]
     pub fn kind(&self) -> DeviceKind {
-        self.0.info.kind
+        self.info().kind
     }
 
     /// The sizes that it allows.
@@ -141,7 +134,7 @@ impl Device {
     /// ```
     #[must_use]
     pub fn limits(&self) -> &Limits {
-        &self.0.info.limits
+        &self.info().limits
     }
 
     /// The names of its extensions.
@@ -152,7 +145,7 @@ impl Device {
     /// # Ok::<(), clbind::Error>(())
     /// ```
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
-        self.0.info.extensions.split_whitespace()
+        self.info().extensions.split_whitespace()
     }
 
     /// Whether it has an extension, such as `cl_khr_fp64`.
@@ -164,13 +157,14 @@ impl Device {
     /// ```
     #[must_use]
     pub fn has_extension(&self, name: &str) -> bool {
-        self.extensions().any(|extension| extension == name)
+        self.0.driver.has_extension(name)
     }
 
-    /// Its `cl_device_id`, valid while this `Device` lives. [`from_raw`](Self::from_raw) has an example.
+    /// Its `cl_device_id`, valid while this `Device` lives. [`from_raw`](Self::from_raw) has an
+    /// example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.id.raw()
+        self.0.driver.id.raw()
     }
 
     /// Its `cl_context`, valid while this `Device` lives. Retain it to keep it longer.
@@ -212,32 +206,26 @@ impl Device {
             programs: Programs::default(),
             staging: Staging::default(),
             samplers: Samplers::default(),
-            context,
-            changes: Mutex::default(),
-            info: id.info()?,
-            id,
+            driver: driver::Device::new(id, context)?,
         })))
     }
 
     pub(crate) fn context(&self) -> Result<&Context> {
-        if let Some(context) = self.0.context.get() {
-            return Ok(context);
-        }
-        let _alone = lock(&self.0.changes);
-        if let Some(context) = self.0.context.get() {
-            return Ok(context);
-        }
-        let context = Context::new(&self.0.id)?;
-        Ok(self.0.context.get_or_init(|| context))
+        self.0.driver.context()
     }
 
     pub(crate) fn id(&self) -> &DeviceId {
-        &self.0.id
+        &self.0.driver.id
     }
 
     #[inline]
     pub(crate) fn info(&self) -> &DeviceInfo {
-        &self.0.info
+        &self.0.driver.info
+    }
+
+    #[inline]
+    pub(crate) fn driver(&self) -> &driver::Device {
+        &self.0.driver
     }
 
     pub(crate) fn programs(&self) -> &Programs {
@@ -253,7 +241,7 @@ impl Device {
     }
 
     pub(crate) fn changes(&self) -> &Mutex<()> {
-        &self.0.changes
+        &self.0.driver.changes
     }
 
     /// Drivers may accept another context's memory and then use the wrong bytes.

@@ -61,7 +61,8 @@ pub(super) unsafe fn adopt(context: Raw, device: Raw) -> Result<Device> {
         .cloned()
         .chain(adopted)
         .find(|known| {
-            known.as_raw() == device && known.0.context.get().map(Context::raw) == Some(context)
+            known.as_raw() == device
+                && known.0.driver.context.get().map(Context::raw) == Some(context)
         });
     if let Some(known) = known {
         return Ok(known);

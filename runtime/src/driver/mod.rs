@@ -4,7 +4,9 @@
 
 mod codes;
 mod commands;
+mod device;
 mod event;
+mod format;
 mod handle;
 mod image;
 mod library;
@@ -12,16 +14,21 @@ mod mapping;
 mod memory;
 mod platform;
 mod program;
+mod properties;
 mod workarounds;
 
 pub(crate) use commands::{Command, CommandQueue, Range};
+pub(crate) use device::Device;
 pub(crate) use event::Event;
+pub(crate) use format::pixel_bytes;
+pub use format::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter};
 pub(crate) use handle::Raw;
 pub(crate) use image::{ImageFormat, ImageLayout, ImageUses, Sampler};
 pub(crate) use mapping::Mapping;
 pub(crate) use memory::Memory;
 pub(crate) use platform::{Context, DeviceId, DeviceInfo, device_ids};
 pub(crate) use program::{ArgumentInfo, Kernel, Program};
+pub use properties::{DeviceKind, Limits};
 
 use crate::Result;
 use std::{ffi::c_void, ptr};

@@ -2,9 +2,9 @@
 
 use super::handle::{Handle, Object, Raw};
 use super::workarounds::Workarounds;
+use super::{DeviceKind, Limits};
 use super::{call, codes, create, list, pointer, query, text, value};
 use crate::error::{Result, error};
-use crate::{DeviceKind, Limits};
 use opencl_sys::*;
 use std::ptr;
 
@@ -190,8 +190,8 @@ impl DeviceId {
     }
 
     /// The largest width, height, depth and layer count for an image of this kind.
-    pub(crate) fn max_image_size(&self, kind: clbind_syntax::ImageKind) -> Result<[usize; 3]> {
-        use clbind_syntax::ImageKind::*;
+    pub(crate) fn max_image_size(&self, kind: clbind_model::ImageKind) -> Result<[usize; 3]> {
+        use clbind_model::ImageKind::*;
         let (width, height) = (CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
         let layers = CL_DEVICE_IMAGE_MAX_ARRAY_SIZE;
         let names: &[u32] = match kind {

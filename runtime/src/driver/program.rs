@@ -3,7 +3,7 @@
 use super::handle::{Handle, Object, Raw};
 use super::{Context, DeviceId, call, create, query, text, value};
 use crate::error::{Result, error};
-use clbind_syntax::Space;
+use clbind_model::Space;
 use opencl_sys::*;
 use std::{ffi::CString, ptr};
 

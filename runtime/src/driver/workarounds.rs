@@ -1,6 +1,6 @@
 //! Which drivers have which faults. `docs/architecture.md` describes each.
 
-use crate::DeviceKind;
+use super::DeviceKind;
 
 /// What clbind must do differently on a device.
 #[derive(Debug)]

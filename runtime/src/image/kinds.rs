@@ -1,9 +1,10 @@
 //! One type for each kind of image, so that a kernel can only be given its own.
 
-use super::{ChannelOrder, ChannelType, Pixels};
+use super::Pixels;
+use crate::{ChannelOrder, ChannelType};
 use crate::{Queue, Result};
 use bytemuck::Pod;
-use clbind_syntax::ImageKind;
+use clbind_model::ImageKind;
 use std::ffi::c_void;
 use std::fmt;
 

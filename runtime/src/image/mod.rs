@@ -1,11 +1,9 @@
 //! Images and samplers.
 
-mod format;
 mod kinds;
 mod pixels;
 mod sampler;
 
-pub use format::{ChannelOrder, ChannelType};
 pub use kinds::{Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 pub use pixels::Pixels;
-pub use sampler::{Addressing, Coordinates, Filter, Sampler};
+pub use sampler::Sampler;

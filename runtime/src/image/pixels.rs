@@ -1,13 +1,13 @@
 //! What all kinds of image have in common.
 
-use super::format::pixel_bytes;
+use crate::driver::pixel_bytes;
 use crate::driver::{Command, ImageFormat, ImageLayout, ImageUses, Memory, Raw};
 use crate::error::{Result, counted, error};
 use crate::memory::{allocation_size, fill, host_vec, zero_pattern};
 use crate::queue::Order;
 use crate::{Device, Queue};
 use bytemuck::Pod;
-use clbind_syntax::{Access, ImageKind};
+use clbind_model::{Access, ImageKind};
 use std::any::type_name;
 
 /// An image of any kind.
@@ -44,16 +44,16 @@ impl Pixels {
         let memory = Memory::image(context, kind, format, uses, size, buffer.as_ref())?;
         let mut image = Self::with(queue, memory, kind, uses, ImageLayout { size, pixel_bytes });
         image.buffer = buffer;
-        let turn = queue.turn([image.order.writing()])?;
+        let locked = queue.lock([image.order.writing()])?;
         // SAFETY: the image is claimed, and clearing it takes no host pointer.
         unsafe {
             match &image.buffer {
                 // PoCL 3.1 crashes when such an image is filled as an image.
-                Some(buffer) => fill(&turn, (buffer, 0), bytes, zero_pattern(bytes)),
-                None => turn.enqueue(Command::ClearImage(&image.memory, size)),
+                Some(buffer) => fill(&locked, (buffer, 0), bytes, zero_pattern(bytes)),
+                None => locked.enqueue(Command::ClearImage(&image.memory, size)),
             }
         }?;
-        drop(turn);
+        drop(locked);
         Ok(image)
     }
 
@@ -123,7 +123,7 @@ impl Pixels {
         };
         let queue = self.order.home();
         // SAFETY: `pixels` has the image's size, and `self` is borrowed.
-        unsafe { queue.turn([self.order.writing()])?.end_with(command) }
+        unsafe { queue.lock([self.order.writing()])?.end_with(command) }
     }
 
     pub(super) fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
@@ -135,7 +135,7 @@ impl Pixels {
         };
         let queue = self.order.home();
         // SAFETY: `pixels` has the image's size, any bytes are a `P`, and `self` is borrowed.
-        unsafe { queue.turn([self.order.reading()])?.end_with(command) }
+        unsafe { queue.lock([self.order.reading()])?.end_with(command) }
     }
 
     pub(super) fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {

@@ -3,7 +3,7 @@
 use super::pixels::check_has_images;
 use crate::error::{Result, error};
 use crate::lock::lock;
-use crate::{Device, Queue, driver};
+use crate::{Addressing, Coordinates, Device, Filter, Queue, driver};
 use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::Arc;
@@ -20,41 +20,6 @@ use std::sync::Arc;
 pub struct Sampler {
     pub(crate) handle: Arc<driver::Sampler>,
     pub(crate) device: Device,
-}
-
-/// The unit of the coordinates that a [`Sampler`] is given. That type has an example.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Coordinates {
-    /// From 0 to the image's size.
-    Pixels,
-    /// From 0.0 to 1.0.
-    Normalized,
-}
-
-/// What a [`Sampler`] reads outside the image. That type has an example.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Addressing {
-    /// The nearest pixel of the edge.
-    ClampToEdge,
-    /// A black border.
-    Clamp,
-    /// The image again. Needs [`Coordinates::Normalized`].
-    Repeat,
-    /// The image again, mirrored each time. Needs [`Coordinates::Normalized`].
-    MirroredRepeat,
-    /// The kernel must not read outside.
-    None,
-}
-
-/// What a [`Sampler`] reads between pixels. That type has an example.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Filter {
-    /// The nearest pixel.
-    Nearest,
-    /// A blend of the pixels around.
-    Linear,
 }
 
 impl Sampler {

@@ -9,7 +9,7 @@ use crate::memory::Region;
 use crate::queue::Claim;
 use crate::types::{MacroValue, Shape};
 use crate::{Buffer, DeviceType, Sampler, Slice, Var};
-use clbind_syntax::{Number, Scalar};
+use clbind_model::{Number, Scalar};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
@@ -55,7 +55,7 @@ impl<'a> Argument<'a> {
     pub unsafe fn value<T>(value: &'a mut T, shape: &'static Shape) -> Self {
         // SAFETY: the caller's promise.
         Self(Kind::Value(
-            unsafe { shape.bytes_without_padding(value) },
+            unsafe { crate::types::bytes_without_padding(shape, value) },
             shape,
         ))
     }

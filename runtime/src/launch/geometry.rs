@@ -3,14 +3,11 @@
 use super::Function;
 use super::argument::{Argument, Kind};
 use super::grid::{Extent, Grid};
-use super::kernel_object::KernelObject;
 use super::local::Count;
 use crate::Device;
+use crate::build::KernelObject;
 use crate::driver::Range;
 use crate::error::{Result, counted, error};
-
-/// The size of the groups that clbind chooses: it fills every GPU, and leaves room for registers.
-pub(super) const PREFERRED_GROUP_SIZE: usize = 256;
 
 /// Kernels index with `int` so often that a `safe fn` must not outgrow it.
 const MAX_SAFE_ITEMS: usize = i32::MAX as usize;
@@ -92,7 +89,7 @@ fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Res
     if local.sides.contains(&0) {
         return Err(error!(
             InvalidArgument,
-            "the local size is {local:?}, but a group needs at least one item. Leave it out to \
+            "the local size is {local:?}, but a work-group needs at least one work-item. Leave it out to \
              have one chosen."
         ));
     }
@@ -100,7 +97,7 @@ fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Res
     if items > kernel.max_group_size {
         return Err(error!(
             Limit,
-            "the local size {local:?} makes groups of {items} items, but `{device}` allows {} for \
+            "the local size {local:?} makes work-groups of {items} work-items, but `{device}` allows {} for \
              this kernel. Use a smaller one: `Program::max_group_size` gives the limit.",
             kernel.max_group_size
         ));
@@ -118,7 +115,7 @@ fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Res
     }
 }
 
-/// The largest group that clbind would choose, given what each item takes of local memory.
+/// The largest work-group that clbind would choose, given what each work-item takes of local memory.
 fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<'_>]) -> usize {
     let (mut fixed, mut per_item) = (u128::from(kernel.local_memory), 0);
     for argument in arguments {
@@ -141,7 +138,7 @@ fn choose_local_size(device: &Device, mut room: usize, grid: &Grid) -> [usize; 3
     if !grid.round_up {
         return dividing_local_size(global, room, limits);
     }
-    // Doubling each side in turn gives squarish groups, and little overhang.
+    // Doubling each side in turn gives squarish work-groups, and little overhang.
     let mut local = [1; 3];
     for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
         if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {
@@ -151,7 +148,7 @@ fn choose_local_size(device: &Device, mut room: usize, grid: &Grid) -> [usize; 3
     local
 }
 
-/// A large group of at most `room` items whose sides divide the grid's.
+/// A large work-group of at most `room` work-items whose sides divide the grid's.
 pub(super) fn dividing_local_size(
     global: [usize; 3],
     mut room: usize,
@@ -173,7 +170,7 @@ fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {
     let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(round) else {
         return Err(error!(
             Limit,
-            "the global size {global:?} overflows when it is rounded up to whole groups. Launch \
+            "the global size {global:?} overflows when it is rounded up to whole work-groups. Launch \
              the grid in parts."
         ));
     };
@@ -184,7 +181,7 @@ fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {
     Err(error!(
         InvalidArgument,
         "the global size {global:?} is no multiple of the local size {:?}. Add `round_up` to the \
-         grid to launch {:?} items, and have the kernel ignore the extra ones, or choose a local \
+         grid to launch {:?} work-items, and have the kernel ignore the extra ones, or choose a local \
          size that divides it.",
         extent(local),
         extent([x, y, z])
@@ -202,7 +199,7 @@ fn check_size(device: &Device, function: &Function, range: &Range) -> Result<()>
     if function.is_safe && items > MAX_SAFE_ITEMS as u128 {
         return Err(error!(
             Limit,
-            "the grid {global:?} has {items} items, but a `safe fn` allows {MAX_SAFE_ITEMS}. \
+            "the grid {global:?} has {items} work-items, but a `safe fn` allows {MAX_SAFE_ITEMS}. \
              Launch it on parts of the data."
         ));
     }

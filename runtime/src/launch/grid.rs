@@ -30,7 +30,7 @@ pub(super) struct Extent {
 }
 
 impl Grid {
-    /// A grid of `global` items: a `usize`, `[usize; 2]` or `[usize; 3]`.
+    /// A grid of `global` work-items: a `usize`, `[usize; 2]` or `[usize; 3]`.
     ///
     /// ```
     /// let volume = clbind::Grid::new([64, 64, 32]);
@@ -40,8 +40,8 @@ impl Grid {
         global.into()
     }
 
-    /// Sets the size of a group, in as many dimensions as the grid has. It must divide the global
-    /// size, unless that is [rounded up](Self::round_up).
+    /// Sets the size of a work-group, in as many dimensions as the grid has. It must divide the
+    /// global size, unless that is [rounded up](Self::round_up).
     ///
     /// ```
     /// let four_groups = clbind::Grid::new(256).local(64);
@@ -52,7 +52,7 @@ impl Grid {
         self
     }
 
-    /// Sets the first item's `get_global_id`, in as many dimensions as the grid has.
+    /// Sets the first work-item's `get_global_id`, in as many dimensions as the grid has.
     ///
     /// ```
     /// let inside_the_border = clbind::Grid::new([98, 98]).offset([1, 1]);
@@ -63,7 +63,8 @@ impl Grid {
         self
     }
 
-    /// Rounds the global size up to whole groups. The kernel must then ignore the extra items.
+    /// Rounds the global size up to whole work-groups. The kernel must then ignore the extra
+    /// work-items.
     ///
     /// ```
     /// let two_groups = clbind::Grid::new(100).local(64).round_up();

@@ -1,9 +1,9 @@
-//! Scratch memory that a group shares.
+//! Scratch memory that a work-group shares.
 
 use std::fmt;
 use std::marker::PhantomData;
 
-/// The size of a `local T *` argument: memory that each group gets for the length of a launch.
+/// The size of a `local T *` argument: memory that each work-group gets for the length of a launch.
 ///
 /// It is checked, with the kernel's own local memory, against the device's limit.
 ///
@@ -21,7 +21,7 @@ use std::marker::PhantomData;
 /// # fn main() -> clbind::Result<()> {
 /// let queue = Queue::new()?;
 /// let mut x = queue.upload(&[1, 2, 3, 4])?;
-/// // SAFETY: each item has an element of `x` and of `tile`.
+/// // SAFETY: each work-item has an element of `x` and of `tile`.
 /// unsafe { tiles::reverse(&queue, Grid::new(4).local(2), &mut x, Local::per_item(1)) }?;
 /// assert_eq!(x.to_vec()?, [2, 1, 4, 3]);
 /// # Ok(()) }
@@ -39,7 +39,7 @@ pub(super) enum Count {
 }
 
 impl<T> Local<T> {
-    /// `len` elements for each group.
+    /// `len` elements for each work-group.
     ///
     /// ```
     /// let bins = clbind::Local::<u32>::len(256);
@@ -52,7 +52,8 @@ impl<T> Local<T> {
         }
     }
 
-    /// `len` elements for each item of a group, whatever the group's size turns out to be.
+    /// `len` elements for each work-item of a work-group, whatever the work-group's size turns out
+    /// to be.
     ///
     /// ```
     /// let partial_sums = clbind::Local::<f32>::per_item(1);
@@ -67,7 +68,7 @@ impl<T> Local<T> {
 }
 
 impl Count {
-    /// The elements of a group of this local size, which is known wherever it matters.
+    /// The elements of a work-group of this local size, which is known wherever it matters.
     #[inline]
     pub(super) fn len(self, local: Option<[usize; 3]>) -> u128 {
         match (self, local) {

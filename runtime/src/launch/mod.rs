@@ -4,30 +4,28 @@ mod argument;
 mod formula;
 mod geometry;
 mod grid;
-mod kernel_cache;
-mod kernel_object;
 mod local;
 mod resources;
 mod rules;
+mod set;
 mod split;
 mod submit;
 
 pub use argument::{Argument, LocalMemory, Memory, Pointer};
-pub use formula::{Expr, Formula, Operator, Quantity};
+pub use formula::Formula;
 pub use grid::Grid;
-pub(crate) use kernel_cache::KernelCache;
 pub use local::Local;
 pub use rules::{GridRule, Rule};
 
-use crate::program::Instance;
-use crate::queue::Turn;
+use crate::build::{Instance, KernelCache, KernelObject};
+use crate::queue::QueueLock;
 use crate::{Queue, Result};
 use formula::Scope;
 use std::sync::Arc;
 
 /// What a generated function adds to its kernel.
 pub struct Function {
-    /// In [`Instance::kernels`].
+    /// In [`Signatures::kernels`](crate::build::Signatures::kernels).
     pub kernel: usize,
     /// Whether it is a `safe fn`, whose grid is bounded.
     pub is_safe: bool,
@@ -36,7 +34,7 @@ pub struct Function {
     pub before_grid: &'static [Rule],
     /// The other rules, likewise.
     pub after_grid: &'static [Rule],
-    /// Whether one of those looks at the groups, whose size the driver would keep to itself.
+    /// Whether one of those looks at the work-groups, whose size the driver would keep to itself.
     pub needs_local_size: bool,
 }
 
@@ -62,7 +60,7 @@ pub enum GridSource {
 }
 
 /// Checks and enqueues a launch. `arguments` are the kernel's, then the values of
-/// [`Source::launch_macros`](crate::program::Source::launch_macros).
+/// its `#[define]` macros.
 ///
 /// # Safety
 /// The arguments have the kernel's types, and where the function's rules hold, the kernel stays
@@ -70,7 +68,7 @@ pub enum GridSource {
 /// barriers uniformly.
 pub unsafe fn launch(
     queue: &Queue,
-    instance: &'static Instance,
+    instance: &Instance<'_>,
     function: &Function,
     grid: GridSource,
     arguments: &mut [Argument<'_>],
@@ -88,16 +86,14 @@ pub unsafe fn launch(
             GridSource::Attribute(rule) => scope.grid(rule)?,
         };
         let values = &scope.arguments[kernel.parameters.len()..];
-        let mut turn = Turn::wait_for(queue);
+        let key = KernelCache::key(instance, values.iter().filter_map(Argument::number));
+        let (mut locked, programs) = (QueueLock::new(queue), queue.device().programs());
         let object = loop {
-            if let Some(object) = turn
-                .kernels()
-                .find(queue, instance, function.kernel, values)
-            {
+            if let Some(object) = locked.kernels().find(programs, key, function.kernel) {
                 break object;
             }
-            drop(turn);
-            turn = kernel_cache::make(queue, instance, function.kernel, values)?;
+            drop(locked);
+            locked = make_kernel(queue, instance, function.kernel, values)?;
         };
         let range = geometry::resolve(queue.device(), object, function, &grid, scope.arguments)?;
         scope.range = Some(range);
@@ -109,10 +105,10 @@ pub unsafe fn launch(
         }
         if submit::is_ready(queue, arguments) {
             // SAFETY: the caller's promise, and the rules hold.
-            return unsafe { submit::enqueue(&turn, object, &range, arguments) };
+            return unsafe { submit::enqueue(&locked, object, &range, arguments) };
         }
         let object = Arc::clone(object);
-        drop(turn);
+        drop(locked);
         // SAFETY: likewise.
         unsafe { submit::prepare_and_enqueue(queue, &object, &range, arguments) }
     };
@@ -120,7 +116,36 @@ pub unsafe fn launch(
         // These are the whole program's, and name the kernel at fault themselves.
         crate::ErrorKind::Mismatch => error,
         _ => kernel
-            .blame_argument_bytes(queue.device(), error)
+            .blame_argument_bytes(queue.device().driver(), error)
             .in_kernel(kernel.name),
     })
+}
+
+/// Builds outside the queue's lock, so that its other launches go on. Returns the lock, under which
+/// [`KernelCache::find`] has the kernel.
+#[cold]
+fn make_kernel<'q>(
+    queue: &'q Queue,
+    instance: &Instance<'_>,
+    index: usize,
+    values: &[Argument<'_>],
+) -> Result<QueueLock<'q>> {
+    let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
+    let key = KernelCache::key(instance, values.iter().copied());
+    let known = QueueLock::new(queue).kernels().program(key);
+    let (device, kernel) = (queue.device().driver(), &instance.kernels[index]);
+    kernel.check_extensions(device)?;
+    kernel.check_argument_bytes(device)?;
+    kernel
+        .parameters
+        .iter()
+        .try_for_each(|p| p.check_alignment(device))?;
+    let built = known.map_or_else(
+        || queue.device().programs().get(device, instance, &values),
+        Ok,
+    )?;
+    let object = Arc::new(KernelObject::new(device, &built, kernel)?);
+    let mut locked = QueueLock::new(queue);
+    locked.kernels_mut().insert(key, instance, built)[index] = Some(object);
+    Ok(locked)
 }

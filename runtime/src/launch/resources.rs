@@ -1,13 +1,14 @@
 //! The checks of arguments against their device. Drivers skip some of them, or abort.
 
 use super::argument::{Argument, Kind};
-use super::kernel_object::KernelObject;
 use crate::Device;
+use crate::build::KernelObject;
+use crate::build::{Kernel, Parameter};
 use crate::driver::Range;
 use crate::error::{Error, Result, error};
 use crate::memory::allocation_size;
-use crate::program::{Kernel, Parameter, Passing};
-use clbind_syntax::Space;
+use clbind_model::Space;
+use clbind_model::{Passing, Pointer};
 
 #[inline]
 pub(super) fn check(
@@ -27,7 +28,8 @@ pub(super) fn check(
             rarer => check_rarer(device, parameter, rarer, range, &mut local_bytes),
         };
         let bytes = bytes.map_err(|error| error.in_parameter(parameter.name))?;
-        if matches!(parameter.passing, Passing::Pointer { space, .. } if space == Space::Constant) {
+        if matches!(parameter.passing, Passing::Pointer(Pointer { space, .. }) if space == Space::Constant)
+        {
             constants += 1;
             check_constant(device, parameter.name, bytes, constants)?;
         }
@@ -116,8 +118,8 @@ fn too_much_local_memory(
     }
     error!(
         Limit,
-        "a group needs {total} bytes of local memory ({}), but `{device}` has {}. Use smaller \
-         groups or tiles, or `global` memory.",
+        "a work-group needs {total} bytes of local memory ({}), but `{device}` has {}. Use smaller \
+         work-groups or tiles, or `global` memory.",
         parts.join(", "),
         device.limits().local_memory
     )

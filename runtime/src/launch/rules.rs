@@ -4,10 +4,10 @@
 
 use super::Grid;
 use super::argument::Kind;
-use super::formula::{Domain, Expr, Formula, Scope};
+use super::formula::{Formula, Scope};
 use super::local::Count;
 use crate::error::{Result, counted, error};
-use clbind_syntax::Number;
+use clbind_model::{Number, formula::Domain};
 
 /// An attribute other than `#[grid]`.
 pub enum Rule {
@@ -118,7 +118,7 @@ impl Scope<'_, '_> {
         if len >= needed {
             return Ok(());
         }
-        let (has, mend) = match self.arguments[argument].0 {
+        let (has, fix) = match self.arguments[argument].0 {
             Kind::Null => (
                 "is `None`, of length 0".to_owned(),
                 "Pass memory, or add `or_null` to the attribute if the kernel tests for null",
@@ -128,13 +128,13 @@ impl Scope<'_, '_> {
                 "Pass longer memory",
             ),
         };
-        let inputs = match formula.expr {
-            Expr::Binary(..) => self.inputs(formula),
+        let inputs = match formula.nodes {
+            [_, _, ..] => self.inputs(formula),
             _ => String::new(),
         };
         Err(error!(
             InvalidArgument,
-            "`{name}` {has}, but `{}` needs {needed}{inputs}. {mend}.", formula.attribute
+            "`{name}` {has}, but `{}` needs {needed}{inputs}. {fix}.", formula.attribute
         ))
     }
 

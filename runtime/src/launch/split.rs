@@ -1,7 +1,7 @@
 //! The local size of a launch that states none, and the parts that this may cut the grid into.
 
-use super::geometry::{PREFERRED_GROUP_SIZE, dividing_local_size};
-use super::kernel_object::KernelObject;
+use super::geometry::dividing_local_size;
+use crate::build::{KernelObject, PREFERRED_GROUP_SIZE};
 use crate::driver::Range;
 use crate::{Device, Result};
 

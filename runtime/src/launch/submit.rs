@@ -1,14 +1,14 @@
 //! Handing a checked launch to the driver, with copies for what a kernel cannot point at.
 
 use super::argument::{Argument, Kind};
-use super::kernel_object::KernelObject;
 use super::split;
+use crate::build::KernelObject;
 use crate::driver::{Command, Range};
 use crate::memory::{Binding, Region};
-use crate::queue::Turn;
+use crate::queue::QueueLock;
 use crate::{Queue, Result};
 
-/// Whether, in the turn that is under way, no memory needs a copy or has to change hands.
+/// Whether, under the queue's lock, no memory needs a copy or has to change hands.
 #[inline]
 pub(super) fn is_ready(queue: &Queue, arguments: &[Argument<'_>]) -> bool {
     arguments.iter().all(|argument| match argument.claim() {
@@ -27,23 +27,23 @@ fn needs_copy(argument: &Argument<'_>) -> bool {
 }
 
 /// # Safety
-/// `object` is of the turn's queue, the launch has passed its checks and is sound, and
+/// `object` is of the locked queue, the launch has passed its checks and is sound, and
 /// [`is_ready`] holds.
 #[inline]
 pub(super) unsafe fn enqueue(
-    turn: &Turn<'_>,
+    locked: &QueueLock<'_>,
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
     for (index, argument) in arguments.iter().enumerate() {
-        // SAFETY: the argument suits the parameter, and the turn keeps other threads off `object`.
+        // SAFETY: the argument suits the parameter, and the lock keeps other threads off `object`.
         unsafe { object.set(index, argument, range) }?;
     }
-    // SAFETY: the caller's promise. Parts have the same items as the whole, and the kernel cannot
-    // tell them from it.
-    let launch = |range: &Range| unsafe { turn.enqueue(Command::Launch(&object.handle, range)) };
-    split::for_each_part(turn.queue.device(), object, range, launch)
+    // SAFETY: the caller's promise. Parts have the same work-items as the whole, and the kernel
+    // cannot tell them from it.
+    let launch = |range: &Range| unsafe { locked.enqueue(Command::Launch(&object.handle, range)) };
+    split::for_each_part(locked.queue.device(), object, range, launch)
 }
 
 /// # Safety
@@ -88,10 +88,10 @@ pub(super) unsafe fn prepare_and_enqueue(
         }))
     });
     let replaced: Vec<_> = replaced.collect();
-    let turn = queue.turn(replaced.iter().filter_map(Argument::claim))?;
+    let locked = queue.lock(replaced.iter().filter_map(Argument::claim))?;
     // SAFETY: the caller's promise; all memory is claimed, and each copy has its original's bytes.
-    unsafe { enqueue(&turn, object, range, &replaced) }?;
-    drop(turn);
+    unsafe { enqueue(&locked, object, range, &replaced) }?;
+    drop(locked);
 
     for pair in pairs() {
         if let (Kind::Device { region, writes, .. }, Some(copy)) = pair

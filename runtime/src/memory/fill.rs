@@ -3,7 +3,7 @@
 use super::Region;
 use crate::Result;
 use crate::driver::{Command, Memory};
-use crate::queue::Turn;
+use crate::queue::QueueLock;
 use std::mem::MaybeUninit;
 
 /// The longest pattern that OpenCL fills with.
@@ -23,9 +23,9 @@ impl Region {
             return Ok(());
         };
         let queue = self.order().home();
-        let turn = queue.turn([self.order().writing()])?;
+        let locked = queue.lock([self.order().writing()])?;
         // SAFETY: the memory is claimed.
-        unsafe { fill(&turn, start, self.bytes(), pattern) }
+        unsafe { fill(&locked, start, self.bytes(), pattern) }
     }
 }
 
@@ -38,9 +38,9 @@ pub(crate) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
 /// Has the driver fill what it can, or else writes one pattern, and doubles that until it is enough.
 ///
 /// # Safety
-/// The memory was claimed for this turn, or no other queue has seen it.
+/// The memory was claimed under this lock, or no other queue has seen it.
 pub(crate) unsafe fn fill(
-    turn: &Turn<'_>,
+    locked: &QueueLock<'_>,
     start @ (memory, offset): (&Memory, usize),
     bytes: usize,
     pattern: &[MaybeUninit<u8>],
@@ -67,12 +67,12 @@ pub(crate) unsafe fn fill(
         ),
     };
     // SAFETY: the caller's promise, and the driver copies the pattern before it returns.
-    unsafe { turn.enqueue(first) }?;
+    unsafe { locked.enqueue(first) }?;
     while done < bytes {
         let (to, bytes) = ((memory, offset + done), done.min(bytes - done));
         // SAFETY: the caller's promise, and a copy has no host pointers.
         unsafe {
-            turn.enqueue(Command::Copy {
+            locked.enqueue(Command::Copy {
                 from: start,
                 to,
                 bytes,

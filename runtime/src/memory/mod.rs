@@ -1,12 +1,12 @@
 //! Device memory: untyped regions, and the typed owners and views above them.
 
+mod allocate;
 mod buffer;
 mod fill;
 mod pinned;
 mod region;
 mod scratch;
 mod slice;
-mod staging;
 mod sub_buffer;
 mod transfer;
 mod var;
@@ -17,9 +17,7 @@ pub(crate) use fill::{fill, zero_pattern};
 pub use pinned::Pinned;
 pub use region::Region;
 pub(crate) use region::{Binding, allocation_size};
-pub(crate) use scratch::Spares;
 pub use slice::Slice;
-pub(crate) use staging::Staging;
 pub(crate) use transfer::host_vec;
 pub use var::Var;
 pub use view::{View, ViewMut};

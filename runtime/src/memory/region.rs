@@ -180,7 +180,8 @@ impl Region {
         }
     }
 
-    /// Makes the binding direct if that can be done. It may wait, and the caller has no turn.
+    /// Makes the binding direct if that can be done. It may wait, and the caller holds no queue's
+    /// lock.
     pub(crate) fn prepare_binding(&self) -> Result<()> {
         let info = self.device().info();
         if matches!(self.binding(), Binding::ThroughCopy)

@@ -5,11 +5,6 @@ use crate::driver::Memory;
 use crate::lock::lock;
 use crate::queue::Order;
 use crate::{DeviceType, Queue, Result};
-use std::sync::Mutex;
-
-/// A queue's unused scratch memory with its sizes, smallest first. All work on it is in that queue.
-#[derive(Default)]
-pub(crate) struct Spares(Mutex<Vec<(Memory, usize)>>);
 
 /// Where an allocation's memory goes when it is dropped.
 pub(super) struct Loan {
@@ -42,7 +37,8 @@ impl Queue {
         if bytes == 0 || T::SHAPE.has_uneven_union {
             return self.zeros(len);
         }
-        // A driver looks at the whole capacity, so what could be `constant` must get no more than that.
+        // A driver looks at the whole capacity, so what could be `constant` must get no more than
+        // that.
         let limits = self.device().limits();
         let [small, large] = [limits.constant_memory, limits.max_allocation]
             .map(|limit| limit.try_into().unwrap_or(usize::MAX));
@@ -51,7 +47,7 @@ impl Queue {
         } else {
             large
         };
-        let (memory, capacity) = match self.spares().take(bytes, most, small) {
+        let (memory, capacity) = match self.take_spare(bytes, most, small) {
             Some(spare) => spare,
             None => self.new_spare(bytes, most)?,
         };
@@ -73,22 +69,20 @@ impl Queue {
         self.check_host_has(bytes)?;
         let memory = Memory::buffer(self.device().context()?, bytes)?;
         // SAFETY: no other queue has seen the memory.
-        unsafe { fill(&self.turn([])?, (&memory, 0), bytes, zero_pattern(bytes)) }?;
+        unsafe { fill(&self.lock([])?, (&memory, 0), bytes, zero_pattern(bytes)) }?;
         Ok((memory, bytes))
     }
 
     /// Frees the memory that the queue has kept from dropped buffers of [`scratch`](Self::scratch),
     /// which has an example.
     pub fn free_scratch(&self) {
-        lock(&self.spares().0).clear();
+        lock(self.spares()).clear();
     }
-}
 
-impl Spares {
     /// The smallest that has from `bytes` to `most`. Failing that, a smaller one makes way, so their
     /// number stays bounded.
-    fn take(&self, bytes: usize, most: usize, small: usize) -> Option<(Memory, usize)> {
-        let mut spares = lock(&self.0);
+    fn take_spare(&self, bytes: usize, most: usize, small: usize) -> Option<(Memory, usize)> {
+        let mut spares = lock(self.spares());
         let fitting = spares.partition_point(|&(_, capacity)| capacity < bytes);
         if spares
             .get(fitting)
@@ -107,8 +101,8 @@ impl Spares {
 impl Loan {
     pub(super) fn repay(self, memory: Memory, order: &Order) {
         // The next borrower's work must come after what other queues still have to do with it.
-        if self.lender.turn([order.writing()]).is_ok() {
-            let mut spares = lock(&self.lender.spares().0);
+        if self.lender.lock([order.writing()]).is_ok() {
+            let mut spares = lock(self.lender.spares());
             let place = spares.partition_point(|&(_, capacity)| capacity < self.capacity);
             spares.insert(place, (memory, self.capacity));
         }

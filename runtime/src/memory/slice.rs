@@ -146,7 +146,7 @@ impl<T: DeviceType> Slice<T> {
     pub fn fill(&mut self, mut value: T) -> Result<()> {
         // SAFETY: the shape is that of `T`.
         self.region()
-            .fill(unsafe { T::SHAPE.bytes_without_padding(&mut value) })
+            .fill(unsafe { crate::types::bytes_without_padding(T::SHAPE, &mut value) })
     }
 
     /// Overwrites it with other memory of the same device.

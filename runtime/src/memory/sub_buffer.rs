@@ -19,7 +19,7 @@ type ByStart = BTreeMap<usize, (usize, Arc<Memory>)>;
 #[derive(Default)]
 pub(super) struct SubBuffers {
     all: Mutex<ByStart>,
-    /// Shared by the transfers that go on outside their queue's turn.
+    /// Shared by the transfers that go on outside their queue's lock.
     transfers: RwLock<()>,
 }
 
@@ -56,7 +56,7 @@ impl SubBuffers {
     }
 
     /// The sub-buffer for these bytes of `parent`, unless a view has one with some of them. The
-    /// caller has no turn.
+    /// caller holds no queue's lock.
     pub(super) fn find_or_make(
         &self,
         parent: &Memory,
@@ -67,7 +67,7 @@ impl SubBuffers {
             return Ok(None);
         }
         let queue = order.home();
-        let _turn = queue.turn([order.writing()])?;
+        let _turn = queue.lock([order.writing()])?;
         let _no_transfers = self.transfers.write();
         queue.finish()?;
 
@@ -85,7 +85,7 @@ impl SubBuffers {
         Ok(Some(made))
     }
 
-    /// Keeps them as they are. It is taken during a turn, by a transfer that outlasts that.
+    /// Keeps them as they are. It is taken under a queue's lock, by a transfer that outlasts that.
     pub(super) fn hold(&self) -> RwLockReadGuard<'_, ()> {
         self.transfers
             .read()

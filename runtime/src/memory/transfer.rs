@@ -1,11 +1,11 @@
 //! Moving bytes into, out of and between regions.
 
 use super::Region;
-use super::staging::Transfer;
 use super::sub_buffer::SubBuffers;
 use crate::Queue;
 use crate::driver::Command;
 use crate::error::{Result, error};
+use crate::staging::Transfer;
 use crate::types::Shape;
 use std::mem::MaybeUninit;
 
@@ -64,23 +64,25 @@ impl Region {
             is_read,
         };
         let queue = order.home();
-        let turn = queue.turn([if is_read {
+        let locked = queue.lock([if is_read {
             order.reading()
         } else {
             order.writing()
         }])?;
-        // SAFETY: the caller's promise, and the memory is claimed. The turn ends early, so that
-        // other threads go on, only if the caller's borrow keeps them off the whole allocation.
+        // SAFETY: the caller's promise, and the memory is claimed. The lock is released early, so
+        // that other threads go on, only if the caller's borrow keeps them off the whole
+        // allocation.
         unsafe {
-            let Some(commands) = turn.untimed() else {
-                return turn.enqueue(transfer.command());
+            let Some(commands) = locked.untimed() else {
+                return locked.enqueue(transfer.command());
             };
             let _held = self.sub_buffers().map(SubBuffers::hold);
             if self.is_whole() {
-                drop(turn);
+                drop(locked);
             }
-            match transfer.gains_by_staging(self.device()) {
-                true => transfer.staged(self.device(), commands),
+            let (device, staging) = (self.device().driver(), self.device().staging());
+            match transfer.gains_by_staging(device, staging) {
+                true => transfer.staged(device, staging, commands),
                 false => commands.enqueue(transfer.command()),
             }
         }
@@ -92,8 +94,8 @@ impl Region {
             return Ok(());
         };
         let bytes = self.bytes();
-        let turn = queue.turn([self.order().writing(), source.order().reading()])?;
+        let locked = queue.lock([self.order().writing(), source.order().reading()])?;
         // SAFETY: a copy has no host pointers.
-        unsafe { turn.enqueue(Command::Copy { from, to, bytes }) }
+        unsafe { locked.enqueue(Command::Copy { from, to, bytes }) }
     }
 }

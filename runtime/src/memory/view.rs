@@ -152,7 +152,7 @@ impl<T: DeviceType> Slice<T> {
     /// # fn main() -> clbind::Result<()> {
     /// let queue = clbind::Queue::new()?;
     /// let mut x = queue.upload(&[1, 2])?;
-    /// // SAFETY: each item reads and writes its own element, and only this thread uses `x`.
+    /// // SAFETY: each work-item reads and writes its own element, and only this thread uses `x`.
     /// unsafe {
     ///     let input = x.alias();
     ///     math::twice(&queue, 2, &mut x, &input)?;
@@ -162,9 +162,9 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Safety
-    /// A kernel that gets both must be right for memory that overlaps: no `restrict`, and no item
-    /// touching what another writes. The promise of a `safe fn` does not cover this. No thread may
-    /// write through one owner while another thread uses the other.
+    /// A kernel that gets both must be right for memory that overlaps: no `restrict`, and no
+    /// work-item touching what another writes. The promise of a `safe fn` does not cover this. No
+    /// thread may write through one owner while another thread uses the other.
     #[must_use]
     pub unsafe fn alias(&self) -> Buffer<T> {
         Buffer::new(self.region().part(0, self.region().bytes()))

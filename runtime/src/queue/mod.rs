@@ -2,23 +2,22 @@
 
 mod backlog;
 mod event;
+mod lock;
 mod order;
-mod turn;
 
 pub use event::Event;
+pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
-pub(crate) use turn::Turn;
 
+use crate::Device;
 use crate::device::refuse_null;
-use crate::driver::CommandQueue;
+use crate::driver::{CommandQueue, Memory};
 use crate::error::{Result, error};
-use crate::memory::Spares;
-use crate::{Buffer, Device, DeviceType, Var};
+use lock::{State, Stopwatch};
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
-use turn::{State, Stopwatch};
 
 /// Runs work on a [`Device`], in the order in which it was given.
 ///
@@ -36,6 +35,9 @@ use turn::{State, Stopwatch};
 /// ```
 #[derive(Clone)]
 pub struct Queue(Arc<Shared>);
+
+/// A queue's unused scratch memory with its sizes, smallest first. All work on it is in that queue.
+pub(crate) type Spares = Mutex<Vec<(Memory, usize)>>;
 
 struct Shared {
     state: Mutex<State>,
@@ -96,82 +98,6 @@ impl Queue {
     #[inline]
     pub fn device(&self) -> &Device {
         &self.0.device
-    }
-
-    /// Copies `values` into a new buffer.
-    ///
-    /// ```
-    /// # let queue = clbind::Queue::new()?;
-    /// assert_eq!(queue.upload(&[1.5f32, 2.5])?.len(), 2);
-    /// # Ok::<(), clbind::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the device cannot hold it, or the driver fails.
-    pub fn upload<T: DeviceType>(&self, values: &[T]) -> Result<Buffer<T>> {
-        // Where the host's memory is the device's, the driver copies it at once, on this thread.
-        let is_plain = !T::SHAPE.has_padding && !values.is_empty();
-        if is_plain
-            && self.device().info().shares_host_memory
-            && Turn::wait_for(self).untimed().is_some()
-        {
-            return Buffer::copy_of(self, values);
-        }
-        // SAFETY: every element is written before the buffer is given out.
-        let mut buffer = unsafe { self.uninit(values.len()) }?;
-        buffer.write(values)?;
-        Ok(buffer)
-    }
-
-    /// A new buffer of `len` elements whose bytes are zero.
-    ///
-    /// ```
-    /// let sums = clbind::Queue::new()?.zeros::<f32>(2)?;
-    /// assert_eq!(sums.to_vec()?, [0.0, 0.0]);
-    /// # Ok::<(), clbind::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the device cannot hold it, or the driver fails.
-    pub fn zeros<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
-        // SAFETY: every byte is written before the buffer is given out.
-        let buffer = unsafe { self.uninit(len) }?;
-        buffer.region().clear()?;
-        Ok(buffer)
-    }
-
-    /// A new buffer of `len` elements that is not zeroed, for a kernel that writes all of it.
-    ///
-    /// ```
-    /// let queue = clbind::Queue::new()?;
-    /// // SAFETY: it is filled before it is read.
-    /// let mut ones = unsafe { queue.uninit::<u8>(2) }?;
-    /// ones.fill(1)?;
-    /// assert_eq!(ones.to_vec()?, [1, 1]);
-    /// # Ok::<(), clbind::Error>(())
-    /// ```
-    ///
-    /// # Safety
-    /// Each element must be written before the host or a kernel reads it.
-    ///
-    /// # Errors
-    /// If the device cannot hold it, or the driver fails.
-    pub unsafe fn uninit<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::allocate(self, len)
-    }
-
-    /// Puts one value on the device, where it stays between launches.
-    ///
-    /// ```
-    /// # let queue = clbind::Queue::new()?;
-    /// assert_eq!(queue.var(7u64)?.get()?, 7);
-    /// # Ok::<(), clbind::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the driver fails.
-    pub fn var<T: DeviceType>(&self, value: T) -> Result<Var<T>> {
-        self.upload(&[value]).map(Var::new)
     }
 
     /// Waits until all work given to this queue is done.

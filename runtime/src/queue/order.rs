@@ -3,11 +3,11 @@
 //! An allocation has one writing queue, and any number of reading queues that have waited for it.
 //! A queue that lacks the right it needs first waits, on the device, for those that conflict.
 //!
-//! A right is only taken from a queue during that queue's turn, so a right that is seen during a
-//! turn lasts until the command is enqueued. Only the holder of the device's `changes` lock takes
-//! more than one turn at a time, so turns cannot deadlock.
+//! A right is only taken from a queue under that queue's lock, so a right that is seen under the
+//! lock lasts until the command is enqueued. Only the holder of the device's `changes` lock takes
+//! more than one queue's lock at a time, so they cannot deadlock.
 
-use super::{Queue, Turn};
+use super::{Queue, QueueLock};
 use crate::Result;
 use crate::lock::lock;
 use std::sync::Mutex;
@@ -64,7 +64,7 @@ impl Order {
     pub(crate) fn wait_until_unused(&self) {
         let queue = self.home();
         let _ = queue
-            .turn([self.writing()])
+            .lock([self.writing()])
             .map(drop)
             .and_then(|()| queue.finish());
     }
@@ -95,23 +95,23 @@ impl Order {
 }
 
 impl Claim<'_> {
-    /// An answer that is given during the queue's turn holds until that ends.
+    /// An answer that is given under the queue's lock holds until that is released.
     #[inline]
     pub(crate) fn is_held_by(self, queue: &Queue) -> bool {
         self.order.sole_user.load(Ordering::Acquire) == queue.id()
             || !self.writes && self.order.may_read(queue)
     }
 
-    /// Returns the earlier users, which may be the last references to their queues.
-    fn grant(self, turn: &Turn<'_>) -> Result<Users> {
-        let queue = turn.queue;
+    /// Relocks the earlier users, which may be the last references to their queues.
+    fn grant(self, locked: &QueueLock<'_>) -> Result<Users> {
+        let queue = locked.queue;
         let before = lock(&self.order.users).clone();
         let takes_over = self.writes || before.readers.len() >= MAX_READERS;
         let readers = before.readers.iter().filter(|_| takes_over);
         let others = readers.chain([&before.writer]);
         let others = others.filter(|other| other.id() != queue.id());
-        let turns: Vec<_> = others.map(Turn::wait_for).collect();
-        for other in &turns {
+        let locks: Vec<_> = others.map(QueueLock::new).collect();
+        for other in &locks {
             let done = other.queue.0.commands.marker()?;
             queue.0.commands.barrier(&done)?;
         }
@@ -124,38 +124,41 @@ impl Claim<'_> {
         }
         let sole_user = if takes_over { queue.id() } else { 0 };
         self.order.sole_user.store(sole_user, Ordering::Release);
-        drop(turns);
+        drop(locks);
         Ok(before)
     }
 }
 
 impl Queue {
-    /// Waits for a turn in which commands come after all conflicting work on the claimed memory,
+    /// Takes the lock, under which commands come after all conflicting work on the claimed memory,
     /// which must be of this queue's device.
     #[inline]
-    pub(crate) fn turn<'a, C>(&self, claims: C) -> Result<Turn<'_>>
+    pub(crate) fn lock<'a, C>(&self, claims: C) -> Result<QueueLock<'_>>
     where
         C: IntoIterator<Item = Claim<'a>> + Clone,
     {
-        let turn = Turn::wait_for(self);
+        let locked = QueueLock::new(self);
         if claims.clone().into_iter().all(|c| c.is_held_by(self)) {
-            return Ok(turn);
+            return Ok(locked);
         }
-        drop(turn);
+        drop(locked);
         self.turn_after_handover(&mut claims.into_iter())
     }
 
     #[cold]
-    fn turn_after_handover(&self, claims: &mut dyn Iterator<Item = Claim<'_>>) -> Result<Turn<'_>> {
+    fn turn_after_handover(
+        &self,
+        claims: &mut dyn Iterator<Item = Claim<'_>>,
+    ) -> Result<QueueLock<'_>> {
         // A queue's drop waits for its work, so these outlive the device's lock.
         let mut earlier_users = Vec::new();
         let _alone = lock(self.device().changes());
-        let turn = Turn::wait_for(self);
+        let locked = QueueLock::new(self);
         for claim in claims {
             if !claim.is_held_by(self) {
-                earlier_users.push(claim.grant(&turn)?);
+                earlier_users.push(claim.grant(&locked)?);
             }
         }
-        Ok(turn)
+        Ok(locked)
     }
 }

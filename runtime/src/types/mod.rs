@@ -1,18 +1,12 @@
-//! The types that cross between host and device, and descriptions of their bytes.
+//! The types that cross between host and device.
 
-mod check;
-mod compare;
 mod device_type;
-mod fingerprint;
 mod interop;
-mod message;
+mod padding;
 mod scalar;
-mod shape;
 pub mod vector;
 
-pub use check::{Site, check_type};
+pub(crate) use clbind_model::shape::Shape;
 pub use device_type::DeviceType;
-pub(crate) use fingerprint::Fingerprint;
+pub(crate) use padding::bytes_without_padding;
 pub use scalar::{Constant, Float, Integer, MacroValue, Scalar, constant};
-pub use shape::{Field, Shape};
-pub(crate) use shape::{Form, Record};

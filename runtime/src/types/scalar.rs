@@ -2,7 +2,7 @@
 
 use super::{DeviceType, Shape};
 use bytemuck::Pod;
-use clbind_syntax::{Number, Scalar as Kind};
+use clbind_model::{Number, Scalar as Kind};
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -20,7 +20,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 ///
 /// fn twice<T: clbind::Scalar>(queue: &clbind::Queue, values: &[T]) -> clbind::Result<Vec<T>> {
 ///     let mut x = queue.upload(values)?;
-///     // SAFETY: there is one item for each element.
+///     // SAFETY: there is one work-item for each element.
 ///     unsafe { math::twice(queue, values.len(), &mut x) }?;
 ///     x.to_vec()
 /// }

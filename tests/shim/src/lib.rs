@@ -32,7 +32,7 @@ pub struct State {
     pub has_gpu: bool,
     /// Whether all devices do.
     pub is_gpu: bool,
-    /// What kernels claim as their largest group.
+    /// What kernels claim as their largest work-group.
     pub max_group_size: Option<usize>,
     /// Whether a platform whose every call fails is listed first.
     pub has_broken_platform: bool,

@@ -13,7 +13,7 @@ fn total<T: Scalar>(queue: &Queue, factor: T) -> Result<T> {
     let samples = queue.upload(&[1, 2].map(|count| Sample { channel: 0, count }))?;
     let (mut x, mode) = (queue.zeros(2)?, weights::Mode::KEEP);
     weights::weigh(queue, &mut x, &samples, weights::Setting { factor, mode })?;
-    // SAFETY: there is one item for each element.
+    // SAFETY: there is one work-item for each element.
     unsafe { weights::r#gen(queue, x.len(), &mut x) }?;
     square(queue, &mut x)?;
     clbind_kernels::sum(queue, &x)

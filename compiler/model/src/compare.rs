@@ -1,0 +1,242 @@
+//! The comparison of a declared function with its kernel: count, order, kind, mutability and type.
+//!
+//! What the spelling of a Rust type does not show is left to
+//! [`compare_types`](crate::shape::compare_types).
+
+use crate::{ImageKind, Parameter, Passing, Signature, Type, counted};
+
+/// A parameter of a Rust function.
+pub struct Declared {
+    pub name: String,
+    /// The kernel's parameter of that name.
+    pub namesake: Option<usize>,
+    pub ty: HostType,
+    pub is_read_only: bool,
+}
+
+/// A Rust type.
+pub struct HostType {
+    pub spelling: String,
+    pub kind: HostKind,
+}
+
+pub enum HostKind {
+    /// A number, a vector, a generic, or an array of them.
+    Known(Type),
+    /// A type of Rust's own that cannot cross.
+    Foreign,
+    Reference {
+        is_mut: bool,
+        to: Box<HostType>,
+    },
+    Optional(Box<HostType>),
+    /// `Slice<T>`, `Buffer<T>`, `Var<T>` or `[T]`.
+    Memory(Box<HostType>),
+    Local(Box<HostType>),
+    Image(ImageKind),
+    Sampler,
+    /// What is near to a parameter's type but is none: a raw pointer, a `Vec`, a `View`.
+    Unsuited,
+    /// A name that may be an alias.
+    Unknown,
+}
+
+/// A difference, with its cause and its fix.
+pub struct Mismatch {
+    pub subject: Subject,
+    pub message: String,
+}
+
+/// The part of a declared function that a [`Mismatch`] is in.
+pub enum Subject {
+    Count,
+    Name(usize),
+    Type(usize),
+}
+
+impl<'a> Signature<'a> {
+    /// # Errors
+    /// Every difference.
+    pub fn compare(&self, declared: &[Declared]) -> Result<(), Vec<Mismatch>> {
+        let mut found = Vec::new();
+        let mut report = |subject, message| found.push(Mismatch { subject, message });
+        let counts_agree = declared.len() == self.parameters.len();
+        if !counts_agree {
+            report(Subject::Count, self.wrong_count(declared));
+        }
+        for (position, ours) in declared.iter().enumerate() {
+            if let Some(other) = ours.namesake.filter(|&n| counts_agree && n != position) {
+                report(
+                    Subject::Name(position),
+                    self.misplaced(ours, position, other),
+                );
+            }
+            if let Some(theirs) = self.counterpart(ours.namesake, position, declared.len())
+                && let Ok(passing) = &theirs.passing
+            {
+                for ending in self.differences(ours, passing).into_iter().flatten() {
+                    report(Subject::Type(position), self.introduce(theirs) + &ending);
+                }
+            }
+        }
+        if found.is_empty() { Ok(()) } else { Err(found) }
+    }
+
+    /// The kernel's parameter for one of `count` declared ones. Where positions cannot be trusted,
+    /// names still show the other mistakes.
+    pub fn counterpart(
+        &self,
+        namesake: Option<usize>,
+        position: usize,
+        count: usize,
+    ) -> Option<&'a Parameter> {
+        let index = namesake.or((count == self.parameters.len()).then_some(position));
+        self.parameters.get(index?)
+    }
+
+    /// The ends of messages about the type and about the mutability.
+    fn differences(&self, ours: &Declared, passing: &Passing) -> [Option<String>; 2] {
+        use HostKind::{
+            Foreign, Image, Known, Local, Memory, Optional, Reference, Sampler, Unknown,
+        };
+        let (written, writes) = (&ours.ty.spelling, passing.writes(ours.is_read_only));
+        let element = |host| self.type_difference(passing, host);
+        let host = match &ours.ty.kind {
+            Optional(inner) if passing.is_memory() => inner,
+            _ => &ours.ty,
+        };
+        let (is_mut, to) = match (passing, &host.kind) {
+            (_, Unknown) => return [None, None],
+            (Passing::Value(_), Known(_) | Foreign) => return [element(host), None],
+            (_, Local(inner)) if passing.is_local() => return [element(inner), None],
+            (Passing::Value(_), _) => {
+                return [Some(self.wrong_kind(written, passing, writes)), None];
+            }
+            (_, Reference { is_mut, to }) if !passing.is_local() => (*is_mut, to),
+            _ => return [Some(self.wrong_kind(written, passing, writes)), None],
+        };
+        let of_type = match (passing, &to.kind) {
+            (_, Unknown) | (Passing::Sampler, Sampler) => None,
+            (Passing::Image(wanted, _), Image(given)) if wanted == given => None,
+            (Passing::Pointer(_), Memory(inner)) => element(inner),
+            (Passing::Pointer(_), Known(_) | Foreign) => element(to),
+            _ => return [Some(self.wrong_kind(written, passing, writes)), None],
+        };
+        let of_mutability = match (is_mut, passing) {
+            (true, _) => format!(", and is only read, but `{written}` is `&mut`. Use `&`."),
+            (_, Passing::Image(..)) => {
+                format!(", and is written, but `{written}` is shared. Use `&mut`.")
+            }
+            _ => format!(
+                ", and may be written, but `{written}` is shared. Use `&mut`. If the kernel only \
+                 reads it, add `const` there or `#[read_only]` here."
+            ),
+        };
+        [of_type, (is_mut != writes).then_some(of_mutability)]
+    }
+
+    fn wrong_kind(&self, written: &str, passing: &Passing, writes: bool) -> String {
+        let what = match passing {
+            Passing::Value(_) => "a value",
+            Passing::Pointer(_) if passing.is_local() => "a work-group's scratch memory",
+            Passing::Pointer(_) => "a pointer",
+            Passing::Image(..) => "an image",
+            Passing::Sampler => "a sampler",
+        };
+        let usual = self.usual_type(passing, writes);
+        format!(", {what}, which `{written}` cannot stand for. Use `{usual}` here.")
+    }
+
+    fn type_difference(&self, passing: &Passing, host: &HostType) -> Option<String> {
+        let device = passing.element()?;
+        let (written, wanted) = (&host.spelling, self.types.host_name(device));
+        let known = match &host.kind {
+            HostKind::Known(known) if !self.may_match(device, known) => known,
+            HostKind::Known(_) | HostKind::Unknown => return None,
+            _ => {
+                return Some(format!(
+                    ", but `{written}` cannot cross to it. Use `{wanted}` here."
+                ));
+            }
+        };
+        let size = |ty| self.types.size_and_align(ty).map(|(size, _)| size);
+        let theirs = match (size(device), passing) {
+            (Some(size), Passing::Pointer(_)) => format!(", with {size}-byte elements"),
+            (Some(size), _) => format!(", of {}", counted(size, "byte")),
+            (None, _) => String::new(),
+        };
+        let ours = match size(known) {
+            Some(ours) if Some(ours) == size(device) => "another type of that size".to_owned(),
+            Some(ours) if !theirs.is_empty() => counted(ours, "byte"),
+            Some(_) => format!("not every `{wanted}`"),
+            None => "a generic that may be another type".to_owned(),
+        };
+        let fix = match device.element() {
+            Type::Record(_) => format!("a struct with the fields of `{wanted}`"),
+            _ => format!("`{wanted}`"),
+        };
+        let other = self.types.device_name(known);
+        Some(format!(
+            "{theirs}, but `{written}` is {ours}. Use {fix} here, or `{other}` in the kernel."
+        ))
+    }
+
+    fn may_match(&self, device: &Type, host: &Type) -> bool {
+        match (device, host) {
+            (Type::Void | Type::Host(_), _) => true,
+            // A struct of the user's may be called `Float3`, and a generic may be a struct.
+            (Type::Record(_), Type::Vector(..) | Type::Generic(_)) => true,
+            (Type::Array(theirs, m), Type::Array(ours, n)) => {
+                m == n && self.may_match(theirs, ours)
+            }
+            (_, Type::Scalar(scalar)) => self.types.scalar_of(device) == Some(*scalar),
+            _ => device == host,
+        }
+    }
+
+    fn wrong_count(&self, declared: &[Declared]) -> String {
+        let (count, wanted) = (declared.len(), self.parameters.len());
+        let fix = if count > wanted {
+            let unknown = declared.iter().filter(|d| d.namesake.is_none());
+            let names: Vec<_> = unknown.map(|d| format!("`{}`", d.name)).collect();
+            if declared
+                .iter()
+                .take(2)
+                .any(|d| d.name == "queue" || d.name == "grid")
+            {
+                "Declare the kernel's only: the queue and the grid are added.".to_owned()
+            } else if names.len() == count - wanted {
+                format!("Remove {}.", names.join(" and "))
+            } else {
+                "Declare one for each of the kernel's, in order.".to_owned()
+            }
+        } else {
+            let spell = |Parameter { name, passing, .. }: &Parameter| match passing {
+                Ok(p) => format!("`{name}: {}`", self.usual_type(p, p.writes(false))),
+                Err(_) => format!("`{name}`"),
+            };
+            let missing = (0..wanted).filter(|&i| declared.iter().all(|d| d.namesake != Some(i)));
+            let missing: Vec<_> = missing.map(|i| spell(&self.parameters[i])).collect();
+            let last = &missing[missing.len().saturating_sub(wanted - count)..];
+            format!("Add {}.", last.join(" and "))
+        };
+        let (name, text, takes) = (self.name, self.text, counted(wanted, "parameter"));
+        format!(
+            "kernel `{name}` takes {takes}, but this function declares {count}. {fix} The kernel is `{text}`."
+        )
+    }
+
+    fn misplaced(&self, ours: &Declared, position: usize, namesake: usize) -> String {
+        let order: Vec<_> = self.parameters.iter().map(|p| &*p.name).collect();
+        format!(
+            "{}, as parameter {}, but `{}: {}` stands there, which is the kernel's parameter {}. \
+             Parameters match by position: order them as `{}`.",
+            self.introduce(&self.parameters[position]),
+            position + 1,
+            ours.name,
+            ours.ty.spelling,
+            namesake + 1,
+            order.join(", ")
+        )
+    }
+}

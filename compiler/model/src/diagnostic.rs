@@ -1,0 +1,95 @@
+//! An error in OpenCL C, and the one way in which it is shown.
+
+use crate::ErrorKind;
+use std::fmt;
+
+/// A place in a source.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// The file, as it is shown.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column in characters, from 1.
+    pub column: u32,
+}
+
+/// A step on the way to an error: an `#include`, or a macro that was expanded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// What happened there: ``in the macro `SQ`, defined``, or `included`.
+    pub message: String,
+    pub location: Option<Location>,
+}
+
+/// An error in OpenCL C, placed in its file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub location: Option<Location>,
+    /// The line at `location`, and how many of its characters stand before the fault.
+    pub excerpt: Option<(String, usize)>,
+    /// The chain of macros, then of includes, innermost first.
+    pub notes: Vec<Note>,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        let number = self.location.as_ref().map(|at| at.line.to_string());
+        let number = number.unwrap_or_default();
+        let gutter = " ".repeat(number.len());
+        if let Some(location) = &self.location {
+            write!(f, "\n{gutter}--> {location}")?;
+        }
+        if let Some((line, before)) = &self.excerpt {
+            let (line, indent) = window(line, *before);
+            write!(f, "\n{number} | {line}\n{gutter} | {:indent$}^", "")?;
+        }
+        for note in &self.notes {
+            write!(f, "\n{gutter} = {}", note.message)?;
+            if let Some(location) = &note.location {
+                write!(f, " at {location}")?;
+            }
+        }
+        match &self.help {
+            Some(help) => write!(f, "\n{gutter} = help: {help}"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The part of a line around the fault, with tabs as spaces, and the caret's indent under it.
+fn window(line: &str, before: usize) -> (String, usize) {
+    const REACH: usize = 100;
+    let skipped = before.saturating_sub(REACH);
+    let mut characters = line.chars().skip(skipped);
+    let mut shown = String::from(if skipped > 0 { "..." } else { "" });
+    let mut show = |count: usize| {
+        let part: String = characters.by_ref().take(count).collect();
+        shown.push_str(&part.replace('\t', "    "));
+        shown.chars().count()
+    };
+    let indent = show(before - skipped);
+    show(REACH);
+    if characters.next().is_some() {
+        shown.push_str("...");
+    }
+    (shown.trim_end().to_owned(), indent)
+}
+
+/// A count with its noun: "1 element", "2 elements".
+pub fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    let plural = if count == "1" { "" } else { "s" };
+    format!("{count} {noun}{plural}")
+}

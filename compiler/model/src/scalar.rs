@@ -1,0 +1,102 @@
+//! The eleven numeric types that are the same on every device.
+
+/// A numeric type of OpenCL C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Float,
+    Double,
+}
+
+impl Scalar {
+    /// Every scalar.
+    pub const ALL: [Self; 11] = [
+        Self::Char,
+        Self::Uchar,
+        Self::Short,
+        Self::Ushort,
+        Self::Int,
+        Self::Uint,
+        Self::Long,
+        Self::Ulong,
+        Self::Half,
+        Self::Float,
+        Self::Double,
+    ];
+
+    /// The lane counts that vectors come in.
+    pub const WIDTHS: [u8; 5] = [2, 3, 4, 8, 16];
+
+    /// Its name in OpenCL C.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Char => "char",
+            Self::Uchar => "uchar",
+            Self::Short => "short",
+            Self::Ushort => "ushort",
+            Self::Int => "int",
+            Self::Uint => "uint",
+            Self::Long => "long",
+            Self::Ulong => "ulong",
+            Self::Half => "half",
+            Self::Float => "float",
+            Self::Double => "double",
+        }
+    }
+
+    /// The name of the host's type with the same values.
+    pub const fn host_name(self) -> &'static str {
+        match self {
+            Self::Char => "i8",
+            Self::Uchar => "u8",
+            Self::Short => "i16",
+            Self::Ushort => "u16",
+            Self::Int => "i32",
+            Self::Uint => "u32",
+            Self::Long => "i64",
+            Self::Ulong => "u64",
+            Self::Half => "f16",
+            Self::Float => "f32",
+            Self::Double => "f64",
+        }
+    }
+
+    /// The name of clbind's alias for a vector of it: `Float4`.
+    pub fn host_vector_name(self, lanes: u8) -> String {
+        let (first, rest) = self.name().split_at(1);
+        format!("{}{rest}{lanes}", first.to_uppercase())
+    }
+
+    /// Its size in bytes, which is also its alignment.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Char | Self::Uchar => 1,
+            Self::Short | Self::Ushort | Self::Half => 2,
+            Self::Int | Self::Uint | Self::Float => 4,
+            Self::Long | Self::Ulong | Self::Double => 8,
+        }
+    }
+
+    /// The size and alignment of a vector of it. Three lanes take the room of four.
+    pub const fn vector_size(self, lanes: u8) -> usize {
+        self.size() * (lanes as usize).next_power_of_two()
+    }
+
+    /// Whether it is `half`, `float` or `double`.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::Half | Self::Float | Self::Double)
+    }
+
+    /// Whether it is an integer type with negative values.
+    pub const fn is_signed_integer(self) -> bool {
+        matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
+    }
+}

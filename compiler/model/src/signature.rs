@@ -1,0 +1,107 @@
+//! What a kernel takes.
+
+use crate::{Access, Diagnostic, ImageKind, Space, Type, Types};
+
+/// A kernel's declaration, as it was read.
+#[derive(Clone, Copy)]
+pub struct Signature<'a> {
+    pub name: &'a str,
+    /// After macros, tidily spaced: `kernel void f(global real *x, uint n)`.
+    pub text: &'a str,
+    pub parameters: &'a [Parameter],
+    pub types: &'a Types,
+}
+
+/// A kernel's parameter.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Its name. Empty if it has none.
+    pub name: String,
+    /// Its type after macros, with typedef names kept: `global const real *`.
+    pub spelling: String,
+    /// What the host must pass, or why it cannot.
+    pub passing: Result<Passing, Box<Diagnostic>>,
+}
+
+/// How a parameter is passed. `T` is a [`Type`], or in constants a [`Shape`](crate::shape::Shape).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing<T = Type> {
+    Value(T),
+    Pointer(Pointer<T>),
+    Image(ImageKind, Access),
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pointer<T = Type> {
+    pub space: Space,
+    /// Whether its elements are declared `const`. `constant` alone does not set this.
+    pub is_const: bool,
+    pub is_volatile: bool,
+    pub element: T,
+}
+
+impl<T> Passing<T> {
+    /// What it is or points to.
+    pub fn element(&self) -> Option<&T> {
+        match self {
+            Self::Value(element) | Self::Pointer(Pointer { element, .. }) => Some(element),
+            Self::Image(..) | Self::Sampler => None,
+        }
+    }
+
+    /// Whether it is a `global` or `constant` pointer.
+    pub fn is_memory(&self) -> bool {
+        matches!(self, Self::Pointer(pointer) if pointer.space != Space::Local)
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self, Self::Pointer(pointer) if pointer.space == Space::Local)
+    }
+
+    /// Whether the kernel may write through it, given whether its user says that it only reads.
+    pub fn writes(&self, is_read_only: bool) -> bool {
+        match self {
+            Self::Pointer(p) => p.space == Space::Global && !p.is_const && !is_read_only,
+            Self::Image(_, access) => *access != Access::ReadOnly,
+            _ => false,
+        }
+    }
+}
+
+impl Signature<'_> {
+    /// How a message about a parameter starts: ``kernel `k`: `x` is `int` on the device``.
+    pub fn introduce(&self, parameter: &Parameter) -> String {
+        let Parameter {
+            name,
+            spelling,
+            passing,
+        } = parameter;
+        let resolved = passing.as_ref().ok().and_then(Passing::element);
+        let resolved = resolved.map(|ty| self.types.device_name(ty.element()));
+        let mut words = spelling.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let aside = match resolved.filter(|name| !words.any(|word| word == name)) {
+            Some(name) => format!(" (`{name}`)"),
+            None => String::new(),
+        };
+        format!(
+            "kernel `{}`: `{name}` is `{spelling}`{aside} on the device",
+            self.name
+        )
+    }
+
+    /// The Rust type to write for a parameter.
+    pub fn usual_type(&self, passing: &Passing, writes: bool) -> String {
+        let borrow = if writes { "&mut " } else { "&" };
+        let element = passing
+            .element()
+            .map_or_else(String::new, |ty| self.types.host_name(ty));
+        match passing {
+            Passing::Value(_) => element,
+            Passing::Pointer(_) if passing.is_local() => format!("Local<{element}>"),
+            Passing::Pointer(_) => format!("{borrow}Slice<{element}>"),
+            Passing::Image(kind, _) => format!("{borrow}{}", kind.host_name()),
+            Passing::Sampler => "&Sampler".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! The types of OpenCL C, with typedefs resolved.
+
+use crate::{Error, Scalar};
+use std::{ops::Deref, sync::Arc};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Void,
+    Scalar(Scalar),
+    /// A vector, and its lane count.
+    Vector(Scalar, u8),
+    /// A type of its own to the device's compiler, which crosses as a number: `signed char`,
+    /// `bool`, `size_t` and its kin, `atomic_int` and its kin.
+    Spelled(&'static str, Scalar),
+    /// It is taken to have 8 bytes.
+    Pointer(Arc<Qualified>),
+    Array(Arc<Qualified>, Length),
+    /// What it returns, and where its parameters are among the source's tokens.
+    Function(Arc<Qualified>, usize),
+    /// A struct or union, by its index.
+    Record(usize),
+    /// An enum, by its index.
+    Enum(usize),
+    /// A type generic, by name.
+    Generic(Arc<str>),
+    /// One that the host declares with `types(...)`, by name.
+    Host(Arc<str>),
+    Image(ImageKind),
+    Sampler,
+    /// It cannot be worked out, which matters only if a kernel's signature needs it.
+    Error(Arc<Error>),
+}
+
+/// An array's length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Length {
+    Fixed(u64),
+    /// A const generic, by name.
+    Generic(Arc<str>),
+    /// The brackets are empty.
+    Unstated,
+    /// It cannot be worked out, which does not matter if the array decays to a pointer.
+    Error(Arc<Error>),
+}
+
+/// A type as a declaration gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Qualified {
+    pub bare: Type,
+    /// An array has those of its elements.
+    pub qualifiers: Qualifiers,
+    /// The alignment that a typedef gives it, which may be less than its own.
+    pub align: Option<u64>,
+}
+
+impl Type {
+    /// What it points to, holds or returns.
+    pub fn inner(&self) -> Option<&Qualified> {
+        match self {
+            Self::Pointer(inner) | Self::Array(inner, _) | Self::Function(inner, _) => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// What is left under all arrays.
+    pub fn element(&self) -> &Self {
+        match self {
+            Self::Array(element, _) => element.element(),
+            _ => self,
+        }
+    }
+
+    /// What is left under all arrays and pointers.
+    pub fn base(&self) -> &Self {
+        match self {
+            Self::Array(inner, _) | Self::Pointer(inner) => inner.base(),
+            _ => self,
+        }
+    }
+
+    pub fn array(self, length: Length) -> Self {
+        Self::Array(Arc::new(self.into()), length)
+    }
+}
+
+impl From<Type> for Qualified {
+    fn from(bare: Type) -> Self {
+        Self {
+            bare,
+            qualifiers: Qualifiers::NONE,
+            align: None,
+        }
+    }
+}
+
+impl Deref for Qualified {
+    type Target = Type;
+
+    fn deref(&self) -> &Type {
+        &self.bare
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_volatile: bool,
+    /// `private` and `generic` count as none.
+    pub space: Option<Space>,
+    pub access: Option<Access>,
+}
+
+impl Qualifiers {
+    pub const NONE: Self = Self {
+        is_const: false,
+        is_volatile: false,
+        space: None,
+        access: None,
+    };
+
+    pub fn add(&mut self, other: Self) {
+        self.is_const |= other.is_const;
+        self.is_volatile |= other.is_volatile;
+        self.space = other.space.or(self.space);
+        self.access = other.access.or(self.access);
+    }
+}
+
+/// An address space that a kernel's parameter can point to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Global,
+    Constant,
+    Local,
+}
+
+impl Space {
+    /// Its name in OpenCL C.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Global => "global",
+            Self::Constant => "constant",
+            Self::Local => "local",
+        }
+    }
+}
+
+/// An image type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageKind {
+    Image1d,
+    Image1dArray,
+    Image1dBuffer,
+    Image2d,
+    Image2dArray,
+    Image3d,
+}
+
+impl ImageKind {
+    /// Every image type.
+    pub const ALL: [Self; 6] = [
+        Self::Image1d,
+        Self::Image1dArray,
+        Self::Image1dBuffer,
+        Self::Image2d,
+        Self::Image2dArray,
+        Self::Image3d,
+    ];
+
+    /// Its name in OpenCL C.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Image1d => "image1d_t",
+            Self::Image1dArray => "image1d_array_t",
+            Self::Image1dBuffer => "image1d_buffer_t",
+            Self::Image2d => "image2d_t",
+            Self::Image2dArray => "image2d_array_t",
+            Self::Image3d => "image3d_t",
+        }
+    }
+
+    /// The name of clbind's type for it.
+    pub const fn host_name(self) -> &'static str {
+        match self {
+            Self::Image1d => "Image1d",
+            Self::Image1dArray => "Image1dArray",
+            Self::Image1dBuffer => "Image1dBuffer",
+            Self::Image2d => "Image2d",
+            Self::Image2dArray => "Image2dArray",
+            Self::Image3d => "Image3d",
+        }
+    }
+}
+
+/// What a kernel may do with an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+impl Access {
+    /// Its name in OpenCL C.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "read_only",
+            Self::WriteOnly => "write_only",
+            Self::ReadWrite => "read_write",
+        }
+    }
+}

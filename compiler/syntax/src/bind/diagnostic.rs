@@ -1,0 +1,65 @@
+//! Telling a kernel's error in full.
+
+use super::Binder;
+use crate::error::{Error, ErrorKind};
+use crate::keyword::builtin_type_names;
+use clbind_model::{Diagnostic, nearest};
+
+impl Binder<'_> {
+    pub(super) fn diagnose(
+        &mut self,
+        error: &Error,
+        kernel: &str,
+        parameter: Option<&str>,
+    ) -> Diagnostic {
+        self.errors += 1;
+        let mut diagnostic = self.found.sources.diagnose(error);
+        let parameter = parameter
+            .map(|label| format!("parameter {label} of "))
+            .unwrap_or_default();
+        diagnostic.message = format!(
+            "{parameter}kernel `{kernel}` cannot be bound: {}",
+            error.message
+        );
+        if let ErrorKind::UnknownType(name) = &error.kind
+            && let Some(near) = self.nearest_type(name)
+        {
+            diagnostic.help = Some(format!("did you mean `{near}`? If not, {}", error.help));
+        }
+        diagnostic
+    }
+
+    fn nearest_type(&mut self, name: &str) -> Option<String> {
+        const BUILTIN_COUNT: usize = 100;
+        let cost = (self.found.typedefs.len() + BUILTIN_COUNT) * (1 + name.len() * name.len() / 64);
+        self.comparisons_left = self.comparisons_left.checked_sub(cost)?;
+        let request = self.found.sources.request;
+        let builtin = builtin_type_names();
+        let typedefs = self
+            .found
+            .typedefs
+            .iter()
+            .map(|&typedef| self.text(typedef));
+        let given = request
+            .host_types
+            .iter()
+            .chain(request.open_names.iter().map(|open| &open.name));
+        let candidates = typedefs.chain(given.chain(&builtin).map(String::as_str));
+        let fixed_width = match name.strip_prefix("cl_").unwrap_or(name) {
+            "int8_t" => "char",
+            "uint8_t" => "uchar",
+            "int16_t" => "short",
+            "uint16_t" => "ushort",
+            "int32_t" => "int",
+            "uint32_t" => "uint",
+            "int64_t" => "long",
+            "uint64_t" => "ulong",
+            other => other,
+        };
+        nearest(
+            fixed_width,
+            candidates.filter(|&candidate| candidate != name),
+        )
+        .map(str::to_owned)
+    }
+}

@@ -1,0 +1,123 @@
+//! How a parameter is passed, or why it cannot be.
+
+use super::Binder;
+use crate::Standard;
+use crate::error::{ErrorKind, Result};
+use crate::lex::Token;
+use clbind_model::{Access, Passing, Pointer, Qualified, Type};
+
+impl Binder<'_> {
+    pub(super) fn passing(&mut self, ty: &Qualified, at: Token) -> Result<Passing> {
+        let access = ty.qualifiers.access.unwrap_or(Access::ReadOnly);
+        match &ty.bare {
+            Type::Error(error) => Err(error.clone()),
+            _ if ty.qualifiers.space.is_some() => Err(ErrorKind::Invalid.at(
+                at,
+                "only what a parameter points to can have an address space",
+                "remove the address space, or put it before a `*`, as in `global float *x`",
+            )),
+            Type::Image(_) if access == Access::ReadWrite && self.standard() < Standard::Cl20 => {
+                Err(ErrorKind::Invalid.at(
+                    at,
+                    "`read_write` images are new in OpenCL C 2.0",
+                    "add `options = \"-cl-std=CL2.0\"`, or take one image to read and one to write",
+                ))
+            }
+            Type::Image(kind) => Ok(Passing::Image(*kind, access)),
+            Type::Sampler => Ok(Passing::Sampler),
+            Type::Pointer(element) => self.pointer(element, at).map(Passing::Pointer),
+            _ => self.value(ty, at).map(Passing::Value),
+        }
+    }
+
+    fn standard(&self) -> Standard {
+        self.found.sources.request.standard
+    }
+
+    fn pointer(&mut self, element: &Qualified, at: Token) -> Result<Pointer> {
+        if let Type::Error(error) = element.base() {
+            return Err(error.clone());
+        }
+        if let Type::Pointer(_) = element.element() {
+            return Err(ErrorKind::Unsupported.at(
+                at,
+                "it points to pointers, which the host cannot fill in",
+                "pass one buffer, and offsets into it",
+            ));
+        }
+        let qualifiers = element.qualifiers;
+        let Some(space) = qualifiers.space else {
+            return Err(ErrorKind::Invalid.at(
+                at,
+                "it is a pointer with no address space that a kernel can be given",
+                "put `global`, `constant` or `local` before the type that it points to",
+            ));
+        };
+        let element = match element.bare {
+            Type::Void => Type::Void,
+            _ => self.named_type(element, at)?,
+        };
+        Ok(Pointer {
+            space,
+            is_const: qualifiers.is_const,
+            is_volatile: qualifiers.is_volatile,
+            element,
+        })
+    }
+
+    fn value(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
+        let extent = self.found.extent(ty, at)?;
+        let is_record = matches!(ty.bare, Type::Record(_) | Type::Enum(_));
+        if let Some(name) = extent.unportable {
+            let fix = match name {
+                "bool" => "uchar",
+                "size_t" | "uintptr_t" => "ulong",
+                _ => "long",
+            };
+            let (what, or) = if is_record {
+                ("a struct that holds ", ", or pass the struct by pointer")
+            } else {
+                ("", "")
+            };
+            return Err(ErrorKind::Invalid.at(
+                at,
+                format!(
+                    "a kernel cannot take {what}`{name}` by value, since its size depends \
+                 on the device"
+                ),
+                format!("use `{fix}` in place of `{name}`{or}"),
+            ));
+        }
+        if extent.holds_pointer && self.standard() < Standard::Cl20 {
+            return Err(ErrorKind::Invalid.at(
+                at,
+                "a kernel cannot take a struct that holds a pointer by value",
+                "make the pointer a parameter of its own",
+            ));
+        }
+        self.named_type(ty, at)
+    }
+
+    /// A type that a Rust signature must spell, and that has bytes to cross.
+    fn named_type(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
+        if self.found.extent(ty, at)?.size == 0 {
+            return Err(ErrorKind::Unsupported.at(
+                at,
+                "it points to arrays of no length",
+                "give the array a length",
+            ));
+        }
+        if let Type::Record(index) | Type::Enum(index) = *ty.element() {
+            let tagged = &self.found.tagged[index];
+            if tagged.tag.is_none() && tagged.typedefs.is_empty() {
+                let keyword = self.text(tagged.keyword);
+                return Err(ErrorKind::Unsupported.at(
+                    tagged.at,
+                    format!("its {keyword} has no name for Rust to use"),
+                    format!("give it a tag, as in `{keyword} Name {{ ... }}`"),
+                ));
+            }
+        }
+        Ok(self.lower(ty))
+    }
+}

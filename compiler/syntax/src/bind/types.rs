@@ -1,0 +1,93 @@
+//! The types that kernels reach, without qualifiers and with their structs and enums in order.
+
+use super::Binder;
+use crate::lex::symbol;
+use crate::parse::Content;
+use clbind_model::{Enum, Field, Length, Names, Record, Type};
+use std::sync::Arc;
+
+impl Binder<'_> {
+    /// `ty` must have an extent, which also bounds the depth of this walk.
+    pub(super) fn lower(&mut self, ty: &Type) -> Type {
+        match ty {
+            Type::Record(index) | Type::Enum(index) => self.lower_tagged(*index),
+            Type::Pointer(pointee) => {
+                if let Type::Record(index) | Type::Enum(index) = *pointee.base() {
+                    self.pointed_to.push(index);
+                }
+                Type::Pointer(Arc::new(Type::Void.into()))
+            }
+            Type::Array(element, Length::Unstated) => self.lower(element).array(Length::Fixed(0)),
+            Type::Array(element, length) => self.lower(element).array(length.clone()),
+            _ => ty.clone(),
+        }
+    }
+
+    /// Adds the types that stored pointers lead to, since the host fills their buffers too.
+    pub(super) fn lower_pointees(&mut self) {
+        while let Some(index) = self.pointed_to.pop() {
+            let tagged = &self.found.tagged[index];
+            if tagged.tag.is_some() || !tagged.typedefs.is_empty() {
+                self.lower_tagged(index);
+            }
+        }
+    }
+
+    fn lower_tagged(&mut self, index: usize) -> Type {
+        if let Some(ty) = self.lowered.get(&index) {
+            return ty.clone();
+        }
+        let (tagged, sources) = (&self.found.tagged[index], self.found.sources);
+        let Some(Ok(content)) = &tagged.content else {
+            return Type::Void;
+        };
+        let own = |symbol| sources.symbols.text(symbol).to_owned();
+        let names = Names {
+            tag: tagged.tag.map(own),
+            typedefs: tagged.typedefs.iter().copied().map(own).collect(),
+        };
+        let location = sources
+            .location(sources.site(tagged.at))
+            .unwrap_or_default();
+        let comment = tagged
+            .declaration
+            .and_then(|declaration| self.comment(declaration));
+        let ty = match content {
+            Content::Record(members) => {
+                let fields = members.fields.iter();
+                let fields = fields
+                    .map(|(name, ty)| Field {
+                        name: name.map(own),
+                        ty: self.lower(ty),
+                    })
+                    .collect();
+                let (is_union, layout) = (tagged.keyword == symbol::UNION, members.layout.clone());
+                self.unit.types.records.push(Record {
+                    names,
+                    is_union,
+                    fields,
+                    layout,
+                    location,
+                    comment,
+                });
+                Type::Record(self.unit.types.records.len() - 1)
+            }
+            &Content::Enum(integer, ref constants) => {
+                let constants = constants
+                    .iter()
+                    .map(|&(name, number)| (own(name), number))
+                    .collect();
+                self.unit.types.enums.push(Enum {
+                    names,
+                    integer,
+                    constants,
+                    location,
+                    comment,
+                });
+                Type::Enum(self.unit.types.enums.len() - 1)
+            }
+        };
+        self.lowered.insert(index, ty.clone());
+        ty
+    }
+}

@@ -1,0 +1,222 @@
+//! Replacing an `#include` by its file, or by an `#error` that says why it is not there.
+
+use super::facts::Site;
+use super::{Embedder, Transcript};
+use crate::error::Result;
+use crate::lex::{Directive, DirectiveKind, Kind, Symbol, Token};
+use crate::limits;
+use crate::source::{FileId, HeaderName, string_literal};
+
+/// How often a file may be open at once in branches that were not taken.
+const SELF_INCLUSIONS: usize = 2;
+
+/// What takes the place of an `#include`.
+enum Target {
+    Nothing,
+    File(FileId, Option<usize>),
+    Error(String),
+}
+
+impl Embedder<'_, '_, '_> {
+    pub(super) fn include(&mut self, copy: &mut Transcript, directive: &Directive) -> Result<()> {
+        let file = copy.file.clone();
+        let operands = file.lexed.operands(directive);
+        let next = directive.kind == DirectiveKind::IncludeNext;
+        let position = self.position(copy, &file.lexed.tokens[directive.hash]);
+        let taken = position.and_then(|at| self.preprocessor.trace.includes.get(&at).copied());
+        if let Some((selector, names)) = self.selections(operands) {
+            return self.include_selected(copy, directive, selector, &names, taken);
+        }
+        let target = match taken {
+            Some((id, visit)) => self.target(id, visit),
+            None => match self.untaken_name(operands) {
+                Some(name) => self.open(&name, copy.id, next, None),
+                None => Target::Error(
+                    "the name of the file to include here depends on macros that clbind could \
+                     not follow; write the name itself"
+                        .to_owned(),
+                ),
+            },
+        };
+        match target {
+            Target::Nothing => self.replace_line(copy, directive, ""),
+            Target::Error(why) => self.replace_line(copy, directive, &error_line(&why)),
+            Target::File(id, visit) => {
+                let line = self.cut(copy, directive);
+                self.copy_file(id, visit, Some((copy.run, line)))?;
+                self.start_run(copy);
+            }
+        }
+        Ok(())
+    }
+
+    /// The name in an `#include` or a `__has_include` that the preprocessor did not reach.
+    pub(super) fn untaken_name(&mut self, operands: &[Token]) -> Option<HeaderName> {
+        if let Some(name) = HeaderName::literal(operands, &self.preprocessor.sources.symbols) {
+            return Some(name);
+        }
+        if let [only] = operands
+            && let Some(name) = self
+                .facts
+                .sole_definition(only.symbol)
+                .and_then(|site| self.defined_name(site))
+        {
+            return Some(name);
+        }
+        // The macros are as they were at the end, which is good enough if none ever changed.
+        let (name, macros) = self.preprocessor.try_header_name(operands)?;
+        let is_steady = |&name: &Symbol| {
+            self.facts
+                .definitions(name)
+                .is_some_and(|sites| sites.len() == 1)
+        };
+        macros.iter().all(is_steady).then_some(name)
+    }
+
+    /// The `"name"` of `#define MACRO "name"`.
+    fn defined_name(&self, site: Site) -> Option<HeaderName> {
+        let sources = &self.preprocessor.sources;
+        let lexed = &sources.files[site.file].lexed;
+        HeaderName::computed(
+            &lexed.operands(&lexed.directives[site.directive])[1..],
+            &sources.symbols,
+        )
+    }
+
+    /// For `#include MACRO`, the names that the macro has in different branches.
+    fn selections(&self, operands: &[Token]) -> Option<(Symbol, Vec<HeaderName>)> {
+        let &[
+            Token {
+                kind: Kind::Name,
+                symbol,
+                ..
+            },
+        ] = operands
+        else {
+            return None;
+        };
+        let sites = self.facts.definitions(symbol)?;
+        if sites.len() < 2 || self.facts.sole_definition(symbol).is_some() {
+            return None;
+        }
+        Some((
+            symbol,
+            sites
+                .iter()
+                .map(|&site| self.defined_name(site))
+                .collect::<Option<_>>()?,
+        ))
+    }
+
+    /// `#if` cannot compare names, so each definition of a selector also defines its own number.
+    pub(super) fn mark_selection(
+        &mut self,
+        copy: &mut Transcript,
+        directive: &Directive,
+        selector: Symbol,
+        number: usize,
+    ) {
+        self.copy_to(copy, directive.newline + 1);
+        let mark = self.selection_mark(selector);
+        self.write(&format!("#undef {mark}\n#define {mark} {}\n", number + 1));
+        self.start_run(copy);
+    }
+
+    fn selection_mark(&self, selector: Symbol) -> String {
+        format!(
+            "CLBIND_FILE_{}",
+            self.preprocessor.sources.symbols.text(selector)
+        )
+    }
+
+    fn include_selected(
+        &mut self,
+        copy: &mut Transcript,
+        directive: &Directive,
+        selector: Symbol,
+        names: &[HeaderName],
+        mut taken: Option<(FileId, Option<usize>)>,
+    ) -> Result<()> {
+        self.selectors.insert(selector);
+        let line = self.cut(copy, directive);
+        let mark = self.selection_mark(selector);
+        for (index, name) in names.iter().enumerate() {
+            let keyword = if index == 0 { "if" } else { "elif" };
+            self.write_line(&format!("#{keyword} {mark} == {}", index + 1));
+            self.facts.enter_group();
+            match self.open(
+                name,
+                copy.id,
+                directive.kind == DirectiveKind::IncludeNext,
+                taken,
+            ) {
+                Target::Nothing => {}
+                Target::Error(why) => self.write_line(&error_line(&why)),
+                Target::File(id, visit) => {
+                    taken = taken.filter(|_| visit.is_none());
+                    self.copy_file(id, visit, Some((copy.run, line)))?;
+                }
+            }
+            self.facts.leave_group();
+        }
+        self.write_line("#else");
+        self.write_line(&error_line(
+            "the macro that names the file to include here is not defined",
+        ));
+        self.write_line("#endif");
+        self.start_run(copy);
+        Ok(())
+    }
+
+    fn open(
+        &mut self,
+        name: &HeaderName,
+        from: FileId,
+        next: bool,
+        taken: Option<(FileId, Option<usize>)>,
+    ) -> Target {
+        match self
+            .preprocessor
+            .sources
+            .include(name, from, next, Token::END)
+        {
+            Ok(id) => self.target(
+                id,
+                taken
+                    .filter(|&(file, _)| file == id)
+                    .and_then(|(_, visit)| visit),
+            ),
+            // The error's own words hold paths of this machine, which a built program should not.
+            Err(_) => Target::Error(format!(
+                "{} could not be found or read when the Rust crate was compiled; add its \
+                 folder with include = [...]",
+                name.path
+            )),
+        }
+    }
+
+    fn target(&self, id: FileId, visit: Option<usize>) -> Target {
+        let file = &self.preprocessor.sources.files[id];
+        let why = if visit.is_some() {
+            return Target::File(id, visit);
+        } else if self.is_spent(id) || self.facts.is_dead() {
+            return Target::Nothing;
+        } else if self.stack.len() >= limits::INCLUDE_DEPTH
+            || self.stack.iter().filter(|&&open| open == id).count() >= SELF_INCLUSIONS
+        {
+            "is included inside itself, or too deeply, here; give it #pragma once"
+        } else if self.untaken_bytes > limits::UNTAKEN_BYTES {
+            "was left out here, since the source had grown too large; choose the branch with \
+             define(...)"
+        } else if !file.lexed.is_self_contained() {
+            "has a comment or an #if that does not end in it; close it"
+        } else {
+            return Target::File(id, None);
+        };
+        Target::Error(format!("{} {why}", file.name))
+    }
+}
+
+fn error_line(why: &str) -> String {
+    format!("#error {}", string_literal(&format!("clbind: {why}")))
+}

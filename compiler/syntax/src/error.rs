@@ -1,0 +1,26 @@
+//! The errors that every stage makes.
+
+use crate::lex::{DependenceId, Token};
+pub use clbind_model::{Error, ErrorKind};
+use std::sync::Arc;
+
+pub type Result<T, E = Arc<Error>> = std::result::Result<T, E>;
+
+/// Ends the reading.
+pub fn fail<T>(at: Token, message: impl Into<String>, help: impl Into<String>) -> Result<T> {
+    Err(ErrorKind::Fatal.at(at, message, help))
+}
+
+/// The error of a type that the open name `name` decides in a way that cannot be followed.
+pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str) -> Arc<Error> {
+    Arc::new(Error {
+        kind: ErrorKind::DecidedLater,
+        span: at.into(),
+        message: format!("`{name}` decides it {how}, but has no value until the program is built"),
+        help: format!(
+            "fix its value with `define({name} = ...)`; a generic can only be a whole element \
+             type, field type or array length here"
+        ),
+        dependence: dependence,
+    })
+}

@@ -1,0 +1,183 @@
+//! The words and the type names that OpenCL C comes with.
+
+use crate::Standard;
+use clbind_model::{Access, ImageKind, Qualifiers, Scalar, Space, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keyword {
+    Typedef,
+    Static,
+    Kernel,
+    Qualifier(Qualifiers),
+    /// It may stand among specifiers, and changes nothing that the host sees.
+    Inert,
+    Signed,
+    Unsigned,
+    Short,
+    Long,
+    /// A type that is a keyword, such as `int` or `float`.
+    Base,
+    /// `struct`, `union` or `enum`.
+    Tagged,
+    Attribute,
+    Alignas,
+    Asm,
+    Typeof,
+    Pipe,
+    Sizeof,
+    Alignof,
+    VecStep,
+    /// It has no place in the declarations that are read.
+    Other,
+}
+
+pub fn keyword(name: &str, standard: Standard) -> Option<Keyword> {
+    let none = Qualifiers::NONE;
+    let space = |space| {
+        Keyword::Qualifier(Qualifiers {
+            space: Some(space),
+            ..none
+        })
+    };
+    let access = |access| {
+        Keyword::Qualifier(Qualifiers {
+            access: Some(access),
+            ..none
+        })
+    };
+    Some(match name.as_bytes() {
+        b"typedef" => Keyword::Typedef,
+        b"static" => Keyword::Static,
+        b"kernel" | b"__kernel" => Keyword::Kernel,
+        b"const" | b"__const" | b"__const__" => Keyword::Qualifier(Qualifiers {
+            is_const: true,
+            ..none
+        }),
+        b"volatile" | b"__volatile" | b"__volatile__" => Keyword::Qualifier(Qualifiers {
+            is_volatile: true,
+            ..none
+        }),
+        b"global" | b"__global" => space(Space::Global),
+        b"constant" | b"__constant" => space(Space::Constant),
+        b"local" | b"__local" => space(Space::Local),
+        b"read_only" | b"__read_only" => access(Access::ReadOnly),
+        b"write_only" | b"__write_only" => access(Access::WriteOnly),
+        b"read_write" | b"__read_write" => access(Access::ReadWrite),
+        b"private" | b"__private" | b"generic" | b"__generic" | b"restrict" | b"__restrict"
+        | b"__restrict__" | b"_Nonnull" | b"_Nullable" | b"extern" | b"auto" | b"register"
+        | b"inline" | b"__inline" | b"__inline__" | b"_Noreturn" | b"__extension__" => {
+            Keyword::Inert
+        }
+        b"signed" | b"__signed" | b"__signed__" => Keyword::Signed,
+        b"unsigned" => Keyword::Unsigned,
+        b"short" => Keyword::Short,
+        b"long" => Keyword::Long,
+        b"void" | b"char" | b"int" | b"half" | b"float" | b"double" | b"bool" | b"_Bool" => {
+            Keyword::Base
+        }
+        b"struct" | b"union" | b"enum" => Keyword::Tagged,
+        b"__attribute__" | b"__attribute" => Keyword::Attribute,
+        b"_Alignas" => Keyword::Alignas,
+        b"__asm" | b"__asm__" => Keyword::Asm,
+        b"__typeof" | b"__typeof__" => Keyword::Typeof,
+        b"pipe" if standard >= Standard::Cl20 => Keyword::Pipe,
+        b"sizeof" => Keyword::Sizeof,
+        b"_Alignof" | b"__alignof" | b"__alignof__" => Keyword::Alignof,
+        b"vec_step" => Keyword::VecStep,
+        b"break" | b"case" | b"continue" | b"default" | b"do" | b"else" | b"for" | b"goto"
+        | b"if" | b"return" | b"switch" | b"while" | b"true" | b"false" | b"_Static_assert"
+        | b"_Generic" | b"_Atomic" | b"_Complex" | b"_Imaginary" | b"_Thread_local" => {
+            Keyword::Other
+        }
+        _ => return None,
+    })
+}
+
+/// Whether `name` is a keyword in any version.
+pub fn is_keyword(name: &str) -> bool {
+    keyword(name, Standard::Cl30).is_some()
+}
+
+/// A type that needs no declaration.
+pub enum BuiltinType {
+    Known(Type),
+    /// It lives only on the device, or clbind has no host type for it.
+    Foreign,
+    /// No kernel may take it.
+    Forbidden,
+}
+
+const SPELLED: [(&str, Scalar, Standard); 16] = [
+    ("bool", Scalar::Uchar, Standard::Cl10),
+    ("size_t", Scalar::Ulong, Standard::Cl10),
+    ("ptrdiff_t", Scalar::Long, Standard::Cl10),
+    ("intptr_t", Scalar::Long, Standard::Cl10),
+    ("uintptr_t", Scalar::Ulong, Standard::Cl10),
+    ("atomic_int", Scalar::Int, Standard::Cl20),
+    ("atomic_uint", Scalar::Uint, Standard::Cl20),
+    ("atomic_long", Scalar::Long, Standard::Cl20),
+    ("atomic_ulong", Scalar::Ulong, Standard::Cl20),
+    ("atomic_float", Scalar::Float, Standard::Cl20),
+    ("atomic_double", Scalar::Double, Standard::Cl20),
+    ("atomic_flag", Scalar::Int, Standard::Cl20),
+    ("atomic_size_t", Scalar::Ulong, Standard::Cl20),
+    ("atomic_ptrdiff_t", Scalar::Long, Standard::Cl20),
+    ("atomic_intptr_t", Scalar::Long, Standard::Cl20),
+    ("atomic_uintptr_t", Scalar::Ulong, Standard::Cl20),
+];
+
+pub fn builtin_type(name: &str, standard: Standard) -> Option<BuiltinType> {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    if let Some(&scalar) = Scalar::ALL.iter().find(|scalar| scalar.name() == stem) {
+        return Some(BuiltinType::Known(match &name[stem.len()..] {
+            "" => Type::Scalar(scalar),
+            lanes @ ("2" | "3" | "4" | "8" | "16") => Type::Vector(scalar, lanes.parse().ok()?),
+            _ => return None,
+        }));
+    }
+    if let Some(&(name, scalar, since)) = SPELLED.iter().find(|entry| entry.0 == name) {
+        return (standard >= since).then_some(BuiltinType::Known(Type::Spelled(name, scalar)));
+    }
+    let from_2_0 = standard >= Standard::Cl20;
+    Some(BuiltinType::Known(match name.as_bytes() {
+        b"void" => Type::Void,
+        b"_Bool" => Type::Spelled("bool", Scalar::Uchar),
+        b"sampler_t" => Type::Sampler,
+        b"cl_mem_fence_flags" => Type::Scalar(Scalar::Uint),
+        b"atomic_half" if from_2_0 => Type::Spelled("atomic_half", Scalar::Half),
+        b"kernel_enqueue_flags_t" | b"clk_profiling_info" if from_2_0 => Type::Scalar(Scalar::Int),
+        b"event_t" => return Some(BuiltinType::Forbidden),
+        b"queue_t" | b"clk_event_t" | b"reserve_id_t" | b"ndrange_t" | b"memory_order"
+        | b"memory_scope"
+            if from_2_0 =>
+        {
+            return Some(BuiltinType::Foreign);
+        }
+        b"image2d_depth_t"
+        | b"image2d_array_depth_t"
+        | b"image2d_msaa_t"
+        | b"image2d_array_msaa_t"
+        | b"image2d_msaa_depth_t"
+        | b"image2d_array_msaa_depth_t" => return Some(BuiltinType::Foreign),
+        _ => Type::Image(
+            ImageKind::ALL
+                .into_iter()
+                .find(|kind| kind.name() == name)?,
+        ),
+    }))
+}
+
+/// The names of the built-in types that can cross, for suggestions.
+pub fn builtin_type_names() -> Vec<String> {
+    let scalars = Scalar::ALL.map(Scalar::name);
+    let others = scalars
+        .into_iter()
+        .chain(ImageKind::ALL.map(ImageKind::name));
+    let others = others
+        .chain(SPELLED.map(|entry| entry.0))
+        .chain(["void", "sampler_t"]);
+    let vectors = scalars
+        .into_iter()
+        .flat_map(|name| Scalar::WIDTHS.map(|n| format!("{name}{n}")));
+    others.map(str::to_owned).chain(vectors).collect()
+}

@@ -1,0 +1,121 @@
+//! Names with their pointers, arrays and parameter lists.
+
+use super::attribute::Attributes;
+use super::types::{array, pointer, wrap};
+use super::{Parser, contain};
+use crate::OpenKind;
+use crate::constant::{self, Operands};
+use crate::error::{ErrorKind, Result};
+use crate::keyword::Keyword;
+use crate::lex::symbol;
+use clbind_model::{Length, Qualified, Type};
+
+pub(super) struct Declarator {
+    /// The index of the name, if there is one.
+    pub name: Option<usize>,
+    pub ty: Qualified,
+}
+
+impl Parser<'_> {
+    /// Reads a declarator and the attributes in and after it. Parameter lists are passed over.
+    pub(super) fn declarator(
+        &mut self,
+        mut ty: Qualified,
+        attributes: &mut Attributes,
+    ) -> Result<Declarator> {
+        self.count_declaration()?;
+        self.attributes(attributes)?;
+        while self.peek().symbol == symbol::STAR {
+            ty = pointer(ty, self.peek());
+            self.advance();
+            self.pointer_qualifiers(&mut ty, attributes)?;
+        }
+        let start = self.at;
+        let is_nested = self.peek().symbol == symbol::OPEN_PAREN && {
+            let next = self.token(start + 1);
+            next.symbol != symbol::CLOSE_PAREN
+                && (!self.starts_type(next) || self.keyword(next) == Some(Keyword::Attribute))
+        };
+        let name = self.is_name(self.peek()).then_some(start);
+        if is_nested || name.is_some() {
+            self.at = self.end_of(start) + 1;
+        }
+        let ty = self.suffixes(ty)?;
+        self.attributes(attributes)?;
+        if !is_nested {
+            return Ok(Declarator { name, ty });
+        }
+        // What follows the parentheses binds first, so their content is read last.
+        let end = std::mem::replace(&mut self.at, start + 1);
+        let inner = self.nested(|parser| parser.declarator(ty, attributes))?;
+        constant::expect(self, symbol::CLOSE_PAREN)?;
+        self.at = end;
+        Ok(inner)
+    }
+
+    fn pointer_qualifiers(
+        &mut self,
+        pointer: &mut Qualified,
+        attributes: &mut Attributes,
+    ) -> Result<()> {
+        loop {
+            self.attributes(attributes)?;
+            match self.keyword(self.peek()) {
+                Some(Keyword::Qualifier(more)) => pointer.qualifiers.add(more),
+                Some(Keyword::Inert) => {}
+                _ => return Ok(()),
+            }
+            self.advance();
+        }
+    }
+
+    fn suffixes(&mut self, mut ty: Qualified) -> Result<Qualified> {
+        let mut openings = Vec::new();
+        while matches!(
+            self.peek().symbol,
+            symbol::OPEN_BRACKET | symbol::OPEN_PAREN
+        ) {
+            self.count_declaration()?;
+            openings.push(self.at);
+            self.at = self.end_of(self.at) + 1;
+        }
+        let end = self.at;
+        for open in openings.into_iter().rev() {
+            let at = self.token(open);
+            ty = match at.symbol {
+                symbol::OPEN_PAREN => wrap(ty, at, |returns| Type::Function(returns, open)),
+                _ => array(
+                    ty,
+                    contain(self.count(open))?.unwrap_or_else(Length::Error),
+                    at,
+                ),
+            };
+        }
+        self.at = end;
+        Ok(ty)
+    }
+
+    /// The length in the brackets that open at this index.
+    fn count(&mut self, open: usize) -> Result<Length> {
+        let (mut first, mut close) = (open + 1, self.end_of(open));
+        if first == close {
+            return Ok(Length::Unstated);
+        }
+        while self.token(first).symbol == symbol::OPEN_PAREN && self.end_of(first) + 1 == close {
+            (first, close) = (first + 1, close - 1);
+        }
+        let token = self.token(first);
+        if first + 1 == close && self.open_kind(token) == Some(OpenKind::Constant) {
+            return Ok(Length::Generic(self.text(token).into()));
+        }
+        self.at = open;
+        let length = self.bracketed_constant()?;
+        u64::try_from(length).map(Length::Fixed).map_err(|_| {
+            ErrorKind::Invalid.at(
+                token,
+                format!("an array cannot have {length} elements"),
+                "fix its length",
+            )
+        })
+    }
+}

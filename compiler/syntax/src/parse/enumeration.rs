@@ -1,0 +1,160 @@
+//! The constants of an enum, and the integer type that clang gives it.
+
+use super::attribute::Attributes;
+use super::scope::{Meaning, Object};
+use super::types::Content;
+use super::{Parser, contain};
+use crate::constant::{self, Integer, Operands, Value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lex::{Kind, Token, symbol};
+use clbind_model::{Qualified, Scalar, Type};
+use std::rc::Rc;
+use std::sync::Arc;
+
+impl Parser<'_> {
+    /// Reads the constants up to the `}` at `close`. With a `dependence`, none has a known value.
+    pub(super) fn enumerators(
+        &mut self,
+        close: usize,
+        attributes: &Attributes,
+        underlying: Option<Qualified>,
+        dependence: Option<Arc<Error>>,
+    ) -> Result<Content> {
+        let at = self.peek();
+        let mut constants = Vec::new();
+        let mut next = Ok(Value::new(0, Integer::INT));
+        while self.at < close {
+            self.count_declaration()?;
+            let name = self.peek();
+            if !self.is_name(name) {
+                return constant::unexpected(self, "a constant's name");
+            }
+            self.advance();
+            self.attributes(&mut Attributes::default())?;
+            let value = if self.eat(symbol::ASSIGN) {
+                self.initializer(close)?
+            } else {
+                next
+            };
+            let error = dependence
+                .clone()
+                .or_else(|| (name.kind == Kind::Open).then(|| self.open_as_name(name)));
+            let value = error
+                .map_or(value, Err)
+                .map(|value| narrowed(value, value.ty));
+            self.declare_constant(name, value.clone());
+            next = value.clone().map(successor);
+            constants.push((name, value));
+            if self.at < close {
+                constant::expect(self, symbol::COMMA)?;
+            }
+        }
+        let values = constants
+            .iter()
+            .map(|(name, value)| Ok((name.symbol, value.clone()?.number)));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        let candidates = match underlying.as_ref().map(|ty| &ty.bare) {
+            Some(&Type::Scalar(scalar) | &Type::Spelled(_, scalar)) => vec![scalar],
+            Some(Type::Error(error)) => return Err(error.clone()),
+            Some(_) => Vec::new(),
+            None => candidates(
+                values.iter().any(|&(_, number)| number < 0),
+                attributes.is_packed,
+            ),
+        };
+        let holds_all = |&scalar: &Scalar| {
+            !scalar.is_float()
+                && values
+                    .iter()
+                    .all(|&(_, number)| Integer::of(scalar).holds(number))
+        };
+        let scalar = candidates.into_iter().find(holds_all);
+        let Some(scalar) = scalar.filter(|_| !values.is_empty() && attributes.aligned.is_none())
+        else {
+            let help = "give it constants that one integer type holds, and no `aligned`";
+            return Err(ErrorKind::Unsupported.at(at, "this enum is no plain integer", help));
+        };
+        let integer = Integer::of(scalar);
+        for (name, value) in constants {
+            let typed = |value: Value| {
+                if underlying.is_some() {
+                    value.cast(integer)
+                } else {
+                    narrowed(value, integer)
+                }
+            };
+            self.declare_constant(name, value.map(typed));
+        }
+        Ok(Content::Enum(scalar, values))
+    }
+
+    /// Reads what follows `=`, up to a comma, a semicolon or `end`, as a constant if it is one.
+    pub(super) fn initializer(&mut self, end: usize) -> Result<Result<Value>> {
+        let start = self.at;
+        self.pass_initializer(end);
+        let end = std::mem::replace(&mut self.at, start);
+        let value = self.constant().and_then(|value| match self.at == end {
+            true => Ok(value),
+            false => constant::unexpected(self, "an operator"),
+        });
+        self.at = end;
+        contain(value)
+    }
+
+    pub(super) fn pass_initializer(&mut self, end: usize) {
+        use symbol::{COMMA, KERNEL, RESERVED_KERNEL, SEMICOLON};
+        while self.at < end
+            && !matches!(
+                self.peek().symbol,
+                COMMA | SEMICOLON | KERNEL | RESERVED_KERNEL
+            )
+        {
+            self.at = self.end_of(self.at) + 1;
+        }
+    }
+
+    fn declare_constant(&mut self, name: Token, value: Result<Value>) {
+        let ty = match &value {
+            Ok(value) => value.ty.scalar().map_or(Type::Void, Type::Scalar),
+            Err(error) => Type::Error(error.clone()),
+        };
+        if !self.is_in_parameters {
+            self.declare(
+                name,
+                Meaning::Object(Rc::new(Object {
+                    ty: ty.into(),
+                    value: Some(value),
+                })),
+            );
+        }
+    }
+}
+
+/// A constant is an `int` if it fits in one.
+fn narrowed(value: Value, otherwise: Integer) -> Value {
+    value.cast(if Integer::INT.holds(value.number) {
+        Integer::INT
+    } else {
+        otherwise
+    })
+}
+
+fn successor(value: Value) -> Value {
+    let number = value.number.saturating_add(1);
+    let types = [value.ty, Integer::new(64, value.ty.is_signed)];
+    Value::new(
+        number,
+        types
+            .into_iter()
+            .find(|ty| ty.holds(number))
+            .unwrap_or(Integer::WIDEST),
+    )
+}
+
+fn candidates(is_signed: bool, is_packed: bool) -> Vec<Scalar> {
+    let all = match is_signed {
+        true => [Scalar::Char, Scalar::Short, Scalar::Int, Scalar::Long],
+        false => [Scalar::Uchar, Scalar::Ushort, Scalar::Uint, Scalar::Ulong],
+    };
+    all[if is_packed { 0 } else { 2 }..].to_vec()
+}

@@ -1,0 +1,148 @@
+//! What the parser found, and the size and alignment of its types.
+
+use super::KernelDefinition;
+use super::types::{Content, Extent, Tagged, too_deep};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lex::{Symbol, Token};
+use crate::limits;
+use crate::preprocess::Output;
+use crate::source::Sources;
+use clbind_model::{Length, Qualified, Type};
+use std::sync::Arc;
+
+const POINTER_BYTES: usize = 8;
+
+pub struct Declarations<'a> {
+    pub sources: &'a Sources<'a>,
+    pub input: &'a Output,
+    pub kernels: Vec<KernelDefinition>,
+    pub tagged: Vec<Tagged>,
+    pub typedefs: Vec<Symbol>,
+    /// Every name that is declared, with repeats.
+    pub names: Vec<Symbol>,
+}
+
+impl Extent {
+    pub(super) fn of_bytes(bytes: usize) -> Self {
+        Self {
+            size: bytes as u64,
+            align: bytes as u64,
+            open: None,
+            depth: 0,
+            unportable: None,
+            holds_pointer: false,
+        }
+    }
+
+    pub(super) fn within_limits(self, at: Token) -> Result<Self> {
+        if self.depth > limits::TYPE_DEPTH {
+            return Err(too_deep(at));
+        }
+        if self.size > limits::TYPE_BYTES {
+            let message = format!(
+                "its type is larger than the limit of {} GiB",
+                limits::TYPE_BYTES >> 30
+            );
+            return Err(ErrorKind::Unsupported.at(
+                at,
+                message,
+                "pass the large array as a buffer of its own",
+            ));
+        }
+        Ok(self)
+    }
+}
+
+impl<'a> Declarations<'a> {
+    pub(super) fn new(sources: &'a Sources<'a>, input: &'a Output) -> Self {
+        Self {
+            sources,
+            input,
+            kernels: Vec::new(),
+            tagged: Vec::new(),
+            typedefs: Vec::new(),
+            names: Vec::new(),
+        }
+    }
+
+    /// The extent of a type that is used at `at`, or why its bytes cannot cross.
+    pub fn extent(&self, ty: &Qualified, at: Token) -> Result<Extent> {
+        let mut extent = match &ty.bare {
+            Type::Scalar(scalar) => Extent::of_bytes(scalar.size()),
+            Type::Vector(scalar, lanes) => Extent::of_bytes(scalar.vector_size(*lanes)),
+            &Type::Spelled(name, scalar) => {
+                let is_unportable = matches!(
+                    name,
+                    "bool" | "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t"
+                );
+                Extent {
+                    unportable: is_unportable.then_some(name),
+                    ..Extent::of_bytes(scalar.size())
+                }
+            }
+            Type::Pointer(pointee) => match pointee.base() {
+                Type::Error(error) if matches!(error.kind, ErrorKind::UnknownType(_)) => {
+                    return Err(error.clone());
+                }
+                _ => Extent {
+                    holds_pointer: true,
+                    ..Extent::of_bytes(POINTER_BYTES)
+                },
+            },
+            Type::Generic(name) | Type::Host(name) => Extent {
+                open: Some(name.clone()),
+                ..Extent::of_bytes(1)
+            },
+            Type::Array(element, count) => {
+                let mut extent = self.extent(element, at)?;
+                match count {
+                    Length::Fixed(length) => extent.size = extent.size.saturating_mul(*length),
+                    Length::Generic(name) => extent.open = Some(name.clone()),
+                    Length::Unstated => extent.size = 0,
+                    Length::Error(error) => return Err(error.clone()),
+                }
+                extent.depth += 1;
+                // Only a typedef's alignment can leave something to round.
+                let mut extent = extent.within_limits(at)?;
+                extent.size = extent.size.next_multiple_of(extent.align);
+                extent
+            }
+            Type::Record(index) | Type::Enum(index) => match &self.tagged[*index].content {
+                Some(Ok(Content::Record(members))) => members.extent.clone(),
+                Some(Ok(Content::Enum(scalar, _))) => Extent::of_bytes(scalar.size()),
+                Some(Err(error)) => return Err(error.clone()),
+                None => return Err(self.incomplete(&self.tagged[*index], at)),
+            },
+            Type::Error(error) => return Err(error.clone()),
+            Type::Void | Type::Function(..) | Type::Image(_) | Type::Sampler => {
+                return Err(ErrorKind::Invalid.at(
+                    at,
+                    "`void`, functions, images and samplers are not data that memory can hold",
+                    "use a number, a vector or a struct; an image or a sampler is a parameter \
+                     of its own",
+                ));
+            }
+        };
+        extent.align = ty.align.unwrap_or(extent.align);
+        Ok(extent)
+    }
+
+    fn incomplete(&self, tagged: &Tagged, at: Token) -> Arc<Error> {
+        if let Some(&dependence) = tagged
+            .tag
+            .and_then(|tag| self.input.skipped_names.get(&tag))
+        {
+            return self.sources.dependence_error(at, dependence);
+        }
+        let symbols = &self.sources.symbols;
+        let (keyword, tag) = (
+            symbols.text(tagged.keyword),
+            tagged.tag.map_or("", |tag| symbols.text(tag)),
+        );
+        ErrorKind::Unsupported.at(
+            at,
+            format!("`{keyword} {tag}` is incomplete here, so its size is not known"),
+            format!("define it first, give it from Rust with `types({tag})`, or point to `void`"),
+        )
+    }
+}

@@ -1,0 +1,168 @@
+//! A kernel's definition: its parameters, and what is wrong with it as a whole.
+
+use super::specifiers::Specifiers;
+use super::types::{decayed, erroneous};
+use super::{Parser, contain};
+use crate::constant::{self, Operands};
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::lex::{Kind, symbol};
+use crate::{Standard, limits};
+use clbind_model::{Qualified, Type};
+use std::{collections::HashSet, ops::Range, sync::Arc};
+
+/// All numbers are indices of tokens.
+pub struct KernelDefinition {
+    pub start: usize,
+    pub name: usize,
+    pub parameters: Vec<ParameterDeclaration>,
+    pub body: Range<usize>,
+    pub errors: Vec<Arc<Error>>,
+}
+
+pub struct ParameterDeclaration {
+    pub tokens: Range<usize>,
+    pub name: Option<usize>,
+    /// An array has decayed to a pointer.
+    pub ty: Qualified,
+}
+
+impl Parser<'_> {
+    /// Reads the parameter list whose `(` is at `open`.
+    pub(super) fn kernel(
+        &mut self,
+        specifiers: &Specifiers,
+        name: usize,
+        returns: &Qualified,
+        open: usize,
+        body: Range<usize>,
+    ) -> Result<()> {
+        let at = self.token(name);
+        let mut kernel = KernelDefinition {
+            start: self.declaration,
+            name,
+            parameters: Vec::new(),
+            body,
+            errors: Vec::new(),
+        };
+        // Dependences before the name can only be about attributes, which the host does not need.
+        let dependence = match at.kind {
+            Kind::Open => Some(self.open_as_name(at)),
+            _ => self.dependence_in(name..name + 1),
+        };
+        let close = self.end_of(open);
+        if let Some(dependence) = dependence {
+            kernel.errors.push(dependence);
+        } else if open < name {
+            return constant::unexpected(self, "a parameter list");
+        } else {
+            self.is_in_parameters = true;
+            self.parameters(open, &mut kernel)?;
+            let is_later = |parameter: &ParameterDeclaration| {
+                self.dependence_in(parameter.tokens.clone()).is_some()
+            };
+            if !kernel.parameters.iter().any(is_later) {
+                kernel.errors.extend(self.dependence_in(name..close + 1));
+            }
+        }
+        match &returns.bare {
+            Type::Void => {}
+            Type::Error(error) if error.kind == ErrorKind::DecidedLater => {}
+            Type::Error(error) if matches!(error.kind, ErrorKind::UnknownType(_)) => {
+                kernel.errors.push(error.clone())
+            }
+            _ => kernel.errors.push(ErrorKind::Invalid.at(
+                at,
+                "it does not return `void`",
+                "make it `void`, and write the result through a `global` pointer",
+            )),
+        }
+        if specifiers.is_static && self.sources.request.standard >= Standard::Cl12 {
+            kernel.errors.push(ErrorKind::Invalid.at(
+                at,
+                "a kernel cannot be `static`",
+                "remove `static`",
+            ));
+        }
+        self.found.kernels.push(kernel);
+        Ok(())
+    }
+
+    fn parameters(&mut self, open: usize, kernel: &mut KernelDefinition) -> Result<()> {
+        let close = self.end_of(open);
+        let list_dependence = self.dependence_in(open..close + 1);
+        let mut names = HashSet::new();
+        self.at = open + 1;
+        while self.at < close || (self.at == close && close > open + 1) {
+            let end = self.item_end(self.at, close);
+            if kernel.parameters.len() == limits::PARAMETERS {
+                let message = format!(
+                    "this kernel passes the limit of {} parameters",
+                    limits::PARAMETERS
+                );
+                return fail(self.peek(), message, "gather them in a struct");
+            }
+            if self.peek().symbol == symbol::ELLIPSIS {
+                let error = ErrorKind::Invalid.at(
+                    self.peek(),
+                    "a kernel cannot be variadic",
+                    "remove `...`",
+                );
+                kernel.errors.push(error);
+                return Ok(());
+            }
+            match contain(self.parameter(end, &mut names))? {
+                Ok(parameter) => kernel.parameters.push(parameter),
+                // The list may well be valid under the value that the open name gets.
+                Err(_) if list_dependence.is_some() => {}
+                Err(error) => return Err(error),
+            }
+            self.at = end + 1;
+        }
+        if let [ParameterDeclaration { name: None, ty, .. }] = &kernel.parameters[..]
+            && matches!(ty.bare, Type::Void)
+        {
+            kernel.parameters.clear();
+        }
+        Ok(())
+    }
+
+    fn parameter(&mut self, end: usize, names: &mut HashSet<u32>) -> Result<ParameterDeclaration> {
+        let tokens = self.at..end;
+        let first = self.peek();
+        let mut specifiers = self.specifiers()?;
+        // Only an attribute that makes another type matters here: an alignment does not cross.
+        let attributes = &mut specifiers.attributes;
+        attributes.aligned = None;
+        attributes
+            .error
+            .take_if(|error| error.kind != ErrorKind::Unsupported);
+        let ty = self.attributed(specifiers.ty, attributes, first);
+        let declarator = self.declarator(ty, attributes)?;
+        if self.at != end {
+            return constant::unexpected(
+                self,
+                if declarator.name.is_some() {
+                    "`,` or `)`"
+                } else {
+                    "a parameter's name"
+                },
+            );
+        }
+        let error = match declarator.name.map(|index| self.token(index)) {
+            Some(name) if name.kind == Kind::Open => Some(self.open_as_name(name)),
+            Some(name) if !names.insert(name.symbol) => Some(ErrorKind::Invalid.at(
+                name,
+                "an earlier parameter has the same name",
+                "rename one of them",
+            )),
+            _ => None,
+        };
+        let error = self.dependence_in(tokens.clone()).or(error);
+        let ty = error.map_or_else(|| decayed(declarator.ty, first), erroneous);
+        Ok(ParameterDeclaration {
+            tokens,
+            name: declarator.name,
+            ty,
+        })
+    }
+}

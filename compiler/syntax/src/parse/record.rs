@@ -1,0 +1,151 @@
+//! The fields of a struct or union.
+
+use super::Parser;
+use super::attribute::Attributes;
+use super::layout::{Member, Rules, lay_out};
+use super::types::{Content, Members};
+use crate::constant::{self, Operands};
+use crate::error::{Error, ErrorKind, Result, decided_later};
+use crate::lex::{Kind, Symbol, Token, symbol};
+use clbind_model::{Qualified, Type};
+use std::{collections::HashSet, sync::Arc};
+
+struct Field {
+    name: Option<Token>,
+    at: Token,
+    ty: Qualified,
+    attributes: Attributes,
+}
+
+impl Parser<'_> {
+    /// Reads the fields up to the `}` at `close`, and lays them out.
+    pub(super) fn members(
+        &mut self,
+        close: usize,
+        is_union: bool,
+        attributes: &Attributes,
+        at: Token,
+    ) -> Result<Content> {
+        let packings = &self.input.packings;
+        let packing = packings[..packings.partition_point(|&(from, _)| from < self.at)].last();
+        let packing = packing.map(|&(_, packing)| packing).unwrap_or_default();
+        let mut fields = Vec::new();
+        while self.at < close {
+            self.field_declaration(close, &mut fields)?;
+        }
+        if packing.dependence != 0 {
+            return Err(self.sources.dependence_error(at, packing.dependence));
+        }
+        let mut names = HashSet::new();
+        let members = fields.iter().map(|field| self.member(field, &mut names));
+        let members = members.collect::<Result<Vec<_>>>()?;
+        let rules = Rules {
+            is_union,
+            is_packed: attributes.is_packed,
+            pack: packing.limit,
+            aligned: attributes.aligned,
+        };
+        let (layout, extent) = lay_out(&members, rules, at)?;
+        let fields = fields
+            .into_iter()
+            .map(|field| (field.name.map(|name| name.symbol), field.ty));
+        Ok(Content::Record(Members {
+            fields: fields.collect(),
+            layout,
+            extent,
+        }))
+    }
+
+    fn field_declaration(&mut self, close: usize, fields: &mut Vec<Field>) -> Result<()> {
+        let first = self.peek();
+        if self.text(first) == "_Static_assert" {
+            self.at = self.end_of(self.at + 1) + 1;
+            return Ok(());
+        }
+        if self.eat(symbol::SEMICOLON) {
+            return Ok(());
+        }
+        let specifiers = self.specifiers()?;
+        if self.eat(symbol::SEMICOLON) || self.at == close {
+            if specifiers.is_anonymous_record {
+                fields.push(Field {
+                    name: None,
+                    at: first,
+                    ty: specifiers.ty,
+                    attributes: specifiers.attributes,
+                });
+            }
+            return Ok(());
+        }
+        loop {
+            let mut attributes = specifiers.attributes.clone();
+            let declarator = self.declarator(specifiers.ty.clone(), &mut attributes)?;
+            let name = declarator.name.map(|index| self.token(index));
+            let at = name.unwrap_or(self.peek());
+            if self.eat(symbol::COLON) {
+                let help = "use a whole integer, and masks";
+                attributes.error =
+                    Some(ErrorKind::Unsupported.at(at, "a bit-field has no portable layout", help));
+                while self.at < close
+                    && !matches!(self.peek().symbol, symbol::COMMA | symbol::SEMICOLON)
+                {
+                    self.at = self.end_of(self.at) + 1;
+                }
+            } else if name.is_none() {
+                return constant::unexpected(self, "a field's name");
+            }
+            // `aligned` on a field, unlike on a typedef, never lowers the alignment.
+            let ty = self.attributed(
+                declarator.ty,
+                &Attributes {
+                    aligned: None,
+                    ..attributes.clone()
+                },
+                at,
+            );
+            fields.push(Field {
+                name,
+                at,
+                ty,
+                attributes,
+            });
+            if !self.eat(symbol::COMMA) {
+                return if self.at == close {
+                    Ok(())
+                } else {
+                    constant::expect(self, symbol::SEMICOLON)
+                };
+            }
+        }
+    }
+
+    fn member(&self, field: &Field, names: &mut HashSet<Symbol>) -> Result<Member> {
+        match field.name {
+            Some(name) if name.kind == Kind::Open => return Err(self.open_as_name(name)),
+            Some(name) if !names.insert(name.symbol) => {
+                let message = format!("two fields are called `{}`", self.text(name));
+                return Err(ErrorKind::Invalid.at(name, message, "rename one of them"));
+            }
+            _ => {}
+        }
+        let mut levels = std::iter::successors(Some(&field.ty), |ty| match &ty.bare {
+            Type::Array(element, _) => Some(&**element),
+            _ => None,
+        });
+        Ok(Member {
+            extent: self.found.extent(&field.ty, field.at)?,
+            aligned: field.attributes.aligned,
+            is_packed: field.attributes.is_packed,
+            has_typedef_alignment: levels.any(|ty| ty.align.is_some()),
+        })
+    }
+
+    /// The error of an open name that stands where a name is declared.
+    pub(super) fn open_as_name(&self, name: Token) -> Arc<Error> {
+        let text = self.text(name);
+        let mut error = Error::clone(&decided_later(name, 0, text, "as a name"));
+        error.help =
+            format!("rename one of the two, or fix the macro's text with `define({text} = ...)`");
+        Arc::new(error)
+    }
+}

@@ -1,0 +1,163 @@
+//! What the names at file scope mean.
+
+use super::Parser;
+use super::types::{agree, erroneous};
+use crate::OpenKind;
+use crate::constant::Value;
+use crate::error::{Error, ErrorKind, Result, fail};
+use crate::keyword::{BuiltinType, Keyword, builtin_type, keyword};
+use crate::lex::{Kind, Token};
+use clbind_model::{Qualified, Qualifiers, Type};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(super) enum Meaning {
+    Undeclared,
+    Keyword(Keyword),
+    Type(Qualified),
+    /// A built-in type that cannot cross, and the class of the error.
+    Foreign(ErrorKind),
+    Object(Rc<Object>),
+}
+
+/// A variable, a function or an enum's constant.
+pub(super) struct Object {
+    pub ty: Qualified,
+    /// Its value, if it is meant to be an integer constant.
+    pub value: Option<Result<Value>>,
+}
+
+impl Parser<'_> {
+    pub(super) fn meaning(&mut self, token: Token) -> Meaning {
+        if !matches!(token.kind, Kind::Name) {
+            return Meaning::Undeclared;
+        }
+        if let Some(meaning) = &self.meanings[token.symbol as usize] {
+            return meaning.clone();
+        }
+        let (name, standard) = (self.text(token), self.sources.request.standard);
+        let meaning = match keyword(name, standard) {
+            Some(keyword) => Meaning::Keyword(keyword),
+            None if self.is_host_type(name) => Meaning::Type(Type::Host(name.into()).into()),
+            None => match builtin_type(name, standard) {
+                Some(BuiltinType::Known(shape)) => Meaning::Type(shape.into()),
+                Some(BuiltinType::Foreign) => Meaning::Foreign(ErrorKind::Unsupported),
+                Some(BuiltinType::Forbidden) => Meaning::Foreign(ErrorKind::Invalid),
+                None => Meaning::Undeclared,
+            },
+        };
+        self.meanings[token.symbol as usize] = Some(meaning.clone());
+        meaning
+    }
+
+    pub(super) fn keyword(&mut self, token: Token) -> Option<Keyword> {
+        match self.meaning(token) {
+            Meaning::Keyword(keyword) => Some(keyword),
+            _ => None,
+        }
+    }
+
+    /// Whether the token can be what a declaration declares.
+    pub(super) fn is_name(&mut self, token: Token) -> bool {
+        matches!(token.kind, Kind::Name | Kind::Open) && self.keyword(token).is_none()
+    }
+
+    pub(super) fn is_host_type(&self, name: &str) -> bool {
+        self.sources
+            .request
+            .host_types
+            .iter()
+            .any(|host| host == name)
+    }
+
+    pub(super) fn open_kind(&self, token: Token) -> Option<OpenKind> {
+        let open_names = self
+            .sources
+            .request
+            .open_names
+            .iter()
+            .filter(|_| token.kind == Kind::Open);
+        open_names
+            .rev()
+            .find(|open| open.name == self.text(token))
+            .map(|open| open.kind)
+    }
+
+    pub(super) fn declare(&mut self, name: Token, meaning: Meaning) {
+        self.meanings[name.symbol as usize] = Some(meaning);
+        self.found.names.push(name.symbol);
+    }
+
+    pub(super) fn declare_typedef(&mut self, name: Token, mut ty: Qualified) -> Result<()> {
+        if let Meaning::Type(earlier) = self.meaning(name) {
+            let is_erroneous = matches!(ty.bare, Type::Error(_));
+            if agree(&earlier, &ty) && !is_erroneous {
+                self.found.names.push(name.symbol);
+                return Ok(());
+            }
+            if self.is_host_type(self.text(name)) {
+                return self.declared_by_both(name);
+            }
+            if !is_erroneous {
+                let message = format!("`{}` is defined twice, as different types", self.text(name));
+                ty = erroneous(ErrorKind::Invalid.at(
+                    name,
+                    message,
+                    "remove or rename one of the two",
+                ));
+            }
+        }
+        if let (Type::Record(index) | Type::Enum(index), Qualifiers::NONE) =
+            (&ty.bare, ty.qualifiers)
+        {
+            self.found.tagged[*index].typedefs.push(name.symbol);
+        }
+        self.found.typedefs.push(name.symbol);
+        self.declare(name, Meaning::Type(ty));
+        Ok(())
+    }
+
+    pub(super) fn declared_by_both<T>(&self, name: Token) -> Result<T> {
+        let text = self.text(name);
+        fail(
+            name,
+            format!("the source defines `{text}`, which `types({text})` already declares"),
+            format!(
+                "remove this definition, or take `{text}` out of `types(...)` to have the two \
+                 compared"
+            ),
+        )
+    }
+
+    /// The error of a name that means nothing here, but may with another value of an open name.
+    pub(super) fn declared_later(&self, name: Token) -> Option<Arc<Error>> {
+        let skipped = self.input.skipped_names.get(&name.symbol).copied();
+        let dependence = Some(name.own_dependence())
+            .filter(|&dependence| dependence != 0)
+            .or(skipped)?;
+        Some(self.sources.dependence_error(name, dependence))
+    }
+
+    pub(super) fn unknown_type(&self, name: Token) -> Arc<Error> {
+        let text = self.text(name);
+        let version = self.sources.request.standard;
+        let help = if let Some(&index) = self.tags.get(&name.symbol) {
+            let keyword = self.sources.symbols.text(self.found.tagged[index].keyword);
+            format!("write `{keyword} {text}`, or add `typedef {keyword} {text} {text};`")
+        } else if version < crate::Standard::Cl20
+            && (text == "pipe" || builtin_type(text, crate::Standard::Cl20).is_some())
+        {
+            "it is new in OpenCL C 2.0: add `options = \"-cl-std=CL2.0\"`".to_owned()
+        } else {
+            format!(
+                "declare it in the source, or give it from Rust: with `generic({text}: Scalar)` on a \
+                 module, `<{text}: Scalar>` on each declared function, `define({text} = \"float\")` or \
+                 `types({text})`"
+            )
+        };
+        let message = format!("nothing declares the type `{text}`");
+        self.declared_later(name)
+            .unwrap_or_else(|| ErrorKind::UnknownType(text.into()).at(name, message, help))
+    }
+}

@@ -1,0 +1,242 @@
+//! The words before a declarator, in any order.
+
+use super::Parser;
+use super::attribute::Attributes;
+use super::scope::Meaning;
+use super::types::erroneous;
+use crate::OpenKind;
+use crate::constant::{self, Operands};
+use crate::error::{Error, ErrorKind, Result, decided_later};
+use crate::keyword::{BuiltinType, Keyword, builtin_type};
+use crate::lex::{Kind, Token, symbol};
+use clbind_model::{Qualified, Qualifiers, Scalar, Type};
+use std::sync::Arc;
+
+pub(super) struct Specifiers {
+    pub ty: Qualified,
+    pub attributes: Attributes,
+    pub is_typedef: bool,
+    pub is_static: bool,
+    /// Whether the type is a struct or union that is defined here, with no tag.
+    pub is_anonymous_record: bool,
+}
+
+/// The words that spell a type.
+#[derive(Default)]
+struct Words {
+    named: Option<(Token, Qualified)>,
+    is_signed: Option<bool>,
+    is_short: bool,
+    longs: u32,
+    /// Why the type cannot cross, whatever else is said.
+    error: Option<Arc<Error>>,
+}
+
+impl Words {
+    fn has_modifier(&self) -> bool {
+        self.is_signed.is_some() || self.is_short || self.longs > 0
+    }
+
+    fn has_type(&self) -> bool {
+        self.named.is_some() || self.has_modifier()
+    }
+
+    fn invalidate(&mut self, error: Arc<Error>) {
+        self.error.get_or_insert(error);
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
+        self.count_declaration()?;
+        let start = self.at;
+        let mut words = Words::default();
+        let mut qualifiers = Qualifiers::NONE;
+        let mut attributes = Attributes::default();
+        let (mut is_typedef, mut is_static, mut is_anonymous_record) = (false, false, false);
+        loop {
+            let token = self.peek();
+            let Some(keyword) = self.keyword(token) else {
+                if !self.type_name(token, self.at == start, &mut words) {
+                    break;
+                }
+                self.advance();
+                continue;
+            };
+            match keyword {
+                Keyword::Typedef => is_typedef = true,
+                Keyword::Static => is_static = true,
+                Keyword::Kernel => self.is_in_kernel = true,
+                Keyword::Qualifier(more) => qualifiers.add(more),
+                Keyword::Inert => {}
+                Keyword::Signed | Keyword::Unsigned => {
+                    words.is_signed = Some(keyword == Keyword::Signed)
+                }
+                Keyword::Short => words.is_short = true,
+                Keyword::Long => words.longs += 1,
+                Keyword::Pipe => words.invalidate(ErrorKind::Unsupported.at(
+                    token,
+                    "a pipe has no host type",
+                    "pass the data in a `global` buffer",
+                )),
+                Keyword::Attribute | Keyword::Alignas => {
+                    self.attributes(&mut attributes)?;
+                    continue;
+                }
+                Keyword::Base | Keyword::Tagged | Keyword::Typeof if words.named.is_none() => {
+                    let ty = self.keyword_type(keyword)?;
+                    is_anonymous_record =
+                        keyword == Keyword::Tagged && self.is_untagged_record(&ty);
+                    words.named = Some((token, ty));
+                    continue;
+                }
+                _ => break,
+            }
+            self.advance();
+        }
+        if self.at == start && !self.is_name(self.peek()) {
+            return constant::unexpected(self, "a type");
+        }
+        let mut ty = self.resolve(words, self.token(start))?;
+        ty.qualifiers.add(qualifiers);
+        Ok(Specifiers {
+            ty,
+            attributes,
+            is_typedef,
+            is_static,
+            is_anonymous_record,
+        })
+    }
+
+    /// Whether a type starts at this token.
+    pub(super) fn starts_type(&mut self, token: Token) -> bool {
+        match self.meaning(token) {
+            Meaning::Type(_) | Meaning::Foreign(_) => true,
+            Meaning::Keyword(keyword) => !matches!(
+                keyword,
+                Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep | Keyword::Other
+            ),
+            _ => self.open_kind(token) == Some(OpenKind::Type),
+        }
+    }
+
+    fn keyword_type(&mut self, keyword: Keyword) -> Result<Qualified> {
+        if keyword == Keyword::Tagged {
+            return self.nested(Self::tagged);
+        }
+        let text = self.text(self.peek());
+        self.advance();
+        match builtin_type(text, self.sources.request.standard) {
+            Some(BuiltinType::Known(shape)) => Ok(shape.into()),
+            _ => self.nested(Self::type_of_operand),
+        }
+    }
+
+    /// Takes a name as part of the type, unless it is the one that is being declared.
+    fn type_name(&mut self, token: Token, is_first: bool, words: &mut Words) -> bool {
+        if !matches!(token.kind, Kind::Name | Kind::Open)
+            || (words.has_type() && token.kind == Kind::Name)
+        {
+            return false;
+        }
+        let text = self.text(token);
+        let ty = match self.meaning(token) {
+            Meaning::Type(ty) => ty,
+            Meaning::Foreign(cause) => erroneous(cause.at(
+                token,
+                format!("`{text}` has no host type"),
+                "take a buffer, a number or a plain image instead",
+            )),
+            _ if !words.has_type() && self.open_kind(token) == Some(OpenKind::Type) => {
+                Type::Generic(text.into()).into()
+            }
+            _ if !self.stands_as_type(is_first, words.has_type() || words.error.is_some()) => {
+                return false;
+            }
+            _ if words.error.is_some() => return true,
+            _ => {
+                words.invalidate(match token.kind {
+                    Kind::Open => decided_later(token, 0, text, "as a part of its type"),
+                    _ => self.unknown_type(token),
+                });
+                return true;
+            }
+        };
+        words.named = Some((token, ty));
+        true
+    }
+
+    /// Whether the name ahead, which is no known type, can only be meant as one. Otherwise it is
+    /// what is declared, as in `const n`, which is an `int`.
+    fn stands_as_type(&mut self, is_first: bool, follows_type: bool) -> bool {
+        let next = self.token(self.at + 1);
+        match next.symbol {
+            symbol::STAR => true,
+            symbol::OPEN_PAREN => !follows_type && self.token(self.at + 2).symbol == symbol::STAR,
+            symbol::COMMA | symbol::CLOSE_PAREN | symbol::OPEN_BRACKET => {
+                is_first && self.is_in_parameters
+            }
+            _ if matches!(self.keyword(next), Some(Keyword::Attribute | Keyword::Asm)) => {
+                !follows_type
+            }
+            _ => matches!(next.kind, Kind::Name | Kind::Open),
+        }
+    }
+
+    fn resolve(&self, words: Words, first: Token) -> Result<Qualified> {
+        if let Some(error) = words.error {
+            return Ok(erroneous(error));
+        }
+        let base = match &words.named {
+            Some((_, ty)) if !words.has_modifier() => return Ok(ty.clone()),
+            Some((token, _)) if token.kind == Kind::Open => {
+                return Ok(erroneous(decided_later(
+                    *token,
+                    0,
+                    self.text(*token),
+                    "as a part of its type",
+                )));
+            }
+            Some((token, _)) => self.text(*token),
+            None => "int",
+        };
+        let (signed, unsigned) = match (base, words.is_short, words.longs) {
+            ("char", false, 0) if words.is_signed == Some(true) => {
+                return Ok(Type::Spelled("signed char", Scalar::Char).into());
+            }
+            ("char", false, 0) => (Scalar::Char, Scalar::Uchar),
+            ("int", true, 0) => (Scalar::Short, Scalar::Ushort),
+            ("int", false, 0) => (Scalar::Int, Scalar::Uint),
+            ("int", false, 1) => (Scalar::Long, Scalar::Ulong),
+            ("int", false, 2) | ("double", false, 1) => {
+                let (reserved, fix) = if base == "int" {
+                    ("long", "`long` or `ulong`")
+                } else {
+                    (base, "`double`")
+                };
+                let message = format!(
+                    "OpenCL C reserves `long {reserved}`, and devices disagree on its size"
+                );
+                return Ok(erroneous(ErrorKind::Unsupported.at(
+                    first,
+                    message,
+                    format!("use {fix}, of 64 bits"),
+                )));
+            }
+            _ => {
+                let message = format!("`{base}` does not go with the other words of this type");
+                return Err(ErrorKind::Invalid.at(
+                    first,
+                    message,
+                    "remove `signed`, `unsigned`, `short` or `long`",
+                ));
+            }
+        };
+        Ok(Type::Scalar(if words.is_signed == Some(false) {
+            unsigned
+        } else {
+            signed
+        })
+        .into())
+    }
+}

@@ -1,0 +1,138 @@
+//! What structs, unions and enums share: tags, forward declarations and attributes.
+
+use super::attribute::Attributes;
+use super::types::{Tagged, erroneous};
+use super::{Parser, contain};
+use crate::constant::{self, Operands};
+use crate::error::{ErrorKind, Result};
+use crate::lex::{Kind, Token, symbol};
+use clbind_model::{Qualified, Type};
+
+impl Parser<'_> {
+    /// Reads a type from its `struct`, `union` or `enum`.
+    pub(super) fn tagged(&mut self) -> Result<Qualified> {
+        let (start, keyword) = (self.at, self.peek());
+        self.advance();
+        let after_keyword = self.at;
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        let has_attributes = self.at > after_keyword;
+        let tag = self.is_name(self.peek()).then(|| self.peek());
+        self.at += usize::from(tag.is_some());
+        let is_typed_enum = keyword.symbol == symbol::ENUM
+            && self.peek().symbol == symbol::COLON
+            && self.starts_type(self.token(self.at + 1));
+        self.at += usize::from(is_typed_enum);
+        let underlying = is_typed_enum
+            .then(|| self.specifiers())
+            .transpose()?
+            .map(|read| read.ty);
+        let is_definition = self.peek().symbol == symbol::OPEN_BRACE;
+        match tag {
+            None if !is_definition => return constant::unexpected(self, "a tag or `{`"),
+            Some(tag) if tag.kind == Kind::Open && !is_definition => {
+                return Ok(erroneous(self.open_as_name(tag)));
+            }
+            Some(tag) if self.is_host_type(self.text(tag)) && is_definition => {
+                return self.declared_by_both(tag);
+            }
+            Some(tag) if self.is_host_type(self.text(tag)) => {
+                return Ok(Type::Host(self.text(tag).into()).into());
+            }
+            _ => {}
+        }
+        let index = self.find_or_add(keyword, tag);
+        let tagged = &mut self.found.tagged[index];
+        if tagged.keyword != keyword.symbol {
+            return Err(ErrorKind::Invalid.at(
+                keyword,
+                "this tag belongs to another kind of type",
+                "rename one of the two",
+            ));
+        }
+        attributes.is_packed |= tagged.attributes.is_packed;
+        attributes.aligned = attributes.aligned.max(tagged.attributes.aligned);
+        attributes.error = attributes.error.or(tagged.attributes.error.clone());
+        if is_definition {
+            tagged.at = tag.unwrap_or(keyword);
+            tagged.declaration = (self.type_nesting == 1).then_some(self.declaration);
+            self.define(index, start, attributes, underlying)?;
+        } else if has_attributes {
+            attributes.error = self.dependence_in(start..self.at).or(attributes.error);
+            self.found.tagged[index].attributes = attributes;
+        }
+        Ok(match keyword.symbol {
+            symbol::ENUM => Type::Enum(index).into(),
+            _ => Type::Record(index).into(),
+        })
+    }
+
+    pub(super) fn is_untagged_record(&self, ty: &Qualified) -> bool {
+        matches!(ty.bare, Type::Record(index) if self.found.tagged[index].tag.is_none())
+    }
+
+    fn find_or_add(&mut self, keyword: Token, tag: Option<Token>) -> usize {
+        let is_local_definition = self.is_in_parameters && self.peek().symbol == symbol::OPEN_BRACE;
+        if let Some(&index) = tag
+            .and_then(|tag| self.tags.get(&tag.symbol))
+            .filter(|_| !is_local_definition)
+        {
+            return index;
+        }
+        let index = self.found.tagged.len();
+        self.found.tagged.push(Tagged {
+            keyword: keyword.symbol,
+            tag: tag.map(|tag| tag.symbol),
+            typedefs: Vec::new(),
+            at: tag.unwrap_or(keyword),
+            declaration: None,
+            attributes: Attributes::default(),
+            content: None,
+        });
+        if let Some(tag) = tag.filter(|_| !self.is_in_parameters) {
+            self.tags.insert(tag.symbol, index);
+            self.found.names.push(tag.symbol);
+        }
+        index
+    }
+
+    /// Reads from `{` to the end of the attributes after `}`.
+    fn define(
+        &mut self,
+        index: usize,
+        start: usize,
+        mut attributes: Attributes,
+        underlying: Option<Qualified>,
+    ) -> Result<()> {
+        let (open, close) = (self.at, self.end_of(self.at));
+        let Tagged { at, keyword, .. } = self.found.tagged[index];
+        self.at = close + 1;
+        self.attributes(&mut attributes)?;
+        let end = std::mem::replace(&mut self.at, open + 1);
+        // A gap just after the definition might hold one more attribute.
+        let dependence = self.dependence_in(start..end + 1);
+        let content = contain(match keyword {
+            symbol::ENUM => self.enumerators(close, &attributes, underlying, dependence.clone()),
+            _ => self.members(close, keyword == symbol::UNION, &attributes, at),
+        })?;
+        self.at = end;
+        let error = if at.kind == Kind::Open {
+            Some(self.open_as_name(at))
+        } else if self.is_in_parameters {
+            let message =
+                "its type is defined inside the parameter list, where nothing else can name it";
+            Some(ErrorKind::Unsupported.at(at, message, "define the type above the kernel"))
+        } else if self.found.tagged[index].content.is_some() {
+            let message = format!("`{}` is defined twice", self.text(at));
+            Some(ErrorKind::Invalid.at(
+                at,
+                message,
+                "remove one definition, or put `#pragma once` in its file",
+            ))
+        } else {
+            attributes.error
+        };
+        self.found.tagged[index].content = Some(dependence.or(error).map_or(content, Err));
+        Ok(())
+    }
+}

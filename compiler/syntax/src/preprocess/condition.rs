@@ -1,0 +1,161 @@
+//! The value of an `#if`.
+
+use super::Preprocessor;
+use super::define::macro_name;
+use crate::OpenKind;
+use crate::constant::{self, Integer, Operands, Value};
+use crate::error::{ErrorKind, Result, fail};
+use crate::lex::{DependenceId, DirectiveKind, Kind, Symbols, Token, flag, symbol};
+
+impl Preprocessor<'_, '_> {
+    /// Whether the group under a directive is taken, and why that is in dependence.
+    pub(super) fn condition(
+        &mut self,
+        kind: DirectiveKind,
+        hash: Token,
+        operands: &[Token],
+    ) -> Result<(bool, DependenceId)> {
+        let wants_defined = match kind {
+            DirectiveKind::Else => return Ok((true, 0)),
+            DirectiveKind::Ifdef | DirectiveKind::Elifdef => true,
+            DirectiveKind::Ifndef | DirectiveKind::Elifndef => false,
+            _ => return self.evaluate(hash, operands),
+        };
+        let slot = &self.slots[macro_name(hash, operands)?.symbol as usize];
+        Ok((slot.meaning.is_some() == wants_defined, slot.dependence))
+    }
+
+    fn evaluate(&mut self, hash: Token, operands: &[Token]) -> Result<(bool, DependenceId)> {
+        self.asked_through_macro = false;
+        let mut tokens = self.read_list(operands, hash, Self::next_in_condition)?;
+        self.spend(tokens.len() * 2, hash)?;
+        // A dependent operand taints only what is computed from it, but an operator taints all.
+        let (mut any_dependence, mut shape_dependence) = (0, 0);
+        for token in &mut tokens {
+            if token.kind == Kind::Open {
+                token.add_dependence(self.sources.new_dependence(token.symbol, "#if", hash));
+                let is_type = self.open_kind(token.symbol) == Some(OpenKind::Type);
+                token.symbol = if is_type { symbol::ZERO } else { symbol::ONE };
+                token.kind = Kind::Number;
+            }
+            any_dependence = any_dependence.max(token.dependence);
+            if token.kind == Kind::Punctuator || token.flags & flag::AFTER_GAP != 0 {
+                shape_dependence = shape_dependence.max(token.dependence);
+            }
+        }
+        let mut condition = Condition {
+            symbols: &self.sources.symbols,
+            tokens: &tokens,
+            nesting: 0,
+        };
+        let (truth, dependence) = match condition.value() {
+            Ok(value) if !value.is_undefined || value.dependence != 0 => {
+                (value.number != 0, value.dependence.max(shape_dependence))
+            }
+            Ok(_) => {
+                return fail(
+                    hash,
+                    "this condition divides by zero",
+                    "define the divisor, or test it first",
+                );
+            }
+            Err(error) if any_dependence != 0 && error.kind != ErrorKind::Fatal => {
+                (false, any_dependence)
+            }
+            Err(error) => return Err(error),
+        };
+        if self.asked_through_macro && dependence == 0 {
+            self.trace.verdicts.insert(hash.position, truth);
+        }
+        Ok((truth, dependence))
+    }
+
+    /// The next token, with `defined` worked out.
+    fn next_in_condition(&mut self) -> Result<Token> {
+        let mut token = self.next_expanded()?;
+        if token.symbol != symbol::DEFINED {
+            return Ok(token);
+        }
+        let is_parenthesized = self.is_at_parenthesis();
+        if is_parenthesized {
+            self.next_unexpanded()?;
+        }
+        let name = self.next_unexpanded()?;
+        if !matches!(name.kind, Kind::Name | Kind::Open)
+            || (is_parenthesized && self.next_unexpanded()?.symbol != symbol::CLOSE_PAREN)
+        {
+            return fail(
+                token,
+                "`defined` needs the name of one macro",
+                "write `defined(NAME)`",
+            );
+        }
+        let slot = &self.slots[name.symbol as usize];
+        token.kind = Kind::Number;
+        token.symbol = if slot.meaning.is_some() {
+            symbol::ONE
+        } else {
+            symbol::ZERO
+        };
+        token.add_dependence(slot.dependence.max(name.dependence));
+        Ok(token)
+    }
+}
+
+struct Condition<'a> {
+    symbols: &'a Symbols,
+    /// What is left. The last is a [`Kind::End`], which is never passed.
+    tokens: &'a [Token],
+    nesting: usize,
+}
+
+impl Condition<'_> {
+    fn value(&mut self) -> Result<Value> {
+        let value = constant::sequence(self)?;
+        match self.peek().kind {
+            Kind::End => Ok(value),
+            _ => constant::unexpected(self, "an operator"),
+        }
+    }
+}
+
+impl Operands for Condition<'_> {
+    const INT: Integer = Integer::WIDEST;
+
+    fn symbols(&self) -> &Symbols {
+        self.symbols
+    }
+
+    fn peek(&self) -> Token {
+        self.tokens[0]
+    }
+
+    fn advance(&mut self) {
+        self.tokens = &self.tokens[1..];
+    }
+
+    fn nesting(&mut self) -> &mut usize {
+        &mut self.nesting
+    }
+
+    fn operand(&mut self) -> Result<Option<Value>> {
+        let name = self.peek();
+        if name.kind != Kind::Name {
+            return Ok(None);
+        }
+        self.advance();
+        if self.peek().symbol == symbol::OPEN_PAREN {
+            let text = self.symbols.text(name.symbol);
+            return Err(ErrorKind::Invalid.at(
+                name,
+                format!("`{text}` is called in `#if`, but is not a macro"),
+                "define it first; the preprocessor knows no functions, casts or `sizeof`",
+            ));
+        }
+        let value = Value::new((name.symbol == symbol::TRUE).into(), Self::INT);
+        Ok(Some(Value {
+            dependence: name.dependence,
+            ..value
+        }))
+    }
+}

@@ -1,0 +1,134 @@
+//! What a skipped group might change, when an open name could make the device take it.
+
+use super::{Packing, Preprocessor};
+use crate::error::Result;
+use crate::lex::{DependenceId, Directive, DirectiveKind, Kind, Token, flag, symbol};
+use crate::source::{FileId, HeaderName};
+use std::{collections::HashSet, ops::Range};
+
+impl Preprocessor<'_, '_> {
+    /// Casts `dependence` on all that a group of the current file, or a file that it includes,
+    /// touches.
+    pub(super) fn skim_group(
+        &mut self,
+        tokens: Range<usize>,
+        directives: Range<usize>,
+        dependence: DependenceId,
+        hash: Token,
+    ) -> Result<()> {
+        let mut parts = vec![(self.frame.id, Some(self.frame.base), tokens, directives)];
+        let mut seen = HashSet::new();
+        while let Some((id, base, tokens, directives)) = parts.pop() {
+            self.spend(tokens.len(), hash)?;
+            let file = self.sources.files[id].clone();
+            let mut text = Vec::new();
+            let mut next = tokens.start;
+            for directive in &file.lexed.directives[directives] {
+                text.extend_from_slice(&file.lexed.tokens[next..directive.hash]);
+                next = directive.end;
+                let included = self.skim_directive(id, directive, dependence);
+                if let Some(id) = included.filter(|&id| !self.is_spent(id) && seen.insert(id)) {
+                    let lexed = &self.sources.files[id].lexed;
+                    parts.push((id, None, 0..lexed.tokens.len(), 0..lexed.directives.len()));
+                }
+            }
+            text.extend_from_slice(&file.lexed.tokens[next..tokens.end]);
+            for token in &mut text {
+                // An included file has no positions until it is visited.
+                token.position = base.map_or(hash.position, |base| base + token.position);
+                token.add_dependence(dependence);
+            }
+            self.skim_text(&text, dependence);
+        }
+        Ok(())
+    }
+
+    /// Gives the file that the directive includes, if it names one.
+    fn skim_directive(
+        &mut self,
+        id: FileId,
+        directive: &Directive,
+        dependence: DependenceId,
+    ) -> Option<FileId> {
+        let file = self.sources.files[id].clone();
+        let operands = file.lexed.operands(directive);
+        match (directive.kind, file.lexed.subject(directive)) {
+            // An open name's default, under `#ifndef`, never applies.
+            (DirectiveKind::Define, Some(name)) if self.open_kind(name).is_some() => {}
+            (DirectiveKind::Define | DirectiveKind::Undef, Some(name)) => {
+                self.slots[name as usize].dependence = dependence;
+            }
+            (DirectiveKind::Pragma, Some(symbol::PACK)) => {
+                self.set_packing(Packing {
+                    dependence,
+                    ..self.packing()
+                });
+            }
+            (DirectiveKind::Pragma, Some(symbol::POP_MACRO)) => {
+                let name = self.quoted_macro(&operands[1..])?;
+                self.slots[name as usize].dependence = dependence;
+            }
+            (DirectiveKind::Include | DirectiveKind::IncludeNext, _) => {
+                let name = HeaderName::literal(operands, &self.sources.symbols)?;
+                let next = directive.kind == DirectiveKind::IncludeNext;
+                let included = self.sources.include(&name, id, next, Token::END);
+                self.make_slots();
+                return included.ok();
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn skim_text(&mut self, text: &[Token], dependence: DependenceId) {
+        if !text.is_empty() {
+            self.vanished.flags |= flag::AFTER_GAP;
+            self.vanished.dependence = dependence;
+        }
+        let declares = |token: &Token| {
+            matches!(
+                token.symbol,
+                symbol::TYPEDEF | symbol::STRUCT | symbol::UNION | symbol::ENUM
+            )
+        };
+        if text.iter().any(declares) {
+            let names = text.iter().filter(|token| token.kind == Kind::Name);
+            self.output
+                .skipped_names
+                .extend(names.map(|name| (name.symbol, dependence)));
+        }
+        let mut is_kernel = false;
+        let mut candidate = None;
+        let mut depth = 0usize;
+        for (index, token) in text.iter().enumerate() {
+            match token.symbol {
+                symbol::KERNEL | symbol::RESERVED_KERNEL => is_kernel = true,
+                symbol::OPEN_PAREN => {
+                    let name = text[..index].last().filter(|name| self.is_plain_name(name));
+                    if is_kernel && depth == 0 && candidate.is_none() {
+                        candidate = name.copied();
+                    }
+                    depth += 1;
+                }
+                symbol::CLOSE_PAREN => depth = depth.saturating_sub(1),
+                symbol::SEMICOLON => (is_kernel, candidate) = (false, None),
+                symbol::OPEN_BRACE => {
+                    let place = self.output.tokens.len();
+                    self.output
+                        .skipped_kernels
+                        .extend(candidate.take().map(|name| (place, name)));
+                    is_kernel = false;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn is_plain_name(&self, token: &Token) -> bool {
+        let slot = &self.slots[token.symbol as usize];
+        token.kind == Kind::Name
+            && !matches!(token.symbol, symbol::ATTRIBUTE | symbol::SHORT_ATTRIBUTE)
+            && slot.meaning.is_none()
+            && slot.dependence == 0
+    }
+}

@@ -1,0 +1,56 @@
+//! Where the bytes of inputs and headers come from.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{cell::RefCell, fs};
+
+/// The files that a source can name.
+pub trait Resolver {
+    /// Whether `path` is a folder, or `None` if nothing is there.
+    fn is_folder(&self, path: &Path) -> Option<bool>;
+    /// The same path for all that lead to one file.
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
+    /// A file's bytes, up to `limit` of them.
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>>;
+    /// The name of the file that `path` is most likely a misspelling of.
+    fn nearest(&self, path: &Path) -> Option<String>;
+}
+
+/// The host's files.
+#[derive(Default)]
+pub struct FileSystem {
+    /// Every file that was read, for an untaken branch too, by absolute path.
+    pub opened: RefCell<Vec<PathBuf>>,
+}
+
+impl Resolver for FileSystem {
+    fn is_folder(&self, path: &Path) -> Option<bool> {
+        fs::metadata(path).ok().map(|found| found.is_dir())
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
+
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        // Asked before opening, since opening a pipe waits for a writer.
+        match fs::metadata(path)? {
+            found if found.is_file() => {}
+            found if found.is_dir() => return Err(io::Error::other("it is a folder, not a file")),
+            _ => return Err(io::Error::other("it is a device or a pipe, not a file")),
+        }
+        let mut bytes = Vec::new();
+        fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+        self.opened.borrow_mut().push(std::path::absolute(path)?);
+        Ok(bytes)
+    }
+
+    fn nearest(&self, path: &Path) -> Option<String> {
+        let name = path.file_name()?.to_str()?;
+        let entries = path.parent()?.read_dir().ok()?.flatten();
+        let mut names = Vec::from_iter(entries.flat_map(|entry| entry.file_name().into_string()));
+        names.retain(|other| other != name);
+        names.sort();
+        clbind_model::nearest(name, names.iter().map(String::as_str)).map(str::to_owned)
+    }
+}

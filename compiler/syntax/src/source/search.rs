@@ -1,0 +1,170 @@
+//! Finding and opening files.
+
+use super::{File, FileId, Sources, decode::decode};
+use crate::error::{Error, ErrorKind, Result};
+use crate::lex::{Kind, Symbols, Token, symbol};
+use crate::limits;
+use std::path::{Component, Path, PathBuf};
+use std::{io, sync::Arc};
+
+/// What an `#include` asks for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HeaderName {
+    /// With forward slashes.
+    pub path: String,
+    /// Whether it is in `<>`.
+    pub is_angled: bool,
+}
+
+/// The name, the including file, and whether it is `#include_next`.
+pub(super) type Search = (HeaderName, FileId, bool);
+
+impl HeaderName {
+    /// The name in the first token, if that is written as one.
+    pub fn literal(tokens: &[Token], symbols: &Symbols) -> Option<Self> {
+        let first = tokens.first()?;
+        let text = symbols.text(first.symbol);
+        (matches!(first.kind, Kind::String | Kind::Header) && !text.starts_with('L'))
+            .then(|| Self::new(&text[1..text.len() - 1], first.kind == Kind::Header))
+    }
+
+    /// The name that macros have expanded to.
+    pub fn computed(tokens: &[Token], symbols: &Symbols) -> Option<Self> {
+        if tokens.first()?.symbol != symbol::LESS {
+            return Self::literal(tokens, symbols);
+        }
+        let close = tokens.iter().position(|t| t.symbol == symbol::GREATER)?;
+        Some(Self::new(&symbols.spell(&tokens[1..close]), true))
+    }
+
+    fn new(path: &str, is_angled: bool) -> Self {
+        let path = path.replace('\\', "/");
+        Self { path, is_angled }
+    }
+}
+
+impl Sources<'_> {
+    /// The file that an `#include` in `from` names, opened. Errors are placed at `at`.
+    pub fn include(
+        &mut self,
+        name: &HeaderName,
+        from: FileId,
+        next: bool,
+        at: Token,
+    ) -> Result<FileId> {
+        let search = (name.clone(), from, next);
+        let found = self.searches.get(&search).cloned().unwrap_or_else(|| {
+            let place = self.find(name, from, next);
+            let file = place.map(|(path, folder)| self.load(&path, folder, at));
+            self.searches.insert(search, file.clone().transpose());
+            file.transpose()
+        });
+        match found {
+            Ok(Some(file)) => Ok(file),
+            Ok(None) => Err(self.not_found(name, from, next, at)),
+            Err(error) => Err(error.kind.clone().at(at, &*error.message, &*error.help)),
+        }
+    }
+
+    /// The path of the file that an `#include` names, and the index of its include folder.
+    pub fn find(
+        &self,
+        name: &HeaderName,
+        from: FileId,
+        next: bool,
+    ) -> Option<(PathBuf, Option<usize>)> {
+        let mut places = self.places(name, from, next).into_iter();
+        places.find(|(path, _)| self.resolver.is_folder(path) == Some(false))
+    }
+
+    fn places(&self, name: &HeaderName, from: FileId, next: bool) -> Vec<(PathBuf, Option<usize>)> {
+        let path = Path::new(&name.path);
+        if path.is_absolute() {
+            return vec![(path.to_owned(), None)];
+        }
+        let from = &self.files[from];
+        let beside = from.folder.iter().filter(|_| !name.is_angled && !next);
+        let passed = from.found_in.filter(|_| next).map_or(0, |index| index + 1);
+        let folders = self.request.include_dirs.iter().enumerate().skip(passed);
+        let beside = beside.map(|folder| (folder.join(path), from.found_in));
+        let listed = folders.map(|(index, folder)| (folder.join(path), Some(index)));
+        beside.chain(listed).collect()
+    }
+
+    fn not_found(&self, name: &HeaderName, from: FileId, next: bool, at: Token) -> Arc<Error> {
+        let describe = |(path, _): &(PathBuf, _)| {
+            let is_folder = self.resolver.is_folder(path) == Some(true);
+            let remark = if is_folder { " (a folder)" } else { "" };
+            format!("`{}`{remark}", tidy(path).display())
+        };
+        let places: Vec<_> = self.places(name, from, next).iter().map(describe).collect();
+        let tried = match &places[..] {
+            [] => "there is no include folder to look in".to_owned(),
+            places => format!("looked for {}", places.join(", ")),
+        };
+        let quoted = HeaderName::new(&name.path, false);
+        let help = if name.is_angled && self.find(&quoted, from, next).is_some() {
+            format!(
+                "write `#include \"{}\"` to look beside this file",
+                name.path
+            )
+        } else if let Some(near) = self
+            .places(name, from, next)
+            .iter()
+            .find_map(|(path, _)| self.resolver.nearest(path))
+        {
+            format!("did you mean `{near}`?")
+        } else {
+            "fix the name, or add the file's folder with `include = [\"folder\"]`".to_owned()
+        };
+        ErrorKind::Fatal.at(at, format!("cannot find `{}`: {tried}", name.path), help)
+    }
+
+    /// Opens a file, once however many paths lead to it.
+    pub(super) fn load(
+        &mut self,
+        path: &Path,
+        found_in: Option<usize>,
+        at: Token,
+    ) -> Result<FileId> {
+        let unreadable = |error: io::Error| {
+            let message = format!("cannot read `{}`: {error}", path.display());
+            ErrorKind::Fatal.at(at, message, "give the path of a readable OpenCL C file")
+        };
+        let real_path = self.resolver.canonicalize(path).map_err(unreadable)?;
+        if let Some(&file) = self.by_real_path.get(&real_path) {
+            return Ok(file);
+        }
+        let room = (limits::SOURCE_BYTES - self.source_bytes) as u64;
+        let bytes = self.resolver.read(path, room + 1).map_err(unreadable)?;
+        let name = self.display_name(path);
+        self.count_bytes(bytes.len(), &name, at)?;
+        super::foreign::refuse_binary(&name, &bytes, at)?;
+        let mut file = File::new(name, decode(&bytes), &mut self.symbols);
+        file.folder = path.parent().map(Path::to_owned);
+        file.found_in = found_in;
+        let file = self.add(file);
+        self.by_real_path.insert(real_path, file);
+        Ok(file)
+    }
+
+    fn display_name(&self, path: &Path) -> String {
+        let path = tidy(path);
+        let root = self.request.display_root.as_deref().map(tidy);
+        let relative = root.and_then(|root| path.strip_prefix(root).ok());
+        relative.unwrap_or(&path).display().to_string()
+    }
+}
+
+/// The path without `.` and `..`. It is only for showing, as it ignores symbolic links.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(component),
+        }
+    }
+    tidy
+}

@@ -1,0 +1,21 @@
+//! The tests of `clbind-syntax`, one module a topic. Some need clang 14 or later.
+
+mod clang;
+mod comments;
+mod declarations;
+mod diagnostics;
+mod embedding;
+mod encodings;
+mod folder;
+mod foreign;
+mod groups;
+mod includes;
+mod layouts;
+mod limits;
+mod macros;
+mod names;
+mod open_names;
+mod random_layouts;
+mod random_macros;
+mod reading;
+mod unbindable;

@@ -1,0 +1,260 @@
+//! The lines after a source that make the device's compiler refuse it if it reads a signature or
+//! a struct differently than `#[kernel]` did.
+
+use super::declarations::Declarations;
+use super::{Kernel, Parameter};
+use clbind_model::shape::{Fingerprint, Form, Shape};
+use clbind_model::{Passing, Pointer};
+use std::collections::HashSet;
+
+/// What a line asserts.
+#[derive(Clone)]
+pub(super) enum Subject<'a> {
+    /// That this kernel has the parameters that were read.
+    Signature(&'a Kernel),
+    /// That `owner` takes a type of which `expectation` holds.
+    Fact { owner: String, expectation: String },
+}
+
+/// The extensions to OpenCL C that assertions may use. Without them only sizes are asserted.
+#[derive(Clone, Copy)]
+pub(super) struct Syntax {
+    pub has_typeof: bool,
+    pub has_offsetof: bool,
+}
+
+impl Syntax {
+    pub(super) const CLANG: Self = Self {
+        has_typeof: true,
+        has_offsetof: true,
+    };
+}
+
+/// Assertions, one a line.
+pub(super) struct Assertions<'a> {
+    pub lines: Vec<(String, Subject<'a>)>,
+    declarations: &'a Declarations<'a>,
+    syntax: Syntax,
+    /// The structs that are covered, by their spellings.
+    covered: HashSet<String>,
+    /// The nameless structs that are covered.
+    nameless: HashSet<Fingerprint>,
+    /// Who takes the type that is being covered: ``kernel `k`, parameter `p` ``.
+    owner: String,
+}
+
+/// A struct under test, and a member of it.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    spelling: &'a str,
+    name: &'a str,
+    path: &'a str,
+    offset: usize,
+    is_host: bool,
+}
+
+impl<'a> Assertions<'a> {
+    pub(super) fn new(
+        declarations: &'a Declarations<'a>,
+        kernels: &[&'a Kernel],
+        syntax: Syntax,
+    ) -> Self {
+        let mut assertions = Self {
+            lines: Vec::new(),
+            declarations,
+            covered: HashSet::new(),
+            syntax,
+            nameless: HashSet::new(),
+            owner: String::new(),
+        };
+        for kernel in kernels {
+            assertions.cover_kernel(kernel);
+        }
+        "a Rust type".clone_into(&mut assertions.owner);
+        for shape in &declarations.records {
+            assertions.cover(shape, true);
+        }
+        assertions
+    }
+
+    /// Asserts that `device_type`, as the device named it, is what a parameter holds or points to.
+    pub(super) fn probe(&mut self, kernel: &Kernel, parameter: &Parameter, device_type: &str) {
+        let Some(shape) = parameter.shape() else {
+            return;
+        };
+        self.owner = owner(kernel, parameter);
+        let (function, ours) = (self.next_name(), self.declarations.spell(shape, false, "*"));
+        let expectation = format!(
+            "it was read as `{}`, but the device has `{device_type}` as another type",
+            spell_parameter(self.declarations, parameter).replace("__", "")
+        );
+        let theirs = device_type.trim_end_matches('*');
+        let line = format!("void {function}({theirs} *); void {function}({ours});");
+        self.push(line, expectation);
+    }
+
+    fn cover_kernel(&mut self, kernel: &'a Kernel) {
+        let spell = |parameter| spell_parameter(self.declarations, parameter);
+        let parameters: Vec<_> = kernel.parameters.iter().map(spell).collect();
+        let list = match parameters.is_empty() {
+            true => "void".to_owned(),
+            false => parameters.join(", "),
+        };
+        let line = format!("__kernel void {}({list});", kernel.name);
+        self.lines.push((line, Subject::Signature(kernel)));
+        for parameter in kernel.parameters {
+            self.owner = owner(kernel, parameter);
+            if let Some(shape) = parameter.shape() {
+                self.cover(shape, false);
+            }
+        }
+    }
+
+    fn cover(&mut self, shape: &Shape, is_host: bool) {
+        let spelling = self.declarations.spell(shape, is_host, "");
+        let spelling = spelling.trim_end();
+        let name = match shape.form {
+            Form::Host(inner) => return self.cover(inner, true),
+            Form::Array(element, _) => return self.cover(element, is_host),
+            Form::Record(record) => record.name,
+            Form::Spelled(name, _) if !is_host => name,
+            _ => return,
+        };
+        if !self.covered.insert(spelling.to_owned()) {
+            return;
+        }
+        let whole = Member {
+            spelling,
+            name,
+            path: "",
+            offset: 0,
+            is_host,
+        };
+        self.cover_fields(whole, shape);
+        self.assert_size(spelling, name, shape);
+    }
+
+    fn cover_fields(&mut self, parent: Member<'_>, shape: &Shape) {
+        let Form::Record(record) = shape.form else {
+            return;
+        };
+        for field in record.fields {
+            let offset = parent.offset + field.offset;
+            if field.is_anonymous && !parent.is_host {
+                self.cover_fields(Member { offset, ..parent }, field.shape);
+                continue;
+            }
+            let dot = if parent.path.is_empty() { "" } else { "." };
+            let path = &format!("{}{dot}{}", parent.path, field.name);
+            let member = Member {
+                path,
+                offset,
+                ..parent
+            };
+            self.cover_member(member, field.shape);
+        }
+    }
+
+    fn cover_member(&mut self, member: Member<'_>, shape: &Shape) {
+        let Member { spelling, path, .. } = member;
+        let name = format!("{}.{path}", member.name);
+        let value = format!("((__global {spelling} *)0)->{path}");
+        let (mut element, mut indices) = (shape, String::new());
+        while let Form::Array(inner, _) = element.form {
+            (element, indices) = (inner, indices + "[0]");
+        }
+        let is_nameless = matches!(element.form, Form::Record(r) if r.spelling.is_empty());
+        if matches!(element.form, Form::Opaque(_)) || is_nameless && !member.is_host {
+            let path = &format!("{path}{indices}");
+            // `struct { ... } a, b;` is one type.
+            if self.nameless.insert(element.identity) {
+                self.cover_fields(Member { path, ..member }, element);
+            }
+            if shape.size > 0 {
+                self.assert_size(&value, &name, shape);
+            }
+        } else {
+            // A flexible array has no length to compare.
+            let (value, shape) = match shape.form {
+                Form::Array(inner, 0) => (value + "[0]", inner),
+                _ => (value, shape),
+            };
+            match self.syntax.has_typeof {
+                true => self.assert_type(&value, &name, shape, member.is_host),
+                false => self.assert_size(&value, &name, shape),
+            }
+            self.cover(element, member.is_host);
+        }
+        if !self.syntax.has_offsetof {
+            return;
+        }
+        let offset = member.offset;
+        self.assert(
+            &format!("__builtin_offsetof({spelling}, {path}) == {offset}"),
+            format!("`{name}` was read to be at offset {offset}, but is elsewhere on the device"),
+        );
+    }
+
+    /// C refuses to declare a function twice with different types.
+    fn assert_type(&mut self, value: &str, name: &str, shape: &Shape, is_host: bool) {
+        let spell = |declarator| self.declarations.spell(shape, is_host, declarator);
+        let (function, pointer, ty) = (self.next_name(), spell("*"), spell(""));
+        let line = format!(
+            "void {function}(const volatile __typeof__({value}) *); \
+             void {function}(const volatile __global {pointer});"
+        );
+        let ty = ty.trim_end();
+        let expectation =
+            format!("`{name}` was read as `{ty}`, but is missing or of another type on the device");
+        self.push(line, expectation);
+    }
+
+    fn assert_size(&mut self, operand: &str, name: &str, shape: &Shape) {
+        let size = shape.size;
+        self.assert(
+            &format!("sizeof({operand}) == {size}"),
+            format!("`{name}` was read to have {size} bytes, but has another size on the device"),
+        );
+    }
+
+    /// `_Static_assert` is not in OpenCL C 1.2.
+    fn assert(&mut self, condition: &str, expectation: String) {
+        let name = self.next_name();
+        let line = format!("typedef char {name}[{condition} ? 1 : -1];");
+        self.push(line, expectation);
+    }
+
+    fn push(&mut self, line: String, expectation: String) {
+        let owner = self.owner.clone();
+        self.lines
+            .push((line, Subject::Fact { owner, expectation }));
+    }
+
+    fn next_name(&self) -> String {
+        format!("clbind_assertion_{}", self.lines.len())
+    }
+}
+
+pub(super) fn owner(kernel: &Kernel, parameter: &Parameter) -> String {
+    format!("kernel `{}`, parameter `{}`", kernel.name, parameter.name)
+}
+
+pub(super) fn spell_parameter(declarations: &Declarations, parameter: &Parameter) -> String {
+    match parameter.passing {
+        Passing::Value(shape) => declarations.spell(shape, false, "").trim_end().to_owned(),
+        Passing::Pointer(Pointer {
+            space,
+            is_const,
+            is_volatile,
+            element,
+        }) => format!(
+            "__{} {}{}{}",
+            space.name(),
+            if is_const { "const " } else { "" },
+            if is_volatile { "volatile " } else { "" },
+            declarations.spell(element, false, "*")
+        ),
+        Passing::Image(kind, access) => format!("__{} {}", access.name(), kind.name()),
+        Passing::Sampler => "sampler_t".to_owned(),
+    }
+}

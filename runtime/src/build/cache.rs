@@ -1,0 +1,96 @@
+//! A device's built programs, by their full text and options.
+
+use super::assertions::Syntax;
+use super::text::Builder;
+use super::{Built, Instance};
+use crate::Result;
+use crate::driver::Device;
+use crate::lock::lock;
+use clbind_model::Number;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// How many programs with `#[define]` values are kept, apart from those that have state. The others
+/// are as many as the executable has instantiations, so they all stay.
+const MAX_WITH_VALUES: usize = 64;
+
+/// The text and the options.
+type Key = (Arc<str>, String);
+
+#[derive(Default)]
+pub(crate) struct Programs {
+    slots: Mutex<HashMap<Key, Arc<Slot>>>,
+    /// Ticks once a lookup here, so that a launch seldom has to note a new time.
+    clock: AtomicU64,
+}
+
+/// The first thread to ask builds, and the others wait here, outside the cache's lock.
+struct Slot {
+    outcome: OnceLock<Result<Arc<Built>>>,
+    has_values: bool,
+}
+
+impl Programs {
+    pub(crate) fn get(
+        &self,
+        device: &Device,
+        instance: &Instance<'_>,
+        values: &[Number],
+    ) -> Result<Arc<Built>> {
+        let builder = Builder::new(device, instance, values)?;
+        let text = builder.asserted(&builder.supported_kernels(), Syntax::CLANG);
+        let key = (Arc::from(&*text.embedded.text), builder.options.clone());
+        let empty = || Slot {
+            outcome: OnceLock::new(),
+            has_values: !values.is_empty(),
+        };
+        let slot = (lock(&self.slots).entry(key.clone()))
+            .or_insert_with(|| Arc::new(empty()))
+            .clone();
+        let build = || builder.build(&text, Arc::clone(&key.0)).map(Arc::new);
+        let outcome = slot.outcome.get_or_init(build).clone();
+
+        let mut slots = lock(&self.slots);
+        match &outcome {
+            Ok(built) => {
+                let now = self.clock.fetch_add(2, Relaxed) + 1;
+                built.last_used.store(now, Relaxed);
+            }
+            // The driver may do better next time.
+            Err(_) => slots.retain(|_, other| !Arc::ptr_eq(other, &slot)),
+        }
+        let evictable = slots.iter().filter(|(_, slot)| slot.has_values);
+        let evictable = evictable.filter_map(|(key, slot)| Some((key, slot.built()?)));
+        let evictable = evictable.filter(|(_, built)| !built.has_state);
+        if slot.has_values && evictable.clone().count() > MAX_WITH_VALUES {
+            let oldest = evictable.min_by_key(|(_, built)| built.last_used.load(Relaxed));
+            if let Some((key, built)) = oldest.map(|(key, built)| (key.clone(), built)) {
+                built.is_evicted.store(true, Relaxed);
+                slots.remove(&key);
+            }
+        }
+        outcome
+    }
+
+    /// Notes a use that did not go through [`Self::get`].
+    #[inline]
+    pub(crate) fn touch(&self, built: &Built) {
+        let now = self.clock.load(Relaxed);
+        if built.last_used.load(Relaxed) != now {
+            built.last_used.store(now, Relaxed);
+        }
+    }
+}
+
+impl Slot {
+    fn built(&self) -> Option<&Built> {
+        self.outcome.get()?.as_deref().ok()
+    }
+}
+
+impl Built {
+    pub(crate) fn is_evicted(&self) -> bool {
+        self.is_evicted.load(Relaxed)
+    }
+}

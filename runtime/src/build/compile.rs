@@ -1,0 +1,130 @@
+//! Building a program, and saying why the source was refused.
+
+use super::disk::DiskCache;
+use super::mismatch;
+use super::signature::{FP16, FP64, INT64, lacking};
+use super::text::{Builder, Text};
+use crate::driver;
+use crate::error::{Error, Result, counted, error};
+use clbind_model::Diagnostic;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+/// More errors than this are mostly consequences of the first.
+const MAX_ERRORS_SHOWN: usize = 5;
+
+/// A program that a device's compiler accepted.
+pub(crate) struct Built {
+    pub program: driver::Program,
+    pub source: Arc<str>,
+    pub options: String,
+    pub log: String,
+    /// Whether it has variables at program scope, whose values a second build would not have.
+    pub(super) has_state: bool,
+    /// The cache's clock at its last use.
+    pub(super) last_used: AtomicU64,
+    /// The cache has dropped it, so queues should too.
+    pub(super) is_evicted: AtomicBool,
+}
+
+impl Built {
+    pub(super) fn new(
+        builder: &Builder<'_>,
+        program: driver::Program,
+        source: Arc<str>,
+        log: String,
+    ) -> Self {
+        Self {
+            has_state: program.has_variables(&builder.device.id),
+            program,
+            source,
+            options: builder.options.clone(),
+            log,
+            last_used: AtomicU64::new(0),
+            is_evicted: AtomicBool::new(false),
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// The program, unless the compiler refuses the text, and the compiler's log.
+    pub(super) fn compile(
+        &self,
+        text: &Text,
+        options: &str,
+    ) -> Result<(Option<driver::Program>, String)> {
+        let (context, device) = (self.device.context()?, &self.device.id);
+        driver::Program::compile(context, device, &text.embedded.text, options)
+            .map_err(|error| error.followed_by(&format!("The options were `{options}`.")))
+    }
+
+    /// `source` is the cache's copy of the text.
+    pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
+        let cache = DiskCache::of(self.device, &source, &self.options);
+        if let Some((program, log)) = cache.as_ref().and_then(DiskCache::load) {
+            return Ok(Built::new(self, program, source, log));
+        }
+        let log = match self.compile(text, &self.options)? {
+            (Some(program), log) => {
+                if let Some(cache) = cache {
+                    cache.store(&program, &log);
+                }
+                return Ok(Built::new(self, program, source, log));
+            }
+            (None, log) => log,
+        };
+        match text.embedded.explain(&log).first() {
+            Some(first) if first.location.is_some() && text.subject_of(first).is_none() => {
+                Err(self.refusal(text, log))
+            }
+            _ => mismatch::investigate(self),
+        }
+    }
+
+    /// The error for a fault in the source itself.
+    pub(super) fn refusal(&self, text: &Text, log: String) -> Error {
+        let device = self.device;
+        let missing = self.needs.iter().find(|need| !device.has_extension(need.1));
+        if let Some((name, extension)) = missing {
+            return lacking(device, &format!("`{name}`"), extension).with_log(log);
+        }
+        let mut errors = text.embedded.explain(&log);
+        errors.retain(|error| text.subject_of(error).is_none());
+        let mut report = format!("the compiler of `{device}` refused the source:");
+        let is_in_source = errors.iter().any(|error| error.location.is_some());
+        if !is_in_source && !self.options.is_empty() {
+            report = format!(
+                "the compiler of `{device}` refused the build, and names no place in the source. \
+                 It may not know one of the options, which were `{}`:",
+                self.options
+            );
+        }
+        if errors.is_empty() {
+            let message = log.trim_end().to_owned();
+            errors.push(Diagnostic {
+                message,
+                ..Diagnostic::default()
+            });
+        }
+        let (file, anchors) = self.instance.source.inline;
+        for error in errors.iter_mut().take(MAX_ERRORS_SHOWN) {
+            error.relocate(file, anchors);
+            error.note_instantiation(self.macros.iter().map(|(name, value)| (*name, &**value)));
+            report += &format!("\nerror: {error}");
+        }
+        if errors.len() > MAX_ERRORS_SHOWN {
+            let more = counted(errors.len() - MAX_ERRORS_SHOWN, "more error");
+            report += &format!("\nand {more}: `Error::log` has them all.");
+        }
+        for (extension, ty) in [(FP64, "double"), (FP16, "half")] {
+            let is_named = log.contains(extension) || log.contains(&format!("'{ty}"));
+            if is_named && !device.has_extension(extension) {
+                report += &format!("\n{}", lacking(device, "The source", extension));
+            }
+        }
+        if !device.info.has_long && log.contains("long") {
+            report += &format!("\n{}", lacking(device, "The source", INT64));
+        }
+        error!(Build, "{report}").with_log(log)
+    }
+}

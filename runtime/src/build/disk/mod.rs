@@ -1,0 +1,101 @@
+//! The binaries of built programs, kept from run to run. No failure here costs more than time.
+
+mod entry;
+mod folder;
+
+use crate::driver::{self, Device};
+use entry::Entry;
+use folder::Folder;
+
+/// How the names of the environment variables start by which drivers let a build be changed.
+const DRIVERS_VARIABLES: [&str; 21] = [
+    "AMD_",
+    "CLC_",
+    "CLOVER_",
+    "CLVK_",
+    "CL_",
+    "CUDA_",
+    "GALLIVM_",
+    "GPU_",
+    "HSA_",
+    "IGC_",
+    "InjectInternalBuildOptions",
+    "LP_",
+    "MALI_",
+    "MESA_",
+    "NEO",
+    "OCL",
+    "Override",
+    "POCL_",
+    "RUSTICL_",
+    "VOLCANO_",
+    "__NV",
+];
+
+/// One program's place in the cache.
+pub(super) struct DiskCache<'a> {
+    folder: Folder,
+    key: String,
+    name: u64,
+    device: &'a Device,
+    options: &'a str,
+}
+
+impl<'a> DiskCache<'a> {
+    /// `None` if the cache is off, or of no use for this driver.
+    pub(super) fn of(device: &'a Device, text: &str, options: &'a str) -> Option<Self> {
+        let (folder, info) = (Folder::chosen()?, &device.info);
+        if info.workarounds.avoids_binaries {
+            return None;
+        }
+        let key = [
+            &info.platform,
+            &info.vendor,
+            &info.name,
+            &info.versions,
+            &info.extensions,
+            &info.address_bits.to_string(),
+            &drivers_variables(),
+            options,
+            text,
+        ]
+        .join("\0");
+        let name = entry::checksum(key.as_bytes());
+        Some(Self {
+            folder,
+            key,
+            name,
+            device,
+            options,
+        })
+    }
+
+    /// The program, and the log of its first build.
+    pub(super) fn load(&self) -> Option<(driver::Program, String)> {
+        let bytes = self.folder.read(self.name).ok()?;
+        let entry = Entry::decode(&bytes).filter(|entry| entry.key == self.key.as_bytes())?;
+        let (context, device) = (self.device.context().ok()?, &self.device.id);
+        // SAFETY: only this user can have written it, it is whole, and its key is this driver's.
+        let program = unsafe { driver::Program::load(context, device, entry.binary, self.options) };
+        Some((program.ok()?, String::from_utf8_lossy(entry.log).into()))
+    }
+
+    pub(super) fn store(&self, program: &driver::Program, log: &str) {
+        let _ = self.folder.write(self.name, || {
+            let binary = &program.binary().ok().filter(|binary| !binary.is_empty())?;
+            let (key, log) = (self.key.as_bytes(), log.as_bytes());
+            Some(Entry { key, log, binary }.encode())
+        });
+    }
+}
+
+fn drivers_variables() -> String {
+    let is_drivers = |name: &std::ffi::OsStr| {
+        let name = name.as_encoded_bytes();
+        DRIVERS_VARIABLES
+            .iter()
+            .any(|start| name.starts_with(start.as_bytes()))
+    };
+    let variables = std::env::vars_os().filter(|(name, _)| is_drivers(name));
+    format!("{:?}", std::collections::BTreeMap::from_iter(variables))
+}

@@ -1,0 +1,70 @@
+//! A queue's kernel objects. Each queue has its own, so that queues never wait for each other to
+//! set arguments.
+
+use super::{Built, Instance, KernelObject, Programs};
+use clbind_model::{Number, shape::Fingerprint};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// By the program's id and its `#[define]` values.
+#[derive(Default)]
+pub(crate) struct KernelCache(FxHashMap<Fingerprint, Entry>);
+
+struct Entry {
+    kernels: Vec<Option<Arc<KernelObject>>>,
+    built: Arc<Built>,
+    has_values: bool,
+}
+
+impl KernelCache {
+    #[inline]
+    pub(crate) fn key(
+        instance: &Instance<'_>,
+        values: impl Iterator<Item = Number>,
+    ) -> Fingerprint {
+        values.fold(instance.id, |id, n| {
+            id.with((n.scalar as u128) << 64 | u128::from(n.bits))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn find(
+        &self,
+        programs: &Programs,
+        key: Fingerprint,
+        index: usize,
+    ) -> Option<&Arc<KernelObject>> {
+        let entry = self.0.get(&key)?;
+        if entry.has_values {
+            programs.touch(&entry.built);
+        }
+        entry.kernels[index].as_ref()
+    }
+
+    pub(crate) fn program(&self, key: Fingerprint) -> Option<Arc<Built>> {
+        self.0.get(&key).map(|entry| Arc::clone(&entry.built))
+    }
+
+    /// The places of a program's kernel objects.
+    pub(crate) fn insert(
+        &mut self,
+        key: Fingerprint,
+        instance: &Instance<'_>,
+        built: Arc<Built>,
+    ) -> &mut [Option<Arc<KernelObject>>] {
+        self.0.retain(|_, entry| !entry.built.is_evicted());
+        let (kernels, has_values) = (
+            vec![None; instance.kernels.len()],
+            !instance.launch_macros.is_empty(),
+        );
+        &mut self
+            .0
+            .entry(key)
+            .or_insert(Entry {
+                kernels,
+                built,
+                has_values,
+            })
+            .kernels
+    }
+}

@@ -1,0 +1,135 @@
+//! What to do when an ABI assertion fails: find out whether only some kernels are left out on this
+//! device, and if not, which parameter or field the two readings disagree on.
+
+use super::assertions::{Assertions, Subject, Syntax, owner, spell_parameter};
+use super::text::{Builder, Text};
+use super::{Built, Kernel, Parameter};
+use crate::driver::{self, ArgumentInfo};
+use crate::error::{Error, Result, counted, error};
+use clbind_model::{Passing, Pointer, Space};
+
+pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
+    let unasserted = builder.text(Vec::new());
+    let options = format!("{} -cl-kernel-arg-info", builder.options);
+    let program = match builder.compile(&unasserted, options.trim_start())? {
+        (Some(program), _) => program,
+        (None, log) => return Err(builder.refusal(&unasserted, log)),
+    };
+    let mut present = Vec::new();
+    for kernel in builder.supported_kernels() {
+        if program.kernel(kernel.name)?.is_some() {
+            present.push(kernel);
+        }
+    }
+    let text = builder.asserted(&present, syntax_of(builder)?);
+    let log = match builder.compile(&text, &builder.options)? {
+        (Some(program), log) => {
+            let source = text.embedded.text.into();
+            return Ok(Built::new(builder, program, source, log));
+        }
+        (None, log) => log,
+    };
+    let (owner, expectation) = match first_failure(&text, &log) {
+        Some(Subject::Fact { owner, expectation }) => (owner, expectation),
+        Some(Subject::Signature(kernel)) => blame_parameter(builder, &program, kernel)?,
+        None => (
+            "a kernel".to_owned(),
+            format!("a signature or struct is not as read. The log says: {log}"),
+        ),
+    };
+    Err(mismatch(builder, &owner, &expectation).with_log(log))
+}
+
+fn syntax_of(builder: &Builder<'_>) -> Result<Syntax> {
+    let (context, device) = (builder.device.context()?, &builder.device.id);
+    let builds = |declaration| {
+        let text = format!("struct S {{ int a, b; }};\n{declaration};\nkernel void k(void) {{}}\n");
+        driver::Program::compile(context, device, &text, "").map(|built| built.0.is_some())
+    };
+    Ok(Syntax {
+        has_typeof: builds("typedef __typeof__(1) T")?,
+        has_offsetof: builds("typedef char T[__builtin_offsetof(struct S, b)]")?,
+    })
+}
+
+fn mismatch(builder: &Builder<'_>, owner: &str, expectation: &str) -> Error {
+    error!(
+        Mismatch,
+        "{owner}: {expectation}. `#[kernel]` and the compiler of `{}` read the source \
+         differently, most likely at an `#if` on one of the device's macros. Make the type the \
+         same in every branch, or choose the branch with `define(...)`.",
+        builder.device
+    )
+}
+
+fn first_failure<'a>(text: &Text<'a>, log: &str) -> Option<Subject<'a>> {
+    let errors = text.embedded.explain(log);
+    errors.iter().find_map(|e| text.subject_of(e)).cloned()
+}
+
+/// The compiler only says that two signatures conflict, so each parameter is tried on its own,
+/// under the name that the device gives its type.
+fn blame_parameter(
+    builder: &Builder<'_>,
+    unasserted: &driver::Program,
+    kernel: &Kernel,
+) -> Result<(String, String)> {
+    let whole = |expectation| Ok((format!("kernel `{}`", kernel.name), expectation));
+    let object = unasserted.kernel(kernel.name)?;
+    let arguments = object.map_or(Ok(Vec::new()), |object| object.arguments())?;
+    if arguments.len() != kernel.parameters.len() {
+        let (read, found) = (kernel.parameters.len(), arguments.len());
+        let read = counted(read, "parameter");
+        return whole(format!(
+            "it was read with {read}, but has {found} on the device"
+        ));
+    }
+    let spell = |p| spell_parameter(&builder.declarations, p).replace("__", "");
+    let mut probes = Assertions::new(
+        &builder.declarations,
+        &[],
+        Syntax {
+            has_typeof: false,
+            has_offsetof: false,
+        },
+    );
+    for (parameter, argument) in kernel.parameters.iter().zip(&arguments) {
+        if let Some(theirs) = differs_outwardly(parameter, argument) {
+            let ours = spell(parameter);
+            let expectation = format!("it was read as `{ours}`, but is `{theirs}` on the device");
+            return Ok((owner(kernel, parameter), expectation));
+        }
+        if !argument.type_name.contains(['(', '[']) {
+            probes.probe(kernel, parameter, &argument.type_name);
+        }
+    }
+    let text = builder.text(probes.lines);
+    let (_, log) = builder.compile(&text, &builder.options)?;
+    if let Some(Subject::Fact { owner, expectation }) = first_failure(&text, &log) {
+        return Ok((owner, expectation));
+    }
+    let list: Vec<_> = kernel.parameters.iter().map(spell).collect();
+    let list = list.join(", ");
+    whole(format!(
+        "it was read to take `({list})`, but does not on the device"
+    ))
+}
+
+/// The device's parameter, if it differs in what the driver can tell without a build.
+fn differs_outwardly(parameter: &Parameter, argument: &ArgumentInfo) -> Option<String> {
+    let name = &argument.type_name;
+    let agrees = match parameter.passing {
+        Passing::Pointer(Pointer {
+            space, is_const, ..
+        }) => {
+            let constness_agrees = space == Space::Constant || is_const == argument.is_const;
+            argument.space == Some(space) && constness_agrees
+        }
+        Passing::Value(_) => argument.space.is_none(),
+        Passing::Image(..) | Passing::Sampler => argument.space.is_none() || !name.ends_with('*'),
+    };
+    let space = argument.space.map_or("", Space::name);
+    let constness = if argument.is_const { " const" } else { "" };
+    let spelling = format!("{space}{constness} {name}");
+    (!agrees).then(|| spelling.trim_start().to_owned())
+}

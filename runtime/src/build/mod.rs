@@ -1,0 +1,20 @@
+//! From a source and the signatures that are declared for it to built programs and kernel objects.
+
+mod assertions;
+mod cache;
+mod compile;
+mod declarations;
+mod disk;
+mod instance;
+mod kernel_cache;
+mod kernel_object;
+mod mismatch;
+mod signature;
+mod text;
+
+pub(crate) use cache::Programs;
+pub(crate) use compile::Built;
+pub use instance::{Instance, Source};
+pub(crate) use kernel_cache::KernelCache;
+pub(crate) use kernel_object::{KernelObject, PREFERRED_GROUP_SIZE, UNKNOWN, left_out};
+pub use signature::{Generic, Kernel, Parameter, Signatures};

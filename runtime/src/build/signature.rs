@@ -1,0 +1,162 @@
+//! The signatures that `#[kernel]` writes, and what they ask of a device.
+
+#![allow(missing_docs, reason = "public only for generated code")]
+
+use crate::ErrorKind;
+use crate::driver::Device;
+use crate::error::{Error, Result, error};
+use clbind_model::shape::{Form, Shape};
+use clbind_model::{Number, Passing, Pointer};
+
+/// What Rust declares about a program, with its generics chosen.
+pub struct Signatures<'a> {
+    pub generics: &'a [(&'static str, Generic)],
+    /// The macros of `#[define]` parameters, in the order of their values.
+    pub launch_macros: &'a [&'static str],
+    /// Those of `types(...)`, with the names that the source knows them by.
+    pub host_types: &'a [(&'static str, &'static Shape)],
+    pub kernels: &'a [Kernel],
+}
+
+/// A generic's value.
+pub enum Generic {
+    Type(&'static Shape),
+    Number(Number),
+}
+
+/// A bound kernel, as `#[kernel]` read it.
+pub struct Kernel {
+    pub name: &'static str,
+    pub parameters: &'static [Parameter],
+    /// Whether it cannot tell one launch from several.
+    pub ignores_groups: bool,
+}
+
+/// A kernel's parameter.
+pub struct Parameter {
+    pub name: &'static str,
+    pub passing: Passing<&'static Shape>,
+}
+
+pub(super) const FP64: &str = "cl_khr_fp64";
+pub(super) const FP16: &str = "cl_khr_fp16";
+pub(super) const INT64: &str = "cles_khr_int64";
+
+/// The extensions without which a type cannot be named.
+pub(super) fn extensions_of(shape: &Shape) -> impl Iterator<Item = &'static str> + use<> {
+    let needs = [(shape.has_double, FP64), (shape.has_half, FP16)];
+    needs.into_iter().filter(|need| need.0).map(|need| need.1)
+}
+
+/// The error for a type that needs `extension`, in what `subject` names.
+pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate::Error {
+    let (ty, instead) = match extension {
+        FP64 => ("`double`", "`f32`"),
+        FP16 => ("`half`", "`f32`"),
+        _ => ("`long` or `ulong`", "32-bit integers"),
+    };
+    error!(
+        Unsupported,
+        "{subject} uses {ty}, which needs the extension {extension}, but `{device}` lacks it. \
+         Use {instead}, or another device."
+    )
+}
+
+impl Parameter {
+    /// Fails if it points to a type that is aligned more strictly than the device's memory is.
+    pub(crate) fn check_alignment(&self, device: &Device) -> Result<()> {
+        let (name, most) = (self.name, device.info.alignment);
+        match self.passing {
+            Passing::Pointer(Pointer { element, .. }) if element.align > most => Err(error!(
+                Limit,
+                "`{name}` points to a type that is aligned to {} bytes, but `{device}` aligns memory \
+                 to {most}. Lower the type's alignment, and pad it instead.",
+                element.align
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn shape(&self) -> Option<&'static Shape> {
+        self.passing.element().copied()
+    }
+
+    pub(super) fn extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
+        // Every device has pointers to `half`, for `vload_half` and `vstore_half`.
+        let is_half_pointer = matches!(self.passing, Passing::Pointer(Pointer { element, .. })
+            if matches!(element.plain_form(), Form::Scalar(clbind_model::Scalar::Half)));
+        let shape = self.shape().filter(|_| !is_half_pointer);
+        shape.into_iter().flat_map(extensions_of)
+    }
+}
+
+impl Kernel {
+    /// The size of all its arguments together.
+    pub(crate) fn argument_bytes(&self, device: &Device) -> usize {
+        let bytes = |parameter: &Parameter| match parameter.passing {
+            Passing::Value(shape) => shape.size,
+            _ => device.info.address_bits as usize / 8,
+        };
+        self.parameters
+            .iter()
+            .map(bytes)
+            .fold(0, usize::saturating_add)
+    }
+
+    /// Drivers run far more than they state, so only what would crash one is refused beforehand.
+    pub(crate) fn check_argument_bytes(&self, device: &Device) -> Result<()> {
+        /// What the driver's own frames need of the stack, which holds the arguments twice.
+        const RESERVE: usize = 64 << 10;
+        let (info, bytes) = (&device.info, self.argument_bytes(device));
+        let room = info
+            .workarounds
+            .work_group_stack
+            .map(|stack| stack.saturating_sub(RESERVE) / 2);
+        match room {
+            Some(room) if bytes > room.max(info.max_parameter_bytes) => Err(self.too_large(device)),
+            _ => Ok(()),
+        }
+    }
+
+    /// A driver's refusal of arguments that are past its stated limit, as an error that says so.
+    #[cold]
+    pub(crate) fn blame_argument_bytes(&self, device: &Device, error: Error) -> Error {
+        use opencl_sys::{CL_INVALID_ARG_SIZE, CL_INVALID_KERNEL_ARGS, CL_OUT_OF_RESOURCES};
+        let is_refusal = match error.kind() {
+            ErrorKind::Build => error
+                .log()
+                .is_some_and(|log| log.contains("parameter space")),
+            _ => matches!(
+                error.code(),
+                Some(CL_INVALID_ARG_SIZE | CL_INVALID_KERNEL_ARGS | CL_OUT_OF_RESOURCES)
+            ),
+        };
+        match is_refusal && self.argument_bytes(device) > device.info.max_parameter_bytes {
+            true => error.reworded(self.too_large(device)),
+            false => error,
+        }
+    }
+
+    fn too_large(&self, device: &Device) -> Error {
+        error!(
+            Limit,
+            "its arguments have {} bytes together, but `{device}` allows {}. Pass large structs by \
+             pointer, as `global const` or `constant`.",
+            self.argument_bytes(device),
+            device.info.max_parameter_bytes
+        )
+    }
+
+    /// Fails if the device lacks a type that the kernel takes.
+    pub(crate) fn check_extensions(&self, device: &Device) -> Result<()> {
+        for parameter in self.parameters {
+            if !device.info.has_long && parameter.shape().is_some_and(|shape| shape.has_long) {
+                return Err(lacking(device, &format!("`{}`", parameter.name), INT64));
+            }
+            if let Some(missing) = parameter.extensions().find(|e| !device.has_extension(e)) {
+                return Err(lacking(device, &format!("`{}`", parameter.name), missing));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! The text and the options that a device's compiler is given.
+
+use super::assertions::{Assertions, Subject, Syntax};
+use super::declarations::Declarations;
+use super::signature::{FP64, extensions_of, lacking};
+use super::{Generic, Instance, Kernel, Parameter};
+use crate::Result;
+use crate::driver::Device;
+use crate::types::Shape;
+use clbind_model::{Diagnostic, Embedded, Number};
+use std::collections::BTreeSet;
+
+const PRELUDE: &str = "<clbind prelude>";
+const ASSERTIONS: &str = "<clbind assertions>";
+
+/// Everything about a program's text but its ABI assertions.
+pub(super) struct Builder<'a> {
+    pub device: &'a Device,
+    pub instance: &'a Instance<'a>,
+    pub declarations: Declarations<'a>,
+    pub options: String,
+    /// Each generic and `#[define]`, with its value in OpenCL C.
+    pub macros: Vec<(&'static str, String)>,
+    /// What the generics and the Rust types need, each with the name of what needs it.
+    pub needs: Vec<(&'static str, &'static str)>,
+}
+
+/// A whole text, which knows what each of its assertions is about.
+pub(super) struct Text<'a> {
+    pub embedded: Embedded,
+    subjects: Vec<Subject<'a>>,
+    first_assertion: u32,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(
+        device: &'a Device,
+        instance: &'a Instance<'a>,
+        values: &[Number],
+    ) -> Result<Self> {
+        let mut declarations = Declarations::new(instance);
+        let (mut options, mut macros, mut needs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut need = |name, shape: &Shape| needs.extend(extensions_of(shape).map(|e| (name, e)));
+        for &(name, ref generic) in instance.generics {
+            let value = match generic {
+                Generic::Number(number) => number.to_string(),
+                Generic::Type(shape) => {
+                    need(name, shape);
+                    declarations.word_for(shape)
+                }
+            };
+            options.push(format!("-D {name}={value}"));
+            macros.push((name, value));
+        }
+        for (&name, number) in instance.launch_macros.iter().zip(values) {
+            need(name, &Shape::scalar(number.scalar));
+            macros.push((name, number.to_string()));
+        }
+        for &(name, shape) in instance.host_types {
+            need(name, shape);
+        }
+        // Some compilers would quietly take `double` as `float`. `half` may still build.
+        let double = needs.iter().find(|need| need.1 == FP64);
+        if let Some((name, _)) = double.filter(|_| !device.has_extension(FP64)) {
+            return Err(lacking(device, &format!("`{name}`"), FP64));
+        }
+        options.extend(
+            instance
+                .source
+                .options
+                .split_whitespace()
+                .map(str::to_owned),
+        );
+        Ok(Self {
+            device,
+            instance,
+            declarations,
+            options: options.join(" "),
+            macros,
+            needs,
+        })
+    }
+
+    /// The kernels whose types the device can name. The others refuse to launch.
+    pub(super) fn supported_kernels(&self) -> Vec<&'a Kernel> {
+        let kernels = self.instance.kernels.iter();
+        kernels
+            .filter(|kernel| kernel.check_extensions(self.device).is_ok())
+            .collect()
+    }
+
+    pub(super) fn asserted<'s>(&'s self, kernels: &[&'s Kernel], syntax: Syntax) -> Text<'s> {
+        self.text(Assertions::new(&self.declarations, kernels, syntax).lines)
+    }
+
+    pub(super) fn text<'s>(&self, assertions: Vec<(String, Subject<'s>)>) -> Text<'s> {
+        let source = self.instance.source;
+        let (lines, subjects): (Vec<_>, Vec<_>) = assertions.into_iter().unzip();
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '$';
+        let words = lines.iter().flat_map(|line| line.split(is_separator));
+        let words: BTreeSet<_> = words.filter(|word| !word.is_empty()).collect();
+
+        let (mut prelude, mut epilogue) = (String::new(), String::new());
+        for name in source.macro_names.split(' ').filter(|n| words.contains(n)) {
+            // The driver's own macros stay: PoCL renames even a field called `min` through one.
+            prelude += &format!("#ifdef {name}\n#define clbind_keeps_{name}\n#endif\n");
+            epilogue += &format!("#ifndef clbind_keeps_{name}\n#undef {name}\n#endif\n");
+        }
+        for (name, _) in &self.macros {
+            epilogue += &format!("#undef {name}\n");
+        }
+        prelude += &self.enable(self.needs.iter().map(|need| need.1));
+        prelude += &self.declarations.text;
+        for (name, value) in &self.macros[self.instance.generics.len()..] {
+            prelude += &format!("#define {name} {value}\n");
+        }
+        let parameters = self.instance.kernels.iter().flat_map(|k| k.parameters);
+        let for_rust_types = self.needs.iter().map(|need| need.1);
+        epilogue += &self.enable(
+            parameters
+                .flat_map(Parameter::extensions)
+                .chain(for_rust_types),
+        );
+        let first_assertion = epilogue.lines().count() as u32 + 1;
+        epilogue.extend(lines.iter().flat_map(|line| [line, "\n"]));
+
+        let mut embedded = Embedded::default();
+        if !prelude.is_empty() {
+            embedded.push_generated(PRELUDE, &prelude);
+        }
+        embedded.push(source.text, source.file_names, source.runs);
+        embedded.push_generated(ASSERTIONS, &epilogue);
+        Text {
+            embedded,
+            subjects,
+            first_assertion,
+        }
+    }
+
+    fn enable(&self, extensions: impl Iterator<Item = &'static str>) -> String {
+        let extensions: BTreeSet<_> = extensions.collect();
+        let present = extensions.iter().filter(|e| self.device.has_extension(e));
+        present
+            .map(|extension| format!("#pragma OPENCL EXTENSION {extension} : enable\n"))
+            .collect()
+    }
+}
+
+impl<'a> Text<'a> {
+    /// What is asserted where an error is, if that is in an assertion.
+    pub(super) fn subject_of(&self, error: &Diagnostic) -> Option<&Subject<'a>> {
+        let location = error.location.as_ref().filter(|at| at.file == ASSERTIONS)?;
+        let index = location.line.checked_sub(self.first_assertion)?;
+        self.subjects.get(index as usize)
+    }
+}
