@@ -104,7 +104,7 @@ impl Program {
     /// If the program has no such kernel.
     pub fn max_group_size(&self, kernel_name: &str) -> Result<usize> {
         if let Some(kernel) = self.built.program.kernel(kernel_name)? {
-            return kernel.max_group_size(self.device.id());
+            return kernel.max_group_size(&self.device.driver().id);
         }
         let names = self.kernels.iter().map(String::as_str);
         Err(match clbind_model::nearest(kernel_name, names) {

@@ -94,7 +94,7 @@ fn a_local_size_is_held_to_the_limit() -> Result<()> {
         seen(&queue, Grid::new(most).local(most), false)?[1][0] as usize,
         most
     );
-    let parts = [format!("{} items", 2 * most), format!("allows {most}")];
+    let parts = [format!("{} work-items", 2 * most), format!("allows {most}")];
     let grid = Grid::new([most, 2]).local([most, 2]);
     assert_error(seen(&queue, grid, false), Limit, &[&parts[0], &parts[1]]);
     assert_error(
@@ -138,7 +138,11 @@ fn malformed_grids_are_refused() {
         InvalidArgument,
         "has 2 dimensions",
     );
-    refused(Grid::new(4).local(0), InvalidArgument, "at least one item");
+    refused(
+        Grid::new(4).local(0),
+        InvalidArgument,
+        "at least one work-item",
+    );
     refused(
         Grid::new(usize::MAX).local(2).round_up(),
         Limit,

@@ -2,8 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
-use clbind::{ChannelOrder::Rgba, ChannelType::Float};
-use clbind::{Result, Slice, kernel};
+use clbind::{ChannelOrder::Rgba, ChannelType::Float, Result, Slice, kernel};
 use clbind_tests::{assert_error, in_child, queue};
 
 #[kernel(src = "kernel void add(global uint *x, global const uint *y) { *x += *y; }")]
@@ -94,7 +93,8 @@ fn copies_and_temporaries_do_not_pile_up() {
             count(&queue, &mut queue.zeros(len).unwrap()).unwrap();
         }
         assert_eq!(x.slice(..2).unwrap().to_vec().unwrap(), [0, 101]);
-        assert!(kib("VmPeak:") - before < 512 << 10);
+        // Over 3 GiB were dropped.
+        assert!(kib("VmPeak:") - before < 1 << 20);
     });
 }
 

@@ -3,7 +3,6 @@
 use crate::ErrorKind;
 use std::fmt;
 
-/// A place in a source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     /// The file, as it is shown.
@@ -32,7 +31,6 @@ pub struct Diagnostic {
     pub excerpt: Option<(String, usize)>,
     /// The chain of macros, then of includes, innermost first.
     pub notes: Vec<Note>,
-    /// What to write instead.
     pub help: Option<String>,
 }
 

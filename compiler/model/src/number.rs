@@ -6,7 +6,6 @@ use std::fmt;
 /// A value of a [`Scalar`] type. `Display` spells it as an OpenCL C expression with no spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
-    /// Its type.
     pub scalar: Scalar,
     /// A float's bits, or an integer extended to 64 bits.
     pub bits: u64,

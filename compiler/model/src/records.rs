@@ -17,7 +17,6 @@ pub struct Names {
     pub typedefs: Vec<String>,
 }
 
-/// A struct or union.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub names: Names,
@@ -25,13 +24,11 @@ pub struct Record {
     /// Its fields, at least one.
     pub fields: Vec<Field>,
     pub layout: Layout,
-    /// Where it is defined.
     pub location: Location,
     /// The comment just above it, or above its typedef.
     pub comment: Option<String>,
 }
 
-/// A field of a [`Record`].
 #[derive(Clone, Debug)]
 pub struct Field {
     /// Its name. `None` for an anonymous struct or union member.
@@ -40,14 +37,12 @@ pub struct Field {
     pub ty: Type,
 }
 
-/// An enum.
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub names: Names,
     /// The integer type that clang gives it.
     pub integer: Scalar,
     pub constants: Vec<(String, i128)>,
-    /// Where it is defined.
     pub location: Location,
     /// The comment just above it, or above its typedef.
     pub comment: Option<String>,

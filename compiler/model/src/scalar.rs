@@ -17,7 +17,6 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    /// Every scalar.
     pub const ALL: [Self; 11] = [
         Self::Char,
         Self::Uchar,
@@ -90,7 +89,6 @@ impl Scalar {
         self.size() * (lanes as usize).next_power_of_two()
     }
 
-    /// Whether it is `half`, `float` or `double`.
     pub const fn is_float(self) -> bool {
         matches!(self, Self::Half | Self::Float | Self::Double)
     }

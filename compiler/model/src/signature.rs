@@ -12,7 +12,6 @@ pub struct Signature<'a> {
     pub types: &'a Types,
 }
 
-/// A kernel's parameter.
 #[derive(Clone, Debug)]
 pub struct Parameter {
     /// Its name. Empty if it has none.

@@ -31,7 +31,6 @@ pub enum Type {
     Error(Arc<Error>),
 }
 
-/// An array's length.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Length {
     Fixed(u64),
@@ -145,7 +144,6 @@ impl Space {
     }
 }
 
-/// An image type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageKind {
     Image1d,
@@ -157,7 +155,6 @@ pub enum ImageKind {
 }
 
 impl ImageKind {
-    /// Every image type.
     pub const ALL: [Self; 6] = [
         Self::Image1d,
         Self::Image1dArray,

@@ -11,6 +11,11 @@ pub fn fail<T>(at: Token, message: impl Into<String>, help: impl Into<String>) -
     Err(ErrorKind::Fatal.at(at, message, help))
 }
 
+/// Ends the reading. `subject` goes before "the limit".
+pub fn past_limit<T>(at: Token, subject: &str, limit: usize, help: &str) -> Result<T> {
+    fail(at, format!("{subject} the limit of {limit}"), help)
+}
+
 /// The error of a type that the open name `name` decides in a way that cannot be followed.
 pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str) -> Arc<Error> {
     Arc::new(Error {
@@ -21,6 +26,6 @@ pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str)
             "fix its value with `define({name} = ...)`; a generic can only be a whole element \
              type, field type or array length here"
         ),
-        dependence: dependence,
+        dependence,
     })
 }

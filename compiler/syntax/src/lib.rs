@@ -4,6 +4,7 @@
 //! depend on `clbind` instead.
 
 #![forbid(unsafe_code)]
+#![allow(missing_docs, reason = "the crate is internal")]
 
 mod bind;
 mod body;

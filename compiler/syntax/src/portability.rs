@@ -79,10 +79,8 @@ impl DeviceDependence {
                 .filter(|token| token.kind == Kind::Name);
             names.map(|token| token.symbol)
         };
-        let definitions = lexed
-            .directives
-            .iter()
-            .filter(|d| d.kind == DirectiveKind::Define);
+        let definitions = lexed.directives.iter();
+        let definitions = definitions.filter(|d| d.kind == DirectiveKind::Define);
         let definitions: Vec<_> = definitions.filter(|d| d.hash + 2 < d.end).collect();
         let defined: HashSet<_> = definitions
             .iter()

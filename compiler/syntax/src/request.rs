@@ -15,7 +15,6 @@ pub struct Request {
     pub open_names: Vec<OpenName>,
     /// Types that the host declares ahead of the source, each as a typedef and as a struct tag.
     pub host_types: Vec<String>,
-    /// The language version.
     pub standard: Standard,
     /// Whether `-cl-fast-relaxed-math` is on, which predefines a macro.
     pub fast_relaxed_math: bool,
@@ -23,7 +22,6 @@ pub struct Request {
     pub display_root: Option<PathBuf>,
 }
 
-/// One source.
 #[derive(Clone, Debug)]
 pub enum Input {
     /// A file, by its absolute path.
@@ -32,7 +30,6 @@ pub enum Input {
     Text {
         /// What diagnostics call it.
         name: String,
-        /// The OpenCL C.
         text: String,
         /// Where its `#include "..."` looks first.
         folder: PathBuf,
@@ -44,16 +41,13 @@ pub enum Input {
 pub struct Define {
     /// The name, with the parameter list if it has one: `SQ(x)`.
     pub head: String,
-    /// The replacement.
     pub text: String,
 }
 
 /// A macro whose value comes later.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OpenName {
-    /// The macro's name.
     pub name: String,
-    /// What it will stand for.
     pub kind: OpenKind,
 }
 
@@ -71,15 +65,11 @@ pub enum OpenKind {
 /// A version of OpenCL C, as `-cl-std` names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standard {
-    /// `CL1.0`
     Cl10,
-    /// `CL1.1`
     Cl11,
     /// `CL1.2`, which drivers use unless told otherwise.
     #[default]
     Cl12,
-    /// `CL2.0`
     Cl20,
-    /// `CL3.0`
     Cl30,
 }

@@ -20,7 +20,6 @@ pub struct Unit {
 /// A kernel's definition.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    /// Its name, after macros.
     pub name: String,
     /// Where its name is, or the macro call that makes it.
     pub location: Location,
@@ -45,5 +44,14 @@ impl Unit {
             parameters: &kernel.parameters,
             types: &self.types,
         }
+    }
+}
+
+impl Kernel {
+    /// Its own, and those of its parameters.
+    pub fn all_errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        let passings = self.parameters.iter().map(|p| p.passing.as_ref());
+        let of_parameters = passings.filter_map(Result::err).map(Box::as_ref);
+        self.errors.iter().chain(of_parameters)
     }
 }

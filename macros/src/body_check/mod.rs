@@ -29,11 +29,8 @@ pub fn errors(input: &Input, readings: &Readings, plan: &Plan<'_>) -> Errors {
             "CLBIND_CHECK is `{setting}`: set it to `off` or `require`, or unset it"
         ));
     }
-    let used = readings
-        .all
-        .iter()
-        .zip(&plan.bound)
-        .filter(|(_, bound)| !bound.is_empty());
+    let used = readings.all.iter();
+    let used = used.zip(&plan.bound).filter(|(_, bound)| !bound.is_empty());
     for (reading, unit) in used.filter_map(|(reading, _)| Some((reading, reading.unit.as_ref()?))) {
         match check(options, reading, unit) {
             Ok(found) => messages.extend(found.iter().map(|error| readings.show(error))),

@@ -1,6 +1,6 @@
 //! The functions that a module gets for the kernels that it does not declare.
 
-use super::{NO_KERNELS, Plan, TypeNames, bindable, errors_of, forgotten_macro};
+use super::{NO_KERNELS, Plan, TypeNames, bindable, forgotten_macro};
 use crate::errors::{Errors, suggestion};
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
@@ -48,11 +48,8 @@ impl<'a> Plan<'a> {
             let mut functions = input.functions.iter();
             functions.any(|f| f.kernel_name.0 == name || plain(&f.name) == name)
         };
-        let kernels: Vec<_> = unit
-            .kernels
-            .iter()
-            .filter(|k| !is_declared(&k.name))
-            .collect();
+        let kernels = unit.kernels.iter();
+        let kernels: Vec<_> = kernels.filter(|k| !is_declared(&k.name)).collect();
         let declared = input.functions.iter().map(|function| plain(&function.name));
         let mut values = Namespace::with(declared.chain(["program".to_owned()]));
         let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
@@ -62,7 +59,7 @@ impl<'a> Plan<'a> {
         let mut unknown_types = Vec::new();
         for (kernel, name) in kernels.into_iter().zip(names) {
             let mut verdict = None;
-            for error in errors_of(kernel) {
+            for error in kernel.all_errors() {
                 let text = readings.show(error);
                 match &error.kind {
                     ErrorKind::Unsupported => {
@@ -147,17 +144,10 @@ fn check_lengths(reading: &Reading, unit: &Unit, errors: &mut Errors) {
         matches!(ty, Type::Array(element, length)
             if matches!(length, Length::Generic(n) if **n == *name) || has_length(element, name))
     }
-    let fields = unit
-        .types
-        .records
-        .iter()
-        .flat_map(|r| &r.fields)
-        .map(|f| &f.ty);
-    let parameters = unit
-        .kernels
-        .iter()
-        .flat_map(|k| &k.parameters)
-        .filter_map(crossing);
+    let fields = unit.types.records.iter();
+    let fields = fields.flat_map(|r| &r.fields).map(|f| &f.ty);
+    let parameters = unit.kernels.iter();
+    let parameters = parameters.flat_map(|k| &k.parameters).filter_map(crossing);
     let types: Vec<_> = fields.chain(parameters).collect();
     for generic in &reading.generics {
         let name = plain(&generic.name);

@@ -19,7 +19,7 @@ use crate::errors::{Errors, suggestion};
 use crate::names::plain;
 use crate::parse::{Declared, Form, Input};
 use crate::read::{Reading, Readings};
-use clbind_model::{Diagnostic, ErrorKind, Passing};
+use clbind_model::{ErrorKind, Passing};
 use clbind_syntax::{Kernel, Unit};
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl<'a> Plan<'a> {
             return None;
         };
         let mut unknown_types = Vec::new();
-        for error in errors_of(kernel) {
+        for error in kernel.all_errors() {
             if matches!(error.kind, ErrorKind::UnknownType(_)) {
                 if unknown_types.contains(&&error.kind) {
                     continue;
@@ -127,14 +127,6 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn errors_of(kernel: &Kernel) -> impl Iterator<Item = &Diagnostic> {
-    let of_parameters = kernel
-        .parameters
-        .iter()
-        .filter_map(|p| p.passing.as_ref().err().map(Box::as_ref));
-    kernel.errors.iter().chain(of_parameters)
-}
-
 fn bindable(kernel: &Kernel) -> Option<Bindable<'_>> {
     let kinds = kernel.parameters.iter().map(|p| p.passing.as_ref().ok());
     let kinds = kinds.collect::<Option<_>>()?;
@@ -157,7 +149,9 @@ fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
         .filter(|name| !own.contains(name) && !unit.declared_names.contains(name));
     let needs = |kernel: &Kernel, name: &String| {
         kernel.body.spellings().any(|word| word == name)
-            || errors_of(kernel).any(|error| error.kind == ErrorKind::UnknownType(name.clone()))
+            || kernel
+                .all_errors()
+                .any(|error| error.kind == ErrorKind::UnknownType(name.clone()))
     };
     let (user, name) = missing
         .find_map(|name| Some((&unit.kernels.iter().find(|k| needs(k, &name))?.name, name)))?;

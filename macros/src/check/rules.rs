@@ -83,11 +83,8 @@ impl Rules<'_> {
         is_local: &dyn Fn(usize) -> bool,
         errors: &mut Errors,
     ) {
-        let arguments = self
-            .arguments
-            .iter()
-            .map(|a| &a.name)
-            .zip(self.meanings.clone());
+        let arguments = self.arguments.iter();
+        let arguments = arguments.map(|a| &a.name).zip(self.meanings.clone());
         let names = arguments.chain(self.generics.iter().copied());
         let fixed = options.defines.iter().filter_map(|(define, _)| {
             let value = define.text.trim_end_matches(['u', 'U', 'L']).parse().ok()?;

@@ -51,10 +51,8 @@ impl TypeNames {
             .chain(unit.types.records.len()..all.len());
         for index in order {
             let (names, mut aliases) = (all[index], std::mem::take(&mut claimed[index]));
-            let own = names
-                .typedefs
-                .iter()
-                .chain(names.tag.iter().filter(|tag| !is_typedef(tag)));
+            let own = names.typedefs.iter();
+            let own = own.chain(names.tag.iter().filter(|tag| !is_typedef(tag)));
             let users_own = own
                 .filter_map(|name| users.iter().find(|u| plain(u) == legal(name)))
                 .next();

@@ -108,14 +108,10 @@ fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
     };
     // A later attribute macro may change the struct, and a type of the user's could be called
     // `PhantomData` too. So rustc confirms that these are all of its fields, with these types.
-    let crossing = checked
-        .fields
-        .iter()
-        .map(|field| (&field.member, field.ty.clone()));
-    let markers = checked
-        .markers
-        .iter()
-        .map(|member| (member, quote!(::core::marker::PhantomData<_>)));
+    let crossing = checked.fields.iter();
+    let crossing = crossing.map(|field| (&field.member, field.ty.clone()));
+    let markers = checked.markers.iter();
+    let markers = markers.map(|member| (member, quote!(::core::marker::PhantomData<_>)));
     let (members, types): (Vec<_>, Vec<_>) = crossing.chain(markers).unzip();
     let values: Vec<_> = (0..members.len())
         .map(|i| format_ident!("__field{i}"))

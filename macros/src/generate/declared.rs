@@ -9,7 +9,7 @@ use crate::names::{Namespace, mentions, plain};
 use crate::parse::{Declared, DeclaredParameter, Options};
 use crate::spelling;
 use clbind_model::formula::Quantity;
-use clbind_model::{Passing, Space, Type};
+use clbind_model::{Passing, Type};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 
@@ -47,22 +47,17 @@ pub(super) fn function(
         None => {
             let errors = outcome.as_ref().err();
             // Else the imports of their types would be called unused.
-            let computed = function
-                .parameters
-                .iter()
-                .filter(|p| p.value.is_some())
-                .map(|p| &p.ty);
+            let computed = function.parameters.iter();
+            let computed = computed.filter(|p| p.value.is_some()).map(|p| &p.ty);
             (
                 quote!(#[allow(unused)]),
                 quote!(#errors #(let _: #computed;)* ::core::unreachable!()),
             )
         }
     };
-    let (clbind, where_clause, lints) = (
-        &options.clbind,
-        &syntax_generics.where_clause,
-        Launch::lints(),
-    );
+    let clbind = &options.clbind;
+    let where_clause = &syntax_generics.where_clause;
+    let lints = Launch::lints();
     quote! {
         #(#attributes)*
         #docs
@@ -85,7 +80,7 @@ fn body(
     let (private, bindable) = (program.private(), &program.bound[binding.slot]);
     let (mut arguments, mut proofs) = (Vec::new(), Vec::new());
     for (index, &declared) in binding.rules.arguments.iter().enumerate() {
-        let prover = Prover {
+        let checks = ConstChecks {
             program,
             function,
             binding,
@@ -99,7 +94,7 @@ fn body(
             kind,
             binding.writes.get(index) == Some(&true),
         ));
-        proofs.push(prover.proof(kind));
+        proofs.push(checks.all(kind));
     }
     let description = rules::function(&private, binding.slot, function.is_safe(), &binding.rules);
     let grid = function
@@ -127,7 +122,7 @@ fn argument(
 }
 
 /// Has rustc check what a parameter's spelling cannot show.
-struct Prover<'a> {
+struct ConstChecks<'a> {
     program: &'a Program<'a>,
     function: &'a Declared,
     binding: &'a Binding<'a>,
@@ -135,52 +130,36 @@ struct Prover<'a> {
     declared: &'a DeclaredParameter,
 }
 
-impl Prover<'_> {
-    fn proof(&self, kind: Option<&Passing>) -> TokenStream {
+impl ConstChecks<'_> {
+    fn all(&self, kind: Option<&Passing>) -> TokenStream {
         let (program, private) = (self.program, self.program.private());
-        let (name, ty) = (
-            &self.declared.name,
-            without_lifetimes(self.declared.ty.to_token_stream()),
-        );
-        let counts = self.declared.value.is_some()
-            || self
-                .binding
-                .rules
-                .mentioned
-                .contains(&Quantity::Argument(self.index));
+        let name = &self.declared.name;
+        let ty = without_lifetimes(self.declared.ty.to_token_stream());
+        let mentioned = &self.binding.rules.mentioned;
+        let counts =
+            self.declared.value.is_some() || mentioned.contains(&Quantity::Argument(self.index));
         let not_integer =
             format!("`{name}` is no integer, and attributes compute with integers only");
         let mut checks = Vec::new();
-        let (element, device) = match kind {
-            None if counts => {
-                let is_integer = quote!(!<#ty as #private::MacroValue>::KIND.is_float());
-                return self.evaluated(&[self.demand(&is_integer, &not_integer)], None);
-            }
-            Some(Passing::Value(device)) => (ty.clone(), device),
-            Some(Passing::Pointer(pointer)) if pointer.space == Space::Local => (
-                quote!(<#ty as #private::LocalMemory>::Element),
-                &pointer.element,
-            ),
-            Some(Passing::Pointer(pointer)) => {
-                let writes = self.binding.writes[self.index];
-                let fix = if writes {
-                    "may be written: use `&mut`"
-                } else {
-                    "is only read: use `&`"
-                };
-                let agrees = quote!(<#ty as #private::Pointer>::WRITES == #writes);
-                checks.push(self.demand(&agrees, &format!("{}, and {fix}", self.introduction())));
-                (
-                    quote!(<#ty as #private::Pointer>::Element),
-                    &pointer.element,
-                )
-            }
-            _ => return quote!(),
+        if kind.is_none() && counts {
+            let is_integer = quote!(!<#ty as #private::MacroValue>::KIND.is_float());
+            return self.evaluated(&[self.demand(&is_integer, &not_integer)], None);
+        }
+        let Some((passing, device)) = kind.and_then(|p| Some((p, p.element()?))) else {
+            return quote!();
         };
-        let (shape, is_pointer) = (
-            program.shape_of(&element),
-            !matches!(kind, Some(Passing::Value(_))),
-        );
+        let shape = program.shape_of(&match passing {
+            Passing::Value(_) => ty.clone(),
+            _ if passing.is_local() => quote!(<#ty as #private::LocalMemory>::Element),
+            _ => quote!(<#ty as #private::Pointer>::Element),
+        });
+        if passing.is_memory() {
+            let writes = self.binding.writes[self.index];
+            let fix = ["is only read: use `&`", "may be written: use `&mut`"][usize::from(writes)];
+            let agrees = quote!(<#ty as #private::Pointer>::WRITES == #writes);
+            checks.push(self.demand(&agrees, &format!("{}, and {fix}", self.introduction())));
+        }
+        let is_pointer = matches!(passing, Passing::Pointer(_));
         let site = (
             &*self.introduction(),
             &*spelling::rust(&self.declared.ty),
@@ -202,19 +181,13 @@ impl Prover<'_> {
 
     fn introduction(&self) -> String {
         let kernel = self.program.bound[self.binding.slot].kernel;
-        self.program
-            .unit
-            .signature(kernel)
-            .introduce(&kernel.parameters[self.index])
+        let signature = self.program.unit.signature(kernel);
+        signature.introduce(&kernel.parameters[self.index])
     }
 
     fn span(&self) -> (Span, Span) {
-        let mut spans = self
-            .declared
-            .ty
-            .to_token_stream()
-            .into_iter()
-            .map(|token| token.span());
+        let tokens = self.declared.ty.to_token_stream();
+        let mut spans = tokens.into_iter().map(|token| token.span());
         let start = spans.next().unwrap_or_else(Span::call_site);
         (start, spans.last().unwrap_or(start))
     }

@@ -34,10 +34,8 @@ pub(super) fn declared(
     binding: &Binding<'_>,
 ) -> TokenStream {
     let (kernel, rules) = (program.bound[binding.slot].kernel, &binding.rules);
-    let own_docs = function
-        .attributes
-        .iter()
-        .filter(|a| a.path().is_ident("doc"));
+    let own_docs = function.attributes.iter();
+    let own_docs = own_docs.filter(|a| a.path().is_ident("doc"));
     let own_docs = quote!(#(#own_docs)*).to_string();
     let start = if own_docs.is_empty() {
         summary(kernel)
@@ -94,10 +92,8 @@ fn summary(kernel: &Kernel) -> String {
 }
 
 fn origin(program: &Program<'_>, kernel: &Kernel) -> String {
-    let (signature, place) = (
-        fenced("c", &kernel.signature),
-        place(program, &kernel.location),
-    );
+    let signature = fenced("c", &kernel.signature);
+    let place = place(program, &kernel.location);
     format!("{signature}\n\nDefined at {place}.")
 }
 

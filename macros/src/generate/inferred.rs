@@ -53,10 +53,8 @@ pub(super) fn function(
                 Launch::argument(program, &parameters[i], &types[i], kinds[i], writes[i])
             };
             let arguments: Vec<_> = (0..kinds.len()).map(argument).collect();
-            let proofs = kernel
-                .parameters
-                .iter()
-                .map(|p| generic_proof(program, names, inferred, p));
+            let proofs = kernel.parameters.iter();
+            let proofs = proofs.map(|p| generic_proof(program, names, inferred, p));
             let call = launch.call(
                 program,
                 &quote!(#private::Function::plain(#slot)),
@@ -120,7 +118,7 @@ fn parameter_type(
             }
         }
         Ok(Passing::Image(kind, _)) => {
-            let image = quote::format_ident!("{}", kind.host_name());
+            let image = format_ident!("{}", kind.host_name());
             quote!(#borrow #clbind::#image)
         }
         Ok(Passing::Sampler) | Err(_) => quote!(&#clbind::Sampler),

@@ -5,7 +5,7 @@ use crate::names::Namespace;
 use crate::parse::Options;
 use clbind_model::{Passing, Space};
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 pub(super) struct Launch {
     queue: Ident,
@@ -58,14 +58,8 @@ impl Launch {
                 return quote!(<#ty as #private::Pointer>::into_argument(#name));
             }
             Passing::Image(kind, _) => {
-                let (image, method) = (
-                    quote::format_ident!("{}", kind.host_name()),
-                    if writes {
-                        quote!(image_mut)
-                    } else {
-                        quote!(image)
-                    },
-                );
+                let image = format_ident!("{}", kind.host_name());
+                let method = format_ident!("image{}", if writes { "_mut" } else { "" });
                 quote!(#method::<#clbind::#image>(#name))
             }
             Passing::Sampler => quote!(sampler(#name)),

@@ -33,10 +33,8 @@ impl Repr {
                 };
             }
         };
-        let natural = record
-            .fields
-            .iter()
-            .map(|f| unit.types.size_and_align(&f.ty).unwrap_or((0, 1)));
+        let natural = record.fields.iter();
+        let natural = natural.map(|f| unit.types.size_and_align(&f.ty).unwrap_or((0, 1)));
         let natural: Vec<_> = natural.zip(offsets.iter().copied()).collect();
         let widest = natural
             .iter()
@@ -74,10 +72,8 @@ impl Repr {
     }
 
     pub(super) fn repr(&self) -> TokenStream {
-        let (pack, align) = (
-            self.pack.map(number).into_iter(),
-            self.align.map(number).into_iter(),
-        );
+        let pack = self.pack.map(number).into_iter();
+        let align = self.align.map(number).into_iter();
         quote!(#[repr(C #(, packed(#pack))* #(, align(#align))*)])
     }
 }

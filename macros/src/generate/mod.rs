@@ -88,9 +88,7 @@ fn rebuild_triggers(readings: &Readings) -> TokenStream {
 
 /// Keeps `#![forbid(unsafe_code)]` honest about the blocks that are taken out.
 fn promises(input: &Input) -> TokenStream {
-    let blocks = input
-        .promises
-        .iter()
-        .map(|&span| quote_spanned!(span=> unsafe extern "C" {}));
+    let blocks = input.promises.iter();
+    let blocks = blocks.map(|&span| quote_spanned!(span=> unsafe extern "C" {}));
     blocks.collect()
 }

@@ -45,11 +45,8 @@ impl<'a> Program<'a> {
         };
         for record in &program.unit.types.records {
             let is_used = |g: &&_| record.fields.iter().any(|f| program.depends_on(&f.ty, g));
-            let used = reading
-                .generics
-                .iter()
-                .filter(is_used)
-                .map(|g| g.name.clone());
+            let used = reading.generics.iter();
+            let used = used.filter(is_used).map(|g| g.name.clone());
             let used = used.collect();
             program.record_generics.push(used);
         }
@@ -161,11 +158,8 @@ impl<'a> Program<'a> {
             .reading
             .open_names()
             .map(|(name, kind)| format!("{name} {kind:?}"));
-        let types = self
-            .options
-            .types
-            .iter()
-            .map(|(name, _)| format!("type {name}"));
+        let types = self.options.types.iter();
+        let types = types.map(|(name, _)| format!("type {name}"));
         let kernels = self.bound.iter().map(|bound| bound.kernel.name.clone());
         let source = Fingerprint::START
             .with_text(&self.unit.embedded.text)
@@ -186,37 +180,33 @@ impl<'a> Program<'a> {
             .parameters
             .iter()
             .zip(kinds)
-            .map(|(parameter, kind)| {
-                let passing = match kind {
-                    Passing::Value(ty) => {
-                        let shape = self.device_shape(ty);
-                        quote!(Value(#shape))
-                    }
-                    Passing::Pointer(pointer) => {
-                        let (space, element) = (
-                            pointer.space.path(&private),
-                            self.device_shape(&pointer.element),
-                        );
-                        let (is_const, is_volatile) = (pointer.is_const, pointer.is_volatile);
-                        quote!(Pointer(#private::DevicePointer {
-                            space: #space,
-                            is_const: #is_const,
-                            is_volatile: #is_volatile,
-                            element: #element,
-                        }))
-                    }
-                    Passing::Image(kind, access) => {
-                        let (kind, access) = (kind.path(&private), access.path(&private));
-                        quote!(Image(#kind, #access))
-                    }
-                    Passing::Sampler => quote!(Sampler),
-                };
-                let name = &parameter.name;
+            .map(|(parameter, passing)| {
+                let (name, passing) = (&parameter.name, self.passing(passing));
                 quote!(#private::Parameter { name: #name, passing: #private::Passing::#passing })
             });
         quote!(#private::Kernel {
             name: #name, parameters: &[#(#parameters),*], ignores_groups: #ignores_groups
         })
+    }
+
+    fn passing(&self, passing: &Passing) -> TokenStream {
+        let private = self.private();
+        let shape = passing.element().map(|ty| self.device_shape(ty));
+        match *passing {
+            Passing::Value(_) => quote!(Value(#shape)),
+            Passing::Pointer(ref p) => {
+                let (space, is_const, is_volatile) =
+                    (p.space.path(&private), p.is_const, p.is_volatile);
+                quote!(Pointer(#private::DevicePointer {
+                    space: #space, is_const: #is_const, is_volatile: #is_volatile, element: #shape
+                }))
+            }
+            Passing::Image(kind, access) => {
+                let (kind, access) = (kind.path(&private), access.path(&private));
+                quote!(Image(#kind, #access))
+            }
+            Passing::Sampler => quote!(Sampler),
+        }
     }
 
     fn record(&self, index: usize) -> TokenStream {
@@ -225,10 +215,8 @@ impl<'a> Program<'a> {
         let keyword = if is_union { "union" } else { "struct" };
         let spelling = record.names.in_source(keyword).unwrap_or_default();
         let title = title.unwrap_or(keyword);
-        let fields = field_names(record)
-            .into_iter()
-            .zip(&record.fields)
-            .enumerate();
+        let fields = field_names(record).into_iter();
+        let fields = fields.zip(&record.fields).enumerate();
         let fields = fields.map(|(i, (name, field))| {
             let offset = number(match &record.layout {
                 Layout::Fixed { offsets, .. } => offsets[i],
@@ -245,10 +233,8 @@ impl<'a> Program<'a> {
                 quote!(record((#title, #spelling), #is_union, const { &#fields }, #size, #align))
             }
             Layout::Open { pack, min_align } => {
-                let (pack, align) = (
-                    number(pack.unwrap_or(1 << 30)),
-                    number(min_align.unwrap_or(1)),
-                );
+                let pack = number(pack.unwrap_or(1 << 30));
+                let align = number(min_align.unwrap_or(1));
                 if !is_union {
                     fields = quote!(#private::Field::placed(#fields, #pack));
                 }
@@ -306,10 +292,8 @@ impl<'a> Program<'a> {
         for token in &mut path {
             token.set_span(start);
         }
-        let (function, arguments) = (
-            Ident::new(function, start),
-            quote_spanned!(end=> (#arguments)),
-        );
+        let function = Ident::new(function, start);
+        let arguments = quote_spanned!(end=> (#arguments));
         quote_spanned!(start=> #(#path)*::#function #arguments)
     }
 }

@@ -58,10 +58,8 @@ pub(super) fn aliases(
     ty: &Type,
 ) -> TokenStream {
     let Naming { name, aliases, .. } = naming;
-    let (params, target) = (
-        program.declare(program.generics_of(ty)),
-        program.rust_type(names, ty),
-    );
+    let params = program.declare(program.generics_of(ty));
+    let target = program.rust_type(names, ty);
     let doc = format!(" Another name of `{name}` in the source.");
     quote! {
         #(
@@ -151,11 +149,9 @@ fn definition(
         }
     }
 
-    let (name, repr, ty) = (
-        &names.records[index].name,
-        layout.repr(),
-        program.rust_type(names, &this),
-    );
+    let name = &names.records[index].name;
+    let repr = layout.repr();
+    let ty = program.rust_type(names, &this);
     let params = program.declare(program.generics_of(&this));
     let (what, keyword) = if record.is_union {
         ("union", quote!(union))
@@ -167,10 +163,8 @@ fn definition(
         let shape = program.device_shape(&this);
         quote!(const SHAPE: &'static #private::Shape = #private::filled_by::<Self>(#shape);)
     } else {
-        let held = record
-            .fields
-            .iter()
-            .map(|field| program.rust_type(names, field.ty.element()));
+        let held = record.fields.iter();
+        let held = held.map(|field| program.rust_type(names, field.ty.element()));
         let shape = record_shape(clbind, &plain(name), record.is_union, &shapes);
         shape_items(clbind, params.is_empty().then_some(name), held, &shape)
     };
@@ -254,11 +248,9 @@ fn comparable(
         };
         fields.iter().map(place).collect()
     };
-    let (labels, ours, theirs) = (
-        Vec::from_iter(fields.iter().map(plain)).join(" "),
-        of(quote!(self)),
-        of(quote!(other)),
-    );
+    let labels = Vec::from_iter(fields.iter().map(plain)).join(" ");
+    let ours = of(quote!(self));
+    let theirs = of(quote!(other));
     // The lifetime makes a bound that does not hold a missing impl, not an error.
     quote! {
         #debug_header where #(for<'any> #foreign: #debug),* {

@@ -52,10 +52,8 @@ fn rule(private: &TokenStream, rules: &Rules<'_>, rule: &Rule) -> TokenStream {
     let written = |name: &str, f: &Formula| formula(private, &format!("#[{name}({})]", f.text), f);
     match rule {
         Rule::Value(index, value) => {
-            let (name, value) = (
-                plain(&rules.arguments[*index].name),
-                written("value", value),
-            );
+            let name = plain(&rules.arguments[*index].name);
+            let value = written("value", value);
             quote!(#private::Rule::Value { argument: #index, name: #name, formula: #value })
         }
         Rule::Length(index, least) => {

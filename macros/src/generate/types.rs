@@ -82,10 +82,8 @@ impl Program<'_> {
     }
 
     pub(super) fn scalar_type(&self, scalar: Scalar) -> TokenStream {
-        let (clbind, name) = (
-            &self.options.clbind,
-            format_ident!("{}", scalar.host_name()),
-        );
+        let clbind = &self.options.clbind;
+        let name = format_ident!("{}", scalar.host_name());
         match scalar {
             Scalar::Half => quote!(#clbind::half::#name),
             _ => quote!(::core::primitive::#name),
@@ -119,10 +117,8 @@ impl Program<'_> {
                 quote!([#element; #len])
             }
             Type::Record(index) => {
-                let (name, generics) = (
-                    &names.records[*index].name,
-                    Self::pass(self.generics_of(ty)),
-                );
+                let name = &names.records[*index].name;
+                let generics = Self::pass(self.generics_of(ty));
                 quote!(#name #generics)
             }
             Type::Enum(index) => names.enums[*index].name.to_token_stream(),
@@ -136,47 +132,35 @@ impl Program<'_> {
     /// The shape of a type as the source has it.
     pub(super) fn device_shape(&self, ty: &Type) -> TokenStream {
         // rustc evaluates these once, and an inline constant each time.
+        let host = || self.shape_of(&self.rust_type(&TypeNames::default(), ty));
         if is_built_in(ty) {
-            return self.shape_of(&self.rust_type(&TypeNames::default(), ty));
+            return host();
         }
         let (private, holder) = (self.private(), &self.holder);
-        let scalar = |scalar: Scalar| scalar.path(&private);
-        let host = |ty: TokenStream| {
-            let shape = self.shape_of(&ty);
-            quote!(host(#shape))
+        let kind = match ty {
+            Type::Vector(lane, _) => Some(*lane),
+            _ => self.unit.types.scalar_of(ty),
         };
+        let kind = kind.map(|scalar| scalar.path(&private));
         let constructor = match ty {
-            Type::Pointer(_) => quote!(opaque(#private::Scalar::Ulong)),
-            Type::Enum(index) => {
-                let source = &self.unit.types.enums[*index];
-                let kind = scalar(source.integer);
-                match source.names.in_source("enum") {
-                    Some(spelling) => quote!(spelled(#spelling, #kind)),
-                    None => quote!(opaque(#kind)),
-                }
-            }
-            Type::Scalar(kind) => {
-                let kind = scalar(*kind);
-                quote!(scalar(#kind))
-            }
-            Type::Spelled(spelling, kind) => {
-                let kind = scalar(*kind);
-                quote!(spelled(#spelling, #kind))
-            }
-            Type::Vector(kind, lanes) => {
-                let kind = scalar(*kind);
-                quote!(vector(#kind, #lanes))
-            }
+            Type::Scalar(_) => quote!(scalar(#kind)),
+            Type::Vector(_, lanes) => quote!(vector(#kind, #lanes)),
+            Type::Spelled(spelling, _) => quote!(spelled(#spelling, #kind)),
+            Type::Pointer(_) => quote!(opaque(#kind)),
+            Type::Enum(index) => match self.unit.types.enums[*index].names.in_source("enum") {
+                Some(spelling) => quote!(spelled(#spelling, #kind)),
+                None => quote!(opaque(#kind)),
+            },
             Type::Array(element, len) => return self.array_shape(&self.device_shape(element), len),
             Type::Record(index) => {
-                let (function, generics) = (
-                    format_ident!("record_{index}"),
-                    Self::pass(self.generics_of(ty)),
-                );
+                let function = format_ident!("record_{index}");
+                let generics = Self::pass(self.generics_of(ty));
                 return quote!(#holder::#function #generics());
             }
-            Type::Generic(name) => host(self.generic_name(name)),
-            Type::Host(name) => host(self.options.host_type(name).to_token_stream()),
+            Type::Generic(_) | Type::Host(_) => {
+                let shape = host();
+                quote!(host(#shape))
+            }
             _ => quote!(void()),
         };
         quote!(const { &#private::Shape::#constructor })

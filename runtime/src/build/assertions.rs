@@ -3,8 +3,8 @@
 
 use super::declarations::Declarations;
 use super::{Kernel, Parameter};
+use clbind_model::Passing;
 use clbind_model::shape::{Fingerprint, Form, Shape};
-use clbind_model::{Passing, Pointer};
 use std::collections::HashSet;
 
 /// What a line asserts.
@@ -17,7 +17,7 @@ pub(super) enum Subject<'a> {
 }
 
 /// The extensions to OpenCL C that assertions may use. Without them only sizes are asserted.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Syntax {
     pub has_typeof: bool,
     pub has_offsetof: bool,
@@ -79,7 +79,7 @@ impl<'a> Assertions<'a> {
 
     /// Asserts that `device_type`, as the device named it, is what a parameter holds or points to.
     pub(super) fn probe(&mut self, kernel: &Kernel, parameter: &Parameter, device_type: &str) {
-        let Some(shape) = parameter.shape() else {
+        let Some(shape) = parameter.passing.element() else {
             return;
         };
         self.owner = owner(kernel, parameter);
@@ -104,7 +104,7 @@ impl<'a> Assertions<'a> {
         self.lines.push((line, Subject::Signature(kernel)));
         for parameter in kernel.parameters {
             self.owner = owner(kernel, parameter);
-            if let Some(shape) = parameter.shape() {
+            if let Some(shape) = parameter.passing.element() {
                 self.cover(shape, false);
             }
         }
@@ -242,17 +242,12 @@ pub(super) fn owner(kernel: &Kernel, parameter: &Parameter) -> String {
 pub(super) fn spell_parameter(declarations: &Declarations, parameter: &Parameter) -> String {
     match parameter.passing {
         Passing::Value(shape) => declarations.spell(shape, false, "").trim_end().to_owned(),
-        Passing::Pointer(Pointer {
-            space,
-            is_const,
-            is_volatile,
-            element,
-        }) => format!(
+        Passing::Pointer(pointer) => format!(
             "__{} {}{}{}",
-            space.name(),
-            if is_const { "const " } else { "" },
-            if is_volatile { "volatile " } else { "" },
-            declarations.spell(element, false, "*")
+            pointer.space.name(),
+            if pointer.is_const { "const " } else { "" },
+            if pointer.is_volatile { "volatile " } else { "" },
+            declarations.spell(pointer.element, false, "*")
         ),
         Passing::Image(kind, access) => format!("__{} {}", access.name(), kind.name()),
         Passing::Sampler => "sampler_t".to_owned(),

@@ -13,7 +13,6 @@ pub(crate) struct KernelCache(FxHashMap<Fingerprint, Entry>);
 struct Entry {
     kernels: Vec<Option<Arc<KernelObject>>>,
     built: Arc<Built>,
-    has_values: bool,
 }
 
 impl KernelCache {
@@ -35,9 +34,7 @@ impl KernelCache {
         index: usize,
     ) -> Option<&Arc<KernelObject>> {
         let entry = self.0.get(&key)?;
-        if entry.has_values {
-            programs.touch(&entry.built);
-        }
+        programs.touch(&entry.built);
         entry.kernels[index].as_ref()
     }
 
@@ -45,26 +42,16 @@ impl KernelCache {
         self.0.get(&key).map(|entry| Arc::clone(&entry.built))
     }
 
-    /// The places of a program's kernel objects.
+    /// The places of a program's `count` kernel objects.
     pub(crate) fn insert(
         &mut self,
         key: Fingerprint,
-        instance: &Instance<'_>,
+        count: usize,
         built: Arc<Built>,
     ) -> &mut [Option<Arc<KernelObject>>] {
         self.0.retain(|_, entry| !entry.built.is_evicted());
-        let (kernels, has_values) = (
-            vec![None; instance.kernels.len()],
-            !instance.launch_macros.is_empty(),
-        );
-        &mut self
-            .0
-            .entry(key)
-            .or_insert(Entry {
-                kernels,
-                built,
-                has_values,
-            })
-            .kernels
+        let kernels = vec![None; count];
+        let entry = self.0.entry(key).or_insert(Entry { kernels, built });
+        &mut entry.kernels
     }
 }

@@ -6,7 +6,7 @@ use super::text::{Builder, Text};
 use super::{Built, Kernel, Parameter};
 use crate::driver::{self, ArgumentInfo};
 use crate::error::{Error, Result, counted, error};
-use clbind_model::{Passing, Pointer, Space};
+use clbind_model::{Passing, Space};
 
 pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     let unasserted = builder.text(Vec::new());
@@ -85,14 +85,7 @@ fn blame_parameter(
         ));
     }
     let spell = |p| spell_parameter(&builder.declarations, p).replace("__", "");
-    let mut probes = Assertions::new(
-        &builder.declarations,
-        &[],
-        Syntax {
-            has_typeof: false,
-            has_offsetof: false,
-        },
-    );
+    let mut probes = Assertions::new(&builder.declarations, &[], Syntax::default());
     for (parameter, argument) in kernel.parameters.iter().zip(&arguments) {
         if let Some(theirs) = differs_outwardly(parameter, argument) {
             let ours = spell(parameter);
@@ -119,11 +112,9 @@ fn blame_parameter(
 fn differs_outwardly(parameter: &Parameter, argument: &ArgumentInfo) -> Option<String> {
     let name = &argument.type_name;
     let agrees = match parameter.passing {
-        Passing::Pointer(Pointer {
-            space, is_const, ..
-        }) => {
-            let constness_agrees = space == Space::Constant || is_const == argument.is_const;
-            argument.space == Some(space) && constness_agrees
+        Passing::Pointer(p) => {
+            argument.space == Some(p.space)
+                && (p.space == Space::Constant || p.is_const == argument.is_const)
         }
         Passing::Value(_) => argument.space.is_none(),
         Passing::Image(..) | Passing::Sampler => argument.space.is_none() || !name.ends_with('*'),

@@ -32,7 +32,6 @@ pub struct Kernel {
     pub ignores_groups: bool,
 }
 
-/// A kernel's parameter.
 pub struct Parameter {
     pub name: &'static str,
     pub passing: Passing<&'static Shape>,
@@ -64,7 +63,7 @@ pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate:
 
 impl Parameter {
     /// Fails if it points to a type that is aligned more strictly than the device's memory is.
-    pub(crate) fn check_alignment(&self, device: &Device) -> Result<()> {
+    fn check_alignment(&self, device: &Device) -> Result<()> {
         let (name, most) = (self.name, device.info.alignment);
         match self.passing {
             Passing::Pointer(Pointer { element, .. }) if element.align > most => Err(error!(
@@ -77,20 +76,24 @@ impl Parameter {
         }
     }
 
-    pub(super) fn shape(&self) -> Option<&'static Shape> {
-        self.passing.element().copied()
-    }
-
     pub(super) fn extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
         // Every device has pointers to `half`, for `vload_half` and `vstore_half`.
         let is_half_pointer = matches!(self.passing, Passing::Pointer(Pointer { element, .. })
             if matches!(element.plain_form(), Form::Scalar(clbind_model::Scalar::Half)));
-        let shape = self.shape().filter(|_| !is_half_pointer);
+        let shape = self.passing.element().copied().filter(|_| !is_half_pointer);
         shape.into_iter().flat_map(extensions_of)
     }
 }
 
 impl Kernel {
+    /// Fails if the device cannot take its arguments.
+    pub(crate) fn check(&self, device: &Device) -> Result<()> {
+        self.check_extensions(device)?;
+        self.check_argument_bytes(device)?;
+        let mut parameters = self.parameters.iter();
+        parameters.try_for_each(|parameter| parameter.check_alignment(device))
+    }
+
     /// The size of all its arguments together.
     pub(crate) fn argument_bytes(&self, device: &Device) -> usize {
         let bytes = |parameter: &Parameter| match parameter.passing {
@@ -104,7 +107,7 @@ impl Kernel {
     }
 
     /// Drivers run far more than they state, so only what would crash one is refused beforehand.
-    pub(crate) fn check_argument_bytes(&self, device: &Device) -> Result<()> {
+    fn check_argument_bytes(&self, device: &Device) -> Result<()> {
         /// What the driver's own frames need of the stack, which holds the arguments twice.
         const RESERVE: usize = 64 << 10;
         let (info, bytes) = (&device.info, self.argument_bytes(device));
@@ -150,7 +153,12 @@ impl Kernel {
     /// Fails if the device lacks a type that the kernel takes.
     pub(crate) fn check_extensions(&self, device: &Device) -> Result<()> {
         for parameter in self.parameters {
-            if !device.info.has_long && parameter.shape().is_some_and(|shape| shape.has_long) {
+            if !device.info.has_long
+                && parameter
+                    .passing
+                    .element()
+                    .is_some_and(|shape| shape.has_long)
+            {
                 return Err(lacking(device, &format!("`{}`", parameter.name), INT64));
             }
             if let Some(missing) = parameter.extensions().find(|e| !device.has_extension(e)) {

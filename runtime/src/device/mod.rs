@@ -214,10 +214,6 @@ impl Device {
         self.0.driver.context()
     }
 
-    pub(crate) fn id(&self) -> &DeviceId {
-        &self.0.driver.id
-    }
-
     #[inline]
     pub(crate) fn info(&self) -> &DeviceInfo {
         &self.0.driver.info
@@ -238,10 +234,6 @@ impl Device {
 
     pub(crate) fn samplers(&self) -> &Samplers {
         &self.0.samplers
-    }
-
-    pub(crate) fn changes(&self) -> &Mutex<()> {
-        &self.0.driver.changes
     }
 
     /// Drivers may accept another context's memory and then use the wrong bytes.

@@ -50,11 +50,8 @@ pub(super) fn all() -> Result<Vec<Device>> {
 pub(super) unsafe fn adopt(context: Raw, device: Raw) -> Result<Device> {
     let mut registry = lock(&REGISTRY);
     registry.adopted.retain(|weak| weak.strong_count() > 0);
-    let adopted = registry
-        .adopted
-        .iter()
-        .filter_map(Weak::upgrade)
-        .map(Device);
+    let adopted = registry.adopted.iter();
+    let adopted = adopted.filter_map(Weak::upgrade).map(Device);
     let known = registry
         .listed
         .iter()

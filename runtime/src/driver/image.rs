@@ -1,8 +1,10 @@
 //! Images and samplers.
 
 use super::handle::{Handle, Object, Raw};
-use super::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter};
-use super::{Context, Memory, call, create, list, query, value};
+use super::{
+    Addressing, ChannelOrder, ChannelType, Context, Coordinates, Filter, Memory, call, create,
+    list, query, value,
+};
 use crate::Result;
 use clbind_model::{Access, ImageKind};
 use opencl_sys::*;

@@ -47,10 +47,8 @@ impl Memory {
 
     /// A buffer with a copy of `bytes`, of which there is at least one.
     pub(crate) fn copy_of(context: &Context, bytes: &[MaybeUninit<u8>]) -> Result<Self> {
-        let (flags, start) = (
-            CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-            bytes.as_ptr().cast_mut(),
-        );
+        let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
+        let start = bytes.as_ptr().cast_mut();
         let raw = create!(clCreateBuffer(
             context.raw(),
             flags,

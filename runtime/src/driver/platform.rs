@@ -2,8 +2,7 @@
 
 use super::handle::{Handle, Object, Raw};
 use super::workarounds::Workarounds;
-use super::{DeviceKind, Limits};
-use super::{call, codes, create, list, pointer, query, text, value};
+use super::{DeviceKind, Limits, call, codes, create, list, pointer, query, text, value};
 use crate::error::{Result, error};
 use opencl_sys::*;
 use std::ptr;
@@ -129,10 +128,8 @@ impl DeviceId {
         };
         let alignment_bits: u32 = self.value(CL_DEVICE_MEM_BASE_ADDR_ALIGN)?;
         let platform_text = |name| text(query!(clGetPlatformInfo(platform, name)));
-        let (platform, driver) = (
-            platform_text(CL_PLATFORM_NAME)?,
-            self.text(CL_DRIVER_VERSION)?,
-        );
+        let platform = platform_text(CL_PLATFORM_NAME)?;
+        let driver = self.text(CL_DRIVER_VERSION)?;
         let workarounds = Workarounds::new(&platform, &driver, kind);
         let extensions = self.text(CL_DEVICE_EXTENSIONS)?;
         Ok(DeviceInfo {

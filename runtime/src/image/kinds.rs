@@ -1,8 +1,7 @@
 //! One type for each kind of image, so that a kernel can only be given its own.
 
 use super::Pixels;
-use crate::{ChannelOrder, ChannelType};
-use crate::{Queue, Result};
+use crate::{ChannelOrder, ChannelType, Queue, Result};
 use bytemuck::Pod;
 use clbind_model::ImageKind;
 use std::ffi::c_void;

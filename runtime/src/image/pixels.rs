@@ -1,7 +1,6 @@
 //! What all kinds of image have in common.
 
-use crate::driver::pixel_bytes;
-use crate::driver::{Command, ImageFormat, ImageLayout, ImageUses, Memory, Raw};
+use crate::driver::{Command, ImageFormat, ImageLayout, ImageUses, Memory, Raw, pixel_bytes};
 use crate::error::{Result, counted, error};
 use crate::memory::{allocation_size, fill, host_vec, zero_pattern};
 use crate::queue::Order;
@@ -216,7 +215,7 @@ fn uses_of(device: &Device, kind: ImageKind, format: ImageFormat) -> Result<Imag
 }
 
 fn checked_size(device: &Device, kind: ImageKind, sides: &[(&str, usize)]) -> Result<[usize; 3]> {
-    let limits = device.id().max_image_size(kind)?;
+    let limits = device.driver().id.max_image_size(kind)?;
     let mut size = [1; 3];
     for ((&(name, side), limit), place) in sides.iter().zip(limits).zip(&mut size) {
         if side == 0 {

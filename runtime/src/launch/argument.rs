@@ -7,7 +7,7 @@ use super::local::Count;
 use crate::image::{Image, Pixels};
 use crate::memory::Region;
 use crate::queue::Claim;
-use crate::types::{MacroValue, Shape};
+use crate::types::{MacroValue, Shape, bytes_without_padding};
 use crate::{Buffer, DeviceType, Sampler, Slice, Var};
 use clbind_model::{Number, Scalar};
 use std::marker::PhantomData;
@@ -54,10 +54,8 @@ impl<'a> Argument<'a> {
     #[inline]
     pub unsafe fn value<T>(value: &'a mut T, shape: &'static Shape) -> Self {
         // SAFETY: the caller's promise.
-        Self(Kind::Value(
-            unsafe { crate::types::bytes_without_padding(shape, value) },
-            shape,
-        ))
+        let bytes = unsafe { bytes_without_padding(shape, value) };
+        Self(Kind::Value(bytes, shape))
     }
 
     #[inline]

@@ -89,7 +89,7 @@ pub unsafe fn launch(
         let key = KernelCache::key(instance, values.iter().filter_map(Argument::number));
         let (mut locked, programs) = (QueueLock::new(queue), queue.device().programs());
         let object = loop {
-            if let Some(object) = locked.kernels().find(programs, key, function.kernel) {
+            if let Some(object) = locked.state.kernels.find(programs, key, function.kernel) {
                 break object;
             }
             drop(locked);
@@ -132,20 +132,16 @@ fn make_kernel<'q>(
 ) -> Result<QueueLock<'q>> {
     let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
     let key = KernelCache::key(instance, values.iter().copied());
-    let known = QueueLock::new(queue).kernels().program(key);
+    let known = QueueLock::new(queue).state.kernels.program(key);
     let (device, kernel) = (queue.device().driver(), &instance.kernels[index]);
-    kernel.check_extensions(device)?;
-    kernel.check_argument_bytes(device)?;
-    kernel
-        .parameters
-        .iter()
-        .try_for_each(|p| p.check_alignment(device))?;
+    kernel.check(device)?;
     let built = known.map_or_else(
         || queue.device().programs().get(device, instance, &values),
         Ok,
     )?;
     let object = Arc::new(KernelObject::new(device, &built, kernel)?);
     let mut locked = QueueLock::new(queue);
-    locked.kernels_mut().insert(key, instance, built)[index] = Some(object);
+    let cache = &mut locked.state.kernels;
+    cache.insert(key, instance.kernels.len(), built)[index] = Some(object);
     Ok(locked)
 }

@@ -2,13 +2,11 @@
 
 use super::argument::{Argument, Kind};
 use crate::Device;
-use crate::build::KernelObject;
-use crate::build::{Kernel, Parameter};
+use crate::build::{Kernel, KernelObject, Parameter};
 use crate::driver::Range;
-use crate::error::{Error, Result, error};
+use crate::error::{Result, error};
 use crate::memory::allocation_size;
-use clbind_model::Space;
-use clbind_model::{Passing, Pointer};
+use clbind_model::{Passing, Space};
 
 #[inline]
 pub(super) fn check(
@@ -28,20 +26,18 @@ pub(super) fn check(
             rarer => check_rarer(device, parameter, rarer, range, &mut local_bytes),
         };
         let bytes = bytes.map_err(|error| error.in_parameter(parameter.name))?;
-        if matches!(parameter.passing, Passing::Pointer(Pointer { space, .. }) if space == Space::Constant)
-        {
+        if matches!(parameter.passing, Passing::Pointer(p) if p.space == Space::Constant) {
             constants += 1;
             check_constant(device, parameter.name, bytes, constants)?;
         }
     }
     if local_bytes > device.limits().local_memory.into() {
-        return Err(too_much_local_memory(
-            device,
-            kernel,
-            object,
-            range,
-            arguments,
-            local_bytes,
+        let parts = parts_of_local_memory(kernel, object, range, arguments);
+        return Err(error!(
+            Limit,
+            "a work-group needs {local_bytes} bytes of local memory ({parts}), but `{device}` has {}. \
+             Use smaller work-groups or tiles, or `global` memory.",
+            device.limits().local_memory
         ));
     }
     Ok(())
@@ -76,10 +72,8 @@ fn check_rarer(
 }
 
 fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> Result<()> {
-    let (limit, most) = (
-        device.limits().constant_memory,
-        device.info().max_constant_arguments,
-    );
+    let limit = device.limits().constant_memory;
+    let most = device.info().max_constant_arguments;
     if bytes as u64 > limit {
         return Err(error!(
             Limit,
@@ -98,14 +92,12 @@ fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> 
 }
 
 #[cold]
-fn too_much_local_memory(
-    device: &Device,
+fn parts_of_local_memory(
     kernel: &Kernel,
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
-    total: u128,
-) -> Error {
+) -> String {
     let mut parts = Vec::new();
     for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
         if let Kind::Local(count, element) = argument.0 {
@@ -116,11 +108,5 @@ fn too_much_local_memory(
     if object.local_memory > 0 {
         parts.push(format!("{} of the kernel's own", object.local_memory));
     }
-    error!(
-        Limit,
-        "a work-group needs {total} bytes of local memory ({}), but `{device}` has {}. Use smaller \
-         work-groups or tiles, or `global` memory.",
-        parts.join(", "),
-        device.limits().local_memory
-    )
+    parts.join(", ")
 }

@@ -51,7 +51,7 @@ impl Queue {
         allocation_size(&device, room as u128, 1)
             .map_err(|error| error.followed_by("Pinned memory also needs room to be aligned."))?;
         self.check_host_has(room)?;
-        let mapping = Mapping::new(device.context()?, device.id(), room)?;
+        let mapping = Mapping::new(device.context()?, &device.driver().id, room)?;
         let start = mapping.start();
         // SAFETY: the mapping has `room` bytes.
         unsafe { start.write_bytes(0, room) };

@@ -3,13 +3,12 @@
 use crate::error::error;
 use crate::lock::lock;
 use crate::{Queue, Result, driver};
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
-use std::thread;
+use std::{fmt, thread};
 
 /// Completes when the work before a [`Queue::fence`] is done.
 ///

@@ -10,9 +10,9 @@ use std::sync::MutexGuard;
 use std::time::Duration;
 
 #[derive(Default)]
-pub(super) struct State {
+pub(crate) struct State {
     /// Kept here, so that a launch takes a single lock.
-    kernels: KernelCache,
+    pub kernels: KernelCache,
     /// How many calls of [`Queue::timed`] are under way.
     stopwatches: usize,
     /// Timed work runs here, so that the main queue never pays for profiling.
@@ -23,7 +23,7 @@ pub(super) struct State {
 /// While it lives, no other thread enqueues on the queue or takes memory from it.
 pub(crate) struct QueueLock<'q> {
     pub queue: &'q Queue,
-    state: MutexGuard<'q, State>,
+    pub state: MutexGuard<'q, State>,
 }
 
 impl<'q> QueueLock<'q> {
@@ -31,15 +31,6 @@ impl<'q> QueueLock<'q> {
     pub(crate) fn new(queue: &'q Queue) -> Self {
         let state = lock(&queue.0.state);
         Self { queue, state }
-    }
-
-    #[inline]
-    pub(crate) fn kernels(&self) -> &KernelCache {
-        &self.state.kernels
-    }
-
-    pub(crate) fn kernels_mut(&mut self) -> &mut KernelCache {
-        &mut self.state.kernels
     }
 
     /// # Safety
@@ -94,7 +85,7 @@ pub(super) struct Stopwatch<'q> {
 
 impl<'q> Stopwatch<'q> {
     pub(super) fn start(queue: &'q Queue) -> Result<Self> {
-        let (device, context) = (queue.device().id(), queue.device().context()?);
+        let (device, context) = (&queue.device().driver().id, queue.device().context()?);
         let mut state = lock(&queue.0.state);
         if state.profiling.is_none() {
             state.profiling = Some(CommandQueue::new(context, device, true)?);

@@ -73,7 +73,7 @@ impl Queue {
     /// # Errors
     /// If the driver fails.
     pub fn on(device: &Device) -> Result<Self> {
-        let commands = CommandQueue::new(device.context()?, device.id(), false)?;
+        let commands = CommandQueue::new(device.context()?, &device.driver().id, false)?;
         Ok(Self::with(commands, device.clone()))
     }
 

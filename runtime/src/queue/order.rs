@@ -152,7 +152,7 @@ impl Queue {
     ) -> Result<QueueLock<'_>> {
         // A queue's drop waits for its work, so these outlive the device's lock.
         let mut earlier_users = Vec::new();
-        let _alone = lock(self.device().changes());
+        let _alone = lock(&self.device().driver().changes);
         let locked = QueueLock::new(self);
         for claim in claims {
             if !claim.is_held_by(self) {

@@ -4,8 +4,9 @@ use super::{DeviceType, Scalar, Shape};
 use bytemuck::{Pod, Zeroable};
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::{Add, Div, Index, IndexMut, Mul, Neg, Sub};
-use std::ops::{AddAssign, DivAssign, MulAssign, SubAssign};
+use std::ops::{
+    Add, AddAssign, Div, DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Sub, SubAssign,
+};
 
 macro_rules! operators {
     ($vector:ident: $($op:ident $method:ident $assign:ident $assign_method:ident),+) => {$(

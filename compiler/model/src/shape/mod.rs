@@ -114,10 +114,8 @@ impl Field {
 
 impl Shape {
     const fn leaf(form: Form, scalar: Scalar, lanes: u8) -> Self {
-        let (size, layout) = (
-            scalar.vector_size(lanes),
-            Fingerprint((lanes as u128) << 8 | scalar as u128),
-        );
+        let size = scalar.vector_size(lanes);
+        let layout = Fingerprint((lanes as u128) << 8 | scalar as u128);
         Self {
             layout,
             identity: layout,

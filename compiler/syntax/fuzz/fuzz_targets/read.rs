@@ -92,11 +92,7 @@ fn check(unit: &Unit) {
     }
     for kernel in &unit.kernels {
         assert!(kernel.body.spellings().all(|spelling| !spelling.is_empty()));
-        let of_parameters = kernel
-            .parameters
-            .iter()
-            .filter_map(|p| p.passing.as_ref().err().map(Box::as_ref));
-        for problem in kernel.errors.iter().chain(of_parameters) {
+        for problem in kernel.all_errors() {
             assert!(problem.to_string().contains(&kernel.name));
         }
     }

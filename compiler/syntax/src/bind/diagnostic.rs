@@ -35,15 +35,10 @@ impl Binder<'_> {
         self.comparisons_left = self.comparisons_left.checked_sub(cost)?;
         let request = self.found.sources.request;
         let builtin = builtin_type_names();
-        let typedefs = self
-            .found
-            .typedefs
-            .iter()
-            .map(|&typedef| self.text(typedef));
-        let given = request
-            .host_types
-            .iter()
-            .chain(request.open_names.iter().map(|open| &open.name));
+        let typedefs = self.found.typedefs.iter();
+        let typedefs = typedefs.map(|&typedef| self.text(typedef));
+        let given = request.host_types.iter();
+        let given = given.chain(request.open_names.iter().map(|open| &open.name));
         let candidates = typedefs.chain(given.chain(&builtin).map(String::as_str));
         let fixed_width = match name.strip_prefix("cl_").unwrap_or(name) {
             "int8_t" => "char",

@@ -5,7 +5,7 @@ mod parameter;
 mod spelling;
 mod types;
 
-use crate::error::{ErrorKind, Result, fail};
+use crate::error::{ErrorKind, Result, past_limit};
 use crate::lex::{Symbol, Token};
 use crate::parse::{Declarations, KernelDefinition};
 use crate::{Body, Kernel, Unit, limits};
@@ -76,12 +76,8 @@ impl<'a> Binder<'a> {
         if self.errors <= limits::ERRORS {
             return Ok(());
         }
-        let message = format!("the kernels pass the limit of {} errors", limits::ERRORS);
-        fail(
-            at,
-            message,
-            "bind a few of them first, to see what they all lack",
-        )
+        let help = "bind a few of them first, to see what they all lack";
+        past_limit(at, "the kernels' errors pass", limits::ERRORS, help)
     }
 
     fn bind_kernels(&mut self) -> Result<()> {

@@ -6,7 +6,7 @@ mod value;
 pub use literal::float;
 pub use value::{Integer, Value};
 
-use crate::error::{ErrorKind, Result, fail};
+use crate::error::{ErrorKind, Result, past_limit};
 use crate::lex::{Kind, Symbol, Symbols, Token, symbol};
 use crate::limits;
 
@@ -141,11 +141,13 @@ fn precedence(operator: Symbol) -> u8 {
 
 fn nested<O: Operands>(input: &mut O, read: impl FnOnce(&mut O) -> Result<Value>) -> Result<Value> {
     if *input.nesting() >= limits::NESTING {
-        let message = format!(
-            "this expression is nested past the limit of {}",
-            limits::NESTING
+        let help = "split it into simpler ones";
+        return past_limit(
+            input.peek(),
+            "this expression is nested past",
+            limits::NESTING,
+            help,
         );
-        return fail(input.peek(), message, "split it into simpler ones");
     }
     *input.nesting() += 1;
     let value = read(input);

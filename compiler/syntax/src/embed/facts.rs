@@ -145,10 +145,8 @@ impl Facts {
 
     /// Every macro that has been defined, in any branch.
     pub fn macros(&self) -> impl Iterator<Item = Symbol> {
-        let defined = self
-            .histories
-            .iter()
-            .filter(|(_, history)| !history.sites.is_empty());
+        let defined = self.histories.iter();
+        let defined = defined.filter(|(_, history)| !history.sites.is_empty());
         defined.map(|(&name, _)| name)
     }
 

@@ -1,6 +1,8 @@
 //! Interned spellings, so that tokens compare as numbers.
 
 use super::{Token, flag};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// An index in [`Symbols`]. It is a plain integer because an unoptimised build, which is how
 /// procedural macros run, makes a call of every comparison of a newtype.
@@ -102,7 +104,7 @@ impl Symbols {
     }
 
     pub fn intern(&mut self, text: &str) -> Symbol {
-        let hash = hash(text.as_bytes());
+        let hash = FxBuildHasher.hash_one(text.as_bytes()) as u32;
         let mask = self.slots.len() - 1;
         let mut slot = hash as usize & mask;
         while let taken @ 1.. = self.slots[slot] {
@@ -134,15 +136,4 @@ impl Symbols {
             self.slots[slot] = taken;
         }
     }
-}
-
-/// FNV-1a, with the well-mixed high bits folded into the low ones that pick a slot.
-fn hash(bytes: &[u8]) -> u32 {
-    let mut hash: u32 = 0x811c_9dc5;
-    let mut at = 0;
-    while at < bytes.len() {
-        hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
-        at += 1;
-    }
-    hash ^ (hash >> 15)
 }

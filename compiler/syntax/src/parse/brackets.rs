@@ -1,6 +1,6 @@
 //! Matching brackets.
 
-use crate::error::{Result, fail};
+use crate::error::{Result, fail, past_limit};
 use crate::lex::{Kind, Symbol, Symbols, Token, symbol};
 use crate::limits;
 
@@ -9,10 +9,8 @@ pub fn partners(tokens: &[Token], symbols: &Symbols) -> Result<Vec<u32>> {
     let mut partners = vec![0; tokens.len()];
     let mut open: Vec<usize> = Vec::new();
     let unclosed = |opening: Token, before: &str| {
-        let (text, wanted) = (
-            symbols.text(opening.symbol),
-            symbols.text(closer(opening.symbol)),
-        );
+        let text = symbols.text(opening.symbol);
+        let wanted = symbols.text(closer(opening.symbol));
         fail(
             opening,
             format!("this `{text}` is not closed{before}"),
@@ -25,13 +23,8 @@ pub fn partners(tokens: &[Token], symbols: &Symbols) -> Result<Vec<u32>> {
         match token.symbol {
             symbol::OPEN_PAREN | symbol::OPEN_BRACKET | symbol::OPEN_BRACE => {
                 if open.len() >= limits::NESTING {
-                    let message =
-                        format!("brackets are nested past the limit of {}", limits::NESTING);
-                    return fail(
-                        token,
-                        message,
-                        "move the inner part to a variable or a function",
-                    );
+                    let help = "move the inner part to a variable or a function";
+                    return past_limit(token, "brackets are nested past", limits::NESTING, help);
                 }
                 open.push(index);
             }

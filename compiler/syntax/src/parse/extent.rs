@@ -135,10 +135,8 @@ impl<'a> Declarations<'a> {
             return self.sources.dependence_error(at, dependence);
         }
         let symbols = &self.sources.symbols;
-        let (keyword, tag) = (
-            symbols.text(tagged.keyword),
-            tagged.tag.map_or("", |tag| symbols.text(tag)),
-        );
+        let keyword = symbols.text(tagged.keyword);
+        let tag = tagged.tag.map_or("", |tag| symbols.text(tag));
         ErrorKind::Unsupported.at(
             at,
             format!("`{keyword} {tag}` is incomplete here, so its size is not known"),

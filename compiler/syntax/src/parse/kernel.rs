@@ -4,7 +4,7 @@ use super::specifiers::Specifiers;
 use super::types::{decayed, erroneous};
 use super::{Parser, contain};
 use crate::constant::{self, Operands};
-use crate::error::{Error, ErrorKind, Result, fail};
+use crate::error::{Error, ErrorKind, Result, past_limit};
 use crate::lex::{Kind, symbol};
 use crate::{Standard, limits};
 use clbind_model::{Qualified, Type};
@@ -95,11 +95,13 @@ impl Parser<'_> {
         while self.at < close || (self.at == close && close > open + 1) {
             let end = self.item_end(self.at, close);
             if kernel.parameters.len() == limits::PARAMETERS {
-                let message = format!(
-                    "this kernel passes the limit of {} parameters",
-                    limits::PARAMETERS
+                let help = "gather them in a struct";
+                return past_limit(
+                    self.peek(),
+                    "this kernel's parameters pass",
+                    limits::PARAMETERS,
+                    help,
                 );
-                return fail(self.peek(), message, "gather them in a struct");
             }
             if self.peek().symbol == symbol::ELLIPSIS {
                 let error = ErrorKind::Invalid.at(

@@ -24,7 +24,7 @@ pub use kernel::{KernelDefinition, ParameterDeclaration};
 pub use types::Content;
 
 use crate::constant::Operands;
-use crate::error::{Error, ErrorKind, Result, fail};
+use crate::error::{Error, ErrorKind, Result, past_limit};
 use crate::lex::{Symbol, Token, symbol};
 use crate::limits;
 use crate::preprocess::Output;
@@ -143,14 +143,12 @@ impl<'a> Parser<'a> {
     /// Macros can make far more declarations than a source of the greatest size could hold.
     fn count_declaration(&mut self) -> Result<()> {
         if self.declarations_left == 0 {
-            let message = format!(
-                "macros make declarations past the limit of {}",
-                limits::DECLARATIONS
-            );
-            return fail(
+            let help = "split the source, or make its kernels generic";
+            return past_limit(
                 self.peek(),
-                message,
-                "split the source, or make its kernels generic",
+                "macros make declarations past",
+                limits::DECLARATIONS,
+                help,
             );
         }
         self.declarations_left -= 1;
@@ -159,11 +157,13 @@ impl<'a> Parser<'a> {
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.type_nesting >= limits::TYPE_DEPTH {
-            let message = format!(
-                "this declaration is nested past the limit of {}",
-                limits::TYPE_DEPTH
+            let help = "declare the inner types on their own";
+            return past_limit(
+                self.peek(),
+                "this declaration is nested past",
+                limits::TYPE_DEPTH,
+                help,
             );
-            return fail(self.peek(), message, "declare the inner types on their own");
         }
         self.type_nesting += 1;
         let result = read(self);

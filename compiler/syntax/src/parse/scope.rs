@@ -72,16 +72,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn open_kind(&self, token: Token) -> Option<OpenKind> {
-        let open_names = self
-            .sources
-            .request
-            .open_names
-            .iter()
-            .filter(|_| token.kind == Kind::Open);
-        open_names
-            .rev()
-            .find(|open| open.name == self.text(token))
-            .map(|open| open.kind)
+        let mut open_names = self.sources.request.open_names.iter();
+        let found =
+            open_names.rfind(|open| token.kind == Kind::Open && open.name == self.text(token));
+        found.map(|open| open.kind)
     }
 
     pub(super) fn declare(&mut self, name: Token, meaning: Meaning) {

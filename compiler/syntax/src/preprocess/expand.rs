@@ -6,7 +6,7 @@
 use super::Preprocessor;
 use super::define::{Definition, Macro};
 use super::substitute::{Argument, Call};
-use crate::error::{Result, fail};
+use crate::error::{Result, fail, past_limit};
 use crate::lex::{Kind, Token, flag, symbol};
 use crate::limits;
 use crate::source::Expansion;
@@ -85,15 +85,8 @@ impl Preprocessor<'_, '_> {
         next: fn(&mut Self) -> Result<Token>,
     ) -> Result<Vec<Token>> {
         if self.nesting >= limits::NESTING {
-            let message = format!(
-                "macro calls are nested past the limit of {}",
-                limits::NESTING
-            );
-            return fail(
-                at,
-                message,
-                "give the inner calls a function or a variable of their own",
-            );
+            let help = "give the inner calls a function or a variable of their own";
+            return past_limit(at, "macro calls are nested past", limits::NESTING, help);
         }
         self.spend(tokens.len() + CALL_STEPS, at)?;
         let vanished = std::mem::replace(&mut self.vanished, Token::END);

@@ -1,7 +1,7 @@
 //! `#include` and `#line`: entering, leaving and renaming files.
 
 use super::{Frame, Preprocessor};
-use crate::error::{Result, fail};
+use crate::error::{Result, fail, past_limit};
 use crate::lex::{DependenceId, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{FileId, HeaderName, Renumbering, Sources};
@@ -175,8 +175,12 @@ impl Preprocessor<'_, '_> {
             .iter()
             .any(|token| self.sources.text(*token).len() > limits::WORD_BYTES)
         {
-            let message = format!("this name passes the limit of {} bytes", limits::WORD_BYTES);
-            return fail(hash, message, "shorten it");
+            return past_limit(
+                hash,
+                "this name's bytes pass",
+                limits::WORD_BYTES,
+                "shorten it",
+            );
         }
         let marks = &mut self.sources.visits[self.frame.visit].renumberings;
         let name = tokens.get(1).filter(|name| name.kind == Kind::String);

@@ -19,7 +19,7 @@ mod substitute;
 pub use pragma::Packing;
 pub use predefined::is_predefined;
 
-use crate::error::{Result, fail};
+use crate::error::{Result, fail, past_limit};
 use crate::lex::{DependenceId, Directive, DirectiveKind, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{File, FileId, Sources};
@@ -181,11 +181,12 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
     fn emit(&mut self, token: Token) -> Result<()> {
         let bytes = self.sources.symbols.length(token.symbol);
         if bytes > limits::WORD_BYTES && token.kind != Kind::String {
-            let message = format!(
-                "this token passes the limit of {} bytes",
-                limits::WORD_BYTES
+            return past_limit(
+                token,
+                "this token's bytes pass",
+                limits::WORD_BYTES,
+                "shorten it",
             );
-            return fail(token, message, "shorten it");
         }
         self.output_bytes += bytes;
         self.output.tokens.push(token);
@@ -277,13 +278,12 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         if self.steps <= limits::EXPANSION_STEPS + 2 * self.sources.source_bytes {
             return Ok(());
         }
-        fail(
+        let help = "look for macros that multiply each other's text, and use a loop or a function";
+        past_limit(
             at,
-            format!(
-                "macro expansion passes the limit of {} steps",
-                limits::EXPANSION_STEPS
-            ),
-            "look for macros that multiply each other's text, and use a loop or a function",
+            "the steps of macro expansion pass",
+            limits::EXPANSION_STEPS,
+            help,
         )
     }
 }

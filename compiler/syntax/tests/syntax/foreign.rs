@@ -1,8 +1,7 @@
 //! Files that are not OpenCL C, and sources that are for other devices too.
 
 use crate::folder::Folder;
-use crate::reading::read;
-use crate::reading::{request, unit};
+use crate::reading::{read, request, unit};
 
 #[test]
 fn the_error_says_what_a_file_is() {

@@ -67,7 +67,6 @@ fn it_is_followed_through_helpers_macros_and_every_branch() {
         "#define LIST (void) | void f LIST { barrier(0); } kernel void k(void) { f(); }",
         "#define NONE | void f NONE (void) { barrier(0); } kernel void k(void) { f(); }",
         "#define AS(list) list | void f AS((void)) { barrier(0); } kernel void k(void) { f(); }",
-        "typedef int real; real (f(void)) { barrier(0); } kernel void k(void) { f(); }",
         "#define NAME f | void NAME(void) { barrier(0); } kernel void k(void) { f(); }",
         "#define HEAD void f(void) | HEAD { barrier(0); } kernel void k(void) { f(); }",
         "#define MAKE(n) void n(void) { barrier(0); } | MAKE(f) kernel void k(void) { f(); }",
@@ -90,6 +89,7 @@ fn it_is_followed_through_helpers_macros_and_every_branch() {
 fn a_text_that_cannot_be_outlined_has_no_such_kernel() {
     for source in [
         "typedef int real; real (f)(void) { barrier(0); } kernel void k(void) { f(); }",
+        "typedef int real; real (f(void)) { barrier(0); } kernel void k(void) { f(); }",
         "#define BEGIN { | #define END } | void f(void) BEGIN barrier(0); END",
         "void f(void) { | #ifdef X | } void g(void) { | #endif | }",
         "#ifdef X | void g(void) { | #endif | #ifdef X | } | #endif",

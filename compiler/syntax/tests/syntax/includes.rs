@@ -2,8 +2,7 @@
 
 use crate::folder::Folder;
 use crate::reading::{body, failure, generic, kernels, unit};
-use clbind_syntax::Request;
-use clbind_syntax::{FileSystem, Input, Resolver};
+use clbind_syntax::{FileSystem, Input, Request, Resolver};
 use std::path::{Path, PathBuf};
 
 #[test]

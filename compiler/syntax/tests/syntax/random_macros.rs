@@ -1,8 +1,7 @@
 //! Random macros and conditions, held against `clang -E`.
 
 use crate::clang;
-use crate::reading::read;
-use crate::reading::{expand, request};
+use crate::reading::{expand, read, request};
 use fastrand::Rng;
 use std::collections::HashSet;
 

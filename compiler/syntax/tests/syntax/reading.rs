@@ -68,13 +68,7 @@ pub fn failure(request: &Request) -> Diagnostic {
 #[track_caller]
 pub fn problem(request: &Request) -> Diagnostic {
     let unit = unit(request);
-    let mut problems = unit.kernels.iter().flat_map(|kernel| {
-        let of_parameters = kernel
-            .parameters
-            .iter()
-            .filter_map(|p| p.passing.as_ref().err().map(Box::as_ref));
-        kernel.errors.iter().chain(of_parameters)
-    });
+    let mut problems = unit.kernels.iter().flat_map(|kernel| kernel.all_errors());
     problems.next().expect("a problem").clone()
 }
 
