@@ -72,10 +72,8 @@ fn allow_mib(more: u64) {
         rlim_max: libc::RLIM_INFINITY,
     };
     // SAFETY: it is given a whole `rlimit`.
-    assert_eq!(
-        unsafe { libc::setrlimit(libc::RLIMIT_AS, &raw const limit) },
-        0
-    );
+    let status = unsafe { libc::setrlimit(libc::RLIMIT_AS, &raw const limit) };
+    assert_eq!(status, 0);
 }
 
 #[test]
