@@ -81,12 +81,6 @@ impl Embedded {
         })
     }
 
-    /// The lines of the text that a location may mean: one for each time that its file is included.
-    pub fn lines_of(&self, at: &Location) -> impl Iterator<Item = u32> {
-        let found = self.runs_with(&at.file, at.line);
-        found.map(|(run, offset)| run.start + offset)
-    }
-
     fn runs_with(&self, file: &str, line: u32) -> impl Iterator<Item = (&Run, u32)> {
         let ends = self.runs.iter().skip(1).map(|next| next.start);
         let runs = self.runs.iter().zip(ends.chain([u32::MAX]));

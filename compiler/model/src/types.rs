@@ -27,6 +27,8 @@ pub enum Type {
     Host(Arc<str>),
     Image(ImageKind),
     Sampler,
+    /// One that lives only on the device, by name: `event_t`.
+    Opaque(&'static str),
     /// It cannot be worked out, which matters only if a kernel's signature needs it.
     Error(Arc<Error>),
 }
@@ -104,7 +106,7 @@ impl Deref for Qualified {
 pub struct Qualifiers {
     pub is_const: bool,
     pub is_volatile: bool,
-    /// `private` and `generic` count as none.
+    pub is_restrict: bool,
     pub space: Option<Space>,
     pub access: Option<Access>,
 }
@@ -113,6 +115,7 @@ impl Qualifiers {
     pub const NONE: Self = Self {
         is_const: false,
         is_volatile: false,
+        is_restrict: false,
         space: None,
         access: None,
     };
@@ -120,17 +123,19 @@ impl Qualifiers {
     pub fn add(&mut self, other: Self) {
         self.is_const |= other.is_const;
         self.is_volatile |= other.is_volatile;
+        self.is_restrict |= other.is_restrict;
         self.space = other.space.or(self.space);
         self.access = other.access.or(self.access);
     }
 }
 
-/// An address space that a kernel's parameter can point to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     Global,
     Constant,
     Local,
+    Private,
+    Generic,
 }
 
 impl Space {
@@ -140,6 +145,8 @@ impl Space {
             Self::Global => "global",
             Self::Constant => "constant",
             Self::Local => "local",
+            Self::Private => "private",
+            Self::Generic => "generic",
         }
     }
 }

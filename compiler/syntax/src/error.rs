@@ -1,6 +1,6 @@
 //! The errors that every stage makes.
 
-use crate::lex::{DependenceId, Token};
+use crate::lex::{DependenceId, Kind, Symbols, Token};
 pub use clbind_model::{Error, ErrorKind};
 use std::sync::Arc;
 
@@ -28,4 +28,15 @@ pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str)
         ),
         dependence,
     })
+}
+
+/// The error of finding `token` where `wanted` should be.
+pub fn unexpected<T>(token: Token, symbols: &Symbols, wanted: &str) -> Result<T> {
+    let found = match token.kind {
+        Kind::End => "nothing more".to_owned(),
+        Kind::String => "a string".to_owned(),
+        _ => format!("`{}`", symbols.text(token.symbol)),
+    };
+    let help = format!("write {wanted} here, or see whether a macro is missing from `define(...)`");
+    Err(ErrorKind::Invalid.at(token, format!("expected {wanted}, but found {found}"), help))
 }

@@ -27,7 +27,7 @@ pub enum Keyword {
     Sizeof,
     Alignof,
     VecStep,
-    /// It has no place in the declarations that are read.
+    /// It has no place in a declaration.
     Other,
 }
 
@@ -63,11 +63,14 @@ pub fn keyword(name: &str, standard: Standard) -> Option<Keyword> {
         b"read_only" | b"__read_only" => access(Access::ReadOnly),
         b"write_only" | b"__write_only" => access(Access::WriteOnly),
         b"read_write" | b"__read_write" => access(Access::ReadWrite),
-        b"private" | b"__private" | b"generic" | b"__generic" | b"restrict" | b"__restrict"
-        | b"__restrict__" | b"_Nonnull" | b"_Nullable" | b"extern" | b"auto" | b"register"
-        | b"inline" | b"__inline" | b"__inline__" | b"_Noreturn" | b"__extension__" => {
-            Keyword::Inert
-        }
+        b"private" | b"__private" => space(Space::Private),
+        b"generic" | b"__generic" => space(Space::Generic),
+        b"restrict" | b"__restrict" | b"__restrict__" => Keyword::Qualifier(Qualifiers {
+            is_restrict: true,
+            ..none
+        }),
+        b"_Nonnull" | b"_Nullable" | b"extern" | b"auto" | b"register" | b"inline"
+        | b"__inline" | b"__inline__" | b"_Noreturn" | b"__extension__" => Keyword::Inert,
         b"signed" | b"__signed" | b"__signed__" => Keyword::Signed,
         b"unsigned" => Keyword::Unsigned,
         b"short" => Keyword::Short,
@@ -98,14 +101,22 @@ pub fn is_keyword(name: &str) -> bool {
     keyword(name, Standard::Cl30).is_some()
 }
 
-/// A type that needs no declaration.
-pub enum BuiltinType {
-    Known(Type),
-    /// It lives only on the device, or clbind has no host type for it.
-    Foreign,
-    /// No kernel may take it.
-    Forbidden,
-}
+/// The types that live only on the device, or that clbind has no host type for.
+const OPAQUE: [(&str, Standard); 13] = [
+    ("event_t", Standard::Cl10),
+    ("image2d_depth_t", Standard::Cl10),
+    ("image2d_array_depth_t", Standard::Cl10),
+    ("image2d_msaa_t", Standard::Cl10),
+    ("image2d_array_msaa_t", Standard::Cl10),
+    ("image2d_msaa_depth_t", Standard::Cl10),
+    ("image2d_array_msaa_depth_t", Standard::Cl10),
+    ("queue_t", Standard::Cl20),
+    ("clk_event_t", Standard::Cl20),
+    ("reserve_id_t", Standard::Cl20),
+    ("ndrange_t", Standard::Cl20),
+    ("memory_order", Standard::Cl20),
+    ("memory_scope", Standard::Cl20),
+];
 
 const SPELLED: [(&str, Scalar, Standard); 16] = [
     ("bool", Scalar::Uchar, Standard::Cl10),
@@ -126,45 +137,36 @@ const SPELLED: [(&str, Scalar, Standard); 16] = [
     ("atomic_uintptr_t", Scalar::Ulong, Standard::Cl20),
 ];
 
-pub fn builtin_type(name: &str, standard: Standard) -> Option<BuiltinType> {
+/// A type that needs no declaration.
+pub fn builtin_type(name: &str, standard: Standard) -> Option<Type> {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     if let Some(&scalar) = Scalar::ALL.iter().find(|scalar| scalar.name() == stem) {
-        return Some(BuiltinType::Known(match &name[stem.len()..] {
+        return Some(match &name[stem.len()..] {
             "" => Type::Scalar(scalar),
             lanes @ ("2" | "3" | "4" | "8" | "16") => Type::Vector(scalar, lanes.parse().ok()?),
             _ => return None,
-        }));
+        });
     }
     if let Some(&(name, scalar, since)) = SPELLED.iter().find(|entry| entry.0 == name) {
-        return (standard >= since).then_some(BuiltinType::Known(Type::Spelled(name, scalar)));
+        return (standard >= since).then_some(Type::Spelled(name, scalar));
+    }
+    if let Some(&(name, since)) = OPAQUE.iter().find(|entry| entry.0 == name) {
+        return (standard >= since).then_some(Type::Opaque(name));
     }
     let from_2_0 = standard >= Standard::Cl20;
-    Some(BuiltinType::Known(match name.as_bytes() {
+    Some(match name.as_bytes() {
         b"void" => Type::Void,
         b"_Bool" => Type::Spelled("bool", Scalar::Uchar),
         b"sampler_t" => Type::Sampler,
         b"cl_mem_fence_flags" => Type::Scalar(Scalar::Uint),
         b"atomic_half" if from_2_0 => Type::Spelled("atomic_half", Scalar::Half),
         b"kernel_enqueue_flags_t" | b"clk_profiling_info" if from_2_0 => Type::Scalar(Scalar::Int),
-        b"event_t" => return Some(BuiltinType::Forbidden),
-        b"queue_t" | b"clk_event_t" | b"reserve_id_t" | b"ndrange_t" | b"memory_order"
-        | b"memory_scope"
-            if from_2_0 =>
-        {
-            return Some(BuiltinType::Foreign);
-        }
-        b"image2d_depth_t"
-        | b"image2d_array_depth_t"
-        | b"image2d_msaa_t"
-        | b"image2d_array_msaa_t"
-        | b"image2d_msaa_depth_t"
-        | b"image2d_array_msaa_depth_t" => return Some(BuiltinType::Foreign),
         _ => Type::Image(
             ImageKind::ALL
                 .into_iter()
                 .find(|kind| kind.name() == name)?,
         ),
-    }))
+    })
 }
 
 /// The names of the built-in types that can cross, for suggestions.

@@ -8,26 +8,33 @@
 
 mod bind;
 mod body;
+mod builtin;
+mod check;
 mod constant;
 mod embed;
 mod error;
-mod groups;
 mod keyword;
 mod lex;
 mod limits;
+mod operator;
 mod parse;
-mod portability;
 mod preprocess;
+mod print;
 mod read;
 mod request;
 mod reserved;
 mod resolver;
 mod source;
+mod split;
+pub mod tree;
 mod unit;
+mod variants;
 
 pub use body::Body;
-pub use portability::DeviceDependence;
-pub use read::read;
+pub use builtin::{Builtin, Effect};
+pub use operator::{Binary, Unary};
+pub use print::{TypePrinter, print};
+pub use read::{Parsed, parse, read};
 pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
 pub use reserved::is_reserved;
 pub use resolver::{FileSystem, Resolver};

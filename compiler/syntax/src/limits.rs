@@ -10,7 +10,7 @@ pub const VISITED_BYTES: usize = 64 << 20;
 pub const INCLUDE_DEPTH: usize = 200;
 /// Times that a file is entered.
 pub const INCLUDES: usize = 50_000;
-/// Levels of brackets, of operators in a constant expression, or of macro calls in arguments.
+/// Levels of brackets, of statements and operators, or of macro calls in arguments.
 pub const NESTING: usize = 256;
 /// Levels of declarators and of struct definitions, and of types that hold each other.
 pub const TYPE_DEPTH: usize = 64;
@@ -37,3 +37,10 @@ pub const TYPE_BYTES: u64 = 1 << 30;
 pub const ALIGNMENT: u64 = 1 << 28;
 /// Parameters of one kernel.
 pub const PARAMETERS: usize = 1024;
+/// Errors in bodies that are reported.
+pub const BODY_ERRORS: usize = 50;
+/// Overloads of one name. With more, calls of it are not understood.
+pub const OVERLOADS: usize = 256;
+/// Variants of a source that are read, and the tokens in them all.
+pub const VARIANTS: usize = 128;
+pub const VARIANT_TOKENS: usize = 1 << 20;

@@ -1,11 +1,13 @@
-//! The stages, in order: load, preprocess, embed, parse, bind.
+//! The stages, in order: load, preprocess, embed, parse and check, bind.
 
 use crate::body::Stream;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::lex::Token;
 use crate::preprocess::Preprocessor;
 use crate::source::Sources;
-use crate::{Request, Resolver, Unit, bind::bind, embed::embed, parse::parse};
+use crate::tree::Tree;
+use crate::variants::{Findings, Variants};
+use crate::{Request, Resolver, Unit, bind::bind, embed::embed};
 use clbind_model::Diagnostic;
 use std::sync::Arc;
 
@@ -27,7 +29,8 @@ use std::sync::Arc;
 /// match, or a limit is passed. A kernel that is read but cannot be bound has its errors in itself.
 pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diagnostic>> {
     let mut sources = Sources::new(request, resolver);
-    let (mut unit, tokens) = run_stages(&mut sources).map_err(|error| sources.diagnose(&error))?;
+    let (mut unit, tokens) =
+        run_stages(&mut sources, resolver).map_err(|error| sources.diagnose(&error))?;
     let symbols = sources.symbols;
     let stream = Arc::new(Stream { tokens, symbols });
     for kernel in &mut unit.kernels {
@@ -36,9 +39,9 @@ pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diag
     Ok(unit)
 }
 
-fn run_stages(sources: &mut Sources) -> Result<(Unit, Vec<Token>)> {
+fn run_stages(sources: &mut Sources, resolver: &dyn Resolver) -> Result<(Unit, Vec<Token>)> {
     let roots = sources.load_roots()?;
-    let outcome = read_roots(sources, &roots);
+    let outcome = read_roots(sources, resolver, &roots);
     if !outcome
         .as_ref()
         .is_ok_and(|(unit, _)| !unit.kernels.is_empty())
@@ -48,15 +51,38 @@ fn run_stages(sources: &mut Sources) -> Result<(Unit, Vec<Token>)> {
     outcome
 }
 
-fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token>)> {
-    let mut preprocessor = Preprocessor::new(sources)?;
+fn read_roots(
+    sources: &mut Sources,
+    resolver: &dyn Resolver,
+    roots: &[usize],
+) -> Result<(Unit, Vec<Token>)> {
+    let mut preprocessor = Preprocessor::new(sources, &[])?;
     let roots = roots
         .iter()
         .map(|&file| Ok((file, preprocessor.read(file)?)));
     let roots = roots.collect::<Result<Vec<_>>>()?;
     let output = preprocessor.take_output();
     let (embedded, macro_names) = embed(&mut preprocessor, &roots)?;
-    let unit = bind(&parse(sources, &output)?)?;
+    let found = crate::parse::parse(sources, &output)?;
+    let (mut unit, open) = (bind(&found)?, Findings::of(&found));
+    drop(found);
+
+    let (request, tokens) = (sources.request, output.tokens.len());
+    let variants = Variants {
+        request,
+        resolver,
+        open,
+        tokens,
+    };
+    let mut bounded = request.bounds.iter();
+    let ignoring =
+        variants.ignoring_groups(bounded.any(|bound| sources.has_dependence_on(&bound.0)));
+    for kernel in &mut unit.kernels {
+        kernel.ignores_groups = ignoring.contains(&kernel.name);
+    }
+    if request.checks_bodies {
+        unit.body_errors = variants.errors(&embedded.text);
+    }
     Ok((
         Unit {
             embedded,
@@ -65,4 +91,46 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
         },
         output.tokens,
     ))
+}
+
+/// A source as a tree.
+pub struct Parsed<'a> {
+    pub tree: Tree,
+    /// Those of this one variant.
+    pub errors: Vec<Diagnostic>,
+    sources: Sources<'a>,
+}
+
+impl Parsed<'_> {
+    /// Places an error of the tree in its file.
+    pub fn diagnose(&self, error: &Error) -> Diagnostic {
+        self.sources.diagnose(error)
+    }
+}
+
+/// Reads a source to its typed tree.
+///
+/// # Errors
+/// As [`read`].
+pub fn parse<'a>(
+    request: &'a Request,
+    resolver: &'a dyn Resolver,
+) -> Result<Parsed<'a>, Box<Diagnostic>> {
+    let mut sources = Sources::new(request, resolver);
+    let mut run = || -> Result<_> {
+        let roots = sources.load_roots()?;
+        let mut preprocessor = Preprocessor::new(&mut sources, &[])?;
+        roots
+            .iter()
+            .try_for_each(|&file| preprocessor.read(file).map(drop))?;
+        let output = preprocessor.take_output();
+        let found = crate::parse::parse(&sources, &output)?;
+        Ok((found.diagnostics(), found.tree))
+    };
+    let (errors, tree) = run().map_err(|error| sources.diagnose(&error))?;
+    Ok(Parsed {
+        tree,
+        errors,
+        sources,
+    })
 }

@@ -1,5 +1,6 @@
 //! What to read, and under which macros.
 
+use clbind_model::Scalar;
 use std::path::PathBuf;
 
 /// Everything that decides how a source is read.
@@ -13,6 +14,10 @@ pub struct Request {
     pub defines: Vec<Define>,
     /// Macros that will be defined when the program is built, with values not known yet.
     pub open_names: Vec<OpenName>,
+    /// For the type generics that have a bound, the types that it allows.
+    pub bounds: Vec<(String, Vec<Scalar>)>,
+    /// Whether to look for errors in bodies.
+    pub checks_bodies: bool,
     /// Types that the host declares ahead of the source, each as a typedef and as a struct tag.
     pub host_types: Vec<String>,
     pub standard: Standard,

@@ -9,6 +9,8 @@ pub struct Unit {
     pub kernels: Vec<Kernel>,
     /// The structs, unions and enums that bindable kernels reach, each after those that it holds.
     pub types: Types,
+    /// The errors in bodies that every device would find with every instantiation.
+    pub body_errors: Vec<Diagnostic>,
     /// The text for the device's compiler.
     pub embedded: Embedded,
     /// Every name that a fixed macro or a `#define` in any branch defines, sorted.
@@ -31,6 +33,9 @@ pub struct Kernel {
     pub parameters: Vec<Parameter>,
     /// What is wrong with it apart from any one parameter's type.
     pub errors: Vec<Diagnostic>,
+    /// Whether its work-items know nothing of work-groups or of the grid's size, and so may run in
+    /// any work-groups and any number of launches.
+    pub ignores_groups: bool,
     /// The tokens between its braces, after macros.
     pub body: crate::Body,
 }

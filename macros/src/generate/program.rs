@@ -67,12 +67,7 @@ impl<'a> Program<'a> {
     pub(super) fn description(&self) -> TokenStream {
         let (private, holder, source) = (self.private(), &self.holder, self.source());
         let records = (0..self.unit.types.records.len()).map(|index| self.record(index));
-        let ignore_groups = self
-            .unit
-            .ignore_groups(self.bound.iter().map(|bindable| bindable.kernel));
-        let kernels = self.bound.iter().zip(ignore_groups);
-        let kernels =
-            kernels.map(|(bindable, ignores_groups)| self.kernel(bindable, ignores_groups));
+        let kernels = self.bound.iter().map(|bindable| self.kernel(bindable));
         let params = self.declare(&self.reading.generics);
         let generics = self.reading.generics.iter().map(|generic| {
             let (name, text) = (&generic.name, plain(&generic.name));
@@ -160,7 +155,10 @@ impl<'a> Program<'a> {
             .map(|(name, kind)| format!("{name} {kind:?}"));
         let types = self.options.types.iter();
         let types = types.map(|(name, _)| format!("type {name}"));
-        let kernels = self.bound.iter().map(|bound| bound.kernel.name.clone());
+        let kernels = self
+            .bound
+            .iter()
+            .map(|Bindable { kernel, .. }| format!("{} {}", kernel.name, kernel.ignores_groups));
         let source = Fingerprint::START
             .with_text(&self.unit.embedded.text)
             .with_text(&self.options.compiler);
@@ -170,11 +168,8 @@ impl<'a> Program<'a> {
             .0
     }
 
-    fn kernel(
-        &self,
-        Bindable { kernel, kinds }: &Bindable<'_>,
-        ignores_groups: bool,
-    ) -> TokenStream {
+    fn kernel(&self, Bindable { kernel, kinds }: &Bindable<'_>) -> TokenStream {
+        let ignores_groups = kernel.ignores_groups;
         let (private, name) = (self.private(), &kernel.name);
         let parameters = kernel
             .parameters

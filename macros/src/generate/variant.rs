@@ -24,5 +24,5 @@ variants! {
     ImageKind: Image1d Image1dArray Image1dBuffer Image2d Image2dArray Image3d,
     Operator: Add Sub Mul Div Rem DivCeil Min Max Shl Shr BitAnd BitOr BitXor Eq Ne Lt Le Gt Ge And Or,
     Scalar: Char Uchar Short Ushort Int Uint Long Ulong Half Float Double,
-    Space: Global Constant Local,
+    Space: Global Constant Local Private Generic,
 }

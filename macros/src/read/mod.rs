@@ -9,7 +9,7 @@ pub use inline::Inline;
 use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Form, Generic, Input, Options, Source};
-use clbind_model::Diagnostic;
+use clbind_model::{Diagnostic, Scalar};
 use clbind_syntax::{FileSystem, OpenKind, OpenName, Request, Unit};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
@@ -22,6 +22,7 @@ pub struct Readings {
     /// For each declared function, its reading. Empty if nothing could be read.
     pub of_function: Vec<usize>,
     pub inline: Inline,
+    pub checks_bodies: bool,
     /// The files whose change must rebuild the crate.
     pub files: BTreeSet<PathBuf>,
     pub errors: Errors,
@@ -41,6 +42,7 @@ pub fn readings(input: &Input) -> Readings {
     let Some(request) = paths::request(&input.options, &mut readings.errors) else {
         return readings;
     };
+    readings.checks_bodies = request.checks_bodies;
     if let Some(Source::Text(literal)) = &input.options.source {
         readings.inline = Inline::of(literal);
     }
@@ -113,6 +115,9 @@ impl Readings {
             }
             request.open_names.push(OpenName { name, kind });
         }
+        request
+            .bounds
+            .extend(reading.generics.iter().filter_map(allowed_types));
         let files = FileSystem::default();
         let unit = clbind_syntax::read(&request, &files).map_err(|error| self.show(&error));
         self.files.extend(files.opened.take());
@@ -123,6 +128,24 @@ impl Readings {
         }
         unit.ok()
     }
+}
+
+/// A generic's name, and the types that its bounds allow, unless that could be any.
+fn allowed_types(generic: &Generic) -> Option<(String, Vec<Scalar>)> {
+    let has = |bound: &str| generic.bounds.iter().any(|name| name == bound);
+    let (is_float, is_integer) = (has("Float"), has("Integer"));
+    let mut types = Vec::from(Scalar::ALL);
+    types.retain(|ty| {
+        if ty.is_float() {
+            !is_integer
+        } else {
+            !is_float
+        }
+    });
+    // Errors are shown with the first.
+    types.sort_by_key(|ty| (*ty != Scalar::Float, *ty != Scalar::Int));
+    let is_bounded = !types.is_empty() && (is_float || is_integer || has("Scalar"));
+    is_bounded.then(|| (plain(&generic.name), types))
 }
 
 impl Reading {

@@ -33,6 +33,10 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
         include_dirs: include_dirs.filter_map(|dir| locate(dir, true)).collect(),
         defines: options.defines.iter().map(|d| d.0.clone()).collect(),
         open_names: Vec::new(),
+        bounds: Vec::new(),
+        checks_bodies: options.check
+            && is_worked_on()
+            && env::var_os("CLBIND_CHECK").is_none_or(|it| it != "off"),
         host_types: options.types.iter().map(|ty| plain(&ty.0)).collect(),
         standard: options.standard,
         fast_relaxed_math: options.has_compiler_option("-cl-fast-relaxed-math"),
@@ -46,6 +50,16 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
         );
     }
     errors.is_empty().then_some(request)
+}
+
+/// Whether the crate is no dependency, whose users could do nothing about an error in a body.
+/// rust-analyzer does not say which it is, but shows no errors of dependencies.
+fn is_worked_on() -> bool {
+    let signs = [
+        "CARGO_PRIMARY_PACKAGE",
+        "RUST_ANALYZER_INTERNALS_DO_NOT_USE",
+    ];
+    signs.into_iter().any(|name| env::var_os(name).is_some())
 }
 
 fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf> {

@@ -83,7 +83,7 @@ pub(crate) fn pixel_bytes(order: ChannelOrder, ty: ChannelType) -> usize {
     }
 }
 
-/// The unit of the coordinates that a [`Sampler`] is given. That type has an example.
+/// The unit of the coordinates that a [`Sampler`](crate::Sampler) is given. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coordinates {
     /// From 0 to the image's size.
@@ -92,7 +92,7 @@ pub enum Coordinates {
     Normalized,
 }
 
-/// What a [`Sampler`] reads outside the image. That type has an example.
+/// What a [`Sampler`](crate::Sampler) reads outside the image. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Addressing {
@@ -108,7 +108,7 @@ pub enum Addressing {
     None,
 }
 
-/// What a [`Sampler`] reads between pixels. That type has an example.
+/// What a [`Sampler`](crate::Sampler) reads between pixels. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {

@@ -121,6 +121,7 @@ impl<'a> Binder<'a> {
             signature: String::new(),
             parameters: Vec::new(),
             errors: Vec::new(),
+            ignores_groups: false,
             body: no_body.clone(),
         }
     }

@@ -4,14 +4,14 @@ use super::Binder;
 use crate::Standard;
 use crate::error::{ErrorKind, Result};
 use crate::lex::Token;
-use clbind_model::{Access, Passing, Pointer, Qualified, Type};
+use clbind_model::{Access, Passing, Pointer, Qualified, Space, Type};
 
 impl Binder<'_> {
     pub(super) fn passing(&mut self, ty: &Qualified, at: Token) -> Result<Passing> {
         let access = ty.qualifiers.access.unwrap_or(Access::ReadOnly);
         match &ty.bare {
             Type::Error(error) => Err(error.clone()),
-            _ if ty.qualifiers.space.is_some() => Err(ErrorKind::Invalid.at(
+            _ if ty.qualifiers.space.is_some_and(is_shared) => Err(ErrorKind::Invalid.at(
                 at,
                 "only what a parameter points to can have an address space",
                 "remove the address space, or put it before a `*`, as in `global float *x`",
@@ -46,7 +46,7 @@ impl Binder<'_> {
             ));
         }
         let qualifiers = element.qualifiers;
-        let Some(space) = qualifiers.space else {
+        let Some(space) = qualifiers.space.filter(|&space| is_shared(space)) else {
             return Err(ErrorKind::Invalid.at(
                 at,
                 "it is a pointer with no address space that a kernel can be given",
@@ -66,7 +66,7 @@ impl Binder<'_> {
     }
 
     fn value(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
-        let extent = self.found.extent(ty, at)?;
+        let extent = self.found.extent(&self.found.tree, ty, at)?;
         let is_record = matches!(ty.bare, Type::Record(_) | Type::Enum(_));
         if let Some(name) = extent.unportable {
             let fix = match name {
@@ -100,7 +100,7 @@ impl Binder<'_> {
 
     /// A type that a Rust signature must spell, and that has bytes to cross.
     fn named_type(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
-        if self.found.extent(ty, at)?.size == 0 {
+        if self.found.extent(&self.found.tree, ty, at)?.size == 0 {
             return Err(ErrorKind::Unsupported.at(
                 at,
                 "it points to arrays of no length",
@@ -120,4 +120,8 @@ impl Binder<'_> {
         }
         Ok(self.lower(ty))
     }
+}
+
+fn is_shared(space: Space) -> bool {
+    !matches!(space, Space::Private | Space::Generic)
 }

@@ -1,8 +1,7 @@
 //! The types that kernels reach, without qualifiers and with their structs and enums in order.
 
 use super::Binder;
-use crate::lex::symbol;
-use crate::parse::Content;
+use crate::tree::Definition;
 use clbind_model::{Enum, Field, Length, Names, Record, Type};
 use std::sync::Arc;
 
@@ -38,7 +37,7 @@ impl Binder<'_> {
             return ty.clone();
         }
         let (tagged, sources) = (&self.found.tagged[index], self.found.sources);
-        let Some(Ok(content)) = &tagged.content else {
+        let Some(Ok(content)) = &self.found.tree.definitions[index] else {
             return Type::Void;
         };
         let own = |symbol| sources.symbols.text(symbol).to_owned();
@@ -53,15 +52,15 @@ impl Binder<'_> {
             .declaration
             .and_then(|declaration| self.comment(declaration));
         let ty = match content {
-            Content::Record(members) => {
+            Definition::Record(members) => {
                 let fields = members.fields.iter();
                 let fields = fields
                     .map(|(name, ty)| Field {
-                        name: name.map(own),
+                        name: name.as_deref().map(str::to_owned),
                         ty: self.lower(ty),
                     })
                     .collect();
-                let (is_union, layout) = (tagged.keyword == symbol::UNION, members.layout.clone());
+                let (is_union, layout) = (members.is_union, members.layout.clone());
                 self.unit.types.records.push(Record {
                     names,
                     is_union,
@@ -72,10 +71,10 @@ impl Binder<'_> {
                 });
                 Type::Record(self.unit.types.records.len() - 1)
             }
-            &Content::Enum(integer, ref constants) => {
+            &Definition::Enum(integer, ref constants) => {
                 let constants = constants
                     .iter()
-                    .map(|&(name, number)| (own(name), number))
+                    .map(|(name, number)| (name.to_string(), *number))
                     .collect();
                 self.unit.types.enums.push(Enum {
                     names,

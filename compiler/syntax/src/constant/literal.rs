@@ -1,6 +1,7 @@
-//! The values of number and character literals.
+//! The values of literals.
 
 use super::{Integer, Value};
+use clbind_model::Scalar;
 
 /// An integer literal, in the first type that C allows it and that holds it.
 pub fn integer(text: &str, int: Integer) -> Option<Value> {
@@ -34,15 +35,53 @@ pub fn integer(text: &str, int: Integer) -> Option<Value> {
     Some(Value::new(number as i128, ty))
 }
 
-/// A decimal floating literal, which a cast can make an integer constant of.
-pub fn float(text: &str) -> Option<f64> {
-    if !text.contains(['.', 'e', 'E']) {
-        return None;
+/// A floating literal's type and value.
+pub fn float(text: &str) -> Option<(Scalar, f64)> {
+    let hexadecimal = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+    let (digits, scalar) = match text.as_bytes().last()? {
+        b'f' | b'F' => (&text[..text.len() - 1], Scalar::Float),
+        b'h' | b'H' => (&text[..text.len() - 1], Scalar::Half),
+        _ => (text, Scalar::Double),
+    };
+    let value = match hexadecimal {
+        Some(_) => {
+            let (significand, power) = digits[2..].split_once(['p', 'P'])?;
+            let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
+            let mut all = whole.chars().chain(fraction.chars());
+            let value = all.try_fold(0.0, |value, digit| {
+                Some(16.0 * value + f64::from(digit.to_digit(16)?))
+            })?;
+            let power = power
+                .parse::<i32>()
+                .ok()?
+                .saturating_sub(4 * fraction.len() as i32);
+            // In two steps, since the power alone may be out of range.
+            value * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
+        }
+        None if !digits.contains(['.', 'e', 'E']) => return None,
+        None if scalar == Scalar::Float => digits.parse::<f32>().ok()?.into(),
+        None => digits.parse().ok()?,
+    };
+    Some((
+        scalar,
+        if scalar == Scalar::Float {
+            (value as f32).into()
+        } else {
+            value
+        },
+    ))
+}
+
+/// The bytes in a plain string literal.
+pub fn string_length(text: &str) -> Option<u64> {
+    let (mut rest, mut length) = (text.strip_prefix('"')?.strip_suffix('"')?, 0);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let code;
+        (code, rest) = escape(after)?;
+        let character = char::from_u32(code).filter(|_| after.starts_with(['u', 'U']));
+        length += before.len() + character.map_or(1, char::len_utf8);
     }
-    match text.strip_suffix(['f', 'F']) {
-        Some(single) => single.parse::<f32>().ok().map(f64::from),
-        None => text.parse().ok(),
-    }
+    Some((length + rest.len()) as u64)
 }
 
 /// A character literal. `char` is signed, and several characters are packed from the high end.

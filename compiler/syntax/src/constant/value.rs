@@ -1,6 +1,7 @@
 //! C's integer arithmetic.
 
 use crate::lex::{DependenceId, Symbol, symbol};
+use crate::operator::Binary;
 use clbind_model::Scalar;
 
 /// An integer type.
@@ -22,12 +23,6 @@ impl Integer {
 
     pub fn of(scalar: Scalar) -> Self {
         Self::new(scalar.size() as u32 * 8, scalar.is_signed_integer())
-    }
-
-    pub fn scalar(self) -> Option<Scalar> {
-        Scalar::ALL
-            .into_iter()
-            .find(|&scalar| !scalar.is_float() && Self::of(scalar) == self)
     }
 
     pub fn holds(self, number: i128) -> bool {
@@ -94,7 +89,7 @@ impl Value {
         self
     }
 
-    pub(super) fn prefixed(self, operator: Symbol, int: Integer) -> Self {
+    pub fn prefixed(self, operator: Symbol, int: Integer) -> Self {
         let ty = self.ty.promoted(int);
         match operator {
             symbol::MINUS => self.derive(self.number.wrapping_neg(), ty),
@@ -104,17 +99,17 @@ impl Value {
         }
     }
 
-    pub(super) fn choose(self, then: Self, otherwise: Self, int: Integer) -> Self {
+    pub fn choose(self, then: Self, otherwise: Self, int: Integer) -> Self {
         let chosen = if self.number != 0 { then } else { otherwise };
         chosen
             .cast(then.ty.common(otherwise.ty, int))
             .tainted_by(self)
     }
 
-    pub(super) fn combined(self, operator: Symbol, right: Self, int: Integer) -> Self {
+    pub fn combined(self, operator: Binary, right: Self, int: Integer) -> Self {
         match operator {
-            symbol::AND | symbol::OR => return self.logical(operator == symbol::OR, right, int),
-            symbol::SHIFT_LEFT | symbol::SHIFT_RIGHT => return self.shifted(operator, right, int),
+            Binary::And | Binary::Or => return self.logical(operator == Binary::Or, right, int),
+            Binary::ShiftLeft | Binary::ShiftRight => return self.shifted(operator, right, int),
             _ => {}
         }
         let ty = self.ty.common(right.ty, int);
@@ -126,25 +121,25 @@ impl Value {
         };
         let mut result = self.tainted_by(right);
         let (number, ty) = match operator {
-            symbol::SLASH | symbol::PERCENT if b == 0 => {
+            Binary::Divide | Binary::Remainder if b == 0 => {
                 result.is_undefined = true;
                 (0, ty)
             }
-            symbol::SLASH if ty.is_signed => (a.wrapping_div(b), ty),
-            symbol::SLASH => ((a as u128 / b as u128) as i128, ty),
-            symbol::PERCENT if ty.is_signed => (a.wrapping_rem(b), ty),
-            symbol::PERCENT => ((a as u128 % b as u128) as i128, ty),
-            symbol::STAR => (a.wrapping_mul(b), ty),
-            symbol::PLUS => (a.wrapping_add(b), ty),
-            symbol::MINUS => (a.wrapping_sub(b), ty),
-            symbol::BIT_AND => (a & b, ty),
-            symbol::BIT_XOR => (a ^ b, ty),
-            symbol::BIT_OR => (a | b, ty),
-            symbol::LESS => (order.is_lt().into(), int),
-            symbol::GREATER => (order.is_gt().into(), int),
-            symbol::AT_MOST => (order.is_le().into(), int),
-            symbol::AT_LEAST => (order.is_ge().into(), int),
-            symbol::EQUAL => (order.is_eq().into(), int),
+            Binary::Divide if ty.is_signed => (a.wrapping_div(b), ty),
+            Binary::Divide => ((a as u128 / b as u128) as i128, ty),
+            Binary::Remainder if ty.is_signed => (a.wrapping_rem(b), ty),
+            Binary::Remainder => ((a as u128 % b as u128) as i128, ty),
+            Binary::Multiply => (a.wrapping_mul(b), ty),
+            Binary::Add => (a.wrapping_add(b), ty),
+            Binary::Subtract => (a.wrapping_sub(b), ty),
+            Binary::BitAnd => (a & b, ty),
+            Binary::BitXor => (a ^ b, ty),
+            Binary::BitOr => (a | b, ty),
+            Binary::Less => (order.is_lt().into(), int),
+            Binary::Greater => (order.is_gt().into(), int),
+            Binary::AtMost => (order.is_le().into(), int),
+            Binary::AtLeast => (order.is_ge().into(), int),
+            Binary::Equal => (order.is_eq().into(), int),
             _ => (order.is_ne().into(), int),
         };
         result.derive(number, ty)
@@ -164,7 +159,7 @@ impl Value {
         result.derive(truth.into(), int)
     }
 
-    fn shifted(self, operator: Symbol, right: Self, int: Integer) -> Self {
+    fn shifted(self, operator: Binary, right: Self, int: Integer) -> Self {
         let ty = self.ty.promoted(int);
         // OpenCL C takes the count modulo the width. Clang's preprocessor does not.
         let count = match int == Integer::WIDEST {
@@ -172,7 +167,7 @@ impl Value {
             false => right.number as u32 % ty.bits,
         };
         let number = match operator {
-            symbol::SHIFT_LEFT => self.number.checked_shl(count).unwrap_or(0),
+            Binary::ShiftLeft => self.number.checked_shl(count).unwrap_or(0),
             _ if ty.is_signed => self.number >> count.min(127),
             _ => (self.number as u128 >> count.min(127)) as i128,
         };

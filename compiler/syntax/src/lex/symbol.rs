@@ -28,7 +28,12 @@ known! {
     ONCE "once" PACK "pack" PUSH "push" POP "pop" PUSH_MACRO "push_macro" POP_MACRO "pop_macro"
     TRUE "true" FALSE "false" KERNEL "kernel" RESERVED_KERNEL "__kernel" ATTRIBUTE "__attribute__"
     SHORT_ATTRIBUTE "__attribute" TYPEDEF "typedef" STRUCT "struct" UNION "union"
-    ENUM "enum"
+    ENUM "enum" DOT "." ARROW "->" INCREMENT "++" DECREMENT "--" STAR_ASSIGN "*=" SLASH_ASSIGN "/="
+    PERCENT_ASSIGN "%=" PLUS_ASSIGN "+=" MINUS_ASSIGN "-=" SHIFT_LEFT_ASSIGN "<<="
+    SHIFT_RIGHT_ASSIGN ">>=" BIT_AND_ASSIGN "&=" BIT_XOR_ASSIGN "^=" BIT_OR_ASSIGN "|=" IF "if"
+    ELSE "else" FOR "for" WHILE "while" DO "do" SWITCH "switch" CASE "case" DEFAULT "default"
+    BREAK "break" CONTINUE "continue" GOTO "goto" RETURN "return" ASM "asm" EXTERN "extern"
+    EXTENSION "__extension__" STATIC_ASSERT "_Static_assert"
 }
 
 /// A table of spellings, with open addressing.

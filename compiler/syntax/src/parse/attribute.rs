@@ -2,18 +2,17 @@
 
 use super::types::erroneous;
 use super::{Parser, contain};
-use crate::constant::{self, Operands};
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::keyword::Keyword;
 use crate::lex::{Token, symbol};
 use crate::limits;
+use crate::tree::Attribute;
 use clbind_model::{Qualified, Scalar, Type};
 use std::sync::Arc;
 
 /// What `aligned` means without a number.
 const GREATEST_ALIGNMENT: u64 = 16;
 
-/// The attributes that change a type or a layout. The others are passed over.
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
     pub aligned: Option<u64>,
@@ -22,6 +21,7 @@ pub(super) struct Attributes {
     pub lanes: Option<i128>,
     /// Why one of them cannot be followed.
     pub error: Option<Arc<Error>>,
+    pub others: Vec<Attribute>,
 }
 
 impl Parser<'_> {
@@ -32,13 +32,21 @@ impl Parser<'_> {
         {
             self.advance();
             let close = self.end_of(self.at);
-            if self.peek().symbol != symbol::OPEN_PAREN {
-                return constant::unexpected(self, "`(`");
+            if self.next() != symbol::OPEN_PAREN {
+                return self.unexpected("`(`");
             }
             let read = match keyword {
                 Keyword::Attribute => self.attribute_list(into),
                 Keyword::Alignas => self.alignas(into),
-                _ => Ok(()),
+                _ => {
+                    let (name, span) = ("asm".into(), self.peek().into());
+                    into.others.push(Attribute {
+                        name,
+                        arguments: None,
+                        span,
+                    });
+                    Ok(())
+                }
             };
             if let Err(error) = contain(read)? {
                 into.error.get_or_insert(error);
@@ -51,11 +59,11 @@ impl Parser<'_> {
     fn attribute_list(&mut self, into: &mut Attributes) -> Result<()> {
         self.advance();
         let close = self.end_of(self.at);
-        constant::expect(self, symbol::OPEN_PAREN)?;
+        self.expect(symbol::OPEN_PAREN)?;
         while self.at < close {
             let name = self.peek();
             self.at = self.end_of(self.at) + 1;
-            let has_arguments = self.peek().symbol == symbol::OPEN_PAREN;
+            let has_arguments = self.next() == symbol::OPEN_PAREN;
             match self.text(name).trim_matches('_') {
                 "packed" => into.is_packed = true,
                 "aligned" if has_arguments => {
@@ -73,17 +81,52 @@ impl Parser<'_> {
                         "use one of OpenCL C's own types",
                     ));
                 }
-                _ => {}
+                "," => {}
+                text => {
+                    let arguments = if has_arguments {
+                        self.numbers()
+                    } else {
+                        Some(Vec::new())
+                    };
+                    let (name, span) = (text.into(), name.into());
+                    into.others.push(Attribute {
+                        name,
+                        arguments,
+                        span,
+                    });
+                }
             }
         }
         Ok(())
     }
 
+    /// Reads an attribute's arguments, if they are constants. They may be words of its own.
+    fn numbers(&mut self) -> Option<Vec<i128>> {
+        let (close, errors) = (self.end_of(self.at), self.checker.errors.len());
+        let mut numbers = Some(Vec::new());
+        while let Some(list) = numbers.as_mut().filter(|_| self.at < close) {
+            self.advance();
+            match self.constant() {
+                Ok(value) if matches!(self.next(), symbol::COMMA | symbol::CLOSE_PAREN) => {
+                    list.push(value.number)
+                }
+                _ => numbers = None,
+            }
+        }
+        self.checker.errors.truncate(errors);
+        self.at = close + 1;
+        numbers
+    }
+
     fn alignas(&mut self, into: &mut Attributes) -> Result<()> {
         let at = self.peek();
-        let bytes = match self.parenthesized_type()? {
-            Some(ty) => self.fixed_extent(&ty, at)?.align.into(),
-            None => self.bracketed_constant()?,
+        let bytes = match self.is_at_parenthesized_type() {
+            true => self
+                .parenthesized_type()
+                .and_then(|ty| self.fixed_extent(&ty, at))?
+                .align
+                .into(),
+            false => self.bracketed_constant()?,
         };
         if bytes != 0 {
             into.aligned = into.aligned.max(Some(alignment(bytes, at)?));

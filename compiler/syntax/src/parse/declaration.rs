@@ -1,21 +1,29 @@
-//! One declaration at file scope, and the way past one that cannot be read.
+//! One declaration, and the way past one at file scope that cannot be read.
 
 use super::declarator::Declarator;
-use super::scope::{Meaning, Object};
+use super::scope::Meaning;
 use super::specifiers::Specifiers;
-use super::types::{array, erroneous};
+use super::types::erroneous;
 use super::{Parser, contain};
-use crate::constant::{self, Operands};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lex::{Kind, Token, symbol};
-use clbind_model::{Length, Qualified, Space, Type};
-use std::rc::Rc;
+use crate::lex::{Kind, symbol};
+use crate::tree::{Item, Statement, StatementKind, Storage};
+use clbind_model::{Qualified, Type};
 use std::sync::Arc;
 
 impl Parser<'_> {
     pub(super) fn declare_or_pass_over(&mut self) -> Result<()> {
         (self.declaration, self.is_in_kernel, self.is_in_parameters) = (self.at, false, false);
-        match contain(self.read_declaration())? {
+        while let Some(pragma) = self.next_pragma() {
+            let is_kept = pragma.starts_with("OPENCL");
+            self.checker
+                .tree
+                .items
+                .extend(is_kept.then_some(Item::Pragma(pragma)));
+        }
+        let errors = self.checker.errors.len();
+        self.nesting = 0;
+        match contain(self.declaration(&mut Vec::new()))? {
             Ok(()) => Ok(()),
             Err(error) if self.is_in_kernel => {
                 let error = self
@@ -29,12 +37,19 @@ impl Parser<'_> {
             }
             Err(error) => {
                 self.pass_over(&error);
+                self.give_up(&error, self.declaration, errors);
+                self.checker.tree.items.push(Item::Unknown(error));
                 Ok(())
             }
         }
     }
 
-    fn read_declaration(&mut self) -> Result<()> {
+    /// In a function, its variables are added to `statements`.
+    pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>) -> Result<()> {
+        if self.eat(symbol::STATIC_ASSERT) {
+            self.at = self.end_of(self.at) + 1;
+            return self.expect_semicolon();
+        }
         if self.eat(symbol::SEMICOLON) {
             return Ok(());
         }
@@ -42,123 +57,82 @@ impl Parser<'_> {
         if self.eat(symbol::SEMICOLON) {
             return Ok(());
         }
-        let mut objects = Vec::new();
+        let storage = match (specifiers.is_extern, self.depth, specifiers.is_static) {
+            (true, ..) => Storage::Extern,
+            (_, 0, _) => Storage::Program,
+            (.., true) => Storage::Static,
+            _ => Storage::Automatic,
+        };
+        let (mut typedefs, mut variables) = (Vec::new(), Vec::new());
         loop {
             let mut attributes = specifiers.attributes.clone();
             let Declarator { name, ty } =
                 self.declarator(specifiers.ty.clone(), &mut attributes)?;
             let Some(index) = name else {
-                return constant::unexpected(self, "a name");
+                return self.unexpected("a name");
             };
             let name = self.token(index);
             if specifiers.is_typedef {
-                objects.push((name, self.attributed(ty, &attributes, name), None));
-            } else if matches!(ty.bare, Type::Function(..)) {
-                if self.function(&specifiers, index, ty)? {
+                typedefs.push((name, self.attributed(ty, &attributes, name)));
+            } else if let Type::Function(returns, open) = ty.bare {
+                let has_body =
+                    self.depth == 0 && self.signature(&specifiers, index, &returns, open)?;
+                let is_in_kernel = self.is_in_kernel;
+                self.function(name, (returns, open), attributes);
+                self.is_in_kernel = is_in_kernel;
+                if has_body {
                     return Ok(());
                 }
             } else {
-                let ty = self.completed(ty, name);
-                let value = self
-                    .variable(&ty)?
-                    .map(|value| self.convert(value?, &ty, name));
-                let object = Rc::new(Object {
-                    ty: ty.clone(),
-                    value: value.clone(),
-                });
-                self.declare(name, Meaning::Object(object));
-                objects.push((name, ty, value));
+                let id = self.variable(name, ty, attributes, storage)?;
+                let (kind, span) = (StatementKind::Declaration(id), name.into());
+                statements.push(Statement { kind, span });
+                if self.depth == 0 {
+                    self.checker.tree.items.push(Item::Variable(id));
+                    variables.push((name, id));
+                }
             }
             if !self.eat(symbol::COMMA) {
                 break;
             }
         }
-        constant::expect(self, symbol::SEMICOLON)?;
-        let dependence = self.dependence_in(self.declaration..self.at);
-        for (name, ty, value) in objects {
-            let ty = dependence.clone().map_or(ty, erroneous);
-            if specifiers.is_typedef {
-                self.declare_typedef(name, ty)?;
-            } else if let Some(dependence) = &dependence {
-                let value = value.map(|_| Err(dependence.clone()));
-                self.declare(name, Meaning::Object(Rc::new(Object { ty, value })));
-            }
+        self.expect_semicolon()?;
+        // Only at file scope can it reach a signature.
+        let dependence = if self.depth == 0 {
+            self.dependence_in(self.declaration..self.at)
+        } else {
+            None
+        };
+        for (name, ty) in typedefs {
+            self.declare_typedef(name, dependence.clone().map_or(ty, erroneous))?;
+        }
+        for (name, id) in variables.into_iter().filter(|_| dependence.is_some()) {
+            self.obstacles
+                .extend(dependence.clone().map(|error| (id, error)));
+            self.declare(name, Meaning::Variable(id, dependence.clone()));
         }
         Ok(())
     }
 
-    /// Declares a function, and reads its body if it has one. Says whether it had.
-    fn function(&mut self, specifiers: &Specifiers, index: usize, ty: Qualified) -> Result<bool> {
-        let name = self.token(index);
+    /// Notes a function if it is a kernel, and says whether a body follows.
+    fn signature(
+        &mut self,
+        specifiers: &Specifiers,
+        index: usize,
+        returns: &Qualified,
+        open: usize,
+    ) -> Result<bool> {
+        let (name, end) = (self.token(index), self.at);
         if self.is_in_kernel {
             self.declared_kernels.insert(name.symbol);
         }
-        let has_body = self.peek().symbol == symbol::OPEN_BRACE;
-        if has_body {
-            let body = self.at + 1..self.end_of(self.at);
-            if let (true, Type::Function(returns, open)) =
-                (self.declared_kernels.contains(&name.symbol), &ty.bare)
-            {
-                self.is_in_kernel = true;
-                self.kernel(specifiers, index, returns, *open, body.clone())?;
-            }
-            self.at = body.end + 1;
-        }
-        // What looks like a function may be a call of a macro that is not defined.
-        if matches!(self.meaning(name), Meaning::Undeclared) {
-            self.declare(name, Meaning::Object(Rc::new(Object { ty, value: None })));
+        let has_body = self.next() == symbol::OPEN_BRACE;
+        if has_body && self.declared_kernels.contains(&name.symbol) {
+            self.is_in_kernel = true;
+            self.kernel(specifiers, index, returns, open, end + 1..self.end_of(end))?;
+            (self.at, self.is_in_parameters) = (end, false);
         }
         Ok(has_body)
-    }
-
-    /// Gives an array of no stated length that of the initialiser ahead.
-    fn completed(&self, ty: Qualified, name: Token) -> Qualified {
-        let Type::Array(element, Length::Unstated) = &ty.bare else {
-            return ty;
-        };
-        let count = self.count_items(element).map_or_else(
-            || {
-                let message = format!("the length of `{}` cannot be worked out", self.text(name));
-                Length::Error(ErrorKind::Unsupported.at(name, message, "write it in the brackets"))
-            },
-            Length::Fixed,
-        );
-        array(Qualified::clone(element), count, name)
-    }
-
-    /// The items in `= { ... }`, if each is plainly one element.
-    fn count_items(&self, element: &Qualified) -> Option<u64> {
-        let (mut index, close) = (self.at + 2, self.end_of(self.at + 1));
-        if (self.peek().symbol, self.token(self.at + 1).symbol)
-            != (symbol::ASSIGN, symbol::OPEN_BRACE)
-        {
-            return None;
-        }
-        let mut count = 0;
-        while index < close {
-            match (self.tokens[index].symbol, &element.bare) {
-                (symbol::OPEN_BRACKET, _) => return None,
-                (symbol::OPEN_BRACE, _)
-                | (symbol::OPEN_PAREN, Type::Vector(..))
-                | (_, Type::Scalar(_) | Type::Spelled(..)) => count += 1,
-                _ => return None,
-            }
-            index = self.item_end(index, close) + 1;
-        }
-        Some(count)
-    }
-
-    /// Reads a variable's initialiser, and gives its value if constant expressions may use it.
-    fn variable(&mut self, ty: &Qualified) -> Result<Option<Result<constant::Value>>> {
-        if !self.eat(symbol::ASSIGN) {
-            return Ok(None);
-        }
-        let is_constant = ty.qualifiers.is_const || ty.qualifiers.space == Some(Space::Constant);
-        if is_constant && self.peek().symbol != symbol::OPEN_BRACE {
-            return self.initializer(self.tokens.len()).map(Some);
-        }
-        self.pass_initializer(self.tokens.len());
-        Ok(None)
     }
 
     /// Goes on to the next `;`, the end of a function's body, or the next kernel.

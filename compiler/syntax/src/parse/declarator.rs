@@ -4,7 +4,6 @@ use super::attribute::Attributes;
 use super::types::{array, pointer, wrap};
 use super::{Parser, contain};
 use crate::OpenKind;
-use crate::constant::{self, Operands};
 use crate::error::{ErrorKind, Result};
 use crate::keyword::Keyword;
 use crate::lex::symbol;
@@ -25,13 +24,13 @@ impl Parser<'_> {
     ) -> Result<Declarator> {
         self.count_declaration()?;
         self.attributes(attributes)?;
-        while self.peek().symbol == symbol::STAR {
+        while self.next() == symbol::STAR {
             ty = pointer(ty, self.peek());
             self.advance();
             self.pointer_qualifiers(&mut ty, attributes)?;
         }
         let start = self.at;
-        let is_nested = self.peek().symbol == symbol::OPEN_PAREN && {
+        let is_nested = self.next() == symbol::OPEN_PAREN && {
             let next = self.token(start + 1);
             next.symbol != symbol::CLOSE_PAREN
                 && (!self.starts_type(next) || self.keyword(next) == Some(Keyword::Attribute))
@@ -48,7 +47,7 @@ impl Parser<'_> {
         // What follows the parentheses binds first, so their content is read last.
         let end = std::mem::replace(&mut self.at, start + 1);
         let inner = self.nested(|parser| parser.declarator(ty, attributes))?;
-        constant::expect(self, symbol::CLOSE_PAREN)?;
+        self.expect(symbol::CLOSE_PAREN)?;
         self.at = end;
         Ok(inner)
     }
@@ -71,10 +70,7 @@ impl Parser<'_> {
 
     fn suffixes(&mut self, mut ty: Qualified) -> Result<Qualified> {
         let mut openings = Vec::new();
-        while matches!(
-            self.peek().symbol,
-            symbol::OPEN_BRACKET | symbol::OPEN_PAREN
-        ) {
+        while matches!(self.next(), symbol::OPEN_BRACKET | symbol::OPEN_PAREN) {
             self.count_declaration()?;
             openings.push(self.at);
             self.at = self.end_of(self.at) + 1;

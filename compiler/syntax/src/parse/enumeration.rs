@@ -1,14 +1,13 @@
 //! The constants of an enum, and the integer type that clang gives it.
 
 use super::attribute::Attributes;
-use super::scope::{Meaning, Object};
-use super::types::Content;
+use super::scope::Meaning;
 use super::{Parser, contain};
-use crate::constant::{self, Integer, Operands, Value};
+use crate::constant::{Integer, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lex::{Kind, Token, symbol};
+use crate::tree::Definition;
 use clbind_model::{Qualified, Scalar, Type};
-use std::rc::Rc;
 use std::sync::Arc;
 
 impl Parser<'_> {
@@ -19,7 +18,7 @@ impl Parser<'_> {
         attributes: &Attributes,
         underlying: Option<Qualified>,
         dependence: Option<Arc<Error>>,
-    ) -> Result<Content> {
+    ) -> Result<Definition> {
         let at = self.peek();
         let mut constants = Vec::new();
         let mut next = Ok(Value::new(0, Integer::INT));
@@ -27,7 +26,7 @@ impl Parser<'_> {
             self.count_declaration()?;
             let name = self.peek();
             if !self.is_name(name) {
-                return constant::unexpected(self, "a constant's name");
+                return self.unexpected("a constant's name");
             }
             self.advance();
             self.attributes(&mut Attributes::default())?;
@@ -46,12 +45,12 @@ impl Parser<'_> {
             next = value.clone().map(successor);
             constants.push((name, value));
             if self.at < close {
-                constant::expect(self, symbol::COMMA)?;
+                self.expect(symbol::COMMA)?;
             }
         }
         let values = constants
             .iter()
-            .map(|(name, value)| Ok((name.symbol, value.clone()?.number)));
+            .map(|(name, value)| Ok((self.text(*name).into(), value.clone()?.number)));
         let values = values.collect::<Result<Vec<_>>>()?;
         let candidates = match underlying.as_ref().map(|ty| &ty.bare) {
             Some(&Type::Scalar(scalar) | &Type::Spelled(_, scalar)) => vec![scalar],
@@ -85,17 +84,17 @@ impl Parser<'_> {
             };
             self.declare_constant(name, value.map(typed));
         }
-        Ok(Content::Enum(scalar, values))
+        Ok(Definition::Enum(scalar, values))
     }
 
     /// Reads what follows `=`, up to a comma, a semicolon or `end`, as a constant if it is one.
-    pub(super) fn initializer(&mut self, end: usize) -> Result<Result<Value>> {
+    fn initializer(&mut self, end: usize) -> Result<Result<Value>> {
         let start = self.at;
         self.pass_initializer(end);
         let end = std::mem::replace(&mut self.at, start);
         let value = self.constant().and_then(|value| match self.at == end {
             true => Ok(value),
-            false => constant::unexpected(self, "an operator"),
+            false => self.unexpected("an operator"),
         });
         self.at = end;
         contain(value)
@@ -103,29 +102,15 @@ impl Parser<'_> {
 
     pub(super) fn pass_initializer(&mut self, end: usize) {
         use symbol::{COMMA, KERNEL, RESERVED_KERNEL, SEMICOLON};
-        while self.at < end
-            && !matches!(
-                self.peek().symbol,
-                COMMA | SEMICOLON | KERNEL | RESERVED_KERNEL
-            )
+        while self.at < end && !matches!(self.next(), COMMA | SEMICOLON | KERNEL | RESERVED_KERNEL)
         {
             self.at = self.end_of(self.at) + 1;
         }
     }
 
     fn declare_constant(&mut self, name: Token, value: Result<Value>) {
-        let ty = match &value {
-            Ok(value) => value.ty.scalar().map_or(Type::Void, Type::Scalar),
-            Err(error) => Type::Error(error.clone()),
-        };
         if !self.is_in_parameters {
-            self.declare(
-                name,
-                Meaning::Object(Rc::new(Object {
-                    ty: ty.into(),
-                    value: Some(value),
-                })),
-            );
+            self.declare(name, Meaning::Constant(value));
         }
     }
 }

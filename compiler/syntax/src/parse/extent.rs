@@ -1,12 +1,14 @@
 //! What the parser found, and the size and alignment of its types.
 
 use super::KernelDefinition;
-use super::types::{Content, Extent, Tagged, too_deep};
+use super::types::{Tagged, too_deep};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lex::{Symbol, Token};
 use crate::limits;
 use crate::preprocess::Output;
 use crate::source::Sources;
+use crate::tree::{Definition, Extent, Tree};
+use clbind_model::Diagnostic;
 use clbind_model::{Length, Qualified, Type};
 use std::sync::Arc;
 
@@ -17,6 +19,9 @@ pub struct Declarations<'a> {
     pub input: &'a Output,
     pub kernels: Vec<KernelDefinition>,
     pub tagged: Vec<Tagged>,
+    pub tree: Tree,
+    /// Those that no compiler would let pass.
+    pub errors: Vec<Arc<Error>>,
     pub typedefs: Vec<Symbol>,
     /// Every name that is declared, with repeats.
     pub names: Vec<Symbol>,
@@ -60,16 +65,44 @@ impl<'a> Declarations<'a> {
             input,
             kernels: Vec::new(),
             tagged: Vec::new(),
+            tree: Tree::default(),
+            errors: Vec::new(),
             typedefs: Vec::new(),
             names: Vec::new(),
         }
     }
 
+    /// The errors in the order of the text, with at most one a line.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut errors = self.errors.clone();
+        errors.sort_by_key(|error| self.sources.site(error.span));
+        let mut placed = Vec::from_iter(errors.iter().map(|error| self.sources.diagnose(error)));
+        placed.dedup_by_key(|error| error.location.clone().map(|at| (at.file, at.line)));
+        placed
+    }
+
     /// The extent of a type that is used at `at`, or why its bytes cannot cross.
-    pub fn extent(&self, ty: &Qualified, at: Token) -> Result<Extent> {
+    pub fn extent(&self, tree: &Tree, ty: &Qualified, at: Token) -> Result<Extent> {
         let mut extent = match &ty.bare {
             Type::Scalar(scalar) => Extent::of_bytes(scalar.size()),
             Type::Vector(scalar, lanes) => Extent::of_bytes(scalar.vector_size(*lanes)),
+            Type::Spelled(name, _) if name.ends_with("long long") => {
+                let message = "OpenCL C reserves `long long`, and devices disagree on its size";
+                return Err(ErrorKind::Unsupported.at(
+                    at,
+                    message,
+                    "use `long` or `ulong`, of 64 bits",
+                ));
+            }
+            &Type::Opaque(name) => {
+                let kind = if name == "event_t" {
+                    ErrorKind::Invalid
+                } else {
+                    ErrorKind::Unsupported
+                };
+                let help = "take a buffer, a number or a plain image instead";
+                return Err(kind.at(at, format!("`{name}` has no host type"), help));
+            }
             &Type::Spelled(name, scalar) => {
                 let is_unportable = matches!(
                     name,
@@ -94,7 +127,7 @@ impl<'a> Declarations<'a> {
                 ..Extent::of_bytes(1)
             },
             Type::Array(element, count) => {
-                let mut extent = self.extent(element, at)?;
+                let mut extent = self.extent(tree, element, at)?;
                 match count {
                     Length::Fixed(length) => extent.size = extent.size.saturating_mul(*length),
                     Length::Generic(name) => extent.open = Some(name.clone()),
@@ -107,9 +140,9 @@ impl<'a> Declarations<'a> {
                 extent.size = extent.size.next_multiple_of(extent.align);
                 extent
             }
-            Type::Record(index) | Type::Enum(index) => match &self.tagged[*index].content {
-                Some(Ok(Content::Record(members))) => members.extent.clone(),
-                Some(Ok(Content::Enum(scalar, _))) => Extent::of_bytes(scalar.size()),
+            Type::Record(index) | Type::Enum(index) => match &tree.definitions[*index] {
+                Some(Ok(Definition::Record(members))) => members.extent.clone(),
+                Some(Ok(Definition::Enum(scalar, _))) => Extent::of_bytes(scalar.size()),
                 Some(Err(error)) => return Err(error.clone()),
                 None => return Err(self.incomplete(&self.tagged[*index], at)),
             },

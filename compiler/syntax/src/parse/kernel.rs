@@ -3,7 +3,6 @@
 use super::specifiers::Specifiers;
 use super::types::{decayed, erroneous};
 use super::{Parser, contain};
-use crate::constant::{self, Operands};
 use crate::error::{Error, ErrorKind, Result, past_limit};
 use crate::lex::{Kind, symbol};
 use crate::{Standard, limits};
@@ -53,7 +52,7 @@ impl Parser<'_> {
         if let Some(dependence) = dependence {
             kernel.errors.push(dependence);
         } else if open < name {
-            return constant::unexpected(self, "a parameter list");
+            return self.unexpected("a parameter list");
         } else {
             self.is_in_parameters = true;
             self.parameters(open, &mut kernel)?;
@@ -103,7 +102,7 @@ impl Parser<'_> {
                     help,
                 );
             }
-            if self.peek().symbol == symbol::ELLIPSIS {
+            if self.next() == symbol::ELLIPSIS {
                 let error = ErrorKind::Invalid.at(
                     self.peek(),
                     "a kernel cannot be variadic",
@@ -141,14 +140,11 @@ impl Parser<'_> {
         let ty = self.attributed(specifiers.ty, attributes, first);
         let declarator = self.declarator(ty, attributes)?;
         if self.at != end {
-            return constant::unexpected(
-                self,
-                if declarator.name.is_some() {
-                    "`,` or `)`"
-                } else {
-                    "a parameter's name"
-                },
-            );
+            return self.unexpected(if declarator.name.is_some() {
+                "`,` or `)`"
+            } else {
+                "a parameter's name"
+            });
         }
         let error = match declarator.name.map(|index| self.token(index)) {
             Some(name) if name.kind == Kind::Open => Some(self.open_as_name(name)),

@@ -1,8 +1,8 @@
 //! Where fields lie, as clang puts them for a 64-bit device.
 
-use super::types::Extent;
 use crate::error::{ErrorKind, Result};
 use crate::lex::Token;
+use crate::tree::Extent;
 use clbind_model::{Layout, Placer};
 
 pub struct Member {

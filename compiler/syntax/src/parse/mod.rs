@@ -1,35 +1,41 @@
-//! The declarations at file scope.
+//! The grammar of declarations, statements and expressions.
 //!
-//! Brackets are matched first, so that bodies, initialisers and whatever cannot be read are
-//! passed over in one step. A type that cannot be worked out becomes `Type::Error`, and is
-//! reported only if a kernel needs it.
+//! Brackets are matched first, so that whatever cannot be read is passed over in one step. A type
+//! that cannot be worked out becomes `Type::Error`, and stops only a kernel whose signature needs it.
 
 mod attribute;
 mod brackets;
+mod constant;
 mod declaration;
 mod declarator;
 mod enumeration;
+mod expression;
 mod extent;
+mod function;
 mod kernel;
 mod layout;
-mod operand;
+mod primary;
 mod record;
 mod scope;
 mod specifiers;
+mod statement;
 mod tagged;
 mod types;
+mod undeclared;
+mod variable;
 
 pub use extent::Declarations;
 pub use kernel::{KernelDefinition, ParameterDeclaration};
-pub use types::Content;
 
-use crate::constant::Operands;
-use crate::error::{Error, ErrorKind, Result, past_limit};
+use crate::check::Checker;
+use crate::error::{Error, ErrorKind, Result, past_limit, unexpected};
 use crate::lex::{Symbol, Token, symbol};
 use crate::limits;
 use crate::preprocess::Output;
 use crate::source::Sources;
-use scope::Meaning;
+use crate::tree::VariableId;
+use clbind_model::Span;
+use scope::{Meaning, Shadowed};
 use std::collections::{HashMap, HashSet};
 use std::{ops::Range, sync::Arc};
 
@@ -45,14 +51,36 @@ struct Parser<'a> {
     /// Whether that declaration has said `kernel`.
     is_in_kernel: bool,
     is_in_parameters: bool,
-    expression_nesting: usize,
+    /// The levels of statements and expressions that are open.
+    nesting: usize,
     type_nesting: usize,
     declarations_left: usize,
     /// What each symbol means, once it has been asked.
     meanings: Vec<Option<Meaning>>,
-    tags: HashMap<Symbol, usize>,
+    /// Each tag's type, and the depth of the scope that declared it.
+    tags: HashMap<Symbol, (usize, u32)>,
+    /// How many scopes are open inside the file's.
+    depth: u32,
+    /// For each symbol, the depth of the scope that declared it.
+    depths: Vec<u32>,
+    shadowed: Vec<Shadowed>,
     declared_kernels: HashSet<Symbol>,
     found: Declarations<'a>,
+    checker: Checker,
+    body: function::Body,
+    /// How many of the input's pragmas have been taken.
+    pragmas: usize,
+    is_in_constant: bool,
+    /// Why the constant that is being read may be none.
+    obstacle: Option<Arc<Error>>,
+    /// Why variables at file scope are no constants.
+    obstacles: HashMap<VariableId, Arc<Error>>,
+    /// The undeclared names that have had their error.
+    reported: HashSet<Symbol>,
+    /// The names that something which was not understood may have declared.
+    forgiven: HashSet<Symbol>,
+    /// Whether `##` makes a declared name of a generic, so that it could be any.
+    declares_pasted_names: bool,
 }
 
 pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Result<Declarations<'a>> {
@@ -65,18 +93,42 @@ pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Result<Declarat
         declaration: 0,
         is_in_kernel: false,
         is_in_parameters: false,
-        expression_nesting: 0,
+        nesting: 0,
         type_nesting: 0,
         declarations_left: limits::DECLARATIONS + sources.source_bytes / 4,
         meanings: vec![None; sources.symbols.count()],
         tags: HashMap::new(),
         declared_kernels: HashSet::new(),
         found: Declarations::new(sources, input),
+        depth: 0,
+        depths: vec![0; sources.symbols.count()],
+        shadowed: Vec::new(),
+        checker: Checker::new(sources.request.standard),
+        body: function::Body::default(),
+        pragmas: 0,
+        is_in_constant: false,
+        obstacle: None,
+        obstacles: HashMap::new(),
+        reported: HashSet::new(),
+        forgiven: HashSet::new(),
+        declares_pasted_names: false,
     };
     while parser.at < parser.tokens.len() {
         parser.declare_or_pass_over()?;
     }
-    Ok(parser.found)
+    let Checker {
+        tree,
+        mut errors,
+        address_space_errors,
+        uses_2_0,
+        ..
+    } = parser.checker;
+    errors.extend(address_space_errors.into_iter().filter(|_| !uses_2_0));
+    Ok(Declarations {
+        tree,
+        errors,
+        ..parser.found
+    })
 }
 
 /// Separates the errors that end the reading from those that only invalidate one type.
@@ -88,6 +140,7 @@ fn contain<T>(outcome: Result<T>) -> Result<Result<T>> {
 }
 
 impl<'a> Parser<'a> {
+    // These run for each token, and an unoptimised build makes a call of all that they call.
     fn token(&self, index: usize) -> Token {
         match self.tokens {
             tokens if index < tokens.len() => tokens[index],
@@ -96,12 +149,77 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn peek(&self) -> Token {
+        self.token(self.at)
+    }
+
+    fn next(&self) -> Symbol {
+        if self.at < self.tokens.len() {
+            self.tokens[self.at].symbol
+        } else {
+            symbol::EMPTY
+        }
+    }
+
+    fn advance(&mut self) {
+        self.at += 1;
+    }
+
+    /// Steps over a token, and gives its place.
+    fn take(&mut self) -> Span {
+        self.at += 1;
+        let Token {
+            position, origin, ..
+        } = self.token(self.at - 1);
+        Span { position, origin }
+    }
+
+    fn unexpected<T>(&self, wanted: &str) -> Result<T> {
+        unexpected(self.peek(), &self.sources.symbols, wanted)
+    }
+
+    fn expect(&mut self, wanted: Symbol) -> Result<()> {
+        match self.eat(wanted) {
+            true => Ok(()),
+            false => self.unexpected(&format!("`{}`", self.sources.symbols.text(wanted))),
+        }
+    }
+
+    /// A missing `;` is shown where it belongs, which is often on the line before.
+    fn expect_semicolon(&mut self) -> Result<()> {
+        self.expect(symbol::SEMICOLON).map_err(|error| {
+            let last = self.token(self.at - 1);
+            let length = if last.origin == 0 {
+                self.text(last).len() as u32
+            } else {
+                0
+            };
+            let span = Span {
+                position: last.position + length,
+                origin: last.origin,
+            };
+            Arc::new(Error {
+                span,
+                ..Error::clone(&error)
+            })
+        })
+    }
+
+    fn next_pragma(&mut self) -> Option<Arc<str>> {
+        if self.pragmas == self.input.pragmas.len() || self.input.pragmas[self.pragmas].0 > self.at
+        {
+            return None;
+        }
+        self.pragmas += 1;
+        Some(self.input.pragmas[self.pragmas - 1].1.clone())
+    }
+
     fn text(&self, token: Token) -> &'a str {
         self.sources.text(token)
     }
 
     fn eat(&mut self, symbol: Symbol) -> bool {
-        let is_next = self.peek().symbol == symbol;
+        let is_next = self.next() == symbol;
         self.at += usize::from(is_next);
         is_next
     }
@@ -142,6 +260,9 @@ impl<'a> Parser<'a> {
 
     /// Macros can make far more declarations than a source of the greatest size could hold.
     fn count_declaration(&mut self) -> Result<()> {
+        if self.depth > 0 {
+            return Ok(());
+        }
         if self.declarations_left == 0 {
             let help = "split the source, or make its kernels generic";
             return past_limit(

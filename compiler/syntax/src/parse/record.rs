@@ -3,10 +3,9 @@
 use super::Parser;
 use super::attribute::Attributes;
 use super::layout::{Member, Rules, lay_out};
-use super::types::{Content, Members};
-use crate::constant::{self, Operands};
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::lex::{Kind, Symbol, Token, symbol};
+use crate::tree::{Definition, Members};
 use clbind_model::{Qualified, Type};
 use std::{collections::HashSet, sync::Arc};
 
@@ -25,7 +24,7 @@ impl Parser<'_> {
         is_union: bool,
         attributes: &Attributes,
         at: Token,
-    ) -> Result<Content> {
+    ) -> Result<Definition> {
         let packings = &self.input.packings;
         let packing = packings[..packings.partition_point(|&(from, _)| from < self.at)].last();
         let packing = packing.map(|&(_, packing)| packing).unwrap_or_default();
@@ -37,7 +36,7 @@ impl Parser<'_> {
             return Err(self.sources.dependence_error(at, packing.dependence));
         }
         let mut names = HashSet::new();
-        let members = fields.iter().map(|field| self.member(field, &mut names));
+        let members = fields.iter().map(|field| self.laid_out(field, &mut names));
         let members = members.collect::<Result<Vec<_>>>()?;
         let rules = Rules {
             is_union,
@@ -46,11 +45,26 @@ impl Parser<'_> {
             aligned: attributes.aligned,
         };
         let (layout, extent) = lay_out(&members, rules, at)?;
-        let fields = fields
-            .into_iter()
-            .map(|field| (field.name.map(|name| name.symbol), field.ty));
-        Ok(Content::Record(Members {
-            fields: fields.collect(),
+        let mut by_name = rustc_hash::FxHashMap::default();
+        let named = fields.into_iter().enumerate().map(|(index, field)| {
+            let name = field.name.map(|name| Arc::<str>::from(self.text(name)));
+            let inner = self
+                .checker
+                .tree
+                .members(&field.ty)
+                .filter(|_| name.is_none());
+            let names = inner
+                .iter()
+                .flat_map(|inner| inner.by_name.keys())
+                .chain(&name);
+            by_name.extend(names.map(|name| (name.clone(), index)));
+            (name, Arc::new(field.ty))
+        });
+        let fields = named.collect();
+        Ok(Definition::Record(Members {
+            is_union,
+            fields,
+            by_name,
             layout,
             extent,
         }))
@@ -86,13 +100,11 @@ impl Parser<'_> {
                 let help = "use a whole integer, and masks";
                 attributes.error =
                     Some(ErrorKind::Unsupported.at(at, "a bit-field has no portable layout", help));
-                while self.at < close
-                    && !matches!(self.peek().symbol, symbol::COMMA | symbol::SEMICOLON)
-                {
+                while self.at < close && !matches!(self.next(), symbol::COMMA | symbol::SEMICOLON) {
                     self.at = self.end_of(self.at) + 1;
                 }
             } else if name.is_none() {
-                return constant::unexpected(self, "a field's name");
+                return self.unexpected("a field's name");
             }
             // `aligned` on a field, unlike on a typedef, never lowers the alignment.
             let ty = self.attributed(
@@ -113,15 +125,18 @@ impl Parser<'_> {
                 return if self.at == close {
                     Ok(())
                 } else {
-                    constant::expect(self, symbol::SEMICOLON)
+                    self.expect(symbol::SEMICOLON)
                 };
             }
         }
     }
 
-    fn member(&self, field: &Field, names: &mut HashSet<Symbol>) -> Result<Member> {
+    fn laid_out(&self, field: &Field, names: &mut HashSet<Symbol>) -> Result<Member> {
         match field.name {
             Some(name) if name.kind == Kind::Open => return Err(self.open_as_name(name)),
+            Some(name) if self.is_pasted(name) => {
+                return Err(self.sources.dependence_error(name, name.dependence));
+            }
             Some(name) if !names.insert(name.symbol) => {
                 let message = format!("two fields are called `{}`", self.text(name));
                 return Err(ErrorKind::Invalid.at(name, message, "rename one of them"));
@@ -133,7 +148,7 @@ impl Parser<'_> {
             _ => None,
         });
         Ok(Member {
-            extent: self.found.extent(&field.ty, field.at)?,
+            extent: self.found.extent(&self.checker.tree, &field.ty, field.at)?,
             aligned: field.attributes.aligned,
             is_packed: field.attributes.is_packed,
             has_typedef_alignment: levels.any(|ty| ty.align.is_some()),

@@ -1,14 +1,14 @@
-//! What the names at file scope mean.
+//! What names mean.
 
 use super::Parser;
 use super::types::{agree, erroneous};
 use crate::OpenKind;
 use crate::constant::Value;
 use crate::error::{Error, ErrorKind, Result, fail};
-use crate::keyword::{BuiltinType, Keyword, builtin_type, keyword};
-use crate::lex::{Kind, Token};
+use crate::keyword::{Keyword, builtin_type, keyword};
+use crate::lex::{Kind, Symbol, Token};
+use crate::tree::{FunctionId, VariableId};
 use clbind_model::{Qualified, Qualifiers, Type};
-use std::rc::Rc;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -16,16 +16,17 @@ pub(super) enum Meaning {
     Undeclared,
     Keyword(Keyword),
     Type(Qualified),
-    /// A built-in type that cannot cross, and the class of the error.
-    Foreign(ErrorKind),
-    Object(Rc<Object>),
+    /// With an error, an open name decides its declaration.
+    Variable(VariableId, Option<Arc<Error>>),
+    /// An enum's constant.
+    Constant(Result<Value>),
+    Functions(Arc<[FunctionId]>),
 }
 
-/// A variable, a function or an enum's constant.
-pub(super) struct Object {
-    pub ty: Qualified,
-    /// Its value, if it is meant to be an integer constant.
-    pub value: Option<Result<Value>>,
+/// What a name meant before an inner scope declared it.
+pub(super) enum Shadowed {
+    Name(Symbol, Option<Meaning>, u32),
+    Tag(Symbol, Option<(usize, u32)>),
 }
 
 impl Parser<'_> {
@@ -40,21 +41,24 @@ impl Parser<'_> {
         let meaning = match keyword(name, standard) {
             Some(keyword) => Meaning::Keyword(keyword),
             None if self.is_host_type(name) => Meaning::Type(Type::Host(name.into()).into()),
-            None => match builtin_type(name, standard) {
-                Some(BuiltinType::Known(shape)) => Meaning::Type(shape.into()),
-                Some(BuiltinType::Foreign) => Meaning::Foreign(ErrorKind::Unsupported),
-                Some(BuiltinType::Forbidden) => Meaning::Foreign(ErrorKind::Invalid),
-                None => Meaning::Undeclared,
-            },
+            None => builtin_type(name, standard)
+                .map_or(Meaning::Undeclared, |ty| Meaning::Type(ty.into())),
         };
         self.meanings[token.symbol as usize] = Some(meaning.clone());
         meaning
     }
 
     pub(super) fn keyword(&mut self, token: Token) -> Option<Keyword> {
-        match self.meaning(token) {
-            Meaning::Keyword(keyword) => Some(keyword),
-            _ => None,
+        if !matches!(token.kind, Kind::Name) {
+            return None;
+        }
+        match self.meanings[token.symbol as usize] {
+            Some(Meaning::Keyword(keyword)) => Some(keyword),
+            Some(_) => None,
+            None => {
+                self.meaning(token);
+                self.keyword(token)
+            }
         }
     }
 
@@ -79,11 +83,49 @@ impl Parser<'_> {
     }
 
     pub(super) fn declare(&mut self, name: Token, meaning: Meaning) {
-        self.meanings[name.symbol as usize] = Some(meaning);
-        self.found.names.push(name.symbol);
+        let index = name.symbol as usize;
+        self.declares_pasted_names |= self.is_pasted(name);
+        let (earlier, depth) = (self.meanings[index].replace(meaning), self.depths[index]);
+        self.depths[index] = self.depth;
+        match self.depth {
+            0 => self.found.names.push(name.symbol),
+            _ => self
+                .shadowed
+                .push(Shadowed::Name(name.symbol, earlier, depth)),
+        }
+    }
+
+    pub(super) fn is_in_this_scope(&self, name: Token) -> bool {
+        self.depths[name.symbol as usize] == self.depth
+    }
+
+    pub(super) fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.shadowed.len();
+        self.depth += 1;
+        let result = read(self);
+        self.leave_scope(outer);
+        result
+    }
+
+    fn leave_scope(&mut self, outer: usize) {
+        self.depth -= 1;
+        while self.shadowed.len() > outer {
+            match self.shadowed.pop() {
+                Some(Shadowed::Name(name, meaning, depth)) => {
+                    (self.meanings[name as usize], self.depths[name as usize]) = (meaning, depth);
+                }
+                Some(Shadowed::Tag(tag, Some(earlier))) => drop(self.tags.insert(tag, earlier)),
+                Some(Shadowed::Tag(tag, None)) => drop(self.tags.remove(&tag)),
+                None => {}
+            }
+        }
     }
 
     pub(super) fn declare_typedef(&mut self, name: Token, mut ty: Qualified) -> Result<()> {
+        if self.depth > 0 {
+            self.declare(name, Meaning::Type(ty));
+            return Ok(());
+        }
         if let Meaning::Type(earlier) = self.meaning(name) {
             let is_erroneous = matches!(ty.bare, Type::Error(_));
             if agree(&earlier, &ty) && !is_erroneous {
@@ -106,6 +148,7 @@ impl Parser<'_> {
             (&ty.bare, ty.qualifiers)
         {
             self.found.tagged[*index].typedefs.push(name.symbol);
+            self.checker.titles[*index] = self.text(name).to_owned();
         }
         self.found.typedefs.push(name.symbol);
         self.declare(name, Meaning::Type(ty));
@@ -136,7 +179,7 @@ impl Parser<'_> {
     pub(super) fn unknown_type(&self, name: Token) -> Arc<Error> {
         let text = self.text(name);
         let version = self.sources.request.standard;
-        let help = if let Some(&index) = self.tags.get(&name.symbol) {
+        let help = if let Some(&(index, _)) = self.tags.get(&name.symbol) {
             let keyword = self.sources.symbols.text(self.found.tagged[index].keyword);
             format!("write `{keyword} {text}`, or add `typedef {keyword} {text} {text};`")
         } else if version < crate::Standard::Cl20

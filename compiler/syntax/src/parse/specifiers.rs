@@ -4,10 +4,10 @@ use super::Parser;
 use super::attribute::Attributes;
 use super::scope::Meaning;
 use super::types::erroneous;
+use super::undeclared::Role;
 use crate::OpenKind;
-use crate::constant::{self, Operands};
 use crate::error::{Error, ErrorKind, Result, decided_later};
-use crate::keyword::{BuiltinType, Keyword, builtin_type};
+use crate::keyword::{Keyword, builtin_type};
 use crate::lex::{Kind, Token, symbol};
 use clbind_model::{Qualified, Qualifiers, Scalar, Type};
 use std::sync::Arc;
@@ -17,6 +17,7 @@ pub(super) struct Specifiers {
     pub attributes: Attributes,
     pub is_typedef: bool,
     pub is_static: bool,
+    pub is_extern: bool,
     /// Whether the type is a struct or union that is defined here, with no tag.
     pub is_anonymous_record: bool,
 }
@@ -51,7 +52,7 @@ impl Parser<'_> {
         self.count_declaration()?;
         let start = self.at;
         let mut words = Words::default();
-        let mut qualifiers = Qualifiers::NONE;
+        let (mut qualifiers, mut is_extern) = (Qualifiers::NONE, false);
         let mut attributes = Attributes::default();
         let (mut is_typedef, mut is_static, mut is_anonymous_record) = (false, false, false);
         loop {
@@ -68,7 +69,7 @@ impl Parser<'_> {
                 Keyword::Static => is_static = true,
                 Keyword::Kernel => self.is_in_kernel = true,
                 Keyword::Qualifier(more) => qualifiers.add(more),
-                Keyword::Inert => {}
+                Keyword::Inert => is_extern |= token.symbol == symbol::EXTERN,
                 Keyword::Signed | Keyword::Unsigned => {
                     words.is_signed = Some(keyword == Keyword::Signed)
                 }
@@ -95,7 +96,7 @@ impl Parser<'_> {
             self.advance();
         }
         if self.at == start && !self.is_name(self.peek()) {
-            return constant::unexpected(self, "a type");
+            return self.unexpected("a type");
         }
         let mut ty = self.resolve(words, self.token(start))?;
         ty.qualifiers.add(qualifiers);
@@ -104,6 +105,7 @@ impl Parser<'_> {
             attributes,
             is_typedef,
             is_static,
+            is_extern,
             is_anonymous_record,
         })
     }
@@ -111,7 +113,7 @@ impl Parser<'_> {
     /// Whether a type starts at this token.
     pub(super) fn starts_type(&mut self, token: Token) -> bool {
         match self.meaning(token) {
-            Meaning::Type(_) | Meaning::Foreign(_) => true,
+            Meaning::Type(_) => true,
             Meaning::Keyword(keyword) => !matches!(
                 keyword,
                 Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep | Keyword::Other
@@ -127,8 +129,8 @@ impl Parser<'_> {
         let text = self.text(self.peek());
         self.advance();
         match builtin_type(text, self.sources.request.standard) {
-            Some(BuiltinType::Known(shape)) => Ok(shape.into()),
-            _ => self.nested(Self::type_of_operand),
+            Some(ty) => Ok(ty.into()),
+            _ => self.nested(|parser| parser.type_of_operand(true)),
         }
     }
 
@@ -142,11 +144,6 @@ impl Parser<'_> {
         let text = self.text(token);
         let ty = match self.meaning(token) {
             Meaning::Type(ty) => ty,
-            Meaning::Foreign(cause) => erroneous(cause.at(
-                token,
-                format!("`{text}` has no host type"),
-                "take a buffer, a number or a plain image instead",
-            )),
             _ if !words.has_type() && self.open_kind(token) == Some(OpenKind::Type) => {
                 Type::Generic(text.into()).into()
             }
@@ -155,6 +152,7 @@ impl Parser<'_> {
             }
             _ if words.error.is_some() => return true,
             _ => {
+                self.undeclared(token, Role::Type);
                 words.invalidate(match token.kind {
                     Kind::Open => decided_later(token, 0, text, "as a part of its type"),
                     _ => self.unknown_type(token),
@@ -208,19 +206,16 @@ impl Parser<'_> {
             ("int", true, 0) => (Scalar::Short, Scalar::Ushort),
             ("int", false, 0) => (Scalar::Int, Scalar::Uint),
             ("int", false, 1) => (Scalar::Long, Scalar::Ulong),
-            ("int", false, 2) | ("double", false, 1) => {
-                let (reserved, fix) = if base == "int" {
-                    ("long", "`long` or `ulong`")
-                } else {
-                    (base, "`double`")
-                };
-                let message = format!(
-                    "OpenCL C reserves `long {reserved}`, and devices disagree on its size"
-                );
+            ("int", false, 2) if words.is_signed == Some(false) => {
+                return Ok(Type::Spelled("unsigned long long", Scalar::Ulong).into());
+            }
+            ("int", false, 2) => return Ok(Type::Spelled("long long", Scalar::Long).into()),
+            ("double", false, 1) => {
+                let message = "OpenCL C reserves `long double`, and devices disagree on its size";
                 return Ok(erroneous(ErrorKind::Unsupported.at(
                     first,
                     message,
-                    format!("use {fix}, of 64 bits"),
+                    "use `double`, of 64 bits",
                 )));
             }
             _ => {

@@ -1,9 +1,9 @@
 //! What structs, unions and enums share: tags, forward declarations and attributes.
 
 use super::attribute::Attributes;
+use super::scope::Shadowed;
 use super::types::{Tagged, erroneous};
 use super::{Parser, contain};
-use crate::constant::{self, Operands};
 use crate::error::{ErrorKind, Result};
 use crate::lex::{Kind, Token, symbol};
 use clbind_model::{Qualified, Type};
@@ -20,16 +20,16 @@ impl Parser<'_> {
         let tag = self.is_name(self.peek()).then(|| self.peek());
         self.at += usize::from(tag.is_some());
         let is_typed_enum = keyword.symbol == symbol::ENUM
-            && self.peek().symbol == symbol::COLON
+            && self.next() == symbol::COLON
             && self.starts_type(self.token(self.at + 1));
         self.at += usize::from(is_typed_enum);
         let underlying = is_typed_enum
             .then(|| self.specifiers())
             .transpose()?
             .map(|read| read.ty);
-        let is_definition = self.peek().symbol == symbol::OPEN_BRACE;
+        let is_definition = self.next() == symbol::OPEN_BRACE;
         match tag {
-            None if !is_definition => return constant::unexpected(self, "a tag or `{`"),
+            None if !is_definition => return self.unexpected("a tag or `{`"),
             Some(tag) if tag.kind == Kind::Open && !is_definition => {
                 return Ok(erroneous(self.open_as_name(tag)));
             }
@@ -72,13 +72,19 @@ impl Parser<'_> {
     }
 
     fn find_or_add(&mut self, keyword: Token, tag: Option<Token>) -> usize {
-        let is_local_definition = self.is_in_parameters && self.peek().symbol == symbol::OPEN_BRACE;
-        if let Some(&index) = tag
-            .and_then(|tag| self.tags.get(&tag.symbol))
-            .filter(|_| !is_local_definition)
+        let is_definition = self.next() == symbol::OPEN_BRACE;
+        if let Some(&(index, depth)) = tag.and_then(|tag| self.tags.get(&tag.symbol))
+            && !(is_definition && (self.is_in_parameters || depth < self.depth))
         {
             return index;
         }
+        let title = format!(
+            "{} {}",
+            self.text(keyword),
+            tag.map_or("{ ... }", |tag| self.text(tag))
+        );
+        self.checker.titles.push(title);
+        self.checker.tree.definitions.push(None);
         let index = self.found.tagged.len();
         self.found.tagged.push(Tagged {
             keyword: keyword.symbol,
@@ -87,11 +93,13 @@ impl Parser<'_> {
             at: tag.unwrap_or(keyword),
             declaration: None,
             attributes: Attributes::default(),
-            content: None,
         });
         if let Some(tag) = tag.filter(|_| !self.is_in_parameters) {
-            self.tags.insert(tag.symbol, index);
-            self.found.names.push(tag.symbol);
+            let earlier = self.tags.insert(tag.symbol, (index, self.depth));
+            match self.depth {
+                0 => self.found.names.push(tag.symbol),
+                _ => self.shadowed.push(Shadowed::Tag(tag.symbol, earlier)),
+            }
         }
         index
     }
@@ -111,18 +119,25 @@ impl Parser<'_> {
         let end = std::mem::replace(&mut self.at, open + 1);
         // A gap just after the definition might hold one more attribute.
         let dependence = self.dependence_in(start..end + 1);
+        let errors = self.checker.errors.len();
         let content = contain(match keyword {
             symbol::ENUM => self.enumerators(close, &attributes, underlying, dependence.clone()),
             _ => self.members(close, keyword == symbol::UNION, &attributes, at),
         })?;
         self.at = end;
+        // Its constants may not all have been declared.
+        if let Err(error) = &content
+            && error.message.starts_with("expected ")
+        {
+            self.give_up(error, open, errors);
+        }
         let error = if at.kind == Kind::Open {
             Some(self.open_as_name(at))
         } else if self.is_in_parameters {
             let message =
                 "its type is defined inside the parameter list, where nothing else can name it";
             Some(ErrorKind::Unsupported.at(at, message, "define the type above the kernel"))
-        } else if self.found.tagged[index].content.is_some() {
+        } else if self.checker.tree.definitions[index].is_some() {
             let message = format!("`{}` is defined twice", self.text(at));
             Some(ErrorKind::Invalid.at(
                 at,
@@ -132,7 +147,8 @@ impl Parser<'_> {
         } else {
             attributes.error
         };
-        self.found.tagged[index].content = Some(dependence.or(error).map_or(content, Err));
+        self.checker.tree.completed.push(index);
+        self.checker.tree.definitions[index] = Some(dependence.or(error).map_or(content, Err));
         Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! Types as declarations make them, and what the parser keeps about structs, unions and enums.
 
 use super::attribute::Attributes;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind};
 use crate::lex::{Symbol, Token};
 use crate::limits;
-use clbind_model::{Layout, Length, Qualified, Scalar, Type};
+use clbind_model::{Length, Qualified, Type};
 use std::sync::Arc;
 
 /// A struct, union or enum. Until they are bound, `Type::Record` and `Type::Enum` index these.
@@ -19,32 +19,6 @@ pub struct Tagged {
     pub declaration: Option<usize>,
     /// Those of declarations before the definition.
     pub(super) attributes: Attributes,
-    /// `None` while it is incomplete.
-    pub content: Option<Result<Content>>,
-}
-
-pub enum Content {
-    Record(Members),
-    Enum(Scalar, Vec<(Symbol, i128)>),
-}
-
-pub struct Members {
-    pub fields: Vec<(Option<Symbol>, Qualified)>,
-    pub layout: Layout,
-    pub extent: Extent,
-}
-
-/// What a complete type's holder needs to know of it, so that no one walks it again.
-#[derive(Clone)]
-pub struct Extent {
-    pub size: u64,
-    pub align: u64,
-    /// The generic or host type because of which `size` and `align` are only the least possible.
-    pub open: Option<Arc<str>>,
-    pub depth: usize,
-    /// A type in it that a kernel may not take by value.
-    pub unportable: Option<&'static str>,
-    pub holds_pointer: bool,
 }
 
 pub fn pointer(to: Qualified, at: Token) -> Qualified {

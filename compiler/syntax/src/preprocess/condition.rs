@@ -3,12 +3,11 @@
 use super::Preprocessor;
 use super::define::macro_name;
 use crate::OpenKind;
-use crate::constant::{self, Integer, Operands, Value};
 use crate::error::{ErrorKind, Result, fail};
-use crate::lex::{DependenceId, DirectiveKind, Kind, Symbols, Token, flag, symbol};
+use crate::lex::{DependenceId, DirectiveKind, Kind, Token, flag, symbol};
 
 impl Preprocessor<'_, '_> {
-    /// Whether the group under a directive is taken, and why that is in dependence.
+    /// Whether the group under a directive is taken, and what that depends on.
     pub(super) fn condition(
         &mut self,
         kind: DirectiveKind,
@@ -43,12 +42,7 @@ impl Preprocessor<'_, '_> {
                 shape_dependence = shape_dependence.max(token.dependence);
             }
         }
-        let mut condition = Condition {
-            symbols: &self.sources.symbols,
-            tokens: &tokens,
-            nesting: 0,
-        };
-        let (truth, dependence) = match condition.value() {
+        let (truth, dependence) = match super::arithmetic::value(&tokens, &self.sources.symbols) {
             Ok(value) if !value.is_undefined || value.dependence != 0 => {
                 (value.number != 0, value.dependence.max(shape_dependence))
             }
@@ -99,63 +93,5 @@ impl Preprocessor<'_, '_> {
         };
         token.add_dependence(slot.dependence.max(name.dependence));
         Ok(token)
-    }
-}
-
-struct Condition<'a> {
-    symbols: &'a Symbols,
-    /// What is left. The last is a [`Kind::End`], which is never passed.
-    tokens: &'a [Token],
-    nesting: usize,
-}
-
-impl Condition<'_> {
-    fn value(&mut self) -> Result<Value> {
-        let value = constant::sequence(self)?;
-        match self.peek().kind {
-            Kind::End => Ok(value),
-            _ => constant::unexpected(self, "an operator"),
-        }
-    }
-}
-
-impl Operands for Condition<'_> {
-    const INT: Integer = Integer::WIDEST;
-
-    fn symbols(&self) -> &Symbols {
-        self.symbols
-    }
-
-    fn peek(&self) -> Token {
-        self.tokens[0]
-    }
-
-    fn advance(&mut self) {
-        self.tokens = &self.tokens[1..];
-    }
-
-    fn nesting(&mut self) -> &mut usize {
-        &mut self.nesting
-    }
-
-    fn operand(&mut self) -> Result<Option<Value>> {
-        let name = self.peek();
-        if name.kind != Kind::Name {
-            return Ok(None);
-        }
-        self.advance();
-        if self.peek().symbol == symbol::OPEN_PAREN {
-            let text = self.symbols.text(name.symbol);
-            return Err(ErrorKind::Invalid.at(
-                name,
-                format!("`{text}` is called in `#if`, but is not a macro"),
-                "define it first; the preprocessor knows no functions, casts or `sizeof`",
-            ));
-        }
-        let value = Value::new((name.symbol == symbol::TRUE).into(), Self::INT);
-        Ok(Some(Value {
-            dependence: name.dependence,
-            ..value
-        }))
     }
 }

@@ -56,14 +56,21 @@ impl Preprocessor<'_, '_> {
             );
         }
         current.has_else = kind == DirectiveKind::Else;
-        let asks_device =
-            !current.was_taken && !current.has_else && self.depends_on_device(kind, operands);
+        let asks_device = !current.was_taken
+            && !current.has_else
+            && self.depends_on_device(kind, operands, false);
         let (mut is_taken, dependence) = match current.was_taken {
             true => (false, current.dependence),
             false => self.condition(kind, hash, operands)?,
         };
         if asks_device && dependence == 0 {
             is_taken = self.avoiding_errors(is_taken);
+        }
+        if !current.was_taken
+            && !current.has_else
+            && (dependence != 0 || asks_device && self.depends_on_device(kind, operands, true))
+        {
+            is_taken ^= self.is_flipped(kind, operands, dependence);
         }
         current.is_devices |= asks_device;
         self.is_devices_group |= current.is_devices;

@@ -1,8 +1,9 @@
 //! The conditionals that only a device can decide, since they test its own macros.
 
 use super::Preprocessor;
+use crate::builtin::is_known_extension;
 use crate::lex::symbol::DEFINED;
-use crate::lex::{DirectiveKind, Kind, Lexed, Symbol, Token};
+use crate::lex::{DependenceId, DirectiveKind, Kind, Lexed, Symbol, Token};
 use std::ops::Range;
 
 /// Whether devices may differ in whether, or how, they define a macro.
@@ -34,16 +35,23 @@ fn is_devices_macro(name: &str) -> bool {
 }
 
 impl Preprocessor<'_, '_> {
-    fn is_decided_by_device(&self, name: Symbol) -> bool {
+    fn is_decided_by_device(&self, name: Symbol, is_direct: bool) -> bool {
         let slot = &self.slots[name as usize];
         let is_sources_own = slot.meaning.is_some() && !self.is_defined_outside(name);
-        slot.varies_by_device
-            || !is_sources_own && is_devices_macro(self.sources.symbols.text(name))
-            || slot.meaning.is_none() && self.skipped_devices_include
+        let is_indirect =
+            slot.varies_by_device || slot.meaning.is_none() && self.skipped_devices_include;
+        !is_sources_own && is_devices_macro(self.sources.symbols.text(name))
+            || !is_direct && is_indirect
     }
 
-    /// Whether a condition names such a macro, or reaches one through the source's macros.
-    pub(super) fn depends_on_device(&mut self, kind: DirectiveKind, operands: &[Token]) -> bool {
+    /// Whether a condition names such a macro, or reaches one through the source's macros. Unless
+    /// `is_direct`, the macros that the device's groups define count too.
+    pub(super) fn depends_on_device(
+        &mut self,
+        kind: DirectiveKind,
+        operands: &[Token],
+        is_direct: bool,
+    ) -> bool {
         let (lexed, next) = (&self.frame.file.lexed, self.frame.directive);
         let absent = lexed.required_absent(&lexed.directives[next - 1]);
         let defined_next = lexed
@@ -83,7 +91,7 @@ impl Preprocessor<'_, '_> {
             if name == DEFINED || !seen.insert(name) {
                 continue;
             }
-            if self.is_decided_by_device(name) {
+            if self.is_decided_by_device(name, is_direct) {
                 return true;
             }
             if let Some(super::define::Macro::Written(definition)) =
@@ -94,6 +102,62 @@ impl Preprocessor<'_, '_> {
             }
         }
         false
+    }
+
+    /// Notes that the condition just read could go either way, and says whether it is to be flipped.
+    pub(super) fn is_flipped(
+        &mut self,
+        kind: DirectiveKind,
+        operands: &[Token],
+        dependence: DependenceId,
+    ) -> bool {
+        if self.is_inert() {
+            return false;
+        }
+        let (file, symbols) = (&self.frame.file, &self.sources.symbols);
+        let mut names = operands
+            .iter()
+            .filter(|token| token.kind != Kind::Punctuator);
+        let asks_only_if_defined = !matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
+            || names
+                .clone()
+                .map(|token| token.symbol == DEFINED)
+                .eq([true, false]);
+        // All tests of whether one macro of the device is defined go the same way.
+        let key = match names
+            .next_back()
+            .filter(|_| asks_only_if_defined && dependence == 0)
+        {
+            Some(name) => symbols.text(name.symbol).to_owned(),
+            None => {
+                let place = format!("{}:{}", file.name, self.frame.directive);
+                let count = self.choices.entry(place.clone()).or_default();
+                *count += 1;
+                format!("{place}:{count}")
+            }
+        };
+        let is_flipped = self.flips.contains(&key);
+        if self.choices.insert(key.clone(), 0).is_none() {
+            self.output.choices.push(key);
+        }
+        is_flipped
+    }
+
+    /// Whether what is left of a conditional holds only pragmas and errors that change no name.
+    fn is_inert(&self) -> bool {
+        let (lexed, symbols) = (&self.frame.file.lexed, &self.sources.symbols);
+        let mut pairs = lexed.directives[self.frame.directive - 1..].windows(2);
+        pairs.find_map(|pair| match (pair[1].kind, lexed.operands(&pair[1])) {
+            _ if pair[0].end != pair[1].hash => Some(false),
+            (DirectiveKind::Endif, _) => Some(true),
+            (DirectiveKind::Pragma, [_, _, name, ..])
+                if is_known_extension(symbols.text(name.symbol)) =>
+            {
+                None
+            }
+            (DirectiveKind::Error | DirectiveKind::Inert, _) => None,
+            (kind, _) => (!kind.continues()).then_some(false),
+        }) == Some(true)
     }
 
     /// Notes what a skipped group would have defined, had the device taken it.

@@ -4,6 +4,7 @@
 //! stand-in value is read, and whatever another value might change is marked with a
 //! [`DependenceId`].
 
+mod arithmetic;
 mod builtin;
 mod condition;
 mod conditional;
@@ -17,7 +18,7 @@ mod skim;
 mod substitute;
 
 pub use pragma::Packing;
-pub use predefined::is_predefined;
+pub use predefined::{is_predefined, predefined_names};
 
 use crate::error::{Result, fail, past_limit};
 use crate::lex::{DependenceId, Directive, DirectiveKind, Kind, Symbol, Token};
@@ -26,7 +27,7 @@ use crate::source::{File, FileId, Sources};
 use conditional::Conditional;
 use define::Slot;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 /// What the parser reads.
 #[derive(Default)]
@@ -38,6 +39,13 @@ pub struct Output {
     pub skipped_names: HashMap<Symbol, DependenceId>,
     /// The names of kernels in such branches, with the number of tokens before each.
     pub skipped_kernels: Vec<(usize, Token)>,
+    /// The pragmas of OpenCL C and of loops, likewise.
+    pub pragmas: Vec<(usize, Arc<str>)>,
+    pub enables_unknown_extension: bool,
+    /// The macros that the source defines.
+    pub macros: Vec<Symbol>,
+    /// The keys of the conditionals that a device or an open name decides, in order.
+    pub choices: Vec<String>,
 }
 
 /// The choices that depended on files, which the embedded text must repeat without them.
@@ -84,6 +92,10 @@ impl Frame {
 pub struct Preprocessor<'s, 'r> {
     pub sources: &'s mut Sources<'r>,
     pub trace: Trace,
+    /// The keys of the conditionals that go the other way than is assumed.
+    flips: &'s [String],
+    /// How often each key has come up.
+    choices: HashMap<String, usize>,
     output: Output,
     output_bytes: usize,
     frame: Frame,
@@ -113,12 +125,14 @@ pub struct Preprocessor<'s, 'r> {
 
 impl<'s, 'r> Preprocessor<'s, 'r> {
     /// Starts with the predefined macros and the open names.
-    pub fn new(sources: &'s mut Sources<'r>) -> Result<Self> {
+    pub fn new(sources: &'s mut Sources<'r>, flips: &'s [String]) -> Result<Self> {
         let built_in = sources.add_text("<built-in>", predefined::text(sources.request));
         let mut this = Self {
             frame: include::frame(sources, built_in, Token::END, 0)?,
             sources,
             trace: Trace::default(),
+            flips,
+            choices: HashMap::new(),
             output: Output::default(),
             output_bytes: 0,
             includers: Vec::new(),
@@ -165,7 +179,19 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
     }
 
     pub fn take_output(&mut self) -> Output {
-        std::mem::take(&mut self.output)
+        let defined = self
+            .slots
+            .iter()
+            .zip(0..)
+            .filter(|(slot, _)| slot.meaning.is_some());
+        let own = defined
+            .map(|(_, name)| name)
+            .filter(|&name| !self.is_defined_outside(name));
+        let macros = own.collect();
+        Output {
+            macros,
+            ..std::mem::take(&mut self.output)
+        }
     }
 
     fn read_to_end(&mut self) -> Result<()> {
@@ -249,7 +275,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             DirectiveKind::Inert => Ok(()),
             // Only the device will know whether this branch is taken.
             DirectiveKind::Error | DirectiveKind::Unknown
-                if self.dependence != 0 || self.is_devices_group =>
+                if self.flips.is_empty() && (self.dependence != 0 || self.is_devices_group) =>
             {
                 Ok(())
             }
@@ -281,7 +307,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         let help = "look for macros that multiply each other's text, and use a loop or a function";
         past_limit(
             at,
-            "the steps of macro expansion pass",
+            "the work of macro expansion passes",
             limits::EXPANSION_STEPS,
             help,
         )

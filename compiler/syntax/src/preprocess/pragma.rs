@@ -1,6 +1,7 @@
-//! The pragmas that change what is read: `once`, `pack`, `push_macro` and `pop_macro`.
+//! The pragmas that change what is read, and those that the tree keeps.
 
 use super::Preprocessor;
+use crate::builtin::is_known_extension;
 use crate::constant::integer;
 use crate::error::{Result, fail};
 use crate::lex::{DependenceId, Kind, Symbol, Token, lex, symbol};
@@ -37,8 +38,36 @@ impl Preprocessor<'_, '_> {
                         (saved.meaning, saved.dependence.max(dependence));
                 }
             }
-            _ => {}
+            _ => self.keep(*first, rest)?,
         }
+        Ok(())
+    }
+
+    /// Hands the parser the pragmas of OpenCL C and of loops.
+    fn keep(&mut self, first: Token, rest: &[Token]) -> Result<()> {
+        let symbols = &self.sources.symbols;
+        let words = Vec::from_iter(rest.iter().map(|token| symbols.text(token.symbol)));
+        let text = match (symbols.text(first.symbol), &words[..]) {
+            ("OPENCL", [kind, name, ..]) => {
+                let is_enabling = *kind == "EXTENSION" && !words.contains(&"disable");
+                self.output.enables_unknown_extension |= is_enabling && !is_known_extension(name);
+                format!("OPENCL {}", words.join(" "))
+            }
+            (name @ ("unroll" | "nounroll"), []) => name.to_owned(),
+            ("unroll", _) => {
+                let count = self.expand_list(rest, first);
+                match count
+                    .and_then(|count| super::arithmetic::value(&count, &self.sources.symbols))
+                {
+                    Ok(count) if count.number > 0 => format!("unroll {}", count.number),
+                    _ => return Ok(()),
+                }
+            }
+            _ => return Ok(()),
+        };
+        self.output
+            .pragmas
+            .push((self.output.tokens.len(), text.into()));
         Ok(())
     }
 

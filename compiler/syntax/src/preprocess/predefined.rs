@@ -136,6 +136,17 @@ pub fn is_predefined(name: &str) -> bool {
     }) || floats().any(|float| float == name)
 }
 
+/// The names of those macros, for suggestions.
+pub fn predefined_names() -> Vec<String> {
+    let entries = TABLES
+        .iter()
+        .flat_map(|(_, table)| table.split_ascii_whitespace());
+    let names = entries
+        .flat_map(|entry| entry.split('=').next())
+        .map(str::to_owned);
+    names.chain(floats()).collect()
+}
+
 fn floats() -> impl Iterator<Item = String> {
     let precisions = |name| ["", "_F", "_H"].map(|suffix| [name, suffix].concat());
     let mathematical = MATHEMATICAL.split_ascii_whitespace().flat_map(precisions);

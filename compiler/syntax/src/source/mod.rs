@@ -177,6 +177,12 @@ impl<'a> Sources<'a> {
         self.dependences.len() as DependenceId
     }
 
+    pub fn has_dependence_on(&self, name: &str) -> bool {
+        self.dependences
+            .iter()
+            .any(|it| self.symbols.text(it.open_name) == name)
+    }
+
     pub fn has_dependences(&self) -> bool {
         !self.dependences.is_empty()
     }
@@ -184,6 +190,16 @@ impl<'a> Sources<'a> {
     /// `dependence` must not be 0.
     pub fn dependence(&self, dependence: DependenceId) -> Dependence {
         self.dependences[usize::from(dependence) - 1]
+    }
+
+    /// Whether `#` or `##` is why a token, which must be dependent, is so.
+    pub fn has_pasted_dependence(&self, token: Token) -> bool {
+        matches!(self.dependence(token.dependence).operator, "#" | "##")
+    }
+
+    /// Whether a position is in the predefined macros.
+    pub fn is_built_in(&self, position: u32) -> bool {
+        self.visits.get(1).is_none_or(|next| position < next.base)
     }
 
     /// The error of something at `at` that a dependence, which must not be 0, reaches.

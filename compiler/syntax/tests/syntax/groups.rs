@@ -1,17 +1,14 @@
 //! Which kernels may be launched in parts.
 
-use crate::reading::{generic, unit};
+use crate::reading::{checking, unit};
+use clbind_model::Scalar;
 
-/// The kernels that ignore their groups. `|` stands for a line break.
+/// The kernels that ignore their work-groups. `|` stands for a line break, and `X` is a device's macro.
 fn ignoring(text: &str) -> String {
-    let unit = unit(&generic(&text.replace(" | ", "\n")));
-    let answers = unit.ignore_groups(unit.kernels.iter());
-    let kernels = unit
-        .kernels
-        .iter()
-        .zip(answers)
-        .filter(|(_, ignores)| *ignores);
-    Vec::from_iter(kernels.map(|(kernel, _)| &*kernel.name)).join(" ")
+    let text = text.replace(" | ", "\n").replace("def X", "def cl_x");
+    let unit = unit(&checking(&text, &Scalar::ALL));
+    let kernels = unit.kernels.iter().filter(|kernel| kernel.ignores_groups);
+    Vec::from_iter(kernels.map(|kernel| &*kernel.name)).join(" ")
 }
 
 const PLAIN: &str = "__kernel void plain(__global T *x) { x[get_global_id(0)] += get_work_dim(); }";
@@ -67,6 +64,12 @@ fn it_is_followed_through_helpers_macros_and_every_branch() {
         "#define LIST (void) | void f LIST { barrier(0); } kernel void k(void) { f(); }",
         "#define NONE | void f NONE (void) { barrier(0); } kernel void k(void) { f(); }",
         "#define AS(list) list | void f AS((void)) { barrier(0); } kernel void k(void) { f(); }",
+        "typedef int real; real (f)(void) { barrier(0); } kernel void k(void) { f(); }",
+        "typedef int real; real (f(void)) { barrier(0); } kernel void k(void) { f(); }",
+        "#define BEGIN { | #define END } | void f(void) BEGIN barrier(0); END kernel void k(void) { f(); }",
+        "#define MAKE(t) void f_##t(void) { barrier(0); } | MAKE(int) kernel void k(void) { f_int(); }",
+        "typedef local int shared; kernel void k(void) { shared s; }",
+        "#ifdef X | void f | #else | void f(void) {} void g | #endif | (void) { barrier(0); } kernel void k(void) { f(); }",
         "#define NAME f | void NAME(void) { barrier(0); } kernel void k(void) { f(); }",
         "#define HEAD void f(void) | HEAD { barrier(0); } kernel void k(void) { f(); }",
         "#define MAKE(n) void n(void) { barrier(0); } | MAKE(f) kernel void k(void) { f(); }",
@@ -86,26 +89,31 @@ fn it_is_followed_through_helpers_macros_and_every_branch() {
 }
 
 #[test]
-fn a_text_that_cannot_be_outlined_has_no_such_kernel() {
+fn what_is_not_understood_counts() {
     for source in [
-        "typedef int real; real (f)(void) { barrier(0); } kernel void k(void) { f(); }",
-        "typedef int real; real (f(void)) { barrier(0); } kernel void k(void) { f(); }",
-        "#define BEGIN { | #define END } | void f(void) BEGIN barrier(0); END",
-        "void f(void) { | #ifdef X | } void g(void) { | #endif | }",
-        "#ifdef X | void g(void) { | #endif | #ifdef X | } | #endif",
-        "#define MAKE(t) void f_##t(void) { barrier(0); } | MAKE(int)",
-        "void f(void) | #ifndef X | ; | #else | { barrier(0); } | #endif",
-        "typedef local int shared;",
-        "#ifdef X | void f | #else | void g | #endif | (void) { barrier(0); }",
+        "void f(void); kernel void k(void) { f(); }",
+        "kernel void k(void) { (barrier)(0); }",
+        "kernel void k(void) { void (^b)(void) = ^{ barrier(0); }; }",
+        "#define J(a, b) a##b | #define OF(n) J(f, n) | void fN(void) {} kernel void k(void) { OF(N)(); }",
     ] {
-        assert_eq!(ignoring(&format!("{source} | {PLAIN}")), "", "{source}");
+        assert_eq!(
+            ignoring(&format!("{source} | {PLAIN}")),
+            "plain",
+            "{source}"
+        );
     }
+    let many: String = (0..30)
+        .map(|i| format!("#ifdef cl_{i} | typedef int t{i}; | #endif | "))
+        .collect();
+    assert_eq!(ignoring(&(many + PLAIN)), "");
 }
 
 #[test]
 fn harmless_text_does_not_count() {
     for source in [
         "/* barrier */ kernel void k(int local_sum, int groups) { printf(\"get_local_id\"); }",
+        "#ifdef cl_khr_fp64 | #define real double | #else | #define real float | #endif | kernel void k(void) { real x = N; }",
+        "kernel void k(void) { | #ifdef NOT_DEFINED | barrier(0); | #endif | }",
         "#define UNUSED barrier(0) | int unused(void) { return get_local_id(0); } kernel void k(void) {}",
         "#ifndef GUARD | #define GUARD | #if __OPENCL_VERSION__ | struct __attribute__((packed)) S { int a; }; | #endif | #endif | kernel void k(void) {}",
         "#define J(a, b) a##b | kernel void other(void) { barrier(0); } kernel void k(void) { J(convert_, int)(1); }",

@@ -1,5 +1,6 @@
 //! The tests of `clbind-syntax`, one module a topic. Some need clang 14 or later.
 
+mod bodies;
 mod clang;
 mod comments;
 mod declarations;
@@ -15,7 +16,10 @@ mod limits;
 mod macros;
 mod names;
 mod open_names;
+mod printer;
+mod random_expressions;
 mod random_layouts;
 mod random_macros;
 mod reading;
+mod typos;
 mod unbindable;

@@ -1,6 +1,6 @@
 //! Reading a source, and showing what was read in few words.
 
-use clbind_model::{Diagnostic, Layout, Length, Names, Passing, Type};
+use clbind_model::{Diagnostic, Layout, Length, Names, Passing, Scalar, Type};
 use clbind_syntax::{Define, FileSystem, Input, OpenKind, OpenName, Request, Standard, Unit};
 
 pub fn request(text: &str) -> Request {
@@ -36,6 +36,25 @@ pub fn generic(text: &str) -> Request {
         ..request(text)
     }
 }
+
+/// With the check of bodies, and `T` bounded to these types if there are any.
+pub fn checking(text: &str, types: &[Scalar]) -> Request {
+    let mut request = if types.is_empty() {
+        request(text)
+    } else {
+        generic(text)
+    };
+    request.host_types.clear();
+    request
+        .bounds
+        .extend((!types.is_empty()).then(|| ("T".into(), types.into())));
+    Request {
+        checks_bodies: true,
+        ..request
+    }
+}
+
+pub const FLOATS: &[Scalar] = &[Scalar::Float, Scalar::Half, Scalar::Double];
 
 pub fn define(head: &str, text: &str) -> Define {
     Define {

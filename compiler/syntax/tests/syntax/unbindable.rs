@@ -87,7 +87,7 @@ fn some_parameters_have_no_host_type() {
             ("struct A {};", "global struct A *x", "empty"),
             ("struct A { int a : 3, : 0; };", "struct A x", "bit-field"),
             (
-                "constant int t[] = { [4] = 1 }; struct A { char c[sizeof t]; };",
+                "constant int t[] = { [2 ... 4] = 1 }; struct A { char c[sizeof t]; };",
                 "struct A x",
                 "length of `t`",
             ),

@@ -1,0 +1,185 @@
+//! The functions and constants that OpenCL C comes with, and the names that a device may add.
+
+mod constants;
+mod names;
+
+pub use constants::constant;
+pub use names::{habit, is_known_extension, may_be_supplied};
+
+use crate::Standard;
+use crate::keyword::builtin_type;
+use clbind_model::{Scalar, Type};
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// What a built-in function does besides computing its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Pure,
+    /// `convert_T`.
+    Convert,
+    /// `as_T`.
+    Reinterpret,
+    /// It writes a second result through its last argument.
+    Output,
+    /// It reads as many scalars as its result has lanes, at an offset in such steps.
+    Load,
+    /// It writes likewise.
+    Store,
+    Prefetch,
+    /// The whole work-group copies from its second argument to its first.
+    AsyncCopy,
+    Wait,
+    /// It reads and may write what its pointers point to.
+    Atomic,
+    GlobalId,
+    /// It tells a work-item its place in its work-group.
+    WorkItem,
+    /// It tells of the work-group or the grid, alike for all work-items of the work-group.
+    WorkGroup,
+    Fence,
+    Barrier,
+    /// All work-items of a work-group or a sub-group must call it together.
+    Collective,
+    ImageRead,
+    ImageWrite,
+    Print,
+}
+
+/// A family of overloads.
+pub struct Builtin {
+    pub effect: Effect,
+    pub(crate) is_new_in_2_0: bool,
+    pub(crate) scalars: Vec<Scalar>,
+    pub(crate) lanes: Vec<u8>,
+    /// Each is a result and then the parameters, in the words of `table.txt`.
+    pub(crate) forms: Vec<Vec<&'static str>>,
+}
+
+struct Table {
+    rows: Vec<Builtin>,
+    by_name: FxHashMap<&'static str, usize>,
+}
+
+const ROUNDINGS: [&str; 4] = ["_rte", "_rtz", "_rtp", "_rtn"];
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    use Effect::*;
+    let effects = [
+        Pure, Output, Load, Store, Prefetch, AsyncCopy, Wait, Atomic, GlobalId, WorkItem,
+        WorkGroup, Fence, Barrier, Collective, ImageRead, ImageWrite, Print,
+    ];
+    let text = include_str!("table.txt").replace("\n  ", " ").leak();
+    let row = |effect, is_new_in_2_0| Builtin {
+        effect,
+        is_new_in_2_0,
+        scalars: Vec::new(),
+        lanes: Vec::new(),
+        forms: Vec::new(),
+    };
+    let mut table = Table {
+        rows: vec![row(Convert, false), row(Reinterpret, false)],
+        by_name: FxHashMap::default(),
+    };
+    let (mut effect, mut is_new) = (Pure, false);
+    for line in text.lines().filter(|line| !line.starts_with(';')) {
+        if let Some(section) = line.strip_prefix('[') {
+            let name = section.split([' ', ']']).next();
+            effect = effects
+                .into_iter()
+                .find(|e| name == Some(&format!("{e:?}")))
+                .unwrap_or(Pure);
+            is_new = section.contains("2.0");
+        }
+        let [names, family, forms] = line.split(": ").collect::<Vec<_>>()[..] else {
+            continue;
+        };
+        let (scalars, lanes) = family.split_once(' ').unwrap_or_default();
+        let has = |scalar: &Scalar| match scalars {
+            "float" => scalar.is_float(),
+            "integer" => !scalar.is_float(),
+            _ => scalars == "number" || scalars.split(',').any(|name| name == scalar.name()),
+        };
+        let lanes = match lanes {
+            "any" => vec![1, 2, 3, 4, 8, 16],
+            "vector" => Scalar::WIDTHS.into(),
+            _ => lanes.split(',').flat_map(str::parse).collect(),
+        };
+        let words = |form: &'static str| {
+            form.split(['(', ',', ')'])
+                .filter(|w| !w.is_empty())
+                .collect()
+        };
+        table
+            .by_name
+            .extend(names.split(' ').map(|name| (name, table.rows.len())));
+        table.rows.push(Builtin {
+            scalars: Scalar::ALL.into_iter().filter(has).collect(),
+            lanes,
+            forms: forms.split(' ').map(words).collect(),
+            ..row(effect, is_new)
+        });
+    }
+    table
+});
+
+/// What a built-in function's name says besides its family.
+#[derive(Clone)]
+pub enum Suffix {
+    None,
+    Lanes(u8),
+    Target(Type),
+}
+
+pub fn find(name: &str) -> Option<(&'static Builtin, Suffix)> {
+    let table = &*TABLE;
+    let row = |name: &str| Some(&table.rows[*table.by_name.get(name)?]);
+    if let Some(row) = row(name) {
+        return Some((row, Suffix::None));
+    }
+    let unrounded = ROUNDINGS.iter().find_map(|mode| name.strip_suffix(mode));
+    let target = |name| match builtin_type(name, Standard::Cl12)? {
+        Type::Spelled("bool", _) => None,
+        ty @ (Type::Scalar(_) | Type::Vector(..) | Type::Spelled(..)) => Some(Suffix::Target(ty)),
+        _ => None,
+    };
+    if let Some(rest) = unrounded.unwrap_or(name).strip_prefix("convert_") {
+        return Some((
+            &table.rows[0],
+            target(rest.strip_suffix("_sat").unwrap_or(rest))?,
+        ));
+    }
+    if let Some(rest) = name.strip_prefix("as_") {
+        return Some((&table.rows[1], target(rest)?));
+    }
+    let sized = unrounded.unwrap_or(name);
+    let stem = sized.trim_end_matches(|c: char| c.is_ascii_digit());
+    let lanes = if stem == sized {
+        1
+    } else {
+        sized[stem.len()..].parse().ok().filter(|&n| n > 1)?
+    };
+    let plain = row(&format!("{stem}#")).filter(|_| unrounded.is_none());
+    let row = plain.or_else(|| row(&format!("{stem}#%")))?;
+    row.lanes
+        .contains(&lanes)
+        .then_some((row, Suffix::Lanes(lanes)))
+}
+
+/// The names of the functions, for suggestions.
+pub fn function_names() -> Vec<String> {
+    let types = Scalar::ALL.into_iter().flat_map(|scalar| {
+        ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{}{lanes}", scalar.name()))
+    });
+    let mut names =
+        Vec::from_iter(types.flat_map(|ty| [format!("convert_{ty}"), format!("as_{ty}")]));
+    for name in TABLE.by_name.keys() {
+        let sizes = ["4", "2", "3", "8", "16", ""]
+            .iter()
+            .take(if name.contains('#') { 6 } else { 1 });
+        names.extend(sizes.map(|lanes| name.replace('#', lanes).replace('%', "")));
+    }
+    names.retain(|name| find(name).is_some());
+    names.sort();
+    names
+}

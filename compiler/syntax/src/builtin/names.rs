@@ -1,0 +1,102 @@
+//! Names that are not in the table: those that some device may have, and those of other languages.
+
+use super::find;
+use crate::Standard;
+use crate::keyword::builtin_type;
+
+/// How the names of vendors, of extensions and of OpenCL C 2.0's rarer parts start.
+const STARTS: &str = "_ cl_ CL_ CLK_ FP_FAST POCL amd_ arm_ img_ intel_ mtk_ nv_ qcom_ sub_group_ \
+    get_sub_group work_group_ async_work_group_copy_ async_work_group_copy_fence bitfield_ \
+    bit_reverse clock_read_ dot_4x8 dot_acc read_pipe write_pipe reserve_ commit_ \
+    is_valid_ get_pipe_ enqueue_ get_kernel_ get_default_queue ndrange_ retain_event \
+    release_event create_user_event set_user_event_status capture_event_ to_global to_local \
+    to_private get_fence get_image_num_ memory_scope_ memory_order_ counter32_t counter64_t \
+    ATOMIC_ MAX_WORK_DIM";
+
+/// The extensions that add no name but those in the table or with one of these starts.
+const KNOWN_EXTENSIONS: &str = "fp64 fp16 byte_addressable_store 3d_image_writes printf \
+    base_atomics extended_atomics subgroups depth_images select_fprounding_mode pragma_unroll \
+    khr_gl_sharing khr_icd";
+
+pub fn is_known_extension(name: &str) -> bool {
+    KNOWN_EXTENSIONS.split(' ').any(|end| name.ends_with(end))
+}
+
+/// Whether some device may declare a name, whatever the source enables.
+pub fn may_be_supplied(name: &str) -> bool {
+    let is_core_flag = [
+        "CLK_ADDRESS_",
+        "CLK_FILTER_",
+        "CLK_NORMALIZED_",
+        "CLK_LOCAL",
+        "CLK_GLOBAL",
+    ]
+    .iter()
+    .any(|start| name.starts_with(start));
+    let is_vendors = [
+        "_INTEL", "_QCOM", "_ARM", "_IMG", "_AMD", "_APPLE", "_NV", "_KHR", "_EXT",
+    ]
+    .iter()
+    .any(|end| name.ends_with(end));
+    let is_misspelt_flag = is_core_flag
+        || name.starts_with("CLK_") && name.contains("_FEN") && name != "CLK_IMAGE_MEM_FENCE";
+    is_vendors
+        || matches!(
+            name,
+            "pipe" | "uniform" | "typeof" | "asm" | "static_assert" | "nosvm"
+        )
+        || builtin_type(name, Standard::Cl30).is_some()
+        || STARTS.split(' ').any(|start| name.starts_with(start))
+            && !is_misspelt_flag
+            && !is_cudas(name)
+}
+
+fn is_cudas(name: &str) -> bool {
+    name.starts_with("__") && habit(name).is_some()
+}
+
+/// How OpenCL C spells what CUDA or C calls `name`.
+pub fn habit(name: &str) -> Option<String> {
+    let spelling = match name {
+        "__syncthreads" => "barrier(CLK_LOCAL_MEM_FENCE)",
+        "__threadfence" => "mem_fence(CLK_GLOBAL_MEM_FENCE)",
+        "threadIdx" => "get_local_id(0)",
+        "blockIdx" => "get_group_id(0)",
+        "blockDim" => "get_local_size(0)",
+        "gridDim" => "get_num_groups(0)",
+        "__shared__" => "local",
+        "__global__" => "kernel",
+        "__device__" => "inline",
+        "atomicCAS" => "atomic_cmpxchg",
+        "atomicExch" => "atomic_xchg",
+        "__popc" => "popcount",
+        "nullptr" => "NULL",
+        "int8_t" => "char",
+        "uint8_t" => "uchar",
+        "int16_t" => "short",
+        "uint16_t" => "ushort",
+        "int32_t" => "int",
+        "uint32_t" => "uint",
+        "int64_t" => "long",
+        "uint64_t" => "ulong",
+        _ => {
+            if let Some(ty) = name
+                .strip_prefix("make_")
+                .filter(|ty| builtin_type(ty, Standard::Cl12).is_some())
+            {
+                return Some(format!("({ty})(...)"));
+            }
+            let atomic = name
+                .strip_prefix("atomic")
+                .map(|rest| format!("atomic_{}", rest.to_lowercase()));
+            let single = name
+                .strip_suffix('f')
+                .map(|stem| match stem.strip_prefix("__") {
+                    Some(fast) => format!("native_{fast}"),
+                    None => stem.to_owned(),
+                });
+            return atomic.or(single).filter(|name| find(name).is_some());
+        }
+    };
+    Some(spelling.to_owned())
+}

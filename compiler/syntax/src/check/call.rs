@@ -1,0 +1,255 @@
+//! Calls of the source's functions and of built-in ones.
+
+use super::overload::best;
+use super::{Checker, Class, plain};
+use crate::builtin::{self, Builtin, Effect, Suffix};
+use crate::tree::{Callee, ExpressionId, ExpressionKind, FunctionId};
+use clbind_model::{Qualified, Scalar, Span, Type, counted};
+use std::sync::Arc;
+
+impl Checker {
+    /// A call of `name`, which is that of `functions`, of a built-in function, or of both.
+    pub fn call(
+        &mut self,
+        name: &str,
+        functions: &[FunctionId],
+        mut arguments: Vec<ExpressionId>,
+        span: Span,
+    ) -> ExpressionId {
+        for argument in &mut arguments {
+            *argument = self.operand(*argument);
+        }
+        let is_overloaded = functions.iter().any(|&id| self.is_overloadable(id));
+        let builtin = if functions.is_empty() || is_overloaded {
+            builtin::find(name)
+        } else {
+            None
+        };
+        let (callee, ty) = match (functions, &builtin) {
+            (&[only], None) => (
+                Some(Callee::Function(only)),
+                self.plain_call(only, &mut arguments, span),
+            ),
+            ([], Some((row, suffix)))
+                if matches!(
+                    row.effect,
+                    Effect::Convert | Effect::Reinterpret | Effect::Print
+                ) =>
+            {
+                (
+                    Some(Callee::Builtin(row, name.into())),
+                    self.special_call(name, row, suffix, &mut arguments, span),
+                )
+            }
+            _ => self.overloaded_call(name, functions, builtin, &mut arguments, span),
+        };
+        let kind = callee.map_or(ExpressionKind::Unknown, |callee| {
+            ExpressionKind::Call(callee, arguments.into())
+        });
+        self.add(kind, ty, span)
+    }
+
+    pub fn is_overloadable(&self, id: FunctionId) -> bool {
+        self.tree
+            .function(id)
+            .attributes
+            .iter()
+            .any(|attribute| &*attribute.name == "overloadable")
+    }
+
+    /// The result, then the parameters.
+    fn types_of(&self, id: FunctionId) -> Vec<Arc<Qualified>> {
+        let function = self.tree.function(id);
+        let parameters = function
+            .parameters
+            .iter()
+            .map(|&id| self.tree.variable(id).ty.clone());
+        [self.unqualified(&function.returns)]
+            .into_iter()
+            .chain(parameters)
+            .collect()
+    }
+
+    pub fn has_same_parameters(&self, id: FunctionId, parameters: &[Arc<Qualified>]) -> bool {
+        let is_same = |(a, b): (&Arc<Qualified>, &Arc<Qualified>)| {
+            let constness = |ty: &Type| {
+                ty.inner()
+                    .map(|to| (to.qualifiers.is_const, to.qualifiers.is_volatile))
+            };
+            self.is_same(a, b)
+                && constness(a) == constness(b)
+                && a.qualifiers.access == b.qualifiers.access
+        };
+        let types = self.types_of(id);
+        types.len() == parameters.len() + 1 && types[1..].iter().zip(parameters).all(is_same)
+    }
+
+    fn plain_call(
+        &mut self,
+        id: FunctionId,
+        arguments: &mut [ExpressionId],
+        span: Span,
+    ) -> Arc<Qualified> {
+        let types = self.types_of(id);
+        match types.len() - 1 {
+            wanted if wanted == arguments.len() => {}
+            // In C, empty parentheses say nothing of the parameters.
+            0 => return self.unclear(span, arguments),
+            wanted => {
+                return self.wrong_count(
+                    &self.tree.function(id).name.clone(),
+                    &[wanted],
+                    arguments.len(),
+                    span,
+                );
+            }
+        }
+        for (argument, ty) in arguments.iter_mut().zip(&types[1..]) {
+            *argument = self.assigned(*argument, ty, self.tree[*argument].span);
+        }
+        types[0].clone()
+    }
+
+    fn wrong_count(
+        &mut self,
+        name: &str,
+        wanted: &[usize],
+        given: usize,
+        span: Span,
+    ) -> Arc<Qualified> {
+        let (least, most) = (
+            wanted.iter().min().unwrap_or(&0),
+            wanted.iter().max().unwrap_or(&0),
+        );
+        let from = if least < most {
+            format!("{least} to ")
+        } else {
+            String::new()
+        };
+        let message = format!(
+            "`{name}` takes {from}{}, but is given {given}",
+            counted(most, "argument")
+        );
+        self.refuse(
+            span,
+            message,
+            if given < *least {
+                "add the missing ones"
+            } else {
+                "remove the extra ones"
+            },
+        )
+    }
+
+    fn no_overload(
+        &mut self,
+        name: &str,
+        arguments: &[ExpressionId],
+        span: Span,
+    ) -> Arc<Qualified> {
+        let types = Vec::from_iter(arguments.iter().map(|&id| self.name(&self.tree[id].ty)));
+        let message = format!("no form of `{name}` takes `({})`", types.join(", "));
+        self.refuse(
+            span,
+            message,
+            "check which arguments are pointers, and give vectors the same type",
+        )
+    }
+
+    fn special_call(
+        &mut self,
+        name: &str,
+        row: &Builtin,
+        suffix: &Suffix,
+        arguments: &mut [ExpressionId],
+        span: Span,
+    ) -> Arc<Qualified> {
+        let Suffix::Target(target) = suffix else {
+            for argument in arguments.iter_mut().skip(1) {
+                *argument = self.promote(*argument);
+            }
+            return self.number(Scalar::Int, 1);
+        };
+        let &mut [argument] = arguments else {
+            return self.wrong_count(name, &[1], arguments.len(), span);
+        };
+        let fits = match (row.effect, self.class_of(argument), self.class(target)) {
+            (Effect::Convert, Class::Number(_, 1), Class::Number(_, 2..)) => {
+                return self.unclear(span, arguments);
+            }
+            (Effect::Convert, Class::Number(_, m), Class::Number(_, n)) => m == n,
+            (Effect::Reinterpret, Class::Number(a, m), Class::Number(b, n))
+                if a.vector_size(m) == b.vector_size(n) =>
+            {
+                true
+            }
+            // Where `as_T` is overloaded and no macro, scalars convert. `size_t` may have 32 bits.
+            (Effect::Reinterpret, Class::Number(_, 1) | Class::Pointer | Class::Record, _) => {
+                return self.unclear(span, arguments);
+            }
+            (_, Class::Unknown | Class::Other, _) => true,
+            _ => false,
+        };
+        if fits {
+            plain(target.clone())
+        } else {
+            self.no_overload(name, arguments, span)
+        }
+    }
+
+    fn overloaded_call(
+        &mut self,
+        name: &str,
+        functions: &[FunctionId],
+        builtin: Option<(&'static Builtin, Suffix)>,
+        arguments: &mut [ExpressionId],
+        span: Span,
+    ) -> (Option<Callee>, Arc<Qualified>) {
+        let own = functions
+            .iter()
+            .filter_map(|&id| self.candidate(&Callee::Function(id), self.types_of(id), arguments));
+        let mut candidates = Vec::from_iter(own);
+        let mut callee = None;
+        if let Some((row, suffix)) = &builtin {
+            self.uses_2_0 |= row.is_new_in_2_0;
+            let it = Callee::Builtin(row, name.into());
+            candidates.extend(self.builtin_candidates(&it, row, suffix, arguments));
+            callee = functions.is_empty().then_some(it);
+        }
+        let has_candidates = !candidates.is_empty();
+        if let Some(chosen) = best(candidates) {
+            for (argument, ty) in arguments.iter_mut().zip(&chosen.types[1..]) {
+                *argument = self.convert(*argument, ty);
+            }
+            return (Some(chosen.callee), chosen.types[0].clone());
+        }
+        let Some((row, _)) = builtin.filter(|_| functions.is_empty() && !has_candidates) else {
+            return (callee, self.unclear(span, arguments));
+        };
+        let counts = Vec::from_iter(row.forms.iter().map(|form| form.len() - 1));
+        // Extensions add forms to these.
+        let is_extended = matches!(row.effect, Effect::ImageRead | Effect::ImageWrite)
+            && counts.iter().all(|&n| n < arguments.len())
+            || name == "dot"
+            || name.starts_with("native_")
+            || name.starts_with("half_")
+            || row.effect == Effect::Collective;
+        let is_unclear = |&id: &ExpressionId| {
+            self.class_of(id) == Class::Unknown || matches!(self.tree[id].ty.bare, Type::Opaque(_))
+        };
+        // Where there is one form, C only warns of a pointer for an integer.
+        let ty = if counts.iter().all(|&n| n > arguments.len())
+            || !counts.contains(&arguments.len()) && !is_extended
+        {
+            self.wrong_count(name, &counts, arguments.len(), span)
+        } else if is_extended
+            || row.scalars.len() * row.forms.len() == 1 && row.lanes == [1]
+            || arguments.iter().any(is_unclear)
+        {
+            self.unclear(span, arguments)
+        } else {
+            self.no_overload(name, arguments, span)
+        };
+        (callee, ty)
+    }
+}

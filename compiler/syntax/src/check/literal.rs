@@ -1,0 +1,84 @@
+//! The types and values of literals.
+
+use super::{Checker, plain};
+use crate::constant::{Integer, literal};
+use crate::tree::{Constant, ExpressionId, ExpressionKind};
+use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
+use std::sync::Arc;
+
+impl Checker {
+    pub fn constant(
+        &mut self,
+        kind: ExpressionKind,
+        ty: Arc<Qualified>,
+        value: Option<Constant>,
+        span: Span,
+    ) -> ExpressionId {
+        let id = self.add(kind, ty, span);
+        self.tree.expressions[id as usize].value = value;
+        id
+    }
+
+    /// A number or a character.
+    pub fn literal(&mut self, text: &str, span: Span) -> ExpressionId {
+        let integer = match text.ends_with('\'') {
+            true => literal::character(text, Integer::INT),
+            false => literal::integer(text, Integer::INT),
+        };
+        let (ty, value) = match (integer, literal::float(text)) {
+            (Some(value), _) => (
+                self.integer_type(value.ty),
+                Some(Constant::Integer(value.number)),
+            ),
+            (_, Some((scalar, value))) => (self.number(scalar, 1), Some(Constant::Float(value))),
+            _ if !text.contains(['f', 'F', '8', '9'])
+                || text.contains(['.', '\'', 'x', 'X']) && !text.ends_with("ff") =>
+            {
+                (self.unclear(span, &[]), None)
+            }
+            _ => {
+                let digits = text.trim_end_matches(['f', 'F']);
+                let help = match digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                    true if digits != text => format!("write `{digits}.0f`"),
+                    true => "remove the leading zero, which makes it octal".to_owned(),
+                    false => "fix its digits or its suffix".to_owned(),
+                };
+                (
+                    self.refuse(span, format!("`{text}` is no number"), &help),
+                    None,
+                )
+            }
+        };
+        self.constant(ExpressionKind::Literal(text.into()), ty, value, span)
+    }
+
+    pub fn integer_type(&self, integer: Integer) -> Arc<Qualified> {
+        match (integer.bits, integer.is_signed) {
+            (128, true) => plain(Type::Spelled("long long", Scalar::Long)),
+            (128, false) => plain(Type::Spelled("unsigned long long", Scalar::Ulong)),
+            (bits, is_signed) => {
+                self.number(super::conversion::integer(bits as usize / 8, is_signed), 1)
+            }
+        }
+    }
+
+    /// String literals that follow each other.
+    pub fn string(&mut self, parts: &[&str], span: Span) -> ExpressionId {
+        let lengths = parts.iter().map(|part| literal::string_length(part));
+        let ty = match lengths.sum::<Option<u64>>() {
+            Some(length) => {
+                let qualifiers = Qualifiers {
+                    space: Some(Space::Constant),
+                    ..Qualifiers::NONE
+                };
+                let array = Type::Scalar(Scalar::Char).array(Length::Fixed(length + 1));
+                Arc::new(Qualified {
+                    qualifiers,
+                    ..array.into()
+                })
+            }
+            None => self.unclear(span, &[]),
+        };
+        self.add(ExpressionKind::Literal(parts.join(" ").into()), ty, span)
+    }
+}

@@ -1,0 +1,212 @@
+//! The type checker. The parser hands it each expression as soon as its operands are read.
+//!
+//! It reports only what no compiler accepts. Anything else that it does not understand gets the
+//! type [`Type::Error`], and so does all that is computed from it, without a further error.
+
+mod access;
+mod call;
+mod conversion;
+mod evaluate;
+mod initializer;
+mod literal;
+mod operators;
+mod overload;
+
+pub use initializer::Initializer;
+
+use crate::error::{Error, ErrorKind};
+use crate::tree::{Expression, ExpressionId, ExpressionKind, Tree};
+use crate::{Standard, limits};
+use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
+use std::sync::Arc;
+
+pub struct Checker {
+    pub tree: Tree,
+    pub errors: Vec<Arc<Error>>,
+    /// Errors that a generic address space would cure. Some drivers have one unasked.
+    pub address_space_errors: Vec<Arc<Error>>,
+    /// Whether the source calls a built-in function that OpenCL C 1.2 lacks.
+    pub uses_2_0: bool,
+    /// Where an expression got too deep.
+    pub too_deep: Option<Span>,
+    /// How errors name each struct, union and enum.
+    pub titles: Vec<String>,
+    standard: Standard,
+    scalars: [Arc<Qualified>; 11],
+}
+
+/// What a type is to the operators.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// A scalar has one lane.
+    Number(Scalar, u8),
+    Pointer,
+    Record,
+    Void,
+    /// An image, a sampler, an event or an atomic.
+    Other,
+    Unknown,
+}
+
+pub fn plain(ty: Type) -> Arc<Qualified> {
+    Arc::new(ty.into())
+}
+
+impl Checker {
+    pub fn new(standard: Standard) -> Self {
+        Self {
+            tree: Tree::default(),
+            errors: Vec::new(),
+            address_space_errors: Vec::new(),
+            uses_2_0: false,
+            too_deep: None,
+            titles: Vec::new(),
+            standard,
+            scalars: Scalar::ALL.map(|scalar| plain(Type::Scalar(scalar))),
+        }
+    }
+
+    pub fn add(&mut self, kind: ExpressionKind, ty: Arc<Qualified>, span: Span) -> ExpressionId {
+        let (tree, mut depth) = (&self.tree, 0);
+        match kind {
+            ExpressionKind::Binary(_, left, right) => {
+                let is_chain = matches!(tree[left].kind, ExpressionKind::Binary(..));
+                depth = tree[right]
+                    .depth
+                    .max(tree[left].depth - u16::from(is_chain));
+            }
+            _ => kind.for_each_operand(&mut |operand| depth = depth.max(tree[operand].depth)),
+        }
+        if usize::from(depth) >= limits::NESTING {
+            self.too_deep.get_or_insert(span);
+        }
+        let value = evaluate::fold(tree, &kind, &ty);
+        let depth = depth.saturating_add(1);
+        self.tree.expressions.push(Expression {
+            kind,
+            ty,
+            span,
+            value,
+            depth,
+        });
+        self.tree.expressions.len() as ExpressionId - 1
+    }
+
+    /// An expression that could do anything.
+    pub fn unknown(&mut self, reason: Arc<Error>) -> ExpressionId {
+        let span = reason.span;
+        self.add(ExpressionKind::Unknown, plain(Type::Error(reason)), span)
+    }
+
+    pub fn report(&mut self, error: Arc<Error>) {
+        if self.errors.len() < limits::BODY_ERRORS {
+            self.errors.push(error);
+        }
+    }
+
+    /// Reports an error, and gives the type of the expression that has it.
+    fn refuse(&mut self, span: Span, message: String, help: &str) -> Arc<Qualified> {
+        let error = ErrorKind::Invalid.at(span, message, help);
+        self.report(error.clone());
+        plain(Type::Error(error))
+    }
+
+    /// The type of an expression that compilers disagree on, or that has such an operand.
+    fn unclear(&self, span: Span, operands: &[ExpressionId]) -> Arc<Qualified> {
+        let mut types = operands.iter().map(|&operand| &self.tree[operand].ty);
+        if let Some(ty) = types.find(|ty| matches!(ty.bare, Type::Error(_))) {
+            return ty.clone();
+        }
+        let names = Vec::from_iter(operands.iter().map(|&id| self.name_of(id)));
+        let message = format!("the type of this is not clear from {}", names.join(" and "));
+        plain(Type::Error(ErrorKind::Unsupported.at(
+            span,
+            message,
+            "add a cast",
+        )))
+    }
+
+    fn class(&self, ty: &Type) -> Class {
+        match ty {
+            Type::Scalar(scalar) => Class::Number(*scalar, 1),
+            Type::Vector(scalar, lanes) => Class::Number(*scalar, *lanes),
+            Type::Pointer(_) => Class::Pointer,
+            Type::Void => Class::Void,
+            Type::Record(_) if self.tree.members(ty).is_some() => Class::Record,
+            Type::Spelled(..) => self
+                .tree
+                .scalar(ty)
+                .map_or(Class::Other, |s| Class::Number(s, 1)),
+            Type::Enum(_) => self
+                .tree
+                .scalar(ty)
+                .map_or(Class::Unknown, |s| Class::Number(s, 1)),
+            Type::Image(_) | Type::Sampler | Type::Opaque(_) | Type::Array(..) => Class::Other,
+            _ => Class::Unknown,
+        }
+    }
+
+    fn class_of(&self, id: ExpressionId) -> Class {
+        self.class(&self.tree.expressions[id as usize].ty.bare)
+    }
+
+    fn number(&self, scalar: Scalar, lanes: u8) -> Arc<Qualified> {
+        match lanes {
+            1 => self.scalars[scalar as usize].clone(),
+            _ => plain(Type::Vector(scalar, lanes)),
+        }
+    }
+
+    /// The type of a value that is read from an object of this type.
+    fn unqualified(&self, ty: &Arc<Qualified>) -> Arc<Qualified> {
+        match &ty.bare {
+            Type::Scalar(scalar) => self.number(*scalar, 1),
+            Type::Image(_) => ty.clone(),
+            _ if ty.qualifiers == Qualifiers::NONE && ty.align.is_none() => ty.clone(),
+            bare => plain(bare.clone()),
+        }
+    }
+
+    /// Where a pointer to this type points.
+    fn space(&self, pointee: &Qualified) -> Space {
+        let unstated = if self.standard >= Standard::Cl20 {
+            Space::Generic
+        } else {
+            Space::Private
+        };
+        pointee.qualifiers.space.unwrap_or(unstated)
+    }
+
+    /// An expression's type for a message, in backticks.
+    fn name_of(&self, id: ExpressionId) -> String {
+        format!("`{}`", self.name(&self.tree[id].ty))
+    }
+
+    fn name(&self, ty: &Type) -> String {
+        match ty {
+            Type::Scalar(scalar) => scalar.name().into(),
+            Type::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
+            Type::Spelled(name, _) | Type::Opaque(name) => (*name).into(),
+            Type::Pointer(to) => {
+                let space = to
+                    .qualifiers
+                    .space
+                    .map(|space| format!("{} ", space.name()));
+                let constness = if to.qualifiers.is_const { "const " } else { "" };
+                format!(
+                    "{}{constness}{} *",
+                    space.unwrap_or_default(),
+                    self.name(to)
+                )
+            }
+            Type::Array(element, Length::Fixed(len)) => format!("{}[{len}]", self.name(element)),
+            Type::Array(element, _) => format!("{}[]", self.name(element)),
+            Type::Record(index) | Type::Enum(index) => self.titles[*index].clone(),
+            Type::Generic(name) | Type::Host(name) => name.to_string(),
+            Type::Image(kind) => kind.name().into(),
+            Type::Sampler => "sampler_t".into(),
+            Type::Void => "void".into(),
+            Type::Function(..) | Type::Error(_) => "...".into(),
+        }
+    }
+}

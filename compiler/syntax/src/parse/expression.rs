@@ -1,0 +1,240 @@
+//! The grammar of expressions.
+
+use super::Parser;
+use crate::error::{Result, past_limit};
+use crate::lex::symbol;
+use crate::limits;
+use crate::operator::{Binary, Unary};
+use crate::tree::{ExpressionId, ExpressionKind};
+use clbind_model::{Qualified, Span, Type};
+
+impl Parser<'_> {
+    /// Counts a level of expressions or statements. Whoever forgives an error restores the count.
+    pub(super) fn descend(&mut self) -> Result<()> {
+        self.nesting += 1;
+        if self.nesting <= limits::NESTING {
+            return Ok(());
+        }
+        let help = "split it into simpler ones";
+        past_limit(
+            self.peek(),
+            "this expression is nested past",
+            limits::NESTING,
+            help,
+        )
+    }
+
+    pub(super) fn expression(&mut self) -> Result<ExpressionId> {
+        let mut left = self.assignment()?;
+        while self.next() == symbol::COMMA {
+            let span = self.take();
+            let right = self.assignment()?;
+            left = self.checker.binary(Binary::Comma, left, right, span);
+        }
+        Ok(left)
+    }
+
+    pub(super) fn assignment(&mut self) -> Result<ExpressionId> {
+        let left = self.conditional()?;
+        let operator = Binary::assigning(self.next());
+        if operator.is_none() && self.next() != symbol::ASSIGN {
+            return Ok(left);
+        }
+        let span = self.take();
+        self.descend()?;
+        let right = self.assignment()?;
+        self.nesting -= 1;
+        Ok(self.checker.assign(operator, left, right, span))
+    }
+
+    pub(super) fn conditional(&mut self) -> Result<ExpressionId> {
+        let test = self.binary(Binary::WEAKEST)?;
+        if self.next() == symbol::QUESTION {
+            self.branches(test)
+        } else {
+            Ok(test)
+        }
+    }
+
+    fn branches(&mut self, test: ExpressionId) -> Result<ExpressionId> {
+        let span = self.take();
+        self.descend()?;
+        let then = match self.next() {
+            symbol::COLON => self.not_understood(span, "`?:` without a middle operand"),
+            _ => self.expression()?,
+        };
+        self.expect(symbol::COLON)?;
+        let otherwise = self.conditional()?;
+        self.nesting -= 1;
+        Ok(self.checker.conditional([test, then, otherwise], span))
+    }
+
+    fn binary(&mut self, weakest: u8) -> Result<ExpressionId> {
+        let mut left = self.unary()?;
+        while let Some(operator) = Binary::of(self.next()) {
+            if operator.precedence() < weakest {
+                break;
+            }
+            let span = self.take();
+            self.descend()?;
+            let right = self.binary(operator.precedence() + 1)?;
+            self.nesting -= 1;
+            left = self.checker.binary(operator, left, right, span);
+        }
+        Ok(left)
+    }
+
+    /// Reads an operand with its casts, its prefix operators and its postfix ones.
+    pub(super) fn unary(&mut self) -> Result<ExpressionId> {
+        self.descend()?;
+        let result = match Unary::prefix(self.next()) {
+            Some(operator) => {
+                let span = self.take();
+                let operand = self.unary()?;
+                self.checker.unary(operator, operand, span)
+            }
+            None if self.is_at_parenthesized_type() => self.cast()?,
+            None => {
+                let primary = self.primary()?;
+                self.postfix(primary)?
+            }
+        };
+        self.nesting -= 1;
+        Ok(result)
+    }
+
+    pub(super) fn is_at_parenthesized_type(&mut self) -> bool {
+        self.next() == symbol::OPEN_PAREN
+            && self.starts_type(self.token(self.at + 1))
+            && self.token(self.at + 1).symbol != symbol::EXTENSION
+    }
+
+    /// Reads `(type)`.
+    pub(super) fn parenthesized_type(&mut self) -> Result<Qualified> {
+        self.advance();
+        let ty = self.abstract_type()?;
+        self.expect(symbol::CLOSE_PAREN).map(|()| ty)
+    }
+
+    pub(super) fn abstract_type(&mut self) -> Result<Qualified> {
+        self.nested(|parser| {
+            let mut specifiers = parser.specifiers()?;
+            Ok(parser
+                .declarator(specifiers.ty, &mut specifiers.attributes)?
+                .ty)
+        })
+    }
+
+    /// A cast, a vector literal or a compound literal.
+    fn cast(&mut self) -> Result<ExpressionId> {
+        let span = self.peek().into();
+        let ty = self.parenthesized_type()?;
+        if let Type::Generic(_) | Type::Host(_) = ty.bare {
+            self.obstacle = self
+                .obstacle
+                .take()
+                .or(self.fixed_extent(&ty, self.peek()).err());
+        }
+        let may_be_vector = matches!(
+            ty.bare,
+            Type::Vector(..) | Type::Generic(_) | Type::Host(_) | Type::Error(_)
+        );
+        let literal = match (self.next(), self.token(self.at + 1).symbol) {
+            (symbol::OPEN_BRACE, _) => self.compound_literal(ty, span)?,
+            (symbol::OPEN_PAREN, first)
+                if may_be_vector
+                    && first != symbol::OPEN_BRACE
+                    && !self.is_at_parenthesized_type() =>
+            {
+                let parts = self.arguments()?;
+                if let [only] = parts[..]
+                    && let Type::Record(_) | Type::Pointer(_) | Type::Array(..) =
+                        self.checker.tree[only].ty.bare
+                {
+                    let operand = self.postfix(only)?;
+                    return Ok(self.checker.cast(ty, operand, span));
+                }
+                self.checker.vector(ty, parts, span)
+            }
+            _ => {
+                let operand = self.unary()?;
+                return Ok(self.checker.cast(ty, operand, span));
+            }
+        };
+        self.postfix(literal)
+    }
+
+    fn compound_literal(&mut self, mut ty: Qualified, span: Span) -> Result<ExpressionId> {
+        let value = self.braces(ty.clone().into())?;
+        ty.bare = self.checker.tree[value].ty.bare.clone();
+        ty.qualifiers
+            .space
+            .get_or_insert(clbind_model::Space::Private);
+        Ok(self
+            .checker
+            .add(ExpressionKind::CompoundLiteral(value), ty.into(), span))
+    }
+
+    /// Reads a list in parentheses.
+    pub(super) fn arguments(&mut self) -> Result<Vec<ExpressionId>> {
+        self.advance();
+        let mut arguments = Vec::new();
+        while !self.eat(symbol::CLOSE_PAREN) {
+            if !arguments.is_empty() && !self.eat(symbol::COMMA) {
+                return self.unexpected("`,` or `)`");
+            }
+            arguments.push(self.assignment()?);
+        }
+        Ok(arguments)
+    }
+
+    pub(super) fn postfix(&mut self, mut base: ExpressionId) -> Result<ExpressionId> {
+        loop {
+            base = match self.next() {
+                symbol::OPEN_BRACKET => {
+                    self.advance();
+                    let index = self.expression()?;
+                    self.expect(symbol::CLOSE_BRACKET)?;
+                    self.checker
+                        .index(base, index, self.checker.tree[base].span)
+                }
+                symbol::DOT | symbol::ARROW => {
+                    let (is_arrow, sign) = (self.next() == symbol::ARROW, self.take());
+                    self.member(base, is_arrow, sign)?
+                }
+                symbol::INCREMENT | symbol::DECREMENT => {
+                    let operator = match self.next() {
+                        symbol::INCREMENT => Unary::PostIncrement,
+                        _ => Unary::PostDecrement,
+                    };
+                    let span = self.take();
+                    self.checker.unary(operator, base, span)
+                }
+                symbol::OPEN_PAREN if matches!(self.checker.tree[base].ty.bare, Type::Error(_)) => {
+                    self.arguments()?;
+                    self.not_understood(self.checker.tree[base].span, "this call")
+                }
+                _ => return Ok(base),
+            }
+        }
+    }
+
+    pub(super) fn member(
+        &mut self,
+        base: ExpressionId,
+        is_arrow: bool,
+        sign: Span,
+    ) -> Result<ExpressionId> {
+        let name = self.peek();
+        if !self.is_name(name) {
+            return self.unexpected("the name of a field or of lanes");
+        }
+        self.advance();
+        Ok(match self.is_decided_later(name) {
+            true => self.not_understood(name.into(), "a field that a generic names"),
+            false => self
+                .checker
+                .member(base, is_arrow, self.text(name), (sign, name.into())),
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! A function's parameters and its body.
+
+use super::Parser;
+use super::attribute::Attributes;
+use super::scope::Meaning;
+use super::types::decayed;
+use crate::error::{ErrorKind, Result};
+use crate::lex::{Kind, Symbol, Token, symbol};
+use crate::tree::{Function, FunctionId, Item, Statement, StatementKind, Storage, VariableId};
+use clbind_model::{Qualified, Type};
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+/// What is kept while a body is read.
+#[derive(Default)]
+pub(super) struct Body {
+    pub returns: Option<Arc<Qualified>>,
+    pub labels: FxHashSet<Symbol>,
+    pub gotos: Vec<Token>,
+    pub loops: usize,
+    pub switches: usize,
+    /// The number of errors when a statement was first not understood. Later ones may come of that.
+    pub trusted_errors: Option<usize>,
+    pub has_gaps: bool,
+}
+
+impl Parser<'_> {
+    /// Declares a function whose parameters are at `open`, and reads the body that may follow.
+    pub(super) fn function(
+        &mut self,
+        name: Token,
+        (returns, open): (Arc<Qualified>, usize),
+        attributes: Attributes,
+    ) {
+        let (end, errors) = (self.at, self.checker.errors.len());
+        let first = self.checker.tree.variables.len() as VariableId;
+        let read = self.scoped(|parser| parser.parameter_list(open));
+        self.at = end;
+        let has_body = self.next() == symbol::OPEN_BRACE && self.depth == 0;
+        let parameters = match read {
+            Ok(parameters) => parameters,
+            Err(error) => {
+                self.at = if has_body { self.end_of(end) + 1 } else { end };
+                self.give_up(&error, open, errors);
+                self.forgiven.insert(name.symbol);
+                self.found.names.push(name.symbol);
+                return self.checker.tree.items.push(Item::Unknown(error));
+            }
+        };
+        let mut function = Function {
+            name: self.text(name).into(),
+            span: name.into(),
+            returns,
+            parameters: parameters.iter().map(|parameter| parameter.1).collect(),
+            is_kernel: self.declared_kernels.contains(&name.symbol),
+            attributes: attributes.others,
+            body: None,
+            expressions: 0..0,
+            variables: first..first,
+        };
+        let id = match self.earlier(name, &function, has_body) {
+            Some(id) if !has_body => {
+                return self.checker.tree.functions[id as usize]
+                    .attributes
+                    .append(&mut function.attributes);
+            }
+            Some(id) => {
+                let earlier = &mut self.checker.tree.functions[id as usize];
+                function.attributes.append(&mut earlier.attributes);
+                *earlier = function;
+                id
+            }
+            None => self.add_function(name, function),
+        };
+        let item = if has_body {
+            Item::Function(id)
+        } else {
+            Item::Prototype(id)
+        };
+        self.checker.tree.items.push(item);
+        if has_body {
+            self.body(id, &parameters);
+        }
+    }
+
+    /// The function that this declaration repeats.
+    fn earlier(&mut self, name: Token, function: &Function, has_body: bool) -> Option<FunctionId> {
+        let Meaning::Functions(functions) = self.meaning(name) else {
+            return None;
+        };
+        let checker = &self.checker;
+        let types = function
+            .parameters
+            .iter()
+            .map(|&id| checker.tree.variable(id).ty.clone());
+        let types = Vec::from_iter(types);
+        let is_overloadable = function
+            .attributes
+            .iter()
+            .any(|attribute| &*attribute.name == "overloadable");
+        functions.iter().copied().find(|&id| {
+            let is_same = !(is_overloadable || checker.is_overloadable(id))
+                || checker.has_same_parameters(id, &types);
+            is_same && !(has_body && checker.tree.function(id).body.is_some())
+        })
+    }
+
+    fn add_function(&mut self, name: Token, function: Function) -> FunctionId {
+        let id = self.checker.tree.functions.len() as FunctionId;
+        self.checker.tree.functions.push(function);
+        let overloads = match self.meaning(name) {
+            Meaning::Functions(others) if others.len() < crate::limits::OVERLOADS => {
+                [&others, &[id][..]].concat()
+            }
+            Meaning::Functions(_) => {
+                self.forgiven.insert(name.symbol);
+                self.declare(name, Meaning::Undeclared);
+                return id;
+            }
+            // What looks like a function may be a call of a macro that is not defined.
+            Meaning::Type(_) if self.depth == 0 => return id,
+            _ if self.forgiven.contains(&name.symbol) => return id,
+            _ => vec![id],
+        };
+        self.declare(name, Meaning::Functions(overloads.into()));
+        id
+    }
+
+    fn parameter_list(&mut self, open: usize) -> Result<Vec<(Token, VariableId)>> {
+        let (close, mut parameters) = (self.end_of(open), Vec::new());
+        let tokens = &self.tokens[open + 1..close];
+        let is_old = |&token: &Token| {
+            token.symbol == symbol::COMMA
+                || token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared)
+        };
+        if !tokens.is_empty() && tokens.iter().all(is_old)
+            || self.token(close - 1).symbol == symbol::ELLIPSIS
+        {
+            return Err(ErrorKind::Unsupported.at(
+                self.token(open),
+                "these parameters have no types",
+                "give each a type",
+            ));
+        }
+        self.at = open + 1;
+        while self.at < close {
+            if !parameters.is_empty() && !self.eat(symbol::COMMA) {
+                return self.unexpected("`,` or `)`");
+            }
+            let first = self.peek();
+            self.is_in_parameters = true;
+            let read = self.specifiers().and_then(|mut specifiers| {
+                Ok((
+                    self.declarator(specifiers.ty, &mut specifiers.attributes)?,
+                    specifiers.attributes,
+                ))
+            });
+            self.is_in_parameters = false;
+            let (declarator, attributes) = read?;
+            if declarator.ty.bare == Type::Void && self.at == close && parameters.is_empty() {
+                break;
+            }
+            let name = declarator.name.map_or(
+                Token {
+                    symbol: symbol::EMPTY,
+                    ..first
+                },
+                |index| self.token(index),
+            );
+            let id = self.add_variable(
+                name,
+                decayed(declarator.ty, first),
+                attributes,
+                Storage::Parameter,
+            );
+            self.declare(name, Meaning::Variable(id, None));
+            parameters.push((name, id));
+        }
+        Ok(parameters)
+    }
+
+    fn body(&mut self, id: FunctionId, parameters: &[(Token, VariableId)]) {
+        let (open, errors) = (self.at, self.checker.errors.len());
+        let (first, address_space_errors) = (
+            self.checker.tree.expressions.len() as u32,
+            self.checker.address_space_errors.len(),
+        );
+        self.body = Body {
+            returns: Some(self.checker.tree.function(id).returns.clone()),
+            ..Body::default()
+        };
+        let read = self.scoped(|parser| {
+            for &(name, id) in parameters {
+                parser.declare(name, Meaning::Variable(id, None));
+            }
+            parser.statements()
+        });
+        (self.at, self.nesting, self.checker.too_deep) = (self.end_of(open) + 1, 0, None);
+        let body = std::mem::take(&mut self.body);
+        for label in body
+            .gotos
+            .iter()
+            .filter(|label| !body.has_gaps && read.is_ok() && !body.labels.contains(&label.symbol))
+        {
+            let message = format!("this function has no label `{}`", self.text(*label));
+            self.checker.report(ErrorKind::Invalid.at(
+                *label,
+                message,
+                "add the label, or fix its name",
+            ));
+        }
+        if let Some(trusted) = body.trusted_errors.or(read.is_err().then_some(errors)) {
+            self.checker.errors.truncate(trusted);
+            self.checker
+                .address_space_errors
+                .truncate(address_space_errors);
+        }
+        let tree = &mut self.checker.tree;
+        let function = &mut tree.functions[id as usize];
+        // Past a limit, the body is only not understood.
+        function.body = Some(read.unwrap_or_else(|error| {
+            vec![Statement {
+                span: error.span,
+                kind: StatementKind::Unknown(error),
+            }]
+        }));
+        function.expressions = first..tree.expressions.len() as u32;
+        function.variables.end = tree.variables.len() as VariableId;
+    }
+}

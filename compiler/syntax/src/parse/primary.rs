@@ -1,0 +1,302 @@
+//! The operands that expressions start from: literals, names, calls, `sizeof` and its kin.
+
+use super::Parser;
+use super::scope::Meaning;
+use super::undeclared::Role;
+use crate::builtin;
+use crate::check::plain;
+use crate::constant::{Integer, Value};
+use crate::error::{Error, ErrorKind, Result, decided_later};
+use crate::keyword::Keyword;
+use crate::lex::{Kind, Token, symbol};
+use crate::operator::Unary;
+use crate::tree::{Constant, ExpressionId, ExpressionKind, FunctionId};
+use clbind_model::{Qualified, Scalar, Span, Type};
+use std::sync::Arc;
+
+impl Parser<'_> {
+    pub(super) fn primary(&mut self) -> Result<ExpressionId> {
+        match self.next() {
+            symbol::OPEN_PAREN if self.token(self.at + 1).symbol == symbol::OPEN_BRACE => {
+                self.statement_expression()
+            }
+            symbol::OPEN_PAREN => {
+                self.advance();
+                let inner = self.expression()?;
+                self.expect(symbol::CLOSE_PAREN).map(|()| inner)
+            }
+            symbol::EXTENSION => {
+                self.advance();
+                self.unary()
+            }
+            _ if self.token(self.at + 1).symbol == symbol::OPEN_PAREN
+                && self.peek().kind == Kind::Name =>
+            {
+                self.call()
+            }
+            _ => self.leaf(),
+        }
+    }
+
+    fn leaf(&mut self) -> Result<ExpressionId> {
+        let token = self.peek();
+        let (text, span) = (self.text(token), Span::from(token));
+        match token.kind {
+            Kind::Name => return self.name(token),
+            Kind::String => {
+                let count = self.tokens[self.at..]
+                    .iter()
+                    .take_while(|t| t.kind == Kind::String)
+                    .count();
+                let parts = Vec::from_iter(
+                    self.tokens[self.at..][..count]
+                        .iter()
+                        .map(|&t| self.text(t)),
+                );
+                self.at += count;
+                return Ok(self.checker.string(&parts, span));
+            }
+            Kind::Number | Kind::Character | Kind::Open => self.advance(),
+            _ => return self.unexpected("an expression"),
+        }
+        if token.kind == Kind::Open || self.is_pasted(token) {
+            let error = match token.kind {
+                Kind::Open => decided_later(token, 0, text, "through a constant expression"),
+                _ => self.sources.dependence_error(token, token.dependence),
+            };
+            self.obstacle.get_or_insert(error.clone());
+            return Ok(self.checker.add(
+                ExpressionKind::Literal(text.into()),
+                plain(Type::Error(error)),
+                span,
+            ));
+        }
+        let id = self.checker.literal(text, span);
+        // Devices differ in the values of these macros, so their names are kept.
+        let name = self
+            .sources
+            .symbols
+            .text(self.sources.expansions[token.origin as usize].name);
+        if token.origin != 0 && name.starts_with("CLK_") && self.sources.is_built_in(token.position)
+        {
+            self.checker.tree.expressions[id as usize].kind = ExpressionKind::Literal(name.into());
+        }
+        Ok(id)
+    }
+
+    fn name(&mut self, token: Token) -> Result<ExpressionId> {
+        let span = token.into();
+        let id = match self.meaning(token) {
+            Meaning::Variable(id, mask) => {
+                let ty = mask.map_or_else(
+                    || self.checker.tree.variable(id).ty.clone(),
+                    |error| plain(Type::Error(error)),
+                );
+                let read = self.checker.add(ExpressionKind::Variable(id), ty, span);
+                if self.is_in_constant
+                    && self.checker.tree[read].value.is_none()
+                    && self.obstacle.is_none()
+                {
+                    let own = self.obstacles.get(&id).cloned();
+                    self.obstacle = Some(own.unwrap_or_else(|| self.not_constant(token)));
+                }
+                read
+            }
+            Meaning::Constant(value) => self.value(value, span),
+            Meaning::Keyword(keyword @ (Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep)) => {
+                return self.measure(keyword);
+            }
+            Meaning::Keyword(_) if matches!(token.symbol, symbol::TRUE | symbol::FALSE) => {
+                let (kind, ty) = (
+                    ExpressionKind::Literal(self.text(token).into()),
+                    Type::Spelled("bool", Scalar::Uchar),
+                );
+                let value = Constant::Integer((token.symbol == symbol::TRUE).into());
+                self.checker.constant(kind, plain(ty), Some(value), span)
+            }
+            Meaning::Keyword(_) | Meaning::Type(_) => return self.unexpected("an expression"),
+            Meaning::Functions(_) => self.not_understood(span, "a function as a value"),
+            Meaning::Undeclared => match builtin::constant(self.text(token)) {
+                Some((ty, value)) => {
+                    let kind = ExpressionKind::Literal(self.text(token).into());
+                    self.checker
+                        .constant(kind, plain(ty), value.map(Constant::Float), span)
+                }
+                None => {
+                    let is_called = [1, 2].map(|n| self.token(self.at + n).symbol)
+                        == [symbol::CLOSE_PAREN, symbol::OPEN_PAREN];
+                    match is_called {
+                        true => self.not_understood(span, "a name in parentheses"),
+                        false => self.undeclared_operand(token, Role::Value),
+                    }
+                }
+            },
+        };
+        self.advance();
+        Ok(id)
+    }
+
+    fn undeclared_operand(&mut self, name: Token, role: Role) -> ExpressionId {
+        if self.is_in_constant && self.obstacle.is_none() {
+            self.obstacle = Some(self.not_constant(name));
+        }
+        let error = self.undeclared(name, role);
+        self.checker.unknown(error)
+    }
+
+    fn call(&mut self) -> Result<ExpressionId> {
+        let name = self.peek();
+        let text = self.text(name);
+        let functions: Arc<[FunctionId]> = match self.meaning(name) {
+            _ if self.is_pasted(name) => return self.unknown_call(),
+            Meaning::Functions(functions) => functions,
+            Meaning::Undeclared if matches!(text, "__builtin_offsetof" | "offsetof") => {
+                return self.offsetof();
+            }
+            Meaning::Undeclared if builtin::find(text).is_some() => Arc::default(),
+            Meaning::Undeclared => return self.unknown_call(),
+            Meaning::Variable(id, None)
+                if !matches!(
+                    self.checker.tree.variable(id).ty.base(),
+                    Type::Error(_) | Type::Function(..)
+                ) =>
+            {
+                let message = format!("`{text}` is a variable here, not a function");
+                return Err(ErrorKind::Invalid.at(
+                    name,
+                    message,
+                    "rename the variable, or add an operator",
+                ));
+            }
+            _ => return self.name(name),
+        };
+        if self.is_in_constant && self.obstacle.is_none() {
+            self.obstacle = Some(self.not_constant(name));
+        }
+        self.advance();
+        let arguments = self.arguments()?;
+        Ok(self.checker.call(text, &functions, arguments, name.into()))
+    }
+
+    fn unknown_call(&mut self) -> Result<ExpressionId> {
+        let name = self.peek();
+        let result = self.undeclared_operand(name, Role::Function);
+        self.advance();
+        // A compiler's own may take types.
+        match self.text(name).starts_with('_') {
+            true => self.at = self.end_of(self.at) + 1,
+            false => drop(self.arguments()?),
+        }
+        Ok(result)
+    }
+
+    /// A node for a value that is known, or for why it is not.
+    fn value(&mut self, value: Result<Value>, span: Span) -> ExpressionId {
+        let (ty, value) = match value {
+            Ok(value) if value.ty == Integer::SIZE => (
+                plain(Type::Spelled("size_t", Scalar::Ulong)),
+                Some(value.number),
+            ),
+            Ok(value) => (self.checker.integer_type(value.ty), Some(value.number)),
+            Err(error) => {
+                self.obstacle.get_or_insert(error.clone());
+                (plain(Type::Error(error)), None)
+            }
+        };
+        self.checker.constant(
+            ExpressionKind::Constant,
+            ty,
+            value.map(Constant::Integer),
+            span,
+        )
+    }
+
+    pub(super) fn not_understood(&mut self, span: Span, what: &str) -> ExpressionId {
+        self.checker.unknown(ErrorKind::Unsupported.at(
+            span,
+            format!("clbind does not understand {what}"),
+            "write it in plain OpenCL C",
+        ))
+    }
+
+    /// Reads the operand of `sizeof` or `__typeof__`, which is not evaluated.
+    pub(super) fn type_of_operand(&mut self, is_typeof: bool) -> Result<Qualified> {
+        if self.is_at_parenthesized_type()
+            && self.token(self.end_of(self.at) + 1).symbol != symbol::OPEN_BRACE
+        {
+            let (start, ty) = (self.at, self.parenthesized_type()?);
+            let is_literal = !is_typeof
+                && matches!(ty.bare, Type::Vector(..))
+                && self.next() == symbol::OPEN_PAREN;
+            if !is_literal {
+                return Ok(ty);
+            }
+            self.at = start;
+        }
+        let obstacle = self.obstacle.take();
+        let operand = if is_typeof {
+            self.primary()
+        } else {
+            self.unary()
+        };
+        let inner = std::mem::replace(&mut self.obstacle, obstacle);
+        let ty = Qualified::clone(&self.checker.tree[operand?].ty);
+        Ok(match (inner, &ty.bare) {
+            (Some(error), Type::Error(_)) if error.kind == ErrorKind::DecidedLater => {
+                Type::Error(error).into()
+            }
+            _ => ty,
+        })
+    }
+
+    fn measure(&mut self, keyword: Keyword) -> Result<ExpressionId> {
+        let at = self.peek();
+        self.advance();
+        let ty = self.type_of_operand(false)?;
+        let extent = self.fixed_extent(&ty, at);
+        Ok(self.value(
+            extent.map(|extent| match (keyword, &ty.bare) {
+                (Keyword::Sizeof, _) => Value::new(extent.size.into(), Integer::SIZE),
+                (Keyword::Alignof, _) => Value::new(extent.align.into(), Integer::SIZE),
+                (_, Type::Vector(_, lanes)) => {
+                    Value::new(lanes.next_power_of_two().into(), Integer::SIZE)
+                }
+                _ => Value::new(1, Integer::SIZE),
+            }),
+            at.into(),
+        ))
+    }
+
+    /// Reads `offsetof(type, member)` as the address of that member of an object at 0.
+    fn offsetof(&mut self) -> Result<ExpressionId> {
+        let (at, span) = (self.peek(), self.take());
+        self.advance();
+        let ty = self.abstract_type()?;
+        self.expect(symbol::COMMA)?;
+        let extent = self.fixed_extent(&ty, at);
+        let zero = self.checker.literal("0", span);
+        let null = self
+            .checker
+            .cast(Type::Pointer(ty.into()).into(), zero, span);
+        let first = self.member(null, true, span)?;
+        let member = self.postfix(first)?;
+        self.expect(symbol::CLOSE_PAREN)?;
+        let address = self.checker.unary(Unary::Address, member, span);
+        let offset = extent.and_then(|_| match self.checker.tree[address].value {
+            Some(Constant::Integer(offset)) => Ok(Value::new(offset, Integer::SIZE)),
+            _ => Err(self.not_constant(at)),
+        });
+        Ok(self.value(offset, span))
+    }
+
+    fn not_constant(&self, name: Token) -> Arc<Error> {
+        let text = self.text(name);
+        self.declared_later(name).unwrap_or_else(|| {
+            let help = format!(
+                "define it in the source, or from Rust with `define({text} = 16)` or \
+                 `generic(const {text}: usize)`"
+            );
+            ErrorKind::Invalid.at(name, format!("`{text}` is not an integer constant"), help)
+        })
+    }
+}

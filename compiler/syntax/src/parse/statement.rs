@@ -1,0 +1,375 @@
+//! The grammar of statements.
+
+use super::attribute::Attributes;
+use super::scope::Meaning;
+use super::{Parser, contain};
+use crate::error::{ErrorKind, Result};
+use crate::keyword::Keyword;
+use crate::lex::{Kind, Token, symbol};
+use crate::tree::{Assembly, ExpressionId, Loop, Statement, StatementKind};
+use clbind_model::Type;
+use std::sync::Arc;
+
+impl Parser<'_> {
+    /// Reads statements in braces. One with an error is passed over.
+    pub(super) fn statements(&mut self) -> Result<Vec<Statement>> {
+        let (close, mut list) = (self.end_of(self.at), Vec::new());
+        self.advance();
+        while self.at < close {
+            let (start, errors) = (self.at, self.checker.errors.len());
+            let counts = (self.nesting, self.body.loops, self.body.switches);
+            if let Err(error) = contain(self.statement(&mut list))? {
+                (self.nesting, self.body.loops, self.body.switches) = counts;
+                self.pass_statement(start, close);
+                self.give_up(&error, start, errors);
+                list.push(Statement {
+                    span: error.span,
+                    kind: StatementKind::Unknown(error),
+                });
+            }
+            self.check_depth()?;
+        }
+        self.at = close + 1;
+        Ok(list)
+    }
+
+    fn pass_statement(&mut self, start: usize, close: usize) {
+        let reached = std::mem::replace(&mut self.at, start);
+        while self.at < close {
+            let (first, before) = (self.next(), self.token(self.at - 1).symbol);
+            self.at = self.end_of(self.at) + 1;
+            let is_block =
+                first == symbol::OPEN_BRACE && before != symbol::ASSIGN && before != symbol::DO;
+            if self.at > reached
+                && (is_block || first == symbol::SEMICOLON)
+                && self.next() != symbol::ELSE
+            {
+                return;
+            }
+        }
+    }
+
+    /// Reads the statement that belongs to an `if` or a loop.
+    fn substatement(&mut self) -> Result<Vec<Statement>> {
+        self.scoped(|parser| match parser.next() {
+            symbol::OPEN_BRACE => {
+                parser.descend()?;
+                let list = parser.statements();
+                parser.nesting -= 1;
+                list
+            }
+            _ => {
+                let mut list = Vec::new();
+                parser.statement(&mut list).map(|()| list)
+            }
+        })
+    }
+
+    /// Adds a statement with its labels, or a declaration's variables.
+    fn statement(&mut self, list: &mut Vec<Statement>) -> Result<()> {
+        let pragma = self.labels_and_pragmas(list)?;
+        let span = self.peek().into();
+        self.descend()?;
+        let kind = match self.next() {
+            symbol::OPEN_BRACE => Some(StatementKind::Block(self.scoped(Self::statements)?)),
+            symbol::IF => Some(self.selection()?),
+            symbol::FOR | symbol::WHILE | symbol::DO => {
+                Some(self.scoped(|parser| parser.iteration(pragma))?)
+            }
+            symbol::SWITCH => Some(self.switch()?),
+            symbol::CLOSE_BRACE if !list.is_empty() => None,
+            _ => self.simple_statement(list)?,
+        };
+        self.nesting -= 1;
+        list.extend(kind.map(|kind| Statement { kind, span }));
+        Ok(())
+    }
+
+    /// Gives the pragma for a loop, if there is one.
+    fn labels_and_pragmas(&mut self, list: &mut Vec<Statement>) -> Result<Option<Arc<str>>> {
+        let mut for_loop = None;
+        loop {
+            let token = self.peek();
+            let span = token.into();
+            while let Some(pragma) = self.next_pragma() {
+                match pragma.starts_with("OPENCL") {
+                    true => list.push(Statement {
+                        kind: StatementKind::Pragma(pragma),
+                        span,
+                    }),
+                    false => for_loop = Some(pragma),
+                }
+            }
+            let kind = match token.symbol {
+                symbol::CASE | symbol::DEFAULT => self.case()?,
+                symbol::ATTRIBUTE if self.is_statements_attribute() => {
+                    let mut attributes = Attributes::default();
+                    self.attributes(&mut attributes)?;
+                    let hint = attributes
+                        .others
+                        .iter()
+                        .find(|a| &*a.name == "opencl_unroll_hint");
+                    let count = hint.and_then(|hint| hint.arguments.as_deref());
+                    for_loop = count.map(|n| {
+                        n.iter()
+                            .fold("unroll".into(), |_, n| format!("unroll {n}").into())
+                    });
+                    continue;
+                }
+                _ if self.token(self.at + 1).symbol == symbol::COLON && self.is_name(token) => {
+                    self.body.labels.insert(token.symbol);
+                    self.body.has_gaps |= self.is_decided_later(token);
+                    self.advance();
+                    StatementKind::Label(self.text(token).into())
+                }
+                _ => return Ok(for_loop),
+            };
+            self.expect(symbol::COLON)?;
+            list.push(Statement { kind, span });
+        }
+    }
+
+    fn is_statements_attribute(&self) -> bool {
+        let after = self.token(self.end_of(self.at + 1) + 1).symbol;
+        matches!(
+            after,
+            symbol::FOR | symbol::WHILE | symbol::DO | symbol::SEMICOLON
+        )
+    }
+
+    fn case(&mut self) -> Result<StatementKind> {
+        let keyword = self.peek();
+        self.require(self.body.switches > 0, keyword, "a `switch`");
+        self.advance();
+        if keyword.symbol == symbol::DEFAULT {
+            return Ok(StatementKind::Default);
+        }
+        let first = self.conditional()?;
+        let last = self
+            .eat(symbol::ELLIPSIS)
+            .then(|| self.conditional())
+            .transpose()?;
+        Ok(StatementKind::Case(first, last))
+    }
+
+    fn require(&mut self, is_inside: bool, keyword: Token, what: &str) {
+        if !is_inside {
+            let message = format!("this `{}` is not inside {what}", self.text(keyword));
+            self.checker.report(ErrorKind::Invalid.at(
+                keyword,
+                message,
+                "look for a misplaced brace or `;`",
+            ));
+        }
+    }
+
+    fn simple_statement(&mut self, list: &mut Vec<Statement>) -> Result<Option<StatementKind>> {
+        let first = self.peek();
+        let kind = match first.symbol {
+            symbol::SEMICOLON => None,
+            symbol::BREAK | symbol::CONTINUE => {
+                let is_break = first.symbol == symbol::BREAK;
+                self.require(
+                    self.body.loops > 0 || is_break && self.body.switches > 0,
+                    first,
+                    "a loop",
+                );
+                self.advance();
+                Some(if is_break {
+                    StatementKind::Break
+                } else {
+                    StatementKind::Continue
+                })
+            }
+            symbol::GOTO => {
+                self.advance();
+                let label = self.peek();
+                if !self.is_name(label) {
+                    return self.unexpected("a label");
+                }
+                self.body.has_gaps |= self.is_decided_later(label);
+                self.body.gotos.push(label);
+                self.advance();
+                Some(StatementKind::Goto(self.text(label).into()))
+            }
+            symbol::RETURN => {
+                self.advance();
+                let value = (self.next() != symbol::SEMICOLON)
+                    .then(|| self.expression())
+                    .transpose()?;
+                let returns = self.body.returns.clone().filter(|ty| ty.bare != Type::Void);
+                Some(StatementKind::Return(match (value, returns) {
+                    (Some(value), Some(ty)) => Some(self.checker.assigned(
+                        value,
+                        &ty,
+                        self.checker.tree[value].span,
+                    )),
+                    _ => value,
+                }))
+            }
+            _ if self.is_at_assembly() => Some(self.assembly()?),
+            _ if self.is_at_declaration() => return self.declaration(list).map(|()| None),
+            _ => Some(StatementKind::Expression(self.expression()?)),
+        };
+        self.expect_semicolon().map(|()| kind)
+    }
+
+    fn is_at_declaration(&mut self) -> bool {
+        let first = self.peek();
+        if first.symbol == symbol::EXTENSION {
+            self.advance();
+            return false;
+        }
+        if first.symbol == symbol::STATIC_ASSERT || self.starts_type(first) {
+            return true;
+        }
+        if first.kind != Kind::Name || !matches!(self.meaning(first), Meaning::Undeclared) {
+            return false;
+        }
+        // It is no known type, but may be meant as one.
+        let stars = self.tokens[self.at + 1..]
+            .iter()
+            .take_while(|t| t.symbol == symbol::STAR)
+            .count();
+        let (next, after) = (
+            self.token(self.at + 1 + stars),
+            self.token(self.at + 2 + stars),
+        );
+        let ends = matches!(
+            after.symbol,
+            symbol::ASSIGN | symbol::SEMICOLON | symbol::COMMA | symbol::OPEN_BRACKET
+        );
+        self.starts_type(next) || self.is_name(next) && (stars == 0 || ends)
+    }
+
+    fn condition(&mut self) -> Result<ExpressionId> {
+        self.expect(symbol::OPEN_PAREN)?;
+        let test = self.expression()?;
+        self.expect(symbol::CLOSE_PAREN)?;
+        Ok(self.checker.condition(test))
+    }
+
+    fn selection(&mut self) -> Result<StatementKind> {
+        let mut arms = Vec::new();
+        while self.eat(symbol::IF) {
+            arms.push((self.condition()?, self.substatement()?));
+            if !self.eat(symbol::ELSE) {
+                return Ok(StatementKind::If(arms, Vec::new()));
+            }
+        }
+        Ok(StatementKind::If(arms, self.substatement()?))
+    }
+
+    fn switch(&mut self) -> Result<StatementKind> {
+        self.advance();
+        let test = self.condition()?;
+        let test = self.checker.promote(test);
+        self.body.switches += 1;
+        let body = self.substatement()?;
+        self.body.switches -= 1;
+        Ok(StatementKind::Switch(test, body))
+    }
+
+    fn iteration(&mut self, pragma: Option<Arc<str>>) -> Result<StatementKind> {
+        let keyword = self.next();
+        self.advance();
+        let is_do = keyword == symbol::DO;
+        let mut it = Box::new(Loop {
+            start: Vec::new(),
+            condition: None,
+            step: None,
+            body: Vec::new(),
+            is_do,
+            pragma,
+        });
+        if keyword == symbol::FOR {
+            self.for_clauses(&mut it)?;
+        } else if !is_do {
+            it.condition = Some(self.condition()?);
+        }
+        self.body.loops += 1;
+        it.body = self.substatement()?;
+        self.body.loops -= 1;
+        if is_do {
+            self.expect(symbol::WHILE)?;
+            it.condition = Some(self.condition()?);
+            self.expect_semicolon()?;
+        }
+        Ok(StatementKind::Loop(it))
+    }
+
+    fn for_clauses(&mut self, it: &mut Loop) -> Result<()> {
+        self.expect(symbol::OPEN_PAREN)?;
+        let span = self.peek().into();
+        let first = self.simple_statement(&mut it.start)?;
+        it.start.extend(first.map(|kind| Statement { kind, span }));
+        if self.next() != symbol::SEMICOLON {
+            let test = self.expression()?;
+            it.condition = Some(self.checker.condition(test));
+        }
+        if !self.eat(symbol::SEMICOLON) {
+            let message = "a `for` has three parts, with `;` between them";
+            return Err(ErrorKind::Invalid.at(
+                self.peek(),
+                message,
+                "look for a `,` that should be a `;`",
+            ));
+        }
+        it.step = (self.next() != symbol::CLOSE_PAREN)
+            .then(|| self.expression())
+            .transpose()?;
+        self.expect(symbol::CLOSE_PAREN)
+    }
+
+    /// `({ ... })`.
+    pub(super) fn statement_expression(&mut self) -> Result<ExpressionId> {
+        let (span, first) = (self.take(), self.checker.tree.expressions.len());
+        self.descend()?;
+        let mut list = self.scoped(Self::statements)?;
+        self.nesting -= 1;
+        self.expect(symbol::CLOSE_PAREN)?;
+        let last = match list.last().map(|last| &last.kind) {
+            Some(&StatementKind::Expression(last)) => list.pop().map(|_| last),
+            Some(StatementKind::Unknown(error)) => Some(self.checker.unknown(error.clone())),
+            _ => None,
+        };
+        let block = self.checker.block(list, last, span);
+        let inside = &mut self.checker.tree.expressions[first..];
+        let depth = inside
+            .iter()
+            .map(|expression| expression.depth)
+            .max()
+            .unwrap_or(0);
+        inside[block as usize - first].depth = depth.saturating_add(1);
+        Ok(block)
+    }
+
+    fn is_at_assembly(&mut self) -> bool {
+        let first = self.peek();
+        match self.meaning(first) {
+            Meaning::Undeclared => first.symbol == symbol::ASM,
+            meaning => matches!(meaning, Meaning::Keyword(Keyword::Asm)),
+        }
+    }
+
+    fn assembly(&mut self) -> Result<StatementKind> {
+        let (mut parts, mut text, mut close) = (Vec::new(), String::new(), usize::MAX);
+        while self.at <= close {
+            let token = self.peek();
+            if close == usize::MAX && token.kind != Kind::Name {
+                close = self.end_of(self.at);
+                if token.symbol != symbol::OPEN_PAREN {
+                    return self.unexpected("`(`");
+                }
+            }
+            self.advance();
+            text.extend([self.text(token), " "]);
+            if token.kind == Kind::String && self.eat(symbol::OPEN_PAREN) {
+                parts.push((std::mem::take(&mut text), Some(self.expression()?)));
+                self.expect(symbol::CLOSE_PAREN)?;
+            }
+        }
+        parts.push((text, None));
+        Ok(StatementKind::Assembly(Box::new(Assembly { parts })))
+    }
+}

@@ -1,0 +1,197 @@
+//! Names that nothing declares, and text that cannot be read: an error, unless a device may know more.
+
+use super::Parser;
+use super::scope::Meaning;
+use crate::builtin::{self, habit, may_be_supplied};
+use crate::error::{Error, ErrorKind, Result, past_limit};
+use crate::keyword::builtin_type_names;
+use crate::lex::{Kind, Symbol, Token, symbol};
+use crate::preprocess::{is_predefined, predefined_names};
+use crate::{OpenKind, limits};
+use clbind_model::nearest;
+use std::sync::Arc;
+
+/// What a name is used as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Value,
+    Function,
+    Type,
+}
+
+impl Parser<'_> {
+    /// Whether `##` makes a token of a generic's value.
+    pub(super) fn is_pasted(&self, token: Token) -> bool {
+        token.own_dependence() != 0 && self.sources.has_pasted_dependence(token)
+    }
+
+    pub(super) fn is_decided_later(&self, name: Token) -> bool {
+        name.kind == Kind::Open || self.is_pasted(name)
+    }
+
+    fn may_be_declared(&self, name: Token, role: Role) -> bool {
+        let (text, request) = (self.text(name), self.sources.request);
+        // The structs that Rust types hold are declared ahead of the source.
+        let has_rust_types = !request.host_types.is_empty()
+            || request
+                .open_names
+                .iter()
+                .any(|open| open.kind == OpenKind::Type);
+        self.declares_pasted_names
+            || self.forgiven.contains(&name.symbol)
+            || self.is_decided_later(name)
+            || self.input.enables_unknown_extension
+                && (role != Role::Value || text.starts_with(char::is_uppercase))
+            || has_rust_types
+                && (role == Role::Type
+                    || self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
+                        && text.starts_with(char::is_uppercase))
+            || may_be_supplied(text)
+            || is_predefined(text)
+    }
+
+    /// Reports a name once, and says why what uses it is not understood.
+    pub(super) fn undeclared(&mut self, name: Token, role: Role) -> Arc<Error> {
+        let text = self.text(name);
+        if let Some(error) = self.declared_later(name).filter(|_| self.is_pasted(name)) {
+            return error;
+        }
+        if self.checker.errors.len() >= limits::BODY_ERRORS
+            || self.reported.contains(&name.symbol)
+            || self.may_be_declared(name, role)
+        {
+            return ErrorKind::Unsupported.at(
+                name,
+                format!("clbind does not know `{text}`"),
+                "use what OpenCL C itself has",
+            );
+        }
+        let help = match (habit(text), self.nearest(text, role)) {
+            _ if role == Role::Type && self.tags.contains_key(&name.symbol) => {
+                self.unknown_type(name).help.clone()
+            }
+            (Some(spelling), _) => format!("in OpenCL C, write `{spelling}`"),
+            (_, Some(near)) => format!("did you mean `{near}`?"),
+            _ if text.contains(char::is_lowercase) => "declare it above this line".to_owned(),
+            _ => format!(
+                "if it is a macro, give it to `#[kernel]` with `define({text} = ...)`, or make it a generic: `generic(...)`"
+            ),
+        };
+        let what = ["", "the function ", "the type "][role as usize];
+        let error = ErrorKind::UnknownType(text.into()).at(
+            name,
+            format!("nothing declares {what}`{text}`"),
+            help,
+        );
+        self.reported.insert(name.symbol);
+        self.checker.report(error.clone());
+        error
+    }
+
+    fn nearest(&self, text: &str, role: Role) -> Option<String> {
+        let declared = self
+            .meanings
+            .iter()
+            .zip(0..)
+            .filter(|(meaning, _)| match meaning {
+                Some(Meaning::Variable(..) | Meaning::Constant(_)) => role == Role::Value,
+                Some(Meaning::Functions(_)) => role == Role::Function,
+                Some(Meaning::Type(_) | Meaning::Keyword(_)) => role == Role::Type,
+                _ => false,
+            });
+        let declared = declared.map(|(_, name): (_, Symbol)| self.sources.symbols.text(name));
+        let built_in = match role {
+            Role::Value => predefined_names(),
+            Role::Function => builtin::function_names(),
+            Role::Type => builtin_type_names(),
+        };
+        let macros = self
+            .input
+            .macros
+            .iter()
+            .map(|&name| self.sources.symbols.text(name));
+        let candidates = declared
+            .chain(built_in.iter().map(String::as_str))
+            .chain(macros);
+        nearest(text, candidates.filter(|&name| name != text)).map(str::to_owned)
+    }
+
+    /// Whether a token may belong to a grammar that is not read here.
+    fn is_foreign(&mut self, index: usize) -> bool {
+        let (token, before) = (self.token(index), self.token(index.saturating_sub(1)));
+        let follows_operand = before.kind != Kind::Punctuator
+            || matches!(before.symbol, symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET);
+        match (token.symbol, self.meaning(token)) {
+            _ if self.is_pasted(token) => true,
+            // Blocks, the addresses of labels, and C23's attributes.
+            (symbol::BIT_XOR | symbol::AND, _) => {
+                !follows_operand && before.symbol != symbol::INCREMENT
+            }
+            (symbol::OPEN_BRACKET, _) => before.symbol == symbol::OPEN_BRACKET,
+            (_, Meaning::Keyword(_)) => {
+                self.text(token).starts_with("__as")
+                    || self.text(token).starts_with('_')
+                        && self.text(token).contains(char::is_uppercase)
+            }
+            (_, Meaning::Undeclared)
+                if token.kind == Kind::Name && !self.reported.contains(&token.symbol) =>
+            {
+                let is_member = matches!(before.symbol, symbol::DOT | symbol::ARROW);
+                let is_known = builtin::find(self.text(token)).is_some()
+                    || builtin::constant(self.text(token)).is_some();
+                !is_member && !is_known && self.may_be_declared(token, Role::Type)
+            }
+            _ => false,
+        }
+    }
+
+    /// Judges the error in the tokens from `start` to here, which have been passed over. There were
+    /// `errors` others before them.
+    pub(super) fn give_up(&mut self, error: &Arc<Error>, start: usize, errors: usize) {
+        let end = self.at.min(self.tokens.len());
+        // Only the text up to the error, and the token after it, can have caused it.
+        let reached = self.tokens[start..end].iter().rposition(|token| {
+            token.position == error.span.position && token.origin == error.span.origin
+        });
+        let reached = reached.map_or(end, |reached| end.min(start + reached + 2));
+        let is_certain = error.kind == ErrorKind::Invalid
+            && !(start..reached).any(|index| self.is_foreign(index));
+        self.body.has_gaps = true;
+        if !is_certain {
+            self.checker.errors.truncate(errors);
+            self.body.trusted_errors.get_or_insert(errors);
+        } else if self.checker.errors.len() == errors {
+            self.checker.report(error.clone());
+        }
+        let names = self.tokens[start..end]
+            .iter()
+            .filter(|token| token.kind == Kind::Name);
+        let names = names.filter(|token| {
+            matches!(
+                self.meanings[token.symbol as usize],
+                None | Some(Meaning::Undeclared)
+            )
+        });
+        match is_certain {
+            true => self.reported.extend(names.map(|token| token.symbol)),
+            false => self.forgiven.extend(names.map(|token| token.symbol)),
+        }
+    }
+
+    /// Fails if an expression has grown too deep for a walk of the tree.
+    pub(super) fn check_depth(&mut self) -> Result<()> {
+        let Some(span) = self.checker.too_deep.take() else {
+            return Ok(());
+        };
+        let at = Token {
+            origin: span.origin,
+            ..Token::at(span.position)
+        };
+        past_limit(
+            at,
+            "this expression is nested past",
+            limits::NESTING,
+            "split it into simpler ones",
+        )
+    }
+}

@@ -1,0 +1,232 @@
+//! Expressions as OpenCL C, with the parentheses that their shape needs.
+
+use super::Printer;
+use crate::error::{ErrorKind, Result};
+use crate::operator::{Binary, Unary};
+use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind};
+use clbind_model::{Number, Scalar, Type};
+
+pub(super) const COMMA: u8 = 0;
+pub(super) const ASSIGNMENT: u8 = 1;
+pub(super) const CONDITIONAL: u8 = 2;
+const PREFIX: u8 = 13;
+const POSTFIX: u8 = 14;
+
+fn precedence(kind: &ExpressionKind) -> u8 {
+    match kind {
+        ExpressionKind::Binary(operator, ..) => operator.precedence(),
+        ExpressionKind::Assign(..) => ASSIGNMENT,
+        ExpressionKind::Conditional(..) => CONDITIONAL,
+        ExpressionKind::Unary(operator, _) if !operator.is_postfix() => PREFIX,
+        ExpressionKind::Cast(_) | ExpressionKind::Vector(_) => PREFIX,
+        _ => POSTFIX,
+    }
+}
+
+impl Printer<'_> {
+    /// Prints an expression where operators weaker than `weakest` need parentheses.
+    pub(super) fn expression(&mut self, mut id: ExpressionId, weakest: u8) -> Result<()> {
+        let tree = self.tree;
+        while let ExpressionKind::Convert(operand) = tree[id].kind {
+            self.known(id)?;
+            id = operand;
+        }
+        let is_enclosed = precedence(&tree[id].kind) < weakest;
+        self.text += if is_enclosed { "(" } else { "" };
+        match tree[id].kind {
+            ExpressionKind::Binary(..) => self.chain(id)?,
+            ExpressionKind::Assign(..)
+            | ExpressionKind::Conditional(..)
+            | ExpressionKind::Unary(..) => self.operation(id)?,
+            ExpressionKind::Index(..)
+            | ExpressionKind::Member(..)
+            | ExpressionKind::Swizzle(..) => self.access(id)?,
+            ExpressionKind::Cast(_)
+            | ExpressionKind::Vector(_)
+            | ExpressionKind::CompoundLiteral(_) => self.typed(id)?,
+            _ => self.primary(id)?,
+        }
+        self.text += if is_enclosed { ")" } else { "" };
+        Ok(())
+    }
+
+    fn known(&self, id: ExpressionId) -> Result<()> {
+        match &self.tree[id].ty.bare {
+            Type::Error(error) => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Binary operators, of which a sum may have thousands down its left side.
+    fn chain(&mut self, mut id: ExpressionId) -> Result<()> {
+        let mut links = Vec::new();
+        while let ExpressionKind::Binary(operator, left, right) = self.tree[id].kind {
+            let is_enclosed = links.last().is_some_and(|&(outer, ..): &(Binary, _, _)| {
+                operator.precedence() < outer.precedence()
+            });
+            self.text += if is_enclosed { "(" } else { "" };
+            links.push((operator, right, is_enclosed));
+            id = left;
+        }
+        self.expression(id, links.last().map_or(COMMA, |link| link.0.precedence()))?;
+        for (operator, right, is_enclosed) in links.into_iter().rev() {
+            self.text.extend([
+                if operator == Binary::Comma { "" } else { " " },
+                operator.sign(),
+                " ",
+            ]);
+            self.expression(right, operator.precedence() + 1)?;
+            self.text += if is_enclosed { ")" } else { "" };
+        }
+        Ok(())
+    }
+
+    fn operation(&mut self, id: ExpressionId) -> Result<()> {
+        match self.tree[id].kind {
+            ExpressionKind::Assign(operator, left, right) => {
+                self.expression(left, PREFIX)?;
+                self.text
+                    .extend([" ", operator.map_or("", Binary::sign), "= "]);
+                self.expression(right, ASSIGNMENT)
+            }
+            ExpressionKind::Conditional(test, then, otherwise) => {
+                self.expression(test, CONDITIONAL + 1)?;
+                self.between(" ? ", then, " : ")?;
+                self.expression(otherwise, CONDITIONAL)
+            }
+            ExpressionKind::Unary(operator, operand) if operator.is_postfix() => {
+                self.expression(operand, POSTFIX)?;
+                self.text += operator.sign();
+                Ok(())
+            }
+            ExpressionKind::Unary(operator, operand) => {
+                self.text += operator.sign();
+                // `- -x` must not become `--x`.
+                self.expression(
+                    operand,
+                    if matches!(operator, Unary::Plus | Unary::Minus) {
+                        POSTFIX
+                    } else {
+                        PREFIX
+                    },
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn access(&mut self, id: ExpressionId) -> Result<()> {
+        match &self.tree[id].kind {
+            &ExpressionKind::Index(base, index) => {
+                self.expression(base, POSTFIX)?;
+                return self.between("[", index, "]");
+            }
+            &ExpressionKind::Member(base, field) => {
+                self.expression(base, POSTFIX)?;
+                self.text
+                    .extend([".", &self.types.field(&self.tree[base].ty, field)]);
+            }
+            ExpressionKind::Swizzle(base, lanes) => {
+                self.known(id)?;
+                self.expression(*base, POSTFIX)?;
+                self.text += &self.types.swizzle(&self.tree[*base].ty, lanes);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, items: &[ExpressionId]) -> Result<()> {
+        self.text += "(";
+        for (index, &item) in items.iter().enumerate() {
+            self.text += if index == 0 { "" } else { ", " };
+            self.expression(item, ASSIGNMENT)?;
+        }
+        self.text += ")";
+        Ok(())
+    }
+
+    /// What starts with a type in parentheses.
+    fn typed(&mut self, id: ExpressionId) -> Result<()> {
+        let expression = &self.tree[id];
+        self.text
+            .extend(["(", &self.types.declare(&expression.ty, "")?, ")"]);
+        match &expression.kind {
+            ExpressionKind::Vector(parts) => self.list(parts),
+            &ExpressionKind::Cast(operand)
+                if matches!(expression.ty.bare, Type::Vector(..) | Type::Generic(_)) =>
+            {
+                self.list(&[operand])
+            }
+            &ExpressionKind::Cast(operand) => self.expression(operand, PREFIX),
+            &ExpressionKind::CompoundLiteral(value) => match self.tree[value].kind {
+                ExpressionKind::List(_) => self.expression(value, COMMA),
+                _ => self.between("{", value, "}"),
+            },
+            _ => Ok(()),
+        }
+    }
+
+    fn primary(&mut self, id: ExpressionId) -> Result<()> {
+        let (tree, expression) = (self.tree, &self.tree[id]);
+        match (&expression.kind, expression.value) {
+            (ExpressionKind::Literal(text), _) => self.text += text,
+            (&ExpressionKind::Variable(id), _) => self.text += &tree.variable(id).name,
+            (ExpressionKind::Call(callee, arguments), _) => {
+                self.text += match callee {
+                    Callee::Function(id) => &tree.function(*id).name,
+                    Callee::Builtin(_, name) => name,
+                };
+                return self.list(arguments);
+            }
+            (ExpressionKind::List(items), _) => {
+                return self
+                    .known(id)
+                    .and_then(|()| self.braces(&expression.ty, items));
+            }
+            (ExpressionKind::Block(statements, last), _) => {
+                self.text += "({";
+                self.statements(statements)?;
+                self.new_line();
+                return self.between(
+                    "",
+                    *last,
+                    if last.is_some() {
+                        "; })"
+                    } else {
+                        "(void)0; })"
+                    },
+                );
+            }
+            (ExpressionKind::Constant, Some(Constant::Integer(value))) => {
+                let (scalar, bits) = (
+                    tree.scalar(&expression.ty).unwrap_or(Scalar::Int),
+                    value as u64,
+                );
+                self.text += &Number { scalar, bits }.to_string();
+            }
+            _ => {
+                self.known(id)?;
+                return Err(ErrorKind::Unsupported.at(
+                    expression.span,
+                    "clbind does not understand this",
+                    "write it in plain OpenCL C",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn braces(&mut self, ty: &Type, items: &[(u64, ExpressionId)]) -> Result<()> {
+        self.text += "{";
+        let mut next = 0;
+        for (position, &(index, value)) in items.iter().enumerate() {
+            self.text += if position == 0 { "" } else { ", " };
+            self.text += &self.types.designator(ty, index, next);
+            self.expression(value, ASSIGNMENT)?;
+            next = index + 1;
+        }
+        self.text += "}";
+        Ok(())
+    }
+}

@@ -1,0 +1,218 @@
+//! Types and the definitions of structs, as OpenCL C.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::tree::{Definition, Members, Tree};
+use clbind_model::{Layout, Length, Placer, Qualified, Qualifiers, Space, Span, Type};
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub struct TypePrinter<'a> {
+    pub tree: &'a Tree,
+    /// What goes before the names of structs and of fields.
+    pub prefix: &'a str,
+}
+
+fn words(qualifiers: Qualifiers, is_outermost: bool) -> String {
+    let space = qualifiers
+        .space
+        .filter(|&space| !is_outermost || space != Space::Private);
+    let words = [
+        qualifiers.access.map(|access| access.name()),
+        space.map(Space::name),
+        qualifiers.is_const.then_some("const"),
+        qualifiers.is_volatile.then_some("volatile"),
+        qualifiers.is_restrict.then_some("restrict"),
+    ];
+    words
+        .into_iter()
+        .flatten()
+        .flat_map(|word| [word, " "])
+        .collect()
+}
+
+impl TypePrinter<'_> {
+    /// Declares `declarator` with a type. An empty one gives the type's name.
+    ///
+    /// # Errors
+    /// If the type is not understood.
+    pub fn declare(self, ty: &Qualified, declarator: &str) -> Result<String, Arc<Error>> {
+        let (mut ty, mut declarator, mut is_outermost) = (ty, declarator.to_owned(), true);
+        let mut qualifiers = ty.qualifiers;
+        let name = loop {
+            match &ty.bare {
+                Type::Pointer(to) => {
+                    declarator = format!("*{}{declarator}", words(qualifiers, is_outermost));
+                    if let Type::Array(..) = to.bare {
+                        declarator = format!("({declarator})");
+                    }
+                    (ty, qualifiers, is_outermost) = (to, to.qualifiers, false);
+                }
+                Type::Array(element, length) => {
+                    declarator += &match length {
+                        Length::Fixed(length) => format!("[{length}]"),
+                        Length::Generic(name) => format!("[{name}]"),
+                        Length::Unstated => "[]".to_owned(),
+                        Length::Error(error) => return Err(error.clone()),
+                    };
+                    qualifiers.add(element.qualifiers);
+                    ty = element;
+                }
+                other => break self.name(other)?,
+            }
+        };
+        Ok(
+            format!("{}{name} {declarator}", words(qualifiers, is_outermost))
+                .trim_end()
+                .to_owned(),
+        )
+    }
+
+    /// As [`Self::declare`], with the alignment that a variable asks for.
+    ///
+    /// # Errors
+    /// If the type is not understood.
+    pub fn declare_variable(self, ty: &Qualified, name: &str) -> Result<String, Arc<Error>> {
+        let aligned = ty
+            .align
+            .map(|align| format!(" __attribute__((aligned({align})))"));
+        Ok(self.declare(ty, name)? + &aligned.unwrap_or_default())
+    }
+
+    fn name(self, ty: &Type) -> Result<String> {
+        Ok(match ty {
+            Type::Scalar(scalar) => scalar.name().into(),
+            Type::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
+            Type::Spelled(name, _) | Type::Opaque(name) => (*name).into(),
+            Type::Record(index) | Type::Enum(index) => match &self.tree.definitions[*index] {
+                Some(Ok(Definition::Enum(scalar, _))) => scalar.name().into(),
+                Some(Ok(Definition::Record(members))) if members.is_union => {
+                    format!("union {}s{index}", self.prefix)
+                }
+                Some(Err(error)) => return Err(error.clone()),
+                _ => format!("struct {}s{index}", self.prefix),
+            },
+            Type::Generic(name) | Type::Host(name) => name.to_string(),
+            Type::Image(kind) => kind.name().into(),
+            Type::Sampler => "sampler_t".into(),
+            Type::Void => "void".into(),
+            Type::Error(error) => return Err(error.clone()),
+            Type::Pointer(_) | Type::Array(..) | Type::Function(..) => {
+                return Err(ErrorKind::Invalid.at(
+                    Span::default(),
+                    "OpenCL C has no pointers to functions",
+                    "call the function by its name",
+                ));
+            }
+        })
+    }
+
+    /// The name of a struct's or a union's field.
+    pub fn field(self, record: &Type, index: usize) -> String {
+        match self
+            .tree
+            .members(record)
+            .and_then(|members| members.fields[index].0.as_ref())
+        {
+            Some(name) => format!("{}{name}", self.prefix),
+            None => format!("clbind_anonymous{index}"),
+        }
+    }
+
+    /// The definitions of the structs and unions that are wanted, by their indices.
+    ///
+    /// # Errors
+    /// If one holds a type that is not understood.
+    pub fn definitions(self, is_wanted: &dyn Fn(usize) -> bool) -> Result<String, Arc<Error>> {
+        let (mut ahead, mut text) = (String::new(), String::new());
+        for (index, _) in self
+            .tree
+            .definitions
+            .iter()
+            .enumerate()
+            .filter(|(i, it)| it.is_none() && is_wanted(*i))
+        {
+            ahead += &format!("{};\n", self.name(&Type::Record(index))?);
+        }
+        for &index in self
+            .tree
+            .completed
+            .iter()
+            .filter(|&&index| is_wanted(index))
+        {
+            let ty = Type::Record(index);
+            if let Some(members) = self.tree.members(&ty) {
+                text += &self.definition(&ty, members)?;
+            }
+        }
+        Ok(ahead + &text)
+    }
+
+    fn definition(self, ty: &Type, members: &Members) -> Result<String> {
+        let special = match &members.layout {
+            Layout::Fixed { offsets, align, .. }
+                if !self.follows_plain_rule(members, offsets, *align) =>
+            {
+                Some((offsets, *align))
+            }
+            _ => None,
+        };
+        let mut text = format!("{} {{\n", self.name(ty)?);
+        for (index, (_, field)) in members.fields.iter().enumerate() {
+            // The greatest alignment that its offset has puts a packed field just there.
+            let align =
+                special.map(|(offsets, align)| 1 << (offsets[index] | align).trailing_zeros());
+            let field = Qualified {
+                align,
+                ..Qualified::clone(field)
+            };
+            text += &format!(
+                "    {};\n",
+                self.declare_variable(&field, &self.field(ty, index))?
+            );
+        }
+        Ok(text
+            + if special.is_some() {
+                "} __attribute__((packed));\n"
+            } else {
+                "};\n"
+            })
+    }
+
+    fn follows_plain_rule(self, members: &Members, offsets: &[u64], align: u64) -> bool {
+        let mut placer = Placer::new(members.is_union, 1);
+        let mut fields = members.fields.iter().zip(offsets);
+        fields.all(|((_, ty), &offset)| {
+            let align = self
+                .tree
+                .size_and_align(&ty.element().clone().into())
+                .map_or(1, |it| it.1);
+            placer.place(self.tree.size_and_align(ty).map_or(0, |it| it.0), align) == offset
+        }) && placer.align == align
+    }
+}
+
+impl TypePrinter<'_> {
+    /// What leads to part `index` in an initializer, where part `next` would come by itself.
+    pub fn designator(self, ty: &Type, index: u64, next: u64) -> String {
+        match ty {
+            _ if index == next => String::new(),
+            Type::Array(..) => format!("[{index}] = "),
+            _ => format!(".{} = ", self.field(ty, index as usize)),
+        }
+    }
+
+    /// Lanes of a vector, with the `.` before them.
+    pub fn swizzle(self, vector: &Type, lanes: &[u8]) -> String {
+        match (vector, lanes) {
+            // Only these two names reach the fourth lane of three.
+            (Type::Vector(_, 3), [2, 3]) => ".hi".into(),
+            (Type::Vector(_, 3), [1, 3]) => ".odd".into(),
+            (Type::Vector(_, ..=4), _) => lanes.iter().fold(".".into(), |text: String, &lane| {
+                text + ["x", "y", "z", "w"][usize::from(lane) % 4]
+            }),
+            _ => lanes
+                .iter()
+                .fold(".s".into(), |text, lane| format!("{text}{lane:x}")),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The errors in kernel bodies. They only add to the others: bindings never depend on them.
+
+use crate::check::Plan;
+use crate::errors::Errors;
+use crate::parse::Input;
+use crate::read::Readings;
+use std::collections::BTreeSet;
+
+pub fn errors(input: &Input, readings: &Readings, plan: &Plan<'_>) -> Errors {
+    let (mut errors, span) = (Errors::default(), input.options.source_span());
+    // They would only repeat what has been said of a signature.
+    if !readings.checks_bodies
+        || !plan.errors.is_empty()
+        || plan.declared.iter().any(Result::is_err)
+    {
+        return errors;
+    }
+    let setting = std::env::var("CLBIND_CHECK").unwrap_or_default();
+    if !setting.is_empty() && setting != "require" {
+        let fix = "set it to `off` or `require`, or unset it";
+        errors.at(span, format!("CLBIND_CHECK is `{setting}`: {fix}"));
+    }
+    let used = readings
+        .all
+        .iter()
+        .zip(&plan.bound)
+        .filter(|(_, bound)| !bound.is_empty());
+    let units = used.filter_map(|(reading, _)| reading.unit.as_ref());
+    let mut shown = BTreeSet::new();
+    for error in units.flat_map(|unit| &unit.body_errors) {
+        // Instantiations differ only in the types that they name.
+        if shown.insert(error.location.as_ref().map(ToString::to_string)) {
+            errors.at(span, readings.show(error));
+        }
+    }
+    errors
+}
