@@ -53,14 +53,13 @@ install_packages() {
     fi
 }
 
-# Installs a linker, clang, and PoCL unless there is a driver whose library's name holds $1.
+# Installs a linker, and PoCL unless there is a driver whose library's name holds $1.
 set_up() {
     if ! has cargo; then
         echo "Missing: Rust. Install it from https://rustup.rs, and run this again." >&2
         exit 1
     fi
     has cc || install_packages "a C linker for Rust" gcc libc6-dev
-    has clang || install_packages "clang, which checks kernel bodies" clang
     has_driver "$1" || install_packages "PoCL, an OpenCL driver for the CPU" ocl-icd-libopencl1 pocl-opencl-icd
 }
 

@@ -1,4 +1,4 @@
-//! The check of kernel bodies by clang.
+//! The check of kernel bodies.
 
 use crate::scratch;
 use clbind_tests::{Scratch, assert_has};
@@ -16,7 +16,7 @@ fn a_syntax_error_is_shown_at_its_line_unless_the_check_is_off() {
     assert_has(
         &errors,
         &[
-            "expected ';'",
+            "expected `;`",
             "--> kernels/k.cl:2:11",
             "2 |     *x = 1",
             "with TYPE = float",
@@ -49,8 +49,8 @@ fn an_error_in_a_header_shows_its_macros_and_includes() {
     );
     let parts = [
         "--> kernels/half.h:3:23",
-        "in the macro `TWO` at kernels/half.h:1:13",
-        "in the macro `HALVE` at kernels/half.h:2:23",
+        "in the macro `TWO`, defined at kernels/half.h:1:9",
+        "in the macro `HALVE`, defined at kernels/half.h:2:9",
         "included at kernels/k.cl:2:1",
     ];
     assert_has(&Scratch::fails(&mut project.cargo("check")), &parts);
@@ -143,7 +143,7 @@ fn a_typo_is_found_beside_device_macros_and_a_type_error_without_them() {
     );
     assert_has(
         &Scratch::fails(&mut project.cargo("check")),
-        &["'summ'", "kernels/k.cl:6:"],
+        &["`summ`", "kernels/k.cl:6:"],
     );
     let pragma = "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n";
     project.write(
@@ -156,66 +156,17 @@ fn a_typo_is_found_beside_device_macros_and_a_type_error_without_them() {
     );
 }
 
-/// rustc and its wrapper are found by their full paths, and `PATH` has only this project's `bin`.
-#[cfg(unix)]
-fn check_with_clang(
-    project: &Scratch,
-    script: Option<&str>,
-    setting: &str,
-) -> std::process::Command {
-    use std::os::unix::fs::PermissionsExt;
-    let install = |name: &str, text: &str| {
-        project.write(name, format!("#!/bin/sh\n{text}\n"));
-        std::fs::set_permissions(
-            project.root.join(name),
-            std::fs::Permissions::from_mode(0o755),
-        )
-        .unwrap();
-    };
-    install(
-        "wrapper",
-        &format!("PATH={:?} exec \"$@\"", project.root.join("bin")),
-    );
-    script
-        .into_iter()
-        .for_each(|script| install("bin/clang", script));
-    let mut command = project.cargo("check");
-    command
-        .env(
-            "RUSTC",
-            std::path::Path::new(env!("CARGO")).with_file_name("rustc"),
-        )
-        .env("RUSTC_WORKSPACE_WRAPPER", project.root.join("wrapper"))
-        .env("CLBIND_CHECK", setting);
-    command
-}
-
 #[test]
-#[cfg(unix)]
-fn clang_is_optional_runs_once_for_a_source_and_is_stopped_in_time() {
-    let project = scratch("body-clang");
-    let function = |name| format!("#[clbind::kernel(file = \"k.cl\")] pub unsafe fn {name}();\n");
+fn the_rest_of_a_kernel_with_rust_types_is_checked() {
+    let project = scratch("body-types");
+    let main = MAIN.replace("generic(TYPE: Float)", "types(Pair = clbind::Float2)");
+    project.write("src/main.rs", main);
     project.write(
-        "src/main.rs",
-        function("a") + &function("b") + "fn main() {}",
+        "kernels/k.cl",
+        "kernel void k(global Pair *p) { p->x = p->y + typo; }",
     );
-    project.write(
-        "k.cl",
-        "kernel void a(void) { typo }\nkernel void b(void) {}\n",
-    );
-    Scratch::succeeds(&mut check_with_clang(&project, None, ""));
     assert_has(
-        &Scratch::fails(&mut check_with_clang(&project, None, "require")),
-        &["Install clang"],
-    );
-
-    let hangs = format!(
-        "echo run >> {:?}; exec /bin/sleep 600",
-        project.root.join("runs")
-    );
-    Scratch::succeeds(&mut check_with_clang(&project, Some(&hangs), "require"));
-    assert_eq!(
-        std::fs::read_to_string(project.root.join("runs")).unwrap(),
-        "run\n"
+        &Scratch::fails(&mut project.cargo("check")),
+        &["`typo`", "kernels/k.cl:1:47"],
     );
 }

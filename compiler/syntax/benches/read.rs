@@ -51,10 +51,10 @@ fn main() {
     }
     let small = write_source(3_000);
     let ours = median(101, || read_file(&small));
-    let clang = median(21, || preprocess_with_clang(&small));
+    let clang = median(21, || check_with_clang(&small));
     let share = ours.as_secs_f64() / clang.as_secs_f64();
     let bytes = size(&small);
-    println!("{bytes} bytes: read {ours:.2?}, clang -E {clang:.2?}, ratio {share:.3}\n");
+    println!("{bytes} bytes: read {ours:.2?}, clang -fsyntax-only {clang:.2?}, ratio {share:.3}\n");
     println!(
         "{:>10} {:>10} {:>8} {:>12}",
         "bytes", "seconds", "s/MB", "peak memory"
@@ -104,18 +104,20 @@ fn read_file(path: &Path) {
     let unit = read(
         &Request {
             inputs,
+            checks_bodies: true,
             ..Request::default()
         },
         &clbind_syntax::FileSystem::default(),
     )
-    .expect("the source is sound");
+    .expect("the source is valid");
     assert_eq!(unit.kernels.len(), unit.types.records.len());
+    assert!(unit.body_errors.is_empty() && unit.kernels[0].ignores_groups);
 }
 
-fn preprocess_with_clang(path: &Path) {
+fn check_with_clang(path: &Path) {
     let mut clang = Command::new("clang");
     clang
-        .args(["-x", "cl", "-E"])
+        .args(["-x", "cl", "-fsyntax-only"])
         .arg(path)
         .stdout(Stdio::null());
     assert!(clang.status().expect("clang is installed").success());

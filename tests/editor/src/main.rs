@@ -15,6 +15,9 @@ unsafe extern "OpenCL" {
     safe fn good(x: &mut Slice<i32>);
 }
 
+#[kernel(src = "kernel void typo(global int *x) { *x = y; }")] // error: nothing declares `y`
+mod misspelt {}
+
 fn main() -> clbind::Result<()> {
     let queue = Queue::new()?;
     let (mut bytes, mut ints) = (queue.zeros::<u8>(4)?, queue.zeros::<i32>(1)?);

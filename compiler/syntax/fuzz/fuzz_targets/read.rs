@@ -1,4 +1,4 @@
-//! Reads any bytes as OpenCL C. From `compiler/syntax/`:
+//! Reads any bytes as OpenCL C, checks the bodies, and prints the tree. From `compiler/syntax/`:
 //!
 //! ```text
 //! mkdir -p fuzz/corpus/read
@@ -43,12 +43,20 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             })
             .into(),
         host_types: vec!["H".into()],
+        bounds: vec![("T".into(), vec![clbind_model::Scalar::Float, clbind_model::Scalar::Int])],
+        checks_bodies: true,
         standard: [Standard::Cl12, Standard::Cl20][data.len() % 2],
         ..Request::default()
     };
     match read(&request, &clbind_syntax::FileSystem::default()) {
         Ok(unit) => check(&unit),
         Err(failure) => assert!(failure.to_string().contains("help: ")),
+    }
+    let files = clbind_syntax::FileSystem::default();
+    if let Ok(parsed) = clbind_syntax::parse(&request, &files) {
+        if let Err(error) = clbind_syntax::print(&parsed.tree) {
+            assert!(!parsed.diagnose(&error).to_string().is_empty());
+        }
     }
 });
 
@@ -72,6 +80,7 @@ fn confined(data: &[u8]) -> Vec<u8> {
 
 /// What the macro relies on.
 fn check(unit: &Unit) {
+    assert!(unit.body_errors.iter().all(|error| error.to_string().contains("help: ")));
     let embedded = &unit.embedded;
     assert!(embedded.text.ends_with('\n') && !embedded.text.contains(['\r', '\0']));
     assert!(embedded.runs.is_sorted_by_key(|run| run.start));

@@ -20,8 +20,11 @@ impl Preprocessor<'_, '_> {
             DirectiveKind::Ifndef | DirectiveKind::Elifndef => false,
             _ => return self.evaluate(hash, operands),
         };
-        let slot = &self.slots[macro_name(hash, operands)?.symbol as usize];
-        Ok((slot.meaning.is_some() == wants_defined, slot.dependence))
+        let name = macro_name(hash, operands)?.symbol;
+        Ok((
+            self.is_defined(name) == wants_defined,
+            self.slots[name as usize].dependence,
+        ))
     }
 
     fn evaluate(&mut self, hash: Token, operands: &[Token]) -> Result<(bool, DependenceId)> {
@@ -84,14 +87,17 @@ impl Preprocessor<'_, '_> {
                 "write `defined(NAME)`",
             );
         }
-        let slot = &self.slots[name.symbol as usize];
         token.kind = Kind::Number;
-        token.symbol = if slot.meaning.is_some() {
+        token.symbol = if self.is_defined(name.symbol) {
             symbol::ONE
         } else {
             symbol::ZERO
         };
-        token.add_dependence(slot.dependence.max(name.dependence));
+        token.add_dependence(
+            self.slots[name.symbol as usize]
+                .dependence
+                .max(name.dependence),
+        );
         Ok(token)
     }
 }

@@ -59,6 +59,7 @@ impl Preprocessor<'_, '_> {
         let asks_device = !current.was_taken
             && !current.has_else
             && self.depends_on_device(kind, operands, false);
+        self.asks_device = asks_device;
         let (mut is_taken, dependence) = match current.was_taken {
             true => (false, current.dependence),
             false => self.condition(kind, hash, operands)?,
@@ -70,7 +71,7 @@ impl Preprocessor<'_, '_> {
             && !current.has_else
             && (dependence != 0 || asks_device && self.depends_on_device(kind, operands, true))
         {
-            is_taken ^= self.is_flipped(kind, operands, dependence);
+            is_taken ^= self.is_condition_flipped(operands);
         }
         current.is_devices |= asks_device;
         self.is_devices_group |= current.is_devices;

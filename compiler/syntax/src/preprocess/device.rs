@@ -3,7 +3,7 @@
 use super::Preprocessor;
 use crate::builtin::is_known_extension;
 use crate::lex::symbol::DEFINED;
-use crate::lex::{DependenceId, DirectiveKind, Kind, Lexed, Symbol, Token};
+use crate::lex::{DirectiveKind, Kind, Lexed, Symbol, Token};
 use std::ops::Range;
 
 /// Whether devices may differ in whether, or how, they define a macro.
@@ -44,13 +44,13 @@ impl Preprocessor<'_, '_> {
             || !is_direct && is_indirect
     }
 
-    /// Whether a condition names such a macro, or reaches one through the source's macros. Unless
-    /// `is_direct`, the macros that the device's groups define count too.
+    /// Whether a condition names such a macro, or reaches one through the source's macros. With
+    /// `needs_value`, only a macro of the device itself counts, and not under `defined`.
     pub(super) fn depends_on_device(
         &mut self,
         kind: DirectiveKind,
         operands: &[Token],
-        is_direct: bool,
+        needs_value: bool,
     ) -> bool {
         let (lexed, next) = (&self.frame.file.lexed, self.frame.directive);
         let absent = lexed.required_absent(&lexed.directives[next - 1]);
@@ -60,7 +60,7 @@ impl Preprocessor<'_, '_> {
             .filter(|next| next.kind == DirectiveKind::Define);
         let is_include_guard =
             absent.is_some() && absent == defined_next.and_then(|next| lexed.subject(next));
-        let tests_definition = matches!(kind, DirectiveKind::Ifdef | DirectiveKind::Ifndef)
+        let tests_definition = !matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
             || operands
                 .iter()
                 .filter(|token| token.kind != Kind::Punctuator)
@@ -78,20 +78,23 @@ impl Preprocessor<'_, '_> {
         {
             return false;
         }
+        if needs_value && tests_definition {
+            return false;
+        }
         let names = |tokens: &[Token]| {
-            Vec::from_iter(
-                tokens
-                    .iter()
-                    .filter(|t| t.kind == Kind::Name)
-                    .map(|t| t.symbol),
-            )
+            let (mut names, mut is_tested) = (Vec::new(), false);
+            for name in tokens.iter().filter(|t| t.kind == Kind::Name) {
+                names.extend((!is_tested).then_some(name.symbol));
+                is_tested = needs_value && name.symbol == DEFINED;
+            }
+            names
         };
         let (mut pending, mut seen) = (names(operands), std::collections::HashSet::new());
         while let Some(name) = pending.pop() {
             if name == DEFINED || !seen.insert(name) {
                 continue;
             }
-            if self.is_decided_by_device(name, is_direct) {
+            if self.is_decided_by_device(name, needs_value) {
                 return true;
             }
             if let Some(super::define::Macro::Written(definition)) =
@@ -104,38 +107,31 @@ impl Preprocessor<'_, '_> {
         false
     }
 
-    /// Notes that the condition just read could go either way, and says whether it is to be flipped.
-    pub(super) fn is_flipped(
-        &mut self,
-        kind: DirectiveKind,
-        operands: &[Token],
-        dependence: DependenceId,
-    ) -> bool {
+    /// Whether a macro is defined, in the variant that is being read.
+    pub(super) fn is_defined(&mut self, name: Symbol) -> bool {
+        let is_assumed = self.slots[name as usize].meaning.is_some();
+        let is_choice = self.asks_device && self.is_decided_by_device(name, true);
+        is_assumed ^ (is_choice && self.is_flipped(self.sources.symbols.text(name).to_owned()))
+    }
+
+    /// Whether the condition just read, which needs a value that is not known, is to be flipped.
+    pub(super) fn is_condition_flipped(&mut self, operands: &[Token]) -> bool {
+        let mut names = operands.iter().filter(|token| token.kind == Kind::Name);
+        if names.all(|name| self.is_decided_by_device(name.symbol, true)) {
+            return self.is_flipped(format!("#if {}", self.sources.symbols.spell(operands)));
+        }
+        let place = format!("{}:{}", self.frame.file.name, self.frame.directive);
+        let count = self.choices.entry(place.clone()).or_default();
+        *count += 1;
+        let key = format!("{place}:{count}");
+        self.is_flipped(key)
+    }
+
+    /// Notes a choice, of which all with one key go the same way.
+    fn is_flipped(&mut self, key: String) -> bool {
         if self.is_inert() {
             return false;
         }
-        let (file, symbols) = (&self.frame.file, &self.sources.symbols);
-        let mut names = operands
-            .iter()
-            .filter(|token| token.kind != Kind::Punctuator);
-        let asks_only_if_defined = !matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
-            || names
-                .clone()
-                .map(|token| token.symbol == DEFINED)
-                .eq([true, false]);
-        // All tests of whether one macro of the device is defined go the same way.
-        let key = match names
-            .next_back()
-            .filter(|_| asks_only_if_defined && dependence == 0)
-        {
-            Some(name) => symbols.text(name.symbol).to_owned(),
-            None => {
-                let place = format!("{}:{}", file.name, self.frame.directive);
-                let count = self.choices.entry(place.clone()).or_default();
-                *count += 1;
-                format!("{place}:{count}")
-            }
-        };
         let is_flipped = self.flips.contains(&key);
         if self.choices.insert(key.clone(), 0).is_none() {
             self.output.choices.push(key);

@@ -94,6 +94,8 @@ pub struct Preprocessor<'s, 'r> {
     pub trace: Trace,
     /// The keys of the conditionals that go the other way than is assumed.
     flips: &'s [String],
+    /// Whether the device decides the condition that is being read.
+    asks_device: bool,
     /// How often each key has come up.
     choices: HashMap<String, usize>,
     output: Output,
@@ -132,6 +134,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             sources,
             trace: Trace::default(),
             flips,
+            asks_device: false,
             choices: HashMap::new(),
             output: Output::default(),
             output_bytes: 0,
