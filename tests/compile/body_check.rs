@@ -159,8 +159,8 @@ fn a_typo_is_found_beside_device_macros_and_a_type_error_without_them() {
 #[test]
 fn the_rest_of_a_kernel_with_rust_types_is_checked() {
     let project = scratch("body-types");
-    let main = MAIN.replace("generic(TYPE: Float)", "types(Pair = clbind::Float2)");
-    project.write("src/main.rs", main);
+    let main = MAIN.replace("generic(TYPE: Float)", "types(Pair)");
+    project.write("src/main.rs", main + "type Pair = clbind::Float2;");
     project.write(
         "kernels/k.cl",
         "kernel void k(global Pair *p) { p->x = p->y + typo; }",

@@ -6,7 +6,9 @@ use std::path::Path;
 /// The code of a module and its children, without comments.
 fn code(path: &Path) -> String {
     if let Ok(children) = fs::read_dir(path) {
-        return children.map(|child| code(&child.unwrap().path())).collect();
+        let paths = children.map(|child| child.unwrap().path());
+        let modules = paths.filter(|path| path.extension().is_none_or(|it| it == "rs"));
+        return modules.map(|path| code(&path)).collect();
     }
     let text = fs::read_to_string(path.with_extension("rs")).unwrap();
     text.lines()

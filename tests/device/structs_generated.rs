@@ -166,3 +166,17 @@ fn a_struct_without_padding_casts() -> Result<()> {
     assert_eq!(pairs.cast::<f32>()?.to_vec()?, [1.0, 2.0]);
     Ok(())
 }
+
+#[kernel(src = "kernel void same(global T *to, T from) { *to = from; }")]
+unsafe fn same<T: clbind::DeviceType>(to: &mut clbind::Slice<T>, from: T);
+
+#[test]
+fn a_struct_with_nameless_parts_is_a_generic_elsewhere() -> Result<()> {
+    let (queue, mut from) = (queue(), shapes::Mixed::default());
+    let mut to = queue.var(from)?;
+    from.far = 5;
+    // SAFETY: one work-item, one element.
+    unsafe { same(&queue, 1, &mut to, from) }?;
+    assert_eq!(to.get()?.far, 5);
+    Ok(())
+}

@@ -11,7 +11,7 @@ use std::cell::Cell;
     kernel void plain(void) {}
     kernel void takes_local(local int *unused) {}
     kernel void elsewhere(void) {
-    #ifdef SOME_VENDOR
+    #ifdef cl_some_vendor
         barrier(CLK_GLOBAL_MEM_FENCE);
     #endif
     }")]

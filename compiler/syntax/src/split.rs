@@ -1,25 +1,29 @@
 //! Which kernels cannot tell a grid that is launched in parts from a whole one.
 
 use crate::builtin::Effect;
-use crate::tree::{Callee, ExpressionKind, Function, StatementKind, Tree};
-use clbind_model::{Space, Type};
+use crate::tree::{Callee, ExpressionKind, Function, StatementKind, Storage, Tree};
+use clbind_model::{Qualified, Space, Type};
+use rustc_hash::FxHashMap;
 
 /// The names of the kernels whose work-items know nothing of their work-groups or of the grid's
 /// size. What is not understood counts as knowing.
 pub fn kernels_that_ignore_groups(tree: &Tree) -> impl Iterator<Item = &str> {
     let mut can_tell = Vec::from_iter(tree.functions.iter().map(|f| tells_by_itself(tree, f)));
-    let mut callers = vec![Vec::new(); can_tell.len()];
+    // By name, since a device with another `size_t` may choose another overload.
+    let mut callers = FxHashMap::<&str, Vec<usize>>::default();
     for (caller, function) in tree.functions.iter().enumerate() {
         for expression in tree.expressions_of(function) {
             if let ExpressionKind::Call(Callee::Function(callee), _) = expression.kind {
-                callers[callee as usize].push(caller);
+                let name = &tree.function(callee).name;
+                callers.entry(name).or_default().push(caller);
             }
         }
     }
     let mut pending = Vec::from_iter((0..can_tell.len()).filter(|&id| can_tell[id]));
     while let Some(callee) = pending.pop() {
         let is_new = |&caller: &usize| !std::mem::replace(&mut can_tell[caller], true);
-        pending.extend(callers[callee].iter().copied().filter(is_new));
+        let callers = callers.remove(&*tree.functions[callee].name);
+        pending.extend(callers.into_iter().flatten().filter(is_new));
     }
     let functions = tree.functions.iter().zip(can_tell);
     functions
@@ -37,10 +41,12 @@ fn tells_by_itself(tree: &Tree, function: &Function) -> bool {
         );
     });
     for variable in function.variables.clone().map(|id| tree.variable(id)) {
-        let mut levels = std::iter::successors(Some(&*variable.ty), |ty| ty.inner());
-        tells |= matches!(variable.ty.element(), Type::Error(_))
-            || levels.any(|ty| ty.qualifiers.space == Some(Space::Local));
+        tells |= matches!(variable.ty.element(), Type::Error(_)) || is_local(&variable.ty);
     }
+    tells |= tree
+        .expressions_of(function)
+        .iter()
+        .any(|it| is_local(&it.ty));
     let mut attributes = function.attributes.iter().map(|attribute| &*attribute.name);
     tells
         || attributes.any(|name| name.contains("group") || matches!(name, "alias" | "asm"))
@@ -54,6 +60,12 @@ fn tells_by_itself(tree: &Tree, function: &Function) -> bool {
                         WorkItem | WorkGroup | Barrier | Collective | AsyncCopy | Wait
                     )
                 }
+                &ExpressionKind::Variable(id) => tree.variable(id).storage == Storage::Extern,
                 kind => matches!(kind, ExpressionKind::Unknown),
             })
+}
+
+fn is_local(ty: &Qualified) -> bool {
+    let mut levels = std::iter::successors(Some(ty), |ty| ty.inner());
+    levels.any(|ty| ty.qualifiers.space == Some(Space::Local))
 }

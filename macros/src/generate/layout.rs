@@ -11,6 +11,8 @@ pub(super) struct Repr {
     pack: Option<u64>,
     align: Option<u64>,
     pub fields: Vec<Placement>,
+    /// The index and the offset of each field that a gap comes before.
+    pub after_gaps: Vec<(usize, u64)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,6 +32,7 @@ impl Repr {
                     pack: *pack,
                     align: *min_align,
                     fields: vec![Placement::default(); record.fields.len()],
+                    after_gaps: Vec::new(),
                 };
             }
         };
@@ -47,7 +50,9 @@ impl Repr {
         let pack = (widest > align && fits_packed).then_some(align);
 
         let (mut fields, mut end, mut reached) = (Vec::new(), 0u64, 1);
+        let mut after_gaps = Vec::new();
         for ((size, own), offset) in natural {
+            after_gaps.extend((offset > end).then_some((fields.len(), offset)));
             let own = own.min(pack.unwrap_or(own));
             // Rust has no struct that is both packed and aligned, and no packed single field.
             let is_misplaced = own > align || offset % own != 0;
@@ -64,6 +69,7 @@ impl Repr {
             pack,
             align,
             fields,
+            after_gaps,
         }
     }
 

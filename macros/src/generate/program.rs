@@ -245,7 +245,8 @@ impl<'a> Program<'a> {
             inner.filter(|ty| matches!(ty, Type::Record(_)) && !self.generics_of(ty).is_empty());
         let inner = inner.map(|ty| self.device_shape(ty));
         let number = spelling.is_empty().then(|| quote!(.numbered(#index)));
-        let shape = quote!(#private::Shape::#shape #number);
+        let reserved = clbind_syntax::is_reserved(title).then(|| quote!(.with_reserved_name()));
+        let shape = quote!(#private::Shape::#shape #number #reserved);
         let body = match params.is_empty() {
             true => crate::derive::in_static(&self.options.clbind, &shape),
             false => quote!(#(const { #inner };)* const { &#shape }),

@@ -161,7 +161,15 @@ fn definition(
     let docs = docs::of_type(program, what, record.comment.as_deref(), &record.location);
     let items = if is_known {
         let shape = program.device_shape(&this);
-        quote!(const SHAPE: &'static #private::Shape = #private::filled_by::<Self>(#shape);)
+        // Only after a gap can a host that aligns a type less, as i686 does, misplace a field.
+        let gaps = layout.after_gaps.iter().map(|&(i, offset)| {
+            let (field, offset) = (&idents[i], number(offset));
+            quote!(::core::assert!(
+                ::core::mem::offset_of!(Self, #field) == #offset,
+                "this host aligns a field less than OpenCL C does: fill the gap before it"
+            );)
+        });
+        quote!(const SHAPE: &'static #private::Shape = { #(#gaps)* #private::filled_by::<Self>(#shape) };)
     } else {
         let held = record.fields.iter();
         let held = held.map(|field| program.rust_type(names, field.ty.element()));

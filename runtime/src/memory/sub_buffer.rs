@@ -67,7 +67,7 @@ impl SubBuffers {
             return Ok(None);
         }
         let queue = order.home();
-        let _turn = queue.lock([order.writing()])?;
+        let _lock = queue.lock([order.writing()])?;
         let _no_transfers = self.transfers.write();
         queue.finish()?;
 

@@ -102,7 +102,7 @@ impl Claim<'_> {
             || !self.writes && self.order.may_read(queue)
     }
 
-    /// Relocks the earlier users, which may be the last references to their queues.
+    /// Returns the earlier users, which may be the last references to their queues.
     fn grant(self, locked: &QueueLock<'_>) -> Result<Users> {
         let queue = locked.queue;
         let before = lock(&self.order.users).clone();
@@ -142,11 +142,11 @@ impl Queue {
             return Ok(locked);
         }
         drop(locked);
-        self.turn_after_handover(&mut claims.into_iter())
+        self.lock_after_handover(&mut claims.into_iter())
     }
 
     #[cold]
-    fn turn_after_handover(
+    fn lock_after_handover(
         &self,
         claims: &mut dyn Iterator<Item = Claim<'_>>,
     ) -> Result<QueueLock<'_>> {

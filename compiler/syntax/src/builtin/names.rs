@@ -49,6 +49,13 @@ pub fn may_be_supplied(name: &str) -> bool {
         || STARTS.split(' ').any(|start| name.starts_with(start))
             && !is_misspelt_flag
             && !is_cudas(name)
+            && !is_misspelt_qualifier(name)
+}
+
+fn is_misspelt_qualifier(name: &str) -> bool {
+    let qualifiers = ["__global", "__local", "__constant", "__private", "__kernel"];
+    let near = clbind_model::nearest(name, qualifiers);
+    near.is_some_and(|near| near.len().abs_diff(name.len()) < 2 && near.get(..4) == name.get(..4))
 }
 
 fn is_cudas(name: &str) -> bool {

@@ -118,7 +118,11 @@ impl Checker {
             return ty.clone();
         }
         let names = Vec::from_iter(operands.iter().map(|&id| self.name_of(id)));
-        let message = format!("the type of this is not clear from {}", names.join(" and "));
+        let source = if names.is_empty() { "" } else { " from " };
+        let message = format!(
+            "the type of this is not clear{source}{}",
+            names.join(" and ")
+        );
         plain(Type::Error(ErrorKind::Unsupported.at(
             span,
             message,

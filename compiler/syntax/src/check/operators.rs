@@ -262,8 +262,12 @@ impl Checker {
         let ty = match (self.class_of(test), a, b, self.meet(Binary::Add, a, b)) {
             (Class::Unknown, ..) => self.unclear(span, &[test]),
             // Scalars are not promoted where a vector selects.
-            (Number(_, n @ 2..), Number(x, 1), Number(y, 1), _) => {
-                self.number(if x as u8 > y as u8 { x } else { y }, n)
+            (Number(mask, n @ 2..), Number(x, 1), Number(y, 1), _) => {
+                // `1.0` and `size_t` have the mask's width only on some devices.
+                match if x as u8 > y as u8 { x } else { y } {
+                    wider if wider.size() == mask.size() => self.number(wider, n),
+                    _ => self.unclear(span, &[test, then, otherwise]),
+                }
             }
             (.., Meeting::Number(scalar, lanes)) => self.number(scalar, lanes),
             (_, Void, ..) | (_, _, Void, _) => plain(Type::Void),

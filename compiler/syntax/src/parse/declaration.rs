@@ -73,6 +73,13 @@ impl Parser<'_> {
             };
             let name = self.token(index);
             if specifiers.is_typedef {
+                // The tree has no typedefs, so it would lose this.
+                if attributes.others.iter().any(|it| &*it.name == "may_alias") {
+                    let message = "clbind does not understand the attribute `may_alias`";
+                    let error =
+                        ErrorKind::Unsupported.at(name, message, "use `as_type` or a union");
+                    self.checker.tree.items.push(Item::Unknown(error));
+                }
                 typedefs.push((name, self.attributed(ty, &attributes, name)));
             } else if let Type::Function(returns, open) = ty.bare {
                 let has_body =

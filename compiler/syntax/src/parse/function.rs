@@ -72,15 +72,14 @@ impl Parser<'_> {
             }
             None => self.add_function(name, function),
         };
+        // The prototypes in a body come before it.
         let item = if has_body {
+            self.body(id, &parameters);
             Item::Function(id)
         } else {
             Item::Prototype(id)
         };
         self.checker.tree.items.push(item);
-        if has_body {
-            self.body(id, &parameters);
-        }
     }
 
     /// The function that this declaration repeats.
@@ -129,11 +128,8 @@ impl Parser<'_> {
     fn parameter_list(&mut self, open: usize) -> Result<Vec<(Token, VariableId)>> {
         let (close, mut parameters) = (self.end_of(open), Vec::new());
         let tokens = &self.tokens[open + 1..close];
-        let is_old = |&token: &Token| {
-            token.symbol == symbol::COMMA
-                || token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared)
-        };
-        if !tokens.is_empty() && tokens.iter().all(is_old)
+        let is_old = |parameter: &[Token]| matches!(*parameter, [token] if token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared));
+        if tokens.split(|it| it.symbol == symbol::COMMA).all(is_old)
             || self.token(close - 1).symbol == symbol::ELLIPSIS
         {
             return Err(ErrorKind::Unsupported.at(

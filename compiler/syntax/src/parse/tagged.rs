@@ -73,8 +73,9 @@ impl Parser<'_> {
 
     fn find_or_add(&mut self, keyword: Token, tag: Option<Token>) -> usize {
         let is_definition = self.next() == symbol::OPEN_BRACE;
+        let starts_type = is_definition || self.next() == symbol::SEMICOLON;
         if let Some(&(index, depth)) = tag.and_then(|tag| self.tags.get(&tag.symbol))
-            && !(is_definition && (self.is_in_parameters || depth < self.depth))
+            && !(is_definition && self.is_in_parameters || starts_type && depth < self.depth)
         {
             return index;
         }

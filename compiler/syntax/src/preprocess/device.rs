@@ -1,9 +1,10 @@
 //! The conditionals that only a device can decide, since they test its own macros.
 
-use super::Preprocessor;
-use crate::builtin::is_known_extension;
+use super::{Preprocessor, is_predefined};
+use crate::builtin::{constant, is_known_extension};
 use crate::lex::symbol::DEFINED;
 use crate::lex::{DirectiveKind, Kind, Lexed, Symbol, Token};
+use clbind_model::{Scalar, Type};
 use std::ops::Range;
 
 /// Whether devices may differ in whether, or how, they define a macro.
@@ -29,9 +30,17 @@ fn is_devices_macro(name: &str) -> bool {
         "__VA_ARGS__",
     ];
     let is_reserved = !name.starts_with('_') || name.starts_with("__") || name == "_LP64";
-    is_reserved
-        && STARTS.iter().any(|start| name.starts_with(start))
-        && !SAME_EVERYWHERE.contains(&name)
+    let needs_extension = matches!(
+        constant(name),
+        Some((Type::Scalar(Scalar::Double | Scalar::Half), _))
+    );
+    let is_optional = name.starts_with("CLK_") && !name.ends_with("AL_MEM_FENCE")
+        || is_predefined(name) && (name.starts_with("DBL_") || name.starts_with("FP_ILOGB"));
+    needs_extension
+        || is_optional
+        || is_reserved
+            && STARTS.iter().any(|start| name.starts_with(start))
+            && !SAME_EVERYWHERE.contains(&name)
 }
 
 impl Preprocessor<'_, '_> {
@@ -58,8 +67,14 @@ impl Preprocessor<'_, '_> {
             .directives
             .get(next)
             .filter(|next| next.kind == DirectiveKind::Define);
-        let is_include_guard =
-            absent.is_some() && absent == defined_next.and_then(|next| lexed.subject(next));
+        // A group that holds only the definition, or has an `#else`, gives a macro a default.
+        let guards_text = |end: usize| {
+            let (last, before) = (&lexed.directives[end], &lexed.directives[end - 1]);
+            last.kind == DirectiveKind::Endif && (end > next + 1 || before.end != last.hash)
+        };
+        let is_include_guard = absent.is_some()
+            && absent == defined_next.and_then(|next| lexed.subject(next))
+            && lexed.group_end(next).is_some_and(guards_text);
         let tests_definition = !matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
             || operands
                 .iter()

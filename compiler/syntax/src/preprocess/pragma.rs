@@ -53,6 +53,10 @@ impl Preprocessor<'_, '_> {
                 self.output.enables_unknown_extension |= is_enabling && !is_known_extension(name);
                 format!("OPENCL {}", words.join(" "))
             }
+            ("STDC", ["FP_CONTRACT", state]) => format!("OPENCL FP_CONTRACT {state}"),
+            ("clang", ["fp", "contract", _, state @ ("on" | "off"), _]) => {
+                format!("OPENCL FP_CONTRACT {}", state.to_uppercase())
+            }
             (name @ ("unroll" | "nounroll"), []) => name.to_owned(),
             ("unroll", _) => {
                 let count = self.expand_list(rest, first);

@@ -41,6 +41,14 @@ impl TypePrinter<'_> {
         let name = loop {
             match &ty.bare {
                 Type::Pointer(to) => {
+                    let own = self.tree.size_and_align(&to.bare.clone().into());
+                    if to.align.zip(own).is_some_and(|(align, own)| align < own.1) {
+                        return Err(ErrorKind::Unsupported.at(
+                            Span::default(),
+                            "a pointer leads to a type with a lowered alignment",
+                            "use `vloadn` and `vstoren`",
+                        ));
+                    }
                     declarator = format!("*{}{declarator}", words(qualifiers, is_outermost));
                     if let Type::Array(..) = to.bare {
                         declarator = format!("({declarator})");

@@ -25,6 +25,10 @@ fn extensions_and_other_devices_branches_pass() {
         "float4 v = 0; v = v * 2.0; *x = sqrt(2) + max(v.x, 0) + as_int((short)1);",
         "int a[2] = { 1, 2, 3 }; float4 v = { 0 }; struct { int i; } s = { i: 1 }; *x = (min)(1, 2);",
         "long long big = 1ULL << 40; *x = sizeof big; *x = 1.0l + __FLT_RADIX__;",
+        "#ifndef __SPIR__ | #define __SPIR__ 0 | #endif | #if __SPIR__ | int y; | #endif | *x = y;",
+        "#ifdef DBL_MAX | #define V double2 | #else | #define V float2 | #endif | V r = (float2)(1);",
+        "struct S { int a; }; { struct S; struct S *p; struct S { float b; }; *x = p->b; }",
+        "int4 m = 0; float4 v = m ? 1.0 : 0.0; uint2 u = 0; size_t s = 0; u = u > 0 ? s : s;",
         "#if N == 7 | int seven; | #endif | *x = seven;",
         "#if N != 7 | #error only 7 | #endif",
         "typedef char multiple_of_3[N % 3 ? -1 : 1];",
@@ -134,5 +138,16 @@ fn deep_and_long_bodies_fit_an_ordinary_stack() {
                 .join()
                 .unwrap();
         }
+    }
+}
+
+#[test]
+fn what_a_typedef_alone_can_say_is_not_printed_wrongly() {
+    for attribute in ["aligned(4)", "may_alias"] {
+        let source = format!(
+            "typedef float4 __attribute__(({attribute})) U; kernel void k(global float *f) {{ *(global U *)f = 0; }}"
+        );
+        let (request, files) = (checking(&source, &[]), FileSystem::default());
+        assert!(print(&parse(&request, &files).unwrap().tree).is_err());
     }
 }

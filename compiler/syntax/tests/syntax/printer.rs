@@ -84,7 +84,9 @@ fn statements_keep_their_meaning() {
 #[test]
 fn types_initializers_and_vectors_keep_their_meaning() {
     assert_same_code(Standard::Cl12, "
-        #pragma OPENCL FP_CONTRACT OFF
+        #pragma STDC FP_CONTRACT OFF
+        int first(int a) { int second(int); return second(a); }
+        int second(int a) { return a; }
         typedef struct __attribute__((packed)) { char tag; float2 at; union { int i; float f; }; } Tight;
         typedef struct Node { int a[2]; struct { short x, y; } in; global struct Node *next; } Node;
         constant sampler_t NEAR = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;

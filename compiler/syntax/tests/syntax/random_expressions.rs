@@ -141,5 +141,5 @@ fn types_are_clangs() {
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
     println!("{compared} compared, {unclear} unclear");
-    assert!(compared > 300 * rounds && unclear * 50 < compared);
+    assert!(compared > 200 * rounds && unclear * 50 < compared);
 }

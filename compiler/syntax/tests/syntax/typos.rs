@@ -136,6 +136,8 @@ fn typos_in_helpers_and_at_file_scope_count() {
         "constant int A[] = { 1, 2 3 };",
         "typedef struct { int a\nint b; } S; int f(S s) { return s.b; }",
         "int f(int a int b) { return a; } int g(void) { return f(1, 2); }",
+        "int f(flaot a) { return a; }",
+        "void f(global int *a) { __globl int *b = a; }",
         "void f(void) { goto out; }",
         "void f(int4 v) { if (v > 0) return; }",
         "void f(void) { { int a; } a = 1; a = 2;\na = 3; }",
