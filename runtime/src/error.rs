@@ -64,6 +64,9 @@ pub enum ErrorKind {
     Unsupported,
     /// A call to the driver failed.
     Driver,
+    /// A checked kernel made an access that was out of bounds or misaligned, or a division that has
+    /// no result. The access was skipped, and the queue and the memory stay usable.
+    Fault,
 }
 
 impl Error {
@@ -156,6 +159,11 @@ impl Error {
 
     pub(crate) fn followed_by(mut self, sentence: &str) -> Self {
         self.0.text = format!("{} {sentence}", self.0.text);
+        self
+    }
+
+    pub(crate) fn with_line(mut self, line: &str) -> Self {
+        self.0.text = format!("{}\n{line}", self.0.text);
         self
     }
 }

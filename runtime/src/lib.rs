@@ -33,10 +33,11 @@
 //!
 //! # Features
 //!
-//! All are off by default.
+//! Only the first is on by default.
 //!
 //! | feature | gives |
 //! | --- | --- |
+//! | `checked` | checked functions, and `CLBIND_DEBUG=bounds` |
 //! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
 //! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |

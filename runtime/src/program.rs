@@ -1,6 +1,6 @@
 //! The public handle to a built program.
 
-use crate::build::{Built, Instance, left_out};
+use crate::build::{Built, Instance, KernelObject, left_out};
 use crate::error::{Result, error};
 use crate::{Device, Queue};
 use std::fmt;
@@ -25,14 +25,32 @@ use std::sync::Arc;
 pub struct Program {
     built: Arc<Built>,
     kernels: Vec<String>,
+    /// The largest work-group of each kernel that has a checked function.
+    checked: Vec<(&'static str, usize)>,
     device: Device,
 }
 
-/// Builds a module's program, unless that was done before.
-pub fn program(queue: &Queue, instance: &Instance<'_>) -> Result<Program> {
+/// Builds a module's program, and those of its `checked` kernels, unless that was done before.
+pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Result<Program> {
     let device = queue.device().clone();
+    let build = |kernel| {
+        device
+            .programs()
+            .get(device.driver(), instance, &[], kernel)
+    };
+    let built = build(None)?;
+    // A kernel that fails here says why when it is launched, and the others stay usable.
+    let checked = checked
+        .iter()
+        .map(|&index| &instance.kernels[index])
+        .filter_map(|kernel| {
+            let object =
+                KernelObject::new(device.driver(), &*build(Some(kernel)).ok()?, kernel).ok()?;
+            Some((kernel.name, object.max_group_size))
+        });
     Ok(Program {
-        built: device.programs().get(device.driver(), instance, &[])?,
+        built,
+        checked: checked.collect(),
         kernels: instance
             .kernels
             .iter()
@@ -103,6 +121,9 @@ impl Program {
     /// # Errors
     /// If the program has no such kernel.
     pub fn max_group_size(&self, kernel_name: &str) -> Result<usize> {
+        if let Some(&(_, most)) = self.checked.iter().find(|checked| checked.0 == kernel_name) {
+            return Ok(most);
+        }
         if let Some(kernel) = self.built.program.kernel(kernel_name)? {
             return kernel.max_group_size(&self.device.driver().id);
         }

@@ -2,9 +2,10 @@
 
 use clbind_tests::{Scratch, assert_has};
 
-const TOPICS: [&str; 9] = [
+const TOPICS: [&str; 10] = [
     "attributes",
     "calls",
+    "checked",
     "derive",
     "options",
     "safe",
@@ -42,6 +43,28 @@ fn half_without_its_feature() {
             include_str!("../ui/no_features/half.stderr"),
             "1 previous error",
         ],
+    );
+}
+
+#[test]
+fn without_the_feature_checked_only_a_bare_fn_fails() {
+    let project = crate::scratch("no-checked");
+    let runtime = concat!(env!("CARGO_MANIFEST_DIR"), "/../runtime");
+    let manifest = format!(
+        "[package]\nname = 'unchecked'\nedition = '2024'\n[workspace]\n[dependencies]\n\
+         clbind = {{ path = '{runtime}', default-features = false }}"
+    );
+    project.write("Cargo.toml", manifest);
+    project.write(
+        "src/main.rs",
+        r#"#[clbind::kernel(src = "kernel void a() {} kernel void b() {}")]
+        unsafe extern "OpenCL" { unsafe fn a(); fn b(); }
+        fn main() {}"#,
+    );
+    let errors = Scratch::fails(&mut project.cargo("check"));
+    assert_has(
+        &errors,
+        &["needs clbind's feature `checked`", "1 previous error"],
     );
 }
 

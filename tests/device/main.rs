@@ -3,6 +3,7 @@
 mod arguments;
 mod assertions;
 mod build_errors;
+mod checked;
 mod conditions;
 mod defines;
 mod events;

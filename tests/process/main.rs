@@ -1,6 +1,7 @@
 //! Tests that each need a process of their own.
 
 mod builds;
+mod debugging;
 mod disk_cache;
 mod fast_paths;
 mod faults;

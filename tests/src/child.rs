@@ -15,6 +15,15 @@ pub fn is_child() -> bool {
 /// `body`. A test may call this several times: each child runs only its own call's `body`.
 #[track_caller]
 pub fn in_child(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce()) {
+    print!("{}", said_by_child(variables, body).unwrap_or_default());
+}
+
+/// As [`in_child`], and gives the parent what the child printed.
+#[track_caller]
+pub fn said_by_child(
+    variables: &[(&str, &dyn AsRef<OsStr>)],
+    body: impl FnOnce(),
+) -> Option<String> {
     let variables: Vec<_> = variables.iter().map(|(k, v)| (k, v.as_ref())).collect();
     let this_call = format!("{} {variables:?}", std::panic::Location::caller());
     if let Ok(wanted) = std::env::var(MARKER) {
@@ -22,7 +31,7 @@ pub fn in_child(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce()) {
             body();
             println!("{MARKER} is done");
         }
-        return;
+        return None;
     }
     let thread = std::thread::current();
     let output = Command::new(std::env::current_exe().unwrap())
@@ -38,5 +47,5 @@ pub fn in_child(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce()) {
         "{}\n{said}",
         output.status
     );
-    print!("{said}");
+    Some(said.into_owned())
 }

@@ -4,7 +4,7 @@ mod child;
 mod manual;
 mod scratch;
 
-pub use child::{in_child, is_child};
+pub use child::{in_child, is_child, said_by_child};
 pub use scratch::Scratch;
 
 use clbind::{ErrorKind, Queue, Result};

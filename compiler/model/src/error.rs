@@ -18,6 +18,8 @@ pub struct Error {
     pub help: String,
     /// For [`ErrorKind::DecidedLater`], the number of the `#if` or `##` that is to blame, or 0.
     pub dependence: u16,
+    /// Another place that matters, and what happens there.
+    pub note: Option<(&'static str, Span)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +33,8 @@ pub enum ErrorKind {
     DecidedLater,
     /// It is good OpenCL C that has no host type: a pipe, a device queue, an incomplete struct.
     Unsupported,
+    /// It is understood, but cannot be made memory-safe.
+    Unsafe,
     /// It ends the reading, even inside a declaration that could be passed over.
     Fatal,
 }
@@ -49,6 +53,17 @@ impl ErrorKind {
             message,
             help,
             dependence: 0,
+            note: None,
+        })
+    }
+}
+
+impl Error {
+    pub fn with_note(&self, message: &'static str, span: Span) -> Arc<Self> {
+        let note = Some((message, span));
+        Arc::new(Self {
+            note,
+            ..self.clone()
         })
     }
 }

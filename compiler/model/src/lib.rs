@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs, reason = "internal, and most names are OpenCL C's own")]
 
+pub mod checks;
 mod compare;
 mod diagnostic;
 mod error;

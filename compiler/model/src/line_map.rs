@@ -81,6 +81,26 @@ impl Embedded {
         })
     }
 
+    /// Moves a diagnostic from the lines of the whole text to those of its files.
+    pub fn locate(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let locate = |at: &mut Location| {
+            let placed = self.place(&at.file, at.line, 1)?;
+            let Location { file, line, .. } = placed.location?;
+            (at.file, at.line) = (file, line);
+            Some(placed.notes)
+        };
+        for at in diagnostic
+            .notes
+            .iter_mut()
+            .flat_map(|note| &mut note.location)
+        {
+            locate(at);
+        }
+        let includes = diagnostic.location.as_mut().and_then(locate);
+        diagnostic.notes.extend(includes.into_iter().flatten());
+        diagnostic
+    }
+
     fn runs_with(&self, file: &str, line: u32) -> impl Iterator<Item = (&Run, u32)> {
         let ends = self.runs.iter().skip(1).map(|next| next.start);
         let runs = self.runs.iter().zip(ends.chain([u32::MAX]));

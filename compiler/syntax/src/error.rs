@@ -27,6 +27,7 @@ pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str)
              type, field type or array length here"
         ),
         dependence,
+        note: None,
     })
 }
 

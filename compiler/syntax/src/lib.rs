@@ -8,6 +8,7 @@
 
 mod bind;
 mod body;
+mod branches;
 mod builtin;
 mod check;
 mod constant;
@@ -31,11 +32,12 @@ mod unit;
 mod variants;
 
 pub use body::Body;
+pub use branches::Branches;
 pub use builtin::{Builtin, Effect};
 pub use operator::{Binary, Unary};
-pub use print::{TypePrinter, print};
+pub use print::{TypePrinter, print, without_trigraphs};
 pub use read::{Parsed, parse, read};
 pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
 pub use reserved::is_reserved;
-pub use resolver::{FileSystem, Resolver};
+pub use resolver::{FileSystem, NoFiles, Resolver};
 pub use unit::{Kernel, Unit};

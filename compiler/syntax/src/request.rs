@@ -23,6 +23,8 @@ pub struct Request {
     pub standard: Standard,
     /// Whether `-cl-fast-relaxed-math` is on, which predefines a macro.
     pub fast_relaxed_math: bool,
+    /// Whether a floating literal with no suffix is a `float`.
+    pub single_precision_constants: bool,
     /// Files under this folder are named relative to it, in diagnostics and in `#line`.
     pub display_root: Option<PathBuf>,
 }
@@ -77,4 +79,34 @@ pub enum Standard {
     Cl12,
     Cl20,
     Cl30,
+}
+
+impl Standard {
+    /// The one that `-cl-std=` names by `version`.
+    pub fn named(version: &str) -> Option<Self> {
+        Some(match &*version.to_uppercase() {
+            "CL1.0" => Self::Cl10,
+            "CL1.1" => Self::Cl11,
+            "CL1.2" => Self::Cl12,
+            "CL2.0" => Self::Cl20,
+            "CL3.0" => Self::Cl30,
+            _ => return None,
+        })
+    }
+}
+
+impl Request {
+    /// An empty request, with what the compiler's options say of the language.
+    pub fn under(options: &str) -> Self {
+        let has = |option| options.split_whitespace().any(|word| word == option);
+        let mut standards = options
+            .split_whitespace()
+            .filter_map(|word| Standard::named(word.strip_prefix("-cl-std=")?));
+        Self {
+            standard: standards.next_back().unwrap_or_default(),
+            fast_relaxed_math: has("-cl-fast-relaxed-math"),
+            single_precision_constants: has("-cl-single-precision-constant"),
+            ..Self::default()
+        }
+    }
 }

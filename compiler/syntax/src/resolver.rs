@@ -54,3 +54,24 @@ impl Resolver for FileSystem {
         clbind_model::nearest(name, names.iter().map(String::as_str)).map(str::to_owned)
     }
 }
+
+/// For a text that needs no file beside it.
+pub struct NoFiles;
+
+impl Resolver for NoFiles {
+    fn is_folder(&self, _: &Path) -> Option<bool> {
+        None
+    }
+
+    fn canonicalize(&self, _: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn read(&self, _: &Path, _: u64) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn nearest(&self, _: &Path) -> Option<String> {
+        None
+    }
+}

@@ -25,6 +25,8 @@ pub struct Tree {
     pub definitions: Vec<Option<Result<Definition, Arc<Error>>>>,
     /// The indices of the structs and unions, each after those that it holds.
     pub completed: Vec<usize>,
+    /// Whether a pointer with no address space is generic, and not private.
+    pub has_generic_space: bool,
 }
 
 pub enum Item {
@@ -284,6 +286,62 @@ impl Tree {
                 statement.for_each_block(&mut |block| pending.push(block));
             }
         }
+    }
+
+    /// Visits statements, and all statements and expressions that they hold.
+    pub fn walk<'a>(
+        &'a self,
+        statements: &'a [Statement],
+        each_statement: &mut dyn FnMut(&'a Statement),
+        each_expression: &mut dyn FnMut(ExpressionId),
+    ) {
+        for statement in statements {
+            each_statement(statement);
+            let own: Vec<_> = match &statement.kind {
+                StatementKind::Expression(id) | StatementKind::Switch(id, _) => vec![*id],
+                StatementKind::Return(value) => value.iter().copied().collect(),
+                StatementKind::Declaration(id) => {
+                    self.variable(*id).initializer.into_iter().collect()
+                }
+                StatementKind::If(arms, _) => arms.iter().map(|arm| arm.0).collect(),
+                StatementKind::Loop(it) => it.condition.into_iter().chain(it.step).collect(),
+                StatementKind::Assembly(it) => it.parts.iter().filter_map(|part| part.1).collect(),
+                _ => Vec::new(),
+            };
+            for id in own {
+                self.walk_expression(id, each_statement, each_expression);
+            }
+            statement
+                .for_each_block(&mut |block| self.walk(block, each_statement, each_expression));
+        }
+    }
+
+    /// As [`Self::walk`], from an expression.
+    pub fn walk_expression<'a>(
+        &'a self,
+        id: ExpressionId,
+        each_statement: &mut dyn FnMut(&'a Statement),
+        each_expression: &mut dyn FnMut(ExpressionId),
+    ) {
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            each_expression(id);
+            self[id]
+                .kind
+                .for_each_operand(&mut |operand| pending.push(operand));
+            if let ExpressionKind::Block(statements, _) = &self[id].kind {
+                self.walk(statements, each_statement, each_expression);
+            }
+        }
+    }
+
+    /// The kernel of this name that has a body.
+    pub fn kernel(&self, name: &str) -> Option<FunctionId> {
+        let is_it = |f: &Function| f.is_kernel && f.body.is_some() && *f.name == *name;
+        self.functions
+            .iter()
+            .position(is_it)
+            .map(|id| id as FunctionId)
     }
 
     pub fn members(&self, ty: &Type) -> Option<&Members> {

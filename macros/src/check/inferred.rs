@@ -1,5 +1,6 @@
 //! The functions that a module gets for the kernels that it does not declare.
 
+use super::refusals::refusals;
 use super::{NO_KERNELS, Plan, TypeNames, bindable, forgotten_macro};
 use crate::errors::{Errors, suggestion};
 use crate::names::{Namespace, plain};
@@ -92,6 +93,16 @@ impl<'a> Plan<'a> {
                 writes: kernel.parameters.iter().map(writes).collect(),
                 verdict: verdict.unwrap_or(Verdict::Refused),
             });
+        }
+        if options.checked {
+            let kernels =
+                Vec::from_iter(self.inferred.iter().map(|it| (it.kernel, &it.writes[..])));
+            let refusals = refusals(options, readings, reading, &kernels);
+            for (inferred, refusal) in self.inferred.iter_mut().zip(refusals) {
+                if let (Verdict::Bound(_), Some(text)) = (&inferred.verdict, refusal) {
+                    inferred.verdict = Verdict::Unbindable(text);
+                }
+            }
         }
     }
 

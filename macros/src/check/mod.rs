@@ -5,6 +5,7 @@ mod formula;
 mod host_type;
 mod inferred;
 mod promise;
+mod refusals;
 mod rules;
 mod signature;
 mod type_names;
@@ -70,6 +71,9 @@ pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> Plan<'a> {
         let binding = binding.filter(|_| errors.is_empty());
         plan.declared.push(binding.ok_or(errors));
     }
+    for index in 0..readings.all.len() {
+        plan.refuse_declared(input, readings, index);
+    }
     plan
 }
 
@@ -113,6 +117,37 @@ impl<'a> Plan<'a> {
             writes: matched.iter().map(|m| m.writes).collect(),
             rules,
         })
+    }
+
+    /// Takes the binding from each bare `fn` of a reading whose kernel cannot be checked.
+    fn refuse_declared(&mut self, input: &Input, readings: &Readings, reading: usize) {
+        let (mut positions, mut kernels) = (Vec::new(), Vec::new());
+        for (position, (function, binding)) in
+            input.functions.iter().zip(&self.declared).enumerate()
+        {
+            if let Ok(binding) = binding
+                && function.is_checked()
+                && binding.reading == reading
+            {
+                positions.push(position);
+                kernels.push((
+                    self.bound[reading][binding.slot].kernel,
+                    &binding.writes[..],
+                ));
+            }
+        }
+        if kernels.is_empty() {
+            return;
+        }
+        let refusals =
+            refusals::refusals(&input.options, readings, &readings.all[reading], &kernels);
+        for (position, refusal) in positions.into_iter().zip(refusals) {
+            if let Some(text) = refusal {
+                let mut errors = Errors::default();
+                errors.at(input.functions[position].kernel_name.1, text);
+                self.declared[position] = Err(errors);
+            }
+        }
     }
 
     fn slot(&mut self, reading: usize, bindable: Bindable<'a>) -> usize {

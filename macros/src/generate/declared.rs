@@ -58,10 +58,15 @@ pub(super) fn function(
     let clbind = &options.clbind;
     let where_clause = &syntax_generics.where_clause;
     let lints = Launch::lints();
+    let tracks_already = attributes
+        .iter()
+        .any(|it| it.path().is_ident("track_caller"));
+    let track_caller = (!tracks_already).then(|| quote!(#[track_caller]));
     quote! {
         #(#attributes)*
         #docs
         #lints
+        #track_caller
         #visibility #safety fn #name #syntax_generics(#leading #(#passed),*) -> #clbind::Result<()>
         #where_clause
         {
@@ -96,7 +101,7 @@ fn body(
         ));
         proofs.push(checks.all(kind));
     }
-    let description = rules::function(&private, binding.slot, function.is_safe(), &binding.rules);
+    let description = rules::function(&private, binding.slot, function, &binding.rules);
     let grid = function
         .grid
         .as_ref()
@@ -169,7 +174,7 @@ impl ConstChecks<'_> {
         if counts && !is_pointer {
             checks.push(self.demand(&quote!(#private::is_integer(#shape)), &not_integer));
         }
-        if self.function.is_safe() {
+        if !self.function.is_unsafe() {
             let message = format!(
                 "`{name}` holds a union whose fields do not all fill it, so a kernel could read \
                  bytes that safe code never initialised. Write `unsafe fn`."

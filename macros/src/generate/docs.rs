@@ -13,6 +13,9 @@ const SAFETY: &str = "# Safety\n\nWith this grid and these arguments, the kernel
     its memory, write only what it is given as `&mut`, have no data race, and reach its barriers \
     uniformly.";
 
+const CHECKED: &str = "The kernel is checked. An access that is out of bounds is skipped, and the \
+    first call that waits for the launch returns it as an `ErrorKind::Fault`.";
+
 const ERRORS: &str = "# Errors\n\nIf the program does not build, the launch does not fit the \
     device or a stated condition, or the driver fails.";
 
@@ -24,7 +27,10 @@ pub(super) fn inferred(program: &Program<'_>, inferred: &Inferred<'_>) -> TokenS
             fenced("text", reason)
         ));
     }
-    parts.extend([SAFETY.to_owned(), ERRORS.to_owned()]);
+    match program.options.checked {
+        true => parts.extend([CHECKED, ERRORS].map(str::to_owned)),
+        false => parts.extend([SAFETY, ERRORS].map(str::to_owned)),
+    }
     attributes(&parts)
 }
 
@@ -65,7 +71,8 @@ pub(super) fn declared(
         });
     let terms: Vec<_> = grid.chain(others).collect();
     parts.extend((!terms.is_empty()).then(|| terms.join("\n")));
-    if !function.is_safe() && !own_docs.contains("# Safety") {
+    parts.extend(function.is_checked().then(|| CHECKED.to_owned()));
+    if function.is_unsafe() && !own_docs.contains("# Safety") {
         parts.push(SAFETY.to_owned());
     }
     parts.extend((!own_docs.contains("# Errors")).then(|| ERRORS.to_owned()));

@@ -43,6 +43,8 @@ pub(super) fn function(
         });
     let types: Vec<_> = types.collect();
 
+    let is_checked = options.checked;
+    let safety = (!is_checked).then(|| quote!(unsafe));
     let mut docs = docs::inferred(program, inferred);
     let (mut before, mut bound) = (quote!(), quote!());
     let mut body = quote!(::core::unreachable!());
@@ -57,7 +59,7 @@ pub(super) fn function(
             let proofs = proofs.map(|p| generic_proof(program, names, inferred, p));
             let call = launch.call(
                 program,
-                &quote!(#private::Function::plain(#slot)),
+                &quote!(#private::Function::plain(#slot, #is_checked)),
                 None,
                 &arguments,
             );
@@ -77,7 +79,8 @@ pub(super) fn function(
         #docs
         #lints
         #[allow(dead_code)]
-        pub unsafe fn #name<#(#generics),*>(#leading #(#parameters: #types),*) -> #clbind::Result<()>
+        #[track_caller]
+        pub #safety fn #name<#(#generics),*>(#leading #(#parameters: #types),*) -> #clbind::Result<()>
         #bound
         {
             #body

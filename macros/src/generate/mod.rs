@@ -52,13 +52,7 @@ pub fn output(
         Form::Module(module) => {
             let own = programs.first().and_then(Option::as_ref);
             let functions = functions(quote!());
-            module::module(
-                &input.options,
-                module,
-                own,
-                plan,
-                &quote!(#support #functions),
-            )
+            module::module(input, module, own, plan, &quote!(#support #functions))
         }
         Form::Other(item) => quote!(#support #item),
     }

@@ -2,21 +2,21 @@
 
 use super::program::Program;
 use super::{enums, inferred, records};
-use crate::check::Plan;
+use crate::check::{Plan, Verdict};
 use crate::names::plain;
-use crate::parse::Options;
+use crate::parse::Input;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 /// `program` is `None` if the source could not be read.
 pub(super) fn module(
-    options: &Options,
+    input: &Input,
     module: &syn::ItemMod,
     program: Option<&Program<'_>>,
     plan: &Plan<'_>,
     declared: &TokenStream,
 ) -> TokenStream {
-    let (clbind, generics) = (&options.clbind, &options.generic_params);
+    let (clbind, generics) = (&input.options.clbind, &input.options.generic_params);
     let mut items = quote! {
         #[allow(unused_imports, clippy::wildcard_imports)]
         use super::*;
@@ -30,7 +30,8 @@ pub(super) fn module(
             items.extend(enums::all(program, &plan.type_names));
             items.extend(functions(program, plan));
             let instance = program.instance();
-            quote!(#clbind::__private::program(queue, #instance))
+            let checked = checked_slots(input, plan);
+            quote!(#clbind::__private::program(queue, #instance, &[#(#checked),*]))
         }
         None => quote!(::core::unreachable!("{queue:?}")),
     };
@@ -52,6 +53,28 @@ pub(super) fn module(
         own.push(syn::Item::Verbatim(items));
     }
     module.into_token_stream()
+}
+
+/// The kernels of the module's own program that have checked functions.
+fn checked_slots(input: &Input, plan: &Plan<'_>) -> Vec<usize> {
+    let inferred = plan
+        .inferred
+        .iter()
+        .filter_map(|inferred| match inferred.verdict {
+            Verdict::Bound(slot) if input.options.checked => Some(slot),
+            _ => None,
+        });
+    let declared = input
+        .functions
+        .iter()
+        .zip(&plan.declared)
+        .filter(|(function, _)| function.is_checked());
+    let declared = declared
+        .flat_map(|(_, binding)| binding)
+        .filter(|binding| binding.reading == 0);
+    inferred
+        .chain(declared.map(|binding| binding.slot))
+        .collect()
 }
 
 fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {

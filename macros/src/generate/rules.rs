@@ -3,7 +3,7 @@
 use super::variant::Variant;
 use crate::check::{Formula, Rule, Rules};
 use crate::names::plain;
-use crate::parse::GridAttribute;
+use crate::parse::{Declared, GridAttribute};
 use clbind_model::formula::{Node, Quantity};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -12,7 +12,7 @@ use quote::quote;
 pub(super) fn function(
     private: &TokenStream,
     slot: usize,
-    is_safe: bool,
+    declared: &Declared,
     rules: &Rules<'_>,
 ) -> TokenStream {
     let list = |list: &[Rule]| {
@@ -20,10 +20,12 @@ pub(super) fn function(
         quote!(&[#(#list),*])
     };
     let (before, after) = (list(&rules.before_grid), list(&rules.after_grid));
+    let (is_safe, is_checked) = (declared.is_safe(), declared.is_checked());
     let needs_local_size = rules.needs_local_size();
     quote!(#private::Function {
         kernel: #slot,
         is_safe: #is_safe,
+        is_checked: #is_checked,
         before_grid: #before,
         after_grid: #after,
         needs_local_size: #needs_local_size,

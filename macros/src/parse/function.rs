@@ -158,6 +158,14 @@ impl Declared {
         matches!(self.safety, Safety::Safe(_))
     }
 
+    pub fn is_checked(&self) -> bool {
+        matches!(self.safety, Safety::Default)
+    }
+
+    pub fn is_unsafe(&self) -> bool {
+        matches!(self.safety, Safety::Unsafe(_))
+    }
+
     /// The parameters that the kernel gets, in order.
     pub fn kernel_arguments(&self) -> impl Iterator<Item = &DeclaredParameter> + Clone {
         self.parameters.iter().filter(|p| p.define.is_none())
@@ -175,19 +183,12 @@ fn check_signature(
     is_in_block: bool,
     errors: &mut Errors,
 ) {
-    match &sig.safety {
-        Safety::Default => errors.on(
-            sig.fn_token,
-            "a kernel's function is `unsafe` or `safe`. Write `unsafe fn`, or, in an `unsafe extern \
-             \"OpenCL\"` block, `safe fn` with `#[grid(...)]` and its lengths. A bare `fn` is \
-             reserved for kernels whose bounds clbind can prove.",
-        ),
-        Safety::Safe(token) if !is_in_block => errors.on(
+    if let (Safety::Safe(token), false) = (&sig.safety, is_in_block) {
+        errors.on(
             token,
             "`safe fn` is a promise, so it stands in an `unsafe extern \"OpenCL\" { ... }` block: \
              put one around it, and `#[kernel]` on the block",
-        ),
-        _ => {}
+        );
     }
     if let Some(body) = body {
         errors.at(body, "the body is the kernel's: end this function with `;`");

@@ -50,8 +50,8 @@ pub fn input(options: TokenStream, item: TokenStream) -> Input {
             Ok(Item::Mod(module)) => input.add_module(module),
             Ok(Item::ForeignMod(block)) => input.add_block(block),
             Ok(_) => {
-                let message = "`#[kernel]` goes on a module (`mod name {}`), on `unsafe fn \
-                    name(...);`, or on an `unsafe extern \"OpenCL\"` block";
+                let message = "`#[kernel]` goes on a module (`mod name {}`), on `fn \
+                    name(...);`, or on an `extern \"OpenCL\"` block";
                 input.errors.at(Span::call_site(), message);
                 input.form = Form::Other(item);
             }
@@ -89,11 +89,7 @@ impl Input {
 
     fn add_block(&mut self, block: ItemForeignMod) {
         self.promises.extend(block.unsafety.map(|token| token.span));
-        if block.unsafety.is_none() || !is_opencl(&block) {
-            let message = "write `unsafe extern \"OpenCL\"`: the block holds kernels, and its \
-                author vouches for what they declare";
-            self.errors.on(&block.abi, message);
-        }
+        let (first, is_opencl) = (self.functions.len(), is_opencl(&block));
         let shared = block.attrs.iter().filter(|a| !a.path().is_ident("doc"));
         let shared = shared.cloned().map(|mut attribute| {
             attribute.style = syn::AttrStyle::Outer;
@@ -112,6 +108,16 @@ impl Input {
             };
             function.attrs.extend(shared.clone());
             self.functions.push(Declared::new(function, body, true));
+        }
+        let has_promise = !self.functions[first..].iter().all(Declared::is_checked);
+        if has_promise && block.unsafety.is_none() || !is_opencl {
+            let message = match has_promise {
+                true => {
+                    "write `unsafe extern \"OpenCL\"`: the block holds kernels, and its author vouches for what they declare"
+                }
+                false => "write `extern \"OpenCL\"`: the block holds kernels",
+            };
+            self.errors.on(&block.abi, message);
         }
     }
 }

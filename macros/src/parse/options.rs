@@ -11,7 +11,7 @@ use syn::punctuated::Punctuated;
 use syn::{GenericParam, LitBool, LitStr, Path, Token, Type, parse_quote};
 
 /// Each option, with an example of it.
-const OPTIONS: [(&str, &str); 10] = [
+const OPTIONS: [(&str, &str); 11] = [
     ("file", "file = \"kernels/blur.cl\""),
     ("src", "src = \"kernel void ...\""),
     ("include", "include = [\"kernels/include\"]"),
@@ -21,6 +21,7 @@ const OPTIONS: [(&str, &str); 10] = [
     ("types", "types(Particle)"),
     ("options", "options = \"-cl-mad-enable\""),
     ("check", "check = false"),
+    ("checked", "checked"),
     ("crate", "crate = ::clbind"),
 ];
 
@@ -42,8 +43,9 @@ pub struct Options {
     pub types: Vec<(Ident, Type)>,
     /// For the device's compiler, with single spaces.
     pub compiler: String,
-    pub standard: Standard,
     pub check: bool,
+    /// Whether a module's inferred functions are checked.
+    pub checked: bool,
     pub clbind: Path,
     given: Vec<Ident>,
 }
@@ -59,8 +61,8 @@ impl Options {
             read_only: Vec::new(),
             types: Vec::new(),
             compiler: String::new(),
-            standard: Standard::default(),
             check: true,
+            checked: false,
             clbind: parse_quote!(::clbind),
             given: Vec::new(),
         };
@@ -86,9 +88,11 @@ impl Options {
             let fix = match &*name.to_string() {
                 "generic" => "declare the generics on the function: `fn name<TYPE: Float>(...)`",
                 "read_only" => "put `#[read_only]` on the function's parameter",
+                "checked" => "a bare `fn` is checked by itself, so remove this",
                 _ => continue,
             };
-            errors.on(name, format!("`{name}(...)` is for modules only: {fix}"));
+            let list = if name == "checked" { "" } else { "(...)" };
+            errors.on(name, format!("`{name}{list}` is for modules only: {fix}"));
             self.source = None;
         }
     }
@@ -141,6 +145,7 @@ impl Options {
             "types" => self.types = listed(input, named_type)?,
             "options" => self.set_compiler_options(&assigned(input)?, errors),
             "check" => self.check = assigned::<LitBool>(input)?.value,
+            "checked" => self.checked = true,
             _ => self.clbind = assigned(input)?,
         }
         for (index, (name, ty)) in self.types.iter().enumerate().filter(|_| name == "types") {
@@ -163,35 +168,20 @@ impl Options {
                 "`-I` here would hide the folder from `#[kernel]`: use `include = [\"folder\"]`"
             } else if word.contains('\0') {
                 "the options hold a NUL: remove it"
+            } else if word
+                .strip_prefix("-cl-std=")
+                .is_some_and(|it| Standard::named(it).is_none())
+            {
+                &format!(
+                    "`{word}` is no version of OpenCL C that clbind reads: use `CL1.1`, `CL1.2`, `CL2.0` or `CL3.0`"
+                )
             } else {
-                self.standard = match word.strip_prefix("-cl-std=").map(str::to_uppercase) {
-                    None => continue,
-                    Some(version) => match &*version {
-                        "CL1.0" => Standard::Cl10,
-                        "CL1.1" => Standard::Cl11,
-                        "CL1.2" => Standard::Cl12,
-                        "CL2.0" => Standard::Cl20,
-                        "CL3.0" => Standard::Cl30,
-                        _ => {
-                            let message = format!(
-                                "`{word}` is no version of OpenCL C that clbind reads: use `CL1.1`, \
-                                 `CL1.2`, `CL2.0` or `CL3.0`"
-                            );
-                            errors.on(literal, message);
-                            continue;
-                        }
-                    },
-                };
                 continue;
             };
             errors.on(literal, refusal);
         }
         // macOS refuses two spaces in a row.
         self.compiler = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    }
-
-    pub fn has_compiler_option(&self, option: &str) -> bool {
-        self.compiler.split(' ').any(|word| word == option)
     }
 
     /// Where errors in the OpenCL C are shown.

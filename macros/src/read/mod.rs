@@ -35,6 +35,8 @@ pub struct Reading {
     pub launch_macros: Vec<Ident>,
     /// `None` if reading failed.
     pub unit: Option<Unit>,
+    /// What was read, with the generics open.
+    pub request: Request,
 }
 
 pub fn readings(input: &Input) -> Readings {
@@ -88,14 +90,22 @@ impl Readings {
                 generics: generics.to_vec(),
                 launch_macros,
                 unit: None,
+                request: Request::default(),
             };
-            reading.unit = self.read(options, request.clone(), &reading);
+            let mut request = request.clone();
+            reading.unit = self.read(options, &mut request, &reading);
+            reading.request = request;
             self.all.push(reading);
             self.all.len() - 1
         })
     }
 
-    fn read(&mut self, options: &Options, mut request: Request, reading: &Reading) -> Option<Unit> {
+    fn read(
+        &mut self,
+        options: &Options,
+        request: &mut Request,
+        reading: &Reading,
+    ) -> Option<Unit> {
         for (ident, kind) in reading.open_names() {
             let name = plain(ident);
             let is_fixed = |head: &str| head.split('(').next().map(str::trim) == Some(&name);
@@ -119,7 +129,7 @@ impl Readings {
             .bounds
             .extend(reading.generics.iter().filter_map(allowed_types));
         let files = FileSystem::default();
-        let unit = clbind_syntax::read(&request, &files).map_err(|error| self.show(&error));
+        let unit = clbind_syntax::read(request, &files).map_err(|error| self.show(&error));
         self.files.extend(files.opened.take());
         if let Err(message) = &unit
             && self.shown.insert(message.clone())

@@ -32,16 +32,13 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
         inputs,
         include_dirs: include_dirs.filter_map(|dir| locate(dir, true)).collect(),
         defines: options.defines.iter().map(|d| d.0.clone()).collect(),
-        open_names: Vec::new(),
-        bounds: Vec::new(),
         checks_bodies: options.check
             && is_worked_on()
             && env::var_os("CLBIND_CHECK").is_none_or(|it| it != "off"),
         host_types: options.types.iter().map(|ty| plain(&ty.0)).collect(),
-        standard: options.standard,
-        fast_relaxed_math: options.has_compiler_option("-cl-fast-relaxed-math"),
         // rustc names files from here, and editors follow those names.
         display_root: env::current_dir().ok(),
+        ..Request::under(&options.compiler)
     };
     if errors.is_empty() && request.inputs.is_empty() {
         errors.at(

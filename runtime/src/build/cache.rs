@@ -2,7 +2,7 @@
 
 use super::assertions::Syntax;
 use super::text::Builder;
-use super::{Built, Instance};
+use super::{Built, Instance, Kernel};
 use crate::Result;
 use crate::driver::Device;
 use crate::lock::lock;
@@ -15,14 +15,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// are as many as the executable has instantiations, so they all stay.
 const MAX_WITH_VALUES: usize = 64;
 
-/// The text and the options.
-type Key = (Arc<str>, String);
+/// The text, the options, and the kernel if it is checked.
+type Key = (Arc<str>, String, Option<&'static str>);
 
 #[derive(Default)]
 pub(crate) struct Programs {
     slots: Mutex<HashMap<Key, Arc<Slot>>>,
     /// Ticks once a lookup here, so that a launch seldom has to note a new time.
     clock: AtomicU64,
+    #[cfg(feature = "checked")]
+    answers: super::checked::Answers,
 }
 
 /// The first thread to ask builds, and the others wait here, outside the cache's lock.
@@ -32,15 +34,21 @@ struct Slot {
 }
 
 impl Programs {
+    /// The checked program of one kernel, or else the plain one of all.
     pub(crate) fn get(
         &self,
         device: &Device,
         instance: &Instance<'_>,
         values: &[Number],
+        checked: Option<&Kernel>,
     ) -> Result<Arc<Built>> {
         let builder = Builder::new(device, instance, values)?;
         let text = builder.asserted(&builder.supported_kernels(), Syntax::CLANG);
-        let key = (Arc::from(&*text.embedded.text), builder.options.clone());
+        let key = (
+            Arc::from(&*text.embedded.text),
+            builder.options.clone(),
+            checked.map(|kernel| kernel.name),
+        );
         let empty = || Slot {
             outcome: OnceLock::new(),
             has_values: !values.is_empty(),
@@ -48,8 +56,19 @@ impl Programs {
         let slot = (lock(&self.slots).entry(key.clone()))
             .or_insert_with(|| Arc::new(empty()))
             .clone();
-        let build = || builder.build(&text, Arc::clone(&key.0)).map(Arc::new);
-        let outcome = slot.outcome.get_or_init(build).clone();
+        let build = || match checked {
+            None => builder.build(&text, Arc::clone(&key.0)),
+            #[cfg(feature = "checked")]
+            Some(kernel) => builder.build_checked(kernel, &self.answers, &|| {
+                self.get(device, instance, values, None)
+            }),
+            #[cfg(not(feature = "checked"))]
+            Some(_) => Err(crate::error::error!(
+                Unsupported,
+                "it cannot be checked: turn on clbind's feature `checked`."
+            )),
+        };
+        let outcome = slot.outcome.get_or_init(|| build().map(Arc::new)).clone();
 
         let mut slots = lock(&self.slots);
         match &outcome {

@@ -1,9 +1,9 @@
 //! Building a program, and saying why the source was refused.
 
 use super::disk::DiskCache;
-use super::mismatch;
 use super::signature::{FP16, FP64, INT64, lacking};
 use super::text::{Builder, Text};
+use super::{Checks, mismatch};
 use crate::driver;
 use crate::error::{Error, Result, counted, error};
 use clbind_model::Diagnostic;
@@ -19,6 +19,8 @@ pub(crate) struct Built {
     pub source: Arc<str>,
     pub options: String,
     pub log: String,
+    /// Set if it is the checked program of one kernel.
+    pub checks: Option<Arc<Checks>>,
     /// Whether it has variables at program scope, whose values a second build would not have.
     pub(super) has_state: bool,
     /// The cache's clock at its last use.
@@ -40,6 +42,7 @@ impl Built {
             source,
             options: builder.options.clone(),
             log,
+            checks: None,
             last_used: AtomicU64::new(0),
             is_evicted: AtomicBool::new(false),
         }
@@ -50,27 +53,35 @@ impl Builder<'_> {
     /// The program, unless the compiler refuses the text, and the compiler's log.
     pub(super) fn compile(
         &self,
-        text: &Text,
+        text: &str,
         options: &str,
     ) -> Result<(Option<driver::Program>, String)> {
         let (context, device) = (self.device.context()?, &self.device.id);
-        driver::Program::compile(context, device, &text.embedded.text, options)
+        driver::Program::compile(context, device, text, options)
             .map_err(|error| error.followed_by(&format!("The options were `{options}`.")))
+    }
+
+    /// As [`Self::compile`], through the cache on disk.
+    pub(super) fn compile_or_load(
+        &self,
+        text: &str,
+        options: &str,
+    ) -> Result<(Option<driver::Program>, String)> {
+        let cache = DiskCache::of(self.device, text, options);
+        if let Some((program, log)) = cache.as_ref().and_then(DiskCache::load) {
+            return Ok((Some(program), log));
+        }
+        let (program, log) = self.compile(text, options)?;
+        if let (Some(cache), Some(program)) = (cache, &program) {
+            cache.store(program, &log);
+        }
+        Ok((program, log))
     }
 
     /// `source` is the cache's copy of the text.
     pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
-        let cache = DiskCache::of(self.device, &source, &self.options);
-        if let Some((program, log)) = cache.as_ref().and_then(DiskCache::load) {
-            return Ok(Built::new(self, program, source, log));
-        }
-        let log = match self.compile(text, &self.options)? {
-            (Some(program), log) => {
-                if let Some(cache) = cache {
-                    cache.store(&program, &log);
-                }
-                return Ok(Built::new(self, program, source, log));
-            }
+        let log = match self.compile_or_load(&source, &self.options)? {
+            (Some(program), log) => return Ok(Built::new(self, program, source, log)),
             (None, log) => log,
         };
         match text.embedded.explain(&log).first() {

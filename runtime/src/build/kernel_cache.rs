@@ -38,8 +38,10 @@ impl KernelCache {
         entry.kernels[index].as_ref()
     }
 
+    /// The plain program, if that is the one that is held.
     pub(crate) fn program(&self, key: Fingerprint) -> Option<Arc<Built>> {
-        self.0.get(&key).map(|entry| Arc::clone(&entry.built))
+        let built = &self.0.get(&key)?.built;
+        built.checks.is_none().then(|| Arc::clone(built))
     }
 
     /// The places of a program's `count` kernel objects.

@@ -1,8 +1,9 @@
 //! A driver's kernel object, with what launches need to know of it.
 
-use super::{Built, Kernel};
+use super::{Built, Checks, Kernel};
 use crate::driver::{self, Device};
 use crate::error::{Result, error};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 /// The size of the work-groups that clbind chooses: it fills every GPU, and leaves room for
@@ -24,6 +25,9 @@ pub(crate) struct KernelObject {
     pub local_memory: u64,
     pub takes_local_memory: bool,
     pub may_be_split: bool,
+    /// Whether a work-group that the driver chose might not fit its stack.
+    pub needs_local_size: bool,
+    pub checks: Option<Arc<Checks>>,
     /// For each parameter, a number that tells its last argument from any other. The driver keeps
     /// arguments, and takes longer to be told one again than this takes to compare.
     pub last: Box<[AtomicU64]>,
@@ -31,10 +35,23 @@ pub(crate) struct KernelObject {
 
 impl KernelObject {
     pub(crate) fn new(device: &Device, built: &Built, kernel: &Kernel) -> Result<Self> {
-        let handle = built.program.kernel(kernel.name)?;
+        let checks = built.checks.clone();
+        let handle = built
+            .program
+            .kernel(checks.as_ref().map_or(kernel.name, |checks| &checks.name))?;
         let handle = handle.ok_or_else(|| left_out(device))?;
         let takes_local_memory = kernel.parameters.iter().any(|p| p.passing.is_local());
-        let max_group_size = handle.max_group_size(&device.id)?;
+        let drivers_most = handle.max_group_size(&device.id)?;
+        let max_group_size = match &checks {
+            Some(checks) => drivers_most.min(items_on_stack(device, kernel, checks)?),
+            None => drivers_most,
+        };
+        // A checked program also takes up to one number for each parameter, and its record.
+        let count = if checks.is_some() {
+            2 * kernel.parameters.len() + 2
+        } else {
+            kernel.parameters.len()
+        };
         // A work-item that changes an argument has a copy of its own.
         let stack = device.info.workarounds.work_group_stack;
         let fitting =
@@ -47,9 +64,29 @@ impl KernelObject {
             local_memory: handle.local_memory(&device.id)?,
             takes_local_memory,
             may_be_split: kernel.ignores_groups && !takes_local_memory,
-            last: kernel.parameters.iter().map(|_| UNKNOWN.into()).collect(),
+            needs_local_size: max_group_size < drivers_most,
+            checks,
+            last: (0..count).map(|_| UNKNOWN.into()).collect(),
             handle,
         })
+    }
+}
+
+/// How many work-items of a checked kernel a driver's stack holds. A GPU's driver refuses by itself.
+fn items_on_stack(device: &Device, kernel: &Kernel, checks: &Checks) -> Result<usize> {
+    /// For what the compiler keeps beside the variables.
+    const SPILLS: u64 = 128;
+    let Some(stack) = device.info.workarounds.work_group_stack else {
+        return Ok(usize::MAX);
+    };
+    let (room, bytes) = (stack as u64 / 4, checks.private_bytes);
+    match room / bytes.saturating_add(kernel.argument_bytes(device) as u64 + SPILLS) {
+        0 => Err(error!(
+            Limit,
+            "a work-item has {bytes} bytes of private memory, but `{device}` has room for {room}. \
+             Put large arrays in `global` memory."
+        )),
+        items => Ok(1 << items.ilog2()),
     }
 }
 

@@ -11,7 +11,7 @@ use clbind_model::{Passing, Space};
 pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     let unasserted = builder.text(Vec::new());
     let options = format!("{} -cl-kernel-arg-info", builder.options);
-    let program = match builder.compile(&unasserted, options.trim_start())? {
+    let program = match builder.compile(&unasserted.embedded.text, options.trim_start())? {
         (Some(program), _) => program,
         (None, log) => return Err(builder.refusal(&unasserted, log)),
     };
@@ -22,7 +22,7 @@ pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
         }
     }
     let text = builder.asserted(&present, syntax_of(builder)?);
-    let log = match builder.compile(&text, &builder.options)? {
+    let log = match builder.compile(&text.embedded.text, &builder.options)? {
         (Some(program), log) => {
             let source = text.embedded.text.into();
             return Ok(Built::new(builder, program, source, log));
@@ -52,7 +52,7 @@ fn syntax_of(builder: &Builder<'_>) -> Result<Syntax> {
     })
 }
 
-fn mismatch(builder: &Builder<'_>, owner: &str, expectation: &str) -> Error {
+pub(super) fn mismatch(builder: &Builder<'_>, owner: &str, expectation: &str) -> Error {
     error!(
         Mismatch,
         "{owner}: {expectation}. `#[kernel]` and the compiler of `{}` read the source \
@@ -97,7 +97,7 @@ fn blame_parameter(
         }
     }
     let text = builder.text(probes.lines);
-    let (_, log) = builder.compile(&text, &builder.options)?;
+    let (_, log) = builder.compile(&text.embedded.text, &builder.options)?;
     if let Some(Subject::Fact { owner, expectation }) = first_failure(&text, &log) {
         return Ok((owner, expectation));
     }

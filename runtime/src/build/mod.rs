@@ -2,6 +2,9 @@
 
 mod assertions;
 mod cache;
+#[cfg(feature = "checked")]
+mod checked;
+mod checks;
 mod compile;
 mod declarations;
 mod disk;
@@ -13,6 +16,7 @@ mod signature;
 mod text;
 
 pub(crate) use cache::Programs;
+pub(crate) use checks::Checks;
 pub(crate) use compile::Built;
 pub use instance::{Instance, Source};
 pub(crate) use kernel_cache::KernelCache;

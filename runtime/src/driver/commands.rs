@@ -151,6 +151,18 @@ impl CommandQueue {
         event.wait().inspect_err(|_| drop(self.finish()))
     }
 
+    /// Sends a command to the device, and does not wait for it.
+    ///
+    /// # Safety
+    /// As for [`Self::enqueue`], until the event completes.
+    pub(crate) unsafe fn start(&self, command: Command<'_>) -> Result<Event> {
+        // SAFETY: the caller's promise.
+        let event = unsafe { self.submit_with_event(command, CL_NON_BLOCKING) }?;
+        // The command is under way in any case, and a wait for it flushes too.
+        let _ = call!(clFlush(self.raw()));
+        Ok(event)
+    }
+
     unsafe fn submit_with_event(&self, command: Command<'_>, blocks: u32) -> Result<Event> {
         let mut raw = ptr::null_mut();
         // SAFETY: the caller's promise, and `raw` has room for an event.

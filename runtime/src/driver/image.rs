@@ -6,6 +6,7 @@ use super::{
     list, query, value,
 };
 use crate::Result;
+use clbind_model::checks::Channels;
 use clbind_model::{Access, ImageKind};
 use opencl_sys::*;
 use std::ptr;
@@ -198,6 +199,16 @@ impl Memory {
         let all: u64 = value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_FLAGS)))?;
         let flags = ACCESS_FLAGS.into_iter().find(|flag| all & flag != 0);
         Ok(context.uses(kind, format, flags.unwrap_or(CL_MEM_READ_WRITE)))
+    }
+
+    /// Which functions read and write this image's channels.
+    pub(crate) fn channels(&self) -> Result<Channels> {
+        let [_, ty]: [u32; 2] = value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))?;
+        Ok(match ty {
+            CL_SIGNED_INT8..=CL_SIGNED_INT32 => Channels::Signed,
+            CL_UNSIGNED_INT8..=CL_UNSIGNED_INT32 => Channels::Unsigned,
+            _ => Channels::Float,
+        })
     }
 
     /// `None` unless this is an image of that kind.

@@ -115,6 +115,7 @@ impl Pixels {
 
     pub(super) fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
         self.check_host::<P>(pixels.len())?;
+        self.order.forget_faults();
         let command = Command::WriteImage {
             from: pixels.as_ptr().cast(),
             to: &self.memory,
@@ -127,6 +128,7 @@ impl Pixels {
 
     pub(super) fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
         self.check_host::<P>(pixels.len())?;
+        self.order.report_fault()?;
         let command = Command::ReadImage {
             from: &self.memory,
             to: pixels.as_mut_ptr().cast(),

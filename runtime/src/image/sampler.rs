@@ -20,6 +20,8 @@ use std::sync::Arc;
 pub struct Sampler {
     pub(crate) handle: Arc<driver::Sampler>,
     pub(crate) device: Device,
+    /// As OpenCL C's `CLK_` constants would say it.
+    pub(crate) flags: u32,
 }
 
 impl Sampler {
@@ -51,7 +53,24 @@ impl Sampler {
                 Arc::clone(place.insert(Arc::new(made)))
             }
         };
-        Ok(Self { handle, device })
+        let addressing = match addressing {
+            Addressing::None => 0,
+            Addressing::ClampToEdge => 2,
+            Addressing::Clamp => 4,
+            Addressing::Repeat => 6,
+            Addressing::MirroredRepeat => 8,
+        };
+        let filter = if filter == Filter::Nearest {
+            0x10
+        } else {
+            0x20
+        };
+        let flags = u32::from(coordinates == Coordinates::Normalized) | addressing | filter;
+        Ok(Self {
+            handle,
+            device,
+            flags,
+        })
     }
 }
 

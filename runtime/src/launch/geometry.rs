@@ -36,6 +36,7 @@ pub(super) fn resolve(
         range.local = Some(stated_local_size(device, kernel, grid)?);
     } else if grid.round_up
         || function.needs_local_size
+        || kernel.needs_local_size
         || kernel.takes_local_memory && arguments.iter().any(is_per_item)
     {
         let room = items_that_fit(device, kernel, arguments);

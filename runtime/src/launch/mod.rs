@@ -1,6 +1,7 @@
 //! A launch: everything is checked first, and only then is anything enqueued.
 
 mod argument;
+mod checked;
 mod formula;
 mod geometry;
 mod grid;
@@ -18,10 +19,14 @@ pub use local::Local;
 pub use rules::{GridRule, Rule};
 
 use crate::build::{Instance, KernelCache, KernelObject};
+use crate::lock::lock;
 use crate::queue::QueueLock;
-use crate::{Queue, Result};
+use crate::{Error, ErrorKind, Queue, Result};
+use checked::DEBUGS_BOUNDS;
 use formula::Scope;
-use std::sync::Arc;
+use std::io::Write;
+use std::panic::Location;
+use std::sync::{Arc, Mutex};
 
 /// What a generated function adds to its kernel.
 pub struct Function {
@@ -29,6 +34,8 @@ pub struct Function {
     pub kernel: usize,
     /// Whether it is a `safe fn`, whose grid is bounded.
     pub is_safe: bool,
+    /// Whether it is a bare `fn`, which runs the checked program.
+    pub is_checked: bool,
     /// The rules that do not look at the grid, each after the values that it needs. They run
     /// before the build, so that a bad `#[define]` never reaches the compiler.
     pub before_grid: &'static [Rule],
@@ -40,14 +47,21 @@ pub struct Function {
 
 impl Function {
     /// A function with no attributes.
-    pub const fn plain(kernel: usize) -> Self {
+    pub const fn plain(kernel: usize, is_checked: bool) -> Self {
         Self {
             kernel,
             is_safe: false,
+            is_checked,
             before_grid: &[],
             after_grid: &[],
             needs_local_size: false,
         }
+    }
+
+    /// Its place in a [`KernelCache`], which has two for each kernel.
+    #[inline]
+    fn slot(&self) -> usize {
+        2 * self.kernel + usize::from(self.is_checked)
     }
 }
 
@@ -63,9 +77,10 @@ pub enum GridSource {
 /// its `#[define]` macros.
 ///
 /// # Safety
-/// The arguments have the kernel's types, and where the function's rules hold, the kernel stays
-/// inside its memory, writes only what is passed for writing, has no data race and reaches its
-/// barriers uniformly.
+/// The arguments have the kernel's types. Unless the function is checked, and where its rules hold,
+/// the kernel stays inside its memory, writes only what is passed for writing, has no data race
+/// and reaches its barriers uniformly.
+#[track_caller]
 pub unsafe fn launch(
     queue: &Queue,
     instance: &Instance<'_>,
@@ -73,13 +88,13 @@ pub unsafe fn launch(
     grid: GridSource,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
-    let kernel = &instance.kernels[function.kernel];
+    let (kernel, caller) = (&instance.kernels[function.kernel], Location::caller());
     let mut scope = Scope {
         instance,
         arguments,
         range: None,
     };
-    let mut checked_launch = || {
+    let mut attempt = || {
         scope.apply(function.before_grid)?;
         let grid = match grid {
             GridSource::Caller(grid) => grid,
@@ -89,32 +104,40 @@ pub unsafe fn launch(
         let key = KernelCache::key(instance, values.iter().filter_map(Argument::number));
         let (mut locked, programs) = (QueueLock::new(queue), queue.device().programs());
         let object = loop {
-            if let Some(object) = locked.state.kernels.find(programs, key, function.kernel) {
+            if let Some(object) = locked.state.kernels.find(programs, key, function.slot()) {
                 break object;
             }
             drop(locked);
-            locked = make_kernel(queue, instance, function.kernel, values)?;
+            locked = make_kernel(queue, instance, function, values)?;
         };
         let range = geometry::resolve(queue.device(), object, function, &grid, scope.arguments)?;
         scope.range = Some(range);
         scope.apply(function.after_grid)?;
         let arguments = &mut scope.arguments[..kernel.parameters.len()];
         resources::check(queue.device(), kernel, object, &range, arguments)?;
+        let mut waits = false;
+        if let Some(checks) = &object.checks {
+            checked::check_uses(checks, kernel, function.is_checked, arguments)?;
+            waits = *DEBUGS_BOUNDS;
+        }
         if range.global.contains(&0) {
             return Ok(());
         }
         if submit::is_ready(queue, arguments) {
             // SAFETY: the caller's promise, and the rules hold.
-            return unsafe { submit::enqueue(&locked, object, &range, arguments) };
+            unsafe { submit::enqueue(&locked, object, &range, arguments, caller) }?;
+            drop(locked);
+        } else {
+            let object = Arc::clone(object);
+            drop(locked);
+            // SAFETY: likewise.
+            unsafe { submit::prepare_and_enqueue(queue, &object, &range, arguments, caller) }?;
         }
-        let object = Arc::clone(object);
-        drop(locked);
-        // SAFETY: likewise.
-        unsafe { submit::prepare_and_enqueue(queue, &object, &range, arguments) }
+        if waits { queue.finish() } else { Ok(()) }
     };
-    checked_launch().map_err(|error| match error.kind() {
-        // These are the whole program's, and name the kernel at fault themselves.
-        crate::ErrorKind::Mismatch => error,
+    attempt().map_err(|error| match error.kind() {
+        // These may be another kernel's, and name it themselves.
+        ErrorKind::Mismatch | ErrorKind::Fault => error,
         _ => kernel
             .blame_argument_bytes(queue.device().driver(), error)
             .in_kernel(kernel.name),
@@ -127,21 +150,49 @@ pub unsafe fn launch(
 fn make_kernel<'q>(
     queue: &'q Queue,
     instance: &Instance<'_>,
-    index: usize,
+    function: &Function,
     values: &[Argument<'_>],
 ) -> Result<QueueLock<'q>> {
     let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
     let key = KernelCache::key(instance, values.iter().copied());
     let known = QueueLock::new(queue).state.kernels.program(key);
-    let (device, kernel) = (queue.device().driver(), &instance.kernels[index]);
+    let (device, kernel) = (queue.device().driver(), &instance.kernels[function.kernel]);
     kernel.check(device)?;
-    let built = known.map_or_else(
-        || queue.device().programs().get(device, instance, &values),
-        Ok,
-    )?;
-    let object = Arc::new(KernelObject::new(device, &built, kernel)?);
+    let make = |checked: bool| {
+        let built = match known.clone().filter(|_| !checked) {
+            Some(built) => built,
+            None => queue.device().programs().get(
+                device,
+                instance,
+                &values,
+                checked.then_some(kernel),
+            )?,
+        };
+        Ok::<_, Error>((Arc::new(KernelObject::new(device, &built, kernel)?), built))
+    };
+    let (object, built) = match make(function.is_checked || *DEBUGS_BOUNDS) {
+        Err(reason) if !function.is_checked && *DEBUGS_BOUNDS => {
+            make(false).inspect(|_| note_unchecked(kernel.name, &reason))?
+        }
+        outcome => outcome?,
+    };
     let mut locked = QueueLock::new(queue);
     let cache = &mut locked.state.kernels;
-    cache.insert(key, instance.kernels.len(), built)[index] = Some(object);
+    cache.insert(key, 2 * instance.kernels.len(), built)[function.slot()] = Some(object);
     Ok(locked)
+}
+
+/// Says once that a kernel runs as it is, though bounds are being debugged.
+fn note_unchecked(kernel: &str, reason: &Error) {
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let reason = reason.to_string();
+    let reason = Vec::from_iter(reason.lines().take(2).map(str::trim)).join(" ");
+    let (line, mut said) = (
+        format!("clbind: kernel `{kernel}` runs as it is, since {reason}"),
+        lock(&SAID),
+    );
+    if !said.contains(&line) {
+        let _ = writeln!(std::io::stderr(), "{line}");
+        said.push(line);
+    }
 }

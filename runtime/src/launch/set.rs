@@ -66,7 +66,7 @@ impl KernelObject {
     /// # Safety
     /// As for [`Self::set`].
     #[inline]
-    unsafe fn set_memory(&self, index: usize, memory: Option<&Memory>) -> Result<()> {
+    pub(super) unsafe fn set_memory(&self, index: usize, memory: Option<&Memory>) -> Result<()> {
         let (identity, handle) = memory.map_or((0, ptr::null_mut()), |m| (m.serial(), m.raw()));
         // SAFETY: the caller's promise.
         unsafe { self.set_handle(index, identity, handle) }

@@ -5,8 +5,9 @@ use super::split;
 use crate::build::KernelObject;
 use crate::driver::{Command, Range};
 use crate::memory::{Binding, Region};
-use crate::queue::QueueLock;
+use crate::queue::{Launch, Marks, QueueLock, spread};
 use crate::{Queue, Result};
+use std::panic::Location;
 
 /// Whether, under the queue's lock, no memory needs a copy or has to change hands.
 #[inline]
@@ -35,6 +36,7 @@ pub(super) unsafe fn enqueue(
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
+    caller: &'static Location<'static>,
 ) -> Result<()> {
     for (index, argument) in arguments.iter().enumerate() {
         // SAFETY: the argument suits the parameter, and the lock keeps other threads off `object`.
@@ -43,7 +45,27 @@ pub(super) unsafe fn enqueue(
     // SAFETY: the caller's promise. Parts have the same work-items as the whole, and the kernel
     // cannot tell them from it.
     let launch = |range: &Range| unsafe { locked.enqueue(Command::Launch(&object.handle, range)) };
-    split::for_each_part(locked.queue.device(), object, range, launch)
+    let launch = || split::for_each_part(locked.queue.device(), object, range, launch);
+    let own = match object.checks.clone() {
+        None => launch().map(|()| Marks::default()),
+        Some(checks) => {
+            let dimensions = range.dimensions;
+            locked.record(
+                Launch {
+                    checks,
+                    dimensions,
+                    caller,
+                },
+                &|records, slot| {
+                    // SAFETY: the lock keeps other threads off `object`.
+                    unsafe { object.set_bounds(arguments, range, (records, slot)) }?;
+                    launch()
+                },
+            )
+        }
+    };
+    spread(arguments.iter().filter_map(Argument::claim), own?);
+    Ok(())
 }
 
 /// # Safety
@@ -54,6 +76,7 @@ pub(super) unsafe fn prepare_and_enqueue(
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
+    caller: &'static Location<'static>,
 ) -> Result<()> {
     for argument in arguments {
         if let Kind::Device { region, .. } = argument.0 {
@@ -90,7 +113,7 @@ pub(super) unsafe fn prepare_and_enqueue(
     let replaced: Vec<_> = replaced.collect();
     let locked = queue.lock(replaced.iter().filter_map(Argument::claim))?;
     // SAFETY: the caller's promise; all memory is claimed, and each copy has its original's bytes.
-    unsafe { enqueue(&locked, object, range, &replaced) }?;
+    unsafe { enqueue(&locked, object, range, &replaced, caller) }?;
     drop(locked);
 
     for pair in pairs() {

@@ -69,7 +69,7 @@ impl SubBuffers {
         let queue = order.home();
         let _lock = queue.lock([order.writing()])?;
         let _no_transfers = self.transfers.write();
-        queue.finish()?;
+        queue.drain()?;
 
         let mut all = lock(&self.all);
         match place_of(&all, &bytes) {

@@ -5,6 +5,7 @@ use super::sub_buffer::SubBuffers;
 use crate::Queue;
 use crate::driver::Command;
 use crate::error::{Result, error};
+use crate::queue::{Marks, spread};
 use crate::staging::Transfer;
 use crate::types::Shape;
 use std::mem::MaybeUninit;
@@ -26,6 +27,7 @@ impl Region {
     /// # Safety
     /// `to` is valid for writing as many bytes as the region has.
     pub(crate) unsafe fn read(&self, to: *mut u8) -> Result<()> {
+        self.order().report_fault()?;
         // SAFETY: the caller's promise.
         unsafe { self.transfer(to, true) }
     }
@@ -47,7 +49,15 @@ impl Region {
             from = cleaned.as_ptr().cast();
         }
         // SAFETY: `from` has `bytes`, by the caller's promise or as copied above.
-        unsafe { self.transfer(from.cast_mut(), false) }
+        unsafe { self.transfer(from.cast_mut(), false) }?;
+        self.note_overwritten();
+        Ok(())
+    }
+
+    pub(super) fn note_overwritten(&self) {
+        if self.is_whole() {
+            self.order().forget_faults();
+        }
     }
 
     /// # Safety
@@ -94,7 +104,10 @@ impl Region {
             return Ok(());
         };
         let bytes = self.bytes();
-        let locked = queue.lock([self.order().writing(), source.order().reading()])?;
+        let claims = [self.order().writing(), source.order().reading()];
+        let locked = queue.lock(claims)?;
+        self.note_overwritten();
+        spread(claims.into_iter(), Marks::default());
         // SAFETY: a copy has no host pointers.
         unsafe { locked.enqueue(Command::Copy { from, to, bytes }) }
     }

@@ -54,7 +54,7 @@ impl Queue {
         if bytes < MIN_PROBED_BYTES || !self.device().info().shares_host_memory || can_reserve() {
             return Ok(());
         }
-        self.finish()?;
+        self.drain()?;
         match can_reserve() {
             true => Ok(()),
             false => Err(error!(

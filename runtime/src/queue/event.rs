@@ -1,5 +1,6 @@
 //! A point in a queue's work that can be waited for.
 
+use super::Marks;
 use crate::error::error;
 use crate::lock::lock;
 use crate::{Queue, Result, driver};
@@ -27,6 +28,8 @@ use std::{fmt, thread};
 #[must_use = "an event holds nothing back unless it is waited for"]
 pub struct Event {
     marker: driver::Event,
+    /// The checked launches before it.
+    launches: Marks,
     /// Shared with the driver's callback, from the first poll on.
     signal: Option<Arc<Mutex<Signal>>>,
     /// Dropping a queue waits for it, which is what the event is there to avoid.
@@ -40,9 +43,10 @@ struct Signal {
 }
 
 impl Event {
-    pub(super) fn new(marker: driver::Event, queue: Queue) -> Self {
+    pub(super) fn new(marker: driver::Event, launches: Marks, queue: Queue) -> Self {
         Self {
             marker,
+            launches,
             signal: None,
             _queue: queue,
         }
@@ -59,7 +63,8 @@ impl Event {
     /// # Errors
     /// If the work failed.
     pub fn wait(&self) -> Result<()> {
-        self.marker.wait()
+        self.marker.wait()?;
+        self.launches.report_to_waiter()
     }
 
     /// Whether the work is done, without blocking.
@@ -76,7 +81,11 @@ impl Event {
     /// # Errors
     /// If the work failed.
     pub fn is_complete(&self) -> Result<bool> {
-        self.marker.is_complete()
+        let is_complete = self.marker.is_complete()?;
+        if is_complete {
+            self.launches.report_to_waiter()?;
+        }
+        Ok(is_complete)
     }
 
     fn signal(&mut self) -> Result<&Mutex<Signal>> {
@@ -134,7 +143,11 @@ impl Future for Event {
         };
         if is_over {
             // The callback may run just before the status changes; only a failure matters here.
-            return Poll::Ready(self.is_complete().map(drop));
+            return Poll::Ready(
+                self.marker
+                    .is_complete()
+                    .and_then(|_| self.launches.report_to_waiter()),
+            );
         }
         Poll::Pending
     }

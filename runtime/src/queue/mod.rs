@@ -2,12 +2,16 @@
 
 mod backlog;
 mod event;
+mod faults;
 mod lock;
 mod order;
+mod records;
 
 pub use event::Event;
+pub(crate) use faults::{Marks, spread};
 pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
+pub(crate) use records::Launch;
 
 use crate::Device;
 use crate::device::refuse_null;
@@ -43,6 +47,7 @@ struct Shared {
     state: Mutex<State>,
     spares: Spares,
     backlog: backlog::Backlog,
+    faults: faults::Faults,
     commands: CommandQueue,
     device: Device,
 }
@@ -82,6 +87,7 @@ impl Queue {
             state: Mutex::default(),
             spares: Spares::default(),
             backlog: backlog::Backlog::default(),
+            faults: faults::Faults::default(),
             commands,
             device,
         }))
@@ -110,8 +116,15 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If some of that work failed.
+    /// If some of that work failed, or a checked kernel had a [fault](crate::ErrorKind::Fault).
     pub fn finish(&self) -> Result<()> {
+        let launches = self.launches()?;
+        self.drain()?;
+        launches.report_to_waiter()
+    }
+
+    /// Waits as [`Self::finish`] does, but leaves faults to the caller's own waits.
+    pub(crate) fn drain(&self) -> Result<()> {
         self.0.commands.finish()
     }
 
@@ -129,7 +142,12 @@ impl Queue {
     /// # Errors
     /// If the driver fails.
     pub fn fence(&self) -> Result<Event> {
-        Ok(Event::new(self.0.commands.marker()?, self.clone()))
+        let launches = self.launches()?;
+        Ok(Event::new(
+            self.0.commands.marker()?,
+            launches,
+            self.clone(),
+        ))
     }
 
     /// Runs `work`, and gives the time that the device spent on what this queue was given
@@ -151,6 +169,7 @@ impl Queue {
     pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
         let stopwatch = Stopwatch::start(self)?;
         work()?;
+        self.launches()?.report_to_waiter()?;
         Ok(stopwatch.elapsed())
     }
 

@@ -7,7 +7,8 @@
 //! lock lasts until the command is enqueued. Only the holder of the device's `changes` lock takes
 //! more than one queue's lock at a time, so they cannot deadlock.
 
-use super::{Queue, QueueLock};
+use super::records::is_fault_possible;
+use super::{Marks, Queue, QueueLock};
 use crate::Result;
 use crate::lock::lock;
 use std::sync::Mutex;
@@ -21,6 +22,8 @@ pub(crate) struct Order {
     /// The writer's id while there are no readers, else 0: the usual launch looks no further.
     sole_user: AtomicUsize,
     users: Mutex<Users>,
+    /// The checked launches that could have affected the allocation.
+    pub(super) marks: Mutex<Marks>,
 }
 
 #[derive(Clone)]
@@ -40,6 +43,7 @@ impl Order {
     pub(crate) fn new(queue: &Queue) -> Self {
         Self {
             sole_user: AtomicUsize::new(queue.id()),
+            marks: Mutex::default(),
             users: Mutex::new(Users {
                 writer: queue.clone(),
                 readers: Vec::new(),
@@ -50,6 +54,22 @@ impl Order {
     /// The queue for work that names none, such as a read.
     pub(crate) fn home(&self) -> Queue {
         lock(&self.users).writer.clone()
+    }
+
+    /// Waits for the launches that could have affected the allocation, and returns their fault.
+    pub(crate) fn report_fault(&self) -> Result<()> {
+        if !is_fault_possible() {
+            return Ok(());
+        }
+        let marks = lock(&self.marks).clone();
+        marks.report_to_reader()
+    }
+
+    /// Notes that all of the allocation has been overwritten.
+    pub(crate) fn forget_faults(&self) {
+        if is_fault_possible() {
+            let _earlier = std::mem::take(&mut *lock(&self.marks));
+        }
     }
 
     /// Counts the allocation, which is being dropped, for each queue that may still use it.
@@ -66,7 +86,7 @@ impl Order {
         let _ = queue
             .lock([self.writing()])
             .map(drop)
-            .and_then(|()| queue.finish());
+            .and_then(|()| queue.drain());
     }
 
     #[inline(never)]

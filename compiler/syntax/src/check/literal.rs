@@ -19,8 +19,30 @@ impl Checker {
         id
     }
 
+    /// A constant that OpenCL C names.
+    pub fn named_constant(&mut self, name: &str, span: Span) -> Option<ExpressionId> {
+        let (ty, value) = crate::builtin::constant(name)?;
+        if self.single_precision_constants
+            && name.starts_with("M_")
+            && ty == Type::Scalar(Scalar::Double)
+        {
+            return self.named_constant(&format!("{name}_F"), span);
+        }
+        Some(self.constant(
+            ExpressionKind::Literal(name.into()),
+            plain(ty),
+            value.map(Constant::Float),
+            span,
+        ))
+    }
+
     /// A number or a character.
     pub fn literal(&mut self, text: &str, span: Span) -> ExpressionId {
+        if self.single_precision_constants
+            && matches!(literal::float(text), Some((Scalar::Double, _)))
+        {
+            return self.literal(&format!("{text}f"), span);
+        }
         let integer = match text.ends_with('\'') {
             true => literal::character(text, Integer::INT),
             false => literal::integer(text, Integer::INT),

@@ -16,7 +16,7 @@ pub use initializer::Initializer;
 
 use crate::error::{Error, ErrorKind};
 use crate::tree::{Expression, ExpressionId, ExpressionKind, Tree};
-use crate::{Standard, limits};
+use crate::{Request, Standard, limits};
 use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ pub struct Checker {
     pub too_deep: Option<Span>,
     /// How errors name each struct, union and enum.
     pub titles: Vec<String>,
-    standard: Standard,
+    single_precision_constants: bool,
     scalars: [Arc<Qualified>; 11],
 }
 
@@ -53,15 +53,18 @@ pub fn plain(ty: Type) -> Arc<Qualified> {
 }
 
 impl Checker {
-    pub fn new(standard: Standard) -> Self {
+    pub fn new(request: &Request) -> Self {
         Self {
-            tree: Tree::default(),
+            tree: Tree {
+                has_generic_space: request.standard >= Standard::Cl20,
+                ..Tree::default()
+            },
             errors: Vec::new(),
             address_space_errors: Vec::new(),
             uses_2_0: false,
             too_deep: None,
             titles: Vec::new(),
-            standard,
+            single_precision_constants: request.single_precision_constants,
             scalars: Scalar::ALL.map(|scalar| plain(Type::Scalar(scalar))),
         }
     }
@@ -173,7 +176,7 @@ impl Checker {
 
     /// Where a pointer to this type points.
     fn space(&self, pointee: &Qualified) -> Space {
-        let unstated = if self.standard >= Standard::Cl20 {
+        let unstated = if self.tree.has_generic_space {
             Space::Generic
         } else {
             Space::Private

@@ -94,6 +94,22 @@ pub struct Guard {
 }
 
 impl Lexed {
+    /// A group that holds only the definition, or has an `#else`, gives a macro a default instead.
+    pub fn is_include_guard(&self, index: usize) -> bool {
+        let absent = self.required_absent(&self.directives[index]);
+        let next = self
+            .directives
+            .get(index + 1)
+            .filter(|next| next.kind == DirectiveKind::Define);
+        let guards_text = |end: usize| {
+            let (last, before) = (&self.directives[end], &self.directives[end - 1]);
+            last.kind == DirectiveKind::Endif && (end > index + 2 || before.end != last.hash)
+        };
+        absent.is_some()
+            && absent == next.and_then(|next| self.subject(next))
+            && self.group_end(index + 1).is_some_and(guards_text)
+    }
+
     /// The tokens after a directive's name.
     pub fn operands(&self, directive: &Directive) -> &[Token] {
         let name = usize::from(directive.kind != DirectiveKind::LineMarker);

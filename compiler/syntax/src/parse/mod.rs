@@ -103,7 +103,7 @@ pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Result<Declarat
         depth: 0,
         depths: vec![0; sources.symbols.count()],
         shadowed: Vec::new(),
-        checker: Checker::new(sources.request.standard),
+        checker: Checker::new(sources.request),
         body: function::Body::default(),
         pragmas: 0,
         is_in_constant: false,

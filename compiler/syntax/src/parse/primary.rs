@@ -116,12 +116,8 @@ impl Parser<'_> {
             }
             Meaning::Keyword(_) | Meaning::Type(_) => return self.unexpected("an expression"),
             Meaning::Functions(_) => self.not_understood(span, "a function as a value"),
-            Meaning::Undeclared => match builtin::constant(self.text(token)) {
-                Some((ty, value)) => {
-                    let kind = ExpressionKind::Literal(self.text(token).into());
-                    self.checker
-                        .constant(kind, plain(ty), value.map(Constant::Float), span)
-                }
+            Meaning::Undeclared => match self.checker.named_constant(self.text(token), span) {
+                Some(id) => id,
                 None => {
                     let is_called = [1, 2].map(|n| self.token(self.at + n).symbol)
                         == [symbol::CLOSE_PAREN, symbol::OPEN_PAREN];

@@ -8,7 +8,7 @@ use clbind_model::{Scalar, Type};
 use std::ops::Range;
 
 /// Whether devices may differ in whether, or how, they define a macro.
-fn is_devices_macro(name: &str) -> bool {
+pub fn is_devices_macro(name: &str) -> bool {
     const STARTS: [&str; 8] = [
         "cl_",
         "cles_",
@@ -63,18 +63,7 @@ impl Preprocessor<'_, '_> {
     ) -> bool {
         let (lexed, next) = (&self.frame.file.lexed, self.frame.directive);
         let absent = lexed.required_absent(&lexed.directives[next - 1]);
-        let defined_next = lexed
-            .directives
-            .get(next)
-            .filter(|next| next.kind == DirectiveKind::Define);
-        // A group that holds only the definition, or has an `#else`, gives a macro a default.
-        let guards_text = |end: usize| {
-            let (last, before) = (&lexed.directives[end], &lexed.directives[end - 1]);
-            last.kind == DirectiveKind::Endif && (end > next + 1 || before.end != last.hash)
-        };
-        let is_include_guard = absent.is_some()
-            && absent == defined_next.and_then(|next| lexed.subject(next))
-            && lexed.group_end(next).is_some_and(guards_text);
+        let is_include_guard = lexed.is_include_guard(next - 1);
         let tests_definition = !matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
             || operands
                 .iter()

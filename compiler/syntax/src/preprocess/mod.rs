@@ -17,6 +17,7 @@ mod predefined;
 mod skim;
 mod substitute;
 
+pub use device::is_devices_macro;
 pub use pragma::Packing;
 pub use predefined::{is_predefined, predefined_names};
 

@@ -21,7 +21,11 @@ struct Printer<'a> {
 /// # Errors
 /// The first part of the tree that is not understood.
 pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
-    let types = TypePrinter { tree, prefix: "" };
+    let types = TypePrinter {
+        tree,
+        prefix: "",
+        is_plain: false,
+    };
     let mut printer = Printer {
         tree,
         types,
@@ -50,7 +54,12 @@ pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
             Item::Unknown(ref error) => return Err(error.clone()),
         }
     }
-    Ok(printer.text)
+    Ok(without_trigraphs(&printer.text))
+}
+
+/// A spliced line or `#` can leave `??` in a literal, which a compiler would decode a second time.
+pub fn without_trigraphs(text: &str) -> String {
+    text.replace("??", "?\\?").replace("??", "?\\?")
 }
 
 impl Attribute {

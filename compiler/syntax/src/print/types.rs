@@ -10,6 +10,9 @@ pub struct TypePrinter<'a> {
     pub tree: &'a Tree,
     /// What goes before the names of structs and of fields.
     pub prefix: &'a str,
+    /// Whether `bool`, `size_t` and their kin are printed as integers of a fixed size, events too,
+    /// and fields without `const`.
+    pub is_plain: bool,
 }
 
 fn words(qualifiers: Qualifiers, is_outermost: bool) -> String {
@@ -28,6 +31,13 @@ fn words(qualifiers: Qualifiers, is_outermost: bool) -> String {
         .flatten()
         .flat_map(|word| [word, " "])
         .collect()
+}
+
+fn drop_const(ty: &mut Qualified) {
+    ty.qualifiers.is_const = false;
+    if let Type::Array(element, _) = &mut ty.bare {
+        drop_const(Arc::make_mut(element));
+    }
 }
 
 impl TypePrinter<'_> {
@@ -90,6 +100,10 @@ impl TypePrinter<'_> {
         Ok(match ty {
             Type::Scalar(scalar) => scalar.name().into(),
             Type::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
+            Type::Spelled(name, scalar) if self.is_plain && !name.starts_with("atomic") => {
+                scalar.name().into()
+            }
+            Type::Opaque("event_t") if self.is_plain => "int".into(),
             Type::Spelled(name, _) | Type::Opaque(name) => (*name).into(),
             Type::Record(index) | Type::Enum(index) => match &self.tree.definitions[*index] {
                 Some(Ok(Definition::Enum(scalar, _))) => scalar.name().into(),
@@ -169,10 +183,13 @@ impl TypePrinter<'_> {
             // The greatest alignment that its offset has puts a packed field just there.
             let align =
                 special.map(|(offsets, align)| 1 << (offsets[index] | align).trailing_zeros());
-            let field = Qualified {
+            let mut field = Qualified {
                 align,
                 ..Qualified::clone(field)
             };
+            if self.is_plain {
+                drop_const(&mut field);
+            }
             text += &format!(
                 "    {};\n",
                 self.declare_variable(&field, &self.field(ty, index))?

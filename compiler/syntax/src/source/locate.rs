@@ -57,6 +57,9 @@ impl Sources<'_> {
             let location = self.location(position);
             notes.push(Note { message, location });
         };
+        if let Some((message, span)) = error.note {
+            note(message.to_owned(), self.site(span));
+        }
         if error.dependence != 0 {
             let dependence = self.dependence(error.dependence);
             let name = self.symbols.text(dependence.open_name);

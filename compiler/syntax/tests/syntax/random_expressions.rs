@@ -125,7 +125,12 @@ fn types_are_clangs() {
             _ => None,
         });
         for (expression, ty) in valid.iter().zip(roots) {
-            let name = TypePrinter { tree, prefix: "" }.declare(&ty.bare.clone().into(), "");
+            let name = TypePrinter {
+                tree,
+                prefix: "",
+                is_plain: false,
+            }
+            .declare(&ty.bare.clone().into(), "");
             match (name, ty.base()) {
                 (Ok(_), Type::Record(_) | Type::Enum(_)) => {}
                 (Ok(name), _) => assertions.push(format!("_Static_assert(__builtin_types_compatible_p(__typeof__{expression}, {name}), \"\");")),

@@ -1,0 +1,47 @@
+//! The compiler's options that cannot remove a check.
+
+const KEPT: [&str; 10] = [
+    "-cl-std=CL1.2",
+    "-cl-std=CL2.0",
+    "-cl-std=CL3.0",
+    "-cl-mad-enable",
+    "-cl-no-signed-zeros",
+    "-cl-unsafe-math-optimizations",
+    "-cl-denorms-are-zero",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-opt-disable",
+    "-cl-uniform-work-group-size",
+];
+
+/// They mean nothing to the printed program, or let the compiler assume that no float is NaN, from
+/// which it may conclude anything about an index.
+const DROPPED: [&str; 7] = [
+    "-w",
+    "-Werror",
+    "-cl-std=CL1.0",
+    "-cl-std=CL1.1",
+    "-cl-kernel-arg-info",
+    "-cl-single-precision-constant",
+    "-cl-finite-math-only",
+];
+
+/// The options for a checked program whose source has these.
+///
+/// # Errors
+/// The cause and the fix, if one is not known.
+pub fn checked_options(options: &str) -> Result<String, String> {
+    let mut kept = vec!["-w"];
+    for option in options.split_whitespace() {
+        match KEPT.iter().find(|known| known.eq_ignore_ascii_case(option)) {
+            Some(known) => kept.push(known),
+            None if option == "-cl-fast-relaxed-math" => kept.push("-cl-unsafe-math-optimizations"),
+            None if DROPPED.contains(&option) => {}
+            None => {
+                return Err(format!(
+                    "the option `{option}` could undo a check. Remove it, or write `unsafe fn`."
+                ));
+            }
+        }
+    }
+    Ok(kept.join(" "))
+}

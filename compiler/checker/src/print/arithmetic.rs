@@ -1,0 +1,187 @@
+//! Operators and conversions, with nothing left undefined that a compiler could reason from.
+
+use super::types::{is_bool, number_name};
+use super::{Printer, bare};
+use crate::refusal::Result;
+use clbind_model::checks::Access;
+use clbind_model::{Number, Scalar, Span, Type};
+use clbind_syntax::Binary;
+use clbind_syntax::tree::{Constant, ExpressionId, ExpressionKind};
+
+pub(super) fn unsigned(scalar: Scalar) -> Scalar {
+    if scalar.is_signed_integer() {
+        Scalar::ALL[scalar as usize + 1]
+    } else {
+        scalar
+    }
+}
+
+/// The same bits as another integer type of their size.
+pub(super) fn retyped(value: &str, scalar: Scalar, lanes: u8) -> String {
+    match lanes {
+        1 => format!("(({}){value})", scalar.name()),
+        _ => format!("as_{}({})", number_name(scalar, lanes), bare(value)),
+    }
+}
+
+/// Whether an operator could overflow a signed type.
+fn overflows(operator: Binary, scalar: Scalar) -> bool {
+    scalar.is_signed_integer()
+        && matches!(
+            operator,
+            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::ShiftLeft
+        )
+}
+
+impl Printer<'_> {
+    /// Converts between numbers. A float that an integer cannot hold saturates.
+    pub(super) fn converted(&self, value: &str, from: &Type, to: &Type) -> String {
+        let (Some((old, old_lanes)), Some((new, lanes))) = (self.number(from), self.number(to))
+        else {
+            return value.to_owned();
+        };
+        let scalar = match () {
+            () if is_bool(to) && !is_bool(from) => format!("((uchar)({value} != 0))"),
+            () if old == new => value.to_owned(),
+            () if old.is_float() && !new.is_float() => {
+                format!("convert_{}_sat({})", new.name(), bare(value))
+            }
+            () => format!("(({}){value})", new.name()),
+        };
+        if lanes == old_lanes {
+            scalar
+        } else {
+            format!("(({})(({}){scalar}))", number_name(new, lanes), new.name())
+        }
+    }
+
+    /// A binary operator of numbers.
+    pub(super) fn arithmetic(
+        &mut self,
+        id: ExpressionId,
+        operator: Binary,
+        left: ExpressionId,
+        right: ExpressionId,
+    ) -> Result<String> {
+        let (scalar, lanes) = self
+            .number(&self.tree[left].ty)
+            .unwrap_or((Scalar::Uint, 1));
+        if overflows(operator, scalar) {
+            return Ok(retyped(
+                &format!("({})", self.wrapping(id, 0)?),
+                scalar,
+                lanes,
+            ));
+        }
+        let (first, second) = (self.value(left)?, self.value(right)?);
+        let is_chain = matches!(self.tree[left].kind, ExpressionKind::Binary(inner, ..) if inner.precedence() >= operator.precedence());
+        let first = if is_chain && !(operator.compares() || operator.shifts()) && scalar.is_float()
+        {
+            bare(&first)
+        } else {
+            &first
+        };
+        Ok(self.operation(
+            operator,
+            (first, &second),
+            (scalar, lanes),
+            self.tree[right].value,
+            self.tree[id].span,
+        ))
+    }
+
+    /// A signed expression in its unsigned type, where operators weaker than `weakest` need parentheses.
+    fn wrapping(&mut self, id: ExpressionId, weakest: u8) -> Result<String> {
+        let (scalar, lanes) = self.number(&self.tree[id].ty).unwrap_or((Scalar::Int, 1));
+        match self.tree[id].kind {
+            ExpressionKind::Binary(operator, left, right)
+                if overflows(operator, scalar)
+                    && self.tree[id].value.is_none()
+                    && self.number(&self.tree[left].ty) == Some((scalar, lanes))
+                    && self.number(&self.tree[right].ty).is_some() =>
+            {
+                let (own, first) = (
+                    operator.precedence(),
+                    self.wrapping(left, operator.precedence())?,
+                );
+                let second = if operator.shifts() {
+                    self.value(right)?
+                } else {
+                    self.wrapping(right, own + 1)?
+                };
+                let text = format!("{first} {} {second}", operator.sign());
+                Ok(if own < weakest {
+                    format!("({text})")
+                } else {
+                    text
+                })
+            }
+            _ => Ok(match (self.tree[id].value, lanes) {
+                (Some(Constant::Integer(n @ 0..)), 1) => Number {
+                    scalar: unsigned(scalar),
+                    bits: n as u64,
+                }
+                .to_string(),
+                _ => bare(&retyped(&self.value(id)?, unsigned(scalar), lanes)).to_owned(),
+            }),
+        }
+    }
+
+    /// An operator on two values of one type. `divisor` is the second, if that is a constant.
+    pub(super) fn operation(
+        &mut self,
+        operator: Binary,
+        (a, b): (&str, &str),
+        (scalar, lanes): (Scalar, u8),
+        divisor: Option<Constant>,
+        span: Span,
+    ) -> String {
+        let sign = operator.sign();
+        if overflows(operator, scalar) {
+            let wide = |value| retyped(value, unsigned(scalar), lanes);
+            let b = if operator.shifts() {
+                b.to_owned()
+            } else {
+                wide(b)
+            };
+            return retyped(&format!("({} {sign} {b})", wide(a)), scalar, lanes);
+        }
+        let is_harmless = matches!(divisor, Some(Constant::Integer(n)) if n != 0 && n != -1);
+        if scalar.is_float()
+            || is_harmless
+            || !matches!(operator, Binary::Divide | Binary::Remainder)
+        {
+            return format!("({a} {sign} {b})");
+        }
+        let (ty, any) = (
+            number_name(scalar, lanes),
+            if lanes == 1 { "" } else { "any" },
+        );
+        let least = Number {
+            scalar,
+            bits: Number::range(scalar).0 as u64,
+        };
+        let overflow = if scalar.is_signed_integer() {
+            format!(" || (a == ({ty})({least}) && b == ({ty})(-1))")
+        } else {
+            String::new()
+        };
+        let text = format!(
+            "static {ty} @(#, {ty} a, {ty} b, uint site) {{
+    if (!{any}(b == ({ty})(0){overflow})) return a {sign} b;
+    fault(state, site, 0, !{any}(b == ({ty})(0)), 0);
+    return 0;
+}}"
+        );
+        let name = if operator == Binary::Divide {
+            "quotient"
+        } else {
+            "remainder"
+        };
+        let (helper, site) = (
+            self.helper(&format!("{name}_{ty}"), text),
+            self.site(span, Access::Division),
+        );
+        format!("{helper}(state, {}, {}, {site})", bare(a), bare(b))
+    }
+}

@@ -1,0 +1,209 @@
+//! The source's functions, and the new kernel around them.
+
+use super::Printer;
+use super::pointer::keyword;
+use crate::refusal::{Result, refuse};
+use clbind_model::checks::RECORD_WORDS;
+use clbind_model::{Space, Type};
+use clbind_syntax::tree::{Attribute, ExpressionId, FunctionId, StatementKind};
+
+/// Attributes that only promise or advise, and so can be left out.
+const DROPPED: &str = "always_inline noinline flatten hot cold overloadable unused used const pure \
+    nothrow noreturn nonnull convergent noduplicate nodebug deprecated visibility warn_unused_result \
+    maybe_unused vec_type_hint work_group_size_hint nosvm";
+
+/// Those that the new kernel takes over.
+const KEPT: [&str; 2] = ["reqd_work_group_size", "intel_reqd_sub_group_size"];
+
+/// The function that is being printed.
+#[derive(Default)]
+pub(super) struct Body {
+    pub text: String,
+    pub indent: usize,
+    temporaries: Vec<String>,
+    pub has_result: bool,
+    pub has_endless_loop: bool,
+    /// The expression of the statement, whose value nothing uses.
+    pub discarded: Option<ExpressionId>,
+}
+
+impl Printer<'_> {
+    pub(super) fn function_name(&self, id: FunctionId) -> String {
+        let name = self
+            .tree
+            .function(id)
+            .name
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        format!("f{id}_{name}")
+    }
+
+    /// A new variable, which is assigned before each use.
+    pub(super) fn temporary(&mut self, ty: &str) -> String {
+        let name = format!("t{}", self.body.temporaries.len());
+        self.body.temporaries.push(format!("    {ty} {name};\n"));
+        name
+    }
+
+    pub(super) fn check_attributes(&self, attributes: &[Attribute]) -> Result<()> {
+        let is_known =
+            |name: &str| KEPT.contains(&name) || DROPPED.split(' ').any(|known| known == name);
+        match attributes
+            .iter()
+            .find(|attribute| !is_known(&attribute.name))
+        {
+            Some(Attribute { name, span, .. }) => refuse(
+                *span,
+                format!("clbind does not know what the attribute `{name}` does"),
+                "remove it",
+            ),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn function(&mut self, id: FunctionId) -> Result<String> {
+        let function = self.tree.function(id);
+        self.check_attributes(&function.attributes)?;
+        self.body = Body {
+            has_result: function.returns.bare != Type::Void,
+            ..Body::default()
+        };
+        let (mut parameters, mut start) = (
+            vec!["private clbind_state *state".to_owned()],
+            String::new(),
+        );
+        for &id in &function.parameters {
+            let (variable, name) = (self.tree.variable(id), self.variable_name(id));
+            self.check_attributes(&variable.attributes)?;
+            if self.origins.addressed.contains(&id) {
+                // Only a variable can be given an alignment.
+                parameters.push(self.declare(
+                    &variable.ty,
+                    &format!("given_{name}"),
+                    variable.span,
+                )?);
+                start += &format!(
+                    "    {} = given_{name};\n",
+                    self.declare_variable(id, &name)?
+                );
+            } else {
+                parameters.push(self.declare(&variable.ty, &name, variable.span)?);
+            }
+            parameters
+                .extend((variable.ty.bare == Type::Sampler).then(|| format!("uint flags_{name}")));
+        }
+        let (returns, body) = (
+            self.type_name(&function.returns, function.span)?,
+            function.body.as_deref().unwrap_or_default(),
+        );
+        // A pragma must come first in its block.
+        let is_enclosed = body
+            .iter()
+            .any(|statement| matches!(statement.kind, StatementKind::Pragma(_)));
+        self.statements(body)?;
+        let Body {
+            mut text,
+            temporaries,
+            has_result,
+            has_endless_loop,
+            ..
+        } = std::mem::take(&mut self.body);
+        if is_enclosed {
+            text = format!("    {{\n{text}    }}\n");
+        }
+        start.extend(temporaries);
+        start += if has_endless_loop {
+            "    volatile uchar side_effect;\n"
+        } else {
+            ""
+        };
+        if has_result {
+            start += &format!(
+                "    {returns} no_result = {};\n",
+                self.zero(&function.returns)
+            );
+            text += "    return no_result;\n";
+        }
+        Ok(format!(
+            "\nstatic {returns} {}({}) {{\n{start}{text}}}\n",
+            self.function_name(id),
+            parameters.join(", ")
+        ))
+    }
+
+    /// The new kernel's name and its text.
+    pub(super) fn kernel(&mut self, id: FunctionId) -> Result<(String, String)> {
+        let function = self.tree.function(id);
+        let (mut parameters, mut extras, mut arguments) =
+            (Vec::new(), Vec::new(), vec!["&state".to_owned()]);
+        for &id in &function.parameters {
+            let (variable, name) = (self.tree.variable(id), self.variable_name(id));
+            let Type::Pointer(to) = &variable.ty.bare else {
+                parameters.push(self.declare(&variable.ty, &name, variable.span)?);
+                let flags = (variable.ty.bare == Type::Sampler).then(|| format!("flags_{name}"));
+                extras.extend(flags.iter().map(|flags| format!("uint {flags}")));
+                arguments.extend([name].into_iter().chain(flags));
+                continue;
+            };
+            let (space, origin) = (self.space(to.qualifiers), self.origin(id));
+            // A driver aligns local memory for the type that is pointed to.
+            let element = match self.tree.size_and_align(to).map_or(1, |it| it.1) {
+                align @ 8.. if space == Space::Local => format!("uint{}", (align / 4).min(16)),
+                2.. if space == Space::Local => "uint".into(),
+                _ => "uchar".into(),
+            };
+            let is_read = space == Space::Global && !self.origins.is_written(id);
+            parameters.push(format!(
+                "{}{}{element} *{name}",
+                keyword(space),
+                if is_read { "const " } else { "" }
+            ));
+            extras.push(format!("ulong length_{name}"));
+            arguments.push(self.make_pointer(
+                space,
+                &format!("({}uchar *){name}", keyword(space)),
+                &format!("length_{name}"),
+                origin,
+            ));
+        }
+        parameters.extend(
+            extras
+                .into_iter()
+                .chain(["global ulong *records".into(), "uint index".into()]),
+        );
+        let (mut locals, mut attributes) = (String::new(), String::new());
+        for id in self.locals.clone() {
+            let name = self.variable_name(id);
+            locals += &format!(
+                "    local {};\n    state.{name} = (local uchar *)&{name};\n",
+                self.declare_variable(id, &name)?
+            );
+        }
+        for attribute in function
+            .attributes
+            .iter()
+            .filter(|attribute| KEPT.contains(&&*attribute.name))
+        {
+            attributes += &attribute.print()?;
+        }
+        let name = self.fresh(&format!("checked_{}", function.name));
+        let text = format!(
+            "
+kernel {attributes}void {name}({}) {{
+    clbind_state state = {{0}};
+{locals}    {}({});
+    global ulong *record = records + {RECORD_WORDS} * index;
+    if (state.site != 0 && atomic_cmpxchg((global uint *)record, 0u, state.site) == 0) {{
+        ((global uint *)record)[1] = state.origin;
+        record[1] = state.offset;
+        record[2] = state.length;
+        for (uint d = 0; d < 3; d++) record[3 + d] = get_global_id(d);
+    }}
+}}
+",
+            parameters.join(", "),
+            self.function_name(id),
+            arguments.join(", ")
+        );
+        Ok((name, text))
+    }
+}

@@ -1,0 +1,219 @@
+//! The checked program. It has no macros and no conditionals, and each name has a prefix.
+//!
+//! The source's functions get one more parameter, `state`, in which a work-item keeps its first
+//! fault. A new kernel calls the old one, and then records that fault.
+
+mod arithmetic;
+mod builtin;
+mod constant;
+mod expression;
+mod function;
+mod image;
+mod place;
+mod pointer;
+mod statement;
+mod types;
+
+use crate::loops::Loops;
+use crate::origins::Origins;
+use crate::reach::Reach;
+use crate::refusal::Result;
+use clbind_model::checks::{Access, Origin, Site};
+use clbind_model::{Space, Span};
+use clbind_syntax::tree::{Item, Tree, VariableId};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+pub struct Printed {
+    pub text: String,
+    pub name: String,
+    pub sites: Vec<Site>,
+    pub origins: Vec<Origin>,
+}
+
+struct Printer<'a> {
+    tree: &'a Tree,
+    origins: &'a Origins<'a>,
+    loops: &'a Loops,
+    sites: Vec<Site>,
+    objects: Vec<Origin>,
+    object_numbers: HashMap<VariableId, usize>,
+    /// The types of pointers, the functions that check, and the constants, each after what it uses.
+    helpers: String,
+    /// The helpers' names, by their text.
+    helper_names: HashMap<String, String>,
+    names: HashMap<VariableId, String>,
+    taken: HashSet<String>,
+    records: BTreeSet<usize>,
+    /// The `local` variables, which the new kernel declares.
+    locals: Vec<VariableId>,
+    facts: types::Facts,
+    body: function::Body,
+}
+
+pub fn program(
+    tree: &Tree,
+    reach: &Reach,
+    origins: &Origins<'_>,
+    loops: &Loops,
+) -> Result<Printed> {
+    let mut printer = Printer {
+        tree,
+        origins,
+        loops,
+        sites: Vec::new(),
+        objects: vec![Origin {
+            name: String::new(),
+            element_bytes: 1,
+        }],
+        object_numbers: HashMap::new(),
+        helpers: String::new(),
+        helper_names: HashMap::new(),
+        names: HashMap::new(),
+        taken: HashSet::new(),
+        records: BTreeSet::new(),
+        locals: Vec::new(),
+        facts: types::Facts::of(tree, reach),
+        body: function::Body::default(),
+    };
+    let (mut text, mut contraction, mut contractions) = (String::new(), None, HashMap::new());
+    for item in &tree.items {
+        match item {
+            Item::Pragma(pragma) if pragma.ends_with(": enable") => {
+                text += &format!("#pragma {pragma}\n")
+            }
+            Item::Pragma(pragma) if pragma.contains("FP_CONTRACT") => contraction = Some(&**pragma),
+            Item::Function(id) => drop(contractions.insert(*id, contraction)),
+            _ => {}
+        }
+    }
+    let mut functions = String::new();
+    for &id in &reach.functions {
+        if contraction.is_some() {
+            let pragma = contractions
+                .get(&id)
+                .copied()
+                .flatten()
+                .unwrap_or("OPENCL FP_CONTRACT ON");
+            functions += &format!("\n#pragma {pragma}");
+        }
+        functions += &printer.function(id)?;
+    }
+    let (name, kernel) = printer.kernel(reach.kernel)?;
+    text += &printer
+        .type_printer()
+        .definitions(&|index| printer.records.contains(&index))?;
+    let locals = printer
+        .locals
+        .iter()
+        .map(|id| format!("    local uchar *{};\n", printer.names[id]));
+    text += &STATE.replace("@\n", &locals.collect::<String>());
+    text.extend([printer.helpers, functions, kernel]);
+    Ok(Printed {
+        text: clbind_syntax::without_trigraphs(&text),
+        name,
+        sites: printer.sites,
+        origins: printer.objects,
+    })
+}
+
+const STATE: &str = "
+typedef struct {
+    uint site, origin;
+    ulong offset, length;
+@
+} clbind_state;
+
+static void fault(private clbind_state *state, uint site, uint origin, ulong offset, ulong length) {
+    if (state->site == 0) {
+        state->site = site;
+        state->origin = origin;
+        state->offset = offset;
+        state->length = length;
+    }
+}
+";
+
+impl Printer<'_> {
+    /// The number of a new site.
+    fn site(&mut self, span: Span, access: Access) -> usize {
+        self.sites.push(Site { span, access });
+        self.sites.len()
+    }
+
+    /// A name that nothing else has. All wishes have a prefix or are clbind's own.
+    fn fresh(&mut self, wish: &str) -> String {
+        let wish = wish.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let name = match self.taken.contains(&wish) {
+            true => format!("{wish}_{}", self.taken.len()),
+            false => wish,
+        };
+        if self.taken.insert(name.clone()) {
+            name
+        } else {
+            self.fresh(&name)
+        }
+    }
+
+    /// The name of the helper with this text, in which `@` stands for it. `#` stands for `state`.
+    fn helper(&mut self, wish: &str, text: String) -> String {
+        if let Some(name) = self.helper_names.get(&text) {
+            return name.clone();
+        }
+        let name = self.fresh(wish);
+        self.helpers.extend([
+            "\n",
+            &text
+                .replace('@', &name)
+                .replace('#', "private clbind_state *state"),
+            "\n",
+        ]);
+        self.helper_names.insert(text, name.clone());
+        name
+    }
+
+    fn variable_name(&mut self, id: VariableId) -> String {
+        if !self.names.contains_key(&id) {
+            let name = self.fresh(&format!("v_{}", self.tree.variable(id).name));
+            self.names.insert(id, name);
+        }
+        self.names[&id].clone()
+    }
+
+    /// Where a pointer to something of these qualifiers points.
+    fn space(&self, qualifiers: clbind_model::Qualifiers) -> Space {
+        let unstated = if self.tree.has_generic_space {
+            Space::Generic
+        } else {
+            Space::Private
+        };
+        qualifiers.space.unwrap_or(unstated)
+    }
+}
+
+/// An operand without the parentheses around it, for where no operator is beside it.
+fn bare(text: &str) -> &str {
+    let Some(inner) = text
+        .strip_prefix('(')
+        .filter(|inner| !inner.starts_with('{'))
+    else {
+        return text;
+    };
+    let mut depth = 0;
+    for (index, byte) in inner.bytes().enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth == 0 => {
+                return if index + 1 == inner.len() {
+                    &inner[..index]
+                } else {
+                    text
+                };
+            }
+            b')' => depth -= 1,
+            b',' if depth == 0 => break,
+            b'"' => break,
+            _ => {}
+        }
+    }
+    text
+}

@@ -1,0 +1,354 @@
+//! Lvalues: where they are, and how they are read and assigned to.
+
+use super::pointer::{Memory, keyword};
+use super::types::{is_bool, number_name, refuse_stored_pointer};
+use super::{Printer, bare};
+use crate::refusal::{Result, refuse};
+use clbind_model::checks::{Access, FAR_OFFSET, Origin};
+use clbind_model::{Qualified, Scalar, Space, Span, Type};
+use clbind_syntax::Unary;
+use clbind_syntax::tree::{Constant, ExpressionId, ExpressionKind, Storage, VariableId};
+
+pub(super) struct Place {
+    at: At,
+    /// Of the whole vector, if lanes are chosen.
+    ty: Qualified,
+    lanes: Option<Vec<u8>>,
+    span: Span,
+}
+
+enum At {
+    /// It needs no check: a variable or a value, or a field of one, at this offset.
+    Named(String, Option<VariableId>, u64),
+    Pointer(String, Memory),
+}
+
+impl Printer<'_> {
+    pub(super) fn place(&mut self, id: ExpressionId) -> Result<Place> {
+        let tree = self.tree;
+        let (ty, span) = (&tree[id].ty, tree[id].span);
+        self.note_type(ty, span)?;
+        let at = match tree[id].kind {
+            ExpressionKind::Variable(id) => self.variable_place(id, span)?,
+            ExpressionKind::Unary(Unary::Dereference, pointer) => {
+                let memory = self.memory(pointer)?;
+                At::Pointer(self.value(pointer)?, memory)
+            }
+            ExpressionKind::Index(vector, lane)
+                if matches!(tree[vector].ty.bare, Type::Vector(..)) =>
+            {
+                return self.lane(vector, lane, span);
+            }
+            ExpressionKind::Index(pointer, index) => {
+                let (memory, start, step) = (
+                    self.memory(pointer)?,
+                    self.value(pointer)?,
+                    self.step(ty, index)?,
+                );
+                At::Pointer(self.moved(memory.space, &start, &step), memory)
+            }
+            ExpressionKind::Member(record, field) => {
+                let offset = tree.offset(&tree[record].ty, field).unwrap_or(0);
+                let name = self.type_printer().field(&tree[record].ty, field);
+                let (whole, align) = (
+                    self.place(record)?,
+                    self.size_and_align(ty, span).map_or(1, |it| it.1),
+                );
+                let at = self.part(
+                    whole.at,
+                    &format!(".{name}"),
+                    offset,
+                    align,
+                    ty.qualifiers.is_volatile,
+                );
+                return self.whole(at, id, whole.span);
+            }
+            ExpressionKind::Swizzle(vector, ref lanes) => {
+                return self.place(vector).map(|whole| self.choose(whole, lanes));
+            }
+            _ => At::Named(self.value(id)?, None, 0),
+        };
+        self.whole(at, id, span)
+    }
+
+    fn whole(&self, at: At, id: ExpressionId, span: Span) -> Result<Place> {
+        let expression = &self.tree[id];
+        if matches!(expression.ty.element(), Type::Pointer(_))
+            && !matches!(
+                (&expression.kind, &at),
+                (ExpressionKind::Variable(_), At::Named(..))
+            )
+        {
+            return refuse_stored_pointer(expression.span);
+        }
+        Ok(Place {
+            at,
+            ty: Qualified::clone(&expression.ty),
+            lanes: None,
+            span,
+        })
+    }
+
+    fn part(&mut self, whole: At, suffix: &str, offset: u64, align: u64, is_volatile: bool) -> At {
+        match whole {
+            At::Named(text, root, start) => At::Named(text + suffix, root, start + offset),
+            At::Pointer(pointer, memory) => {
+                let align = align.min(1 << (offset | memory.align).trailing_zeros());
+                let memory = Memory {
+                    align,
+                    is_volatile: memory.is_volatile || is_volatile,
+                    ..memory
+                };
+                At::Pointer(
+                    self.moved(memory.space, &pointer, &offset.to_string()),
+                    memory,
+                )
+            }
+        }
+    }
+
+    fn choose(&self, mut place: Place, lanes: &[u8]) -> Place {
+        // A lane that does not exist stays one that does not.
+        let outer = |&lane: &u8| {
+            place.lanes.as_ref().map_or(lane, |outer| {
+                outer.get(usize::from(lane)).copied().unwrap_or(u8::MAX)
+            })
+        };
+        place.lanes = Some(lanes.iter().map(outer).collect());
+        place
+    }
+
+    fn variable_place(&mut self, id: VariableId, span: Span) -> Result<At> {
+        let variable = self.tree.variable(id);
+        let is_own = matches!(variable.storage, Storage::Parameter | Storage::Automatic);
+        Ok(match variable.ty.qualifiers.space {
+            Some(Space::Private) if is_own => At::Named(self.variable_name(id), Some(id), 0),
+            Some(Space::Local) if is_own => {
+                if !self.names.contains_key(&id) {
+                    self.locals.push(id);
+                }
+                let (base, (size, align)) = (
+                    format!("state->{}", self.variable_name(id)),
+                    self.size_and_align(&variable.ty, span)?,
+                );
+                let (space, origin) = (Space::Local, self.origin(id));
+                let memory = Memory {
+                    space,
+                    align,
+                    is_volatile: variable.ty.qualifiers.is_volatile,
+                    may_be_unwritten: true,
+                };
+                At::Pointer(
+                    self.make_pointer(space, &base, &size.to_string(), origin),
+                    memory,
+                )
+            }
+            _ => At::Named(self.program_constant(id, span)?, Some(id), 0),
+        })
+    }
+
+    /// A pointer to an lvalue, or to an array's first element.
+    pub(super) fn pointer_to(&mut self, id: ExpressionId) -> Result<String> {
+        if let (ExpressionKind::Literal(text), Type::Array(..)) =
+            (&self.tree[id].kind, &self.tree[id].ty.bare)
+        {
+            self.objects.push(Origin {
+                name: text.to_string(),
+                element_bytes: 1,
+            });
+            return Ok(self.make_pointer(
+                Space::Constant,
+                &format!("(constant uchar *){text}"),
+                &format!("sizeof({text})"),
+                self.objects.len() - 1,
+            ));
+        }
+        let place = self.place(id)?;
+        if let Type::Pointer(_) = place.ty.bare {
+            return refuse_stored_pointer(place.span);
+        }
+        self.in_memory(place).map(|(pointer, _)| pointer)
+    }
+
+    fn in_memory(&mut self, place: Place) -> Result<(String, Memory)> {
+        let (id, offset) = match place.at {
+            At::Pointer(pointer, memory) => return Ok((pointer, memory)),
+            At::Named(_, Some(id), offset) => (id, offset),
+            At::Named(..) => {
+                return refuse(
+                    place.span,
+                    "this points into a value that may not last",
+                    "put the value in a variable first",
+                );
+            }
+        };
+        let ty = &self.tree.variable(id).ty;
+        let (space, size) = (
+            self.space(ty.qualifiers),
+            self.size_and_align(ty, place.span)?.0,
+        );
+        let (base, origin) = (
+            format!("({}uchar *)&{}", keyword(space), self.variable_name(id)),
+            self.origin(id),
+        );
+        let start = self.make_pointer(space, &base, &size.to_string(), origin);
+        let memory = Memory {
+            space,
+            align: 1,
+            is_volatile: false,
+            may_be_unwritten: false,
+        };
+        Ok((self.moved(space, &start, &offset.to_string()), memory))
+    }
+
+    /// `vector[lane]`.
+    fn lane(&mut self, vector: ExpressionId, lane: ExpressionId, span: Span) -> Result<Place> {
+        let ty = &self.tree[vector].ty;
+        let ((scalar, count), whole) = (
+            self.number(ty).unwrap_or((Scalar::Int, 1)),
+            self.place(vector)?,
+        );
+        if let Some(Constant::Integer(lane)) = self.tree[lane].value
+            && (0..count.into()).contains(&lane)
+        {
+            return Ok(self.choose(whole, &[lane as u8]));
+        }
+        if whole.lanes.is_some() {
+            return refuse(
+                span,
+                "this indexes chosen lanes",
+                "put them in a variable first",
+            );
+        }
+        let (pointer, memory) = self.in_memory(whole)?;
+        let text = format!(
+            "static ulong @(#, long lane, ulong count, ulong size, uint site) {{
+    if ((ulong)lane < count) return lane * size;
+    fault(state, site, 0, lane, count);
+    return {FAR_OFFSET:#x}UL;
+}}"
+        );
+        let (helper, index, site) = (
+            self.helper("lane_offset", text),
+            self.value(lane)?,
+            self.site(span, Access::Lane),
+        );
+        let offset = format!(
+            "{helper}(state, {}, {count}, {}, {site})",
+            bare(&index),
+            scalar.size()
+        );
+        let memory = Memory {
+            align: memory.align.min(scalar.size() as u64),
+            ..memory
+        };
+        let at = At::Pointer(self.moved(memory.space, &pointer, &offset), memory);
+        Ok(Place {
+            at,
+            ty: Type::Scalar(scalar).into(),
+            lanes: None,
+            span,
+        })
+    }
+
+    /// Makes a place fit to be used twice. Gives what must be evaluated first.
+    pub(super) fn settle(&mut self, place: &mut Place) -> Option<String> {
+        let At::Pointer(pointer, memory) = &mut place.at else {
+            return None;
+        };
+        let ty = self.pointer_type(memory.space);
+        let name = self.temporary(&ty);
+        Some(format!(
+            "{name} = {}",
+            bare(&std::mem::replace(pointer, name.clone()))
+        ))
+    }
+
+    pub(super) fn read(&mut self, place: &Place) -> Result<String> {
+        let whole = match &place.at {
+            At::Named(text, ..) => text.clone(),
+            At::Pointer(pointer, memory) => self.load(pointer, &place.ty, *memory, place.span)?,
+        };
+        let (Some(lanes), &Type::Vector(scalar, count)) = (&place.lanes, &place.ty.bare) else {
+            // Any byte may be stored where a `bool` is.
+            return Ok(if is_bool(&place.ty) {
+                format!("((uchar)({whole} != 0))")
+            } else {
+                whole
+            });
+        };
+        if lanes.iter().all(|&lane| lane < count) {
+            return Ok(whole + &self.type_printer().swizzle(&place.ty, lanes));
+        }
+        // The fourth lane of three has no value, so it is given zero.
+        let name = self.temporary(&number_name(scalar, count));
+        let part = |&lane: &u8| {
+            if lane < count {
+                format!("{name}.s{lane:x}")
+            } else {
+                format!("({})0", scalar.name())
+            }
+        };
+        let parts = Vec::from_iter(lanes.iter().map(part)).join(", ");
+        Ok(format!(
+            "({name} = {whole}, ({})({parts}))",
+            number_name(scalar, lanes.len() as u8)
+        ))
+    }
+
+    /// Assigns a value of the place's type, and gives it.
+    pub(super) fn write(&mut self, mut place: Place, value: &str) -> Result<String> {
+        let (Some(lanes), &Type::Vector(scalar, count)) = (place.lanes.clone(), &place.ty.bare)
+        else {
+            return match &place.at {
+                At::Named(text, ..) => Ok(format!("({text} = {})", bare(value))),
+                At::Pointer(pointer, memory) => {
+                    self.store(pointer, value, &place.ty, *memory, place.span)
+                }
+            };
+        };
+        if let (At::Named(text, ..), true) = (&place.at, lanes.iter().all(|&lane| lane < count)) {
+            return Ok(format!(
+                "({text}{} = {})",
+                self.type_printer().swizzle(&place.ty, &lanes),
+                bare(value)
+            ));
+        }
+        // A lane at a time, so that the others are not touched.
+        let name = self.temporary(&number_name(scalar, lanes.len() as u8));
+        let mut steps = Vec::from_iter(
+            [format!("{name} = {}", bare(value))]
+                .into_iter()
+                .chain(self.settle(&mut place)),
+        );
+        for (index, &lane) in lanes.iter().enumerate().filter(|it| *it.1 < count) {
+            let part = if lanes.len() == 1 {
+                name.clone()
+            } else {
+                format!("{name}.s{index:x}")
+            };
+            let at = match &place.at {
+                At::Named(text, root, offset) => At::Named(text.clone(), *root, *offset),
+                At::Pointer(pointer, memory) => At::Pointer(pointer.clone(), *memory),
+            };
+            let size = scalar.size() as u64;
+            let at = self.part(
+                at,
+                &format!(".s{lane:x}"),
+                u64::from(lane) * size,
+                size,
+                false,
+            );
+            steps.push(self.write(
+                Place {
+                    at,
+                    ty: Type::Scalar(scalar).into(),
+                    lanes: None,
+                    span: place.span,
+                },
+                &part,
+            )?);
+        }
+        Ok(format!("({}, {name})", steps.join(", ")))
+    }
+}

@@ -1,0 +1,340 @@
+//! Pointers that know their bounds, and the functions that check them.
+//!
+//! A pointer is its object's base and length, an offset, and the object's number. Arithmetic changes
+//! only the offset, and an address is formed only after the check.
+
+use super::{Printer, bare};
+use crate::refusal::{Result, refuse};
+use clbind_model::checks::{Access, FAR_OFFSET, Origin};
+use clbind_model::{Qualified, Space, Span, Type};
+use clbind_syntax::tree::{Constant, ExpressionId, VariableId};
+
+/// How memory is accessed.
+#[derive(Clone, Copy)]
+pub(super) struct Memory {
+    pub space: Space,
+    pub align: u64,
+    pub is_volatile: bool,
+    /// Bytes may have no value, of which a compiler could assume another at each use.
+    pub may_be_unwritten: bool,
+}
+
+pub(super) fn keyword(space: Space) -> String {
+    if space == Space::Generic {
+        String::new()
+    } else {
+        format!("{} ", space.name())
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn pointer_type(&mut self, space: Space) -> String {
+        let text = format!(
+            "typedef struct {{\n    {}uchar *base;\n    ulong length, offset;\n    uint origin;\n}} @;",
+            keyword(space)
+        );
+        self.helper(&format!("{}_pointer", space.name()), text)
+    }
+
+    /// A pointer to the start of `length` bytes at `base`.
+    pub(super) fn make_pointer(
+        &mut self,
+        space: Space,
+        base: &str,
+        length: &str,
+        origin: usize,
+    ) -> String {
+        let (pointer, keyword) = (self.pointer_type(space), keyword(space));
+        let text = format!(
+            "static {pointer} @({keyword}uchar *base, ulong length, uint origin) {{\n    {pointer} p = {{base, length, 0, origin}};\n    return p;\n}}"
+        );
+        let make = self.helper(&format!("{}_object", space.name()), text);
+        format!("{make}({base}, {length}, {origin})")
+    }
+
+    /// The number by which faults name a variable, or what a parameter points to.
+    pub(super) fn origin(&mut self, id: VariableId) -> usize {
+        let (variable, objects) = (self.tree.variable(id), &mut self.objects);
+        *self.object_numbers.entry(id).or_insert_with(|| {
+            let element = variable.ty.inner().unwrap_or(&variable.ty);
+            let element_bytes = self.tree.size_and_align(element).map_or(1, |it| it.0);
+            objects.push(Origin {
+                name: variable.name.to_string(),
+                element_bytes,
+            });
+            objects.len() - 1
+        })
+    }
+
+    /// A pointer that is a number of bytes further on.
+    pub(super) fn moved(&mut self, space: Space, pointer: &str, bytes: &str) -> String {
+        if bytes == "0" {
+            return pointer.to_owned();
+        }
+        let ty = self.pointer_type(space);
+        let text = format!(
+            "static {ty} @({ty} p, ulong bytes) {{\n    p.offset += bytes;\n    return p;\n}}"
+        );
+        format!(
+            "{}({}, {bytes})",
+            self.helper(&format!("{}_moved", space.name()), text),
+            bare(pointer)
+        )
+    }
+
+    /// `count` elements in bytes. A count whose bytes would wrap leads far outside.
+    pub(super) fn bytes(&mut self, count: &str, is_wide: bool, size: u64) -> String {
+        if !is_wide || size <= 1 {
+            return format!("(ulong){count} * {size}");
+        }
+        let text = format!(
+            "static ulong @(ulong count, ulong size) {{\n    ulong most = {FAR_OFFSET:#x}UL / size;\n    return count + most <= 2 * most ? count * size : {FAR_OFFSET:#x}UL;\n}}"
+        );
+        format!("{}({}, {size})", self.helper("scaled", text), bare(count))
+    }
+
+    /// The bytes that an integer expression moves a pointer of this type by.
+    pub(super) fn step(&mut self, to: &Qualified, index: ExpressionId) -> Result<String> {
+        let size = self.size_and_align(to, self.tree[index].span)?.0;
+        if let Some(Constant::Integer(count @ 0..0x8000_0000)) = self.tree[index].value {
+            return Ok((count as u64)
+                .saturating_mul(size)
+                .min(FAR_OFFSET)
+                .to_string());
+        }
+        let is_wide = size >= 1 << 30
+            || self
+                .tree
+                .scalar(&self.tree[index].ty)
+                .is_none_or(|scalar| scalar.size() == 8);
+        let count = self.value(index)?;
+        Ok(self.bytes(&count, is_wide, size))
+    }
+
+    /// A pointer as a number, for comparisons.
+    pub(super) fn address(&mut self, space: Space, pointer: &str) -> String {
+        let ty = self.pointer_type(space);
+        let text =
+            format!("static ulong @({ty} p) {{\n    return (ulong)(size_t)p.base + p.offset;\n}}");
+        format!(
+            "{}({})",
+            self.helper(&format!("{}_address", space.name()), text),
+            bare(pointer)
+        )
+    }
+
+    pub(super) fn pointer_space(&self, ty: &Type) -> Option<Space> {
+        match ty {
+            Type::Pointer(to) => Some(self.space(to.qualifiers)),
+            _ => None,
+        }
+    }
+
+    /// Converts a pointer to another address space.
+    pub(super) fn respaced(&mut self, id: ExpressionId, from: Space, to: Space) -> Result<String> {
+        let is_right = self
+            .origins
+            .pointed_to(id)
+            .into_iter()
+            .all(|object| self.origins.space(object) == Some(to));
+        if from == Space::Constant || to != Space::Generic && (from != Space::Generic || !is_right)
+        {
+            return refuse(
+                self.tree[id].span,
+                format!("this pointer may not point to `{}` memory", to.name()),
+                "keep its address space",
+            );
+        }
+        let (old, new) = (self.pointer_type(from), self.pointer_type(to));
+        let text = format!(
+            "static {new} @({old} p) {{\n    {new} q = {{({}uchar *)p.base, p.length, p.offset, p.origin}};\n    return q;\n}}",
+            keyword(to)
+        );
+        Ok(format!(
+            "{}({})",
+            self.helper(&format!("{}_as_{}", from.name(), to.name()), text),
+            self.value(id)?
+        ))
+    }
+
+    /// How the memory that a pointer leads to is accessed.
+    pub(super) fn memory(&mut self, pointer: ExpressionId) -> Result<Memory> {
+        let (ty, span) = (&self.tree[pointer].ty, self.tree[pointer].span);
+        let Type::Pointer(to) = &ty.bare else {
+            self.note_type(ty, span)?;
+            return refuse(
+                span,
+                "a pointer that is made of an integer could point anywhere",
+                "pass a buffer",
+            );
+        };
+        let space = self.space(to.qualifiers);
+        let is_local = self
+            .origins
+            .pointed_to(pointer)
+            .into_iter()
+            .any(|id| self.origins.space(id) == Some(Space::Local));
+        Ok(Memory {
+            space,
+            align: self.size_and_align(to, span)?.1,
+            is_volatile: to.qualifiers.is_volatile,
+            may_be_unwritten: is_local || self.facts.shows_padding,
+        })
+    }
+
+    /// The condition, in a helper, under which `bytes` at the pointer `p` may be accessed.
+    pub(super) fn is_inside(
+        &mut self,
+        space: Space,
+        p: &str,
+        bytes: u64,
+        align: u64,
+        site: &str,
+    ) -> String {
+        let ty = self.pointer_type(space);
+        // A private variable is declared with the alignment, since taking its address would keep it
+        // out of registers.
+        let address = if space == Space::Private {
+            "p.offset"
+        } else {
+            "((size_t)p.base + p.offset)"
+        };
+        let text = format!(
+            "static bool @(#, {ty} p, ulong bytes, ulong align, uint site) {{
+    bool is_inside = bytes <= p.length && p.offset <= p.length - bytes && {address} % align == 0;
+    if (!is_inside) fault(state, site, p.origin, p.offset, p.length);
+    return is_inside;
+}}"
+        );
+        format!(
+            "{}(state, {p}, {bytes}, {align}, {site})",
+            self.helper(&format!("{}_check", space.name()), text)
+        )
+    }
+
+    /// A type's name for an access, with a lower alignment if it is in a packed struct.
+    fn accessed_type(
+        &mut self,
+        ty: &Qualified,
+        memory: Memory,
+        span: Span,
+    ) -> Result<(String, u64)> {
+        let (name, (size, align)) = (
+            self.type_name(ty, span)?,
+            self.size_and_align(&ty.bare.clone().into(), span)?,
+        );
+        if memory.align >= align {
+            return Ok((name, size));
+        }
+        let text = format!(
+            "typedef {name} __attribute__((aligned({}))) @;",
+            memory.align
+        );
+        Ok((self.helper(&format!("unaligned_{name}"), text), size))
+    }
+
+    /// The helper that reads a value, and its bytes.
+    pub(super) fn loader(
+        &mut self,
+        ty: &Qualified,
+        memory: Memory,
+        span: Span,
+    ) -> Result<(String, u64)> {
+        let (name, (accessed, size)) = (
+            self.type_name(ty, span)?,
+            self.accessed_type(ty, memory, span)?,
+        );
+        let (pointer, check) = (
+            self.pointer_type(memory.space),
+            self.is_inside(memory.space, "p", size, memory.align, "site"),
+        );
+        let volatile = if memory.is_volatile || memory.may_be_unwritten {
+            "volatile "
+        } else {
+            ""
+        };
+        let text = format!(
+            "static {name} @(#, {pointer} p, uint site) {{
+    {name} value = {};
+    if ({check}) value = *({volatile}{}{accessed} *)(p.base + p.offset);
+    return value;
+}}",
+            self.zero(ty),
+            keyword(memory.space)
+        );
+        Ok((
+            self.helper(&format!("load_{}_{name}", memory.space.name()), text),
+            size,
+        ))
+    }
+
+    /// The helper that writes a value and gives it back, and its bytes.
+    pub(super) fn storer(
+        &mut self,
+        ty: &Qualified,
+        memory: Memory,
+        span: Span,
+    ) -> Result<(String, u64)> {
+        let (name, (accessed, size)) = (
+            self.type_name(ty, span)?,
+            self.accessed_type(ty, memory, span)?,
+        );
+        let (pointer, check) = (
+            self.pointer_type(memory.space),
+            self.is_inside(memory.space, "p", size, memory.align, "site"),
+        );
+        let text = format!(
+            "static {name} @(#, {pointer} p, {name} value, uint site) {{
+    if ({check}) *({}{}{accessed} *)(p.base + p.offset) = value;
+    return value;
+}}",
+            if memory.is_volatile { "volatile " } else { "" },
+            keyword(memory.space)
+        );
+        Ok((
+            self.helper(&format!("store_{}_{name}", memory.space.name()), text),
+            size,
+        ))
+    }
+
+    pub(super) fn load(
+        &mut self,
+        pointer: &str,
+        ty: &Qualified,
+        memory: Memory,
+        span: Span,
+    ) -> Result<String> {
+        let (load, bytes) = self.loader(ty, memory, span)?;
+        let site = self.site(
+            span,
+            Access::Memory {
+                writes: false,
+                bytes,
+            },
+        );
+        Ok(format!("{load}(state, {}, {site})", bare(pointer)))
+    }
+
+    pub(super) fn store(
+        &mut self,
+        pointer: &str,
+        value: &str,
+        ty: &Qualified,
+        memory: Memory,
+        span: Span,
+    ) -> Result<String> {
+        let (store, bytes) = self.storer(ty, memory, span)?;
+        let site = self.site(
+            span,
+            Access::Memory {
+                writes: true,
+                bytes,
+            },
+        );
+        Ok(format!(
+            "{store}(state, {}, {}, {site})",
+            bare(pointer),
+            bare(value)
+        ))
+    }
+}
