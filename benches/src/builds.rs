@@ -38,21 +38,11 @@ pub fn child(queue: &Queue) -> Outcome {
 
 /// The child's figures, in a first and a second run from empty caches.
 fn two_runs(has_cache: bool) -> Outcome<[Vec<f64>; 2]> {
-    let folder = std::env::temp_dir().join(format!("clbind-builds-{}", std::process::id()));
-    let mut command = crate::child::command(std::env::current_exe()?);
-    command
-        .arg(CHILD)
-        .env("POCL_CACHE_DIR", folder.join("pocl"))
-        .env("CUDA_CACHE_PATH", folder.join("cuda"))
-        .env(
-            "CLBIND_CACHE",
-            if has_cache {
-                folder.join("clbind")
-            } else {
-                "off".into()
-            },
-        )
-        .stderr(std::process::Stdio::inherit());
+    let (mut command, folder) = crate::child::with_empty_caches(std::env::current_exe()?);
+    command.arg(CHILD);
+    if !has_cache {
+        command.env("CLBIND_CACHE", "off");
+    }
     let mut run = || -> Outcome<Vec<f64>> {
         let printed = String::from_utf8(command.output()?.stdout)?;
         let figures = printed.trim_end().split(' ').map(str::parse);

@@ -14,6 +14,9 @@ pub const BATCH: u32 = 1000;
 #[kernel(file = "kernels/launches.cl")]
 mod inferred {}
 
+#[kernel(file = "kernels/launches.cl", checked)]
+mod checked {}
+
 #[kernel(file = "kernels/launches.cl")]
 unsafe extern "OpenCL" {
     #[grid(out.len())]
@@ -60,14 +63,18 @@ pub fn run(queue: &Queue) -> Outcome {
     let many_safe: Launch = |q, out, x, a| many(
         q, out, &x[0], &x[1], &x[2], &x[3], &x[4], &x[5], &x[6], a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a
     );
-    run_one::<2, 2>(queue, "few", [few_inferred, |q, out, x, a| few(q, out, &x[0], a, a)])?;
-    run_one::<8, 16>(queue, "many", [many_inferred, many_safe])
+    let few_checked: Launch = |q, out, x, a| checked::few(q, ITEMS, out, &x[0], a, a);
+    let many_checked: Launch = |q, out, x, a| checked::many(
+        q, ITEMS, out, &x[0], &x[1], &x[2], &x[3], &x[4], &x[5], &x[6], a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a
+    );
+    run_one::<2, 2>(queue, "few", [few_inferred, |q, out, x, a| few(q, out, &x[0], a, a), few_checked])?;
+    run_one::<8, 16>(queue, "many", [many_inferred, many_safe, many_checked])
 }
 
 fn run_one<const BUFFERS: usize, const VALUES: usize>(
     queue: &Queue,
     name: &str,
-    ours: [Launch; 2],
+    ours: [Launch; 3],
 ) -> Outcome {
     let buffers = |queue: &Queue| {
         (0..BUFFERS)
@@ -153,6 +160,7 @@ fn run_one<const BUFFERS: usize, const VALUES: usize>(
             ("C API, no event", &mut with_c),
             ("clbind, unsafe fn", &mut with_clbind(ours[0])?),
             ("clbind, safe fn", &mut with_clbind(ours[1])?),
+            ("clbind, checked", &mut with_clbind(ours[2])?),
             ("opencl3", &mut with_opencl3),
             ("ocl, kernel kept", &mut with_ocl),
         ],

@@ -2,10 +2,12 @@
 
 mod awkward;
 mod builds;
+mod checked;
 mod child;
 mod compile;
 mod launches;
 mod measure;
+mod ordinary;
 mod others;
 mod primitives;
 mod rival;
@@ -17,7 +19,9 @@ use clbind::Queue;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 9] = [
+    ("checked", checked::run),
+    ("first", checked::first_launches),
     ("launches", launches::run),
     ("threads", threads::run),
     ("awkward", awkward::run),
@@ -30,8 +34,10 @@ const SECTIONS: [(&str, Section); 7] = [
 fn main() -> Outcome {
     std::sync::LazyLock::force(&child::ENVIRONMENT);
     let (queue, wanted) = (Queue::new()?, Vec::from_iter(std::env::args().skip(1)));
-    if wanted == [builds::CHILD] {
-        return builds::child(&queue);
+    match wanted.first().map(String::as_str) {
+        Some(builds::CHILD) => return builds::child(&queue),
+        Some(checked::CHILD) => return checked::child(&queue, &wanted[1..]),
+        _ => {}
     }
     let names = SECTIONS.map(|(name, _)| name);
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {

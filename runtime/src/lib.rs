@@ -43,6 +43,7 @@
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
 
 mod build;
+mod debug;
 mod device;
 mod driver;
 mod error;

@@ -3,6 +3,7 @@
 use crate::build::{Built, Instance, KernelObject, left_out};
 use crate::error::{Result, error};
 use crate::{Device, Queue};
+use clbind_model::checks::Variant;
 use std::fmt;
 use std::sync::Arc;
 
@@ -44,8 +45,12 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
         .iter()
         .map(|&index| &instance.kernels[index])
         .filter_map(|kernel| {
-            let object =
-                KernelObject::new(device.driver(), &*build(Some(kernel)).ok()?, kernel).ok()?;
+            let object = KernelObject::new(
+                device.driver(),
+                &*build(Some((kernel, Variant::Lean))).ok()?,
+                kernel,
+            )
+            .ok()?;
             Some((kernel.name, object.max_group_size))
         });
     Ok(Program {

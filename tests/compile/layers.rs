@@ -43,7 +43,7 @@ fn modules_import_downwards_only() {
         let module_of = |name| {
             exports
                 .iter()
-                .find(|e| e[1..].contains(&name))
+                .find(|e| e[1..].contains(&name) && !layers.contains(&name))
                 .map_or(name, |e| e[0])
         };
         for declared in lib

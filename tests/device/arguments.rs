@@ -103,3 +103,23 @@ fn void_takes_any_element_and_none_or_empty_memory_is_null() -> Result<()> {
     }
     Ok(())
 }
+
+#[kernel(src = "
+    kernel void twice(global int *restrict to, global const int *restrict from) {
+        to[0] = from[0] + 1;
+        to[1] = from[0] + 1;
+    }")]
+fn twice(to: &mut clbind::Slice<i32>, from: &clbind::Slice<i32>);
+
+#[test]
+fn a_checked_function_does_not_believe_restrict_of_an_alias() -> Result<()> {
+    let queue = queue();
+    let (mut x, y) = (queue.zeros(2)?, queue.upload(&[5])?);
+    twice(&queue, 1, &mut x, &y)?;
+    assert_eq!(x.to_vec()?, [6, 6]);
+    // SAFETY: the function is checked, and only this thread uses `x`.
+    let from = unsafe { x.alias() };
+    twice(&queue, 1, &mut x, &from)?;
+    assert_eq!(x.to_vec()?, [7, 8]);
+    Ok(())
+}

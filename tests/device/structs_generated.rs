@@ -167,7 +167,7 @@ fn a_struct_without_padding_casts() -> Result<()> {
     Ok(())
 }
 
-#[kernel(src = "kernel void same(global T *to, T from) { *to = from; }")]
+#[kernel(src = "kernel void same(global T *to, T from) { to[get_global_id(0)] = from; }")]
 unsafe fn same<T: clbind::DeviceType>(to: &mut clbind::Slice<T>, from: T);
 
 #[test]
@@ -177,6 +177,19 @@ fn a_struct_with_nameless_parts_is_a_generic_elsewhere() -> Result<()> {
     from.far = 5;
     // SAFETY: one work-item, one element.
     unsafe { same(&queue, 1, &mut to, from) }?;
+    assert_eq!(to.get()?.far, 5);
+    Ok(())
+}
+
+#[kernel(src = "kernel void first(global T *to, T from) { *to = from; }")]
+fn first<T: clbind::DeviceType>(to: &mut clbind::Slice<T>, from: T);
+
+#[test]
+fn a_checked_kernel_that_asks_for_no_id_takes_an_aligned_struct() -> Result<()> {
+    let (queue, mut from) = (queue(), shapes::Mixed::default());
+    let mut to = queue.var(from)?;
+    from.far = 5;
+    first(&queue, 1, &mut to, from)?;
     assert_eq!(to.get()?.far, 5);
     Ok(())
 }

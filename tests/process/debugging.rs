@@ -48,3 +48,38 @@ fn a_fault_that_nobody_got_is_printed() {
         assert!(!said.contains("`x[2]`"));
     }
 }
+
+#[kernel(
+    checked,
+    src = "
+    kernel void fill(global int *x) { x[get_global_id(0)] = 1; }
+    kernel void follow(global int *x) { x[x[0]] = 1; }"
+)]
+mod proved {}
+
+#[test]
+fn proofs_gives_each_new_verdict_once_with_its_reasons() {
+    let said = said_by_child(&[("CLBIND_DEBUG", &"proofs")], || {
+        let queue = queue();
+        let mut x = queue.zeros(4).unwrap();
+        for _ in 0..2 {
+            proved::fill(&queue, 4, &mut x).unwrap();
+            proved::follow(&queue, 1, &mut x).unwrap();
+            proved::fill(&queue, 6, &mut x).unwrap();
+            assert!(queue.finish().is_err());
+        }
+    });
+    if let Some(said) = said {
+        assert_has(
+            &said,
+            &[
+                "clbind: kernel `fill`: all accesses proved\n",
+                "kernel `follow`: 1 of 2 accesses checked on the device\n",
+                ":41: its index comes from data.",
+                "kernel `fill`: 1 of 1 accesses checked on the device, since the proof fails",
+                ":39: `x` may be indexed with 5, which is 2 elements too far.",
+            ],
+        );
+        assert_eq!(said.matches("clbind:").count(), 3);
+    }
+}

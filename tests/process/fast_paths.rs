@@ -139,6 +139,26 @@ unsafe extern "OpenCL" {
     );
 }
 
+#[kernel(src = "kernel void keep(global float *y) { y[get_global_id(0)] *= 1; }")]
+#[grid(y.len())]
+fn keep(y: &mut Slice<f32>);
+
+#[test]
+fn a_proved_launch_has_no_record_to_read() {
+    with_shim(|| {
+        let queue = queue();
+        let mut y = queue.zeros(8).unwrap();
+        queue.finish().unwrap();
+        keep(&queue, &mut y).unwrap();
+        state().calls.clear();
+        keep(&queue, &mut y).unwrap();
+        queue.finish().unwrap();
+        let mut calls = state().calls.clone();
+        calls.retain(|call| call.starts_with("clEnqueue"));
+        assert_eq!(calls, ["clEnqueueNDRangeKernel"]);
+    });
+}
+
 #[test]
 fn a_warm_launch_allocates_nothing() -> clbind::Result<()> {
     let queue = queue();
@@ -147,6 +167,7 @@ fn a_warm_launch_allocates_nothing() -> clbind::Result<()> {
         let before = ALLOCATIONS.get();
         scale(&queue, &mut y, &x, 2.0, 5)?;
         tiled(&queue, &mut y, true)?;
+        keep(&queue, &mut y)?;
         // SAFETY: the kernel touches nothing.
         unsafe { idle::plain(&queue, [4, 4]) }.map(|()| ALLOCATIONS.get() - before)
     };

@@ -1,28 +1,23 @@
-//! The stages, in order: reach, origins, loops, uniformity, print.
+//! The stages, in order: reach, origins, loops, uniformity, follow, proof, print.
 
 use crate::loops::Loops;
 use crate::origins::Origins;
+use crate::print::{self, Printed};
+use crate::proof::{Plan, Proof, plan};
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
-use crate::{print, uniformity};
-use clbind_model::checks::Use;
-use clbind_model::checks::{Origin, Site};
+use crate::{follow, uniformity};
+use clbind_model::checks::{Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
 
 /// The analyses follow calls, so they may go deeper than the caller's stack allows.
 const STACK_BYTES: usize = 128 << 20;
 
-/// A kernel that is safe for any arguments.
-///
-/// It takes its own arguments; then for each pointer its length in bytes as a `ulong`, and for each
-/// sampler its flags as a `uint`; and then a buffer of fault records and the index of its own.
+/// A variant of a kernel, which is safe for any launch for which its proof holds.
 pub struct Checked {
-    /// The program, whose one kernel has the name [`Checked::name`].
-    pub text: String,
-    pub name: String,
-    /// A record's site is an index here, plus one.
-    pub sites: Vec<Site>,
-    pub origins: Vec<Origin>,
+    pub program: Printed,
+    /// The full variant has none.
+    pub proof: Option<Proof>,
     /// What may happen to each parameter.
     pub uses: Vec<Use>,
     /// The private memory of one work-item.
@@ -31,10 +26,10 @@ pub struct Checked {
 
 /// # Errors
 /// The first thing in the kernel that is not understood, or that cannot be made safe.
-pub fn check(tree: &Tree, kernel: FunctionId) -> Result<Checked> {
+pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checked> {
     let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
     let outcome = std::thread::scope(|scope| {
-        let thread = builder.spawn_scoped(scope, || run_stages(tree, kernel));
+        let thread = builder.spawn_scoped(scope, || run_stages(tree, kernel, variant));
         thread.ok()?.join().ok()
     });
     let span = tree.function(kernel).span;
@@ -47,17 +42,17 @@ pub fn check(tree: &Tree, kernel: FunctionId) -> Result<Checked> {
     })
 }
 
-fn run_stages(tree: &Tree, kernel: FunctionId) -> Result<Checked> {
+fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checked> {
     let reach = Reach::of(tree, kernel)?;
     let origins = Origins::of(tree, &reach)?;
     let mut loops = Loops::of(tree, &reach, &origins);
     uniformity::check(tree, &reach, &origins, &mut loops)?;
-    let printed = print::program(tree, &reach, &origins, &loops)?;
+    let claims = || follow::claims(tree, &reach, &origins, &loops).unwrap_or_default();
+    let (plan, proof): (Option<Plan>, _) =
+        (variant == Variant::Lean).then(|| plan(claims())).unzip();
     Ok(Checked {
-        text: printed.text,
-        name: printed.name,
-        sites: printed.sites,
-        origins: printed.origins,
+        program: print::program(tree, &reach, &origins, &loops, plan.as_ref())?,
+        proof,
         uses: tree
             .function(kernel)
             .parameters

@@ -1,4 +1,5 @@
-//! Makes a kernel memory-safe: a typed tree in, and out a program in which every access is checked.
+//! Makes a kernel memory-safe: a typed tree in, and out a program in which every access is checked,
+//! a lean one with fewer checks, and what a launch must prove to run that one.
 //!
 //! This crate is internal to clbind. **It has no stable interface**:
 //! depend on `clbind` instead.
@@ -7,13 +8,21 @@
 #![allow(missing_docs, reason = "the crate is internal")]
 
 mod check;
+mod claims;
+mod follow;
 mod loops;
 mod options;
 mod origins;
 mod print;
+mod proof;
+mod prove;
+mod queries;
 mod reach;
 mod refusal;
+mod terms;
 mod uniformity;
 
 pub use check::{Checked, check};
 pub use options::checked_options;
+pub use print::Printed;
+pub use proof::Proof;

@@ -6,11 +6,10 @@
 use crate::origins::{Origins, Root, assigned, root};
 use crate::reach::Reach;
 use clbind_model::{Number, Space};
-use clbind_syntax::tree::Callee;
+use clbind_syntax::Binary;
 use clbind_syntax::tree::{
     Constant, ExpressionId, ExpressionKind, Loop, StatementKind, Tree, VariableId,
 };
-use clbind_syntax::{Binary, Effect};
 use std::collections::{HashMap, HashSet};
 
 /// What a loop that may not end is given.
@@ -71,7 +70,7 @@ struct Counting<'a> {
 }
 
 impl Counting<'_> {
-    /// Whether a counter goes towards a fixed bound, and meets it before it could wrap.
+    /// Whether a counter goes towards a bound, and meets it before it could wrap.
     fn ends(&self, it: &Loop) -> Option<bool> {
         let tree = self.tree;
         let integer = |id: ExpressionId| match tree[id].value? {
@@ -108,41 +107,12 @@ impl Counting<'_> {
             _ => return None,
         };
         let only_steps = self.is_own(id) && self.changes.get(&id) == Some(&1);
-        Some(
-            only_steps
-                && by > 0
-                && by - 1 + i128::from(is_inclusive) <= room
-                && self.is_fixed(bound),
-        )
+        Some(only_steps && by > 0 && by - 1 + i128::from(is_inclusive) <= room)
     }
 
     /// Whether only assignments to its name can change a variable.
     fn is_own(&self, id: VariableId) -> bool {
         !self.origins.addressed.contains(&id)
             && self.tree.variable(id).ty.qualifiers.space == Some(Space::Private)
-    }
-
-    fn is_fixed(&self, id: ExpressionId) -> bool {
-        let mut is_fixed = match &self.tree[id].kind {
-            _ if self.tree[id].value.is_some() => return true,
-            ExpressionKind::Variable(id) => {
-                self.is_own(*id) && self.changes.get(id).is_none_or(|&count| count == 0)
-            }
-            ExpressionKind::Call(Callee::Builtin(it, _), _) => matches!(
-                it.effect,
-                Effect::Pure | Effect::WorkGroup | Effect::WorkItem | Effect::GlobalId
-            ),
-            ExpressionKind::Binary(..) | ExpressionKind::Convert(_) | ExpressionKind::Cast(_) => {
-                true
-            }
-            kind => matches!(
-                kind,
-                ExpressionKind::Member(..) | ExpressionKind::Swizzle(..)
-            ),
-        };
-        self.tree[id]
-            .kind
-            .for_each_operand(&mut |operand| is_fixed &= self.is_fixed(operand));
-        is_fixed
     }
 }

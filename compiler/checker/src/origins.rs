@@ -31,6 +31,8 @@ pub struct Origins<'a> {
     uses: HashMap<VariableId, Use>,
     /// The variables that are reached through pointers.
     pub addressed: HashSet<VariableId>,
+    /// The greatest alignment of what is pointed to, for each [`Space`].
+    alignments: [u64; 5],
 }
 
 fn is_held(ty: &Type) -> bool {
@@ -48,6 +50,7 @@ impl<'a> Origins<'a> {
             sets,
             uses: HashMap::new(),
             addressed: HashSet::new(),
+            alignments: [1; 5],
         };
         let flows = Vec::from_iter(reach.functions.iter().rev().flat_map(|&id| flows(tree, id)));
         for round in 0.. {
@@ -84,6 +87,22 @@ impl<'a> Origins<'a> {
 
     pub fn is_written(&self, id: VariableId) -> bool {
         self.uses.get(&id).is_some_and(|it| it.written.is_some())
+    }
+
+    /// The alignment that a variable is given, for whatever the pointers that reach it point to.
+    pub fn alignment(&self, id: VariableId) -> u64 {
+        let spaces = [self.space(id).unwrap_or(Space::Generic), Space::Generic];
+        let [own, generic] = spaces.map(|space| self.alignments[space as usize]);
+        if self.addressed.contains(&id) {
+            own.max(generic)
+        } else {
+            1
+        }
+    }
+
+    /// For between backticks.
+    pub fn names(&self, objects: Set) -> String {
+        Vec::from_iter(objects.into_iter().map(|id| &*self.tree.variable(id).name)).join("` or `")
     }
 
     /// The address space of an object.
@@ -132,6 +151,10 @@ impl<'a> Origins<'a> {
 
     fn note_use(&mut self, id: ExpressionId) -> Result<()> {
         let (tree, span) = (self.tree, self.tree[id].span);
+        if let Type::Pointer(to) = &tree[id].ty.bare {
+            let most = &mut self.alignments[to.qualifiers.space.unwrap_or(Space::Generic) as usize];
+            *most = tree.size_and_align(to).map_or(1, |it| it.1).max(*most);
+        }
         let mut written = Set::new();
         match &tree[id].kind {
             &ExpressionKind::Unary(Unary::Address, object) => self.note_address(object),

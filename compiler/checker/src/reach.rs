@@ -181,7 +181,7 @@ fn check_widening(tree: &Tree, expression: &Expression) -> Result<()> {
     use ExpressionKind::{Assign, Cast, Convert};
     match (&expression.kind, &expression.ty.bare) {
         (&(Cast(from) | Convert(from) | Assign(_, _, from)), Type::Vector(..))
-            if matches!(tree[from].ty.bare, Type::Spelled("bool", _)) =>
+            if tree[from].ty.is_bool() =>
         {
             refuse(
                 expression.span,

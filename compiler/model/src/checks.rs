@@ -1,6 +1,6 @@
 //! What a checked program asks of a launch, and what it records of a fault.
 
-use crate::{Error, ErrorKind, Span, counted};
+use crate::{Error, ErrorKind, Scalar, Span, counted};
 use std::sync::Arc;
 
 /// The `ulong`s of a record: the site as a `uint` and the origin as another, the offset, the length,
@@ -9,6 +9,41 @@ pub const RECORD_WORDS: usize = 6;
 
 /// The offset of a pointer that an index has moved further than an offset can count.
 pub const FAR_OFFSET: u64 = 1 << 62;
+
+/// What the start of all `global` and `constant` memory is a multiple of: the size of `long16`.
+pub const BUFFER_ALIGNMENT: u64 = 128;
+
+/// One of the two programs of a checked kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variant {
+    /// It checks what depends on data, and runs if the launch's numbers prove the rest.
+    Lean,
+    /// It checks every access.
+    Full,
+}
+
+/// A number that a launch knows, and a proof may rest on. Each has a parameter or a dimension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    /// A scalar, a lane or a field, by its offset in bytes.
+    Integer {
+        parameter: usize,
+        offset: u64,
+        scalar: Scalar,
+    },
+    /// The bytes that a pointer leads to.
+    Length(usize),
+    /// An image's size along one of its axes.
+    Side(usize, usize),
+    /// A sampler's.
+    Flags(usize),
+    Dimensions,
+    GlobalSize(usize),
+    GlobalOffset(usize),
+    /// These two differ if the driver chooses.
+    LeastLocalSize(usize),
+    MostLocalSize(usize),
+}
 
 /// What a function of images takes their channels to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +65,8 @@ pub struct Use {
 pub struct Site {
     pub span: Span,
     pub access: Access,
+    /// Why the lean variant has it.
+    pub reason: &'static str,
 }
 
 pub enum Access {

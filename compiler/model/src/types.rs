@@ -55,6 +55,19 @@ pub struct Qualified {
 }
 
 impl Type {
+    /// A scalar if it has one lane, and otherwise a vector.
+    pub fn number(scalar: Scalar, lanes: u8) -> Self {
+        if lanes == 1 {
+            Self::Scalar(scalar)
+        } else {
+            Self::Vector(scalar, lanes)
+        }
+    }
+
+    pub fn is_bool(&self) -> bool {
+        matches!(self, Self::Spelled("bool", _))
+    }
+
     /// What it points to, holds or returns.
     pub fn inner(&self) -> Option<&Qualified> {
         match self {
@@ -180,6 +193,17 @@ impl ImageKind {
             Self::Image2d => "image2d_t",
             Self::Image2dArray => "image2d_array_t",
             Self::Image3d => "image3d_t",
+        }
+    }
+
+    /// What its coordinates count, as the `get_image_` functions name that.
+    pub const fn axes(self) -> &'static [&'static str] {
+        match self {
+            Self::Image1d | Self::Image1dBuffer => &["width"],
+            Self::Image1dArray => &["width", "array_size"],
+            Self::Image2d => &["width", "height"],
+            Self::Image2dArray => &["width", "height", "array_size"],
+            Self::Image3d => &["width", "height", "depth"],
         }
     }
 

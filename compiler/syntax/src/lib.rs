@@ -40,4 +40,5 @@ pub use read::{Parsed, parse, read};
 pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
 pub use reserved::is_reserved;
 pub use resolver::{FileSystem, NoFiles, Resolver};
+pub use split::kernels_that_ignore_groups;
 pub use unit::{Kernel, Unit};

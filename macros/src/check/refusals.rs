@@ -60,7 +60,7 @@ pub fn refusals(
 #[cfg(feature = "checked")]
 mod trial {
     use super::{Kernel, Reading};
-    use clbind_model::{Diagnostic, ErrorKind};
+    use clbind_model::{Diagnostic, ErrorKind, checks::Variant};
     use clbind_syntax::{Define, FileSystem, OpenKind, parse};
 
     /// Runs the checker with one of two sets of values for the generics.
@@ -95,8 +95,11 @@ mod trial {
             .filter(|parsed| parsed.errors.is_empty());
         let refusal = |(kernel, writes): &(&Kernel, &[bool])| {
             let parsed = parsed.as_ref()?;
-            let error = match clbind_checker::check(&parsed.tree, parsed.tree.kernel(&kernel.name)?)
-            {
+            let error = match clbind_checker::check(
+                &parsed.tree,
+                parsed.tree.kernel(&kernel.name)?,
+                Variant::Full,
+            ) {
                 Err(error) => {
                     Some(error).filter(|error| is_whole || error.kind == ErrorKind::Unsafe)
                 }

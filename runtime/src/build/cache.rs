@@ -6,7 +6,7 @@ use super::{Built, Instance, Kernel};
 use crate::Result;
 use crate::driver::Device;
 use crate::lock::lock;
-use clbind_model::Number;
+use clbind_model::{Number, checks::Variant};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 const MAX_WITH_VALUES: usize = 64;
 
 /// The text, the options, and the kernel if it is checked.
-type Key = (Arc<str>, String, Option<&'static str>);
+type Key = (Arc<str>, String, Option<(&'static str, Variant)>);
 
 #[derive(Default)]
 pub(crate) struct Programs {
@@ -40,14 +40,14 @@ impl Programs {
         device: &Device,
         instance: &Instance<'_>,
         values: &[Number],
-        checked: Option<&Kernel>,
+        checked: Option<(&Kernel, Variant)>,
     ) -> Result<Arc<Built>> {
         let builder = Builder::new(device, instance, values)?;
         let text = builder.asserted(&builder.supported_kernels(), Syntax::CLANG);
         let key = (
             Arc::from(&*text.embedded.text),
             builder.options.clone(),
-            checked.map(|kernel| kernel.name),
+            checked.map(|(kernel, variant)| (kernel.name, variant)),
         );
         let empty = || Slot {
             outcome: OnceLock::new(),

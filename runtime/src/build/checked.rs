@@ -1,17 +1,20 @@
 //! Building one kernel as a checked program, now that its generics and the device's macros are known.
 
 use super::checks::{Checks, Places};
+use super::condition::Condition;
 use super::signature::FP64;
 use super::text::Builder;
 use super::{Built, Kernel};
+use crate::debug::DEBUG;
 use crate::driver;
 use crate::error::{Error, Result, error};
 use crate::lock::lock;
 use clbind_checker::{check, checked_options};
+use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::shape::{Form, Shape};
 use clbind_model::{ErrorKind, Layout, Passing, Qualified, Space, Type};
 use clbind_syntax::tree::Tree;
-use clbind_syntax::{Branches, Define, Input, NoFiles, Request, parse};
+use clbind_syntax::{Branches, Define, Input, NoFiles, Request, kernels_that_ignore_groups, parse};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
@@ -29,14 +32,17 @@ impl Builder<'_> {
     /// `build_plain` is only called for its error, where the device's compiler knows more.
     pub(super) fn build_checked(
         &self,
-        kernel: &Kernel,
+        (kernel, variant): (&Kernel, Variant),
         answers: &Answers,
         build_plain: &dyn Fn() -> Result<Arc<Built>>,
     ) -> Result<Built> {
         let (device, source) = (self.device, self.instance.source);
-        if device.info.address_bits != 64 || !device.info.has_long {
+        if device.info.address_bits != 64
+            || !device.info.has_long
+            || (device.info.alignment as u64) < BUFFER_ALIGNMENT
+        {
             return Err(refusal(format!(
-                "`{device}` has no 64-bit addresses. Use another device, or write `unsafe fn`."
+                "`{device}` lacks 64-bit addresses, or aligns its buffers too little. Use another device, or write `unsafe fn`."
             )));
         }
         let options = checked_options(source.options).map_err(refusal)?;
@@ -60,7 +66,7 @@ impl Builder<'_> {
         let id = tree
             .kernel(kernel.name)
             .ok_or_else(|| or_plain(super::left_out(device)))?;
-        let checked = check(tree, id).map_err(|error| match error.kind {
+        let checked = check(tree, id, variant).map_err(|error| match error.kind {
             ErrorKind::Unsafe => refused(parsed.diagnose(&error)),
             _ => or_plain(refused(parsed.diagnose(&error))),
         })?;
@@ -81,7 +87,8 @@ impl Builder<'_> {
             )));
         }
 
-        let (program, log) = self.compile_or_load(&checked.text, &options)?;
+        let printed = checked.program;
+        let (program, log) = self.compile_or_load(&printed.text, &options)?;
         let Some(program) = program else {
             let reason = format!(
                 "the compiler of `{device}` refused the checked program, as `Error::log` shows. Write `unsafe fn`."
@@ -90,7 +97,7 @@ impl Builder<'_> {
         };
         let at =
             |span, message: &str, help| parsed.diagnose(&ErrorKind::Unsafe.at(span, message, help));
-        let sites = checked.sites.into_iter().map(|site| {
+        let sites = printed.sites.into_iter().map(|site| {
             let place = at(site.span, "", "");
             (site, place)
         });
@@ -104,16 +111,30 @@ impl Builder<'_> {
                     .map(|error| places.locate(parsed.diagnose(&error)));
                 (used, write)
             });
+        let proof = checked.proof.map(|proof| {
+            let spans = proof.spans().filter(|_| DEBUG.proofs);
+            let places = spans
+                .map(|span| places.locate(at(span, "", "")).location)
+                .collect();
+            Condition {
+                proof,
+                places,
+                accesses: printed.accesses,
+                has_restrict: printed.has_restrict,
+            }
+        });
         let checks = Checks {
+            condition: proof,
             kernel: kernel.name,
-            name: checked.name,
+            name: printed.name,
             sites: sites.collect(),
-            origins: checked.origins,
+            origins: printed.origins,
             uses: uses.collect(),
             private_bytes: checked.private_bytes,
+            ignores_groups: kernels_that_ignore_groups(tree).any(|name| name == kernel.name),
             places,
         };
-        let built = Built::new(self, program, checked.text.into(), log);
+        let built = Built::new(self, program, printed.text.into(), log);
         Ok(Built {
             checks: Some(Arc::new(checks)),
             has_state: false,

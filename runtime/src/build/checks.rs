@@ -16,7 +16,12 @@ pub(crate) struct Checks {
     /// What may happen to each parameter, and where it may be written.
     pub uses: Vec<(Use, Option<Diagnostic>)>,
     pub(super) private_bytes: u64,
+    /// Decided on the text that was checked, since the proof rests on it.
+    pub(super) ignores_groups: bool,
     pub(super) places: Places,
+    /// Set if it is the lean variant.
+    #[cfg(feature = "checked")]
+    pub condition: Option<super::condition::Condition>,
 }
 
 /// Leads from the whole text to the user's files.
@@ -34,6 +39,11 @@ impl Places {
 }
 
 impl Checks {
+    /// Whether a launch needs lengths and a record.
+    pub(crate) fn has_sites(&self) -> bool {
+        !self.sites.is_empty()
+    }
+
     /// The fault in a launch's record, if it has one.
     pub(crate) fn fault(
         &self,

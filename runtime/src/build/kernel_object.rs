@@ -28,6 +28,8 @@ pub(crate) struct KernelObject {
     /// Whether a work-group that the driver chose might not fit its stack.
     pub needs_local_size: bool,
     pub checks: Option<Arc<Checks>>,
+    #[cfg(feature = "checked")]
+    pub verdicts: std::sync::Mutex<super::condition::Verdicts>,
     /// For each parameter, a number that tells its last argument from any other. The driver keeps
     /// arguments, and takes longer to be told one again than this takes to compare.
     pub last: Box<[AtomicU64]>,
@@ -41,6 +43,9 @@ impl KernelObject {
             .kernel(checks.as_ref().map_or(kernel.name, |checks| &checks.name))?;
         let handle = handle.ok_or_else(|| left_out(device))?;
         let takes_local_memory = kernel.parameters.iter().any(|p| p.passing.is_local());
+        let ignores_groups = checks
+            .as_ref()
+            .map_or(kernel.ignores_groups, |checks| checks.ignores_groups);
         let drivers_most = handle.max_group_size(&device.id)?;
         let max_group_size = match &checks {
             Some(checks) => drivers_most.min(items_on_stack(device, kernel, checks)?),
@@ -63,9 +68,11 @@ impl KernelObject {
             required_group_size: handle.required_group_size(&device.id)?,
             local_memory: handle.local_memory(&device.id)?,
             takes_local_memory,
-            may_be_split: kernel.ignores_groups && !takes_local_memory,
+            may_be_split: ignores_groups && !takes_local_memory,
             needs_local_size: max_group_size < drivers_most,
             checks,
+            #[cfg(feature = "checked")]
+            verdicts: Default::default(),
             last: (0..count).map(|_| UNKNOWN.into()).collect(),
             handle,
         })

@@ -6,6 +6,8 @@ mod cache;
 mod checked;
 mod checks;
 mod compile;
+#[cfg(feature = "checked")]
+mod condition;
 mod declarations;
 mod disk;
 mod instance;

@@ -14,9 +14,9 @@ pub struct Pixels {
     pub(crate) memory: Memory,
     /// What an `image1d_buffer_t` stands on. Not every driver keeps it alive by itself.
     buffer: Option<Memory>,
-    kind: ImageKind,
+    pub(crate) kind: ImageKind,
     uses: ImageUses,
-    pub(super) layout: ImageLayout,
+    pub(crate) layout: ImageLayout,
     pub(crate) order: Order,
     pub(crate) device: Device,
 }

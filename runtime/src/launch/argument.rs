@@ -4,6 +4,7 @@
 
 use super::Local;
 use super::local::Count;
+use crate::driver::Range;
 use crate::image::{Image, Pixels};
 use crate::memory::Region;
 use crate::queue::Claim;
@@ -126,12 +127,33 @@ impl<'a> Argument<'a> {
     /// Its value, if it is an integer or a macro's value.
     #[inline]
     pub(super) fn number(&self) -> Option<Number> {
-        let (bytes, scalar) = match self.0 {
-            Kind::Number(number) => return Some(number),
-            Kind::Value(bytes, shape) => (bytes.as_ptr(), shape.integer()?),
-            _ => return None,
+        match self.0 {
+            Kind::Number(number) => Some(number),
+            Kind::Value(_, shape) => Some(self.integer_at(0, shape.integer()?)),
+            _ => None,
+        }
+    }
+
+    /// An integer in a value, or the integer that it is. It is 0 if the value has no such bytes.
+    #[inline]
+    pub(super) fn integer_at(&self, offset: usize, scalar: Scalar) -> Number {
+        let bytes = match self.0 {
+            Kind::Number(number) if number.scalar == scalar => return number,
+            Kind::Number(number) => {
+                // The device's branch may differ in sign from the one that was bound.
+                let spare = 64 - 8 * scalar.size();
+                let bits = match scalar.is_signed_integer() {
+                    true => ((number.bits << spare) as i64 >> spare) as u64,
+                    false => number.bits << spare >> spare,
+                };
+                return Number { scalar, bits };
+            }
+            Kind::Value(bytes, _) if offset + scalar.size() <= bytes.len() => {
+                bytes[offset..].as_ptr()
+            }
+            _ => return Number { scalar, bits: 0 },
         };
-        // SAFETY: by its shape, the value is an integer of this type.
+        // SAFETY: the bytes are there, and are an integer's or padding, which has been zeroed.
         let bits = unsafe {
             match scalar {
                 Scalar::Char => bytes.cast::<i8>().read() as u64,
@@ -143,7 +165,26 @@ impl<'a> Argument<'a> {
                 _ => bytes.cast::<u64>().read_unaligned(),
             }
         };
-        Some(Number { scalar, bits })
+        Number { scalar, bits }
+    }
+
+    /// The bytes that a pointer leads to.
+    pub(super) fn bytes(&self, range: &Range) -> u64 {
+        match self.0 {
+            Kind::Device { region, .. } => region.bytes() as u64,
+            Kind::Host(host) => (host.len * host.element.size) as u64,
+            Kind::Local(count, element) => count.len(range.local) as u64 * element.size as u64,
+            _ => 0,
+        }
+    }
+
+    /// An image's size along an axis, or a sampler's flags.
+    pub(super) fn extent(&self, axis: usize) -> usize {
+        match self.0 {
+            Kind::Image { pixels, .. } => pixels.layout.size[axis],
+            Kind::Sampler(sampler) => sampler.flags as usize,
+            _ => 0,
+        }
     }
 
     #[inline]

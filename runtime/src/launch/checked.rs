@@ -5,14 +5,7 @@ use crate::build::{Checks, Kernel, KernelObject};
 use crate::driver::{Memory, Range};
 use crate::error::{Result, error};
 use clbind_model::checks::Channels;
-use clbind_model::{Number, Scalar};
-use std::sync::LazyLock;
-
-/// Whether `CLBIND_DEBUG` has the word `bounds`.
-pub(super) static DEBUGS_BOUNDS: LazyLock<bool> = LazyLock::new(|| {
-    let setting = std::env::var("CLBIND_DEBUG").unwrap_or_default();
-    setting.split([',', ' ']).any(|word| word == "bounds")
-});
+use clbind_model::{ImageKind, Number, Scalar};
 
 /// Fails if the kernel would write what it may not, or take an image for another type.
 #[inline(never)]
@@ -72,36 +65,39 @@ impl KernelObject {
     /// Sets what a checked program takes after the kernel's own `arguments`.
     ///
     /// # Safety
-    /// The object is of a checked program, and no other thread uses it.
+    /// The object is of a checked program, which has sites if there is a record, and no other thread
+    /// uses it.
     pub(super) unsafe fn set_bounds(
         &self,
         arguments: &[Argument<'_>],
         range: &Range,
-        (records, slot): (&Memory, u32),
+        record: Option<(&Memory, u32)>,
     ) -> Result<()> {
         let number = |scalar, bits| Argument(Kind::Number(Number { scalar, bits }));
-        let bounds = arguments.iter().filter_map(|argument| {
-            Some(match argument.0 {
-                Kind::Device { region, .. } => number(Scalar::Ulong, region.bytes() as u64),
-                Kind::Local(count, element) => number(
-                    Scalar::Ulong,
-                    count.len(range.local) as u64 * element.size as u64,
-                ),
-                // Host memory has been replaced by a copy.
-                Kind::Null | Kind::Host(_) => number(Scalar::Ulong, 0),
-                Kind::Sampler(sampler) => number(Scalar::Uint, sampler.flags.into()),
-                Kind::Value(..) | Kind::Number(_) | Kind::Image { .. } => return None,
-            })
+        let numbers = arguments.iter().filter(|argument| match argument.0 {
+            Kind::Image { pixels, .. } => pixels.kind == ImageKind::Image1dBuffer,
+            kind => matches!(kind, Kind::Sampler(_)),
         });
+        let pointers = arguments.iter().filter(|argument| {
+            record.is_some()
+                && matches!(
+                    argument.0,
+                    Kind::Device { .. } | Kind::Local(..) | Kind::Null
+                )
+        });
+        let numbers = numbers.map(|it| number(Scalar::Uint, it.extent(0) as u64));
         let mut index = arguments.len();
-        // SAFETY: the checker gave the program these parameters, in this order.
+        // SAFETY: the checker gave the program these parameters, in this order. Host memory has
+        // been replaced by a copy.
         unsafe {
-            for bound in bounds {
+            for bound in numbers.chain(pointers.map(|it| number(Scalar::Ulong, it.bytes(range)))) {
                 self.set(index, &bound, range)?;
                 index += 1;
             }
-            self.set_memory(index, Some(records))?;
-            self.set(index + 1, &number(Scalar::Uint, slot.into()), range)
+            record.map_or(Ok(()), |(records, slot)| {
+                self.set_memory(index, Some(records))?;
+                self.set(index + 1, &number(Scalar::Uint, slot.into()), range)
+            })
         }
     }
 }

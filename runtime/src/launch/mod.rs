@@ -11,6 +11,8 @@ mod rules;
 mod set;
 mod split;
 mod submit;
+#[cfg(feature = "checked")]
+mod verdict;
 
 pub use argument::{Argument, LocalMemory, Memory, Pointer};
 pub use formula::Formula;
@@ -19,10 +21,11 @@ pub use local::Local;
 pub use rules::{GridRule, Rule};
 
 use crate::build::{Instance, KernelCache, KernelObject};
+use crate::debug::DEBUG;
 use crate::lock::lock;
 use crate::queue::QueueLock;
 use crate::{Error, ErrorKind, Queue, Result};
-use checked::DEBUGS_BOUNDS;
+use clbind_model::checks::Variant;
 use formula::Scope;
 use std::io::Write;
 use std::panic::Location;
@@ -58,10 +61,10 @@ impl Function {
         }
     }
 
-    /// Its place in a [`KernelCache`], which has two for each kernel.
+    /// Its place in a [`KernelCache`], which has three for each kernel.
     #[inline]
-    fn slot(&self) -> usize {
-        2 * self.kernel + usize::from(self.is_checked)
+    fn slot(&self, variant: Option<Variant>) -> usize {
+        3 * self.kernel + variant.map_or(2, |variant| variant as usize)
     }
 }
 
@@ -103,26 +106,42 @@ pub unsafe fn launch(
         let values = &scope.arguments[kernel.parameters.len()..];
         let key = KernelCache::key(instance, values.iter().filter_map(Argument::number));
         let (mut locked, programs) = (QueueLock::new(queue), queue.device().programs());
-        let object = loop {
-            if let Some(object) = locked.state.kernels.find(programs, key, function.slot()) {
-                break object;
+        #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
+        let (mut variant, mut waits) = (function.is_checked.then_some(Variant::Lean), false);
+        let (object, range) = loop {
+            let Some(object) = locked
+                .state
+                .kernels
+                .find(programs, key, function.slot(variant))
+            else {
+                drop(locked);
+                let values = &scope.arguments[kernel.parameters.len()..];
+                locked = make_kernel(queue, instance, function, variant, values)?;
+                continue;
+            };
+            let range =
+                geometry::resolve(queue.device(), object, function, &grid, scope.arguments)?;
+            scope.range = Some(range);
+            scope.apply(function.after_grid)?;
+            let arguments = &scope.arguments[..kernel.parameters.len()];
+            resources::check(queue.device(), kernel, object, &range, arguments)?;
+            if let Some(checks) = &object.checks {
+                checked::check_uses(checks, kernel, function.is_checked, arguments)?;
+                waits = DEBUG.bounds;
+                #[cfg(feature = "checked")]
+                if !range.global.contains(&0)
+                    && !verdict::may_run(queue.device(), object, checks, &range, arguments)
+                {
+                    variant = Some(Variant::Full);
+                    continue;
+                }
             }
-            drop(locked);
-            locked = make_kernel(queue, instance, function, values)?;
+            break (object, range);
         };
-        let range = geometry::resolve(queue.device(), object, function, &grid, scope.arguments)?;
-        scope.range = Some(range);
-        scope.apply(function.after_grid)?;
-        let arguments = &mut scope.arguments[..kernel.parameters.len()];
-        resources::check(queue.device(), kernel, object, &range, arguments)?;
-        let mut waits = false;
-        if let Some(checks) = &object.checks {
-            checked::check_uses(checks, kernel, function.is_checked, arguments)?;
-            waits = *DEBUGS_BOUNDS;
-        }
         if range.global.contains(&0) {
             return Ok(());
         }
+        let arguments = &scope.arguments[..kernel.parameters.len()];
         if submit::is_ready(queue, arguments) {
             // SAFETY: the caller's promise, and the rules hold.
             unsafe { submit::enqueue(&locked, object, &range, arguments, caller) }?;
@@ -151,6 +170,7 @@ fn make_kernel<'q>(
     queue: &'q Queue,
     instance: &Instance<'_>,
     function: &Function,
+    variant: Option<Variant>,
     values: &[Argument<'_>],
 ) -> Result<QueueLock<'q>> {
     let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
@@ -158,27 +178,31 @@ fn make_kernel<'q>(
     let known = QueueLock::new(queue).state.kernels.program(key);
     let (device, kernel) = (queue.device().driver(), &instance.kernels[function.kernel]);
     kernel.check(device)?;
-    let make = |checked: bool| {
-        let built = match known.clone().filter(|_| !checked) {
+    let make = |variant: Option<Variant>| {
+        let built = match known.clone().filter(|_| variant.is_none()) {
             Some(built) => built,
             None => queue.device().programs().get(
                 device,
                 instance,
                 &values,
-                checked.then_some(kernel),
+                variant.map(|variant| (kernel, variant)),
             )?,
         };
         Ok::<_, Error>((Arc::new(KernelObject::new(device, &built, kernel)?), built))
     };
-    let (object, built) = match make(function.is_checked || *DEBUGS_BOUNDS) {
-        Err(reason) if !function.is_checked && *DEBUGS_BOUNDS => {
-            make(false).inspect(|_| note_unchecked(kernel.name, &reason))?
+    let (object, built) = match make(if DEBUG.bounds {
+        Some(Variant::Full)
+    } else {
+        variant
+    }) {
+        Err(reason) if !function.is_checked && DEBUG.bounds => {
+            make(None).inspect(|_| note_unchecked(kernel.name, &reason))?
         }
         outcome => outcome?,
     };
     let mut locked = QueueLock::new(queue);
     let cache = &mut locked.state.kernels;
-    cache.insert(key, 2 * instance.kernels.len(), built)[function.slot()] = Some(object);
+    cache.insert(key, 3 * instance.kernels.len(), built)[function.slot(variant)] = Some(object);
     Ok(locked)
 }
 

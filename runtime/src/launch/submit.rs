@@ -3,9 +3,9 @@
 use super::argument::{Argument, Kind};
 use super::split;
 use crate::build::KernelObject;
-use crate::driver::{Command, Range};
+use crate::driver::{Command, Memory, Range};
 use crate::memory::{Binding, Region};
-use crate::queue::{Launch, Marks, QueueLock, spread};
+use crate::queue::{Launch, QueueLock};
 use crate::{Queue, Result};
 use std::panic::Location;
 
@@ -46,25 +46,26 @@ pub(super) unsafe fn enqueue(
     // cannot tell them from it.
     let launch = |range: &Range| unsafe { locked.enqueue(Command::Launch(&object.handle, range)) };
     let launch = || split::for_each_part(locked.queue.device(), object, range, launch);
-    let own = match object.checks.clone() {
-        None => launch().map(|()| Marks::default()),
-        Some(checks) => {
-            let dimensions = range.dimensions;
-            locked.record(
-                Launch {
-                    checks,
-                    dimensions,
-                    caller,
-                },
-                &|records, slot| {
-                    // SAFETY: the lock keeps other threads off `object`.
-                    unsafe { object.set_bounds(arguments, range, (records, slot)) }?;
-                    launch()
-                },
-            )
-        }
+    let with_bounds = |record: Option<(&Memory, u32)>| {
+        // SAFETY: the lock keeps other threads off `object`.
+        unsafe { object.set_bounds(arguments, range, record) }?;
+        launch()
     };
-    spread(arguments.iter().filter_map(Argument::claim), own?);
+    let own = match &object.checks {
+        None => launch().map(|()| None),
+        Some(checks) if checks.has_sites() => {
+            let launch = Launch {
+                checks: checks.clone(),
+                dimensions: range.dimensions,
+                caller,
+            };
+            locked
+                .record(launch, &|records, slot| with_bounds(Some((records, slot))))
+                .map(Some)
+        }
+        Some(_) => with_bounds(None).map(|()| None),
+    };
+    locked.spread(arguments.iter().filter_map(Argument::claim), own?);
     Ok(())
 }
 

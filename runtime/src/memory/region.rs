@@ -146,6 +146,12 @@ impl Region {
             && (self.offset, self.bytes) == (other.offset, other.bytes)
     }
 
+    #[cfg(feature = "checked")]
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+            && self.offset.max(other.offset) < self.range().end.min(other.range().end)
+    }
+
     /// The buffer and the offset in it. `None` when empty.
     #[inline]
     pub(super) fn start(&self) -> Option<(&Memory, usize)> {

@@ -5,7 +5,6 @@ use super::sub_buffer::SubBuffers;
 use crate::Queue;
 use crate::driver::Command;
 use crate::error::{Result, error};
-use crate::queue::{Marks, spread};
 use crate::staging::Transfer;
 use crate::types::Shape;
 use std::mem::MaybeUninit;
@@ -107,7 +106,7 @@ impl Region {
         let claims = [self.order().writing(), source.order().reading()];
         let locked = queue.lock(claims)?;
         self.note_overwritten();
-        spread(claims.into_iter(), Marks::default());
+        locked.spread(claims.into_iter(), None);
         // SAFETY: a copy has no host pointers.
         unsafe { locked.enqueue(Command::Copy { from, to, bytes }) }
     }

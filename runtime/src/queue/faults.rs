@@ -17,13 +17,17 @@ const MAX_FAULTY: usize = 16;
 
 /// Launches whose faults matter to a queue, an event or an allocation.
 #[derive(Clone, Default)]
-pub(crate) struct Marks(Vec<(Arc<Block>, Slots)>);
+pub(crate) struct Marks(Vec<Mark>);
+
+type Mark = (Arc<Block>, Slots);
 
 /// A queue's launches, as long as they may have a fault to tell.
 #[derive(Default)]
 pub(super) struct Faults {
     marks: Mutex<Marks>,
     clean: Clean,
+    /// Empty between commands, and kept for its memory.
+    spreading: Mutex<Marks>,
 }
 
 fn among(faults: &[Fault], slots: Slots) -> impl Iterator<Item = &Fault> {
@@ -42,6 +46,12 @@ impl Marks {
             Some((_, known)) => *known |= slots,
             None => self.0.push((Arc::clone(block), slots)),
         }
+    }
+
+    fn extend(&mut self, marks: &[Mark]) {
+        marks
+            .iter()
+            .for_each(|(block, slots)| self.add(block, *slots));
     }
 
     /// Keeps the launches that may have a fault that `matters`. Of too many, those that somebody
@@ -102,44 +112,42 @@ impl Marks {
     }
 }
 
-/// Marks what a command writes with the marks of what it reads, and with its own.
-#[inline]
-pub(crate) fn spread<'a>(claims: impl Iterator<Item = Claim<'a>> + Clone, own: Marks) {
-    if is_fault_possible() {
-        spread_now(&claims.collect::<Vec<_>>(), own);
-    }
-}
-
-#[inline(never)]
-fn spread_now(claims: &[Claim<'_>], own: Marks) {
-    let mut all = Marks::default();
-    for claim in claims {
-        lock(&claim.order.marks)
-            .0
-            .iter()
-            .for_each(|(block, slots)| all.add(block, *slots));
-    }
-    own.0
-        .iter()
-        .for_each(|(block, slots)| all.add(block, *slots));
-    // A thread that has been told of a fault goes on knowingly.
-    all.keep(|fault| !lock(&fault.got_by).contains(&thread::current().id()));
-    for claim in claims.iter().filter(|claim| claim.writes) {
-        let mut marks = lock(&claim.order.marks);
-        all.0
-            .iter()
-            .for_each(|(block, slots)| marks.add(block, *slots));
-        marks.keep(|_| true);
-    }
-}
-
 impl QueueLock<'_> {
+    /// Marks what a command writes with the marks of what it reads, and with its own.
+    #[inline]
+    pub(crate) fn spread<'a>(
+        &self,
+        claims: impl Iterator<Item = Claim<'a>> + Clone,
+        own: Option<Mark>,
+    ) {
+        if is_fault_possible() {
+            self.spread_now(claims, own);
+        }
+    }
+
+    #[inline(never)]
+    fn spread_now<'a>(&self, claims: impl Iterator<Item = Claim<'a>> + Clone, own: Option<Mark>) {
+        let mut all = lock(&self.queue.0.faults.spreading);
+        claims
+            .clone()
+            .for_each(|claim| all.extend(&lock(&claim.order.marks).0));
+        all.extend(own.as_slice());
+        // A thread that has been told of a fault goes on knowingly.
+        all.keep(|fault| !lock(&fault.got_by).contains(&thread::current().id()));
+        for claim in claims.filter(|claim| claim.writes) {
+            let mut marks = lock(&claim.order.marks);
+            marks.extend(&all.0);
+            marks.keep(|_| true);
+        }
+        all.0.clear();
+    }
+
     /// Has `enqueue` launch with a record of its own, and gives the launch's mark.
     pub(crate) fn record(
         &self,
         launch: Launch,
         enqueue: &dyn Fn(&Memory, u32) -> Result<()>,
-    ) -> Result<Marks> {
+    ) -> Result<Mark> {
         let (shared, mut launch) = (&self.queue.0, Some(launch));
         let mut last = lock(&shared.faults.marks)
             .0
@@ -149,7 +157,7 @@ impl QueueLock<'_> {
             if let Some(block) = last
                 && let Some(slot) = block.add(&mut launch, enqueue)
             {
-                return Ok(Marks(vec![(block, 1 << slot?)]));
+                return Ok((block, 1 << slot?));
             }
             let earlier = self.queue.launches()?.0;
             for (index, (block, _)) in earlier.iter().enumerate() {

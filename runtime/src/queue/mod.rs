@@ -8,7 +8,7 @@ mod order;
 mod records;
 
 pub use event::Event;
-pub(crate) use faults::{Marks, spread};
+use faults::Marks;
 pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
 pub(crate) use records::Launch;

@@ -48,7 +48,7 @@ impl Fault {
     }
 }
 
-pub(super) struct Block {
+pub(crate) struct Block {
     /// `None` once it has been read.
     pending: Mutex<Option<Pending>>,
     faults: OnceLock<Vec<Fault>>,
@@ -73,7 +73,7 @@ impl Block {
             // SAFETY: the handle is live.
             commands: unsafe { CommandQueue::retain(commands.raw()) }?,
             clean: Arc::clone(clean),
-            launches: Vec::new(),
+            launches: Vec::with_capacity(Slots::BITS as usize),
             read: None,
             words: Vec::new(),
         };

@@ -147,8 +147,9 @@ fn images_are_held_to_their_size_and_their_channels() -> Result<()> {
         case 2: atomic_add(count + at + 3, 1); break;
         case 3: x[0] = fract(1.5f, x + at + 3); break;
         case 4: { float4 lanes = 1; x[0] = lanes[at + 3]; } break;
-        case 5: { event_t done = async_work_group_copy(tile, x, 4 + at, 0); wait_group_events(1, &done); }
         }
+        event_t done = async_work_group_copy(tile, x, which == 5 ? 4 + at : 0, 0);
+        wait_group_events(1, &done);
     }")]
 fn builtins(x: &mut [f32], count: &mut [i32], tile: Local<f32>, which: i32, at: i32);
 

@@ -5,7 +5,7 @@ use clbind::{ErrorKind, Float4, Grid, Local, Result, kernel};
 use clbind_tests::{assert_error, queue};
 
 #[kernel(file = "kernels/holes.cl", checked)]
-mod holes {}
+mod kernels {}
 
 /// Launches with a view of `len` ints, and makes sure that the ints behind it stay zero.
 #[track_caller]
@@ -29,10 +29,10 @@ fn run(
 #[test]
 fn signed_overflow_wraps() -> Result<()> {
     run(10, Some("`x[-2147483648]`"), |queue, x| {
-        holes::square(queue, 1, x, 10, 65536)
+        kernels::square(queue, 1, x, 10, 65536)
     })?;
     assert_eq!(
-        run(10, None, |queue, x| holes::square(queue, 1, x, 10, 3))?[3],
+        run(10, None, |queue, x| kernels::square(queue, 1, x, 10, 3))?[3],
         1
     );
     Ok(())
@@ -41,11 +41,11 @@ fn signed_overflow_wraps() -> Result<()> {
 #[test]
 fn undefined_values_get_one_value() -> Result<()> {
     let x = run(20, None, |queue, x| {
-        holes::unset(queue, 1, x, 0, 40, f32::NAN)
+        kernels::unset(queue, 1, x, 0, 40, f32::NAN)
     })?;
     assert_eq!((x[0], x[16]), (1 + 2 + 8, 4));
     run(20, Some("`x[2147483647]`"), |queue, x| {
-        holes::unset(queue, 1, x, 0, 0, 1e30)
+        kernels::unset(queue, 1, x, 0, 0, 1e30)
     })
     .map(drop)
 }
@@ -54,12 +54,12 @@ fn undefined_values_get_one_value() -> Result<()> {
 fn an_index_is_read_once() -> Result<()> {
     let mut at = queue().upload(&[0, 1])?;
     let launch =
-        |queue: &_, x: &mut _| holes::changing(queue, 1, x, &mut *queue.upload(&[0, 1])?, 2);
+        |queue: &_, x: &mut _| kernels::changing(queue, 1, x, &mut queue.upload(&[0, 1])?, 2);
     assert_eq!(run(2, Some("`x[1000]`"), launch)?, [0, 5]);
     let queue = queue();
     assert_fault(
         &queue,
-        holes::changing(&queue, 1, &mut *queue.zeros(2)?, &mut at, 2),
+        kernels::changing(&queue, 1, &mut queue.zeros(2)?, &mut at, 2),
         &[],
     );
     assert_eq!(at.to_vec()?, [1000, 2]);
@@ -69,7 +69,7 @@ fn an_index_is_read_once() -> Result<()> {
 #[test]
 fn a_pointer_keeps_its_origin_through_swaps_and_helpers() -> Result<()> {
     run(1, Some("`few[500]`"), |queue, x| {
-        holes::alternate(queue, 1, x, &mut *queue.zeros(1000)?, 3)
+        kernels::alternate(queue, 1, x, &mut queue.zeros(1000)?, 3)
     })
     .map(drop)
 }
@@ -77,12 +77,12 @@ fn a_pointer_keeps_its_origin_through_swaps_and_helpers() -> Result<()> {
 #[test]
 fn width_alignment_and_a_wrapping_offset_count() -> Result<()> {
     let queue = queue();
-    let launch = |offset, index| holes::wide(&queue, 1, &mut *queue.zeros(40)?, offset, index);
+    let launch = |offset, index| kernels::wide(&queue, 1, &mut queue.zeros(40)?, offset, index);
     launch(16, 0).and_then(|()| queue.finish())?;
     assert_fault(&queue, launch(4, 0), &["not aligned"]);
     assert_fault(&queue, launch(32, 0), &["16 bytes from `bytes[32]` on"]);
     assert_fault(&queue, launch(0, 1 << 60), &["past any memory"]);
-    let short = holes::wide(&queue, 1, &mut *queue.zeros(35)?, 0, 0);
+    let short = kernels::wide(&queue, 1, &mut queue.zeros(35)?, 0, 0);
     assert_fault(&queue, short, &["12 bytes from `bytes[24]` on"]);
     Ok(())
 }
@@ -91,11 +91,11 @@ fn width_alignment_and_a_wrapping_offset_count() -> Result<()> {
 fn empty_memory_faults_only_where_it_is_touched() -> Result<()> {
     let queue = queue();
     let (mut one, nothing) = (queue.zeros::<Float4>(1)?, queue.zeros(0)?);
-    holes::guarded(&queue, 1, &mut one, &nothing, 0)?;
+    kernels::guarded(&queue, 1, &mut one, &nothing, 0)?;
     assert_eq!(one.to_vec()?, [Float4::splat(16.0)]);
     assert_fault(
         &queue,
-        holes::guarded(&queue, 1, &mut one.slice_mut(..0)?, &nothing, 0),
+        kernels::guarded(&queue, 1, &mut one.slice_mut(..0)?, &nothing, 0),
         &["has 0 elements"],
     );
     Ok(())
@@ -104,11 +104,11 @@ fn empty_memory_faults_only_where_it_is_touched() -> Result<()> {
 #[test]
 fn a_cast_that_only_reads_may_drop_const() -> Result<()> {
     assert_eq!(
-        run(1, None, |queue, x| holes::peek(
+        run(1, None, |queue, x| kernels::peek(
             queue,
             1,
             x,
-            &*queue.upload(&[9])?
+            &queue.upload(&[9])?
         ))?,
         [9]
     );
@@ -118,11 +118,11 @@ fn a_cast_that_only_reads_may_drop_const() -> Result<()> {
 #[test]
 fn a_work_item_with_a_fault_still_reaches_the_barrier() -> Result<()> {
     let launch = |queue: &clbind::Queue, x: &mut _| {
-        holes::meet(
+        kernels::meet(
             queue,
             Grid::new(4).local(4),
             x,
-            &*queue.upload(&[0, 1, 99, 3])?,
+            &queue.upload(&[0, 1, 99, 3])?,
             Local::len(4),
         )
     };
@@ -136,7 +136,7 @@ fn a_work_item_with_a_fault_still_reaches_the_barrier() -> Result<()> {
 #[test]
 fn a_loop_that_only_a_stray_read_would_end_ends() -> Result<()> {
     run(4, Some("`text[3]`"), |queue, x| {
-        holes::search(queue, 1, x, &*queue.upload(&[1, 2, 3])?, 4, 0)
+        kernels::search(queue, 1, x, &queue.upload(&[1, 2, 3])?, 4, 0)
     })
     .map(drop)
 }
@@ -149,7 +149,7 @@ fn a_division_with_no_result_faults() -> Result<()> {
         (-3, 1, "`x[-3]`"),
     ] {
         run(8, Some(fault), |queue, x| {
-            holes::quotient(queue, 1, x, a, b)
+            kernels::quotient(queue, 1, x, a, b)
         })?;
     }
     Ok(())
@@ -158,20 +158,20 @@ fn a_division_with_no_result_faults() -> Result<()> {
 #[test]
 fn private_objects_have_bounds_as_a_whole() -> Result<()> {
     for (at, fault) in [(2, "`x[1000]`"), (3, "`pair"), (1, "lane 4")] {
-        run(8, Some(fault), |queue, x| holes::own(queue, 1, x, at))?;
+        run(8, Some(fault), |queue, x| kernels::own(queue, 1, x, at))?;
     }
-    run(8, None, |queue, x| holes::own(queue, 1, x, 0)).map(drop)
+    run(8, None, |queue, x| kernels::own(queue, 1, x, 0)).map(drop)
 }
 
 #[test]
 fn a_work_group_too_large_for_pocls_stack_is_refused() -> Result<()> {
     let queue = queue();
     let mut x = queue.zeros(1)?;
-    holes::heavy(&queue, 1, &mut x, 5)?;
+    kernels::heavy(&queue, 1, &mut x, 5)?;
     assert_eq!(x.to_vec()?, [5]);
     if queue.device().platform() == "Portable Computing Language" {
         assert_error(
-            holes::heavy(&queue, Grid::new(256).local(256), &mut x, 5),
+            kernels::heavy(&queue, Grid::new(256).local(256), &mut x, 5),
             ErrorKind::Limit,
             &["256 work-items"],
         );
@@ -182,7 +182,7 @@ fn a_work_group_too_large_for_pocls_stack_is_refused() -> Result<()> {
 #[test]
 fn the_devices_branches_and_the_sources_own_names_are_what_is_checked() -> Result<()> {
     run(4, Some("`x[9]`"), |queue, x| {
-        holes::disguised(queue, 1, x, 9)
+        kernels::disguised(queue, 1, x, 9)
     })?;
     let (queue, mut x) = (queue(), [0; 4]);
     plain_reading(&queue, 1, &mut x)?;
@@ -209,7 +209,7 @@ fn plain_reading(x: &mut [i32]);
 #[test]
 fn a_spliced_trigraph_is_not_decoded_again() -> Result<()> {
     assert_eq!(
-        run(1, None, |queue, x| holes::trigraph(queue, 1, x, 5))?,
+        run(1, None, |queue, x| kernels::trigraph(queue, 1, x, 5))?,
         [i32::from(b'=')]
     );
     Ok(())
@@ -217,13 +217,13 @@ fn a_spliced_trigraph_is_not_decoded_again() -> Result<()> {
 
 #[test]
 fn padding_gives_an_index_one_value() -> Result<()> {
-    run(1, Some("`x"), |queue, x| holes::padding(queue, 1, x, 5)).map(drop)
+    run(1, Some("`x"), |queue, x| kernels::padding(queue, 1, x, 5)).map(drop)
 }
 
 #[test]
 fn a_struct_with_a_const_field_is_copied() -> Result<()> {
     assert_eq!(
-        run(2, None, |queue, x| holes::fixed_field(queue, 1, x, 1))?,
+        run(2, None, |queue, x| kernels::fixed_field(queue, 1, x, 1))?,
         [1, 0]
     );
     Ok(())

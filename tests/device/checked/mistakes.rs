@@ -23,7 +23,7 @@ mod usual {}
 #[test]
 fn too_little_scratch_is_named_with_its_index_length_and_lines() -> Result<()> {
     let queue = queue();
-    let (launch, line) = (usual::median(&queue, 2, &mut *queue.zeros(5)?, 5), line!());
+    let (launch, line) = (usual::median(&queue, 2, &mut queue.zeros(5)?, 5), line!());
     let (place, caller) = (
         format!("mistakes.rs:{}:", FIRST_LINE + 4),
         format!("mistakes.rs:{line}:"),
@@ -48,7 +48,7 @@ fn bytes_that_are_written_as_ints_fault() -> Result<()> {
     let queue = queue();
     assert_fault(
         &queue,
-        usual::paint(&queue, 16, &mut *queue.zeros(16)?),
+        usual::paint(&queue, 16, &mut queue.zeros(16)?),
         &["wrote 4 bytes", "has 16 elements"],
     );
     Ok(())
@@ -76,7 +76,7 @@ fn a_bad_index_in_the_data_faults_and_the_next_launch_is_right() -> Result<()> {
     let queue = queue();
     let (mut y, x) = (queue.zeros(3)?, queue.upload(&[10, 20, 30])?);
     let mut product = |columns: &[i32]| {
-        usual::gather(&queue, 3, &mut y, &x, &*queue.upload(columns)?)?;
+        usual::gather(&queue, 3, &mut y, &x, &queue.upload(columns)?)?;
         y.to_vec()
     };
     assert_error(
@@ -92,7 +92,7 @@ fn a_bad_index_in_the_data_faults_and_the_next_launch_is_right() -> Result<()> {
 fn any_byte_is_a_bool() -> Result<()> {
     let queue = queue();
     let mut seen = queue.zeros(256)?;
-    usual::mark(&queue, 1, &mut seen, &*queue.upload(&[200])?)?;
+    usual::mark(&queue, 1, &mut seen, &queue.upload(&[200])?)?;
     assert_eq!(seen.to_vec()?.iter().position(|&it| it == 1), Some(1));
     Ok(())
 }

@@ -5,6 +5,7 @@
 mod forms;
 mod holes;
 mod mistakes;
+mod proofs;
 mod reports;
 
 use clbind::{ErrorKind, Queue, Result};

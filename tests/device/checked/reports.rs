@@ -27,7 +27,8 @@ fn assert_told<T>(outcome: Result<T>) {
 #[test]
 fn each_kind_of_wait_returns_it_once() -> Result<()> {
     let queue = queue();
-    let waits: [&dyn Fn(&Buffer<i32>) -> Result<()>; 5] = [
+    type Wait<'a> = &'a dyn Fn(&Buffer<i32>) -> Result<()>;
+    let waits: [Wait; 5] = [
         &|_| queue.finish(),
         &|_| queue.timed(|| Ok(())).map(drop),
         &|_| queue.fence()?.wait(),
@@ -90,7 +91,7 @@ fn another_threads_finish_does_not_hide_it() -> Result<()> {
     }
     assert_told(x.to_vec());
     assert_told(
-        put(&queue, &mut *queue.zeros(1)?, 1).and_then(|()| match is_simulated(&queue) {
+        put(&queue, &mut queue.zeros(1)?, 1).and_then(|()| match is_simulated(&queue) {
             true => queue.finish(),
             false => pollster::block_on(queue.fence()?),
         }),

@@ -1,10 +1,12 @@
 //! Operators and conversions, with nothing left undefined that a compiler could reason from.
 
-use super::types::{is_bool, number_name};
+use super::types::number_name;
 use super::{Printer, bare};
+use crate::claims::Check;
+use crate::queries::Queries;
 use crate::refusal::Result;
 use clbind_model::checks::Access;
-use clbind_model::{Number, Scalar, Span, Type};
+use clbind_model::{Number, Scalar, Type};
 use clbind_syntax::Binary;
 use clbind_syntax::tree::{Constant, ExpressionId, ExpressionKind};
 
@@ -24,24 +26,26 @@ pub(super) fn retyped(value: &str, scalar: Scalar, lanes: u8) -> String {
     }
 }
 
-/// Whether an operator could overflow a signed type.
-fn overflows(operator: Binary, scalar: Scalar) -> bool {
-    scalar.is_signed_integer()
-        && matches!(
-            operator,
-            Binary::Add | Binary::Subtract | Binary::Multiply | Binary::ShiftLeft
-        )
-}
-
 impl Printer<'_> {
+    /// Whether an operator could overflow a signed type.
+    fn wraps(&self, id: ExpressionId, operator: Binary, scalar: Scalar) -> bool {
+        scalar.is_signed_integer()
+            && matches!(
+                operator,
+                Binary::Add | Binary::Subtract | Binary::Multiply | Binary::ShiftLeft
+            )
+            && !self.is_left_out(Check::Overflow(id))
+    }
+
     /// Converts between numbers. A float that an integer cannot hold saturates.
     pub(super) fn converted(&self, value: &str, from: &Type, to: &Type) -> String {
-        let (Some((old, old_lanes)), Some((new, lanes))) = (self.number(from), self.number(to))
+        let (Some((old, old_lanes)), Some((new, lanes))) =
+            (self.tree.number(from), self.tree.number(to))
         else {
             return value.to_owned();
         };
         let scalar = match () {
-            () if is_bool(to) && !is_bool(from) => format!("((uchar)({value} != 0))"),
+            () if to.is_bool() && !from.is_bool() => format!("((uchar)({value} != 0))"),
             () if old == new => value.to_owned(),
             () if old.is_float() && !new.is_float() => {
                 format!("convert_{}_sat({})", new.name(), bare(value))
@@ -64,9 +68,10 @@ impl Printer<'_> {
         right: ExpressionId,
     ) -> Result<String> {
         let (scalar, lanes) = self
+            .tree
             .number(&self.tree[left].ty)
             .unwrap_or((Scalar::Uint, 1));
-        if overflows(operator, scalar) {
+        if self.wraps(id, operator, scalar) {
             return Ok(retyped(
                 &format!("({})", self.wrapping(id, 0)?),
                 scalar,
@@ -86,19 +91,22 @@ impl Printer<'_> {
             (first, &second),
             (scalar, lanes),
             self.tree[right].value,
-            self.tree[id].span,
+            id,
         ))
     }
 
     /// A signed expression in its unsigned type, where operators weaker than `weakest` need parentheses.
     fn wrapping(&mut self, id: ExpressionId, weakest: u8) -> Result<String> {
-        let (scalar, lanes) = self.number(&self.tree[id].ty).unwrap_or((Scalar::Int, 1));
+        let (scalar, lanes) = self
+            .tree
+            .number(&self.tree[id].ty)
+            .unwrap_or((Scalar::Int, 1));
         match self.tree[id].kind {
             ExpressionKind::Binary(operator, left, right)
-                if overflows(operator, scalar)
+                if self.wraps(id, operator, scalar)
                     && self.tree[id].value.is_none()
-                    && self.number(&self.tree[left].ty) == Some((scalar, lanes))
-                    && self.number(&self.tree[right].ty).is_some() =>
+                    && self.tree.number(&self.tree[left].ty) == Some((scalar, lanes))
+                    && self.tree.number(&self.tree[right].ty).is_some() =>
             {
                 let (own, first) = (
                     operator.precedence(),
@@ -134,10 +142,10 @@ impl Printer<'_> {
         (a, b): (&str, &str),
         (scalar, lanes): (Scalar, u8),
         divisor: Option<Constant>,
-        span: Span,
+        id: ExpressionId,
     ) -> String {
         let sign = operator.sign();
-        if overflows(operator, scalar) {
+        if self.wraps(id, operator, scalar) {
             let wide = |value| retyped(value, unsigned(scalar), lanes);
             let b = if operator.shifts() {
                 b.to_owned()
@@ -147,12 +155,12 @@ impl Printer<'_> {
             return retyped(&format!("({} {sign} {b})", wide(a)), scalar, lanes);
         }
         let is_harmless = matches!(divisor, Some(Constant::Integer(n)) if n != 0 && n != -1);
-        if scalar.is_float()
-            || is_harmless
-            || !matches!(operator, Binary::Divide | Binary::Remainder)
-        {
+        let divides = matches!(operator, Binary::Divide | Binary::Remainder) && !scalar.is_float();
+        let site = (divides && !is_harmless)
+            .then(|| self.site(Check::Division(id), self.tree[id].span, Access::Division));
+        let Some(site) = site.flatten() else {
             return format!("({a} {sign} {b})");
-        }
+        };
         let (ty, any) = (
             number_name(scalar, lanes),
             if lanes == 1 { "" } else { "any" },
@@ -168,20 +176,17 @@ impl Printer<'_> {
         };
         let text = format!(
             "static {ty} @(#, {ty} a, {ty} b, uint site) {{
-    if (!{any}(b == ({ty})(0){overflow})) return a {sign} b;
-    fault(state, site, 0, !{any}(b == ({ty})(0)), 0);
-    return 0;
-}}"
+    bool has_result = !{any}(b == ({ty})(0){overflow});
+    return {}(state, has_result, site, 0, !{any}(b == ({ty})(0)), 0) ? a {sign} b : 0;
+}}",
+            self.expect()
         );
         let name = if operator == Binary::Divide {
             "quotient"
         } else {
             "remainder"
         };
-        let (helper, site) = (
-            self.helper(&format!("{name}_{ty}"), text),
-            self.site(span, Access::Division),
-        );
+        let helper = self.helper(&format!("{name}_{ty}"), text);
         format!("{helper}(state, {}, {}, {site})", bare(a), bare(b))
     }
 }

@@ -1,9 +1,12 @@
 //! Calls of built-in functions. One that takes a pointer is called by a helper that checks it.
 
 use super::arithmetic::{retyped, unsigned};
+use super::image::has_number;
 use super::pointer::{Memory, keyword};
 use super::types::number_name;
 use super::{Printer, bare};
+use crate::claims::Check;
+use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::checks::Access;
 use clbind_model::{Scalar, Space, Type};
@@ -27,8 +30,8 @@ impl Printer<'_> {
         let (tree, span) = (self.tree, self.tree[id].span);
         let first = arguments
             .first()
-            .and_then(|&first| self.number(&tree[first].ty));
-        let call = match (effect, first, self.number(&tree[id].ty)) {
+            .and_then(|&first| self.tree.number(&tree[first].ty));
+        let call = match (effect, first, self.tree.number(&tree[id].ty)) {
             (Effect::Load | Effect::Store | Effect::Output | Effect::Atomic, ..) => {
                 return self.through_pointers(id, effect, name, arguments);
             }
@@ -89,15 +92,35 @@ impl Printer<'_> {
                     self.list(arguments)?
                 )
             }
+            // A driver's own may drop the high bits, or do anything for bounds in the wrong order.
             (Effect::Pure, Some((scalar, lanes)), _)
-                if scalar.is_signed_integer()
-                    && matches!(name, "mad24" | "mul24" | "mad_hi" | "abs" | "abs_diff") =>
+                if !scalar.is_float() && matches!(name, "mad24" | "mul24" | "clamp") =>
+            {
+                let is_exact = !scalar.is_signed_integer() || self.is_left_out(Check::Overflow(id));
+                format!(
+                    "{}({})",
+                    self.exactly(name, scalar, lanes, is_exact),
+                    self.list(arguments)?
+                )
+            }
+            (Effect::Pure, Some((scalar, lanes)), _)
+                if scalar.is_signed_integer() && matches!(name, "mad_hi" | "abs" | "abs_diff") =>
             {
                 format!(
                     "{}({})",
-                    self.without_overflow(name, scalar, lanes),
+                    self.exactly(name, scalar, lanes, false),
                     self.list(arguments)?
                 )
+            }
+            (Effect::Pure, ..)
+                if arguments
+                    .first()
+                    .is_some_and(|&it| has_number(&tree[it].ty)) =>
+            {
+                match name {
+                    "get_image_width" => format!("((int){})", self.width(arguments[0])?),
+                    _ => format!("{name}({})", self.value(arguments[0])?),
+                }
             }
             _ => format!("{name}({})", self.list(arguments)?),
         };
@@ -109,8 +132,8 @@ impl Printer<'_> {
         })
     }
 
-    /// A driver's library may compute these with signed arithmetic, and be inlined.
-    fn without_overflow(&mut self, name: &str, scalar: Scalar, lanes: u8) -> String {
+    /// A helper in place of a function that a driver's library may compute with signed arithmetic.
+    fn exactly(&mut self, name: &str, scalar: Scalar, lanes: u8, cannot_overflow: bool) -> String {
         let (signed, wide) = (
             number_name(scalar, lanes),
             number_name(unsigned(scalar), lanes),
@@ -119,6 +142,9 @@ impl Printer<'_> {
             ["a", "b", "c", "mul_hi(a, b)", "max(a, b)", "min(a, b)"]
                 .map(|it| retyped(it, unsigned(scalar), lanes));
         let (result, count, value) = match name {
+            "clamp" => (&signed, 3, "min(max(a, b), c)".into()),
+            "mul24" if cannot_overflow => (&signed, 2, "a * b".into()),
+            "mad24" if cannot_overflow => (&signed, 3, "a * b + c".into()),
             "mul24" => (&signed, 2, retyped(&format!("({a} * {b})"), scalar, lanes)),
             "mad24" => (
                 &signed,
@@ -151,22 +177,13 @@ impl Printer<'_> {
         arguments: &[ExpressionId],
     ) -> Result<String> {
         let (tree, span) = (self.tree, self.tree[id].span);
-        let moves_vectors = matches!(effect, Effect::Load | Effect::Store);
-        let data = if effect == Effect::Store {
-            arguments[0]
-        } else {
-            id
-        };
-        let lanes = u64::from(
-            self.number(&tree[data].ty)
-                .filter(|_| moves_vectors)
-                .map_or(1, |it| it.1),
-        );
+        let moved = tree.moved_lanes(id, effect, name, arguments);
+        let lanes = moved.map_or(1, |it| it.0);
         let (mut parameters, mut values, mut inner) = (Vec::new(), Vec::new(), Vec::new());
         let (mut checks, mut ahead) = (Vec::new(), String::new());
         for (index, &argument) in arguments.iter().enumerate() {
             let (ty, parameter) = (&tree[argument].ty, format!("a{index}"));
-            if moves_vectors && index + 2 == arguments.len() {
+            if moved.is_some() && index + 2 == arguments.len() {
                 inner.push("0".to_owned());
                 continue;
             }
@@ -192,33 +209,30 @@ impl Printer<'_> {
                     "use plain operators there",
                 );
             }
-            if moves_vectors {
-                let step = if name.contains("a_half") {
-                    lanes.next_power_of_two()
-                } else {
-                    lanes
-                };
-                let count = self.value(arguments[index - 1])?;
-                let bytes = self.bytes(&count, true, step * size);
+            if let Some((_, step)) = moved {
+                let bytes = self.step_of(step * size, arguments[index - 1])?;
                 value = self.moved(memory.space, &value, &bytes);
             }
-            let writes = effect != Effect::Load && !name.starts_with("atomic_load");
-            let site = self.site(
-                span,
-                Access::Memory {
-                    writes,
-                    bytes: lanes * size,
-                },
-            );
-            parameters.push(format!("uint site{index}"));
-            values.extend([bare(&value).to_owned(), site.to_string()]);
-            checks.push(self.is_inside(
-                memory.space,
-                &parameter,
+            values.push(bare(&value).to_owned());
+            let (writes, bytes) = (
+                effect != Effect::Load && !name.starts_with("atomic_load"),
                 lanes * size,
-                align,
-                &format!("site{index}"),
-            ));
+            );
+            if let Some(site) = self.site(
+                Check::Access(argument),
+                span,
+                Access::Memory { writes, bytes },
+            ) {
+                parameters.push(format!("uint site{index}"));
+                values.push(site.to_string());
+                checks.push(self.is_inside(
+                    memory.space,
+                    &parameter,
+                    bytes,
+                    align,
+                    &format!("site{index}"),
+                ));
+            }
             let (element, start) = (
                 self.type_name(to, span)?,
                 format!("({parameter}.base + {parameter}.offset)"),
@@ -235,11 +249,16 @@ impl Printer<'_> {
         let result = self.type_name(&tree[id].ty, span)?;
         // The step has been taken above, so the forms that need no more alignment will do.
         let plain = name.replace("a_half", "_half");
+        if !checks.is_empty() {
+            let nothing = if result == "void" { "" } else { " 0" };
+            ahead = format!(
+                "    if (!({})) return{nothing};\n{ahead}",
+                checks.join(" && ")
+            );
+        }
         let text = format!(
-            "static {result} @(#, {}) {{\n    if (!({})) return{};\n{ahead}    return {plain}({});\n}}",
+            "static {result} @(#, {}) {{\n{ahead}    return {plain}({});\n}}",
             parameters.join(", "),
-            checks.join(" && "),
-            if result == "void" { "" } else { " 0" },
             inner.join(", ")
         );
         Ok(format!(
@@ -254,10 +273,11 @@ impl Printer<'_> {
         let (tree, span) = (self.tree, self.tree[id].span);
         let (to, from) = (self.memory(arguments[0])?, self.memory(arguments[1])?);
         let element = tree[arguments[0]].ty.inner().unwrap_or(&tree[id].ty);
-        let ((load, bytes), (store, _)) = (
-            self.loader(element, from, span)?,
-            self.storer(element, to, span)?,
-        );
+        let bytes = self.size_and_align(element, span)?.0;
+        let (load, loaded) =
+            self.accessor(Check::Access(arguments[1]), element, from, false, span)?;
+        let (store, stored) =
+            self.accessor(Check::Access(arguments[0]), element, to, true, span)?;
         let (to_type, from_type) = (self.pointer_type(to.space), self.pointer_type(from.space));
         let is_strided = arguments.len() == 5;
         let [target, source] = [(to, "to"), (from, "from")].map(|(memory, name)| {
@@ -270,20 +290,18 @@ impl Printer<'_> {
             self.moved(memory.space, name, &bytes)
         });
         let text = format!(
-            "static int @(#, {to_type} to, {from_type} from, ulong count, {}int event, uint site) {{
+            "static int @(#, {to_type} to, {from_type} from, ulong count, {}int event) {{
     ulong i = get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2));
     ulong step = get_local_size(0) * get_local_size(1) * get_local_size(2);
     for (; i < min(count, 1UL << 62) && state->site == 0; i += step) {{
-        {store}(state, {target}, {load}(state, {source}, site), site + 1);
+        {store}{target}, {load}{source}{loaded}{stored};
     }}
     return event;
 }}",
             if is_strided { "ulong stride, " } else { "" }
         );
         let (helper, list) = (self.helper("checked_copy", text), self.list(arguments)?);
-        let [site, _] =
-            [false, true].map(|writes| self.site(span, Access::Memory { writes, bytes }));
-        Ok(format!("{helper}(state, {list}, {site})"))
+        Ok(format!("{helper}(state, {list})"))
     }
 
     /// `printf`, if each conversion of its format has an argument of its size.
@@ -329,7 +347,7 @@ impl Printer<'_> {
             let rest =
                 conversion.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.".contains(c));
             let letter = |letters: &str, rest: &str| rest.starts_with(|c| letters.contains(c));
-            let fits = match self.number(&tree[argument].ty) {
+            let fits = match self.tree.number(&tree[argument].ty) {
                 None => rest.starts_with('s') && string(argument).is_some(),
                 Some((scalar, lanes)) => {
                     let size = match (scalar.size(), lanes, scalar.is_float()) {

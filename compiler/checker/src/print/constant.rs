@@ -2,6 +2,7 @@
 
 use super::Printer;
 use super::pointer::keyword;
+use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::{Number, Scalar, Space, Span};
 use clbind_syntax::tree::{Constant, ExpressionId, ExpressionKind, VariableId};
@@ -39,6 +40,7 @@ impl Printer<'_> {
     fn constant(&mut self, id: ExpressionId) -> Result<String> {
         let expression = &self.tree[id];
         let is_float = self
+            .tree
             .number(&expression.ty)
             .is_some_and(|it| it.0.is_float());
         Ok(

@@ -1,9 +1,11 @@
 //! Expressions. Each is printed with exactly its type, and fit to be any operator's operand.
 
 use super::arithmetic::{retyped, unsigned};
-use super::types::{is_bool, number_name};
+use super::image::has_number;
+use super::types::number_name;
 use super::{Printer, bare};
 use crate::origins::assigned;
+use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::{Number, Qualified, Scalar, Type};
 use clbind_syntax::tree::{Callee, Constant, ExpressionId, ExpressionKind};
@@ -91,12 +93,13 @@ impl Printer<'_> {
         })
     }
 
-    /// Arguments or lanes. A sampler's flags follow it.
+    /// Arguments or lanes. A sampler's flags follow it, and an `image1d_buffer_t`'s width.
     pub(super) fn list(&mut self, items: &[ExpressionId]) -> Result<String> {
         let mut texts = Vec::new();
         for &item in items {
             match self.tree[item].ty.bare {
                 Type::Sampler => texts.extend(self.sampler(item)?),
+                ref ty if has_number(ty) => texts.extend([self.value(item)?, self.width(item)?]),
                 _ => texts.push(bare(&self.value(item)?).to_owned()),
             }
         }
@@ -147,7 +150,7 @@ impl Printer<'_> {
     }
 
     fn unary(&mut self, operator: Unary, operand: ExpressionId) -> Result<String> {
-        Ok(match (operator, self.number(&self.tree[operand].ty)) {
+        Ok(match (operator, self.tree.number(&self.tree[operand].ty)) {
             (Unary::Address, _) => self.pointer_to(operand)?,
             (Unary::Minus, Some((scalar, lanes))) if scalar.is_signed_integer() => retyped(
                 &format!(
@@ -204,12 +207,12 @@ impl Printer<'_> {
                 operator.sign(),
                 self.truth(right)?
             ),
-            // Signed, since an object may lie at 0, and a pointer just before it.
+            // By their difference, since a pointer may lie just before an object at 0.
             _ => format!(
-                "((long){} {} (long){})",
+                "((long)({} - {}) {} 0)",
                 self.truth(left)?,
-                operator.sign(),
-                self.truth(right)?
+                self.truth(right)?,
+                operator.sign()
             ),
         })
     }
@@ -289,7 +292,7 @@ impl Printer<'_> {
             _ => (Binary::Add, None, false),
         };
         let (mut steps, mut operand) = (Vec::new(), String::new());
-        if let Some(right) = right.filter(|_| self.number(ty).is_some()) {
+        if let Some(right) = right.filter(|_| self.tree.number(ty).is_some()) {
             operand = self.value(right)?;
             // As in clang, the target is read after the effects of the right side.
             if self.has_effects(right) {
@@ -326,7 +329,7 @@ impl Printer<'_> {
                 ty,
                 operator,
                 right.map(|right| (right, &*operand)),
-                span,
+                id,
             ),
         };
         steps.push(self.write(place, &new)?);
@@ -345,23 +348,10 @@ impl Printer<'_> {
         ty: &Type,
         operator: Binary,
         right: Option<(ExpressionId, &str)>,
-        span: clbind_model::Span,
+        id: ExpressionId,
     ) -> String {
-        let own = self.number(ty).unwrap_or((Scalar::Int, 1));
-        let promoted = if own.1 == 1 && !own.0.is_float() && (own.0.size() < 4 || is_bool(ty)) {
-            (Scalar::Int, 1)
-        } else {
-            own
-        };
-        let stated = right
-            .filter(|_| !operator.shifts())
-            .and_then(|(right, _)| self.number(&self.tree[right].ty));
-        let (scalar, lanes) = stated.unwrap_or(promoted);
-        let computed = if lanes == 1 {
-            Type::Scalar(scalar)
-        } else {
-            Type::Vector(scalar, lanes)
-        };
+        let (scalar, lanes) = self.tree.computed_as(ty, operator, right.map(|it| it.0));
+        let computed = Type::number(scalar, lanes);
         let (first, one) = (
             self.converted(old, ty, &computed),
             format!("(({})(1))", number_name(scalar, lanes)),
@@ -369,7 +359,7 @@ impl Printer<'_> {
         let (second, constant) = right.map_or((&*one, None), |(right, text)| {
             (text, self.tree[right].value)
         });
-        let result = self.operation(operator, (&first, second), (scalar, lanes), constant, span);
+        let result = self.operation(operator, (&first, second), (scalar, lanes), constant, id);
         self.converted(&result, &computed, ty)
     }
 }

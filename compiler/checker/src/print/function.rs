@@ -1,10 +1,9 @@
-//! The source's functions, and the new kernel around them.
+//! The source's functions.
 
 use super::Printer;
-use super::pointer::keyword;
+use super::image::has_number;
 use crate::refusal::{Result, refuse};
-use clbind_model::checks::RECORD_WORDS;
-use clbind_model::{Space, Type};
+use clbind_model::Type;
 use clbind_syntax::tree::{Attribute, ExpressionId, FunctionId, StatementKind};
 
 /// Attributes that only promise or advise, and so can be left out.
@@ -13,7 +12,7 @@ const DROPPED: &str = "always_inline noinline flatten hot cold overloadable unus
     maybe_unused vec_type_hint work_group_size_hint nosvm";
 
 /// Those that the new kernel takes over.
-const KEPT: [&str; 2] = ["reqd_work_group_size", "intel_reqd_sub_group_size"];
+pub(super) const KEPT: [&str; 2] = ["reqd_work_group_size", "intel_reqd_sub_group_size"];
 
 /// The function that is being printed.
 #[derive(Default)]
@@ -88,8 +87,7 @@ impl Printer<'_> {
             } else {
                 parameters.push(self.declare(&variable.ty, &name, variable.span)?);
             }
-            parameters
-                .extend((variable.ty.bare == Type::Sampler).then(|| format!("uint flags_{name}")));
+            parameters.extend(has_number(&variable.ty).then(|| format!("uint number_{name}")));
         }
         let (returns, body) = (
             self.type_name(&function.returns, function.span)?,
@@ -128,82 +126,5 @@ impl Printer<'_> {
             self.function_name(id),
             parameters.join(", ")
         ))
-    }
-
-    /// The new kernel's name and its text.
-    pub(super) fn kernel(&mut self, id: FunctionId) -> Result<(String, String)> {
-        let function = self.tree.function(id);
-        let (mut parameters, mut extras, mut arguments) =
-            (Vec::new(), Vec::new(), vec!["&state".to_owned()]);
-        for &id in &function.parameters {
-            let (variable, name) = (self.tree.variable(id), self.variable_name(id));
-            let Type::Pointer(to) = &variable.ty.bare else {
-                parameters.push(self.declare(&variable.ty, &name, variable.span)?);
-                let flags = (variable.ty.bare == Type::Sampler).then(|| format!("flags_{name}"));
-                extras.extend(flags.iter().map(|flags| format!("uint {flags}")));
-                arguments.extend([name].into_iter().chain(flags));
-                continue;
-            };
-            let (space, origin) = (self.space(to.qualifiers), self.origin(id));
-            // A driver aligns local memory for the type that is pointed to.
-            let element = match self.tree.size_and_align(to).map_or(1, |it| it.1) {
-                align @ 8.. if space == Space::Local => format!("uint{}", (align / 4).min(16)),
-                2.. if space == Space::Local => "uint".into(),
-                _ => "uchar".into(),
-            };
-            let is_read = space == Space::Global && !self.origins.is_written(id);
-            parameters.push(format!(
-                "{}{}{element} *{name}",
-                keyword(space),
-                if is_read { "const " } else { "" }
-            ));
-            extras.push(format!("ulong length_{name}"));
-            arguments.push(self.make_pointer(
-                space,
-                &format!("({}uchar *){name}", keyword(space)),
-                &format!("length_{name}"),
-                origin,
-            ));
-        }
-        parameters.extend(
-            extras
-                .into_iter()
-                .chain(["global ulong *records".into(), "uint index".into()]),
-        );
-        let (mut locals, mut attributes) = (String::new(), String::new());
-        for id in self.locals.clone() {
-            let name = self.variable_name(id);
-            locals += &format!(
-                "    local {};\n    state.{name} = (local uchar *)&{name};\n",
-                self.declare_variable(id, &name)?
-            );
-        }
-        for attribute in function
-            .attributes
-            .iter()
-            .filter(|attribute| KEPT.contains(&&*attribute.name))
-        {
-            attributes += &attribute.print()?;
-        }
-        let name = self.fresh(&format!("checked_{}", function.name));
-        let text = format!(
-            "
-kernel {attributes}void {name}({}) {{
-    clbind_state state = {{0}};
-{locals}    {}({});
-    global ulong *record = records + {RECORD_WORDS} * index;
-    if (state.site != 0 && atomic_cmpxchg((global uint *)record, 0u, state.site) == 0) {{
-        ((global uint *)record)[1] = state.origin;
-        record[1] = state.offset;
-        record[2] = state.length;
-        for (uint d = 0; d < 3; d++) record[3 + d] = get_global_id(d);
-    }}
-}}
-",
-            parameters.join(", "),
-            self.function_name(id),
-            arguments.join(", ")
-        );
-        Ok((name, text))
     }
 }

@@ -1,6 +1,8 @@
 //! Images and samplers. Writes, and reads that no sampler keeps inside, are checked.
 
-use super::Printer;
+use super::{Printer, site_argument};
+use crate::claims::Check;
+use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::checks::Access;
 use clbind_model::{ImageKind, Type};
@@ -19,7 +21,25 @@ const ADDRESSING: [&str; 5] = [
     "MIRRORED_REPEAT",
 ];
 
+/// Whether a number goes with a value of this type: a sampler's flags, or the width of an
+/// `image1d_buffer_t`, which PoCL cannot give.
+pub(super) fn has_number(ty: &Type) -> bool {
+    matches!(ty, Type::Sampler | Type::Image(ImageKind::Image1dBuffer))
+}
+
 impl Printer<'_> {
+    /// That of an `image1d_buffer_t`.
+    pub(super) fn width(&mut self, id: ExpressionId) -> Result<String> {
+        match self.tree[id].kind {
+            ExpressionKind::Variable(id) => Ok(format!("number_{}", self.variable_name(id))),
+            _ => refuse(
+                self.tree[id].span,
+                "clbind does not understand this image",
+                "name a parameter",
+            ),
+        }
+    }
+
     /// A sampler, and its flags as a number.
     pub(super) fn sampler(&mut self, id: ExpressionId) -> Result<[String; 2]> {
         let expression = &self.tree[id];
@@ -30,7 +50,7 @@ impl Printer<'_> {
             (&ExpressionKind::Variable(id), _) => match self.tree.variable(id) {
                 variable if variable.storage == Storage::Parameter => {
                     let name = self.variable_name(id);
-                    return Ok([name.clone(), format!("flags_{name}")]);
+                    return Ok([name.clone(), format!("number_{name}")]);
                 }
                 variable => {
                     if let Some(value) = variable
@@ -85,20 +105,15 @@ impl Printer<'_> {
             &tree[arguments[0]].ty,
             &tree[arguments[1 + usize::from(has_sampler)]].ty,
         );
-        let (&Type::Image(kind), Some((scalar, lanes))) = (&image.bare, self.number(at)) else {
+        let (&Type::Image(kind), Some((scalar, lanes))) = (&image.bare, self.tree.number(at))
+        else {
             return refuse(
                 span,
                 "clbind does not understand this image",
                 "use a plain image type",
             );
         };
-        let sides: &[&str] = match kind {
-            ImageKind::Image1d | ImageKind::Image1dBuffer => &["width"],
-            ImageKind::Image1dArray => &["width", "array_size"],
-            ImageKind::Image2d => &["width", "height"],
-            ImageKind::Image2dArray => &["width", "height", "array_size"],
-            ImageKind::Image3d => &["width", "height", "depth"],
-        };
+        let (sides, is_buffer) = (kind.axes(), has_number(image));
         let axis = |name: &str, d: usize| {
             if lanes == 1 {
                 name.to_owned()
@@ -109,7 +124,12 @@ impl Printer<'_> {
         let (mut scale, mut tests, mut pixel) =
             (String::new(), Vec::new(), ["0", "0", "0"].map(String::from));
         for (d, side) in sides.iter().enumerate() {
-            let (at, size) = (axis("at", d), format!("get_image_{side}(image)"));
+            let at = axis("at", d);
+            let size = if is_buffer {
+                "(int)width".into()
+            } else {
+                format!("get_image_{side}(image)")
+            };
             pixel[d] = format!("(uint)convert_int_sat_rtn({at})");
             // A sampler clamps a layer, whatever its mode.
             if !(has_sampler && *side == "array_size") {
@@ -153,34 +173,33 @@ impl Printer<'_> {
         } else {
             (coordinates, String::new(), format!("{name}(image, at)"))
         };
-        let [x, y, z] = pixel;
-        let text = format!(
-            "static {result} @(#, {}, {parameters}, uint site) {{
-{ahead}    if ({}) return {call};
-    fault(state, site, 0, {x} | (ulong){y} << 32, {z});
-    return{};
-}}",
-            self.declare(image, "image", span)?,
-            tests.join(" && "),
-            if writes { "" } else { " 0" }
-        );
-        let names = self
-            .origins
-            .pointed_to(arguments[0])
-            .into_iter()
-            .map(|id| &*tree.variable(id).name);
+        let image_names = self.origins.names(self.origins.pointed_to(arguments[0]));
         let access = Access::Pixel {
             writes,
-            image: Vec::from_iter(names).join("` or `"),
+            image: image_names,
             axes: sides.len(),
+        };
+        let ([x, y, z], site) = (pixel, self.site(Check::Access(id), span, access));
+        let image =
+            self.declare(image, "image", span)? + if is_buffer { ", uint width" } else { "" };
+        let text = match site {
+            None => format!(
+                "static {result} @(#, {image}, {parameters}) {{\n{ahead}    return {call};\n}}"
+            ),
+            Some(_) => format!(
+                "static {result} @(#, {image}, {parameters}, uint site) {{
+{ahead}    if ({}(state, {}, site, 0, {x} | (ulong){y} << 32, {z})) return {call};
+    return{};
+}}",
+                self.expect(),
+                tests.join(" && "),
+                if writes { "" } else { " 0" }
+            ),
         };
         let (helper, list) = (
             self.helper(&format!("checked_{name}"), text),
             self.list(arguments)?,
         );
-        Ok(format!(
-            "{helper}(state, {list}, {})",
-            self.site(span, access)
-        ))
+        Ok(format!("{helper}(state, {list}{})", site_argument(site)))
     }
 }

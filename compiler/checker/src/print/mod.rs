@@ -9,13 +9,16 @@ mod constant;
 mod expression;
 mod function;
 mod image;
+mod kernel;
 mod place;
 mod pointer;
 mod statement;
 mod types;
 
+use crate::claims::Check;
 use crate::loops::Loops;
-use crate::origins::Origins;
+use crate::origins::{Origins, Set};
+use crate::proof::Plan;
 use crate::reach::Reach;
 use crate::refusal::Result;
 use clbind_model::checks::{Access, Origin, Site};
@@ -23,18 +26,31 @@ use clbind_model::{Space, Span};
 use clbind_syntax::tree::{Item, Tree, VariableId};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+/// A program with one kernel.
+///
+/// That takes its own arguments, and then a `uint` for each sampler's flags and each
+/// `image1d_buffer_t`'s width. If it has sites, it then takes each pointer's length in bytes as a
+/// `ulong`, a buffer of fault records, and the index of its own.
 pub struct Printed {
     pub text: String,
     pub name: String,
+    /// A record's site is an index here, plus one.
     pub sites: Vec<Site>,
+    /// How many sites the full variant has.
+    pub accesses: usize,
     pub origins: Vec<Origin>,
+    /// Whether it counts on `restrict`, so that what it writes must be no other argument.
+    pub has_restrict: bool,
 }
 
 struct Printer<'a> {
     tree: &'a Tree,
     origins: &'a Origins<'a>,
     loops: &'a Loops,
+    /// `None` for the full variant.
+    plan: Option<&'a Plan>,
     sites: Vec<Site>,
+    accesses: usize,
     objects: Vec<Origin>,
     object_numbers: HashMap<VariableId, usize>,
     /// The types of pointers, the functions that check, and the constants, each after what it uses.
@@ -46,7 +62,7 @@ struct Printer<'a> {
     records: BTreeSet<usize>,
     /// The `local` variables, which the new kernel declares.
     locals: Vec<VariableId>,
-    facts: types::Facts,
+    showing_padding: Set,
     body: function::Body,
 }
 
@@ -55,12 +71,15 @@ pub fn program(
     reach: &Reach,
     origins: &Origins<'_>,
     loops: &Loops,
+    plan: Option<&Plan>,
 ) -> Result<Printed> {
     let mut printer = Printer {
         tree,
         origins,
         loops,
+        plan,
         sites: Vec::new(),
+        accesses: 0,
         objects: vec![Origin {
             name: String::new(),
             element_bytes: 1,
@@ -72,7 +91,7 @@ pub fn program(
         taken: HashSet::new(),
         records: BTreeSet::new(),
         locals: Vec::new(),
-        facts: types::Facts::of(tree, reach),
+        showing_padding: types::showing_padding(tree, reach, origins),
         body: function::Body::default(),
     };
     let (mut text, mut contraction, mut contractions) = (String::new(), None, HashMap::new());
@@ -98,7 +117,7 @@ pub fn program(
         }
         functions += &printer.function(id)?;
     }
-    let (name, kernel) = printer.kernel(reach.kernel)?;
+    let (name, kernel, has_restrict) = printer.kernel(reach.kernel)?;
     text += &printer
         .type_printer()
         .definitions(&|index| printer.records.contains(&index))?;
@@ -112,6 +131,8 @@ pub fn program(
         text: clbind_syntax::without_trigraphs(&text),
         name,
         sites: printer.sites,
+        accesses: printer.accesses,
+        has_restrict,
         origins: printer.objects,
     })
 }
@@ -122,22 +143,43 @@ typedef struct {
     ulong offset, length;
 @
 } clbind_state;
+";
 
-static void fault(private clbind_state *state, uint site, uint origin, ulong offset, ulong length) {
-    if (state->site == 0) {
+impl Printer<'_> {
+    fn is_left_out(&self, check: Check) -> bool {
+        self.plan.is_some_and(|plan| plan.left_out.contains(&check))
+    }
+
+    /// The number of a new site, unless its check is left out.
+    fn site(&mut self, check: Check, span: Span, access: Access) -> Option<usize> {
+        self.accesses += 1;
+        let reason = self.plan.and_then(|plan| plan.reasons.get(&check)).copied();
+        let reason =
+            reason.unwrap_or("the kernel is too large to follow, or jumps out of an expression");
+        (!self.is_left_out(check)).then(|| {
+            self.sites.push(Site {
+                span,
+                access,
+                reason,
+            });
+            self.sites.len()
+        })
+    }
+
+    /// The helper that notes a work-item's first fault unless `is_right`, and gives that back.
+    /// A branch costs a GPU no more than selects do, and a CPU half as much.
+    fn expect(&mut self) -> String {
+        let text =
+            "static bool @(#, bool is_right, uint site, uint origin, ulong offset, ulong length) {
+    if (!is_right && state->site == 0) {
         state->site = site;
         state->origin = origin;
         state->offset = offset;
         state->length = length;
     }
-}
-";
-
-impl Printer<'_> {
-    /// The number of a new site.
-    fn site(&mut self, span: Span, access: Access) -> usize {
-        self.sites.push(Site { span, access });
-        self.sites.len()
+    return is_right;
+}";
+        self.helper("expect", text.into())
     }
 
     /// A name that nothing else has. All wishes have a prefix or are clbind's own.
@@ -188,6 +230,11 @@ impl Printer<'_> {
         };
         qualifiers.space.unwrap_or(unstated)
     }
+}
+
+/// What follows the other arguments of a helper that checks at a site.
+fn site_argument(site: Option<usize>) -> String {
+    site.map_or(String::new(), |site| format!(", {site}"))
 }
 
 /// An operand without the parentheses around it, for where no operator is beside it.

@@ -1,8 +1,11 @@
 //! Lvalues: where they are, and how they are read and assigned to.
 
 use super::pointer::{Memory, keyword};
-use super::types::{is_bool, number_name, refuse_stored_pointer};
+use super::types::{number_name, refuse_stored_pointer};
 use super::{Printer, bare};
+use crate::claims::Check;
+use crate::origins::Set;
+use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::checks::{Access, FAR_OFFSET, Origin};
 use clbind_model::{Qualified, Scalar, Space, Span, Type};
@@ -14,6 +17,8 @@ pub(super) struct Place {
     /// Of the whole vector, if lanes are chosen.
     ty: Qualified,
     lanes: Option<Vec<u8>>,
+    /// The whole lvalue.
+    id: ExpressionId,
     span: Span,
 }
 
@@ -25,6 +30,10 @@ enum At {
 
 impl Printer<'_> {
     pub(super) fn place(&mut self, id: ExpressionId) -> Result<Place> {
+        self.find_place(id).map(|place| Place { id, ..place })
+    }
+
+    fn find_place(&mut self, id: ExpressionId) -> Result<Place> {
         let tree = self.tree;
         let (ty, span) = (&tree[id].ty, tree[id].span);
         self.note_type(ty, span)?;
@@ -37,7 +46,7 @@ impl Printer<'_> {
             ExpressionKind::Index(vector, lane)
                 if matches!(tree[vector].ty.bare, Type::Vector(..)) =>
             {
-                return self.lane(vector, lane, span);
+                return self.lane(id, vector, lane);
             }
             ExpressionKind::Index(pointer, index) => {
                 let (memory, start, step) = (
@@ -50,15 +59,11 @@ impl Printer<'_> {
             ExpressionKind::Member(record, field) => {
                 let offset = tree.offset(&tree[record].ty, field).unwrap_or(0);
                 let name = self.type_printer().field(&tree[record].ty, field);
-                let (whole, align) = (
-                    self.place(record)?,
-                    self.size_and_align(ty, span).map_or(1, |it| it.1),
-                );
+                let whole = self.place(record)?;
                 let at = self.part(
                     whole.at,
                     &format!(".{name}"),
                     offset,
-                    align,
                     ty.qualifiers.is_volatile,
                 );
                 return self.whole(at, id, whole.span);
@@ -71,7 +76,7 @@ impl Printer<'_> {
         self.whole(at, id, span)
     }
 
-    fn whole(&self, at: At, id: ExpressionId, span: Span) -> Result<Place> {
+    fn whole(&self, mut at: At, id: ExpressionId, span: Span) -> Result<Place> {
         let expression = &self.tree[id];
         if matches!(expression.ty.element(), Type::Pointer(_))
             && !matches!(
@@ -81,19 +86,23 @@ impl Printer<'_> {
         {
             return refuse_stored_pointer(expression.span);
         }
+        if let At::Pointer(_, memory) = &mut at {
+            memory.align = self.tree.alignment(id);
+        }
         Ok(Place {
             at,
+            id,
             ty: Qualified::clone(&expression.ty),
             lanes: None,
             span,
         })
     }
 
-    fn part(&mut self, whole: At, suffix: &str, offset: u64, align: u64, is_volatile: bool) -> At {
+    fn part(&mut self, whole: At, suffix: &str, offset: u64, is_volatile: bool) -> At {
         match whole {
             At::Named(text, root, start) => At::Named(text + suffix, root, start + offset),
             At::Pointer(pointer, memory) => {
-                let align = align.min(1 << (offset | memory.align).trailing_zeros());
+                let align = 1 << (offset | memory.align).trailing_zeros();
                 let memory = Memory {
                     align,
                     is_volatile: memory.is_volatile || is_volatile,
@@ -136,7 +145,7 @@ impl Printer<'_> {
                     space,
                     align,
                     is_volatile: variable.ty.qualifiers.is_volatile,
-                    may_be_unwritten: true,
+                    may_be_unwritten: self.may_be_unwritten(&Set::from([id])),
                 };
                 At::Pointer(
                     self.make_pointer(space, &base, &size.to_string(), origin),
@@ -202,14 +211,19 @@ impl Printer<'_> {
     }
 
     /// `vector[lane]`.
-    fn lane(&mut self, vector: ExpressionId, lane: ExpressionId, span: Span) -> Result<Place> {
-        let ty = &self.tree[vector].ty;
+    fn lane(
+        &mut self,
+        id: ExpressionId,
+        vector: ExpressionId,
+        lane: ExpressionId,
+    ) -> Result<Place> {
+        let (ty, span) = (&self.tree[vector].ty, self.tree[id].span);
         let ((scalar, count), whole) = (
-            self.number(ty).unwrap_or((Scalar::Int, 1)),
+            self.tree.number(ty).unwrap_or((Scalar::Int, 1)),
             self.place(vector)?,
         );
         if let Some(Constant::Integer(lane)) = self.tree[lane].value
-            && (0..count.into()).contains(&lane)
+            && !self.tree.chooses_lane_late(id)
         {
             return Ok(self.choose(whole, &[lane as u8]));
         }
@@ -221,34 +235,25 @@ impl Printer<'_> {
             );
         }
         let (pointer, memory) = self.in_memory(whole)?;
-        let text = format!(
-            "static ulong @(#, long lane, ulong count, ulong size, uint site) {{
-    if ((ulong)lane < count) return lane * size;
-    fault(state, site, 0, lane, count);
-    return {FAR_OFFSET:#x}UL;
-}}"
-        );
-        let (helper, index, site) = (
-            self.helper("lane_offset", text),
-            self.value(lane)?,
-            self.site(span, Access::Lane),
-        );
-        let offset = format!(
-            "{helper}(state, {}, {count}, {}, {site})",
-            bare(&index),
-            scalar.size()
-        );
-        let memory = Memory {
-            align: memory.align.min(scalar.size() as u64),
-            ..memory
+        let (index, size) = (self.value(lane)?, scalar.size() as u64);
+        let offset = match self.site(Check::Lane(id), span, Access::Lane) {
+            None => self.bytes(&index, false, size),
+            Some(site) => {
+                let text = format!(
+                    "static ulong @(#, long lane, ulong count, ulong size, uint site) {{
+    return {}(state, (ulong)lane < count, site, 0, lane, count) ? (ulong)lane * size : {FAR_OFFSET:#x}UL;
+}}",
+                    self.expect()
+                );
+                format!(
+                    "{}(state, {}, {count}, {size}, {site})",
+                    self.helper("lane_offset", text),
+                    bare(&index)
+                )
+            }
         };
         let at = At::Pointer(self.moved(memory.space, &pointer, &offset), memory);
-        Ok(Place {
-            at,
-            ty: Type::Scalar(scalar).into(),
-            lanes: None,
-            span,
-        })
+        self.whole(at, id, span)
     }
 
     /// Makes a place fit to be used twice. Gives what must be evaluated first.
@@ -267,11 +272,20 @@ impl Printer<'_> {
     pub(super) fn read(&mut self, place: &Place) -> Result<String> {
         let whole = match &place.at {
             At::Named(text, ..) => text.clone(),
-            At::Pointer(pointer, memory) => self.load(pointer, &place.ty, *memory, place.span)?,
+            At::Pointer(pointer, memory) => {
+                let (start, end) = self.accessor(
+                    Check::Access(place.id),
+                    &place.ty,
+                    *memory,
+                    false,
+                    place.span,
+                )?;
+                format!("{start}{}{end}", bare(pointer))
+            }
         };
         let (Some(lanes), &Type::Vector(scalar, count)) = (&place.lanes, &place.ty.bare) else {
             // Any byte may be stored where a `bool` is.
-            return Ok(if is_bool(&place.ty) {
+            return Ok(if place.ty.is_bool() {
                 format!("((uchar)({whole} != 0))")
             } else {
                 whole
@@ -303,7 +317,14 @@ impl Printer<'_> {
             return match &place.at {
                 At::Named(text, ..) => Ok(format!("({text} = {})", bare(value))),
                 At::Pointer(pointer, memory) => {
-                    self.store(pointer, value, &place.ty, *memory, place.span)
+                    let (start, end) = self.accessor(
+                        Check::Access(place.id),
+                        &place.ty,
+                        *memory,
+                        true,
+                        place.span,
+                    )?;
+                    Ok(format!("{start}{}, {}{end}", bare(pointer), bare(value)))
                 }
             };
         };
@@ -332,18 +353,13 @@ impl Printer<'_> {
                 At::Pointer(pointer, memory) => At::Pointer(pointer.clone(), *memory),
             };
             let size = scalar.size() as u64;
-            let at = self.part(
-                at,
-                &format!(".s{lane:x}"),
-                u64::from(lane) * size,
-                size,
-                false,
-            );
+            let at = self.part(at, &format!(".s{lane:x}"), u64::from(lane) * size, false);
             steps.push(self.write(
                 Place {
                     at,
                     ty: Type::Scalar(scalar).into(),
                     lanes: None,
+                    id: place.id,
                     span: place.span,
                 },
                 &part,

@@ -3,9 +3,11 @@
 //! A pointer is its object's base and length, an offset, and the object's number. Arithmetic changes
 //! only the offset, and an address is formed only after the check.
 
-use super::{Printer, bare};
+use super::{Printer, bare, site_argument};
+use crate::claims::Check;
+use crate::origins::Set;
 use crate::refusal::{Result, refuse};
-use clbind_model::checks::{Access, FAR_OFFSET, Origin};
+use clbind_model::checks::{Access, BUFFER_ALIGNMENT, FAR_OFFSET, Origin};
 use clbind_model::{Qualified, Space, Span, Type};
 use clbind_syntax::tree::{Constant, ExpressionId, VariableId};
 
@@ -95,7 +97,10 @@ impl Printer<'_> {
 
     /// The bytes that an integer expression moves a pointer of this type by.
     pub(super) fn step(&mut self, to: &Qualified, index: ExpressionId) -> Result<String> {
-        let size = self.size_and_align(to, self.tree[index].span)?.0;
+        self.step_of(self.size_and_align(to, self.tree[index].span)?.0, index)
+    }
+
+    pub(super) fn step_of(&mut self, size: u64, index: ExpressionId) -> Result<String> {
         if let Some(Constant::Integer(count @ 0..0x8000_0000)) = self.tree[index].value {
             return Ok((count as u64)
                 .saturating_mul(size)
@@ -108,14 +113,22 @@ impl Printer<'_> {
                 .scalar(&self.tree[index].ty)
                 .is_none_or(|scalar| scalar.size() == 8);
         let count = self.value(index)?;
-        Ok(self.bytes(&count, is_wide, size))
+        Ok(self.bytes(
+            &count,
+            is_wide && !self.is_left_out(Check::Bytes(index)),
+            size,
+        ))
     }
 
     /// A pointer as a number, for comparisons.
     pub(super) fn address(&mut self, space: Space, pointer: &str) -> String {
         let ty = self.pointer_type(space);
-        let text =
-            format!("static ulong @({ty} p) {{\n    return (ulong)(size_t)p.base + p.offset;\n}}");
+        // On a GPU, local and private memory start at the address 0, and their null is another.
+        let start = match space {
+            Space::Local | Space::Private => "(p.origin ? (size_t)p.base + 0x100000000UL : 0)",
+            _ => "(ulong)(size_t)p.base",
+        };
+        let text = format!("static ulong @({ty} p) {{\n    return {start} + p.offset;\n}}");
         format!(
             "{}({})",
             self.helper(&format!("{}_address", space.name()), text),
@@ -147,7 +160,7 @@ impl Printer<'_> {
         }
         let (old, new) = (self.pointer_type(from), self.pointer_type(to));
         let text = format!(
-            "static {new} @({old} p) {{\n    {new} q = {{({}uchar *)p.base, p.length, p.offset, p.origin}};\n    return q;\n}}",
+            "static {new} @({old} p) {{\n    {new} q = {{p.origin ? ({}uchar *)p.base : 0, p.length, p.offset, p.origin}};\n    return q;\n}}",
             keyword(to)
         );
         Ok(format!(
@@ -168,18 +181,20 @@ impl Printer<'_> {
                 "pass a buffer",
             );
         };
-        let space = self.space(to.qualifiers);
-        let is_local = self
-            .origins
-            .pointed_to(pointer)
-            .into_iter()
-            .any(|id| self.origins.space(id) == Some(Space::Local));
         Ok(Memory {
-            space,
+            space: self.space(to.qualifiers),
             align: self.size_and_align(to, span)?.1,
             is_volatile: to.qualifiers.is_volatile,
-            may_be_unwritten: is_local || self.facts.shows_padding,
+            may_be_unwritten: self.may_be_unwritten(&self.origins.pointed_to(pointer)),
         })
+    }
+
+    /// Whether a compiler could find that some bytes of these objects have no value.
+    pub(super) fn may_be_unwritten(&self, objects: &Set) -> bool {
+        let is_local = |&id: &VariableId| self.origins.space(id) == Some(Space::Local);
+        objects
+            .iter()
+            .any(|id| is_local(id) || self.showing_padding.contains(id))
     }
 
     /// The condition, in a helper, under which `bytes` at the pointer `p` may be accessed.
@@ -191,19 +206,18 @@ impl Printer<'_> {
         align: u64,
         site: &str,
     ) -> String {
-        let ty = self.pointer_type(space);
-        // A private variable is declared with the alignment, since taking its address would keep it
-        // out of registers.
-        let address = if space == Space::Private {
-            "p.offset"
-        } else {
-            "((size_t)p.base + p.offset)"
+        let (ty, expect) = (self.pointer_type(space), self.expect());
+        // Buffers are aligned, and a private variable is declared with the alignment, since taking
+        // its address would keep it out of registers.
+        let address = match space {
+            Space::Private | Space::Global if align <= BUFFER_ALIGNMENT => "p.offset",
+            _ => "((size_t)p.base + p.offset)",
         };
         let text = format!(
             "static bool @(#, {ty} p, ulong bytes, ulong align, uint site) {{
-    bool is_inside = bytes <= p.length && p.offset <= p.length - bytes && {address} % align == 0;
-    if (!is_inside) fault(state, site, p.origin, p.offset, p.length);
-    return is_inside;
+    ulong end = bytes <= p.length ? p.length - bytes + 1 : 0;
+    bool is_inside = (p.offset < end) & ({address} % align == 0);
+    return {expect}(state, is_inside, site, p.origin, p.offset, p.length);
 }}"
         );
         format!(
@@ -233,108 +247,64 @@ impl Printer<'_> {
         Ok((self.helper(&format!("unaligned_{name}"), text), size))
     }
 
-    /// The helper that reads a value, and its bytes.
-    pub(super) fn loader(
+    /// The start of the call of a helper that reads or writes a value, and the site that ends it.
+    pub(super) fn accessor(
         &mut self,
+        check: Check,
         ty: &Qualified,
         memory: Memory,
+        writes: bool,
         span: Span,
-    ) -> Result<(String, u64)> {
-        let (name, (accessed, size)) = (
+    ) -> Result<(String, String)> {
+        let (name, (accessed, bytes)) = (
             self.type_name(ty, span)?,
             self.accessed_type(ty, memory, span)?,
         );
-        let (pointer, check) = (
+        let (pointer, site) = (
             self.pointer_type(memory.space),
-            self.is_inside(memory.space, "p", size, memory.align, "site"),
+            self.site(check, span, Access::Memory { writes, bytes }),
         );
-        let volatile = if memory.is_volatile || memory.may_be_unwritten {
-            "volatile "
-        } else {
-            ""
+        let is_volatile = memory.is_volatile || memory.may_be_unwritten && !writes;
+        let (volatile, space) = (
+            if is_volatile { "volatile " } else { "" },
+            keyword(memory.space),
+        );
+        let mut place = format!("*({volatile}{space}{accessed} *)(p.base + p.offset)");
+        let mut ahead = "";
+        if is_volatile && memory.space == Space::Private {
+            // PoCL 7.1's compiler crashes if it can tell that the bytes were never written.
+            (ahead, place) = (
+                "    volatile ulong at = p.offset;\n",
+                place.replace("p.offset", "at"),
+            );
+        }
+        let test = site.map(|_| self.is_inside(memory.space, "p", bytes, memory.align, "site"));
+        let (verb, parameters, body) = match (test, writes) {
+            (None, false) => ("read", format!("{pointer} p"), format!("return {place};")),
+            (None, true) => (
+                "write",
+                format!("{pointer} p, {name} value"),
+                format!("{place} = value;\n    return value;"),
+            ),
+            (Some(test), false) => (
+                "load",
+                format!("#, {pointer} p, uint site"),
+                format!(
+                    "{name} value = {};\n    if ({test}) value = {place};\n    return value;",
+                    self.zero(ty)
+                ),
+            ),
+            (Some(test), true) => (
+                "store",
+                format!("#, {pointer} p, {name} value, uint site"),
+                format!("if ({test}) {place} = value;\n    return value;"),
+            ),
         };
-        let text = format!(
-            "static {name} @(#, {pointer} p, uint site) {{
-    {name} value = {};
-    if ({check}) value = *({volatile}{}{accessed} *)(p.base + p.offset);
-    return value;
-}}",
-            self.zero(ty),
-            keyword(memory.space)
-        );
+        let text = format!("static {name} @({parameters}) {{\n{ahead}    {body}\n}}");
+        let helper = self.helper(&format!("{verb}_{}_{name}", memory.space.name()), text);
         Ok((
-            self.helper(&format!("load_{}_{name}", memory.space.name()), text),
-            size,
-        ))
-    }
-
-    /// The helper that writes a value and gives it back, and its bytes.
-    pub(super) fn storer(
-        &mut self,
-        ty: &Qualified,
-        memory: Memory,
-        span: Span,
-    ) -> Result<(String, u64)> {
-        let (name, (accessed, size)) = (
-            self.type_name(ty, span)?,
-            self.accessed_type(ty, memory, span)?,
-        );
-        let (pointer, check) = (
-            self.pointer_type(memory.space),
-            self.is_inside(memory.space, "p", size, memory.align, "site"),
-        );
-        let text = format!(
-            "static {name} @(#, {pointer} p, {name} value, uint site) {{
-    if ({check}) *({}{}{accessed} *)(p.base + p.offset) = value;
-    return value;
-}}",
-            if memory.is_volatile { "volatile " } else { "" },
-            keyword(memory.space)
-        );
-        Ok((
-            self.helper(&format!("store_{}_{name}", memory.space.name()), text),
-            size,
-        ))
-    }
-
-    pub(super) fn load(
-        &mut self,
-        pointer: &str,
-        ty: &Qualified,
-        memory: Memory,
-        span: Span,
-    ) -> Result<String> {
-        let (load, bytes) = self.loader(ty, memory, span)?;
-        let site = self.site(
-            span,
-            Access::Memory {
-                writes: false,
-                bytes,
-            },
-        );
-        Ok(format!("{load}(state, {}, {site})", bare(pointer)))
-    }
-
-    pub(super) fn store(
-        &mut self,
-        pointer: &str,
-        value: &str,
-        ty: &Qualified,
-        memory: Memory,
-        span: Span,
-    ) -> Result<String> {
-        let (store, bytes) = self.storer(ty, memory, span)?;
-        let site = self.site(
-            span,
-            Access::Memory {
-                writes: true,
-                bytes,
-            },
-        );
-        Ok(format!(
-            "{store}(state, {}, {}, {site})",
-            bare(pointer),
-            bare(value)
+            helper + if site.is_some() { "(state, " } else { "(" },
+            site_argument(site) + ")",
         ))
     }
 }

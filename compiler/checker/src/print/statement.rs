@@ -1,14 +1,18 @@
 //! Statements. Each variable starts at zero, and no jump passes that.
 
 use super::{Printer, bare};
+use crate::claims::Check;
+use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::{Space, Span, Type};
 use clbind_syntax::tree::{
-    ExpressionId, ExpressionKind, Loop, Statement, StatementKind, Storage, VariableId,
+    ExpressionId, ExpressionKind, Loop, Statement, StatementKind, VariableId,
 };
 
 /// That of `long16`. More would take stack that is not counted.
 const MAX_PRIVATE_ALIGNMENT: u64 = 128;
+
+const MAX_UNROLLED_SITES: usize = 4;
 
 impl Printer<'_> {
     pub(super) fn line(&mut self, text: &str) {
@@ -97,17 +101,9 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// Whether a variable is declared where the source has it.
-    fn is_automatic(&self, id: VariableId) -> bool {
-        let variable = self.tree.variable(id);
-        variable.storage == Storage::Automatic
-            && variable.ty.qualifiers.space == Some(Space::Private)
-            && variable.ty.bare != Type::Sampler
-    }
-
     /// Declares a variable as zero, for an initializer that a jump could pass or that reads it.
     fn declare_ahead(&mut self, id: VariableId) -> Result<()> {
-        if self.is_automatic(id) {
+        if self.tree.is_private(id) {
             let name = self.variable_name(id);
             let text = format!(
                 "{} = {};",
@@ -122,7 +118,7 @@ impl Printer<'_> {
     fn declaration(&mut self, id: VariableId) -> Result<()> {
         let (tree, variable) = (self.tree, self.tree.variable(id));
         self.check_attributes(&variable.attributes)?;
-        if !self.is_automatic(id) {
+        if !self.tree.is_private(id) {
             return Ok(());
         }
         let mut needs_zero = variable.initializer.is_none();
@@ -166,11 +162,7 @@ impl Printer<'_> {
     pub(super) fn declare_variable(&mut self, id: VariableId, name: &str) -> Result<String> {
         let variable = self.tree.variable(id);
         let (ty, span): (_, Span) = (&variable.ty, variable.span);
-        let needed = self
-            .origins
-            .addressed
-            .contains(&id)
-            .then(|| self.facts.alignment(self.space(ty.qualifiers)));
+        let needed = Some(self.origins.alignment(id));
         let natural = self
             .tree
             .size_and_align(&ty.element().clone().into())
@@ -203,7 +195,11 @@ impl Printer<'_> {
             .map(|test| self.truth(test))
             .transpose()?
             .unwrap_or("1".into());
-        if let Some(treatment) = self.loops.get(it) {
+        if let Some(treatment) = self
+            .loops
+            .get(it)
+            .filter(|_| !self.is_left_out(Check::end(it)))
+        {
             self.body.has_endless_loop = true;
             let exit = if treatment.is_left {
                 "state->site == 0 && "
@@ -216,9 +212,7 @@ impl Printer<'_> {
             bare(&test).to_owned(),
             it.step.map(|step| self.effect(step)).transpose()?,
         );
-        if let Some(pragma) = &it.pragma {
-            self.line(&format!("#pragma {pragma}"));
-        }
+        let (start, sites) = (self.body.text.len(), self.sites.len());
         match (it.is_do, step) {
             (true, _) => self.line("do {"),
             (_, Some(step)) => self.line(&format!("for (; {test}; {step}) {{")),
@@ -230,6 +224,21 @@ impl Printer<'_> {
         } else {
             "}".into()
         });
+        // Checks keep a compiler from unrolling a loop, and so from overlapping its loads.
+        let is_short = matches!(
+            it.body[..],
+            [Statement {
+                kind: StatementKind::Expression(_),
+                ..
+            }]
+        );
+        let is_checked = (1..=MAX_UNROLLED_SITES).contains(&(self.sites.len() - sites));
+        let unroll = (is_short && is_checked && self.plan.is_some()).then_some("unroll 8");
+        if let Some(pragma) = it.pragma.as_deref().or(unroll) {
+            self.body
+                .text
+                .insert_str(start, &format!("#pragma {pragma}\n"));
+        }
         Ok(())
     }
 

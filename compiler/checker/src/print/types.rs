@@ -1,64 +1,47 @@
 //! Types in the checked program: a `bool` is a byte, and a pointer is a struct.
 
 use super::Printer;
+use crate::origins::{Origins, Set};
+use crate::queries::Queries;
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
-use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
+use clbind_model::{Qualified, Qualifiers, Scalar, Span, Type};
 use clbind_syntax::tree::{ExpressionKind, Tree};
 use clbind_syntax::{TypePrinter, Unary};
 use std::collections::HashMap;
 
-/// What the kernel's types say about all of its memory.
-pub(super) struct Facts {
-    /// The greatest alignment of what is pointed to, for each [`Space`].
-    alignments: [u64; 5],
-    /// Whether a cast or a pointer to a field could show bytes that belong to no field or lane, and so have no value.
-    pub shows_padding: bool,
-}
-
-impl Facts {
-    pub(super) fn of(tree: &Tree, reach: &Reach) -> Self {
-        let (mut alignments, mut leaves_types, mut has_padding) = ([1; 5], false, false);
-        let mut known = HashMap::new();
-        for &id in &reach.functions {
-            let function = tree.function(id);
-            for expression in tree.expressions_of(function) {
-                has_padding |= is_padded(tree, &expression.ty, &mut known);
-                let Type::Pointer(to) = &expression.ty.bare else {
-                    continue;
-                };
-                let space = to.qualifiers.space.unwrap_or(Space::Generic) as usize;
-                alignments[space] =
-                    alignments[space].max(tree.size_and_align(to).map_or(1, |it| it.1));
-                use ExpressionKind::{Cast, Convert, Member};
-                leaves_types |= match expression.kind {
-                    Cast(from) | Convert(from) => {
-                        let is_field = matches!(
-                            (&tree[from].kind, &tree[from].ty.bare),
-                            (Member(..), Type::Array(..))
-                        );
-                        is_field
-                            || tree[from]
-                                .ty
-                                .inner()
-                                .is_some_and(|from| from.bare != to.bare)
-                    }
-                    ExpressionKind::Unary(Unary::Address, of) => {
-                        matches!(tree[of].kind, Member(..))
-                    }
-                    _ => false,
-                };
+/// The objects in which a cast or a pointer to a field could show bytes that belong to no field or
+/// lane, and so have no value.
+pub(super) fn showing_padding(tree: &Tree, reach: &Reach, origins: &Origins<'_>) -> Set {
+    use ExpressionKind::{Cast, Convert, Member};
+    let (mut retyped, mut has_padding, mut known) = (Set::new(), false, HashMap::new());
+    for id in reach
+        .functions
+        .iter()
+        .flat_map(|&id| tree.function(id).expressions.clone())
+    {
+        has_padding |= is_padded(tree, &tree[id].ty, &mut known);
+        let leaves_type = match (&tree[id].ty.bare, &tree[id].kind) {
+            (Type::Pointer(to), &(Cast(from) | Convert(from))) => {
+                matches!(
+                    (&tree[from].kind, &tree[from].ty.bare),
+                    (Member(..), Type::Array(..))
+                ) || tree[from]
+                    .ty
+                    .inner()
+                    .is_some_and(|from| from.bare != to.bare)
             }
-        }
-        Self {
-            alignments,
-            shows_padding: leaves_types && has_padding,
+            (_, &ExpressionKind::Unary(Unary::Address, of)) => matches!(tree[of].kind, Member(..)),
+            _ => false,
+        };
+        if leaves_type {
+            retyped.extend(origins.pointed_to(id));
         }
     }
-
-    pub(super) fn alignment(&self, space: Space) -> u64 {
-        self.alignments[space as usize].max(self.alignments[Space::Generic as usize])
-    }
+    // A compiler knows nothing of a buffer's bytes but what the kernel writes there.
+    let is_buffer = |&id: &_| matches!(tree.variable(id).ty.bare, Type::Pointer(_));
+    retyped.retain(|id| has_padding && (!is_buffer(id) || origins.is_written(*id)));
+    retyped
 }
 
 fn is_padded(tree: &Tree, ty: &Type, known: &mut HashMap<usize, bool>) -> bool {
@@ -85,10 +68,6 @@ fn is_padded(tree: &Tree, ty: &Type, known: &mut HashMap<usize, bool>) -> bool {
     known[&index]
 }
 
-pub(super) fn is_bool(ty: &Type) -> bool {
-    matches!(ty, Type::Spelled("bool", _))
-}
-
 pub(super) fn number_name(scalar: Scalar, lanes: u8) -> String {
     if lanes == 1 {
         scalar.name().into()
@@ -111,14 +90,6 @@ impl<'a> Printer<'a> {
             tree: self.tree,
             prefix: "f_",
             is_plain: true,
-        }
-    }
-
-    /// The scalar and the lanes of a number.
-    pub(super) fn number(&self, ty: &Type) -> Option<(Scalar, u8)> {
-        match *ty {
-            Type::Vector(scalar, lanes) => Some((scalar, lanes)),
-            _ => Some((self.tree.scalar(ty)?, 1)),
         }
     }
 
@@ -186,25 +157,17 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn size_and_align(&self, ty: &Qualified, span: Span) -> Result<(u64, u64)> {
-        match (&ty.bare, self.tree.size_and_align(ty)) {
-            (_, Some(known)) => Ok(known),
-            // As in GNU C.
-            (Type::Void, _) => Ok((1, 1)),
-            (Type::Opaque("event_t"), _) => Ok((4, 4)),
-            (Type::Array(element, Length::Fixed(length)), _)
-                if element.bare == Type::Opaque("event_t") =>
-            {
-                Ok((4 * length, 4))
-            }
-            _ => {
+        self.tree.stored_size_and_align(ty).map_or_else(
+            || {
                 self.type_printer().declare(ty, "")?;
                 refuse(
                     span,
                     "the size of this type is not known",
                     "give it a complete type",
                 )
-            }
-        }
+            },
+            Ok,
+        )
     }
 
     /// The initializer that makes a variable zero.

@@ -1,7 +1,7 @@
 //! The conditionals that only a device can decide, since they test its own macros.
 
 use super::{Preprocessor, is_predefined};
-use crate::builtin::{constant, is_known_extension};
+use crate::builtin::{constant, find, is_known_extension};
 use crate::lex::symbol::DEFINED;
 use crate::lex::{DirectiveKind, Kind, Lexed, Symbol, Token};
 use clbind_model::{Scalar, Type};
@@ -49,7 +49,9 @@ impl Preprocessor<'_, '_> {
         let is_sources_own = slot.meaning.is_some() && !self.is_defined_outside(name);
         let is_indirect =
             slot.varies_by_device || slot.meaning.is_none() && self.skipped_devices_include;
-        !is_sources_own && is_devices_macro(self.sources.symbols.text(name))
+        // PoCL's built-in functions are macros.
+        let text = self.sources.symbols.text(name);
+        !is_sources_own && (is_devices_macro(text) || find(text).is_some())
             || !is_direct && is_indirect
     }
 

@@ -71,6 +71,7 @@ fn it_is_followed_through_helpers_macros_and_every_branch() {
         "#ifndef __AMDGCN__ | #define __AMDGCN__ 0 | #endif | kernel void k(void) { | #if __AMDGCN__ | barrier(0); | #endif | }",
         "kernel void k(void) { | #ifndef M_PI | barrier(0); | #endif | }",
         "kernel void k(void) { | #ifdef CLK_sRGB | barrier(0); | #endif | }",
+        "kernel void k(void) { | #ifdef min | barrier(0); | #endif | }",
         "kernel void k(ulong n) { *(local int *)n = 1; }",
         "extern constant size_t group; kernel void k(global int *x) { *x = group; }",
         "#define O __attribute__((overloadable)) | O void g(uint i) { barrier(0); } O void g(ulong i) {} kernel void k(void) { g(get_global_id(0)); }",

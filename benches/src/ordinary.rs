@@ -1,0 +1,81 @@
+//! Ordinary kernels with their data, each as an `unsafe fn` and as a checked function.
+
+use clbind::{Buffer, DeviceType, Float4, Grid, Local, Queue, Result, kernel};
+
+#[kernel(file = "kernels/ordinary.cl")]
+pub mod plain {}
+
+#[kernel(file = "kernels/ordinary.cl", checked)]
+pub mod checked {}
+
+pub const NAMES: [&str; 13] = [
+    "axpy",
+    "scale",
+    "heat",
+    "laplace",
+    "naive_product",
+    "tiled_product",
+    "transpose",
+    "reduce",
+    "n_body",
+    "convolve",
+    "histogram",
+    "sparse_rows",
+    "gather",
+];
+
+/// Launches the checked function or the plain one, whose result is in the buffer.
+pub type Launch = Box<dyn Fn(&Queue, bool, &mut Buffer<f32>) -> Result<()>>;
+
+fn random<T: DeviceType>(queue: &Queue, len: usize, item: impl Fn() -> T) -> Result<Buffer<T>> {
+    queue.upload(&Vec::from_iter((0..len).map(|_| item())))
+}
+
+/// A kernel's launch on `side * side` numbers, and the length of its result. `side` is a power of 2.
+#[rustfmt::skip]
+pub fn prepare(queue: &Queue, name: &str, side: usize) -> Result<(Launch, usize)> {
+    macro_rules! both {
+        ($len:expr, |$out:ident| $kernel:ident($($argument:expr),+)) => {{
+            let launch: Launch = Box::new(move |queue, is_checked, $out| match is_checked {
+                true => checked::$kernel(queue, $($argument),+),
+                // SAFETY: the checked function has no fault with the same arguments.
+                false => unsafe { plain::$kernel(queue, $($argument),+) },
+            });
+            (launch, $len)
+        }};
+    }
+    fastrand::seed(1);
+    let (n, edge, order) = (side * side, 1 << (2 * side.ilog2() / 3), side / 4);
+    let (count, width) = (n as i32, side as i32);
+    let x = random(queue, n, fastrand::f32)?;
+    let indices = |below: usize| random(queue, n, || fastrand::i32(0..below as i32));
+    let tiles = |side| Grid::new([side, side]).local([16, 16]);
+    Ok(match name {
+        "axpy" => both!(n, |y| axpy(n, y, &x, 0.5, count)),
+        "scale" => both!(n, |y| scale(n / 16, &mut y.cast_mut::<Float4>()?, &x.cast::<Float4>()?, 0.5, n as u32 / 4)),
+        "heat" => both!(n, |next| heat([side, side], next, &x, width, width)),
+        "laplace" => both!(n, |out| laplace([edge; 3], out, &x, edge as i32)),
+        "naive_product" => both!(n, |c| naive_product(tiles(order), c, &x, &x, order as i32)),
+        "tiled_product" => both!(n, |c| tiled_product(tiles(order), c, &x, &x, order as i32)),
+        "transpose" => both!(n, |out| transpose(tiles(side), out, &x, width, width)),
+        "reduce" => both!(n, |sums| reduce(Grid::new(n).local(256), sums, &x, Local::len(256), n as u32)),
+        "n_body" => both!(n, |pull| n_body(4 * side, &mut pull.cast_mut::<Float4>()?, &x.cast::<Float4>()?, 4 * width)),
+        "convolve" => {
+            let weights = random(queue, 49, fastrand::f32)?;
+            both!(n, |out| convolve([side, side], out, &x, &weights, 3, width, width))
+        }
+        "histogram" => {
+            let values = indices(4096)?;
+            both!(4096, |counts| histogram(n, &mut counts.cast_mut::<u32>()?, &values, count))
+        }
+        "sparse_rows" => {
+            let (rows, columns) = (n / 16, indices(n / 16)?);
+            let starts = queue.upload(&Vec::from_iter((0..=count).step_by(16)))?;
+            both!(rows, |y| sparse_rows(rows, y, &starts, &columns, &x, &x, rows as i32))
+        }
+        _ => {
+            let indices = indices(n)?;
+            both!(n, |y| gather(n, y, &x, &indices, count))
+        }
+    })
+}

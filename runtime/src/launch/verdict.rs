@@ -1,0 +1,68 @@
+//! Whether a launch's numbers prove what a checked kernel's lean variant takes for granted.
+
+use super::argument::{Argument, Kind};
+use crate::Device;
+use crate::build::{Checks, KernelObject};
+use crate::driver::Range;
+use crate::lock::lock;
+use clbind_model::checks::Known;
+
+#[inline(never)]
+pub(super) fn may_run(
+    device: &Device,
+    object: &KernelObject,
+    checks: &Checks,
+    range: &Range,
+    arguments: &[Argument<'_>],
+) -> bool {
+    let Some(condition) = &checks.condition else {
+        return true;
+    };
+    let value = |known| {
+        let number = match known {
+            Known::Integer {
+                parameter,
+                offset,
+                scalar,
+            } => {
+                return arguments[parameter]
+                    .integer_at(offset as usize, scalar)
+                    .value();
+            }
+            Known::Length(parameter) => arguments[parameter].bytes(range) as usize,
+            Known::Side(parameter, axis) => arguments[parameter].extent(axis),
+            Known::Flags(parameter) => arguments[parameter].extent(0),
+            Known::Dimensions => range.dimensions,
+            Known::GlobalSize(d) => range.global[d],
+            Known::GlobalOffset(d) => range.offset[d],
+            Known::LeastLocalSize(d) => range.local.map_or(1, |local| local[d]),
+            Known::MostLocalSize(d) => range.local.map_or(
+                range.global[d].min(device.limits().max_local_size[d]),
+                |local| local[d],
+            ),
+        };
+        number as i128
+    };
+    // Some drivers compute an id in 32 bits.
+    let is_far =
+        |d: usize| range.offset[d] > 0 && range.offset[d] + range.global[d] > i32::MAX as usize;
+    !((0..3).any(is_far) || condition.has_restrict && has_alias(arguments))
+        && condition.holds(checks, &mut lock(&object.verdicts), value)
+}
+
+/// Whether memory that may be written is another argument too.
+fn has_alias(arguments: &[Argument<'_>]) -> bool {
+    let regions = arguments.iter().filter_map(|argument| match argument.0 {
+        Kind::Device { region, writes, .. } => Some((region, writes)),
+        _ => None,
+    });
+    let overlaps = |region| {
+        regions
+            .clone()
+            .filter(|other| other.0.overlaps(region))
+            .count()
+    };
+    regions
+        .clone()
+        .any(|(region, writes)| writes && overlaps(region) > 1)
+}
