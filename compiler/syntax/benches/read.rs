@@ -36,12 +36,15 @@ kernel void blend_@(global real *out, global const real *in, constant Filter@ *f
             sum += in[INDEX(x + i, y + j)] * filter->weights[j + 1][i + 1] * falloff_@(i);
         }
     }
-#if defined(cl_khr_fp64) && RADIUS_@ > 0
+#if CONDITION && RADIUS_@ > 0
     sum = (real)((double)sum * filter->tint.x);
 #endif
     out[y * width + x] = sum;
 }
 ";
+
+/// A source with a conditional that the device decides is read once for each outcome.
+const DEVICES: &str = "defined(cl_khr_fp64)";
 
 fn main() {
     if let [_, flag, path] = &env::args().collect::<Vec<_>>()[..]
@@ -49,21 +52,21 @@ fn main() {
     {
         return measure(Path::new(path));
     }
-    let small = write_source(3_000);
+    let small = write_source(3_000, DEVICES);
     let ours = median(101, || read_file(&small));
     let clang = median(21, || check_with_clang(&small));
     let share = ours.as_secs_f64() / clang.as_secs_f64();
     let bytes = size(&small);
-    println!("{bytes} bytes: read {ours:.2?}, clang -fsyntax-only {clang:.2?}, ratio {share:.3}\n");
-    println!(
-        "{:>10} {:>10} {:>8} {:>12}",
-        "bytes", "seconds", "s/MB", "peak memory"
-    );
-    for bytes in [100_000, 1_000_000, 10_000_000] {
-        // A process for each size, since peak memory never goes down.
-        let mut child = Command::new(env::current_exe().expect("the benchmark's own path"));
-        let status = child.arg("--measure").arg(write_source(bytes)).status();
-        assert!(status.expect("the benchmark starts itself").success());
+    println!("{bytes} bytes: read {ours:.2?}, clang -fsyntax-only {clang:.2?}, ratio {share:.3}");
+    for condition in ["1", DEVICES] {
+        println!("\n#if {condition}\n     bytes    seconds     s/MB  peak memory");
+        for bytes in [100_000, 1_000_000, 10_000_000] {
+            // A process for each size, since peak memory never goes down.
+            let mut child = Command::new(env::current_exe().expect("the benchmark's own path"));
+            let source = write_source(bytes, condition);
+            let status = child.arg("--measure").arg(source).status();
+            assert!(status.expect("the benchmark starts itself").success());
+        }
     }
 }
 
@@ -85,10 +88,10 @@ fn peak_kibibytes() -> Option<f64> {
     line.split_whitespace().next()?.parse().ok()
 }
 
-fn write_source(least_bytes: usize) -> PathBuf {
-    let mut text = HEADER.to_owned();
+fn write_source(least_bytes: usize, condition: &str) -> PathBuf {
+    let (mut text, section) = (HEADER.to_owned(), SECTION.replace("CONDITION", condition));
     while text.len() < least_bytes {
-        text += &SECTION.replace('@', &(text.len() / SECTION.len()).to_string());
+        text += &section.replace('@', &(text.len() / SECTION.len()).to_string());
     }
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("bench-{least_bytes}.cl"));
     fs::write(&path, text).expect("the target folder is writable");

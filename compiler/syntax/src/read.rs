@@ -29,8 +29,7 @@ use std::sync::Arc;
 /// match, or a limit is passed. A kernel that is read but cannot be bound has its errors in itself.
 pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diagnostic>> {
     let mut sources = Sources::new(request, resolver);
-    let (mut unit, tokens) =
-        run_stages(&mut sources, resolver).map_err(|error| sources.diagnose(&error))?;
+    let (mut unit, tokens) = run_stages(&mut sources).map_err(|error| sources.diagnose(&error))?;
     let symbols = sources.symbols;
     let stream = Arc::new(Stream { tokens, symbols });
     for kernel in &mut unit.kernels {
@@ -39,9 +38,9 @@ pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diag
     Ok(unit)
 }
 
-fn run_stages(sources: &mut Sources, resolver: &dyn Resolver) -> Result<(Unit, Vec<Token>)> {
+fn run_stages(sources: &mut Sources) -> Result<(Unit, Vec<Token>)> {
     let roots = sources.load_roots()?;
-    let outcome = read_roots(sources, resolver, &roots);
+    let outcome = read_roots(sources, &roots);
     if !outcome
         .as_ref()
         .is_ok_and(|(unit, _)| !unit.kernels.is_empty())
@@ -51,11 +50,7 @@ fn run_stages(sources: &mut Sources, resolver: &dyn Resolver) -> Result<(Unit, V
     outcome
 }
 
-fn read_roots(
-    sources: &mut Sources,
-    resolver: &dyn Resolver,
-    roots: &[usize],
-) -> Result<(Unit, Vec<Token>)> {
+fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token>)> {
     let mut preprocessor = Preprocessor::new(sources, &[])?;
     let roots = roots
         .iter()
@@ -69,8 +64,7 @@ fn read_roots(
 
     let (request, tokens) = (sources.request, output.tokens.len());
     let variants = Variants {
-        request,
-        resolver,
+        sources,
         open,
         tokens,
     };

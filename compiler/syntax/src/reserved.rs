@@ -2,7 +2,7 @@
 
 use crate::Standard;
 use crate::keyword::{builtin_type, is_keyword};
-use crate::preprocess::is_predefined;
+use crate::preprocess::PREDEFINED;
 use clbind_model::Scalar;
 
 /// Whether OpenCL C, in any version, keeps `name` from being a field's or a typedef's.
@@ -18,7 +18,7 @@ pub fn is_reserved(name: &str) -> bool {
         || is_keyword(name)
         || builtin_type(name, Standard::Cl30).is_some()
         || is_reserved_type(name)
-        || is_predefined(name)
+        || PREDEFINED.contains(name)
 }
 
 /// The types that the specification sets aside: `quad`, `bool4`, `float4x4`.

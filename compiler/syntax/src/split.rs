@@ -43,29 +43,21 @@ fn tells_by_itself(tree: &Tree, function: &Function) -> bool {
     for variable in function.variables.clone().map(|id| tree.variable(id)) {
         tells |= matches!(variable.ty.element(), Type::Error(_)) || is_local(&variable.ty);
     }
-    tells |= tree
-        .expressions_of(function)
-        .iter()
-        .any(|it| is_local(&it.ty));
-    let mut attributes = function.attributes.iter().map(|attribute| &*attribute.name);
-    tells
-        || attributes.any(|name| name.contains("group") || matches!(name, "alias" | "asm"))
-        || tree
-            .expressions_of(function)
-            .iter()
-            .any(|expression| match &expression.kind {
-                ExpressionKind::Call(Callee::Builtin(builtin, _), _) => {
-                    matches!(
-                        builtin.effect,
-                        WorkItem | WorkGroup | Barrier | Collective | AsyncCopy | Wait
-                    )
-                }
+    for expression in tree.expressions_of(function) {
+        tells |= is_local(&expression.ty)
+            || match &expression.kind {
+                ExpressionKind::Call(Callee::Builtin(builtin, _), _) => matches!(
+                    builtin.effect,
+                    WorkItem | WorkGroup | Barrier | Collective | AsyncCopy | Wait
+                ),
                 &ExpressionKind::Variable(id) => tree.variable(id).storage == Storage::Extern,
                 kind => matches!(kind, ExpressionKind::Unknown),
-            })
+            };
+    }
+    let mut attributes = function.attributes.iter().map(|attribute| &*attribute.name);
+    tells || attributes.any(|name| name.contains("group") || matches!(name, "alias" | "asm"))
 }
 
 fn is_local(ty: &Qualified) -> bool {
-    let mut levels = std::iter::successors(Some(ty), |ty| ty.inner());
-    levels.any(|ty| ty.qualifiers.space == Some(Space::Local))
+    matches!(ty.qualifiers.space, Some(Space::Local)) || ty.inner().is_some_and(is_local)
 }

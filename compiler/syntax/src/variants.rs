@@ -8,7 +8,7 @@ use crate::parse::Declarations;
 use crate::preprocess::Preprocessor;
 use crate::source::Sources;
 use crate::split::kernels_that_ignore_groups;
-use crate::{Define, Request, Resolver, limits};
+use crate::{Define, limits};
 use clbind_model::{Diagnostic, Scalar};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
@@ -38,8 +38,7 @@ impl Findings {
 }
 
 pub struct Variants<'a> {
-    pub request: &'a Request,
-    pub resolver: &'a dyn Resolver,
+    pub sources: &'a Sources<'a>,
     /// Those of the source as it is bound, with its generics open.
     pub open: Findings,
     pub tokens: usize,
@@ -79,7 +78,7 @@ impl Variants<'_> {
     /// Hands over variants while `wants_more`. Gives `false` if there were too many.
     fn visit(&self, instantiates: bool, wants_more: &mut dyn FnMut(&Findings) -> bool) -> bool {
         let bounds = if instantiates {
-            &self.request.bounds[..]
+            &self.sources.request.bounds[..]
         } else {
             &[]
         };
@@ -126,7 +125,7 @@ impl Variants<'_> {
     }
 
     fn read(&self, types: &[(&str, Scalar)], flips: &[String]) -> Findings {
-        let mut request = self.request.clone();
+        let mut request = self.sources.request.clone();
         for &(name, ty) in types {
             request.open_names.retain(|open| open.name != name);
             request.defines.insert(
@@ -137,7 +136,7 @@ impl Variants<'_> {
                 },
             );
         }
-        let (mut sources, mut choices) = (Sources::new(&request, self.resolver), Vec::new());
+        let (mut sources, mut choices) = (self.sources.again(&request), Vec::new());
         let mut read = || -> Result<Findings> {
             let roots = sources.load_roots()?;
             let mut preprocessor = Preprocessor::new(&mut sources, flips)?;

@@ -5,16 +5,16 @@ use clbind_model::Scalar;
 
 /// An integer literal, in the first type that C allows it and that holds it.
 pub fn integer(text: &str, int: Integer) -> Option<Value> {
-    let body = text.trim_end_matches(['u', 'U', 'l', 'L']);
-    let (is_unsigned, least_bits) = match &*text[body.len()..].to_ascii_lowercase() {
-        "" => (false, 32),
-        "u" => (true, 32),
-        "l" => (false, 64),
-        "ul" | "lu" => (true, 64),
-        "ll" => (false, 128),
-        "ull" | "llu" => (true, 128),
-        _ => return None,
+    let (suffix, is_unsigned, least_bits) = match text.as_bytes() {
+        [.., b'u' | b'U', b'l' | b'L', b'l' | b'L']
+        | [.., b'l' | b'L', b'l' | b'L', b'u' | b'U'] => (3, true, 128),
+        [.., b'l' | b'L', b'l' | b'L'] => (2, false, 128),
+        [.., b'u' | b'U', b'l' | b'L'] | [.., b'l' | b'L', b'u' | b'U'] => (2, true, 64),
+        [.., b'l' | b'L'] => (1, false, 64),
+        [.., b'u' | b'U'] => (1, true, 32),
+        _ => (0, false, 32),
     };
+    let body = &text[..text.len() - suffix];
     let (radix, digits) = match body.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &body[2..]),
         [b'0', b'b' | b'B', ..] => (2, &body[2..]),

@@ -37,6 +37,7 @@ known! {
 }
 
 /// A table of spellings, with open addressing.
+#[derive(Clone)]
 pub struct Symbols {
     text: String,
     entries: Vec<Entry>,
@@ -44,6 +45,7 @@ pub struct Symbols {
     slots: Vec<u32>,
 }
 
+#[derive(Clone, Copy)]
 struct Entry {
     start: u32,
     end: u32,

@@ -6,7 +6,7 @@ use crate::builtin::{self, habit, may_be_supplied};
 use crate::error::{Error, ErrorKind, Result, past_limit};
 use crate::keyword::builtin_type_names;
 use crate::lex::{Kind, Symbol, Token, symbol};
-use crate::preprocess::{is_predefined, predefined_names};
+use crate::preprocess::PREDEFINED;
 use crate::{OpenKind, limits};
 use clbind_model::nearest;
 use std::sync::Arc;
@@ -47,7 +47,7 @@ impl Parser<'_> {
                     || self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
                         && text.starts_with(char::is_uppercase))
             || may_be_supplied(text)
-            || is_predefined(text)
+            || PREDEFINED.contains(text)
     }
 
     /// Reports a name once, and says why what uses it is not understood.
@@ -101,7 +101,7 @@ impl Parser<'_> {
             });
         let declared = declared.map(|(_, name): (_, Symbol)| self.sources.symbols.text(name));
         let built_in = match role {
-            Role::Value => predefined_names(),
+            Role::Value => PREDEFINED.iter().cloned().collect(),
             Role::Function => builtin::function_names(),
             Role::Type => builtin_type_names(),
         };

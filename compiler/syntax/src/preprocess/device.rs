@@ -1,6 +1,6 @@
 //! The conditionals that only a device can decide, since they test its own macros.
 
-use super::{Preprocessor, is_predefined};
+use super::{PREDEFINED, Preprocessor};
 use crate::builtin::{constant, find, is_known_extension};
 use crate::lex::symbol::DEFINED;
 use crate::lex::{DirectiveKind, Kind, Lexed, Symbol, Token};
@@ -35,7 +35,7 @@ pub fn is_devices_macro(name: &str) -> bool {
         Some((Type::Scalar(Scalar::Double | Scalar::Half), _))
     );
     let is_optional = name.starts_with("CLK_") && !name.ends_with("AL_MEM_FENCE")
-        || is_predefined(name) && (name.starts_with("DBL_") || name.starts_with("FP_ILOGB"));
+        || (name.starts_with("DBL_") || name.starts_with("FP_ILOGB")) && PREDEFINED.contains(name);
     needs_extension
         || is_optional
         || is_reserved

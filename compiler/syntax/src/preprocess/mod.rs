@@ -19,7 +19,7 @@ mod substitute;
 
 pub use device::is_devices_macro;
 pub use pragma::Packing;
-pub use predefined::{is_predefined, predefined_names};
+pub use predefined::PREDEFINED;
 
 use crate::error::{Result, fail, past_limit};
 use crate::lex::{DependenceId, Directive, DirectiveKind, Kind, Symbol, Token};

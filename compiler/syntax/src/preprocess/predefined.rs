@@ -3,6 +3,8 @@
 //! The device is clang's generic 64-bit target, less its vendors' extensions.
 
 use crate::{Request, Standard};
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
 
 /// Each entry is `NAME` or `NAME=text`. Without text, the macro is 1.
 const LANGUAGE: &str = "
@@ -124,20 +126,8 @@ pub(super) fn text(request: &Request) -> String {
     text + &format!("#define kernel_exec{KERNEL_EXEC}\n#define __kernel_exec{KERNEL_EXEC}\n")
 }
 
-/// Whether `name` is an object-like macro of the language or the device, in any version.
-pub fn is_predefined(name: &str) -> bool {
-    let mut entries = TABLES
-        .iter()
-        .flat_map(|(_, table)| table.split_ascii_whitespace());
-    entries.any(|entry| {
-        entry
-            .strip_prefix(name)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
-    }) || floats().any(|float| float == name)
-}
-
-/// The names of those macros, for suggestions.
-pub fn predefined_names() -> Vec<String> {
+/// The object-like macros of the language and the device, in any version.
+pub static PREDEFINED: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     let entries = TABLES
         .iter()
         .flat_map(|(_, table)| table.split_ascii_whitespace());
@@ -145,7 +135,7 @@ pub fn predefined_names() -> Vec<String> {
         .flat_map(|entry| entry.split('=').next())
         .map(str::to_owned);
     names.chain(floats()).collect()
-}
+});
 
 fn floats() -> impl Iterator<Item = String> {
     let precisions = |name| ["", "_F", "_H"].map(|suffix| [name, suffix].concat());

@@ -1,22 +1,28 @@
 //! Bytes as people save them in, clean text out. No later stage knows of encodings or line ends.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+/// Windows-1252, which is what "Latin-1" files hold, from 0x80 to 0x9f.
+const WINDOWS_1252: &str = "€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
 
-/// The clean text of a file. A byte order mark overrides the encoding that is chosen here.
+/// The clean text of a file. encoding_rs would add a tenth to a user's clean build.
 pub fn decode(bytes: &[u8]) -> String {
-    let encoding = match bytes {
-        // The detector knows no UTF-16, and takes seconds to confirm a megabyte of UTF-8.
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => UTF_16LE,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Deny)
-        }
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+        String::from_utf16_lossy(&Vec::from_iter(units))
     };
-    clean(&encoding.decode(bytes).0)
+    let latin1 = |&byte: &u8| match byte {
+        0x80..=0x9f => WINDOWS_1252.chars().nth(usize::from(byte - 0x80)),
+        _ => Some(char::from(byte)),
+    };
+    clean(&match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
+        // A file that several people have edited can hold both UTF-8 and Latin-1.
+        _ => bytes.utf8_chunks().fold(String::new(), |mut text, chunk| {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().filter_map(latin1));
+            text
+        }),
+    })
 }
 
 /// Makes every line end in LF, the last too, and replaces whatever some drivers refuse or warn of:

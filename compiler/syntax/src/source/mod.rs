@@ -66,6 +66,8 @@ pub struct Sources<'a> {
     pub request: &'a Request,
     pub symbols: Symbols,
     pub files: Vec<Rc<File>>,
+    /// The request's inputs, once they are loaded.
+    inputs: Vec<FileId>,
     resolver: &'a dyn Resolver,
     pub visits: Vec<Visit>,
     pub expansions: Vec<Expansion>,
@@ -82,6 +84,7 @@ impl<'a> Sources<'a> {
             request,
             symbols: Symbols::default(),
             files: Vec::new(),
+            inputs: Vec::new(),
             resolver,
             visits: Vec::new(),
             expansions: vec![Expansion::default()],
@@ -93,15 +96,27 @@ impl<'a> Sources<'a> {
         }
     }
 
+    /// Starts another reading of the same inputs, which opens and lexes no file again.
+    pub fn again<'b>(&'b self, request: &'b Request) -> Sources<'b> {
+        Sources {
+            symbols: self.symbols.clone(),
+            files: self.files.clone(),
+            inputs: self.inputs.clone(),
+            by_real_path: self.by_real_path.clone(),
+            source_bytes: self.source_bytes,
+            ..Sources::new(request, self.resolver)
+        }
+    }
+
     pub fn text(&self, token: Token) -> &str {
         self.symbols.text(token.symbol)
     }
 
     /// The fixed macros and the inputs, in the order in which they are read.
     pub fn load_roots(&mut self) -> Result<Vec<FileId>> {
-        let mut roots = Vec::from_iter(self.load_defines()?);
-        for input in &self.request.inputs {
-            roots.push(match input {
+        let defines = self.load_defines()?;
+        for input in &self.request.inputs[self.inputs.len()..] {
+            let file = match input {
                 Input::File(path) => self.load(path, None, Token::END)?,
                 Input::Text { name, text, folder } => {
                     self.count_bytes(text.len(), name, Token::END)?;
@@ -109,9 +124,10 @@ impl<'a> Sources<'a> {
                     file.folder = Some(folder.clone());
                     self.add(file)
                 }
-            });
+            };
+            self.inputs.push(file);
         }
-        Ok(roots)
+        Ok(defines.into_iter().chain(self.inputs.clone()).collect())
     }
 
     /// Adds clean text that no user wrote as a file.

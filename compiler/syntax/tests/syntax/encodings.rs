@@ -20,12 +20,14 @@ fn every_form_gives_the_clean_text() {
         .chars()
         .map(|c| c as u8)
         .collect();
-    let forms: [Vec<u8>; 10] = [
+    let (before, after) = CLEAN.split_once('ö').unwrap();
+    let forms: [Vec<u8>; 11] = [
         CLEAN.into(),
         windows.clone().into(),
         CLEAN.replace('\n', "\r").into(),
         marked.clone().into(),
         latin1,
+        [before.as_bytes(), b"\xf6", after.as_bytes()].concat(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         utf16(&windows, u16::to_le_bytes),
