@@ -43,6 +43,10 @@ impl Namespace {
         Self(taken.into_iter().collect())
     }
 
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.0.iter().cloned()
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.contains(name)
     }

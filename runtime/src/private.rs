@@ -4,7 +4,8 @@
 
 pub use crate::build::{Generic, Instance, Kernel, Parameter, Signatures, Source};
 pub use crate::launch::{
-    Argument, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule, launch,
+    Argument, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule, field,
+    launch,
 };
 pub use crate::program::program;
 pub use crate::types::{Constant, MacroValue, constant};

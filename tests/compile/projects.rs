@@ -50,6 +50,20 @@ fn a_folder_may_have_spaces_and_accents_and_edits_rebuild() {
 }
 
 #[test]
+fn the_path_that_replaces_include_str_starts_at_the_manifest() {
+    let project = scratch("include-str");
+    project.write(
+        "src/main.rs",
+        printing(&[r#"src = include_str!("../cl/answer.cl")"#.into()]),
+    );
+    project.write("cl/answer.cl", ANSWER);
+    assert_has(
+        &Scratch::fails(&mut project.cargo("check")),
+        &[r#"Write `file = "cl/answer.cl"`."#],
+    );
+}
+
+#[test]
 fn a_build_script_may_write_the_source() {
     let project = scratch("out-dir");
     let script = format!(

@@ -70,6 +70,7 @@ pub fn launch(
         generics: &[],
         launch_macros: &[],
         host_types: &[],
+        exported: &[],
         kernels: &[KERNEL],
     };
     let instance = private::Instance::new(

@@ -22,3 +22,24 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .min_by_key(|&(edits, _)| edits)
         .map(|(_, candidate)| candidate)
 }
+
+/// The fix for an unknown name: the near candidate, or else all of them.
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    if let Some(near) = nearest(name, candidates.iter().copied()) {
+        return format!("Did you mean `{near}`?");
+    }
+    let listed = candidates.iter().take(MOST_LISTED);
+    let listed: Vec<_> = listed.map(|name| format!("`{name}`")).collect();
+    match candidates.len() {
+        0 => "There are none.".to_owned(),
+        1 => format!("There is only {}.", listed[0]),
+        2..=MOST_LISTED => format!("Choose from {}.", listed.join(", ")),
+        all => format!(
+            "Choose from {} and {} more.",
+            listed.join(", "),
+            all - MOST_LISTED
+        ),
+    }
+}

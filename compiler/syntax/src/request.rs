@@ -20,6 +20,8 @@ pub struct Request {
     pub checks_bodies: bool,
     /// Types that the host declares ahead of the source, each as a typedef and as a struct tag.
     pub host_types: Vec<String>,
+    /// The structs, unions and enums to bind even if no kernel takes them.
+    pub exported: Vec<String>,
     pub standard: Standard,
     /// Whether `-cl-fast-relaxed-math` is on, which predefines a macro.
     pub fast_relaxed_math: bool,

@@ -1,6 +1,6 @@
 //! What was read: kernels, and the types that cross between host and device.
 
-use clbind_model::{Diagnostic, Embedded, Location, Parameter, Signature, Types};
+use clbind_model::{Diagnostic, Embedded, Location, Parameter, Signature, Type, Types};
 
 /// A source that was read to its end.
 #[derive(Clone, Debug, Default)]
@@ -9,6 +9,8 @@ pub struct Unit {
     pub kernels: Vec<Kernel>,
     /// The structs, unions and enums that bindable kernels reach, each after those that it holds.
     pub types: Types,
+    /// For each name in [`Request::exported`](crate::Request::exported), its type.
+    pub exported: Vec<Result<Type, Diagnostic>>,
     /// The errors in bodies that every device would find with every instantiation.
     pub body_errors: Vec<Diagnostic>,
     /// The text for the device's compiler.

@@ -1,10 +1,11 @@
 //! The small language of `#[grid]`, `#[len]`, `#[value]` and `#[requires]`: its names and sorts.
 
-use crate::errors::suggestion;
 use crate::names::plain;
 use crate::parse::ungrouped;
 use clbind_model::formula::{Node, Operator, Quantity};
-use syn::{BinOp, Error, Expr, ExprMethodCall, Lit, UnOp};
+use clbind_model::suggestion;
+use std::cell::RefCell;
+use syn::{BinOp, Error, Expr, ExprField, ExprMethodCall, Lit, UnOp};
 
 /// A resolved expression, with its text.
 #[derive(Clone)]
@@ -37,7 +38,14 @@ pub enum Meaning {
 }
 
 /// The names that a function's formulas can see.
-pub struct Names(pub Vec<(String, Meaning)>);
+pub struct Names {
+    /// The arguments come first.
+    pub known: Vec<(String, Meaning)>,
+    /// For each argument, whether the host could read its fields.
+    pub readable: Vec<bool>,
+    /// Those that formulas have named so far.
+    pub fields: RefCell<Vec<ExprField>>,
+}
 
 impl Formula {
     fn of(text: String, node: Node<String>, sort: Sort) -> Self {
@@ -118,6 +126,7 @@ impl Names {
                 })
             }
             Expr::Path(_) => self.number(expr),
+            Expr::Field(field) => self.field(field),
             Expr::Unary(unary) => {
                 let (sign, operator, sort) = match unary.op {
                     UnOp::Neg(_) => ("-", Operator::Sub, Sort::Integer),
@@ -148,15 +157,15 @@ impl Names {
     /// A name in capitals that means nothing else here is taken for one.
     fn is_constant(&self, path: &syn::ExprPath) -> bool {
         path.path.get_ident().map(plain).is_none_or(|name| {
-            !name.contains(char::is_lowercase) && self.0.iter().all(|known| known.0 != name)
+            !name.contains(char::is_lowercase) && self.known.iter().all(|known| known.0 != name)
         })
     }
 
     fn look_up(&self, expr: &Expr) -> syn::Result<(&str, Meaning)> {
         let name = name_of(expr).ok_or_else(|| outside_the_language(expr))?;
-        let found = self.0.iter().find(|known| known.0 == name);
+        let found = self.known.iter().find(|known| known.0 == name);
         found.map(|known| (&*known.0, known.1)).ok_or_else(|| {
-            let fix = suggestion(&name, self.0.iter().map(|known| &*known.0));
+            let fix = suggestion(&name, self.known.iter().map(|known| &*known.0));
             let message = format!(
                 "`{name}` is no parameter, const generic, integer of `define(...)` or constant in capitals. {fix}"
             );
@@ -188,6 +197,32 @@ impl Names {
             }
         };
         Err(Error::new_spanned(expr, message))
+    }
+
+    /// rustc finds the field, and sees that it is an integer.
+    fn field(&self, field: &ExprField) -> syn::Result<Formula> {
+        let mut owner = ungrouped(&field.base);
+        while let Expr::Field(outer) = owner {
+            owner = ungrouped(&outer.base);
+        }
+        let (name, _) = self.look_up(owner)?;
+        let mut arguments = self.known.iter().zip(&self.readable);
+        if !arguments.any(|(known, &is_readable)| is_readable && known.0 == name) {
+            let message = format!(
+                "attributes cannot read a field of `{name}`. They read those of a struct that is passed by \
+                 value or as `&T`: pass it so, or add a `#[host]` parameter with the number."
+            );
+            return Err(Error::new_spanned(field, message));
+        }
+        let mut fields = self.fields.borrow_mut();
+        let index = self.readable.len() + fields.len();
+        fields.push(field.clone());
+        let text = quote::quote!(#field).to_string().replace(' ', "");
+        Ok(Formula::leaf(
+            text,
+            Quantity::Argument(index),
+            Sort::Integer,
+        ))
     }
 
     fn call(&self, call: &ExprMethodCall) -> syn::Result<Formula> {
@@ -269,7 +304,7 @@ fn operator(op: BinOp) -> Option<(&'static str, Operator, Sort, Sort)> {
 fn outside_the_language(tokens: impl quote::ToTokens) -> Error {
     Error::new_spanned(
         tokens,
-        "this cannot stand in an attribute. Use integer literals, integer parameters, const \
+        "this cannot stand in an attribute. Use integer literals, integer parameters and fields, const \
          generics, constants, `param.len()`, `grid.items()`, `grid.global(d)`, `grid.local(d)` and \
          `grid.groups(d)`, with Rust's operators and `min`, `max` and `div_ceil`.",
     )

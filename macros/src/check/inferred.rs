@@ -2,13 +2,16 @@
 
 use super::refusals::refusals;
 use super::{NO_KERNELS, Plan, TypeNames, bindable, forgotten_macro};
-use crate::errors::{Errors, suggestion};
+use crate::errors::Errors;
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
-use clbind_model::{ErrorKind, Length, Parameter, Passing, Type};
+use clbind_model::{ErrorKind, Length, Parameter, Passing, Type, suggestion};
 use clbind_syntax::{Kernel, Unit};
 use proc_macro2::Ident;
+
+const NEEDS_HALF: &str =
+    "which needs `half::f16`. Turn on clbind's feature for it: `features = [\"half\"]`.";
 
 pub struct Inferred<'a> {
     pub name: Ident,
@@ -38,7 +41,7 @@ impl<'a> Plan<'a> {
         let (options, Some(unit)) = (&input.options, &reading.unit) else {
             return;
         };
-        if unit.kernels.is_empty() && input.functions.is_empty() {
+        if unit.kernels.is_empty() && input.functions.is_empty() && options.export.is_empty() {
             let message = format!("there is nothing to bind in the source. {NO_KERNELS}");
             self.errors.at(options.source_span(), message);
         }
@@ -54,7 +57,16 @@ impl<'a> Plan<'a> {
         let declared = input.functions.iter().map(|function| plain(&function.name));
         let mut values = Namespace::with(declared.chain(["program".to_owned()]));
         let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
-        self.type_names = TypeNames::new(unit, module, &values);
+        self.type_names = TypeNames::new(unit, module, &values, options.named_arguments);
+        for (name, ty) in options.export.iter().zip(&unit.exported) {
+            match ty {
+                Err(error) => self.errors.on(name, readings.show(error)),
+                Ok(ty) if self.type_names.lacks(ty) => self
+                    .errors
+                    .on(name, format!("`{name}` holds `half`, {NEEDS_HALF}")),
+                Ok(_) => {}
+            }
+        }
 
         self.no_program = forgotten_macro(readings, reading);
         let mut unknown_types = Vec::new();
@@ -110,7 +122,7 @@ impl<'a> Plan<'a> {
         let lacks_type = |p: &&Parameter| crossing(p).is_some_and(|ty| self.type_names.lacks(ty));
         let parameter = kernel.parameters.iter().find(lacks_type)?;
         Some(Verdict::Unbindable(format!(
-            "{}, which needs `half::f16`. Turn on clbind's feature for it: `features = [\"half\"]`.",
+            "{}, {NEEDS_HALF}",
             unit.signature(kernel).introduce(parameter)
         )))
     }

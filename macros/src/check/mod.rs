@@ -4,6 +4,7 @@
 mod formula;
 mod host_type;
 mod inferred;
+mod meaning;
 mod promise;
 mod refusals;
 mod rules;
@@ -16,11 +17,11 @@ pub use inferred::{Inferred, Verdict};
 pub use rules::{Rule, Rules};
 pub use type_names::{Naming, TypeNames};
 
-use crate::errors::{Errors, suggestion};
+use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Declared, Form, Input};
 use crate::read::{Reading, Readings};
-use clbind_model::{ErrorKind, Passing};
+use clbind_model::{ErrorKind, Passing, suggestion};
 use clbind_syntax::{Kernel, Unit};
 
 #[derive(Default)]

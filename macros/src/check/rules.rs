@@ -2,20 +2,25 @@
 
 use super::formula::{Formula, Meaning, Names, Sort};
 use super::host_type::classify;
+use super::meaning::{
+    check_placement, is_on_device, meaning_of_argument, meaning_of_host, meaning_of_macro,
+};
 use super::signature::Matched;
 use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Declared, DeclaredParameter, Options};
 use crate::read::Reading;
-use crate::spelling;
 use clbind_model::formula::Quantity;
-use clbind_model::{HostKind, Passing, Space, Type};
+use clbind_model::{Passing, Space};
 use clbind_syntax::Unit;
+use std::cell::RefCell;
 
 #[derive(Default)]
 pub struct Rules<'a> {
-    /// The kernel's arguments, then the `#[define]` parameters. Formulas count in these.
+    /// The kernel's arguments, the `#[define]` parameters, and the `#[host]` ones.
     pub arguments: Vec<&'a DeclaredParameter>,
+    /// The fields that attributes read. Formulas count in the arguments, and then in these.
+    pub fields: Vec<syn::ExprField>,
     pub global: Vec<Formula>,
     pub local: Vec<Formula>,
     pub before_grid: Vec<Rule>,
@@ -53,9 +58,13 @@ pub fn check<'a>(
         rules.arguments.push(declared);
         rules.meanings.push(meaning);
     }
-    for declared in function.parameters.iter().filter(|p| p.define.is_some()) {
-        let quantity = Quantity::Argument(rules.arguments.len());
-        let meaning = meaning_of_macro(reading, &declared.ty, quantity, errors);
+    let macros = function.parameters.iter().filter(|p| p.define.is_some());
+    for declared in macros.chain(function.parameters.iter().filter(|p| p.host.is_some())) {
+        let index = rules.arguments.len();
+        let meaning = match declared.host {
+            Some(_) => meaning_of_host(reading, &declared.ty, index, errors),
+            None => meaning_of_macro(reading, &declared.ty, Quantity::Argument(index), errors),
+        };
         check_placement(reading, declared, None, meaning, errors);
         rules.arguments.push(declared);
         rules.meanings.push(meaning);
@@ -71,7 +80,7 @@ pub fn check<'a>(
         let kind = matched.get(i).and_then(|matched| matched.kind);
         matches!(kind, Some(Passing::Pointer(p)) if p.space == Space::Local)
     };
-    rules.resolve(options, function, &is_local, errors);
+    rules.resolve(options, reading, function, &is_local, errors);
     rules
 }
 
@@ -79,6 +88,7 @@ impl Rules<'_> {
     fn resolve(
         &mut self,
         options: &Options,
+        reading: &Reading,
         function: &Declared,
         is_local: &dyn Fn(usize) -> bool,
         errors: &mut Errors,
@@ -92,12 +102,17 @@ impl Rules<'_> {
             (value == 0 || !define.text.starts_with('0'))
                 .then(|| (define.head.clone(), Meaning::Fixed(value)))
         });
-        let names = Names(
-            names
+        let is_readable = |argument: &&DeclaredParameter| {
+            argument.value.is_none() && !is_on_device(&classify(reading, &argument.ty))
+        };
+        let names = Names {
+            known: names
                 .map(|(name, meaning)| (plain(name), meaning))
                 .chain(fixed)
                 .collect(),
-        );
+            readable: self.arguments.iter().map(is_readable).collect(),
+            fields: RefCell::default(),
+        };
         let mut resolve = |expr, sort| {
             let formula = errors.keep(names.resolve(expr, sort));
             self.is_whole &= formula.is_some();
@@ -130,6 +145,7 @@ impl Rules<'_> {
                 sizes.extend(resolved.map(|size| (is_global, size)));
             }
         }
+        self.fields = names.fields.take();
 
         // `is_late[i]` is whether argument `i` waits for the grid, once that is known.
         let unset = |i: usize| values[i].is_none().then(|| is_local(i));
@@ -199,94 +215,10 @@ impl Rules<'_> {
 fn waits_for_grid(formula: &Formula, is_late: &[Option<bool>]) -> Option<bool> {
     let mut quantities = formula.quantities();
     quantities.try_fold(false, |late, quantity| match quantity {
-        Quantity::Argument(i) | Quantity::Length(i) => Some(is_late[i]? || late),
+        Quantity::Argument(i) | Quantity::Length(i) => {
+            Some(is_late.get(i).map_or(Some(false), |it| *it)? || late)
+        }
         Quantity::Generic(_) | Quantity::Constant(_) => Some(late),
         _ => Some(true),
     })
-}
-
-fn meaning_of_argument(unit: &Unit, kind: Option<&Passing>, index: usize) -> Meaning {
-    let integer = Meaning::Number(Quantity::Argument(index), Sort::Integer);
-    match kind {
-        None => Meaning::Broken(index),
-        Some(Passing::Pointer(_)) => Meaning::Memory(index),
-        // rustc is asked whether these are integers.
-        Some(Passing::Value(Type::Generic(_) | Type::Host(_))) => integer,
-        Some(Passing::Value(ty)) if unit.types.scalar_of(ty).is_some_and(|s| !s.is_float()) => {
-            integer
-        }
-        Some(_) => Meaning::Other,
-    }
-}
-
-fn meaning_of_macro(
-    reading: &Reading,
-    ty: &syn::Type,
-    quantity: Quantity,
-    errors: &mut Errors,
-) -> Meaning {
-    let written = spelling::rust(ty);
-    match classify(reading, ty) {
-        _ if written == "bool" => Meaning::Number(quantity, Sort::Condition),
-        HostKind::Known(Type::Scalar(scalar)) if scalar.is_float() => Meaning::Other,
-        HostKind::Known(Type::Scalar(_)) | HostKind::Unknown => {
-            Meaning::Number(quantity, Sort::Integer)
-        }
-        _ if written == "usize" || written == "isize" => Meaning::Number(quantity, Sort::Integer),
-        _ => {
-            let message = format!(
-                "`{written}` cannot become a macro: use an integer of at most 64 bits, a float or \
-                 `bool`. Text can only be fixed, with `define(...)`."
-            );
-            errors.on(ty, message);
-            Meaning::Other
-        }
-    }
-}
-
-/// Checks that a parameter's attributes suit it.
-fn check_placement(
-    reading: &Reading,
-    declared: &DeclaredParameter,
-    kind: Option<&Passing>,
-    meaning: Meaning,
-    errors: &mut Errors,
-) {
-    let (name, is_global) = (&declared.name, kind.is_some_and(Passing::is_memory));
-    if let Meaning::Broken(_) = meaning {
-        return;
-    }
-    if let Some(span) = declared.read_only.filter(|_| !is_global) {
-        errors.at(
-            span,
-            format!("`#[read_only]` is for `global` pointers, and `{name}` is none: remove it"),
-        );
-    }
-    if let Some(length) = &declared.length {
-        let is_optional = matches!(
-            classify(reading, &declared.ty),
-            HostKind::Optional(_) | HostKind::Unknown
-        );
-        if !matches!(meaning, Meaning::Memory(_)) {
-            let message = format!(
-                "`#[len]` is for pointers and `Local`, and `{name}` is neither: to bound a number, \
-                 use `#[requires(...)]` on the function"
-            );
-            errors.on(&length.least, message);
-        } else if length.or_null && !is_optional {
-            let message =
-                format!("`{name}` is never null: wrap its type in `Option`, or remove `or_null`");
-            errors.on(&declared.ty, message);
-        }
-    }
-    let takes_value = match meaning {
-        Meaning::Memory(_) => !is_global,
-        other => matches!(other, Meaning::Number(_, Sort::Integer)),
-    };
-    if let Some(value) = declared.value.as_ref().filter(|_| !takes_value) {
-        let message = format!(
-            "`#[value]` is for integers and `Local`, and `{name}` is neither: let the caller pass it"
-        );
-        errors.on(value, message);
-    }
 }

@@ -23,11 +23,18 @@ pub struct Naming {
 }
 
 impl TypeNames {
-    /// `values` are the module's functions, which an enum's constructor must not clash with.
-    pub(super) fn new(unit: &Unit, module: &syn::ItemMod, values: &Namespace) -> Self {
+    /// `values` are the module's functions, which an enum's constructor must not clash with. With
+    /// `named_arguments` they are types too.
+    pub(super) fn new(
+        unit: &Unit,
+        module: &syn::ItemMod,
+        values: &Namespace,
+        named_arguments: bool,
+    ) -> Self {
         let items = module.content.iter().flat_map(|(_, items)| items);
         let users: Vec<_> = items.flat_map(type_names_of).collect();
-        let mut types = Namespace::with(users.iter().map(plain));
+        let functions = values.names().filter(|_| named_arguments);
+        let mut types = Namespace::with(users.iter().map(plain).chain(functions));
         let records = unit.types.records.iter().map(|record| &record.names);
         let all: Vec<_> = records
             .chain(unit.types.enums.iter().map(|e| &e.names))

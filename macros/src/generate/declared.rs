@@ -1,6 +1,7 @@
 //! A declared function: the user's signature, rustc's proof that it is the kernel's, and a launch.
 
 use super::launch::Launch;
+use super::named::Named;
 use super::program::Program;
 use super::{docs, rules};
 use crate::check::Binding;
@@ -10,7 +11,7 @@ use crate::parse::{Declared, DeclaredParameter, Options};
 use crate::spelling;
 use clbind_model::formula::Quantity;
 use clbind_model::{Passing, Type};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 
 /// After a mistake the signature stays, so that calls give no further errors.
@@ -33,6 +34,26 @@ pub(super) fn function(
     ));
     let leading = launch.leading_parameters(options, !function.has_grid);
     let passed = function.parameters.iter().filter(|p| p.value.is_none());
+    let named = Named {
+        attributes,
+        visibility: visibility.to_token_stream(),
+        is_unsafe: function.is_unsafe(),
+        name,
+        generics: syntax_generics.params.iter().cloned().collect(),
+        predicates: syntax_generics
+            .where_clause
+            .iter()
+            .flat_map(|it| &it.predicates)
+            .map(ToTokens::to_token_stream)
+            .collect(),
+        takes_grid: !function.has_grid,
+        fields: passed
+            .clone()
+            .map(|p| (&p.name, p.ty.to_token_stream()))
+            .collect(),
+        is_callable: true,
+    }
+    .items(options);
     let passed = passed.map(|DeclaredParameter { name, ty, .. }| quote!(#name: #ty));
     let safety = match &function.safety {
         syn::Safety::Unsafe(token) => token.to_token_stream(),
@@ -63,6 +84,7 @@ pub(super) fn function(
         .any(|it| it.path().is_ident("track_caller"));
     let track_caller = (!tracks_already).then(|| quote!(#[track_caller]));
     quote! {
+        #named
         #(#attributes)*
         #docs
         #lints
@@ -100,6 +122,13 @@ fn body(
             binding.writes.get(index) == Some(&true),
         ));
         proofs.push(checks.all(kind));
+    }
+    for (index, field) in binding.rules.fields.iter().enumerate() {
+        let value = Ident::new(&format!("field{index}"), Span::mixed_site());
+        let integer = program.call_at(span_of(field), "field", &field.to_token_stream());
+        // Outside the launch's `unsafe` block, so that rustc refuses a union's field.
+        proofs.push(quote!(#[deny(unsafe_op_in_unsafe_fn)] let #value = #integer;));
+        arguments.push(value.into_token_stream());
     }
     let description = rules::function(&private, binding.slot, function, &binding.rules);
     let grid = function
@@ -141,8 +170,9 @@ impl ConstChecks<'_> {
         let name = &self.declared.name;
         let ty = without_lifetimes(self.declared.ty.to_token_stream());
         let mentioned = &self.binding.rules.mentioned;
-        let counts =
-            self.declared.value.is_some() || mentioned.contains(&Quantity::Argument(self.index));
+        let counts = self.declared.value.is_some()
+            || self.declared.host.is_some()
+            || mentioned.contains(&Quantity::Argument(self.index));
         let not_integer =
             format!("`{name}` is no integer, and attributes compute with integers only");
         let mut checks = Vec::new();
@@ -191,10 +221,7 @@ impl ConstChecks<'_> {
     }
 
     fn span(&self) -> (Span, Span) {
-        let tokens = self.declared.ty.to_token_stream();
-        let mut spans = tokens.into_iter().map(|token| token.span());
-        let start = spans.next().unwrap_or_else(Span::call_site);
-        (start, spans.last().unwrap_or(start))
+        span_of(&self.declared.ty)
     }
 
     fn demand(&self, condition: &TokenStream, message: &str) -> TokenStream {
@@ -213,6 +240,15 @@ impl ConstChecks<'_> {
             false => quote!(const _: () = { #(#checks;)* };),
         }
     }
+}
+
+fn span_of(tokens: &impl ToTokens) -> (Span, Span) {
+    let mut spans = tokens
+        .to_token_stream()
+        .into_iter()
+        .map(|token| token.span());
+    let start = spans.next().unwrap_or_else(Span::call_site);
+    (start, spans.last().unwrap_or(start))
 }
 
 /// A free constant cannot name the function's lifetimes.

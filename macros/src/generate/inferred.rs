@@ -2,6 +2,7 @@
 
 use super::docs;
 use super::launch::Launch;
+use super::named::Named;
 use super::program::Program;
 use crate::check::{Inferred, TypeNames, Verdict};
 use crate::names::{Namespace, plain};
@@ -9,12 +10,12 @@ use clbind_model::{Parameter, Passing, Space, Type};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-/// The function, and the names of its parameters.
+/// The function, its struct of named arguments, and the names of its parameters.
 pub(super) fn function(
     program: &Program<'_>,
     names: &TypeNames,
     inferred: &Inferred<'_>,
-) -> (TokenStream, Vec<Ident>) {
+) -> (TokenStream, TokenStream, Vec<Ident>) {
     let Inferred {
         name,
         kernel,
@@ -81,15 +82,34 @@ pub(super) fn function(
         #[allow(dead_code)]
         #[track_caller]
         pub #safety fn #name<#(#generics),*>(#leading #(#parameters: #types),*) -> #clbind::Result<()>
-        #bound
+        where #bound
         {
             #body
         }
     };
-    (function, parameters)
+    let mut named = Named {
+        attributes: &[],
+        visibility: quote!(pub),
+        is_unsafe: !is_checked,
+        name,
+        generics: generics.clone(),
+        predicates: Vec::from_iter((!bound.is_empty()).then_some(bound)),
+        takes_grid: true,
+        fields: parameters.iter().zip(types).collect(),
+        is_callable: matches!(verdict, Verdict::Bound(_)),
+    };
+    if !named.is_callable {
+        // Any fields will do, so that the one error is the reason.
+        for (index, (_, ty)) in named.fields.iter_mut().enumerate() {
+            let any = format_ident!("__Field{index}");
+            named.generics.push(syn::parse_quote!(#any));
+            *ty = quote!(#any);
+        }
+    }
+    (function, named.items(options), parameters)
 }
 
-/// A trait, and a `where` clause with it that makes each call of function `name` an error.
+/// A trait, and a predicate with it that makes each call of function `name` an error.
 pub(super) fn error_on_use(name: &str, reason: &str, label: &str) -> (TokenStream, TokenStream) {
     let never = format_ident!("__Bindable_{name}");
     let message = reason.replace('{', "{{").replace('}', "}}");
@@ -100,7 +120,7 @@ pub(super) fn error_on_use(name: &str, reason: &str, label: &str) -> (TokenStrea
         pub trait #never {}
     };
     // The lifetime keeps rustc from judging the bound before a call does.
-    (item, quote!(where for<'never> &'never (): #never))
+    (item, quote!(for<'never> &'never (): #never))
 }
 
 fn parameter_type(

@@ -37,6 +37,12 @@ impl Launch {
         quote!(#queue: &#clbind::Queue, #grid)
     }
 
+    pub(super) fn leading_arguments(&self, takes_grid: bool) -> TokenStream {
+        let Self { queue, grid } = self;
+        let grid = takes_grid.then(|| quote!(#grid,));
+        quote!(#queue, #grid)
+    }
+
     pub(super) fn argument(
         program: &Program<'_>,
         name: &Ident,

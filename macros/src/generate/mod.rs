@@ -7,6 +7,7 @@ mod inferred;
 mod launch;
 mod layout;
 mod module;
+mod named;
 mod program;
 mod records;
 mod rules;

@@ -44,7 +44,7 @@ pub(super) fn module(
         /// # Errors
         /// If the device's compiler refuses it.
         #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
-        pub fn program<#(#generics),*>(queue: &#clbind::Queue) -> #clbind::Result<#clbind::Program> #bound {
+        pub fn program<#(#generics),*>(queue: &#clbind::Queue) -> #clbind::Result<#clbind::Program> where #bound {
             #build
         }
     });
@@ -87,7 +87,7 @@ fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {
             || names.enums.iter().any(|naming| naming.name == **name)
     };
     let function = |inferred| {
-        let (function, parameters) = inferred::function(program, names, inferred);
+        let (function, named, parameters) = inferred::function(program, names, inferred);
         let name = &inferred.name;
         let shadows: Vec<_> = parameters
             .iter()
@@ -95,7 +95,7 @@ fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {
             .filter(may_be_pattern)
             .collect();
         if shadows.is_empty() {
-            return function;
+            return quote!(#function #named);
         }
         let scope = format_ident!("__clbind_{}", plain(name));
         quote! {
@@ -107,6 +107,7 @@ fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {
             }
             #[allow(unused_imports)]
             pub use #scope::#name;
+            #named
         }
     };
     plan.inferred.iter().map(function).collect()

@@ -83,6 +83,12 @@ impl<'a> Program<'a> {
             let (name, shape) = (plain(name), self.shape_of(ty));
             quote!((#name, #shape))
         });
+        let exported = self
+            .unit
+            .exported
+            .iter()
+            .flatten()
+            .map(|ty| self.device_shape(ty));
         let (id, launch_macros) = (self.id(), self.reading.launch_macros.iter().map(plain));
         quote! {
             struct #holder;
@@ -103,6 +109,7 @@ impl<'a> Program<'a> {
                             generics: const { &[#(#generics),*] },
                             launch_macros: &[#(#launch_macros),*],
                             host_types: const { &[#(#host_types),*] },
+                            exported: const { &[#(#exported),*] },
                             kernels: const { &[#(#kernels),*] },
                         })
                     }
@@ -155,6 +162,11 @@ impl<'a> Program<'a> {
             .map(|(name, kind)| format!("{name} {kind:?}"));
         let types = self.options.types.iter();
         let types = types.map(|(name, _)| format!("type {name}"));
+        let exported = self
+            .options
+            .export
+            .iter()
+            .map(|name| format!("export {name}"));
         let kernels = self
             .bound
             .iter()
@@ -163,6 +175,7 @@ impl<'a> Program<'a> {
             .with_text(&self.unit.embedded.text)
             .with_text(&self.options.compiler);
         open.chain(types)
+            .chain(exported)
             .chain(kernels)
             .fold(source, |id, name| id.with_text(&name))
             .0

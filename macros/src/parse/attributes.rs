@@ -1,9 +1,10 @@
 //! clbind's attributes on a declared function and on its parameters.
 
 use super::{Declared, DeclaredParameter};
-use crate::errors::{Errors, suggestion};
+use crate::errors::Errors;
 use crate::names::plain;
 use crate::spelling;
+use clbind_model::suggestion;
 use proc_macro2::{Ident, Spacing, TokenTree};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
@@ -11,7 +12,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, ExprLit, Lit, Meta, Token};
 
 const ON_FUNCTIONS: [&str; 3] = ["grid", "requires", "link_name"];
-const ON_PARAMETERS: [&str; 4] = ["len", "value", "define", "read_only"];
+const ON_PARAMETERS: [&str; 5] = ["len", "value", "define", "host", "read_only"];
 
 const MAX_OPERATORS: usize = 1024;
 const MAX_NESTING: usize = 640;
@@ -83,10 +84,15 @@ impl DeclaredParameter {
                 self.define = Some(name);
                 was_given
             }
-            "read_only" => {
-                let was_given = self.read_only.replace(attribute.path().span()).is_some();
+            "read_only" | "host" => {
+                let mark = if name == "host" {
+                    &mut self.host
+                } else {
+                    &mut self.read_only
+                };
+                let was_given = mark.replace(attribute.path().span()).is_some();
                 let bare = attribute.meta.require_path_only();
-                bare.map_err(|_| usage(attribute, "#[read_only]"))?;
+                bare.map_err(|_| usage(attribute, &format!("#[{name}]")))?;
                 was_given
             }
             _ => {

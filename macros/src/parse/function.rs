@@ -32,6 +32,7 @@ pub struct DeclaredParameter {
     pub length: Option<LengthAttribute>,
     pub value: Option<Expr>,
     pub define: Option<Ident>,
+    pub host: Option<Span>,
     pub read_only: Option<Span>,
 }
 
@@ -168,7 +169,9 @@ impl Declared {
 
     /// The parameters that the kernel gets, in order.
     pub fn kernel_arguments(&self) -> impl Iterator<Item = &DeclaredParameter> + Clone {
-        self.parameters.iter().filter(|p| p.define.is_none())
+        self.parameters
+            .iter()
+            .filter(|p| p.define.is_none() && p.host.is_none())
     }
 
     /// The names of its `#[define]` macros, in order.
@@ -244,11 +247,18 @@ fn parameter(index: usize, input: FnArg, errors: &mut Errors) -> Option<Declared
         length: None,
         value: None,
         define: None,
+        host: None,
         read_only: None,
     };
     for attribute in &typed.attrs {
         let added = parameter.add_attribute(attribute, errors);
         errors.keep(added);
+    }
+    if let Some(span) = parameter.host.take_if(|_| parameter.define.is_some()) {
+        errors.at(
+            span,
+            "attributes see a `#[define]` parameter already: remove `#[host]`",
+        );
     }
     Some(parameter)
 }

@@ -3,6 +3,7 @@
 mod attributes;
 mod defines;
 mod function;
+mod macro_calls;
 mod options;
 
 pub use attributes::{GridAttribute, ungrouped};

@@ -1,8 +1,9 @@
 //! The options of `#[kernel(...)]`.
 
-use super::{Generic, defines};
-use crate::errors::{Errors, suggestion};
+use super::{Generic, defines, macro_calls};
+use crate::errors::Errors;
 use crate::names::plain;
+use clbind_model::suggestion;
 use clbind_syntax::{Define, Standard};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
@@ -11,7 +12,7 @@ use syn::punctuated::Punctuated;
 use syn::{GenericParam, LitBool, LitStr, Path, Token, Type, parse_quote};
 
 /// Each option, with an example of it.
-const OPTIONS: [(&str, &str); 11] = [
+const OPTIONS: [(&str, &str); 13] = [
     ("file", "file = \"kernels/blur.cl\""),
     ("src", "src = \"kernel void ...\""),
     ("include", "include = [\"kernels/include\"]"),
@@ -19,6 +20,8 @@ const OPTIONS: [(&str, &str); 11] = [
     ("generic", "generic(TYPE: Float, const TILE: usize)"),
     ("read_only", "read_only(weights, blur.input)"),
     ("types", "types(Particle)"),
+    ("export", "export(Params, Mode)"),
+    ("named_arguments", "named_arguments"),
     ("options", "options = \"-cl-mad-enable\""),
     ("check", "check = false"),
     ("checked", "checked"),
@@ -41,6 +44,9 @@ pub struct Options {
     pub read_only: Vec<(Option<Ident>, Ident)>,
     /// Each with the name that the source knows it by.
     pub types: Vec<(Ident, Type)>,
+    /// The source's types that a module generates though no signature reaches them.
+    pub export: Vec<Ident>,
+    pub named_arguments: bool,
     /// For the device's compiler, with single spaces.
     pub compiler: String,
     pub check: bool,
@@ -60,6 +66,8 @@ impl Options {
             generics: Vec::new(),
             read_only: Vec::new(),
             types: Vec::new(),
+            export: Vec::new(),
+            named_arguments: false,
             compiler: String::new(),
             check: true,
             checked: false,
@@ -88,6 +96,7 @@ impl Options {
             let fix = match &*name.to_string() {
                 "generic" => "declare the generics on the function: `fn name<TYPE: Float>(...)`",
                 "read_only" => "put `#[read_only]` on the function's parameter",
+                "export" => "only a module gets the source's types, so put one around this",
                 "checked" => "a bare `fn` is checked by itself, so remove this",
                 _ => continue,
             };
@@ -98,7 +107,7 @@ impl Options {
     }
 
     fn add(&mut self, option: &[TokenTree], errors: &mut Errors) {
-        let (first, rest) = (&option[0], option[1..].iter().cloned().collect());
+        let (first, rest) = (&option[0], TokenStream::from_iter(option[1..].to_vec()));
         let parse_name = Ident::parse_any.parse2(first.clone().into());
         let Ok(name) = parse_name else {
             return errors.on(
@@ -117,6 +126,9 @@ impl Options {
         }
         if self.source.is_some() && (text == "file" || text == "src") {
             return errors.on(name, "`file` and `src` are both given: keep one");
+        }
+        if let Some(message) = macro_calls::refusal(&text, rest.clone()) {
+            return errors.on(TokenStream::from_iter(rest.into_iter().skip(1)), message);
         }
         let parser = |input: ParseStream<'_>| self.set(&text, input, errors);
         if let Err(error) = parser.parse2(rest) {
@@ -143,6 +155,8 @@ impl Options {
             }
             "read_only" => self.read_only = listed(input, parameter_of_kernel)?,
             "types" => self.types = listed(input, named_type)?,
+            "export" => self.export = listed(input, Ident::parse_any)?,
+            "named_arguments" => self.named_arguments = true,
             "options" => self.set_compiler_options(&assigned(input)?, errors),
             "check" => self.check = assigned::<LitBool>(input)?.value,
             "checked" => self.checked = true,

@@ -36,6 +36,7 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
             && is_worked_on()
             && env::var_os("CLBIND_CHECK").is_none_or(|it| it != "off"),
         host_types: options.types.iter().map(|ty| plain(&ty.0)).collect(),
+        exported: options.export.iter().map(plain).collect(),
         // rustc names files from here, and editors follow those names.
         display_root: env::current_dir().ok(),
         ..Request::under(&options.compiler)

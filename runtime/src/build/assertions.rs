@@ -77,6 +77,11 @@ impl<'a> Assertions<'a> {
         assertions
     }
 
+    pub(super) fn export(&mut self, shape: &Shape) {
+        "`export(...)`".clone_into(&mut self.owner);
+        self.cover(shape, false);
+    }
+
     /// Asserts that `device_type`, as the device named it, is what a parameter holds or points to.
     pub(super) fn probe(&mut self, kernel: &Kernel, parameter: &Parameter, device_type: &str) {
         let Some(shape) = parameter.passing.element() else {

@@ -29,7 +29,8 @@ fn refusal(reason: impl std::fmt::Display) -> Error {
 }
 
 impl Builder<'_> {
-    /// `build_plain` is only called for its error, where the device's compiler knows more.
+    /// `build_plain` is only called for its error, where the device's compiler knows more or has
+    /// exported types to confirm.
     pub(super) fn build_checked(
         &self,
         (kernel, variant): (&Kernel, Variant),
@@ -46,6 +47,9 @@ impl Builder<'_> {
             )));
         }
         let options = checked_options(source.options).map_err(refusal)?;
+        if !self.instance.exported.is_empty() {
+            build_plain()?;
+        }
         let or_plain = |error: Error| build_plain().err().unwrap_or(error);
         let embedded = self.text(Vec::new()).embedded;
         let request = self.request(

@@ -15,6 +15,8 @@ pub struct Signatures<'a> {
     pub launch_macros: &'a [&'static str],
     /// Those of `types(...)`, with the names that the source knows them by.
     pub host_types: &'a [(&'static str, &'static Shape)],
+    /// Those of `export(...)`, as they were read.
+    pub exported: &'a [&'static Shape],
     pub kernels: &'a [Kernel],
 }
 

@@ -90,7 +90,14 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn asserted<'s>(&'s self, kernels: &[&'s Kernel], syntax: Syntax) -> Text<'s> {
-        self.text(Assertions::new(&self.declarations, kernels, syntax).lines)
+        let mut assertions = Assertions::new(&self.declarations, kernels, syntax);
+        for shape in self.instance.exported {
+            let can_name = extensions_of(shape).all(|it| self.device.has_extension(it));
+            if can_name && (self.device.info.has_long || !shape.has_long) {
+                assertions.export(shape);
+            }
+        }
+        self.text(assertions.lines)
     }
 
     pub(super) fn text<'s>(&self, assertions: Vec<(String, Subject<'s>)>) -> Text<'s> {
@@ -119,6 +126,12 @@ impl<'a> Builder<'a> {
         epilogue += &self.enable(
             parameters
                 .flat_map(Parameter::extensions)
+                .chain(
+                    self.instance
+                        .exported
+                        .iter()
+                        .flat_map(|it| extensions_of(it)),
+                )
                 .chain(for_rust_types),
         );
         let first_assertion = epilogue.lines().count() as u32 + 1;

@@ -9,7 +9,7 @@ use crate::image::{Image, Pixels};
 use crate::memory::Region;
 use crate::queue::Claim;
 use crate::types::{MacroValue, Shape, bytes_without_padding};
-use crate::{Buffer, DeviceType, Sampler, Slice, Var};
+use crate::{Buffer, DeviceType, Integer, Sampler, Slice, Var};
 use clbind_model::{Number, Scalar};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -196,6 +196,24 @@ impl<'a> Argument<'a> {
         };
         Some(Claim { order, writes })
     }
+}
+
+/// What the field of a parameter must be, to stand in an attribute.
+#[diagnostic::on_unimplemented(
+    message = "this field is `{Self}`, and attributes compute with integers only",
+    label = "use an integer field, or add a `#[host]` parameter"
+)]
+pub trait IntegerField: DeviceType {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Integer> IntegerField for T {}
+
+/// A field's value, for the attributes.
+#[inline]
+pub fn field<'a, T: IntegerField>(mut value: T) -> Argument<'a> {
+    // SAFETY: the shape is its own.
+    let number = unsafe { Argument::value(&mut value, T::SHAPE) }.number();
+    Argument(number.map_or(Kind::Null, Kind::Number))
 }
 
 /// What a reference that stands for a `global` or `constant` pointer refers to.

@@ -14,7 +14,7 @@ mod submit;
 #[cfg(feature = "checked")]
 mod verdict;
 
-pub use argument::{Argument, LocalMemory, Memory, Pointer};
+pub use argument::{Argument, LocalMemory, Memory, Pointer, field};
 pub use formula::Formula;
 pub use grid::Grid;
 pub use local::Local;
@@ -76,8 +76,8 @@ pub enum GridSource {
     Attribute(&'static GridRule),
 }
 
-/// Checks and enqueues a launch. `arguments` are the kernel's, then the values of
-/// its `#[define]` macros.
+/// Checks and enqueues a launch. `arguments` are the kernel's, the values of its `#[define]` macros,
+/// and the numbers that only its attributes see.
 ///
 /// # Safety
 /// The arguments have the kernel's types. Unless the function is checked, and where its rules hold,
@@ -92,6 +92,7 @@ pub unsafe fn launch(
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
     let (kernel, caller) = (&instance.kernels[function.kernel], Location::caller());
+    let macros = kernel.parameters.len()..kernel.parameters.len() + instance.launch_macros.len();
     let mut scope = Scope {
         instance,
         arguments,
@@ -103,7 +104,7 @@ pub unsafe fn launch(
             GridSource::Caller(grid) => grid,
             GridSource::Attribute(rule) => scope.grid(rule)?,
         };
-        let values = &scope.arguments[kernel.parameters.len()..];
+        let values = &scope.arguments[macros.clone()];
         let key = KernelCache::key(instance, values.iter().filter_map(Argument::number));
         let (mut locked, programs) = (QueueLock::new(queue), queue.device().programs());
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
@@ -115,7 +116,7 @@ pub unsafe fn launch(
                 .find(programs, key, function.slot(variant))
             else {
                 drop(locked);
-                let values = &scope.arguments[kernel.parameters.len()..];
+                let values = &scope.arguments[macros.clone()];
                 locked = make_kernel(queue, instance, function, variant, values)?;
                 continue;
             };

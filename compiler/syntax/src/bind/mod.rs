@@ -1,6 +1,7 @@
 //! From declarations to the model: which kernels can be bound, and to what.
 
 mod diagnostic;
+mod export;
 mod parameter;
 mod spelling;
 mod types;
@@ -43,6 +44,10 @@ pub fn bind(found: &Declarations) -> Result<Unit> {
         repeats_left: limits::SOURCE_BYTES,
     };
     binder.bind_kernels()?;
+    for name in &found.sources.request.exported {
+        let ty = binder.export(name);
+        binder.unit.exported.push(ty);
+    }
     binder.lower_pointees();
     let mut names = found.names.clone();
     names.sort_unstable();

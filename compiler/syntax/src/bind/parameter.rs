@@ -99,7 +99,7 @@ impl Binder<'_> {
     }
 
     /// A type that a Rust signature must spell, and that has bytes to cross.
-    fn named_type(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
+    pub(super) fn named_type(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
         if self.found.extent(&self.found.tree, ty, at)?.size == 0 {
             return Err(ErrorKind::Unsupported.at(
                 at,

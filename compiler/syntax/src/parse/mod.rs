@@ -26,6 +26,7 @@ mod variable;
 
 pub use extent::Declarations;
 pub use kernel::{KernelDefinition, ParameterDeclaration};
+pub use types::Tagged;
 
 use crate::check::Checker;
 use crate::error::{Error, ErrorKind, Result, past_limit, unexpected};

@@ -92,6 +92,7 @@ impl Parser<'_> {
             tag: tag.map(|tag| tag.symbol),
             typedefs: Vec::new(),
             at: tag.unwrap_or(keyword),
+            is_at_file_scope: self.depth == 0,
             declaration: None,
             attributes: Attributes::default(),
         });

@@ -14,6 +14,7 @@ pub struct Tagged {
     pub tag: Option<Symbol>,
     pub typedefs: Vec<Symbol>,
     pub at: Token,
+    pub is_at_file_scope: bool,
     /// The index of the first token of the declaration that defines it, unless that is another
     /// type's.
     pub declaration: Option<usize>,

@@ -1,0 +1,129 @@
+//! What attributes can do with each parameter.
+
+use super::formula::{Meaning, Sort};
+use super::host_type::classify;
+use crate::errors::Errors;
+use crate::parse::DeclaredParameter;
+use crate::read::Reading;
+use crate::spelling;
+use clbind_model::formula::Quantity;
+use clbind_model::{HostKind, Passing, Type};
+use clbind_syntax::Unit;
+
+pub fn meaning_of_argument(unit: &Unit, kind: Option<&Passing>, index: usize) -> Meaning {
+    let integer = Meaning::Number(Quantity::Argument(index), Sort::Integer);
+    match kind {
+        None => Meaning::Broken(index),
+        Some(Passing::Pointer(_)) => Meaning::Memory(index),
+        // rustc is asked whether these are integers.
+        Some(Passing::Value(Type::Generic(_) | Type::Host(_))) => integer,
+        Some(Passing::Value(ty)) if unit.types.scalar_of(ty).is_some_and(|s| !s.is_float()) => {
+            integer
+        }
+        Some(_) => Meaning::Other,
+    }
+}
+
+pub fn meaning_of_macro(
+    reading: &Reading,
+    ty: &syn::Type,
+    quantity: Quantity,
+    errors: &mut Errors,
+) -> Meaning {
+    let written = spelling::rust(ty);
+    match classify(reading, ty) {
+        _ if written == "bool" => Meaning::Number(quantity, Sort::Condition),
+        HostKind::Known(Type::Scalar(scalar)) if scalar.is_float() => Meaning::Other,
+        HostKind::Known(Type::Scalar(_)) | HostKind::Unknown => {
+            Meaning::Number(quantity, Sort::Integer)
+        }
+        _ if written == "usize" || written == "isize" => Meaning::Number(quantity, Sort::Integer),
+        _ => {
+            let message = format!(
+                "`{written}` cannot become a macro: use an integer of at most 64 bits, a float or \
+                 `bool`. Text can only be fixed, with `define(...)`."
+            );
+            errors.on(ty, message);
+            Meaning::Other
+        }
+    }
+}
+
+pub fn meaning_of_host(
+    reading: &Reading,
+    ty: &syn::Type,
+    index: usize,
+    errors: &mut Errors,
+) -> Meaning {
+    let written = spelling::rust(ty);
+    let is_integer = match classify(reading, ty) {
+        HostKind::Known(Type::Scalar(scalar)) => !scalar.is_float(),
+        HostKind::Unknown => true,
+        _ => written == "usize" || written == "isize",
+    };
+    if is_integer {
+        return Meaning::Number(Quantity::Argument(index), Sort::Integer);
+    }
+    let message = format!(
+        "only attributes see a `#[host]` parameter, and they compute with integers of at most 64 bits: \
+         use one in place of `{written}`"
+    );
+    errors.on(ty, message);
+    Meaning::Broken(index)
+}
+
+/// Whether a parameter's contents, if it has any, are out of the host's reach at a launch.
+pub fn is_on_device(kind: &HostKind) -> bool {
+    match kind {
+        HostKind::Reference { to, .. } => is_on_device(&to.kind),
+        HostKind::Known(_) | HostKind::Unknown => false,
+        _ => true,
+    }
+}
+
+/// Checks that a parameter's attributes suit it.
+pub fn check_placement(
+    reading: &Reading,
+    declared: &DeclaredParameter,
+    kind: Option<&Passing>,
+    meaning: Meaning,
+    errors: &mut Errors,
+) {
+    let (name, is_global) = (&declared.name, kind.is_some_and(Passing::is_memory));
+    if let Meaning::Broken(_) = meaning {
+        return;
+    }
+    if let Some(span) = declared.read_only.filter(|_| !is_global) {
+        errors.at(
+            span,
+            format!("`#[read_only]` is for `global` pointers, and `{name}` is none: remove it"),
+        );
+    }
+    if let Some(length) = &declared.length {
+        let is_optional = matches!(
+            classify(reading, &declared.ty),
+            HostKind::Optional(_) | HostKind::Unknown
+        );
+        if !matches!(meaning, Meaning::Memory(_)) {
+            let message = format!(
+                "`#[len]` is for pointers and `Local`, and `{name}` is neither: to bound a number, \
+                 use `#[requires(...)]` on the function"
+            );
+            errors.on(&length.least, message);
+        } else if length.or_null && !is_optional {
+            let message =
+                format!("`{name}` is never null: wrap its type in `Option`, or remove `or_null`");
+            errors.on(&declared.ty, message);
+        }
+    }
+    let takes_value = match meaning {
+        Meaning::Memory(_) => !is_global,
+        other => matches!(other, Meaning::Number(_, Sort::Integer)),
+    };
+    if let Some(value) = declared.value.as_ref().filter(|_| !takes_value) {
+        let message = format!(
+            "`#[value]` is for integers and `Local`, and `{name}` is neither: let the caller pass it"
+        );
+        errors.on(value, message);
+    }
+}

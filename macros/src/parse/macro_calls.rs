@@ -1,0 +1,85 @@
+//! What to write in place of `include_str!`, `env!` and `concat!`, which an attribute gets unexpanded.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use std::path::{Path, PathBuf};
+
+/// The error for an option that calls a macro where a source or a path belongs.
+pub(super) fn refusal(option: &str, value: TokenStream) -> Option<String> {
+    let (call, arguments) =
+        first_call(value).filter(|_| ["src", "file", "include"].contains(&option))?;
+    let path = joined(quote::quote!(#call #arguments));
+    let includes = Some(&call).filter(|call| *call == "include_str" || *call == "include_bytes");
+    let fix = if option == "src" && includes.is_none() {
+        "Write the text as one literal, and give what varies with `define(...)`. Or have a build script \
+         write a file, and name that: `file = \"$OUT_DIR/name.cl\"`."
+            .to_owned()
+    } else if let Some(path) = literal_path(&path, includes) {
+        match option {
+            "include" => format!("Write `include = [{path:?}]`."),
+            _ => format!("Write `file = {path:?}`."),
+        }
+    } else {
+        "Of the environment, a path can use only `$OUT_DIR`: have a build script write or copy the file \
+         there, and write `file = \"$OUT_DIR/name.cl\"`."
+            .to_owned()
+    };
+    Some(format!(
+        "`#[kernel]` cannot see what `{call}!` gives, since Rust expands that later. {fix}"
+    ))
+}
+
+/// The first macro call in `tokens`, at any depth.
+fn first_call(tokens: TokenStream) -> Option<(Ident, TokenStream)> {
+    let tokens = Vec::from_iter(tokens);
+    (0..tokens.len()).find_map(|at| match &tokens[at..] {
+        [
+            TokenTree::Ident(name),
+            TokenTree::Punct(sign),
+            TokenTree::Group(arguments),
+            ..,
+        ] if sign.as_char() == '!' => Some((name.clone(), arguments.stream())),
+        [TokenTree::Group(group), ..] => first_call(group.stream()),
+        _ => None,
+    })
+}
+
+/// The strings in `tokens` joined, with `$` before the name of an environment variable.
+fn joined(tokens: TokenStream) -> String {
+    let part = |token| match token {
+        TokenTree::Ident(name) if name == "env" => "$".to_owned(),
+        TokenTree::Group(group) => joined(group.stream()),
+        TokenTree::Literal(literal) => match syn::Lit::new(literal) {
+            syn::Lit::Str(text) => text.value(),
+            _ => String::new(),
+        },
+        _ => String::new(),
+    };
+    tokens.into_iter().map(part).collect()
+}
+
+/// The path as `#[kernel]` takes it, if it can.
+fn literal_path(path: &str, includes: Option<&Ident>) -> Option<String> {
+    if let Some(rest) = path.strip_prefix("$CARGO_MANIFEST_DIR") {
+        return Some(rest.trim_start_matches('/').to_owned());
+    }
+    if path.starts_with('$') {
+        return path.starts_with("$OUT_DIR").then(|| path.to_owned());
+    }
+    let from_root = includes.and_then(|call| beside(call, path));
+    Some(from_root.map_or(path.to_owned(), |it| it.display().to_string()))
+}
+
+/// `include_str!` starts at its Rust file, and `file` at the folder of `Cargo.toml`.
+fn beside(call: &Ident, path: &str) -> Option<PathBuf> {
+    let file = call
+        .span()
+        .unwrap()
+        .local_file()?
+        .with_file_name(path)
+        .canonicalize()
+        .ok()?;
+    let root = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?)
+        .canonicalize()
+        .ok()?;
+    Some(file.strip_prefix(root).unwrap_or(&file).to_owned())
+}
