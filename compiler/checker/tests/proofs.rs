@@ -1,11 +1,10 @@
 //! How much memory the prover asks for. `random_kernels` tests that this is enough.
 
-use clbind_checker::check;
+use clbind_checker::{Checked, check};
 use clbind_model::checks::{Known, Variant};
 use clbind_syntax::{Input, NoFiles, Request, parse};
 
-/// The least length of `x` that proves a launch of 64 work-items in groups of 16, where `n` is 50.
-fn least_length(body: &str) -> Option<i128> {
+fn checked(body: &str, variant: Variant) -> Checked {
     let text = format!(
         "int twice(int i) {{ return 2 * i; }}
         kernel void k(global int *x, int n) {{ int i = get_global_id(0), l = get_local_id(0); {body} }}"
@@ -20,7 +19,12 @@ fn least_length(body: &str) -> Option<i128> {
         ..Request::under("")
     };
     let tree = parse(&request, &NoFiles).unwrap().tree;
-    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean).unwrap();
+    check(&tree, tree.kernel("k").unwrap(), variant).unwrap()
+}
+
+/// The least length of `x` that proves a launch of 64 work-items in groups of 16, where `n` is 50.
+fn least_length(body: &str) -> Option<i128> {
+    let checked = checked(body, Variant::Lean);
     let proof = checked.proof.filter(|_| checked.program.sites.is_empty())?;
     (0..300).find(|length| {
         let value = |known| match known {
@@ -84,4 +88,14 @@ fn no_length_proves_what_may_stray() {
     ] {
         assert_eq!(least_length(body), None, "{body}");
     }
+}
+
+#[test]
+fn a_fixed_element_of_a_private_array_needs_no_pointer() {
+    let program = checked("int v[2][3]; v[1][2] = v[0][0] + n;", Variant::Full).program;
+    assert!(
+        !program.text.contains("private_pointer"),
+        "{}",
+        program.text
+    );
 }

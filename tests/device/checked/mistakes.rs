@@ -96,3 +96,21 @@ fn any_byte_is_a_bool() -> Result<()> {
     assert_eq!(seen.to_vec()?.iter().position(|&it| it == 1), Some(1));
     Ok(())
 }
+
+#[test]
+fn a_constant_index_is_judged_as_any_other() -> Result<()> {
+    #[kernel(src = "kernel void pick(global int *x, int which) {
+        int grid[2][3] = {{1, 2, 3}, {4, 5, 6}}, *last = &grid[1][2];
+        int2 pairs[2];
+        grid[1][0] += *last, pairs[1].y = 7;
+        *x = which == 0 ? grid[0][3] * last[-2] + pairs[1][which + 1] : which == 1 ? grid[2][0] : grid[0][-1];
+    }")]
+    fn pick(x: &mut i32, which: i32);
+
+    let (queue, mut x) = (queue(), 0);
+    pick(&queue, 1, &mut x, 0)?;
+    assert_eq!(x, 107);
+    assert_fault(&queue, pick(&queue, 1, &mut x, 1), &["read `grid[2]`"]);
+    assert_fault(&queue, pick(&queue, 1, &mut x, 2), &["`grid`"]);
+    Ok(())
+}

@@ -8,7 +8,7 @@ use crate::origins::Set;
 use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
 use clbind_model::checks::{Access, FAR_OFFSET, Origin};
-use clbind_model::{Qualified, Scalar, Space, Span, Type};
+use clbind_model::{Length, Qualified, Scalar, Space, Span, Type};
 use clbind_syntax::Unary;
 use clbind_syntax::tree::{Constant, ExpressionId, ExpressionKind, Storage, VariableId};
 
@@ -37,6 +37,9 @@ impl Printer<'_> {
         let tree = self.tree;
         let (ty, span) = (&tree[id].ty, tree[id].span);
         self.note_type(ty, span)?;
+        if let Some(element) = self.fixed_element(id) {
+            return self.whole(element, id, span);
+        }
         let at = match tree[id].kind {
             ExpressionKind::Variable(id) => self.variable_place(id, span)?,
             ExpressionKind::Unary(Unary::Dereference, pointer) => {
@@ -74,6 +77,42 @@ impl Printer<'_> {
             _ => At::Named(self.value(id)?, None, 0),
         };
         self.whole(at, id, span)
+    }
+
+    /// `array[2][1]`, where that is inside a private array of numbers. Unrolled code has thousands
+    /// of these, and LLVM's time grows with the square of a function's pointers.
+    fn fixed_element(&mut self, id: ExpressionId) -> Option<At> {
+        let tree = self.tree;
+        let ExpressionKind::Index(pointer, index) = tree[id].kind else {
+            return None;
+        };
+        let (ExpressionKind::Convert(array), Some(Constant::Integer(index))) =
+            (&tree[pointer].kind, tree[index].value)
+        else {
+            return None;
+        };
+        let Type::Array(element, Length::Fixed(length)) = &tree[*array].ty.bare else {
+            return None;
+        };
+        // A vector of three has padding, which a store through a pointer leaves alone.
+        let is_number = matches!(
+            element.element(),
+            Type::Scalar(_) | Type::Vector(_, 2 | 4..)
+        );
+        let index = u64::try_from(index)
+            .ok()
+            .filter(|index| is_number && index < length)?;
+        let whole = match tree[*array].kind {
+            ExpressionKind::Variable(id) => {
+                let variable = tree.variable(id);
+                let is_own = variable.storage == Storage::Automatic
+                    && variable.ty.qualifiers.space == Some(Space::Private);
+                is_own.then(|| At::Named(self.variable_name(id), Some(id), 0))?
+            }
+            _ => self.fixed_element(*array)?,
+        };
+        let (size, _) = tree.size_and_align(element)?;
+        Some(self.part(whole, &format!("[{index}]"), index * size, false))
     }
 
     fn whole(&self, mut at: At, id: ExpressionId, span: Span) -> Result<Place> {
