@@ -41,7 +41,13 @@ fn signed_overflow_wraps() -> Result<()> {
 #[test]
 fn undefined_values_get_one_value() -> Result<()> {
     let x = run(20, None, |queue, x| {
-        kernels::unset(queue, 1, x, 0, 40, f32::NAN)
+        // Oclgrind's saturating conversion does not make 0 of NaN.
+        let real = if clbind_tests::is_simulated(queue) {
+            0.5
+        } else {
+            f32::NAN
+        };
+        kernels::unset(queue, 1, x, 0, 40, real)
     })?;
     assert_eq!((x[0], x[16]), (1 + 2 + 8, 4));
     run(20, Some("`x[2147483647]`"), |queue, x| {

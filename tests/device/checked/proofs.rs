@@ -12,7 +12,7 @@ use clbind_tests::queue;
     kernel void walk(global int *x, Walk how) { x[how.from + how.step * get_global_id(0)] = 1; }
     kernel void stage(global int *x, local int *tile) {
         tile[get_local_id(0)] = 1;
-        x[get_group_id(0)] = tile[get_local_id(0)];
+        atomic_max(&x[get_group_id(0)], tile[get_local_id(0)]);
     }
     kernel void offset(global int *x) {
     #if defined(__OPENCL_VERSION__) && defined(min)

@@ -213,9 +213,10 @@ impl Printer<'_> {
             Space::Private | Space::Global if align <= BUFFER_ALIGNMENT => "p.offset",
             _ => "((size_t)p.base + p.offset)",
         };
+        // With `?:` for `min`, LLVM makes an instruction that Oclgrind lacks.
         let text = format!(
             "static bool @(#, {ty} p, ulong bytes, ulong align, uint site) {{
-    ulong end = bytes <= p.length ? p.length - bytes + 1 : 0;
+    ulong end = p.length + 1 - min(bytes, p.length + 1);
     bool is_inside = (p.offset < end) & ({address} % align == 0);
     return {expect}(state, is_inside, site, p.origin, p.offset, p.length);
 }}"
