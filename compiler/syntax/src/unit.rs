@@ -10,7 +10,7 @@ pub struct Unit {
     /// The structs, unions and enums that bindable kernels reach, each after those that it holds.
     pub types: Types,
     /// For each name in [`Request::exported`](crate::Request::exported), its type.
-    pub exported: Vec<Result<Type, Diagnostic>>,
+    pub exported: Vec<Result<Type, Box<Diagnostic>>>,
     /// The errors in bodies that every device would find with every instantiation.
     pub body_errors: Vec<Diagnostic>,
     /// The text for the device's compiler.

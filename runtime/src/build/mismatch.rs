@@ -10,8 +10,7 @@ use clbind_model::{Passing, Space};
 
 pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     let unasserted = builder.text(Vec::new());
-    let options = format!("{} -cl-kernel-arg-info", builder.options);
-    let program = match builder.compile(&unasserted.embedded.text, options.trim_start())? {
+    let program = match builder.compile(&unasserted.embedded.text, &builder.options)? {
         (Some(program), _) => program,
         (None, log) => return Err(builder.refusal(&unasserted, log)),
     };
@@ -31,7 +30,7 @@ pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     };
     let (owner, expectation) = match first_failure(&text, &log) {
         Some(Subject::Fact { owner, expectation }) => (owner, expectation),
-        Some(Subject::Signature(kernel)) => blame_parameter(builder, &program, kernel)?,
+        Some(Subject::Signature(kernel)) => blame_parameter(builder, &unasserted, kernel)?,
         None => (
             "a kernel".to_owned(),
             format!("a signature or struct is not as read. The log says: {log}"),
@@ -71,11 +70,20 @@ fn first_failure<'a>(text: &Text<'a>, log: &str) -> Option<Subject<'a>> {
 /// under the name that the device gives its type.
 fn blame_parameter(
     builder: &Builder<'_>,
-    unasserted: &driver::Program,
+    unasserted: &Text<'_>,
     kernel: &Kernel,
 ) -> Result<(String, String)> {
     let whole = |expectation| Ok((format!("kernel `{}`", kernel.name), expectation));
-    let object = unasserted.kernel(kernel.name)?;
+    let spell = |p| spell_parameter(&builder.declarations, p).replace("__", "");
+    let list = Vec::from_iter(kernel.parameters.iter().map(spell)).join(", ");
+    let unexplained = format!("it was read to take `({list})`, but does not on the device");
+    // NVIDIA's compiler fails with this option if some kernel has no parameters.
+    let options = format!("{} -cl-kernel-arg-info", builder.options);
+    let (Some(program), _) = builder.compile(&unasserted.embedded.text, options.trim_start())?
+    else {
+        return whole(unexplained);
+    };
+    let object = program.kernel(kernel.name)?;
     let arguments = object.map_or(Ok(Vec::new()), |object| object.arguments())?;
     if arguments.len() != kernel.parameters.len() {
         let (read, found) = (kernel.parameters.len(), arguments.len());
@@ -84,7 +92,6 @@ fn blame_parameter(
             "it was read with {read}, but has {found} on the device"
         ));
     }
-    let spell = |p| spell_parameter(&builder.declarations, p).replace("__", "");
     let mut probes = Assertions::new(&builder.declarations, &[], Syntax::default());
     for (parameter, argument) in kernel.parameters.iter().zip(&arguments) {
         if let Some(theirs) = differs_outwardly(parameter, argument) {
@@ -101,11 +108,7 @@ fn blame_parameter(
     if let Some(Subject::Fact { owner, expectation }) = first_failure(&text, &log) {
         return Ok((owner, expectation));
     }
-    let list: Vec<_> = kernel.parameters.iter().map(spell).collect();
-    let list = list.join(", ");
-    whole(format!(
-        "it was read to take `({list})`, but does not on the device"
-    ))
+    whole(unexplained)
 }
 
 /// The device's parameter, if it differs in what the driver can tell without a build.
