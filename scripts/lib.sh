@@ -68,3 +68,10 @@ set_up_linking() {
     [[ $(uname) == Darwin || $(cc -print-file-name=libOpenCL.so) == /* ]] ||
         install_packages "the OpenCL library to link with" ocl-icd-opencl-dev
 }
+
+# The tests of device selection need PoCL, which can list a CPU twice.
+set_up_tests() {
+    set_up pocl
+    set_up_linking
+    has clang || install_packages "clang, which the tests compare clbind with" clang
+}
