@@ -52,13 +52,13 @@ fn fields_are_parameters_and_other_generics_go_on_launch() -> Result<()> {
 
     let line = line!() + 1;
     let launch = |arguments: inferred::ramp<'_, i16>| arguments.launch::<5>(&queue, 4);
-    launch(inferred::ramp {
+    let launched = launch(inferred::ramp {
         r#in: 1,
         first: 100,
         out: &mut out,
-    })?;
+    });
     assert_error(
-        queue.finish(),
+        launched.and_then(|()| queue.finish()),
         ErrorKind::Fault,
         &[&format!("named_arguments.rs:{line}")],
     );
