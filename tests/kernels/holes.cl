@@ -106,3 +106,26 @@ kernel void fixed_field(global int *x, int at) {
     struct Fixed { const int values[1]; } copy = ((global struct Fixed *)x)[at];
     *x = copy.values[0] + 1;
 }
+
+typedef union { int whole; float real; } Bits;
+
+kernel void punned(global int *x, int at) {
+    x[0] = 0;
+    ((global long *)x)[at] = 1;
+    x[0] += 2;
+
+    global Bits *bits = (global Bits *)x + 2;
+    bits[0].whole = 0;
+    bits[at].real = 2;
+    x[3] = bits[0].whole;
+
+    int own = 4;
+    x[((short *)&own)[at]] = 5;
+    x[vload2(at, (short *)&own).x + 1] = 6;
+}
+
+kernel void punned_union(global Bits *bits, global int *whole, int at) {
+    bits[0].whole = 0;
+    bits[at].real = 2;
+    *whole = bits[0].whole;
+}

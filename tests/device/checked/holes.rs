@@ -234,3 +234,14 @@ fn a_struct_with_a_const_field_is_copied() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn bytes_that_are_written_as_one_type_are_read_as_another() -> Result<()> {
+    let x = run(6, None, |queue, x| kernels::punned(queue, 1, x, 0))?;
+    assert_eq!(x, [3, 0, 1 << 30, 1 << 30, 5, 6]);
+    let queue = queue();
+    let (mut bits, mut whole) = (queue.zeros(1)?, queue.var(0)?);
+    kernels::punned_union(&queue, 1, &mut bits, &mut whole, 0)?;
+    assert_eq!(whole.get()?, 1 << 30);
+    Ok(())
+}

@@ -238,9 +238,11 @@ impl Printer<'_> {
                 format!("({parameter}.base + {parameter}.offset)"),
             );
             inner.push(match memory {
-                Memory { may_be_unwritten: true, space, .. } if effect == Effect::Load => {
-                    let word = if size == 2 { "ushort" } else { &element };
-                    ahead = format!("    {word} copy[{lanes}];\n    for (uint i = 0; i < {lanes}; i++) copy[i] = ((volatile {}{word} *){start})[i];\n", keyword(space));
+                // The driver's function would take a variable of another type for one that has no value.
+                Memory { may_be_unwritten, may_alias, space, .. } if effect == Effect::Load && (may_be_unwritten || may_alias && space != Space::Global) => {
+                    let word = self.aliasing(if size == 2 { "ushort".into() } else { element.clone() }, memory);
+                    let volatile = if may_be_unwritten { "volatile " } else { "" };
+                    ahead = format!("    {word} copy[{lanes}];\n    for (uint i = 0; i < {lanes}; i++) copy[i] = (({volatile}{}{word} *){start})[i];\n", keyword(space));
                     format!("(private {element} *)copy")
                 }
                 _ => format!("({}{element} *){start}", keyword(memory.space)),

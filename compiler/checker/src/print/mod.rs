@@ -62,6 +62,7 @@ struct Printer<'a> {
     records: BTreeSet<usize>,
     /// The `local` variables, which the new kernel declares.
     locals: Vec<VariableId>,
+    retyped: Set,
     showing_padding: Set,
     body: function::Body,
 }
@@ -73,6 +74,7 @@ pub fn program(
     loops: &Loops,
     plan: Option<&Plan>,
 ) -> Result<Printed> {
+    let (retyped, showing_padding) = types::retyped(tree, reach, origins);
     let mut printer = Printer {
         tree,
         origins,
@@ -91,7 +93,8 @@ pub fn program(
         taken: HashSet::new(),
         records: BTreeSet::new(),
         locals: Vec::new(),
-        showing_padding: types::showing_padding(tree, reach, origins),
+        retyped,
+        showing_padding,
         body: function::Body::default(),
     };
     let (mut text, mut contraction, mut contractions) = (String::new(), None, HashMap::new());

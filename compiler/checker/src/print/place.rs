@@ -185,6 +185,7 @@ impl Printer<'_> {
                     align,
                     is_volatile: variable.ty.qualifiers.is_volatile,
                     may_be_unwritten: self.may_be_unwritten(&Set::from([id])),
+                    may_alias: self.retyped.contains(&id),
                 };
                 At::Pointer(
                     self.make_pointer(space, &base, &size.to_string(), origin),
@@ -245,6 +246,7 @@ impl Printer<'_> {
             align: 1,
             is_volatile: false,
             may_be_unwritten: false,
+            may_alias: self.retyped.contains(&id),
         };
         Ok((self.moved(space, &start, &offset.to_string()), memory))
     }

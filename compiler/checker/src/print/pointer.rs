@@ -19,6 +19,8 @@ pub(super) struct Memory {
     pub is_volatile: bool,
     /// Bytes may have no value, of which a compiler could assume another at each use.
     pub may_be_unwritten: bool,
+    /// It may be accessed as several types, of which a compiler would assume that they never meet.
+    pub may_alias: bool,
 }
 
 pub(super) fn keyword(space: Space) -> String {
@@ -181,11 +183,13 @@ impl Printer<'_> {
                 "pass a buffer",
             );
         };
+        let objects = self.origins.pointed_to(pointer);
         Ok(Memory {
             space: self.space(to.qualifiers),
             align: self.size_and_align(to, span)?.1,
             is_volatile: to.qualifiers.is_volatile,
-            may_be_unwritten: self.may_be_unwritten(&self.origins.pointed_to(pointer)),
+            may_be_unwritten: self.may_be_unwritten(&objects),
+            may_alias: !objects.is_disjoint(&self.retyped),
         })
     }
 
@@ -227,6 +231,17 @@ impl Printer<'_> {
         )
     }
 
+    /// A name for a type through which this memory may be accessed.
+    pub(super) fn aliasing(&mut self, name: String, memory: Memory) -> String {
+        match memory.may_alias {
+            true => self.helper(
+                &format!("aliasing_{name}"),
+                format!("typedef {name} __attribute__((may_alias)) @;"),
+            ),
+            false => name,
+        }
+    }
+
     /// A type's name for an access, with a lower alignment if it is in a packed struct.
     fn accessed_type(
         &mut self,
@@ -238,6 +253,7 @@ impl Printer<'_> {
             self.type_name(ty, span)?,
             self.size_and_align(&ty.bare.clone().into(), span)?,
         );
+        let name = self.aliasing(name, memory);
         if memory.align >= align {
             return Ok((name, size));
         }

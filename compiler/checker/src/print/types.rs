@@ -10,11 +10,12 @@ use clbind_syntax::tree::{ExpressionKind, Tree};
 use clbind_syntax::{TypePrinter, Unary};
 use std::collections::HashMap;
 
-/// The objects in which a cast or a pointer to a field could show bytes that belong to no field or
-/// lane, and so have no value.
-pub(super) fn showing_padding(tree: &Tree, reach: &Reach, origins: &Origins<'_>) -> Set {
+/// The objects whose bytes a cast, a union or a pointer to a field could show as another type, and
+/// those of them that could so show padding, which has no value.
+pub(super) fn retyped(tree: &Tree, reach: &Reach, origins: &Origins<'_>) -> (Set, Set) {
     use ExpressionKind::{Cast, Convert, Member};
     let (mut retyped, mut has_padding, mut known) = (Set::new(), false, HashMap::new());
+    let mut in_unions = Set::new();
     for id in reach
         .functions
         .iter()
@@ -37,11 +38,21 @@ pub(super) fn showing_padding(tree: &Tree, reach: &Reach, origins: &Origins<'_>)
         if leaves_type {
             retyped.extend(origins.pointed_to(id));
         }
+        if let Member(of, _) = tree[id].kind
+            && tree
+                .members(&tree[of].ty)
+                .is_some_and(|members| members.is_union)
+        {
+            in_unions.extend(origins.objects(of));
+        }
     }
     // A compiler knows nothing of a buffer's bytes but what the kernel writes there.
     let is_buffer = |&id: &_| matches!(tree.variable(id).ty.bare, Type::Pointer(_));
-    retyped.retain(|id| has_padding && (!is_buffer(id) || origins.is_written(*id)));
-    retyped
+    retyped.retain(|id| !is_buffer(id) || origins.is_written(*id));
+    (
+        &retyped | &in_unions,
+        if has_padding { retyped } else { Set::new() },
+    )
 }
 
 fn is_padded(tree: &Tree, ty: &Type, known: &mut HashMap<usize, bool>) -> bool {
