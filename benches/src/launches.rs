@@ -3,7 +3,7 @@
 use crate::Outcome;
 use crate::measure::compare;
 use crate::others::{Raw, ocl_on, opencl3_on};
-use clbind::{Buffer, Queue, Result, Slice, kernel};
+use clbind::{Buffer, Queue, Result, Slice, Source, kernel};
 use opencl3::kernel::{ExecuteKernel, Kernel};
 use opencl3::memory::CL_MEM_READ_WRITE;
 
@@ -50,38 +50,74 @@ unsafe extern "OpenCL" {
     );
 }
 
-type Launch = fn(&Queue, &mut Slice<u32>, &[Buffer<u32>], u32) -> Result<()>;
+#[kernel(program = Loaded)]
+extern "OpenCL" {
+    fn few(out: &mut Slice<u32>, in0: &Slice<u32>, a0: u32, a1: u32);
+    fn many(
+        out: &mut Slice<u32>,
+        in0: &Slice<u32>,
+        in1: &Slice<u32>,
+        in2: &Slice<u32>,
+        in3: &Slice<u32>,
+        in4: &Slice<u32>,
+        in5: &Slice<u32>,
+        in6: &Slice<u32>,
+        a0: u32,
+        a1: u32,
+        a2: u32,
+        a3: u32,
+        a4: u32,
+        a5: u32,
+        a6: u32,
+        a7: u32,
+        a8: u32,
+        a9: u32,
+        a10: u32,
+        a11: u32,
+        a12: u32,
+        a13: u32,
+        a14: u32,
+        a15: u32,
+    );
+}
+
+type Launch<'a> = &'a dyn Fn(&Queue, &mut Slice<u32>, &[Buffer<u32>], u32) -> Result<()>;
 
 #[rustfmt::skip]
 pub fn run(queue: &Queue) -> Outcome {
     // SAFETY: each buffer has an element for each work-item.
-    let few_inferred: Launch = |q, out, x, a| unsafe { inferred::few(q, ITEMS, out, &x[0], a, a) };
+    let few_inferred: Launch = &|q, out, x, a| unsafe { inferred::few(q, ITEMS, out, &x[0], a, a) };
     // SAFETY: likewise.
-    let many_inferred: Launch = |q, out, x, a| unsafe { inferred::many(
+    let many_inferred: Launch = &|q, out, x, a| unsafe { inferred::many(
         q, ITEMS, out, &x[0], &x[1], &x[2], &x[3], &x[4], &x[5], &x[6], a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a
     ) };
-    let many_safe: Launch = |q, out, x, a| many(
+    let many_safe: Launch = &|q, out, x, a| many(
         q, out, &x[0], &x[1], &x[2], &x[3], &x[4], &x[5], &x[6], a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a
     );
-    let few_checked: Launch = |q, out, x, a| checked::few(q, ITEMS, out, &x[0], a, a);
-    let many_checked: Launch = |q, out, x, a| checked::many(
+    let few_checked: Launch = &|q, out, x, a| checked::few(q, ITEMS, out, &x[0], a, a);
+    let many_checked: Launch = &|q, out, x, a| checked::many(
         q, ITEMS, out, &x[0], &x[1], &x[2], &x[3], &x[4], &x[5], &x[6], a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a
     );
-    run_one::<2, 2>(queue, "few", [few_inferred, |q, out, x, a| few(q, out, &x[0], a, a), few_checked])?;
-    run_one::<8, 16>(queue, "many", [many_inferred, many_safe, many_checked])
+    let loaded = Loaded::load(queue, Source::text(SOURCE))?;
+    let few_loaded: Launch = &|q, out, x, a| loaded.few(q, ITEMS, out, &x[0], a, a);
+    let many_loaded: Launch = &|q, out, x, a| loaded.many(
+        q, ITEMS, out, &x[0], &x[1], &x[2], &x[3], &x[4], &x[5], &x[6], a, a, a, a, a, a, a, a, a, a, a, a, a, a, a, a
+    );
+    run_one::<2, 2>(queue, "few", [few_inferred, &|q, out, x, a| few(q, out, &x[0], a, a), few_checked, few_loaded])?;
+    run_one::<8, 16>(queue, "many", [many_inferred, many_safe, many_checked, many_loaded])
 }
 
-fn run_one<const BUFFERS: usize, const VALUES: usize>(
+fn run_one<'a, const BUFFERS: usize, const VALUES: usize>(
     queue: &Queue,
     name: &str,
-    ours: [Launch; 3],
+    ours: [Launch<'a>; 4],
 ) -> Outcome {
     let buffers = |queue: &Queue| {
         (0..BUFFERS)
             .map(|_| queue.zeros::<u32>(ITEMS))
             .collect::<Result<Vec<_>>>()
     };
-    let with_clbind = |launch: Launch| -> Outcome<_> {
+    let with_clbind = |launch: Launch<'a>| -> Outcome<_> {
         let mut buffers = buffers(queue)?;
         Ok(move || {
             let (out, inputs) = buffers.split_at_mut(1);
@@ -161,6 +197,7 @@ fn run_one<const BUFFERS: usize, const VALUES: usize>(
             ("clbind, unsafe fn", &mut with_clbind(ours[0])?),
             ("clbind, safe fn", &mut with_clbind(ours[1])?),
             ("clbind, checked", &mut with_clbind(ours[2])?),
+            ("clbind, checked and loaded", &mut with_clbind(ours[3])?),
             ("opencl3", &mut with_opencl3),
             ("ocl, kernel kept", &mut with_ocl),
         ],

@@ -17,11 +17,20 @@ use proc_macro::TokenStream;
 #[doc = include_str!("kernel.md")]
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    let input = parse::input(options.into(), item.into());
-    let readings = read::readings(&input);
-    let plan = check::plan(&input, &readings);
-    let body_errors = body_check::errors(&input, &readings, &plan);
-    generate::output(&input, &readings, &plan, &body_errors).into()
+    expand(&parse::input(options.into(), item.into()))
+}
+
+#[doc = include_str!("function.md")]
+#[proc_macro_attribute]
+pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(&parse::device_function(options.into(), item.into()))
+}
+
+fn expand(input: &parse::Input) -> TokenStream {
+    let readings = read::readings(input);
+    let plan = check::plan(input, &readings);
+    let body_errors = body_check::errors(input, &readings, &plan);
+    generate::output(input, &readings, &plan, &body_errors).into()
 }
 
 #[doc = include_str!("derive.md")]

@@ -52,9 +52,10 @@ struct Details {
 pub enum ErrorKind {
     /// There is no OpenCL library, no driver, or no device that fits the request.
     NoDevice,
-    /// The device's compiler refused the source.
+    /// The device's compiler refused the source, or a loaded source cannot be read.
     Build,
-    /// The device reads a kernel's signature or a struct differently than `#[kernel]` did.
+    /// The device reads a kernel's signature or a struct differently than `#[kernel]` did, or a loaded
+    /// kernel is not as declared.
     Mismatch,
     /// A grid, a length, a range or a stated condition does not fit. Nothing was enqueued.
     InvalidArgument,

@@ -27,6 +27,7 @@
 //! | to | see |
 //! | --- | --- |
 //! | bind kernels | [`kernel`] |
+//! | pass code, or load it at run time | [`function`](macro@function), `Function`, `Source` |
 //! | choose a device and run work | [`Device`], [`Queue`], [`Grid`], [`Event`] |
 //! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Pinned`], [`Local`], [`Image2d`], [`Sampler`] |
 //! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType) |
@@ -37,7 +38,7 @@
 //!
 //! | feature | gives |
 //! | --- | --- |
-//! | `checked` | checked functions, and `CLBIND_DEBUG=bounds` |
+//! | `checked` | checked functions, loaded programs, device functions and `CLBIND_DEBUG=bounds` |
 //! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
 //! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
@@ -47,8 +48,12 @@ mod debug;
 mod device;
 mod driver;
 mod error;
+#[cfg(feature = "checked")]
+mod function;
 mod image;
 mod launch;
+#[cfg(feature = "checked")]
+mod load;
 mod lock;
 mod memory;
 mod program;
@@ -61,15 +66,19 @@ mod types;
 pub mod __private;
 
 pub use bytemuck;
-pub use clbind_macros::{DeviceType, kernel};
+pub use clbind_macros::{DeviceType, function, kernel};
 pub use device::Device;
 pub use driver::{Addressing, ChannelOrder, ChannelType, Coordinates, DeviceKind, Filter, Limits};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "checked")]
+pub use function::Function;
 #[cfg(feature = "half")]
 pub use half;
 pub use image::Sampler;
 pub use image::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 pub use launch::{Grid, Local};
+#[cfg(feature = "checked")]
+pub use load::Source;
 pub use memory::{Buffer, Pinned, Slice, Var, View, ViewMut};
 pub use program::Program;
 pub use queue::{Event, Queue};

@@ -2,18 +2,22 @@
 
 #![allow(missing_docs, clippy::must_use_candidate)]
 
-pub use crate::build::{Generic, Instance, Kernel, Parameter, Signatures, Source};
+pub use crate::build::{Definition, Generic, Instance, Kernel, Parameter, Signatures, Source};
 pub use crate::launch::{
     Argument, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule, field,
     launch,
 };
+#[cfg(feature = "checked")]
+pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, Written};
 pub use crate::program::program;
-pub use crate::types::{Constant, MacroValue, constant};
+pub use crate::types::{Constant, MacroValue, Shape, constant};
 pub use clbind_model::formula::{Node, Operator, Quantity};
-pub use clbind_model::shape::{Field, Shape, Site};
+pub use clbind_model::shape::{Field, Site};
 pub use clbind_model::{
     Access, Anchor, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
 };
+#[cfg(feature = "checked")]
+pub use clbind_syntax::OpenKind;
 use std::fmt::{self, Debug, Formatter};
 
 /// What a `#[kernel]` module sees of clbind. The list must never grow: a new name would be ambiguous

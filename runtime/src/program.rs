@@ -1,6 +1,6 @@
 //! The public handle to a built program.
 
-use crate::build::{Built, Instance, KernelObject, left_out};
+use crate::build::{Built, Instance, left_out};
 use crate::error::{Result, error};
 use crate::{Device, Queue};
 use clbind_model::checks::Variant;
@@ -26,36 +26,47 @@ use std::sync::Arc;
 pub struct Program {
     built: Arc<Built>,
     kernels: Vec<String>,
-    /// The largest work-group of each kernel that has a checked function.
-    checked: Vec<(&'static str, usize)>,
+    /// The largest work-group of each kernel that is a program of its own.
+    checked: Vec<(String, usize)>,
     device: Device,
 }
 
 /// Builds a module's program, and those of its `checked` kernels, unless that was done before.
 pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Result<Program> {
     let device = queue.device().clone();
-    let build = |kernel| {
-        device
-            .programs()
-            .get(device.driver(), instance, &[], kernel)
-    };
-    let built = build(None)?;
-    // A kernel that fails here says why when it is launched, and the others stay usable.
-    let checked = checked
+    let (programs, has_functions) = (device.programs(), instance.functions().next().is_some());
+    let plain = (!has_functions)
+        .then(|| programs.get(device.driver(), instance, &[], None))
+        .transpose()?;
+    let printed = instance
+        .kernels
         .iter()
-        .map(|&index| &instance.kernels[index])
-        .filter_map(|kernel| {
-            let object = KernelObject::new(
-                device.driver(),
-                &*build(Some((kernel, Variant::Lean))).ok()?,
-                kernel,
-            )
-            .ok()?;
-            Some((kernel.name, object.max_group_size))
+        .enumerate()
+        .filter_map(|(index, kernel)| {
+            let variant = checked.contains(&index).then_some(Variant::Lean);
+            let build = || programs.kernel(device.driver(), instance, kernel, &[], variant);
+            (has_functions || variant.is_some()).then(|| (kernel.name, build()))
         });
+    // A kernel that fails here says why when it is launched, and the others stay usable.
+    let (mut built, mut sizes, mut failure) = (plain, Vec::new(), None);
+    for (name, outcome) in printed {
+        match outcome {
+            Ok((object, own)) => {
+                built.get_or_insert(own);
+                sizes.push((name.into(), object.max_group_size));
+            }
+            Err(error) => drop(failure.get_or_insert(error.in_kernel(name))),
+        }
+    }
+    let no_kernel = || {
+        error!(
+            InvalidArgument,
+            "the module has no kernel to build. Launch its declared functions."
+        )
+    };
     Ok(Program {
-        built,
-        checked: checked.collect(),
+        built: built.ok_or_else(|| failure.unwrap_or_else(no_kernel))?,
+        checked: sizes,
         kernels: instance
             .kernels
             .iter()
@@ -67,7 +78,8 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
 
 impl Program {
     /// The text that the device's compiler was given: the source with its includes, between
-    /// clbind's declarations and its ABI assertions.
+    /// clbind's declarations and its ABI assertions. If the module takes a device function, it is the
+    /// program that clbind printed for the first kernel.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]

@@ -47,6 +47,18 @@ unsafe extern "OpenCL" {
 #[kernel(src = "kernel void single(int n) {}")]
 pub unsafe fn single(n: i32);
 
+#[kernel(program = pub Loaded, src = "kernel void load(global T *x) { *x = F(*x); }", named_arguments)]
+extern "OpenCL" {
+    pub fn load<T: Float, F: clbind::Function<(T,), Output = T>>(x: &mut Slice<T>);
+}
+
+#[clbind::function(expr = "(U)x")]
+pub fn convert<T: Float, U: Float>(x: T) -> U;
+
+/// Documented.
+#[clbind::function(src = "int one(void) { return 1; }")]
+pub fn one() -> i32;
+
 /// Derived.
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]

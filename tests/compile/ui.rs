@@ -2,11 +2,13 @@
 
 use clbind_tests::{Scratch, assert_has};
 
-const TOPICS: [&str; 10] = [
+const TOPICS: [&str; 12] = [
     "attributes",
     "calls",
     "checked",
     "derive",
+    "functions",
+    "loaded",
     "options",
     "safe",
     "signatures",
@@ -47,7 +49,7 @@ fn half_without_its_feature() {
 }
 
 #[test]
-fn without_the_feature_checked_only_a_bare_fn_fails() {
+fn without_the_feature_checked_each_use_of_it_names_it() {
     let project = crate::scratch("no-checked");
     let runtime = concat!(env!("CARGO_MANIFEST_DIR"), "/../runtime");
     let manifest = format!(
@@ -59,12 +61,22 @@ fn without_the_feature_checked_only_a_bare_fn_fails() {
         "src/main.rs",
         r#"#[clbind::kernel(src = "kernel void a() {} kernel void b() {}")]
         unsafe extern "OpenCL" { unsafe fn a(); fn b(); }
+        #[clbind::kernel(program = Loaded)]
+        extern "OpenCL" { fn c(); }
+        #[clbind::function(expr = "1")]
+        fn d() -> i32;
         fn main() {}"#,
     );
     let errors = Scratch::fails(&mut project.cargo("check"));
+    let needing = [
+        "a checked function",
+        "a loaded program",
+        "a device function",
+    ]
+    .map(|it| format!("{it} needs clbind's feature `checked`"));
     assert_has(
         &errors,
-        &["needs clbind's feature `checked`", "1 previous error"],
+        &[&needing[0], &needing[1], &needing[2], "3 previous errors"],
     );
 }
 

@@ -126,3 +126,47 @@ fn a_program_that_has_variables_is_never_evicted() {
         assert_eq!(count("clBuildProgram"), 70);
     });
 }
+
+#[kernel(program = Loaded)]
+unsafe extern "OpenCL" {
+    #[grid(1)]
+    fn checked(x: &mut Slice<u32>);
+    #[grid(1)]
+    unsafe fn first(x: &mut Slice<u32>);
+    #[grid(1)]
+    unsafe fn second(x: &mut Slice<u32>);
+}
+
+#[test]
+fn a_load_builds_and_the_last_drop_frees() {
+    with_shim(|| {
+        let live = || {
+            state()
+                .live
+                .values()
+                .filter(|(made_by, _)| made_by.contains("Program") || made_by.contains("Kernel"))
+                .count()
+        };
+        let text = ["checked", "first", "second"]
+            .map(|name| format!("kernel void {name}(global uint *x) {{ ++*x; }}"));
+        let queues = [queue(), queue()];
+        let loaded = Loaded::load(&queues[0], clbind::Source::text(text.concat())).unwrap();
+        assert_eq!(count("clBuildProgram"), 2);
+        let mut x = queues[0].var(0).unwrap();
+        for queue in &queues {
+            loaded.checked(queue, &mut x).unwrap();
+            // SAFETY: each kernel has one work-item, and one element.
+            unsafe {
+                loaded
+                    .first(queue, &mut x)
+                    .and(loaded.second(queue, &mut x))
+            }
+            .unwrap();
+        }
+        let clone = loaded.clone();
+        drop(loaded);
+        assert_eq!((count("clBuildProgram"), live()), (2, 2 + 6));
+        drop(clone);
+        assert_eq!((live(), x.get().unwrap()), (0, 6));
+    });
+}

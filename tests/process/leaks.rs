@@ -118,3 +118,41 @@ fn memory_that_the_host_cannot_give_is_an_error() {
         assert_eq!(queue.zeros::<u8>(2).unwrap().to_vec().unwrap(), [0; 2]);
     });
 }
+
+#[kernel(program = Counter)]
+extern "OpenCL" {
+    #[grid(1)]
+    fn set(x: &mut u32);
+}
+
+#[test]
+fn three_hundred_reloads() {
+    in_child(&[("CLBIND_CACHE", &"off")], || {
+        let (queue, file) = (
+            queue(),
+            std::env::temp_dir().join(format!("clbind-reloads-{}.cl", std::process::id())),
+        );
+        // A checked program has no comments, so the driver builds only two and the test stays short.
+        let edit = |round: u32| {
+            let text = format!(
+                "/* {round}{} */ kernel void set(global uint *x) {{ *x = {}; }}",
+                " ".repeat(20_000),
+                round % 2
+            );
+            std::fs::write(&file, text).unwrap();
+        };
+        edit(999);
+        let (mut counter, mut x) = (
+            Counter::load(&queue, clbind::Source::file(&file)).unwrap(),
+            0,
+        );
+        assert_flat(300, |round| {
+            edit(round);
+            assert!(counter.reload()?);
+            counter.set(&queue, &mut x)?;
+            assert_eq!(x, round % 2);
+            Ok(())
+        });
+        std::fs::remove_file(file).unwrap();
+    });
+}

@@ -4,7 +4,7 @@ use clbind::__private as private;
 use clbind::{DeviceType, Grid, Local, Queue, Result};
 use private::{Argument, LocalMemory, Parameter, Passing, Pointer, Shape, Space};
 
-const fn pointer(name: &'static str, space: Space, element: &'static Shape) -> Parameter {
+const fn pointer(name: &'static str, space: Space, element: &'static Shape) -> Parameter<'static> {
     let passing = Passing::Pointer(private::DevicePointer {
         space,
         is_const: false,
@@ -14,7 +14,7 @@ const fn pointer(name: &'static str, space: Space, element: &'static Shape) -> P
     Parameter { name, passing }
 }
 
-const fn value(name: &'static str, shape: &'static Shape) -> Parameter {
+const fn value(name: &'static str, shape: &'static Shape) -> Parameter<'static> {
     Parameter {
         name,
         passing: Passing::Value(shape),

@@ -17,6 +17,10 @@ struct Generics;
 struct Kernels;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/loading.md")]
+struct Loading;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/macro.md")]
 struct Macro;
 

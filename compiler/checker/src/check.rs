@@ -1,4 +1,4 @@
-//! The stages, in order: reach, origins, loops, uniformity, follow, proof, print.
+//! The stages, in order: reach, purity, origins, loops, uniformity, follow, proof, print.
 
 use crate::loops::Loops;
 use crate::origins::Origins;
@@ -6,7 +6,7 @@ use crate::print::{self, Printed};
 use crate::proof::{Plan, Proof, plan};
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
-use crate::{follow, uniformity};
+use crate::{follow, purity, uniformity};
 use clbind_model::checks::{Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
 
@@ -43,15 +43,22 @@ pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checke
 }
 
 fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checked> {
-    let reach = Reach::of(tree, kernel)?;
+    let functions = Reach::of(tree, kernel, &tree.device_functions)?;
+    purity::check(tree, &functions)?;
+    let reach = match variant {
+        Variant::Functions => functions,
+        _ => Reach::of(tree, kernel, &[kernel])?,
+    };
     let origins = Origins::of(tree, &reach)?;
     let mut loops = Loops::of(tree, &reach, &origins);
-    uniformity::check(tree, &reach, &origins, &mut loops)?;
+    if variant != Variant::Functions {
+        uniformity::check(tree, &reach, &origins, &mut loops)?;
+    }
     let claims = || follow::claims(tree, &reach, &origins, &loops).unwrap_or_default();
     let (plan, proof): (Option<Plan>, _) =
         (variant == Variant::Lean).then(|| plan(claims())).unzip();
     Ok(Checked {
-        program: print::program(tree, &reach, &origins, &loops, plan.as_ref())?,
+        program: print::program(tree, &reach, &origins, &loops, variant, plan.as_ref())?,
         proof,
         uses: tree
             .function(kernel)

@@ -16,13 +16,16 @@ mod origins;
 mod print;
 mod proof;
 mod prove;
+mod purity;
 mod queries;
 mod reach;
 mod refusal;
 mod terms;
+mod trial;
 mod uniformity;
 
 pub use check::{Checked, check};
 pub use options::checked_options;
 pub use print::Printed;
 pub use proof::Proof;
+pub use trial::refusals;

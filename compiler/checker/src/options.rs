@@ -28,7 +28,7 @@ const DROPPED: [&str; 7] = [
 /// The options for a checked program whose source has these.
 ///
 /// # Errors
-/// The cause and the fix, if one is not known.
+/// The cause and the start of the fix, if one is not known.
 pub fn checked_options(options: &str) -> Result<String, String> {
     let mut kept = vec!["-w"];
     for option in options.split_whitespace() {
@@ -38,7 +38,7 @@ pub fn checked_options(options: &str) -> Result<String, String> {
             None if DROPPED.contains(&option) => {}
             None => {
                 return Err(format!(
-                    "the option `{option}` could undo a check. Remove it, or write `unsafe fn`."
+                    "the option `{option}` could undo a check. Remove it"
                 ));
             }
         }

@@ -30,14 +30,20 @@ struct Summary {
 }
 
 impl Reach {
-    pub fn of(tree: &Tree, kernel: FunctionId) -> Result<Self> {
+    /// What `roots` reach. They are the kernel itself, or the device functions.
+    pub fn of(tree: &Tree, kernel: FunctionId, roots: &[FunctionId]) -> Result<Self> {
         let mut reach = Self {
             kernel,
             functions: Vec::new(),
             private_bytes: 0,
             summaries: HashMap::new(),
         };
-        reach.private_bytes = reach.visit(tree, kernel, 0)?.private_bytes;
+        for &root in roots {
+            reach.private_bytes = reach
+                .visit(tree, root, 0)?
+                .private_bytes
+                .max(reach.private_bytes);
+        }
         if reach.private_bytes > MAX_PRIVATE_BYTES {
             let message = format!(
                 "a work-item needs {} bytes of private memory, but the limit is {MAX_PRIVATE_BYTES}",

@@ -389,6 +389,17 @@ impl Walk<'_> {
                 .map_err(|error| error.with_note("they may part", branch));
         }
         let (builtin, name) = match callee {
+            // The stand-in for a device function has an empty body.
+            Callee::Function(id)
+                if self
+                    .tree
+                    .function(*id)
+                    .body
+                    .as_ref()
+                    .is_some_and(Vec::is_empty) =>
+            {
+                return Ok(varying.contains(&true));
+            }
             Callee::Function(id) => return self.call(*id, varying),
             Callee::Builtin(builtin, name) => (builtin, name),
         };

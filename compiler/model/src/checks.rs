@@ -13,13 +13,15 @@ pub const FAR_OFFSET: u64 = 1 << 62;
 /// What the start of all `global` and `constant` memory is a multiple of: the size of `long16`.
 pub const BUFFER_ALIGNMENT: u64 = 128;
 
-/// One of the two programs of a checked kernel.
+/// One of the programs that are printed for a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variant {
     /// It checks what depends on data, and runs if the launch's numbers prove the rest.
     Lean,
     /// It checks every access.
     Full,
+    /// It checks the device functions, and leaves the kernel's own code as it is.
+    Functions,
 }
 
 /// A number that a launch knows, and a proof may rest on. Each has a parameter or a dimension.

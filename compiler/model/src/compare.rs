@@ -25,6 +25,8 @@ pub enum HostKind {
     Known(Type),
     /// A type of Rust's own that cannot cross.
     Foreign,
+    /// What is passed by value, whatever else is known of it.
+    Value(Box<HostType>),
     Reference {
         is_mut: bool,
         to: Box<HostType>,
@@ -82,6 +84,12 @@ impl<'a> Signature<'a> {
         if found.is_empty() { Ok(()) } else { Err(found) }
     }
 
+    /// The parameter whose name `is_it` takes, which is the one at `position` if that will do.
+    pub fn namesake(&self, position: usize, is_it: impl Fn(&str) -> bool) -> Option<usize> {
+        let mut indices = [position].into_iter().chain(0..self.parameters.len());
+        indices.find(|&index| self.parameters.get(index).is_some_and(|it| is_it(&it.name)))
+    }
+
     /// The kernel's parameter for one of `count` declared ones. Where positions cannot be trusted,
     /// names still show the other mistakes.
     pub fn counterpart(
@@ -97,7 +105,7 @@ impl<'a> Signature<'a> {
     /// The ends of messages about the type and about the mutability.
     fn differences(&self, ours: &Declared, passing: &Passing) -> [Option<String>; 2] {
         use HostKind::{
-            Foreign, Image, Known, Local, Memory, Optional, Reference, Sampler, Unknown,
+            Foreign, Image, Known, Local, Memory, Optional, Reference, Sampler, Unknown, Value,
         };
         let (written, writes) = (&ours.ty.spelling, passing.writes(ours.is_read_only));
         let element = |host| self.type_difference(passing, host);
@@ -108,6 +116,7 @@ impl<'a> Signature<'a> {
         let (is_mut, to) = match (passing, &host.kind) {
             (_, Unknown) => return [None, None],
             (Passing::Value(_), Known(_) | Foreign) => return [element(host), None],
+            (Passing::Value(_), Value(inner)) => return [element(inner), None],
             (_, Local(inner)) if passing.is_local() => return [element(inner), None],
             (Passing::Value(_), _) => {
                 return [Some(self.wrong_kind(written, passing, writes)), None];
@@ -177,7 +186,8 @@ impl<'a> Signature<'a> {
         };
         let other = self.types.device_name(known);
         Some(format!(
-            "{theirs}, but `{written}` is {ours}. Use {fix} here, or `{other}` in the kernel."
+            "{theirs}, but `{written}` is {ours}. Use {fix} here, or `{other}` in the {}.",
+            self.noun
         ))
     }
 
@@ -208,7 +218,7 @@ impl<'a> Signature<'a> {
             } else if names.len() == count - wanted {
                 format!("Remove {}.", names.join(" and "))
             } else {
-                "Declare one for each of the kernel's, in order.".to_owned()
+                format!("Declare one for each of the {}'s, in order.", self.noun)
             }
         } else {
             let spell = |Parameter { name, passing, .. }: &Parameter| match passing {
@@ -220,21 +230,27 @@ impl<'a> Signature<'a> {
             let last = &missing[missing.len().saturating_sub(wanted - count)..];
             format!("Add {}.", last.join(" and "))
         };
-        let (name, text, takes) = (self.name, self.text, counted(wanted, "parameter"));
+        let (noun, name, text, takes) = (
+            self.noun,
+            self.name,
+            self.text,
+            counted(wanted, "parameter"),
+        );
         format!(
-            "kernel `{name}` takes {takes}, but this function declares {count}. {fix} The kernel is `{text}`."
+            "{noun} `{name}` takes {takes}, but this function declares {count}. {fix} The {noun} is `{text}`."
         )
     }
 
     fn misplaced(&self, ours: &Declared, position: usize, namesake: usize) -> String {
         let order: Vec<_> = self.parameters.iter().map(|p| &*p.name).collect();
         format!(
-            "{}, as parameter {}, but `{}: {}` stands there, which is the kernel's parameter {}. \
+            "{}, as parameter {}, but `{}: {}` stands there, which is the {}'s parameter {}. \
              Parameters match by position: order them as `{}`.",
             self.introduce(&self.parameters[position]),
             position + 1,
             ours.name,
             ours.ty.spelling,
+            self.noun,
             namesake + 1,
             order.join(", ")
         )

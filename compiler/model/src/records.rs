@@ -1,6 +1,7 @@
 //! A source's structs, unions and enums, and what types mean in their light.
 
 use crate::{Layout, Length, Location, Scalar, Type};
+use std::collections::HashSet;
 
 /// What [`Type::Record`] and [`Type::Enum`] index.
 #[derive(Clone, Debug, Default)]
@@ -58,6 +59,33 @@ impl Names {
     pub fn in_source(&self, keyword: &str) -> Option<String> {
         let by_tag = self.tag.as_ref().map(|tag| format!("{keyword} {tag}"));
         by_tag.or_else(|| self.typedefs.first().cloned())
+    }
+}
+
+impl Record {
+    /// What it is called, and how its source can name it. The second may be empty.
+    pub fn title_and_spelling(&self) -> (&str, String) {
+        let keyword = if self.is_union { "union" } else { "struct" };
+        (
+            self.names.title().unwrap_or(keyword),
+            self.names.in_source(keyword).unwrap_or_default(),
+        )
+    }
+
+    /// The names of its fields, with one made up for each anonymous member.
+    pub fn field_names(&self) -> Vec<String> {
+        let taken = HashSet::<_>::from_iter(self.fields.iter().flat_map(|field| &field.name));
+        let mut made_up = (0..).map(|index| {
+            let mut name = format!("anonymous{index}");
+            while taken.contains(&name) {
+                name.push('_');
+            }
+            name
+        });
+        self.fields
+            .iter()
+            .filter_map(|field| field.name.clone().or_else(|| made_up.next()))
+            .collect()
     }
 }
 

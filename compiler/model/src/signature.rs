@@ -2,9 +2,11 @@
 
 use crate::{Access, Diagnostic, ImageKind, Space, Type, Types};
 
-/// A kernel's declaration, as it was read.
+/// The declaration of a kernel or a device function, as it was read.
 #[derive(Clone, Copy)]
 pub struct Signature<'a> {
+    /// `kernel` or `function`.
+    pub noun: &'static str,
     pub name: &'a str,
     /// After macros, tidily spaced: `kernel void f(global real *x, uint n)`.
     pub text: &'a str,
@@ -14,7 +16,7 @@ pub struct Signature<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    /// Its name. Empty if it has none.
+    /// Its name. Empty if it has none, and `return` for a device function's result.
     pub name: String,
     /// Its type after macros, with typedef names kept: `global const real *`.
     pub spelling: String,
@@ -41,6 +43,26 @@ pub struct Pointer<T = Type> {
 }
 
 impl<T> Passing<T> {
+    /// It with another model of its type, unless `convert` has none.
+    pub fn try_map<U>(&self, convert: impl FnOnce(&T) -> Option<U>) -> Option<Passing<U>> {
+        Some(match *self {
+            Self::Value(ref ty) => Passing::Value(convert(ty)?),
+            Self::Pointer(Pointer {
+                space,
+                is_const,
+                is_volatile,
+                ref element,
+            }) => Passing::Pointer(Pointer {
+                space,
+                is_const,
+                is_volatile,
+                element: convert(element)?,
+            }),
+            Self::Image(kind, access) => Passing::Image(kind, access),
+            Self::Sampler => Passing::Sampler,
+        })
+    }
+
     /// What it is or points to.
     pub fn element(&self) -> Option<&T> {
         match self {
@@ -83,9 +105,14 @@ impl Signature<'_> {
             Some(name) => format!(" (`{name}`)"),
             None => String::new(),
         };
+        let subject = if name == "return" {
+            "its result".into()
+        } else {
+            format!("`{name}`")
+        };
         format!(
-            "kernel `{}`: `{name}` is `{spelling}`{aside} on the device",
-            self.name
+            "{} `{}`: {subject} is `{spelling}`{aside} on the device",
+            self.noun, self.name
         )
     }
 

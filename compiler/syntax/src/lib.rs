@@ -12,6 +12,7 @@ mod branches;
 mod builtin;
 mod check;
 mod constant;
+mod counterparts;
 mod embed;
 mod error;
 mod keyword;
@@ -35,10 +36,12 @@ pub use body::Body;
 pub use branches::Branches;
 pub use builtin::{Builtin, Effect};
 pub use operator::{Binary, Unary};
-pub use print::{TypePrinter, print, without_trigraphs};
+pub use print::{Conversions, Linked, TypePrinter, print, without_trigraphs};
 pub use read::{Parsed, parse, read};
-pub use request::{Define, Input, OpenKind, OpenName, Request, Standard};
+pub use request::{
+    Define, FunctionGeneric, Input, OpenKind, OpenName, Request, Standard, refusal_of_option,
+};
 pub use reserved::is_reserved;
 pub use resolver::{FileSystem, NoFiles, Resolver};
 pub use split::kernels_that_ignore_groups;
-pub use unit::{Kernel, Unit};
+pub use unit::{Kernel, NO_KERNELS, Unit};

@@ -1,11 +1,11 @@
 //! The stages, in order: load, preprocess, embed, parse and check, bind.
 
 use crate::body::Stream;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lex::Token;
 use crate::preprocess::Preprocessor;
 use crate::source::Sources;
-use crate::tree::Tree;
+use crate::tree::{StatementKind, Tree};
 use crate::variants::{Findings, Variants};
 use crate::{Request, Resolver, Unit, bind::bind, embed::embed};
 use clbind_model::Diagnostic;
@@ -58,8 +58,19 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     let roots = roots.collect::<Result<Vec<_>>>()?;
     let output = preprocessor.take_output();
     let (embedded, macro_names) = embed(&mut preprocessor, &roots)?;
-    let found = crate::parse::parse(sources, &output)?;
+    let found = crate::parse::parse(sources, &output, None)?;
     let (mut unit, open) = (bind(&found)?, Findings::of(&found));
+    let mut bodies = found
+        .tree
+        .functions
+        .iter()
+        .filter_map(|function| function.body.as_deref()?.first());
+    unit.past_limit = bodies.find_map(|first| match &first.kind {
+        StatementKind::Unknown(error) if error.kind == ErrorKind::Fatal => {
+            Some(sources.diagnose(error))
+        }
+        _ => None,
+    });
     drop(found);
 
     let (request, tokens) = (sources.request, output.tokens.len());
@@ -111,17 +122,28 @@ pub fn parse<'a>(
     resolver: &'a dyn Resolver,
 ) -> Result<Parsed<'a>, Box<Diagnostic>> {
     let mut sources = Sources::new(request, resolver);
+    let (mut errors, mut libraries) = (Vec::new(), None);
     let mut run = || -> Result<_> {
-        let roots = sources.load_roots()?;
-        let mut preprocessor = Preprocessor::new(&mut sources, &[])?;
-        roots
-            .iter()
-            .try_for_each(|&file| preprocessor.read(file).map(drop))?;
-        let output = preprocessor.take_output();
-        let found = crate::parse::parse(&sources, &output)?;
-        Ok((found.diagnostics(), found.tree))
+        let mut rest = request.libraries.iter();
+        loop {
+            let library = rest.next();
+            sources.turn_to(library.unwrap_or(request));
+            let roots = sources.load_roots()?;
+            let mut preprocessor = Preprocessor::new(&mut sources, &[])?;
+            roots
+                .iter()
+                .try_for_each(|&file| preprocessor.read(file).map(drop))?;
+            let output = preprocessor.take_output();
+            let found = crate::parse::parse(&sources, &output, libraries.take())?;
+            found.expect_helper()?;
+            errors.extend(found.diagnostics());
+            match library {
+                Some(_) => libraries = Some(found.into_libraries()),
+                None => return Ok(found.tree),
+            }
+        }
     };
-    let (errors, tree) = run().map_err(|error| sources.diagnose(&error))?;
+    let tree = run().map_err(|error| sources.diagnose(&error))?;
     Ok(Parsed {
         tree,
         errors,

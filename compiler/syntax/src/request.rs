@@ -1,6 +1,6 @@
 //! What to read, and under which macros.
 
-use clbind_model::Scalar;
+use clbind_model::{Scalar, Type};
 use std::path::PathBuf;
 
 /// Everything that decides how a source is read.
@@ -22,6 +22,13 @@ pub struct Request {
     pub host_types: Vec<String>,
     /// The structs, unions and enums to bind even if no kernel takes them.
     pub exported: Vec<String>,
+    /// The function to read as a device function. Kernels are then passed over.
+    pub helper: Option<String>,
+    /// The generics that are device functions.
+    pub functions: Vec<(String, FunctionGeneric)>,
+    /// The sources of device functions, each after those that it calls. They share the tree with
+    /// the inputs, but no name and no macro.
+    pub libraries: Vec<Request>,
     pub standard: Standard,
     /// Whether `-cl-fast-relaxed-math` is on, which predefines a macro.
     pub fast_relaxed_math: bool,
@@ -71,6 +78,16 @@ pub enum OpenKind {
     Runtime,
 }
 
+/// What is known of a generic that is a device function.
+#[derive(Clone, Debug)]
+pub enum FunctionGeneric {
+    Unknown,
+    /// The type of its result, and then those of its parameters, as far as they are known.
+    Declared(Vec<Option<Type>>),
+    /// It is the helper of one of the [`Request::libraries`].
+    Defined(usize),
+}
+
 /// A version of OpenCL C, as `-cl-std` names it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standard {
@@ -97,7 +114,40 @@ impl Standard {
     }
 }
 
+/// Why an option for the device's compiler is refused, if it is.
+pub fn refusal_of_option(word: &str) -> Option<String> {
+    if word.starts_with("-D") {
+        Some("`-D` here would hide the macro from `#[kernel]`: use `define(NAME = value)`".into())
+    } else if word.starts_with("-I") {
+        Some(
+            "`-I` here would hide the folder from `#[kernel]`: use `include = [\"folder\"]`".into(),
+        )
+    } else if word.contains('\0') {
+        Some("the options hold a NUL: remove it".into())
+    } else {
+        Standard::named(word.strip_prefix("-cl-std=")?).is_none().then(|| format!(
+            "`{word}` is no version of OpenCL C that clbind reads: use `CL1.1`, `CL1.2`, `CL2.0` or `CL3.0`"
+        ))
+    }
+}
+
+impl Define {
+    /// Its head without a parameter list.
+    pub fn name(&self) -> &str {
+        self.head.split('(').next().unwrap_or_default().trim()
+    }
+}
+
 impl Request {
+    /// Like every generic, it counts as a defined macro.
+    pub fn add_function(&mut self, name: &str, function: FunctionGeneric) {
+        self.defines.push(Define {
+            head: name.into(),
+            text: name.into(),
+        });
+        self.functions.push((name.into(), function));
+    }
+
     /// An empty request, with what the compiler's options say of the language.
     pub fn under(options: &str) -> Self {
         let has = |option| options.split_whitespace().any(|word| word == option);

@@ -14,6 +14,10 @@ pub trait Resolver {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>>;
     /// The name of the file that `path` is most likely a misspelling of.
     fn nearest(&self, path: &Path) -> Option<String>;
+    /// Whether a file of the folder `from` may include `path`, which a macro names if `is_computed`.
+    fn allows(&self, _path: &Path, _from: Option<&Path>, _is_computed: bool) -> bool {
+        true
+    }
 }
 
 /// The host's files.

@@ -25,6 +25,10 @@ pub struct Tree {
     pub definitions: Vec<Option<Result<Definition, Arc<Error>>>>,
     /// The indices of the structs and unions, each after those that it holds.
     pub completed: Vec<usize>,
+    /// The helper of each library, and then that of the request itself.
+    pub device_functions: Vec<FunctionId>,
+    /// For each library, how many `definitions` there were at its end.
+    pub library_ends: Vec<usize>,
     /// Whether a pointer with no address space is generic, and not private.
     pub has_generic_space: bool,
 }

@@ -1,6 +1,11 @@
 //! What was read: kernels, and the types that cross between host and device.
 
-use clbind_model::{Diagnostic, Embedded, Location, Parameter, Signature, Type, Types};
+use clbind_model::{
+    Diagnostic, Embedded, ErrorKind, Location, Parameter, Signature, Type, Types, suggestion,
+};
+
+pub const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef`, add the macro with \
+    `define(...)`.";
 
 /// A source that was read to its end.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +18,8 @@ pub struct Unit {
     pub exported: Vec<Result<Type, Box<Diagnostic>>>,
     /// The errors in bodies that every device would find with every instantiation.
     pub body_errors: Vec<Diagnostic>,
+    /// Why a body was too deep to read, if one was.
+    pub past_limit: Option<Diagnostic>,
     /// The text for the device's compiler.
     pub embedded: Embedded,
     /// Every name that a fixed macro or a `#define` in any branch defines, sorted.
@@ -21,7 +28,7 @@ pub struct Unit {
     pub declared_names: Vec<String>,
 }
 
-/// A kernel's definition.
+/// The definition of a kernel, or of [`Request::helper`](crate::Request::helper).
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub name: String,
@@ -33,6 +40,8 @@ pub struct Kernel {
     pub signature: String,
     /// Its parameters. `(void)` is none.
     pub parameters: Vec<Parameter>,
+    /// A helper's.
+    pub result: Option<Parameter>,
     /// What is wrong with it apart from any one parameter's type.
     pub errors: Vec<Diagnostic>,
     /// Whether its work-items know nothing of work-groups or of the grid's size, and so may run in
@@ -46,18 +55,68 @@ impl Unit {
     /// What a declared function is held against.
     pub fn signature<'a>(&'a self, kernel: &'a Kernel) -> Signature<'a> {
         Signature {
+            noun: kernel.noun(),
             name: &kernel.name,
             text: &kernel.signature,
             parameters: &kernel.parameters,
             types: &self.types,
         }
     }
+
+    /// # Errors
+    /// The cause and the fix, if there is none of this name. `renaming` says how to bind another.
+    pub fn kernel(&self, name: &str, renaming: &str) -> Result<&Kernel, String> {
+        self.kernels
+            .iter()
+            .find(|kernel| kernel.name == name)
+            .ok_or_else(|| {
+                let fix = if self.declared_names.iter().any(|declared| declared == name) {
+                    format!("Its `{name}` is no `kernel` with a body.")
+                } else if self.kernels.is_empty() {
+                    NO_KERNELS.to_owned()
+                } else {
+                    let fix = suggestion(name, self.kernels.iter().map(|kernel| &*kernel.name));
+                    format!("{fix} To keep this Rust name, {renaming} with the kernel's.")
+                };
+                format!("the source has no kernel `{name}`. {fix}")
+            })
+    }
+
+    /// The error if a kernel needs one of the generics and `#[define]`s that only other functions have.
+    pub fn forgotten_macro(&self, others: impl Iterator<Item = String>) -> Option<String> {
+        let needs = |kernel: &Kernel, name: &String| {
+            kernel.body.spellings().any(|word| word == name)
+                || kernel
+                    .all_errors()
+                    .any(|error| error.kind == ErrorKind::UnknownType(name.clone()))
+        };
+        let (user, name) = others
+            .filter(|name| !self.declared_names.contains(name))
+            .find_map(|name| Some((&self.kernels.iter().find(|k| needs(k, &name))?.name, name)))?;
+        Some(format!(
+            "the whole source is built for each function, and kernel `{user}` needs `{name}`, which this one \
+             does not supply. Declare it with `{name}` too (for a module, in `generic(...)`), or give the \
+             source a default with `#ifndef {name}`."
+        ))
+    }
 }
 
 impl Kernel {
+    pub fn noun(&self) -> &'static str {
+        if self.result.is_some() {
+            "function"
+        } else {
+            "kernel"
+        }
+    }
+
     /// Its own, and those of its parameters.
     pub fn all_errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        let passings = self.parameters.iter().map(|p| p.passing.as_ref());
+        let passings = self
+            .parameters
+            .iter()
+            .chain(&self.result)
+            .map(|p| p.passing.as_ref());
         let of_parameters = passings.filter_map(Result::err).map(Box::as_ref);
         self.errors.iter().chain(of_parameters)
     }

@@ -146,7 +146,7 @@ impl Variants<'_> {
             let output = preprocessor.take_output();
             choices.clone_from(&output.choices);
             outcome?;
-            Ok(Findings::of(&crate::parse::parse(&sources, &output)?))
+            Ok(Findings::of(&crate::parse::parse(&sources, &output, None)?))
         };
         let mut findings = read().unwrap_or_else(|error| Findings {
             is_possible: error.kind != ErrorKind::Fatal,

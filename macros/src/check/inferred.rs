@@ -1,13 +1,13 @@
 //! The functions that a module gets for the kernels that it does not declare.
 
 use super::refusals::refusals;
-use super::{NO_KERNELS, Plan, TypeNames, bindable, forgotten_macro};
+use super::{Plan, TypeNames, bindable, forgotten_macro};
 use crate::errors::Errors;
 use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
 use clbind_model::{ErrorKind, Length, Parameter, Passing, Type, suggestion};
-use clbind_syntax::{Kernel, Unit};
+use clbind_syntax::{Kernel, NO_KERNELS, Unit};
 use proc_macro2::Ident;
 
 const NEEDS_HALF: &str =

@@ -1,25 +1,21 @@
 //! What attributes can do with each parameter.
 
 use super::formula::{Meaning, Sort};
-use super::host_type::classify;
 use crate::errors::Errors;
-use crate::parse::DeclaredParameter;
+use crate::parse::{DeclaredParameter, classify};
 use crate::read::Reading;
 use crate::spelling;
 use clbind_model::formula::Quantity;
-use clbind_model::{HostKind, Passing, Type};
-use clbind_syntax::Unit;
+use clbind_model::{HostKind, Passing, Type, Types};
 
-pub fn meaning_of_argument(unit: &Unit, kind: Option<&Passing>, index: usize) -> Meaning {
+pub fn meaning_of_argument(types: &Types, kind: Option<&Passing>, index: usize) -> Meaning {
     let integer = Meaning::Number(Quantity::Argument(index), Sort::Integer);
     match kind {
         None => Meaning::Broken(index),
         Some(Passing::Pointer(_)) => Meaning::Memory(index),
         // rustc is asked whether these are integers.
         Some(Passing::Value(Type::Generic(_) | Type::Host(_))) => integer,
-        Some(Passing::Value(ty)) if unit.types.scalar_of(ty).is_some_and(|s| !s.is_float()) => {
-            integer
-        }
+        Some(Passing::Value(ty)) if types.scalar_of(ty).is_some_and(|s| !s.is_float()) => integer,
         Some(_) => Meaning::Other,
     }
 }
@@ -31,7 +27,7 @@ pub fn meaning_of_macro(
     errors: &mut Errors,
 ) -> Meaning {
     let written = spelling::rust(ty);
-    match classify(reading, ty) {
+    match classify(&reading.generics, ty) {
         _ if written == "bool" => Meaning::Number(quantity, Sort::Condition),
         HostKind::Known(Type::Scalar(scalar)) if scalar.is_float() => Meaning::Other,
         HostKind::Known(Type::Scalar(_)) | HostKind::Unknown => {
@@ -56,7 +52,7 @@ pub fn meaning_of_host(
     errors: &mut Errors,
 ) -> Meaning {
     let written = spelling::rust(ty);
-    let is_integer = match classify(reading, ty) {
+    let is_integer = match classify(&reading.generics, ty) {
         HostKind::Known(Type::Scalar(scalar)) => !scalar.is_float(),
         HostKind::Unknown => true,
         _ => written == "usize" || written == "isize",
@@ -101,7 +97,7 @@ pub fn check_placement(
     }
     if let Some(length) = &declared.length {
         let is_optional = matches!(
-            classify(reading, &declared.ty),
+            classify(&reading.generics, &declared.ty),
             HostKind::Optional(_) | HostKind::Unknown
         );
         if !matches!(meaning, Meaning::Memory(_)) {

@@ -1,9 +1,10 @@
 //! The third stage: what was declared is held against what was read. The outcome is a plan, from
 //! which generation cannot fail.
 
+mod device_function;
 mod formula;
-mod host_type;
 mod inferred;
+mod loaded;
 mod meaning;
 mod promise;
 mod refusals;
@@ -12,17 +13,16 @@ mod signature;
 mod type_names;
 
 pub use formula::Formula;
-pub use host_type::foreign;
 pub use inferred::{Inferred, Verdict};
 pub use rules::{Rule, Rules};
 pub use type_names::{Naming, TypeNames};
 
 use crate::errors::Errors;
 use crate::names::plain;
-use crate::parse::{Declared, Form, Input};
+use crate::parse::{Declared, Form, Input, Source};
 use crate::read::{Reading, Readings};
-use clbind_model::{ErrorKind, Passing, suggestion};
-use clbind_syntax::{Kernel, Unit};
+use clbind_model::{ErrorKind, Passing, Types};
+use clbind_syntax::Kernel;
 
 #[derive(Default)]
 pub struct Plan<'a> {
@@ -50,8 +50,10 @@ pub struct Bindable<'a> {
 /// A declared function that matches its kernel, as far as the macro can see.
 pub struct Binding<'a> {
     pub reading: usize,
-    /// In the reading's [`Plan::bound`].
-    pub slot: usize,
+    /// In the reading's [`Plan::bound`]. `None` if there is no source yet.
+    pub slot: Option<usize>,
+    /// How each of the kernel's parameters is passed.
+    pub kinds: Vec<Passing>,
     /// For each of the kernel's parameters, whether it may be written through.
     pub writes: Vec<bool>,
     pub rules: Rules<'a>,
@@ -78,6 +80,28 @@ pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> Plan<'a> {
     plan
 }
 
+impl<'a> Binding<'a> {
+    fn new(
+        reading: usize,
+        slot: Option<usize>,
+        matched: Vec<signature::Matched<'_>>,
+        rules: Rules<'a>,
+    ) -> Option<Self> {
+        let writes = matched.iter().map(|it| it.writes).collect();
+        let kinds = matched
+            .into_iter()
+            .map(|it| it.kind)
+            .collect::<Option<_>>()?;
+        Some(Self {
+            reading,
+            slot,
+            kinds,
+            writes,
+            rules,
+        })
+    }
+}
+
 impl<'a> Plan<'a> {
     fn bind(
         &mut self,
@@ -88,12 +112,28 @@ impl<'a> Plan<'a> {
         errors: &mut Errors,
     ) -> Option<Binding<'a>> {
         let reading = &readings.all[index];
+        if input.options.program.is_some() {
+            loaded::check(function, errors);
+        }
+        if let Some(Source::Loaded) = input.options.source {
+            let matched = loaded::by_spelling(reading, function, errors);
+            let rules = rules::check(
+                &input.options,
+                reading,
+                &Types::default(),
+                function,
+                &matched,
+                errors,
+            );
+            return Binding::new(index, None, matched, rules);
+        }
         let unit = reading.unit.as_ref()?;
         let (name, span) = &function.kernel_name;
-        let Some(kernel) = unit.kernels.iter().find(|kernel| kernel.name == *name) else {
-            errors.at(*span, no_such_kernel(unit, name));
-            return None;
+        let found = match input.form {
+            Form::DeviceFunction(_) => device_function::helper(unit, name),
+            _ => unit.kernel(name, "add `#[link_name = \"...\"]`"),
         };
+        let kernel = found.map_err(|text| errors.at(*span, text)).ok()?;
         let mut unknown_types = Vec::new();
         for error in kernel.all_errors() {
             if matches!(error.kind, ErrorKind::UnknownType(_)) {
@@ -108,16 +148,28 @@ impl<'a> Plan<'a> {
             errors.at(*span, text);
         }
         let matched = signature::check(&input.options, reading, unit, kernel, function, errors);
-        let rules = rules::check(&input.options, reading, unit, function, &matched, errors);
-        if function.is_safe() && function.errors.is_empty() {
+        let rules = rules::check(
+            &input.options,
+            reading,
+            &unit.types,
+            function,
+            &matched,
+            errors,
+        );
+        if let Form::DeviceFunction(result) = &input.form {
+            device_function::check_result(reading, &unit.signature(kernel), kernel, result, errors);
+        } else if function.is_safe()
+            && function.errors.is_empty()
+            && input.options.program.is_none()
+        {
             promise::check(function, &matched, &rules, errors);
         }
-        Some(Binding {
-            reading: index,
-            slot: self.slot(index, bindable(kernel)?),
-            writes: matched.iter().map(|m| m.writes).collect(),
+        Binding::new(
+            index,
+            Some(self.slot(index, bindable(kernel)?)),
+            matched,
             rules,
-        })
+        )
     }
 
     /// Takes the binding from each bare `fn` of a reading whose kernel cannot be checked.
@@ -129,12 +181,10 @@ impl<'a> Plan<'a> {
             if let Ok(binding) = binding
                 && function.is_checked()
                 && binding.reading == reading
+                && let Some(slot) = binding.slot
             {
                 positions.push(position);
-                kernels.push((
-                    self.bound[reading][binding.slot].kernel,
-                    &binding.writes[..],
-                ));
+                kernels.push((self.bound[reading][slot].kernel, &binding.writes[..]));
             }
         }
         if kernels.is_empty() {
@@ -175,41 +225,14 @@ fn bindable(kernel: &Kernel) -> Option<Bindable<'_>> {
 /// The whole source is built for each function, so it needs the generics and `#[define]`s of its
 /// neighbours too.
 fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
-    let names_of =
-        |reading: &Reading| Vec::from_iter(reading.open_names().map(|(name, _)| plain(name)));
-    let (unit, own) = (reading.unit.as_ref()?, names_of(reading));
-    let mut missing = readings
+    let own = Vec::from_iter(reading.macro_names().map(plain));
+    let all = readings
         .all
         .iter()
-        .flat_map(names_of)
-        .filter(|name| !own.contains(name) && !unit.declared_names.contains(name));
-    let needs = |kernel: &Kernel, name: &String| {
-        kernel.body.spellings().any(|word| word == name)
-            || kernel
-                .all_errors()
-                .any(|error| error.kind == ErrorKind::UnknownType(name.clone()))
-    };
-    let (user, name) = missing
-        .find_map(|name| Some((&unit.kernels.iter().find(|k| needs(k, &name))?.name, name)))?;
-    Some(format!(
-        "the whole source is built for each function, and kernel `{user}` needs `{name}`, which this one \
-         does not supply. Declare it with `{name}` too (for a module, in `generic(...)`), or give the \
-         source a default with `#ifndef {name}`."
-    ))
+        .flat_map(Reading::macro_names)
+        .map(plain);
+    reading
+        .unit
+        .as_ref()?
+        .forgotten_macro(all.filter(|name| !own.contains(name)))
 }
-
-fn no_such_kernel(unit: &Unit, name: &str) -> String {
-    let names = unit.kernels.iter().map(|kernel| &*kernel.name);
-    let fix = if unit.declared_names.iter().any(|declared| declared == name) {
-        format!("Its `{name}` is no `kernel` with a body.")
-    } else if unit.kernels.is_empty() {
-        NO_KERNELS.to_owned()
-    } else {
-        let fix = suggestion(name, names);
-        format!("{fix} To keep this Rust name, add `#[link_name = \"...\"]` with the kernel's.")
-    };
-    format!("the source has no kernel `{name}`. {fix}")
-}
-
-const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef`, add the macro with \
-    `define(...)`.";

@@ -40,7 +40,7 @@ pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, er
             Meaning::Memory(i) if is_free(Quantity::Length(i)) => {
                 let usual = match matched
                     .get(i)
-                    .and_then(|m| m.kind)
+                    .and_then(|m| m.kind.as_ref())
                     .is_none_or(Passing::is_memory)
                 {
                     true => "`#[len(...)]` to it (`#[len(1)]` for one value)",

@@ -1,18 +1,16 @@
 //! From a function's attributes to the rules of its launches, in an order that can be computed.
 
 use super::formula::{Formula, Meaning, Names, Sort};
-use super::host_type::classify;
 use super::meaning::{
     check_placement, is_on_device, meaning_of_argument, meaning_of_host, meaning_of_macro,
 };
 use super::signature::Matched;
 use crate::errors::Errors;
 use crate::names::plain;
-use crate::parse::{Declared, DeclaredParameter, Options};
+use crate::parse::{Declared, DeclaredParameter, Options, classify};
 use crate::read::Reading;
 use clbind_model::formula::Quantity;
-use clbind_model::{Passing, Space};
-use clbind_syntax::Unit;
+use clbind_model::{Passing, Space, Types};
 use std::cell::RefCell;
 
 #[derive(Default)]
@@ -43,7 +41,7 @@ pub enum Rule {
 pub fn check<'a>(
     options: &Options,
     reading: &Reading,
-    unit: &Unit,
+    types: &Types,
     function: &'a Declared,
     matched: &[Matched<'a>],
     errors: &mut Errors,
@@ -53,8 +51,8 @@ pub fn check<'a>(
         ..Rules::default()
     };
     for Matched { declared, kind, .. } in matched {
-        let meaning = meaning_of_argument(unit, *kind, rules.arguments.len());
-        check_placement(reading, declared, *kind, meaning, errors);
+        let meaning = meaning_of_argument(types, kind.as_ref(), rules.arguments.len());
+        check_placement(reading, declared, kind.as_ref(), meaning, errors);
         rules.arguments.push(declared);
         rules.meanings.push(meaning);
     }
@@ -77,7 +75,7 @@ pub fn check<'a>(
         }
     }
     let is_local = |i: usize| {
-        let kind = matched.get(i).and_then(|matched| matched.kind);
+        let kind = matched.get(i).and_then(|matched| matched.kind.as_ref());
         matches!(kind, Some(Passing::Pointer(p)) if p.space == Space::Local)
     };
     rules.resolve(options, reading, function, &is_local, errors);
@@ -103,7 +101,7 @@ impl Rules<'_> {
                 .then(|| (define.head.clone(), Meaning::Fixed(value)))
         });
         let is_readable = |argument: &&DeclaredParameter| {
-            argument.value.is_none() && !is_on_device(&classify(reading, &argument.ty))
+            argument.value.is_none() && !is_on_device(&classify(&reading.generics, &argument.ty))
         };
         let names = Names {
             known: names

@@ -1,18 +1,17 @@
 //! The check of a declared function's parameters against its kernel's.
 
-use super::host_type::host_type;
 use crate::errors::Errors;
 use crate::names::{legal, plain};
-use crate::parse::{Declared, DeclaredParameter, Options};
+use crate::parse::{Declared, DeclaredParameter, Options, host_type, value_type};
 use crate::read::Reading;
-use clbind_model::{Mismatch, Parameter, Passing, Subject};
+use clbind_model::{HostKind, Mismatch, Parameter, Passing, Subject};
 use clbind_syntax::{Kernel, Unit};
 
 /// A declared parameter that the kernel gets.
 pub struct Matched<'a> {
     pub declared: &'a DeclaredParameter,
     /// `None` if an error has been given for it.
-    pub kind: Option<&'a Passing>,
+    pub kind: Option<Passing>,
     pub writes: bool,
 }
 
@@ -28,16 +27,7 @@ pub fn check<'a>(
     let (mut matched, mut ours) = (Vec::new(), Vec::new());
     for (position, declared) in function.kernel_arguments().enumerate() {
         let name = plain(&declared.name);
-        let is_named = |&i: &usize| {
-            kernel
-                .parameters
-                .get(i)
-                .is_some_and(|p| legal(&p.name) == name)
-        };
-        let namesake = [position]
-            .into_iter()
-            .chain(0..kernel.parameters.len())
-            .find(is_named);
+        let namesake = signature.namesake(position, |theirs| legal(theirs) == name);
         let parameter = signature.counterpart(namesake, position, count);
         let is_read_only = declared.read_only.is_some()
             || parameter.is_some_and(|p| options.is_read_only(kernel, p));
@@ -45,10 +35,18 @@ pub fn check<'a>(
         let writes = kind.is_some_and(|passing| passing.writes(is_read_only));
         matched.push(Matched {
             declared,
-            kind,
+            kind: kind.cloned(),
             writes,
         });
-        let (name, ty) = (declared.name.to_string(), host_type(reading, &declared.ty));
+        let (name, mut ty) = (
+            declared.name.to_string(),
+            host_type(&reading.generics, &declared.ty),
+        );
+        if let Some(known) =
+            value_type(&reading.generics, &declared.ty).filter(|_| kernel.result.is_some())
+        {
+            ty.kind = HostKind::Known(known);
+        }
         ours.push(clbind_model::Declared {
             name,
             namesake,

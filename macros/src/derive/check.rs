@@ -1,8 +1,8 @@
 //! What the derive refuses, and what it learns of the rest.
 
-use crate::check::foreign;
 use crate::errors::Errors;
 use crate::names::plain;
+use crate::parse::foreign;
 use crate::spelling;
 use proc_macro2::TokenStream;
 use quote::ToTokens;

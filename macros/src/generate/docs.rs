@@ -35,20 +35,25 @@ pub(super) fn inferred(program: &Program<'_>, inferred: &Inferred<'_>) -> TokenS
 }
 
 pub(super) fn declared(
-    program: &Program<'_>,
+    program: Option<&Program<'_>>,
     function: &Declared,
     binding: &Binding<'_>,
 ) -> TokenStream {
-    let (kernel, rules) = (program.bound[binding.slot].kernel, &binding.rules);
+    let (bound, rules) = (
+        program
+            .zip(binding.slot)
+            .map(|(program, slot)| (program, program.bound[slot].kernel)),
+        &binding.rules,
+    );
     let own_docs = function.attributes.iter();
     let own_docs = own_docs.filter(|a| a.path().is_ident("doc"));
     let own_docs = quote!(#(#own_docs)*).to_string();
-    let start = if own_docs.is_empty() {
-        summary(kernel)
-    } else {
-        String::new()
-    };
-    let mut parts = vec![start, origin(program, kernel)];
+    let mut parts = vec![match bound {
+        _ if !own_docs.is_empty() => String::new(),
+        Some((_, kernel)) => summary(kernel),
+        None => format!("Launches the kernel `{}`.", function.kernel_name.0),
+    }];
+    parts.extend(bound.map(|(program, kernel)| origin(program, kernel)));
 
     let grid = function
         .grid
@@ -77,6 +82,12 @@ pub(super) fn declared(
     }
     parts.extend((!own_docs.contains("# Errors")).then(|| ERRORS.to_owned()));
     attributes(&parts)
+}
+
+/// For a device function that has no docs of its own.
+pub(super) fn device_function(helper: Option<&Kernel>, name: &str) -> TokenStream {
+    let comment = helper.and_then(|helper| helper.comment.as_deref());
+    attributes(&[comment.map_or_else(|| format!("The device function `{name}`."), escaped)])
 }
 
 /// For a struct, union or enum.

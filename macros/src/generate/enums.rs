@@ -33,7 +33,7 @@ pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
 fn definition(program: &Program<'_>, source: &Enum, name: &Ident) -> TokenStream {
     let (clbind, private) = (&program.options.clbind, program.private());
     let integer = program.scalar_type(source.integer);
-    let shape = program.shape_of(&integer);
+    let shape = program.options.shape_of(&integer);
     let docs = docs::of_type(program, "enum", source.comment.as_deref(), &source.location);
     let (names, values): (Vec<_>, Vec<_>) = source.constants.iter().cloned().unzip();
     let constants = Namespace::default().claim_all(&names);

@@ -53,13 +53,14 @@ pub(super) fn function(
         Verdict::Bound(slot) => {
             let kinds = &program.bound[*slot].kinds;
             let argument = |i: usize| {
-                Launch::argument(program, &parameters[i], &types[i], kinds[i], writes[i])
+                Launch::argument(options, &parameters[i], &types[i], kinds[i], writes[i])
             };
             let arguments: Vec<_> = (0..kinds.len()).map(argument).collect();
             let proofs = kernel.parameters.iter();
             let proofs = proofs.map(|p| generic_proof(program, names, inferred, p));
             let call = launch.call(
-                program,
+                options,
+                (quote!(#private::launch), program.instance()),
                 &quote!(#private::Function::plain(#slot, #is_checked)),
                 None,
                 &arguments,
@@ -96,6 +97,7 @@ pub(super) fn function(
         predicates: Vec::from_iter((!bound.is_empty()).then_some(bound)),
         takes_grid: true,
         fields: parameters.iter().zip(types).collect(),
+        method: None,
         is_callable: matches!(verdict, Verdict::Bound(_)),
     };
     if !named.is_callable {

@@ -1,6 +1,5 @@
 //! What every generated function has: a queue and a grid in front, and one call to the runtime.
 
-use super::program::Program;
 use crate::names::Namespace;
 use crate::parse::Options;
 use clbind_model::{Passing, Space};
@@ -44,17 +43,17 @@ impl Launch {
     }
 
     pub(super) fn argument(
-        program: &Program<'_>,
+        options: &Options,
         name: &Ident,
         ty: &TokenStream,
         kind: &Passing,
         writes: bool,
     ) -> TokenStream {
-        let (private, clbind) = (program.private(), &program.options.clbind);
+        let (private, clbind) = (options.private(), &options.clbind);
         let constructor = match kind {
             // Each names its trait as the type's proof does, so that rustc merges their errors.
             Passing::Value(_) => {
-                let shape = program.shape_of(ty);
+                let shape = options.shape_of(ty);
                 quote!(value(&mut { #name }, #shape))
             }
             Passing::Pointer(p) if p.space == Space::Local => {
@@ -73,15 +72,16 @@ impl Launch {
         quote!(#private::Argument::#constructor)
     }
 
+    /// `callee` is the runtime's function, and `program` what that takes after the queue.
     pub(super) fn call(
         &self,
-        program: &Program<'_>,
+        options: &Options,
+        (callee, program): (TokenStream, TokenStream),
         function: &TokenStream,
         grid_rule: Option<TokenStream>,
         arguments: &[TokenStream],
     ) -> TokenStream {
-        let (Self { queue, grid }, private, instance) =
-            (self, program.private(), program.instance());
+        let (Self { queue, grid }, private) = (self, options.private());
         let grid = match grid_rule {
             Some(rule) => quote!(Attribute(&#rule)),
             None => quote!(Caller(::core::convert::Into::into(#grid))),
@@ -89,7 +89,7 @@ impl Launch {
         // Sound by the caller's promise, or the block's author's, as the types have been checked.
         quote! {
             unsafe {
-                #private::launch(#queue, #instance, &#function, #private::GridSource::#grid, &mut [#(#arguments),*])
+                #callee(#queue, #program, &#function, #private::GridSource::#grid, &mut [#(#arguments),*])
             }
         }
     }

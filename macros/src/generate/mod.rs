@@ -1,11 +1,15 @@
 //! The last stage: from the plan to Rust. Nothing here can fail.
 
+mod const_checks;
 mod declared;
+mod device_function;
 mod docs;
 mod enums;
+mod hidden;
 mod inferred;
 mod launch;
 mod layout;
+mod loaded;
 mod module;
 mod named;
 mod program;
@@ -39,17 +43,44 @@ pub fn output(
     let support =
         quote!(#parsing #reading #checking #body_errors #rebuilds #promises #(#descriptions)*);
 
+    let (options, methods) = (&input.options, loaded::method_names(input));
     let functions = |inside: TokenStream| {
-        let pairs = input.functions.iter().zip(&plan.declared);
-        let functions = pairs.map(|(function, outcome)| {
-            declared::function(&input.options, function, outcome, &programs, &inside)
+        let pairs = input.functions.iter().zip(&plan.declared).zip(&methods);
+        let functions = pairs.map(|((function, outcome), method)| {
+            declared::function(
+                options,
+                function,
+                outcome,
+                &programs,
+                &inside,
+                options.program.as_ref().map(|_| method),
+            )
         });
         functions.collect::<TokenStream>()
     };
     match &input.form {
         // All in the body, so that the function may also stand in an `impl`.
         Form::Function => functions(support),
-        Form::Block => [support, functions(quote!())].into_iter().collect(),
+        Form::Block => {
+            let program = options
+                .program
+                .as_ref()
+                .map(|name| loaded::program(input, name, readings, plan, &programs));
+            [support, program.unwrap_or_default(), functions(quote!())]
+                .into_iter()
+                .collect()
+        }
+        Form::DeviceFunction(result) => {
+            let (program, pairs) = (
+                programs.first().and_then(Option::as_ref),
+                input.functions.iter().zip(&plan.declared),
+            );
+            pairs
+                .map(|(function, outcome)| {
+                    device_function::items(options, (function, result), outcome, program, &support)
+                })
+                .collect()
+        }
         Form::Module(module) => {
             let own = programs.first().and_then(Option::as_ref);
             let functions = functions(quote!());
@@ -65,6 +96,12 @@ fn holder_name(input: &Input, index: usize) -> proc_macro2::Ident {
         return format_ident!("__Clbind{index}");
     }
     let mut hasher = DefaultHasher::new();
+    input
+        .options
+        .program
+        .as_ref()
+        .map(|program| plain(&program.1))
+        .hash(&mut hasher);
     for function in &input.functions {
         let attributes = &function.attributes;
         (plain(&function.name), quote!(#(#attributes)*).to_string()).hash(&mut hasher);

@@ -73,7 +73,7 @@ fn checked_slots(input: &Input, plan: &Plan<'_>) -> Vec<usize> {
         .flat_map(|(_, binding)| binding)
         .filter(|binding| binding.reading == 0);
     inferred
-        .chain(declared.map(|binding| binding.slot))
+        .chain(declared.filter_map(|binding| binding.slot))
         .collect()
 }
 

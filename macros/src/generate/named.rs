@@ -18,6 +18,8 @@ pub(super) struct Named<'a> {
     pub predicates: Vec<TokenStream>,
     pub takes_grid: bool,
     pub fields: Vec<(&'a Ident, TokenStream)>,
+    /// The program's type and the method's name, if the function is one.
+    pub method: Option<(&'a Ident, &'a Ident)>,
     /// Whether the function can be called. If not, an error says why.
     pub is_callable: bool,
 }
@@ -71,8 +73,12 @@ impl Named<'_> {
             .filter(|it| !it.is_lifetime)
             .map(|it| &it.argument);
         let safety = self.is_unsafe.then(|| quote!(unsafe));
+        let (program, callee) = match self.method {
+            Some((ty, method)) => (quote!(program: &#ty,), quote!(program.#method)),
+            None => (quote!(), quote!(#name)),
+        };
         let call = match self.is_callable {
-            true => quote!(#safety { #name::<#(#generics),*>(#passed #(self.#fields),*) }),
+            true => quote!(#safety { #callee::<#(#generics),*>(#passed #(self.#fields),*) }),
             false => quote!(::core::unreachable!()),
         };
         let kept = |name| {
@@ -81,7 +87,10 @@ impl Named<'_> {
                 .filter(move |it| it.path().is_ident(name))
         };
         let (conditions, deprecated) = (Vec::from_iter(kept("cfg")), kept("deprecated"));
-        let function = format!("[`{0}`]({0}())", plain(name));
+        let function = match self.method {
+            Some((ty, method)) => format!("[`{}::{}`]", plain(ty), plain(method)),
+            None => format!("[`{0}`]({0}())", plain(name)),
+        };
         let about = format!(" The arguments of {function}, by name.");
         let calls = format!(" Calls {function}.\n\n # Errors\n As that function.");
         let terms = self
@@ -104,7 +113,7 @@ impl Named<'_> {
                 #[doc = #calls]
                 #terms
                 #[track_caller]
-                pub #safety fn launch<#(#added),*>(self, #leading) -> #clbind::Result<()> where #(#late),* {
+                pub #safety fn launch<#(#added),*>(self, #program #leading) -> #clbind::Result<()> where #(#late),* {
                     #call
                 }
             }

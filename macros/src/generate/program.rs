@@ -1,16 +1,15 @@
 //! The constants that describe a program to the runtime.
 
 use super::types::number;
-use super::variant::Variant;
 use crate::check::{Bindable, Plan};
-use crate::names::{Namespace, plain};
+use crate::names::plain;
 use crate::parse::{Input, Options};
 use crate::read::{Inline, Reading, Readings};
 use clbind_model::shape::Fingerprint;
-use clbind_model::{Layout, Passing, Record, Type};
+use clbind_model::{Layout, Type};
 use clbind_syntax::Unit;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 
 /// A reading that succeeded.
 pub(super) struct Program<'a> {
@@ -54,8 +53,7 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn private(&self) -> TokenStream {
-        let clbind = &self.options.clbind;
-        quote!(#clbind::__private)
+        self.options.private()
     }
 
     /// An expression for the program, under the generics of the function that it stands in.
@@ -68,28 +66,17 @@ impl<'a> Program<'a> {
         let (private, holder, source) = (self.private(), &self.holder, self.source());
         let records = (0..self.unit.types.records.len()).map(|index| self.record(index));
         let kernels = self.bound.iter().map(|bindable| self.kernel(bindable));
-        let params = self.declare(&self.reading.generics);
-        let generics = self.reading.generics.iter().map(|generic| {
-            let (name, text) = (&generic.name, plain(&generic.name));
-            let shape = self.shape_of(name);
-            match &generic.const_type {
-                None => quote!((#text, #private::Generic::Type(#shape))),
-                Some(ty) => quote!((#text, #private::Generic::Number(
-                    #private::constant::<#ty>(#name as ::core::primitive::i128)
-                ))),
-            }
-        });
-        let host_types = self.options.types.iter().map(|(name, ty)| {
-            let (name, shape) = (plain(name), self.shape_of(ty));
-            quote!((#name, #shape))
-        });
+        let (params, chosen) = (
+            self.declare(&self.reading.generics),
+            self.options.chosen(self.reading),
+        );
         let exported = self
             .unit
             .exported
             .iter()
             .flatten()
             .map(|ty| self.device_shape(ty));
-        let (id, launch_macros) = (self.id(), self.reading.launch_macros.iter().map(plain));
+        let id = self.id();
         quote! {
             struct #holder;
 
@@ -103,12 +90,10 @@ impl<'a> Program<'a> {
 
                 #(#records)*
 
-                fn instance #params() -> &'static #private::Instance<'static> {
+                const fn instance #params() -> &'static #private::Instance<'static> {
                     const {
                         &#private::Instance::new(#id, #holder::source(), #private::Signatures {
-                            generics: const { &[#(#generics),*] },
-                            launch_macros: &[#(#launch_macros),*],
-                            host_types: const { &[#(#host_types),*] },
+                            #chosen
                             exported: const { &[#(#exported),*] },
                             kernels: const { &[#(#kernels),*] },
                         })
@@ -138,7 +123,7 @@ impl<'a> Program<'a> {
             quote!(#private::Anchor { text: (#a, #b), file: (#c, #d) })
         });
         let macro_names = self.unit.macro_names.join(" ");
-        let has_type_generic = self.reading.generics.iter().any(|g| g.const_type.is_none());
+        let has_type_generic = self.reading.generics.iter().any(|g| g.is_type());
         let declared_names = match has_type_generic || !self.options.types.is_empty() {
             true => self.unit.declared_names.join(" "),
             false => String::new(),
@@ -156,10 +141,9 @@ impl<'a> Program<'a> {
 
     /// Of all that decides the description, apart from the values of generics.
     fn id(&self) -> u128 {
-        let open = self
-            .reading
-            .open_names()
-            .map(|(name, kind)| format!("{name} {kind:?}"));
+        let request = &self.reading.request;
+        let open = request.open_names.iter().map(|open| format!("{open:?}"));
+        let open = open.chain(self.reading.macro_names().map(plain));
         let types = self.options.types.iter();
         let types = types.map(|(name, _)| format!("type {name}"));
         let exported = self
@@ -189,41 +173,18 @@ impl<'a> Program<'a> {
             .iter()
             .zip(kinds)
             .map(|(parameter, passing)| {
-                let (name, passing) = (&parameter.name, self.passing(passing));
-                quote!(#private::Parameter { name: #name, passing: #private::Passing::#passing })
+                let shape = passing.element().map(|ty| self.device_shape(ty));
+                self.options.parameter(&parameter.name, passing, shape)
             });
         quote!(#private::Kernel {
             name: #name, parameters: &[#(#parameters),*], ignores_groups: #ignores_groups
         })
     }
 
-    fn passing(&self, passing: &Passing) -> TokenStream {
-        let private = self.private();
-        let shape = passing.element().map(|ty| self.device_shape(ty));
-        match *passing {
-            Passing::Value(_) => quote!(Value(#shape)),
-            Passing::Pointer(ref p) => {
-                let (space, is_const, is_volatile) =
-                    (p.space.path(&private), p.is_const, p.is_volatile);
-                quote!(Pointer(#private::DevicePointer {
-                    space: #space, is_const: #is_const, is_volatile: #is_volatile, element: #shape
-                }))
-            }
-            Passing::Image(kind, access) => {
-                let (kind, access) = (kind.path(&private), access.path(&private));
-                quote!(Image(#kind, #access))
-            }
-            Passing::Sampler => quote!(Sampler),
-        }
-    }
-
     fn record(&self, index: usize) -> TokenStream {
         let (private, record) = (self.private(), &self.unit.types.records[index]);
-        let (is_union, title) = (record.is_union, record.names.title());
-        let keyword = if is_union { "union" } else { "struct" };
-        let spelling = record.names.in_source(keyword).unwrap_or_default();
-        let title = title.unwrap_or(keyword);
-        let fields = field_names(record).into_iter();
+        let (is_union, (title, spelling)) = (record.is_union, record.title_and_spelling());
+        let fields = record.field_names().into_iter();
         let fields = fields.zip(&record.fields).enumerate();
         let fields = fields.map(|(i, (name, field))| {
             let offset = number(match &record.layout {
@@ -284,33 +245,15 @@ impl<'a> Program<'a> {
         });
         let generics: String = generics.collect();
         let (private, device) = (self.private(), self.device_shape(device));
+        let noun = if self.reading.request.helper.is_some() {
+            "function"
+        } else {
+            "kernel"
+        };
         let site = quote!(&#private::Site {
-            device: #introduction, host: #written, is_pointer: #is_pointer, generics: #generics
+            device: #introduction, noun: #noun, host: #written, is_pointer: #is_pointer, generics: #generics
         });
-        self.call_at(span, "check_type", &quote!(#site, #host_shape, #device))
+        self.options
+            .call_at(span, "check_type", &quote!(#site, #host_shape, #device))
     }
-
-    /// A call of a hidden function, which rustc sees as reaching from one span to the other.
-    pub(super) fn call_at(
-        &self,
-        (start, end): (Span, Span),
-        function: &str,
-        arguments: &TokenStream,
-    ) -> TokenStream {
-        let mut path: Vec<_> = self.private().into_iter().collect();
-        for token in &mut path {
-            token.set_span(start);
-        }
-        let function = Ident::new(function, start);
-        let arguments = quote_spanned!(end=> (#arguments));
-        quote_spanned!(start=> #(#path)*::#function #arguments)
-    }
-}
-
-/// The names of a record's fields, with one made up for each anonymous member.
-pub(super) fn field_names(record: &Record) -> Vec<String> {
-    let mut taken = Namespace::with(record.fields.iter().filter_map(|field| field.name.clone()));
-    let mut anonymous = (0..).map(|i| plain(&taken.claim(&format!("anonymous{i}"))));
-    let name = |field: &clbind_model::Field| field.name.clone().or_else(|| anonymous.next());
-    record.fields.iter().filter_map(name).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::docs;
 use super::layout::Repr;
-use super::program::{Program, field_names};
+use super::program::Program;
 use super::types::number;
 use crate::check::{Naming, TypeNames};
 use crate::derive::{record_shape, shape_items};
@@ -83,7 +83,7 @@ pub(super) fn proof(
     }
     let (name, span) = (plain(&naming.name), naming.name.span());
     let introduction = format!("the source declares `{name}`");
-    let shape = program.shape_of(&program.rust_type(names, ty));
+    let shape = program.options.shape_of(&program.rust_type(names, ty));
     let check = program.comparison((&introduction, &name, false), &shape, ty, (span, span));
     quote!(const _: () = #check;)
 }
@@ -105,7 +105,7 @@ fn definition(
 ) -> TokenStream {
     let (record, this) = (&program.unit.types.records[index], Type::Record(index));
     let (clbind, private) = (&program.options.clbind, program.private());
-    let (layout, device_names) = (Repr::new(program.unit, record), field_names(record));
+    let (layout, device_names) = (Repr::new(program.unit, record), record.field_names());
     let mut namespace = Namespace::default();
     let idents = namespace.claim_all(&device_names);
     let (mut fields, mut shapes, mut foreign) = (TokenStream::new(), Vec::new(), Vec::new());

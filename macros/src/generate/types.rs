@@ -50,11 +50,16 @@ impl Program<'_> {
         generics: impl IntoIterator<Item = &'g Generic>,
     ) -> TokenStream {
         let clbind = &self.options.clbind;
-        let declare = |Generic {
-                           name, const_type, ..
-                       }: &Generic| match const_type {
-            Some(ty) => quote!(const #name: #ty),
-            None => quote!(#name: #clbind::DeviceType),
+        let declare = |generic: &Generic| {
+            let name = &generic.name;
+            match (
+                &generic.const_type,
+                generic.function.as_ref().map(|bound| &bound.parameters),
+            ) {
+                (Some(ty), _) => quote!(const #name: #ty),
+                (_, Some(parameters)) => quote!(#name: #clbind::Function<#parameters>),
+                _ => quote!(#name: #clbind::DeviceType),
+            }
         };
         let params: Vec<_> = generics.into_iter().map(declare).collect();
         if params.is_empty() {
@@ -132,7 +137,10 @@ impl Program<'_> {
     /// The shape of a type as the source has it.
     pub(super) fn device_shape(&self, ty: &Type) -> TokenStream {
         // rustc evaluates these once, and an inline constant each time.
-        let host = || self.shape_of(&self.rust_type(&TypeNames::default(), ty));
+        let host = || {
+            self.options
+                .shape_of(&self.rust_type(&TypeNames::default(), ty))
+        };
         if is_built_in(ty) {
             return host();
         }
@@ -170,13 +178,8 @@ impl Program<'_> {
     pub(super) fn host_shape(&self, names: &TypeNames, ty: &Type) -> TokenStream {
         match ty {
             Type::Array(element, len) => self.array_shape(&self.host_shape(names, element), len),
-            _ => self.shape_of(&self.rust_type(names, ty)),
+            _ => self.options.shape_of(&self.rust_type(names, ty)),
         }
-    }
-
-    pub(super) fn shape_of(&self, ty: &impl ToTokens) -> TokenStream {
-        let clbind = &self.options.clbind;
-        quote!(<#ty as #clbind::DeviceType>::SHAPE)
     }
 
     fn array_shape(&self, element: &TokenStream, length: &Length) -> TokenStream {

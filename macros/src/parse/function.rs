@@ -1,12 +1,12 @@
 //! A function that the user declared.
 
-use super::attributes::{self, GridAttribute, LengthAttribute};
+use super::Generic;
+use super::attributes::{GridAttribute, LengthAttribute};
 use crate::errors::Errors;
 use crate::names::{mentions, plain};
-use crate::spelling;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Expr, FnArg, ForeignItemFn, GenericParam, Pat, Safety, Type, Visibility};
+use syn::{Attribute, Expr, FnArg, ForeignItemFn, Pat, Safety, Type, Visibility};
 
 pub struct Declared {
     /// Those that are not clbind's.
@@ -36,72 +36,6 @@ pub struct DeclaredParameter {
     pub read_only: Option<Span>,
 }
 
-/// A type or const generic, which becomes a macro.
-#[derive(Clone)]
-pub struct Generic {
-    pub name: Ident,
-    /// `None` for a type.
-    pub const_type: Option<Type>,
-    /// The last names of a type's bounds.
-    pub bounds: Vec<String>,
-}
-
-impl Generic {
-    /// Whether it is a constant that Rust takes for no array's length.
-    pub fn is_other_than_usize(&self) -> bool {
-        self.const_type
-            .as_ref()
-            .is_some_and(|ty| crate::spelling::rust(ty) != "usize")
-    }
-
-    pub(super) fn all<'a>(
-        params: impl IntoIterator<Item = &'a GenericParam>,
-        errors: &mut Errors,
-    ) -> Vec<Self> {
-        let mut generics = Vec::new();
-        for param in params {
-            let (name, const_type, bounds) = match param {
-                GenericParam::Lifetime(_) => continue,
-                GenericParam::Type(ty) => (&ty.ident, None, trait_names(&ty.bounds)),
-                GenericParam::Const(number) => (&number.ident, Some(number.ty.clone()), Vec::new()),
-            };
-            attributes::check_macro_name(name, errors);
-            generics.push(Self {
-                name: name.clone(),
-                const_type,
-                bounds,
-            });
-        }
-        generics
-    }
-
-    pub(super) fn check_bounds(generics: &[Self], errors: &mut Errors) {
-        let unbounded = generics
-            .iter()
-            .filter(|g| g.const_type.is_none() && g.bounds.is_empty());
-        for Self { name, .. } in unbounded {
-            let message = format!(
-                "`{name}` needs a bound that says it can cross to the device: write `{name}: \
-                 Scalar`, or `Integer`, `Float` or `DeviceType`"
-            );
-            errors.on(name, message);
-        }
-    }
-
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        let ty = |generic: &Self| generic.const_type.as_ref().map(spelling::rust);
-        self.name == other.name && ty(self) == ty(other)
-    }
-}
-
-fn trait_names<'a>(bounds: impl IntoIterator<Item = &'a syn::TypeParamBound>) -> Vec<String> {
-    let names = bounds.into_iter().filter_map(|bound| match bound {
-        syn::TypeParamBound::Trait(bound) => bound.path.segments.last(),
-        _ => None,
-    });
-    names.map(|name| name.ident.to_string()).collect()
-}
-
 /// A function that ends in `;`, or in a body, whose span is given too.
 pub(super) fn parse(tokens: TokenStream) -> Option<(ForeignItemFn, Option<Span>)> {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
@@ -117,21 +51,11 @@ impl Declared {
         let mut errors = Errors::default();
         check_signature(&function.sig, body, is_in_block, &mut errors);
         let signature = function.sig;
-        let mut generics = Generic::all(&signature.generics.params, &mut errors);
-        for predicate in signature
-            .generics
-            .where_clause
-            .iter()
-            .flat_map(|c| &c.predicates)
-        {
-            if let syn::WherePredicate::Type(predicate) = predicate {
-                let bounded = spelling::rust(&predicate.bounded_ty);
-                for generic in generics.iter_mut().filter(|g| g.name == bounded) {
-                    generic.bounds.extend(trait_names(&predicate.bounds));
-                }
-            }
-        }
-        Generic::check_bounds(&generics, &mut errors);
+        let generics = Generic::all(
+            &signature.generics.params,
+            signature.generics.where_clause.as_ref(),
+            &mut errors,
+        );
         let inputs = signature.inputs.into_iter().enumerate();
         let parameters = inputs.filter_map(|(i, input)| parameter(i, input, &mut errors));
         let mut declared = Self {

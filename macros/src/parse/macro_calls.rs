@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use std::path::{Path, PathBuf};
 
 /// The error for an option that calls a macro where a source or a path belongs.
-pub(super) fn refusal(option: &str, value: TokenStream) -> Option<String> {
+pub(super) fn refusal(of: &str, option: &str, value: TokenStream) -> Option<String> {
     let (call, arguments) =
         first_call(value).filter(|_| ["src", "file", "include"].contains(&option))?;
     let path = joined(quote::quote!(#call #arguments));
@@ -24,7 +24,7 @@ pub(super) fn refusal(option: &str, value: TokenStream) -> Option<String> {
             .to_owned()
     };
     Some(format!(
-        "`#[kernel]` cannot see what `{call}!` gives, since Rust expands that later. {fix}"
+        "`#[{of}]` cannot see what `{call}!` gives, since Rust expands that later. {fix}"
     ))
 }
 

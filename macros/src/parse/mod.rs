@@ -2,12 +2,18 @@
 
 mod attributes;
 mod defines;
+mod device_function;
 mod function;
+mod generics;
+mod host_type;
 mod macro_calls;
 mod options;
 
 pub use attributes::{GridAttribute, ungrouped};
-pub use function::{Declared, DeclaredParameter, Generic};
+pub use device_function::device_function;
+pub use function::{Declared, DeclaredParameter};
+pub use generics::Generic;
+pub use host_type::{classify, foreign, host_type, value_type};
 pub use options::{Options, Source};
 
 use crate::errors::Errors;
@@ -29,6 +35,8 @@ pub enum Form {
     Module(Box<ItemMod>),
     Function,
     Block,
+    /// That of `#[function]`, with its result.
+    DeviceFunction(Box<syn::Type>),
     /// An item that `#[kernel]` does not go on.
     Other(TokenStream),
 }
@@ -36,7 +44,7 @@ pub enum Form {
 pub fn input(options: TokenStream, item: TokenStream) -> Input {
     let mut errors = Errors::default();
     let mut input = Input {
-        options: Options::parse(options, &mut errors),
+        options: Options::parse(&options::KERNEL, options, &mut errors),
         form: Form::Block,
         functions: Vec::new(),
         promises: Vec::new(),
@@ -64,6 +72,17 @@ pub fn input(options: TokenStream, item: TokenStream) -> Input {
     }
     if !matches!(input.form, Form::Module(_)) {
         input.options.refuse_module_options(&mut input.errors);
+    }
+    if let Some((_, name)) = input
+        .options
+        .program
+        .take_if(|_| !matches!(input.form, Form::Block) || !cfg!(feature = "checked"))
+    {
+        input.errors.on(name, match input.form {
+            Form::Block => "a loaded program needs clbind's feature `checked`: turn it on",
+            _ => "`program` goes on an `extern \"OpenCL\" { ... }` block, whose functions become its methods: declare them in one",
+        });
+        input.options.source = None;
     }
     input
 }

@@ -4,17 +4,33 @@ use super::{Generic, defines, macro_calls};
 use crate::errors::Errors;
 use crate::names::plain;
 use clbind_model::suggestion;
-use clbind_syntax::{Define, Standard};
+use clbind_syntax::{Define, refusal_of_option};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{GenericParam, LitBool, LitStr, Path, Token, Type, parse_quote};
 
+/// An attribute macro: its name, the options that it has, and how it is given a source.
+pub(super) struct Macro(&'static str, &'static str, &'static str);
+
+pub(super) const KERNEL: Macro = Macro(
+    "kernel",
+    "file src include define generic read_only types export named_arguments options check checked program crate",
+    "`file = \"kernels/name.cl\"` or `src = \"...\"`",
+);
+pub(super) const FUNCTION: Macro = Macro(
+    "function",
+    "expr file src include define types check crate",
+    "`expr = \"x + y\"`, `file = \"kernels/name.cl\"` or `src = \"...\"`",
+);
+
 /// Each option, with an example of it.
-const OPTIONS: [(&str, &str); 13] = [
+const OPTIONS: [(&str, &str); 15] = [
     ("file", "file = \"kernels/blur.cl\""),
     ("src", "src = \"kernel void ...\""),
+    ("expr", "expr = \"a * x + y\""),
+    ("program", "program = pub Filters"),
     ("include", "include = [\"kernels/include\"]"),
     ("define", "define(SIZE = 32, FAST, real = \"float\")"),
     ("generic", "generic(TYPE: Float, const TILE: usize)"),
@@ -31,6 +47,10 @@ const OPTIONS: [(&str, &str); 13] = [
 pub enum Source {
     Files(Vec<LitStr>),
     Text(LitStr),
+    /// That of a device function, and the line that goes before it.
+    Expression(LitStr, String),
+    /// There is none until run time.
+    Loaded,
 }
 
 pub struct Options {
@@ -52,12 +72,14 @@ pub struct Options {
     pub check: bool,
     /// Whether a module's inferred functions are checked.
     pub checked: bool,
+    /// The type whose methods the functions become.
+    pub program: Option<(syn::Visibility, Ident)>,
     pub clbind: Path,
     given: Vec<Ident>,
 }
 
 impl Options {
-    pub(super) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
+    pub(super) fn parse(of: &Macro, tokens: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Self {
             source: None,
             include: Vec::new(),
@@ -71,6 +93,7 @@ impl Options {
             compiler: String::new(),
             check: true,
             checked: false,
+            program: None,
             clbind: parse_quote!(::clbind),
             given: Vec::new(),
         };
@@ -78,12 +101,19 @@ impl Options {
         let is_comma =
             |token: &TokenTree| matches!(token, TokenTree::Punct(p) if p.as_char() == ',');
         for option in tokens.split(is_comma).filter(|option| !option.is_empty()) {
-            options.add(option, errors);
+            options.add(of, option, errors);
+        }
+        if options.program.is_some() && options.source.is_none() {
+            options.source = Some(Source::Loaded);
+            if let Some(folder) = options.include.first() {
+                errors.on(folder, "`include` is for the source that this attribute names: give a loaded one its folders with `Source::include`");
+            }
         }
         if errors.is_empty() && options.source.is_none() {
-            let message = "`#[kernel]` needs a source: add `file = \"kernels/name.cl\"` or \
-                `src = \"...\"`";
-            errors.at(Span::call_site(), message);
+            errors.at(
+                Span::call_site(),
+                format!("`#[{}]` needs a source: add {}", of.0, of.2),
+            );
         }
         if !errors.is_empty() {
             options.source = None;
@@ -106,7 +136,7 @@ impl Options {
         }
     }
 
-    fn add(&mut self, option: &[TokenTree], errors: &mut Errors) {
+    fn add(&mut self, Macro(of, known, _): &Macro, option: &[TokenTree], errors: &mut Errors) {
         let (first, rest) = (&option[0], TokenStream::from_iter(option[1..].to_vec()));
         let parse_name = Ident::parse_any.parse2(first.clone().into());
         let Ok(name) = parse_name else {
@@ -116,18 +146,29 @@ impl Options {
             );
         };
         let text = name.to_string();
-        let Some((_, example)) = OPTIONS.iter().find(|option| option.0 == text) else {
-            let fix = suggestion(&text, OPTIONS.map(|option| option.0));
-            return errors.on(name, format!("`#[kernel]` has no option `{text}`. {fix}"));
+        let Some((_, example)) = OPTIONS
+            .iter()
+            .find(|option| option.0 == text && known.split(' ').any(|it| it == text))
+        else {
+            let fix = suggestion(&text, known.split(' '));
+            return errors.on(name, format!("`#[{of}]` has no option `{text}`. {fix}"));
         };
         if self.given.contains(&name) {
             let message = format!("`{name}` is given twice: keep one, and list everything in it");
             return errors.on(name, message);
         }
-        if self.source.is_some() && (text == "file" || text == "src") {
-            return errors.on(name, "`file` and `src` are both given: keep one");
+        let is_source = |name: &Ident| ["expr", "file", "src"].iter().any(|it| name == it);
+        if let Some(first) = self
+            .given
+            .iter()
+            .find(|given| is_source(given) && is_source(&name))
+        {
+            return errors.on(
+                &name,
+                format!("`{first}` and `{name}` are both given: keep one"),
+            );
         }
-        if let Some(message) = macro_calls::refusal(&text, rest.clone()) {
+        if let Some(message) = macro_calls::refusal(of, &text, rest.clone()) {
             return errors.on(TokenStream::from_iter(rest.into_iter().skip(1)), message);
         }
         let parser = |input: ParseStream<'_>| self.set(&text, input, errors);
@@ -146,12 +187,13 @@ impl Options {
         match name {
             "file" => self.source = Some(Source::Files(assigned_strings(input)?)),
             "src" => self.source = Some(Source::Text(assigned(input)?)),
+            "expr" => self.source = Some(Source::Expression(assigned(input)?, String::new())),
+            "program" => self.program = Some((assigned(input)?, input.parse()?)),
             "include" => self.include = assigned_strings(input)?,
             "define" => self.defines = listed(input, defines::parse)?,
             "generic" => {
                 self.generic_params = listed(input, GenericParam::parse)?;
-                self.generics = Generic::all(&self.generic_params, errors);
-                Generic::check_bounds(&self.generics, errors);
+                self.generics = Generic::all(&self.generic_params, None, errors);
             }
             "read_only" => self.read_only = listed(input, parameter_of_kernel)?,
             "types" => self.types = listed(input, named_type)?,
@@ -175,23 +217,7 @@ impl Options {
 
     fn set_compiler_options(&mut self, literal: &LitStr, errors: &mut Errors) {
         let text = literal.value();
-        for word in text.split_whitespace() {
-            let refusal = if word.starts_with("-D") {
-                "`-D` here would hide the macro from `#[kernel]`: use `define(NAME = value)`"
-            } else if word.starts_with("-I") {
-                "`-I` here would hide the folder from `#[kernel]`: use `include = [\"folder\"]`"
-            } else if word.contains('\0') {
-                "the options hold a NUL: remove it"
-            } else if word
-                .strip_prefix("-cl-std=")
-                .is_some_and(|it| Standard::named(it).is_none())
-            {
-                &format!(
-                    "`{word}` is no version of OpenCL C that clbind reads: use `CL1.1`, `CL1.2`, `CL2.0` or `CL3.0`"
-                )
-            } else {
-                continue;
-            };
+        for refusal in text.split_whitespace().filter_map(refusal_of_option) {
             errors.on(literal, refusal);
         }
         // macOS refuses two spaces in a row.
@@ -201,9 +227,9 @@ impl Options {
     /// Where errors in the OpenCL C are shown.
     pub fn source_span(&self) -> Span {
         match &self.source {
-            Some(Source::Text(literal)) => literal.span(),
+            Some(Source::Text(literal) | Source::Expression(literal, _)) => literal.span(),
             Some(Source::Files(files)) => files.last().map_or(Span::call_site(), LitStr::span),
-            None => Span::call_site(),
+            Some(Source::Loaded) | None => Span::call_site(),
         }
     }
 

@@ -11,6 +11,14 @@ pub struct Inline {
 }
 
 impl Inline {
+    /// For a text that has one generated line ahead of the literal's.
+    pub(super) fn after_a_line(mut self) -> Self {
+        self.anchors
+            .iter_mut()
+            .for_each(|anchor| anchor.text.0 += 1);
+        self
+    }
+
     pub(super) fn of(literal: &LitStr) -> Self {
         let span = literal.span().unwrap();
         // rust-analyzer may know neither.

@@ -8,9 +8,9 @@ pub use inline::Inline;
 
 use crate::errors::Errors;
 use crate::names::plain;
-use crate::parse::{Form, Generic, Input, Options, Source};
+use crate::parse::{Form, Generic, Input, Options, Source, value_type};
 use clbind_model::{Diagnostic, Scalar};
-use clbind_syntax::{FileSystem, OpenKind, OpenName, Request, Unit};
+use clbind_syntax::{FileSystem, FunctionGeneric, OpenKind, OpenName, Request, Unit};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -33,7 +33,7 @@ pub struct Readings {
 pub struct Reading {
     pub generics: Vec<Generic>,
     pub launch_macros: Vec<Ident>,
-    /// `None` if reading failed.
+    /// `None` if reading failed, or there is no source yet.
     pub unit: Option<Unit>,
     /// What was read, with the generics open.
     pub request: Request,
@@ -41,12 +41,17 @@ pub struct Reading {
 
 pub fn readings(input: &Input) -> Readings {
     let mut readings = Readings::default();
-    let Some(request) = paths::request(&input.options, &mut readings.errors) else {
+    let Some(mut request) = paths::request(&input.options, &mut readings.errors) else {
         return readings;
     };
     readings.checks_bodies = request.checks_bodies;
-    if let Some(Source::Text(literal)) = &input.options.source {
-        readings.inline = Inline::of(literal);
+    readings.inline = match &input.options.source {
+        Some(Source::Text(literal)) => Inline::of(literal),
+        Some(Source::Expression(literal, _)) => Inline::of(literal).after_a_line(),
+        _ => Inline::default(),
+    };
+    if let (Form::DeviceFunction(_), [function]) = (&input.form, &input.functions[..]) {
+        request.helper = Some(function.kernel_name.0.clone());
     }
     if let Form::Module(_) = input.form {
         readings.find_or_read(
@@ -106,15 +111,17 @@ impl Readings {
         request: &mut Request,
         reading: &Reading,
     ) -> Option<Unit> {
-        for (ident, kind) in reading.open_names() {
+        for (index, ident) in reading.macro_names().enumerate() {
             let name = plain(ident);
-            let is_fixed = |head: &str| head.split('(').next().map(str::trim) == Some(&name);
             if options
                 .defines
                 .iter()
-                .any(|(define, _)| is_fixed(&define.head))
+                .any(|(define, _)| define.name() == name)
                 || options.host_type(&name).is_some()
-                || request.open_names.iter().any(|open| open.name == name)
+                || reading
+                    .macro_names()
+                    .take(index)
+                    .any(|earlier| plain(earlier) == name)
             {
                 let message = format!(
                     "`{name}` is given a meaning twice, among the generics, `#[define]`, \
@@ -123,11 +130,35 @@ impl Readings {
                 self.errors.on(ident, message);
                 return None;
             }
-            request.open_names.push(OpenName { name, kind });
         }
+        for generic in &reading.generics {
+            let (name, known) = (plain(&generic.name), |ty| value_type(&reading.generics, ty));
+            let kind = if generic.is_type() {
+                OpenKind::Type
+            } else {
+                OpenKind::Constant
+            };
+            match &generic.function {
+                None => request.open_names.push(OpenName { name, kind }),
+                Some(bound) => {
+                    let types = [bound.result.as_ref().and_then(known)]
+                        .into_iter()
+                        .chain(bound.parameters.elems.iter().map(known));
+                    request.add_function(&name, FunctionGeneric::Declared(types.collect()));
+                }
+            }
+        }
+        let macros = reading.launch_macros.iter().map(plain);
+        request.open_names.extend(macros.map(|name| OpenName {
+            name,
+            kind: OpenKind::Runtime,
+        }));
         request
             .bounds
             .extend(reading.generics.iter().filter_map(allowed_types));
+        if request.inputs.is_empty() {
+            return None;
+        }
         let files = FileSystem::default();
         let unit = clbind_syntax::read(request, &files).map_err(|error| self.show(&error));
         self.files.extend(files.opened.take());
@@ -159,16 +190,11 @@ fn allowed_types(generic: &Generic) -> Option<(String, Vec<Scalar>)> {
 }
 
 impl Reading {
-    pub fn open_names(&self) -> impl Iterator<Item = (&Ident, OpenKind)> {
-        let generics = self
-            .generics
+    pub fn macro_names(&self) -> impl Iterator<Item = &Ident> {
+        self.generics
             .iter()
-            .map(|generic| match generic.const_type {
-                Some(_) => (&generic.name, OpenKind::Constant),
-                None => (&generic.name, OpenKind::Type),
-            });
-        let macros = self.launch_macros.iter();
-        generics.chain(macros.map(|name| (name, OpenKind::Runtime)))
+            .map(|generic| &generic.name)
+            .chain(&self.launch_macros)
     }
 
     pub fn generic(&self, name: &str) -> Option<&Generic> {

@@ -16,16 +16,21 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
     let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
     let root = root.or_else(|| env::current_dir().ok()).unwrap_or_default();
     let mut locate = |literal, is_folder| errors.keep(locate(&root, literal, is_folder));
+    let inline = |text| Input::Text {
+        name: INLINE_NAME.to_owned(),
+        text,
+        folder: root.clone(),
+    };
     let inputs = match source {
         Source::Files(files) => {
             let found = files.iter().filter_map(|file| locate(file, false));
             found.map(Input::File).collect()
         }
-        Source::Text(text) => vec![Input::Text {
-            name: INLINE_NAME.to_owned(),
-            text: text.value(),
-            folder: root.clone(),
-        }],
+        Source::Text(text) => vec![inline(text.value())],
+        Source::Expression(text, opening) => {
+            vec![inline(format!("{opening}\n{}\n; }}", text.value()))]
+        }
+        Source::Loaded => Vec::new(),
     };
     let include_dirs = options.include.iter();
     let request = Request {
@@ -41,7 +46,7 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
         display_root: env::current_dir().ok(),
         ..Request::under(&options.compiler)
     };
-    if errors.is_empty() && request.inputs.is_empty() {
+    if errors.is_empty() && request.inputs.is_empty() && !matches!(source, Source::Loaded) {
         errors.at(
             options.source_span(),
             "`file = []` names no file: list at least one",

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 #[derive(Clone)]
 pub(super) enum Subject<'a> {
     /// That this kernel has the parameters that were read.
-    Signature(&'a Kernel),
+    Signature(&'a Kernel<'a>),
     /// That `owner` takes a type of which `expectation` holds.
     Fact { owner: String, expectation: String },
 }
@@ -56,7 +56,7 @@ struct Member<'a> {
 impl<'a> Assertions<'a> {
     pub(super) fn new(
         declarations: &'a Declarations<'a>,
-        kernels: &[&'a Kernel],
+        kernels: &[&'a Kernel<'a>],
         syntax: Syntax,
     ) -> Self {
         let mut assertions = Self {
@@ -98,7 +98,7 @@ impl<'a> Assertions<'a> {
         self.push(line, expectation);
     }
 
-    fn cover_kernel(&mut self, kernel: &'a Kernel) {
+    fn cover_kernel(&mut self, kernel: &'a Kernel<'a>) {
         let spell = |parameter| spell_parameter(self.declarations, parameter);
         let parameters: Vec<_> = kernel.parameters.iter().map(spell).collect();
         let list = match parameters.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::assertions::Syntax;
 use super::text::Builder;
-use super::{Built, Instance, Kernel};
+use super::{Built, Instance, Kernel, KernelObject};
 use crate::Result;
 use crate::driver::Device;
 use crate::lock::lock;
@@ -15,16 +15,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// are as many as the executable has instantiations, so they all stay.
 const MAX_WITH_VALUES: usize = 64;
 
-/// The text, the options, and the kernel if it is checked.
-type Key = (Arc<str>, String, Option<(&'static str, Variant)>);
+/// The text, the options, the kernel if it is printed, and the ids of the device functions.
+type Key = (Arc<str>, String, Option<(String, Variant)>, Vec<u128>);
+
+/// Ticks once a lookup in any [`Programs`], so that a launch seldom has to note a new time.
+static CLOCK: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Default)]
 pub(crate) struct Programs {
     slots: Mutex<HashMap<Key, Arc<Slot>>>,
-    /// Ticks once a lookup here, so that a launch seldom has to note a new time.
-    clock: AtomicU64,
     #[cfg(feature = "checked")]
-    answers: super::checked::Answers,
+    answers: super::request::Answers,
 }
 
 /// The first thread to ask builds, and the others wait here, outside the cache's lock.
@@ -34,6 +35,26 @@ struct Slot {
 }
 
 impl Programs {
+    /// A new object of a kernel, and its program. Without a variant, only its device functions are checked.
+    pub(crate) fn kernel(
+        &self,
+        device: &Device,
+        instance: &Instance<'_>,
+        kernel: &Kernel,
+        values: &[Number],
+        variant: Option<Variant>,
+    ) -> Result<(KernelObject, Arc<Built>)> {
+        kernel.check(device)?;
+        let variant = variant.or(instance.functions().next().map(|_| Variant::Functions));
+        let built = self.get(
+            device,
+            instance,
+            values,
+            variant.map(|variant| (kernel, variant)),
+        )?;
+        Ok((KernelObject::new(device, &built, kernel)?, built))
+    }
+
     /// The checked program of one kernel, or else the plain one of all.
     pub(crate) fn get(
         &self,
@@ -47,7 +68,11 @@ impl Programs {
         let key = (
             Arc::from(&*text.embedded.text),
             builder.options.clone(),
-            checked.map(|(kernel, variant)| (kernel.name, variant)),
+            checked.map(|(kernel, variant)| (kernel.name.into(), variant)),
+            instance
+                .functions()
+                .map(|function| function.1.id())
+                .collect(),
         );
         let empty = || Slot {
             outcome: OnceLock::new(),
@@ -73,7 +98,7 @@ impl Programs {
         let mut slots = lock(&self.slots);
         match &outcome {
             Ok(built) => {
-                let now = self.clock.fetch_add(2, Relaxed) + 1;
+                let now = CLOCK.fetch_add(2, Relaxed) + 1;
                 built.last_used.store(now, Relaxed);
             }
             // The driver may do better next time.
@@ -91,13 +116,12 @@ impl Programs {
         }
         outcome
     }
+}
 
-    /// Notes a use that did not go through [`Self::get`].
-    #[inline]
-    pub(crate) fn touch(&self, built: &Built) {
-        let now = self.clock.load(Relaxed);
-        if built.last_used.load(Relaxed) != now {
-            built.last_used.store(now, Relaxed);
+impl Drop for Programs {
+    fn drop(&mut self) {
+        for built in lock(&self.slots).values().filter_map(|slot| slot.built()) {
+            built.is_evicted.store(true, Relaxed);
         }
     }
 }
@@ -109,6 +133,15 @@ impl Slot {
 }
 
 impl Built {
+    /// Notes a use that did not go through [`Programs::get`].
+    #[inline]
+    pub(crate) fn touch(&self) {
+        let now = CLOCK.load(Relaxed);
+        if self.last_used.load(Relaxed) != now {
+            self.last_used.store(now, Relaxed);
+        }
+    }
+
     pub(crate) fn is_evicted(&self) -> bool {
         self.is_evicted.load(Relaxed)
     }

@@ -1,32 +1,20 @@
 //! Building one kernel as a checked program, now that its generics and the device's macros are known.
 
-use super::checks::{Checks, Places};
+use super::checks::Checks;
 use super::condition::Condition;
-use super::signature::FP64;
+use super::request::{Answers, refusal};
 use super::text::Builder;
 use super::{Built, Kernel};
 use crate::debug::DEBUG;
-use crate::driver;
 use crate::error::{Error, Result, error};
-use crate::lock::lock;
 use clbind_checker::{check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::shape::{Form, Shape};
-use clbind_model::{ErrorKind, Layout, Passing, Qualified, Space, Type};
+use clbind_model::{Diagnostic, ErrorKind, Layout, Passing, Qualified, Space, Type};
 use clbind_syntax::tree::Tree;
-use clbind_syntax::{Branches, Define, Input, NoFiles, Request, kernels_that_ignore_groups, parse};
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex};
-
-/// The programs that showed a device's branches, by their text and options. The kernels of a
-/// source share one.
-pub(super) type Answers = Mutex<HashMap<(String, String), Arc<driver::Program>>>;
-
-const MAX_ANSWERS: usize = 64;
-
-fn refusal(reason: impl std::fmt::Display) -> Error {
-    error!(Unsupported, "it cannot be checked: {reason}")
-}
+use clbind_syntax::{NoFiles, kernels_that_ignore_groups, parse};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 impl Builder<'_> {
     /// `build_plain` is only called for its error, where the device's compiler knows more or has
@@ -46,21 +34,32 @@ impl Builder<'_> {
                 "`{device}` lacks 64-bit addresses, or aligns its buffers too little. Use another device, or write `unsafe fn`."
             )));
         }
-        let options = checked_options(source.options).map_err(refusal)?;
-        if !self.instance.exported.is_empty() {
+        // A device's compiler knows no device function, and a stranger's text could crash it.
+        let has_functions = self.instance.functions().next().is_some();
+        let has_plain = !has_functions && !self.instance.is_loaded;
+        let or_plain = |error: Error| {
+            has_plain
+                .then(build_plain)
+                .and_then(Result::err)
+                .unwrap_or(error)
+        };
+        let advice = if has_functions {
+            ""
+        } else {
+            ", or write `unsafe fn`"
+        };
+        let options = checked_options(source.options)
+            .map_err(|reason| refusal(format!("{reason}{advice}.")))?;
+        if has_plain && !self.instance.exported.is_empty() {
             build_plain()?;
         }
-        let or_plain = |error: Error| build_plain().err().unwrap_or(error);
-        let embedded = self.text(Vec::new()).embedded;
-        let request = self.request(
-            self.with_branches_taken(&embedded.text, answers)
-                .map_err(or_plain)?,
-        );
-        let places = Places {
-            embedded,
-            inline: (source.inline.0.into(), source.inline.1.into()),
+        let (request, places) = self.request(answers).map_err(or_plain)?;
+        let refused = |diagnostic: Diagnostic| match diagnostic.kind {
+            ErrorKind::Invalid | ErrorKind::UnknownType(_) | ErrorKind::Fatal if !has_plain => {
+                error!(Build, "{}", places.locate(diagnostic))
+            }
+            _ => refusal(places.locate(diagnostic)),
         };
-        let refused = |diagnostic| refusal(places.locate(diagnostic));
 
         let parsed = parse(&request, &NoFiles).map_err(|error| or_plain(refused(*error)))?;
         if let Some(error) = parsed.errors.first() {
@@ -94,6 +93,17 @@ impl Builder<'_> {
         let printed = checked.program;
         let (program, log) = self.compile_or_load(&printed.text, &options)?;
         let Some(program) = program else {
+            if !has_plain {
+                let first = log
+                    .lines()
+                    .find(|line| line.contains("error"))
+                    .unwrap_or(&log);
+                let error = error!(
+                    Build,
+                    "the compiler of `{device}` refused the program that clbind printed from the source, most likely for a mistake there that clbind does not look for: {first}"
+                );
+                return Err(error.with_log(log));
+            }
             let reason = format!(
                 "the compiler of `{device}` refused the checked program, as `Error::log` shows. Write `unsafe fn`."
             );
@@ -129,13 +139,14 @@ impl Builder<'_> {
         });
         let checks = Checks {
             condition: proof,
-            kernel: kernel.name,
+            kernel: kernel.name.into(),
             name: printed.name,
             sites: sites.collect(),
             origins: printed.origins,
             uses: uses.collect(),
             private_bytes: checked.private_bytes,
             ignores_groups: kernels_that_ignore_groups(tree).any(|name| name == kernel.name),
+            checks_kernel: variant != Variant::Functions,
             places,
         };
         let built = Built::new(self, program, printed.text.into(), log);
@@ -144,54 +155,6 @@ impl Builder<'_> {
             has_state: false,
             ..built
         })
-    }
-
-    fn request(&self, text: String) -> Request {
-        let generics = self.macros[..self.instance.generics.len()].iter();
-        let mut request = Request {
-            inputs: vec![Input::Text {
-                name: "<clbind program>".into(),
-                text,
-                folder: ".".into(),
-            }],
-            defines: generics
-                .map(|(name, text)| Define {
-                    head: (*name).into(),
-                    text: text.clone(),
-                })
-                .collect(),
-            ..Request::under(self.instance.source.options)
-        };
-        request.single_precision_constants |= !self.device.has_extension(FP64);
-        request
-    }
-
-    /// The text, with each conditional on the device's macros decided by the device's compiler.
-    fn with_branches_taken(&self, text: &str, answers: &Answers) -> Result<String> {
-        let branches = Branches::of(text);
-        let Some(question) = branches.question() else {
-            return Ok(text.to_owned());
-        };
-        let options = self
-            .options
-            .split(' ')
-            .filter(|&option| option != "-Werror");
-        let key = (question, Vec::from_iter(options).join(" "));
-        let known = lock(answers).get(&key).cloned();
-        let answer = match known {
-            Some(answer) => answer,
-            None => match self.compile_or_load(&key.0, &key.1)? {
-                (Some(program), _) => Arc::new(program),
-                (None, log) => return Err(refusal("the device's compiler did not say which `#if` branches it takes. Write `unsafe fn`.").with_log(log)),
-            },
-        };
-        let text = branches.answered(|name| Ok(answer.kernel(name)?.is_some()));
-        let mut answers = lock(answers);
-        if answers.len() >= MAX_ANSWERS {
-            answers.clear();
-        }
-        answers.insert(key, answer);
-        text
     }
 }
 

@@ -7,7 +7,7 @@ use std::panic::Location;
 
 pub(crate) struct Checks {
     /// The kernel's name in its source.
-    pub(super) kernel: &'static str,
+    pub(super) kernel: String,
     /// Its name in the checked program.
     pub(super) name: String,
     /// Each with its place in the whole text.
@@ -18,22 +18,33 @@ pub(crate) struct Checks {
     pub(super) private_bytes: u64,
     /// Decided on the text that was checked, since the proof rests on it.
     pub(super) ignores_groups: bool,
+    /// Whether the kernel's own code is checked, and not only its device functions.
+    pub checks_kernel: bool,
     pub(super) places: Places,
     /// Set if it is the lean variant.
     #[cfg(feature = "checked")]
     pub condition: Option<super::condition::Condition>,
 }
 
-/// Leads from the whole text to the user's files.
-pub(super) struct Places {
+/// Leads from the whole texts of a kernel and of its device functions to the user's files.
+#[derive(Default)]
+pub(super) struct Places(pub Vec<Whole>);
+
+pub(super) struct Whole {
+    /// What the reader calls it.
+    pub name: String,
     pub embedded: Embedded,
     pub inline: (String, Vec<Anchor>),
 }
 
 impl Places {
     pub(super) fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let mut diagnostic = self.embedded.locate(diagnostic);
-        diagnostic.relocate(&self.inline.0, &self.inline.1);
+        let file = diagnostic.location.as_ref().map(|at| &at.file);
+        let Some(whole) = self.0.iter().find(|whole| Some(&whole.name) == file) else {
+            return diagnostic;
+        };
+        let mut diagnostic = whole.embedded.locate(diagnostic);
+        diagnostic.relocate(&whole.inline.0, &whole.inline.1);
         diagnostic
     }
 }
@@ -70,6 +81,6 @@ impl Checks {
             message: format!("launched at {caller}"),
             location: None,
         });
-        Some(error!(Fault, "{told}").in_kernel(self.kernel))
+        Some(error!(Fault, "{told}").in_kernel(&self.kernel))
     }
 }

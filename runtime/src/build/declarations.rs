@@ -10,15 +10,15 @@ use std::fmt::Write;
 pub(super) struct Declarations<'a> {
     pub text: String,
     /// The declared structs, in order.
-    pub records: Vec<Shape>,
+    pub records: Vec<Shape<'a>>,
     names: HashMap<Fingerprint, String>,
     /// The names that `types(...)` gives, which no other struct may take.
-    listed: &'a [(&'static str, &'static Shape)],
+    listed: &'a [(&'static str, &'a Shape<'a>)],
     taken: HashSet<String>,
 }
 
 /// Looks through what only says where a type came from.
-fn bare(shape: &Shape) -> &Shape {
+fn bare<'s, 'a>(shape: &'s Shape<'a>) -> &'s Shape<'a> {
     match shape.form {
         Form::Host(inner) => bare(inner),
         _ => shape,
@@ -54,7 +54,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Declares a type, and gives one word for it, as `-D` needs.
-    pub(super) fn word_for(&mut self, shape: &Shape) -> String {
+    pub(super) fn word_for(&mut self, shape: &Shape<'a>) -> String {
         self.declare(shape);
         match (self.name_of(shape), bare(shape).form) {
             (Some(name), _) => name.to_owned(),
@@ -108,7 +108,7 @@ impl<'a> Declarations<'a> {
         name
     }
 
-    fn declare(&mut self, shape: &Shape) {
+    fn declare(&mut self, shape: &Shape<'a>) {
         let shape = bare(shape);
         match shape.form {
             Form::Array(element, _) => self.declare(element),

@@ -25,6 +25,35 @@ pub struct Instance<'a> {
     pub(crate) id: Fingerprint,
     pub(crate) source: &'a Source<'a>,
     signatures: Signatures<'a>,
+    /// Whether the source came at run time, from anyone.
+    #[cfg_attr(not(feature = "checked"), expect(dead_code))]
+    pub(crate) is_loaded: bool,
+}
+
+/// A device function.
+pub struct Definition {
+    pub instance: &'static Instance<'static>,
+    /// Its name in the instance's source.
+    pub name: &'static str,
+}
+
+impl Definition {
+    pub(crate) const fn id(&self) -> u128 {
+        self.instance.id.with_text(self.name).0
+    }
+}
+
+impl Source<'static> {
+    /// That of a function whose source is still to be loaded.
+    pub const NONE: Self = Self {
+        text: "",
+        file_names: &[],
+        runs: &[],
+        inline: ("", &[]),
+        options: "",
+        macro_names: "",
+        declared_names: "",
+    };
 }
 
 impl<'a> Instance<'a> {
@@ -37,6 +66,7 @@ impl<'a> Instance<'a> {
             id = match generic {
                 Generic::Type(shape) => id.with(shape.identity.0),
                 Generic::Number(n) => id.with((n.scalar as u128) << 64 | n.bits as u128),
+                Generic::Function(function) => id.with(function.id()),
             };
         }
         while let [(_, shape), rest @ ..] = types {
@@ -46,7 +76,18 @@ impl<'a> Instance<'a> {
             id,
             source,
             signatures,
+            is_loaded: false,
         }
+    }
+
+    /// The generics that are device functions. With one, each kernel is printed as a program of its own.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = (&'static str, &'static Definition)> {
+        self.generics
+            .iter()
+            .filter_map(|(name, generic)| match *generic {
+                Generic::Function(function) => Some((*name, function)),
+                _ => None,
+            })
     }
 }
 

@@ -1,7 +1,7 @@
 //! A queue's kernel objects. Each queue has its own, so that queues never wait for each other to
 //! set arguments.
 
-use super::{Built, Instance, KernelObject, Programs};
+use super::{Built, KernelObject};
 use clbind_model::{Number, shape::Fingerprint};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -17,24 +17,16 @@ struct Entry {
 
 impl KernelCache {
     #[inline]
-    pub(crate) fn key(
-        instance: &Instance<'_>,
-        values: impl Iterator<Item = Number>,
-    ) -> Fingerprint {
-        values.fold(instance.id, |id, n| {
+    pub(crate) fn key(id: Fingerprint, values: impl Iterator<Item = Number>) -> Fingerprint {
+        values.fold(id, |id, n| {
             id.with((n.scalar as u128) << 64 | u128::from(n.bits))
         })
     }
 
     #[inline]
-    pub(crate) fn find(
-        &self,
-        programs: &Programs,
-        key: Fingerprint,
-        index: usize,
-    ) -> Option<&Arc<KernelObject>> {
+    pub(crate) fn find(&self, key: Fingerprint, index: usize) -> Option<&Arc<KernelObject>> {
         let entry = self.0.get(&key)?;
-        programs.touch(&entry.built);
+        entry.built.touch();
         entry.kernels[index].as_ref()
     }
 
@@ -44,6 +36,10 @@ impl KernelCache {
         built.checks.is_none().then(|| Arc::clone(built))
     }
 
+    pub(crate) fn drop_evicted(&mut self) {
+        self.0.retain(|_, entry| !entry.built.is_evicted());
+    }
+
     /// The places of a program's `count` kernel objects.
     pub(crate) fn insert(
         &mut self,
@@ -51,7 +47,7 @@ impl KernelCache {
         count: usize,
         built: Arc<Built>,
     ) -> &mut [Option<Arc<KernelObject>>] {
-        self.0.retain(|_, entry| !entry.built.is_evicted());
+        self.drop_evicted();
         let kernels = vec![None; count];
         let entry = self.0.entry(key).or_insert(Entry { kernels, built });
         &mut entry.kernels

@@ -3,6 +3,7 @@
 use super::{Built, Checks, Kernel};
 use crate::driver::{self, Device};
 use crate::error::{Result, error};
+use clbind_model::Passing;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -17,6 +18,8 @@ pub(crate) const UNKNOWN: u64 = u64::MAX;
 pub(crate) struct KernelObject {
     /// Its arguments are only set under its queue's lock.
     pub handle: driver::Kernel,
+    /// As the source has them, which the function of a loaded program cannot know.
+    pub parameters: Box<[(Box<str>, Passing<()>)]>,
     pub max_group_size: usize,
     /// The largest work-group that clbind chooses for it.
     pub preferred_group_size: usize,
@@ -62,7 +65,12 @@ impl KernelObject {
         let fitting =
             stack.and_then(|stack| (stack / 4).checked_div(kernel.argument_bytes(device)));
         let fitting = 1 << fitting.unwrap_or(usize::MAX).max(1).ilog2();
+        let parameters = kernel
+            .parameters
+            .iter()
+            .filter_map(|it| Some((it.name.into(), it.passing.try_map(|_| Some(()))?)));
         Ok(Self {
+            parameters: parameters.collect(),
             max_group_size,
             preferred_group_size: PREFERRED_GROUP_SIZE.min(max_group_size).min(fitting),
             required_group_size: handle.required_group_size(&device.id)?,

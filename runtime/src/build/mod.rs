@@ -14,13 +14,15 @@ mod instance;
 mod kernel_cache;
 mod kernel_object;
 mod mismatch;
+#[cfg(feature = "checked")]
+mod request;
 mod signature;
 mod text;
 
 pub(crate) use cache::Programs;
 pub(crate) use checks::Checks;
 pub(crate) use compile::Built;
-pub use instance::{Instance, Source};
+pub use instance::{Definition, Instance, Source};
 pub(crate) use kernel_cache::KernelCache;
 pub(crate) use kernel_object::{KernelObject, PREFERRED_GROUP_SIZE, UNKNOWN, left_out};
 pub use signature::{Generic, Kernel, Parameter, Signatures};

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "public only for generated code")]
 
+use super::Definition;
 use crate::ErrorKind;
 use crate::driver::Device;
 use crate::error::{Error, Result, error};
@@ -9,34 +10,36 @@ use clbind_model::shape::{Form, Shape};
 use clbind_model::{Number, Passing, Pointer};
 
 /// What Rust declares about a program, with its generics chosen.
+#[derive(Clone, Copy)]
 pub struct Signatures<'a> {
     pub generics: &'a [(&'static str, Generic)],
     /// The macros of `#[define]` parameters, in the order of their values.
     pub launch_macros: &'a [&'static str],
     /// Those of `types(...)`, with the names that the source knows them by.
-    pub host_types: &'a [(&'static str, &'static Shape)],
+    pub host_types: &'a [(&'static str, &'a Shape<'a>)],
     /// Those of `export(...)`, as they were read.
-    pub exported: &'a [&'static Shape],
-    pub kernels: &'a [Kernel],
+    pub exported: &'a [&'a Shape<'a>],
+    pub kernels: &'a [Kernel<'a>],
 }
 
 /// A generic's value.
 pub enum Generic {
-    Type(&'static Shape),
+    Type(&'static Shape<'static>),
     Number(Number),
+    Function(&'static Definition),
 }
 
 /// A bound kernel, as `#[kernel]` read it.
-pub struct Kernel {
-    pub name: &'static str,
-    pub parameters: &'static [Parameter],
+pub struct Kernel<'a> {
+    pub name: &'a str,
+    pub parameters: &'a [Parameter<'a>],
     /// Whether it cannot tell one launch from several.
     pub ignores_groups: bool,
 }
 
-pub struct Parameter {
-    pub name: &'static str,
-    pub passing: Passing<&'static Shape>,
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    pub passing: Passing<&'a Shape<'a>>,
 }
 
 pub(super) const FP64: &str = "cl_khr_fp64";
@@ -63,7 +66,7 @@ pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate:
     )
 }
 
-impl Parameter {
+impl Parameter<'_> {
     /// Fails if it points to a type that is aligned more strictly than the device's memory is.
     fn check_alignment(&self, device: &Device) -> Result<()> {
         let (name, most) = (self.name, device.info.alignment);
@@ -83,11 +86,11 @@ impl Parameter {
         let is_half_pointer = matches!(self.passing, Passing::Pointer(Pointer { element, .. })
             if matches!(element.plain_form(), Form::Scalar(clbind_model::Scalar::Half)));
         let shape = self.passing.element().copied().filter(|_| !is_half_pointer);
-        shape.into_iter().flat_map(extensions_of)
+        shape.map(extensions_of).into_iter().flatten()
     }
 }
 
-impl Kernel {
+impl Kernel<'_> {
     /// Fails if the device cannot take its arguments.
     pub(crate) fn check(&self, device: &Device) -> Result<()> {
         self.check_extensions(device)?;

@@ -6,7 +6,7 @@ use super::signature::{FP64, extensions_of, lacking};
 use super::{Generic, Instance, Kernel, Parameter};
 use crate::Result;
 use crate::driver::Device;
-use crate::types::Shape;
+use clbind_model::shape::Shape;
 use clbind_model::{Diagnostic, Embedded, Number};
 use std::collections::BTreeSet;
 
@@ -44,6 +44,7 @@ impl<'a> Builder<'a> {
         for &(name, ref generic) in instance.generics {
             let value = match generic {
                 Generic::Number(number) => number.to_string(),
+                Generic::Function(_) => name.to_owned(),
                 Generic::Type(shape) => {
                     need(name, shape);
                     declarations.word_for(shape)
@@ -82,14 +83,14 @@ impl<'a> Builder<'a> {
     }
 
     /// The kernels whose types the device can name. The others refuse to launch.
-    pub(super) fn supported_kernels(&self) -> Vec<&'a Kernel> {
+    pub(super) fn supported_kernels(&self) -> Vec<&'a Kernel<'a>> {
         let kernels = self.instance.kernels.iter();
         kernels
             .filter(|kernel| kernel.check_extensions(self.device).is_ok())
             .collect()
     }
 
-    pub(super) fn asserted<'s>(&'s self, kernels: &[&'s Kernel], syntax: Syntax) -> Text<'s> {
+    pub(super) fn asserted<'s>(&'s self, kernels: &[&'s Kernel<'s>], syntax: Syntax) -> Text<'s> {
         let mut assertions = Assertions::new(&self.declarations, kernels, syntax);
         for shape in self.instance.exported {
             let can_name = extensions_of(shape).all(|it| self.device.has_extension(it));

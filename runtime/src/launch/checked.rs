@@ -74,12 +74,18 @@ impl KernelObject {
         record: Option<(&Memory, u32)>,
     ) -> Result<()> {
         let number = |scalar, bits| Argument(Kind::Number(Number { scalar, bits }));
+        let is_checked = self
+            .checks
+            .as_ref()
+            .is_some_and(|checks| checks.checks_kernel);
         let numbers = arguments.iter().filter(|argument| match argument.0 {
+            _ if !is_checked => false,
             Kind::Image { pixels, .. } => pixels.kind == ImageKind::Image1dBuffer,
             kind => matches!(kind, Kind::Sampler(_)),
         });
         let pointers = arguments.iter().filter(|argument| {
-            record.is_some()
+            is_checked
+                && record.is_some()
                 && matches!(
                     argument.0,
                     Kind::Device { .. } | Kind::Local(..) | Kind::Null

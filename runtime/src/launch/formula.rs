@@ -82,7 +82,7 @@ impl Scope<'_, '_> {
             Quantity::Length(i) => self.length(i),
             Quantity::Generic(i) => match self.instance.generics[i].1 {
                 Generic::Number(number) => number.value(),
-                Generic::Type(_) => 0,
+                Generic::Type(_) | Generic::Function(_) => 0,
             },
             Quantity::Constant(value) => value,
             Quantity::Items => global(0).saturating_mul(global(1)) * global(2),

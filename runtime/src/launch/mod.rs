@@ -20,12 +20,12 @@ pub use grid::Grid;
 pub use local::Local;
 pub use rules::{GridRule, Rule};
 
-use crate::build::{Instance, KernelCache, KernelObject};
+use crate::build::{Built, Instance, KernelCache, KernelObject};
 use crate::debug::DEBUG;
 use crate::lock::lock;
 use crate::queue::QueueLock;
 use crate::{Error, ErrorKind, Queue, Result};
-use clbind_model::checks::Variant;
+use clbind_model::{Number, checks::Variant, shape::Fingerprint};
 use formula::Scope;
 use std::io::Write;
 use std::panic::Location;
@@ -76,6 +76,17 @@ pub enum GridSource {
     Attribute(&'static GridRule),
 }
 
+/// Where the kernel of a loaded program comes from. A launch's instance then has only Rust's side.
+pub(crate) trait Supplier {
+    fn kernel_name(&self) -> &str;
+    fn kernel(
+        &self,
+        queue: &Queue,
+        values: &[Number],
+        variant: Option<Variant>,
+    ) -> Result<(KernelObject, Arc<Built>)>;
+}
+
 /// Checks and enqueues a launch. `arguments` are the kernel's, the values of its `#[define]` macros,
 /// and the numbers that only its attributes see.
 ///
@@ -84,7 +95,34 @@ pub enum GridSource {
 /// the kernel stays inside its memory, writes only what is passed for writing, has no data race
 /// and reaches its barriers uniformly.
 #[track_caller]
+#[inline]
 pub unsafe fn launch(
+    queue: &Queue,
+    instance: &Instance<'_>,
+    function: &Function,
+    grid: GridSource,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        launch_from(
+            (&instance.id, None),
+            queue,
+            instance,
+            function,
+            grid,
+            arguments,
+        )
+    }
+}
+
+/// `id` stands for the program.
+///
+/// # Safety
+/// As for [`launch`]. A supplier gives only kernels that take the types of the instance's.
+#[track_caller]
+pub(crate) unsafe fn launch_from(
+    (id, supplier): (&Fingerprint, Option<&dyn Supplier>),
     queue: &Queue,
     instance: &Instance<'_>,
     function: &Function,
@@ -105,19 +143,15 @@ pub unsafe fn launch(
             GridSource::Attribute(rule) => scope.grid(rule)?,
         };
         let values = &scope.arguments[macros.clone()];
-        let key = KernelCache::key(instance, values.iter().filter_map(Argument::number));
-        let (mut locked, programs) = (QueueLock::new(queue), queue.device().programs());
+        let key = KernelCache::key(*id, values.iter().filter_map(Argument::number));
+        let mut locked = QueueLock::new(queue);
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
         let (mut variant, mut waits) = (function.is_checked.then_some(Variant::Lean), false);
         let (object, range) = loop {
-            let Some(object) = locked
-                .state
-                .kernels
-                .find(programs, key, function.slot(variant))
-            else {
+            let Some(object) = locked.state.kernels.find(key, function.slot(variant)) else {
                 drop(locked);
                 let values = &scope.arguments[macros.clone()];
-                locked = make_kernel(queue, instance, function, variant, values)?;
+                locked = make_kernel((key, supplier), queue, instance, function, variant, values)?;
                 continue;
             };
             let range =
@@ -125,7 +159,7 @@ pub unsafe fn launch(
             scope.range = Some(range);
             scope.apply(function.after_grid)?;
             let arguments = &scope.arguments[..kernel.parameters.len()];
-            resources::check(queue.device(), kernel, object, &range, arguments)?;
+            resources::check(queue.device(), object, &range, arguments)?;
             if let Some(checks) = &object.checks {
                 checked::check_uses(checks, kernel, function.is_checked, arguments)?;
                 waits = DEBUG.bounds;
@@ -160,7 +194,7 @@ pub unsafe fn launch(
         ErrorKind::Mismatch | ErrorKind::Fault => error,
         _ => kernel
             .blame_argument_bytes(queue.device().driver(), error)
-            .in_kernel(kernel.name),
+            .in_kernel(supplier.map_or(kernel.name, Supplier::kernel_name)),
     })
 }
 
@@ -168,6 +202,7 @@ pub unsafe fn launch(
 /// [`KernelCache::find`] has the kernel.
 #[cold]
 fn make_kernel<'q>(
+    (key, supplier): (Fingerprint, Option<&dyn Supplier>),
     queue: &'q Queue,
     instance: &Instance<'_>,
     function: &Function,
@@ -175,21 +210,18 @@ fn make_kernel<'q>(
     values: &[Argument<'_>],
 ) -> Result<QueueLock<'q>> {
     let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
-    let key = KernelCache::key(instance, values.iter().copied());
     let known = QueueLock::new(queue).state.kernels.program(key);
     let (device, kernel) = (queue.device().driver(), &instance.kernels[function.kernel]);
-    kernel.check(device)?;
-    let make = |variant: Option<Variant>| {
-        let built = match known.clone().filter(|_| variant.is_none()) {
-            Some(built) => built,
-            None => queue.device().programs().get(
-                device,
-                instance,
-                &values,
-                variant.map(|variant| (kernel, variant)),
-            )?,
-        };
-        Ok::<_, Error>((Arc::new(KernelObject::new(device, &built, kernel)?), built))
+    let make = |variant: Option<Variant>| match (supplier, &known, variant) {
+        (Some(supplier), ..) => supplier.kernel(queue, &values, variant),
+        (None, Some(built), None) => {
+            kernel.check(device)?;
+            Ok((KernelObject::new(device, built, kernel)?, Arc::clone(built)))
+        }
+        _ => queue
+            .device()
+            .programs()
+            .kernel(device, instance, kernel, &values, variant),
     };
     let (object, built) = match make(if DEBUG.bounds {
         Some(Variant::Full)
@@ -203,7 +235,8 @@ fn make_kernel<'q>(
     };
     let mut locked = QueueLock::new(queue);
     let cache = &mut locked.state.kernels;
-    cache.insert(key, 3 * instance.kernels.len(), built)[function.slot(variant)] = Some(object);
+    cache.insert(key, 3 * instance.kernels.len(), built)[function.slot(variant)] =
+        Some(Arc::new(object));
     Ok(locked)
 }
 

@@ -2,7 +2,7 @@
 
 use super::argument::{Argument, Kind};
 use crate::Device;
-use crate::build::{Kernel, KernelObject, Parameter};
+use crate::build::KernelObject;
 use crate::driver::Range;
 use crate::error::{Result, error};
 use crate::memory::allocation_size;
@@ -11,28 +11,27 @@ use clbind_model::{Passing, Space};
 #[inline]
 pub(super) fn check(
     device: &Device,
-    kernel: &Kernel,
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
     let (mut local_bytes, mut constants) = (u128::from(object.local_memory), 0);
-    for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+    for ((name, passing), argument) in object.parameters.iter().zip(arguments) {
         let bytes = match &argument.0 {
             Kind::Value(..) => continue,
             Kind::Device { region, .. } => {
                 device.check_owns(region.device()).map(|()| region.bytes())
             }
-            rarer => check_rarer(device, parameter, rarer, range, &mut local_bytes),
+            rarer => check_rarer(device, passing, rarer, range, &mut local_bytes),
         };
-        let bytes = bytes.map_err(|error| error.in_parameter(parameter.name))?;
-        if matches!(parameter.passing, Passing::Pointer(p) if p.space == Space::Constant) {
+        let bytes = bytes.map_err(|error| error.in_parameter(name))?;
+        if matches!(passing, Passing::Pointer(p) if p.space == Space::Constant) {
             constants += 1;
-            check_constant(device, parameter.name, bytes, constants)?;
+            check_constant(device, name, bytes, constants)?;
         }
     }
     if local_bytes > device.limits().local_memory.into() {
-        let parts = parts_of_local_memory(kernel, object, range, arguments);
+        let parts = parts_of_local_memory(object, range, arguments);
         return Err(error!(
             Limit,
             "a work-group needs {local_bytes} bytes of local memory ({parts}), but `{device}` has {}. \
@@ -47,7 +46,7 @@ pub(super) fn check(
 #[inline(never)]
 fn check_rarer(
     device: &Device,
-    parameter: &Parameter,
+    passing: &Passing<()>,
     kind: &Kind<'_>,
     range: &Range,
     local_bytes: &mut u128,
@@ -61,7 +60,7 @@ fn check_rarer(
         Kind::Host(host) => return allocation_size(device, host.len as u128, host.element.size),
         Kind::Image { pixels, .. } => {
             device.check_owns(&pixels.device)?;
-            if let Passing::Image(_, access) = parameter.passing {
+            if let Passing::Image(_, access) = *passing {
                 pixels.check_access(access)?;
             }
         }
@@ -93,16 +92,15 @@ fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> 
 
 #[cold]
 fn parts_of_local_memory(
-    kernel: &Kernel,
     object: &KernelObject,
     range: &Range,
     arguments: &[Argument<'_>],
 ) -> String {
     let mut parts = Vec::new();
-    for (parameter, argument) in kernel.parameters.iter().zip(arguments) {
+    for ((name, _), argument) in object.parameters.iter().zip(arguments) {
         if let Kind::Local(count, element) = argument.0 {
             let bytes = count.len(range.local).saturating_mul(element.size as u128);
-            parts.push(format!("{bytes} for `{}`", parameter.name));
+            parts.push(format!("{bytes} for `{name}`"));
         }
     }
     if object.local_memory > 0 {

@@ -40,6 +40,26 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Queue(Arc<Shared>);
 
+/// A queue that is free to end.
+#[cfg(feature = "checked")]
+pub(crate) struct WeakQueue(std::sync::Weak<Shared>);
+
+#[cfg(feature = "checked")]
+impl WeakQueue {
+    pub(crate) fn of(queue: &Queue) -> Self {
+        Self(Arc::downgrade(&queue.0))
+    }
+
+    /// Whether it is alive, and another than `queue`.
+    pub(crate) fn lives_beside(&self, queue: &Queue) -> bool {
+        self.0.strong_count() > 0 && self.0.as_ptr() != Arc::as_ptr(&queue.0)
+    }
+
+    pub(crate) fn upgrade(&self) -> Option<Queue> {
+        self.0.upgrade().map(Queue)
+    }
+}
+
 /// A queue's unused scratch memory with its sizes, smallest first. All work on it is in that queue.
 pub(crate) type Spares = Mutex<Vec<(Memory, usize)>>;
 

@@ -6,7 +6,9 @@ mod padding;
 mod scalar;
 pub mod vector;
 
-pub(crate) use clbind_model::shape::Shape;
 pub use device_type::DeviceType;
 pub(crate) use padding::bytes_without_padding;
 pub use scalar::{Constant, Float, Integer, MacroValue, Scalar, constant};
+
+/// That of a Rust type.
+pub type Shape = clbind_model::shape::Shape<'static>;

@@ -174,6 +174,9 @@ impl Follower<'_> {
             (Type::Vector(..), _) if to.is_bool() => return self.value(operand).map(|_| None),
             _ if to.is_bool() => vec![self.truth(operand)?],
             (Type::Pointer(_), Type::Pointer(_)) => self.value(operand)?,
+            (Type::Record(a), Type::Record(b)) if a != b => {
+                return self.value(operand).map(|_| None);
+            }
             (Type::Pointer(_), _) => return self.value(operand).map(|_| None),
             _ => {
                 let value = self.value(operand)?;

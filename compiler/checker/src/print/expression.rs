@@ -257,7 +257,14 @@ impl Printer<'_> {
             }
             (None, None) => {
                 let value = self.value(operand)?;
-                self.converted(&value, from, to)
+                match self.conversions.function(self.type_printer(), from, to)? {
+                    Some(convert) => {
+                        self.note_type(from, span)?;
+                        self.note_type(to, span)?;
+                        format!("{convert}({value})")
+                    }
+                    None => self.converted(&value, from, to),
+                }
             }
         })
     }

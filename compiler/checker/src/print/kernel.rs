@@ -9,6 +9,22 @@ use clbind_model::checks::RECORD_WORDS;
 use clbind_model::{Qualified, Space, Type};
 use clbind_syntax::tree::{FunctionId, VariableId};
 
+pub(super) const RECORD_PARAMETERS: &str = "global ulong *records, uint index";
+
+/// The statements that put the fault in `state` into the launch's record, unless that has one.
+pub(super) fn recording() -> String {
+    format!(
+        "    global ulong *record = records + {RECORD_WORDS} * index;
+    if (state.site != 0 && atomic_cmpxchg((global uint *)record, 0u, state.site) == 0) {{
+        ((global uint *)record)[1] = state.origin;
+        record[1] = state.offset;
+        record[2] = state.length;
+        for (uint d = 0; d < 3; d++) record[3 + d] = get_global_id(d);
+    }}
+"
+    )
+}
+
 impl Printer<'_> {
     /// Its name, its text, and whether it has `restrict`.
     pub(super) fn kernel(&mut self, id: FunctionId) -> Result<(String, String, bool)> {
@@ -51,17 +67,8 @@ impl Printer<'_> {
         }
         if has_sites {
             parameters.extend(lengths);
-            parameters.extend(["global ulong *records", "uint index"].map(String::from));
-            record += &format!(
-                "    global ulong *record = records + {RECORD_WORDS} * index;
-    if (state.site != 0 && atomic_cmpxchg((global uint *)record, 0u, state.site) == 0) {{
-        ((global uint *)record)[1] = state.origin;
-        record[1] = state.offset;
-        record[2] = state.length;
-        for (uint d = 0; d < 3; d++) record[3 + d] = get_global_id(d);
-    }}
-"
-            );
+            parameters.extend([RECORD_PARAMETERS.to_owned()]);
+            record += &recording();
         }
         let kept = function
             .attributes

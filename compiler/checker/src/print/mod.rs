@@ -14,6 +14,7 @@ mod place;
 mod pointer;
 mod statement;
 mod types;
+mod unchecked;
 
 use crate::claims::Check;
 use crate::loops::Loops;
@@ -21,16 +22,18 @@ use crate::origins::{Origins, Set};
 use crate::proof::Plan;
 use crate::reach::Reach;
 use crate::refusal::Result;
-use clbind_model::checks::{Access, Origin, Site};
+use clbind_model::checks::{Access, Origin, Site, Variant};
 use clbind_model::{Space, Span};
 use clbind_syntax::tree::{Item, Tree, VariableId};
+use clbind_syntax::{Conversions, TypePrinter};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A program with one kernel.
 ///
 /// That takes its own arguments, and then a `uint` for each sampler's flags and each
 /// `image1d_buffer_t`'s width. If it has sites, it then takes each pointer's length in bytes as a
-/// `ulong`, a buffer of fault records, and the index of its own.
+/// `ulong`, a buffer of fault records, and the index of its own. [`Variant::Functions`] takes only the
+/// last two of these.
 pub struct Printed {
     pub text: String,
     pub name: String,
@@ -60,6 +63,7 @@ struct Printer<'a> {
     names: HashMap<VariableId, String>,
     taken: HashSet<String>,
     records: BTreeSet<usize>,
+    conversions: Conversions,
     /// The `local` variables, which the new kernel declares.
     locals: Vec<VariableId>,
     retyped: Set,
@@ -72,6 +76,7 @@ pub fn program(
     reach: &Reach,
     origins: &Origins<'_>,
     loops: &Loops,
+    variant: Variant,
     plan: Option<&Plan>,
 ) -> Result<Printed> {
     let (retyped, showing_padding) = types::retyped(tree, reach, origins);
@@ -92,6 +97,7 @@ pub fn program(
         names: HashMap::new(),
         taken: HashSet::new(),
         records: BTreeSet::new(),
+        conversions: Conversions::default(),
         locals: Vec::new(),
         retyped,
         showing_padding,
@@ -120,16 +126,25 @@ pub fn program(
         }
         functions += &printer.function(id)?;
     }
-    let (name, kernel, has_restrict) = printer.kernel(reach.kernel)?;
-    text += &printer
-        .type_printer()
-        .definitions(&|index| printer.records.contains(&index))?;
+    let (name, kernel, has_restrict) = match variant {
+        Variant::Functions => printer.unchecked_kernel(reach.kernel)?,
+        _ => printer.kernel(reach.kernel)?,
+    };
+    let types = printer.type_printer();
+    text += &types.definitions(&|index| printer.records.contains(&index))?;
+    if let (Variant::Functions, Some(&own)) = (variant, tree.library_ends.last()) {
+        text += &TypePrinter {
+            is_plain: false,
+            ..types
+        }
+        .definitions(&|index| index >= own)?;
+    }
     let locals = printer
         .locals
         .iter()
         .map(|id| format!("    local uchar *{};\n", printer.names[id]));
     text += &STATE.replace("@\n", &locals.collect::<String>());
-    text.extend([printer.helpers, functions, kernel]);
+    text.extend([printer.conversions.text, printer.helpers, functions, kernel]);
     Ok(Printed {
         text: clbind_syntax::without_trigraphs(&text),
         name,

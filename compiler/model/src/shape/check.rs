@@ -5,16 +5,18 @@ use super::message::Message;
 use super::{Field, Form, Record, Shape};
 
 /// Where a Rust type meets the device's.
-pub struct Site {
+pub struct Site<'a> {
     /// The message's start: ``kernel `k`: `x` is `global int *` on the device``.
-    pub device: &'static str,
+    pub device: &'a str,
+    /// `kernel` or `function`.
+    pub noun: &'a str,
     /// The Rust type as the user wrote it.
-    pub host: &'static str,
+    pub host: &'a str,
     /// Whether the types are those of a pointer's elements.
     pub is_pointer: bool,
     /// What to add to the fix of a field if the device's type holds generics, which the shapes no
     /// longer show.
-    pub generics: &'static str,
+    pub generics: &'a str,
 }
 
 /// # Errors
@@ -36,7 +38,7 @@ pub const fn compare_types(site: &Site, host: &Shape, device: &Shape) -> Result<
         let verb = if site.is_pointer { " holds " } else { " is " };
         message.text(", but ").code(site.host).text(verb);
         message.host_type(host).text(", of ").bytes(host.size);
-        fix(message.text(". "), host, device);
+        fix(site, message.text(". "), host, device);
         return Err(message);
     }
     let mut agreed = Agreed::new();
@@ -48,23 +50,27 @@ pub const fn compare_types(site: &Site, host: &Shape, device: &Shape) -> Result<
     Ok(())
 }
 
-const fn fix(message: &mut Message, host: &Shape, device: &Shape) {
+const fn fix(site: &Site, message: &mut Message, host: &Shape, device: &Shape) {
     message.text("Use ");
     if let Form::Record(_) = device.plain_form() {
         message.text("a struct with the fields of ");
     }
     message.host_type(device).text(" in Rust, or ");
-    message.device_type(host).text(" in the kernel.");
+    message
+        .device_type(host)
+        .text(" in the ")
+        .text(site.noun)
+        .text(".");
 }
 
 /// Writes the path to a difference, and what it is.
-const fn describe(
+const fn describe<'a>(
     site: &Site,
     message: &mut Message,
     agreed: &mut Agreed,
-    mut difference: Difference,
-    mut host: &Shape,
-    mut device: &Shape,
+    mut difference: Difference<'a>,
+    mut host: &'a Shape<'a>,
+    mut device: &'a Shape<'a>,
 ) {
     if let Form::Record(record) = device.element().plain_form() {
         message.text(record.name);
@@ -91,7 +97,7 @@ const fn describe(
             message.text(" (").bytes(device.size);
             message.text(") on the device, but ").host_type(host);
             message.text(" (").bytes(host.size).text(") in Rust. ");
-            fix(message, host, device);
+            fix(site, message, host, device);
             message.text(site.generics);
         }
         Difference::Offset(ours, theirs) => {

@@ -1,22 +1,22 @@
-//! The comparison of a Rust type with the device's, which runs while Rust compiles.
+//! The comparison of a Rust type with the device's, which can run while Rust compiles.
 
 use super::{Field, Form, Record, Shape};
 
 /// The first way in which two structs differ. Of two fields, the first is Rust's.
-pub(super) enum Difference {
+pub(super) enum Difference<'a> {
     /// The fields' types differ even if all structs are taken to be equal.
-    Outline(&'static Field, &'static Field),
+    Outline(&'a Field<'a>, &'a Field<'a>),
     /// It lies in the structs that the fields hold.
-    Inside(&'static Field, &'static Field),
-    Offset(&'static Field, &'static Field),
+    Inside(&'a Field<'a>, &'a Field<'a>),
+    Offset(&'a Field<'a>, &'a Field<'a>),
     /// The fields at one position have different names, or one has no counterpart.
-    Name(Option<&'static Field>, Option<&'static Field>),
+    Name(Option<&'a Field<'a>>, Option<&'a Field<'a>>),
     Size,
     Alignment,
 }
 
 /// Whether two types are equal, if all structs are taken to be.
-pub(super) const fn has_same_outline(mut host: &Shape, mut device: &Shape) -> bool {
+pub(super) const fn has_same_outline<'a>(mut host: &Shape<'a>, mut device: &Shape<'a>) -> bool {
     loop {
         return match (host.plain_form(), device.plain_form()) {
             (_, Form::Void) => true,
@@ -44,7 +44,11 @@ impl Agreed {
 
     /// The first difference between the structs inside two types of one outline. It takes one
     /// frame for each level of structs, as a constant may have few.
-    pub(super) const fn difference(&mut self, host: &Shape, device: &Shape) -> Option<Difference> {
+    pub(super) const fn difference<'a>(
+        &mut self,
+        host: &Shape<'a>,
+        device: &Shape<'a>,
+    ) -> Option<Difference<'a>> {
         let (host, device) = (host.element(), device.element());
         let (Form::Record(ours), Form::Record(theirs)) = (host.plain_form(), device.plain_form())
         else {
@@ -84,12 +88,12 @@ impl Agreed {
 }
 
 /// The next field from `index` on that is not padding.
-const fn next(
-    record: &Record,
+const fn next<'a>(
+    record: &Record<'a>,
     other: &Record,
     is_host: bool,
     index: &mut usize,
-) -> Option<&'static Field> {
+) -> Option<&'a Field<'a>> {
     while *index < record.fields.len() {
         let field = &record.fields[*index];
         *index += 1;
@@ -101,11 +105,11 @@ const fn next(
 }
 
 /// The field of `record` that has the name of `field`. The search starts at the index `near`.
-pub(super) const fn counterpart(
-    record: &Record,
+pub(super) const fn counterpart<'a>(
+    record: &Record<'a>,
     field: &Field,
     near: usize,
-) -> Option<&'static Field> {
+) -> Option<&'a Field<'a>> {
     let (fields, mut step) = (record.fields, 0);
     let count = fields.len();
     while step < count {
@@ -121,7 +125,7 @@ pub(super) const fn counterpart(
 /// Padding is known by its name. Where both sides have the name, as with a convolution's
 /// `padding`, it takes more than that. So it does for a `_scale` that a kernel may read.
 const fn is_padding(field: &Field, other: &Record, index: usize, is_host: bool) -> bool {
-    let says_padding = field.says_padding();
+    let says_padding = says_padding(field.name);
     if !says_padding && !field.is_hidden() {
         return false;
     }
@@ -132,10 +136,10 @@ const fn is_padding(field: &Field, other: &Record, index: usize, is_host: bool) 
         }
 }
 
-impl Field {
+impl Field<'_> {
     /// Whether it is padding whatever the other side has.
     pub(super) const fn is_always_padding(&self) -> bool {
-        self.says_padding() && (self.is_hidden() || self.is_array())
+        says_padding(self.name) && (self.is_hidden() || self.is_array())
     }
 
     const fn is_hidden(&self) -> bool {
@@ -145,16 +149,21 @@ impl Field {
     const fn is_array(&self) -> bool {
         matches!(self.shape.plain_form(), Form::Array(..))
     }
+}
 
-    /// Whether its name is a word for padding, with at most underscores and digits around it.
-    const fn says_padding(&self) -> bool {
-        let mut word = self.name.as_bytes();
-        while let [b'_', rest @ ..] | [rest @ .., b'_' | b'0'..=b'9'] = word {
-            word = rest;
-        }
-        matches!(
-            word,
-            b"pad" | b"padding" | b"reserved" | b"unused" | b"dummy" | b"filler"
-        )
+/// Whether a field of this name may be missing from a struct that is otherwise the same.
+pub fn may_be_padding(name: &str) -> bool {
+    name.starts_with('_') || says_padding(name)
+}
+
+/// Whether a name is a word for padding, with at most underscores and digits around it.
+const fn says_padding(name: &str) -> bool {
+    let mut word = name.as_bytes();
+    while let [b'_', rest @ ..] | [rest @ .., b'_' | b'0'..=b'9'] = word {
+        word = rest;
     }
+    matches!(
+        word,
+        b"pad" | b"padding" | b"reserved" | b"unused" | b"dummy" | b"filler"
+    )
 }

@@ -9,6 +9,7 @@ mod fingerprint;
 mod message;
 
 pub use check::{Site, compare_types};
+pub use compare::may_be_padding;
 pub use fingerprint::Fingerprint;
 pub use message::Message;
 
@@ -17,10 +18,10 @@ use std::mem::MaybeUninit;
 
 /// A type's size, alignment and parts.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct Shape<'a> {
     pub size: usize,
     pub align: usize,
-    pub form: Form,
+    pub form: Form<'a>,
     pub has_padding: bool,
     /// It holds a union that a Rust value may leave partly uninitialised.
     pub has_uneven_union: bool,
@@ -36,43 +37,43 @@ pub struct Shape {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Form {
+pub enum Form<'a> {
     Void,
     Scalar(Scalar),
     Vector(Scalar, u8),
     /// A type of its own to the device's compiler that crosses as a scalar.
-    Spelled(&'static str, Scalar),
+    Spelled(&'a str, Scalar),
     /// One that cannot be spelt, so that only its size is known: a pointer, a nameless enum.
     Opaque(Scalar),
-    Array(&'static Shape, usize),
-    Record(Record),
+    Array(&'a Shape<'a>, usize),
+    Record(Record<'a>),
     /// A Rust type in the device's type: a generic, or one of `types(...)`.
-    Host(&'static Shape),
+    Host(&'a Shape<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Record {
-    pub name: &'static str,
+pub struct Record<'a> {
+    pub name: &'a str,
     /// How its source names it. Empty for a Rust struct, or one without a name.
-    pub spelling: &'static str,
+    pub spelling: &'a str,
     pub is_union: bool,
-    pub fields: &'static [Field],
+    pub fields: &'a [Field<'a>],
 }
 
 /// A field of a struct or union.
 #[derive(Clone, Copy, Debug)]
-pub struct Field {
-    pub name: &'static str,
+pub struct Field<'a> {
+    pub name: &'a str,
     /// Of its name.
     pub key: Fingerprint,
     /// Its source gives it no name: `name` is only the Rust field's.
     pub is_anonymous: bool,
     pub offset: usize,
-    pub shape: &'static Shape,
+    pub shape: &'a Shape<'a>,
 }
 
-impl Field {
-    pub const fn new(name: &'static str, offset: usize, shape: &'static Shape) -> Self {
+impl<'a> Field<'a> {
+    pub const fn new(name: &'a str, offset: usize, shape: &'a Shape<'a>) -> Self {
         Self {
             name,
             key: Fingerprint::START.with_text(name),
@@ -112,8 +113,8 @@ impl Field {
     }
 }
 
-impl Shape {
-    const fn leaf(form: Form, scalar: Scalar, lanes: u8) -> Self {
+impl<'a> Shape<'a> {
+    const fn leaf(form: Form<'a>, scalar: Scalar, lanes: u8) -> Self {
         let size = scalar.vector_size(lanes);
         let layout = Fingerprint((lanes as u128) << 8 | scalar as u128);
         Self {
@@ -144,7 +145,7 @@ impl Shape {
         Self::leaf(Form::Vector(scalar, lanes), scalar, lanes)
     }
 
-    pub const fn spelled(spelling: &'static str, scalar: Scalar) -> Self {
+    pub const fn spelled(spelling: &'a str, scalar: Scalar) -> Self {
         Self::leaf(Form::Spelled(spelling, scalar), scalar, 1)
     }
 
@@ -152,7 +153,7 @@ impl Shape {
         Self::leaf(Form::Opaque(scalar), scalar, 1)
     }
 
-    pub const fn array(element: &'static Self, len: usize) -> Self {
+    pub const fn array(element: &'a Self, len: usize) -> Self {
         Self {
             size: element.size * len,
             form: Form::Array(element, len),
@@ -164,7 +165,7 @@ impl Shape {
         }
     }
 
-    pub const fn host(shape: &'static Self) -> Self {
+    pub const fn host(shape: &'a Self) -> Self {
         Self {
             form: Form::Host(shape),
             ..*shape
@@ -173,9 +174,9 @@ impl Shape {
 
     /// A struct or union whose size and alignment are known.
     pub const fn record(
-        (name, spelling): (&'static str, &'static str),
+        (name, spelling): (&'a str, &'a str),
         is_union: bool,
-        fields: &'static [Field],
+        fields: &'a [Field<'a>],
         size: usize,
         align: usize,
     ) -> Self {
@@ -217,9 +218,9 @@ impl Shape {
 
     /// A struct or union whose size and alignment follow from its fields by C's rule.
     pub const fn open_record(
-        names: (&'static str, &'static str),
+        names: (&'a str, &'a str),
         is_union: bool,
-        fields: &'static [Field],
+        fields: &'a [Field<'a>],
         pack: usize,
         align: u64,
     ) -> Self {
@@ -245,7 +246,7 @@ impl Shape {
     }
 
     /// What it is on the host's side, where spellings mean nothing.
-    pub const fn plain_form(&self) -> Form {
+    pub const fn plain_form(&self) -> Form<'a> {
         match self.form {
             Form::Host(shape) => shape.plain_form(),
             Form::Spelled(_, scalar) | Form::Opaque(scalar) => Form::Scalar(scalar),

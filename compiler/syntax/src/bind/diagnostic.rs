@@ -17,8 +17,13 @@ impl Binder<'_> {
         let parameter = parameter
             .map(|label| format!("parameter {label} of "))
             .unwrap_or_default();
+        let noun = if self.found.sources.request.helper.is_some() {
+            "function"
+        } else {
+            "kernel"
+        };
         diagnostic.message = format!(
-            "{parameter}kernel `{kernel}` cannot be bound: {}",
+            "{parameter}{noun} `{kernel}` cannot be bound: {}",
             error.message
         );
         if let ErrorKind::UnknownType(name) = &error.kind

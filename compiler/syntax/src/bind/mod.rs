@@ -99,7 +99,8 @@ impl<'a> Binder<'a> {
                 first => self.redefine(&mut kernels[first].1, name),
             }
         }
-        for &(place, name) in &self.found.input.skipped_kernels {
+        let skipped = self.found.input.skipped_kernels.iter();
+        for &(place, name) in skipped.filter(|_| self.found.sources.request.helper.is_none()) {
             self.check_error_count(name)?;
             if *by_name.entry(name.symbol).or_insert(kernels.len()) == kernels.len() {
                 let error = self.found.sources.dependence_error(name, name.dependence);
@@ -125,6 +126,7 @@ impl<'a> Binder<'a> {
             comment: None,
             signature: String::new(),
             parameters: Vec::new(),
+            result: None,
             errors: Vec::new(),
             ignores_groups: false,
             body: no_body.clone(),
@@ -159,6 +161,20 @@ impl<'a> Binder<'a> {
             let spelling = spelling::parameter_type(self.tokens, declaration, symbols);
             kernel.parameters.push(Parameter {
                 name: name.to_owned(),
+                spelling,
+                passing,
+            });
+        }
+        if let Some(result) = &definition.result {
+            let passing = self.passing(result, self.tokens[definition.name]);
+            let passing =
+                passing.map_err(|error| Box::new(self.diagnose(&error, &kernel.name, None)));
+            let ty = passing.iter().find_map(|passing| passing.element());
+            let spelling = ty
+                .map(|ty| self.unit.types.device_name(ty))
+                .unwrap_or_default();
+            kernel.result = Some(Parameter {
+                name: "return".into(),
                 spelling,
                 passing,
             });

@@ -9,8 +9,17 @@ use clbind_model::{Access, Passing, Pointer, Qualified, Space, Type};
 impl Binder<'_> {
     pub(super) fn passing(&mut self, ty: &Qualified, at: Token) -> Result<Passing> {
         let access = ty.qualifiers.access.unwrap_or(Access::ReadOnly);
+        let is_helper = self.found.sources.request.helper.is_some();
         match &ty.bare {
             Type::Error(error) => Err(error.clone()),
+            Type::Pointer(_) | Type::Image(_) | Type::Sampler | Type::Void if is_helper => {
+                Err(ErrorKind::Invalid.at(
+                    at,
+                    "a device function takes values and returns one",
+                    "write a helper that does, and that calls this one",
+                ))
+            }
+            _ if is_helper => self.named_type(ty, at).map(Passing::Value),
             _ if ty.qualifiers.space.is_some_and(is_shared) => Err(ErrorKind::Invalid.at(
                 at,
                 "only what a parameter points to can have an address space",

@@ -113,6 +113,10 @@ impl Checker {
             }
             (Pointer, _) => Some("for an element, add an index or `*`".into()),
             (Record, Record) if self.tree[id].ty.bare == to.bare => None,
+            (Record, Record) if self.tree.are_counterparts(&self.tree[id].ty, to) => None,
+            (Record, Record) if !self.tree.library_ends.is_empty() => {
+                Some("give the struct the fields of the Rust type that the device function takes or returns".into())
+            }
             (_, Pointer) => Some("for an address, add `&`".into()),
             _ => Some("give a value of that type".into()),
         };

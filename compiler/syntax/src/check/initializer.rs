@@ -103,7 +103,10 @@ impl Checker {
                         Some(Scalar::Char | Scalar::Uchar)
                     )
             }
-            _ => matches!(ty, Type::Record(_)) && own.ty.bare == *ty,
+            _ => {
+                matches!(ty, Type::Record(_)) && own.ty.bare == *ty
+                    || self.tree.are_counterparts(&own.ty, ty)
+            }
         }
     }
 
@@ -129,7 +132,7 @@ impl Checker {
             list.is_clear = false;
             return;
         };
-        if !is_aggregate(&ty) {
+        if !is_aggregate(&ty) || self.tree.are_counterparts(&self.tree[value].ty, &ty) {
             value = self.assigned(value, &ty, self.tree[value].span);
         }
         let mut parts = &mut list.parts;

@@ -277,7 +277,10 @@ impl Checker {
                 .either_pointer(then, otherwise)
                 .unwrap_or_else(|| self.unclear(span, &[then, otherwise])),
             (_, Record | Class::Other, ..)
-                if self.tree[then].ty.bare == self.tree[otherwise].ty.bare =>
+                if self.tree[then].ty.bare == self.tree[otherwise].ty.bare
+                    || self
+                        .tree
+                        .are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty) =>
             {
                 self.unqualified(&self.tree[then].ty)
             }

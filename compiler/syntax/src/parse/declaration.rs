@@ -81,6 +81,13 @@ impl Parser<'_> {
                     self.checker.tree.items.push(Item::Unknown(error));
                 }
                 typedefs.push((name, self.attributed(ty, &attributes, name)));
+            } else if self.is_in_kernel
+                && self.sources.request.helper.is_some()
+                && self.next() == symbol::OPEN_BRACE
+            {
+                // It may need what only its own function gives, such as the helper under another name.
+                self.at = self.end_of(self.at) + 1;
+                return Ok(());
             } else if let Type::Function(returns, open) = ty.bare {
                 let has_body =
                     self.depth == 0 && self.signature(&specifiers, index, &returns, open)?;
@@ -121,7 +128,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Notes a function if it is a kernel, and says whether a body follows.
+    /// Notes a function if it is a kernel or the helper, and says whether a body follows.
     fn signature(
         &mut self,
         specifiers: &Specifiers,
@@ -134,8 +141,12 @@ impl Parser<'_> {
             self.declared_kernels.insert(name.symbol);
         }
         let has_body = self.next() == symbol::OPEN_BRACE;
-        if has_body && self.declared_kernels.contains(&name.symbol) {
-            self.is_in_kernel = true;
+        let is_bound = match &self.sources.request.helper {
+            Some(helper) => helper == self.text(name),
+            None => self.declared_kernels.contains(&name.symbol),
+        };
+        if has_body && is_bound {
+            self.is_in_kernel = self.sources.request.helper.is_none();
             self.kernel(specifiers, index, returns, open, end + 1..self.end_of(end))?;
             (self.at, self.is_in_parameters) = (end, false);
         }

@@ -19,6 +19,8 @@ pub struct Declarations<'a> {
     pub input: &'a Output,
     pub kernels: Vec<KernelDefinition>,
     pub tagged: Vec<Tagged>,
+    /// How errors name each of those.
+    pub titles: Vec<String>,
     pub tree: Tree,
     /// Those that no compiler would let pass.
     pub errors: Vec<Arc<Error>>,
@@ -65,6 +67,7 @@ impl<'a> Declarations<'a> {
             input,
             kernels: Vec::new(),
             tagged: Vec::new(),
+            titles: Vec::new(),
             tree: Tree::default(),
             errors: Vec::new(),
             typedefs: Vec::new(),

@@ -52,7 +52,8 @@ impl Parser<'_> {
             span: name.into(),
             returns,
             parameters: parameters.iter().map(|parameter| parameter.1).collect(),
-            is_kernel: self.declared_kernels.contains(&name.symbol),
+            is_kernel: self.declared_kernels.contains(&name.symbol)
+                && self.sources.request.helper.is_none(),
             attributes: attributes.others,
             body: None,
             expressions: 0..0,
@@ -74,6 +75,7 @@ impl Parser<'_> {
         };
         // The prototypes in a body come before it.
         let item = if has_body {
+            self.note_definition(name, id);
             self.body(id, &parameters);
             Item::Function(id)
         } else {

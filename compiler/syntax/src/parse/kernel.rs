@@ -14,6 +14,8 @@ pub struct KernelDefinition {
     pub start: usize,
     pub name: usize,
     pub parameters: Vec<ParameterDeclaration>,
+    /// A helper's.
+    pub result: Option<Qualified>,
     pub body: Range<usize>,
     pub errors: Vec<Arc<Error>>,
 }
@@ -40,6 +42,12 @@ impl Parser<'_> {
             start: self.declaration,
             name,
             parameters: Vec::new(),
+            result: self
+                .sources
+                .request
+                .helper
+                .is_some()
+                .then(|| returns.clone()),
             body,
             errors: Vec::new(),
         };
@@ -64,6 +72,7 @@ impl Parser<'_> {
             }
         }
         match &returns.bare {
+            _ if kernel.result.is_some() => {}
             Type::Void => {}
             Type::Error(error) if error.kind == ErrorKind::DecidedLater => {}
             Type::Error(error) if matches!(error.kind, ErrorKind::UnknownType(_)) => {
@@ -75,7 +84,10 @@ impl Parser<'_> {
                 "make it `void`, and write the result through a `global` pointer",
             )),
         }
-        if specifiers.is_static && self.sources.request.standard >= Standard::Cl12 {
+        if specifiers.is_static
+            && kernel.result.is_none()
+            && self.sources.request.standard >= Standard::Cl12
+        {
             kernel.errors.push(ErrorKind::Invalid.at(
                 at,
                 "a kernel cannot be `static`",

@@ -8,6 +8,7 @@ mod brackets;
 mod constant;
 mod declaration;
 mod declarator;
+mod device_function;
 mod enumeration;
 mod expression;
 mod extent;
@@ -24,6 +25,7 @@ mod types;
 mod undeclared;
 mod variable;
 
+pub use device_function::Libraries;
 pub use extent::Declarations;
 pub use kernel::{KernelDefinition, ParameterDeclaration};
 pub use types::Tagged;
@@ -84,7 +86,11 @@ struct Parser<'a> {
     declares_pasted_names: bool,
 }
 
-pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Result<Declarations<'a>> {
+pub fn parse<'a>(
+    sources: &'a Sources<'a>,
+    input: &'a Output,
+    libraries: Option<Libraries>,
+) -> Result<Declarations<'a>> {
     let mut parser = Parser {
         sources,
         input,
@@ -114,6 +120,7 @@ pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Result<Declarat
         forgiven: HashSet::new(),
         declares_pasted_names: false,
     };
+    parser.link(libraries);
     while parser.at < parser.tokens.len() {
         parser.declare_or_pass_over()?;
     }
@@ -122,12 +129,14 @@ pub fn parse<'a>(sources: &'a Sources<'a>, input: &'a Output) -> Result<Declarat
         mut errors,
         address_space_errors,
         uses_2_0,
+        titles,
         ..
     } = parser.checker;
     errors.extend(address_space_errors.into_iter().filter(|_| !uses_2_0));
     Ok(Declarations {
         tree,
         errors,
+        titles,
         ..parser.found
     })
 }

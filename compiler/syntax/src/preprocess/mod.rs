@@ -24,7 +24,7 @@ pub use predefined::PREDEFINED;
 use crate::error::{Result, fail, past_limit};
 use crate::lex::{DependenceId, Directive, DirectiveKind, Kind, Symbol, Token};
 use crate::limits;
-use crate::source::{File, FileId, Sources};
+use crate::source::{BUILT_IN, File, FileId, Sources};
 use conditional::Conditional;
 use define::Slot;
 use std::collections::{HashMap, HashSet};
@@ -129,7 +129,7 @@ pub struct Preprocessor<'s, 'r> {
 impl<'s, 'r> Preprocessor<'s, 'r> {
     /// Starts with the predefined macros and the open names.
     pub fn new(sources: &'s mut Sources<'r>, flips: &'s [String]) -> Result<Self> {
-        let built_in = sources.add_text("<built-in>", predefined::text(sources.request));
+        let built_in = sources.add_text(BUILT_IN, predefined::text(sources.request));
         let mut this = Self {
             frame: include::frame(sources, built_in, Token::END, 0)?,
             sources,

@@ -29,6 +29,13 @@ impl Printer<'_> {
         let tree = self.tree;
         while let ExpressionKind::Convert(operand) = tree[id].kind {
             self.known(id)?;
+            if let Some(name) =
+                self.conversions
+                    .function(self.types, &tree[operand].ty, &tree[id].ty)?
+            {
+                self.text += &name;
+                return self.list(&[operand], "");
+            }
             id = operand;
         }
         let is_enclosed = precedence(&tree[id].kind) < weakest;
@@ -136,13 +143,21 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn list(&mut self, items: &[ExpressionId]) -> Result<()> {
+    fn list(&mut self, items: &[ExpressionId], added: &str) -> Result<()> {
         self.text += "(";
         for (index, &item) in items.iter().enumerate() {
             self.text += if index == 0 { "" } else { ", " };
             self.expression(item, ASSIGNMENT)?;
         }
-        self.text += ")";
+        self.text.extend([
+            if items.is_empty() || added.is_empty() {
+                ""
+            } else {
+                ", "
+            },
+            added,
+            ")",
+        ]);
         Ok(())
     }
 
@@ -152,11 +167,11 @@ impl Printer<'_> {
         self.text
             .extend(["(", &self.types.declare(&expression.ty, "")?, ")"]);
         match &expression.kind {
-            ExpressionKind::Vector(parts) => self.list(parts),
+            ExpressionKind::Vector(parts) => self.list(parts, ""),
             &ExpressionKind::Cast(operand)
                 if matches!(expression.ty.bare, Type::Vector(..) | Type::Generic(_)) =>
             {
-                self.list(&[operand])
+                self.list(&[operand], "")
             }
             &ExpressionKind::Cast(operand) => self.expression(operand, PREFIX),
             &ExpressionKind::CompoundLiteral(value) => match self.tree[value].kind {
@@ -171,13 +186,17 @@ impl Printer<'_> {
         let (tree, expression) = (self.tree, &self.tree[id]);
         match (&expression.kind, expression.value) {
             (ExpressionKind::Literal(text), _) => self.text += text,
-            (&ExpressionKind::Variable(id), _) => self.text += &tree.variable(id).name,
+            (&ExpressionKind::Variable(id), _) => self.text += &self.variable_name(id),
             (ExpressionKind::Call(callee, arguments), _) => {
-                self.text += match callee {
-                    Callee::Function(id) => &tree.function(*id).name,
-                    Callee::Builtin(_, name) => name,
+                let (name, is_own) = match *callee {
+                    Callee::Function(id) => (
+                        self.linked.function_name(tree, id),
+                        tree.function(id).body.is_some(),
+                    ),
+                    Callee::Builtin(_, ref name) => (name.to_string(), false),
                 };
-                return self.list(arguments);
+                self.text += &name;
+                return self.list(arguments, if is_own { self.linked.arguments } else { "" });
             }
             (ExpressionKind::List(items), _) => {
                 return self

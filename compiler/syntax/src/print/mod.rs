@@ -1,19 +1,25 @@
 //! From the tree back to OpenCL C, with no macros, conditionals, typedefs or enums.
 
+mod conversions;
 mod expression;
+mod linked;
 mod statement;
 mod types;
 
+pub use conversions::Conversions;
+pub use linked::Linked;
 pub use types::TypePrinter;
 
 use crate::error::{Error, Result};
-use crate::tree::{Attribute, Function, Item, Storage, Tree, VariableId};
+use crate::tree::{Attribute, FunctionId, Item, Storage, Tree, VariableId};
 use clbind_model::ErrorKind;
 use std::sync::Arc;
 
 struct Printer<'a> {
     tree: &'a Tree,
     types: TypePrinter<'a>,
+    linked: Linked<'a>,
+    conversions: Conversions,
     text: String,
     indent: usize,
 }
@@ -26,12 +32,7 @@ pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
         prefix: "",
         is_plain: false,
     };
-    let mut printer = Printer {
-        tree,
-        types,
-        text: String::new(),
-        indent: 0,
-    };
+    let mut printer = Printer::new(types);
     // The structs come first, and may need the extensions.
     for item in &tree.items {
         if let Item::Pragma(pragma) = item
@@ -41,19 +42,7 @@ pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
         }
     }
     printer.text += &types.definitions(&|_| true)?;
-    for item in &tree.items {
-        match *item {
-            Item::Variable(id) => {
-                printer.variable(id)?;
-                printer.text += ";\n";
-            }
-            Item::Prototype(id) => printer.function(tree.function(id), false)?,
-            Item::Function(id) => printer.function(tree.function(id), true)?,
-            Item::Pragma(ref pragma) if pragma.contains("EXTENSION") => {}
-            Item::Pragma(ref pragma) => printer.text += &format!("#pragma {pragma}\n"),
-            Item::Unknown(ref error) => return Err(error.clone()),
-        }
-    }
+    printer.items(&|_| true)?;
     Ok(without_trigraphs(&printer.text))
 }
 
@@ -84,16 +73,60 @@ impl Attribute {
     }
 }
 
-impl Printer<'_> {
-    fn function(&mut self, function: &Function, has_body: bool) -> Result<()> {
+impl<'a> Printer<'a> {
+    fn new(types: TypePrinter<'a>) -> Self {
+        Self {
+            tree: types.tree,
+            types,
+            linked: Linked::default(),
+            conversions: Conversions::default(),
+            text: String::new(),
+            indent: 0,
+        }
+    }
+
+    fn items(&mut self, is_wanted: &dyn Fn(&Item) -> bool) -> Result<()> {
+        for item in self.tree.items.iter().filter(|item| is_wanted(item)) {
+            match *item {
+                Item::Variable(id) => {
+                    self.variable(id)?;
+                    self.text += ";\n";
+                }
+                Item::Prototype(id) => self.function(id, false)?,
+                Item::Function(id) => self.function(id, true)?,
+                Item::Pragma(ref pragma) if pragma.contains("EXTENSION") => {}
+                Item::Pragma(ref pragma) => self.text += &format!("#pragma {pragma}\n"),
+                Item::Unknown(ref error) => return Err(error.clone()),
+            }
+        }
+        Ok(())
+    }
+
+    fn variable_name(&self, id: VariableId) -> String {
+        let variable = self.tree.variable(id);
+        match variable.storage == Storage::Extern && variable.initializer.is_none()
+            || variable.name.is_empty()
+        {
+            true => variable.name.to_string(),
+            false => format!("{}{}", self.linked.prefix, variable.name),
+        }
+    }
+
+    fn function(&mut self, id: FunctionId, has_body: bool) -> Result<()> {
+        let function = self.tree.function(id);
+        let added = (function.body.is_some() && !self.linked.parameters.is_empty())
+            .then(|| Ok(self.linked.parameters.to_owned()));
         let parameters = function.parameters.iter().map(|&id| {
-            let parameter = self.tree.variable(id);
-            self.types.declare(&parameter.ty, &parameter.name)
+            self.types
+                .declare(&self.tree.variable(id).ty, &self.variable_name(id))
         });
-        let list = parameters.collect::<Result<Vec<_>>>()?.join(", ");
+        let list = parameters
+            .chain(added)
+            .collect::<Result<Vec<_>>>()?
+            .join(", ");
         let declarator = format!(
             "{}({})",
-            function.name,
+            self.linked.function_name(self.tree, id),
             if list.is_empty() { "void" } else { &list }
         );
         self.text += if function.is_kernel {
@@ -123,7 +156,9 @@ impl Printer<'_> {
         for attribute in &variable.attributes {
             self.text += &attribute.print()?;
         }
-        self.text += &self.types.declare_variable(&variable.ty, &variable.name)?;
+        self.text += &self
+            .types
+            .declare_variable(&variable.ty, &self.variable_name(id))?;
         if let Some(value) = variable.initializer {
             self.text += " = ";
             self.expression(value, expression::ASSIGNMENT)?;

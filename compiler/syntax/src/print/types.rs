@@ -10,8 +10,7 @@ pub struct TypePrinter<'a> {
     pub tree: &'a Tree,
     /// What goes before the names of structs and of fields.
     pub prefix: &'a str,
-    /// Whether `bool`, `size_t` and their kin are printed as integers of a fixed size, events too,
-    /// and fields without `const`.
+    /// Whether `bool`, `size_t` and their kin are printed as integers of a fixed size, events too.
     pub is_plain: bool,
 }
 
@@ -96,7 +95,7 @@ impl TypePrinter<'_> {
         Ok(self.declare(ty, name)? + &aligned.unwrap_or_default())
     }
 
-    fn name(self, ty: &Type) -> Result<String> {
+    pub(super) fn name(self, ty: &Type) -> Result<String> {
         Ok(match ty {
             Type::Scalar(scalar) => scalar.name().into(),
             Type::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
@@ -187,7 +186,8 @@ impl TypePrinter<'_> {
                 align,
                 ..Qualified::clone(field)
             };
-            if self.is_plain {
+            // Variables start at zero, and conversions assign fields.
+            if !self.prefix.is_empty() {
                 drop_const(&mut field);
             }
             text += &format!(

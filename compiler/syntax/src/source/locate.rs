@@ -70,10 +70,17 @@ impl Sources<'_> {
         let macros = std::iter::successors(expansion(error.span.origin), |e| expansion(e.parent));
         for expansion in macros.take(CHAIN) {
             let name = self.symbols.text(expansion.name);
-            note(
-                format!("in the macro `{name}`, defined"),
-                expansion.defined_at,
-            );
+            if self
+                .request
+                .functions
+                .iter()
+                .all(|function| function.0 != name)
+            {
+                note(
+                    format!("in the macro `{name}`, defined"),
+                    expansion.defined_at,
+                );
+            }
         }
         let includer = |position| Some(self.resolve(position)?.0.included_at).filter(|&at| at != 0);
         for position in std::iter::successors(includer(site), |&at| includer(at)).take(CHAIN) {

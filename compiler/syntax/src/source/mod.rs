@@ -19,6 +19,9 @@ use crate::{Input, Request, Resolver, limits};
 use std::sync::Arc;
 use std::{collections::HashMap, path::PathBuf, rc::Rc};
 
+/// The name of the file of predefined macros.
+pub const BUILT_IN: &str = "<built-in>";
+
 /// An index in [`Sources::files`].
 pub type FileId = usize;
 
@@ -106,6 +109,12 @@ impl<'a> Sources<'a> {
             source_bytes: self.source_bytes,
             ..Sources::new(request, self.resolver)
         }
+    }
+
+    /// Goes on to the inputs of another request.
+    pub fn turn_to(&mut self, request: &'a Request) {
+        self.request = request;
+        self.inputs.clear();
     }
 
     pub fn text(&self, token: Token) -> &str {
@@ -215,7 +224,8 @@ impl<'a> Sources<'a> {
 
     /// Whether a position is in the predefined macros.
     pub fn is_built_in(&self, position: u32) -> bool {
-        self.visits.get(1).is_none_or(|next| position < next.base)
+        self.resolve(position)
+            .is_none_or(|(_, file, _)| file.folder.is_none() && file.name == BUILT_IN)
     }
 
     /// The error of something at `at` that a dependence, which must not be 0, reaches.

@@ -14,6 +14,7 @@ pub struct HeaderName {
     pub path: String,
     /// Whether it is in `<>`.
     pub is_angled: bool,
+    is_computed: bool,
 }
 
 /// The name, the including file, and whether it is `#include_next`.
@@ -30,16 +31,25 @@ impl HeaderName {
 
     /// The name that macros have expanded to.
     pub fn computed(tokens: &[Token], symbols: &Symbols) -> Option<Self> {
-        if tokens.first()?.symbol != symbol::LESS {
-            return Self::literal(tokens, symbols);
-        }
-        let close = tokens.iter().position(|t| t.symbol == symbol::GREATER)?;
-        Some(Self::new(&symbols.spell(&tokens[1..close]), true))
+        let name = if tokens.first()?.symbol == symbol::LESS {
+            let close = tokens.iter().position(|t| t.symbol == symbol::GREATER)?;
+            Self::new(&symbols.spell(&tokens[1..close]), true)
+        } else {
+            Self::literal(tokens, symbols)?
+        };
+        Some(Self {
+            is_computed: true,
+            ..name
+        })
     }
 
     fn new(path: &str, is_angled: bool) -> Self {
         let path = path.replace('\\', "/");
-        Self { path, is_angled }
+        Self {
+            path,
+            is_angled,
+            is_computed: false,
+        }
     }
 }
 
@@ -78,17 +88,21 @@ impl Sources<'_> {
     }
 
     fn places(&self, name: &HeaderName, from: FileId, next: bool) -> Vec<(PathBuf, Option<usize>)> {
-        let path = Path::new(&name.path);
-        if path.is_absolute() {
-            return vec![(path.to_owned(), None)];
-        }
-        let from = &self.files[from];
+        let (path, from) = (Path::new(&name.path), &self.files[from]);
         let beside = from.folder.iter().filter(|_| !name.is_angled && !next);
         let passed = from.found_in.filter(|_| next).map_or(0, |index| index + 1);
         let folders = self.request.include_dirs.iter().enumerate().skip(passed);
         let beside = beside.map(|folder| (folder.join(path), from.found_in));
         let listed = folders.map(|(index, folder)| (folder.join(path), Some(index)));
-        beside.chain(listed).collect()
+        let mut places = match path.is_absolute() {
+            true => vec![(path.to_owned(), None)],
+            false => beside.chain(listed).collect(),
+        };
+        places.retain(|(path, _)| {
+            self.resolver
+                .allows(path, from.folder.as_deref(), name.is_computed)
+        });
+        places
     }
 
     fn not_found(&self, name: &HeaderName, from: FileId, next: bool, at: Token) -> Arc<Error> {
@@ -99,10 +113,16 @@ impl Sources<'_> {
         };
         let places: Vec<_> = self.places(name, from, next).iter().map(describe).collect();
         let tried = match &places[..] {
-            [] => "there is no include folder to look in".to_owned(),
+            [] if self.request.include_dirs.is_empty() => {
+                "there is no include folder to look in".to_owned()
+            }
+            [] => "it is outside the include folders".to_owned(),
             places => format!("looked for {}", places.join(", ")),
         };
-        let quoted = HeaderName::new(&name.path, false);
+        let quoted = HeaderName {
+            is_angled: false,
+            ..name.clone()
+        };
         let help = if name.is_angled && self.find(&quoted, from, next).is_some() {
             format!(
                 "write `#include \"{}\"` to look beside this file",

@@ -1,40 +1,43 @@
 //! What can be told of a Rust type from its spelling. Any other name may be an alias, which only
 //! rustc can judge.
 
+use super::Generic;
 use crate::names::plain;
-use crate::read::Reading;
 use crate::spelling;
 use clbind_model::{HostKind, HostType, ImageKind, Length, Scalar, Type};
 use syn::{Expr, GenericArgument, PathArguments};
 
-pub fn host_type(reading: &Reading, ty: &syn::Type) -> HostType {
-    let (spelling, kind) = (spelling::rust(ty), classify(reading, ty));
+pub fn host_type(generics: &[Generic], ty: &syn::Type) -> HostType {
+    let (spelling, kind) = (spelling::rust(ty), classify(generics, ty));
     HostType { spelling, kind }
 }
 
-pub fn classify(reading: &Reading, ty: &syn::Type) -> HostKind {
+pub fn classify(generics: &[Generic], ty: &syn::Type) -> HostKind {
     match ty {
-        syn::Type::Group(inner) => classify(reading, &inner.elem),
-        syn::Type::Paren(inner) => classify(reading, &inner.elem),
+        syn::Type::Group(inner) => classify(generics, &inner.elem),
+        syn::Type::Paren(inner) => classify(generics, &inner.elem),
         syn::Type::Reference(reference) => HostKind::Reference {
             is_mut: reference.mutability.is_some(),
-            to: host_type(reading, &reference.elem).into(),
+            to: host_type(generics, &reference.elem).into(),
         },
-        syn::Type::Slice(slice) => HostKind::Memory(host_type(reading, &slice.elem).into()),
+        syn::Type::Slice(slice) => HostKind::Memory(host_type(generics, &slice.elem).into()),
         syn::Type::Ptr(_) => HostKind::Unsuited,
         syn::Type::Array(array) => {
-            match (classify(reading, &array.elem), length(reading, &array.len)) {
+            match (
+                classify(generics, &array.elem),
+                length(generics, &array.len),
+            ) {
                 (HostKind::Known(element), Some(len)) => HostKind::Known(element.array(len)),
                 (HostKind::Foreign, _) => HostKind::Foreign,
                 _ => HostKind::Unknown,
             }
         }
-        syn::Type::Path(path) if path.qself.is_none() => named(reading, &path.path),
+        syn::Type::Path(path) if path.qself.is_none() => named(generics, &path.path),
         _ => HostKind::Unknown,
     }
 }
 
-fn named(reading: &Reading, path: &syn::Path) -> HostKind {
+fn named(generics: &[Generic], path: &syn::Path) -> HostKind {
     let Some(last) = path.segments.last() else {
         return HostKind::Unknown;
     };
@@ -44,14 +47,14 @@ fn named(reading: &Reading, path: &syn::Path) -> HostKind {
             return HostKind::Unknown;
         };
         return match &*name {
-            "Slice" | "Buffer" | "Var" => HostKind::Memory(host_type(reading, inner).into()),
-            "Local" => HostKind::Local(host_type(reading, inner).into()),
-            "Option" => HostKind::Optional(host_type(reading, inner).into()),
+            "Slice" | "Buffer" | "Var" => HostKind::Memory(host_type(generics, inner).into()),
+            "Local" => HostKind::Local(host_type(generics, inner).into()),
+            "Option" => HostKind::Optional(host_type(generics, inner).into()),
             "Vec" | "Box" | "View" | "ViewMut" => HostKind::Unsuited,
             _ => HostKind::Unknown,
         };
     }
-    if path.get_ident().is_some() && reading.generic(&name).is_some() {
+    if path.get_ident().is_some() && is_generic(generics, &name) {
         return HostKind::Known(Type::Generic(name.into()));
     }
     if foreign(&name).is_some() {
@@ -91,16 +94,28 @@ pub fn foreign(name: &str) -> Option<&'static str> {
     })
 }
 
-fn length(reading: &Reading, expr: &Expr) -> Option<Length> {
-    match crate::parse::ungrouped(expr) {
+fn length(generics: &[Generic], expr: &Expr) -> Option<Length> {
+    match super::ungrouped(expr) {
         Expr::Lit(syn::ExprLit {
             lit: syn::Lit::Int(len),
             ..
         }) => len.base10_parse().ok().map(Length::Fixed),
         Expr::Path(path) => {
             let name = plain(path.path.get_ident()?);
-            reading.generic(&name).map(|_| Length::Generic(name.into()))
+            is_generic(generics, &name).then(|| Length::Generic(name.into()))
         }
         _ => None,
+    }
+}
+
+fn is_generic(generics: &[Generic], name: &str) -> bool {
+    generics.iter().any(|generic| plain(&generic.name) == name)
+}
+
+/// What a device function takes or returns for a Rust type, if its spelling shows that.
+pub fn value_type(generics: &[Generic], ty: &syn::Type) -> Option<Type> {
+    match classify(generics, ty) {
+        HostKind::Known(known) => Some(known),
+        _ => (spelling::rust(ty) == "bool").then_some(Type::Spelled("bool", Scalar::Uchar)),
     }
 }

@@ -1,0 +1,123 @@
+//! The generics of a function or a module.
+
+use super::attributes;
+use crate::errors::Errors;
+use crate::spelling;
+use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::{GenericArgument, GenericParam, PathArguments, Type, TypeParamBound};
+
+/// A type, a constant or a device function, which becomes a macro.
+#[derive(Clone)]
+pub struct Generic {
+    pub name: Ident,
+    /// `None` unless it is a constant.
+    pub const_type: Option<Type>,
+    /// The last names of its bounds.
+    pub bounds: Vec<String>,
+    pub function: Option<FunctionBound>,
+}
+
+/// `Function<(A, B), Output = C>`.
+#[derive(Clone)]
+pub struct FunctionBound {
+    pub parameters: syn::TypeTuple,
+    pub result: Option<Type>,
+}
+
+impl Generic {
+    pub fn is_type(&self) -> bool {
+        self.const_type.is_none() && self.function.is_none()
+    }
+
+    /// Whether it is a constant that Rust takes for no array's length.
+    pub fn is_other_than_usize(&self) -> bool {
+        self.const_type
+            .as_ref()
+            .is_some_and(|ty| spelling::rust(ty) != "usize")
+    }
+
+    pub(super) fn all<'a>(
+        params: impl IntoIterator<Item = &'a GenericParam>,
+        clause: Option<&syn::WhereClause>,
+        errors: &mut Errors,
+    ) -> Vec<Self> {
+        let mut generics = Vec::new();
+        for param in params {
+            let (name, const_type, mut bounds) = match param {
+                GenericParam::Lifetime(_) => continue,
+                GenericParam::Type(ty) => (&ty.ident, None, Vec::from_iter(&ty.bounds)),
+                GenericParam::Const(number) => (&number.ident, Some(number.ty.clone()), Vec::new()),
+            };
+            for predicate in clause.iter().flat_map(|clause| &clause.predicates) {
+                if let syn::WherePredicate::Type(predicate) = predicate
+                    && *name == spelling::rust(&predicate.bounded_ty)
+                {
+                    bounds.extend(&predicate.bounds);
+                }
+            }
+            attributes::check_macro_name(name, errors);
+            let traits = Vec::from_iter(bounds.into_iter().filter_map(|bound| match bound {
+                TypeParamBound::Trait(bound) => bound.path.segments.last(),
+                _ => None,
+            }));
+            if const_type.is_none() && traits.is_empty() {
+                let message = format!(
+                    "`{name}` needs a bound that says it can cross to the device: write `{name}: \
+                     Scalar`, or `Integer`, `Float` or `DeviceType`"
+                );
+                errors.on(name, message);
+            }
+            let bounds = Vec::from_iter(traits.iter().map(|it| it.ident.to_string()));
+            // A trait of the user's own may be called `Function` too.
+            let is_type = bounds
+                .iter()
+                .any(|name| ["Scalar", "Integer", "Float", "DeviceType"].contains(&&**name));
+            let function = traits
+                .into_iter()
+                .filter(|_| !is_type)
+                .find_map(FunctionBound::of);
+            generics.push(Self {
+                name: name.clone(),
+                const_type,
+                bounds,
+                function,
+            });
+        }
+        generics
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let ty = |generic: &Self| generic.const_type.as_ref().map(spelling::rust);
+        let signature = |generic: &Self| {
+            generic.function.as_ref().map(|it| {
+                (
+                    spelling::rust(&it.parameters),
+                    spelling::rust(it.result.to_token_stream()),
+                )
+            })
+        };
+        self.name == other.name && ty(self) == ty(other) && signature(self) == signature(other)
+    }
+}
+
+impl FunctionBound {
+    fn of(bound: &syn::PathSegment) -> Option<Self> {
+        let PathArguments::AngleBracketed(list) = &bound.arguments else {
+            return None;
+        };
+        let GenericArgument::Type(Type::Tuple(parameters)) =
+            list.args.first().filter(|_| bound.ident == "Function")?
+        else {
+            return None;
+        };
+        let result = list.args.iter().find_map(|argument| match argument {
+            GenericArgument::AssocType(output) => Some(output.ty.clone()),
+            _ => None,
+        });
+        Some(Self {
+            parameters: parameters.clone(),
+            result,
+        })
+    }
+}

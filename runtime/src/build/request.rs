@@ -1,0 +1,123 @@
+//! What the reader is asked for a checked program: the text of a kernel's source, after those of its
+//! device functions, each as the device would take it.
+
+use super::checks::{Places, Whole};
+use super::signature::FP64;
+use super::text::Builder;
+use crate::driver;
+use crate::error::{Error, Result, error};
+use crate::lock::lock;
+use clbind_syntax::{Branches, Define, FunctionGeneric, Input, Request};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+/// The programs that showed a device's branches, by their text and options. The kernels of a
+/// source share one.
+pub(super) type Answers = Mutex<HashMap<(String, String), Arc<driver::Program>>>;
+
+const MAX_ANSWERS: usize = 64;
+
+pub(super) fn refusal(reason: impl std::fmt::Display) -> Error {
+    error!(Unsupported, "it cannot be checked: {reason}")
+}
+
+/// The device functions so far.
+#[derive(Default)]
+struct Libraries {
+    requests: Vec<Request>,
+    ids: Vec<u128>,
+    places: Places,
+}
+
+impl Builder<'_> {
+    pub(super) fn request(&self, answers: &Answers) -> Result<(Request, Places)> {
+        let mut libraries = Libraries::default();
+        let request = self.request_after(&mut libraries, self.instance.source.options, answers)?;
+        Ok((
+            Request {
+                libraries: libraries.requests,
+                ..request
+            },
+            libraries.places,
+        ))
+    }
+
+    /// `options` are the kernel's, and hold for the whole program.
+    fn request_after(
+        &self,
+        libraries: &mut Libraries,
+        options: &str,
+        answers: &Answers,
+    ) -> Result<Request> {
+        let mut request = Request::under(options);
+        request.single_precision_constants |= !self.device.has_extension(FP64);
+        for (name, function) in self.instance.functions() {
+            let known = libraries.ids.iter().position(|&id| id == function.id());
+            if known.is_none() {
+                let mut builder = Builder::new(self.device, function.instance, &[])?;
+                builder.options = [&builder.options, options].join(" ").trim().into();
+                let library = builder.request_after(libraries, options, answers)?;
+                libraries.requests.push(Request {
+                    helper: Some(function.name.into()),
+                    ..library
+                });
+                libraries.ids.push(function.id());
+            }
+            request.functions.push((
+                name.into(),
+                FunctionGeneric::Defined(known.unwrap_or(libraries.ids.len() - 1)),
+            ));
+        }
+        let generics = self.macros[..self.instance.generics.len()].iter();
+        request.defines = generics
+            .map(|(name, text)| Define {
+                head: (*name).into(),
+                text: text.clone(),
+            })
+            .collect();
+
+        let (embedded, (file, anchors)) =
+            (self.text(Vec::new()).embedded, self.instance.source.inline);
+        let name = format!("<clbind program {}>", libraries.places.0.len());
+        let text = self.with_branches_taken(&embedded.text, answers)?;
+        request.inputs.push(Input::Text {
+            name: name.clone(),
+            text,
+            folder: ".".into(),
+        });
+        libraries.places.0.push(Whole {
+            name,
+            embedded,
+            inline: (file.into(), anchors.into()),
+        });
+        Ok(request)
+    }
+
+    /// The text, with each conditional on the device's macros decided by the device's compiler.
+    fn with_branches_taken(&self, text: &str, answers: &Answers) -> Result<String> {
+        let branches = Branches::of(text);
+        let Some(question) = branches.question() else {
+            return Ok(text.to_owned());
+        };
+        let options = self
+            .options
+            .split(' ')
+            .filter(|&option| option != "-Werror");
+        let key = (question, Vec::from_iter(options).join(" "));
+        let known = lock(answers).get(&key).cloned();
+        let answer = match known {
+            Some(answer) => answer,
+            None => match self.compile_or_load(&key.0, &key.1)? {
+                (Some(program), _) => Arc::new(program),
+                (None, log) => return Err(refusal("the device's compiler did not say which `#if` branches it takes. Write `unsafe fn`.").with_log(log)),
+            },
+        };
+        let text = branches.answered(|name| Ok(answer.kernel(name)?.is_some()));
+        let mut answers = lock(answers);
+        if answers.len() >= MAX_ANSWERS {
+            answers.clear();
+        }
+        answers.insert(key, answer);
+        text
+    }
+}

@@ -1,0 +1,139 @@
+//! The files and headers of a [`Source`], and whether they have changed.
+
+use super::source::{Part, Source};
+use clbind_syntax::{FileSystem, Resolver};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+/// The folder in which texts and the headers in memory seem to lie.
+pub(super) const MEMORY: &str = "<headers>";
+
+/// What one load saw of the host's files.
+#[derive(Clone, Default)]
+pub(super) struct Seen {
+    /// The most bytes that were asked for, and those that were there.
+    read: BTreeMap<PathBuf, (u64, Option<Vec<u8>>)>,
+    /// Whether each path that was looked for is a folder, or `None` if nothing was there.
+    found: BTreeMap<PathBuf, Option<bool>>,
+}
+
+impl Seen {
+    /// Times would miss an edit within one tick of the file system's clock.
+    pub(super) fn has_changed(&self) -> bool {
+        let disk = FileSystem::default();
+        self.found
+            .iter()
+            .any(|(path, was)| disk.is_folder(path) != *was)
+            || self
+                .read
+                .iter()
+                .any(|(path, (limit, was))| disk.read(path, *limit).ok() != *was)
+    }
+}
+
+/// Reads each file once, so that all readings of a load are of one text.
+pub(super) struct Files<'a> {
+    source: &'a Source,
+    disk: FileSystem,
+    pub seen: RefCell<Seen>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn of(source: &'a Source) -> Self {
+        Self {
+            source,
+            disk: FileSystem::default(),
+            seen: RefCell::default(),
+        }
+    }
+
+    fn header(&self, path: &Path) -> Option<&str> {
+        let is_it =
+            |name: &str| tidy(&Path::new(MEMORY).join(name.replace('\\', "/"))) == tidy(path);
+        self.source
+            .headers
+            .iter()
+            .rfind(|header| is_it(&header.0))
+            .map(|header| &*header.1)
+    }
+}
+
+/// The path without `.` and `..`.
+fn tidy(path: &Path) -> PathBuf {
+    path.components()
+        .fold(PathBuf::new(), |mut tidy, component| {
+            match component {
+                Component::ParentDir => drop(tidy.pop()),
+                _ => tidy.push(component),
+            }
+            tidy
+        })
+}
+
+impl Resolver for Files<'_> {
+    fn is_folder(&self, path: &Path) -> Option<bool> {
+        if path.starts_with(MEMORY) {
+            return self.header(path).map(|_| false);
+        }
+        *self
+            .seen
+            .borrow_mut()
+            .found
+            .entry(path.into())
+            .or_insert_with(|| self.disk.is_folder(path))
+    }
+
+    fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
+        // It notes the path, which may come to exist.
+        self.is_folder(path);
+        if path.starts_with(MEMORY) {
+            Ok(tidy(path))
+        } else {
+            self.disk.canonicalize(path)
+        }
+    }
+
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        if path.starts_with(MEMORY) {
+            return self
+                .header(path)
+                .map(Vec::from)
+                .ok_or(io::ErrorKind::NotFound.into());
+        }
+        let read = &mut self.seen.borrow_mut().read;
+        if let Some((_, Some(bytes))) = read.get(path) {
+            return Ok(bytes.clone());
+        }
+        let outcome = self.disk.read(path, limit);
+        read.insert(path.into(), (limit, outcome.as_ref().ok().cloned()));
+        outcome
+    }
+
+    fn nearest(&self, path: &Path) -> Option<String> {
+        let Ok(name) = path.strip_prefix(MEMORY) else {
+            return self.disk.nearest(path);
+        };
+        let names = self.source.headers.iter().map(|header| &*header.0);
+        clbind_model::nearest(name.to_str()?, names).map(str::to_owned)
+    }
+
+    /// A text could choose a file's computed `#include`, by defining its macro.
+    fn allows(&self, path: &Path, from: Option<&Path>, is_computed: bool) -> bool {
+        let has_text = || {
+            self.source
+                .parts
+                .iter()
+                .any(|part| matches!(part, Part::Text(_)))
+        };
+        let is_inside = |folder: &PathBuf| match (path.canonicalize(), folder.canonicalize()) {
+            (Ok(path), Ok(folder)) => tidy(&path).starts_with(folder),
+            _ => true,
+        } && tidy(path).starts_with(tidy(folder));
+        path.starts_with(MEMORY)
+            || from.is_some_and(|folder| !folder.starts_with(MEMORY))
+                && !(is_computed && has_text())
+            || self.source.folders.iter().any(is_inside)
+    }
+}

@@ -1,0 +1,136 @@
+//! Programs whose source arrives at run time.
+
+mod compare;
+mod files;
+mod interface;
+mod mirror;
+mod read;
+mod source;
+mod version;
+
+pub use interface::{Declaration, Entry, Interface, Reading, Written};
+pub use source::Source;
+
+use crate::build::{Built, KernelObject};
+use crate::launch::{Argument, Function, GridSource, Supplier, launch_from};
+use crate::{Device, Queue, Result};
+use clbind_model::{Number, checks::Variant};
+use files::{Files, Seen};
+use std::fmt;
+use std::sync::Arc;
+use version::Version;
+
+/// What the type of a `#[kernel(program = ...)]` holds.
+#[derive(Clone)]
+pub struct Loaded {
+    version: Arc<Version>,
+    /// The one that loads build for.
+    device: Device,
+    /// By the last load, even if that failed.
+    seen: Arc<Seen>,
+}
+
+#[allow(
+    missing_docs,
+    clippy::missing_errors_doc,
+    reason = "public only for generated code"
+)]
+impl Loaded {
+    pub fn load(queue: &Queue, interface: &'static Interface, source: Source) -> Result<Self> {
+        let (version, seen) = attempt(queue.device(), interface, &Arc::new(source));
+        Ok(Self {
+            version: version?,
+            device: queue.device().clone(),
+            seen,
+        })
+    }
+
+    pub fn built_in(queue: &Queue, interface: &'static Interface) -> Result<Self> {
+        let version = Version::new(interface, None);
+        version.build(queue.device())?;
+        Ok(Self {
+            version: Arc::new(version),
+            device: queue.device().clone(),
+            seen: Arc::default(),
+        })
+    }
+
+    pub fn reload(&mut self) -> Result<bool> {
+        let Some((source, _)) = self
+            .version
+            .source
+            .as_ref()
+            .filter(|_| self.seen.has_changed())
+        else {
+            return Ok(false);
+        };
+        let (version, seen) = attempt(&self.device, self.version.interface, source);
+        self.seen = seen;
+        self.version = version?;
+        Ok(true)
+    }
+
+    /// # Safety
+    /// As for [`launch`](crate::launch::launch), with the types that `declaration` gives.
+    #[track_caller]
+    #[inline]
+    pub unsafe fn launch(
+        &self,
+        queue: &Queue,
+        declaration: &Declaration,
+        function: &Function,
+        grid: GridSource,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<()> {
+        let (instance, supplier) = (&declaration.instance, (&*self.version, declaration));
+        let id = instance.id.with(self.version.id.into());
+        // SAFETY: the caller's promise, and a version gives only kernels that it has compared.
+        unsafe {
+            launch_from(
+                (&id, Some(&supplier)),
+                queue,
+                instance,
+                function,
+                grid,
+                arguments,
+            )
+        }
+    }
+}
+
+fn attempt(
+    device: &Device,
+    interface: &'static Interface,
+    source: &Arc<Source>,
+) -> (Result<Arc<Version>>, Arc<Seen>) {
+    let files = Files::of(source);
+    let built = Version::read(interface, source, &files)
+        .and_then(|version| version.build(device).map(|()| version));
+    (built.map(Arc::new), Arc::new(files.seen.take()))
+}
+
+impl Supplier for (&Version, &Declaration) {
+    fn kernel_name(&self) -> &str {
+        match (&self.0.source, self.0.entry(self.1)) {
+            (Some((source, _)), Some(entry)) => source.kernel_of(entry),
+            (_, entry) => entry.map_or(self.1.name, |entry| entry.kernel),
+        }
+    }
+
+    fn kernel(
+        &self,
+        queue: &Queue,
+        values: &[Number],
+        variant: Option<Variant>,
+    ) -> Result<(KernelObject, Arc<Built>)> {
+        self.0.kernel(self.1, queue, values, variant)
+    }
+}
+
+impl fmt::Debug for Loaded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct(self.version.interface.name)
+            .field("device", &self.device)
+            .finish_non_exhaustive()
+    }
+}

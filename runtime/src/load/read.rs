@@ -1,0 +1,211 @@
+//! A [`Source`] as it was read, once for each set of generics and `#[define]`s.
+
+use super::files::{Files, MEMORY};
+use super::interface::{Entry, Interface, Reading};
+use super::source::{Part, Source};
+use crate::error::{Error, Result, error};
+use clbind_model::{Diagnostic, ErrorKind, suggestion};
+use clbind_syntax::{
+    Define, FunctionGeneric, Input, Kernel, OpenName, Request, Unit, refusal_of_option,
+};
+
+pub(super) struct Text {
+    /// For each of the interface's readings.
+    pub units: Vec<Unit>,
+    pub options: String,
+}
+
+impl Source {
+    /// The name of a function's kernel.
+    pub(super) fn kernel_of<'a>(&'a self, function: &'a Entry) -> &'a str {
+        let renamed = self
+            .link_names
+            .iter()
+            .rfind(|(name, _)| name == function.name || name == function.kernel);
+        renamed.map_or(function.kernel, |(_, kernel)| kernel)
+    }
+
+    /// Fails for what can be told of it without a generic's value or a device.
+    pub(super) fn read(
+        &self,
+        interface: &Interface,
+        files: &Files<'_>,
+    ) -> Result<(Text, Vec<Request>)> {
+        let options = [interface.options]
+            .into_iter()
+            .chain(self.options.iter().map(String::as_str));
+        let options = Vec::from_iter(options.flat_map(str::split_whitespace));
+        self.check_settings(interface, &options)?;
+        let options = options.join(" ");
+        let (mut units, mut requests) = (Vec::new(), Vec::new());
+        for reading in interface.readings {
+            let request = self.request(interface, reading, &options);
+            let unit = clbind_syntax::read(&request, files)
+                .map_err(|error| error!(Build, "{}", show(&error)))?;
+            let others = interface.readings.iter().flat_map(Reading::names);
+            let others = others.filter(|&name| reading.names().all(|own| own != name));
+            if let Some(text) = unit.forgotten_macro(others.map(str::to_owned)) {
+                return Err(error!(Build, "{text}"));
+            }
+            if unit.past_limit.is_some() || !unit.body_errors.is_empty() {
+                return Err(all_of(
+                    crate::ErrorKind::Build,
+                    unit.past_limit.iter().chain(&unit.body_errors),
+                ));
+            }
+            units.push(unit);
+            requests.push(request);
+        }
+        Ok((Text { units, options }, requests))
+    }
+
+    fn check_settings(&self, interface: &Interface, options: &[&str]) -> Result<()> {
+        if let Some(refusal) = options.iter().find_map(|word| refusal_of_option(word)) {
+            return Err(error!(InvalidArgument, "{}", for_source(&refusal)));
+        }
+        let fixed = Vec::from_iter(
+            interface
+                .defines
+                .iter()
+                .map(|&(head, text)| define(head, text)),
+        );
+        let taken = interface
+            .readings
+            .iter()
+            .flat_map(Reading::names)
+            .chain(interface.host_types.iter().copied());
+        let taken = Vec::from_iter(
+            taken
+                .map(str::to_owned)
+                .chain(fixed.iter().map(|it| it.name().to_owned())),
+        );
+        let mut own = self
+            .defines
+            .iter()
+            .map(|(head, text)| define(head, text).name().to_owned());
+        if let Some(name) = own.find(|name| taken.contains(name)) {
+            return Err(error!(
+                InvalidArgument,
+                "`{name}` is given a meaning twice, by `Source::define` and by the declaration of `{}`: keep one",
+                interface.name
+            ));
+        }
+        let functions = interface.functions.iter();
+        match self.link_names.iter().find(|(name, _)| {
+            functions
+                .clone()
+                .all(|it| it.name != name && it.kernel != name)
+        }) {
+            Some((name, _)) => {
+                let fix = suggestion(name, functions.map(|it| it.name));
+                Err(error!(
+                    InvalidArgument,
+                    "`Source::link_name` names `{name}`, which is no function of `{}`. {fix}",
+                    interface.name
+                ))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn request(&self, interface: &Interface, reading: &Reading, options: &str) -> Request {
+        let inputs = self
+            .parts
+            .iter()
+            .enumerate()
+            .map(|(index, part)| match part {
+                Part::File(path) => Input::File(path.clone()),
+                Part::Text(text) => Input::Text {
+                    name: if self.parts.len() == 1 {
+                        "<text>".into()
+                    } else {
+                        format!("<text {}>", index + 1)
+                    },
+                    text: text.clone(),
+                    folder: MEMORY.into(),
+                },
+            });
+        let mut defines = Vec::from_iter(
+            interface
+                .defines
+                .iter()
+                .map(|&(head, text)| define(head, text)),
+        );
+        for new in self.defines.iter().map(|(head, text)| define(head, text)) {
+            defines.retain(|old| old.name() != new.name());
+            defines.push(new);
+        }
+        let memory = (!self.headers.is_empty()).then(|| MEMORY.into());
+        let bounded = reading.open.iter().filter(|open| !open.2.is_empty());
+        let mut request = Request {
+            inputs: inputs.collect(),
+            include_dirs: memory
+                .into_iter()
+                .chain(self.folders.iter().cloned())
+                .collect(),
+            defines,
+            open_names: reading
+                .open
+                .iter()
+                .map(|&(name, kind, _)| OpenName {
+                    name: name.into(),
+                    kind,
+                })
+                .collect(),
+            bounds: bounded
+                .map(|&(name, _, types)| (name.into(), types.into()))
+                .collect(),
+            checks_bodies: interface.checks_bodies
+                && std::env::var_os("CLBIND_CHECK").is_none_or(|it| it != "off"),
+            host_types: interface
+                .host_types
+                .iter()
+                .map(|&name| name.into())
+                .collect(),
+            display_root: std::env::current_dir().ok(),
+            ..Request::under(options)
+        };
+        for name in reading.functions {
+            request.add_function(name, FunctionGeneric::Unknown);
+        }
+        request
+    }
+}
+
+fn define(head: &str, text: &str) -> Define {
+    Define {
+        head: head.into(),
+        text: text.into(),
+    }
+}
+
+/// The kernel of this name, if it can be bound.
+pub(super) fn bindable<'a>(unit: &'a Unit, name: &str) -> Result<&'a Kernel> {
+    let kernel = unit
+        .kernel(name, "call `Source::link_name`")
+        .map_err(|text| error!(Mismatch, "{text}"))?;
+    match kernel.all_errors().next().map(|error| &error.kind) {
+        None => Ok(kernel),
+        Some(ErrorKind::Unsupported | ErrorKind::DecidedLater) => {
+            Err(all_of(crate::ErrorKind::Unsupported, kernel.all_errors()))
+        }
+        Some(_) => Err(all_of(crate::ErrorKind::Build, kernel.all_errors())),
+    }
+}
+
+fn all_of<'a>(kind: crate::ErrorKind, errors: impl Iterator<Item = &'a Diagnostic>) -> Error {
+    Error::new(kind, Vec::from_iter(errors.map(show)).join("\n"))
+}
+
+pub(super) fn show(diagnostic: &Diagnostic) -> String {
+    Diagnostic {
+        help: diagnostic.help.as_deref().map(for_source),
+        ..diagnostic.clone()
+    }
+    .to_string()
+}
+
+/// Advice for the macro, with the one option that does not reach a loaded source replaced.
+fn for_source(advice: &str) -> String {
+    advice.replace("`include = [\"folder\"]`", "`Source::include`")
+}

@@ -1,0 +1,150 @@
+//! What a user says to load.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+/// OpenCL C that is chosen at run time, for the `load` of a `#[kernel(program = ...)]`.
+///
+/// Nothing is read or checked until then.
+///
+/// ```
+/// use clbind::{Queue, Slice, Source, kernel};
+///
+/// #[kernel(program = Filters)]
+/// extern "OpenCL" {
+///     #[grid(x.len())]
+///     fn apply(x: &mut Slice<f32>);
+/// }
+///
+/// let source = Source::text("#include <gain.h>")
+///     .join(Source::text("kernel void louder(global real *x) { x[get_global_id(0)] *= GAIN; }"))
+///     .header("gain.h", "#define GAIN 2")
+///     .define("real", "float")
+///     .options("-cl-mad-enable")
+///     .link_name("apply", "louder");
+///
+/// let queue = Queue::new()?;
+/// let mut x = queue.upload(&[1.0, 2.0])?;
+/// Filters::load(&queue, source)?.apply(&queue, &mut x)?;
+/// assert_eq!(x.to_vec()?, [2.0, 4.0]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Source {
+    pub(super) parts: Vec<Part>,
+    pub(super) defines: Vec<(String, String)>,
+    pub(super) options: Vec<String>,
+    pub(super) folders: Vec<PathBuf>,
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) link_names: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Part {
+    Text(String),
+    File(PathBuf),
+}
+
+impl Source {
+    fn of(part: Part) -> Self {
+        Self {
+            parts: vec![part],
+            defines: Vec::new(),
+            options: Vec::new(),
+            folders: Vec::new(),
+            headers: Vec::new(),
+            link_names: Vec::new(),
+        }
+    }
+
+    /// This text. It can include only what [`header`](Self::header) and [`include`](Self::include) give.
+    ///
+    /// ```
+    /// let source = clbind::Source::text(format!("kernel void set(global int *x) {{ *x = {}; }}", 7));
+    /// ```
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::of(Part::Text(text.into()))
+    }
+
+    /// This file, which may include others. A relative path starts at the current folder.
+    ///
+    /// ```
+    /// let source = clbind::Source::file("kernels/filters.cl");
+    /// ```
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::of(Part::File(absolute(path.into())))
+    }
+
+    /// This source followed by `other`, as one. What either was given holds for both.
+    ///
+    /// ```
+    /// # use clbind::Source;
+    /// let source = Source::text("typedef float real;").join(Source::file("kernels/filters.cl"));
+    /// ```
+    pub fn join(mut self, other: Self) -> Self {
+        self.parts.extend(other.parts);
+        self.defines.extend(other.defines);
+        self.options.extend(other.options);
+        self.folders.extend(other.folders);
+        self.headers.extend(other.headers);
+        self.link_names.extend(other.link_names);
+        self
+    }
+
+    /// Puts `#define name text` ahead of the source. Of two with one name, the later holds.
+    ///
+    /// ```
+    /// # use clbind::Source;
+    /// let source = Source::file("kernels/blur.cl").define("RADIUS", 3).define("SQ(x)", "((x) * (x))");
+    /// ```
+    pub fn define(mut self, name: impl Into<String>, text: impl Display) -> Self {
+        self.defines.push((name.into(), text.to_string()));
+        self
+    }
+
+    /// Adds options for the device's compiler, after those of `#[kernel]`.
+    ///
+    /// ```
+    /// let source = clbind::Source::file("kernels/blur.cl").options("-cl-std=CL2.0 -cl-mad-enable");
+    /// ```
+    pub fn options(mut self, options: impl Into<String>) -> Self {
+        self.options.push(options.into());
+        self
+    }
+
+    /// Adds a folder for `#include` to search.
+    ///
+    /// ```
+    /// let source = clbind::Source::text("#include <blur.h>").include("kernels/include");
+    /// ```
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders.push(absolute(folder.into()));
+        self
+    }
+
+    /// Adds a header that is in no file. `#include` finds it ahead of the include folders.
+    ///
+    /// ```
+    /// let source = clbind::Source::file("kernels/blur.cl").header("config/size.h", "#define SIZE 8");
+    /// ```
+    pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Has the declared function `function` launch the kernel that this source calls `kernel`.
+    ///
+    /// ```
+    /// let source = clbind::Source::file("kernels/fields.cl").link_name("fft", format!("{}_fft", "bn254"));
+    /// ```
+    pub fn link_name(mut self, function: impl Into<String>, kernel: impl Into<String>) -> Self {
+        self.link_names.push((function.into(), kernel.into()));
+        self
+    }
+}
+
+/// So that a reload finds the same file after the current folder has changed.
+fn absolute(path: PathBuf) -> PathBuf {
+    std::path::absolute(&path).unwrap_or(path)
+}

@@ -1,0 +1,225 @@
+//! One text of a loaded program, with all that is built from it.
+
+use super::compare::compare;
+use super::files::Files;
+use super::interface::{Declaration, Entry, Interface};
+use super::mirror::Mirror;
+use super::read::{Text, bindable, show};
+use super::source::Source;
+use crate::build::{self, Built, Instance, Kernel, KernelObject, Programs, Signatures};
+use crate::error::{Result, error};
+use crate::lock::lock;
+use crate::queue::{QueueLock, WeakQueue};
+use crate::{Device, ErrorKind, Queue};
+use bumpalo::Bump;
+use clbind_model::{Number, checks::Variant};
+use clbind_syntax::Request;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+pub(super) struct Version {
+    /// No other has had it.
+    pub id: u64,
+    pub interface: &'static Interface,
+    /// `None` for the source that the attribute names.
+    pub source: Option<(Arc<Source>, Text)>,
+    programs: Mutex<Vec<(Device, Arc<Programs>)>>,
+    /// Those that may hold its kernel objects.
+    queues: Mutex<Vec<WeakQueue>>,
+}
+
+impl Version {
+    /// Reads a source, and holds it against the functions that have no generics.
+    pub(super) fn read(
+        interface: &'static Interface,
+        source: &Arc<Source>,
+        files: &Files<'_>,
+    ) -> Result<Self> {
+        let (text, requests) = source.read(interface, files)?;
+        let version = Self::new(interface, Some((Arc::clone(source), text)));
+        for (_, declaration) in version.declarations() {
+            version.with_kernel(declaration, |_, _| Ok(()))?;
+        }
+        for (reading, request) in requests.iter().enumerate() {
+            version.try_checker(reading, request, files)?;
+        }
+        Ok(version)
+    }
+
+    pub(super) fn new(interface: &'static Interface, source: Option<(Arc<Source>, Text)>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: COUNT.fetch_add(1, Relaxed),
+            interface,
+            source,
+            programs: Mutex::default(),
+            queues: Mutex::default(),
+        }
+    }
+
+    fn declarations(&self) -> impl Iterator<Item = (&'static Entry, &'static Declaration)> {
+        self.interface
+            .functions
+            .iter()
+            .filter_map(|entry| Some((entry, entry.declaration?)))
+    }
+
+    /// Fails if a bare `fn` of a reading cannot be checked.
+    fn try_checker(&self, reading: usize, request: &Request, files: &Files<'_>) -> Result<()> {
+        let Some((source, text)) = &self.source else {
+            return Ok(());
+        };
+        let mut kernels = Vec::new();
+        for (entry, declaration) in self
+            .declarations()
+            .filter(|(entry, it)| entry.reading == reading && it.is_checked)
+        {
+            let writes = Vec::from_iter(declaration.written.iter().map(|it| it.is_mut));
+            kernels.push((
+                bindable(&text.units[reading], source.kernel_of(entry))?,
+                writes,
+            ));
+        }
+        if kernels.is_empty() {
+            return Ok(());
+        }
+        let kernels = Vec::from_iter(
+            kernels
+                .iter()
+                .map(|(kernel, writes)| (*kernel, &writes[..])),
+        );
+        let refusals = clbind_checker::refusals((request, files), &text.options, &kernels, &show);
+        refusals
+            .into_iter()
+            .flatten()
+            .next()
+            .map_or(Ok(()), |text| Err(error!(Unsupported, "{text}")))
+    }
+
+    /// Builds what needs no generic and no `#[define]`, so that a bad source never replaces a good one.
+    pub(super) fn build(&self, device: &Device) -> Result<()> {
+        let programs = self.programs_of(device);
+        for (_, declaration) in self
+            .declarations()
+            .filter(|(_, it)| it.instance.launch_macros.is_empty())
+        {
+            self.with_kernel(declaration, |instance, kernel| {
+                // One whose types the device lacks says so when it is launched, and the others stay usable.
+                if kernel.check_extensions(device.driver()).is_err() {
+                    return Ok(());
+                }
+                let variant = declaration.is_checked.then_some(Variant::Lean);
+                match programs.kernel(device.driver(), instance, kernel, &[], variant) {
+                    Err(error) if error.kind() != ErrorKind::Mismatch => {
+                        Err(error.in_kernel(kernel.name))
+                    }
+                    outcome => outcome.map(drop),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A new object of a function's kernel, for `queue` to keep.
+    pub(super) fn kernel(
+        &self,
+        declaration: &Declaration,
+        queue: &Queue,
+        values: &[Number],
+        variant: Option<Variant>,
+    ) -> Result<(KernelObject, Arc<Built>)> {
+        let mut queues = lock(&self.queues);
+        queues.retain(|known| known.lives_beside(queue));
+        queues.push(WeakQueue::of(queue));
+        drop(queues);
+        let (device, programs) = (queue.device().driver(), self.programs_of(queue.device()));
+        self.with_kernel(declaration, |instance, kernel| {
+            programs.kernel(device, instance, kernel, values, variant)
+        })
+    }
+
+    fn programs_of(&self, device: &Device) -> Arc<Programs> {
+        let mut all = lock(&self.programs);
+        let known = all
+            .iter()
+            .find(|known| known.0 == *device)
+            .map(|known| Arc::clone(&known.1));
+        known.unwrap_or_else(|| {
+            let programs = Arc::default();
+            all.push((device.clone(), Arc::clone(&programs)));
+            programs
+        })
+    }
+
+    pub(super) fn entry(&self, declaration: &Declaration) -> Option<&'static Entry> {
+        self.interface
+            .functions
+            .iter()
+            .find(|entry| entry.name == declaration.name)
+    }
+
+    /// Hands over a function's kernel and its program's instance, if the kernel is as declared.
+    fn with_kernel<T>(
+        &self,
+        declaration: &Declaration,
+        work: impl FnOnce(&Instance<'_>, &Kernel<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (Some((source, text)), Some(entry)) = (&self.source, self.entry(declaration)) else {
+            let built_in = declaration.built_in.filter(|_| self.source.is_none());
+            let (instance, slot) = built_in
+                .ok_or_else(|| error!(InvalidArgument, "it is no function of this program."))?;
+            return work(instance, &instance.kernels[slot]);
+        };
+        let (arena, unit) = (Bump::new(), &text.units[entry.reading]);
+        let (read, mirror) = (
+            bindable(unit, source.kernel_of(entry))?,
+            Mirror::new(&arena, &unit.types, &declaration.instance),
+        );
+        let kernel = mirror.kernel(read).ok_or_else(|| {
+            error!(Mismatch, "kernel `{}`: with these generics, one of its types is empty or passes the limit of 1 GiB. Choose other lengths.", read.name)
+        })?;
+        compare(declaration, &unit.signature(read), &kernel)?;
+
+        // The functions of a reading share a program, and with it its variables.
+        let is_declared = |name: &str| {
+            self.interface
+                .functions
+                .iter()
+                .any(|it| it.reading == entry.reading && source.kernel_of(it) == name)
+        };
+        let kernels = unit
+            .kernels
+            .iter()
+            .filter(|kernel| is_declared(&kernel.name));
+        let kernels = Vec::from_iter(kernels.filter_map(|kernel| mirror.kernel(kernel)));
+        let embedded = &unit.embedded;
+        let source = build::Source {
+            text: &embedded.text,
+            file_names: &Vec::from_iter(embedded.file_names.iter().map(String::as_str)),
+            runs: &embedded.runs,
+            inline: ("", &[]),
+            options: &text.options,
+            macro_names: &unit.macro_names.join(" "),
+            declared_names: &unit.declared_names.join(" "),
+        };
+        let mut instance = Instance::new(
+            self.id.into(),
+            &source,
+            Signatures {
+                kernels: &kernels,
+                ..*declaration.instance
+            },
+        );
+        instance.is_loaded = true;
+        work(&instance, &kernel)
+    }
+}
+
+impl Drop for Version {
+    fn drop(&mut self) {
+        lock(&self.programs).clear();
+        for queue in lock(&self.queues).iter().filter_map(WeakQueue::upgrade) {
+            QueueLock::new(&queue).state.kernels.drop_evicted();
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Each mistake that is a compile error for a declared signature.
+
+use clbind::{DeviceType, ErrorKind, Image2d, Local, Result, Slice, Source, kernel};
+use clbind_tests::{assert_error, queue};
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Size {
+    width: u32,
+    height: u32,
+}
+
+#[kernel(program = Blur)]
+unsafe extern "OpenCL" {
+    unsafe fn blur(
+        out: &mut Slice<i32>,
+        input: &Slice<i32>,
+        size: Size,
+        low: i32,
+        high: i32,
+        tile: Local<f32>,
+        image: &Image2d,
+    );
+}
+
+const RIGHT: &str = "typedef struct { uint width; uint height; } Size;
+kernel void blur(global int *out, global const int *input, Size size, int low, int high, local float *tile, read_only image2d_t image) {}";
+
+#[track_caller]
+fn refused(from: &str, to: &str, parts: &[&str]) {
+    assert!(RIGHT.contains(from));
+    assert_error(
+        Blur::load(&queue(), Source::text(RIGHT.replace(from, to))),
+        ErrorKind::Mismatch,
+        parts,
+    );
+}
+
+#[test]
+fn the_right_text_loads() -> Result<()> {
+    Blur::load(&queue(), Source::text(RIGHT)).map(drop)
+}
+
+#[test]
+fn name() {
+    refused(
+        "blur",
+        "blurs",
+        &["the source has no kernel `blur`. Did you mean `blurs`?"],
+    );
+    refused(RIGHT, "", &["It defines no kernels"]);
+}
+
+#[test]
+fn count() {
+    refused(
+        "int high, ",
+        "",
+        &["takes 6 parameters, but this function declares 7. Remove `high`."],
+    );
+    refused(
+        "image)",
+        "image, uint n)",
+        &["takes 8 parameters", "Add `n: u32`."],
+    );
+}
+
+#[test]
+fn order() {
+    refused(
+        "int low, int high",
+        "int high, int low",
+        &["Parameters match by position: order them as `out, input, size, high, low, tile, image`"],
+    );
+}
+
+#[test]
+fn size() {
+    refused(
+        "global int *out",
+        "global long *out",
+        &[
+            "kernel `blur`: `out` is `global long *` on the device, with 8-byte elements, but `i32` is 4 bytes. Use `i64` here, or `int` in the kernel.",
+        ],
+    );
+    refused(
+        "int low",
+        "float low",
+        &["`i32` is another type of that size"],
+    );
+    refused(
+        "local float *",
+        "local float4 *",
+        &["`tile`", "16-byte elements"],
+    );
+    refused(
+        "Size size",
+        "ulong size",
+        &["`size` is `ulong` on the device", "`Size`"],
+    );
+}
+
+#[test]
+fn kind() {
+    refused(
+        "int low",
+        "global int *low",
+        &["a pointer, which `i32` cannot stand for"],
+    );
+    refused(
+        "Size size",
+        "global const Size *size",
+        &["a pointer, which `Size` cannot stand for"],
+    );
+    refused(
+        "Size size",
+        "sampler_t size",
+        &["a sampler, which `Size` cannot stand for"],
+    );
+    refused(
+        "global const int *input",
+        "int input",
+        &["a value, which `&Slice<i32>` cannot stand for"],
+    );
+    refused(
+        "local float *",
+        "global float *",
+        &["which `Local<f32>` cannot stand for"],
+    );
+    refused(
+        "global int *out",
+        "local int *out",
+        &["Use `Local<i32>` here."],
+    );
+    refused("image2d_t", "image3d_t", &["Use `&Image3d` here."]);
+}
+
+#[test]
+fn mutability() {
+    refused(
+        "global const int *input",
+        "global int *input",
+        &["may be written, but `&Slice<i32>` is shared"],
+    );
+    refused(
+        "global int *out",
+        "global const int *out",
+        &["is only read, but `&mut Slice<i32>` is `&mut`"],
+    );
+    refused(
+        "read_only",
+        "write_only",
+        &["is written, but `&Image2d` is shared"],
+    );
+}
+
+#[test]
+fn a_structs_field() {
+    refused(
+        "uint height",
+        "float height",
+        &[
+            "`Size` differs at `Size.height`: it is `float` (4 bytes) on the device, but `u32` (4 bytes) in Rust",
+        ],
+    );
+    refused(
+        "uint width; uint height",
+        "uint height; uint width",
+        &["Put the fields in the same order."],
+    );
+    refused(
+        "uint height;",
+        "uint height; uint depth;",
+        &["`Size.depth`", "Rust has none"],
+    );
+}
+
+#[test]
+fn a_write_through_a_shared_borrow() {
+    #[kernel(program = Peek)]
+    extern "OpenCL" {
+        fn peek(x: &Slice<i32>);
+    }
+    let source = Source::text("kernel void peek(global const int *x) { *(global int *)x = 1; }");
+    assert_error(
+        Peek::load(&queue(), source),
+        ErrorKind::Unsupported,
+        &["this may write `x`, which Rust lends only for reading"],
+    );
+}

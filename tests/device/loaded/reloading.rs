@@ -1,0 +1,89 @@
+//! Files that change under a program.
+
+use super::{Folder, applied, filter, load};
+use clbind::{ErrorKind, Result, Source};
+use clbind_tests::{assert_error, is_simulated, queue};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[test]
+fn an_edit_is_taken_up_and_a_bad_one_is_not() -> Result<()> {
+    let (folder, queue) = (Folder::new("edits"), queue());
+    let file = folder.write("a.cl", filter("x[i] *= gain;"));
+    let (mut filters, mut x) = (load(Source::file(&file))?, queue.upload(&[1.0])?);
+    let before = filters.clone();
+    filters.apply(&queue, &mut x, 3.0)?;
+    assert!(!filters.reload()?);
+
+    // It has the same length, and may have the same time.
+    folder.write("a.cl", filter("x[i] += gain;"));
+    assert!(filters.reload()? && !filters.reload()?);
+    filters.apply(&queue, &mut x, 3.0)?;
+    assert_eq!(x.to_vec()?, [6.0]);
+    assert_eq!(applied(&before)?, [10.0, 20.0]);
+
+    for (text, kind) in [
+        (filter("oops"), ErrorKind::Build),
+        (
+            filter("").replace("float gain", "int gain"),
+            ErrorKind::Mismatch,
+        ),
+        (filter("goto end; end:;"), ErrorKind::Unsupported),
+    ] {
+        folder.write("a.cl", text);
+        assert_error(filters.reload(), kind, &[]);
+        assert!(!filters.reload()?);
+        assert_eq!(applied(&filters)?, [11.0, 12.0]);
+    }
+    std::fs::remove_file(file).unwrap();
+    assert_error(filters.reload(), ErrorKind::Build, &["cannot read"]);
+    folder.write("a.cl", filter("x[i] = 0;"));
+    assert!(filters.reload()?);
+    assert_eq!(applied(&filters)?, [0.0; 2]);
+    Ok(())
+}
+
+#[test]
+fn headers_count_and_so_do_those_that_were_missing() -> Result<()> {
+    let folder = Folder::new("watched");
+    folder.write("a.h", "#define SHIFT 1");
+    let mut filters = load(Source::file(folder.write(
+        "a.cl",
+        format!("#include \"a.h\"\n{}", filter("x[i] += SHIFT;")),
+    )))?;
+    folder.write("a.h", "#include \"b.h\"");
+    assert_error(filters.reload(), ErrorKind::Build, &["cannot find `b.h`"]);
+    folder.write("b.h", "#define SHIFT 2");
+    assert!(filters.reload()?);
+    assert_eq!(applied(&filters)?, [3.0, 4.0]);
+    Ok(())
+}
+
+#[test]
+fn launches_through_another_handle_go_on() -> Result<()> {
+    let (folder, queue, is_done) = (Folder::new("threads"), queue(), AtomicBool::new(false));
+    let mut filters = load(Source::file(folder.write("a.cl", filter("x[i] += gain;"))))?;
+    let other = filters.clone();
+    let launches = || {
+        let (mut x, mut count) = (queue.upload(&[0.0])?, 0.0);
+        while count == 0.0 || !is_done.load(Relaxed) {
+            other.apply(&queue, &mut x, 1.0)?;
+            count += 1.0;
+            assert_eq!(x.to_vec()?, [count]);
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let thread = (!is_simulated(&queue)).then(|| scope.spawn(launches));
+        let reloaded = (0..4).map(|round| {
+            folder.write("a.cl", filter(&format!("x[i] = {round};")));
+            let mut x = queue.zeros(1)?;
+            filters.reload()?;
+            filters.apply(&queue, &mut x, 0.0)?;
+            Ok(x.to_vec()?[0])
+        });
+        let reloaded = reloaded.collect::<Result<Vec<_>>>();
+        is_done.store(true, Relaxed);
+        assert_eq!(reloaded?, [0.0, 1.0, 2.0, 3.0]);
+        thread.map_or_else(launches, |thread| thread.join().unwrap())
+    })
+}

@@ -1,0 +1,15 @@
+use clbind::{Float2, Function, kernel};
+
+#[kernel(src = "kernel void few(float2 p) { LENS(p); }")]
+fn few<LENS: Function<(Float2, f32), Output = Float2>>(p: Float2);
+
+#[kernel(src = "kernel void result(float2 p) { int4 q = LENS(p, 1); }")]
+fn result<LENS: Function<(Float2, f32), Output = Float2>>(p: Float2);
+
+#[kernel(src = "float2 LENS(float2 p, float k) { return p; } kernel void own(float2 p) { LENS(p, 1); }")]
+fn own<LENS: Function<(Float2, f32), Output = Float2>>(p: Float2);
+
+#[kernel(src = "kernel void waits(int n) { if (TEST(get_local_id(0))) barrier(CLK_LOCAL_MEM_FENCE); }")]
+fn waits<TEST: Function<(i32,), Output = bool>>(n: i32);
+
+fn main() {}
