@@ -3,7 +3,7 @@
 use clbind::{
     DeviceType, ErrorKind, Float, Float2, Function, Result, Scalar, Slice, function, kernel,
 };
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, is_simulated, queue};
 
 #[kernel(file = "kernels/lenses.cl")]
 unsafe extern "OpenCL" {
@@ -267,6 +267,9 @@ fn an_unsafe_kernel_keeps_what_a_checked_one_may_not_have() -> Result<()> {
     let (queue, mut x) = (queue(), 1);
     jumps::<double>(&queue, &mut x)?;
     assert_eq!(x, 190);
-    assert!(raw::program::<double>(&queue)?.source().contains("__asm__"));
+    // Assembly crashes Oclgrind.
+    if !is_simulated(&queue) {
+        assert!(raw::program::<double>(&queue)?.source().contains("__asm__"));
+    }
     Ok(())
 }
