@@ -190,3 +190,22 @@ fn pasted_spaces_and_errors_for_other_devices_are_no_obstacle() -> clbind::Resul
     assert_eq!(x, 5);
     Ok(())
 }
+
+#[test]
+fn a_checked_function_has_the_devices_version_macros() -> Result<()> {
+    #[kernel(
+        src = "kernel void versions(global int *x) { x[0] = __OPENCL_VERSION__, x[1] = __OPENCL_C_VERSION__; }"
+    )]
+    unsafe extern "OpenCL" {
+        #[grid(1)]
+        fn versions(x: &mut [i32]);
+        #[link_name = "versions"]
+        #[grid(1)]
+        safe fn plain(#[len(2)] x: &mut [i32]);
+    }
+    let (mut checked, mut real) = ([0; 2], [0; 2]);
+    versions(&queue(), &mut checked)?;
+    plain(&queue(), &mut real)?;
+    assert_eq!(checked, real);
+    Ok(())
+}

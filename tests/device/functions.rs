@@ -273,3 +273,67 @@ fn an_unsafe_kernel_keeps_what_a_checked_one_may_not_have() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn declarations_mean_their_definition() -> Result<()> {
+    #[kernel(src = "
+    extern constant int EARLY[];
+    constant int LATE = 20;
+    extern constant int LATE;
+    extern constant int DEFINED = 300;
+    enum Kind { PLAIN };
+    __attribute__((overloadable)) int rank(enum Kind kind) { return 1; }
+    __attribute__((overloadable)) int rank(uint number) { return 50000; }
+    kernel void sum(global int *x) {
+        extern constant int INNER;
+        int helper(int);
+        *x = F(EARLY[1]) + LATE + DEFINED + helper(INNER) + rank(0u);
+    }
+    constant int EARLY[] = { 0, 1 }, INNER = 4;
+    int helper(int x) { return 1000 * x; }")]
+    unsafe extern "OpenCL" {
+        #[grid(1)]
+        fn sum<F: Function<(i32,), Output = i32>>(x: &mut i32);
+        #[link_name = "sum"]
+        #[grid(1)]
+        safe fn promised<F: Function<(i32,), Output = i32>>(#[len(1)] x: &mut i32);
+    }
+    #[kernel(src = "extern constant int NONE; kernel void absent(global int *x) { *x = F(NONE); }")]
+    #[grid(1)]
+    unsafe fn absent<F: Function<(i32,), Output = i32>>(x: &mut i32);
+
+    for launch in [sum::<double>, promised::<double>] {
+        let mut x = 0;
+        launch(&queue(), &mut x)?;
+        assert_eq!(x, 54322);
+    }
+    assert_error(
+        // SAFETY: it is refused.
+        unsafe { absent::<double>(&queue(), &mut 0) },
+        ErrorKind::Unsupported,
+        &["cannot take a device function", "`NONE` is `extern`"],
+    );
+    Ok(())
+}
+
+#[test]
+fn a_conversion_treats_padding_as_the_comparison_does() -> Result<()> {
+    #[derive(Clone, Copy, DeviceType)]
+    #[repr(C)]
+    struct Window {
+        size: i32,
+        padding: i32,
+        _pad: u32,
+    }
+    #[function(expr = "(Window){ w.size + w.padding }")]
+    fn padded(w: Window) -> Window;
+    #[kernel(src = "typedef struct { int size, pad; float _pad; } Own;
+    kernel void total(global int *x) { Own own = { 1, 2 }; *x = ((Own)F(own)).size; }")]
+    #[grid(1)]
+    fn total<F: Function<(Window,), Output = Window>>(x: &mut i32);
+
+    let mut x = 0;
+    total::<padded>(&queue(), &mut x)?;
+    assert_eq!(x, 3);
+    Ok(())
+}

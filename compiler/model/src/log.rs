@@ -85,7 +85,7 @@ fn missing_macro(message: &str) -> Option<String> {
         .iter()
         .any(|start| message.starts_with(start));
     (is_unknown && !name.contains(char::is_lowercase) && !message.contains("did you mean")).then(|| {
-        format!("if `{name}` is a macro, give it to `#[kernel]` with `define({name} = ...)`, or make it a generic: `generic(...)`")
+        format!("if `{name}` is a macro, give it a value with `define({name} = ...)`, or make it a generic")
     })
 }
 

@@ -70,6 +70,20 @@ impl<'a> Branches<'a> {
         }
     }
 
+    /// Conditionals that give the device's own values to the version macros that a text still uses.
+    pub fn versions_in(text: &str) -> String {
+        let names = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
+        let mut lines = String::new();
+        for name in names.into_iter().filter(|name| text.contains(name)) {
+            for version in [100, 110, 120, 200, 210, 220, 300, 310] {
+                lines += &format!(
+                    "#if {name} == {version}\n#undef {name}\n#define {name} {version}\n#endif\n"
+                );
+            }
+        }
+        lines
+    }
+
     /// A program that has a kernel for each group that the device takes, unless none is in question.
     pub fn question(&self) -> Option<String> {
         let kernel = |i| {

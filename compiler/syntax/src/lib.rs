@@ -13,6 +13,7 @@ mod builtin;
 mod check;
 mod constant;
 mod counterparts;
+mod depth;
 mod embed;
 mod error;
 mod keyword;

@@ -1,11 +1,12 @@
 //! The stages, in order: load, preprocess, embed, parse and check, bind.
 
 use crate::body::Stream;
-use crate::error::{Error, ErrorKind, Result};
+use crate::depth::past_limit;
+use crate::error::{Error, Result};
 use crate::lex::Token;
 use crate::preprocess::Preprocessor;
 use crate::source::Sources;
-use crate::tree::{StatementKind, Tree};
+use crate::tree::Tree;
 use crate::variants::{Findings, Variants};
 use crate::{Request, Resolver, Unit, bind::bind, embed::embed};
 use clbind_model::Diagnostic;
@@ -60,17 +61,9 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     let (embedded, macro_names) = embed(&mut preprocessor, &roots)?;
     let found = crate::parse::parse(sources, &output, None)?;
     let (mut unit, open) = (bind(&found)?, Findings::of(&found));
-    let mut bodies = found
-        .tree
-        .functions
-        .iter()
-        .filter_map(|function| function.body.as_deref()?.first());
-    unit.past_limit = bodies.find_map(|first| match &first.kind {
-        StatementKind::Unknown(error) if error.kind == ErrorKind::Fatal => {
-            Some(sources.diagnose(error))
-        }
-        _ => None,
-    });
+    if sources.request.is_loaded {
+        unit.past_limit = past_limit(&found).map(|error| sources.diagnose(&error));
+    }
     drop(found);
 
     let (request, tokens) = (sources.request, output.tokens.len());

@@ -16,6 +16,8 @@ pub struct Request {
     pub open_names: Vec<OpenName>,
     /// For the type generics that have a bound, the types that it allows.
     pub bounds: Vec<(String, Vec<Scalar>)>,
+    /// Whether the inputs came at run time, from anyone.
+    pub is_loaded: bool,
     /// Whether to look for errors in bodies.
     pub checks_bodies: bool,
     /// Types that the host declares ahead of the source, each as a typedef and as a struct tag.

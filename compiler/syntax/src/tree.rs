@@ -4,7 +4,7 @@
 //! is not understood has the type [`Type::Error`], which says why.
 
 use crate::builtin::Builtin;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::operator::{Binary, Unary};
 use clbind_model::{Layout, Length, Qualified, Scalar, Span, Type};
 use rustc_hash::FxHashMap;
@@ -237,6 +237,21 @@ impl ExpressionKind {
             Self::Call(_, list) | Self::Vector(list) => list.iter().copied().for_each(visit),
             Self::List(list) => list.iter().for_each(|item| visit(item.1)),
         }
+    }
+}
+
+impl Variable {
+    /// # Errors
+    /// If it is only declared, since a driver may link it to any address. `span` is its use.
+    pub fn expect_definition(&self, span: Span) -> Result<(), Arc<Error>> {
+        if self.storage != Storage::Extern {
+            return Ok(());
+        }
+        let message = format!(
+            "`{}` is `extern`, and has no definition of its type",
+            self.name
+        );
+        Err(ErrorKind::Unsupported.at(span, message, "define it in the source"))
     }
 }
 

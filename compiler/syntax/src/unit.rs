@@ -18,7 +18,7 @@ pub struct Unit {
     pub exported: Vec<Result<Type, Box<Diagnostic>>>,
     /// The errors in bodies that every device would find with every instantiation.
     pub body_errors: Vec<Diagnostic>,
-    /// Why a body was too deep to read, if one was.
+    /// Why a loaded source is too deep for a device's compiler, if it is.
     pub past_limit: Option<Diagnostic>,
     /// The text for the device's compiler.
     pub embedded: Embedded,

@@ -81,9 +81,24 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
         .source
         .take_if(|it| matches!(it, Source::Expression(..)))
     {
+        for name in function.parameters.iter().map(|it| &it.name) {
+            if clbind_syntax::is_reserved(&plain(name)) {
+                errors.on(
+                    name,
+                    format!("OpenCL C reserves `{}`: rename this parameter", plain(name)),
+                );
+            }
+        }
+        let text = literal.value();
+        if text.contains("return ") && text.trim_end().ends_with(';') {
+            errors.on(
+                &literal,
+                "`expr` is one expression. For statements, write the whole function in `src`",
+            );
+        }
         // The expression may call a built-in function of the same name.
         let name = plain(&function.name);
-        let is_used = literal.value().contains(&name)
+        let is_used = text.contains(&name)
             || options
                 .defines
                 .iter()

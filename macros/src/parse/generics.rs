@@ -73,10 +73,16 @@ impl Generic {
             let is_type = bounds
                 .iter()
                 .any(|name| ["Scalar", "Integer", "Float", "DeviceType"].contains(&&**name));
-            let function = traits
-                .into_iter()
-                .filter(|_| !is_type)
-                .find_map(FunctionBound::of);
+            let mut candidates = traits.into_iter().filter(|_| !is_type);
+            let function = candidates.clone().find_map(FunctionBound::of);
+            let is_attempt = |it: &&syn::PathSegment| {
+                it.ident == "Fn" || it.ident == "Function" && spelling::rust(it).contains("Output")
+            };
+            if let Some(bound) = candidates.find(is_attempt).filter(|_| function.is_none()) {
+                let message = "a device function's bound has its parameters as a tuple: write \
+                    `Function<(A, B), Output = C>`, or `Function<(A,), Output = C>` for one";
+                errors.on(bound, message);
+            }
             generics.push(Self {
                 name: name.clone(),
                 const_type,

@@ -26,6 +26,10 @@ impl Builder<'_> {
         build_plain: &dyn Fn() -> Result<Arc<Built>>,
     ) -> Result<Built> {
         let (device, source) = (self.device, self.instance.source);
+        let refusal = |reason: String| match variant {
+            Variant::Functions => error!(Unsupported, "it cannot take a device function: {reason}"),
+            _ => refusal(reason),
+        };
         if device.info.address_bits != 64
             || !device.info.has_long
             || (device.info.alignment as u64) < BUFFER_ALIGNMENT
@@ -58,7 +62,7 @@ impl Builder<'_> {
             ErrorKind::Invalid | ErrorKind::UnknownType(_) | ErrorKind::Fatal if !has_plain => {
                 error!(Build, "{}", places.locate(diagnostic))
             }
-            _ => refusal(places.locate(diagnostic)),
+            _ => refusal(places.locate(diagnostic).to_string()),
         };
 
         let parsed = parse(&request, &NoFiles).map_err(|error| or_plain(refused(*error)))?;
@@ -205,6 +209,9 @@ fn has_shape(tree: &Tree, ty: &Qualified, shape: &Shape, seen: &mut HashSet<usiz
                                     && has_shape(tree, ty, read.shape, seen)
                             })
                     })
+            }
+            (_, Form::Host(read)) if matches!(read.form, Form::Scalar(_) | Form::Vector(..)) => {
+                has_shape(tree, ty, read, seen)
             }
             // A Rust type is declared by clbind, and the others cross as bytes of their size.
             (_, Form::Host(_) | Form::Spelled(..) | Form::Opaque(_))

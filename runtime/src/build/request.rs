@@ -80,11 +80,15 @@ impl Builder<'_> {
             (self.text(Vec::new()).embedded, self.instance.source.inline);
         let name = format!("<clbind program {}>", libraries.places.0.len());
         let text = self.with_branches_taken(&embedded.text, answers)?;
-        request.inputs.push(Input::Text {
-            name: name.clone(),
-            text,
-            folder: ".".into(),
-        });
+        let versions = self.with_branches_taken(&Branches::versions_in(&text), answers)?;
+        let inputs = [("<versions>".into(), versions), (name.clone(), text)];
+        request
+            .inputs
+            .extend(inputs.map(|(name, text)| Input::Text {
+                name,
+                text,
+                folder: ".".into(),
+            }));
         libraries.places.0.push(Whole {
             name,
             embedded,

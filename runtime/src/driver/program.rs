@@ -5,7 +5,10 @@ use super::{Context, DeviceId, call, create, query, text, value};
 use crate::error::{Result, error};
 use clbind_model::Space;
 use opencl_sys::*;
-use std::{ffi::CString, ptr};
+use std::{ffi::CString, ptr, thread};
+
+/// A driver compiles on the caller's stack, of which each `else if` takes about 2 KiB.
+const COMPILER_STACK_BYTES: usize = 128 << 20;
 
 #[derive(Debug)]
 pub(crate) struct Program(Handle);
@@ -94,15 +97,21 @@ impl Program {
     }
 
     fn build(&self, device: &DeviceId, options: &str) -> Result<()> {
-        let (devices, options) = ([device.raw()], c_string(options)?);
-        call!(clBuildProgram(
-            self.0.raw(),
-            1,
-            devices.as_ptr(),
-            options.as_ptr(),
-            None,
-            ptr::null_mut()
-        ))
+        let options = c_string(options)?;
+        let build = || {
+            let devices = [device.raw()];
+            call!(clBuildProgram(
+                self.0.raw(),
+                1,
+                devices.as_ptr(),
+                options.as_ptr(),
+                None,
+                ptr::null_mut()
+            ))
+        };
+        let thread = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+        thread::scope(|scope| thread.spawn_scoped(scope, build).ok()?.join().ok())
+            .unwrap_or_else(build)
     }
 
     /// `None` if the program has no kernel of that name.

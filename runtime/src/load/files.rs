@@ -127,13 +127,14 @@ impl Resolver for Files<'_> {
                 .iter()
                 .any(|part| matches!(part, Part::Text(_)))
         };
-        let is_inside = |folder: &PathBuf| match (path.canonicalize(), folder.canonicalize()) {
+        let is_inside = |folder: &Path| match (path.canonicalize(), folder.canonicalize()) {
             (Ok(path), Ok(folder)) => tidy(&path).starts_with(folder),
             _ => true,
         } && tidy(path).starts_with(tidy(folder));
-        path.starts_with(MEMORY)
-            || from.is_some_and(|folder| !folder.starts_with(MEMORY))
-                && !(is_computed && has_text())
-            || self.source.folders.iter().any(is_inside)
+        tidy(path).starts_with(MEMORY)
+            || from.is_some_and(|folder| {
+                !folder.starts_with(MEMORY) && (!(is_computed && has_text()) || is_inside(folder))
+            })
+            || self.source.folders.iter().any(|folder| is_inside(folder))
     }
 }

@@ -13,12 +13,13 @@ pub use source::Source;
 
 use crate::build::{Built, KernelObject};
 use crate::launch::{Argument, Function, GridSource, Supplier, launch_from};
+use crate::lock::lock;
 use crate::{Device, Queue, Result};
 use clbind_model::{Number, checks::Variant};
 use files::{Files, Seen};
 use std::fmt;
 use std::sync::Arc;
-use version::Version;
+use version::{Launched, Version};
 
 /// What the type of a `#[kernel(program = ...)]` holds.
 #[derive(Clone)]
@@ -37,7 +38,7 @@ pub struct Loaded {
 )]
 impl Loaded {
     pub fn load(queue: &Queue, interface: &'static Interface, source: Source) -> Result<Self> {
-        let (version, seen) = attempt(queue.device(), interface, &Arc::new(source));
+        let (version, seen) = attempt(queue.device(), interface, &Arc::new(source), Vec::new());
         Ok(Self {
             version: version?,
             device: queue.device().clone(),
@@ -47,7 +48,7 @@ impl Loaded {
 
     pub fn built_in(queue: &Queue, interface: &'static Interface) -> Result<Self> {
         let version = Version::new(interface, None);
-        version.build(queue.device())?;
+        version.build(queue.device(), Vec::new())?;
         Ok(Self {
             version: Arc::new(version),
             device: queue.device().clone(),
@@ -64,7 +65,8 @@ impl Loaded {
         else {
             return Ok(false);
         };
-        let (version, seen) = attempt(&self.device, self.version.interface, source);
+        let launched = lock(&self.version.launched).clone();
+        let (version, seen) = attempt(&self.device, self.version.interface, source, launched);
         self.seen = seen;
         self.version = version?;
         Ok(true)
@@ -77,7 +79,7 @@ impl Loaded {
     pub unsafe fn launch(
         &self,
         queue: &Queue,
-        declaration: &Declaration,
+        declaration: &'static Declaration,
         function: &Function,
         grid: GridSource,
         arguments: &mut [Argument<'_>],
@@ -102,14 +104,15 @@ fn attempt(
     device: &Device,
     interface: &'static Interface,
     source: &Arc<Source>,
+    launched: Vec<Launched>,
 ) -> (Result<Arc<Version>>, Arc<Seen>) {
     let files = Files::of(source);
     let built = Version::read(interface, source, &files)
-        .and_then(|version| version.build(device).map(|()| version));
+        .and_then(|version| version.build(device, launched).map(|()| version));
     (built.map(Arc::new), Arc::new(files.seen.take()))
 }
 
-impl Supplier for (&Version, &Declaration) {
+impl Supplier for (&Version, &'static Declaration) {
     fn kernel_name(&self) -> &str {
         match (&self.0.source, self.0.entry(self.1)) {
             (Some((source, _)), Some(entry)) => source.kernel_of(entry),

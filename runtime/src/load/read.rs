@@ -21,7 +21,7 @@ impl Source {
         let renamed = self
             .link_names
             .iter()
-            .rfind(|(name, _)| name == function.name || name == function.kernel);
+            .rfind(|(name, _)| name == function.name);
         renamed.map_or(function.kernel, |(_, kernel)| kernel)
     }
 
@@ -91,11 +91,11 @@ impl Source {
             ));
         }
         let functions = interface.functions.iter();
-        match self.link_names.iter().find(|(name, _)| {
-            functions
-                .clone()
-                .all(|it| it.name != name && it.kernel != name)
-        }) {
+        match self
+            .link_names
+            .iter()
+            .find(|(name, _)| functions.clone().all(|it| it.name != name))
+        {
             Some((name, _)) => {
                 let fix = suggestion(name, functions.map(|it| it.name));
                 Err(error!(
@@ -162,6 +162,7 @@ impl Source {
                 .iter()
                 .map(|&name| name.into())
                 .collect(),
+            is_loaded: true,
             display_root: std::env::current_dir().ok(),
             ..Request::under(options)
         };
@@ -205,7 +206,11 @@ pub(super) fn show(diagnostic: &Diagnostic) -> String {
     .to_string()
 }
 
-/// Advice for the macro, with the one option that does not reach a loaded source replaced.
+/// Advice for the macro, as it holds for a loaded source.
 fn for_source(advice: &str) -> String {
-    advice.replace("`include = [\"folder\"]`", "`Source::include`")
+    let advice = advice.replace("`include = [\"folder\"]`", "`Source::include`");
+    match advice.contains("`define(") {
+        true => advice + ". For one source alone, `Source::define` does the same",
+        false => advice,
+    }
 }

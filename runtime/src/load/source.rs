@@ -1,6 +1,6 @@
 //! What a user says to load.
 
-use std::fmt::Display;
+use crate::types::MacroValue;
 use std::path::PathBuf;
 
 /// OpenCL C that is chosen at run time, for the `load` of a `#[kernel(program = ...)]`.
@@ -44,6 +44,44 @@ pub struct Source {
 pub(super) enum Part {
     Text(String),
     File(PathBuf),
+}
+
+/// What [`Source::define`] takes. `Display` would make an integer of `1.0`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot become an OpenCL C macro",
+    label = "use a string, an integer of at most 64 bits, a float or `bool`"
+)]
+pub trait MacroText {
+    #[doc(hidden)]
+    fn spell(self) -> String;
+}
+
+impl<T: MacroValue> MacroText for T {
+    fn spell(self) -> String {
+        // An integer has no suffix, so that `##` can paste it.
+        match self.number() {
+            number if number.scalar.is_float() => number.to_string(),
+            number => number.value().to_string(),
+        }
+    }
+}
+
+impl MacroText for String {
+    fn spell(self) -> String {
+        self
+    }
+}
+
+impl MacroText for &String {
+    fn spell(self) -> String {
+        self.clone()
+    }
+}
+
+impl MacroText for &str {
+    fn spell(self) -> String {
+        self.into()
+    }
 }
 
 impl Source {
@@ -94,12 +132,14 @@ impl Source {
 
     /// Puts `#define name text` ahead of the source. Of two with one name, the later holds.
     ///
+    /// The text is a string, an integer, a `bool`, or a float, which keeps its type and its exact value.
+    ///
     /// ```
     /// # use clbind::Source;
     /// let source = Source::file("kernels/blur.cl").define("RADIUS", 3).define("SQ(x)", "((x) * (x))");
     /// ```
-    pub fn define(mut self, name: impl Into<String>, text: impl Display) -> Self {
-        self.defines.push((name.into(), text.to_string()));
+    pub fn define(mut self, name: impl Into<String>, text: impl MacroText) -> Self {
+        self.defines.push((name.into(), text.spell()));
         self
     }
 
@@ -123,7 +163,8 @@ impl Source {
         self
     }
 
-    /// Adds a header that is in no file. `#include` finds it ahead of the include folders.
+    /// Adds a header that is in no file. `#include` finds it ahead of the include folders, but
+    /// after a file beside the one that includes it.
     ///
     /// ```
     /// let source = clbind::Source::file("kernels/blur.cl").header("config/size.h", "#define SIZE 8");

@@ -26,7 +26,12 @@ pub(super) struct Version {
     programs: Mutex<Vec<(Device, Arc<Programs>)>>,
     /// Those that may hold its kernel objects.
     queues: Mutex<Vec<WeakQueue>>,
+    /// What only a launch builds, and a launch of this text or an earlier one has built.
+    pub launched: Mutex<Vec<Launched>>,
 }
+
+/// A function with its generics, and the latest values of its `#[define]`s.
+pub(super) type Launched = (&'static Declaration, Vec<Number>);
 
 impl Version {
     /// Reads a source, and holds it against the functions that have no generics.
@@ -54,6 +59,7 @@ impl Version {
             source,
             programs: Mutex::default(),
             queues: Mutex::default(),
+            launched: Mutex::default(),
         }
     }
 
@@ -96,20 +102,20 @@ impl Version {
             .map_or(Ok(()), |text| Err(error!(Unsupported, "{text}")))
     }
 
-    /// Builds what needs no generic and no `#[define]`, so that a bad source never replaces a good one.
-    pub(super) fn build(&self, device: &Device) -> Result<()> {
+    /// Builds what needs no generic and no `#[define]`, and what has been launched, so that a bad
+    /// source never replaces a good one.
+    pub(super) fn build(&self, device: &Device, launched: Vec<Launched>) -> Result<()> {
         let programs = self.programs_of(device);
-        for (_, declaration) in self
-            .declarations()
-            .filter(|(_, it)| it.instance.launch_macros.is_empty())
-        {
+        let fixed = self.declarations().map(|(_, it)| (it, Vec::new()));
+        let fixed = fixed.filter(|(it, _)| it.instance.launch_macros.is_empty());
+        for (declaration, values) in fixed.chain(launched.iter().cloned()) {
             self.with_kernel(declaration, |instance, kernel| {
                 // One whose types the device lacks says so when it is launched, and the others stay usable.
                 if kernel.check_extensions(device.driver()).is_err() {
                     return Ok(());
                 }
                 let variant = declaration.is_checked.then_some(Variant::Lean);
-                match programs.kernel(device.driver(), instance, kernel, &[], variant) {
+                match programs.kernel(device.driver(), instance, kernel, &values, variant) {
                     Err(error) if error.kind() != ErrorKind::Mismatch => {
                         Err(error.in_kernel(kernel.name))
                     }
@@ -117,13 +123,14 @@ impl Version {
                 }
             })?;
         }
+        *lock(&self.launched) = launched;
         Ok(())
     }
 
     /// A new object of a function's kernel, for `queue` to keep.
     pub(super) fn kernel(
         &self,
-        declaration: &Declaration,
+        declaration: &'static Declaration,
         queue: &Queue,
         values: &[Number],
         variant: Option<Variant>,
@@ -133,9 +140,19 @@ impl Version {
         queues.push(WeakQueue::of(queue));
         drop(queues);
         let (device, programs) = (queue.device().driver(), self.programs_of(queue.device()));
-        self.with_kernel(declaration, |instance, kernel| {
+        let built = self.with_kernel(declaration, |instance, kernel| {
             programs.kernel(device, instance, kernel, values, variant)
-        })
+        })?;
+        if !values.is_empty()
+            || self
+                .entry(declaration)
+                .is_some_and(|it| it.declaration.is_none())
+        {
+            let mut launched = lock(&self.launched);
+            launched.retain(|known| known.0.instance.id != declaration.instance.id);
+            launched.push((declaration, values.into()));
+        }
+        Ok(built)
     }
 
     fn programs_of(&self, device: &Device) -> Arc<Programs> {

@@ -188,3 +188,24 @@ fn a_write_through_a_shared_borrow() {
         &["this may write `x`, which Rust lends only for reading"],
     );
 }
+
+#[test]
+fn a_devices_branch_cannot_give_a_generic_another_type() -> clbind::Result<()> {
+    #[kernel(program = Generic)]
+    extern "OpenCL" {
+        #[grid(1)]
+        fn set<T: clbind::Scalar>(x: &mut T);
+    }
+    let text = "#if __OPENCL_VERSION__ > 120\n#undef T\n#define T float\n#endif\nkernel void set(global T *x) { *x = 1; }";
+    let program = Generic::load(&queue(), Source::text(text))?;
+    program.set(&queue(), &mut 0.0f32)?;
+    // The simulator has version 1.2.
+    if !clbind_tests::is_simulated(&queue()) {
+        assert_error(
+            program.set(&queue(), &mut 0i32),
+            ErrorKind::Mismatch,
+            &["not as read"],
+        );
+    }
+    Ok(())
+}

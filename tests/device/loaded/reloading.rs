@@ -1,7 +1,7 @@
 //! Files that change under a program.
 
 use super::{Folder, applied, filter, load};
-use clbind::{ErrorKind, Result, Source};
+use clbind::{ErrorKind, Result, Scalar, Source, kernel};
 use clbind_tests::{assert_error, is_simulated, queue};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -86,4 +86,31 @@ fn launches_through_another_handle_go_on() -> Result<()> {
         assert_eq!(reloaded?, [0.0, 1.0, 2.0, 3.0]);
         thread.map_or_else(launches, |thread| thread.join().unwrap())
     })
+}
+
+#[test]
+fn a_bad_edit_does_not_replace_what_a_generic_function_has_launched() -> Result<()> {
+    #[kernel(program = Generic)]
+    extern "OpenCL" {
+        #[grid(1)]
+        fn set<T: Scalar>(x: &mut T, #[define(VALUE)] value: i32);
+    }
+    let (folder, queue, mut x) = (Folder::new("generic"), queue(), 0);
+    let text = |body| format!("kernel void set(global T *x) {{ {body} }}");
+    let file = folder.write("a.cl", text("*x = VALUE;"));
+    let mut program = Generic::load(&queue, Source::file(file))?;
+    program.set(&queue, &mut x, 1)?;
+    folder.write("a.cl", text("*x = 2 * VALUE;"));
+    assert!(program.reload()?);
+    for (text, kind) in [
+        (String::new(), ErrorKind::Mismatch),
+        (text("").replace("*x", "*x, int n"), ErrorKind::Mismatch),
+        (text("goto end; end:;"), ErrorKind::Unsupported),
+    ] {
+        folder.write("a.cl", text);
+        assert_error(program.reload(), kind, &[]);
+    }
+    program.set(&queue, &mut x, 3)?;
+    assert_eq!(x, 6);
+    Ok(())
 }

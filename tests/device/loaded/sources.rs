@@ -1,8 +1,22 @@
 //! What a `Source` can be given, and text that is no OpenCL C.
 
 use super::{Folder, applied, filter, load};
-use clbind::{ErrorKind, Result, Source};
-use clbind_tests::assert_error;
+use clbind::{ErrorKind, Result, Source, kernel};
+use clbind_tests::{assert_error, is_simulated, queue};
+
+#[kernel(program = Twins)]
+extern "OpenCL" {
+    #[grid(1)]
+    fn first(x: &mut i32);
+    #[link_name = "first"]
+    #[grid(1)]
+    fn second(x: &mut i32);
+}
+
+#[kernel(program = Unchecked)]
+unsafe extern "OpenCL" {
+    unsafe fn apply(x: &mut [f32], gain: f32);
+}
 
 fn including(name: &str) -> Source {
     Source::text(format!("#include {name}\n{}", filter("x[i] += SHIFT;")))
@@ -24,6 +38,28 @@ fn parts_macros_options_and_names() -> Result<()> {
 }
 
 #[test]
+fn a_float_stays_one_and_an_integer_can_be_pasted() -> Result<()> {
+    let source = Source::text(filter("x[i] = ONE / 2 + sizeof(PASTE(N));"))
+        .define("ONE", 1.0f32)
+        .define("N", 4usize)
+        .define("JOIN(a, b)", "a##b")
+        .define("PASTE(n)", String::from("JOIN(char, n)"));
+    assert_eq!(applied(&load(source)?)?, [4.5; 2]);
+    Ok(())
+}
+
+#[test]
+fn a_link_name_is_for_one_function() -> Result<()> {
+    let text = "kernel void first(global int *x) { *x += 1; } kernel void other(global int *x) { *x += 10; }";
+    let (queue, mut x) = (queue(), 0);
+    let twins = Twins::load(&queue, Source::text(text).link_name("first", "other"))?;
+    twins.first(&queue, &mut x)?;
+    twins.second(&queue, &mut x)?;
+    assert_eq!(x, 11);
+    Ok(())
+}
+
+#[test]
 fn bad_settings_name_their_fix() {
     let (source, bad) = (|| Source::text(filter("")), ErrorKind::InvalidArgument);
     assert_error(
@@ -31,7 +67,11 @@ fn bad_settings_name_their_fix() {
         bad,
         &["use `Source::include`"],
     );
-    assert_error(load(source().options("-D A")), bad, &["use `define("]);
+    assert_error(
+        load(source().options("-D A")),
+        bad,
+        &["use `define(", "`Source::define`"],
+    );
     assert_error(
         load(source().link_name("aply", "k")),
         bad,
@@ -77,7 +117,7 @@ fn headers_in_memory_and_include_folders() -> Result<()> {
 fn a_text_includes_nothing_else() -> Result<()> {
     let folder = Folder::new("confined");
     let outside = format!("{:?}", folder.write("outside.h", "#define SHIFT 1"));
-    let chooser = folder.write("chooser.cl", "#include CHOICE");
+    let chooser = folder.write("include/chooser.cl", "#include CHOICE");
     #[cfg(unix)]
     std::os::unix::fs::symlink("../outside.h", folder.0.join("include/link.h")).unwrap();
     let refused = |source: Source| {
@@ -98,7 +138,16 @@ fn a_text_includes_nothing_else() -> Result<()> {
         refused(including(name));
         refused(including("<a.h>").header("a.h", format!("#include {name}")));
     }
-    refused(Source::text(format!("#define CHOICE {outside}")).join(Source::file(chooser)));
+    refused(Source::text(format!("#define CHOICE {outside}")).join(Source::file(&chooser)));
+    folder.write("include/beside.h", filter(""));
+    load(Source::text("#define CHOICE \"beside.h\"").join(Source::file(chooser)))?;
+    let import = format!("#ifndef __AMDGCN_NO_SUCH_MACRO__\n#import {outside}\n#endif\n");
+    let import = Source::text(import + &filter(""));
+    assert_error(
+        Unchecked::load(&queue(), import),
+        ErrorKind::Build,
+        &["no directive"],
+    );
 
     let asks = format!(
         "#if __has_include({outside})\n#error\n#endif\n{}",
@@ -167,15 +216,17 @@ fn other_text_and_text_past_the_limits_is_a_quick_error() {
         filter(&format!("x[0] = {}1;", many("!"))),
         filter(&format!("{};", many("if (i) "))),
         filter(&format!("x[0] = {}1;", many("gain + "))),
+        filter(&format!("{};", many("if (i) ; else "))),
+        filter(&format!("int {}p;", many("*"))),
         format!("void unused() {{ {}1; }} {}", many("- "), filter("")),
     ];
     // A thread's usual stack.
     let thread = std::thread::Builder::new().stack_size(2 << 20);
     let loads = move || {
         texts.map(|text| {
-            load(Source::text(text).header("self.h", "#include \"self.h\""))
-                .map(drop)
-                .map_err(|error| error.kind())
+            let source = Source::text(text).header("self.h", "#include \"self.h\"");
+            let unchecked = Unchecked::load(&queue(), source.clone()).map(drop);
+            [load(source).map(drop), unchecked].map(|it| it.map_err(|error| error.kind()))
         })
     };
     for (index, outcome) in thread
@@ -187,7 +238,7 @@ fn other_text_and_text_past_the_limits_is_a_quick_error() {
         .enumerate()
     {
         assert!(
-            matches!(outcome, Err(ErrorKind::Build | ErrorKind::Unsupported)),
+            outcome == [Err(ErrorKind::Build); 2],
             "text {index}: {outcome:?}"
         );
     }
@@ -197,4 +248,15 @@ fn other_text_and_text_past_the_limits_is_a_quick_error() {
 fn a_mistake_that_only_the_device_finds_is_a_build_error() {
     let source = Source::text(filter("switch (i) { case 1: case 1: x[i] = 0; }"));
     assert_error(load(source), ErrorKind::Build, &["duplicate case"]);
+}
+
+#[test]
+fn the_devices_compiler_does_not_run_on_the_callers_stack() -> Result<()> {
+    let count = if is_simulated(&queue()) { 10 } else { 500 };
+    let arms =
+        String::from_iter((0..count).map(|n| format!("if (i == {n}) x[i] = gain + {n}; else ")));
+    let thread = std::thread::Builder::new().stack_size(512 << 10);
+    let loads = thread.spawn(move || load(Source::text(filter(&(arms + ";")))));
+    assert_eq!(applied(&loads.unwrap().join().unwrap()?)?, [10.0, 11.0]);
+    Ok(())
 }

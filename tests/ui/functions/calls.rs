@@ -12,4 +12,13 @@ fn own<LENS: Function<(Float2, f32), Output = Float2>>(p: Float2);
 #[kernel(src = "kernel void waits(int n) { if (TEST(get_local_id(0))) barrier(CLK_LOCAL_MEM_FENCE); }")]
 fn waits<TEST: Function<(i32,), Output = bool>>(n: i32);
 
+#[kernel(src = "float F(float); kernel void prototype(int n) { F(1.5f); }")]
+fn prototype<F: Function<(i32,), Output = i32>>(n: i32);
+
+#[kernel(src = "kernel void no_tuple(int n) { F(n); }")]
+fn no_tuple<F: Function<(i32), Output = i32>>(n: i32);
+
+#[kernel(src = "kernel void closure(int n) { F(n); }")]
+fn closure<F: Fn(i32) -> i32>(n: i32);
+
 fn main() {}

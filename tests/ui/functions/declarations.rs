@@ -28,4 +28,10 @@ struct Item;
 #[function(src = include_str!("../../kernels/lenses.cl"))]
 fn included(x: i32) -> i32;
 
+#[function(expr = "half * 2")]
+fn reserved(half: f32) -> f32;
+
+#[function(expr = "float y = x; return y;")]
+fn statements(x: f32) -> f32;
+
 fn main() {}

@@ -15,6 +15,7 @@ impl Printer<'_> {
             return Ok(name.clone());
         }
         let variable = self.tree.variable(id);
+        variable.expect_definition(span)?;
         let qualifiers = variable.ty.qualifiers;
         let is_constant = qualifiers.is_const || qualifiers.space == Some(Space::Constant);
         let Some(value) = variable

@@ -139,7 +139,7 @@ const fn is_padding(field: &Field, other: &Record, index: usize, is_host: bool) 
 impl Field<'_> {
     /// Whether it is padding whatever the other side has.
     pub(super) const fn is_always_padding(&self) -> bool {
-        says_padding(self.name) && (self.is_hidden() || self.is_array())
+        is_padding_on_both_sides(self.name, self.is_array())
     }
 
     const fn is_hidden(&self) -> bool {
@@ -154,6 +154,11 @@ impl Field<'_> {
 /// Whether a field of this name may be missing from a struct that is otherwise the same.
 pub fn may_be_padding(name: &str) -> bool {
     name.starts_with('_') || says_padding(name)
+}
+
+/// Whether a field is padding even if the other struct has one of its name.
+pub const fn is_padding_on_both_sides(name: &str, is_array: bool) -> bool {
+    says_padding(name) && (matches!(name.as_bytes(), [b'_', ..]) || is_array)
 }
 
 /// Whether a name is a word for padding, with at most underscores and digits around it.

@@ -9,7 +9,7 @@ mod fingerprint;
 mod message;
 
 pub use check::{Site, compare_types};
-pub use compare::may_be_padding;
+pub use compare::{is_padding_on_both_sides, may_be_padding};
 pub use fingerprint::Fingerprint;
 pub use message::Message;
 

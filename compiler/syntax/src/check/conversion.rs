@@ -115,7 +115,7 @@ impl Checker {
             (Record, Record) if self.tree[id].ty.bare == to.bare => None,
             (Record, Record) if self.tree.are_counterparts(&self.tree[id].ty, to) => None,
             (Record, Record) if !self.tree.library_ends.is_empty() => {
-                Some("give the struct the fields of the Rust type that the device function takes or returns".into())
+                Some("the kernel's source and the device function's declare it differently: give both the same fields, with the same types and offsets".into())
             }
             (_, Pointer) => Some("for an address, add `&`".into()),
             _ => Some("give a value of that type".into()),
@@ -178,6 +178,9 @@ impl Checker {
             (Pointer, Pointer) => self.check_spaces(id, &to, span),
             (Pointer, Number(scalar, 1)) | (Number(scalar, 1), Pointer) if !scalar.is_float() => {}
             (Record, Record) if self.tree[id].ty.bare == to.bare => {}
+            (Record, Record) if self.tree.are_counterparts(&self.tree[id].ty, &to) => {
+                return self.convert(id, &to);
+            }
             // GNU C casts to a union, and older compilers reinterpret a vector.
             (Pointer | Record, Number(_, 2..)) | (_, Record) => to = self.unclear(span, &[id]),
             (Number(a, m), Number(b, n))

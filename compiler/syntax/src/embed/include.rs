@@ -186,6 +186,10 @@ impl Embedder<'_, '_, '_> {
                     .filter(|&(file, _)| file == id)
                     .and_then(|(_, visit)| visit),
             ),
+            Err(_) if self.preprocessor.sources.request.is_loaded => Target::Error(format!(
+                "{} could not be found or read; add its folder with Source::include",
+                name.path
+            )),
             // The error's own words hold paths of this machine, which a built program should not.
             Err(_) => Target::Error(format!(
                 "{} could not be found or read when the Rust crate was compiled; add its \
@@ -217,6 +221,6 @@ impl Embedder<'_, '_, '_> {
     }
 }
 
-fn error_line(why: &str) -> String {
+pub(super) fn error_line(why: &str) -> String {
     format!("#error {}", string_literal(&format!("clbind: {why}")))
 }

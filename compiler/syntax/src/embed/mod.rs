@@ -165,6 +165,11 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             (DirectiveKind::Include | DirectiveKind::IncludeNext, _) => {
                 self.include(copy, directive)?
             }
+            // `#import` and `#embed` would read files behind the resolver's back.
+            (DirectiveKind::Unknown, _) if self.preprocessor.sources.request.is_loaded => {
+                let line = include::error_line("this is no directive of OpenCL C; remove it");
+                self.replace_line(copy, directive, &line);
+            }
             (DirectiveKind::Define, Some(name)) => {
                 let number = self.facts.define(
                     name,

@@ -1,7 +1,7 @@
 //! Names with their pointers, arrays and parameter lists.
 
 use super::attribute::Attributes;
-use super::types::{array, pointer, wrap};
+use super::types::{TOO_DEEP, array, pointer, wrap};
 use super::{Parser, contain};
 use crate::OpenKind;
 use crate::error::{ErrorKind, Result};
@@ -40,6 +40,7 @@ impl Parser<'_> {
             self.at = self.end_of(start) + 1;
         }
         let ty = self.suffixes(ty)?;
+        self.note_depth(&ty);
         self.attributes(attributes)?;
         if !is_nested {
             return Ok(Declarator { name, ty });
@@ -50,6 +51,21 @@ impl Parser<'_> {
         self.expect(symbol::CLOSE_PAREN)?;
         self.at = end;
         Ok(inner)
+    }
+
+    fn note_depth(&mut self, ty: &Qualified) {
+        let innermost = std::iter::successors(Some(ty), |ty| ty.inner()).last();
+        let error = match innermost.map(|ty| &ty.bare) {
+            Some(Type::Error(error)) => error,
+            Some(&Type::Record(index)) => match &self.checker.tree.definitions[index] {
+                Some(Err(error)) => error,
+                _ => return,
+            },
+            _ => return,
+        };
+        if error.message.starts_with(TOO_DEEP) {
+            self.found.too_deep.get_or_insert_with(|| error.clone());
+        }
     }
 
     fn pointer_qualifiers(

@@ -1,6 +1,7 @@
 //! Device functions: the libraries that are read ahead of a source, and the generics that name them.
 
 use super::scope::Meaning;
+use super::types::agree;
 use super::{Declarations, Parser, Tagged};
 use crate::FunctionGeneric;
 use crate::error::{ErrorKind, Result};
@@ -93,6 +94,31 @@ impl Parser<'_> {
                 name,
                 format!("Rust gives `{text}` as a generic, and the source defines it too"),
                 format!("remove this definition, or put it under `#ifndef {text}`"),
+            ));
+        }
+    }
+
+    /// A call converts by the generic's own types, so a prototype with others would mislead.
+    pub(super) fn compare_prototype(&mut self, name: Token, prototype: &Function, id: FunctionId) {
+        let (tree, text) = (&self.checker.tree, self.text(name));
+        if !self.sources.request.functions.iter().any(|it| it.0 == text) {
+            return;
+        }
+        let types = |function: &Function| {
+            let parameters = function.parameters.iter().map(|&id| &tree.variable(id).ty);
+            Vec::from_iter(parameters.chain([&function.returns]).cloned())
+        };
+        let (stated, real) = (types(prototype), types(tree.function(id)));
+        // Each source has its own structs and enums, which calls compare.
+        let is_tagged = |ty: &Type| matches!(ty, Type::Record(_) | Type::Enum(_) | Type::Host(_));
+        let mut pairs = stated.iter().zip(&real);
+        if stated.len() != real.len()
+            || pairs.any(|(a, b)| !is_tagged(a) && !is_tagged(b) && !agree(a, b))
+        {
+            self.checker.report(ErrorKind::Invalid.at(
+                name,
+                format!("this prototype of `{text}` has other types than its `Function` bound"),
+                "make the two the same, or remove the prototype",
             ));
         }
     }

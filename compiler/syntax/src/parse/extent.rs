@@ -27,6 +27,8 @@ pub struct Declarations<'a> {
     pub typedefs: Vec<Symbol>,
     /// Every name that is declared, with repeats.
     pub names: Vec<Symbol>,
+    /// The error of the first type that is nested past the limit.
+    pub too_deep: Option<Arc<Error>>,
 }
 
 impl Extent {
@@ -72,6 +74,7 @@ impl<'a> Declarations<'a> {
             errors: Vec::new(),
             typedefs: Vec::new(),
             names: Vec::new(),
+            too_deep: None,
         }
     }
 

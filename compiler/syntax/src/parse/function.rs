@@ -59,8 +59,10 @@ impl Parser<'_> {
             expressions: 0..0,
             variables: first..first,
         };
+        self.recall_functions(name);
         let id = match self.earlier(name, &function, has_body) {
             Some(id) if !has_body => {
+                self.compare_prototype(name, &function, id);
                 return self.checker.tree.functions[id as usize]
                     .attributes
                     .append(&mut function.attributes);
@@ -123,7 +125,11 @@ impl Parser<'_> {
             _ if self.forgiven.contains(&name.symbol) => return id,
             _ => vec![id],
         };
-        self.declare(name, Meaning::Functions(overloads.into()));
+        let overloads = Arc::<[_]>::from(overloads);
+        if self.depth > 0 {
+            self.block_functions.insert(name.symbol, overloads.clone());
+        }
+        self.declare(name, Meaning::Functions(overloads));
         id
     }
 

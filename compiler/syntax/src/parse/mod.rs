@@ -15,6 +15,7 @@ mod extent;
 mod function;
 mod kernel;
 mod layout;
+mod linkage;
 mod primary;
 mod record;
 mod scope;
@@ -36,7 +37,7 @@ use crate::lex::{Symbol, Token, symbol};
 use crate::limits;
 use crate::preprocess::Output;
 use crate::source::Sources;
-use crate::tree::VariableId;
+use crate::tree::{FunctionId, VariableId};
 use clbind_model::Span;
 use scope::{Meaning, Shadowed};
 use std::collections::{HashMap, HashSet};
@@ -68,6 +69,8 @@ struct Parser<'a> {
     depths: Vec<u32>,
     shadowed: Vec<Shadowed>,
     declared_kernels: HashSet<Symbol>,
+    /// The prototypes in blocks, which a later definition completes.
+    block_functions: HashMap<Symbol, Arc<[FunctionId]>>,
     found: Declarations<'a>,
     checker: Checker,
     body: function::Body,
@@ -106,6 +109,7 @@ pub fn parse<'a>(
         meanings: vec![None; sources.symbols.count()],
         tags: HashMap::new(),
         declared_kernels: HashSet::new(),
+        block_functions: HashMap::new(),
         found: Declarations::new(sources, input),
         depth: 0,
         depths: vec![0; sources.symbols.count()],
@@ -121,9 +125,12 @@ pub fn parse<'a>(
         declares_pasted_names: false,
     };
     parser.link(libraries);
+    let tree = &parser.checker.tree;
+    let start = (tree.variables.len(), tree.expressions.len());
     while parser.at < parser.tokens.len() {
         parser.declare_or_pass_over()?;
     }
+    linkage::resolve_variables(&mut parser.checker.tree, start);
     let Checker {
         tree,
         mut errors,

@@ -75,10 +75,9 @@ pub fn agree(one: &Type, other: &Type) -> bool {
     }
 }
 
+pub const TOO_DEEP: &str = "its type is nested past the limit";
+
 pub fn too_deep(at: Token) -> Arc<Error> {
-    let message = format!(
-        "its type is nested past the limit of {} levels",
-        limits::TYPE_DEPTH
-    );
+    let message = format!("{TOO_DEEP} of {} levels", limits::TYPE_DEPTH);
     ErrorKind::Unsupported.at(at, message, "flatten the type")
 }

@@ -72,9 +72,12 @@ impl Parser<'_> {
             }
             (Some(spelling), _) => format!("in OpenCL C, write `{spelling}`"),
             (_, Some(near)) => format!("did you mean `{near}`?"),
+            _ if role == Role::Type => format!(
+                "declare it above this line, or give it from Rust: with `types({text})`, `define({text} = ...)` or a generic"
+            ),
             _ if text.contains(char::is_lowercase) => "declare it above this line".to_owned(),
             _ => format!(
-                "if it is a macro, give it to `#[kernel]` with `define({text} = ...)`, or make it a generic: `generic(...)`"
+                "if it is a macro, give it a value with `define({text} = ...)`, or make it a generic"
             ),
         };
         let what = ["", "the function ", "the type "][role as usize];

@@ -65,6 +65,12 @@ impl Parser<'_> {
                 "rename one of the two, or look for a `,` that should be a `;`",
             ));
         }
+        let is_definition = self.depth == 0 && self.next() == symbol::ASSIGN;
+        let storage = if is_definition {
+            Storage::Program
+        } else {
+            storage
+        };
         let id = self.add_variable(name, ty, attributes, storage);
         self.declare(name, Meaning::Variable(id, None));
         if !self.eat(symbol::ASSIGN) {

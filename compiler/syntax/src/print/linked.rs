@@ -24,6 +24,15 @@ impl Linked<'_> {
         match function.body {
             Some(_) if self.prefix.is_empty() => function.name.to_string(),
             Some(_) if tree.device_functions.contains(&id) => format!("clbind_function_{id}"),
+            // Overloads on an enum and on its integer would be printed alike.
+            Some(_)
+                if function
+                    .attributes
+                    .iter()
+                    .any(|it| &*it.name == "overloadable") =>
+            {
+                format!("{}{id}_{}", self.prefix, function.name)
+            }
             Some(_) => format!("{}{}", self.prefix, function.name),
             None => function.name.to_string(),
         }
@@ -45,8 +54,10 @@ impl Linked<'_> {
             conversions: std::mem::take(conversions),
             ..Printer::new(types)
         };
+        // A function may use a variable that is defined after it.
+        printer.items(&|item| matches!(item, Item::Variable(id) if variables.contains(id)))?;
         printer.items(&|item| match item {
-            Item::Variable(id) => variables.contains(id),
+            Item::Variable(_) => false,
             Item::Prototype(id) | Item::Function(id) => functions.contains(id),
             _ => true,
         })?;
@@ -70,6 +81,7 @@ fn reached(
             }
             ExpressionKind::Variable(read) if variables.insert(read) => {
                 let variable = tree.variable(read);
+                variable.expect_definition(tree[id].span)?;
                 let qualifiers = variable.ty.qualifiers;
                 if matches!(variable.storage, Storage::Program | Storage::Static)
                     && qualifiers.space == Some(Space::Global)

@@ -104,9 +104,7 @@ impl<'a> Printer<'a> {
 
     fn variable_name(&self, id: VariableId) -> String {
         let variable = self.tree.variable(id);
-        match variable.storage == Storage::Extern && variable.initializer.is_none()
-            || variable.name.is_empty()
-        {
+        match variable.storage == Storage::Extern || variable.name.is_empty() {
             true => variable.name.to_string(),
             false => format!("{}{}", self.linked.prefix, variable.name),
         }

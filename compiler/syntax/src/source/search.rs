@@ -113,6 +113,10 @@ impl Sources<'_> {
         };
         let places: Vec<_> = self.places(name, from, next).iter().map(describe).collect();
         let tried = match &places[..] {
+            [] if name.is_computed && !name.is_angled => {
+                "a name that a macro gives must lie in this file's folder or an include folder"
+                    .to_owned()
+            }
             [] if self.request.include_dirs.is_empty() => {
                 "there is no include folder to look in".to_owned()
             }
