@@ -127,6 +127,28 @@ fn a_program_that_has_variables_is_never_evicted() {
     });
 }
 
+#[test]
+fn variables_are_found_even_if_the_driver_reports_none() {
+    #[kernel(
+        src = "global int count; kernel void tick(global int *out) { *out = count += STEP; }",
+        options = "-cl-std=CL2.0"
+    )]
+    unsafe fn tick(out: &mut i32, #[define(STEP)] step: i32);
+
+    with_shim(|| {
+        let queue = queue();
+        let mut out = queue.var(0).unwrap();
+        state().answers = &[(0x1185, &[0; 8])];
+        // SAFETY: an empty grid builds and runs nothing.
+        unsafe {
+            tick(&queue, 0, &mut 0, 1).unwrap();
+            (2..=70).for_each(|n| size_on_grid(&queue, 0, &mut out, n).unwrap());
+            tick(&queue, 0, &mut 0, 1).unwrap();
+        }
+        assert_eq!(count("clBuildProgram"), 70);
+    });
+}
+
 #[kernel(program = Loaded)]
 unsafe extern "OpenCL" {
     #[grid(1)]

@@ -65,6 +65,7 @@ pub fn launch(
         options,
         macro_names: "",
         declared_names: "",
+        has_state: false,
     };
     let signatures = private::Signatures {
         generics: &[],

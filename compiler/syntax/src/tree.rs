@@ -6,7 +6,7 @@
 use crate::builtin::Builtin;
 use crate::error::{Error, ErrorKind};
 use crate::operator::{Binary, Unary};
-use clbind_model::{Layout, Length, Qualified, Scalar, Span, Type};
+use clbind_model::{Layout, Length, Qualified, Scalar, Space, Span, Type};
 use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
@@ -241,6 +241,13 @@ impl ExpressionKind {
 }
 
 impl Variable {
+    /// Whether its value can change, and lasts from launch to launch.
+    pub fn is_state(&self) -> bool {
+        matches!(self.storage, Storage::Program | Storage::Static)
+            && self.ty.qualifiers.space == Some(Space::Global)
+            && !self.ty.qualifiers.is_const
+    }
+
     /// # Errors
     /// If it is only declared, since a driver may link it to any address. `span` is its use.
     pub fn expect_definition(&self, span: Span) -> Result<(), Arc<Error>> {

@@ -26,6 +26,8 @@ pub struct Unit {
     pub macro_names: Vec<String>,
     /// Every typedef, tag, enum constant, function and variable at file scope, sorted.
     pub declared_names: Vec<String>,
+    /// Whether a variable's value can change, and lasts from launch to launch.
+    pub has_state: bool,
 }
 
 /// The definition of a kernel, or of [`Request::helper`](crate::Request::helper).

@@ -128,6 +128,7 @@ impl<'a> Program<'a> {
             true => self.unit.declared_names.join(" "),
             false => String::new(),
         };
+        let has_state = self.unit.has_state;
         quote!(#private::Source {
             text: #text,
             file_names: &[#(#file_names),*],
@@ -136,6 +137,7 @@ impl<'a> Program<'a> {
             options: #options,
             macro_names: #macro_names,
             declared_names: #declared_names,
+            has_state: #has_state,
         })
     }
 

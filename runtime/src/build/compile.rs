@@ -37,7 +37,9 @@ impl Built {
         log: String,
     ) -> Self {
         Self {
-            has_state: program.has_variables(&builder.device.id),
+            // A driver may say that there are none, and only it knows which `#if` groups it took.
+            has_state: builder.instance.source.has_state
+                || program.has_variables(&builder.device.id),
             program,
             source,
             options: builder.options.clone(),

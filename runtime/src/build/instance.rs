@@ -18,6 +18,8 @@ pub struct Source<'a> {
     pub macro_names: &'a str,
     /// What the text declares at file scope, likewise. Empty if no Rust type is declared.
     pub declared_names: &'a str,
+    /// Whether the reader saw a variable that lasts from launch to launch.
+    pub has_state: bool,
 }
 
 /// All that a program is built from. What is built keeps only the `id`, so this may be short-lived.
@@ -53,6 +55,7 @@ impl Source<'static> {
         options: "",
         macro_names: "",
         declared_names: "",
+        has_state: false,
     };
 }
 

@@ -218,6 +218,7 @@ impl Version {
             options: &text.options,
             macro_names: &unit.macro_names.join(" "),
             declared_names: &unit.declared_names.join(" "),
+            has_state: unit.has_state,
         };
         let mut instance = Instance::new(
             self.id.into(),

@@ -57,6 +57,7 @@ pub fn bind(found: &Declarations) -> Result<Unit> {
         .map(|name| binder.text(name).to_owned())
         .collect();
     binder.unit.declared_names.sort_unstable();
+    binder.unit.has_state = found.tree.variables.iter().any(|it| it.is_state());
     Ok(binder.unit)
 }
 

@@ -3,7 +3,6 @@
 use super::{Conversions, Printer, TypePrinter};
 use crate::error::{Error, ErrorKind, Result};
 use crate::tree::{Callee, ExpressionKind, FunctionId, Item, Storage, Tree, VariableId};
-use clbind_model::Space;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -82,11 +81,7 @@ fn reached(
             ExpressionKind::Variable(read) if variables.insert(read) => {
                 let variable = tree.variable(read);
                 variable.expect_definition(tree[id].span)?;
-                let qualifiers = variable.ty.qualifiers;
-                if matches!(variable.storage, Storage::Program | Storage::Static)
-                    && qualifiers.space == Some(Space::Global)
-                    && !qualifiers.is_const
-                {
+                if variable.is_state() {
                     let message = format!(
                         "`{}` lasts from launch to launch, but a kernel that takes a device function is a program of its own",
                         variable.name
