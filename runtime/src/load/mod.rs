@@ -85,7 +85,11 @@ impl Loaded {
         arguments: &mut [Argument<'_>],
     ) -> Result<()> {
         let (instance, supplier) = (&declaration.instance, (&*self.version, declaration));
-        let id = instance.id.with(self.version.id.into());
+        // A namesake in another program has the same id, but was not compared with this text.
+        let address = std::ptr::from_ref(declaration).addr() as u128;
+        let id = instance
+            .id
+            .with(u128::from(self.version.id) << 64 | address);
         // SAFETY: the caller's promise, and a version gives only kernels that it has compared.
         unsafe {
             launch_from(

@@ -209,3 +209,28 @@ fn a_devices_branch_cannot_give_a_generic_another_type() -> clbind::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn one_programs_kernel_does_not_serve_anothers_function() -> Result<()> {
+    #[kernel(program = Ints)]
+    extern "OpenCL" {
+        #[grid(1)]
+        fn set(x: &mut i32);
+    }
+    #[kernel(program = Floats)]
+    extern "OpenCL" {
+        #[grid(1)]
+        fn set(x: &mut f32);
+    }
+    let (queue, text) = (queue(), "kernel void set(global int *x) { *x = 1; }");
+    let ints = Ints::load(&queue, Source::text(text))?;
+    ints.set(&queue, &mut 0)?;
+    // The module that declares a program can reach its private field.
+    let floats = Floats(ints.0);
+    assert_error(
+        floats.set(&queue, &mut 0.0),
+        ErrorKind::Mismatch,
+        &["`f32`"],
+    );
+    Ok(())
+}
