@@ -36,6 +36,7 @@ mod variants;
 pub use body::Body;
 pub use branches::Branches;
 pub use builtin::{Builtin, Effect};
+pub use limits::TYPE_BYTES;
 pub use operator::{Binary, Unary};
 pub use print::{Conversions, Linked, TypePrinter, print, without_trigraphs};
 pub use read::{Parsed, parse, read};
@@ -43,6 +44,6 @@ pub use request::{
     Define, FunctionGeneric, Input, OpenKind, OpenName, Request, Standard, refusal_of_option,
 };
 pub use reserved::is_reserved;
-pub use resolver::{FileSystem, NoFiles, Resolver};
+pub use resolver::{FileSystem, NoFiles, Resolver, tidy};
 pub use split::kernels_that_ignore_groups;
 pub use unit::{Kernel, NO_KERNELS, Unit};

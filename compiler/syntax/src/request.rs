@@ -141,6 +141,15 @@ impl Define {
 }
 
 impl Request {
+    /// What errors call the functions that are bound.
+    pub fn noun(&self) -> &'static str {
+        if self.helper.is_some() {
+            "function"
+        } else {
+            "kernel"
+        }
+    }
+
     /// Like every generic, it counts as a defined macro.
     pub fn add_function(&mut self, name: &str, function: FunctionGeneric) {
         self.defines.push(Define {

@@ -1,7 +1,7 @@
 //! Where the bytes of inputs and headers come from.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{cell::RefCell, fs};
 
 /// The files that a source can name.
@@ -78,4 +78,17 @@ impl Resolver for NoFiles {
     fn nearest(&self, _: &Path) -> Option<String> {
         None
     }
+}
+
+/// The path without `.` and `..`. It ignores symbolic links.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(component),
+        }
+    }
+    tidy
 }

@@ -84,7 +84,7 @@ pub(super) fn items(
     let docs = (!has_docs).then(|| {
         docs::device_function(program.and_then(|it| it.unit.kernels.first()), &plain(name))
     });
-    let conditions = Vec::from_iter(attributes.iter().filter(|it| it.path().is_ident("cfg")));
+    let conditions = Vec::from_iter(function.conditions());
     let about = format!(
         " The device function [`{0}`](struct@{0}), as a value.",
         plain(name)

@@ -37,13 +37,6 @@ fn hidden_name(function: &Declared) -> Ident {
     format_ident!("__clbind_{}", plain(&function.name))
 }
 
-fn conditions(function: &Declared) -> impl Iterator<Item = &syn::Attribute> {
-    function
-        .attributes
-        .iter()
-        .filter(|it| it.path().is_ident("cfg"))
-}
-
 pub(super) fn program(
     input: &Input,
     (visibility, name): &(syn::Visibility, Ident),
@@ -68,7 +61,7 @@ pub(super) fn program(
         )
     });
     let entries = bound.map(|(function, binding)| {
-        let (own, kernel, reading, conditions) = (plain(&function.name), &function.kernel_name.0, binding.reading, conditions(function));
+        let (own, kernel, reading, conditions) = (plain(&function.name), &function.kernel_name.0, binding.reading, function.conditions());
         let declaration = declaration_of(function, &quote!(#name));
         let declaration = if function.generics.is_empty() { quote!(Some(#declaration)) } else { quote!(None) };
         quote!(#(#conditions)* #private::Entry { name: #own, kernel: #kernel, reading: #reading, declaration: ::core::option::Option::#declaration })
@@ -203,7 +196,7 @@ fn declaration(
     let (hidden, generics, conditions) = (
         hidden_name(function),
         &function.syntax_generics,
-        conditions(function),
+        function.conditions(),
     );
     let where_clause = &generics.where_clause;
     quote! {

@@ -247,11 +247,7 @@ impl<'a> Program<'a> {
         });
         let generics: String = generics.collect();
         let (private, device) = (self.private(), self.device_shape(device));
-        let noun = if self.reading.request.helper.is_some() {
-            "function"
-        } else {
-            "kernel"
-        };
+        let noun = self.reading.request.noun();
         let site = quote!(&#private::Site {
             device: #introduction, noun: #noun, host: #written, is_pointer: #is_pointer, generics: #generics
         });

@@ -47,6 +47,13 @@ pub(super) fn parse(tokens: TokenStream) -> Option<(ForeignItemFn, Option<Span>)
 }
 
 impl Declared {
+    /// Its `#[cfg]` attributes.
+    pub fn conditions(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes
+            .iter()
+            .filter(|it| it.path().is_ident("cfg"))
+    }
+
     pub(super) fn new(function: ForeignItemFn, body: Option<Span>, is_in_block: bool) -> Self {
         let mut errors = Errors::default();
         check_signature(&function.sig, body, is_in_block, &mut errors);

@@ -1,11 +1,11 @@
 //! The files and headers of a [`Source`], and whether they have changed.
 
 use super::source::{Part, Source};
-use clbind_syntax::{FileSystem, Resolver};
+use clbind_syntax::{FileSystem, Resolver, tidy};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 /// The folder in which texts and the headers in memory seem to lie.
 pub(super) const MEMORY: &str = "<headers>";
@@ -58,18 +58,6 @@ impl<'a> Files<'a> {
             .rfind(|header| is_it(&header.0))
             .map(|header| &*header.1)
     }
-}
-
-/// The path without `.` and `..`.
-fn tidy(path: &Path) -> PathBuf {
-    path.components()
-        .fold(PathBuf::new(), |mut tidy, component| {
-            match component {
-                Component::ParentDir => drop(tidy.pop()),
-                _ => tidy.push(component),
-            }
-            tidy
-        })
 }
 
 impl Resolver for Files<'_> {

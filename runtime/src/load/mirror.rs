@@ -6,7 +6,7 @@ use clbind_model::shape::{Field, Shape};
 use clbind_model::{Layout, Length, Placer, Record, Type, Types};
 
 /// The reader's limit on a type, which it cannot apply to what generics decide.
-const MAX_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = clbind_syntax::TYPE_BYTES as usize;
 
 pub(super) struct Mirror<'a> {
     arena: &'a Bump,

@@ -17,11 +17,7 @@ impl Binder<'_> {
         let parameter = parameter
             .map(|label| format!("parameter {label} of "))
             .unwrap_or_default();
-        let noun = if self.found.sources.request.helper.is_some() {
-            "function"
-        } else {
-            "kernel"
-        };
+        let noun = self.found.sources.request.noun();
         diagnostic.message = format!(
             "{parameter}{noun} `{kernel}` cannot be bound: {}",
             error.message

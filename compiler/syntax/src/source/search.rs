@@ -4,7 +4,8 @@ use super::{File, FileId, Sources, decode::decode};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lex::{Kind, Symbols, Token, symbol};
 use crate::limits;
-use std::path::{Component, Path, PathBuf};
+use crate::resolver::tidy;
+use std::path::{Path, PathBuf};
 use std::{io, sync::Arc};
 
 /// What an `#include` asks for.
@@ -178,17 +179,4 @@ impl Sources<'_> {
         let relative = root.and_then(|root| path.strip_prefix(root).ok());
         relative.unwrap_or(&path).display().to_string()
     }
-}
-
-/// The path without `.` and `..`. It is only for showing, as it ignores symbolic links.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
-            _ => tidy.push(component),
-        }
-    }
-    tidy
 }
