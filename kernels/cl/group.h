@@ -7,6 +7,8 @@
 // For functions that take local memory: PoCL 3.1 crashes on a `static` one that is not inlined.
 #define INLINED static __attribute__((always_inline))
 
+#define UNROLLED _Pragma("unroll")
+
 // Even for a single item, a barrier keeps a CPU's compiler from optimising the loop around it.
 #if GROUP == 1
 #define MEET()
@@ -17,16 +19,3 @@
 static ulong chunk_start(uint chunk) { return (ulong)get_group_id(0) * chunk; }
 
 static uint chunk_length(ulong n, uint chunk) { return min(n - chunk_start(chunk), (ulong)chunk); }
-
-// Combines the `value`s of all items, always in the same order, and gives each the result.
-#define COMBINE_IN_GROUP(value, room, COMBINE)                                    \
-    do {                                                                          \
-        room[ITEM] = value;                                                       \
-        MEET();                                                                   \
-        for (uint step = GROUP / 2; step > 0; step /= 2) {                        \
-            if (ITEM < step) room[ITEM] = COMBINE(room[ITEM], room[ITEM + step]); \
-            MEET();                                                               \
-        }                                                                         \
-        value = room[0];                                                          \
-        MEET();                                                                   \
-    } while (0)

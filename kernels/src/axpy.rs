@@ -1,25 +1,16 @@
 //! Adding a multiple of one vector to another.
 
 use crate::check_lengths;
-use crate::layout::Layout;
+use crate::fusion::{Formula, Operand, Term};
 use crate::number::{Kind, recast, with_bits};
-use clbind::{Queue, Result, Scalar, Slice, kernel};
+use crate::passes::assign;
+use clbind::{Queue, Result, Scalar, Slice};
 
-#[kernel(file = "cl/axpy.cl", options = "-w")]
-unsafe extern "OpenCL" {
-    #[grid(n.div_ceil(chunk) * group, local(group))]
-    #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30)]
-    #[link_name = "axpy"]
-    safe fn launch<T: Scalar>(
-        y: &mut Slice<T>,
-        #[len(n)] x: &Slice<T>,
-        a: T,
-        #[value(y.len())] n: u64,
-        chunk: u32,
-        #[define(GROUP)] group: u32,
-        #[define(LANES)] lanes: i32,
-    );
-}
+/// It rounds twice, as the host does, and narrow integers wrap.
+static AXPY: Formula = Formula {
+    ahead: "#pragma OPENCL FP_CONTRACT OFF",
+    body: "return a + (R)(1u * b * c);",
+};
 
 /// Adds `a * x[i]` to each `y[i]`. Integers wrap, and floats are rounded as in `y + a * x` in Rust,
 /// though a device may flush subnormal ones to zero.
@@ -44,19 +35,9 @@ pub fn axpy<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> R
     }
 }
 
-fn add<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> Result<()> {
-    // One vector a work-item is fastest, as long as that makes no more work-items than a grid may
-    // have.
-    let vectors = 1 + ((y.len() * size_of::<T>()) as u64 >> 34) as u32;
-    Layout::with_best(queue, |layout| {
-        launch(
-            queue,
-            y,
-            x,
-            a,
-            layout.chunk::<T>(vectors),
-            layout.group(),
-            layout.lanes::<T>(),
-        )
-    })
+fn add<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, mut a: T) -> Result<()> {
+    let (y, a) = (Operand::exclusive(y), Term::whole(Operand::value(&mut a)));
+    let sum = Term::formula::<T>(&AXPY, [Term::elements(y), a, Term::of(x)]);
+    // SAFETY: the lengths are equal, and each item reads its own element of `y`.
+    unsafe { assign(queue, y, &sum) }
 }

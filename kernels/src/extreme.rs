@@ -1,39 +1,26 @@
-//! The least and the greatest element.
+//! The least and the greatest element, as the least pair of a rank and an index.
 
-use crate::layout::Layout;
-use crate::number::{Bits, Kind, recast, with_bits};
-use clbind::{Queue, Result, Scalar, Slice, kernel};
+use crate::fusion::{Formula, Operand, Operator, Term};
+use crate::number::{Bits, Kind, with_bits};
+use crate::passes::reduce;
+use clbind::{Queue, Result, Scalar, Slice, Ulong2};
 
-#[kernel(file = "cl/extreme.cl", options = "-w", generic(T: Integer))]
-mod device {
-    unsafe extern "OpenCL" {
-        #[grid(n.div_ceil(chunk) * group, local(group))]
-        #[requires(group & (group - 1) == 0 && lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30)]
-        pub safe fn rank_chunks<T: Integer>(
-            #[len(grid.groups(0))] best_ranks: &mut Slice<T>,
-            x: &Slice<T>,
-            #[value(x.len())] n: u64,
-            chunk: u32,
-            ranking: Ranking<T>,
-            #[define(GROUP)] group: u32,
-            #[define(LANES)] lanes: i32,
-        );
+/// Of the bits `a`, where `b` turns the order round or takes the sign into it.
+static INTEGER_RANK: Formula = Formula::new("return a ^ b;");
 
-        #[grid(group, local(group))]
-        #[requires(group & (group - 1) == 0 && lanes > 0 && n > 0)]
-        #[requires(chunk <= 1 << 30 && n / chunk <= 1 << 30)]
-        pub safe fn find_winner<T: Integer>(
-            #[len(1)] winner: &mut Slice<Winner<T>>,
-            #[len(n.div_ceil(chunk))] best_ranks: &Slice<T>,
-            x: &Slice<T>,
-            #[value(x.len())] n: u64,
-            chunk: u32,
-            ranking: Ranking<T>,
-            #[define(GROUP)] group: u32,
-            #[define(LANES)] lanes: i32,
-        );
-    }
-}
+/// By sign and magnitude, so that both zeros tie. NaN, whose magnitude is above `c`, ranks last.
+static FLOAT_RANK: Formula = Formula::new(
+    "A sign = (A)1 << (8 * sizeof(A) - 1), magnitude = a & (A)~sign;
+    A value = a >= sign ? (A)-magnitude : magnitude;
+    return magnitude > c ? (A)~(A)0 : (A)(value ^ b);",
+);
+
+/// The index lies under the rank in one word, where it fits.
+static WORD: Formula =
+    Formula::new("return (ulong)a << (64 - 8 * sizeof(A)) | (sizeof(A) == 4 ? (uint)b : b);");
+static LESSER_WORD: Formula = Formula::new("return min(a, b);");
+static PAIR: Formula = Formula::new("return (ulong2)(a, b);");
+static LESSER_PAIR: Formula = Formula::new("return b.x < a.x || b.x == a.x && b.y < a.y ? b : a;");
 
 /// The least element, or `None` if `x` is empty. It is the one that [`argmin`] finds.
 ///
@@ -47,7 +34,7 @@ mod device {
 /// # Errors
 /// If `x` is of another device, or the driver fails.
 pub fn min<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
-    Ok(find(queue, x, End::Least)?.map(|(_, value)| value))
+    element_at(x, argmin(queue, x)?)
 }
 
 /// The greatest element, or `None` if `x` is empty. It is the one that [`argmax`] finds.
@@ -61,7 +48,7 @@ pub fn min<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
 /// # Errors
 /// As for [`min`].
 pub fn max<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
-    Ok(find(queue, x, End::Greatest)?.map(|(_, value)| value))
+    element_at(x, argmax(queue, x)?)
 }
 
 /// The index of the first least element, or `None` if `x` is empty.
@@ -77,7 +64,7 @@ pub fn max<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
 /// # Errors
 /// As for [`min`].
 pub fn argmin<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<usize>> {
-    Ok(find(queue, x, End::Least)?.map(|(index, _)| index))
+    find(queue, x, End::Least)
 }
 
 /// The index of the first greatest element, or `None` if `x` is empty.
@@ -93,7 +80,7 @@ pub fn argmin<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<usize>> {
 /// # Errors
 /// As for [`min`].
 pub fn argmax<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<usize>> {
-    Ok(find(queue, x, End::Greatest)?.map(|(index, _)| index))
+    find(queue, x, End::Greatest)
 }
 
 #[derive(Clone, Copy)]
@@ -102,50 +89,47 @@ enum End {
     Greatest,
 }
 
-fn find<T: Scalar>(queue: &Queue, x: &Slice<T>, end: End) -> Result<Option<(usize, T)>> {
+fn element_at<T: Scalar>(x: &Slice<T>, index: Option<usize>) -> Result<Option<T>> {
+    let read = |index| Ok(x.slice(index..=index)?.to_vec()?[0]);
+    index.map(read).transpose()
+}
+
+fn find<T: Scalar>(queue: &Queue, x: &Slice<T>, end: End) -> Result<Option<usize>> {
     if x.is_empty() {
         return Ok(None);
     }
-    with_bits!(U for T => {
-        let winner = find_winner::<U>(queue, &*x.cast()?, ranking(Kind::of::<T>(), end))?;
-        Ok(Some((winner.index as usize, recast(winner.bits))))
-    })
+    with_bits!(U for T => first_best::<U>(queue, &*x.cast()?, Kind::of::<T>(), end).map(Some))
 }
 
-fn ranking<U: Bits>(kind: Kind, end: End) -> device::Ranking<U> {
-    let (flip, infinity) = match kind {
-        Kind::Unsigned => (U::default(), U::default()),
-        Kind::Signed => (U::SIGN, U::default()),
-        Kind::Float => (U::default(), U::INFINITY),
-    };
-    let flip = match end {
+fn first_best<U: Bits>(queue: &Queue, x: &Slice<U>, kind: Kind, end: End) -> Result<usize> {
+    let (flip, _) = kind.flips::<U>();
+    let mut flip = match end {
         End::Least => flip,
         End::Greatest => !flip,
     };
-    device::Ranking { flip, infinity }
-}
-
-fn find_winner<U: Bits>(
-    queue: &Queue,
-    x: &Slice<U>,
-    ranking: device::Ranking<U>,
-) -> Result<device::Winner<U>> {
-    Layout::with_best(queue, |layout| {
-        let (chunk, group, lanes) = (layout.chunk::<U>(16), layout.group(), layout.lanes::<U>());
-        let mut ranks = queue.scratch(x.len().div_ceil(chunk as usize))?;
-        device::rank_chunks(queue, &mut ranks, x, chunk, ranking, group, lanes)?;
-        let (mut on_device, mut winner) = (queue.scratch(1)?, [device::Winner::default()]);
-        device::find_winner(
-            queue,
-            &mut on_device,
-            &ranks,
-            x,
-            chunk,
-            ranking,
-            group,
-            lanes,
-        )?;
-        on_device.read(&mut winner)?;
-        Ok(winner[0])
-    })
+    let mut infinity = U::INFINITY;
+    let [flip, infinity] = [&mut flip, &mut infinity].map(|it| Term::whole(Operand::value(it)));
+    let rank = match kind {
+        Kind::Float => Term::formula::<U>(&FLOAT_RANK, [Term::of(x), flip, infinity]),
+        _ => Term::formula::<U>(&INTEGER_RANK, [Term::of(x), flip]),
+    };
+    let (parts, len) = ([rank, Term::index(None)], x.len());
+    let last_in_word = u64::MAX.unbounded_shr(8 * size_of::<U>() as u32);
+    // SAFETY: `x` has that length.
+    let index = unsafe {
+        if size_of::<U>() < 8 && len as u64 <= last_in_word {
+            let (words, lesser) = (
+                Term::formula::<u64>(&WORD, parts),
+                Operator::commutative(&LESSER_WORD),
+            );
+            reduce(queue, (&words, len), u64::MAX, lesser)? & last_in_word
+        } else {
+            let (pairs, lesser) = (
+                Term::formula::<Ulong2>(&PAIR, parts),
+                Operator::commutative(&LESSER_PAIR),
+            );
+            reduce(queue, (&pairs, len), Ulong2::splat(u64::MAX), lesser)?.y
+        }
+    };
+    Ok(index as usize)
 }

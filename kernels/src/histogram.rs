@@ -31,15 +31,15 @@ unsafe extern "OpenCL" {
 /// If `bytes` is of another device, or the driver fails.
 pub fn histogram(queue: &Queue, bytes: &Slice<u8>) -> Result<[u64; 256]> {
     let rows = Layout::with_best(queue, |layout| {
-        let chunk = long_chunk(queue, bytes.len(), layout.chunk::<u8>(4), 8);
+        let (step, copies) = match layout {
+            Layout::Groups => (1 << 14, 16),
+            Layout::Alone => (1 << 16, 4),
+        };
+        let chunk = long_chunk(queue, bytes.len(), step, 8);
         let chunks_per_row = u32::MAX / chunk;
         let chunks = bytes.len().div_ceil(chunk as usize);
         let mut rows = queue.scratch::<[u32; 256]>(chunks.div_ceil(chunks_per_row as usize))?;
         rows.cast_mut::<u32>()?.fill(0)?;
-        let copies = match layout {
-            Layout::Groups => 16,
-            Layout::Alone => 4,
-        };
         count_bytes(
             queue,
             &mut rows,

@@ -2,12 +2,12 @@
 //!
 //! The sizes here and at each use were tuned with `scripts/bench primitives`.
 
-use clbind::{DeviceKind, ErrorKind, Queue, Result};
+use clbind::{DeviceKind, ErrorKind, Queue, Result, bytemuck};
 
 /// The local memory that OpenCL 1.2 promises, and that [`Layout::Groups`] may count on.
 pub const LOCAL_BYTES: usize = 32 << 10;
 
-/// The input is cut into chunks, with a work-group for each. No work-group waits for another.
+/// The input is cut into chunks, with a work-group for each.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
     /// Large work-groups, whose work-items take neighbouring elements and meet in local memory: for
@@ -49,14 +49,16 @@ impl Layout {
             Self::Alone => 16,
         }
     }
+}
 
-    /// The elements in a chunk, if a large work-group's work-items should load `vectors` each.
-    pub fn chunk<T>(self, vectors: u32) -> u32 {
-        match self {
-            Self::Groups => self.group() * self.lanes::<T>() as u32 * vectors,
-            Self::Alone => 1 << 16,
-        }
-    }
+/// Whether the device runs the PTX of `cl/warp.h`, and lets a work-group wait for one that has started.
+pub fn has_warps(queue: &Queue) -> bool {
+    const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
+    let device = queue.device();
+    let major = || device.raw_info(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).ok();
+    device.platform() == "NVIDIA CUDA"
+        && major()
+            .is_some_and(|bytes| bytemuck::try_pod_read_unaligned(&bytes).unwrap_or(0u32) >= 7)
 }
 
 /// Enough to keep a compute unit busy, and to even out their loads.

@@ -9,6 +9,9 @@
 //! # Ok::<(), clbind::Error>(())
 //! ```
 //!
+//! The functions here take numbers. Those of the module `algorithms` take any type and operators of your
+//! own, and need the feature `checked`, which is on by default.
+//!
 //! Each function works on any view of any length, but for the limit of a [`sort`](sort()). It runs on any
 //! OpenCL 1.2 device that has 64-bit integers, and builds its kernels at the first call for a type. A function that returns
 //! a value waits for it; the others return once their work is enqueued.
@@ -27,14 +30,22 @@
 //! extremes do not, since they look only at bits.
 
 // Each source is built with `-w`, since PoCL prints a count of warnings to the program's stderr.
+#[cfg(feature = "checked")]
+pub mod algorithms;
 mod axpy;
 mod extreme;
+#[cfg_attr(not(feature = "checked"), expect(dead_code, unused_imports))]
+mod fusion;
 mod histogram;
 mod layout;
 mod number;
+mod passes;
+mod radix;
 mod scan;
 mod sort;
 mod sum;
+#[cfg_attr(not(feature = "checked"), expect(dead_code))]
+mod tiling;
 mod transpose;
 
 pub use axpy::axpy;
@@ -59,6 +70,23 @@ fn check_lengths(
     let text = format!(
         "`{function}` needs equal lengths, but `{a}` has {a_len} and `{b}` has {b_len}. Take a part \
          of the longer one, with `slice` or `slice_mut`."
+    );
+    Err(Error::new(ErrorKind::InvalidArgument, text))
+}
+
+/// Fails unless the named argument of `function` is as long as the matrix.
+fn check_matrix(
+    function: &str,
+    [rows, columns]: [usize; 2],
+    (name, len): (&str, usize),
+) -> Result<()> {
+    let needed = rows as u128 * columns as u128;
+    if len as u128 == needed {
+        return Ok(());
+    }
+    let text = format!(
+        "`{function}` needs {needed} elements for a matrix of {rows} by {columns}, but `{name}` has {len}. \
+         Pass memory of exactly that length."
     );
     Err(Error::new(ErrorKind::InvalidArgument, text))
 }

@@ -22,6 +22,16 @@ impl Kind {
             _ => Self::Float,
         }
     }
+
+    /// The bits to flip in any number, and those to flip too in a negative one, so that it sorts as an
+    /// unsigned integer.
+    pub fn flips<U: Bits>(self) -> (U, U) {
+        match self {
+            Self::Unsigned => (U::default(), U::default()),
+            Self::Signed => (U::SIGN, U::default()),
+            Self::Float => (U::SIGN, !U::SIGN),
+        }
+    }
 }
 
 /// The unsigned integer that holds a number's bits.

@@ -1,7 +1,8 @@
 //! Swapping a matrix's rows and columns.
 
+use crate::check_matrix;
 use crate::layout::{LOCAL_BYTES, Layout};
-use clbind::{DeviceType, Error, ErrorKind, Queue, Result, Slice, kernel};
+use clbind::{DeviceType, Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/transpose.cl", options = "-w")]
 unsafe extern "OpenCL" {
@@ -40,17 +41,9 @@ pub fn transpose<T: DeviceType>(
     rows: usize,
     columns: usize,
 ) -> Result<()> {
-    let needed = rows as u128 * columns as u128;
-    for (name, len) in [("x", x.len()), ("out", out.len())] {
-        if len as u128 != needed {
-            let text = format!(
-                "`transpose` needs {needed} elements for a matrix of {rows} by {columns}, but \
-                 `{name}` has {len}. Pass memory of exactly that length."
-            );
-            return Err(Error::new(ErrorKind::InvalidArgument, text));
-        }
-    }
-    if needed == 0 {
+    check_matrix("transpose", [rows, columns], ("x", x.len()))?;
+    check_matrix("transpose", [rows, columns], ("out", out.len()))?;
+    if x.is_empty() {
         return Ok(());
     }
     let fits = |side: &usize| size_of::<T>() <= LOCAL_BYTES / (side * (side + 1));

@@ -37,6 +37,10 @@ pub unsafe trait Function<Args> {
 
     #[doc(hidden)]
     const DEFINITION: &'static Definition;
+
+    /// Whether its two arguments may be swapped.
+    #[doc(hidden)]
+    const COMMUTES: bool = false;
 }
 
 #[diagnostic::do_not_recommend]
@@ -44,4 +48,5 @@ pub unsafe trait Function<Args> {
 unsafe impl<Args, F: Function<Args>, G: Fn() -> F> Function<Args> for G {
     type Output = F::Output;
     const DEFINITION: &'static Definition = F::DEFINITION;
+    const COMMUTES: bool = F::COMMUTES;
 }

@@ -1,18 +1,18 @@
-//! What generated code names. None of it is public interface.
+//! What generated code and clbind-kernels name. None of it is public interface.
 
 #![allow(missing_docs, clippy::must_use_candidate)]
 
 pub use crate::build::{Definition, Generic, Instance, Kernel, Parameter, Signatures, Source};
 pub use crate::launch::{
     Argument, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule, field,
-    launch,
+    launch, launch_at,
 };
 #[cfg(feature = "checked")]
 pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, Written};
 pub use crate::program::program;
-pub use crate::types::{Constant, MacroValue, Shape, constant};
+pub use crate::types::{Arithmetic, Constant, MacroValue, Shape, Value, constant};
 pub use clbind_model::formula::{Node, Operator, Quantity};
-pub use clbind_model::shape::{Field, Site};
+pub use clbind_model::shape::{Field, Fingerprint, Form, Site};
 pub use clbind_model::{
     Access, Anchor, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
 };

@@ -3,9 +3,15 @@
 mod arithmetic;
 mod extremes;
 mod histograms;
+mod indexing;
+mod inputs;
 mod large;
+mod monoids;
 mod numbers;
+mod operators;
+mod random;
 mod resources;
+mod selection;
 mod sorts;
 mod transposes;
 
@@ -42,9 +48,18 @@ impl Trial {
         lengths.extend([100, 10_000, 300_000].map(|most| self.random.usize(most / 2..most)));
         lengths
     }
+
+    /// As `lengths`, and one that keeps each compute unit busy with several work-groups.
+    fn lengths_and_a_long_one(&mut self) -> Vec<usize> {
+        let long = (self.queue.device().limits().compute_units << 15) + self.random.usize(..999);
+        let mut lengths = self.lengths();
+        lengths.extend((!is_simulated(&self.queue)).then_some(long));
+        lengths
+    }
 }
 
-/// Runs `body` in a process where the device claims to be a GPU, and so gets the kernels for one.
+/// Runs `body` in a process where the device claims to be a GPU without NVIDIA's warps, and so gets the
+/// portable kernels for one.
 #[track_caller]
 fn as_a_gpu(body: impl FnOnce(&mut Trial) -> Result<()>) {
     let (shim, real) = (clbind_shim::path(), clbind_shim::real_library());
@@ -54,7 +69,9 @@ fn as_a_gpu(body: impl FnOnce(&mut Trial) -> Result<()>) {
             (clbind_shim::REAL_LIBRARY, &real),
         ],
         || {
+            const COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
             clbind_shim::state().is_gpu = true;
+            clbind_shim::state().answers = &[(COMPUTE_CAPABILITY_MAJOR_NV, &[0; 4])];
             let mut trial = Trial::new();
             assert_eq!(trial.queue.device().kind(), DeviceKind::Gpu);
             body(&mut trial).unwrap();
@@ -62,17 +79,24 @@ fn as_a_gpu(body: impl FnOnce(&mut Trial) -> Result<()>) {
     );
 }
 
-/// Runs `body` on the device under test, and if that is a CPU also with the kernels for a GPU.
+/// Runs `body` on the device under test, and then in each other layout that the device can run.
 #[track_caller]
 fn in_each_layout(body: impl Fn(&mut Trial) -> Result<()>) {
     if !clbind_tests::is_child() {
-        let mut trial = Trial::new();
-        body(&mut trial).unwrap();
-        if trial.queue.device().kind() != DeviceKind::Cpu {
-            return;
-        }
+        body(&mut Trial::new()).unwrap();
     }
-    as_a_gpu(body);
+    as_a_gpu(|trial| {
+        body(trial)?;
+        // A CPU has run as single work-items already.
+        let is_cpu =
+            ["Portable Computing Language", "Oclgrind"].contains(&trial.queue.device().platform());
+        clbind_shim::state().max_group_size = Some(1);
+        if is_cpu {
+            Ok(())
+        } else {
+            body(&mut Trial::new())
+        }
+    });
 }
 
 /// A test that calls `$check` for each scalar type and each length. Oclgrind, and PoCL posing as a

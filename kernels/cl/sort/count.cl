@@ -1,5 +1,5 @@
-#include "../lanes.h"
 #include "../tally.h"
+#include "lanes.h"
 #include "order.h"
 
 // Counts each chunk's digits. `counts` has a row for each digit, and a column for each chunk.

@@ -4,7 +4,8 @@
 typedef struct {
     T flip;
     T flip_if_negative;
-    uint shift; // of the byte that this pass sorts by
+    uint shift; // of the digit that this pass sorts by
+    uint mask;  // of that digit, which has up to 8 bits
 } Pass;
 
 static T extra_flip(T bits, Pass pass) { return bits >> (8 * sizeof(T) - 1) ? pass.flip_if_negative : 0; }
@@ -13,4 +14,4 @@ static T to_ordered(T bits, Pass pass) { return bits ^ pass.flip ^ extra_flip(bi
 
 static T from_ordered(T key, Pass pass) { return key ^ pass.flip ^ extra_flip(key ^ pass.flip, pass); }
 
-static uint digit_of(T ordered, Pass pass) { return ordered >> pass.shift & 255; }
+static uint digit_of(T ordered, Pass pass) { return ordered >> pass.shift & pass.mask; }

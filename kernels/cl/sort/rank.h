@@ -3,7 +3,8 @@
 
 #define WIDTH 16
 #define ROWS (GROUP / WIDTH)
-typedef uint Summand;
+#define COMBINE(a, b) ((a) + (b))
+typedef uint Sum;
 #include "../prefix.h"
 
 // A word holds two counts: that of nibble `i` below, and that of nibble `i + 8` above.
@@ -42,7 +43,7 @@ INLINED void rank_nibbles(local Ranker *ranker, uint nibbles[ITEMS]) {
         sum += mine[i];
     }
     prefix_put(&ranker->prefix, ITEM, sum);
-    prefix_scan(&ranker->prefix);
+    prefix_scan(&ranker->prefix, 0);
     sum = prefix_before(&ranker->prefix, ITEM) + (prefix_total(&ranker->prefix) << 16);
     #pragma unroll
     for (int i = 0; i < WORDS; i++) mine[i] = sum + before[i];

@@ -31,7 +31,7 @@ INLINED void sort_by_nibble(local Tile *tile, Pass pass, bool is_first) {
     #pragma unroll
     for (uint i = 0; i < ITEMS; i++) {
         keys[i] = tile->room.keys[ITEM * ITEMS + i];
-        places[i] = keys[i] >> (pass.shift + (is_first ? 0 : 4)) & 15;
+        places[i] = digit_of(keys[i], pass) >> (is_first ? 0 : 4) & 15;
         if (HAS_VALUES) origins[i] = is_first ? ITEM * ITEMS + i : tile->origins[ITEM * ITEMS + i];
     }
     rank_nibbles(&tile->ranker, places);

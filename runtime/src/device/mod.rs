@@ -160,6 +160,21 @@ impl Device {
         self.0.driver.has_extension(name)
     }
 
+    /// The bytes that `clGetDeviceInfo` gives for `name`, for what has no method here.
+    ///
+    /// ```
+    /// const CL_DEVICE_ADDRESS_BITS: u32 = 0x100d;
+    /// let bytes = clbind::Device::best()?.raw_info(CL_DEVICE_ADDRESS_BITS)?;
+    /// assert!(clbind::bytemuck::pod_read_unaligned::<u32>(&bytes) >= 32);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the driver does not know `name`.
+    pub fn raw_info(&self, name: u32) -> Result<Vec<u8>> {
+        self.0.driver.id.bytes(name)
+    }
+
     /// Its `cl_device_id`, valid while this `Device` lives. [`from_raw`](Self::from_raw) has an
     /// example.
     #[must_use]

@@ -102,13 +102,18 @@ fn list<T: Clone>(blank: T, ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -
     Ok(list)
 }
 
-fn text(query: impl Query) -> Result<String> {
+fn bytes(query: impl Query) -> Result<Vec<u8>> {
     let mut size = 0;
     query(0, ptr::null_mut(), &raw mut size)?;
     let mut bytes = vec![0u8; size];
     if size > 0 {
         query(size, bytes.as_mut_ptr().cast(), ptr::null_mut())?;
     }
+    Ok(bytes)
+}
+
+fn text(query: impl Query) -> Result<String> {
+    let bytes = bytes(query)?;
     let text = String::from_utf8_lossy(&bytes);
     Ok(text.trim_end_matches('\0').to_owned())
 }

@@ -2,7 +2,7 @@
 
 use super::handle::{Handle, Object, Raw};
 use super::workarounds::Workarounds;
-use super::{DeviceKind, Limits, call, codes, create, list, pointer, query, text, value};
+use super::{DeviceKind, Limits, bytes, call, codes, create, list, pointer, query, text, value};
 use crate::error::{Result, error};
 use opencl_sys::*;
 use std::ptr;
@@ -98,6 +98,10 @@ impl DeviceId {
 
     fn value<T: bytemuck::Pod>(&self, name: u32) -> Result<T> {
         value(query!(clGetDeviceInfo(self.raw(), name)))
+    }
+
+    pub(crate) fn bytes(&self, name: u32) -> Result<Vec<u8>> {
+        bytes(query!(clGetDeviceInfo(self.raw(), name)))
     }
 
     fn flag(&self, name: u32) -> Result<bool> {

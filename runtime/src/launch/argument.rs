@@ -15,6 +15,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 /// One argument of a launch.
+#[derive(Clone, Copy)]
 pub struct Argument<'a>(pub(super) Kind<'a>);
 
 // A tag of its own is quicker to test than one that is packed into a field.

@@ -105,7 +105,34 @@ pub unsafe fn launch(
 ) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe {
+        launch_at(
+            Location::caller(),
+            queue,
+            instance,
+            function,
+            grid,
+            arguments,
+        )
+    }
+}
+
+/// As [`launch`], for a call that `#[track_caller]` does not reach.
+///
+/// # Safety
+/// As for [`launch`].
+#[inline]
+pub unsafe fn launch_at(
+    caller: &'static Location<'static>,
+    queue: &Queue,
+    instance: &Instance<'_>,
+    function: &Function,
+    grid: GridSource,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe {
         launch_from(
+            caller,
             (&instance.id, None),
             queue,
             instance,
@@ -120,8 +147,8 @@ pub unsafe fn launch(
 ///
 /// # Safety
 /// As for [`launch`]. A supplier gives only kernels that take the types of the instance's.
-#[track_caller]
 pub(crate) unsafe fn launch_from(
+    caller: &'static Location<'static>,
     (id, supplier): (&Fingerprint, Option<&dyn Supplier>),
     queue: &Queue,
     instance: &Instance<'_>,
@@ -129,7 +156,7 @@ pub(crate) unsafe fn launch_from(
     grid: GridSource,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
-    let (kernel, caller) = (&instance.kernels[function.kernel], Location::caller());
+    let kernel = &instance.kernels[function.kernel];
     let macros = kernel.parameters.len()..kernel.parameters.len() + instance.launch_macros.len();
     let mut scope = Scope {
         instance,

@@ -93,6 +93,7 @@ impl Loaded {
         // SAFETY: the caller's promise, and a version gives only kernels that it has compared.
         unsafe {
             launch_from(
+                std::panic::Location::caller(),
                 (&id, Some(&supplier)),
                 queue,
                 instance,

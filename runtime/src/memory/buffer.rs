@@ -53,7 +53,23 @@ impl<T: DeviceType> Buffer<T> {
         )))
     }
 
-    /// Its `cl_mem`, valid while this `Buffer` lives, or null if it is empty. For the
+    /// Keeps the first `len` elements, or all if it has fewer. If more than three quarters of its
+    /// memory would be unused, they move to a smaller allocation.
+    ///
+    /// ```
+    /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
+    /// x.truncate(2)?;
+    /// assert_eq!(x.to_vec()?, [1, 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the driver fails. The buffer is then as it was.
+    pub fn truncate(&mut self, len: usize) -> Result<()> {
+        self.region.truncate(len.min(self.len()) * T::SHAPE.size)
+    }
+
+    /// Its `cl_mem`, valid until this `Buffer` is dropped or given a new length, or null if it is empty. For the
     /// [`alias`](crate::Slice::alias) of a view, this is the whole buffer.
     ///
     /// clbind cannot order work that it does not see. Use the handle on the queue that the buffer

@@ -9,10 +9,15 @@ use crate::{Device, Queue};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// Drivers give no less than about this, so a smaller allocation saves nothing.
+const SMALL_BYTES: usize = 1024;
+
 struct Allocation {
     /// `None` when empty, which OpenCL cannot express.
     memory: Option<Memory>,
     bytes: usize,
+    /// The size of `memory`, which may have more than is in use.
+    capacity: usize,
     /// `None` for a raw handle that is a sub-buffer itself: OpenCL does not nest them.
     sub_buffers: Option<SubBuffers>,
     order: Order,
@@ -27,7 +32,7 @@ impl Drop for Allocation {
         }
         match (self.loan.take(), self.memory.take()) {
             (Some(loan), Some(memory)) => loan.repay(memory, &self.order),
-            _ => self.order.note_dropped(self.bytes),
+            _ => self.order.note_dropped(self.capacity),
         }
     }
 }
@@ -98,6 +103,7 @@ impl Region {
         let allocation = Arc::new(Allocation {
             memory,
             bytes,
+            capacity: loan.as_ref().map_or(bytes, |loan| loan.capacity),
             sub_buffers: has_sub_buffers.then(SubBuffers::default),
             order: Order::new(queue),
             device: queue.device().clone(),
@@ -119,6 +125,27 @@ impl Region {
             offset: self.offset + start,
             bytes,
         }
+    }
+
+    /// Keeps its first `bytes`, unless that would leave most of the allocation unused, or too large to
+    /// be `constant`. Then they move to a new one.
+    pub(super) fn truncate(&mut self, bytes: usize) -> Result<()> {
+        let (capacity, is_whole) = (self.allocation.capacity, self.is_whole());
+        let constant_memory = self.device().limits().constant_memory;
+        let is_worth_keeping = capacity <= bytes.saturating_mul(4).max(SMALL_BYTES)
+            && (capacity as u64 <= constant_memory || bytes as u64 > constant_memory);
+        match Arc::get_mut(&mut self.allocation) {
+            Some(allocation) if is_whole && is_worth_keeping && bytes > 0 => {
+                (allocation.bytes, self.bytes) = (bytes, bytes);
+            }
+            _ => {
+                let queue = self.order().home();
+                let smaller = Self::allocate(&queue, bytes, 1)?;
+                smaller.copy_from(&queue, &self.part(0, bytes))?;
+                *self = smaller;
+            }
+        }
+        Ok(())
     }
 
     #[inline]

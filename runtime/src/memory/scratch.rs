@@ -9,7 +9,7 @@ use crate::{DeviceType, Queue, Result};
 /// Where an allocation's memory goes when it is dropped.
 pub(super) struct Loan {
     lender: Queue,
-    capacity: usize,
+    pub capacity: usize,
 }
 
 impl Queue {

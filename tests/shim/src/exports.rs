@@ -137,11 +137,14 @@ export! {
 export! {
     |name, arguments, call| -> i32 {
         let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
-        if let ("clEnqueueNDRangeKernel", [_, _, dimensions, _, _, local, ..]) = (name, &arguments[..]) {
+        if let ("clEnqueueNDRangeKernel", [_, _, dimensions, _, global, local, ..]) = (name, &arguments[..]) {
             let (mut size, local) = ([0; 3], *local as *const usize);
             if !local.is_null() {
-                // SAFETY: it has a number for each dimension.
-                unsafe { local.copy_to(size.as_mut_ptr(), *dimensions as u32 as usize) };
+                // SAFETY: both have a number for each dimension.
+                unsafe {
+                    local.copy_to(size.as_mut_ptr(), *dimensions as u32 as usize);
+                    state().groups.push(*(*global as *const usize) / size[0]);
+                }
             }
             state().local_sizes.push(size);
         }

@@ -52,6 +52,8 @@ pub struct State {
     pub unknown_option: Option<&'static str>,
     /// The local size of each launch, which is zeros where the driver chooses.
     pub local_sizes: Vec<[usize; 3]>,
+    /// The number of work-groups along the first axis of each launch that has a local size.
+    pub groups: Vec<usize>,
     first_device: Option<usize>,
 }
 
@@ -76,6 +78,7 @@ static STATE: Mutex<State> = Mutex::new(State {
     unknown_word: None,
     unknown_option: None,
     local_sizes: Vec::new(),
+    groups: Vec::new(),
     first_device: None,
 });
 

@@ -138,7 +138,7 @@ const fn is_padding(field: &Field, other: &Record, index: usize, is_host: bool) 
 
 impl Field<'_> {
     /// Whether it is padding whatever the other side has.
-    pub(super) const fn is_always_padding(&self) -> bool {
+    pub const fn is_always_padding(&self) -> bool {
         is_padding_on_both_sides(self.name, self.is_array())
     }
 

@@ -1,0 +1,70 @@
+// Running sums, by COMBINE, over the runs of a tile, in their order.
+//
+// All work-items call `scan_runs`. It turns the sum of each run into that of the runs before it, and
+// returns the sum of all. COMBINE only ever sees `identity` and sums of neighbouring items.
+#pragma once
+#include "tile.h"
+
+#if GROUP == 1
+
+typedef char Prefix;
+
+INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
+    Sum total = identity;
+    FOR_EACH_ROUND {
+        Sum sum = sums[round];
+        sums[round] = total;
+        total = COMBINE(total, sum);
+    }
+    return total;
+}
+
+#elif HAS_WARPS
+#include "../warp.h"
+
+typedef struct { Sum of_warp[WARPS]; } Prefix;
+
+INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
+    Sum in_warp = identity;
+    FOR_EACH_ROUND {
+        Sum sum = sums[round];
+        UNROLLED for (uint step = 1; step < 32; step *= 2) {
+            Sum earlier = sum;
+            SHUFFLE(FROM_BELOW, Sum, earlier, step);
+            if (LANE >= step) sum = COMBINE(earlier, sum);
+        }
+        sum = COMBINE(in_warp, sum);
+        Sum before = sum;
+        SHUFFLE(FROM_BELOW, Sum, before, 1);
+        sums[round] = LANE == 0 ? in_warp : before;
+        in_warp = sum;
+        SHUFFLE(FROM_LANE, Sum, in_warp, 31);
+    }
+    if (LANE == 0) prefix->of_warp[WARP] = in_warp;
+    MEET();
+    Sum total = identity, before_warp = identity;
+    UNROLLED for (uint warp = 0; warp < WARPS; warp++) {
+        if (warp == WARP) before_warp = total;
+        total = COMBINE(total, prefix->of_warp[warp]);
+    }
+    MEET();
+    FOR_EACH_ROUND sums[round] = COMBINE(before_warp, sums[round]);
+    return total;
+}
+
+#else
+
+#define WIDTH 32
+#define ROWS (GROUP * ROUNDS / WIDTH)
+#include "../prefix.h"
+
+INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
+    FOR_EACH_ROUND prefix_put(prefix, round * GROUP + ITEM, sums[round]);
+    prefix_scan(prefix, identity);
+    FOR_EACH_ROUND sums[round] = prefix_before(prefix, round * GROUP + ITEM);
+    Sum total = prefix_total(prefix);
+    MEET();
+    return total;
+}
+
+#endif

@@ -1,0 +1,55 @@
+#include "runs.h"
+
+#if LOOKS_BACK
+typedef Sum Carry;
+#define ADD_CARRIES COMBINE
+#include "look_back.h"
+#endif
+
+#define TAKE(AT) items[k] = INPUT(AT)
+
+// Scans each chunk. Without LOOKS_BACK, `carries` has the sum before each, or is null for a single one.
+kernel GROUPED void scan(
+    global Sum *restrict out, global carries_Element *carries, Sum identity, uint is_exclusive, ulong n,
+    ulong chunk INPUTS
+) {
+    local Prefix prefix;
+#if LOOKS_BACK
+    local uint taken;
+    local Sum found;
+    uint number = take_tile(carries, &taken);
+    Sum carry;
+#else
+    size_t number = get_group_id(0);
+    Sum carry = identity;
+    if (number > 0) carry = carries[number];
+#endif
+    // Kept apart from the large carry, small floats are rounded less.
+    Sum so_far = identity;
+    FOR_EACH_TILE(number) {
+        Sum items[ITEMS], sums[ROUNDS];
+        FOR_EACH_ITEM items[k] = identity;
+        LOAD_TILE(TAKE)
+        FOR_EACH_ROUND {
+            FOR_EACH_ITEM_OF_ROUND if (k % RUN > 0) items[k] = COMBINE(items[k - 1], items[k]);
+            sums[round] = items[round * RUN + RUN - 1];
+        }
+        Sum total = scan_runs(&prefix, sums, identity);
+#if LOOKS_BACK
+        look_back(carries, number, total, identity, &found);
+        MEET();
+        carry = found;
+#endif
+        FOR_EACH_ROUND {
+            Sum before_run = COMBINE(carry, COMBINE(so_far, sums[round])), before = before_run;
+            FOR_EACH_ITEM_OF_ROUND {
+                Sum after = COMBINE(before_run, items[k]);
+                items[k] = is_exclusive ? before : after;
+                before = after;
+            }
+        }
+        STORE_TILE(out, items)
+        if (GROUP > 1) break;
+        so_far = COMBINE(so_far, total);
+    }
+}

@@ -1,0 +1,178 @@
+//! Loads, stores and searches by indices that are data.
+
+use super::Input;
+use super::input::{check_fills, length, typed};
+use crate::fusion::{Formula, Operand, Operator, Term};
+use crate::number::{Kind, with_bits};
+use crate::passes;
+use clbind::{DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
+
+static GREATER: Formula = Formula::new("return max(a, b);");
+
+/// Of `a`, which has `b` elements. The host has refused indices out of range, but one that is computed
+/// from a float may be rounded differently here.
+static ELEMENT: Formula = Formula::new("return a[min(c, b - 1)];");
+
+/// `a` has the bits of `b` sorted keys. `c` is the needle, and `d` and `e` are `Kind::flips`.
+static SEARCH: Formula = Formula::new(
+    "union { C number; A bits; } needle = {c};
+    A sign = (A)1 << (8 * sizeof(A) - 1), sought = needle.bits ^ d ^ (needle.bits & sign ? e : 0);
+    uint low = 0, high = b;
+    while (low < high) {
+        uint middle = low + (high - low) / 2;
+        A key = a[middle] ^ d ^ (a[middle] & sign ? e : 0);
+        if (key < sought) low = middle + 1; else high = middle;
+    }
+    return low;",
+);
+
+/// Sets `out[i]` to `source[indices[i]]`. It first waits to see that all indices are in range.
+///
+/// ```
+/// use clbind_kernels::algorithms::gather;
+///
+/// let queue = clbind::Queue::new()?;
+/// let (mut out, source) = (queue.zeros(3)?, queue.upload(b"abc")?);
+/// gather(&queue, &mut out, &source, &queue.upload(&[2u32, 0, 2])?)?;
+/// assert_eq!(out.to_vec()?, b"cac");
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If an index is out of range, which leaves `out` as it was, and as [the module](super#errors) says.
+#[track_caller]
+pub fn gather<T: DeviceType, I: Integer>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    source: &Slice<T>,
+    mut indices: impl Input<Item = I>,
+) -> Result<()> {
+    let (out, indices) = (
+        Operand::exclusive(out),
+        typed(&mut indices)?.converted::<u64>(),
+    );
+    check_fills("gather", &out, ("indices", &indices))?;
+    let [pointer, count] = [Operand::shared(source), Operand::size(source.len())].map(Term::whole);
+    // SAFETY: the lengths are equal. If there is an index, `source` has an element, and the formula stays
+    // inside it.
+    unsafe {
+        check_range::<I>(
+            queue,
+            "gather",
+            (&indices, out.len),
+            ("source", source.len()),
+        )?;
+        passes::assign(
+            queue,
+            out,
+            &Term::formula::<T>(&ELEMENT, [pointer, count, indices]),
+        )
+    }
+}
+
+/// Sets `out[indices[i]]` to item `i` of `input`, and leaves the other elements. It first waits to see
+/// that all indices are in range.
+///
+/// If two indices are equal, their element gets either item, or bytes of both.
+///
+/// ```
+/// use clbind_kernels::algorithms::scatter;
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut out = queue.upload(b"....")?;
+/// scatter(&queue, &mut out, &queue.upload(b"ab")?, &queue.upload(&[3u32, 1])?)?;
+/// assert_eq!(out.to_vec()?, b".b.a");
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`gather`].
+#[track_caller]
+pub fn scatter<T: DeviceType, I: Integer>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    mut input: impl Input<Item = T>,
+    mut indices: impl Input<Item = I>,
+) -> Result<()> {
+    let terms = [
+        &typed(&mut indices)?.converted::<u64>(),
+        &typed(&mut input)?,
+    ];
+    let len = length("scatter", &terms)?;
+    // SAFETY: both have that length, and `out` is borrowed exclusively.
+    unsafe {
+        check_range::<I>(queue, "scatter", (terms[0], len), ("out", out.len()))?;
+        passes::scatter(queue, Operand::exclusive(out), terms, len)
+    }
+}
+
+/// Sets `out[i]` to the number of elements of `sorted` that are less than item `i` of `needles`: the first
+/// place where that could be inserted.
+///
+/// The order is that of [`sort`](crate::sort()), so `-0.0` is less than `0.0`. If `sorted` is not in that
+/// order, each result is some number up to its length.
+///
+/// ```
+/// use clbind_kernels::algorithms::{indices, lower_bound};
+///
+/// let queue = clbind::Queue::new()?;
+/// let (mut starts, cells) = (queue.zeros(4)?, queue.upload(&[0u32, 0, 2, 2, 2])?);
+/// lower_bound(&queue, &mut starts, &cells, indices(4))?;
+/// assert_eq!(starts.to_vec()?, [0, 2, 2, 5]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If `sorted` has more than `u32::MAX` elements, and as [the module](super#errors) says.
+#[track_caller]
+pub fn lower_bound<T: Scalar>(
+    queue: &Queue,
+    out: &mut Slice<u32>,
+    sorted: &Slice<T>,
+    mut needles: impl Input<Item = T>,
+) -> Result<()> {
+    let (out, needles) = (Operand::exclusive(out), typed(&mut needles)?);
+    check_fills("lower_bound", &out, ("needles", &needles))?;
+    let count = u32::try_from(sorted.len()).map_err(|_| {
+        let text = format!(
+            "`lower_bound` gives `u32`s, but `sorted` has {} elements. Search a part at a time.",
+            sorted.len()
+        );
+        Error::new(ErrorKind::Limit, text)
+    })?;
+    with_bits!(U for T => {
+        let (bits, (flip, flip_if_negative)) = (sorted.cast::<U>()?, Kind::of::<T>().flips::<U>());
+        let [a, b] = [Operand::shared(&bits), Operand::number(count)].map(Term::whole);
+        let [d, e] = [flip, flip_if_negative].map(|it| Term::whole(Operand::number(it)));
+        // SAFETY: the lengths are equal, and the formula stays below `count`.
+        unsafe { passes::assign(queue, out, &Term::formula::<u32>(&SEARCH, [a, b, needles, d, e])) }
+    })
+}
+
+/// As a `u64`, a negative index is greater than any length.
+///
+/// # Safety
+/// `indices` has `len` items, which are `u64`s.
+#[track_caller]
+unsafe fn check_range<I: Integer>(
+    queue: &Queue,
+    function: &str,
+    (indices, len): (&Term, usize),
+    (name, count): (&str, usize),
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let greatest =
+        unsafe { passes::reduce(queue, (indices, len), 0u64, Operator::commutative(&GREATER)) }?;
+    if len == 0 || greatest < count as u64 {
+        return Ok(());
+    }
+    let index = match Kind::of::<I>() {
+        Kind::Signed => i128::from(greatest as i64),
+        _ => greatest.into(),
+    };
+    let text = format!(
+        "`{function}` was given the index {index}, but `{name}` has a length of {count}. Keep each index \
+         within 0..{count}."
+    );
+    Err(Error::new(ErrorKind::InvalidArgument, text))
+}

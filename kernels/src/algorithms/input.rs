@@ -1,0 +1,307 @@
+//! Lazy sequences of items.
+
+use crate::fusion::{Operand, Term, Value};
+use clbind::{Buffer, DeviceType, Error, ErrorKind, Function, Result, Slice, Var, View, ViewMut};
+use std::marker::PhantomData;
+
+/// A sequence of items, which are computed by the kernel that uses them. This trait is sealed.
+///
+/// | input | its items |
+/// | --- | --- |
+/// | `&Slice<T>`, `&Buffer<T>`, a view | the elements |
+/// | [`indices`] | `0..n` |
+/// | [`repeat`], `&Var<T>` | one value, as often as the other inputs need |
+/// | [`map`] | a device function of other inputs' items |
+/// | [`uniform`](super::uniform), [`normal`](super::normal) | random numbers |
+///
+/// ```
+/// use clbind::{Queue, Result};
+/// use clbind_kernels::algorithms::{Add, Input, indices, reduce};
+///
+/// fn total(queue: &Queue, input: impl Input<Item = u32>) -> Result<u32> {
+///     reduce(queue, input, 0, Add)
+/// }
+///
+/// let queue = Queue::new()?;
+/// assert_eq!(total(&queue, indices(5))?, 10);
+/// assert_eq!(total(&queue, &queue.upload(&[4, 5])?)?, 9);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no input",
+    label = "expected `&Slice<T>`, `&Buffer<T>`, `&Var<T>`, a view, or what `map`, `indices` or `repeat` gives",
+    note = "a tuple of inputs becomes one through `map`, and a single value through `repeat`"
+)]
+pub trait Input {
+    /// A `DeviceType`, or `bool`.
+    type Item;
+
+    #[doc(hidden)]
+    fn term(&mut self) -> Result<Term<'_>>;
+}
+
+/// One [`Input`], or a tuple of up to twelve, whose items stand side by side. This trait is sealed.
+///
+/// A device function takes the items as its arguments. Those of a tuple within the tuple count one by
+/// one, and `()` has none.
+///
+/// ```
+/// use clbind_kernels::algorithms::{collect, indices, map, repeat};
+///
+/// #[clbind::function(expr = "first + step * i")]
+/// fn ramp(i: u32, first: f32, step: f32) -> f32;
+///
+/// let input = map((indices(3), repeat(1.0f32), repeat(0.5f32)), ramp);
+/// assert_eq!(collect(&clbind::Queue::new()?, input)?.to_vec()?, [1.0, 1.5, 2.0]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no input, and no tuple of inputs",
+    label = "expected `&Slice<T>`, `&Buffer<T>`, `&Var<T>`, a view, or what `map`, `indices` or `repeat` gives",
+    note = "a single value becomes an input through `repeat`"
+)]
+pub trait Inputs {
+    /// The tuple `A`, followed by the types of the items.
+    type After<A: Tuple>: Tuple;
+
+    #[doc(hidden)]
+    fn add_terms<'a>(&'a mut self, terms: &mut Vec<Term<'a>>) -> Result<()>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: Input> Inputs for I {
+    type After<A: Tuple> = A::With<I::Item>;
+
+    fn add_terms<'a>(&'a mut self, terms: &mut Vec<Term<'a>>) -> Result<()> {
+        terms.push(self.term()?);
+        Ok(())
+    }
+}
+
+/// The types of a device function's arguments.
+pub trait Tuple {
+    type With<T>: Tuple;
+}
+
+/// No device function takes this, and its name is what the error shows.
+pub struct MoreThanSixteenArguments;
+
+impl Tuple for MoreThanSixteenArguments {
+    type With<T> = Self;
+}
+
+macro_rules! tuples {
+    ($($part:ident)*;) => {
+        impl<$($part),*> Tuple for ($($part,)*) {
+            type With<T> = MoreThanSixteenArguments;
+        }
+    };
+    ($($part:ident)*; $next:ident $($rest:ident)*) => {
+        impl<$($part),*> Tuple for ($($part,)*) {
+            type With<T> = ($($part,)* T,);
+        }
+        tuples!($($part)* $next; $($rest)*);
+    };
+}
+tuples!(; A B C D E F G H I J K L M N O P);
+
+impl Inputs for () {
+    type After<A: Tuple> = A;
+
+    fn add_terms<'a>(&'a mut self, _: &mut Vec<Term<'a>>) -> Result<()> {
+        Ok(())
+    }
+}
+
+macro_rules! tuples_of_inputs {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: Inputs, $($rest: Inputs),*> Inputs for ($first, $($rest,)*) {
+            type After<A: Tuple> = <($($rest,)*) as Inputs>::After<$first::After<A>>;
+
+            #[allow(non_snake_case, reason = "each part has the name of its type")]
+            fn add_terms<'a>(&'a mut self, terms: &mut Vec<Term<'a>>) -> Result<()> {
+                let ($first, $($rest,)*) = self;
+                $first.add_terms(terms)?;
+                $($rest.add_terms(terms)?;)*
+                Ok(())
+            }
+        }
+        tuples_of_inputs!($($rest)*);
+    };
+}
+tuples_of_inputs!(I1 I2 I3 I4 I5 I6 I7 I8 I9 I10 I11 I12);
+
+macro_rules! memory {
+    ($($ty:ty),+) => {$(
+        impl<T: DeviceType> Input for $ty {
+            type Item = T;
+
+            fn term(&mut self) -> Result<Term<'_>> {
+                Ok(Term::of::<T>(self))
+            }
+        }
+    )+};
+}
+memory!(
+    &Slice<T>,
+    &Buffer<T>,
+    View<'_, T>,
+    &View<'_, T>,
+    &ViewMut<'_, T>
+);
+
+impl<T: DeviceType> Input for &Var<T> {
+    type Item = T;
+
+    fn term(&mut self) -> Result<Term<'_>> {
+        Ok(Term::first(Operand::shared::<T>(self)))
+    }
+}
+
+/// The input that [`indices`] gives, which has an example.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "an input is lazy"]
+pub struct Indices(usize);
+
+/// The items `0..len`, as `u32`. A function that is given more than 2^32 of them fails.
+///
+/// ```
+/// use clbind_kernels::algorithms::{collect, indices};
+///
+/// assert_eq!(collect(&clbind::Queue::new()?, indices(3))?.to_vec()?, [0, 1, 2]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub fn indices(len: usize) -> Indices {
+    Indices(len)
+}
+
+impl Input for Indices {
+    type Item = u32;
+
+    fn term(&mut self) -> Result<Term<'_>> {
+        let len = self.0;
+        if len as u64 > 1 << 32 {
+            let text = format!(
+                "`indices` are `u32`, so there are at most 4294967296, but {len} were asked for. Work on a \
+                 part at a time."
+            );
+            return Err(Error::new(ErrorKind::Limit, text));
+        }
+        Ok(Term::index(Some(len)).converted::<u32>())
+    }
+}
+
+/// The input that [`repeat`] gives, which has an example.
+#[derive(Clone, Copy)]
+#[must_use = "an input is lazy"]
+pub struct Repeat<T: Value>(T::Stored);
+
+/// One value, as often as the other inputs need. It is an argument of the kernel, so another value builds
+/// nothing.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Mul, repeat, update};
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut x = queue.upload(&[1, 2])?;
+/// update(&queue, &mut x, repeat(10), Mul)?;
+/// assert_eq!(x.to_vec()?, [10, 20]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub fn repeat<T: Value>(value: T) -> Repeat<T> {
+    Repeat(value.into())
+}
+
+impl<T: Value> Input for Repeat<T> {
+    type Item = T;
+
+    fn term(&mut self) -> Result<Term<'_>> {
+        Ok(Term::whole(Operand::value(&mut self.0)))
+    }
+}
+
+impl<T: Value> std::fmt::Debug for Repeat<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Repeat").finish_non_exhaustive()
+    }
+}
+
+/// The input that [`map`] gives, which has an example.
+#[must_use = "an input is lazy"]
+pub struct Map<I, F> {
+    inputs: I,
+    function: PhantomData<fn() -> F>,
+}
+
+/// A device function of each item. The parts of a tuple are its arguments.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, map, reduce};
+///
+/// #[clbind::function(expr = "flag")]
+/// fn widen(flag: u8) -> u32;
+///
+/// let queue = clbind::Queue::new()?;
+/// let flags = queue.upload(&[1u8; 300])?;
+/// assert_eq!(reduce(&queue, map(&flags, widen), 0, Add)?, 300);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub fn map<I: Inputs, F: Function<I::After<()>>>(inputs: I, _function: F) -> Map<I, F> {
+    let function = PhantomData;
+    Map { inputs, function }
+}
+
+impl<I: Inputs, F: Function<I::After<()>>> Input for Map<I, F> {
+    type Item = F::Output;
+
+    fn term(&mut self) -> Result<Term<'_>> {
+        let mut arguments = Vec::new();
+        self.inputs.add_terms(&mut arguments)?;
+        Ok(Term::function::<_, F>(arguments))
+    }
+}
+
+impl<I: Clone, F> Clone for Map<I, F> {
+    fn clone(&self) -> Self {
+        let (inputs, function) = (self.inputs.clone(), PhantomData);
+        Self { inputs, function }
+    }
+}
+
+impl<I: Copy, F> Copy for Map<I, F> {}
+
+impl<I: std::fmt::Debug, F> std::fmt::Debug for Map<I, F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Map")
+            .field(&self.inputs)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The input's term, with its type.
+#[track_caller]
+pub(super) fn typed<T: DeviceType>(input: &mut impl Input<Item = T>) -> Result<Term<'_>> {
+    Ok(input.term()?.typed::<T>())
+}
+
+/// The number of items that the terms have together.
+pub(super) fn length(function: &str, terms: &[&Term]) -> Result<usize> {
+    Term::common_len(function, terms)?.ok_or_else(|| {
+        let text = format!(
+            "`{function}` needs a length, but its inputs only repeat values. Map them together with memory, \
+             or with `indices(n)`."
+        );
+        Error::new(ErrorKind::InvalidArgument, text)
+    })
+}
+
+/// Fails unless `input` has an item for each element of `out`, or only repeats values.
+pub(super) fn check_fills(
+    function: &str,
+    out: &Operand,
+    (name, input): (&str, &Term),
+) -> Result<()> {
+    let len = Term::common_len(function, &[input])?.unwrap_or(out.len);
+    crate::check_lengths(function, ("out", out.len), (name, len))
+}

@@ -1,0 +1,164 @@
+//! Combining all items, or those of each row or column.
+
+use super::Input;
+use super::input::{length, typed};
+use crate::fusion::{Operator, Term};
+use crate::{check_matrix, passes};
+use clbind::{DeviceType, Error, ErrorKind, Function, Queue, Result, Slice, Var};
+
+/// All items combined in their order, or `identity` if there are none. It waits for the value.
+///
+/// ```
+/// use clbind_kernels::algorithms::reduce;
+///
+/// #[clbind::function(expr = "b != 0 ? b : a")]
+/// fn last_nonzero(a: i32, b: i32) -> i32;
+///
+/// let queue = clbind::Queue::new()?;
+/// assert_eq!(reduce(&queue, &queue.upload(&[3, 0, 5, 0])?, 0, last_nonzero)?, 5);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As [the module](super#errors) says.
+#[track_caller]
+pub fn reduce<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    mut input: impl Input<Item = T>,
+    identity: T,
+    _operator: F,
+) -> Result<T> {
+    let input = typed(&mut input)?;
+    let len = length("reduce", &[&input])?;
+    // SAFETY: the input has that length.
+    unsafe { passes::reduce(queue, (&input, len), identity, Operator::function::<T, F>()) }
+}
+
+/// As [`reduce`], but leaves the value in `out` and does not wait. A `&Var` is an input, so the next step
+/// can use it on the device.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, reduce_into, update};
+///
+/// #[clbind::function(expr = "x / total")]
+/// fn share(x: f32, total: f32) -> f32;
+///
+/// let queue = clbind::Queue::new()?;
+/// let (mut x, mut total) = (queue.upload(&[1.0f32, 3.0])?, queue.var(0.0)?);
+/// reduce_into(&queue, &mut total, &x, 0.0, Add)?;
+/// update(&queue, &mut x, &total, share)?;
+/// assert_eq!(x.to_vec()?, [0.25, 0.75]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As [the module](super#errors) says.
+#[track_caller]
+pub fn reduce_into<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    out: &mut Var<T>,
+    mut input: impl Input<Item = T>,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    let (input, operator) = (typed(&mut input)?, Operator::function::<T, F>());
+    match length("reduce_into", &[&input])? {
+        0 => out.set(identity),
+        // SAFETY: the input has that length, and a `Var` has one element.
+        len => unsafe { passes::reduce_into(queue, out, (&input, len), identity, operator) },
+    }
+}
+
+/// Combines each row of a matrix that lies row by row. `out` has an element for each row.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, indices, reduce_rows};
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut sums = queue.zeros(2)?;
+/// reduce_rows(&queue, &mut sums, indices(6), 2, 3, 0, Add)?;
+/// assert_eq!(sums.to_vec()?, [3, 12]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If the input does not have `rows * columns` items, and as [the module](super#errors) says.
+#[track_caller]
+pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    mut input: impl Input<Item = T>,
+    rows: usize,
+    columns: usize,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    let (input, operator) = (typed(&mut input)?, Operator::function::<T, F>());
+    check_sides(
+        "reduce_rows",
+        &input,
+        [rows, columns],
+        (out.len(), rows, "row"),
+    )?;
+    if rows == 0 || columns == 0 {
+        return out.fill(identity);
+    }
+    // SAFETY: each row is a block, which is one item wide.
+    unsafe { passes::reduce_lines(queue, out, (&input, columns, 1), identity, operator) }
+}
+
+/// Combines each column of a matrix that lies row by row. `out` has an element for each column.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, indices, reduce_columns};
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut sums = queue.zeros(3)?;
+/// reduce_columns(&queue, &mut sums, indices(6), 2, 3, 0, Add)?;
+/// assert_eq!(sums.to_vec()?, [3, 5, 7]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`reduce_rows`].
+#[track_caller]
+pub fn reduce_columns<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    mut input: impl Input<Item = T>,
+    rows: usize,
+    columns: usize,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    let (input, operator) = (typed(&mut input)?, Operator::function::<T, F>());
+    check_sides(
+        "reduce_columns",
+        &input,
+        [rows, columns],
+        (out.len(), columns, "column"),
+    )?;
+    if rows == 0 || columns == 0 {
+        return out.fill(identity);
+    }
+    // SAFETY: the matrix is one block.
+    unsafe { passes::reduce_lines(queue, out, (&input, rows, columns), identity, operator) }
+}
+
+fn check_sides(
+    function: &str,
+    input: &Term,
+    sides: [usize; 2],
+    (len, lines, line): (usize, usize, &str),
+) -> Result<()> {
+    let items = Term::common_len(function, &[input])?.unwrap_or(sides[0].saturating_mul(sides[1]));
+    check_matrix(function, sides, ("input", items))?;
+    if len == lines {
+        return Ok(());
+    }
+    let text = format!(
+        "`{function}` gives an element for each {line}, of which there are {lines}, but `out` has {len}. \
+         Pass memory of exactly that length."
+    );
+    Err(Error::new(ErrorKind::InvalidArgument, text))
+}

@@ -1,0 +1,139 @@
+//! Running results of an operator.
+
+use super::Input;
+use super::input::{check_fills, typed};
+use crate::fusion::{Operand, Operator};
+use crate::passes::{self, Scan};
+use clbind::{DeviceType, Function, Queue, Result, Slice};
+
+/// Sets `out[i]` to the items `..=i`, combined in their order.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Max, inclusive_scan};
+///
+/// let queue = clbind::Queue::new()?;
+/// let (mut records, x) = (queue.zeros(4)?, queue.upload(&[2u32, 1, 5, 3])?);
+/// inclusive_scan(&queue, &mut records, &x, 0, Max)?;
+/// assert_eq!(records.to_vec()?, [2, 2, 5, 5]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As [the module](super#errors) says.
+#[track_caller]
+pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    mut input: impl Input<Item = T>,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
+    check_fills("inclusive_scan", &out, ("input", &input))?;
+    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
+    unsafe {
+        passes::scan(
+            queue,
+            Scan::Inclusive,
+            (out, &input),
+            identity,
+            Operator::function::<T, F>(),
+        )
+    }
+}
+
+/// Sets `out[i]` to the items `..i`, combined in their order. `out[0]` is `identity`.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Max, exclusive_scan};
+///
+/// let queue = clbind::Queue::new()?;
+/// let (mut records, x) = (queue.zeros(4)?, queue.upload(&[2u32, 1, 5, 3])?);
+/// exclusive_scan(&queue, &mut records, &x, 0, Max)?;
+/// assert_eq!(records.to_vec()?, [0, 2, 2, 5]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As [the module](super#errors) says.
+#[track_caller]
+pub fn exclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    out: &mut Slice<T>,
+    mut input: impl Input<Item = T>,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
+    check_fills("exclusive_scan", &out, ("input", &input))?;
+    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
+    unsafe {
+        passes::scan(
+            queue,
+            Scan::Exclusive,
+            (out, &input),
+            identity,
+            Operator::function::<T, F>(),
+        )
+    }
+}
+
+/// As [`inclusive_scan`], with the results in place of the items.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, inclusive_scan_in_place};
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut x = queue.upload(&[1, 2, 3])?;
+/// inclusive_scan_in_place(&queue, &mut x, 0, Add)?;
+/// assert_eq!(x.to_vec()?, [1, 3, 6]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As [the module](super#errors) says.
+#[track_caller]
+pub fn inclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    x: &mut Slice<T>,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    passes::scan_in_place(
+        queue,
+        Scan::Inclusive,
+        x,
+        identity,
+        Operator::function::<T, F>(),
+    )
+}
+
+/// As [`exclusive_scan`], with the results in place of the items.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, exclusive_scan_in_place};
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut x = queue.upload(&[1, 2, 3])?;
+/// exclusive_scan_in_place(&queue, &mut x, 0, Add)?;
+/// assert_eq!(x.to_vec()?, [0, 1, 3]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As [the module](super#errors) says.
+#[track_caller]
+pub fn exclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    x: &mut Slice<T>,
+    identity: T,
+    _operator: F,
+) -> Result<()> {
+    passes::scan_in_place(
+        queue,
+        Scan::Exclusive,
+        x,
+        identity,
+        Operator::function::<T, F>(),
+    )
+}

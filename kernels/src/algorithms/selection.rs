@@ -1,0 +1,89 @@
+//! Algorithms whose number of results depends on the data.
+
+use super::Input;
+use super::input::{length, typed};
+use crate::fusion::{Operator, Term};
+use crate::passes;
+use clbind::{Buffer, DeviceType, Error, ErrorKind, Function, Queue, Result};
+
+/// The items for which `keep` is true, in their order. It waits for their number.
+///
+/// Each item of `keep` is computed once, and each of `input` too, whether it is kept or not. The buffer
+/// is [scratch memory](Queue::scratch), so the next call can use it again once it is dropped.
+///
+/// ```
+/// use clbind_kernels::algorithms::{filter, indices, map};
+///
+/// #[clbind::function(expr = "x < 0")]
+/// fn is_negative(x: i32) -> bool;
+///
+/// let queue = clbind::Queue::new()?;
+/// let x = queue.upload(&[4, -1, 7, -2])?;
+/// assert_eq!(filter(&queue, &x, map(&x, is_negative))?.to_vec()?, [-1, -2]);
+/// assert_eq!(filter(&queue, indices(4), map(&x, is_negative))?.to_vec()?, [1, 3]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If there are more than `u32::MAX` items, and as [the module](super#errors) says.
+#[track_caller]
+pub fn filter<T: DeviceType>(
+    queue: &Queue,
+    mut input: impl Input<Item = T>,
+    mut keep: impl Input<Item = bool>,
+) -> Result<Buffer<T>> {
+    let terms = [&typed(&mut input)?, &keep.term()?.typed::<u8>()];
+    match countable_length("filter", &terms)? {
+        0 => queue.zeros(0),
+        // SAFETY: both have that length, and a `bool` converts to 0 or 1.
+        len => unsafe { passes::filter(queue, terms, len) },
+    }
+}
+
+/// For each run of equal neighbouring keys, the key and its values combined in their order. It waits for
+/// the number of runs.
+///
+/// Keys are compared by `==`, field by field, so each NaN is a run of its own. To combine all values of
+/// one key, [sort](crate::sort_pairs) first. The buffers are scratch memory, as that of [`filter`] is.
+///
+/// ```
+/// use clbind_kernels::algorithms::{Add, reduce_by_key, repeat};
+///
+/// let queue = clbind::Queue::new()?;
+/// let letters = queue.upload(b"aaabcc")?;
+/// let (keys, counts) = reduce_by_key(&queue, &letters, repeat(1u32), 0, Add)?;
+/// assert_eq!((keys.to_vec()?, counts.to_vec()?), (b"abc".to_vec(), vec![3, 1, 2]));
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`filter`].
+#[track_caller]
+pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = V>>(
+    queue: &Queue,
+    mut keys: impl Input<Item = K>,
+    mut values: impl Input<Item = V>,
+    identity: V,
+    _operator: F,
+) -> Result<(Buffer<K>, Buffer<V>)> {
+    let terms = [&typed(&mut keys)?, &typed(&mut values)?];
+    match countable_length("reduce_by_key", &terms)? {
+        0 => Ok((queue.zeros(0)?, queue.zeros(0)?)),
+        // SAFETY: both have that length.
+        len => unsafe {
+            passes::reduce_by_key(queue, terms, len, identity, Operator::function::<V, F>())
+        },
+    }
+}
+
+fn countable_length(function: &str, terms: &[&Term]) -> Result<usize> {
+    let len = length(function, terms)?;
+    if u32::try_from(len).is_ok() {
+        return Ok(len);
+    }
+    let text = format!(
+        "`{function}` takes at most {} items, but there are {len}. Work on a part at a time.",
+        u32::MAX
+    );
+    Err(Error::new(ErrorKind::Limit, text))
+}

@@ -1,0 +1,102 @@
+//! Sorts that give the order, or that look at some bits only.
+
+use super::input::{length, typed};
+use super::{Input, collect, indices};
+use crate::fusion::Operand;
+use crate::radix::{self, all_bits};
+use crate::{check_lengths, passes};
+use clbind::{Buffer, DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
+use std::ops::Range;
+
+/// The indices of the keys, in the order in which [`sort`](crate::sort()) would put them. Equal keys keep
+/// their order. [`gather`](super::gather) applies it to other memory.
+///
+/// ```
+/// use clbind_kernels::algorithms::argsort;
+///
+/// let queue = clbind::Queue::new()?;
+/// assert_eq!(argsort(&queue, &queue.upload(&[0.3f32, 0.1, 0.2])?)?.to_vec()?, [1, 2, 0]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If there are more than `u32::MAX` keys, and as [the module](super#errors) says.
+#[track_caller]
+pub fn argsort<K: Scalar>(queue: &Queue, mut keys: impl Input<Item = K>) -> Result<Buffer<u32>> {
+    let keys = typed(&mut keys)?;
+    let len = length("argsort", &[&keys])?;
+    radix::check_count(len)?;
+    let (mut copy, mut order) = (queue.scratch::<K>(len)?, collect(queue, indices(len))?);
+    // SAFETY: the lengths are equal.
+    unsafe { passes::assign(queue, Operand::exclusive(&mut copy), &keys) }?;
+    radix::sort_by_bits(queue, &mut copy, &mut order, all_bits::<K>())?;
+    Ok(order)
+}
+
+/// Sorts `keys` by these of their `bits` alone, of which the lowest is 0. Keys that are equal in them keep
+/// their order. Each 8 bits take a pass, so small keys are sorted sooner.
+///
+/// If the range has the sign bit of a signed key, negative keys come first.
+///
+/// ```
+/// use clbind_kernels::algorithms::sort_by_bits;
+///
+/// let queue = clbind::Queue::new()?;
+/// let mut keys = queue.upload(&[0x21u32, 0x12, 0x20])?;
+/// sort_by_bits(&queue, &mut keys, 4..8)?;
+/// assert_eq!(keys.to_vec()?, [0x12, 0x21, 0x20]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If the keys do not have those bits, and as for [`sort`](crate::sort()).
+pub fn sort_by_bits<K: Integer>(
+    queue: &Queue,
+    keys: &mut Slice<K>,
+    bits: Range<u32>,
+) -> Result<()> {
+    check_bits::<K>("sort_by_bits", &bits)?;
+    radix::sort_by_bits::<K, u8>(queue, keys, &mut *queue.zeros(0)?, bits)
+}
+
+/// Sorts `keys` as [`sort_by_bits`] does, and moves each of `values` with its key.
+///
+/// ```
+/// use clbind_kernels::algorithms::sort_pairs_by_bits;
+///
+/// let queue = clbind::Queue::new()?;
+/// let (mut keys, mut values) = (queue.upload(&[3u32, 2, 1])?, queue.upload(b"abc")?);
+/// sort_pairs_by_bits(&queue, &mut keys, &mut values, 0..1)?;
+/// assert_eq!(values.to_vec()?, b"bac");
+/// # Ok::<(), clbind::Error>(())
+/// ```
+///
+/// # Errors
+/// If the keys do not have those bits, and as for [`sort_pairs`](crate::sort_pairs).
+pub fn sort_pairs_by_bits<K: Integer, V: DeviceType>(
+    queue: &Queue,
+    keys: &mut Slice<K>,
+    values: &mut Slice<V>,
+    bits: Range<u32>,
+) -> Result<()> {
+    check_bits::<K>("sort_pairs_by_bits", &bits)?;
+    check_lengths(
+        "sort_pairs_by_bits",
+        ("keys", keys.len()),
+        ("values", values.len()),
+    )?;
+    radix::sort_by_bits(queue, keys, values, bits)
+}
+
+fn check_bits<K>(function: &str, bits: &Range<u32>) -> Result<()> {
+    let all = all_bits::<K>();
+    if bits.start <= bits.end && bits.end <= all.end {
+        return Ok(());
+    }
+    let text = format!(
+        "`{function}` was given the bits {bits:?}, but `{}` has {all:?}. Keep the range within that, with \
+         its start first.",
+        std::any::type_name::<K>()
+    );
+    Err(Error::new(ErrorKind::InvalidArgument, text))
+}
