@@ -26,7 +26,7 @@ fn modules_import_downwards_only() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let page = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
     let rows: Vec<_> = page.lines().filter(|line| line.contains(" > ")).collect();
-    assert_eq!(rows.len(), 4);
+    assert_eq!(rows.len(), 5);
     for row in rows {
         let (folder, layers) = row.split_once(' ').unwrap();
         let (source, layers) = (root.join(folder).join("src"), Vec::from_iter(words(layers)));

@@ -9,6 +9,10 @@ struct Readme;
 struct Errors;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/algorithms.md")]
+struct Algorithms;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/generics.md")]
 struct Generics;
 

@@ -34,6 +34,24 @@ kernel GROUPED void compact(
     global sums_Element *sums, global out_Element *restrict out, VALUES_OUT Sum identity, ulong n,
     ulong chunk INPUTS
 ) {
+#if GROUP == 1
+    // A CPU is quicker to store what will be overwritten than to branch.
+    ulong start = get_group_id(0) * chunk, end = min(n, start + chunk), place = start;
+    Sum sum = identity;
+    #pragma unroll 4
+    for (ulong i = start; i < end; i++) {
+        uint is_kept = KEEP(IN_MEMORY);
+        out[place] = INPUT(IN_MEMORY);
+#if HAS_VALUES
+        values_out[place] = sum.value = COMBINE_VALUES(sum.value, VALUE(IN_MEMORY));
+        is_kept |= i == n - 1;
+        sum.value = is_kept ? identity.value : sum.value;
+#endif
+        place += is_kept;
+    }
+    COUNT_OF(sum) = place - start;
+    sums[get_group_id(0)] = sum;
+#else
     local Prefix prefix;
     local Room room;
 #if LOOKS_BACK
@@ -73,12 +91,10 @@ kernel GROUPED void compact(
             values_out_Element sum = COMBINE(so_far, runs[round]).value;
 #endif
             FOR_EACH_ITEM_OF_ROUND {
-                // A CPU is quicker to store what will be overwritten than to branch.
-                bool is_stored = IS_KEPT(k) || GROUP == 1 && IS_WHOLE;
-                if (is_stored) room.items[place] = items[k];
+                if (IS_KEPT(k)) room.items[place] = items[k];
 #if HAS_VALUES
                 sum = COMBINE_VALUES(sum, values[k]);
-                if (is_stored) room.values[place] = sum;
+                if (IS_KEPT(k)) room.values[place] = sum;
                 sum = IS_KEPT(k) ? identity.value : sum;
 #endif
                 place += IS_KEPT(k);
@@ -105,5 +121,6 @@ kernel GROUPED void compact(
     }
 #if !LOOKS_BACK
     if (ITEM == 0) sums[number] = so_far;
+#endif
 #endif
 }

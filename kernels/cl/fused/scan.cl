@@ -8,7 +8,8 @@ typedef Sum Carry;
 
 #define TAKE(AT) items[k] = INPUT(AT)
 
-// Scans each chunk. Without LOOKS_BACK, `carries` has the sum before each, or is null for a single one.
+// Scans each chunk, which in a large group is one tile. Without LOOKS_BACK, `carries` has the sum before
+// each, or is null for a single one.
 kernel GROUPED void scan(
     global Sum *restrict out, global carries_Element *carries, Sum identity, uint is_exclusive, ulong n,
     ulong chunk INPUTS
@@ -24,8 +25,16 @@ kernel GROUPED void scan(
     Sum carry = identity;
     if (number > 0) carry = carries[number];
 #endif
+#if GROUP == 1
     // Kept apart from the large carry, small floats are rounded less.
-    Sum so_far = identity;
+    Sum sum = identity;
+    #pragma unroll 4
+    for (ulong i = number * chunk, end = min(n, i + chunk); i < end; i++) {
+        Sum before = sum;
+        sum = COMBINE(sum, INPUT(IN_MEMORY));
+        out[i] = COMBINE(carry, is_exclusive ? before : sum);
+    }
+#else
     FOR_EACH_TILE(number) {
         Sum items[ITEMS], sums[ROUNDS];
         FOR_EACH_ITEM items[k] = identity;
@@ -41,7 +50,7 @@ kernel GROUPED void scan(
         carry = found;
 #endif
         FOR_EACH_ROUND {
-            Sum before_run = COMBINE(carry, COMBINE(so_far, sums[round])), before = before_run;
+            Sum before_run = COMBINE(carry, sums[round]), before = before_run;
             FOR_EACH_ITEM_OF_ROUND {
                 Sum after = COMBINE(before_run, items[k]);
                 items[k] = is_exclusive ? before : after;
@@ -49,7 +58,7 @@ kernel GROUPED void scan(
             }
         }
         STORE_TILE(out, items)
-        if (GROUP > 1) break;
-        so_far = COMBINE(so_far, total);
+        break;
     }
+#endif
 }

@@ -18,8 +18,9 @@
 #define RUN_STEP GROUP
 #endif
 
-// Each index is the work-item's first and a constant, so that it needs no register of its own.
-#define FIRST_INDEX (start + FIRST_RUN * RUN)
+// Each index is the work-item's first and a constant, so that it needs no register of its own. Seeing the
+// multiple of RUN, the compiler makes one block of random numbers serve four items.
+#define FIRST_INDEX ((start / RUN + FIRST_RUN) * RUN)
 #define STEP_TO(k) ((k) / RUN * RUN_STEP * RUN + (k) % RUN)
 
 #define FOR_EACH_ITEM UNROLLED for (uint k = 0; k < ITEMS; k++)

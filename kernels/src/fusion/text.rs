@@ -159,7 +159,7 @@ impl<'p> Text<'p> {
         self.functions += 1;
         let (name, parameters) = (format!("formula{}", self.functions), parameters.join(", "));
         self.text += &format!(
-            "static {result} {name}({parameters}) {{\n{typedefs}typedef {result} R;\n{body}\n}}\n"
+            "static __attribute__((always_inline)) {result} {name}({parameters}) {{\n{typedefs}typedef {result} R;\n{body}\n}}\n"
         );
         name
     }
