@@ -14,7 +14,24 @@ const LARGE: usize = 256_000_000;
 pub fn run(queue: &Queue) -> Outcome {
     ordinary(queue, "256 MB", LARGE, 1)?;
     ordinary(queue, "4 kB", 4000, 200)?;
-    pinned(queue)
+    pinned(queue)?;
+    mapping(queue)
+}
+
+fn mapping(queue: &Queue) -> Outcome {
+    let (x, mut host) = (queue.zeros::<u8>(LARGE)?, vec![1; LARGE]);
+    compare(
+        "256 MB for the host to look at",
+        15,
+        1,
+        &mut [
+            ("read", &mut || Ok(x.read(&mut host)?)),
+            ("with_mapped", &mut || {
+                Ok(x.with_mapped(|x| x[LARGE - 1])
+                    .and_then(|_| queue.finish())?)
+            }),
+        ],
+    )
 }
 
 fn ordinary(queue: &Queue, size: &str, bytes: usize, repeats: usize) -> Outcome {

@@ -34,7 +34,7 @@ static LESSER_PAIR: Formula = Formula::new("return b.x < a.x || b.x == a.x && b.
 /// # Errors
 /// If `x` is of another device, or the driver fails.
 pub fn min<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
-    element_at(x, argmin(queue, x)?)
+    argmin(queue, x)?.map(|index| x.get(index)).transpose()
 }
 
 /// The greatest element, or `None` if `x` is empty. It is the one that [`argmax`] finds.
@@ -48,7 +48,7 @@ pub fn min<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
 /// # Errors
 /// As for [`min`].
 pub fn max<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<T>> {
-    element_at(x, argmax(queue, x)?)
+    argmax(queue, x)?.map(|index| x.get(index)).transpose()
 }
 
 /// The index of the first least element, or `None` if `x` is empty.
@@ -87,11 +87,6 @@ pub fn argmax<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<Option<usize>> {
 enum End {
     Least,
     Greatest,
-}
-
-fn element_at<T: Scalar>(x: &Slice<T>, index: Option<usize>) -> Result<Option<T>> {
-    let read = |index| Ok(x.slice(index..=index)?.to_vec()?[0]);
-    index.map(read).transpose()
 }
 
 fn find<T: Scalar>(queue: &Queue, x: &Slice<T>, end: End) -> Result<Option<usize>> {

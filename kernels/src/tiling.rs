@@ -3,8 +3,11 @@
 use crate::layout::{Layout, has_warps, long_chunk};
 use clbind::Queue;
 
-/// The largest sum or kept item that large work-groups have local memory for.
-const MAX_SHARED_BYTES: usize = 256;
+/// For one sum or kept item of each work-item, in local memory.
+const MAX_SHARED_BYTES: usize = 8 << 10;
+
+/// For one item of each work-item, in private memory.
+const MAX_PRIVATE_BYTES: usize = 256 << 10;
 
 /// A work-item has a bit of one word for each of its items.
 const MAX_ITEMS: usize = 32;
@@ -51,7 +54,9 @@ impl Tiling {
             Work::Scan => arrays.iter().sum::<usize>().max(sum),
             _ => arrays.iter().sum::<usize>().max(widest),
         };
-        if layout == Layout::Alone || sum.max(staged) > MAX_SHARED_BYTES {
+        let group = (MAX_SHARED_BYTES / sum.max(staged)).min(MAX_PRIVATE_BYTES / held);
+        let group = power_of_two_up_to(group).min(layout.group() as usize);
+        if group < 32 {
             return Self::alone(held.max(sum));
         }
         let has_warps = work != Work::Assign && has_warps(queue);
@@ -62,7 +67,6 @@ impl Tiling {
             Work::Scan | Work::Filter(_) if has_warps => (16, 128),
             _ => (16, 64),
         };
-        let group = power_of_two_up_to((8 << 10) / sum.max(staged)).min(256);
         let room = if has_warps { 32 << 10 } else { 16 << 10 };
         let run = power_of_two_up_to((run_bytes / widest).min(room / group / staged).min(16));
         let items = (held_bytes / held)
@@ -70,7 +74,7 @@ impl Tiling {
             .min(room / group / staged);
         let most_rounds = match has_warps {
             true => 256 / sum.max(1),
-            false => (8 << 10) / group / sum.max(8),
+            false => MAX_SHARED_BYTES / group / sum.max(8),
         };
         Self {
             group,
@@ -93,8 +97,8 @@ impl Tiling {
     }
 
     /// One item for each work-item at a time.
-    pub fn single(layout: Layout) -> Self {
-        let group = layout.group() as usize;
+    pub fn single(layout: Layout, held: usize) -> Self {
+        let group = power_of_two_up_to(MAX_PRIVATE_BYTES / held).min(layout.group() as usize);
         Self {
             group,
             run: 1,

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 pub(crate) struct Debug {
     pub bounds: bool,
+    pub profile: bool,
     #[cfg(feature = "checked")]
     pub proofs: bool,
 }
@@ -13,6 +14,7 @@ pub(crate) static DEBUG: LazyLock<Debug> = LazyLock::new(|| {
     let has = |word| setting.split([',', ' ']).any(|it| it == word);
     Debug {
         bounds: has("bounds"),
+        profile: has("profile"),
         #[cfg(feature = "checked")]
         proofs: has("proofs"),
     }

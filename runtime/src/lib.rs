@@ -30,6 +30,7 @@
 //! | pass code, or load it at run time | [`function`](macro@function), `Function`, `Source` |
 //! | choose a device and run work | [`Device`], [`Queue`], [`Grid`], [`Event`] |
 //! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Pinned`], [`Local`], [`Image2d`], [`Sampler`] |
+//! | move data, and see where the time goes | [`Transfer`], [`Rect`], [`ImageView`], [`Profile`] |
 //! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType) |
 //!
 //! # Features
@@ -42,6 +43,7 @@
 //! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
 //! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
+//! | `opencl3` | conversions to and from that crate's devices, queues and buffers |
 
 mod build;
 mod debug;
@@ -56,10 +58,13 @@ mod launch;
 mod load;
 mod lock;
 mod memory;
+mod profile;
 mod program;
 mod queue;
 mod staging;
 mod types;
+#[cfg(feature = "opencl3")]
+mod with_opencl3;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -76,10 +81,12 @@ pub use function::Function;
 pub use half;
 pub use image::Sampler;
 pub use image::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
+pub use image::{ImageView, ImageViewMut};
 pub use launch::{Grid, Local};
 #[cfg(feature = "checked")]
 pub use load::Source;
-pub use memory::{Buffer, Pinned, Slice, Var, View, ViewMut};
+pub use memory::{Buffer, Pinned, Rect, Slice, Transfer, TransferError, Var, View, ViewMut};
+pub use profile::{Profile, ProfileEntry};
 pub use program::Program;
 pub use queue::{Event, Queue};
 pub use types::vector::*;

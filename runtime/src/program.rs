@@ -1,6 +1,7 @@
 //! The public handle to a built program.
 
-use crate::build::{Built, Instance, left_out};
+use crate::build::{Built, Instance, KernelObject, left_out};
+use crate::driver::{DeviceId, Kernel};
 use crate::error::{Result, error};
 use crate::{Device, Queue};
 use clbind_model::checks::Variant;
@@ -26,8 +27,8 @@ use std::sync::Arc;
 pub struct Program {
     built: Arc<Built>,
     kernels: Vec<String>,
-    /// The largest work-group of each kernel that is a program of its own.
-    checked: Vec<(String, usize)>,
+    /// Each kernel that is a program of its own. These are never launched.
+    checked: Vec<Arc<KernelObject>>,
     device: Device,
 }
 
@@ -48,12 +49,12 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
             (has_functions || variant.is_some()).then(|| (kernel.name, build()))
         });
     // A kernel that fails here says why when it is launched, and the others stay usable.
-    let (mut built, mut sizes, mut failure) = (plain, Vec::new(), None);
+    let (mut built, mut objects, mut failure) = (plain, Vec::new(), None);
     for (name, outcome) in printed {
         match outcome {
             Ok((object, own)) => {
                 built.get_or_insert(own);
-                sizes.push((name.into(), object.max_group_size));
+                objects.push(Arc::new(object));
             }
             Err(error) => drop(failure.get_or_insert(error.in_kernel(name))),
         }
@@ -66,7 +67,7 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
     };
     Ok(Program {
         built: built.ok_or_else(|| failure.unwrap_or_else(no_kernel))?,
-        checked: sizes,
+        checked: objects,
         kernels: instance
             .kernels
             .iter()
@@ -138,11 +139,75 @@ impl Program {
     /// # Errors
     /// If the program has no such kernel.
     pub fn max_group_size(&self, kernel_name: &str) -> Result<usize> {
-        if let Some(&(_, most)) = self.checked.iter().find(|checked| checked.0 == kernel_name) {
-            return Ok(most);
+        match self.checked_kernel(kernel_name) {
+            Some(object) => Ok(object.max_group_size),
+            None => self.ask(kernel_name, Kernel::max_group_size),
+        }
+    }
+
+    /// What the size of this kernel's work-groups should be a multiple of, such as the width of a warp.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// println!("{}", program.preferred_group_multiple("clear")?);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// If the program has no such kernel.
+    pub fn preferred_group_multiple(&self, kernel_name: &str) -> Result<usize> {
+        self.ask(kernel_name, Kernel::preferred_group_multiple)
+    }
+
+    /// The bytes of `local` memory that a work-group of this kernel needs, apart from its arguments.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// println!("{}", program.local_memory("clear")?);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// If the program has no such kernel.
+    pub fn local_memory(&self, kernel_name: &str) -> Result<u64> {
+        self.ask(kernel_name, Kernel::local_memory)
+    }
+
+    /// The bytes of private memory that a work-item of this kernel needs, as the driver counts them.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// println!("{}", program.private_memory("clear")?);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// If the program has no such kernel.
+    pub fn private_memory(&self, kernel_name: &str) -> Result<u64> {
+        self.ask(kernel_name, Kernel::private_memory)
+    }
+
+    fn checked_kernel(&self, name: &str) -> Option<&KernelObject> {
+        let mut objects = self.checked.iter().map(Arc::as_ref);
+        objects.find(|object| *object.name == *name)
+    }
+
+    fn ask<T>(&self, kernel_name: &str, query: fn(&Kernel, &DeviceId) -> Result<T>) -> Result<T> {
+        let device = &self.device.driver().id;
+        if let Some(object) = self.checked_kernel(kernel_name) {
+            return query(&object.handle, device);
         }
         if let Some(kernel) = self.built.program.kernel(kernel_name)? {
-            return kernel.max_group_size(&self.device.driver().id);
+            return query(&kernel, device);
         }
         let names = self.kernels.iter().map(String::as_str);
         Err(match clbind_model::nearest(kernel_name, names) {

@@ -4,7 +4,7 @@
 //! times slower than the bus. Here several threads do it, each through a pinned block.
 
 use crate::Result;
-use crate::driver::{Command, CommandQueue, Device, DeviceKind, Mapping, Memory};
+use crate::driver::{Command, Device, DeviceKind, Mapping, Memory};
 use crate::lock::lock;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -33,9 +33,12 @@ pub(crate) struct Staging {
     pinned: Mutex<Vec<Range<usize>>>,
 }
 
+/// Runs a command and waits for it. The flag is set for each part of a transfer but the first.
+pub(crate) type Run<'r> = &'r (dyn Fn(Command<'_>, bool) -> Result<()> + Sync);
+
 /// A transfer between a buffer and the host.
 #[derive(Clone, Copy)]
-pub(crate) struct Transfer<'a> {
+pub(crate) struct HostCopy<'a> {
     pub device: (&'a Memory, usize),
     pub host: *mut u8,
     pub bytes: usize,
@@ -43,7 +46,7 @@ pub(crate) struct Transfer<'a> {
 }
 
 // SAFETY: whoever runs it vouches for `host`, and threads take separate parts of it.
-unsafe impl Sync for Transfer<'_> {}
+unsafe impl Sync for HostCopy<'_> {}
 
 impl Staging {
     pub(crate) fn note_pinned(&self, start: usize, bytes: usize) {
@@ -55,8 +58,8 @@ impl Staging {
     }
 }
 
-impl<'a> Transfer<'a> {
-    /// As one command, which blocks.
+impl<'a> HostCopy<'a> {
+    /// As one command.
     pub(crate) fn command(self) -> Command<'a> {
         let Self {
             device,
@@ -92,12 +95,12 @@ impl<'a> Transfer<'a> {
     /// Does it in blocks, or leaves it to the driver if the blocks are in use or not to be had.
     ///
     /// # Safety
-    /// As for enqueuing [`Self::command`] on `queue`, which is of `device`.
+    /// As for enqueuing [`Self::command`]. `run` uses a queue of `device`.
     pub(crate) unsafe fn staged(
         self,
         device: &Device,
         staging: &Staging,
-        queue: &CommandQueue,
+        run: Run<'_>,
     ) -> Result<()> {
         let mut blocks = staging.blocks.try_lock().ok();
         if let Some(missing @ None) = blocks.as_deref_mut()
@@ -110,8 +113,7 @@ impl<'a> Transfer<'a> {
             *missing = Mapping::new(device.context()?, &device.id, threads() * BLOCK_BYTES).ok();
         }
         let Some(Some(blocks)) = blocks.as_deref() else {
-            // SAFETY: the caller's promise.
-            return unsafe { queue.enqueue(self.command()) };
+            return run(self.command(), false);
         };
         let part_bytes = (self.bytes / (2 * threads()) / MIN_PART_BYTES * MIN_PART_BYTES)
             .clamp(MIN_PART_BYTES, BLOCK_BYTES);
@@ -124,13 +126,7 @@ impl<'a> Transfer<'a> {
             // SAFETY: the caller's promise, and the block and the part are this thread's alone.
             unsafe {
                 let block = blocks.start().as_ptr().add(thread * BLOCK_BYTES);
-                Self::through(
-                    &self,
-                    block,
-                    start,
-                    part_bytes.min(self.bytes - start),
-                    queue,
-                )
+                Self::through(&self, block, start, part_bytes.min(self.bytes - start), run)
             }?;
         };
         thread::scope(|scope| {
@@ -151,10 +147,10 @@ impl<'a> Transfer<'a> {
         block: *mut u8,
         start: usize,
         bytes: usize,
-        queue: &CommandQueue,
+        run: Run<'_>,
     ) -> Result<()> {
         let device = (self.device.0, self.device.1 + start);
-        let part = Transfer {
+        let part = HostCopy {
             device,
             host: block,
             bytes,
@@ -164,12 +160,12 @@ impl<'a> Transfer<'a> {
         unsafe {
             let host = self.host.add(start);
             if self.is_read {
-                queue.enqueue_beside_others(part.command())?;
+                run(part.command(), start > 0)?;
                 host.copy_from_nonoverlapping(block, bytes);
                 return Ok(());
             }
             block.copy_from_nonoverlapping(host, bytes);
-            queue.enqueue_beside_others(part.command())
+            run(part.command(), start > 0)
         }
     }
 }

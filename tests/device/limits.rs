@@ -159,3 +159,27 @@ fn pinned_memory_of_the_largest_size_is_past_the_limit() {
         &[&format!("allows {most}")],
     );
 }
+
+#[kernel(src = "kernel void turn(global int *x) {
+    local int room[300];
+    room[get_local_id(0)] = x[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_global_id(0)] = room[x[0] % 300];
+}")]
+mod with_room {}
+
+#[test]
+fn a_program_tells_what_a_kernel_needs() -> Result<()> {
+    let program = with_room::program(&queue())?;
+    assert!((1200..1300).contains(&program.local_memory("turn")?));
+    assert!(
+        (1..=program.max_group_size("turn")?).contains(&program.preferred_group_multiple("turn")?)
+    );
+    assert!(program.private_memory("turn")? < 1 << 20);
+    assert_error(
+        program.local_memory("tern"),
+        clbind::ErrorKind::InvalidArgument,
+        &["Did you mean `turn`?"],
+    );
+    Ok(())
+}

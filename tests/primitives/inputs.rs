@@ -95,6 +95,63 @@ fn arrays_are_items_too() -> Result<()> {
     Ok(())
 }
 
+#[function(expr = "x")]
+fn same<T: DeviceType>(x: T) -> T;
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Large<const N: usize> {
+    bytes: [u8; N],
+}
+
+#[test]
+fn large_items_fit_a_drivers_stack() {
+    in_each_layout(|Trial { queue, .. }| {
+        let len = if clbind_tests::is_simulated(queue) {
+            2
+        } else {
+            600
+        };
+        let x = queue.upload(&vec![Large { bytes: [7; 16_384] }; len])?;
+        assert_eq!(
+            collect(queue, map(&x, same))?.get(len - 1)?.bytes,
+            [7; 16_384]
+        );
+        let too_large = collect(queue, &queue.zeros::<Large<65_537>>(1)?);
+        assert_error(too_large, ErrorKind::Limit, &["65537 bytes", "65536"]);
+        Ok(())
+    });
+}
+
+#[clbind::kernel(
+    src = "typedef union { uchar small; uint large[4]; } Uneven; kernel void k(global Uneven *x) {}"
+)]
+mod unions {}
+
+#[test]
+fn arrays_and_uneven_unions_are_only_moved() -> Result<()> {
+    let queue = queue();
+    let refused = |outcome, part| assert_error(outcome, ErrorKind::Unsupported, &[part]);
+    let (arrays, uneven) = (
+        queue.zeros::<[u32; 3]>(2)?,
+        queue.upload(&[unions::Uneven { small: 1 }; 2])?,
+    );
+    refused(
+        collect(&queue, map(&arrays, same)).map(drop),
+        "Put it in a struct",
+    );
+    refused(
+        collect(&queue, map(&uneven, same)).map(drop),
+        "union whose fields",
+    );
+    refused(
+        reduce_by_key(&queue, &uneven, repeat(1u32), 0, Add).map(drop),
+        "union whose fields",
+    );
+    assert_eq!(filter(&queue, &uneven, repeat(true))?.len(), 2);
+    Ok(())
+}
+
 #[test]
 fn lengths_must_agree_and_exist() -> Result<()> {
     let queue = queue();

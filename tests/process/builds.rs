@@ -166,7 +166,7 @@ fn a_load_builds_and_the_last_drop_frees() {
             state()
                 .live
                 .values()
-                .filter(|(made_by, _)| made_by.contains("Program") || made_by.contains("Kernel"))
+                .filter(|(made_by, _)| made_by.contains("Program") || *made_by == "clCreateKernel")
                 .count()
         };
         let text = ["checked", "first", "second"]

@@ -55,7 +55,40 @@ fn typical_run() -> Result<(Vec<i32>, f32)> {
     // SAFETY: one work-item, one element.
     unsafe { peek(&second, 1, &mut red, &image, &how) }?;
     second.finish()?;
+    other_transfers(&first, &second, &mut copy, &mut image)?;
     Ok((copy.to_vec()?, red))
+}
+
+/// Moves the three elements of `x` about, and back to where they were.
+fn other_transfers(
+    first: &Queue,
+    second: &Queue,
+    x: &mut Buffer<i32>,
+    image: &mut Image2d,
+) -> Result<()> {
+    let (host, _) = first
+        .device()
+        .profile(|| Ok(second.start_read(x, first.pinned(3)?)?.wait()?))?;
+    x.resize(9, 0)?;
+    x.with_mapped_mut(|x| x.fill(0))?;
+    let mut other = x.try_clone()?;
+    drop(pollster::block_on(
+        first.start_write(&mut *other.slice_mut(..3)?, host)?,
+    )?);
+    first.flush()?;
+
+    let (column, mut row) = (Rect::new([1, 3]).within([3, 3]), [0; 3]);
+    x.copy_rect_from(column, &other, [1, 3])?;
+    x.read_rect(column, &mut row, [1, 3])?;
+    x.write_rect([3, 1], &row, [3, 1])?;
+    x.truncate(4)?;
+
+    let mut copy = Image2d::new(second, 1, 1, ChannelOrder::Rgba, ChannelType::Float)?;
+    image.copy_from_buffer(&*x.cast::<Int4>()?)?;
+    copy.copy_from(image)?;
+    x.fill(0)?;
+    copy.copy_to_buffer(&mut *x.cast_mut::<Int4>()?)?;
+    x.truncate(3)
 }
 
 #[test]
@@ -96,7 +129,7 @@ fn fail_each_call() {
         "{calls} calls of {} functions failed in turn: {errors} errors",
         failed.len()
     );
-    assert!(failed.len() >= 35 && errors > calls / 2, "{failed:?}");
+    assert!(failed.len() >= 41 && errors > calls / 2, "{failed:?}");
 }
 
 #[test]

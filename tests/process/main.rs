@@ -8,7 +8,9 @@ mod faults;
 mod leaks;
 mod library;
 mod other_drivers;
+mod profiles;
 mod selection;
+mod transfer_calls;
 
 /// Runs the calling test's `body` in a process whose OpenCL library is the shim.
 #[track_caller]

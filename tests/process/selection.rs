@@ -137,3 +137,85 @@ fn a_device_without_doubles_names_the_extension_and_still_runs_floats() {
         assert_eq!(single.get().unwrap(), 3.0);
     });
 }
+
+#[test]
+fn two_like_devices_print_differently() {
+    in_child(&[("POCL_DEVICES", &"pthread pthread")], || {
+        let all = Device::all().unwrap();
+        let like = Vec::from_iter(
+            all.iter()
+                .enumerate()
+                .filter(|it| it.1.kind() == DeviceKind::Cpu),
+        );
+        assert_eq!(like[0].1.name(), like[1].1.name());
+        for (index, device) in &like {
+            assert_eq!(device.to_string(), format!("{} #{index}", device.name()));
+        }
+        let [first, second] = [0, 1].map(|i| Queue::on(like[i].1).unwrap());
+        let (host, mut on_second) = (
+            Vec::from_iter(0..9_000_000u64),
+            second.zeros(9_000_000).unwrap(),
+        );
+        let x = first.upload(&host).unwrap();
+        let names = [0, 1].map(|i| format!("`{}`", like[i].1));
+        let parts = [&*names[0], &names[1], "`to_buffer`"];
+        assert_error(
+            on_second.copy_from(&x),
+            clbind::ErrorKind::InvalidArgument,
+            &parts,
+        );
+        on_second.copy_from(&x.to_buffer(&second).unwrap()).unwrap();
+        assert!(on_second.to_vec().unwrap() == host);
+    });
+}
+
+#[test]
+fn a_device_tells_its_identity_and_is_chosen_by_its_uuid() {
+    const UUID: &str = "00010203-0405-0607-0809-0a0b0c0d0eff";
+    let wishes = [
+        (UUID, true),
+        ("GPU-000102030405060708090A0B0C0D0EFF", true),
+        (&"f".repeat(32), false),
+    ];
+    for (wish, is_found) in wishes {
+        in_child(
+            &[
+                ("OPENCL_DYLIB_PATH", &clbind_shim::path()),
+                ("CLBIND_DEVICE", &wish),
+            ],
+            || {
+                const PCI: [u8; 16] = {
+                    // SAFETY: any bytes are bytes.
+                    unsafe { std::mem::transmute([0u32, 0x3b, 0, 1]) }
+                };
+                state().answers = &[
+                    (0x1030, b"cl_khr_device_uuid cl_khr_pci_bus_info"),
+                    (0x102d, b"580.1"),
+                    (0x102f, b"OpenCL 2.1 of a vendor"),
+                    (
+                        0x106a,
+                        &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 255],
+                    ),
+                    (0x410f, &PCI),
+                ];
+                if !is_found {
+                    return assert_error(Device::best(), NoDevice, &[UUID]);
+                }
+                let device = Device::best().unwrap();
+                assert_eq!(
+                    (device.driver_version(), device.opencl_version()),
+                    ("580.1", (2, 1))
+                );
+                assert_eq!(
+                    device.uuid().zip(device.pci_address()),
+                    Some((UUID.into(), "0000:3b:00.1".into()))
+                );
+                assert_error(
+                    device.raw_info(0),
+                    clbind::ErrorKind::Driver,
+                    &["clGetDeviceInfo"],
+                );
+            },
+        );
+    }
+}

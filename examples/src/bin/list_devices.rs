@@ -15,6 +15,12 @@ fn main() -> Result<()> {
             device.kind(),
             device.platform()
         );
+        let ((major, minor), driver) = (device.opencl_version(), device.driver_version());
+        let places = [device.uuid(), device.pci_address()].into_iter().flatten();
+        println!(
+            "   OpenCL {major}.{minor}, driver {driver} {}",
+            Vec::from_iter(places).join(" ")
+        );
         println!(
             "   {} compute units, {} MiB, groups of {} with {} KiB, doubles: {}",
             limits.compute_units,

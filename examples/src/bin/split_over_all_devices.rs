@@ -1,5 +1,7 @@
 //! How do I split one job over all devices? Give each a queue and a part, and read only afterwards.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Device, Queue, Result, Slice, kernel};
 
 const LIMIT: u32 = 100_000;
@@ -9,10 +11,8 @@ const LIMIT: u32 = 100_000;
     while (divisor <= n / divisor && n % divisor != 0) divisor++;
     is_prime[get_global_id(0)] = n >= 2 && divisor > n / divisor;
 }")]
-unsafe extern "OpenCL" {
-    #[grid(is_prime.len())]
-    safe fn mark_primes(is_prime: &mut Slice<u32>, first: u32);
-}
+#[grid(is_prime.len())]
+fn mark_primes(is_prime: &mut Slice<u32>, first: u32);
 
 fn main() -> Result<()> {
     let devices = Device::all()?;
@@ -22,13 +22,12 @@ fn main() -> Result<()> {
         let (queue, first) = (Queue::on(device)?, boundary(index));
         let mut marks = queue.zeros((boundary(index + 1) - first) as usize)?;
         mark_primes(&queue, &mut marks, first)?;
-        let done = queue.fence()?; // a driver may otherwise hold the work back until the read
-        parts.push((queue, marks, done));
+        queue.flush()?; // a driver may otherwise hold the work back until the read
+        parts.push((queue, marks));
     }
 
     let mut total = 0;
-    for (queue, marks, done) in parts {
-        done.wait()?;
+    for (queue, marks) in parts {
         let primes = clbind_kernels::sum(&queue, &marks)?;
         println!("{} found {primes} primes", queue.device());
         total += primes;

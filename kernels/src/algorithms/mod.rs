@@ -30,6 +30,8 @@
 //! `identity` must leave any item as it is, on either side, since it may be combined any number of times.
 //! If these do not hold, the values are wrong, but no access strays.
 //!
+//! A Rust closure is no device function. rustc then says that it "is expected to take 0 arguments".
+//!
 //! Floats are combined in an order that depends only on the length, the types and the device, so a result
 //! is the same from run to run.
 //!

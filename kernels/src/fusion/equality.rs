@@ -5,7 +5,7 @@ use clbind::__private::{Form, Shape};
 
 /// Statements that return 1 if `a` and `b` differ.
 pub(super) fn differences(ty: Type) -> String {
-    within(ty.0.0, "", 0)
+    within(ty.shape.0, "", 0)
 }
 
 /// `path` leads to the part, through `depth` arrays.

@@ -92,6 +92,7 @@ impl<'a> Launch<'a> {
     /// Each input has the items that the kernel takes, its formulas stay inside their memory, and the
     /// kernel's own parameters are as its source asks.
     pub unsafe fn run(mut self, queue: &Queue) -> Result<()> {
+        super::refusal::check(&self.plan)?;
         let (instance, function) = (program::instance(self.plan), Function::plain(0, false));
         let (grid, caller) = (
             GridSource::Caller(self.grid),

@@ -7,6 +7,7 @@ mod equality;
 mod launch;
 mod plan;
 mod program;
+mod refusal;
 mod term;
 mod text;
 

@@ -76,7 +76,10 @@ impl Formula {
 
 /// A type that C can assign.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type(pub(super) ByAddress<Shape>);
+pub struct Type {
+    pub(super) shape: ByAddress<Shape>,
+    pub(super) is_array: bool,
+}
 
 /// An array becomes a value in a struct.
 #[derive(Clone, Copy, DeviceType)]
@@ -87,14 +90,17 @@ struct Wrapped<T> {
 
 impl Type {
     pub const fn of<T: DeviceType>() -> Self {
-        Self(ByAddress(match T::SHAPE.plain_form() {
-            Form::Array(..) => Wrapped::<T>::SHAPE,
-            _ => T::SHAPE,
-        }))
+        let is_array = matches!(T::SHAPE.plain_form(), Form::Array(..));
+        let shape = ByAddress(if is_array {
+            Wrapped::<T>::SHAPE
+        } else {
+            T::SHAPE
+        });
+        Self { shape, is_array }
     }
 
     pub fn size(self) -> usize {
-        self.0.size
+        self.shape.size
     }
 
     /// Whether sums of it may depend on how they are grouped. The time grows with its size.
@@ -107,7 +113,7 @@ impl Type {
                 _ => true,
             }
         }
-        has_floats(self.0.0)
+        has_floats(self.shape.0)
     }
 }
 

@@ -47,7 +47,7 @@ fn describe(plan: &Plan) -> &'static Instance<'static> {
     });
     let mut id = Fingerprint::START.with_text(&text);
     let parameters = plan.parameters.iter().enumerate().map(|(index, it)| {
-        let element = keep(Shape::host(it.ty.0.0));
+        let element = keep(Shape::host(it.ty.shape.0));
         id = id.with(element.identity.0).with(it.passing as u128);
         hidden::Parameter {
             name: Text::parameter_name(plan, index).leak(),

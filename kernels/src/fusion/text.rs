@@ -105,10 +105,10 @@ impl<'p> Text<'p> {
 
     fn type_name(&mut self, ty: Type) -> String {
         let known = self.generics.iter().find(
-            |generic| matches!(generic.1, Generic::Type(shape) if shape.identity == ty.0.identity),
+            |generic| matches!(generic.1, Generic::Type(shape) if shape.identity == ty.shape.identity),
         );
         let known = known.map(|generic| generic.0.clone());
-        known.unwrap_or_else(|| self.generic(Generic::Type(ty.0.0)))
+        known.unwrap_or_else(|| self.generic(Generic::Type(ty.shape.0)))
     }
 
     fn generic(&mut self, generic: Generic) -> String {

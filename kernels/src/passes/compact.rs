@@ -9,7 +9,7 @@ use super::{ADD, Scan, scan_in_place, template};
 use crate::fusion::{Formula, Launch, Operand, Operator, Term, Type};
 use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
-use clbind::{Buffer, DeviceType, Queue, Result, Slice};
+use clbind::{Buffer, DeviceType, Queue, Result};
 
 /// The most tiles in a chunk.
 const MAX_TILES: u32 = 8;
@@ -59,14 +59,14 @@ pub unsafe fn filter<T: DeviceType>(
         if tiling.has_warps {
             let mut states = cleared_states::<u32>(queue, tiling.chunks(len))?;
             compact(&tiling, Operand::exclusive(&mut states))?;
-            items.truncate((element(&states, 0)? >> 32) as usize)?;
+            items.truncate((states.get(0)? >> 32) as usize)?;
             return Ok(items);
         }
         let tiling = tiling.with_long_chunks(queue, len, MAX_TILES);
         let mut sums = queue.scratch::<u32>(tiling.chunks(len))?;
         compact(&tiling, Operand::exclusive(&mut sums))?;
         scan_in_place(queue, Scan::Inclusive, &mut sums, 0, ADD)?;
-        let mut out = result(queue, element(&sums, sums.len() - 1)?)?;
+        let mut out = result(queue, sums.get(sums.len() - 1)?)?;
         let own = [
             ("sums", Operand::shared(&sums)),
             ("out", Operand::exclusive(&mut out)),
@@ -122,7 +122,7 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
         // SAFETY: the caller's promise, there is a sum for each chunk, and room for all items.
         unsafe { launch.run(queue) }?;
         scan_in_place(queue, Scan::Inclusive, &mut sums, identity, operator)?;
-        let count = element(&sums, sums.len() - 1)?.count;
+        let count = sums.get(sums.len() - 1)?.count;
         let (mut keys_out, mut values_out) = (result(queue, count)?, result(queue, count)?);
         let own = [
             ("sums", Operand::shared(&sums)),
@@ -141,10 +141,6 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
         }?;
         Ok((keys_out, values_out))
     })
-}
-
-fn element<T: DeviceType>(x: &Slice<T>, index: usize) -> Result<T> {
-    Ok(x.slice(index..=index)?.to_vec()?[0])
 }
 
 /// The caller may keep it, so it must not hold on to a much larger spare.

@@ -38,7 +38,10 @@ pub unsafe fn reduce_lines<T: DeviceType>(
         ];
         let launch = Launch::new(
             template!("reduce_lines"),
-            &Tiling::single(layout),
+            &Tiling::single(
+                layout,
+                size_of::<T>() + Term::element_sizes(&[input]).iter().sum::<usize>(),
+            ),
             len,
             &own,
         )

@@ -24,9 +24,6 @@ pub unsafe fn scan<T: DeviceType>(
     operator: Operator,
 ) -> Result<()> {
     let (len, ty) = (out.len, Type::of::<T>());
-    if len == 0 {
-        return Ok(());
-    }
     Layout::with_best(queue, |layout| {
         let arrays = Term::element_sizes(&[input]);
         let tiling = Tiling::new(queue, layout, Work::Scan, &arrays, ty.size());

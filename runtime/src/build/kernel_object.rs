@@ -18,6 +18,7 @@ pub(crate) const UNKNOWN: u64 = u64::MAX;
 pub(crate) struct KernelObject {
     /// Its arguments are only set under its queue's lock.
     pub handle: driver::Kernel,
+    pub name: Box<str>,
     /// As the source has them, which the function of a loaded program cannot know.
     pub parameters: Box<[(Box<str>, Passing<()>)]>,
     pub max_group_size: usize,
@@ -70,6 +71,7 @@ impl KernelObject {
             .iter()
             .filter_map(|it| Some((it.name.into(), it.passing.try_map(|_| Some(()))?)));
         Ok(Self {
+            name: kernel.name.into(),
             parameters: parameters.collect(),
             max_group_size,
             preferred_group_size: PREFERRED_GROUP_SIZE.min(max_group_size).min(fitting),

@@ -1,5 +1,6 @@
 //! A device with its context.
 
+mod identity;
 mod registry;
 mod select;
 
@@ -9,6 +10,7 @@ use crate::driver::{
     Sampler,
 };
 use crate::error::{Result, error};
+use crate::profile::{Profile, Profiler};
 use crate::staging::Staging;
 use std::collections::HashMap;
 use std::ffi::c_void;
@@ -40,6 +42,7 @@ type Samplers = Mutex<HashMap<(Coordinates, Addressing, Filter), Arc<Sampler>>>;
 struct Shared {
     programs: Programs,
     staging: Staging,
+    profiler: Profiler,
     samplers: Samplers,
     driver: driver::Device,
 }
@@ -160,19 +163,26 @@ impl Device {
         self.0.driver.has_extension(name)
     }
 
-    /// The bytes that `clGetDeviceInfo` gives for `name`, for what has no method here.
+    /// Runs `work`, and gives its result with a [`Profile`] of what all of this device's queues were given
+    /// meanwhile, from any thread. It waits for that only at the end, so queues overlap as they would
+    /// otherwise.
     ///
     /// ```
-    /// const CL_DEVICE_ADDRESS_BITS: u32 = 0x100d;
-    /// let bytes = clbind::Device::best()?.raw_info(CL_DEVICE_ADDRESS_BITS)?;
-    /// assert!(clbind::bytemuck::pod_read_unaligned::<u32>(&bytes) >= 32);
+    /// let queue = clbind::Queue::new()?;
+    /// let mut x = queue.zeros::<u8>(1000)?;
+    /// let (values, profile) = queue.device().profile(|| {
+    ///     x.fill(1)?;
+    ///     x.to_vec()
+    /// })?;
+    /// assert_eq!((values.len(), profile.entries().len()), (1000, 2));
+    /// println!("{profile}");
     /// # Ok::<(), clbind::Error>(())
     /// ```
     ///
     /// # Errors
-    /// If the driver does not know `name`.
-    pub fn raw_info(&self, name: u32) -> Result<Vec<u8>> {
-        self.0.driver.id.bytes(name)
+    /// If `work` or the driver fails.
+    pub fn profile<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Profile)> {
+        self.profiler().record(self.to_string(), None, work)
     }
 
     /// Its `cl_device_id`, valid while this `Device` lives. [`from_raw`](Self::from_raw) has an
@@ -220,6 +230,7 @@ impl Device {
         Ok(Self(Arc::new(Shared {
             programs: Programs::default(),
             staging: Staging::default(),
+            profiler: Profiler::default(),
             samplers: Samplers::default(),
             driver: driver::Device::new(id, context)?,
         })))
@@ -247,6 +258,11 @@ impl Device {
         &self.0.staging
     }
 
+    #[inline]
+    pub(crate) fn profiler(&self) -> &Profiler {
+        &self.0.profiler
+    }
+
     pub(crate) fn samplers(&self) -> &Samplers {
         &self.0.samplers
     }
@@ -257,17 +273,15 @@ impl Device {
         if self == owner {
             return Ok(());
         }
-        let context = if self.name() == owner.name() {
+        let context = if self.as_raw() == owner.as_raw() {
             " with another context"
         } else {
             ""
         };
         Err(error!(
             InvalidArgument,
-            "it belongs to another device (`{}`{context}) than the one at work (`{}`). Make it \
-             from a queue on this device, or move the data through the host.",
-            owner.name(),
-            self.name()
+            "it belongs to another device (`{owner}`{context}) than the one at work (`{self}`). Make it \
+             from a queue on this device, or copy it there with `to_buffer`."
         ))
     }
 }
@@ -299,14 +313,14 @@ impl Hash for Device {
 
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        fmt::Display::fmt(self.driver(), f)
     }
 }
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Device")
-            .field("name", &self.name())
+            .field("name", &self.to_string())
             .field("kind", &self.kind())
             .field("platform", &self.platform())
             .finish_non_exhaustive()

@@ -42,6 +42,14 @@ pub(super) fn all() -> Result<Vec<Device>> {
              CPU.{refusals}"
         ));
     }
+    for (index, device) in devices.iter().enumerate() {
+        if devices
+            .iter()
+            .any(|other| other != device && other.name() == device.name())
+        {
+            device.driver().index.get_or_init(|| index);
+        }
+    }
     Ok(devices)
 }
 

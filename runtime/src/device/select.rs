@@ -23,12 +23,20 @@ fn matching<'a>(devices: &'a [Device], wish: &str) -> Vec<&'a Device> {
     if let Some(device) = wish.parse().ok().and_then(|i: usize| devices.get(i)) {
         return vec![device];
     }
+    // nvidia-smi puts `GPU-` before a UUID.
+    let digits = |uuid: &str| uuid.trim_start_matches("gpu-").replace('-', "");
+    let has_uuid = |device: &Device| {
+        device
+            .uuid()
+            .is_some_and(|uuid| digits(&uuid) == digits(wish))
+    };
     let is_index = wish.len() < 3 && wish.parse::<usize>().is_ok();
     let matches = |device: &&Device| match wish {
         "cpu" => device.kind() == DeviceKind::Cpu,
         "gpu" => device.kind() == DeviceKind::Gpu,
         _ if is_index => false,
-        _ => [device.name(), device.platform()]
+        _ if digits(wish).len() == 32 && has_uuid(device) => true,
+        _ => [&device.to_string(), device.platform()]
             .iter()
             .any(|name| name.to_lowercase().contains(wish)),
     };
@@ -49,11 +57,14 @@ fn no_match(devices: &[Device], wish: &str) -> Error {
     let list: String = devices
         .iter()
         .enumerate()
-        .map(|(i, d)| format!("\n  {i}: {d} ({:?}, {})", d.kind(), d.platform()))
+        .map(|(i, d)| {
+            let uuid = d.uuid().map(|uuid| format!(" {uuid}")).unwrap_or_default();
+            format!("\n  {i}: {d} ({:?}, {}){uuid}", d.kind(), d.platform())
+        })
         .collect();
     error!(
         NoDevice,
-        "CLBIND_DEVICE is `{wish}`, which matches no device. Set it to `cpu`, `gpu`, or an index \
+        "CLBIND_DEVICE is `{wish}`, which matches no device. Set it to `cpu`, `gpu`, or an index, a UUID \
          or part of a name from this list:{list}"
     )
 }

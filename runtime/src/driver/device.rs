@@ -12,6 +12,8 @@ pub(crate) struct Device {
     /// Held while the context is made, and while memory changes queues.
     pub changes: Mutex<()>,
     pub info: DeviceInfo,
+    /// Its index among the listed devices, if another has the same name.
+    pub index: OnceLock<usize>,
     pub id: DeviceId,
 }
 
@@ -21,6 +23,7 @@ impl Device {
             context,
             changes: Mutex::default(),
             info: id.info()?,
+            index: OnceLock::new(),
             id,
         })
     }
@@ -47,6 +50,9 @@ impl Device {
 
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.info.name)
+        match self.index.get() {
+            Some(index) => f.pad(&format!("{} #{index}", self.info.name)),
+            None => f.pad(&self.info.name),
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::handle::{Handle, Raw};
 use super::{call, codes, query, value};
 use crate::Result;
 use opencl_sys::*;
-use std::{ffi::c_void, time::Duration};
+use std::{ffi::c_void, ops::Range};
 
 #[derive(Debug)]
 pub(crate) struct Event(pub(super) Handle);
@@ -29,12 +29,12 @@ impl Event {
         }
     }
 
-    /// How long the device worked on it. Its queue must profile, and it must be complete.
-    pub(crate) fn duration(&self) -> Result<Duration> {
+    /// When the device worked on it, in nanoseconds of its clock. Its queue must profile, and it must be
+    /// complete.
+    pub(crate) fn times(&self) -> Result<Range<u64>> {
         let time = |name| value::<u64>(query!(clGetEventProfilingInfo(self.raw(), name)));
         let start = time(CL_PROFILING_COMMAND_START)?;
-        let end = time(CL_PROFILING_COMMAND_END)?;
-        Ok(Duration::from_nanos(end.saturating_sub(start)))
+        Ok(start..time(CL_PROFILING_COMMAND_END)?.max(start))
     }
 
     /// Has the driver run `callback`, on any thread, once the event has completed or failed.

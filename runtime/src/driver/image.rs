@@ -20,6 +20,16 @@ pub(crate) struct ImageLayout {
     pub pixel_bytes: usize,
 }
 
+impl ImageLayout {
+    pub(crate) fn count(&self) -> usize {
+        self.size.iter().product()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.count() * self.pixel_bytes
+    }
+}
+
 /// What kernels may do with an image.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ImageUses {
@@ -195,16 +205,33 @@ impl Memory {
 
     /// What kernels may do with an image that other code made.
     pub(crate) fn image_uses(&self, context: &Context, kind: ImageKind) -> Result<ImageUses> {
-        let format = value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))?;
-        let all: u64 = value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_FLAGS)))?;
+        let (format, all) = (self.format_codes()?, self.flags()?);
         let flags = ACCESS_FLAGS.into_iter().find(|flag| all & flag != 0);
         Ok(context.uses(kind, format, flags.unwrap_or(CL_MEM_READ_WRITE)))
     }
 
+    /// OpenCL's numbers for an image's channel order and type.
+    pub(crate) fn format_codes(&self) -> Result<[u32; 2]> {
+        value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))
+    }
+
+    /// An image's format, in words.
+    pub(crate) fn format_name(&self) -> Result<String> {
+        fn name<T: std::fmt::Debug>(table: &[(T, u32)], code: u32) -> String {
+            let row = table.iter().find(|row| row.1 == code);
+            row.map_or_else(|| format!("{code:#x}"), |row| format!("{:?}", row.0))
+        }
+        let [order, ty] = self.format_codes()?;
+        Ok(format!(
+            "{} with {}",
+            name(&ORDERS, order),
+            name(&TYPES, ty)
+        ))
+    }
+
     /// Which functions read and write this image's channels.
     pub(crate) fn channels(&self) -> Result<Channels> {
-        let [_, ty]: [u32; 2] = value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))?;
-        Ok(match ty {
+        Ok(match self.format_codes()?[1] {
             CL_SIGNED_INT8..=CL_SIGNED_INT32 => Channels::Signed,
             CL_UNSIGNED_INT8..=CL_UNSIGNED_INT32 => Channels::Unsigned,
             _ => Channels::Float,

@@ -77,6 +77,12 @@ functions! {
     clEnqueueWriteBuffer(Raw, Raw, u32, usize, usize, *const c_void, u32, Events, *mut Raw) -> i32;
     clEnqueueCopyBuffer(Raw, Raw, Raw, usize, usize, usize, u32, Events, *mut Raw) -> i32;
     clEnqueueFillBuffer(Raw, Raw, *const c_void, usize, usize, usize, u32, Events, *mut Raw) -> i32;
+    clEnqueueReadBufferRect(Raw, Raw, u32, Sizes, Sizes, Sizes, usize, usize, usize, usize, Data, u32, Events, *mut Raw) -> i32;
+    clEnqueueWriteBufferRect(Raw, Raw, u32, Sizes, Sizes, Sizes, usize, usize, usize, usize, *const c_void, u32, Events, *mut Raw) -> i32;
+    clEnqueueCopyBufferRect(Raw, Raw, Raw, Sizes, Sizes, Sizes, usize, usize, usize, usize, u32, Events, *mut Raw) -> i32;
+    clEnqueueCopyImage(Raw, Raw, Raw, Sizes, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
+    clEnqueueCopyImageToBuffer(Raw, Raw, Raw, Sizes, Sizes, usize, u32, Events, *mut Raw) -> i32;
+    clEnqueueCopyBufferToImage(Raw, Raw, Raw, usize, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
     clEnqueueReadImage(Raw, Raw, u32, Sizes, Sizes, usize, usize, Data, u32, Events, *mut Raw) -> i32;
     clEnqueueWriteImage(Raw, Raw, u32, Sizes, Sizes, usize, usize, *const c_void, u32, Events, *mut Raw) -> i32;
     clEnqueueFillImage(Raw, Raw, *const c_void, Sizes, Sizes, u32, Events, *mut Raw) -> i32;

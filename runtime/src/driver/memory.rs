@@ -89,6 +89,10 @@ impl Memory {
         value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_SIZE)))
     }
 
+    pub(crate) fn flags(&self) -> Result<u64> {
+        value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_FLAGS)))
+    }
+
     pub(super) fn object_type(&self) -> Result<u32> {
         value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_TYPE)))
     }

@@ -3,7 +3,8 @@
 //! A function here is `unsafe` when its caller must vouch for a pointer or an order.
 
 mod codes;
-mod commands;
+mod command;
+mod command_queue;
 mod device;
 mod event;
 mod format;
@@ -17,7 +18,8 @@ mod program;
 mod properties;
 mod workarounds;
 
-pub(crate) use commands::{Command, CommandQueue, Range};
+pub(crate) use command::{Command, Pitched, Range};
+pub(crate) use command_queue::CommandQueue;
 pub(crate) use device::Device;
 pub(crate) use event::Event;
 pub(crate) use format::pixel_bytes;

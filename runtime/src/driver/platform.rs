@@ -30,8 +30,10 @@ pub(crate) struct DeviceInfo {
     pub alignment: usize,
     /// The bytes that it says a kernel's arguments may have together.
     pub max_parameter_bytes: usize,
-    /// The versions of the platform, the device and the driver.
-    pub versions: String,
+    pub platform_version: String,
+    /// As in `OpenCL 3.0 CUDA`.
+    pub version: String,
+    pub driver_version: String,
     pub has_images: bool,
     /// An embedded profile may lack `long`.
     pub has_long: bool,
@@ -96,7 +98,7 @@ impl DeviceId {
         ptr::with_exposed_provenance_mut(self.address)
     }
 
-    fn value<T: bytemuck::Pod>(&self, name: u32) -> Result<T> {
+    pub(crate) fn value<T: bytemuck::Pod>(&self, name: u32) -> Result<T> {
         value(query!(clGetDeviceInfo(self.raw(), name)))
     }
 
@@ -138,12 +140,9 @@ impl DeviceId {
         let extensions = self.text(CL_DEVICE_EXTENSIONS)?;
         Ok(DeviceInfo {
             name,
-            versions: [
-                platform_text(CL_PLATFORM_VERSION)?,
-                self.text(CL_DEVICE_VERSION)?,
-                driver,
-            ]
-            .join("\n"),
+            platform_version: platform_text(CL_PLATFORM_VERSION)?,
+            version: self.text(CL_DEVICE_VERSION)?,
+            driver_version: driver,
             vendor: self.text(CL_DEVICE_VENDOR)?,
             workarounds,
             platform,

@@ -173,6 +173,14 @@ impl Kernel {
         self.group_info(device, CL_KERNEL_LOCAL_MEM_SIZE)
     }
 
+    pub(crate) fn private_memory(&self, device: &DeviceId) -> Result<u64> {
+        self.group_info(device, CL_KERNEL_PRIVATE_MEM_SIZE)
+    }
+
+    pub(crate) fn preferred_group_multiple(&self, device: &DeviceId) -> Result<usize> {
+        self.group_info(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+    }
+
     /// The program must have been built with `-cl-kernel-arg-info`.
     pub(crate) fn arguments(&self) -> Result<Vec<ArgumentInfo>> {
         let raw = self.raw();

@@ -1,7 +1,7 @@
 //! One type for each kind of image, so that a kernel can only be given its own.
 
-use super::Pixels;
-use crate::{ChannelOrder, ChannelType, Queue, Result};
+use super::{ImageView, ImageViewMut, Pixels};
+use crate::{ChannelOrder, ChannelType, Device, DeviceType, Queue, Result, Slice};
 use bytemuck::Pod;
 use clbind_model::ImageKind;
 use std::ffi::c_void;
@@ -14,7 +14,7 @@ pub trait Image {
 }
 
 macro_rules! image {
-    ($name:ident, $summary:literal, $example:literal, $($index:literal $side:ident),+) => {
+    ($name:ident, $summary:literal, $example:literal, $sides:literal, $($index:literal $side:ident),+) => {
         #[doc = $summary]
         ///
         /// Kernels take it as `&` where it is `read_only`, and as `&mut` otherwise. On the host a
@@ -36,6 +36,14 @@ macro_rules! image {
         /// image.read(&mut words)?;
         /// assert_eq!(words[0].to_ne_bytes(), red[0]);
         /// assert!(image.width() >= 2);
+        ///
+        #[doc = concat!("assert!(", stringify!($name), "::formats(queue.device())?.contains(&(order, ty)));")]
+        #[doc = concat!("let mut copy = ", stringify!($name), "::new(&queue, ", $example, ", order, ty)?;")]
+        /// let mut buffer = queue.zeros::<u32>(8)?;
+        /// copy.copy_from(&image)?;
+        /// copy.copy_to_buffer(&mut buffer)?;
+        /// image.fill(0u32)?;
+        /// image.copy_from_buffer(&buffer)?;
         ///
         /// // SAFETY: the handle is live, and `image` is not used again.
         #[doc = concat!("let same = unsafe { ", stringify!($name), "::from_raw(&queue, image.as_raw()) }?;")]
@@ -74,7 +82,7 @@ macro_rules! image {
             /// # Errors
             /// If the size of `P` or the number of pixels is not the image's, or the driver fails.
             pub fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
-                self.0.write(pixels)
+                self.0.whole_mut().write(pixels)
             }
 
             /// Copies every pixel to the host, after all earlier work on the image.
@@ -82,7 +90,7 @@ macro_rules! image {
             /// # Errors
             /// If the size of `P` or the number of pixels is not the image's, or the driver fails.
             pub fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
-                self.0.read(pixels)
+                self.0.whole().read(pixels)
             }
 
             /// As [`read`](Self::read), into a new vector.
@@ -90,12 +98,74 @@ macro_rules! image {
             /// # Errors
             /// If the size of `P` is not a pixel's, or the driver fails.
             pub fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {
-                self.0.to_vec()
+                self.0.whole().to_vec()
+            }
+
+            /// Sets every pixel to the bytes of `pixel`.
+            ///
+            /// # Errors
+            /// As for [`ImageViewMut::fill`].
+            pub fn fill<P: Pod>(&mut self, pixel: P) -> Result<()> {
+                self.0.whole_mut().fill(pixel)
+            }
+
+            /// Overwrites it with another image of its size, format and device.
+            ///
+            /// # Errors
+            /// As for [`ImageViewMut::copy_from`].
+            pub fn copy_from(&mut self, source: &Self) -> Result<()> {
+                self.0.whole_mut().copy_from(&source.0.whole())
+            }
+
+            /// Overwrites it with the pixels in a buffer of the same device.
+            ///
+            /// # Errors
+            /// As for [`ImageViewMut::copy_from_buffer`].
+            pub fn copy_from_buffer<P: DeviceType + Pod>(&mut self, buffer: &Slice<P>) -> Result<()> {
+                self.0.whole_mut().copy_from_buffer(buffer)
+            }
+
+            /// Overwrites a buffer of the same device with its pixels.
+            ///
+            /// # Errors
+            /// As for [`ImageView::copy_to_buffer`].
+            pub fn copy_to_buffer<P: DeviceType + Pod>(&self, buffer: &mut Slice<P>) -> Result<()> {
+                self.0.whole().copy_to_buffer(buffer)
+            }
+
+            /// A view of `size` pixels from `origin`, whose sides are in the order of [`new`](Self::new).
+            /// [`ImageView`] has an example.
+            ///
+            /// # Errors
+            /// If the region does not lie inside.
+            pub fn region(&self, origin: [usize; $sides], size: [usize; $sides]) -> Result<ImageView<'_>> {
+                self.0.region(origin, size)
+            }
+
+            /// As [`region`](Self::region), for writing. [`ImageViewMut`] has an example.
+            ///
+            /// # Errors
+            /// If the region does not lie inside.
+            pub fn region_mut(
+                &mut self,
+                origin: [usize; $sides],
+                size: [usize; $sides],
+            ) -> Result<ImageViewMut<'_>> {
+                self.0.region_mut(origin, size)
+            }
+
+            /// The formats that `device` has for such images, which are none if it has no images.
+            ///
+            /// # Errors
+            /// If the driver fails.
+            pub fn formats(device: &Device) -> Result<Vec<(ChannelOrder, ChannelType)>> {
+                Pixels::formats(device, ImageKind::$name)
             }
 
             /// Its `cl_mem`, on the terms of [`Buffer::as_raw`](crate::Buffer::as_raw).
             #[must_use]
             pub fn as_raw(&self) -> *mut c_void {
+                self.0.order.expose();
                 self.0.memory.raw()
             }
 
@@ -128,9 +198,9 @@ macro_rules! image {
     };
 }
 
-image!(Image1d, "An `image1d_t`: one row of pixels.", "8", 0 width);
-image!(Image1dArray, "An `image1d_array_t`: layers of one row each.", "4, 2", 0 width, 1 layers);
-image!(Image1dBuffer, "An `image1d_buffer_t`: one row, which may be far longer.", "8", 0 width);
-image!(Image2d, "An `image2d_t`: a picture.", "4, 2", 0 width, 1 height);
-image!(Image2dArray, "An `image2d_array_t`: layers of pictures.", "2, 2, 2", 0 width, 1 height, 2 layers);
-image!(Image3d, "An `image3d_t`: a volume.", "2, 2, 2", 0 width, 1 height, 2 depth);
+image!(Image1d, "An `image1d_t`: one row of pixels.", "8", 1, 0 width);
+image!(Image1dArray, "An `image1d_array_t`: layers of one row each.", "4, 2", 2, 0 width, 1 layers);
+image!(Image1dBuffer, "An `image1d_buffer_t`: one row, which may be far longer.", "8", 1, 0 width);
+image!(Image2d, "An `image2d_t`: a picture.", "4, 2", 2, 0 width, 1 height);
+image!(Image2dArray, "An `image2d_array_t`: layers of pictures.", "2, 2, 2", 3, 0 width, 1 height, 2 layers);
+image!(Image3d, "An `image3d_t`: a volume.", "2, 2, 2", 3, 0 width, 1 height, 2 depth);

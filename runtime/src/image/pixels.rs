@@ -1,13 +1,11 @@
 //! What all kinds of image have in common.
 
 use crate::driver::{Command, ImageFormat, ImageLayout, ImageUses, Memory, Raw, pixel_bytes};
-use crate::error::{Result, counted, error};
-use crate::memory::{allocation_size, fill, host_vec, zero_pattern};
+use crate::error::{Result, error};
+use crate::memory::{allocation_size, fill, zero_pattern};
 use crate::queue::Order;
 use crate::{Device, Queue};
-use bytemuck::Pod;
 use clbind_model::{Access, ImageKind};
-use std::any::type_name;
 
 /// An image of any kind.
 pub struct Pixels {
@@ -49,7 +47,7 @@ impl Pixels {
             match &image.buffer {
                 // PoCL 3.1 crashes when such an image is filled as an image.
                 Some(buffer) => fill(&locked, (buffer, 0), bytes, zero_pattern(bytes)),
-                None => locked.enqueue(Command::ClearImage(&image.memory, size)),
+                None => locked.enqueue(Command::ClearImage(&image.memory, image.layout)),
             }
         }?;
         drop(locked);
@@ -64,7 +62,9 @@ impl Pixels {
         match memory.image_layout(kind)? {
             Some(layout) => {
                 let uses = memory.image_uses(queue.device().context()?, kind)?;
-                Ok(Self::with(queue, memory, kind, uses, layout))
+                let image = Self::with(queue, memory, kind, uses, layout);
+                image.order.expose();
+                Ok(image)
             }
             None => Err(error!(
                 InvalidArgument,
@@ -87,7 +87,7 @@ impl Pixels {
             kind,
             uses,
             layout,
-            order: Order::new(queue),
+            order: Order::new(queue, true),
             device: queue.device().clone(),
         }
     }
@@ -113,65 +113,12 @@ impl Pixels {
         Ok(())
     }
 
-    pub(super) fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
-        self.check_host::<P>(pixels.len())?;
-        self.order.forget_faults();
-        let command = Command::WriteImage {
-            from: pixels.as_ptr().cast(),
-            to: &self.memory,
-            size: self.layout.size,
-        };
-        let queue = self.order.home();
-        // SAFETY: `pixels` has the image's size, and `self` is borrowed.
-        unsafe { queue.lock([self.order.writing()])?.end_with(command) }
-    }
-
-    pub(super) fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
-        self.check_host::<P>(pixels.len())?;
-        self.order.report_fault()?;
-        let command = Command::ReadImage {
-            from: &self.memory,
-            to: pixels.as_mut_ptr().cast(),
-            size: self.layout.size,
-        };
-        let queue = self.order.home();
-        // SAFETY: `pixels` has the image's size, any bytes are a `P`, and `self` is borrowed.
-        unsafe { queue.lock([self.order.reading()])?.end_with(command) }
-    }
-
-    pub(super) fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {
-        let count = self.count();
-        self.check_host::<P>(count)?;
-        let mut pixels = host_vec(count)?;
-        pixels.resize(count, P::zeroed());
-        self.read(&mut pixels)?;
-        Ok(pixels)
-    }
-
-    fn count(&self) -> usize {
-        self.layout.size.iter().product()
-    }
-
-    fn check_host<P>(&self, len: usize) -> Result<()> {
-        let bytes = self.layout.pixel_bytes;
-        if size_of::<P>() != bytes {
-            return Err(error!(
-                InvalidArgument,
-                "a pixel of this image has {}, but `{}` has {}. Use one value for a whole pixel, \
-                 such as an array of its channels; `bytemuck::cast_slice` regroups a slice.",
-                counted(bytes, "byte"),
-                type_name::<P>(),
-                size_of::<P>()
-            ));
+    /// The formats that a device has for this kind.
+    pub(super) fn formats(device: &Device, kind: ImageKind) -> Result<Vec<ImageFormat>> {
+        match device.info().has_images {
+            true => device.context()?.image_formats(kind),
+            false => Ok(Vec::new()),
         }
-        if len != self.count() {
-            return Err(error!(
-                InvalidArgument,
-                "the image has {}, but the host's slice has {len}. Pass all of them, row by row.",
-                counted(self.count(), "pixel")
-            ));
-        }
-        Ok(())
     }
 }
 
@@ -180,9 +127,7 @@ impl Drop for Pixels {
         match self.kind {
             // PoCL keeps only the buffer of such an image for the work that uses it.
             ImageKind::Image1dBuffer => self.order.wait_until_unused(),
-            _ => self
-                .order
-                .note_dropped(self.count() * self.layout.pixel_bytes),
+            _ => self.order.note_dropped(self.layout.bytes()),
         }
     }
 }

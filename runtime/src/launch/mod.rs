@@ -204,7 +204,7 @@ pub(crate) unsafe fn launch_from(
             return Ok(());
         }
         let arguments = &scope.arguments[..kernel.parameters.len()];
-        if submit::is_ready(queue, arguments) {
+        if submit::is_ready(&locked, arguments) {
             // SAFETY: the caller's promise, and the rules hold.
             unsafe { submit::enqueue(&locked, object, &range, arguments, caller) }?;
             drop(locked);

@@ -11,9 +11,9 @@ use std::panic::Location;
 
 /// Whether, under the queue's lock, no memory needs a copy or has to change hands.
 #[inline]
-pub(super) fn is_ready(queue: &Queue, arguments: &[Argument<'_>]) -> bool {
+pub(super) fn is_ready(locked: &QueueLock<'_>, arguments: &[Argument<'_>]) -> bool {
     arguments.iter().all(|argument| match argument.claim() {
-        Some(claim) => claim.is_held_by(queue) && !needs_copy(argument),
+        Some(claim) => claim.try_use(locked) && !needs_copy(argument),
         None => !matches!(argument.0, Kind::Host(_)),
     })
 }
@@ -44,7 +44,9 @@ pub(super) unsafe fn enqueue(
     }
     // SAFETY: the caller's promise. Parts have the same work-items as the whole, and the kernel
     // cannot tell them from it.
-    let launch = |range: &Range| unsafe { locked.enqueue(Command::Launch(&object.handle, range)) };
+    let launch = |range: &Range| unsafe {
+        locked.enqueue(Command::Launch(&object.handle, range, &object.name))
+    };
     let launch = || split::for_each_part(locked.queue.device(), object, range, launch);
     let with_bounds = |record: Option<(&Memory, u32)>| {
         // SAFETY: the lock keeps other threads off `object`.

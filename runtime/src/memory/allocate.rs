@@ -1,7 +1,6 @@
 //! The ways in which a queue makes buffers.
 
 use super::{Buffer, Var};
-use crate::queue::QueueLock;
 use crate::{DeviceType, Queue, Result};
 
 impl Queue {
@@ -18,9 +17,7 @@ impl Queue {
     pub fn upload<T: DeviceType>(&self, values: &[T]) -> Result<Buffer<T>> {
         // Where the host's memory is the device's, the driver copies it at once, on this thread.
         let is_plain = !T::SHAPE.has_padding && !values.is_empty();
-        if is_plain
-            && self.device().info().shares_host_memory
-            && QueueLock::new(self).untimed().is_some()
+        if is_plain && self.device().info().shares_host_memory && !self.device().profiler().is_on()
         {
             return Buffer::copy_of(self, values);
         }

@@ -1,5 +1,6 @@
 //! Typed device memory that is owned.
 
+use super::region::Origin;
 use super::slice::deref_to_slice;
 use super::view::check_whole_elements;
 use super::{Region, allocation_size};
@@ -48,35 +49,20 @@ impl<T: DeviceType> Buffer<T> {
             queue,
             Some(memory),
             size,
-            true,
-            None,
+            Origin::New,
         )))
     }
 
-    /// Keeps the first `len` elements, or all if it has fewer. If more than three quarters of its
-    /// memory would be unused, they move to a smaller allocation.
-    ///
-    /// ```
-    /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
-    /// x.truncate(2)?;
-    /// assert_eq!(x.to_vec()?, [1, 2]);
-    /// # Ok::<(), clbind::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the driver fails. The buffer is then as it was.
-    pub fn truncate(&mut self, len: usize) -> Result<()> {
-        self.region.truncate(len.min(self.len()) * T::SHAPE.size)
-    }
-
     /// Its `cl_mem`, valid until this `Buffer` is dropped or given a new length, or null if it is empty. For the
-    /// [`alias`](crate::Slice::alias) of a view, this is the whole buffer.
+    /// [`alias`](crate::Slice::alias) of a view, this is the whole buffer. Scratch memory, and
+    /// a buffer whose length was changed, may be larger than their elements.
     ///
     /// clbind cannot order work that it does not see. Use the handle on the queue that the buffer
     /// is used on, or call [`Queue::finish`] on each side before the other goes on.
     /// [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
+        self.region.order().expose();
         let start = self.region.start();
         start.map_or(std::ptr::null_mut(), |(memory, _)| memory.raw())
     }

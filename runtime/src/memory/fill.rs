@@ -18,7 +18,7 @@ impl Region {
     }
 
     /// Repeats `pattern`, whose length divides the region's.
-    pub(super) fn fill(&self, pattern: &[MaybeUninit<u8>]) -> Result<()> {
+    pub(crate) fn fill(&self, pattern: &[MaybeUninit<u8>]) -> Result<()> {
         let Some(start) = self.start() else {
             return Ok(());
         };

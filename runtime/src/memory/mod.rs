@@ -2,9 +2,14 @@
 
 mod allocate;
 mod buffer;
+mod copy;
 mod fill;
+mod map;
 mod pinned;
+mod rect;
 mod region;
+mod resize;
+mod reuse;
 mod scratch;
 mod slice;
 mod sub_buffer;
@@ -13,11 +18,15 @@ mod var;
 mod view;
 
 pub use buffer::Buffer;
+use copy::zero_padding;
+pub(crate) use copy::{copy_on, host_vec};
 pub(crate) use fill::{fill, zero_pattern};
 pub use pinned::Pinned;
+pub use rect::Rect;
+pub(crate) use rect::{check_inside, in_three};
 pub use region::Region;
 pub(crate) use region::{Binding, allocation_size};
 pub use slice::Slice;
-pub(crate) use transfer::host_vec;
+pub use transfer::{Transfer, TransferError};
 pub use var::Var;
 pub use view::{View, ViewMut};

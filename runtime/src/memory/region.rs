@@ -1,5 +1,6 @@
 //! A range of bytes in an allocation, and how a kernel gets to see it.
 
+use super::reuse;
 use super::scratch::Loan;
 use super::sub_buffer::SubBuffers;
 use crate::driver::Memory;
@@ -18,11 +19,23 @@ struct Allocation {
     bytes: usize,
     /// The size of `memory`, which may have more than is in use.
     capacity: usize,
-    /// `None` for a raw handle that is a sub-buffer itself: OpenCL does not nest them.
+    /// `None` for a raw handle that is a sub-buffer itself.
     sub_buffers: Option<SubBuffers>,
     order: Order,
     device: Device,
     loan: Option<Loan>,
+}
+
+/// Where an allocation's memory comes from.
+pub(super) enum Origin {
+    New,
+    /// From an allocation that was dropped.
+    Reused,
+    Lent(Loan),
+    /// From other code. OpenCL does not nest sub-buffers.
+    Adopted {
+        is_sub_buffer: bool,
+    },
 }
 
 impl Drop for Allocation {
@@ -32,7 +45,12 @@ impl Drop for Allocation {
         }
         match (self.loan.take(), self.memory.take()) {
             (Some(loan), Some(memory)) => loan.repay(memory, &self.order),
-            _ => self.order.note_dropped(self.capacity),
+            (_, memory) => {
+                memory
+                    .into_iter()
+                    .for_each(|it| reuse::offer(it, self.capacity, &self.order));
+                self.order.note_dropped(self.capacity);
+            }
         }
     }
 }
@@ -73,39 +91,53 @@ impl Region {
     /// All of a new allocation, not initialised.
     pub(crate) fn allocate(queue: &Queue, len: usize, element: usize) -> Result<Self> {
         let bytes = allocation_size(queue.device(), len as u128, element)?;
+        if let Some(memory) = reuse::take(queue, bytes) {
+            return Ok(Self::whole(queue, Some(memory), bytes, Origin::Reused));
+        }
         queue.check_host_has(bytes)?;
         let memory = match bytes {
             0 => None,
             _ => Some(Memory::buffer(queue.device().context()?, bytes)?),
         };
-        Ok(Self::whole(queue, memory, bytes, true, None))
+        Ok(Self::whole(queue, memory, bytes, Origin::New))
     }
 
     /// All of a buffer that other code made.
     pub(super) fn adopt(queue: &Queue, memory: Memory) -> Result<Self> {
-        let (bytes, has_sub_buffers) = (memory.bytes()?, !memory.is_sub_buffer()?);
-        Ok(Self::whole(
+        let (bytes, is_sub_buffer) = (memory.bytes()?, memory.is_sub_buffer()?);
+        let region = Self::whole(
             queue,
             Some(memory),
             bytes,
-            has_sub_buffers,
-            None,
-        ))
+            Origin::Adopted { is_sub_buffer },
+        );
+        region.order().expose();
+        Ok(region)
     }
 
     pub(super) fn whole(
         queue: &Queue,
         memory: Option<Memory>,
         bytes: usize,
-        has_sub_buffers: bool,
-        loan: Option<Loan>,
+        origin: Origin,
     ) -> Self {
+        let is_sub_buffer = matches!(
+            origin,
+            Origin::Adopted {
+                is_sub_buffer: true
+            }
+        );
+        let order = Order::new(queue, matches!(origin, Origin::New));
+        let loan = match origin {
+            Origin::Lent(loan) => Some(loan),
+            _ => None,
+        };
         let allocation = Arc::new(Allocation {
             memory,
             bytes,
             capacity: loan.as_ref().map_or(bytes, |loan| loan.capacity),
-            sub_buffers: has_sub_buffers.then(SubBuffers::default),
-            order: Order::new(queue),
+            sub_buffers: (!is_sub_buffer).then(SubBuffers::default),
+            order,
             device: queue.device().clone(),
             loan,
         });
@@ -127,23 +159,40 @@ impl Region {
         }
     }
 
-    /// Keeps its first `bytes`, unless that would leave most of the allocation unused, or too large to
-    /// be `constant`. Then they move to a new one.
-    pub(super) fn truncate(&mut self, bytes: usize) -> Result<()> {
-        let (capacity, is_whole) = (self.allocation.capacity, self.is_whole());
-        let constant_memory = self.device().limits().constant_memory;
-        let is_worth_keeping = capacity <= bytes.saturating_mul(4).max(SMALL_BYTES)
-            && (capacity as u64 <= constant_memory || bytes as u64 > constant_memory);
-        match Arc::get_mut(&mut self.allocation) {
-            Some(allocation) if is_whole && is_worth_keeping && bytes > 0 => {
-                (allocation.bytes, self.bytes) = (bytes, bytes);
-            }
-            _ => {
-                let queue = self.order().home();
-                let smaller = Self::allocate(&queue, bytes, 1)?;
-                smaller.copy_from(&queue, &self.part(0, bytes))?;
-                *self = smaller;
-            }
+    /// Gives it `bytes`, of which `fill` writes those that are added. It moves to a new allocation if the old
+    /// one is too small, would be mostly unused, or is too large to be `constant` where `bytes` are not.
+    pub(super) fn resize(
+        &mut self,
+        bytes: usize,
+        fill: impl FnOnce(Self) -> Result<()>,
+    ) -> Result<()> {
+        let (capacity, limits) = (self.allocation.capacity, self.device().limits());
+        let most = match limits.constant_memory {
+            small if bytes as u64 <= small => small.min(limits.max_allocation),
+            _ => limits.max_allocation,
+        };
+        let most = most.min(bytes.saturating_mul(4).max(SMALL_BYTES) as u64) as usize;
+        let (kept, is_own) = (
+            bytes.min(self.bytes),
+            self.is_whole() && Arc::get_mut(&mut self.allocation).is_some(),
+        );
+        let mut moved = None;
+        if !(is_own && bytes > 0 && (bytes..=most).contains(&capacity)) {
+            let (queue, roomy) = (self.order().home(), self.bytes + self.bytes / 4);
+            let capacity = if bytes > self.bytes {
+                roomy.min(most).max(bytes)
+            } else {
+                bytes
+            };
+            let new = moved.insert(Self::allocate(&queue, capacity, 1)?);
+            new.part(0, kept).copy_from(&queue, &self.part(0, kept))?;
+        }
+        fill(moved.as_ref().unwrap_or(self).part(kept, bytes - kept))?;
+        if let Some(moved) = moved {
+            *self = moved;
+        }
+        if let Some(allocation) = Arc::get_mut(&mut self.allocation) {
+            (allocation.bytes, self.bytes) = (bytes, bytes);
         }
         Ok(())
     }
@@ -164,24 +213,37 @@ impl Region {
     }
 
     #[inline]
-    pub(super) fn is_whole(&self) -> bool {
-        self.bytes == self.allocation.bytes
+    pub(crate) fn is_whole(&self) -> bool {
+        self.bytes == self.allocation.bytes && self.offset == 0
+    }
+
+    /// Whether the driver's buffer has no other bytes, and nothing else will use it.
+    #[cfg(feature = "opencl3")]
+    pub(crate) fn is_all_of_its_buffer(&self) -> bool {
+        let allocation = &self.allocation;
+        self.bytes == allocation.capacity
+            && allocation.loan.is_none()
+            && Arc::strong_count(allocation) == 1
+    }
+
+    pub(super) fn shares_allocation_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
     }
 
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.allocation, &other.allocation)
+        self.shares_allocation_with(other)
             && (self.offset, self.bytes) == (other.offset, other.bytes)
     }
 
     #[cfg(feature = "checked")]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.allocation, &other.allocation)
+        self.shares_allocation_with(other)
             && self.offset.max(other.offset) < self.range().end.min(other.range().end)
     }
 
     /// The buffer and the offset in it. `None` when empty.
     #[inline]
-    pub(super) fn start(&self) -> Option<(&Memory, usize)> {
+    pub(crate) fn start(&self) -> Option<(&Memory, usize)> {
         let memory = self.allocation.memory.as_ref().filter(|_| self.bytes > 0)?;
         Some((memory, self.offset))
     }

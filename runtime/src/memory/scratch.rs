@@ -1,5 +1,6 @@
 //! Temporary buffers, whose memory goes back to their queue.
 
+use super::region::Origin;
 use super::{Buffer, Region, allocation_size, fill, zero_pattern};
 use crate::driver::Memory;
 use crate::lock::lock;
@@ -52,13 +53,12 @@ impl Queue {
             None => self.new_spare(bytes, most)?,
         };
         let lender = self.clone();
-        let loan = Some(Loan { lender, capacity });
+        let origin = Origin::Lent(Loan { lender, capacity });
         Ok(Buffer::new(Region::whole(
             self,
             Some(memory),
             bytes,
-            true,
-            loan,
+            origin,
         )))
     }
 
@@ -77,6 +77,7 @@ impl Queue {
     /// which has an example.
     pub fn free_scratch(&self) {
         lock(self.spares()).clear();
+        lock(self.dropped()).clear();
     }
 
     /// The smallest that has from `bytes` to `most`. Failing that, a smaller one makes way, so their

@@ -164,8 +164,7 @@ impl<T: DeviceType> Slice<T> {
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         self.check_len("copy_from", "the source", source.len())?;
         let (to, from) = (self.region(), source.region());
-        let owned = to.device().check_owns(from.device());
-        owned.map_err(|error| error.in_parameter("source"))?;
+        to.check_source(from.device())?;
         to.copy_from(&to.order().home(), from)
     }
 

@@ -1,113 +1,273 @@
-//! Moving bytes into, out of and between regions.
+//! Transfers that do not block. Each owns its host memory, so forgetting one only leaks that.
 
-use super::Region;
-use super::sub_buffer::SubBuffers;
-use crate::Queue;
+use super::{Pinned, Region, Slice};
 use crate::driver::Command;
-use crate::error::{Result, error};
-use crate::staging::Transfer;
-use crate::types::Shape;
+use crate::error::{Error, Result, counted, error};
+use crate::queue::{Event, Marks};
+use crate::{DeviceType, Queue};
+use std::fmt;
 use std::mem::MaybeUninit;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
 
-/// An empty vector with room for `len` elements. Running out of memory is an error, not an abort.
-pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
-    let mut vector = Vec::new();
-    match vector.try_reserve_exact(len) {
-        Ok(()) => Ok(vector),
-        Err(_) => Err(error!(
-            Limit,
-            "the host has no memory for {len} elements of {} bytes. Work on a part at a time.",
-            size_of::<T>()
-        )),
-    }
+/// A transfer that is under way. It has the [`Pinned`] memory, and gives that back when it is
+/// [waited for](Self::wait) or awaited. Dropping it waits too.
+///
+/// ```
+/// async fn there_and_back(queue: &clbind::Queue) -> clbind::Result<Vec<u32>> {
+///     let (mut host, mut device) = (queue.pinned(2)?, queue.zeros(2)?);
+///     host.copy_from_slice(&[7, 8]);
+///     host = queue.start_write(&mut device, host)?.await?;
+///     host = queue.start_read(&device, host)?.await?;
+///     Ok(host.to_vec())
+/// }
+/// ```
+#[must_use = "dropping a transfer waits for it, and frees its pinned memory"]
+pub struct Transfer<T> {
+    /// `None` once it has been given back.
+    pinned: Option<Pinned<T>>,
+    /// The transfer's own comes last, and is gone once it has completed.
+    events: Vec<Event>,
+    /// The launches whose faults it returns.
+    launches: Marks,
+    queue: Queue,
 }
 
-impl Region {
-    /// # Safety
-    /// `to` is valid for writing as many bytes as the region has.
-    pub(crate) unsafe fn read(&self, to: *mut u8) -> Result<()> {
-        self.order().report_fault()?;
-        // SAFETY: the caller's promise.
-        unsafe { self.transfer(to, true) }
-    }
+/// The error of a [`Transfer`], with its memory. `?` turns it into an [`Error`].
+///
+/// ```
+/// let queue = clbind::Queue::new()?;
+/// let error = queue.start_read(&queue.zeros::<u8>(9)?, queue.pinned(4)?).unwrap_err();
+/// assert_eq!(error.error.kind(), clbind::ErrorKind::InvalidArgument);
+/// assert_eq!(error.pinned.map(|pinned| pinned.len()), Some(4));
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[non_exhaustive]
+pub struct TransferError<T> {
+    /// What went wrong.
+    pub error: Error,
+    /// The memory, unless the driver has failed in such a way that it may still be using it.
+    pub pinned: Option<Pinned<T>>,
+}
 
-    /// Writes elements of `shape`, with zeros for their padding.
+type Outcome<V, T> = std::result::Result<V, TransferError<T>>;
+
+impl Queue {
+    /// Starts to overwrite `to` with the first elements of `from`, on this queue, and does not wait. Later
+    /// work on `to` comes after it, on any queue.
     ///
-    /// # Safety
-    /// `from` is valid for reading as many bytes as the region has.
-    pub(crate) unsafe fn write(&self, shape: &Shape, mut from: *const u8) -> Result<()> {
-        let bytes = self.bytes();
-        let mut cleaned: Vec<MaybeUninit<u8>>;
-        if shape.has_padding {
-            cleaned = host_vec(bytes)?;
-            // SAFETY: the caller's promise; `MaybeUninit` may hold padding.
-            cleaned.extend_from_slice(unsafe { std::slice::from_raw_parts(from.cast(), bytes) });
-            for element in cleaned.chunks_exact_mut(shape.size) {
-                shape.zero_padding(element);
-            }
-            from = cleaned.as_ptr().cast();
-        }
-        // SAFETY: `from` has `bytes`, by the caller's promise or as copied above.
-        unsafe { self.transfer(from.cast_mut(), false) }?;
-        self.note_overwritten();
-        Ok(())
+    /// ```
+    /// let queue = clbind::Queue::new()?;
+    /// let (mut host, mut device) = (queue.pinned(2)?, queue.zeros(2)?);
+    /// host.fill(5u8);
+    /// let transfer = queue.start_write(&mut device, host)?;
+    /// assert_eq!(device.to_vec()?, [5, 5]);
+    /// host = transfer.wait()?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `from` is shorter than `to`, `to` is of another device, or the driver fails.
+    pub fn start_write<T: DeviceType>(
+        &self,
+        to: &mut Slice<T>,
+        from: Pinned<T>,
+    ) -> Outcome<Transfer<T>, T> {
+        self.start("start_write", to.region(), from, true)
     }
 
-    pub(super) fn note_overwritten(&self) {
-        if self.is_whole() {
-            self.order().forget_faults();
-        }
+    /// Starts to copy `from` over the first elements of `to`, on this queue, and does not wait. It comes
+    /// after earlier work on `from`, on any queue.
+    ///
+    /// ```
+    /// let queue = clbind::Queue::new()?;
+    /// let transfer = queue.start_read(&queue.upload(&[1u8, 2])?, queue.pinned(3)?)?;
+    /// assert_eq!(*transfer.wait()?, [1, 2, 0]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `to` is shorter than `from`, `from` is of another device, or the driver fails.
+    pub fn start_read<T: DeviceType>(
+        &self,
+        from: &Slice<T>,
+        to: Pinned<T>,
+    ) -> Outcome<Transfer<T>, T> {
+        self.start("start_read", from.region(), to, false)
     }
 
-    /// # Safety
-    /// `host` is valid for as many bytes as the region has, and for writing if `is_read`.
-    unsafe fn transfer(&self, host: *mut u8, is_read: bool) -> Result<()> {
-        let Some(device) = self.start() else {
-            return Ok(());
-        };
-        let (order, bytes) = (self.order(), self.bytes());
-        let transfer = Transfer {
-            device,
-            host,
-            bytes,
-            is_read,
-        };
-        let queue = order.home();
-        let locked = queue.lock([if is_read {
-            order.reading()
-        } else {
-            order.writing()
-        }])?;
-        // SAFETY: the caller's promise, and the memory is claimed. The lock is released early, so
-        // that other threads go on, only if the caller's borrow keeps them off the whole
-        // allocation.
-        unsafe {
-            let Some(commands) = locked.untimed() else {
-                return locked.enqueue(transfer.command());
+    fn start<T: DeviceType>(
+        &self,
+        method: &str,
+        region: &Region,
+        mut pinned: Pinned<T>,
+        writes: bool,
+    ) -> Outcome<Transfer<T>, T> {
+        let (mut events, mut launches, bytes) = (Vec::new(), Marks::default(), region.bytes());
+        let mut enqueue = || {
+            self.device().check_owns(region.device())?;
+            check_room(method, bytes / size_of::<T>(), pinned.len())?;
+            let (Some(device), host) = (region.start(), pinned.as_mut_ptr().cast::<u8>()) else {
+                return Ok(());
             };
-            let _held = self.sub_buffers().map(SubBuffers::hold);
-            if self.is_whole() {
-                drop(locked);
+            let (command, claim) = if writes {
+                // SAFETY: the pinned memory is owned, and has that many bytes.
+                let elements = unsafe {
+                    std::slice::from_raw_parts_mut(host.cast::<MaybeUninit<u8>>(), bytes)
+                };
+                super::zero_padding(T::SHAPE, elements);
+                (
+                    Command::Write {
+                        from: host,
+                        to: device,
+                        bytes,
+                    },
+                    region.order().writing(),
+                )
+            } else {
+                launches = region.order().launches();
+                events = launches.close()?;
+                (
+                    Command::Read {
+                        from: device,
+                        to: host,
+                        bytes,
+                    },
+                    region.order().reading(),
+                )
+            };
+            // SAFETY: the memory is claimed, and the transfer keeps the host's until the event completes.
+            events.push(unsafe { self.lock([claim])?.enqueue_with_event(command, false) }?);
+            if writes {
+                region.note_overwritten();
             }
-            let (device, staging) = (self.device().driver(), self.device().staging());
-            match transfer.gains_by_staging(device, staging) {
-                true => transfer.staged(device, staging, commands),
-                false => commands.enqueue(transfer.command()),
-            }
-        }
-    }
-
-    /// Copies a region of the same size and device.
-    pub(crate) fn copy_from(&self, queue: &Queue, source: &Self) -> Result<()> {
-        let (Some(from), Some(to)) = (source.start(), self.start()) else {
-            return Ok(());
+            // It is under way in any case, and a wait for it flushes too.
+            let _ = self.flush();
+            Ok(())
         };
-        let bytes = self.bytes();
-        let claims = [self.order().writing(), source.order().reading()];
-        let locked = queue.lock(claims)?;
-        self.note_overwritten();
-        locked.spread(claims.into_iter(), None);
-        // SAFETY: a copy has no host pointers.
-        unsafe { locked.enqueue(Command::Copy { from, to, bytes }) }
+        let (outcome, pinned) = (enqueue(), Some(pinned));
+        if let Err(error) = outcome {
+            return Err(TransferError { error, pinned });
+        }
+        let event = |event| Event::new(event, Marks::default(), self.clone());
+        Ok(Transfer {
+            pinned,
+            events: events.into_iter().map(event).collect(),
+            launches,
+            queue: self.clone(),
+        })
     }
 }
+
+fn check_room(method: &str, on_device: usize, on_host: usize) -> Result<()> {
+    if on_device <= on_host {
+        return Ok(());
+    }
+    Err(error!(
+        InvalidArgument,
+        "`{method}` got device memory of {}, but the pinned memory has {on_host}. Pin more, or take a \
+         part with `slice` or `slice_mut`.",
+        counted(on_device, "element")
+    ))
+}
+
+impl<T> Transfer<T> {
+    /// Blocks until it is done, and gives the memory back. [`Queue::start_read`] has an example.
+    ///
+    /// # Errors
+    /// If it or earlier work failed, or a checked kernel had a [fault](crate::ErrorKind::Fault) that could
+    /// have affected what was read.
+    pub fn wait(mut self) -> Outcome<Pinned<T>, T> {
+        let outcome = self.events.iter().try_for_each(Event::wait);
+        self.end(outcome)
+    }
+
+    /// Whether [`wait`](Self::wait) would return at once.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let transfer = queue.start_read(&queue.zeros::<u8>(9)?, queue.pinned(9)?)?;
+    /// while !transfer.is_complete() {
+    ///     std::thread::yield_now();
+    /// }
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    #[must_use]
+    pub fn is_complete(&self) -> bool {
+        let mut events = self.events.iter();
+        events.all(|event| event.is_complete().unwrap_or(true))
+    }
+
+    /// `waited` is the outcome of a wait for all events.
+    fn end(&mut self, waited: Result<()>) -> Outcome<Pinned<T>, T> {
+        self.events.clear();
+        if waited.is_err() && self.queue.drain().is_err() {
+            std::mem::forget(self.pinned.take());
+        }
+        let outcome = waited.and_then(|()| self.launches.report_to_reader());
+        let spent = || {
+            error!(
+                InvalidArgument,
+                "the transfer has given its memory back. Await it once only."
+            )
+        };
+        match (outcome, self.pinned.take()) {
+            (Ok(()), Some(pinned)) => Ok(pinned),
+            (outcome, pinned) => {
+                let error = outcome.err().unwrap_or_else(spent);
+                Err(TransferError { error, pinned })
+            }
+        }
+    }
+}
+
+impl<T> Unpin for Transfer<T> {}
+
+impl<T> Future for Transfer<T> {
+    type Output = Outcome<Pinned<T>, T>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        while let Some(event) = self.events.first_mut() {
+            if let failure @ Err(_) = ready!(Pin::new(event).poll(context)) {
+                return Poll::Ready(self.end(failure));
+            }
+            drop(self.events.remove(0));
+        }
+        Poll::Ready(self.end(Ok(())))
+    }
+}
+
+impl<T> Drop for Transfer<T> {
+    fn drop(&mut self) {
+        // A fault that nobody gets here is left for the queue to tell.
+        self.launches = Marks::default();
+        let waited = self.events.last().map_or(Ok(()), Event::wait);
+        let _ = self.end(waited);
+    }
+}
+
+impl<T> fmt::Debug for Transfer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transfer").finish_non_exhaustive()
+    }
+}
+
+impl<T> From<TransferError<T>> for Error {
+    fn from(failure: TransferError<T>) -> Self {
+        failure.error
+    }
+}
+
+impl<T> fmt::Display for TransferError<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.error, f)
+    }
+}
+
+impl<T> fmt::Debug for TransferError<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.error, f)
+    }
+}
+
+impl<T> std::error::Error for TransferError<T> {}

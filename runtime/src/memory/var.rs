@@ -37,10 +37,7 @@ impl<T: DeviceType> Var<T> {
     /// # Errors
     /// If the driver or earlier work fails.
     pub fn get(&self) -> Result<T> {
-        // SAFETY: every bit pattern is a `T`.
-        let mut value = [unsafe { std::mem::zeroed() }];
-        self.read(&mut value)?;
-        Ok(value[0])
+        (**self).get(0)
     }
 
     /// Sets the value, after all earlier work on it.

@@ -164,7 +164,7 @@ impl<T: DeviceType> Slice<T> {
     /// # Safety
     /// A kernel that gets both must be right for memory that overlaps: no `restrict`, and no
     /// work-item touching what another writes. The promise of a `safe fn` does not cover this. No
-    /// thread may write through one owner while another thread uses the other.
+    /// thread may write through one owner while another thread uses the other, or while that is mapped.
     #[must_use]
     pub unsafe fn alias(&self) -> Buffer<T> {
         Buffer::new(self.region().part(0, self.region().bytes()))

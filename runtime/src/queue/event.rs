@@ -27,7 +27,7 @@ use std::{fmt, thread};
 /// ```
 #[must_use = "an event holds nothing back unless it is waited for"]
 pub struct Event {
-    marker: driver::Event,
+    marker: Arc<driver::Event>,
     /// The checked launches before it.
     launches: Marks,
     /// Shared with the driver's callback, from the first poll on.
@@ -43,7 +43,7 @@ struct Signal {
 }
 
 impl Event {
-    pub(super) fn new(marker: driver::Event, launches: Marks, queue: Queue) -> Self {
+    pub(crate) fn new(marker: Arc<driver::Event>, launches: Marks, queue: Queue) -> Self {
         Self {
             marker,
             launches,

@@ -3,7 +3,7 @@
 use super::records::{Block, Clean, Fault, Launch, Slots, is_fault_possible};
 use super::{Claim, Queue, QueueLock};
 use crate::Result;
-use crate::driver::Memory;
+use crate::driver::{Event, Memory};
 use crate::error::counted;
 use crate::lock::lock;
 use std::sync::{Arc, Mutex};
@@ -80,8 +80,14 @@ impl Marks {
         }
     }
 
+    /// Has the launches' records read, and gives the events of those reads.
+    pub(crate) fn close(&self) -> Result<Vec<Arc<Event>>> {
+        let reads = self.0.iter().map(|(block, _)| block.close());
+        reads.filter_map(Result::transpose).collect()
+    }
+
     /// Waits for the launches, and returns the first fault that is new to this thread.
-    pub(super) fn report_to_reader(&self) -> Result<()> {
+    pub(crate) fn report_to_reader(&self) -> Result<()> {
         self.report(|_, _| true)
     }
 
@@ -190,10 +196,7 @@ impl Queue {
         marks.keep(Fault::is_new_to_launcher);
         let launches = marks.clone();
         drop(marks);
-        launches
-            .0
-            .iter()
-            .try_for_each(|(block, _)| block.close().map(drop))?;
+        launches.close()?;
         Ok(launches)
     }
 }

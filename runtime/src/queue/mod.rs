@@ -6,9 +6,11 @@ mod faults;
 mod lock;
 mod order;
 mod records;
+mod submit;
+mod turns;
 
 pub use event::Event;
-use faults::Marks;
+pub(crate) use faults::Marks;
 pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
 pub(crate) use records::Launch;
@@ -17,10 +19,11 @@ use crate::Device;
 use crate::device::refuse_null;
 use crate::driver::{CommandQueue, Memory};
 use crate::error::{Result, error};
-use lock::{State, Stopwatch};
+use lock::State;
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 /// Runs work on a [`Device`], in the order in which it was given.
@@ -63,12 +66,20 @@ impl WeakQueue {
 /// A queue's unused scratch memory with its sizes, smallest first. All work on it is in that queue.
 pub(crate) type Spares = Mutex<Vec<(Memory, usize)>>;
 
+/// Small buffers that were dropped, with their sizes, oldest first. All work on them is in that queue.
+pub(crate) type Dropped = Mutex<VecDeque<(Memory, usize)>>;
+
 struct Shared {
     state: Mutex<State>,
     spares: Spares,
+    dropped: Dropped,
     backlog: backlog::Backlog,
     faults: faults::Faults,
     commands: CommandQueue,
+    /// Profiled work runs here, since NVIDIA takes a quarter longer for each launch on such a queue.
+    profiling: OnceLock<CommandQueue>,
+    /// Counts the device's queues, for a profile.
+    number: usize,
     device: Device,
 }
 
@@ -106,6 +117,9 @@ impl Queue {
         Self(Arc::new(Shared {
             state: Mutex::default(),
             spares: Spares::default(),
+            dropped: Dropped::default(),
+            profiling: OnceLock::new(),
+            number: device.profiler().add_queue(),
             backlog: backlog::Backlog::default(),
             faults: faults::Faults::default(),
             commands,
@@ -148,6 +162,22 @@ impl Queue {
         self.0.commands.finish()
     }
 
+    /// Starts the work given so far, and does not wait. A driver may otherwise hold it back until somebody
+    /// does.
+    ///
+    /// ```
+    /// # let queue = clbind::Queue::new()?;
+    /// let zeros = queue.zeros::<u8>(1 << 20)?;
+    /// queue.flush()?; // the device is at work, and the host is free
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the driver fails.
+    pub fn flush(&self) -> Result<()> {
+        self.0.commands.flush()
+    }
+
     /// Starts the work given so far, and returns an [`Event`] that completes when it is done.
     ///
     /// ```
@@ -164,7 +194,7 @@ impl Queue {
     pub fn fence(&self) -> Result<Event> {
         let launches = self.launches()?;
         Ok(Event::new(
-            self.0.commands.marker()?,
+            Arc::new(self.0.commands.marker()?),
             launches,
             self.clone(),
         ))
@@ -173,7 +203,7 @@ impl Queue {
     /// Runs `work`, and gives the time that the device spent on what this queue was given
     /// meanwhile, from any thread: launches, copies and transfers, but not builds or pauses.
     ///
-    /// Each command inside is waited for. Work outside `timed` is not slowed. Methods of
+    /// It waits for that work at the end. Work outside `timed` is not slowed. Methods of
     /// [`Slice`](crate::Slice) count only if this is the queue that made or last wrote the memory.
     ///
     /// ```
@@ -187,10 +217,10 @@ impl Queue {
     /// # Errors
     /// If `work` or the driver fails.
     pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let stopwatch = Stopwatch::start(self)?;
-        work()?;
+        let profiler = self.device().profiler();
+        let ((), profile) = profiler.record(String::new(), Some(self.0.number), work)?;
         self.launches()?.report_to_waiter()?;
-        Ok(stopwatch.elapsed())
+        Ok(profile.entries().iter().map(|entry| entry.time).sum())
     }
 
     /// Its `cl_command_queue`, valid while this `Queue` lives. Retain it to keep it longer.
@@ -239,6 +269,10 @@ impl Queue {
         &self.0.spares
     }
 
+    pub(crate) fn dropped(&self) -> &Dropped {
+        &self.0.dropped
+    }
+
     /// Never 0, and unique while the queue lives.
     #[inline]
     fn id(&self) -> usize {
@@ -250,6 +284,7 @@ impl Drop for Shared {
     fn drop(&mut self) {
         // CPU drivers crash if the process ends while their threads still compile or run.
         let _ = self.commands.finish();
+        self.device.profiler().remove_queue(&self.device);
     }
 }
 

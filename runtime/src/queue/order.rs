@@ -1,18 +1,20 @@
 //! Program order for one allocation across queues.
 //!
 //! An allocation has one writing queue, and any number of reading queues that have waited for it.
-//! A queue that lacks the right it needs first waits, on the device, for those that conflict.
+//! A queue that lacks the right it needs first waits, on the device, for their last uses that conflict.
+//! Each use is noted as one of its queue's [turns](super::turns).
 //!
 //! A right is only taken from a queue under that queue's lock, so a right that is seen under the
 //! lock lasts until the command is enqueued. Only the holder of the device's `changes` lock takes
 //! more than one queue's lock at a time, so they cannot deadlock.
 
 use super::records::is_fault_possible;
+use super::turns::{NEVER, UNKNOWN};
 use super::{Marks, Queue, QueueLock};
 use crate::Result;
 use crate::lock::lock;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 /// Bounds the queues that a long-lived, read-only allocation keeps alive.
 const MAX_READERS: usize = 32;
@@ -21,6 +23,11 @@ const MAX_READERS: usize = 32;
 pub(crate) struct Order {
     /// The writer's id while there are no readers, else 0: the usual launch looks no further.
     sole_user: AtomicUsize,
+    /// The writer's last turns with it, which change only under the writer's lock.
+    last_write: AtomicU64,
+    last_use: AtomicU64,
+    /// Whether other code has had its handle, and so may have enqueued work that no turn shows.
+    is_exposed: AtomicBool,
     users: Mutex<Users>,
     /// The checked launches that could have affected the allocation.
     pub(super) marks: Mutex<Marks>,
@@ -29,7 +36,8 @@ pub(crate) struct Order {
 #[derive(Clone)]
 struct Users {
     writer: Queue,
-    readers: Vec<Queue>,
+    /// Each with its last turn.
+    readers: Vec<(Queue, u64)>,
 }
 
 /// A command's use of an allocation.
@@ -40,8 +48,13 @@ pub(crate) struct Claim<'a> {
 }
 
 impl Order {
-    pub(crate) fn new(queue: &Queue) -> Self {
+    /// Unless the memory `is_new`, any of the queue's work so far may have used it.
+    pub(crate) fn new(queue: &Queue, is_new: bool) -> Self {
+        let turn = if is_new { NEVER } else { UNKNOWN };
         Self {
+            last_write: turn.into(),
+            last_use: turn.into(),
+            is_exposed: false.into(),
             sole_user: AtomicUsize::new(queue.id()),
             marks: Mutex::default(),
             users: Mutex::new(Users {
@@ -56,13 +69,29 @@ impl Order {
         lock(&self.users).writer.clone()
     }
 
-    /// Waits for the launches that could have affected the allocation, and returns their fault.
-    pub(crate) fn report_fault(&self) -> Result<()> {
-        if !is_fault_possible() {
-            return Ok(());
+    /// Notes that other code has the handle.
+    pub(crate) fn expose(&self) {
+        self.is_exposed.store(true, Ordering::Release);
+    }
+
+    /// The queue that all work on the allocation is in, if there is one and no other code has the handle.
+    pub(crate) fn only_user(&self) -> Option<Queue> {
+        let users = lock(&self.users);
+        let is_alone = users.readers.is_empty() && !self.is_exposed.load(Ordering::Acquire);
+        is_alone.then(|| users.writer.clone())
+    }
+
+    /// The launches that could have affected the allocation.
+    pub(crate) fn launches(&self) -> Marks {
+        match is_fault_possible() {
+            true => lock(&self.marks).clone(),
+            false => Marks::default(),
         }
-        let marks = lock(&self.marks).clone();
-        marks.report_to_reader()
+    }
+
+    /// Waits for those launches, and returns their fault.
+    pub(crate) fn report_fault(&self) -> Result<()> {
+        self.launches().report_to_reader()
     }
 
     /// Notes that all of the allocation has been overwritten.
@@ -75,7 +104,12 @@ impl Order {
     /// Counts the allocation, which is being dropped, for each queue that may still use it.
     pub(crate) fn note_dropped(&self, bytes: usize) {
         let users = lock(&self.users);
-        for queue in users.readers.iter().chain([&users.writer]) {
+        for queue in users
+            .readers
+            .iter()
+            .map(|reader| &reader.0)
+            .chain([&users.writer])
+        {
             queue.note_dropped(bytes);
         }
     }
@@ -90,13 +124,14 @@ impl Order {
     }
 
     #[inline(never)]
-    fn may_read(&self, queue: &Queue) -> bool {
-        let users = lock(&self.users);
-        users
-            .readers
-            .iter()
-            .chain([&users.writer])
-            .any(|user| user.id() == queue.id())
+    fn note_read(&self, locked: &QueueLock<'_>) -> bool {
+        let (mut users, id, turn) = (lock(&self.users), locked.queue.id(), locked.turn());
+        if users.writer.id() == id {
+            self.last_use.store(turn, Ordering::Relaxed);
+            return true;
+        }
+        let reader = users.readers.iter_mut().find(|reader| reader.0.id() == id);
+        reader.map(|reader| reader.1 = turn).is_some()
     }
 
     pub(crate) fn reading(&self) -> Claim<'_> {
@@ -115,36 +150,60 @@ impl Order {
 }
 
 impl Claim<'_> {
-    /// An answer that is given under the queue's lock holds until that is released.
+    /// Notes the use in this turn, if the queue has the right to it. That lasts as long as the lock.
     #[inline]
-    pub(crate) fn is_held_by(self, queue: &Queue) -> bool {
-        self.order.sole_user.load(Ordering::Acquire) == queue.id()
-            || !self.writes && self.order.may_read(queue)
+    pub(crate) fn try_use(self, locked: &QueueLock<'_>) -> bool {
+        let order = self.order;
+        if order.sole_user.load(Ordering::Acquire) != locked.queue.id() {
+            return !self.writes && order.note_read(locked);
+        }
+        order.last_use.store(locked.turn(), Ordering::Relaxed);
+        if self.writes {
+            order.last_write.store(locked.turn(), Ordering::Relaxed);
+        }
+        true
     }
 
     /// Returns the earlier users, which may be the last references to their queues.
     fn grant(self, locked: &QueueLock<'_>) -> Result<Users> {
-        let queue = locked.queue;
-        let before = lock(&self.order.users).clone();
+        let (order, queue, turn) = (self.order, locked.queue, locked.turn());
+        let before = lock(&order.users).clone();
         let takes_over = self.writes || before.readers.len() >= MAX_READERS;
         let readers = before.readers.iter().filter(|_| takes_over);
-        let others = readers.chain([&before.writer]);
+        let others = readers.map(|reader| &reader.0).chain([&before.writer]);
         let others = others.filter(|other| other.id() != queue.id());
         let locks: Vec<_> = others.map(QueueLock::new).collect();
+
+        // Only now that their queues are locked do the turns stand still.
+        let mut users = lock(&order.users);
+        let of_writer = if takes_over {
+            &order.last_use
+        } else {
+            &order.last_write
+        };
         for other in &locks {
-            let done = other.queue.0.commands.marker()?;
-            queue.0.commands.barrier(&done)?;
+            let reader = users
+                .readers
+                .iter()
+                .find(|it| it.0.id() == other.queue.id());
+            let last = match reader {
+                _ if order.is_exposed.load(Ordering::Acquire) => UNKNOWN,
+                Some(reader) => reader.1,
+                None => of_writer.load(Ordering::Relaxed),
+            };
+            locked.wait_for(other, last)?;
         }
-        let mut users = lock(&self.order.users);
         if takes_over {
             users.writer = queue.clone();
             users.readers.clear();
+            order.last_write.store(turn, Ordering::Relaxed);
+            order.last_use.store(turn, Ordering::Relaxed);
         } else {
-            users.readers.push(queue.clone());
+            users.readers.push((queue.clone(), turn));
         }
         let sole_user = if takes_over { queue.id() } else { 0 };
-        self.order.sole_user.store(sole_user, Ordering::Release);
-        drop(locks);
+        order.sole_user.store(sole_user, Ordering::Release);
+        drop((users, locks));
         Ok(before)
     }
 }
@@ -158,7 +217,7 @@ impl Queue {
         C: IntoIterator<Item = Claim<'a>> + Clone,
     {
         let locked = QueueLock::new(self);
-        if claims.clone().into_iter().all(|c| c.is_held_by(self)) {
+        if claims.clone().into_iter().all(|c| c.try_use(&locked)) {
             return Ok(locked);
         }
         drop(locked);
@@ -175,7 +234,7 @@ impl Queue {
         let _alone = lock(&self.device().driver().changes);
         let locked = QueueLock::new(self);
         for claim in claims {
-            if !claim.is_held_by(self) {
+            if !claim.try_use(&locked) {
                 earlier_users.push(claim.grant(&locked)?);
             }
         }

@@ -121,7 +121,10 @@ impl Block {
                 bytes,
             };
             // SAFETY: `words` is neither used nor freed until the event has been waited for.
-            pending.read = Some(Arc::new(unsafe { pending.commands.start(read) }?));
+            let read = unsafe { pending.commands.enqueue_with_event(read, false) }?;
+            pending.read = Some(Arc::new(read));
+            // The read is under way in any case, and a wait for it flushes too.
+            let _ = pending.commands.flush();
         }
         Ok(pending.read.clone())
     }

@@ -122,7 +122,13 @@ export! {
         } else {
             call()
         };
-        if handle != 0 && name != "clEnqueueMapBuffer" {
+        if let ("clEnqueueMapBuffer", [.., event, _]) = (name, &arguments[..]) {
+            if handle != 0 && *event != 0 {
+                // SAFETY: that is the place for the event, which the call has filled.
+                hold(name, unsafe { *(*event as *const usize) });
+                state().events += 1;
+            }
+        } else if handle != 0 {
             hold(name, handle);
             state().compilations += usize::from(name == "clCreateProgramWithSource");
         }
@@ -161,7 +167,10 @@ export! {
     clEnqueueFillBuffer(a b c d e f g h i) clEnqueueReadImage(a b c d e f g h i j k)
     clEnqueueWriteImage(a b c d e f g h i j k) clEnqueueFillImage(a b c d e f g h)
     clEnqueueMarkerWithWaitList(a b c d) clEnqueueBarrierWithWaitList(a b c d)
-    clEnqueueUnmapMemObject(a b c d e f)
+    clEnqueueUnmapMemObject(a b c d e f) clEnqueueCopyImage(a b c d e f g h i)
+    clEnqueueCopyImageToBuffer(a b c d e f g h i) clEnqueueCopyBufferToImage(a b c d e f g h i)
+    clEnqueueReadBufferRect(a b c d e f g h i j k l m n) clEnqueueWriteBufferRect(a b c d e f g h i j k l m n)
+    clEnqueueCopyBufferRect(a b c d e f g h i j k l m)
 }
 
 export! {

@@ -1,0 +1,48 @@
+//! The types that a plan cannot have.
+
+use super::Code;
+use super::plan::{Expression, Kind, Plan};
+use clbind::{Error, ErrorKind, Result};
+
+/// A kernel holds several copies of an item in private memory, which on a CPU is a thread's stack.
+const MAX_ITEM_BYTES: usize = 64 << 10;
+
+pub(super) fn check(plan: &Plan) -> Result<()> {
+    let types = plan.parameters.iter().map(|parameter| parameter.ty);
+    if let Some(size) = types
+        .map(|ty| ty.size())
+        .find(|&size| size > MAX_ITEM_BYTES)
+    {
+        let text = format!(
+            "an item has {size} bytes, but an algorithm takes at most {MAX_ITEM_BYTES}. Work on the items' \
+             indices, or on their parts."
+        );
+        return Err(Error::new(ErrorKind::Limit, text));
+    }
+    plan.macros.iter().try_for_each(|(_, it)| check_calls(it))
+}
+
+fn check_calls(expression: &Expression) -> Result<()> {
+    let Kind::Call(code, arguments) = &expression.kind else {
+        return Ok(());
+    };
+    let refusal = |text| Err(Error::new(ErrorKind::Unsupported, text));
+    for ty in arguments.iter().chain([expression]).filter_map(|it| it.ty) {
+        match code {
+            Code::Function(_) if ty.is_array => {
+                return refusal(
+                    "a device function cannot take or return an array. Put it in a struct.",
+                );
+            }
+            // Safe Rust may have left some of its bytes uninitialised.
+            Code::Function(_) | Code::Differs if ty.shape.has_uneven_union => {
+                return refusal(
+                    "a key, or an argument of a device function, holds a union whose fields do not all fill \
+                     it. Pad them to one size.",
+                );
+            }
+            _ => {}
+        }
+    }
+    arguments.iter().try_for_each(check_calls)
+}

@@ -1,0 +1,345 @@
+//! Regions of images, and all transfers of pixels.
+
+use super::Pixels;
+use crate::driver::{Command, ImageLayout, Memory};
+use crate::error::{Result, counted, error};
+use crate::memory::{Region, check_inside, copy_on, host_vec, in_three};
+use crate::{DeviceType, Slice};
+use bytemuck::Pod;
+use clbind_model::ImageKind;
+use std::any::type_name;
+use std::fmt;
+use std::ops::Deref;
+
+/// A shared borrow of a region of an image of any kind. Its pixels lie row by row on the host or in a buffer.
+///
+/// ```
+/// use clbind::{ChannelOrder, ChannelType, Image2d, Queue};
+///
+/// let queue = Queue::new()?;
+/// let mut image = Image2d::new(&queue, 2, 2, ChannelOrder::Rgba, ChannelType::UnormInt8)?;
+/// image.write(&[1u32, 2, 3, 4])?;
+/// let column = image.region([1, 0], [1, 2])?;
+/// assert_eq!(column.to_vec::<u32>()?, [2, 4]);
+///
+/// let (mut on_host, mut on_device) = ([0u32; 2], queue.zeros::<u32>(2)?);
+/// column.read(&mut on_host)?;
+/// column.copy_to_buffer(&mut on_device)?;
+/// assert_eq!(on_device.to_vec()?, on_host);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+pub struct ImageView<'a> {
+    image: &'a Pixels,
+    origin: [usize; 3],
+    part: ImageLayout,
+}
+
+/// An exclusive borrow of a region of an image of any kind. It derefs to [`ImageView`].
+///
+/// ```
+/// use clbind::{ChannelOrder, ChannelType, Image2d, Queue};
+///
+/// let queue = Queue::new()?;
+/// let new = || Image2d::new(&queue, 2, 2, ChannelOrder::Rgba, ChannelType::UnormInt8);
+/// let (mut image, mut other) = (new()?, new()?);
+/// other.fill(4u32)?;
+/// image.region_mut([0, 0], [1, 1])?.fill(1u32)?;
+/// image.region_mut([1, 0], [1, 1])?.write(&[2u32])?;
+/// image.region_mut([0, 1], [1, 1])?.copy_from_buffer(&queue.upload(&[3u32])?)?;
+/// image.region_mut([1, 1], [1, 1])?.copy_from(&other.region([0, 0], [1, 1])?)?;
+/// assert_eq!(image.to_vec::<u32>()?, [1, 2, 3, 4]);
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ImageViewMut<'a>(ImageView<'a>);
+
+impl Pixels {
+    pub(super) fn whole(&self) -> ImageView<'_> {
+        ImageView {
+            image: self,
+            origin: [0; 3],
+            part: self.layout,
+        }
+    }
+
+    pub(super) fn whole_mut(&mut self) -> ImageViewMut<'_> {
+        ImageViewMut(self.whole())
+    }
+
+    pub(super) fn region<const N: usize>(
+        &self,
+        origin: [usize; N],
+        size: [usize; N],
+    ) -> Result<ImageView<'_>> {
+        let whole = std::array::from_fn(|axis| self.layout.size[axis]);
+        check_inside("the image", origin, size, whole)?;
+        let size = in_three(size, 1);
+        Ok(ImageView {
+            image: self,
+            origin: in_three(origin, 0),
+            part: ImageLayout {
+                size,
+                ..self.layout
+            },
+        })
+    }
+
+    pub(super) fn region_mut<const N: usize>(
+        &mut self,
+        origin: [usize; N],
+        size: [usize; N],
+    ) -> Result<ImageViewMut<'_>> {
+        self.region(origin, size).map(ImageViewMut)
+    }
+}
+
+/// The example above uses each of these.
+impl ImageView<'_> {
+    /// Copies its pixels to the host, after all earlier work on the image.
+    ///
+    /// # Errors
+    /// If the size of `P` or the number of pixels is not the region's, or the driver fails.
+    pub fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
+        self.check::<P>(HOST, pixels.len())?;
+        self.image.order.report_fault()?;
+        let (from, to, part) = (self.corner(), pixels.as_mut_ptr().cast(), self.part);
+        // SAFETY: `pixels` has the region's size, and any bytes are a `P`.
+        unsafe { self.block_on(false, Command::ReadImage { from, to, part }) }
+    }
+
+    /// As [`read`](Self::read), into a new vector.
+    ///
+    /// # Errors
+    /// If the size of `P` is not a pixel's, or the driver fails.
+    pub fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {
+        let count = self.part.count();
+        self.check::<P>(HOST, count)?;
+        let mut pixels = host_vec(count)?;
+        pixels.resize(count, P::zeroed());
+        self.read(&mut pixels)?;
+        Ok(pixels)
+    }
+
+    /// Overwrites a buffer of the same device with its pixels.
+    ///
+    /// # Errors
+    /// If the size of `P`, the number of pixels or the device is not the region's, or the driver fails.
+    pub fn copy_to_buffer<P: DeviceType + Pod>(&self, buffer: &mut Slice<P>) -> Result<()> {
+        self.check::<P>(BUFFER, buffer.len())?;
+        let region = buffer.region();
+        region.check_source(&self.image.device)?;
+        if self.can_copy_with(region) {
+            return self.copy_to_region(region);
+        }
+        let queue = region.order().home();
+        let between = Region::allocate(&queue, region.bytes(), 1)?;
+        self.copy_to_region(&between)?;
+        region.copy_from(&queue, &between)
+    }
+
+    /// Whether it starts at a whole pixel of its buffer.
+    fn can_copy_with(&self, region: &Region) -> bool {
+        region
+            .start()
+            .is_none_or(|start| start.1.is_multiple_of(self.part.pixel_bytes))
+    }
+
+    /// `target` has as many bytes, and starts at a whole pixel.
+    fn copy_to_region(&self, target: &Region) -> Result<()> {
+        let (Some(to), order) = (target.start(), target.order()) else {
+            return Ok(());
+        };
+        let command = Command::ImageToBuffer {
+            from: self.corner(),
+            to,
+            part: self.part,
+        };
+        // SAFETY: it is a copy between these two.
+        unsafe {
+            copy_on(
+                &order.home(),
+                (&self.image.order, order),
+                target.is_whole(),
+                command,
+            )
+        }
+    }
+
+    fn corner(&self) -> (&Memory, [usize; 3]) {
+        (&self.image.memory, self.origin)
+    }
+
+    fn is_whole(&self) -> bool {
+        self.part.size == self.image.layout.size
+    }
+
+    /// # Safety
+    /// The command's host memory has the region's size, and the image is borrowed exclusively if it `writes`.
+    unsafe fn block_on(&self, writes: bool, command: Command<'_>) -> Result<()> {
+        if self.part.count() == 0 {
+            return Ok(());
+        }
+        let order = &self.image.order;
+        let (claim, queue) = (crate::queue::Claim { order, writes }, order.home());
+        // SAFETY: the caller's promise.
+        queue
+            .lock([claim])?
+            .end_with(claim, |queue| unsafe { queue.run(command) })
+    }
+
+    fn check<P>(&self, other: &str, len: usize) -> Result<()> {
+        let bytes = self.part.pixel_bytes;
+        if size_of::<P>() != bytes {
+            return Err(error!(
+                InvalidArgument,
+                "a pixel of this image has {}, but `{}` has {}. Use one value for a whole pixel, \
+                 such as an array of its channels; `bytemuck::cast_slice` regroups a slice.",
+                counted(bytes, "byte"),
+                type_name::<P>(),
+                size_of::<P>()
+            ));
+        }
+        if len != self.part.count() {
+            return Err(error!(
+                InvalidArgument,
+                "the {} has {}, but {other} has {len}. Pass all of them, row by row.",
+                if self.is_whole() { "image" } else { "region" },
+                counted(self.part.count(), "pixel")
+            ));
+        }
+        Ok(())
+    }
+}
+
+const HOST: &str = "the host's slice";
+const BUFFER: &str = "the buffer";
+
+/// The example above uses each of these.
+impl ImageViewMut<'_> {
+    /// Overwrites its pixels.
+    ///
+    /// # Errors
+    /// If the size of `P` or the number of pixels is not the region's, or the driver fails.
+    pub fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
+        self.check::<P>(HOST, pixels.len())?;
+        if self.is_whole() {
+            self.image.order.forget_faults();
+        }
+        let (from, to, part) = (pixels.as_ptr().cast(), self.corner(), self.part);
+        // SAFETY: `pixels` has the region's size, and the image is borrowed exclusively.
+        unsafe { self.block_on(true, Command::WriteImage { from, to, part }) }
+    }
+
+    /// Sets each pixel to the bytes of `pixel`. It takes temporary memory of the region's size.
+    ///
+    /// # Errors
+    /// If the size of `P` is not a pixel's, or the driver fails.
+    pub fn fill<P: Pod>(&mut self, pixel: P) -> Result<()> {
+        self.check::<P>(HOST, self.part.count())?;
+        // OpenCL's own fill takes a colour, which it rounds.
+        let pixels = Region::allocate(&self.image.order.home(), self.part.count(), size_of::<P>())?;
+        // SAFETY: these are the bytes of `pixel`.
+        pixels.fill(unsafe {
+            std::slice::from_raw_parts((&raw const pixel).cast(), size_of::<P>())
+        })?;
+        self.copy_from_region(&pixels)
+    }
+
+    /// Overwrites it with a region of another image of the same device, which may be of another kind.
+    ///
+    /// # Errors
+    /// If the sizes, the formats or the devices differ, or the driver fails.
+    pub fn copy_from(&mut self, source: &ImageView<'_>) -> Result<()> {
+        let (ours, theirs, part) = (self.image, source.image, self.part);
+        let owned = ours.device.check_owns(&theirs.device);
+        owned.map_err(|error| error.in_parameter("source"))?;
+        let formats = [ours.memory.format_name()?, theirs.memory.format_name()?];
+        if part.size != source.part.size || formats[0] != formats[1] {
+            return Err(error!(
+                InvalidArgument,
+                "`copy_from` needs equal sizes and formats, but this region is {:?} of {} and the source is \
+                 {:?} of {}. Take a `region` of the larger one, or convert with a kernel.",
+                part.size,
+                formats[0],
+                source.part.size,
+                formats[1]
+            ));
+        }
+        if part.count() == 0 {
+            return Ok(());
+        }
+        // PoCL 3.1 refuses to copy such an image to another.
+        if [ours.kind, theirs.kind].contains(&ImageKind::Image1dBuffer) {
+            let between = Region::allocate(&ours.order.home(), part.bytes(), 1)?;
+            source.copy_to_region(&between)?;
+            return self.copy_from_region(&between);
+        }
+        let command = Command::CopyImage {
+            from: source.corner(),
+            to: self.corner(),
+            part,
+        };
+        // SAFETY: it is a copy between these two.
+        unsafe {
+            copy_on(
+                &ours.order.home(),
+                (&theirs.order, &ours.order),
+                self.is_whole(),
+                command,
+            )
+        }
+    }
+
+    /// Overwrites it with the pixels in a buffer of the same device.
+    ///
+    /// # Errors
+    /// If the size of `P`, the number of pixels or the device is not the region's, or the driver fails.
+    pub fn copy_from_buffer<P: DeviceType + Pod>(&mut self, buffer: &Slice<P>) -> Result<()> {
+        self.check::<P>(BUFFER, buffer.len())?;
+        let owned = self.image.device.check_owns(buffer.region().device());
+        owned.map_err(|error| error.in_parameter("buffer"))?;
+        match self.can_copy_with(buffer.region()) {
+            true => self.copy_from_region(buffer.region()),
+            false => self.copy_from_region(buffer.to_buffer(&self.image.order.home())?.region()),
+        }
+    }
+
+    /// `source` has as many bytes, and starts at a whole pixel.
+    fn copy_from_region(&mut self, source: &Region) -> Result<()> {
+        let (Some(from), order) = (source.start(), &self.image.order) else {
+            return Ok(());
+        };
+        let command = Command::BufferToImage {
+            from,
+            to: self.corner(),
+            part: self.part,
+        };
+        // SAFETY: it is a copy between these two.
+        unsafe {
+            copy_on(
+                &order.home(),
+                (source.order(), order),
+                self.is_whole(),
+                command,
+            )
+        }
+    }
+}
+
+impl<'a> Deref for ImageViewMut<'a> {
+    type Target = ImageView<'a>;
+
+    fn deref(&self) -> &ImageView<'a> {
+        &self.0
+    }
+}
+
+impl fmt::Debug for ImageView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("ImageView");
+        fields
+            .field("origin", &self.origin)
+            .field("size", &self.part.size);
+        fields.finish_non_exhaustive()
+    }
+}

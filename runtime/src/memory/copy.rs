@@ -1,0 +1,158 @@
+//! Moving bytes into, out of and between regions.
+
+use super::Region;
+use super::sub_buffer::SubBuffers;
+use crate::driver::Command;
+use crate::error::{Result, error};
+use crate::queue::{Claim, Order};
+use crate::staging::HostCopy;
+use crate::types::Shape;
+use crate::{Device, Queue};
+use std::mem::MaybeUninit;
+
+/// An empty vector with room for `len` elements. Running out of memory is an error, not an abort.
+pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    match vector.try_reserve_exact(len) {
+        Ok(()) => Ok(vector),
+        Err(_) => Err(error!(
+            Limit,
+            "the host has no memory for {len} elements of {} bytes. Work on a part at a time.",
+            size_of::<T>()
+        )),
+    }
+}
+
+/// Keeps the host's memory from leaking to the device between the fields of these elements.
+pub(super) fn zero_padding(element: &Shape, bytes: &mut [MaybeUninit<u8>]) {
+    if element.has_padding {
+        let elements = bytes.chunks_exact_mut(element.size);
+        elements.for_each(|bytes| element.zero_padding(bytes));
+    }
+}
+
+/// Enqueues a copy, which hands on the marks of faults. If it `overwrites_all`, the target's own go.
+///
+/// # Safety
+/// `command` has no host pointers, reads only the memory of `from`, and writes only that of `to`.
+pub(crate) unsafe fn copy_on(
+    queue: &Queue,
+    (from, to): (&Order, &Order),
+    overwrites_all: bool,
+    command: Command<'_>,
+) -> Result<()> {
+    let claims = [to.writing(), from.reading()];
+    let locked = queue.lock(claims)?;
+    if overwrites_all {
+        to.forget_faults();
+    }
+    locked.spread(claims.into_iter(), None);
+    // SAFETY: the caller's promise, and both are claimed.
+    unsafe { locked.enqueue(command) }
+}
+
+impl Region {
+    /// # Safety
+    /// `to` is valid for writing as many bytes as the region has.
+    pub(crate) unsafe fn read(&self, to: *mut u8) -> Result<()> {
+        self.order().report_fault()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.transfer(to, true) }
+    }
+
+    /// Writes elements of `shape`, with zeros for their padding.
+    ///
+    /// # Safety
+    /// `from` is valid for reading as many bytes as the region has.
+    pub(crate) unsafe fn write(&self, shape: &Shape, mut from: *const u8) -> Result<()> {
+        let bytes = self.bytes();
+        let mut cleaned: Vec<MaybeUninit<u8>>;
+        if shape.has_padding {
+            cleaned = host_vec(bytes)?;
+            // SAFETY: the caller's promise; `MaybeUninit` may hold padding.
+            cleaned.extend_from_slice(unsafe { std::slice::from_raw_parts(from.cast(), bytes) });
+            zero_padding(shape, &mut cleaned);
+            from = cleaned.as_ptr().cast();
+        }
+        // SAFETY: `from` has `bytes`, by the caller's promise or as copied above.
+        unsafe { self.transfer(from.cast_mut(), false) }?;
+        self.note_overwritten();
+        Ok(())
+    }
+
+    pub(super) fn note_overwritten(&self) {
+        if self.is_whole() {
+            self.order().forget_faults();
+        }
+    }
+
+    /// # Safety
+    /// `host` is valid for as many bytes as the region has, and for writing if `is_read`.
+    unsafe fn transfer(&self, host: *mut u8, is_read: bool) -> Result<()> {
+        let Some(device) = self.start() else {
+            return Ok(());
+        };
+        let (driver, staging, bytes) = (
+            self.device().driver(),
+            self.device().staging(),
+            self.bytes(),
+        );
+        let copy = HostCopy {
+            device,
+            host,
+            bytes,
+            is_read,
+        };
+        // SAFETY: the caller's promise, which covers each part.
+        self.block_on(!is_read, |queue| unsafe {
+            match copy.gains_by_staging(driver, staging) {
+                true => copy.staged(driver, staging, &|part, is_part| {
+                    queue.run_beside_others(part, is_part)
+                }),
+                false => queue.run(copy.command()),
+            }
+        })
+    }
+
+    /// Claims it on its home queue for `work`, which blocks. If it `writes`, it is borrowed exclusively.
+    pub(super) fn block_on(
+        &self,
+        writes: bool,
+        work: impl FnOnce(&Queue) -> Result<()>,
+    ) -> Result<()> {
+        let order = self.order();
+        let (claim, queue) = (Claim { order, writes }, order.home());
+        let locked = queue.lock([claim])?;
+        let held = self.sub_buffers().map(SubBuffers::hold);
+        // Other threads may go on only if the caller's borrow keeps them off the whole allocation.
+        if self.is_whole() {
+            return locked.end_with(claim, |queue| (work(queue), drop(held)).0);
+        }
+        let outcome = work(&queue);
+        locked.note_work_so_far();
+        outcome
+    }
+
+    /// Copies a region of the same size and device.
+    pub(crate) fn copy_from(&self, queue: &Queue, source: &Self) -> Result<()> {
+        let (Some(from), Some(to), bytes) = (source.start(), self.start(), self.bytes()) else {
+            return Ok(());
+        };
+        let orders = (source.order(), self.order());
+        // SAFETY: it is a copy between these two.
+        unsafe {
+            copy_on(
+                queue,
+                orders,
+                self.is_whole(),
+                Command::Copy { from, to, bytes },
+            )
+        }
+    }
+
+    /// Fails unless memory of `device` can be copied to it.
+    pub(crate) fn check_source(&self, device: &Device) -> Result<()> {
+        let owned = self.device().check_owns(device);
+        owned.map_err(|error| error.in_parameter("source"))
+    }
+}

@@ -1,0 +1,124 @@
+//! Device memory as a host slice. A closure bounds that, since a guard could be forgotten.
+
+use super::{Region, Slice, zero_padding};
+use crate::driver::Command;
+use crate::queue::Claim;
+use crate::types::Shape;
+use crate::{DeviceType, Result};
+use std::ptr::{self, NonNull};
+
+impl<T: DeviceType> Slice<T> {
+    /// Lends the elements to `read`, after all earlier work on them. Where the device shares the host's
+    /// memory nothing is copied, and elsewhere this is [`to_vec`](Self::to_vec).
+    ///
+    /// ```
+    /// let x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
+    /// assert_eq!(x.with_mapped(|x| x.iter().sum::<i32>())?, 6);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the host is out of memory, or the driver or earlier work fails.
+    pub fn with_mapped<R>(&self, read: impl FnOnce(&[T]) -> R) -> Result<R> {
+        let Some(mapped) = Mapped::new(self.region(), T::SHAPE, false)? else {
+            return Ok(read(&self.to_vec()?));
+        };
+        // SAFETY: they are mapped and aligned, any bytes are a `T`, and the borrow keeps writers off them.
+        let result =
+            read(unsafe { std::slice::from_raw_parts(mapped.start.as_ptr().cast(), self.len()) });
+        mapped.end().map(|()| result)
+    }
+
+    /// Lends the elements to `change`, after all earlier work on them. Where the device shares the host's
+    /// memory nothing is copied, and elsewhere they are read and then written back.
+    ///
+    /// ```
+    /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
+    /// x.with_mapped_mut(|x| x.reverse())?;
+    /// assert_eq!(x.to_vec()?, [3, 2, 1]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`with_mapped`](Self::with_mapped).
+    pub fn with_mapped_mut<R>(&mut self, change: impl FnOnce(&mut [T]) -> R) -> Result<R> {
+        let Some(mapped) = Mapped::new(self.region(), T::SHAPE, true)? else {
+            let mut copy = self.to_vec()?;
+            let result = change(&mut copy);
+            return self.write(&copy).map(|()| result);
+        };
+        // SAFETY: they are mapped and aligned, any bytes are a `T`, and the borrow keeps all others off them.
+        let result = change(unsafe {
+            std::slice::from_raw_parts_mut(mapped.start.as_ptr().cast(), self.len())
+        });
+        mapped.end().map(|()| result)
+    }
+}
+
+/// It unmaps even if the closure panics.
+struct Mapped<'a> {
+    region: &'a Region,
+    start: NonNull<u8>,
+    element: &'a Shape,
+    claim: Claim<'a>,
+}
+
+impl<'a> Mapped<'a> {
+    /// `None` if the driver would only copy, or its address does not suit the element.
+    fn new(region: &'a Region, element: &'a Shape, writes: bool) -> Result<Option<Self>> {
+        let Some(from) = region
+            .start()
+            .filter(|_| region.device().info().shares_host_memory)
+        else {
+            return Ok(None);
+        };
+        let (order, mut start) = (region.order(), ptr::null_mut());
+        order.report_fault()?;
+        let map = Command::Map {
+            from,
+            bytes: region.bytes(),
+            writes,
+            at: &raw mut start,
+        };
+        // SAFETY: `start` has room for the address.
+        let outcome = region.block_on(writes, |queue| unsafe { queue.run(map) });
+        let mapped = NonNull::new(start).map(|start| Self {
+            region,
+            start,
+            element,
+            claim: Claim { order, writes },
+        });
+        outcome?;
+        Ok(mapped.filter(|it| it.start.addr().get().is_multiple_of(element.align)))
+    }
+
+    fn end(self) -> Result<()> {
+        std::mem::ManuallyDrop::new(self).unmap()
+    }
+
+    fn unmap(&self) -> Result<()> {
+        let (start, Some((memory, _))) = (self.start, self.region.start()) else {
+            return Ok(());
+        };
+        if self.claim.writes && start.addr().get().is_multiple_of(self.element.align) {
+            // SAFETY: the region is mapped for writing, and the closure's borrow has ended.
+            let bytes = unsafe {
+                std::slice::from_raw_parts_mut(start.as_ptr().cast(), self.region.bytes())
+            };
+            zero_padding(self.element, bytes);
+        }
+        let queue = self.claim.order.home();
+        // SAFETY: the memory is claimed, and was mapped at this address.
+        unsafe {
+            queue
+                .lock([self.claim])?
+                .enqueue(Command::Unmap(memory, start.as_ptr()))
+        }
+    }
+}
+
+impl Drop for Mapped<'_> {
+    fn drop(&mut self) {
+        let _ = self.unmap();
+    }
+}

@@ -1,0 +1,108 @@
+//! Conversions to and from opencl3's types. Each of those owns a live handle.
+
+use crate::error::{Error, Result, error};
+use crate::{Buffer, Device, DeviceType, Queue, driver};
+use opencl3::command_queue::CommandQueue;
+use opencl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
+use std::mem::ManuallyDrop;
+
+const PLAIN_FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+impl From<&Device> for opencl3::device::Device {
+    fn from(device: &Device) -> Self {
+        Self::new(device.as_raw())
+    }
+}
+
+/// The device with clbind's own context. To share memory, convert a queue, which brings its context.
+impl TryFrom<&opencl3::device::Device> for Device {
+    type Error = Error;
+
+    fn try_from(device: &opencl3::device::Device) -> Result<Self> {
+        let found = Self::all()?
+            .into_iter()
+            .find(|it| it.as_raw() == device.id());
+        found.ok_or_else(|| {
+            error!(
+                NoDevice,
+                "clbind does not list this device: it is a sub-device, or is not usable. Convert a queue on it."
+            )
+        })
+    }
+}
+
+/// The same queue. Each side has a reference of its own.
+impl TryFrom<&Queue> for CommandQueue {
+    type Error = Error;
+
+    fn try_from(queue: &Queue) -> Result<Self> {
+        // SAFETY: the handle is live.
+        let retained = ManuallyDrop::new(unsafe { driver::CommandQueue::retain(queue.as_raw()) }?);
+        Ok(Self::new(retained.raw(), 3))
+    }
+}
+
+/// The same queue, which must run in order. Each side has a reference of its own.
+impl TryFrom<&CommandQueue> for Queue {
+    type Error = Error;
+
+    fn try_from(queue: &CommandQueue) -> Result<Self> {
+        // SAFETY: the handle is live.
+        unsafe { Self::from_raw(queue.get()) }
+    }
+}
+
+impl<T: DeviceType> Buffer<T> {
+    /// Takes over a buffer of opencl3's, of the context of `queue`. It must have been written, and work on it
+    /// that is still under way must be on that queue. This needs the feature `opencl3`.
+    ///
+    /// ```
+    /// use clbind::{Buffer, Queue};
+    ///
+    /// let queue = Queue::new()?;
+    /// let theirs: opencl3::memory::Buffer<i32> = queue.upload(&[1, 2])?.into_opencl3()?;
+    /// assert_eq!(Buffer::from_opencl3(&queue, theirs)?.to_vec()?, [1, 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`from_raw`](Self::from_raw).
+    pub fn from_opencl3(queue: &Queue, buffer: opencl3::memory::Buffer<T>) -> Result<Self> {
+        // SAFETY: the handle is live, and its owner is dropped. All else that could break the promise, such
+        // as making it unwritten or a sub-buffer of it, is `unsafe` in opencl3.
+        let (adopted, memory) = unsafe {
+            (
+                Self::from_raw(queue, buffer.get())?,
+                queue.adopt_memory(buffer.get())?,
+            )
+        };
+        // Kernels may do anything with a `Buffer`, so one that is restricted is copied.
+        match memory.flags()? & !PLAIN_FLAGS {
+            0 => Ok(adopted),
+            _ => adopted.try_clone(),
+        }
+    }
+
+    /// Gives it to opencl3, once all work on it is done. This needs the feature `opencl3`, and
+    /// [`from_opencl3`](Self::from_opencl3) has an example.
+    ///
+    /// # Errors
+    /// If it is empty, which OpenCL cannot express, or the driver or earlier work fails.
+    pub fn into_opencl3(mut self) -> Result<opencl3::memory::Buffer<T>> {
+        if self.is_empty() {
+            return Err(error!(
+                InvalidArgument,
+                "OpenCL has no empty buffers. Give this one an element."
+            ));
+        }
+        if !self.region().is_all_of_its_buffer() {
+            self = self.try_clone()?;
+        }
+        let order = self.region().order();
+        order.report_fault()?;
+        order.wait_until_unused();
+        // SAFETY: the handle is live.
+        let retained = ManuallyDrop::new(unsafe { driver::Memory::retain(self.as_raw()) }?);
+        Ok(opencl3::memory::Buffer::new(retained.raw()))
+    }
+}
