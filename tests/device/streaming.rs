@@ -101,6 +101,23 @@ fn it_does_wait_for_that_use() -> Result<()> {
 }
 
 #[test]
+fn timed_work_keeps_its_place_in_the_queue() -> Result<()> {
+    let (queue, other) = (queue(), queue());
+    let (mut x, ones) = (queue.zeros(1 << 12)?, other.upload(&[1; 1 << 12])?);
+    let rounds = if is_simulated(&queue) { 2 } else { 200 };
+    for round in 0..rounds {
+        x.fill(round)?;
+        queue.timed(|| {
+            add(&queue, &mut x, &ones)?;
+            add(&other, &mut x, &ones)?;
+            add(&queue, &mut x, &ones)
+        })?;
+        assert_eq!(x.get(4000)?, round + 3);
+    }
+    Ok(())
+}
+
+#[test]
 fn it_waits_for_work_on_a_raw_handle() -> Result<()> {
     check_order(|queue, x| {
         let theirs = opencl3::command_queue::CommandQueue::try_from(queue)?;

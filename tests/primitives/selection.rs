@@ -141,3 +141,25 @@ fn more_items_than_can_be_counted_are_refused() {
     let outcome = filter(&queue(), indices(1 << 32), repeat(true));
     assert_error(outcome, ErrorKind::Limit, &["at most 4294967295 items"]);
 }
+
+#[test]
+fn results_take_no_larger_spare_and_are_allocated_once() {
+    crate::as_a_gpu(|Trial { queue, .. }| {
+        drop([(); 6].map(|()| queue.scratch::<u8>(60_000)));
+        let allocations = || -> Result<usize> {
+            clbind_shim::state().calls.clear();
+            let (keys, _) = reduce_by_key(queue, map(indices(3000), third), repeat(1u32), 0, Add)?;
+            // SAFETY: the handle is live, and only its size is used.
+            let whole = unsafe { clbind::Buffer::<u32>::from_raw(queue, keys.as_raw()) }?;
+            assert!(whole.len() <= 4 * keys.len());
+            Ok(clbind_shim::state()
+                .calls
+                .iter()
+                .filter(|call| **call == "clCreateBuffer")
+                .count())
+        };
+        assert!(allocations()? > 0);
+        assert_eq!(allocations()?, 0);
+        Ok(())
+    });
+}

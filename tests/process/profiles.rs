@@ -28,6 +28,8 @@ fn a_profile_counts_each_queues_work_and_waits_only_at_its_end() {
             .profile(|| Ok((work(&first, &second, 20)?, waits())));
         let (outcome, profile) = profiled.unwrap();
         assert_eq!(outcome, (1 << 20, 0));
+        // With one for each command, NVIDIA's driver would run the queues in series.
+        assert!(count("clEnqueueMarkerWithWaitList") <= 2);
         let mut rows = Vec::from_iter(
             profile
                 .entries()

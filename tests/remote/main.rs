@@ -1,9 +1,10 @@
-//! One job on two servers of PoCL-Remote, which `scripts/test-remote` has started. With the second server's
-//! process id as its argument, it then kills that one.
+//! One job on two servers of PoCL-Remote, which `scripts/test-remote` has started. It then kills the second,
+//! whose process id is its argument.
 
 use clbind::{Device, ErrorKind, Queue, Result, Slice, kernel};
 use clbind_kernels::algorithms::{Add, collect, indices, reduce};
 use clbind_tests::assert_error;
+use std::time::Duration;
 
 #[kernel(src = "kernel void look_up(global uint *x, global const uint *table) {
     x[get_global_id(0)] = table[x[get_global_id(0)]];
@@ -37,20 +38,21 @@ fn main() -> Result<()> {
     );
     println!("the job ran on {} and {}", devices[0], devices[1]);
 
-    if let Some(server) = std::env::args().nth(1) {
-        let lost = queues[1].upload(&[1])?;
-        // SAFETY: it only sends a signal.
-        assert_eq!(
-            unsafe { libc::kill(server.parse().unwrap(), libc::SIGKILL) },
-            0
-        );
-        let (sender, outcome) = std::sync::mpsc::channel();
-        std::thread::spawn(move || sender.send(lost.to_vec().map(|it| it[0])));
-        println!(
-            "{:?}",
-            outcome.recv_timeout(std::time::Duration::from_secs(15))
-        );
-        println!("{:?}", parts[0].get(7));
-    }
-    Ok(())
+    let server = std::env::args().nth(1).and_then(|id| id.parse().ok());
+    let (lost, (sender, outcome)) = (queues[1].upload(&[1])?, std::sync::mpsc::channel());
+    // SAFETY: it only sends a signal.
+    assert_eq!(
+        unsafe { libc::kill(server.expect("a process id"), libc::SIGKILL) },
+        0
+    );
+    std::thread::sleep(Duration::from_millis(200));
+    std::thread::spawn(move || sender.send(lost.to_vec()));
+    assert_eq!(parts[0].get(7)?, 49);
+    assert!(!matches!(
+        outcome.recv_timeout(Duration::from_secs(1)),
+        Ok(Ok(_))
+    ));
+    println!("the first server outlived the second");
+    // The drop of the second queue would wait for its server.
+    std::process::exit(0)
 }

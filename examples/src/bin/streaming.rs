@@ -71,7 +71,7 @@ fn main() -> Outcome {
     let queue = Queue::new()?;
     let device = queue.device().clone();
     let (len, turns) = if device.kind() == DeviceKind::Gpu {
-        (16 << 20, 1400)
+        (16 << 20, 1000)
     } else {
         (1 << 16, 20)
     };

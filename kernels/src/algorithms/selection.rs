@@ -8,8 +8,8 @@ use clbind::{Buffer, DeviceType, Error, ErrorKind, Function, Queue, Result};
 
 /// The items for which `keep` is true, in their order. It waits for their number.
 ///
-/// Each item of `keep` is computed once, and each of `input` too, whether it is kept or not. A large
-/// result is [scratch memory](Queue::scratch), so the next call can use it again once it is dropped.
+/// Each item of `keep` is computed once, and each of `input` too, whether it is kept or not. The
+/// buffer is [scratch memory](Queue::scratch), so the next call can use it again once it is dropped.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{filter, indices, map};
@@ -44,7 +44,7 @@ pub fn filter<T: DeviceType>(
 /// the number of runs.
 ///
 /// Keys are compared by `==`, in each field of a struct or union, so each NaN is a run of its own. To combine all values of
-/// one key, [sort](crate::sort_pairs) first. Large results are scratch memory, as those of [`filter`] are.
+/// one key, [sort](crate::sort_pairs) first. The buffers are scratch memory, as that of [`filter`] is.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, reduce_by_key, repeat};

@@ -8,6 +8,8 @@ pub(crate) struct Workarounds {
     pub avoids_sub_buffers: bool,
     pub avoids_binaries: bool,
     pub refuses_image_buffer_writes: bool,
+    /// Whether it cannot copy between a buffer and the layers of an `image1d_array_t`.
+    pub lacks_row_array_copies: bool,
     /// Set if the driver compiles a kernel again for each local size, and keeps a whole
     /// work-group's private memory on a thread's stack, which has this many bytes.
     pub work_group_stack: Option<usize>,
@@ -22,6 +24,7 @@ impl Workarounds {
             avoids_sub_buffers: is_pocl && matches!(major, Some(Ok(6..))),
             avoids_binaries: is_pocl,
             refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),
+            lacks_row_array_copies: platform == "NVIDIA CUDA",
             work_group_stack: is_pocl_on_cpu.then(default_stack_bytes),
         }
     }

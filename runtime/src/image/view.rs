@@ -149,6 +149,15 @@ impl ImageView<'_> {
         let (Some(to), order) = (target.start(), target.order()) else {
             return Ok(());
         };
+        if let Some(mut host) = self.detour()? {
+            let (from, to, part) = (self.corner(), host.as_mut_ptr(), self.part);
+            self.image.order.report_fault()?;
+            // SAFETY: the host has room for the region, and is written before it is read.
+            return unsafe {
+                self.block_on(false, Command::ReadImage { from, to, part })?;
+                target.write(u8::SHAPE, to)
+            };
+        }
         let command = Command::ImageToBuffer {
             from: self.corner(),
             to,
@@ -163,6 +172,13 @@ impl ImageView<'_> {
                 command,
             )
         }
+    }
+
+    /// Room on the host for its pixels, if the driver cannot copy them to or from a buffer.
+    fn detour(&self) -> Result<Option<Vec<u8>>> {
+        let lacks_copies = self.image.device.info().workarounds.lacks_row_array_copies;
+        let is_needed = lacks_copies && self.image.kind == ImageKind::Image1dArray;
+        is_needed.then(|| host_vec(self.part.bytes())).transpose()
     }
 
     fn corner(&self) -> (&Memory, [usize; 3]) {
@@ -309,6 +325,14 @@ impl ImageViewMut<'_> {
         let (Some(from), order) = (source.start(), &self.image.order) else {
             return Ok(());
         };
+        if let Some(mut host) = self.detour()? {
+            let (from, to, part) = (host.as_mut_ptr(), self.corner(), self.part);
+            // SAFETY: the host has room for the region, and is written before it is read.
+            return unsafe {
+                source.read(from)?;
+                self.block_on(true, Command::WriteImage { from, to, part })
+            };
+        }
         let command = Command::BufferToImage {
             from,
             to: self.corner(),

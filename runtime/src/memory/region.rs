@@ -184,7 +184,11 @@ impl Region {
             } else {
                 bytes
             };
-            let new = moved.insert(Self::allocate(&queue, capacity, 1)?);
+            // Scratch memory stays that, so that work which is repeated allocates nothing.
+            let new = moved.insert(match &self.allocation.loan {
+                Some(loan) if bytes > 0 => loan.lender.lend(capacity, most)?,
+                _ => Self::allocate(&queue, capacity, 1)?,
+            });
             new.part(0, kept).copy_from(&queue, &self.part(0, kept))?;
         }
         fill(moved.as_ref().unwrap_or(self).part(kept, bytes - kept))?;

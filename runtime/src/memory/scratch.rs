@@ -9,7 +9,7 @@ use crate::{DeviceType, Queue, Result};
 
 /// Where an allocation's memory goes when it is dropped.
 pub(super) struct Loan {
-    lender: Queue,
+    pub lender: Queue,
     pub capacity: usize,
 }
 
@@ -48,18 +48,20 @@ impl Queue {
         } else {
             large
         };
-        let (memory, capacity) = match self.take_spare(bytes, most, small) {
-            Some(spare) => spare,
-            None => self.new_spare(bytes, most)?,
-        };
+        self.lend(bytes, most).map(Buffer::new)
+    }
+
+    /// `bytes` is from 1 to `most`, which the memory's capacity does not pass.
+    pub(super) fn lend(&self, bytes: usize, most: usize) -> Result<Region> {
+        let small = self.device().limits().constant_memory;
+        let (memory, capacity) =
+            match self.take_spare(bytes, most, small.try_into().unwrap_or(usize::MAX)) {
+                Some(spare) => spare,
+                None => self.new_spare(bytes, most)?,
+            };
         let lender = self.clone();
         let origin = Origin::Lent(Loan { lender, capacity });
-        Ok(Buffer::new(Region::whole(
-            self,
-            Some(memory),
-            bytes,
-            origin,
-        )))
+        Ok(Region::whole(self, Some(memory), bytes, origin))
     }
 
     /// With up to an eighth more, so that a size that creeps up is not allocated each time.

@@ -49,7 +49,7 @@ impl<'q> QueueLock<'q> {
                 return self.enqueue_with_event(command, true).map(drop);
             }
             self.state.turns.note_no_event();
-            self.queue.0.commands.enqueue(command)
+            self.queue.on_main(|main| main.enqueue(command))
         }
     }
 

@@ -23,7 +23,8 @@ use lock::State;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// Runs work on a [`Device`], in the order in which it was given.
@@ -76,8 +77,7 @@ struct Shared {
     backlog: backlog::Backlog,
     faults: faults::Faults,
     commands: CommandQueue,
-    /// Profiled work runs here, since NVIDIA takes a quarter longer for each launch on such a queue.
-    profiling: OnceLock<CommandQueue>,
+    profiling: submit::Profiling,
     /// Counts the device's queues, for a profile.
     number: usize,
     device: Device,
@@ -118,7 +118,7 @@ impl Queue {
             state: Mutex::default(),
             spares: Spares::default(),
             dropped: Dropped::default(),
-            profiling: OnceLock::new(),
+            profiling: submit::Profiling::default(),
             number: device.profiler().add_queue(),
             backlog: backlog::Backlog::default(),
             faults: faults::Faults::default(),
@@ -227,6 +227,7 @@ impl Queue {
     /// [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
+        self.0.profiling.is_exposed.store(true, Relaxed);
         self.0.commands.raw()
     }
 
@@ -261,8 +262,9 @@ impl Queue {
         }
         let (context, device) = commands.context_and_device()?;
         // SAFETY: a queue keeps its context and device alive.
-        let device = unsafe { Device::from_raw(context, device) }?;
-        Ok(Self::with(commands, device))
+        let queue = Self::with(commands, unsafe { Device::from_raw(context, device) }?);
+        queue.0.profiling.is_exposed.store(true, Relaxed);
+        Ok(queue)
     }
 
     pub(crate) fn spares(&self) -> &Spares {

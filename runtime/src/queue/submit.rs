@@ -3,7 +3,22 @@
 use super::Queue;
 use crate::Result;
 use crate::driver::{Command, CommandQueue, Event};
-use std::sync::Arc;
+use crate::lock::lock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// Profiled work runs on a queue of its own, since NVIDIA takes a quarter longer for each launch on one that
+/// profiles. The main queue waits for each such command, and this one for the main one's.
+#[derive(Default)]
+pub(super) struct Profiling {
+    commands: OnceLock<CommandQueue>,
+    /// Whether the main queue has work that this one has not waited for. A marker for each command would
+    /// spare this, but NVIDIA's driver then runs all queues in series.
+    is_behind: AtomicBool,
+    /// Whether other code has the main queue's handle, so that it may always have such work.
+    pub is_exposed: AtomicBool,
+    catching_up: Mutex<()>,
+}
 
 impl Queue {
     /// A profile does not count a command that `is_part` of the one before.
@@ -19,11 +34,12 @@ impl Queue {
         let (main, profiler) = (&self.0.commands, self.device().profiler());
         if !profiler.is_on() {
             // SAFETY: the caller's promise.
-            return unsafe { main.enqueue_with_event(command, blocks) }.map(Arc::new);
+            return self
+                .on_main(|main| unsafe { main.enqueue_with_event(command, blocks) })
+                .map(Arc::new);
         }
-        // The two queues wait for each other on the device, so the command keeps its place in the main one.
         let profiling = self.profiling()?;
-        profiling.barrier(&main.marker()?)?;
+        self.catch_up(profiling)?;
         // SAFETY: the caller's promise.
         let event = Arc::new(unsafe { profiling.enqueue_with_event(command, blocks) }?);
         if profiling
@@ -47,7 +63,7 @@ impl Queue {
         unsafe {
             match self.device().profiler().is_on() {
                 true => self.submit(command, true, false).map(drop),
-                false => self.0.commands.enqueue(command),
+                false => self.on_main(|main| main.enqueue(command)),
             }
         }
     }
@@ -67,11 +83,41 @@ impl Queue {
         event.wait().inspect_err(|_| drop(self.drain()))
     }
 
+    /// Holds later work back until `event` completes.
+    pub(super) fn barrier(&self, event: &Event) -> Result<()> {
+        if !self.device().profiler().is_on() {
+            return self.on_main(|main| main.barrier(event));
+        }
+        self.0.commands.barrier(event)?;
+        self.profiling()?.barrier(event)
+    }
+
+    #[inline]
+    pub(super) fn on_main<T>(&self, enqueue: impl FnOnce(&CommandQueue) -> T) -> T {
+        let outcome = enqueue(&self.0.commands);
+        self.0.profiling.is_behind.store(true, Relaxed);
+        outcome
+    }
+
+    fn catch_up(&self, profiling: &CommandQueue) -> Result<()> {
+        let state = &self.0.profiling;
+        let _alone = lock(&state.catching_up);
+        if !state.is_behind.swap(false, Relaxed) && !state.is_exposed.load(Relaxed) {
+            return Ok(());
+        }
+        let outcome = self
+            .0
+            .commands
+            .marker()
+            .and_then(|so_far| profiling.barrier(&so_far));
+        outcome.inspect_err(|_| state.is_behind.store(true, Relaxed))
+    }
+
     fn profiling(&self) -> Result<&CommandQueue> {
-        if let Some(profiling) = self.0.profiling.get() {
+        if let Some(profiling) = self.0.profiling.commands.get() {
             return Ok(profiling);
         }
         let made = CommandQueue::new(self.device().context()?, &self.device().driver().id, true)?;
-        Ok(self.0.profiling.get_or_init(|| made))
+        Ok(self.0.profiling.commands.get_or_init(|| made))
     }
 }

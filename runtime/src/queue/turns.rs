@@ -103,7 +103,7 @@ impl QueueLock<'_> {
             Some((_, event)) => other.queue.flush().map(|()| Arc::clone(event))?,
             None => other.marker()?,
         };
-        self.queue.0.commands.barrier(&event)
+        self.queue.barrier(&event)
     }
 
     fn marker(&self) -> Result<Arc<Event>> {
