@@ -1,4 +1,5 @@
-//! Conversions to and from opencl3's types. Each of those owns a live handle.
+//! Conversions to and from opencl3's types. Each of those is trusted to own a live handle, as its own methods
+//! and its drop trust it to, though its `new` takes any pointer.
 
 use crate::error::{Error, Result, error};
 use crate::{Buffer, Device, DeviceType, Queue, driver};
@@ -68,8 +69,8 @@ impl<T: DeviceType> Buffer<T> {
     /// # Errors
     /// As for [`from_raw`](Self::from_raw).
     pub fn from_opencl3(queue: &Queue, buffer: opencl3::memory::Buffer<T>) -> Result<Self> {
-        // SAFETY: the handle is live, and its owner is dropped. All else that could break the promise, such
-        // as making it unwritten or a sub-buffer of it, is `unsafe` in opencl3.
+        // SAFETY: the handle is live, and its owner is dropped. To make a buffer, or to enqueue work on it,
+        // is `unsafe` in opencl3.
         let (adopted, memory) = unsafe {
             (
                 Self::from_raw(queue, buffer.get())?,

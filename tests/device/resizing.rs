@@ -45,6 +45,19 @@ fn a_mapping_is_aligned_and_survives_a_panic() -> Result<()> {
 }
 
 #[test]
+fn threads_may_map_one_buffer_together() -> Result<()> {
+    let queue = queue();
+    let x = queue.upload(&[5; 999])?;
+    let rounds = if clbind_tests::is_simulated(&queue) {
+        2
+    } else {
+        3000
+    };
+    let look = |_| x.with_mapped(|x| assert_eq!(x[998], 5));
+    clbind_tests::on_eight_threads(&queue, |_| (0..rounds).try_for_each(look))
+}
+
+#[test]
 fn an_index_out_of_range_is_refused() -> Result<()> {
     let mut x = queue().upload(&[1, 2])?;
     assert_error(

@@ -41,10 +41,8 @@ fn main() -> Result<()> {
     let server = std::env::args().nth(1).and_then(|id| id.parse().ok());
     let (lost, (sender, outcome)) = (queues[1].upload(&[1])?, std::sync::mpsc::channel());
     // SAFETY: it only sends a signal.
-    assert_eq!(
-        unsafe { libc::kill(server.expect("a process id"), libc::SIGKILL) },
-        0
-    );
+    let status = unsafe { libc::kill(server.expect("a process id"), libc::SIGKILL) };
+    assert_eq!(status, 0);
     std::thread::sleep(Duration::from_millis(200));
     std::thread::spawn(move || sender.send(lost.to_vec()));
     assert_eq!(parts[0].get(7)?, 49);

@@ -41,5 +41,9 @@ struct Runtime;
 struct Safety;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/streaming.md")]
+struct Streaming;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/types.md")]
 struct Types;

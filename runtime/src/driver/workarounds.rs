@@ -1,6 +1,7 @@
 //! Which drivers have which faults. `docs/architecture.md` describes each.
 
 use super::DeviceKind;
+use clbind_model::ImageKind;
 
 /// What clbind must do differently on a device.
 #[derive(Debug)]
@@ -8,8 +9,8 @@ pub(crate) struct Workarounds {
     pub avoids_sub_buffers: bool,
     pub avoids_binaries: bool,
     pub refuses_image_buffer_writes: bool,
-    /// Whether it cannot copy between a buffer and the layers of an `image1d_array_t`.
-    pub lacks_row_array_copies: bool,
+    /// The kind of image whose copies go through the host.
+    pub cannot_copy: Option<ImageKind>,
     /// Set if the driver compiles a kernel again for each local size, and keeps a whole
     /// work-group's private memory on a thread's stack, which has this many bytes.
     pub work_group_stack: Option<usize>,
@@ -24,7 +25,10 @@ impl Workarounds {
             avoids_sub_buffers: is_pocl && matches!(major, Some(Ok(6..))),
             avoids_binaries: is_pocl,
             refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),
-            lacks_row_array_copies: platform == "NVIDIA CUDA",
+            cannot_copy: match platform {
+                "NVIDIA CUDA" => Some(ImageKind::Image1dArray),
+                _ => is_pocl.then_some(ImageKind::Image1dBuffer),
+            },
             work_group_stack: is_pocl_on_cpu.then(default_stack_bytes),
         }
     }

@@ -6,7 +6,6 @@ use crate::error::{Result, counted, error};
 use crate::memory::{Region, check_inside, copy_on, host_vec, in_three};
 use crate::{DeviceType, Slice};
 use bytemuck::Pod;
-use clbind_model::ImageKind;
 use std::any::type_name;
 use std::fmt;
 use std::ops::Deref;
@@ -176,8 +175,7 @@ impl ImageView<'_> {
 
     /// Room on the host for its pixels, if the driver cannot copy them to or from a buffer.
     fn detour(&self) -> Result<Option<Vec<u8>>> {
-        let lacks_copies = self.image.device.info().workarounds.lacks_row_array_copies;
-        let is_needed = lacks_copies && self.image.kind == ImageKind::Image1dArray;
+        let is_needed = self.image.device.info().workarounds.cannot_copy == Some(self.image.kind);
         is_needed.then(|| host_vec(self.part.bytes())).transpose()
     }
 
@@ -284,8 +282,8 @@ impl ImageViewMut<'_> {
         if part.count() == 0 {
             return Ok(());
         }
-        // PoCL 3.1 refuses to copy such an image to another.
-        if [ours.kind, theirs.kind].contains(&ImageKind::Image1dBuffer) {
+        let cannot_copy = ours.device.info().workarounds.cannot_copy;
+        if [Some(ours.kind), Some(theirs.kind)].contains(&cannot_copy) {
             let between = Region::allocate(&ours.order.home(), part.bytes(), 1)?;
             source.copy_to_region(&between)?;
             return self.copy_from_region(&between);

@@ -80,8 +80,10 @@ impl<'a> Mapped<'a> {
             writes,
             at: &raw mut start,
         };
+        let alone = region.lock_mapping();
         // SAFETY: `start` has room for the address.
         let outcome = region.block_on(writes, |queue| unsafe { queue.run(map) });
+        drop(alone);
         let mapped = NonNull::new(start).map(|start| Self {
             region,
             start,
@@ -107,7 +109,7 @@ impl<'a> Mapped<'a> {
             };
             zero_padding(self.element, bytes);
         }
-        let queue = self.claim.order.home();
+        let (_alone, queue) = (self.region.lock_mapping(), self.claim.order.home());
         // SAFETY: the memory is claimed, and was mapped at this address.
         unsafe {
             queue

@@ -8,7 +8,7 @@ use crate::error::{Result, counted, error};
 use crate::queue::Order;
 use crate::{Device, Queue};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 /// Drivers give no less than about this, so a smaller allocation saves nothing.
 const SMALL_BYTES: usize = 1024;
@@ -21,6 +21,8 @@ struct Allocation {
     capacity: usize,
     /// `None` for a raw handle that is a sub-buffer itself.
     sub_buffers: Option<SubBuffers>,
+    /// Held for a map or an unmap: PoCL's unmap can take the record of a map that is still under way.
+    mapping: Mutex<()>,
     order: Order,
     device: Device,
     loan: Option<Loan>,
@@ -137,6 +139,7 @@ impl Region {
             bytes,
             capacity: loan.as_ref().map_or(bytes, |loan| loan.capacity),
             sub_buffers: (!is_sub_buffer).then(SubBuffers::default),
+            mapping: Mutex::default(),
             order,
             device: queue.device().clone(),
             loan,
@@ -293,6 +296,11 @@ impl Region {
             let _ = self.sub_buffer.set(made);
         }
         Ok(())
+    }
+
+    /// It is taken before any queue's lock.
+    pub(super) fn lock_mapping(&self) -> MutexGuard<'_, ()> {
+        crate::lock::lock(&self.allocation.mapping)
     }
 
     pub(super) fn sub_buffers(&self) -> Option<&SubBuffers> {
