@@ -92,7 +92,10 @@ fn each_keys_values_are_combined_in_order() {
 fn values_may_be_small_or_structs() {
     in_each_layout(|trial| {
         let len = *trial.lengths().last().unwrap();
-        check_by_key::<u8>(trial, len)?;
+        // A count beside one byte leaves a 24-bit integer of padding, which Oclgrind lacks.
+        if !is_simulated(&trial.queue) {
+            check_by_key::<u8>(trial, len)?;
+        }
         check_by_key::<Ends<60>>(trial, len / 20)
     });
 }

@@ -76,6 +76,9 @@ impl<'p> Text<'p> {
             if parameter.passing != Passing::Value {
                 self.typedef(&format!("{name}_Element"), parameter.ty);
                 let word = match plan.word.min(1 << (plan.run * size).trailing_zeros()) {
+                    // As `uint4` these become 128-bit integers, which Oclgrind lacks.
+                    16 if size == 1 => "uchar16".into(),
+                    16 if size == 2 => "ushort8".into(),
                     16 if size <= MAX_BYTES_AS_WORDS => "uint4".into(),
                     8 if size <= MAX_BYTES_AS_WORDS => "uint2".into(),
                     4 if size < 4 => "uint".into(),
