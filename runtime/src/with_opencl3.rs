@@ -4,7 +4,9 @@
 use crate::error::{Error, Result, error};
 use crate::{Buffer, Device, DeviceType, Queue, driver};
 use opencl3::command_queue::CommandQueue;
-use opencl3::memory::{CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem};
+use opencl3::memory::{
+    Buffer as Theirs, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
+};
 use std::mem::ManuallyDrop;
 
 const PLAIN_FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
@@ -53,6 +55,12 @@ impl TryFrom<&CommandQueue> for Queue {
     }
 }
 
+impl<T> From<(Error, Theirs<T>)> for Error {
+    fn from((error, _): (Self, Theirs<T>)) -> Self {
+        error
+    }
+}
+
 impl<T: DeviceType> Buffer<T> {
     /// Takes over a buffer of opencl3's, of the context of `queue`. It must have been written, and work on it
     /// that is still under way must be on that queue. This needs the feature `opencl3`.
@@ -67,10 +75,17 @@ impl<T: DeviceType> Buffer<T> {
     /// ```
     ///
     /// # Errors
-    /// As for [`from_raw`](Self::from_raw).
-    pub fn from_opencl3(queue: &Queue, buffer: opencl3::memory::Buffer<T>) -> Result<Self> {
-        // SAFETY: the handle is live, and its owner is dropped. To make a buffer, or to enqueue work on it,
-        // is `unsafe` in opencl3.
+    /// As for [`from_raw`](Self::from_raw). The buffer comes back with the error, and `?` drops it.
+    pub fn from_opencl3(
+        queue: &Queue,
+        buffer: Theirs<T>,
+    ) -> std::result::Result<Self, (Error, Theirs<T>)> {
+        Self::adopt_opencl3(queue, &buffer).map_err(|error| (error, buffer))
+    }
+
+    fn adopt_opencl3(queue: &Queue, buffer: &Theirs<T>) -> Result<Self> {
+        // SAFETY: the handle is live, and its owner is dropped if this succeeds. To make a buffer, or to
+        // enqueue work on it, is `unsafe` in opencl3.
         let (adopted, memory) = unsafe {
             (
                 Self::from_raw(queue, buffer.get())?,
@@ -89,7 +104,7 @@ impl<T: DeviceType> Buffer<T> {
     ///
     /// # Errors
     /// If it is empty, which OpenCL cannot express, or the driver or earlier work fails.
-    pub fn into_opencl3(mut self) -> Result<opencl3::memory::Buffer<T>> {
+    pub fn into_opencl3(mut self) -> Result<Theirs<T>> {
         if self.is_empty() {
             return Err(error!(
                 InvalidArgument,
@@ -104,6 +119,6 @@ impl<T: DeviceType> Buffer<T> {
         order.wait_until_unused();
         // SAFETY: the handle is live.
         let retained = ManuallyDrop::new(unsafe { driver::Memory::retain(self.as_raw()) }?);
-        Ok(opencl3::memory::Buffer::new(retained.raw()))
+        Ok(Theirs::new(retained.raw()))
     }
 }

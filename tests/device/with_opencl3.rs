@@ -37,8 +37,13 @@ fn their_objects_come_and_go() -> Result<()> {
         // SAFETY: it blocks, and both have two elements.
         unsafe { theirs.enqueue_read_buffer(&buffer, 1, 0, &mut host[..2], &[]) }.unwrap();
         assert_eq!(host, [2, 4, 3]);
-        let foreign = Buffer::from_opencl3(&queue(), buffer);
-        assert_error(foreign, ErrorKind::InvalidArgument, &["another context"]);
+        let (error, buffer) = Buffer::from_opencl3(&queue(), buffer).unwrap_err();
+        assert_error(
+            Err::<(), _>(error),
+            ErrorKind::InvalidArgument,
+            &["another context"],
+        );
+        assert_eq!(Buffer::from_opencl3(&ours, buffer)?.to_vec()?, [2, 4]);
     }
     assert_error(
         ours.zeros::<u8>(0)?.into_opencl3(),
