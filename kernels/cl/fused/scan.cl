@@ -35,30 +35,28 @@ kernel GROUPED void scan(
         out[i] = COMBINE(carry, is_exclusive ? before : sum);
     }
 #else
-    FOR_EACH_TILE(number) {
-        Sum items[ITEMS], sums[ROUNDS];
-        FOR_EACH_ITEM items[k] = identity;
-        LOAD_TILE(TAKE)
-        FOR_EACH_ROUND {
-            FOR_EACH_ITEM_OF_ROUND if (k % RUN > 0) items[k] = COMBINE(items[k - 1], items[k]);
-            sums[round] = items[round * RUN + RUN - 1];
-        }
-        Sum total = scan_runs(&prefix, sums, identity);
-#if LOOKS_BACK
-        look_back(carries, number, total, identity, &found);
-        MEET();
-        carry = found;
-#endif
-        FOR_EACH_ROUND {
-            Sum before_run = COMBINE(carry, sums[round]), before = before_run;
-            FOR_EACH_ITEM_OF_ROUND {
-                Sum after = COMBINE(before_run, items[k]);
-                items[k] = is_exclusive ? before : after;
-                before = after;
-            }
-        }
-        STORE_TILE(out, items)
-        break;
+    ulong start = number * chunk, end = min(n, start + chunk);
+    Sum items[ITEMS], sums[ROUNDS];
+    FOR_EACH_ITEM items[k] = identity;
+    LOAD_TILE(TAKE)
+    FOR_EACH_ROUND {
+        FOR_EACH_ITEM_OF_ROUND if (k % RUN > 0) items[k] = COMBINE(items[k - 1], items[k]);
+        sums[round] = items[round * RUN + RUN - 1];
     }
+    Sum total = scan_runs(&prefix, sums, identity);
+#if LOOKS_BACK
+    look_back(carries, number, total, identity, &found);
+    MEET();
+    carry = found;
+#endif
+    FOR_EACH_ROUND {
+        Sum before_run = COMBINE(carry, sums[round]), before = before_run;
+        FOR_EACH_ITEM_OF_ROUND {
+            Sum after = COMBINE(before_run, items[k]);
+            items[k] = is_exclusive ? before : after;
+            before = after;
+        }
+    }
+    STORE_TILE(out, items)
 #endif
 }
