@@ -90,3 +90,14 @@ fn check_matrix(
     );
     Err(Error::new(ErrorKind::InvalidArgument, text))
 }
+
+/// `len` as the `u32` that the kernels of `subject` count its `things` in.
+fn check_count(subject: &str, things: &str, len: usize) -> Result<u32> {
+    u32::try_from(len).map_err(|_| {
+        let text = format!(
+            "{subject} takes at most {} {things}, but there are {len}. Work on a part at a time.",
+            u32::MAX
+        );
+        Error::new(ErrorKind::Limit, text)
+    })
+}

@@ -4,7 +4,7 @@ use super::Input;
 use super::input::{check_fills, length, typed};
 use crate::fusion::{Formula, Operand, Operator, Term};
 use crate::number::{Kind, with_bits};
-use crate::passes;
+use crate::{check_count, passes};
 use clbind::{DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
 
 static GREATER: Formula = Formula::new("return max(a, b);");
@@ -133,13 +133,7 @@ pub fn lower_bound<T: Scalar>(
 ) -> Result<()> {
     let (out, needles) = (Operand::exclusive(out), typed(&mut needles)?);
     check_fills("lower_bound", &out, ("needles", &needles))?;
-    let count = u32::try_from(sorted.len()).map_err(|_| {
-        let text = format!(
-            "`lower_bound` gives `u32`s, but `sorted` has {} elements. Search a part at a time.",
-            sorted.len()
-        );
-        Error::new(ErrorKind::Limit, text)
-    })?;
+    let count = check_count("`lower_bound`", "sorted elements", sorted.len())?;
     with_bits!(U for T => {
         let (bits, (flip, flip_if_negative)) = (sorted.cast::<U>()?, Kind::of::<T>().flips::<U>());
         let [a, b] = [Operand::shared(&bits), Operand::number(count)].map(Term::whole);

@@ -24,22 +24,17 @@ use clbind::{DeviceType, Function, Queue, Result, Slice};
 pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
     out: &mut Slice<T>,
-    mut input: impl Input<Item = T>,
+    input: impl Input<Item = T>,
     identity: T,
     _operator: F,
 ) -> Result<()> {
-    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
-    check_fills("inclusive_scan", &out, ("input", &input))?;
-    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
-    unsafe {
-        passes::scan(
-            queue,
-            Scan::Inclusive,
-            (out, &input),
-            identity,
-            Operator::function::<T, F>(),
-        )
-    }
+    scan::<T, F>(
+        queue,
+        ("inclusive_scan", Scan::Inclusive),
+        out,
+        input,
+        identity,
+    )
 }
 
 /// Sets `out[i]` to the items `..i`, combined in their order. `out[0]` is `identity`.
@@ -60,22 +55,17 @@ pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
 pub fn exclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
     out: &mut Slice<T>,
-    mut input: impl Input<Item = T>,
+    input: impl Input<Item = T>,
     identity: T,
     _operator: F,
 ) -> Result<()> {
-    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
-    check_fills("exclusive_scan", &out, ("input", &input))?;
-    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
-    unsafe {
-        passes::scan(
-            queue,
-            Scan::Exclusive,
-            (out, &input),
-            identity,
-            Operator::function::<T, F>(),
-        )
-    }
+    scan::<T, F>(
+        queue,
+        ("exclusive_scan", Scan::Exclusive),
+        out,
+        input,
+        identity,
+    )
 }
 
 /// As [`inclusive_scan`], with the results in place of the items.
@@ -136,4 +126,19 @@ pub fn exclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
         identity,
         Operator::function::<T, F>(),
     )
+}
+
+#[track_caller]
+fn scan<T: DeviceType, F: Function<(T, T), Output = T>>(
+    queue: &Queue,
+    (function, kind): (&str, Scan),
+    out: &mut Slice<T>,
+    mut input: impl Input<Item = T>,
+    identity: T,
+) -> Result<()> {
+    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
+    check_fills(function, &out, ("input", &input))?;
+    let operator = Operator::function::<T, F>();
+    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
+    unsafe { passes::scan(queue, kind, (out, &input), identity, operator) }
 }

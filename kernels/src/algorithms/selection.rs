@@ -2,9 +2,9 @@
 
 use super::Input;
 use super::input::{length, typed};
-use crate::fusion::{Operator, Term};
-use crate::passes;
-use clbind::{Buffer, DeviceType, Error, ErrorKind, Function, Queue, Result};
+use crate::fusion::Operator;
+use crate::{check_count, passes};
+use clbind::{Buffer, DeviceType, Function, Queue, Result};
 
 /// The items for which `keep` is true, in their order. It waits for their number.
 ///
@@ -33,10 +33,11 @@ pub fn filter<T: DeviceType>(
     mut keep: impl Input<Item = bool>,
 ) -> Result<Buffer<T>> {
     let terms = [&typed(&mut input)?, &keep.term()?.typed::<u8>()];
-    match countable_length("filter", &terms)? {
+    let len = length("filter", &terms)?;
+    match check_count("`filter`", "items", len)? {
         0 => queue.zeros(0),
         // SAFETY: both have that length, and a `bool` converts to 0 or 1.
-        len => unsafe { passes::filter(queue, terms, len) },
+        _ => unsafe { passes::filter(queue, terms, len) },
     }
 }
 
@@ -67,23 +68,12 @@ pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = 
     _operator: F,
 ) -> Result<(Buffer<K>, Buffer<V>)> {
     let terms = [&typed(&mut keys)?, &typed(&mut values)?];
-    match countable_length("reduce_by_key", &terms)? {
+    let len = length("reduce_by_key", &terms)?;
+    match check_count("`reduce_by_key`", "items", len)? {
         0 => Ok((queue.zeros(0)?, queue.zeros(0)?)),
         // SAFETY: both have that length.
-        len => unsafe {
+        _ => unsafe {
             passes::reduce_by_key(queue, terms, len, identity, Operator::function::<V, F>())
         },
     }
-}
-
-fn countable_length(function: &str, terms: &[&Term]) -> Result<usize> {
-    let len = length(function, terms)?;
-    if u32::try_from(len).is_ok() {
-        return Ok(len);
-    }
-    let text = format!(
-        "`{function}` takes at most {} items, but there are {len}. Work on a part at a time.",
-        u32::MAX
-    );
-    Err(Error::new(ErrorKind::Limit, text))
 }

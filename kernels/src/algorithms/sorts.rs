@@ -4,7 +4,7 @@ use super::input::{length, typed};
 use super::{Input, collect, indices};
 use crate::fusion::Operand;
 use crate::radix::{self, all_bits};
-use crate::{check_lengths, passes};
+use crate::{check_count, check_lengths, passes};
 use clbind::{Buffer, DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ use std::ops::Range;
 pub fn argsort<K: Scalar>(queue: &Queue, mut keys: impl Input<Item = K>) -> Result<Buffer<u32>> {
     let keys = typed(&mut keys)?;
     let len = length("argsort", &[&keys])?;
-    radix::check_count(len)?;
+    check_count("a sort", "keys", len)?;
     let (mut copy, mut order) = (queue.scratch::<K>(len)?, collect(queue, indices(len))?);
     // SAFETY: the lengths are equal.
     unsafe { passes::assign(queue, Operand::exclusive(&mut copy), &keys) }?;

@@ -3,9 +3,10 @@
 mod one_sweep;
 mod portable;
 
+use crate::check_count;
 use crate::layout::{Layout, has_warps};
 use crate::number::{Bits, Kind, with_bits};
-use clbind::{DeviceType, Error, ErrorKind, Queue, Result, Scalar, Slice};
+use clbind::{DeviceType, Queue, Result, Scalar, Slice};
 use std::ops::Range;
 
 const DIGITS: usize = 256;
@@ -33,17 +34,6 @@ pub fn all_bits<K>() -> Range<u32> {
     0..8 * size_of::<K>() as u32
 }
 
-pub fn check_count(len: usize) -> Result<()> {
-    if u32::try_from(len).is_ok() {
-        return Ok(());
-    }
-    let text = format!(
-        "a sort takes at most {} keys, but there are {len}. Sort them in parts.",
-        u32::MAX
-    );
-    Err(Error::new(ErrorKind::Limit, text))
-}
-
 /// `values` is empty, or as long as `keys`. The keys have those `bits`.
 pub fn sort_by_bits<K: Scalar, V: DeviceType>(
     queue: &Queue,
@@ -51,7 +41,7 @@ pub fn sort_by_bits<K: Scalar, V: DeviceType>(
     values: &mut Slice<V>,
     bits: Range<u32>,
 ) -> Result<()> {
-    check_count(keys.len())?;
+    check_count("a sort", "keys", keys.len())?;
     if keys.is_empty() || bits.is_empty() {
         return Ok(());
     }
