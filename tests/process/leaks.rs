@@ -17,14 +17,17 @@ fn kib(label: &str) -> i64 {
     line.unwrap().trim_end_matches("kB").trim().parse().unwrap()
 }
 
-/// Runs a tenth more than `rounds`, first, to let the driver's pools fill.
+/// Judges the median of five parts of the run. A leak shows in all of them, whereas the pools of the
+/// driver and the allocator grow in a few steps.
 fn assert_flat(rounds: u32, mut round: impl FnMut(u32) -> Result<()>) {
-    (0..rounds / 10).try_for_each(&mut round).unwrap();
-    let before = kib("VmRSS:");
-    (0..rounds).try_for_each(&mut round).unwrap();
-    let growth = kib("VmRSS:") - before;
-    println!("resident memory grew by {growth} KiB over {rounds} rounds");
-    assert!(growth < 1024);
+    let mut growth = [(); 5].map(|()| {
+        let before = kib("VmRSS:");
+        (0..rounds / 5).try_for_each(&mut round).unwrap();
+        kib("VmRSS:") - before
+    });
+    println!("resident memory grew by {growth:?} KiB over {rounds} rounds");
+    growth.sort_unstable();
+    assert!(growth[2] < 1024 / 5);
 }
 
 #[test]
@@ -40,7 +43,7 @@ fn a_million_launches() {
                 Ok(())
             }
         });
-        assert_eq!(x.get().unwrap(), 1_100_000);
+        assert_eq!(x.get().unwrap(), 1_000_000);
     });
 }
 
