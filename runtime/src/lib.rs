@@ -91,3 +91,5 @@ pub use program::Program;
 pub use queue::{Event, Queue};
 pub use types::vector::*;
 pub use types::{DeviceType, Float, Integer, Scalar};
+#[cfg(feature = "opencl3")]
+pub use with_opencl3::FromOpencl3Error;

@@ -7,6 +7,7 @@ use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{
     Buffer as Theirs, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
 };
+use std::fmt;
 use std::mem::ManuallyDrop;
 
 const PLAIN_FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
@@ -55,11 +56,48 @@ impl TryFrom<&CommandQueue> for Queue {
     }
 }
 
-impl<T> From<(Error, Theirs<T>)> for Error {
-    fn from((error, _): (Self, Theirs<T>)) -> Self {
-        error
+/// The error of [`Buffer::from_opencl3`], with the buffer. `?` turns it into an [`Error`].
+///
+/// ```
+/// use clbind::{Buffer, Queue};
+/// use opencl3::memory::ClMem;
+///
+/// let queue = Queue::new()?;
+/// let theirs = queue.zeros::<u8>(3)?.into_opencl3()?;
+/// let foreign = opencl3::context::Context::from_device(&queue.device().into())?;
+/// let foreign = opencl3::command_queue::CommandQueue::create_default(&foreign, 0)?;
+/// let failure = Buffer::from_opencl3(&Queue::try_from(&foreign)?, theirs).unwrap_err();
+/// assert_eq!(failure.error.kind(), clbind::ErrorKind::InvalidArgument);
+/// assert_eq!(failure.buffer.size()?, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[non_exhaustive]
+pub struct FromOpencl3Error<T> {
+    /// What went wrong.
+    pub error: Error,
+    /// The buffer that was given, unchanged.
+    pub buffer: Theirs<T>,
+}
+
+impl<T> From<FromOpencl3Error<T>> for Error {
+    fn from(failure: FromOpencl3Error<T>) -> Self {
+        failure.error
     }
 }
+
+impl<T> fmt::Display for FromOpencl3Error<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.error, f)
+    }
+}
+
+impl<T> fmt::Debug for FromOpencl3Error<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.error, f)
+    }
+}
+
+impl<T> std::error::Error for FromOpencl3Error<T> {}
 
 impl<T: DeviceType> Buffer<T> {
     /// Takes over a buffer of opencl3's, of the context of `queue`. It must have been written, and work on it
@@ -79,8 +117,8 @@ impl<T: DeviceType> Buffer<T> {
     pub fn from_opencl3(
         queue: &Queue,
         buffer: Theirs<T>,
-    ) -> std::result::Result<Self, (Error, Theirs<T>)> {
-        Self::adopt_opencl3(queue, &buffer).map_err(|error| (error, buffer))
+    ) -> std::result::Result<Self, FromOpencl3Error<T>> {
+        Self::adopt_opencl3(queue, &buffer).map_err(|error| FromOpencl3Error { error, buffer })
     }
 
     fn adopt_opencl3(queue: &Queue, buffer: &Theirs<T>) -> Result<Self> {

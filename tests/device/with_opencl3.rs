@@ -37,7 +37,8 @@ fn their_objects_come_and_go() -> Result<()> {
         // SAFETY: it blocks, and both have two elements.
         unsafe { theirs.enqueue_read_buffer(&buffer, 1, 0, &mut host[..2], &[]) }.unwrap();
         assert_eq!(host, [2, 4, 3]);
-        let (error, buffer) = Buffer::from_opencl3(&queue(), buffer).unwrap_err();
+        let clbind::FromOpencl3Error { error, buffer, .. } =
+            Buffer::from_opencl3(&queue(), buffer).unwrap_err();
         assert_error(
             Err::<(), _>(error),
             ErrorKind::InvalidArgument,

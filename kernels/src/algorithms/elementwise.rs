@@ -78,8 +78,9 @@ pub fn update<T: DeviceType, I: Inputs, F: Function<I::After<(T,)>, Output = T>>
     queue: &Queue,
     y: &mut Slice<T>,
     mut others: I,
-    _function: F,
+    function: F,
 ) -> Result<()> {
+    drop(function); // its type says all
     let y = Operand::exclusive(y);
     let mut arguments = vec![Term::elements(y)];
     others.add_terms(&mut arguments)?;

@@ -248,7 +248,8 @@ pub struct Map<I, F> {
 /// assert_eq!(reduce(&queue, map(&flags, widen), 0, Add)?, 300);
 /// # Ok::<(), clbind::Error>(())
 /// ```
-pub fn map<I: Inputs, F: Function<I::After<()>>>(inputs: I, _function: F) -> Map<I, F> {
+pub fn map<I: Inputs, F: Function<I::After<()>>>(inputs: I, function: F) -> Map<I, F> {
+    drop(function); // its type says all
     let function = PhantomData;
     Map { inputs, function }
 }

@@ -26,7 +26,7 @@ fn greater<T: DeviceType>(a: T, b: T) -> T;
 /// assert_eq!(reduce(&queue, &x, Int2::splat(0), Add)?, Int2::new(4, 6));
 /// # Ok::<(), clbind::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Add;
 commutative!(Add, add);
 
@@ -39,7 +39,7 @@ commutative!(Add, add);
 /// assert_eq!(reduce(&queue, &queue.upload(&[2, 3, 4])?, 1, Mul)?, 24);
 /// # Ok::<(), clbind::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mul;
 commutative!(Mul, mul);
 
@@ -54,7 +54,7 @@ commutative!(Mul, mul);
 /// assert_eq!(reduce(&queue, &x, f32::INFINITY, Min)?, 1.0);
 /// # Ok::<(), clbind::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Min;
 commutative!(Min, lesser);
 
@@ -68,6 +68,6 @@ commutative!(Min, lesser);
 /// assert_eq!(reduce(&queue, &queue.upload(&[-3, -1])?, i32::MIN, Max)?, -1);
 /// # Ok::<(), clbind::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Max;
 commutative!(Max, greater);

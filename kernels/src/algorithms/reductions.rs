@@ -26,12 +26,12 @@ pub fn reduce<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
     mut input: impl Input<Item = T>,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<T> {
     let input = typed(&mut input)?;
     let len = length("reduce", &[&input])?;
     // SAFETY: the input has that length.
-    unsafe { passes::reduce(queue, (&input, len), identity, Operator::function::<T, F>()) }
+    unsafe { passes::reduce(queue, (&input, len), identity, Operator::function(operator)) }
 }
 
 /// As [`reduce`], but leaves the value in `out` and does not wait. A `&Var` is an input, so the next step
@@ -59,9 +59,9 @@ pub fn reduce_into<T: DeviceType, F: Function<(T, T), Output = T>>(
     out: &mut Var<T>,
     mut input: impl Input<Item = T>,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    let (input, operator) = (typed(&mut input)?, Operator::function::<T, F>());
+    let (input, operator) = (typed(&mut input)?, Operator::function(operator));
     match length("reduce_into", &[&input])? {
         0 => out.set(identity),
         // SAFETY: the input has that length, and a `Var` has one element.
@@ -91,9 +91,9 @@ pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
     rows: usize,
     columns: usize,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    let (input, operator) = (typed(&mut input)?, Operator::function::<T, F>());
+    let (input, operator) = (typed(&mut input)?, Operator::function(operator));
     check_sides(
         "reduce_rows",
         &input,
@@ -129,9 +129,9 @@ pub fn reduce_columns<T: DeviceType, F: Function<(T, T), Output = T>>(
     rows: usize,
     columns: usize,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    let (input, operator) = (typed(&mut input)?, Operator::function::<T, F>());
+    let (input, operator) = (typed(&mut input)?, Operator::function(operator));
     check_sides(
         "reduce_columns",
         &input,

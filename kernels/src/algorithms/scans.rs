@@ -26,15 +26,10 @@ pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     out: &mut Slice<T>,
     input: impl Input<Item = T>,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    scan::<T, F>(
-        queue,
-        ("inclusive_scan", Scan::Inclusive),
-        out,
-        input,
-        identity,
-    )
+    let kind = ("inclusive_scan", Scan::Inclusive);
+    scan(queue, kind, out, input, identity, operator)
 }
 
 /// Sets `out[i]` to the items `..i`, combined in their order. `out[0]` is `identity`.
@@ -57,15 +52,10 @@ pub fn exclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     out: &mut Slice<T>,
     input: impl Input<Item = T>,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    scan::<T, F>(
-        queue,
-        ("exclusive_scan", Scan::Exclusive),
-        out,
-        input,
-        identity,
-    )
+    let kind = ("exclusive_scan", Scan::Exclusive);
+    scan(queue, kind, out, input, identity, operator)
 }
 
 /// As [`inclusive_scan`], with the results in place of the items.
@@ -87,15 +77,10 @@ pub fn inclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
     x: &mut Slice<T>,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    passes::scan_in_place(
-        queue,
-        Scan::Inclusive,
-        x,
-        identity,
-        Operator::function::<T, F>(),
-    )
+    let operator = Operator::function(operator);
+    passes::scan_in_place(queue, Scan::Inclusive, x, identity, operator)
 }
 
 /// As [`exclusive_scan`], with the results in place of the items.
@@ -117,15 +102,10 @@ pub fn exclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
     x: &mut Slice<T>,
     identity: T,
-    _operator: F,
+    operator: F,
 ) -> Result<()> {
-    passes::scan_in_place(
-        queue,
-        Scan::Exclusive,
-        x,
-        identity,
-        Operator::function::<T, F>(),
-    )
+    let operator = Operator::function(operator);
+    passes::scan_in_place(queue, Scan::Exclusive, x, identity, operator)
 }
 
 #[track_caller]
@@ -135,10 +115,11 @@ fn scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     out: &mut Slice<T>,
     mut input: impl Input<Item = T>,
     identity: T,
+    operator: F,
 ) -> Result<()> {
     let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
     check_fills(function, &out, ("input", &input))?;
-    let operator = Operator::function::<T, F>();
+    let operator = Operator::function(operator);
     // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
     unsafe { passes::scan(queue, kind, (out, &input), identity, operator) }
 }

@@ -65,7 +65,7 @@ pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = 
     mut keys: impl Input<Item = K>,
     mut values: impl Input<Item = V>,
     identity: V,
-    _operator: F,
+    operator: F,
 ) -> Result<(Buffer<K>, Buffer<V>)> {
     let terms = [&typed(&mut keys)?, &typed(&mut values)?];
     let len = length("reduce_by_key", &terms)?;
@@ -73,7 +73,7 @@ pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = 
         0 => Ok((queue.zeros(0)?, queue.zeros(0)?)),
         // SAFETY: both have that length.
         _ => unsafe {
-            passes::reduce_by_key(queue, terms, len, identity, Operator::function::<V, F>())
+            passes::reduce_by_key(queue, terms, len, identity, Operator::function(operator))
         },
     }
 }

@@ -236,7 +236,7 @@ impl Operator {
 
     #[cfg(feature = "checked")]
     #[track_caller]
-    pub fn function<T, F: clbind::Function<(T, T), Output = T>>() -> Self {
+    pub fn function<T, F: clbind::Function<(T, T), Output = T>>(_: F) -> Self {
         Self {
             code: Code::Function(ByAddress(F::DEFINITION)),
             commutes: F::COMMUTES,

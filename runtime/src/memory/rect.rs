@@ -6,7 +6,7 @@ use crate::driver::{Command, Pitched};
 use crate::error::{Result, counted, error};
 use std::mem::MaybeUninit;
 
-/// A rectangle of elements, in two or three dimensions, within an array that lies row by row.
+/// A rectangle of elements, in one to three dimensions, within an array that lies row by row.
 ///
 /// Sides are in the order width, height and depth. A plain `[width, height]` or `[width, height, depth]` is
 /// the whole of an array of that size.
@@ -40,12 +40,12 @@ impl<const N: usize> Rect<N> {
         }
     }
 
-    /// It with its first element at `origin`.
+    /// Moves its first element to `origin`.
     pub fn at(self, origin: [usize; N]) -> Self {
         Self { origin, ..self }
     }
 
-    /// It in an array that has these sides.
+    /// Places it in a larger array, which has these sides.
     pub fn within(self, array: [usize; N]) -> Self {
         Self { array, ..self }
     }

@@ -182,7 +182,8 @@ impl<T> Transfer<T> {
         self.end(outcome)
     }
 
-    /// Whether [`wait`](Self::wait) would return at once.
+    /// Whether [`wait`](Self::wait) would return at once. A failure counts as complete, so that `wait` can
+    /// return the error together with the memory.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
