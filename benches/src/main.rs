@@ -11,6 +11,7 @@ mod ordinary;
 mod others;
 mod primitives;
 mod rival;
+mod streaming;
 mod threads;
 mod transfers;
 
@@ -19,13 +20,14 @@ use clbind::Queue;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 10] = [
     ("checked", checked::run),
     ("first", checked::first_launches),
     ("launches", launches::run),
     ("threads", threads::run),
     ("awkward", awkward::run),
     ("transfers", transfers::run),
+    ("streaming", streaming::run),
     ("builds", builds::run),
     ("compile", compile::run),
     ("primitives", primitives::run),

@@ -59,6 +59,23 @@ impl Raw {
         buffers: &[*mut c_void],
         values: &[u32],
     ) -> Outcome {
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_after(items, buffers, values, &[], null_mut()) }
+    }
+
+    /// As [`launch`](Self::launch), after these events. It writes its own to `event`, unless that is null.
+    ///
+    /// # Safety
+    /// As for `launch`, and the events are live.
+    #[inline]
+    pub unsafe fn launch_after(
+        &mut self,
+        items: usize,
+        buffers: &[*mut c_void],
+        values: &[u32],
+        after: &[*mut c_void],
+        event: *mut *mut c_void,
+    ) -> Outcome {
         let mut status = 0;
         // SAFETY: the caller's promise.
         unsafe {
@@ -82,9 +99,9 @@ impl Raw {
                 null(),
                 &items,
                 null(),
-                0,
-                null(),
-                null_mut(),
+                after.len() as u32,
+                after.first().map_or(null(), |_| after.as_ptr()),
+                event,
             );
         }
         check(status)
