@@ -13,6 +13,7 @@ pub struct Span {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub kind: ErrorKind,
+    pub cause: Option<Cause>,
     pub span: Span,
     pub message: String,
     pub help: String,
@@ -39,6 +40,13 @@ pub enum ErrorKind {
     Fatal,
 }
 
+/// What the parser must tell from other errors of the same kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    UnexpectedToken,
+    TypeTooDeep,
+}
+
 impl ErrorKind {
     pub fn at(
         self,
@@ -49,6 +57,7 @@ impl ErrorKind {
         let (span, message, help) = (at.into(), message.into(), help.into());
         Arc::new(Error {
             kind: self,
+            cause: None,
             span,
             message,
             help,
@@ -59,6 +68,11 @@ impl ErrorKind {
 }
 
 impl Error {
+    pub fn with_cause(mut self: Arc<Self>, cause: Cause) -> Arc<Self> {
+        Arc::make_mut(&mut self).cause = Some(cause);
+        self
+    }
+
     pub fn with_note(&self, message: &'static str, span: Span) -> Arc<Self> {
         let note = Some((message, span));
         Arc::new(Self {

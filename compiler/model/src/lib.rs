@@ -25,7 +25,7 @@ mod types;
 
 pub use compare::{Declared, HostKind, HostType, Mismatch, Subject};
 pub use diagnostic::{Diagnostic, Location, Note, counted};
-pub use error::{Error, ErrorKind, Span};
+pub use error::{Cause, Error, ErrorKind, Span};
 pub use inline::{Anchor, INLINE_NAME};
 pub use layout::{Layout, Placer};
 pub use line_map::{Embedded, Run};

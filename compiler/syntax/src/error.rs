@@ -1,7 +1,7 @@
 //! The errors that every stage makes.
 
 use crate::lex::{DependenceId, Kind, Symbols, Token};
-pub use clbind_model::{Error, ErrorKind};
+pub use clbind_model::{Cause, Error, ErrorKind};
 use std::sync::Arc;
 
 pub type Result<T, E = Arc<Error>> = std::result::Result<T, E>;
@@ -20,6 +20,7 @@ pub fn past_limit<T>(at: Token, subject: &str, limit: usize, help: &str) -> Resu
 pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str) -> Arc<Error> {
     Arc::new(Error {
         kind: ErrorKind::DecidedLater,
+        cause: None,
         span: at.into(),
         message: format!("`{name}` decides it {how}, but has no value until the program is built"),
         help: format!(
@@ -39,5 +40,6 @@ pub fn unexpected<T>(token: Token, symbols: &Symbols, wanted: &str) -> Result<T>
         _ => format!("`{}`", symbols.text(token.symbol)),
     };
     let help = format!("write {wanted} here, or see whether a macro is missing from `define(...)`");
-    Err(ErrorKind::Invalid.at(token, format!("expected {wanted}, but found {found}"), help))
+    let error = ErrorKind::Invalid.at(token, format!("expected {wanted}, but found {found}"), help);
+    Err(error.with_cause(Cause::UnexpectedToken))
 }

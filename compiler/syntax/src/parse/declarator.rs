@@ -1,10 +1,10 @@
 //! Names with their pointers, arrays and parameter lists.
 
 use super::attribute::Attributes;
-use super::types::{TOO_DEEP, array, pointer, wrap};
+use super::types::{array, pointer, wrap};
 use super::{Parser, contain};
 use crate::OpenKind;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Cause, ErrorKind, Result};
 use crate::keyword::Keyword;
 use crate::lex::symbol;
 use clbind_model::{Length, Qualified, Type};
@@ -63,7 +63,7 @@ impl Parser<'_> {
             },
             _ => return,
         };
-        if error.message.starts_with(TOO_DEEP) {
+        if error.cause == Some(Cause::TypeTooDeep) {
             self.found.too_deep.get_or_insert_with(|| error.clone());
         }
     }

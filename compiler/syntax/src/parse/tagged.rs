@@ -4,7 +4,7 @@ use super::attribute::Attributes;
 use super::scope::Shadowed;
 use super::types::{Tagged, erroneous};
 use super::{Parser, contain};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Cause, ErrorKind, Result};
 use crate::lex::{Kind, Token, symbol};
 use clbind_model::{Qualified, Type};
 
@@ -129,7 +129,7 @@ impl Parser<'_> {
         self.at = end;
         // Its constants may not all have been declared.
         if let Err(error) = &content
-            && error.message.starts_with("expected ")
+            && error.cause == Some(Cause::UnexpectedToken)
         {
             self.give_up(error, open, errors);
         }

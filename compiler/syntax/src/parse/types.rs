@@ -1,7 +1,7 @@
 //! Types as declarations make them, and what the parser keeps about structs, unions and enums.
 
 use super::attribute::Attributes;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Cause, Error, ErrorKind};
 use crate::lex::{Symbol, Token};
 use crate::limits;
 use clbind_model::{Length, Qualified, Type};
@@ -75,9 +75,12 @@ pub fn agree(one: &Type, other: &Type) -> bool {
     }
 }
 
-pub const TOO_DEEP: &str = "its type is nested past the limit";
-
 pub fn too_deep(at: Token) -> Arc<Error> {
-    let message = format!("{TOO_DEEP} of {} levels", limits::TYPE_DEPTH);
-    ErrorKind::Unsupported.at(at, message, "flatten the type")
+    let message = format!(
+        "its type is nested past the limit of {} levels",
+        limits::TYPE_DEPTH
+    );
+    ErrorKind::Unsupported
+        .at(at, message, "flatten the type")
+        .with_cause(Cause::TypeTooDeep)
 }
