@@ -3,22 +3,21 @@
 use crate::check::Plan;
 use crate::errors::Errors;
 use crate::parse::Input;
-use crate::read::Readings;
+use crate::read::{BodyCheck, CHECK_VARIABLE, Readings};
 use std::collections::BTreeSet;
 
 pub fn errors(input: &Input, readings: &Readings, plan: &Plan<'_>) -> Errors {
     let (mut errors, span) = (Errors::default(), input.options.source_span());
     // They would only repeat what has been said of a signature.
-    if !readings.checks_bodies
+    if readings.body_check == BodyCheck::Off
         || !plan.errors.is_empty()
         || plan.declared.iter().any(Result::is_err)
     {
         return errors;
     }
-    let setting = std::env::var("CLBIND_CHECK").unwrap_or_default();
-    if !setting.is_empty() && setting != "require" {
+    if let BodyCheck::Misspelt(setting) = &readings.body_check {
         let fix = "set it to `off` or `require`, or unset it";
-        errors.at(span, format!("CLBIND_CHECK is `{setting}`: {fix}"));
+        errors.at(span, format!("{CHECK_VARIABLE} is `{setting}`: {fix}"));
     }
     let used = readings
         .all

@@ -22,7 +22,7 @@ use crate::check::Plan;
 use crate::errors::Errors;
 use crate::names::plain;
 use crate::parse::{Form, Input};
-use crate::read::Readings;
+use crate::read::{CHECK_VARIABLE, Readings};
 use proc_macro2::TokenStream;
 use program::Program;
 use quote::{format_ident, quote, quote_spanned};
@@ -114,7 +114,7 @@ fn rebuild_triggers(readings: &Readings) -> TokenStream {
     let paths = readings.files.iter().filter_map(|path| path.to_str());
     quote! {
         #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#paths);)*
-        const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!("CLBIND_CHECK");
+        const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!(#CHECK_VARIABLE);
     }
 }
 

@@ -3,8 +3,10 @@
 
 mod inline;
 mod paths;
+mod setting;
 
 pub use inline::Inline;
+pub use setting::{BodyCheck, CHECK_VARIABLE};
 
 use crate::errors::Errors;
 use crate::names::plain;
@@ -22,7 +24,7 @@ pub struct Readings {
     /// For each declared function, its reading. Empty if nothing could be read.
     pub of_function: Vec<usize>,
     pub inline: Inline,
-    pub checks_bodies: bool,
+    pub body_check: BodyCheck,
     /// The files whose change must rebuild the crate.
     pub files: BTreeSet<PathBuf>,
     pub errors: Errors,
@@ -44,7 +46,8 @@ pub fn readings(input: &Input) -> Readings {
     let Some(mut request) = paths::request(&input.options, &mut readings.errors) else {
         return readings;
     };
-    readings.checks_bodies = request.checks_bodies;
+    readings.body_check = BodyCheck::new(input.options.check);
+    request.checks_bodies = readings.body_check != BodyCheck::Off;
     readings.inline = match &input.options.source {
         Some(Source::Text(literal)) => Inline::of(literal),
         Some(Source::Expression(literal, _)) => Inline::of(literal).after_a_line(),

@@ -37,9 +37,6 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
         inputs,
         include_dirs: include_dirs.filter_map(|dir| locate(dir, true)).collect(),
         defines: options.defines.iter().map(|d| d.0.clone()).collect(),
-        checks_bodies: options.check
-            && is_worked_on()
-            && env::var_os("CLBIND_CHECK").is_none_or(|it| it != "off"),
         host_types: options.types.iter().map(|ty| plain(&ty.0)).collect(),
         exported: options.export.iter().map(plain).collect(),
         // rustc names files from here, and editors follow those names.
@@ -53,16 +50,6 @@ pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request>
         );
     }
     errors.is_empty().then_some(request)
-}
-
-/// Whether the crate is no dependency, whose users could do nothing about an error in a body.
-/// rust-analyzer does not say which it is, but shows no errors of dependencies.
-fn is_worked_on() -> bool {
-    let signs = [
-        "CARGO_PRIMARY_PACKAGE",
-        "RUST_ANALYZER_INTERNALS_DO_NOT_USE",
-    ];
-    signs.into_iter().any(|name| env::var_os(name).is_some())
 }
 
 fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf> {
