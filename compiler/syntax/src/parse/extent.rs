@@ -1,35 +1,15 @@
-//! What the parser found, and the size and alignment of its types.
+//! The size and alignment of the types that the parser found.
 
-use super::KernelDefinition;
+use super::Declarations;
 use super::types::{Tagged, too_deep};
 use crate::error::{Error, ErrorKind, Result};
-use crate::lex::{Symbol, Token};
+use crate::lex::Token;
 use crate::limits;
-use crate::preprocess::Output;
-use crate::source::Sources;
 use crate::tree::{Definition, Extent, Tree};
-use clbind_model::Diagnostic;
 use clbind_model::{Length, Qualified, Type};
 use std::sync::Arc;
 
 const POINTER_BYTES: usize = 8;
-
-pub struct Declarations<'a> {
-    pub sources: &'a Sources<'a>,
-    pub input: &'a Output,
-    pub kernels: Vec<KernelDefinition>,
-    pub tagged: Vec<Tagged>,
-    /// How errors name each of those.
-    pub titles: Vec<String>,
-    pub tree: Tree,
-    /// Those that no compiler would let pass.
-    pub errors: Vec<Arc<Error>>,
-    pub typedefs: Vec<Symbol>,
-    /// Every name that is declared, with repeats.
-    pub names: Vec<Symbol>,
-    /// The error of the first type that is nested past the limit.
-    pub too_deep: Option<Arc<Error>>,
-}
 
 impl Extent {
     pub(super) fn of_bytes(bytes: usize) -> Self {
@@ -62,31 +42,7 @@ impl Extent {
     }
 }
 
-impl<'a> Declarations<'a> {
-    pub(super) fn new(sources: &'a Sources<'a>, input: &'a Output) -> Self {
-        Self {
-            sources,
-            input,
-            kernels: Vec::new(),
-            tagged: Vec::new(),
-            titles: Vec::new(),
-            tree: Tree::default(),
-            errors: Vec::new(),
-            typedefs: Vec::new(),
-            names: Vec::new(),
-            too_deep: None,
-        }
-    }
-
-    /// The errors in the order of the text, with at most one a line.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut errors = self.errors.clone();
-        errors.sort_by_key(|error| self.sources.site(error.span));
-        let mut placed = Vec::from_iter(errors.iter().map(|error| self.sources.diagnose(error)));
-        placed.dedup_by_key(|error| error.location.clone().map(|at| (at.file, at.line)));
-        placed
-    }
-
+impl Declarations<'_> {
     /// The extent of a type that is used at `at`, or why its bytes cannot cross.
     pub fn extent(&self, tree: &Tree, ty: &Qualified, at: Token) -> Result<Extent> {
         let mut extent = match &ty.bare {

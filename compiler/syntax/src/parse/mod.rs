@@ -12,6 +12,7 @@ mod device_function;
 mod enumeration;
 mod expression;
 mod extent;
+mod found;
 mod function;
 mod kernel;
 mod layout;
@@ -27,7 +28,7 @@ mod undeclared;
 mod variable;
 
 pub use device_function::Libraries;
-pub use extent::Declarations;
+pub use found::Declarations;
 pub use kernel::{KernelDefinition, ParameterDeclaration};
 pub use types::Tagged;
 
