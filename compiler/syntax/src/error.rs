@@ -1,6 +1,7 @@
 //! The errors that every stage makes.
 
 use crate::lex::{DependenceId, Kind, Symbols, Token};
+use crate::limits;
 pub use clbind_model::{Cause, Error, ErrorKind};
 use std::sync::Arc;
 
@@ -14,6 +15,11 @@ pub fn fail<T>(at: Token, message: impl Into<String>, help: impl Into<String>) -
 /// Ends the reading. `subject` goes before "the limit".
 pub fn past_limit<T>(at: Token, subject: &str, limit: usize, help: &str) -> Result<T> {
     fail(at, format!("{subject} the limit of {limit}"), help)
+}
+
+pub fn expression_too_deep<T>(at: Token) -> Result<T> {
+    let help = "split it into simpler ones";
+    past_limit(at, "this expression is nested past", limits::NESTING, help)
 }
 
 /// The error of a type that the open name `name` decides in a way that cannot be followed.

@@ -240,6 +240,12 @@ impl ExpressionKind {
     }
 }
 
+impl Function {
+    pub(crate) fn is_overloadable(&self) -> bool {
+        self.attributes.iter().any(|it| &*it.name == "overloadable")
+    }
+}
+
 impl Variable {
     /// Whether its value can change, and lasts from launch to launch.
     pub fn is_state(&self) -> bool {

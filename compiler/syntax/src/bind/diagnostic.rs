@@ -1,6 +1,7 @@
 //! Telling a kernel's error in full.
 
 use super::Binder;
+use crate::builtin::fixed_width;
 use crate::error::{Error, ErrorKind};
 use crate::keyword::builtin_type_names;
 use clbind_model::{Diagnostic, nearest};
@@ -41,19 +42,9 @@ impl Binder<'_> {
         let given = request.host_types.iter();
         let given = given.chain(request.open_names.iter().map(|open| &open.name));
         let candidates = typedefs.chain(given.chain(&builtin).map(String::as_str));
-        let fixed_width = match name.strip_prefix("cl_").unwrap_or(name) {
-            "int8_t" => "char",
-            "uint8_t" => "uchar",
-            "int16_t" => "short",
-            "uint16_t" => "ushort",
-            "int32_t" => "int",
-            "uint32_t" => "uint",
-            "int64_t" => "long",
-            "uint64_t" => "ulong",
-            other => other,
-        };
+        let stem = name.strip_prefix("cl_").unwrap_or(name);
         nearest(
-            fixed_width,
+            fixed_width(stem).unwrap_or(stem),
             candidates.filter(|&candidate| candidate != name),
         )
         .map(str::to_owned)

@@ -4,7 +4,7 @@ mod constants;
 mod names;
 
 pub use constants::constant;
-pub use names::{habit, is_known_extension, may_be_supplied};
+pub use names::{fixed_width, habit, is_known_extension, may_be_supplied};
 
 use crate::Standard;
 use crate::keyword::builtin_type;

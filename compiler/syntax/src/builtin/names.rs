@@ -78,15 +78,10 @@ pub fn habit(name: &str) -> Option<String> {
         "atomicExch" => "atomic_xchg",
         "__popc" => "popcount",
         "nullptr" => "NULL",
-        "int8_t" => "char",
-        "uint8_t" => "uchar",
-        "int16_t" => "short",
-        "uint16_t" => "ushort",
-        "int32_t" => "int",
-        "uint32_t" => "uint",
-        "int64_t" => "long",
-        "uint64_t" => "ulong",
         _ => {
+            if let Some(ty) = fixed_width(name) {
+                return Some(ty.to_owned());
+            }
             if let Some(ty) = name
                 .strip_prefix("make_")
                 .filter(|ty| builtin_type(ty, Standard::Cl12).is_some())
@@ -106,4 +101,19 @@ pub fn habit(name: &str) -> Option<String> {
         }
     };
     Some(spelling.to_owned())
+}
+
+/// How OpenCL C spells an integer type of `<stdint.h>`.
+pub fn fixed_width(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "int8_t" => "char",
+        "uint8_t" => "uchar",
+        "int16_t" => "short",
+        "uint16_t" => "ushort",
+        "int32_t" => "int",
+        "uint32_t" => "uint",
+        "int64_t" => "long",
+        "uint64_t" => "ulong",
+        _ => return None,
+    })
 }

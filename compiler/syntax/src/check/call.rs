@@ -19,7 +19,9 @@ impl Checker {
         for argument in &mut arguments {
             *argument = self.operand(*argument);
         }
-        let is_overloaded = functions.iter().any(|&id| self.is_overloadable(id));
+        let is_overloaded = functions
+            .iter()
+            .any(|&id| self.tree.function(id).is_overloadable());
         let builtin = if functions.is_empty() || is_overloaded {
             builtin::find(name)
         } else {
@@ -47,14 +49,6 @@ impl Checker {
             ExpressionKind::Call(callee, arguments.into())
         });
         self.add(kind, ty, span)
-    }
-
-    pub fn is_overloadable(&self, id: FunctionId) -> bool {
-        self.tree
-            .function(id)
-            .attributes
-            .iter()
-            .any(|attribute| &*attribute.name == "overloadable")
     }
 
     /// The result, then the parameters.

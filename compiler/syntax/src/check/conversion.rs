@@ -25,10 +25,6 @@ pub(super) fn integer(size: usize, is_signed: bool) -> Scalar {
     Scalar::ALL[2 * size.min(8).ilog2() as usize + usize::from(!is_signed)]
 }
 
-pub(super) fn is_bool(ty: &Type) -> bool {
-    matches!(ty, Type::Spelled("bool", _))
-}
-
 impl Checker {
     /// An expression as an operand: an array has decayed to a pointer.
     pub fn operand(&mut self, id: ExpressionId) -> ExpressionId {
@@ -51,7 +47,7 @@ impl Checker {
         let from = &self.tree.expressions[id as usize];
         let is_needless = match (self.class(&from.ty.bare), self.class(&to.bare)) {
             (Class::Unknown, _) | (_, Class::Unknown) => true,
-            (a @ Class::Number(..), b) => a == b && is_bool(&from.ty.bare) == is_bool(&to.bare),
+            (a @ Class::Number(..), b) => a == b && from.ty.bare.is_bool() == to.bare.is_bool(),
             _ => from.ty.bare == to.bare,
         };
         match is_needless {

@@ -1,6 +1,5 @@
 //! The value of a constant expression, from those of its operands.
 
-use super::conversion::is_bool;
 use crate::constant::{Integer, Value};
 use crate::operator::{Binary, Unary};
 use crate::tree::{Constant, ExpressionId, ExpressionKind, Storage, Tree};
@@ -91,7 +90,7 @@ fn binary(
 }
 
 fn converted(tree: &Tree, value: Constant, ty: &Type) -> Option<Constant> {
-    if is_bool(ty) {
+    if ty.is_bool() {
         return Some(Constant::Integer(is_true(value).into()));
     }
     let scalar = if matches!(ty, Type::Pointer(_) | Type::Sampler) {

@@ -314,9 +314,7 @@ impl Checker {
     pub(super) fn is_same(&self, a: &Type, b: &Type) -> bool {
         match (a, b) {
             (Type::Scalar(x) | Type::Spelled(_, x), Type::Scalar(y) | Type::Spelled(_, y)) => {
-                x == y
-                    && self.class(a) == self.class(b)
-                    && super::conversion::is_bool(a) == super::conversion::is_bool(b)
+                x == y && self.class(a) == self.class(b) && a.is_bool() == b.is_bool()
             }
             (Type::Pointer(x), Type::Pointer(y)) => {
                 self.space(x) == self.space(y) && self.is_same(x, y)

@@ -1,6 +1,6 @@
 //! Choosing among overloads, by clang's ranks of conversions.
 
-use super::conversion::{integer, is_bool, promoted};
+use super::conversion::{integer, promoted};
 use super::{Checker, Class, plain};
 use crate::Standard;
 use crate::builtin::{Builtin, Suffix};
@@ -82,7 +82,7 @@ impl Checker {
             (Class::Number(a, 1), Class::Number(b, 1)) => {
                 let is_enum = |ty: &Type| matches!(ty, Type::Enum(_));
                 if from.bare == to.bare
-                    || a == b && is_bool(from) == is_bool(to) && !is_enum(from) && !is_enum(to)
+                    || a == b && from.is_bool() == to.is_bool() && !is_enum(from) && !is_enum(to)
                 {
                     EXACT
                 } else if (b == promoted(a) || (a, b) == (Scalar::Float, Scalar::Double))
@@ -100,7 +100,7 @@ impl Checker {
                 CONVERSION
             }
             (_, Class::Pointer) if self.is_null(argument) => CONVERSION,
-            (Class::Pointer, Class::Number(..)) if is_bool(to) => CONVERSION,
+            (Class::Pointer, Class::Number(..)) if to.is_bool() => CONVERSION,
             (Class::Pointer, Class::Pointer) => self.pointer_rank(from.inner()?, to.inner()?)?,
             (Class::Record | Class::Other, _) if self.is_same(from, to) => {
                 let access = |ty: &Qualified| {

@@ -1,7 +1,7 @@
 //! The grammar of expressions.
 
 use super::Parser;
-use crate::error::{Result, past_limit};
+use crate::error::{Result, expression_too_deep};
 use crate::lex::symbol;
 use crate::limits;
 use crate::operator::{Binary, Unary};
@@ -15,13 +15,7 @@ impl Parser<'_> {
         if self.nesting <= limits::NESTING {
             return Ok(());
         }
-        let help = "split it into simpler ones";
-        past_limit(
-            self.peek(),
-            "this expression is nested past",
-            limits::NESTING,
-            help,
-        )
+        expression_too_deep(self.peek())
     }
 
     pub(super) fn expression(&mut self) -> Result<ExpressionId> {

@@ -97,12 +97,9 @@ impl Parser<'_> {
             .iter()
             .map(|&id| checker.tree.variable(id).ty.clone());
         let types = Vec::from_iter(types);
-        let is_overloadable = function
-            .attributes
-            .iter()
-            .any(|attribute| &*attribute.name == "overloadable");
+        let is_overloadable = function.is_overloadable();
         functions.iter().copied().find(|&id| {
-            let is_same = !(is_overloadable || checker.is_overloadable(id))
+            let is_same = !(is_overloadable || checker.tree.function(id).is_overloadable())
                 || checker.has_same_parameters(id, &types);
             is_same && !(has_body && checker.tree.function(id).body.is_some())
         })

@@ -72,7 +72,7 @@ impl Parser<'_> {
 
     fn field_declaration(&mut self, close: usize, fields: &mut Vec<Field>) -> Result<()> {
         let first = self.peek();
-        if self.text(first) == "_Static_assert" {
+        if first.symbol == symbol::STATIC_ASSERT {
             self.at = self.end_of(self.at + 1) + 1;
             return Ok(());
         }

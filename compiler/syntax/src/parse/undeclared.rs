@@ -3,7 +3,7 @@
 use super::Parser;
 use super::scope::Meaning;
 use crate::builtin::{self, habit, may_be_supplied};
-use crate::error::{Error, ErrorKind, Result, past_limit};
+use crate::error::{Error, ErrorKind, Result, expression_too_deep};
 use crate::keyword::builtin_type_names;
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::preprocess::PREDEFINED;
@@ -190,11 +190,6 @@ impl Parser<'_> {
             origin: span.origin,
             ..Token::at(span.position)
         };
-        past_limit(
-            at,
-            "this expression is nested past",
-            limits::NESTING,
-            "split it into simpler ones",
-        )
+        expression_too_deep(at)
     }
 }

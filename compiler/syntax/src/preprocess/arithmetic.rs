@@ -1,7 +1,7 @@
 //! The integer expressions of `#if`.
 
 use crate::constant::{Integer, Value, literal};
-use crate::error::{ErrorKind, Result, past_limit, unexpected};
+use crate::error::{ErrorKind, Result, expression_too_deep, unexpected};
 use crate::lex::{Kind, Symbol, Symbols, Token, symbol};
 use crate::limits;
 use crate::operator::Binary;
@@ -48,13 +48,7 @@ impl Reader<'_> {
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
         if self.nesting >= limits::NESTING {
-            let help = "split it into simpler ones";
-            return past_limit(
-                self.tokens[0],
-                "this expression is nested past",
-                limits::NESTING,
-                help,
-            );
+            return expression_too_deep(self.tokens[0]);
         }
         self.nesting += 1;
         let value = read(self);

@@ -10,6 +10,7 @@ use crate::error::{Result, fail, past_limit};
 use crate::lex::{Kind, Token, flag, symbol};
 use crate::limits;
 use crate::source::Expansion;
+use clbind_model::counted;
 
 /// What a call costs beside its tokens.
 const CALL_STEPS: usize = 6;
@@ -226,12 +227,11 @@ impl Preprocessor<'_, '_> {
                 return Ok(());
             }
             let name = self.sources.text(call.name);
-            let needed = parameters - usize::from(call.is_variadic);
+            let needed = counted(parameters - usize::from(call.is_variadic), "argument");
             let least = if call.is_variadic { "at least " } else { "" };
-            let plural = if needed == 1 { "" } else { "s" };
             return fail(
                 call.name,
-                format!("the macro `{name}` takes {least}{needed} argument{plural}, not {given}"),
+                format!("the macro `{name}` takes {least}{needed}, not {given}"),
                 "pass one for each parameter, and put parentheses around any that holds a comma",
             );
         }

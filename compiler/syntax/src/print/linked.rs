@@ -24,12 +24,7 @@ impl Linked<'_> {
             Some(_) if self.prefix.is_empty() => function.name.to_string(),
             Some(_) if tree.device_functions.contains(&id) => format!("clbind_function_{id}"),
             // Overloads on an enum and on its integer would be printed alike.
-            Some(_)
-                if function
-                    .attributes
-                    .iter()
-                    .any(|it| &*it.name == "overloadable") =>
-            {
+            Some(_) if function.is_overloadable() => {
                 format!("{}{id}_{}", self.prefix, function.name)
             }
             Some(_) => format!("{}{}", self.prefix, function.name),
