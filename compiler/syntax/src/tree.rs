@@ -6,7 +6,7 @@
 use crate::builtin::Builtin;
 use crate::error::{Error, ErrorKind};
 use crate::operator::{Binary, Unary};
-use clbind_model::{Layout, Length, Qualified, Scalar, Space, Span, Type};
+use clbind_model::{Layout, Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
 use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
@@ -397,6 +397,16 @@ impl Tree {
             },
             _ => None,
         }
+    }
+
+    /// Where a pointer to something of these qualifiers points.
+    pub fn space(&self, qualifiers: Qualifiers) -> Space {
+        let unstated = if self.has_generic_space {
+            Space::Generic
+        } else {
+            Space::Private
+        };
+        qualifiers.space.unwrap_or(unstated)
     }
 
     /// A type's size and alignment on a 64-bit device, if they are known.

@@ -29,7 +29,7 @@ impl Printer<'_> {
             return refuse(span, message, "pass it as a buffer");
         };
         self.check_attributes(&variable.attributes)?;
-        let (name, space) = (self.variable_name(id), self.space(qualifiers));
+        let (name, space) = (self.variable_name(id), self.tree.space(qualifiers));
         let (declaration, value) = (
             self.declare_variable(id, &name)?,
             self.braces(value, Self::constant)?,

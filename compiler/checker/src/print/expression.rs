@@ -230,7 +230,7 @@ impl Printer<'_> {
         } else {
             bytes
         };
-        Ok(self.moved(self.space(to.qualifiers), start, &bytes))
+        Ok(self.moved(self.tree.space(to.qualifiers), start, &bytes))
     }
 
     fn conversion(&mut self, operand: ExpressionId, to: &Qualified) -> Result<String> {
@@ -329,7 +329,7 @@ impl Printer<'_> {
                     if operator == Binary::Add { "" } else { "-" },
                     self.size_and_align(to, span)?.0
                 );
-                self.moved(self.space(to.qualifiers), &old, &bytes)
+                self.moved(self.tree.space(to.qualifiers), &old, &bytes)
             }
             _ => self.updated(
                 &old,

@@ -44,7 +44,7 @@ impl Printer<'_> {
             let restrict = if is_restrict { "restrict " } else { "" };
             has_restrict |= is_restrict;
             parameters.push(format!("{} *{restrict}{name}", self.pointee(id, to)));
-            let (space, origin) = (self.space(to.qualifiers), self.origin(id));
+            let (space, origin) = (self.tree.space(to.qualifiers), self.origin(id));
             let length = if has_sites {
                 format!("length_{name}")
             } else {
@@ -90,7 +90,7 @@ impl Printer<'_> {
 
     /// What a pointer parameter is declared to point to.
     fn pointee(&self, id: VariableId, to: &Qualified) -> String {
-        let space = self.space(to.qualifiers);
+        let space = self.tree.space(to.qualifiers);
         // A driver aligns local memory for the type that is pointed to.
         let element = match self.tree.size_and_align(to).map_or(1, |it| it.1) {
             align @ 8.. if space == Space::Local => format!("uint{}", (align / 4).min(16)),

@@ -22,8 +22,8 @@ use crate::origins::{Origins, Set};
 use crate::proof::Plan;
 use crate::reach::Reach;
 use crate::refusal::Result;
+use clbind_model::Span;
 use clbind_model::checks::{Access, Origin, Site, Variant};
-use clbind_model::{Space, Span};
 use clbind_syntax::tree::{Item, Tree, VariableId};
 use clbind_syntax::{Conversions, TypePrinter};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -237,16 +237,6 @@ impl Printer<'_> {
             self.names.insert(id, name);
         }
         self.names[&id].clone()
-    }
-
-    /// Where a pointer to something of these qualifiers points.
-    fn space(&self, qualifiers: clbind_model::Qualifiers) -> Space {
-        let unstated = if self.tree.has_generic_space {
-            Space::Generic
-        } else {
-            Space::Private
-        };
-        qualifiers.space.unwrap_or(unstated)
     }
 }
 

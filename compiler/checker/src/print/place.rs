@@ -233,7 +233,7 @@ impl Printer<'_> {
         };
         let ty = &self.tree.variable(id).ty;
         let (space, size) = (
-            self.space(ty.qualifiers),
+            self.tree.space(ty.qualifiers),
             self.size_and_align(ty, place.span)?.0,
         );
         let (base, origin) = (

@@ -140,7 +140,7 @@ impl Printer<'_> {
 
     pub(super) fn pointer_space(&self, ty: &Type) -> Option<Space> {
         match ty {
-            Type::Pointer(to) => Some(self.space(to.qualifiers)),
+            Type::Pointer(to) => Some(self.tree.space(to.qualifiers)),
             _ => None,
         }
     }
@@ -185,7 +185,7 @@ impl Printer<'_> {
         };
         let objects = self.origins.pointed_to(pointer);
         Ok(Memory {
-            space: self.space(to.qualifiers),
+            space: self.tree.space(to.qualifiers),
             align: self.size_and_align(to, span)?.1,
             is_volatile: to.qualifiers.is_volatile,
             may_be_unwritten: self.may_be_unwritten(&objects),

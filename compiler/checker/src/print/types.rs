@@ -111,7 +111,7 @@ impl<'a> Printer<'a> {
             ..Qualifiers::NONE
         };
         if let Type::Pointer(to) = &ty.bare {
-            let pointer = self.pointer_type(self.space(to.qualifiers));
+            let pointer = self.pointer_type(self.tree.space(to.qualifiers));
             return Ok(format!("{pointer} {name}").trim_end().to_owned());
         }
         if let Type::Pointer(_) = ty.element() {

@@ -176,12 +176,7 @@ impl Checker {
 
     /// Where a pointer to this type points.
     fn space(&self, pointee: &Qualified) -> Space {
-        let unstated = if self.tree.has_generic_space {
-            Space::Generic
-        } else {
-            Space::Private
-        };
-        pointee.qualifiers.space.unwrap_or(unstated)
+        self.tree.space(pointee.qualifiers)
     }
 
     /// An expression's type for a message, in backticks.
