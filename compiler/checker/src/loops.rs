@@ -3,7 +3,7 @@
 //! A compiler may assume anything after a loop that never ends and has no side effect. And a loop
 //! that waits for a value would wait for ever on the zeros that a faulty load gives.
 
-use crate::origins::{Origins, Root, assigned, root};
+use crate::origins::{Origins, assigned_variable};
 use crate::reach::Reach;
 use clbind_model::{Number, Space};
 use clbind_syntax::Binary;
@@ -32,18 +32,26 @@ impl Loops {
                 };
                 let (mut changes, mut synchronizes) = (HashMap::new(), false);
                 tree.walk(std::slice::from_ref(statement), &mut |_| {}, &mut |id| {
-                    if let Some(Root::Variable(variable)) = assigned(&tree[id].kind).map(|target| root(tree, target)) {
+                    if let Some(variable) = assigned_variable(tree, id) {
                         *changes.entry(variable).or_insert(0) += 1;
                     }
-                    synchronizes |= matches!(&tree[id].kind, ExpressionKind::Call(callee, _) if reach.synchronizes(callee));
+                    if let ExpressionKind::Call(callee, _) = &tree[id].kind {
+                        synchronizes |= reach.synchronizes(callee);
+                    }
                 });
                 tree.walk(&it.start, &mut |_| {}, &mut |id| {
-                    if let Some(Root::Variable(variable)) = assigned(&tree[id].kind).map(|target| root(tree, target)) {
+                    if let Some(variable) = assigned_variable(tree, id) {
                         changes.entry(variable).and_modify(|count| *count -= 1);
                     }
                 });
-                if !(Counting { tree, origins, changes }).ends(it).unwrap_or(false) {
-                    loops.insert(std::ptr::from_ref(&**it), Treatment { is_left: !synchronizes });
+                let counting = Counting {
+                    tree,
+                    origins,
+                    changes,
+                };
+                if counting.ends(it) != Some(true) {
+                    let is_left = !synchronizes;
+                    loops.insert(std::ptr::from_ref(&**it), Treatment { is_left });
                 }
             });
         }

@@ -368,6 +368,14 @@ pub fn assigned(kind: &ExpressionKind) -> Option<ExpressionId> {
     }
 }
 
+/// The variable that an expression assigns to by its name, in whole or in part.
+pub fn assigned_variable(tree: &Tree, id: ExpressionId) -> Option<VariableId> {
+    match root(tree, assigned(&tree[id].kind)?) {
+        Root::Variable(variable) => Some(variable),
+        Root::Pointer(_) | Root::Value => None,
+    }
+}
+
 /// The pointers and images that a function puts in variables, passes or returns.
 fn flows(tree: &Tree, id: FunctionId) -> Vec<(Holder, ExpressionId)> {
     let (function, mut flows) = (tree.function(id), Vec::new());

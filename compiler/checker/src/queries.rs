@@ -8,6 +8,8 @@ pub trait Queries {
     /// The scalar and the lanes of a number.
     fn number(&self, ty: &Type) -> Option<(Scalar, u8)>;
 
+    /// What an expression points to, if it is a pointer.
+    fn pointee(&self, id: ExpressionId) -> Option<&Qualified>;
     /// Whether a variable is one of a work-item's own that a declaration makes.
     fn is_private(&self, id: VariableId) -> bool;
 
@@ -43,6 +45,13 @@ impl Queries for Tree {
         match *ty {
             Type::Vector(scalar, lanes) => Some((scalar, lanes)),
             _ => Some((self.scalar(ty)?, 1)),
+        }
+    }
+
+    fn pointee(&self, id: ExpressionId) -> Option<&Qualified> {
+        match &self[id].ty.bare {
+            Type::Pointer(to) => Some(to),
+            _ => None,
         }
     }
 

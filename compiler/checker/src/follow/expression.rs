@@ -243,14 +243,9 @@ impl Follower<'_> {
         right: ExpressionId,
     ) -> Outcome<Option<Value>> {
         let tree = self.tree;
-        let pointee = |id: ExpressionId| {
-            tree[id]
-                .ty
-                .inner()
-                .filter(|_| matches!(tree[id].ty.bare, Type::Pointer(_)))
-        };
         let is_vector = matches!(tree[id].ty.bare, Type::Vector(..));
-        Some(Some(match (operator, pointee(left), pointee(right)) {
+        let (to_left, to_right) = (tree.pointee(left), tree.pointee(right));
+        Some(Some(match (operator, to_left, to_right) {
             (Binary::Comma, ..) => self.value(left).and_then(|_| self.value(right))?,
             (Binary::And | Binary::Or, ..) if !is_vector => {
                 let first = self.truth(left)?;

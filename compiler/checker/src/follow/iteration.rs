@@ -2,7 +2,7 @@
 
 use super::{Follower, Outcome};
 use crate::claims::{Check, Goal};
-use crate::origins::{Root, assigned, root};
+use crate::origins::assigned_variable;
 use crate::terms::{self, Carried, Id, ONE, Term, ZERO};
 use clbind_model::{Scalar, Span};
 use clbind_syntax::tree::{Loop, VariableId};
@@ -96,11 +96,7 @@ impl Follower<'_> {
         let (tree, mut found) = (self.tree, BTreeSet::new());
         let mut note = |id| {
             self.steps += 1;
-            if let Some(Root::Variable(id)) =
-                assigned(&tree[id].kind).map(|target| root(tree, target))
-            {
-                found.insert(id);
-            }
+            found.extend(assigned_variable(tree, id));
         };
         tree.walk(&it.body, &mut |_| {}, &mut note);
         for id in it.condition.into_iter().chain(it.step) {

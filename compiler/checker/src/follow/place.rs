@@ -3,7 +3,7 @@
 use super::values::{Pointer, Value};
 use super::{Follower, Outcome};
 use crate::claims::{Check, Goal};
-use crate::origins::{Origins, Root, Set, assigned, root};
+use crate::origins::{Origins, Root, Set, assigned, assigned_variable, root};
 use crate::queries::Queries;
 use crate::reach::Reach;
 use crate::terms::{Id, ONE, Term, ZERO};
@@ -81,11 +81,7 @@ fn shared(tree: &Tree, operands: &[ExpressionId]) -> Set {
         let mut own = Set::new();
         tree.walk_expression(operand, &mut |_| {}, &mut |id| match tree[id].kind {
             ExpressionKind::Variable(variable) => drop(own.insert(variable)),
-            ref kind => {
-                if let Some(Root::Variable(variable)) = assigned(kind).map(|it| root(tree, it)) {
-                    changed.insert(variable);
-                }
-            }
+            _ => changed.extend(assigned_variable(tree, id)),
         });
         named_twice.extend(own.into_iter().filter(|&variable| !named.insert(variable)));
     }

@@ -172,13 +172,7 @@ impl Printer<'_> {
         right: ExpressionId,
     ) -> Result<String> {
         let tree = self.tree;
-        let pointee = |id: ExpressionId| {
-            tree[id]
-                .ty
-                .inner()
-                .filter(|_| matches!(tree[id].ty.bare, Type::Pointer(_)))
-        };
-        Ok(match (operator, pointee(left), pointee(right)) {
+        Ok(match (operator, tree.pointee(left), tree.pointee(right)) {
             (Binary::Comma, ..) => format!(
                 "({}, {})",
                 bare(&self.value(left)?),
