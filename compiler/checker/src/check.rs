@@ -16,7 +16,7 @@ const STACK_BYTES: usize = 128 << 20;
 /// A variant of a kernel, which is safe for any launch for which its proof holds.
 pub struct Checked {
     pub program: Printed,
-    /// The full variant has none.
+    /// Only the lean variant has one.
     pub proof: Option<Proof>,
     /// What may happen to each parameter.
     pub uses: Vec<Use>,

@@ -37,7 +37,7 @@ pub enum Known {
     Length(usize),
     /// An image's size along one of its axes.
     Side(usize, usize),
-    /// A sampler's.
+    /// A sampler's modes, as bits.
     Flags(usize),
     Dimensions,
     GlobalSize(usize),

@@ -1,4 +1,4 @@
-//! The stages, in order: load, preprocess, embed, parse and check, bind.
+//! The stages, in order: load, preprocess, embed, parse and check, bind, depth, variants.
 
 use crate::body::Stream;
 use crate::depth::past_limit;

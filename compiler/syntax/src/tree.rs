@@ -23,7 +23,7 @@ pub struct Tree {
     pub expressions: Vec<Expression>,
     /// What [`Type::Record`] and [`Type::Enum`] index. `None` while the type is incomplete.
     pub definitions: Vec<Option<Result<Definition, Arc<Error>>>>,
-    /// The indices of the structs and unions, each after those that it holds.
+    /// The indices of the structs, unions and enums, each after those that it holds.
     pub completed: Vec<usize>,
     /// The helper of each library, and then that of the request itself.
     pub device_functions: Vec<FunctionId>,

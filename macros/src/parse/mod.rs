@@ -50,9 +50,9 @@ pub fn input(options: TokenStream, item: TokenStream) -> Input {
         promises: Vec::new(),
         errors,
     };
-    if let Some((function, has_body)) = function::parse(item.clone()) {
+    if let Some((function, body)) = function::parse(item.clone()) {
         input.form = Form::Function;
-        let declared = Declared::new(function, has_body, false);
+        let declared = Declared::new(function, body, false);
         input.functions.push(declared);
     } else {
         match syn::parse2(item.clone()) {

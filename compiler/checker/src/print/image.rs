@@ -8,7 +8,7 @@ use clbind_model::checks::Access;
 use clbind_model::{ImageKind, Type};
 use clbind_syntax::tree::{Constant, ExpressionId, ExpressionKind, Storage};
 
-/// A sampler's flags have the values of the front end's macros: this bit, twice the index of the
+/// A sampler's flags have the values of the reader's macros: this bit, twice the index of the
 /// addressing mode, and one of two bits for the filter.
 const NORMALIZED: i128 = 1;
 const LINEAR: i128 = 0x20;

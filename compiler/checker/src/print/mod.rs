@@ -50,7 +50,7 @@ struct Printer<'a> {
     tree: &'a Tree,
     origins: &'a Origins<'a>,
     loops: &'a Loops,
-    /// `None` for the full variant.
+    /// `None` unless it is the lean variant.
     plan: Option<&'a Plan>,
     sites: Vec<Site>,
     accesses: usize,
