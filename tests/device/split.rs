@@ -86,3 +86,31 @@ fn a_helper_that_macros_or_branches_declare_sees_the_whole_grid() -> Result<()> 
     }
     Ok(())
 }
+
+#[kernel(src = "
+    #define JOIN_NOW(a, b) a##b
+    #define JOIN(a, b) JOIN_NOW(a, b)
+    #define SEES_int 1
+    kernel void by_type(global uint *x, T unused) {
+    #if JOIN(SEES_, T)
+        x[get_global_id(0)] = get_global_size(0);
+    #endif
+    }")]
+unsafe extern "OpenCL" {
+    #[link_name = "by_type"]
+    #[grid(x.len())]
+    safe fn of_floats<T: clbind::Float>(x: &mut [u32], unused: T);
+    #[link_name = "by_type"]
+    #[grid(x.len())]
+    safe fn of_integers<T: clbind::Integer>(x: &mut [u32], unused: T);
+}
+
+#[test]
+fn another_functions_bound_does_not_decide() -> Result<()> {
+    let (queue, mut x) = (queue(), vec![0; 10_007]);
+    of_floats(&queue, &mut x, 0.0f32)?;
+    assert!(x == vec![0; 10_007]);
+    of_integers(&queue, &mut x, 0)?;
+    assert!(x == vec![10_007; 10_007]);
+    Ok(())
+}

@@ -28,17 +28,17 @@ pub struct Checked {
 /// The first thing in the kernel that is not understood, or that cannot be made safe.
 pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checked> {
     let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-    let outcome = std::thread::scope(|scope| {
-        let thread = builder.spawn_scoped(scope, || run_stages(tree, kernel, variant));
-        thread.ok()?.join().ok()
-    });
     let span = tree.function(kernel).span;
-    outcome.unwrap_or_else(|| {
-        refuse(
-            span,
-            "the thread that analyses it failed",
-            "free some memory",
-        )
+    std::thread::scope(|scope| {
+        let Ok(thread) = builder.spawn_scoped(scope, || run_stages(tree, kernel, variant)) else {
+            return refuse(
+                span,
+                "no thread could start to analyse it",
+                "free some memory",
+            );
+        };
+        let bug = |_| refuse(span, "its analysis panicked", "report this bug of clbind's");
+        thread.join().unwrap_or_else(bug)
     })
 }
 

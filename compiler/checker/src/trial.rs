@@ -2,8 +2,20 @@
 
 use crate::check::check;
 use crate::options::checked_options;
-use clbind_model::{Diagnostic, ErrorKind, checks::Variant};
+use clbind_model::{Diagnostic, ErrorKind, Scalar, checks::Variant};
 use clbind_syntax::{Define, Kernel, OpenKind, Request, Resolver, parse};
+
+/// What stands for a const generic or a `#[define]`.
+const NUMBERS: [&str; 2] = ["64", "1"];
+
+/// What stands for a type that may be any: one of each size.
+const ANY_TYPE: [Scalar; 5] = [
+    Scalar::Float,
+    Scalar::Int,
+    Scalar::Char,
+    Scalar::Short,
+    Scalar::Long,
+];
 
 /// For each kernel of `request`, with whether Rust lends each parameter for writing, why it is refused.
 pub fn refusals(
@@ -25,14 +37,27 @@ pub fn refusals(
             .map(|(kernel, _)| Some(told(kernel, &format!("{reason}, or write `unsafe fn`."))))
             .collect();
     }
-    let mut first = trial(request.clone(), resolver, false, kernels);
+    let none = || vec![None; kernels.len()];
+    let mut first = trial(request.clone(), resolver, 0, kernels).unwrap_or_else(none);
     // What depends on a generic's value is left to the build.
-    if !request.open_names.is_empty() && first.iter().any(Option::is_some) {
-        for (first, second) in first
-            .iter_mut()
-            .zip(trial(request.clone(), resolver, true, kernels))
-        {
-            first.take_if(|first| second.is_none_or(|second| second.location != first.location));
+    let has_types = request
+        .open_names
+        .iter()
+        .any(|it| it.kind == OpenKind::Type);
+    let rounds = match (request.open_names.is_empty(), has_types) {
+        (true, _) => 1,
+        (false, false) => NUMBERS.len(),
+        (false, true) => Scalar::ALL.len(),
+    };
+    for round in 1..rounds {
+        if first.iter().all(Option::is_none) {
+            break;
+        }
+        // A source that is no C with one of the rarer types says nothing of the others.
+        let outcome = trial(request.clone(), resolver, round, kernels);
+        let others = outcome.or_else(|| (round < NUMBERS.len()).then(none));
+        for (first, other) in first.iter_mut().zip(others.into_iter().flatten()) {
+            first.take_if(|first| other.is_none_or(|other| other.location != first.location));
         }
     }
     let texts = first
@@ -48,25 +73,22 @@ pub fn refusals(
     texts.collect()
 }
 
-/// Runs the checker with one of two sets of values for the generics.
+/// Runs the checker with one set of values for the generics, unless the source then has errors.
 fn trial(
     mut request: Request,
     resolver: &dyn Resolver,
-    is_second: bool,
+    round: usize,
     kernels: &[(&Kernel, &[bool])],
-) -> Vec<Option<Diagnostic>> {
+) -> Option<Vec<Option<Diagnostic>>> {
     let is_whole = request.open_names.is_empty()
         && request.host_types.is_empty()
         && request.functions.is_empty();
     for open in std::mem::take(&mut request.open_names) {
         let bound = request.bounds.iter().find(|bound| bound.0 == open.name);
-        let text = match (
-            open.kind,
-            bound.and_then(|bound| bound.1.get(usize::from(is_second))),
-        ) {
-            (OpenKind::Type, Some(ty)) => ty.name(),
-            (OpenKind::Type, None) => ["float", "int"][usize::from(is_second)],
-            _ => ["64", "1"][usize::from(is_second)],
+        let types = bound.map_or(&ANY_TYPE[..], |bound| &bound.1);
+        let text = match open.kind {
+            OpenKind::Type => types[round % types.len()].name(),
+            _ => NUMBERS[round % NUMBERS.len()],
         };
         request.defines.insert(
             0,
@@ -79,9 +101,8 @@ fn trial(
     // A typo is the business of the check of bodies, or of the device's compiler.
     let parsed = parse(&request, resolver)
         .ok()
-        .filter(|parsed| parsed.errors.is_empty());
+        .filter(|parsed| parsed.errors.is_empty())?;
     let refusal = |(kernel, writes): &(&Kernel, &[bool])| {
-        let parsed = parsed.as_ref()?;
         let id = parsed.tree.kernel(&kernel.name).or(parsed
             .tree
             .device_functions
@@ -99,5 +120,5 @@ fn trial(
         };
         Some(parsed.diagnose(&*error?))
     };
-    kernels.iter().map(refusal).collect()
+    Some(kernels.iter().map(refusal).collect())
 }

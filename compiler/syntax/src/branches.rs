@@ -2,7 +2,7 @@
 
 use crate::lex::{DirectiveKind, Kind, Symbols, lex};
 use crate::preprocess::is_devices_macro;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 /// The conditionals of a text without includes that a device may decide.
@@ -19,8 +19,6 @@ impl<'a> Branches<'a> {
         let mut symbols = Symbols::default();
         let lexed = lex(text, &mut symbols);
         let (mut conditions, mut directives) = (Vec::new(), String::new());
-        // The source's macros that name one of the device's, and those that name these.
-        let mut carriers = HashSet::new();
         let names = |directive| {
             lexed
                 .operands(directive)
@@ -28,22 +26,24 @@ impl<'a> Branches<'a> {
                 .filter(|token| token.kind == Kind::Name)
                 .map(|token| token.symbol)
         };
-        let is_devices = |name, carriers: &HashSet<_>| {
-            carriers.contains(&name) || is_devices_macro(symbols.text(name))
-        };
-        for _ in 0..4 {
-            for directive in lexed
-                .directives
-                .iter()
-                .filter(|it| it.kind == DirectiveKind::Define)
-            {
-                if names(directive)
-                    .skip(1)
-                    .any(|name| is_devices(name, &carriers))
-                {
-                    carriers.extend(lexed.subject(directive));
+        let mut users = HashMap::<_, Vec<_>>::new();
+        for directive in &lexed.directives {
+            if directive.kind == DirectiveKind::Define {
+                for name in names(directive).skip(1) {
+                    users
+                        .entry(name)
+                        .or_default()
+                        .extend(lexed.subject(directive));
                 }
             }
+        }
+        // The source's macros that name one of the device's, through any number of others.
+        let is_devices = |name| is_devices_macro(symbols.text(name));
+        let mut pending = Vec::from_iter(users.keys().copied().filter(|&name| is_devices(name)));
+        let mut carriers = HashSet::new();
+        while let Some(name) = pending.pop() {
+            let users = users.remove(&name).unwrap_or_default();
+            pending.extend(users.into_iter().filter(|&user| carriers.insert(user)));
         }
         for (index, directive) in lexed.directives.iter().enumerate() {
             use DirectiveKind::{Define, Else, Endif, Undef};
@@ -57,7 +57,7 @@ impl<'a> Branches<'a> {
             let is_include_guard = lexed.is_include_guard(index);
             if (kind.opens() || kind.continues() && kind != Else)
                 && !is_include_guard
-                && names(directive).any(|name| is_devices(name, &carriers))
+                && names(directive).any(|name| carriers.contains(&name) || is_devices(name))
             {
                 directives += &format!("#define clbind_branch_{}\n", conditions.len());
                 conditions.push((bytes, kind.opens()));

@@ -57,16 +57,11 @@ pub fn readings(input: &Input) -> Readings {
         request.helper = Some(function.kernel_name.0.clone());
     }
     if let Form::Module(_) = input.form {
-        readings.find_or_read(
-            &input.options,
-            &request,
-            &input.options.generics,
-            Vec::new(),
-        );
+        readings.find_or_read(input, &request, &input.options.generics, Vec::new());
     }
     for function in &input.functions {
         let macros = function.launch_macros().cloned().collect();
-        let index = readings.find_or_read(&input.options, &request, &function.generics, macros);
+        let index = readings.find_or_read(input, &request, &function.generics, macros);
         readings.of_function.push(index);
     }
     readings
@@ -82,7 +77,7 @@ impl Readings {
 
     fn find_or_read(
         &mut self,
-        options: &Options,
+        input: &Input,
         request: &Request,
         generics: &[Generic],
         launch_macros: Vec<Ident>,
@@ -101,7 +96,9 @@ impl Readings {
                 request: Request::default(),
             };
             let mut request = request.clone();
-            reading.unit = self.read(options, &mut request, &reading);
+            let bounds = generics.iter().filter_map(|it| allowed_types(input, it));
+            request.bounds.extend(bounds);
+            reading.unit = self.read(&input.options, &mut request, &reading);
             reading.request = request;
             self.all.push(reading);
             self.all.len() - 1
@@ -156,9 +153,6 @@ impl Readings {
             name,
             kind: OpenKind::Runtime,
         }));
-        request
-            .bounds
-            .extend(reading.generics.iter().filter_map(allowed_types));
         if request.inputs.is_empty() {
             return None;
         }
@@ -174,22 +168,31 @@ impl Readings {
     }
 }
 
-/// A generic's name, and the types that its bounds allow, unless that could be any.
-fn allowed_types(generic: &Generic) -> Option<(String, Vec<Scalar>)> {
-    let has = |bound: &str| generic.bounds.iter().any(|name| name == bound);
-    let (is_float, is_integer) = (has("Float"), has("Integer"));
-    let mut types = Vec::from(Scalar::ALL);
-    types.retain(|ty| {
-        if ty.is_float() {
-            !is_integer
-        } else {
-            !is_float
+/// A generic's name, and the types that it may be, unless that could be any. Functions whose bounds
+/// differ share a reading, so what is found in it must hold for the types of them all.
+fn allowed_types(input: &Input, generic: &Generic) -> Option<(String, Vec<Scalar>)> {
+    let declared = input.functions.iter().flat_map(|it| &it.generics);
+    let namesakes = declared.chain(&input.options.generics);
+    let mut types = Vec::new();
+    for namesake in namesakes.filter(|it| it.is_same_as(generic)) {
+        let has = |bound: &str| namesake.bounds.iter().any(|name| name == bound);
+        let (is_float, is_integer) = (has("Float"), has("Integer"));
+        if is_float == is_integer && (is_float || !has("Scalar")) {
+            return None;
         }
-    });
+        let is_allowed = |ty: &Scalar| {
+            if ty.is_float() {
+                !is_integer
+            } else {
+                !is_float
+            }
+        };
+        types.extend(Scalar::ALL.into_iter().filter(is_allowed));
+    }
     // Errors are shown with the first.
-    types.sort_by_key(|ty| (*ty != Scalar::Float, *ty != Scalar::Int));
-    let is_bounded = !types.is_empty() && (is_float || is_integer || has("Scalar"));
-    is_bounded.then(|| (plain(&generic.name), types))
+    types.sort_by_key(|&ty| (ty != Scalar::Float, ty != Scalar::Int, ty as u8));
+    types.dedup();
+    Some((plain(&generic.name), types))
 }
 
 impl Reading {

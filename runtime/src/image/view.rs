@@ -195,10 +195,13 @@ impl ImageView<'_> {
         }
         let order = &self.image.order;
         let (claim, queue) = (crate::queue::Claim { order, writes }, order.home());
+        let locked = queue.lock([claim])?;
         // SAFETY: the caller's promise.
-        queue
-            .lock([claim])?
-            .end_with(claim, |queue| unsafe { queue.run(command) })
+        locked.end_with(claim, |queue| unsafe { queue.run(command) })?;
+        if writes && self.is_whole() {
+            order.forget_faults();
+        }
+        Ok(())
     }
 
     fn check<P>(&self, other: &str, len: usize) -> Result<()> {
@@ -236,9 +239,6 @@ impl ImageViewMut<'_> {
     /// If the size of `P` or the number of pixels is not the region's, or the driver fails.
     pub fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
         self.check::<P>(HOST, pixels.len())?;
-        if self.is_whole() {
-            self.image.order.forget_faults();
-        }
         let (from, to, part) = (pixels.as_ptr().cast(), self.corner(), self.part);
         // SAFETY: `pixels` has the region's size, and the image is borrowed exclusively.
         unsafe { self.block_on(true, Command::WriteImage { from, to, part }) }

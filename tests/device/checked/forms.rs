@@ -173,3 +173,31 @@ fn built_in_functions_reach_the_last_element_and_no_further() -> Result<()> {
     }
     Ok(())
 }
+
+#[kernel(src = "
+    #define G F
+    #define F E
+    #define E D
+    #define D C
+    #define C B
+    #define B A
+    #define A __clang_major__
+    kernel void aliases(global int *x) {
+    #if G == 14
+        x[0] = 1;
+    #endif
+    #if __clang_major__ == 14
+        x[1] = 1;
+    #endif
+    }")]
+#[grid(1)]
+fn aliases(x: &mut [i32]);
+
+/// The macro assumes clang 14, which few devices have.
+#[test]
+fn a_devices_macro_decides_through_any_number_of_aliases() -> Result<()> {
+    let mut x = [0; 2];
+    aliases(&queue(), &mut x)?;
+    assert_eq!(x[0], x[1]);
+    Ok(())
+}

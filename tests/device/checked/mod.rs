@@ -7,6 +7,7 @@ mod holes;
 mod mistakes;
 mod proofs;
 mod reports;
+mod unknown_sizes;
 
 use clbind::{ErrorKind, Queue, Result};
 

@@ -114,3 +114,26 @@ fn another_threads_finish_does_not_hide_it() {
         Ok(())
     });
 }
+
+#[kernel(
+    src = "kernel void mark(write_only image2d_t image) { write_imageui(image, (int2)(9, 9), 1); }"
+)]
+#[grid(1)]
+fn mark(image: &mut clbind::Image2d);
+
+#[test]
+fn an_image_that_is_overwritten_whole_does_not_return_it() {
+    use clbind::{ChannelOrder::Rgba, ChannelType::UnsignedInt8, Image2d};
+    undebugged(|| {
+        let queue = queue();
+        let mut image = Image2d::new(&queue, 2, 1, Rgba, UnsignedInt8)?;
+        mark(&queue, &mut image)?;
+        image.region_mut([0, 0], [1, 1])?.write(&[5u32])?;
+        assert_error(image.to_vec::<u32>(), ErrorKind::Fault, &["kernel `mark`"]);
+        mark(&queue, &mut image)?;
+        image.write(&[5u32, 6])?;
+        assert_eq!(image.to_vec::<u32>()?, [5, 6]);
+        assert_error(queue.finish(), ErrorKind::Fault, &["kernel `mark`"]);
+        Ok(())
+    });
+}

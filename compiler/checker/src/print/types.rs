@@ -5,7 +5,7 @@ use crate::origins::{Origins, Set};
 use crate::queries::Queries;
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
-use clbind_model::{Qualified, Qualifiers, Scalar, Span, Type};
+use clbind_model::{ErrorKind, Qualified, Qualifiers, Scalar, Span, Type};
 use clbind_syntax::tree::{ExpressionKind, Tree};
 use clbind_syntax::{TypePrinter, Unary};
 use std::collections::HashMap;
@@ -143,6 +143,9 @@ impl<'a> Printer<'a> {
                         .declare(&ty.clone().into(), "")
                         .map(drop);
                 };
+                if members.is_union {
+                    self.size_and_align(&ty.element().clone().into(), span)?;
+                }
                 if members.is_union && is_padded(self.tree, ty, &mut HashMap::new()) {
                     return refuse(
                         span,
@@ -171,11 +174,12 @@ impl<'a> Printer<'a> {
         self.tree.stored_size_and_align(ty).map_or_else(
             || {
                 self.type_printer().declare(ty, "")?;
-                refuse(
+                // Not a refusal, since the build knows the size of a Rust struct, which the macro does not.
+                Err(ErrorKind::Unsupported.at(
                     span,
                     "the size of this type is not known",
                     "give it a complete type",
-                )
+                ))
             },
             Ok,
         )

@@ -12,6 +12,11 @@ impl Fingerprint {
         Self(product ^ (product >> 61))
     }
 
+    #[inline]
+    pub const fn with_number(self, number: crate::Number) -> Self {
+        self.with((number.scalar as u128) << 64 | number.bits as u128)
+    }
+
     pub const fn with_text(mut self, text: &str) -> Self {
         // Sixteen bytes a step, since each call is slow in a constant.
         let (mut rest, mut word) = (text.as_bytes(), 1u128);
