@@ -3,6 +3,10 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+# Where Cargo builds, as an absolute path.
+target=${CARGO_TARGET_DIR:-target}
+[[ $target == /* ]] || target=$PWD/$target
+
 has() {
     command -v "$1" >/dev/null 2>&1
 }

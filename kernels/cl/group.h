@@ -1,4 +1,4 @@
-// Group `g` works on chunk `g` of the input. It has GROUP items, a power of two that may be 1.
+// Work-group `g` works on chunk `g` of the input. It has GROUP work-items, a power of two that may be 1.
 #pragma once
 
 #define GROUPED __attribute__((reqd_work_group_size(GROUP, 1, 1)))
@@ -7,9 +7,12 @@
 // For functions that take local memory: PoCL 3.1 crashes on a `static` one that is not inlined.
 #define INLINED static __attribute__((always_inline))
 
+// The values of a byte, by which sorts and histograms count.
+#define DIGITS 256
+
 #define UNROLLED _Pragma("unroll")
 
-// Even for a single item, a barrier keeps a CPU's compiler from optimising the loop around it.
+// Even for a single work-item, a barrier keeps a CPU's compiler from optimising the loop around it.
 #if GROUP == 1
 #define MEET()
 #else

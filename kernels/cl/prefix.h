@@ -20,7 +20,7 @@ INLINED void prefix_put(local Prefix *prefix, uint i, Sum value) {
         sum = COMBINE(sum, value);             \
     }
 
-// All items call this, once they have put their values.
+// All work-items call this, once they have put their values.
 INLINED void prefix_scan(local Prefix *prefix, Sum identity) {
     MEET();
     if (ITEM < ROWS) {

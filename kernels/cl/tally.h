@@ -1,15 +1,13 @@
-// A group's counts of 256 digits. Items spread over COPIES counters for each, to collide less.
+// A work-group's counts of 256 digits. Work-items spread over COPIES counters for each, to collide less.
 #pragma once
 #include "group.h"
-
-#define DIGITS 256
 
 INLINED void tally_clear(local uint *tally) {
     for (uint i = ITEM; i < DIGITS * COPIES; i += GROUP) tally[i] = 0;
     MEET();
 }
 
-// `lane` tells apart the digits that one item counts in a row.
+// `lane` tells apart the digits that one work-item counts in a row.
 INLINED void tally_count(local uint *tally, uint digit, uint lane) {
 #if GROUP == 1
     tally[digit * COPIES + lane % COPIES]++;
@@ -18,7 +16,7 @@ INLINED void tally_count(local uint *tally, uint digit, uint lane) {
 #endif
 }
 
-// Each item starts at another copy, and so in another bank.
+// Each work-item starts at another copy, and so in another bank.
 INLINED uint tally_total(local const uint *tally, uint digit) {
     uint total = 0;
     for (uint i = 0; i < COPIES; i++) total += tally[digit * COPIES + (ITEM + i) % COPIES];

@@ -1,7 +1,7 @@
 //! Adding a multiple of one vector to another.
 
-use crate::check_lengths;
 use crate::fusion::{Formula, Operand, Term};
+use crate::lengths::check_lengths;
 use crate::number::{Kind, recast, with_bits};
 use crate::passes::assign;
 use clbind::{Queue, Result, Scalar, Slice};

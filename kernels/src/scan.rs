@@ -1,7 +1,7 @@
 //! Running sums.
 
-use crate::check_lengths;
 use crate::fusion::{Operand, Term};
+use crate::lengths::check_lengths;
 use crate::number::{Kind, with_bits};
 use crate::passes::{ADD, Scan, scan};
 use clbind::{Queue, Result, Scalar, Slice};

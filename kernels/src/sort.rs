@@ -1,6 +1,6 @@
 //! Sorting by whole keys.
 
-use crate::check_lengths;
+use crate::lengths::check_lengths;
 use crate::radix::{all_bits, sort_by_bits};
 use clbind::{DeviceType, Queue, Result, Scalar, Slice};
 

@@ -1,7 +1,7 @@
 //! Sums and dot products.
 
-use crate::check_lengths;
 use crate::fusion::{Formula, Term};
+use crate::lengths::check_lengths;
 use crate::number::{Kind, recast, with_bits};
 use crate::passes::{ADD, reduce};
 use clbind::{Queue, Result, Scalar, Slice};

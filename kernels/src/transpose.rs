@@ -1,7 +1,7 @@
 //! Swapping a matrix's rows and columns.
 
-use crate::check_matrix;
 use crate::layout::{LOCAL_BYTES, Layout};
+use crate::lengths::check_matrix;
 use clbind::{DeviceType, Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/transpose.cl", options = "-w")]

@@ -89,7 +89,7 @@ unsafe fn other(out: &mut i32, #[define(N)] n: i32);
 /// Such variables are optional in OpenCL 3.0, so a device may refuse them.
 #[test]
 fn a_programs_variables_start_right_and_outlive_other_builds() {
-    let cache = std::env::temp_dir().join("clbind-test-cold-cache");
+    let cache = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("cold-cache");
     if !clbind_tests::is_child() {
         let _ = std::fs::remove_dir_all(&cache);
     }

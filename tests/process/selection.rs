@@ -7,7 +7,7 @@ use clbind_tests::{assert_error, in_child, queue};
 use std::path::Path;
 
 fn folder(name: &str) -> std::path::PathBuf {
-    let folder = std::env::temp_dir().join(format!("clbind-test-{name}"));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     std::fs::create_dir_all(&folder).unwrap();
     folder
 }

@@ -2,8 +2,6 @@
 #include "lanes.h"
 #include "order.h"
 
-#define DIGITS 256
-
 // Work-items spread over copies of the counters, to collide less.
 #define COPIES (32 / sizeof(T))
 

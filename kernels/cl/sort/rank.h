@@ -1,4 +1,4 @@
-// The stable order of a group's keys by four bits. Each item has ITEMS keys in a row, at most 15.
+// The stable order of a work-group's keys by four bits. Each work-item has ITEMS keys in a row, at most 15.
 #pragma once
 
 #define WIDTH 16
@@ -11,14 +11,14 @@ typedef uint Sum;
 #define WORDS 8
 
 typedef struct {
-    // A row for each word and a column for each item, with gaps that spread the banks.
+    // A row for each word and a column for each work-item, with gaps that spread the banks.
     uint counts[WORDS * GROUP / 32 * 33];
     Prefix prefix;
 } Ranker;
 
 static uint spread(uint i) { return i + i / 32; }
 
-// Turns each nibble into its key's place. All items call this, and meet between calls.
+// Turns each nibble into its key's place. All work-items call this, and meet between calls.
 INLINED void rank_nibbles(local Ranker *ranker, uint nibbles[ITEMS]) {
     // Sixteen counts of four bits. Each key notes, above its nibble, how many like it came before.
     ulong seen = 0;

@@ -1,8 +1,6 @@
 #include "../group.h"
 #include "order.h"
 
-#define DIGITS 256
-
 // C cannot assign an array, which V may be.
 typedef struct { V value; } Cell;
 

@@ -7,7 +7,6 @@
 #include "../warp.h"
 #include "order.h"
 
-#define DIGITS 256
 #define TILE (GROUP * ITEMS)
 #define FOR_EACH_KEY UNROLLED for (uint k = 0; k < ITEMS; k++)
 

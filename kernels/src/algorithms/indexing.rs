@@ -3,8 +3,9 @@
 use super::Input;
 use super::input::{check_fills, length, typed};
 use crate::fusion::{Formula, Operand, Operator, Term};
+use crate::lengths::check_count;
 use crate::number::{Kind, with_bits};
-use crate::{check_count, passes};
+use crate::passes;
 use clbind::{DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
 
 static GREATER: Formula = Formula::new("return max(a, b);");

@@ -305,5 +305,5 @@ pub(super) fn check_fills(
     (name, input): (&str, &Term),
 ) -> Result<()> {
     let len = Term::common_len(function, &[input])?.unwrap_or(out.len);
-    crate::check_lengths(function, ("out", out.len), (name, len))
+    crate::lengths::check_lengths(function, ("out", out.len), (name, len))
 }

@@ -3,7 +3,8 @@
 use super::Input;
 use super::input::{length, typed};
 use crate::fusion::{Operator, Term};
-use crate::{check_matrix, passes};
+use crate::lengths::check_matrix;
+use crate::passes;
 use clbind::{DeviceType, Error, ErrorKind, Function, Queue, Result, Slice, Var};
 
 /// All items combined in their order, or `identity` if there are none. It waits for the value.

@@ -3,7 +3,8 @@
 use super::Input;
 use super::input::{length, typed};
 use crate::fusion::Operator;
-use crate::{check_count, passes};
+use crate::lengths::check_count;
+use crate::passes;
 use clbind::{Buffer, DeviceType, Function, Queue, Result};
 
 /// The items for which `keep` is true, in their order. It waits for their number.

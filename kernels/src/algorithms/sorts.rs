@@ -3,8 +3,9 @@
 use super::input::{length, typed};
 use super::{Input, collect, indices};
 use crate::fusion::Operand;
+use crate::lengths::{check_count, check_lengths};
+use crate::passes;
 use crate::radix::{self, all_bits};
-use crate::{check_count, check_lengths, passes};
 use clbind::{Buffer, DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
 use std::ops::Range;
 

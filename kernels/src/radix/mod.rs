@@ -3,8 +3,8 @@
 mod one_sweep;
 mod portable;
 
-use crate::check_count;
 use crate::layout::{Layout, has_warps};
+use crate::lengths::check_count;
 use crate::number::{Bits, Kind, with_bits};
 use clbind::{DeviceType, Queue, Result, Scalar, Slice};
 use std::ops::Range;

@@ -79,7 +79,7 @@ pub(super) fn sort<U: Bits, V: DeviceType>(
         chunk,
         first,
         last.mask,
-        256,
+        group as u32,
         lanes,
         turns,
     )?;

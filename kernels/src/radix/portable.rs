@@ -12,7 +12,7 @@ const RANKING_BYTES: u64 = 12 << 10;
 #[kernel(file = "cl/sort/count.cl", options = "-w")]
 unsafe extern "OpenCL" {
     #[grid(n.div_ceil(chunk) * group, local(group))]
-    #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30 && copies > 0)]
+    #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30 && copies > 0 && pass.mask < 256)]
     safe fn count_digits<T: Integer>(
         #[len(256 * grid.groups(0))] counts: &mut Slice<u32>,
         keys: &Slice<T>,

@@ -68,7 +68,7 @@ impl<'a> Instance<'a> {
             generics = rest;
             id = match generic {
                 Generic::Type(shape) => id.with(shape.identity.0),
-                Generic::Number(n) => id.with((n.scalar as u128) << 64 | n.bits as u128),
+                Generic::Number(n) => id.with_number(*n),
                 Generic::Function(function) => id.with(function.id()),
             };
         }

@@ -18,9 +18,7 @@ struct Entry {
 impl KernelCache {
     #[inline]
     pub(crate) fn key(id: Fingerprint, values: impl Iterator<Item = Number>) -> Fingerprint {
-        values.fold(id, |id, n| {
-            id.with((n.scalar as u128) << 64 | u128::from(n.bits))
-        })
+        values.fold(id, Fingerprint::with_number)
     }
 
     #[inline]

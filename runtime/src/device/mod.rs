@@ -66,7 +66,7 @@ impl Device {
     /// The device that should be fastest: a GPU before a CPU, and a discrete GPU first.
     ///
     /// The environment variable `CLBIND_DEVICE` overrides the choice. It holds an index into
-    /// [`Device::all`], `cpu`, `gpu`, or part of a device's or a platform's name.
+    /// [`Device::all`], `cpu`, `gpu`, a [UUID](Self::uuid), or part of a device's or a platform's name.
     ///
     /// ```
     /// println!("working on {}", clbind::Device::best()?);

@@ -104,6 +104,8 @@ impl<'a> Command<'a> {
         ))
     }
 
+    /// # Safety
+    /// As for `submit`.
     #[rustfmt::skip] // One call a line shows how they differ.
     unsafe fn submit_transfer(self, queue: Raw, blocks: u32, event: *mut Raw) -> Result<()> {
         let (none, origin, black) = (ptr::null(), [0usize; 3], [0u32; 4]);

@@ -27,8 +27,8 @@ impl CommandQueue {
     /// # Safety
     /// `raw` is a live `cl_command_queue`.
     pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
-        // SAFETY: the caller's promise.
-        unsafe { Handle::retain(Object::Queue, raw) }.map(Self)
+        call!(clRetainCommandQueue(raw))?;
+        Ok(Self(Handle::created(Object::Queue, raw)))
     }
 
     #[inline]

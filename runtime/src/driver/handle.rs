@@ -1,7 +1,6 @@
 //! Ownership of one reference to an OpenCL object.
 
 use super::call;
-use crate::Result;
 use std::ffi::c_void;
 
 /// A handle as C has it.
@@ -33,27 +32,9 @@ unsafe impl Send for Handle {}
 unsafe impl Sync for Handle {}
 
 impl Handle {
-    /// Takes over the reference that a creating call has just returned.
+    /// Takes over the reference that a call has just created or retained.
     pub(super) fn created(object: Object, raw: Raw) -> Self {
         Self { raw, object }
-    }
-
-    /// Adds a reference.
-    ///
-    /// # Safety
-    /// `raw` is a live object of this kind.
-    pub(super) unsafe fn retain(object: Object, raw: Raw) -> Result<Self> {
-        match object {
-            Object::Context => call!(clRetainContext(raw)),
-            Object::Device => call!(clRetainDevice(raw)),
-            Object::Queue => call!(clRetainCommandQueue(raw)),
-            Object::Memory => call!(clRetainMemObject(raw)),
-            Object::Sampler => call!(clRetainSampler(raw)),
-            Object::Program => call!(clRetainProgram(raw)),
-            Object::Kernel => call!(clRetainKernel(raw)),
-            Object::Event => call!(clRetainEvent(raw)),
-        }?;
-        Ok(Self { raw, object })
     }
 
     #[inline]

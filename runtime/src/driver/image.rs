@@ -211,7 +211,7 @@ impl Memory {
     }
 
     /// OpenCL's numbers for an image's channel order and type.
-    pub(crate) fn format_codes(&self) -> Result<[u32; 2]> {
+    fn format_codes(&self) -> Result<[u32; 2]> {
         value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))
     }
 

@@ -95,10 +95,6 @@ functions! {
     clRetainDevice(Raw) -> i32;
     clRetainCommandQueue(Raw) -> i32;
     clRetainMemObject(Raw) -> i32;
-    clRetainSampler(Raw) -> i32;
-    clRetainProgram(Raw) -> i32;
-    clRetainKernel(Raw) -> i32;
-    clRetainEvent(Raw) -> i32;
     clReleaseContext(Raw) -> i32;
     clReleaseDevice(Raw) -> i32;
     clReleaseCommandQueue(Raw) -> i32;

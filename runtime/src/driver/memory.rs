@@ -1,7 +1,7 @@
 //! Memory objects.
 
 use super::handle::{Handle, Object, Raw};
-use super::{Context, create, pointer, query, value};
+use super::{Context, call, create, pointer, query, value};
 use crate::Result;
 use opencl_sys::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -72,8 +72,8 @@ impl Memory {
     /// # Safety
     /// `raw` is a live `cl_mem`.
     pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
-        // SAFETY: the caller's promise.
-        unsafe { Handle::retain(Object::Memory, raw) }.map(Self::new)
+        call!(clRetainMemObject(raw))?;
+        Ok(Self::new(Handle::created(Object::Memory, raw)))
     }
 
     #[inline]

@@ -87,10 +87,10 @@ impl DeviceId {
     /// # Safety
     /// `raw` is a live `cl_device_id`.
     pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
+        call!(clRetainDevice(raw))?;
         Ok(Self {
             address: raw.expose_provenance(),
-            // SAFETY: the caller's promise.
-            _reference: Some(unsafe { Handle::retain(Object::Device, raw) }?),
+            _reference: Some(Handle::created(Object::Device, raw)),
         })
     }
 
@@ -234,8 +234,8 @@ impl Context {
     /// # Safety
     /// `raw` is a live `cl_context`.
     pub(crate) unsafe fn retain(raw: Raw) -> Result<Self> {
-        // SAFETY: the caller's promise.
-        unsafe { Handle::retain(Object::Context, raw) }.map(Self)
+        call!(clRetainContext(raw))?;
+        Ok(Self(Handle::created(Object::Context, raw)))
     }
 
     pub(crate) fn raw(&self) -> Raw {

@@ -1,7 +1,10 @@
-//! The ways in which a queue makes buffers.
+//! The ways to make a buffer.
 
-use super::{Buffer, Var};
+use super::{Buffer, Slice, Var};
 use crate::{DeviceType, Queue, Result};
+
+/// What goes through the host at a time, from one device to another.
+const PART_BYTES: usize = 64 << 20;
 
 impl Queue {
     /// Copies `values` into a new buffer.
@@ -76,5 +79,55 @@ impl Queue {
     /// If the driver fails.
     pub fn var<T: DeviceType>(&self, value: T) -> Result<Var<T>> {
         self.upload(&[value]).map(Var::new)
+    }
+}
+
+impl<T: DeviceType> Slice<T> {
+    /// A copy in a new buffer, on the device of `queue`. From another device it goes through the host, and
+    /// is waited for.
+    ///
+    /// ```
+    /// use clbind::{Device, Queue};
+    ///
+    /// let original = Queue::new()?.upload(&[1, 2, 3])?;
+    /// for device in Device::all()? {
+    ///     assert_eq!(original.to_buffer(&Queue::on(&device)?)?.to_vec()?, [1, 2, 3]);
+    /// }
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the device cannot hold it, or the driver or earlier work fails.
+    pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<T>> {
+        let mut copy = Buffer::allocate(queue, self.len())?;
+        if queue.device() == self.region().device() {
+            return copy.copy_from(self).map(|()| copy);
+        }
+        let step = (PART_BYTES / size_of::<T>()).max(1);
+        for start in (0..self.len()).step_by(step) {
+            let part = start..self.len().min(start + step);
+            let mut to = copy.slice_mut(part.clone())?;
+            self.slice(part)?
+                .with_mapped(|elements| to.write(elements))??;
+        }
+        Ok(copy)
+    }
+}
+
+impl<T: DeviceType> Buffer<T> {
+    /// A copy in a new buffer, on the same device.
+    ///
+    /// ```
+    /// let mut x = clbind::Queue::new()?.upload(&[1, 2])?;
+    /// let before = x.try_clone()?;
+    /// x.fill(0)?;
+    /// assert_eq!(before.to_vec()?, [1, 2]);
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the device cannot hold it, or the driver fails.
+    pub fn try_clone(&self) -> Result<Self> {
+        self.to_buffer(&self.region.order().home())
     }
 }

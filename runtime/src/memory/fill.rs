@@ -39,7 +39,8 @@ pub(crate) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
 /// Has the driver fill what it can, or else writes one pattern, and doubles that until it is enough.
 ///
 /// # Safety
-/// The memory was claimed under this lock, or no other queue has seen it.
+/// The memory was claimed under this lock, or no other queue has seen it. `bytes` lie inside it, and are
+/// one pattern or more.
 pub(crate) unsafe fn fill(
     locked: &QueueLock<'_>,
     start @ (memory, offset): (&Memory, usize),

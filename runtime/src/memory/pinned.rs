@@ -79,7 +79,7 @@ impl<T> Deref for Pinned<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: they are aligned, owned and initialised, and transfers end before they return.
+        // SAFETY: they are aligned, owned and initialised, and a transfer that is under way owns `self`.
         unsafe { self.elements().as_ref() }
     }
 }

@@ -1,10 +1,11 @@
 //! A range of bytes in an allocation, and how a kernel gets to see it.
 
 use super::reuse;
+use super::room::{allocation_size, max_capacity};
 use super::scratch::Loan;
 use super::sub_buffer::SubBuffers;
+use crate::Result;
 use crate::driver::Memory;
-use crate::error::{Result, counted, error};
 use crate::queue::Order;
 use crate::{Device, Queue};
 use std::ops::Range;
@@ -58,7 +59,7 @@ impl Drop for Allocation {
 }
 
 /// Part of an allocation. The typed layer above decides who may write it.
-pub struct Region {
+pub(crate) struct Region {
     /// Made at the first launch on part of an allocation.
     sub_buffer: OnceLock<Arc<Memory>>,
     allocation: Arc<Allocation>,
@@ -72,21 +73,6 @@ pub(crate) enum Binding<'a> {
     Direct(Option<&'a Memory>),
     /// The device cannot point at it.
     ThroughCopy,
-}
-
-/// The bytes of `len` elements, if the device allows one allocation of that size.
-pub(crate) fn allocation_size(device: &Device, len: u128, element: usize) -> Result<usize> {
-    let limit = device.limits().max_allocation.min(isize::MAX as u64);
-    let bytes = len.saturating_mul(element as u128);
-    if bytes > u128::from(limit) {
-        return Err(error!(
-            Limit,
-            "{len} elements of {} are {bytes} bytes, but `{device}` allows {limit} in one \
-             allocation. Split the data.",
-            counted(element, "byte")
-        ));
-    }
-    Ok(bytes as usize)
 }
 
 impl Region {
@@ -169,12 +155,8 @@ impl Region {
         bytes: usize,
         fill: impl FnOnce(Self) -> Result<()>,
     ) -> Result<()> {
-        let (capacity, limits) = (self.allocation.capacity, self.device().limits());
-        let most = match limits.constant_memory {
-            small if bytes as u64 <= small => small.min(limits.max_allocation),
-            _ => limits.max_allocation,
-        };
-        let most = most.min(bytes.saturating_mul(4).max(SMALL_BYTES) as u64) as usize;
+        let (capacity, most) = (self.allocation.capacity, max_capacity(self.device(), bytes));
+        let most = most.min(bytes.saturating_mul(4).max(SMALL_BYTES));
         let (kept, is_own) = (
             bytes.min(self.bytes),
             self.is_whole() && Arc::get_mut(&mut self.allocation).is_some(),

@@ -1,6 +1,7 @@
 //! Temporary buffers, whose memory goes back to their queue.
 
 use super::region::Origin;
+use super::room::max_capacity;
 use super::{Buffer, Region, allocation_size, fill, zero_pattern};
 use crate::driver::Memory;
 use crate::lock::lock;
@@ -38,16 +39,7 @@ impl Queue {
         if bytes == 0 || T::SHAPE.has_uneven_union {
             return self.zeros(len);
         }
-        // A driver looks at the whole capacity, so what could be `constant` must get no more than
-        // that.
-        let limits = self.device().limits();
-        let [small, large] = [limits.constant_memory, limits.max_allocation]
-            .map(|limit| limit.try_into().unwrap_or(usize::MAX));
-        let most = if bytes <= small {
-            small.min(large)
-        } else {
-            large
-        };
+        let most = max_capacity(self.device(), bytes);
         self.lend(bytes, most).map(Buffer::new)
     }
 

@@ -1,6 +1,6 @@
 //! The cache's files: private to the user, replaced in one step, and bounded in total size.
 
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{self, DirBuilder, Metadata, OpenOptions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::PathBuf;
@@ -33,8 +33,11 @@ impl Folder {
         let path = self.path(name, WHOLE);
         let is_usable =
             |file: Metadata| file.is_file() && file.len() <= MAX_BYTES && is_private(&file);
+        let mut options = OpenOptions::new();
+        // Windows sets a file's time only through a handle that may write.
+        options.read(true).write(cfg!(windows));
         // Opening a pipe would block, and a second look rules out a swap in between.
-        let file = is_usable(fs::metadata(&path)?).then(|| File::open(&path));
+        let file = is_usable(fs::metadata(&path)?).then(|| options.open(&path));
         let mut file = file.ok_or(ErrorKind::InvalidData)??;
         if !is_usable(file.metadata()?) {
             return Err(ErrorKind::InvalidData.into());
@@ -116,7 +119,7 @@ fn is_private(file: &Metadata) -> bool {
     file.uid() == unsafe { libc::geteuid() } && file.mode() & 0o022 == 0
 }
 
-/// There, the user's cache folder is private by its access list.
+/// There, the user's cache folder is private by its access list, and whoever names another answers for it.
 #[cfg(not(unix))]
 fn is_private(_: &Metadata) -> bool {
     true
