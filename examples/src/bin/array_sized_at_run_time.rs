@@ -3,38 +3,23 @@
 //! OpenCL C has no arrays of variable length, so there are three ways. Each here holds a window, to
 //! find its median.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Local, Queue, Result, Slice, kernel};
 
 #[kernel(file = "kernels/median.cl")]
-unsafe extern "OpenCL" {
+extern "OpenCL" {
     /// A private array is the fastest, but each distinct width is a build.
     #[grid(out.len())]
-    #[requires(width >= 1 && width <= 64)]
-    safe fn in_private(
-        out: &mut Slice<i32>,
-        #[len(out.len() + width - 1)] x: &Slice<i32>,
-        #[define(WIDTH)] width: u32,
-    );
+    fn in_private(out: &mut Slice<i32>, x: &Slice<i32>, #[define(WIDTH)] width: u32);
 
     /// Local memory needs one build, but a work-group has only some tens of kilobytes.
     #[grid(out.len())]
-    #[requires(width >= 1)]
-    safe fn in_local(
-        out: &mut Slice<i32>,
-        #[len(out.len() + width - 1)] x: &Slice<i32>,
-        width: u32,
-        #[len(grid.local(0) * width)] room: Local<i32>,
-    );
+    fn in_local(out: &mut Slice<i32>, x: &Slice<i32>, width: u32, room: Local<i32>);
 
     /// Global memory is the slowest, and has any size.
     #[grid(out.len())]
-    #[requires(width >= 1)]
-    safe fn in_global(
-        out: &mut Slice<i32>,
-        #[len(out.len() + width - 1)] x: &Slice<i32>,
-        width: u32,
-        #[len(grid.items() * width)] room: &mut Slice<i32>,
-    );
+    fn in_global(out: &mut Slice<i32>, x: &Slice<i32>, width: u32, room: &mut Slice<i32>);
 }
 
 fn main() -> Result<()> {

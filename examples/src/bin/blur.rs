@@ -1,5 +1,7 @@
 //! A blur, with images and a sampler. The picture shows the input above the output.
 
+#![forbid(unsafe_code)]
+
 use clbind::{
     Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Image2d, Queue, Sampler, kernel,
 };
@@ -9,7 +11,7 @@ const WIDTH: usize = 480;
 const HEIGHT: usize = 120;
 const RADIUS: i32 = 5;
 
-#[kernel(file = "kernels/blur.cl")]
+#[kernel(file = "kernels/blur.cl", checked)]
 mod filters {}
 
 /// A chequered pattern, which goes on with its edge's colour outside.
@@ -48,8 +50,7 @@ fn main() -> Outcome {
         Addressing::ClampToEdge,
         Filter::Nearest,
     )?;
-    // SAFETY: there is one work-item for each pixel, and the sampler keeps reads inside.
-    unsafe { filters::blur(&queue, [WIDTH, HEIGHT], &mut to, &from, &edges, RADIUS) }?;
+    filters::blur(&queue, [WIDTH, HEIGHT], &mut to, &from, &edges, RADIUS)?;
 
     let blurred = to.to_vec::<[u8; 4]>()?;
     for ((x, y), pixel) in places.zip(&blurred).step_by(7) {

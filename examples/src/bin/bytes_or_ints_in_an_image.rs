@@ -3,6 +3,8 @@
 //! With a work-item for each byte, the kernel would write four times past the end. A cast says that
 //! four bytes are meant as one pixel, and gives the length in pixels.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Queue, Slice, kernel};
 use clbind_examples::{Outcome, save_picture};
 
@@ -10,10 +12,8 @@ use clbind_examples::{Outcome, save_picture};
     size_t i = get_global_id(0);
     pixels[i] = as_uint((uchar4)(i % 256, i / 256 * 2, 160, 255));
 }")]
-unsafe extern "OpenCL" {
-    #[grid(pixels.len())]
-    safe fn gradient(pixels: &mut Slice<u32>);
-}
+#[grid(pixels.len())]
+fn gradient(pixels: &mut Slice<u32>);
 
 fn main() -> Outcome {
     let queue = Queue::new()?;

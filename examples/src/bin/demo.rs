@@ -1,5 +1,7 @@
 //! clbind from end to end: one generic kernel for several types, then a picture.
 
+#![forbid(unsafe_code)]
+
 mod mandelbrot;
 mod one_kernel_many_types;
 

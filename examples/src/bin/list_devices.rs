@@ -1,5 +1,7 @@
 //! Which devices are there, and which will clbind choose? `CLBIND_DEVICE` takes an index from here.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Device, Result};
 
 fn main() -> Result<()> {

@@ -1,19 +1,13 @@
 //! The Mandelbrot set, drawn through a `global uchar *`.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Float2, Queue, Slice, kernel};
 use clbind_examples::{Outcome, save_picture};
 
 #[kernel(file = "kernels/mandelbrot.cl", define(MAX_STEPS = 400))]
-unsafe extern "OpenCL" {
-    #[grid(width, height, round_up)]
-    safe fn mandelbrot(
-        #[len(4 * width * height)] rgba: &mut Slice<u8>,
-        width: u32,
-        height: u32,
-        centre: Float2,
-        span: f32,
-    );
-}
+#[grid(width, height, round_up)]
+fn mandelbrot(rgba: &mut Slice<u8>, width: u32, height: u32, centre: Float2, span: f32);
 
 pub(crate) fn main() -> Outcome {
     let queue = Queue::new()?;

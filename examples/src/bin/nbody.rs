@@ -1,5 +1,7 @@
 //! Gravity between particles whose struct is declared once, in Rust.
 
+#![forbid(unsafe_code)]
+
 use clbind::{DeviceType, Float3, Queue, Slice, kernel};
 use clbind_examples::{Outcome, save_picture};
 
@@ -14,15 +16,13 @@ struct Particle {
 }
 
 #[kernel(file = "kernels/nbody.cl", types(Particle))]
-unsafe extern "OpenCL" {
-    #[grid(now.len())]
-    safe fn advance(
-        #[len(now.len())] next: &mut Slice<Particle>,
-        now: &Slice<Particle>,
-        #[value(now.len())] count: u32,
-        dt: f32,
-    );
-}
+#[grid(now.len())]
+fn advance(
+    next: &mut Slice<Particle>,
+    now: &Slice<Particle>,
+    #[value(now.len())] count: u32,
+    dt: f32,
+);
 
 /// A particle on a lopsided spiral, drifting along x.
 fn particle(index: u16) -> Particle {

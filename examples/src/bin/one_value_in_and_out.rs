@@ -1,12 +1,12 @@
 //! How do I pass one value in and read it back? Declare the pointer as a plain `&mut`.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Queue, Result, kernel};
 
 #[kernel(src = "kernel void add(global int *counter, int step) { *counter += step; }")]
-unsafe extern "OpenCL" {
-    #[grid(1)]
-    safe fn add(#[len(1)] counter: &mut i32, step: i32);
-}
+#[grid(1)]
+fn add(counter: &mut i32, step: i32);
 
 fn main() -> Result<()> {
     let mut count = 41;

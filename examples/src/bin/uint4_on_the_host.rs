@@ -1,5 +1,7 @@
 //! What is `uint4` on the host? `Uint4`, with the device's size and alignment.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Queue, Result, Slice, Uint4, kernel};
 
 #[kernel(
@@ -7,10 +9,8 @@ use clbind::{Queue, Result, Slice, Uint4, kernel};
     vectors[get_global_id(0)] = vectors[get_global_id(0)].wzyx + offset;
 }"
 )]
-unsafe extern "OpenCL" {
-    #[grid(vectors.len())]
-    safe fn reverse_and_add(vectors: &mut Slice<Uint4>, offset: Uint4);
-}
+#[grid(vectors.len())]
+fn reverse_and_add(vectors: &mut Slice<Uint4>, offset: Uint4);
 
 fn main() -> Result<()> {
     let queue = Queue::new()?;

@@ -1,5 +1,7 @@
 //! How do I keep a variable on the device between launches? Put it in a `Var`.
 
+#![forbid(unsafe_code)]
+
 use clbind::{Queue, Result, Slice, Var, kernel};
 
 #[kernel(src = "
@@ -10,10 +12,8 @@ kernel void collatz(global uint *numbers, global uint *steps) {
     numbers[get_global_id(0)] = n % 2 ? 3 * n + 1 : n / 2;
     atomic_inc(steps);
 }")]
-unsafe extern "OpenCL" {
-    #[grid(numbers.len())]
-    safe fn collatz(numbers: &mut Slice<u32>, #[len(1)] steps: &mut Var<u32>);
-}
+#[grid(numbers.len())]
+fn collatz(numbers: &mut Slice<u32>, steps: &mut Var<u32>);
 
 fn main() -> Result<()> {
     let queue = Queue::new()?;

@@ -7,6 +7,6 @@ struct Item {
 }
 
 #[kernel(src = "typedef struct { float3 at; } Item; kernel void k(global Item *items) {}")]
-unsafe fn k(items: &mut Slice<Item>);
+fn k(items: &mut Slice<Item>);
 
 fn main() {}

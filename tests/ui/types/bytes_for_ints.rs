@@ -1,10 +1,10 @@
 use clbind::{Buffer, Queue, kernel};
 
 #[kernel(src = "kernel void paint(global int *image) { image[get_global_id(0)] = 255; }")]
-unsafe fn paint(image: &mut Buffer<u8>);
+fn paint(image: &mut Buffer<u8>);
 
 fn main() -> clbind::Result<()> {
     let queue = Queue::new()?;
     let mut image = queue.zeros::<u8>(4)?;
-    unsafe { paint(&queue, 4, &mut image) }
+    paint(&queue, 4, &mut image)
 }
