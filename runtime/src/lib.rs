@@ -1,24 +1,23 @@
-//! Typed Rust functions from OpenCL C kernels, checked while Rust compiles.
+//! OpenCL kernels as safe Rust functions.
 //!
-//! [`#[kernel]`](kernel) reads OpenCL C and writes a launch function for each kernel. Memory of
-//! the wrong type, a missing argument or a struct that differs is then a compile error.
+//! [`#[kernel]`](kernel) reads OpenCL C while Rust compiles, and writes a launch function for each
+//! kernel. Memory of the wrong type, a missing argument or a struct that differs is then a compile
+//! error, and an index that is out of bounds is an [`Error`].
 //!
 //! ```
-//! use clbind::{Queue, Slice, kernel};
+//! use clbind::{Float, Queue, Slice, kernel};
 //!
 //! #[kernel(src = "kernel void axpy(global T *y, global const T *x, T a) {
 //!     y[get_global_id(0)] += a * x[get_global_id(0)];
 //! }")]
-//! unsafe extern "OpenCL" {
-//!     #[grid(y.len())]
-//!     safe fn axpy<T: clbind::Float>(y: &mut Slice<T>, #[len(y.len())] x: &Slice<T>, a: T);
-//! }
+//! #[grid(y.len())]
+//! fn axpy<T: Float>(y: &mut Slice<T>, x: &Slice<T>, a: T);
 //!
 //! fn main() -> clbind::Result<()> {
 //!     let queue = Queue::new()?;
 //!     let x = queue.upload(&[1.0f32, 2.0, 3.0])?;
 //!     let mut y = queue.zeros(3)?;
-//!     axpy(&queue, &mut y, &x, 2.0)?; // built once, with -D T=float
+//!     axpy(&queue, &mut y, &x, 2.0)?; // built once, with T as float
 //!     assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
 //!     Ok(())
 //! }

@@ -7,6 +7,7 @@ mod layers;
 mod projects;
 mod struct_shapes;
 mod ui;
+mod walkthroughs;
 
 fn scratch(folder: &str) -> clbind_tests::Scratch {
     clbind_tests::Scratch::new(env!("CARGO_TARGET_TMPDIR"), folder)
