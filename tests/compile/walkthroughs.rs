@@ -1,4 +1,4 @@
-//! The tutorial and the README, followed as a reader would.
+//! The pages that have steps, followed as a reader would.
 
 use clbind_tests::{Scratch, assert_has};
 
@@ -41,18 +41,15 @@ fn assert_prints(project: &Scratch, command: &str, shown: &str) {
     );
 }
 
-#[test]
-fn each_step_of_the_tutorial_prints_what_it_shows() {
-    let (project, mut runs) = (crate::scratch("pond"), 0);
-    for (before, language, contents) in blocks(include_str!("../../docs/tutorial.md")) {
+/// Saves each file that a page shows, and runs each of its commands. Gives the number of those too.
+fn follow(name: &str, page: &str) -> (Scratch, usize) {
+    let (project, mut runs) = (crate::scratch(name), 0);
+    for (before, language, contents) in blocks(page) {
         match language {
             "toml" => {
                 let clone = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-                let head = "[workspace]\n[package]\nname = 'pond'\nedition = '2024'\n";
-                project.write(
-                    "Cargo.toml",
-                    head.to_owned() + &contents.replace("../clbind", clone),
-                );
+                let head = format!("[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n");
+                project.write("Cargo.toml", head + &contents.replace("../clbind", clone));
             }
             "text" => {
                 let command = last_named(before, |name| name.ends_with("cargo run"));
@@ -62,6 +59,20 @@ fn each_step_of_the_tutorial_prints_what_it_shows() {
             _ => project.write(last_named(before, |name| name.contains('/')), contents),
         }
     }
+    (project, runs)
+}
+
+#[test]
+fn an_existing_kernel_is_bound_and_mended_as_its_page_shows() {
+    assert_eq!(
+        follow("existing", include_str!("../../docs/existing.md")).1,
+        2
+    );
+}
+
+#[test]
+fn each_step_of_the_tutorial_prints_what_it_shows() {
+    let (project, runs) = follow("pond", include_str!("../../docs/tutorial.md"));
     assert_eq!(runs, 8);
 
     // Devices round differently, so a pixel may be one shade off.

@@ -1,4 +1,4 @@
-//! Which drivers have which faults. `docs/architecture.md` describes each.
+//! Which drivers have which faults. `docs/drivers.md` describes each.
 
 use super::DeviceKind;
 use clbind_model::ImageKind;

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 /// ```
 /// use clbind::{Grid, Local, Queue};
 ///
-/// #[clbind::kernel(src = "kernel void reverse(global int *x, local int *tile) {
+/// #[clbind::kernel(checked, src = "kernel void reverse(global int *x, local int *tile) {
 ///     size_t i = get_local_id(0);
 ///     tile[i] = x[get_global_id(0)];
 ///     barrier(CLK_LOCAL_MEM_FENCE);
@@ -21,8 +21,7 @@ use std::marker::PhantomData;
 /// # fn main() -> clbind::Result<()> {
 /// let queue = Queue::new()?;
 /// let mut x = queue.upload(&[1, 2, 3, 4])?;
-/// // SAFETY: each work-item has an element of `x` and of `tile`.
-/// unsafe { tiles::reverse(&queue, Grid::new(4).local(2), &mut x, Local::per_item(1)) }?;
+/// tiles::reverse(&queue, Grid::new(4).local(2), &mut x, Local::per_item(1))?;
 /// assert_eq!(x.to_vec()?, [2, 1, 4, 3]);
 /// # Ok(()) }
 /// ```

@@ -14,14 +14,14 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 /// ```
 /// #[clbind::kernel(
 ///     src = "kernel void twice(global T *x) { x[get_global_id(0)] *= 2; }",
-///     generic(T: Scalar)
+///     generic(T: Scalar),
+///     checked
 /// )]
 /// mod math {}
 ///
 /// fn twice<T: clbind::Scalar>(queue: &clbind::Queue, values: &[T]) -> clbind::Result<Vec<T>> {
 ///     let mut x = queue.upload(values)?;
-///     // SAFETY: there is one work-item for each element.
-///     unsafe { math::twice(queue, values.len(), &mut x) }?;
+///     math::twice(queue, values.len(), &mut x)?;
 ///     x.to_vec()
 /// }
 /// # fn main() -> clbind::Result<()> {
