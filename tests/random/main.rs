@@ -1,8 +1,9 @@
 //! Random kernels as checked functions.
 //!
-//! `random_kernels strays FIRST COUNT` tests the checks with that many seeds, and
-//! `random_kernels proofs FIRST COUNT` tests the prover.
+//! `random_kernels strays FIRST COUNT` tests the checks with that many seeds. `proofs` in place of
+//! `strays` tests the prover, and `barriers` that the driver keeps the checks beside barriers.
 
+mod barriers;
 mod hostile;
 mod launch;
 mod proofs;
@@ -18,10 +19,11 @@ const CHILD: &str = "CLBIND_TEST_CHILD";
 fn main() -> Result<()> {
     let words = Vec::from_iter(std::env::args().skip(1));
     let [test, first, count] = &words[..] else {
-        panic!("give `strays` or `proofs`, the first seed and the count");
+        panic!("give `strays`, `proofs` or `barriers`, the first seed and the count");
     };
     let [first, count] = [first, count].map(|it| it.parse::<u64>().unwrap());
     match (&**test, std::env::var_os(CHILD).is_some()) {
+        ("barriers", _) => barriers::run(first..first + count)?,
         ("strays", false) => strays::judge(count),
         ("strays", true) => strays::run(first..first + count)?,
         (_, false) => {

@@ -4,7 +4,7 @@
 use crate::launch::{Arguments, launch};
 use crate::provable::Generator;
 use clbind::{Grid, Queue, Result};
-use clbind_checker::{Proof, check};
+use clbind_checker::{Cuts, Proof, check};
 use clbind_model::checks::{Known, Variant};
 use clbind_syntax::{Input, NoFiles, Request, parse};
 use fastrand::Rng;
@@ -97,7 +97,7 @@ fn whole_proof(text: &str) -> Option<Proof> {
         ..Request::under("")
     };
     let tree = parse(&request, &NoFiles).unwrap().tree;
-    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean);
+    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, Cuts::None);
     let checked = checked.unwrap_or_else(|error| panic!("{}:\n{text}", error.message));
     checked.proof.filter(|_| checked.program.sites.is_empty())
 }

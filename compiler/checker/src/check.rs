@@ -2,7 +2,7 @@
 
 use crate::loops::Loops;
 use crate::origins::Origins;
-use crate::print::{self, Printed};
+use crate::print::{self, Cuts, Joins, Printed};
 use crate::proof::{Plan, Proof, plan};
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
@@ -26,11 +26,12 @@ pub struct Checked {
 
 /// # Errors
 /// The first thing in the kernel that is not understood, or that cannot be made safe.
-pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checked> {
+pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> Result<Checked> {
     let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
     let span = tree.function(kernel).span;
     std::thread::scope(|scope| {
-        let Ok(thread) = builder.spawn_scoped(scope, || run_stages(tree, kernel, variant)) else {
+        let Ok(thread) = builder.spawn_scoped(scope, || run_stages(tree, kernel, variant, cuts))
+        else {
             return refuse(
                 span,
                 "no thread could start to analyse it",
@@ -42,7 +43,7 @@ pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checke
     })
 }
 
-fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Checked> {
+fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> Result<Checked> {
     let functions = Reach::of(tree, kernel, &tree.device_functions)?;
     purity::check(tree, &functions)?;
     let reach = match variant {
@@ -51,14 +52,24 @@ fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant) -> Result<Check
     };
     let origins = Origins::of(tree, &reach)?;
     let mut loops = Loops::of(tree, &reach, &origins);
+    let mut joins = Joins::default();
     if variant != Variant::Functions {
-        uniformity::check(tree, &reach, &origins, &mut loops)?;
+        let uniform = uniformity::check(tree, &reach, &origins, &mut loops)?;
+        joins = Joins::of(tree, &reach, &uniform, cuts)?;
     }
     let claims = || follow::claims(tree, &reach, &origins, &loops).unwrap_or_default();
     let (plan, proof): (Option<Plan>, _) =
         (variant == Variant::Lean).then(|| plan(claims())).unzip();
     Ok(Checked {
-        program: print::program(tree, &reach, &origins, &loops, variant, plan.as_ref())?,
+        program: print::program(
+            tree,
+            &reach,
+            &origins,
+            &loops,
+            &joins,
+            variant,
+            plan.as_ref(),
+        )?,
         proof,
         uses: tree
             .function(kernel)

@@ -26,6 +26,6 @@ mod uniformity;
 
 pub use check::{Checked, check};
 pub use options::checked_options;
-pub use print::Printed;
+pub use print::{Cuts, Printed};
 pub use proof::Proof;
 pub use trial::refusals;

@@ -2,6 +2,7 @@
 
 use crate::check::check;
 use crate::options::checked_options;
+use crate::print::Cuts;
 use clbind_model::{Diagnostic, ErrorKind, Scalar, checks::Variant};
 use clbind_syntax::{Define, Kernel, OpenKind, Request, Resolver, parse};
 
@@ -108,7 +109,7 @@ fn trial(
             .device_functions
             .last()
             .copied())?;
-        let error = match check(&parsed.tree, id, Variant::Full) {
+        let error = match check(&parsed.tree, id, Variant::Full, Cuts::None) {
             Err(error) => Some(error).filter(|error| is_whole || error.kind == ErrorKind::Unsafe),
             Ok(checked) => {
                 let parameters = checked.uses.iter().zip(&kernel.parameters).zip(*writes);

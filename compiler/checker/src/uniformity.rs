@@ -21,9 +21,17 @@ const MAX_STEPS: usize = 5_000_000;
 
 type Varying = BTreeSet<VariableId>;
 
-pub fn check(tree: &Tree, reach: &Reach, origins: &Origins<'_>, loops: &mut Loops) -> Result<()> {
+/// The addresses of jumps that all work-items take together.
+pub type UniformJumps = HashSet<*const Statement>;
+
+pub fn check(
+    tree: &Tree,
+    reach: &Reach,
+    origins: &Origins<'_>,
+    loops: &mut Loops,
+) -> Result<UniformJumps> {
     if !reach.synchronizes(&Callee::Function(reach.kernel)) {
-        return Ok(());
+        return Ok(UniformJumps::new());
     }
     let follow = |loops: &Loops, leaves: bool| {
         let mut walk = Walk {
@@ -33,20 +41,24 @@ pub fn check(tree: &Tree, reach: &Reach, origins: &Origins<'_>, loops: &mut Loop
             loops,
             leaves,
             divergent: HashSet::new(),
+            jumps: HashMap::new(),
             results: HashMap::new(),
             steps: 0,
             frame: Frame::default(),
         };
         let count = tree.function(reach.kernel).parameters.len();
-        walk.call(reach.kernel, vec![false; count])
-            .map(|_| walk.divergent)
+        walk.call(reach.kernel, vec![false; count])?;
+        walk.jumps.retain(|_, is_uniform| *is_uniform);
+        Result::Ok((walk.jumps.into_keys().collect(), walk.divergent))
     };
     // Leaving a loop after a fault makes it diverge. If a barrier depends on that, only the loops
     // that diverge anyway are left.
-    if follow(loops, true).is_err() {
-        loops.leave_only(&follow(loops, false)?);
+    if let Ok((jumps, _)) = follow(loops, true) {
+        return Ok(jumps);
     }
-    Ok(())
+    let (jumps, divergent) = follow(loops, false)?;
+    loops.leave_only(&divergent);
+    Ok(jumps)
 }
 
 struct Walk<'a> {
@@ -57,6 +69,8 @@ struct Walk<'a> {
     leaves: bool,
     /// The loops that diverge wherever they are reached.
     divergent: HashSet<*const Loop>,
+    /// Whether each jump is uniform wherever it is reached.
+    jumps: HashMap<*const Statement, bool>,
     results: HashMap<(FunctionId, Vec<bool>), bool>,
     steps: usize,
     frame: Frame,
@@ -201,12 +215,14 @@ impl Walk<'_> {
                 };
                 exit.branch = exit.branch.or(divergence);
                 exit.varying.extend(&frame.varying);
+                *self.jumps.entry(statement).or_insert(true) &= divergence.is_none();
             }
             StatementKind::Return(value) => {
                 let varies = value.map(|value| self.varies(value)).transpose()?;
                 self.frame.result_varies |=
                     varies == Some(true) || self.frame.divergence().is_some();
                 self.frame.returned = self.frame.returned.or(self.frame.divergence());
+                *self.jumps.entry(statement).or_insert(true) &= self.frame.returned.is_none();
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! A few checked programs, as the device gets them. `CLBIND_TEST_RENEW=1` writes them anew.
 
-use clbind_checker::check;
+use clbind_checker::{Cuts, check};
 use clbind_model::checks::Variant;
 use clbind_syntax::{Input, NoFiles, Request, parse};
 use std::fs;
@@ -22,7 +22,7 @@ fn the_programs_are_as_their_files_show() {
             ..Request::under("")
         };
         let tree = parse(&request, &NoFiles).unwrap().tree;
-        let printed = check(&tree, tree.kernel(name).unwrap(), variant).unwrap();
+        let printed = check(&tree, tree.kernel(name).unwrap(), variant, Cuts::None).unwrap();
         let (text, path) = (
             printed.program.text,
             format!("tests/printed/{name}.{suffix}.cl"),

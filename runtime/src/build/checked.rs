@@ -7,7 +7,7 @@ use super::text::Builder;
 use super::{Built, Kernel};
 use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
-use clbind_checker::{check, checked_options};
+use clbind_checker::{Cuts, check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::shape::{Form, Shape};
 use clbind_model::{Diagnostic, ErrorKind, Layout, Passing, Qualified, Space, Type};
@@ -73,7 +73,12 @@ impl Builder<'_> {
         let id = tree
             .kernel(kernel.name)
             .ok_or_else(|| or_plain(super::left_out(device)))?;
-        let checked = check(tree, id, variant).map_err(|error| match error.kind {
+        let cuts = match device.info.workarounds.pocl_version {
+            None => Cuts::None,
+            Some(..6) => Cuts::WithBarriers,
+            Some(_) => Cuts::WithBarriersOrLoops,
+        };
+        let checked = check(tree, id, variant, cuts).map_err(|error| match error.kind {
             ErrorKind::Unsafe => refused(parsed.diagnose(&error)),
             _ => or_plain(refused(parsed.diagnose(&error))),
         })?;

@@ -8,6 +8,9 @@ use clbind_model::ImageKind;
 pub(crate) struct Workarounds {
     pub avoids_sub_buffers: bool,
     pub avoids_binaries: bool,
+    /// The major version, if it is PoCL, whose compiler can lose a check.
+    #[cfg(feature = "checked")]
+    pub pocl_version: Option<u32>,
     pub refuses_image_buffer_writes: bool,
     /// The kind of image whose copies go through the host.
     pub cannot_copy: Option<ImageKind>,
@@ -24,6 +27,8 @@ impl Workarounds {
         Self {
             avoids_sub_buffers: is_pocl && matches!(major, Some(Ok(6..))),
             avoids_binaries: is_pocl,
+            #[cfg(feature = "checked")]
+            pocl_version: is_pocl.then(|| major.clone().and_then(Result::ok).unwrap_or(u32::MAX)),
             refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),
             cannot_copy: match platform {
                 "NVIDIA CUDA" => Some(ImageKind::Image1dArray),

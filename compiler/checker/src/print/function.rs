@@ -114,12 +114,13 @@ impl Printer<'_> {
         } else {
             ""
         };
+        if self.joins.jumping.contains(&id) {
+            // A compiler would turn a plain variable back into the jump.
+            start += "    volatile bool has_jumped = 0;\n";
+        }
         if has_result {
-            start += &format!(
-                "    {returns} no_result = {};\n",
-                self.zero(&function.returns)
-            );
-            text += "    return no_result;\n";
+            start += &format!("    {returns} result = {};\n", self.zero(&function.returns));
+            text += "    return result;\n";
         }
         Ok(format!(
             "\nstatic {returns} {}({}) {{\n{start}{text}}}\n",

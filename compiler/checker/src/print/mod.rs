@@ -9,12 +9,15 @@ mod constant;
 mod expression;
 mod function;
 mod image;
+mod joins;
 mod kernel;
 mod place;
 mod pointer;
 mod statement;
 mod types;
 mod unchecked;
+
+pub use joins::{Cuts, Joins};
 
 use crate::claims::Check;
 use crate::loops::Loops;
@@ -50,6 +53,7 @@ struct Printer<'a> {
     tree: &'a Tree,
     origins: &'a Origins<'a>,
     loops: &'a Loops,
+    joins: &'a Joins,
     /// `None` unless it is the lean variant.
     plan: Option<&'a Plan>,
     sites: Vec<Site>,
@@ -76,6 +80,7 @@ pub fn program(
     reach: &Reach,
     origins: &Origins<'_>,
     loops: &Loops,
+    joins: &Joins,
     variant: Variant,
     plan: Option<&Plan>,
 ) -> Result<Printed> {
@@ -84,6 +89,7 @@ pub fn program(
         tree,
         origins,
         loops,
+        joins,
         plan,
         sites: Vec::new(),
         accesses: 0,
@@ -143,7 +149,15 @@ pub fn program(
         .locals
         .iter()
         .map(|id| format!("    local uchar *{};\n", printer.names[id]));
-    text += &STATE.replace("@\n", &locals.collect::<String>());
+    // PoCL can take a plain variable for uniform, and keep only one work-item's.
+    let volatile = if joins.cut.is_empty() {
+        ""
+    } else {
+        "volatile "
+    };
+    text += &STATE
+        .replace("@\n", &locals.collect::<String>())
+        .replace('#', volatile);
     text.extend([printer.conversions.text, printer.helpers, functions, kernel]);
     Ok(Printed {
         text: clbind_syntax::without_trigraphs(&text),
@@ -157,8 +171,8 @@ pub fn program(
 
 const STATE: &str = "
 typedef struct {
-    uint site, origin;
-    ulong offset, length;
+    #uint site, origin;
+    #ulong offset, length;
 @
 } clbind_state;
 ";

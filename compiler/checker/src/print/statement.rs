@@ -24,9 +24,13 @@ impl Printer<'_> {
 
     pub(super) fn statements(&mut self, statements: &[Statement]) -> Result<()> {
         self.body.indent += 1;
-        statements
-            .iter()
-            .try_for_each(|statement| self.statement(statement))?;
+        for statement in statements {
+            self.statement(statement)?;
+            self.joins
+                .after(statement)
+                .iter()
+                .for_each(|line| self.line(line));
+        }
         self.body.indent -= 1;
         Ok(())
     }
@@ -42,6 +46,11 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) -> Result<()> {
+        let mut before = self.joins.before(statement);
+        if let Some(line) = before.take_if(|_| !matches!(statement.kind, StatementKind::Return(_)))
+        {
+            self.line(line);
+        }
         let last = match &statement.kind {
             StatementKind::Expression(id) => self.effect(*id)? + ";",
             StatementKind::Declaration(id) => return self.declaration(*id),
@@ -81,12 +90,21 @@ impl Printer<'_> {
             StatementKind::Default => "default:;".into(),
             StatementKind::Break => "break;".into(),
             StatementKind::Continue => "continue;".into(),
-            StatementKind::Return(Some(value)) if self.body.has_result => {
+            StatementKind::Return(Some(value)) if self.body.has_result && before.is_none() => {
                 format!("return {};", bare(&self.value(*value)?))
             }
-            StatementKind::Return(Some(value)) => format!("{}; return;", self.effect(*value)?),
+            StatementKind::Return(Some(value)) if self.body.has_result => {
+                let value = self.value(*value)?;
+                self.line(&format!("result = {value};"));
+                "return result;".into()
+            }
+            StatementKind::Return(Some(value)) => {
+                let effect = self.effect(*value)?;
+                self.line(&format!("{effect};"));
+                "return;".into()
+            }
             StatementKind::Return(None) => if self.body.has_result {
-                "return no_result;"
+                "return result;"
             } else {
                 "return;"
             }
@@ -97,6 +115,7 @@ impl Printer<'_> {
             // `reach` has refused jumps and assembly.
             _ => return Ok(()),
         };
+        before.into_iter().for_each(|line| self.line(line));
         self.line(&last);
         Ok(())
     }
