@@ -223,6 +223,13 @@ impl Walk<'_> {
     ) -> Result<()> {
         let depth = self.blocks.len();
         self.blocks.extend(context.stops_jumps.then_some(block));
+        // PoCL adds a barrier where a path to one begins. A pragma must come first in its block.
+        let mut proper = statements
+            .iter()
+            .filter(|it| !matches!(it.kind, StatementKind::Pragma(_)));
+        if let Some(first) = proper.next() {
+            self.joins.before.insert(first, MEET.into());
+        }
         for statement in statements {
             let is_cut = self.has_cut(slice::from_ref(statement));
             let is_compound = matches!(
