@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod barriers;
 mod forms;
 mod holes;
 mod mistakes;

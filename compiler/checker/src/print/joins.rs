@@ -91,6 +91,7 @@ struct Block {
     /// Those of the jumps before, each of which joins after the later ones have.
     labels: Vec<usize>,
     is_switch: bool,
+    is_loop: bool,
     /// Whether a jump goes on from the end of an inner block, to the end of this one.
     is_passed: bool,
     /// Whether such a jump ends here.
@@ -122,6 +123,14 @@ fn refuse_on_pocl<T>(span: Span, what: &str, help: &str) -> Result<T> {
 impl Walk<'_> {
     fn is_barrier(&self, id: ExpressionId) -> bool {
         matches!(&self.tree[id].kind, ExpressionKind::Call(callee, _) if self.reach.synchronizes(callee))
+    }
+
+    /// Paths meet at a barrier too, and an `asm` beside it would cost one more loop over the work-items.
+    fn is_plain_barrier(&self, statement: Option<&Statement>) -> bool {
+        let Some(&StatementKind::Expression(id)) = statement.map(|it| &it.kind) else {
+            return false;
+        };
+        matches!(&self.tree[id].kind, ExpressionKind::Call(Callee::Builtin(_, name), _) if &**name == "barrier")
     }
 
     fn has_barrier(&self, statement: &Statement) -> bool {
@@ -224,27 +233,25 @@ impl Walk<'_> {
         let depth = self.blocks.len();
         self.blocks.extend(context.stops_jumps.then_some(block));
         // PoCL adds a barrier where a path to one begins. A pragma must come first in its block.
-        let mut proper = statements
+        let first = statements
             .iter()
-            .filter(|it| !matches!(it.kind, StatementKind::Pragma(_)));
-        if let Some(first) = proper.next() {
-            self.joins.before.insert(first, MEET.into());
-        }
-        for statement in statements {
+            .position(|it| !matches!(it.kind, StatementKind::Pragma(_)));
+        for (index, statement) in statements.iter().enumerate() {
             let is_cut = self.has_cut(slice::from_ref(statement));
-            let is_compound = matches!(
-                statement.kind,
-                StatementKind::If(..) | StatementKind::Loop(_) | StatementKind::Switch(..)
-            );
-            let is_case = matches!(
-                statement.kind,
-                StatementKind::Case(..) | StatementKind::Default
-            );
-            if is_case || is_cut && is_compound {
+            let (is_case, is_branching) = match statement.kind {
+                StatementKind::Case(..) | StatementKind::Default => (true, false),
+                StatementKind::If(..) | StatementKind::Loop(_) | StatementKind::Switch(..) => {
+                    (false, is_cut)
+                }
+                _ => (false, false),
+            };
+            let follows_barrier = self.is_plain_barrier(statements[..index].last());
+            let is_first = first == Some(index) && !self.is_plain_barrier(Some(statement));
+            if is_case || is_first || is_branching && !follows_barrier {
                 self.joins.before.insert(statement, MEET.into());
             }
             self.statement(statement, context)?;
-            if is_cut && is_compound {
+            if is_branching && !self.is_plain_barrier(statements.get(index + 1)) {
                 self.add_after(statement, MEET.into());
             }
             let Some(block) = self.blocks.get_mut(depth) else {
@@ -258,7 +265,10 @@ impl Walk<'_> {
         }
         let block = self.blocks.drain(depth..).next().unwrap_or_default();
         if let Some(last) = statements.last() {
-            self.add_after(last, MEET.into());
+            // The barriers at the ends of two arms could be merged.
+            if !(block.is_loop && self.is_plain_barrier(Some(last))) {
+                self.add_after(last, MEET.into());
+            }
             for label in block.labels.iter().rev() {
                 self.add_after(last, format!("end{label}: {MEET}"));
             }
@@ -302,6 +312,7 @@ impl Walk<'_> {
         }
         let block = Block {
             is_switch,
+            is_loop: !is_switch,
             ..Block::default()
         };
         match context.stops_jumps {
