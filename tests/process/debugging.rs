@@ -53,7 +53,8 @@ fn a_fault_that_nobody_got_is_printed() {
     checked,
     src = "
     kernel void fill(global int *x) { x[get_global_id(0)] = 1; }
-    kernel void follow(global int *x) { x[x[0]] = 1; }"
+    kernel void follow(global int *x) { x[x[0]] = 1; }
+    kernel void share(global int *x) { x[1] /= x[0]; }"
 )]
 mod proved {}
 
@@ -65,6 +66,7 @@ fn proofs_gives_each_new_verdict_once_with_its_reasons() {
         for _ in 0..2 {
             proved::fill(&queue, 4, &mut x).unwrap();
             proved::follow(&queue, 1, &mut x).unwrap();
+            proved::share(&queue, 1, &mut x).unwrap();
             proved::fill(&queue, 6, &mut x).unwrap();
             assert!(queue.finish().is_err());
         }
@@ -75,11 +77,12 @@ fn proofs_gives_each_new_verdict_once_with_its_reasons() {
             &[
                 "clbind: kernel `fill`: all accesses proved\n",
                 "kernel `follow`: 1 of 2 accesses checked on the device\n",
-                ":41: its index comes from data.",
+                ":41: its index depends on what memory holds,",
+                ": this divisor depends on what memory holds",
                 "kernel `fill`: 1 of 1 accesses checked on the device, since the proof fails",
                 ":39: `x` may be indexed with 5, which is 2 elements too far.",
             ],
         );
-        assert_eq!(said.matches("clbind:").count(), 3);
+        assert_eq!(said.matches("clbind:").count(), 4);
     }
 }

@@ -138,8 +138,10 @@ pub fn plan(Claims { terms, list, known }: Claims) -> (Plan, Proof) {
                 open.extend((!is_settled).then_some(claim));
             } else {
                 let is_aligned = !is_bounded(&mut trial) || trial.is_aligned(&claim);
-                plan.reasons
-                    .insert(claim.check, reason_to_stay(claim.goal, is_data, is_aligned));
+                plan.reasons.insert(
+                    claim.check,
+                    reason_to_stay(claim.check, claim.goal, is_data, is_aligned),
+                );
             }
         }
         plan.left_out
@@ -180,8 +182,11 @@ pub fn plan(Claims { terms, list, known }: Claims) -> (Plan, Proof) {
     )
 }
 
-fn reason_to_stay(goal: Goal, is_data: bool, is_aligned: bool) -> &'static str {
+fn reason_to_stay(check: Check, goal: Goal, is_data: bool, is_aligned: bool) -> &'static str {
     match goal {
+        _ if matches!(check, Check::Division(_)) => {
+            "this divisor depends on what memory holds, and may be 0. Test it first, or pass it by value"
+        }
         Goal::Never { .. } => {
             "it depends on a value that comes from data. Test that value first, or pass it as an argument"
         }
@@ -189,7 +194,7 @@ fn reason_to_stay(goal: Goal, is_data: bool, is_aligned: bool) -> &'static str {
             "it may not be aligned. Declare the memory with the type that is accessed"
         }
         _ if is_data => {
-            "its index comes from data. A test, `clamp` or a mask that bounds the index would prove it"
+            "its index depends on what memory holds, or on a float. Bound it with a test, `clamp` or a mask, or pass sizes by value"
         }
         _ => {
             "its index changes in a loop that gives it no bound. Test the index, or count the turns"

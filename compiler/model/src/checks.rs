@@ -90,6 +90,8 @@ pub enum Access {
 pub struct Origin {
     pub name: String,
     pub element_bytes: u64,
+    /// Whether it is an array of arrays, whose innermost elements are counted.
+    pub has_rows: bool,
 }
 
 impl Use {
@@ -138,6 +140,7 @@ impl Site {
                 Some(Origin {
                     name,
                     element_bytes,
+                    has_rows,
                 }),
             ) => {
                 let (verb, size) = (verb(writes), (*element_bytes).max(1));
@@ -151,6 +154,10 @@ impl Site {
                 } else if offset.unsigned_abs() >= FAR_OFFSET / 2 {
                     format!(
                         "{verb} `{name}` at an index that is past any memory, and `{name}` has {has}"
+                    )
+                } else if *has_rows {
+                    format!(
+                        "{verb} `{name}` at index {index} when its rows are laid end to end, but `{name}` has {has} in all"
                     )
                 } else if offset.rem_euclid(size as i64) as u64 + bytes <= size {
                     format!("{verb} `{name}[{index}]`, but `{name}` has {has}")

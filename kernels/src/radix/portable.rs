@@ -1,4 +1,4 @@
-//! A pass for any device: count each chunk's digits, scan the counts, and scatter.
+//! A pass for any device: count each chunk's digits, scan the counts, and move each key to its place.
 
 use super::{DIGITS, MAX_SMALL_VALUE, Pass, Sides};
 use crate::layout::{Layout, long_chunk};
@@ -6,7 +6,7 @@ use crate::number::Bits;
 use crate::passes::{ADD, Scan, scan_in_place};
 use clbind::{DeviceType, Integer, Queue, Result, Slice, kernel};
 
-/// The local memory that `scatter` needs beside its tile, with some to spare for the driver.
+/// The local memory that `place_by_digit` needs beside its tile, with some to spare for the driver.
 const RANKING_BYTES: u64 = 12 << 10;
 
 #[kernel(file = "cl/sort/count.cl", options = "-w")]
@@ -25,13 +25,13 @@ unsafe extern "OpenCL" {
     );
 }
 
-#[kernel(file = "cl/sort/scatter.cl", options = "-w")]
+#[kernel(file = "cl/sort/place.cl", options = "-w")]
 unsafe extern "OpenCL" {
     /// # Safety
     /// `starts` is the exclusive scan of what `count_digits` gives for these keys, chunks and pass.
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(group == 1 || group == 256 && items <= 15 && chunk <= 1 << 30)]
-    unsafe fn scatter<T: Integer, V: DeviceType>(
+    unsafe fn place_by_digit<T: Integer, V: DeviceType>(
         #[len(n)] keys_out: &mut Slice<T>,
         #[len(n * has_values)] values_out: &mut Slice<V>,
         keys: &Slice<T>,
@@ -79,7 +79,7 @@ pub(super) fn sort<U: Bits, V: DeviceType>(
         scan_in_place(queue, Scan::Exclusive, &mut counts, 0, ADD)?;
         // SAFETY: the starts come from the two lines above.
         unsafe {
-            scatter(
+            place_by_digit(
                 queue, to.0, to.1, from.0, from.1, &counts, chunk, pass, group, items,
             )
         }?;

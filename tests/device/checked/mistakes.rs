@@ -110,7 +110,14 @@ fn a_constant_index_is_judged_as_any_other() -> Result<()> {
     let (queue, mut x) = (queue(), 0);
     pick(&queue, 1, &mut x, 0)?;
     assert_eq!(x, 107);
-    assert_fault(&queue, pick(&queue, 1, &mut x, 1), &["read `grid[2]`"]);
+    assert_fault(
+        &queue,
+        pick(&queue, 1, &mut x, 1),
+        &[
+            "read `grid` at index 6 when its rows",
+            "has 6 elements in all",
+        ],
+    );
     assert_fault(&queue, pick(&queue, 1, &mut x, 2), &["`grid`"]);
     Ok(())
 }

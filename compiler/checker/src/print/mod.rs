@@ -96,6 +96,7 @@ pub fn program(
         objects: vec![Origin {
             name: String::new(),
             element_bytes: 1,
+            has_rows: false,
         }],
         object_numbers: HashMap::new(),
         helpers: String::new(),

@@ -204,6 +204,7 @@ impl Printer<'_> {
             self.objects.push(Origin {
                 name: text.to_string(),
                 element_bytes: 1,
+                has_rows: false,
             });
             return Ok(self.make_pointer(
                 Space::Constant,

@@ -61,10 +61,18 @@ impl Printer<'_> {
         let (variable, objects) = (self.tree.variable(id), &mut self.objects);
         *self.object_numbers.entry(id).or_insert_with(|| {
             let element = variable.ty.inner().unwrap_or(&variable.ty);
-            let element_bytes = self.tree.size_and_align(element).map_or(1, |it| it.0);
+            let has_rows = matches!(
+                (&variable.ty.bare, &element.bare),
+                (Type::Array(..), Type::Array(..))
+            );
+            let innermost = has_rows.then(|| element.element().clone().into());
+            let counted = self
+                .tree
+                .size_and_align(innermost.as_ref().unwrap_or(element));
             objects.push(Origin {
                 name: variable.name.to_string(),
-                element_bytes,
+                element_bytes: counted.map_or(1, |it| it.0),
+                has_rows,
             });
             objects.len() - 1
         })

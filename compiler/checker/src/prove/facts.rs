@@ -177,7 +177,7 @@ impl<'a> Prover<'a> {
         Some(result)
     }
 
-    /// All values of a type.
+    /// All values of a type. A trial counts on no type's limit, since few buffers are that long.
     pub fn any(&self, scalar: Scalar) -> Interval {
         match (self.mode, Number::range(scalar)) {
             (Mode::Trial, (least, _)) => Interval::new(least.signum() * HUGE, HUGE),

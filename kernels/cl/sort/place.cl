@@ -44,7 +44,7 @@ INLINED void sort_by_nibble(local Tile *tile, Pass pass, bool is_first) {
 #endif
 
 // Moves each chunk's keys and values to their places. `starts` is the exclusive scan of the counts.
-kernel GROUPED void scatter(
+kernel GROUPED void place_by_digit(
     global T *restrict keys_out, global V *restrict values_out, global const T *restrict keys,
     global const V *restrict values, global const uint *restrict starts, uint n, uint chunk, Pass pass
 ) {
