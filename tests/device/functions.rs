@@ -267,8 +267,8 @@ fn an_unsafe_kernel_keeps_what_a_checked_one_may_not_have() -> Result<()> {
     let (queue, mut x) = (queue(), 1);
     jumps::<double>(&queue, &mut x)?;
     assert_eq!(x, 190);
-    // Assembly crashes Oclgrind.
-    if !is_simulated(&queue) {
+    // Assembly crashes Oclgrind and rusticl.
+    if !is_simulated(&queue) && !clbind_tests::is_rusticl(&queue) {
         assert!(raw::program::<double>(&queue)?.source().contains("__asm__"));
     }
     Ok(())

@@ -45,6 +45,12 @@ pub fn is_simulated(queue: &Queue) -> bool {
     queue.device().platform().contains("Oclgrind")
 }
 
+/// Whether the driver is Mesa's, whose compiler some extreme kernels defeat.
+#[must_use]
+pub fn is_rusticl(queue: &Queue) -> bool {
+    queue.device().platform() == "rusticl"
+}
+
 /// Runs `work` for each of `0..8`, on eight threads unless the device is simulated.
 ///
 /// # Errors

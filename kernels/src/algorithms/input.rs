@@ -30,7 +30,7 @@ use std::marker::PhantomData;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no input",
     label = "expected `&Slice<T>`, `&Buffer<T>`, `&Var<T>`, a view, or what `map`, `indices` or `repeat` gives",
-    note = "a tuple of inputs becomes one through `map`, and a single value through `repeat`",
+    note = "a function or a tuple of inputs becomes one through `map(inputs, function)`, and a single value through `repeat`",
     note = "for an `x` that is a `&mut Slice<T>`, write `&*x`"
 )]
 pub trait Input {

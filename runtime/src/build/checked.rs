@@ -16,6 +16,9 @@ use clbind_syntax::{NoFiles, kernels_that_ignore_groups, parse};
 use std::collections::HashSet;
 use std::sync::Arc;
 
+const INLINE_ALL: &str =
+    "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)";
+
 impl Builder<'_> {
     /// `build_plain` is only called for its error, where the device's compiler knows more or has
     /// exported types to confirm.
@@ -99,7 +102,13 @@ impl Builder<'_> {
             )));
         }
 
-        let printed = checked.program;
+        let mut printed = checked.program;
+        if device.info.workarounds.needs_inlining {
+            printed.text = format!(
+                "{INLINE_ALL}\n{}#pragma clang attribute pop\n",
+                printed.text
+            );
+        }
         let (program, log) = self.compile_or_load(&printed.text, &options)?;
         let Some(program) = program else {
             if !has_plain {

@@ -11,7 +11,11 @@ pub(crate) struct Workarounds {
     /// The major version, if it is PoCL, whose compiler can lose a check.
     #[cfg(feature = "checked")]
     pub pocl_version: Option<u32>,
+    #[cfg(feature = "checked")]
+    pub needs_inlining: bool,
     pub refuses_image_buffer_writes: bool,
+    /// Set if an image can only be copied to the start of a buffer.
+    pub misplaces_pixels: bool,
     /// The kind of image whose copies go through the host.
     pub cannot_copy: Option<ImageKind>,
     /// Set if the driver compiles a kernel again for each local size, and keeps a whole
@@ -29,7 +33,10 @@ impl Workarounds {
             avoids_binaries: is_pocl,
             #[cfg(feature = "checked")]
             pocl_version: is_pocl.then(|| major.clone().and_then(Result::ok).unwrap_or(u32::MAX)),
+            #[cfg(feature = "checked")]
+            needs_inlining: platform == "rusticl" && kind == DeviceKind::Cpu,
             refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),
+            misplaces_pixels: platform == "rusticl",
             cannot_copy: match platform {
                 "NVIDIA CUDA" => Some(ImageKind::Image1dArray),
                 _ => is_pocl.then_some(ImageKind::Image1dBuffer),

@@ -127,7 +127,9 @@ impl ImageView<'_> {
         self.check::<P>(BUFFER, buffer.len())?;
         let region = buffer.region();
         region.check_source(&self.image.device)?;
-        if self.can_copy_with(region) {
+        let is_misplaced = self.image.device.info().workarounds.misplaces_pixels
+            && region.start().is_some_and(|start| start.1 > 0);
+        if self.can_copy_with(region) && !is_misplaced {
             return self.copy_to_region(region);
         }
         let queue = region.order().home();

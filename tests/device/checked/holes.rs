@@ -173,8 +173,11 @@ fn private_objects_have_bounds_as_a_whole() -> Result<()> {
 fn a_work_group_too_large_for_pocls_stack_is_refused() -> Result<()> {
     let queue = queue();
     let mut x = queue.zeros(1)?;
-    kernels::heavy(&queue, 1, &mut x, 5)?;
-    assert_eq!(x.to_vec()?, [5]);
+    // rusticl takes over a minute to build it.
+    if !clbind_tests::is_rusticl(&queue) {
+        kernels::heavy(&queue, 1, &mut x, 5)?;
+        assert_eq!(x.to_vec()?, [5]);
+    }
     if queue.device().platform() == "Portable Computing Language" {
         assert_error(
             kernels::heavy(&queue, Grid::new(256).local(256), &mut x, 5),

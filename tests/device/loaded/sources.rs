@@ -252,7 +252,8 @@ fn a_mistake_that_only_the_device_finds_is_a_build_error() {
 
 #[test]
 fn the_devices_compiler_does_not_run_on_the_callers_stack() -> Result<()> {
-    let count = if is_simulated(&queue()) { 10 } else { 500 };
+    let is_frail = is_simulated(&queue()) || clbind_tests::is_rusticl(&queue());
+    let count = if is_frail { 10 } else { 500 };
     let arms =
         String::from_iter((0..count).map(|n| format!("if (i == {n}) x[i] = gain + {n}; else ")));
     let thread = std::thread::Builder::new().stack_size(512 << 10);

@@ -188,9 +188,9 @@ impl Parser<'_> {
             "it is new in OpenCL C 2.0: add `options = \"-cl-std=CL2.0\"`".to_owned()
         } else {
             format!(
-                "declare it in the source, or give it from Rust: with `generic({text}: Scalar)` on a \
-                 module, `<{text}: Scalar>` on each declared function, `define({text} = \"float\")` or \
-                 `types({text})`"
+                "declare it in the source. If it is a Rust struct, add `types({text})`. If it is a macro, add \
+                 `define({text} = \"float\")`, `generic({text}: Scalar)` on a module, or `<{text}: Scalar>` \
+                 on each declared function"
             )
         };
         let message = format!("nothing declares the type `{text}`");
