@@ -8,7 +8,7 @@ use clbind_model::ImageKind;
 pub(crate) struct Workarounds {
     pub avoids_sub_buffers: bool,
     pub avoids_binaries: bool,
-    /// The major version, if it is PoCL, whose compiler can lose a check.
+    /// The major version, if it is PoCL on a CPU, whose compiler can lose a check.
     #[cfg(feature = "checked")]
     pub pocl_version: Option<u32>,
     #[cfg(feature = "checked")]
@@ -32,7 +32,8 @@ impl Workarounds {
             avoids_sub_buffers: is_pocl && matches!(major, Some(Ok(6..))),
             avoids_binaries: is_pocl,
             #[cfg(feature = "checked")]
-            pocl_version: is_pocl.then(|| major.clone().and_then(Result::ok).unwrap_or(u32::MAX)),
+            pocl_version: is_pocl_on_cpu
+                .then(|| major.clone().and_then(Result::ok).unwrap_or(u32::MAX)),
             #[cfg(feature = "checked")]
             needs_inlining: platform == "rusticl" && kind == DeviceKind::Cpu,
             refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),

@@ -4,8 +4,8 @@
 //! one without, it copies the rest of the kernel for each edge into the join. If work-items take
 //! different edges, as after any check, all of them then follow the first, past their own checks.
 //!
-//! So the paths of a block that may be cut meet in an empty `asm` before they leave it, since a
-//! compiler neither copies nor merges that. A jump that only some work-items take goes there too.
+//! So the paths of a block that may be cut meet in an empty call before they leave it, which LLVM
+//! may neither copy nor merge. A jump that only some work-items take goes there too.
 
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
@@ -18,7 +18,11 @@ use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::{ptr, slice};
 
-const MEET: &str = "__asm__ volatile(\"\");";
+const MEET: &str = "meet();";
+
+/// LLVM's intrinsic, which becomes no instruction. An empty `asm` would crash PoCL 6.
+pub(super) const DECLARATION: &str =
+    "\n__attribute__((nomerge, noduplicate)) void meet(void) __asm__(\"llvm.sideeffect\");\n";
 
 /// Which kernels a device's compiler may cut in that way.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,7 +129,7 @@ impl Walk<'_> {
         matches!(&self.tree[id].kind, ExpressionKind::Call(callee, _) if self.reach.synchronizes(callee))
     }
 
-    /// Paths meet at a barrier too, and an `asm` beside it would cost one more loop over the work-items.
+    /// Paths meet at a barrier too, and a call beside it would cost one more loop over the work-items.
     fn is_plain_barrier(&self, statement: Option<&Statement>) -> bool {
         let Some(&StatementKind::Expression(id)) = statement.map(|it| &it.kind) else {
             return false;

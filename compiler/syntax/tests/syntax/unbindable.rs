@@ -115,7 +115,7 @@ fn an_unknown_type_is_named_however_it_is_reached() {
             (
                 "",
                 "flaot const x",
-                "`generic(flaot: Scalar)` on a module, `<flaot: Scalar>` on each declared function",
+                "`generic(flaot: Scalar)` on a module, or `<flaot: Scalar>` on each declared function",
             ),
             ("typedef flaot real;", "global real (*x)[2]", "test.cl:1:9"),
             ("struct A { flaot f; };", "struct A x", "test.cl:1:12"),
