@@ -48,31 +48,27 @@ fn expression(rng: &mut Rng, types: &[String], depth: u32) -> String {
 /// The lines that clang has errors in, counted from the first statement's.
 fn refused(ahead: &str, lines: &[String]) -> HashSet<usize> {
     let text = format!("{ahead}{}\n}}", lines.join("\n"));
-    let errors = clang::run_alone(&text, &["-fsyntax-only", "-w", "-fno-crash-diagnostics"]).errors;
+    let verdict = clang::run_alone(&text, &["-fsyntax-only", "-w", "-fno-crash-diagnostics"]);
+    // A few expressions crash clang, which does not always say where.
+    if !verdict.is_accepted && !verdict.errors.trim_end().ends_with(" generated.") {
+        if lines.len() <= 1 {
+            return HashSet::from([0]);
+        }
+        let (first, second) = lines.split_at(lines.len() / 2);
+        let later = refused(ahead, second)
+            .into_iter()
+            .map(|line| line + first.len());
+        return later.chain(refused(ahead, first)).collect();
+    }
     let number = |line: &str| {
         let number = line.split_once("main.cl:")?.1.split(':').next()?;
         Some(number.parse::<usize>().ok()? - 1 - ahead.lines().count())
     };
-    // A few expressions crash clang, which then has not read the rest.
-    let crash = errors
+    let errors = verdict
+        .errors
         .lines()
-        .find(|line| line.contains("current parser token"))
-        .and_then(number);
-    let mut found = HashSet::from_iter(
-        errors
-            .lines()
-            .filter(|line| line.contains(": error: "))
-            .filter_map(number),
-    );
-    if let Some(crash) = crash {
-        found.insert(crash);
-        found.extend(
-            refused(ahead, &lines[crash + 1..])
-                .iter()
-                .map(|line| line + crash + 1),
-        );
-    }
-    found
+        .filter(|line| line.contains(": error: "));
+    errors.filter_map(number).collect()
 }
 
 #[test]
