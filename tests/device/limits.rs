@@ -15,6 +15,11 @@ use clbind_tests::{assert_error, is_simulated, queue};
     kernel void table(global uint *out, constant uchar *values) { *out = values[0]; }")]
 mod limited {}
 
+/// PoCL 6 says that a kernel has no local memory of its own.
+fn hides_local_memory(queue: &clbind::Queue) -> bool {
+    clbind_tests::pocl_version(queue) == Some(6)
+}
+
 #[test]
 fn local_memory_counts_with_the_kernels_own() -> Result<()> {
     let queue = queue();
@@ -29,11 +34,13 @@ fn local_memory_counts_with_the_kernels_own() -> Result<()> {
         &["268435456 for `tile`", &has],
     );
     assert_error(run(1.into(), Local::len(usize::MAX)), Limit, &[&has]);
-    assert_error(
-        run(1.into(), Local::len(limit - 512)),
-        Limit,
-        &["of the kernel's own", &has],
-    );
+    if !hides_local_memory(&queue) {
+        assert_error(
+            run(1.into(), Local::len(limit - 512)),
+            Limit,
+            &["of the kernel's own", &has],
+        );
+    }
     assert_error(
         run(Grid::new(4).local(4), Local::per_item(limit / 4)),
         Limit,
@@ -171,7 +178,7 @@ mod with_room {}
 #[test]
 fn a_program_tells_what_a_kernel_needs() -> Result<()> {
     let program = with_room::program(&queue())?;
-    assert!((1200..1300).contains(&program.local_memory("turn")?));
+    assert!((1200..1300).contains(&program.local_memory("turn")?) || hides_local_memory(&queue()));
     assert!(
         (1..=program.max_group_size("turn")?).contains(&program.preferred_group_multiple("turn")?)
     );

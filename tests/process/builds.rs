@@ -134,10 +134,20 @@ fn variables_are_found_even_if_the_driver_reports_none() {
         options = "-cl-std=CL2.0"
     )]
     unsafe fn tick(out: &mut i32, #[define(STEP)] step: i32);
+    #[kernel(
+        src = "global int count; kernel void tock(global int *out) { *out = count += STEP; }",
+        options = "-cl-std=CL3.0"
+    )]
+    unsafe fn tock(out: &mut i32, #[define(STEP)] step: i32);
 
     with_shim(|| {
         let queue = queue();
         let mut out = queue.var(0).unwrap();
+        // PoCL has such variables in one version of the language only.
+        let tick = match clbind_tests::pocl_version(&queue) {
+            Some(4..) => tock,
+            _ => tick,
+        };
         state().answers = &[(0x1185, &[0; 8])];
         // SAFETY: an empty grid builds and runs nothing.
         unsafe {

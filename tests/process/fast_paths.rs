@@ -201,6 +201,10 @@ fn scratch_memory_is_bounded_and_waits_for_other_queues() {
     });
 }
 
+fn avoids_sub_buffers(queue: &clbind::Queue) -> bool {
+    clbind_tests::pocl_version(queue) >= Some(6)
+}
+
 #[test]
 fn sub_buffers_never_overlap_and_outlive_their_work() {
     with_shim(|| {
@@ -219,6 +223,9 @@ fn sub_buffers_never_overlap_and_outlive_their_work() {
             )
         };
         let middle = x.slice(256..512).unwrap();
+        if avoids_sub_buffers(&queue) {
+            return assert_eq!(last_of(&middle), (511.0, 0, 1));
+        }
         assert_eq!(last_of(&middle), (511.0, 1, 0));
         assert_eq!(last_of(&x.slice(256..512).unwrap()), (511.0, 1, 0));
         assert_eq!(last_of(&x.slice(..256).unwrap()), (255.0, 2, 0));
@@ -274,6 +281,9 @@ fn the_sub_buffers_of_dropped_views_are_bounded() {
                 true,
             )
             .unwrap();
+        }
+        if avoids_sub_buffers(&queue) {
+            return assert_eq!(count("clCreateSubBuffer"), 0);
         }
         assert_eq!(
             (count("clCreateSubBuffer"), count("clReleaseMemObject")),

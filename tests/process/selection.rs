@@ -87,7 +87,12 @@ fn a_gpu_is_best_and_only_its_context_is_made() {
 
 #[test]
 fn the_environment_overrides_the_choice() {
-    for wish in ["0", "CPU", "Basic"] {
+    for wish in ["0", "CPU", "Basic", "Minimal"] {
+        // PoCL 4 renamed the device. A child runs only its own wish, and must not list devices early.
+        let is_old = || clbind_tests::pocl_version(&queue()) < Some(4);
+        if !clbind_tests::is_child() && wish == if is_old() { "Minimal" } else { "Basic" } {
+            continue;
+        }
         with_two_devices(wish, |all| assert_eq!(Device::best().unwrap(), all[0]));
     }
     for wish in ["abacus", "17"] {

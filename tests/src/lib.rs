@@ -51,6 +51,14 @@ pub fn is_rusticl(queue: &Queue) -> bool {
     queue.device().platform() == "rusticl"
 }
 
+/// The major version of PoCL, if that is the driver.
+#[must_use]
+pub fn pocl_version(queue: &Queue) -> Option<u32> {
+    let device = queue.device();
+    let major = device.driver_version().split('.').next()?.parse().ok();
+    major.filter(|_| device.platform() == "Portable Computing Language")
+}
+
 /// Runs `work` for each of `0..8`, on eight threads unless the device is simulated.
 ///
 /// # Errors
