@@ -42,7 +42,7 @@ fn local_memory_counts_with_the_kernels_own() -> Result<()> {
         );
     }
     assert_error(
-        run(Grid::new(4).local(4), Local::per_item(limit / 4)),
+        run(Grid::new(4).local(4), Local::per_item(limit / 4 + 1)),
         Limit,
         &[&has],
     );
