@@ -79,7 +79,9 @@ impl Builder<'_> {
         let cuts = match device.info.workarounds.pocl_version {
             None => Cuts::None,
             Some(..6) => Cuts::WithBarriers,
-            Some(_) => Cuts::WithBarriersOrLoops,
+            Some(version) => Cuts::WithBarriersOrLoops {
+                allows_assembly: version > 6,
+            },
         };
         let checked = check(tree, id, variant, cuts).map_err(|error| match error.kind {
             ErrorKind::Unsafe => refused(parsed.diagnose(&error)),

@@ -20,16 +20,17 @@ use std::{ptr, slice};
 
 const MEET: &str = "meet();";
 
-/// LLVM's intrinsic, which becomes no instruction. An empty `asm` would crash PoCL 6.
-pub(super) const DECLARATION: &str =
+/// Neither becomes an instruction. The second holds better, but crashes PoCL 6.
+const INTRINSIC: &str =
     "\n__attribute__((nomerge, noduplicate)) void meet(void) __asm__(\"llvm.sideeffect\");\n";
+const ASSEMBLY: &str = "\n#define meet() __asm__ volatile(\"\")\n";
 
 /// Which kernels a device's compiler may cut in that way.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cuts {
     None,
     WithBarriers,
-    WithBarriersOrLoops,
+    WithBarriersOrLoops { allows_assembly: bool },
 }
 
 /// The lines that are added to the statements, by their addresses.
@@ -37,6 +38,8 @@ pub enum Cuts {
 pub struct Joins {
     before: HashMap<*const Statement, String>,
     after: HashMap<*const Statement, Vec<String>>,
+    /// That of `meet`, if it is used.
+    pub(super) declaration: &'static str,
     /// The functions that may be cut.
     pub(super) cut: HashSet<FunctionId>,
     /// Those that need the variable `has_jumped`.
@@ -62,6 +65,13 @@ impl Joins {
             };
             walk.function()?;
         }
+        joins.declaration = match cuts {
+            _ if joins.cut.is_empty() => "",
+            Cuts::WithBarriersOrLoops {
+                allows_assembly: true,
+            } => ASSEMBLY,
+            _ => INTRINSIC,
+        };
         Ok(joins)
     }
 

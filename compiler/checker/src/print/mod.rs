@@ -150,9 +150,7 @@ pub fn program(
         .locals
         .iter()
         .map(|id| format!("    local uchar *{};\n", printer.names[id]));
-    if !joins.cut.is_empty() {
-        text += joins::DECLARATION;
-    }
+    text += joins.declaration;
     // PoCL can take a plain variable for uniform, and keep only one work-item's.
     let volatile = if joins.cut.is_empty() {
         ""
