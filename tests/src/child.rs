@@ -1,9 +1,14 @@
 //! Running a test in a process of its own, for what a process settles only once.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::process::Command;
+use std::sync::LazyLock;
 
 const MARKER: &str = "CLBIND_TEST_CHILD";
+
+/// To be read before OpenCL is loaded: Khronos's loader cuts `OCL_ICD_FILENAMES` at its first colon.
+pub(crate) static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| std::env::vars_os().collect());
 
 /// Whether this process was started by [`in_child`].
 #[must_use]
@@ -36,6 +41,7 @@ pub fn said_by_child(
     let thread = std::thread::current();
     let output = Command::new(std::env::current_exe().unwrap())
         .args(["--exact", thread.name().unwrap(), "--nocapture"])
+        .envs(ENVIRONMENT.iter().cloned())
         .env(MARKER, this_call)
         .envs(variables)
         .output()

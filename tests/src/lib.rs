@@ -12,6 +12,7 @@ use clbind::{ErrorKind, Queue, Result};
 /// A queue on the device under test. With no driver, tests fail here.
 #[must_use]
 pub fn queue() -> Queue {
+    std::sync::LazyLock::force(&child::ENVIRONMENT);
     Queue::new().expect("the tests need an OpenCL driver")
 }
 
