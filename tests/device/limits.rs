@@ -41,8 +41,9 @@ fn local_memory_counts_with_the_kernels_own() -> Result<()> {
             &["of the kernel's own", &has],
         );
     }
+    let quarter = limit / 4 + usize::from(hides_local_memory(&queue));
     assert_error(
-        run(Grid::new(4).local(4), Local::per_item(limit / 4 + 1)),
+        run(Grid::new(4).local(4), Local::per_item(quarter)),
         Limit,
         &[&has],
     );

@@ -94,7 +94,7 @@ fn a_jump_that_some_work_items_take_skips_what_it_should() -> Result<()> {
 #[test]
 fn a_barrier_in_a_conditional_operand_is_refused_on_pocl() -> Result<()> {
     let queue = queue();
-    if queue.device().platform() != "Portable Computing Language" {
+    if clbind_tests::pocl_version(&queue).is_none() {
         return assert_writes(in_an_operand, [2, 5, 2, 2]);
     }
     let launched = in_an_operand(&queue, &mut queue.zeros(8)?, 1);
