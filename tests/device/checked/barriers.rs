@@ -2,7 +2,7 @@
 
 use super::assert_fault;
 use clbind::{ErrorKind, Queue, Result, Slice, kernel};
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, pocl_version, queue};
 
 #[kernel(src = "
 #define I get_local_id(0)
@@ -51,6 +51,22 @@ kernel void with_a_result(global int *x, int on) {
 kernel void in_an_operand(global int *x, int on) {
     int loaded = on ? load(x, on) + x[I] : 0;
     x[I] = loaded;
+}
+
+kernel void out_of_a_switch(global int *x, int on) {
+    switch (on) {
+    case 1:
+        BARRIER;
+        if (I == 1) break;
+        x[I] += 1;
+    }
+    x[I] += 10;
+}
+
+kernel void out_of_an_expression(global int *x, int on) {
+    BARRIER;
+    int added = ({ if (I == 1) return; on; });
+    x[I] += added;
 }")]
 extern "OpenCL" {
     #[grid(8, local(8))]
@@ -63,14 +79,17 @@ extern "OpenCL" {
     fn with_a_result(x: &mut Slice<i32>, on: i32);
     #[grid(8, local(8))]
     fn in_an_operand(x: &mut Slice<i32>, on: i32);
+    #[grid(8, local(8))]
+    fn out_of_a_switch(x: &mut Slice<i32>, on: i32);
+    #[grid(8, local(8))]
+    fn out_of_an_expression(x: &mut Slice<i32>, on: i32);
 }
+
+type Launch = fn(&Queue, &mut Slice<i32>, i32) -> Result<()>;
 
 /// Lends four elements to eight work-items.
 #[track_caller]
-fn assert_writes(
-    launch: fn(&Queue, &mut Slice<i32>, i32) -> Result<()>,
-    expected: [i32; 4],
-) -> Result<()> {
+fn assert_writes(launch: Launch, expected: [i32; 4]) -> Result<()> {
     let queue = queue();
     let mut all = queue.zeros(8)?;
     let launched = launch(&queue, &mut all.slice_mut(..4)?, 1);
@@ -91,17 +110,33 @@ fn a_jump_that_some_work_items_take_skips_what_it_should() -> Result<()> {
     assert_writes(with_a_result, [11, 50, 11, 11])
 }
 
-#[test]
-fn a_barrier_in_a_conditional_operand_is_refused_on_pocl() -> Result<()> {
+/// Other drivers run the kernel.
+#[track_caller]
+fn assert_refused_on_pocl(launch: Launch, help: &str, expected: [i32; 4]) -> Result<()> {
     let queue = queue();
-    if clbind_tests::pocl_version(&queue).is_none() {
-        return assert_writes(in_an_operand, [2, 5, 2, 2]);
+    if pocl_version(&queue).is_none() {
+        return assert_writes(launch, expected);
     }
-    let launched = in_an_operand(&queue, &mut queue.zeros(8)?, 1);
+    let launched = launch(&queue, &mut queue.zeros(8)?, 1);
     assert_error(
         launched,
         ErrorKind::Unsupported,
-        &["PoCL could lose a check", "an `if`"],
+        &["PoCL could lose a check", help],
     );
     Ok(())
+}
+
+#[test]
+fn a_barrier_in_a_conditional_operand_is_refused_on_pocl() -> Result<()> {
+    assert_refused_on_pocl(in_an_operand, "a statement in an `if`", [2, 5, 2, 2])
+}
+
+#[test]
+fn a_jump_out_of_a_switch_with_a_barrier_is_refused_on_pocl() -> Result<()> {
+    assert_refused_on_pocl(out_of_a_switch, "`switch` with `if`", [11, 10, 11, 11])
+}
+
+#[test]
+fn a_jump_out_of_an_expression_beside_a_barrier_is_refused_on_pocl() -> Result<()> {
+    assert_refused_on_pocl(out_of_an_expression, "out of an expression", [1, 0, 1, 1])
 }
