@@ -10,8 +10,10 @@ use crate::{follow, purity, uniformity};
 use clbind_model::checks::{Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
 
-/// The analyses follow calls, so they may go deeper than the caller's stack allows.
-const STACK_BYTES: usize = 128 << 20;
+/// The stack that the analyses get for each level of statements, operands and calls that they follow.
+const STACK_BYTES_PER_LEVEL: usize = 8 << 10;
+/// The stack that they get besides, of which the prover needs the most.
+const BASE_STACK_BYTES: usize = 128 << 20;
 
 /// A variant of a kernel, which is safe for any launch for which its proof holds.
 pub struct Checked {
@@ -27,10 +29,18 @@ pub struct Checked {
 /// # Errors
 /// The first thing in the kernel that is not understood, or that cannot be made safe.
 pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> Result<Checked> {
-    let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let functions = Reach::of(tree, kernel, &tree.device_functions)?;
+    purity::check(tree, &functions)?;
+    let reach = match variant {
+        Variant::Functions => functions,
+        _ => Reach::of(tree, kernel, &[kernel])?,
+    };
+    let stack_bytes = reach.walk_depth.saturating_mul(STACK_BYTES_PER_LEVEL);
+    let builder =
+        std::thread::Builder::new().stack_size(stack_bytes.saturating_add(BASE_STACK_BYTES));
     let span = tree.function(kernel).span;
     std::thread::scope(|scope| {
-        let Ok(thread) = builder.spawn_scoped(scope, || run_stages(tree, kernel, variant, cuts))
+        let Ok(thread) = builder.spawn_scoped(scope, || run_stages(tree, &reach, variant, cuts))
         else {
             return refuse(
                 span,
@@ -43,27 +53,21 @@ pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> R
     })
 }
 
-fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> Result<Checked> {
-    let functions = Reach::of(tree, kernel, &tree.device_functions)?;
-    purity::check(tree, &functions)?;
-    let reach = match variant {
-        Variant::Functions => functions,
-        _ => Reach::of(tree, kernel, &[kernel])?,
-    };
-    let origins = Origins::of(tree, &reach)?;
-    let mut loops = Loops::of(tree, &reach, &origins);
+fn run_stages(tree: &Tree, reach: &Reach, variant: Variant, cuts: Cuts) -> Result<Checked> {
+    let origins = Origins::of(tree, reach)?;
+    let mut loops = Loops::of(tree, reach, &origins);
     let mut joins = Joins::default();
     if variant != Variant::Functions {
-        let uniform = uniformity::check(tree, &reach, &origins, &mut loops)?;
-        joins = Joins::of(tree, &reach, &uniform, cuts)?;
+        let uniform = uniformity::check(tree, reach, &origins, &mut loops)?;
+        joins = Joins::of(tree, reach, &uniform, cuts)?;
     }
-    let claims = || follow::claims(tree, &reach, &origins, &loops).unwrap_or_default();
+    let claims = || follow::claims(tree, reach, &origins, &loops).unwrap_or_default();
     let (plan, proof): (Option<Plan>, _) =
         (variant == Variant::Lean).then(|| plan(claims())).unzip();
     Ok(Checked {
         program: print::program(
             tree,
-            &reach,
+            reach,
             &origins,
             &loops,
             &joins,
@@ -72,7 +76,7 @@ fn run_stages(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> 
         )?,
         proof,
         uses: tree
-            .function(kernel)
+            .function(reach.kernel)
             .parameters
             .iter()
             .map(|&id| origins.use_of(id))

@@ -1,32 +1,39 @@
 //! The functions that a kernel reaches, and what follows from its calls.
 
+use crate::private_memory::PrivateMemory;
 use crate::refusal::{Result, refuse};
-use clbind_model::{Space, Type};
+use clbind_model::Type;
 use clbind_syntax::tree::{
-    Callee, Expression, ExpressionId, ExpressionKind, Function, FunctionId, StatementKind, Tree,
+    Callee, Expression, ExpressionId, ExpressionKind, FunctionId, StatementKind, Tree,
 };
-use clbind_syntax::{Effect, Unary};
-use std::collections::{HashMap, HashSet};
+use clbind_syntax::{CHAIN, Effect, NESTING};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-const MAX_CALL_DEPTH: usize = 32;
+/// How deep calls may be nested.
+const MAX_CALL_DEPTH: usize = 256;
 const MAX_PRIVATE_BYTES: u64 = 256 << 10;
-/// Binary operators in a row. The walks here do not loop over them.
-const MAX_CHAIN: u32 = 4096;
 
 pub struct Reach {
     pub kernel: FunctionId,
-    /// Each after those that it calls.
+    /// Each function comes after those that it calls.
     pub functions: Vec<FunctionId>,
+    /// The private memory that a driver may give one work-item.
     pub private_bytes: u64,
-    /// `None` while a function's calls are being followed.
+    /// How deep a walk recurses if it follows statements, operands and calls.
+    pub walk_depth: usize,
+    /// A function has `None` while its calls are being followed.
     summaries: HashMap<FunctionId, Option<Summary>>,
 }
 
-#[derive(Clone, Copy, Default)]
+/// What holds for a function together with all that it calls.
+#[derive(Clone, Default)]
 struct Summary {
-    synchronizes: bool,
-    private_bytes: u64,
-    depth: usize,
+    /// The first built-in function that all work-items of a work-group must call together.
+    synchronizing_builtin: Option<Arc<str>>,
+    memory: PrivateMemory,
+    call_depth: usize,
+    walk_depth: usize,
 }
 
 impl Reach {
@@ -36,150 +43,150 @@ impl Reach {
             kernel,
             functions: Vec::new(),
             private_bytes: 0,
+            walk_depth: 0,
             summaries: HashMap::new(),
         };
         for &root in roots {
-            reach.private_bytes = reach
-                .visit(tree, root, 0)?
-                .private_bytes
-                .max(reach.private_bytes);
-        }
-        if reach.private_bytes > MAX_PRIVATE_BYTES {
-            let message = format!(
-                "a work-item needs {} bytes of private memory, but the limit is {MAX_PRIVATE_BYTES}",
-                reach.private_bytes
-            );
-            return refuse(
-                tree.function(kernel).span,
-                message,
-                "pass the large arrays as buffers",
-            );
+            let summary = reach.visit(tree, root, 0)?;
+            let declared = summary.memory.declared;
+            if declared > MAX_PRIVATE_BYTES {
+                return refuse(
+                    tree.function(kernel).span,
+                    format!(
+                        "a work-item needs {declared} bytes of private memory, but the limit is {MAX_PRIVATE_BYTES}"
+                    ),
+                    "pass the large arrays as buffers",
+                );
+            }
+            reach.private_bytes = reach.private_bytes.max(summary.memory.allocated());
+            reach.walk_depth = reach.walk_depth.max(summary.walk_depth);
         }
         Ok(reach)
+    }
+
+    /// The expressions of all the functions, each after its operands.
+    pub fn expressions(&self, tree: &Tree) -> impl Iterator<Item = ExpressionId> {
+        let functions = self.functions.iter();
+        functions.flat_map(|&id| tree.function(id).expressions.clone())
     }
 
     /// Whether all work-items of a work-group must make this call together.
     pub fn synchronizes(&self, callee: &Callee) -> bool {
         match callee {
-            Callee::Function(id) => {
-                matches!(self.summaries.get(id), Some(Some(it)) if it.synchronizes)
-            }
+            Callee::Function(id) => self.first_synchronizing_builtin(*id).is_some(),
             Callee::Builtin(it, _) => matches!(
                 it.effect,
-                Effect::Barrier | Effect::Collective | Effect::Wait
+                Effect::Barrier | Effect::Collective | Effect::AsyncCopy | Effect::Wait
             ),
         }
     }
 
+    /// The name of the first built-in function that makes a function synchronize.
+    pub fn first_synchronizing_builtin(&self, id: FunctionId) -> Option<&str> {
+        self.summaries
+            .get(&id)?
+            .as_ref()?
+            .synchronizing_builtin
+            .as_deref()
+    }
+
+    /// The summary of a function that is called from `depth` nested calls.
     fn visit(&mut self, tree: &Tree, id: FunctionId, depth: usize) -> Result<Summary> {
         let function = tree.function(id);
-        let (name, span) = (&function.name, function.span);
-        match self.summaries.insert(id, None) {
-            Some(None) => return refuse(span, format!("`{name}` calls itself"), "use a loop"),
-            Some(Some(known)) if depth + known.depth <= MAX_CALL_DEPTH => {
-                self.summaries.insert(id, Some(known));
-                return Ok(known);
+        let name = &function.name;
+        match self.summaries.get(&id) {
+            Some(None) => refuse(
+                function.span,
+                format!("`{name}` calls itself"),
+                "use a loop",
+            ),
+            Some(Some(known)) if depth + known.call_depth <= MAX_CALL_DEPTH => Ok(known.clone()),
+            None if function.body.is_none() => refuse(
+                function.span,
+                format!("`{name}` has no body"),
+                "define it in the source",
+            ),
+            None if depth <= MAX_CALL_DEPTH => {
+                self.summaries.insert(id, None);
+                let summary = self.summarize(tree, id, depth)?;
+                self.summaries.insert(id, Some(summary.clone()));
+                self.functions.push(id);
+                Ok(summary)
             }
-            None if function.body.is_none() => {
-                return refuse(
-                    span,
-                    format!("`{name}` has no body"),
-                    "define it in the source",
-                );
-            }
-            None if depth <= MAX_CALL_DEPTH => {}
-            _ => {
-                return refuse(
-                    span,
-                    format!("calls are nested past the limit of {MAX_CALL_DEPTH}"),
-                    "join some of the functions",
-                );
-            }
+            _ => refuse(
+                function.span,
+                format!("calls are nested past the limit of {MAX_CALL_DEPTH}"),
+                "join some of the functions",
+            ),
         }
+    }
+
+    fn summarize(&mut self, tree: &Tree, id: FunctionId, depth: usize) -> Result<Summary> {
         check_statements(tree, id)?;
-        let (mut summary, mut deepest, mut chains) = (Summary::default(), 0, HashMap::new());
-        for (expression, number) in tree
-            .expressions_of(function)
-            .iter()
-            .zip(function.expressions.clone())
-        {
+        let function = tree.function(id);
+        let mut summary = Summary::default();
+        let mut callees = Vec::new();
+        for expression in tree.expressions_of(function) {
             check_widening(tree, expression)?;
-            match &expression.kind {
-                ExpressionKind::Call(callee, _) => {
-                    if let Callee::Function(callee) = callee {
-                        let called = self.visit(tree, *callee, depth + 1)?;
-                        summary.depth = summary.depth.max(called.depth + 1);
-                        // Across a barrier, a CPU's driver keeps the variables of each call apart.
-                        match called.synchronizes {
-                            true => {
-                                summary.private_bytes =
-                                    summary.private_bytes.saturating_add(called.private_bytes)
-                            }
-                            false => deepest = called.private_bytes.max(deepest),
-                        }
-                    }
-                    summary.synchronizes |= self.synchronizes(callee);
+            let builtin = match &expression.kind {
+                ExpressionKind::Call(Callee::Function(callee), _) => {
+                    let called = self.visit(tree, *callee, depth + 1)?;
+                    summary.call_depth = summary.call_depth.max(called.call_depth + 1);
+                    summary.walk_depth = summary.walk_depth.max(called.walk_depth);
+                    callees.push((called.memory, called.synchronizing_builtin.is_some()));
+                    called.synchronizing_builtin
                 }
-                kind => {
-                    let mut length = 0;
-                    kind.for_each_operand(&mut |operand| {
-                        length = chains.get(&operand).copied().unwrap_or(0).max(length)
-                    });
-                    if length >= MAX_CHAIN {
-                        return refuse(
-                            expression.span,
-                            format!("this expression passes the limit of {MAX_CHAIN} operators"),
-                            "split it",
-                        );
-                    }
-                    chains.insert(number, length + 1);
+                ExpressionKind::Call(callee @ Callee::Builtin(_, name), _) => {
+                    self.synchronizes(callee).then(|| Arc::from(&**name))
                 }
-            }
+                _ => None,
+            };
+            summary.synchronizing_builtin = summary.synchronizing_builtin.or(builtin);
         }
-        // The printed program passes a struct's value through a few temporaries.
-        let temporaries = largest_record_value(tree, function).saturating_mul(4);
-        let variables = function.variables.clone().map(|id| &tree.variable(id).ty);
-        let private = variables.filter(|ty| ty.qualifiers.space == Some(Space::Private));
-        let sizes = private.filter_map(|ty| Some(tree.size_and_align(ty)?.0));
-        summary.private_bytes = sizes
-            .chain([deepest, temporaries])
-            .fold(summary.private_bytes, u64::saturating_add);
-        self.summaries.insert(id, Some(summary));
-        self.functions.push(id);
+        summary.memory = PrivateMemory::of(tree, function, &callees);
+        summary.walk_depth += NESTING + expression_height(tree, id)?;
         Ok(summary)
     }
 }
 
-/// The size of the largest struct or union that is used as a whole.
-fn largest_record_value(tree: &Tree, function: &Function) -> u64 {
-    let places = tree
-        .expressions_of(function)
-        .iter()
-        .filter_map(|expression| match expression.kind {
-            ExpressionKind::Member(of, _) | ExpressionKind::Unary(Unary::Address, of) => Some(of),
-            _ => None,
+/// The height of a function's highest expression tree.
+fn expression_height(tree: &Tree, id: FunctionId) -> Result<usize> {
+    /// The longest paths from an expression down to a leaf.
+    #[derive(Clone, Copy, Default)]
+    struct Height {
+        nodes: usize,
+        /// Binary operators and `?:`, which are all that the reader's limit on nesting passes over.
+        operators: usize,
+    }
+    let mut heights = HashMap::<ExpressionId, Height>::new();
+    let mut highest = 0;
+    let mut in_blocks = 0;
+    for id in tree.function(id).expressions.clone() {
+        let kind = &tree[id].kind;
+        let mut height = Height::default();
+        kind.for_each_operand(&mut |operand| {
+            let below = heights.get(&operand).copied().unwrap_or_default();
+            height.nodes = height.nodes.max(below.nodes);
+            height.operators = height.operators.max(below.operators);
         });
-    let places = HashSet::<_>::from_iter(places);
-    let is_place = |kind: &ExpressionKind| {
-        use ExpressionKind::{Index, Member, Variable};
-        matches!(
-            kind,
-            Variable(_) | Member(..) | Index(..) | ExpressionKind::Unary(Unary::Dereference, _)
-        )
-    };
-    let is_value = |id: &ExpressionId| !places.contains(id) || !is_place(&tree[*id].kind);
-    let types = function
-        .expressions
-        .clone()
-        .filter(is_value)
-        .map(|id| &tree[id].ty);
-    let records = types
-        .chain([&function.returns])
-        .filter(|ty| matches!(ty.bare, Type::Record(_)));
-    records
-        .filter_map(|ty| Some(tree.size_and_align(ty)?.0))
-        .max()
-        .unwrap_or(0)
+        height.nodes += 1;
+        match kind {
+            ExpressionKind::Binary(..) | ExpressionKind::Conditional(..) => height.operators += 1,
+            // The statements of a block are no operands, and any expression so far may be in them.
+            ExpressionKind::Block(..) => in_blocks += highest,
+            _ => {}
+        }
+        if height.operators > CHAIN {
+            return refuse(
+                tree[id].span,
+                format!("this passes the limit of {} operators in a row", CHAIN),
+                "split it, or use a table and a loop",
+            );
+        }
+        highest = highest.max(height.nodes);
+        heights.insert(id, height);
+    }
+    Ok(highest + in_blocks.min(heights.len()))
 }
 
 /// Compilers widen `true` to 1 in some places and to -1 in others.

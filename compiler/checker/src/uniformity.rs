@@ -5,6 +5,7 @@
 //! stops growing.
 
 use crate::loops::Loops;
+use crate::order::unsequenced_variables;
 use crate::origins::{Origins, Root, assigned, root};
 use crate::reach::Reach;
 use crate::refusal::{Result, refuse};
@@ -33,12 +34,14 @@ pub fn check(
     if !reach.synchronizes(&Callee::Function(reach.kernel)) {
         return Ok(UniformJumps::new());
     }
+    let unsequenced = unsequenced_variables(tree, reach);
     let follow = |loops: &Loops, leaves: bool| {
         let mut walk = Walk {
             tree,
             reach,
             origins,
             loops,
+            unsequenced: &unsequenced,
             leaves,
             divergent: HashSet::new(),
             jumps: HashMap::new(),
@@ -66,6 +69,8 @@ struct Walk<'a> {
     reach: &'a Reach,
     origins: &'a Origins<'a>,
     loops: &'a Loops,
+    /// These count as varying, since the walk may see their changes in another order than the device.
+    unsequenced: &'a Varying,
     leaves: bool,
     /// The loops that diverge wherever they are reached.
     divergent: HashSet<*const Loop>,
@@ -341,6 +346,7 @@ impl Walk<'_> {
             &ExpressionKind::Variable(id) => {
                 let is_local = tree.variable(id).ty.qualifiers.space == Some(Space::Local);
                 is_local
+                    || self.unsequenced.contains(&id)
                     || self.frame.varying.contains(&id)
                     || self.origins.addressed.contains(&id) && self.is_unstable(id)
             }
@@ -394,7 +400,13 @@ impl Walk<'_> {
         {
             let name = match callee {
                 Callee::Function(id) => {
-                    format!("the barrier in `{}`", self.tree.function(*id).name)
+                    let helper = &self.tree.function(*id).name;
+                    match self.reach.first_synchronizing_builtin(*id) {
+                        Some(builtin) if !builtin.ends_with("barrier") => {
+                            format!("the `{builtin}` in `{helper}`")
+                        }
+                        _ => format!("the barrier in `{helper}`"),
+                    }
                 }
                 Callee::Builtin(_, name) => format!("`{name}`"),
             };

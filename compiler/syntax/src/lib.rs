@@ -36,7 +36,7 @@ mod variants;
 pub use body::Body;
 pub use branches::Branches;
 pub use builtin::{Builtin, Effect};
-pub use limits::TYPE_BYTES;
+pub use limits::{CHAIN, NESTING, TYPE_BYTES};
 pub use operator::{Binary, Unary};
 pub use print::{Conversions, Linked, TypePrinter, print, without_trigraphs};
 pub use read::{Parsed, parse, read};
@@ -45,5 +45,5 @@ pub use request::{
 };
 pub use reserved::is_reserved;
 pub use resolver::{FileSystem, NoFiles, Resolver, tidy};
-pub use split::kernels_that_ignore_groups;
+pub use split::{kernels_that_ignore_groups, kernels_with_barriers};
 pub use unit::{Kernel, NO_KERNELS, Unit};

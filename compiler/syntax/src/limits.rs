@@ -12,7 +12,7 @@ pub const INCLUDE_DEPTH: usize = 200;
 pub const INCLUDES: usize = 50_000;
 /// Levels of brackets, of statements and operators, or of macro calls in arguments.
 pub const NESTING: usize = 256;
-/// Operators, or `else if`, in a row, in a source that is loaded at run time.
+/// Operators, or `else if`, in a row, in a checked function or a source that is loaded at run time.
 pub const CHAIN: usize = 10_000;
 /// Levels of declarators and of struct definitions, and of types that hold each other.
 pub const TYPE_DEPTH: usize = 64;

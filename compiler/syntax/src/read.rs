@@ -6,10 +6,12 @@ use crate::error::{Error, Result};
 use crate::lex::Token;
 use crate::preprocess::Preprocessor;
 use crate::source::Sources;
+use crate::split::kernels_with_barriers;
 use crate::tree::Tree;
 use crate::variants::{Findings, Variants};
 use crate::{Request, Resolver, Unit, bind::bind, embed::embed};
 use clbind_model::Diagnostic;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// Reads a source.
@@ -63,6 +65,10 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     let (mut unit, open) = (bind(&found)?, Findings::of(&found));
     if sources.request.is_loaded {
         unit.past_limit = past_limit(&found).map(|error| sources.diagnose(&error));
+    }
+    let with_barriers = FxHashSet::from_iter(kernels_with_barriers(&found.tree));
+    for kernel in &mut unit.kernels {
+        kernel.has_barrier = with_barriers.contains(&*kernel.name);
     }
     drop(found);
 

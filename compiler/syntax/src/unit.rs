@@ -49,6 +49,8 @@ pub struct Kernel {
     /// Whether its work-items know nothing of work-groups or of the grid's size, and so may run in
     /// any work-groups and any number of launches.
     pub ignores_groups: bool,
+    /// Whether it or one of its helpers calls a barrier.
+    pub has_barrier: bool,
     /// The tokens between its braces, after macros.
     pub body: crate::Body,
 }

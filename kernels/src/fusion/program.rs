@@ -66,6 +66,7 @@ fn describe(plan: &Plan) -> &'static Instance<'static> {
         name: plan.template.name,
         parameters: Vec::from_iter(parameters).leak(),
         ignores_groups: false,
+        has_barrier: false,
     };
     let generics = generics.into_iter().map(|it| (&*it.0.leak(), it.1));
     let signatures = Signatures {

@@ -209,7 +209,7 @@ fn declaration(
                     instance: #private::Instance::new(#id, &#private::Source::NONE, #private::Signatures {
                         #chosen
                         exported: &[],
-                        kernels: const { &[#private::Kernel { name: #kernel, parameters: &[#(#parameters),*], ignores_groups: false }] },
+                        kernels: const { &[#private::Kernel { name: #kernel, parameters: &[#(#parameters),*], ignores_groups: false, has_barrier: false }] },
                     }),
                     written: &[#(#written),*],
                     built_in: ::core::option::Option::#built_in,

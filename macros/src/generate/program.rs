@@ -169,6 +169,7 @@ impl<'a> Program<'a> {
 
     fn kernel(&self, Bindable { kernel, kinds }: &Bindable<'_>) -> TokenStream {
         let ignores_groups = kernel.ignores_groups;
+        let has_barrier = kernel.has_barrier;
         let (private, name) = (self.private(), &kernel.name);
         let parameters = kernel
             .parameters
@@ -179,7 +180,10 @@ impl<'a> Program<'a> {
                 self.options.parameter(&parameter.name, passing, shape)
             });
         quote!(#private::Kernel {
-            name: #name, parameters: &[#(#parameters),*], ignores_groups: #ignores_groups
+            name: #name,
+            parameters: &[#(#parameters),*],
+            ignores_groups: #ignores_groups,
+            has_barrier: #has_barrier,
         })
     }
 

@@ -12,7 +12,7 @@ use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::shape::{Form, Shape};
 use clbind_model::{Diagnostic, ErrorKind, Layout, Passing, Qualified, Space, Type};
 use clbind_syntax::tree::Tree;
-use clbind_syntax::{NoFiles, kernels_that_ignore_groups, parse};
+use clbind_syntax::{NoFiles, kernels_that_ignore_groups, kernels_with_barriers, parse};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -166,6 +166,7 @@ impl Builder<'_> {
             uses: uses.collect(),
             private_bytes: checked.private_bytes,
             ignores_groups: kernels_that_ignore_groups(tree).any(|name| name == kernel.name),
+            has_barrier: kernels_with_barriers(tree).any(|name| name == kernel.name),
             checks_kernel: variant != Variant::Functions,
             places,
         };

@@ -18,6 +18,7 @@ pub(crate) struct Checks {
     pub(super) private_bytes: u64,
     /// Decided on the text that was checked, since the proof rests on it.
     pub(super) ignores_groups: bool,
+    pub(super) has_barrier: bool,
     /// Whether the kernel's own code is checked, and not only its device functions.
     pub checks_kernel: bool,
     pub(super) places: Places,

@@ -29,7 +29,9 @@ pub(crate) struct KernelObject {
     pub local_memory: u64,
     pub takes_local_memory: bool,
     pub may_be_split: bool,
-    /// Whether a work-group that the driver chose might not fit its stack.
+    /// Code around a barrier often halves the work-group, so its size must be a power of two.
+    pub has_barrier: bool,
+    /// Whether the driver's own choice of a work-group might not fit its stack, or not suit a barrier.
     pub needs_local_size: bool,
     pub checks: Option<Arc<Checks>>,
     #[cfg(feature = "checked")]
@@ -50,6 +52,9 @@ impl KernelObject {
         let ignores_groups = checks
             .as_ref()
             .map_or(kernel.ignores_groups, |checks| checks.ignores_groups);
+        let has_barrier = checks
+            .as_ref()
+            .map_or(kernel.has_barrier, |checks| checks.has_barrier);
         let drivers_most = handle.max_group_size(&device.id)?;
         let max_group_size = match &checks {
             Some(checks) => drivers_most.min(items_on_stack(device, kernel, checks)?),
@@ -79,7 +84,8 @@ impl KernelObject {
             local_memory: handle.local_memory(&device.id)?,
             takes_local_memory,
             may_be_split: ignores_groups && !takes_local_memory,
-            needs_local_size: max_group_size < drivers_most,
+            has_barrier,
+            needs_local_size: has_barrier || max_group_size < drivers_most,
             checks,
             #[cfg(feature = "checked")]
             verdicts: Default::default(),

@@ -35,6 +35,7 @@ pub struct Kernel<'a> {
     pub parameters: &'a [Parameter<'a>],
     /// Whether it cannot tell one launch from several.
     pub ignores_groups: bool,
+    pub has_barrier: bool,
 }
 
 pub struct Parameter<'a> {

@@ -40,7 +40,7 @@ pub(super) fn resolve(
         || kernel.takes_local_memory && arguments.iter().any(is_per_item)
     {
         let room = items_that_fit(device, kernel, arguments);
-        range.local = Some(choose_local_size(device, room, grid));
+        range.local = Some(choose_local_size(device, kernel, room, grid));
     }
     if let Some(local) = range.local {
         range.global = whole_groups(grid, local)?;
@@ -134,10 +134,23 @@ fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<
     free.checked_div(per_item).unwrap_or(most).min(most).max(1) as usize
 }
 
-fn choose_local_size(device: &Device, mut room: usize, grid: &Grid) -> [usize; 3] {
-    let (global, limits) = (grid.global.sides, device.limits().max_local_size);
+fn choose_local_size(
+    device: &Device,
+    kernel: &KernelObject,
+    mut room: usize,
+    grid: &Grid,
+) -> [usize; 3] {
+    let global = grid.global.sides;
+    let limits = device.limits().max_local_size;
     if !grid.round_up {
-        return dividing_local_size(global, room, limits);
+        // The divisors of a side's lowest bit are the powers of two that divide the side.
+        let lowest_bits = global.map(|side| side & side.wrapping_neg());
+        let sides = if kernel.has_barrier {
+            lowest_bits
+        } else {
+            global
+        };
+        return dividing_local_size(sides, room, limits);
     }
     // Doubling each side in turn gives squarish work-groups, and little overhang.
     let mut local = [1; 3];

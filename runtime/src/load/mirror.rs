@@ -49,6 +49,7 @@ impl<'a> Mirror<'a> {
             name: &kernel.name,
             parameters: self.arena.alloc_slice_fill_iter(parameters),
             ignores_groups: kernel.ignores_groups,
+            has_barrier: kernel.has_barrier,
         })
     }
 

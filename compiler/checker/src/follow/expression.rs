@@ -351,7 +351,7 @@ impl Follower<'_> {
         let value = pairs
             .map(|(a, b)| self.lane(id, operator, (a, b), scalar, lanes > 1))
             .collect();
-        // A fault in one lane makes all of them 0.
+        // A division of vectors is followed only where it has a result in each lane.
         let is_harmless = |&divisor| self.terms.value(divisor).is_some_and(|n| n > 0);
         let divides = matches!(operator, Binary::Divide | Binary::Remainder);
         (lanes == 1 || !divides || b.iter().all(is_harmless)).then_some(value)

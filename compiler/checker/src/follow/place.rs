@@ -3,7 +3,8 @@
 use super::values::{Pointer, Value};
 use super::{Follower, Outcome};
 use crate::claims::{Check, Goal};
-use crate::origins::{Origins, Root, Set, assigned, assigned_variable, root};
+use crate::order::unsequenced_variables;
+use crate::origins::{Origins, Root, Set, root};
 use crate::queries::Queries;
 use crate::reach::Reach;
 use crate::terms::{Id, ONE, Term, ZERO};
@@ -21,8 +22,8 @@ pub(super) enum Place {
     Other,
 }
 
-/// The private variables that pointers write, and those that one expression changes and uses in an
-/// order that C leaves open.
+/// The private variables that may change in ways that are not followed: through a pointer, through
+/// a lane that is chosen at run time, or in an order that C leaves open.
 pub(super) fn unfollowed(
     tree: &Tree,
     reach: &Reach,
@@ -33,59 +34,17 @@ pub(super) fn unfollowed(
         .iter()
         .filter(|&&id| origins.is_written(id));
     let mut found = FxHashSet::from_iter(written.copied());
+    found.extend(unsequenced_variables(tree, reach));
     for &function in &reach.functions {
-        let ids = tree.function(function).expressions.clone();
-        // Operands come first, so one pass finds the expressions that hold an assignment.
-        let mut changes = FxHashSet::default();
-        for id in ids {
-            let (kind, mut operands) = (&tree[id].kind, Vec::new());
-            kind.for_each_operand(&mut |operand| operands.push(operand));
-            let holds_change = operands.iter().any(|operand| changes.contains(operand));
-            if holds_change || assigned(kind).is_some() || matches!(kind, ExpressionKind::Block(..))
-            {
-                changes.insert(id);
-            }
+        for id in tree.function(function).expressions.clone() {
             if tree.chooses_lane_late(id)
                 && let Root::Variable(variable) = root(tree, id)
             {
                 found.insert(variable);
             }
-            let is_ordered = match *kind {
-                ExpressionKind::Binary(operator, left, _) => {
-                    operator == clbind_syntax::Binary::Comma
-                        || operator.is_logical() && !matches!(tree[left].ty.bare, Type::Vector(..))
-                }
-                ExpressionKind::Conditional(test, ..) => {
-                    !matches!(tree[test].ty.bare, Type::Vector(..))
-                }
-                _ => false,
-            };
-            // With vectors, a compiler may leave out an operand of `&&`, `||` or `?:`.
-            if matches!(*kind, ExpressionKind::Binary(operator, ..) if operator.is_logical())
-                || matches!(kind, ExpressionKind::Conditional(..))
-            {
-                operands.extend_from_within(..);
-            }
-            if holds_change && !is_ordered && operands.len() > 1 {
-                found.extend(shared(tree, &operands));
-            }
         }
     }
     found
-}
-
-/// The variables that one operand changes and another names.
-fn shared(tree: &Tree, operands: &[ExpressionId]) -> Set {
-    let (mut named, mut named_twice, mut changed) = (Set::new(), Set::new(), Set::new());
-    for &operand in operands {
-        let mut own = Set::new();
-        tree.walk_expression(operand, &mut |_| {}, &mut |id| match tree[id].kind {
-            ExpressionKind::Variable(variable) => drop(own.insert(variable)),
-            _ => changed.extend(assigned_variable(tree, id)),
-        });
-        named_twice.extend(own.into_iter().filter(|&variable| !named.insert(variable)));
-    }
-    &changed & &named_twice
 }
 
 impl Follower<'_> {

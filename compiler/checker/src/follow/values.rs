@@ -68,6 +68,16 @@ impl Follower<'_> {
             .collect()
     }
 
+    /// The terms of a struct's field. Only integers have any there, since the offsets of a pointer's
+    /// four terms would reach into the fields after it.
+    fn field_layout(&mut self, ty: &Type) -> Layout {
+        match ty {
+            Type::Record(_) => self.layout(ty),
+            _ if self.tree.number(ty).is_some() => self.layout(ty),
+            _ => Layout::default(),
+        }
+    }
+
     fn record_layout(&mut self, ty: &Type, index: usize) -> Layout {
         if !self.layouts.contains_key(&index) {
             let members = self.tree.members(ty).filter(|members| !members.is_union);
@@ -75,7 +85,7 @@ impl Follower<'_> {
             for (field, (_, own)) in members.iter().flat_map(|it| it.fields.iter().enumerate()) {
                 let start = self.tree.offset(ty, field).unwrap_or(0);
                 parts.extend(
-                    self.layout(own)
+                    self.field_layout(own)
                         .iter()
                         .map(|&(scalar, at)| (scalar, start + at)),
                 );
@@ -93,7 +103,7 @@ impl Follower<'_> {
         let (all, start) = (self.layout(record), self.tree.offset(record, field)?);
         let first = all.partition_point(|part| part.1 < start);
         let count = self
-            .layout(&self.tree.members(record)?.fields[field].1)
+            .field_layout(&self.tree.members(record)?.fields[field].1)
             .len();
         (!all.is_empty()).then_some(first..first + count)
     }

@@ -105,6 +105,7 @@ impl Printer<'_> {
             ExpressionKind::Binary(operator, left, right)
                 if self.wraps(id, operator, scalar)
                     && self.tree[id].value.is_none()
+                    && !self.body.evaluated.contains_key(&id)
                     && self.tree.number(&self.tree[left].ty) == Some((scalar, lanes))
                     && self.tree.number(&self.tree[right].ty).is_some() =>
             {
@@ -161,32 +162,6 @@ impl Printer<'_> {
         let Some(site) = site.flatten() else {
             return format!("({a} {sign} {b})");
         };
-        let (ty, any) = (
-            number_name(scalar, lanes),
-            if lanes == 1 { "" } else { "any" },
-        );
-        let least = Number {
-            scalar,
-            bits: Number::range(scalar).0 as u64,
-        };
-        let overflow = if scalar.is_signed_integer() {
-            format!(" || (a == ({ty})({least}) && b == ({ty})(-1))")
-        } else {
-            String::new()
-        };
-        let text = format!(
-            "static {ty} @(#, {ty} a, {ty} b, uint site) {{
-    bool has_result = !{any}(b == ({ty})(0){overflow});
-    return {}(state, has_result, site, 0, !{any}(b == ({ty})(0)), 0) ? a {sign} b : 0;
-}}",
-            self.expect()
-        );
-        let name = if operator == Binary::Divide {
-            "quotient"
-        } else {
-            "remainder"
-        };
-        let helper = self.helper(&format!("{name}_{ty}"), text);
-        format!("{helper}(state, {}, {}, {site})", bare(a), bare(b))
+        self.checked_division(id, operator, (a, b), (scalar, lanes), site)
     }
 }

@@ -3,6 +3,7 @@
 use super::arithmetic::{retyped, unsigned};
 use super::image::has_number;
 use super::pointer::{Memory, keyword};
+use super::sequence::sequence;
 use super::types::number_name;
 use super::{Printer, bare};
 use crate::claims::Check;
@@ -188,6 +189,10 @@ impl Printer<'_> {
                 continue;
             }
             parameters.push(self.declare(ty, &parameter, span)?);
+            let mut steps = Vec::new();
+            if moved.is_some() && index + 1 == arguments.len() {
+                steps = self.evaluate_before(arguments[index - 1], argument)?;
+            }
             let mut value = self.value(argument)?;
             let Type::Pointer(to) = &ty.bare else {
                 inner.push(parameter);
@@ -211,7 +216,7 @@ impl Printer<'_> {
             }
             if let Some((_, step)) = moved {
                 let bytes = self.step_of(step * size, arguments[index - 1])?;
-                value = self.moved(memory.space, &value, &bytes);
+                value = sequence(steps, self.moved(memory.space, &value, &bytes));
             }
             values.push(bare(&value).to_owned());
             let (writes, bytes) = (

@@ -2,7 +2,7 @@
 
 use super::arithmetic::{retyped, unsigned};
 use super::image::has_number;
-use super::types::number_name;
+use super::sequence::sequence;
 use super::{Printer, bare};
 use crate::origins::assigned;
 use crate::queries::Queries;
@@ -14,9 +14,12 @@ use clbind_syntax::{Binary, Unary};
 impl Printer<'_> {
     pub(super) fn value(&mut self, id: ExpressionId) -> Result<String> {
         let tree = self.tree;
-        let (kind, ty, span) = (&tree[id].kind, &tree[id].ty, tree[id].span);
+        let ty = &tree[id].ty;
         if let Type::Error(error) = &ty.bare {
             return Err(error.clone());
+        }
+        if let Some(temporary) = self.body.evaluated.remove(&id) {
+            return Ok(temporary);
         }
         // The analyses have relied on this value.
         if let (Some(Constant::Integer(n)), Some(scalar)) = (tree[id].value, tree.scalar(ty)) {
@@ -30,10 +33,19 @@ impl Printer<'_> {
                 number.to_string()
             });
         }
-        if let Some(target) = assigned(kind) {
+        if let Some(target) = assigned(&tree[id].kind) {
             return self.assignment(id, target);
         }
-        Ok(match kind {
+        let steps = self.evaluate_in_pieces(id)?;
+        Ok(sequence(steps, self.operation_or_operand(id)?))
+    }
+
+    /// An expression that is no constant and no assignment.
+    fn operation_or_operand(&mut self, id: ExpressionId) -> Result<String> {
+        let tree = self.tree;
+        let ty = &tree[id].ty;
+        let span = tree[id].span;
+        Ok(match &tree[id].kind {
             ExpressionKind::Literal(text) => text.to_string(),
             ExpressionKind::Variable(_)
             | ExpressionKind::Index(..)
@@ -47,14 +59,7 @@ impl Printer<'_> {
             &ExpressionKind::Binary(operator, left, right) => {
                 self.binary(id, operator, left, right)?
             }
-            &ExpressionKind::Conditional(test, then, otherwise) => {
-                format!(
-                    "({} ? {} : {})",
-                    self.truth(test)?,
-                    self.value(then)?,
-                    self.value(otherwise)?
-                )
-            }
+            ExpressionKind::Conditional(..) => self.conditional(id)?,
             &ExpressionKind::Cast(operand) | &ExpressionKind::Convert(operand) => {
                 self.conversion(operand, ty)?
             }
@@ -70,7 +75,8 @@ impl Printer<'_> {
                 )
             }
             ExpressionKind::Call(Callee::Builtin(builtin, name), arguments) => {
-                self.builtin(id, builtin.effect, name, arguments)?
+                let steps = self.guard_select(name, arguments)?;
+                sequence(steps, self.builtin(id, builtin.effect, name, arguments)?)
             }
             &ExpressionKind::CompoundLiteral(value) => match tree[value].kind {
                 ExpressionKind::List(_) => format!(
@@ -178,7 +184,10 @@ impl Printer<'_> {
                 bare(&self.value(left)?),
                 bare(&self.value(right)?)
             ),
-            (_, None, None) => self.arithmetic(id, operator, left, right)?,
+            (_, None, None) => {
+                let steps = self.guard_logical(operator, left, right)?;
+                sequence(steps, self.arithmetic(id, operator, left, right)?)
+            }
             (Binary::Subtract, Some(to), Some(_)) => {
                 let size = self.size_and_align(to, tree[id].span)?.0.max(1);
                 format!(
@@ -192,8 +201,9 @@ impl Printer<'_> {
                 self.stepped(&start, to, operator, right)?
             }
             (Binary::Add, _, Some(to)) => {
+                let steps = self.evaluate_before(left, right)?;
                 let start = self.value(right)?;
-                self.stepped(&start, to, operator, left)?
+                sequence(steps, self.stepped(&start, to, operator, left)?)
             }
             _ if operator.is_logical() => format!(
                 "({} {} {})",
@@ -211,7 +221,28 @@ impl Printer<'_> {
         })
     }
 
-    fn stepped(
+    /// A `?:`, with those that follow in its last operand. They get no parentheses, since clang
+    /// allows only 256 levels of them.
+    fn conditional(&mut self, id: ExpressionId) -> Result<String> {
+        let mut text = String::from("(");
+        let mut rest = id;
+        while let ExpressionKind::Conditional(test, then, otherwise) = self.tree[rest].kind {
+            if rest != id && (self.tree[rest].value.is_some() || self.guards_division(rest)) {
+                break;
+            }
+            if let Type::Error(error) = &self.tree[rest].ty.bare {
+                return Err(error.clone());
+            }
+            for step in self.guard_conditional(test, then, otherwise)? {
+                text += &format!("{step}, ");
+            }
+            text += &format!("{} ? {} : ", self.truth(test)?, self.value(then)?);
+            rest = otherwise;
+        }
+        Ok(text + &self.value(rest)? + ")")
+    }
+
+    pub(super) fn stepped(
         &mut self,
         start: &str,
         to: &Qualified,
@@ -261,106 +292,5 @@ impl Printer<'_> {
                 }
             }
         })
-    }
-
-    fn has_effects(&self, id: ExpressionId) -> bool {
-        let kind = &self.tree[id].kind;
-        let mut has = assigned(kind).is_some()
-            || match kind {
-                ExpressionKind::Call(Callee::Builtin(builtin, _), _) => matches!(
-                    builtin.effect,
-                    clbind_syntax::Effect::Atomic | clbind_syntax::Effect::Output
-                ),
-                _ => matches!(kind, ExpressionKind::Call(..) | ExpressionKind::Block(..)),
-            };
-        kind.for_each_operand(&mut |operand| has = has || self.has_effects(operand));
-        has
-    }
-
-    /// `=`, a compound assignment, `++` or `--`. The target is evaluated once.
-    fn assignment(&mut self, id: ExpressionId, target: ExpressionId) -> Result<String> {
-        let (tree, span) = (self.tree, self.tree[id].span);
-        let (ty, mut place) = (&tree[target].ty, self.place(target)?);
-        let (operator, right, is_postfix) = match tree[id].kind {
-            ExpressionKind::Assign(None, _, value) => {
-                let value = self.value(value)?;
-                return self.write(place, &value);
-            }
-            ExpressionKind::Assign(Some(operator), _, right) => (operator, Some(right), false),
-            ExpressionKind::Unary(it, _) => {
-                (it.step().unwrap_or(Binary::Add), None, it.is_postfix())
-            }
-            _ => (Binary::Add, None, false),
-        };
-        let (mut steps, mut operand) = (Vec::new(), String::new());
-        if let Some(right) = right.filter(|_| self.tree.number(ty).is_some()) {
-            operand = self.value(right)?;
-            // As in clang, the target is read after the effects of the right side.
-            if self.has_effects(right) {
-                let name = self
-                    .type_name(&tree[right].ty, span)
-                    .map(|ty| self.temporary(&ty))?;
-                steps.push(format!(
-                    "{name} = {}",
-                    bare(&std::mem::replace(&mut operand, name.clone()))
-                ));
-            }
-        }
-        steps.extend(self.settle(&mut place));
-        let mut old = self.read(&place)?;
-        if is_postfix && self.body.discarded != Some(id) {
-            let name = self.type_name(ty, span).map(|ty| self.temporary(&ty))?;
-            steps.push(format!(
-                "{name} = {}",
-                bare(&std::mem::replace(&mut old, name.clone()))
-            ));
-        }
-        let new = match (&ty.bare, right) {
-            (Type::Pointer(to), Some(right)) => self.stepped(&old, to, operator, right)?,
-            (Type::Pointer(to), None) => {
-                let bytes = format!(
-                    "{}{}UL",
-                    if operator == Binary::Add { "" } else { "-" },
-                    self.size_and_align(to, span)?.0
-                );
-                self.moved(self.tree.space(to.qualifiers), &old, &bytes)
-            }
-            _ => self.updated(
-                &old,
-                ty,
-                operator,
-                right.map(|right| (right, &*operand)),
-                id,
-            ),
-        };
-        steps.push(self.write(place, &new)?);
-        steps.extend((is_postfix && self.body.discarded != Some(id)).then_some(old));
-        Ok(if steps.len() == 1 {
-            steps.remove(0)
-        } else {
-            format!("({})", steps.join(", "))
-        })
-    }
-
-    /// A number's new value. With no right side, that is 1.
-    fn updated(
-        &mut self,
-        old: &str,
-        ty: &Type,
-        operator: Binary,
-        right: Option<(ExpressionId, &str)>,
-        id: ExpressionId,
-    ) -> String {
-        let (scalar, lanes) = self.tree.computed_as(ty, operator, right.map(|it| it.0));
-        let computed = Type::number(scalar, lanes);
-        let (first, one) = (
-            self.converted(old, ty, &computed),
-            format!("(({})(1))", number_name(scalar, lanes)),
-        );
-        let (second, constant) = right.map_or((&*one, None), |(right, text)| {
-            (text, self.tree[right].value)
-        });
-        let result = self.operation(operator, (&first, second), (scalar, lanes), constant, id);
-        self.converted(&result, &computed, ty)
     }
 }

@@ -1,10 +1,13 @@
 //! The source's functions.
 
 use super::Printer;
+use super::division::Guard;
 use super::image::has_number;
+use super::types::is_volatile;
 use crate::refusal::{Result, refuse};
 use clbind_model::Type;
 use clbind_syntax::tree::{Attribute, ExpressionId, FunctionId, StatementKind};
+use std::collections::HashMap;
 
 /// Attributes that only promise or advise, and so can be left out.
 const DROPPED: &str = "always_inline noinline flatten hot cold overloadable unused used const pure \
@@ -24,6 +27,10 @@ pub(super) struct Body {
     pub has_endless_loop: bool,
     /// The expression of the statement, whose value nothing uses.
     pub discarded: Option<ExpressionId>,
+    /// The temporaries of the expressions that were evaluated ahead of their places.
+    pub evaluated: HashMap<ExpressionId, String>,
+    /// For a division that is yet to be printed, the tests that may drop some of its lanes.
+    pub guards: HashMap<ExpressionId, Vec<Guard>>,
 }
 
 impl Printer<'_> {
@@ -73,8 +80,8 @@ impl Printer<'_> {
         for &id in &function.parameters {
             let (variable, name) = (self.tree.variable(id), self.variable_name(id));
             self.check_attributes(&variable.attributes)?;
-            if self.origins.addressed.contains(&id) {
-                // Only a variable can be given an alignment.
+            if self.origins.addressed.contains(&id) || is_volatile(&variable.ty) {
+                // The parameter is copied into a variable, which can be aligned and `volatile`.
                 parameters.push(self.declare(
                     &variable.ty,
                     &format!("given_{name}"),

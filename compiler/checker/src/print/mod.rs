@@ -4,8 +4,10 @@
 //! fault. A new kernel calls the old one, and then records that fault.
 
 mod arithmetic;
+mod assignment;
 mod builtin;
 mod constant;
+mod division;
 mod expression;
 mod function;
 mod image;
@@ -13,6 +15,7 @@ mod joins;
 mod kernel;
 mod place;
 mod pointer;
+mod sequence;
 mod statement;
 mod types;
 mod unchecked;
@@ -21,14 +24,16 @@ pub use joins::{Cuts, Joins};
 
 use crate::claims::Check;
 use crate::loops::Loops;
+use crate::order::with_side_effects;
 use crate::origins::{Origins, Set};
 use crate::proof::Plan;
 use crate::reach::Reach;
 use crate::refusal::Result;
 use clbind_model::Span;
 use clbind_model::checks::{Access, Origin, Site, Variant};
-use clbind_syntax::tree::{Item, Tree, VariableId};
+use clbind_syntax::tree::{ExpressionId, Item, Tree, VariableId};
 use clbind_syntax::{Conversions, TypePrinter};
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// A program with one kernel.
@@ -72,6 +77,7 @@ struct Printer<'a> {
     locals: Vec<VariableId>,
     retyped: Set,
     showing_padding: Set,
+    with_side_effects: FxHashSet<ExpressionId>,
     body: function::Body,
 }
 
@@ -108,6 +114,7 @@ pub fn program(
         locals: Vec::new(),
         retyped,
         showing_padding,
+        with_side_effects: with_side_effects(tree, reach),
         body: function::Body::default(),
     };
     let (mut text, mut contraction, mut contractions) = (String::new(), None, HashMap::new());

@@ -1,9 +1,11 @@
 //! Lvalues: where they are, and how they are read and assigned to.
 
 use super::pointer::{Memory, keyword};
+use super::sequence::sequence;
 use super::types::{number_name, refuse_stored_pointer};
 use super::{Printer, bare};
 use crate::claims::Check;
+use crate::order::is_written_before;
 use crate::origins::Set;
 use crate::queries::Queries;
 use crate::refusal::{Result, refuse};
@@ -52,12 +54,15 @@ impl Printer<'_> {
                 return self.lane(id, vector, lane);
             }
             ExpressionKind::Index(pointer, index) => {
-                let (memory, start, step) = (
-                    self.memory(pointer)?,
-                    self.value(pointer)?,
-                    self.step(ty, index)?,
-                );
-                At::Pointer(self.moved(memory.space, &start, &step), memory)
+                let memory = self.memory(pointer)?;
+                let steps = match is_written_before(tree, index, pointer) {
+                    true => self.evaluate_before(index, pointer)?,
+                    false => Vec::new(),
+                };
+                let start = self.value(pointer)?;
+                let step = self.step(ty, index)?;
+                let moved = self.moved(memory.space, &start, &step);
+                At::Pointer(sequence(steps, moved), memory)
             }
             ExpressionKind::Member(record, field) => {
                 let offset = tree.offset(&tree[record].ty, field).unwrap_or(0);

@@ -1,5 +1,6 @@
 //! Statements. Each variable starts at zero, and no jump passes that.
 
+use super::types::is_volatile;
 use super::{Printer, bare};
 use crate::claims::Check;
 use crate::queries::Queries;
@@ -201,7 +202,8 @@ impl Printer<'_> {
             .max(ty.align)
             .filter(|&align| align > natural)
             .map(|align| format!(" __attribute__((aligned({align})))"));
-        Ok(self.declare(ty, name, span)? + &aligned.unwrap_or_default())
+        let volatile = if is_volatile(ty) { "volatile " } else { "" };
+        Ok(volatile.to_owned() + &self.declare(ty, name, span)? + &aligned.unwrap_or_default())
     }
 
     fn iteration(&mut self, it: &Loop) -> Result<()> {

@@ -87,6 +87,16 @@ pub(super) fn number_name(scalar: Scalar, lanes: u8) -> String {
     }
 }
 
+/// Whether a variable of this type is `volatile` in the printed program. A pointer is not, since no
+/// result can show that.
+pub(super) fn is_volatile(ty: &Qualified) -> bool {
+    match &ty.bare {
+        Type::Pointer(_) | Type::Image(_) | Type::Sampler => false,
+        Type::Array(element, _) => ty.qualifiers.is_volatile || is_volatile(element),
+        _ => ty.qualifiers.is_volatile,
+    }
+}
+
 pub(super) fn refuse_stored_pointer<T>(span: Span) -> Result<T> {
     refuse(
         span,

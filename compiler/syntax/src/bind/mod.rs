@@ -130,6 +130,7 @@ impl<'a> Binder<'a> {
             result: None,
             errors: Vec::new(),
             ignores_groups: false,
+            has_barrier: false,
             body: no_body.clone(),
         }
     }

@@ -78,6 +78,13 @@ impl Checker {
                     .depth
                     .max(tree[left].depth - u16::from(is_chain));
             }
+            ExpressionKind::Conditional(test, then, otherwise) => {
+                let is_chain = matches!(tree[otherwise].kind, ExpressionKind::Conditional(..));
+                depth = tree[test]
+                    .depth
+                    .max(tree[then].depth)
+                    .max(tree[otherwise].depth - u16::from(is_chain));
+            }
             _ => kind.for_each_operand(&mut |operand| depth = depth.max(tree[operand].depth)),
         }
         if usize::from(depth) >= limits::NESTING {

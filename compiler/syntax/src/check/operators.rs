@@ -160,8 +160,16 @@ impl Checker {
             (Binary::Add, Number(by, 1), Pointer) if !by.is_float() => {
                 self.unqualified(&self.tree[right].ty)
             }
-            (Binary::Subtract, Pointer, Pointer) => plain(Type::Spelled("ptrdiff_t", Scalar::Long)),
-            (_, Pointer, Pointer) if operator.compares() => self.truth(Scalar::Int, 1),
+            (Binary::Subtract, Pointer, Pointer) => {
+                left = self.in_common_space(left, right);
+                right = self.in_common_space(right, left);
+                plain(Type::Spelled("ptrdiff_t", Scalar::Long))
+            }
+            (_, Pointer, Pointer) if operator.compares() => {
+                left = self.in_common_space(left, right);
+                right = self.in_common_space(right, left);
+                self.truth(Scalar::Int, 1)
+            }
             (_, Pointer, Number(other, 1)) | (_, Number(other, 1), Pointer)
                 if operator.compares() && !other.is_float() =>
             {
@@ -185,6 +193,20 @@ impl Checker {
             },
         };
         self.add(ExpressionKind::Binary(operator, left, right), ty, span)
+    }
+
+    /// Converts `pointer` to the generic address space if `other`, which it is compared with, is there.
+    fn in_common_space(&mut self, pointer: ExpressionId, other: ExpressionId) -> ExpressionId {
+        let [Some(own), Some(others)] = [pointer, other].map(|id| self.tree[id].ty.inner()) else {
+            return pointer;
+        };
+        let meets_generic = self.space(others) == Space::Generic && !self.is_null(other);
+        if !meets_generic || self.space(own) == Space::Generic {
+            return pointer;
+        }
+        let mut to = own.clone();
+        to.qualifiers.space = Some(Space::Generic);
+        self.convert(pointer, &plain(Type::Pointer(to.into())))
     }
 
     fn right_operand(

@@ -50,17 +50,26 @@ impl Parser<'_> {
         }
     }
 
-    fn branches(&mut self, test: ExpressionId) -> Result<ExpressionId> {
-        let span = self.take();
+    /// Reads the rest of `test ? a : b`, and loops over a chain of further `?:` in the last operand.
+    fn branches(&mut self, first_test: ExpressionId) -> Result<ExpressionId> {
+        let mut links = Vec::new();
+        let mut last = first_test;
         self.descend()?;
-        let then = match self.next() {
-            symbol::COLON => self.not_understood(span, "`?:` without a middle operand"),
-            _ => self.expression()?,
-        };
-        self.expect(symbol::COLON)?;
-        let otherwise = self.conditional()?;
+        while self.next() == symbol::QUESTION {
+            let span = self.take();
+            let then = match self.next() {
+                symbol::COLON => self.not_understood(span, "`?:` without a middle operand"),
+                _ => self.expression()?,
+            };
+            self.expect(symbol::COLON)?;
+            links.push((last, then, span));
+            last = self.binary(Binary::WEAKEST)?;
+        }
         self.nesting -= 1;
-        Ok(self.checker.conditional([test, then, otherwise], span))
+        for (test, then, span) in links.into_iter().rev() {
+            last = self.checker.conditional([test, then, last], span);
+        }
+        Ok(last)
     }
 
     fn binary(&mut self, weakest: u8) -> Result<ExpressionId> {

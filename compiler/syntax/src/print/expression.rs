@@ -96,10 +96,16 @@ impl Printer<'_> {
                     .extend([" ", operator.map_or("", Binary::sign), "= "]);
                 self.expression(right, ASSIGNMENT)
             }
-            ExpressionKind::Conditional(test, then, otherwise) => {
-                self.expression(test, CONDITIONAL + 1)?;
-                self.between(" ? ", then, " : ")?;
-                self.expression(otherwise, CONDITIONAL)
+            ExpressionKind::Conditional(..) => {
+                // A chain may have thousands of `?:` down its last operand.
+                let mut rest = id;
+                while let ExpressionKind::Conditional(test, then, otherwise) = self.tree[rest].kind
+                {
+                    self.expression(test, CONDITIONAL + 1)?;
+                    self.between(" ? ", then, " : ")?;
+                    rest = otherwise;
+                }
+                self.expression(rest, CONDITIONAL)
             }
             ExpressionKind::Unary(operator, operand) if operator.is_postfix() => {
                 self.expression(operand, POSTFIX)?;

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::tree::{Definition, Members, Tree};
-use clbind_model::{Layout, Length, Placer, Qualified, Qualifiers, Space, Span, Type};
+use clbind_model::{Layout, Length, Placer, Qualified, Qualifiers, Scalar, Space, Span, Type};
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -10,7 +10,8 @@ pub struct TypePrinter<'a> {
     pub tree: &'a Tree,
     /// What goes before the names of structs and of fields.
     pub prefix: &'a str,
-    /// Whether `bool`, `size_t` and their kin are printed as integers of a fixed size, events too.
+    /// Whether `bool`, `size_t` and their kin are printed as integers of a fixed size, as are events
+    /// and the pointers in structs.
     pub is_plain: bool,
 }
 
@@ -36,6 +37,19 @@ fn drop_const(ty: &mut Qualified) {
     ty.qualifiers.is_const = false;
     if let Type::Array(element, _) = &mut ty.bare {
         drop_const(Arc::make_mut(element));
+    }
+}
+
+/// Makes a pointer a `ulong`, which has the size that the tree counts on. AMD's pointers to `local`
+/// and `private` memory have 4 bytes, and would move the fields after them.
+fn replace_pointers(ty: &mut Qualified) {
+    match &mut ty.bare {
+        Type::Array(element, _) => replace_pointers(Arc::make_mut(element)),
+        Type::Pointer(_) => {
+            ty.bare = Type::Scalar(Scalar::Ulong);
+            ty.qualifiers = Qualifiers::NONE;
+        }
+        _ => {}
     }
 }
 
@@ -189,6 +203,9 @@ impl TypePrinter<'_> {
             // Variables start at zero, and conversions assign fields.
             if !self.prefix.is_empty() {
                 drop_const(&mut field);
+            }
+            if self.is_plain {
+                replace_pointers(&mut field);
             }
             text += &format!(
                 "    {};\n",
