@@ -1,106 +1,135 @@
-//! Launches text that `#[kernel]` has not seen.
+//! Loads and launches the random kernels, which all have the same parameters.
 
-use clbind::__private as private;
-use clbind::{DeviceType, Grid, Local, Queue, Result};
-use private::{Argument, LocalMemory, Parameter, Passing, Pointer, Shape, Space};
+use clbind::{ErrorKind, Grid, Local, Queue, Result, Slice, Source, kernel};
 
-const fn pointer(name: &'static str, space: Space, element: &'static Shape) -> Parameter<'static> {
-    let passing = Passing::Pointer(private::DevicePointer {
-        space,
-        is_const: false,
-        is_volatile: false,
-        element,
-    });
-    Parameter { name, passing }
+#[kernel(program = Checked)]
+extern "OpenCL" {
+    fn k(x: &mut Slice<i32>, bytes: &mut Slice<u8>, tile: Local<i32>, a: i32, b: i32, c: i64);
 }
 
-const fn value(name: &'static str, shape: &'static Shape) -> Parameter<'static> {
-    Parameter {
-        name,
-        passing: Passing::Value(shape),
-    }
+#[kernel(program = Plain)]
+unsafe extern "OpenCL" {
+    unsafe fn k(
+        x: &mut Slice<i32>,
+        bytes: &mut Slice<u8>,
+        tile: Local<i32>,
+        a: i32,
+        b: i32,
+        c: i64,
+    );
 }
 
-/// What `#[kernel]` would write, had it seen the source.
-const KERNEL: private::Kernel = private::Kernel {
-    name: "k",
-    ignores_groups: false,
-    parameters: &[
-        pointer("x", Space::Global, i32::SHAPE),
-        pointer("bytes", Space::Global, u8::SHAPE),
-        pointer("tile", Space::Local, i32::SHAPE),
-        value("a", i32::SHAPE),
-        value("b", i32::SHAPE),
-        value("c", i64::SHAPE),
-    ],
-};
+/// How many elements follow the memory that a checked kernel is lent. They must not change.
+const GUARD_ELEMENTS: usize = 256;
+const GUARD_VALUE: u8 = 0xa5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Arguments {
-    /// Of `x`, `bytes` and `tile`.
+    /// The lengths of `x`, `bytes` and `tile`.
     pub lengths: [usize; 3],
+    /// The values of `a`, `b` and `c`.
     pub scalars: [i64; 3],
     pub grid: Grid,
 }
 
-/// What the launch leaves in its memory.
-pub fn launch(
-    queue: &Queue,
-    seed: u64,
-    text: &str,
-    is_checked: bool,
-    Arguments {
-        lengths,
-        scalars: [a, b, mut c],
-        grid,
-    }: Arguments,
-) -> Result<(Vec<i32>, Vec<u8>)> {
-    // An optimiser could give the plain kernel's overflows any meaning.
-    let options = if is_checked { "" } else { "-cl-opt-disable -w" };
-    let source = private::Source {
-        text,
-        file_names: &[],
-        runs: &[],
-        inline: ("", &[]),
-        options,
-        macro_names: "",
-        declared_names: "",
-        has_state: false,
-    };
-    let signatures = private::Signatures {
-        generics: &[],
-        launch_macros: &[],
-        host_types: &[],
-        exported: &[],
-        kernels: &[KERNEL],
-    };
-    let instance = private::Instance::new(
-        u128::from(seed) << 1 | u128::from(is_checked),
-        &source,
-        signatures,
-    );
-    let (mut a, mut b) = (a as i32, b as i32);
-    let mut x = Vec::from_iter((-2..).take(lengths[0]));
-    let mut bytes = Vec::from_iter((0..=255).cycle().take(lengths[1]));
-    // SAFETY: the types are the kernel's, and a plain one runs on Oclgrind, which only reports
-    // a stray access.
-    unsafe {
-        let arguments = &mut [
-            x.as_mut_slice().into_argument(),
-            bytes.as_mut_slice().into_argument(),
-            Local::<i32>::len(lengths[2]).into_argument(),
-            Argument::value(&mut a, i32::SHAPE),
-            Argument::value(&mut b, i32::SHAPE),
-            Argument::value(&mut c, i64::SHAPE),
-        ];
-        let grid = private::GridSource::Caller(grid);
-        private::launch(
-            queue,
-            &instance,
-            &private::Function::plain(0, is_checked),
-            grid,
-            arguments,
-        )?;
+/// What a launch leaves in its global memory.
+#[derive(Debug, PartialEq)]
+pub struct Output {
+    pub x: Vec<i32>,
+    pub bytes: Vec<u8>,
+}
+
+impl Arguments {
+    fn initial_memory(&self) -> Output {
+        Output {
+            x: (-2..14).cycle().take(self.lengths[0]).collect(),
+            bytes: (0..=255).cycle().take(self.lengths[1]).collect(),
+        }
     }
-    Ok((x, bytes))
+}
+
+/// A kernel that is loaded as a checked function.
+pub struct CheckedKernel(Checked);
+
+impl CheckedKernel {
+    pub fn load(queue: &Queue, text: &str, options: &str) -> Result<Self> {
+        Checked::load(queue, Source::text(text).options(options)).map(Self)
+    }
+
+    /// Launches the kernel on views, and panics if it writes behind them.
+    pub fn launch(&self, queue: &Queue, arguments: Arguments) -> Result<Output> {
+        let [x_len, bytes_len, tile_len] = arguments.lengths;
+        let [a, b, c] = arguments.scalars;
+        let mut memory = arguments.initial_memory();
+        memory.x.resize(x_len + GUARD_ELEMENTS, GUARD_VALUE.into());
+        memory.bytes.resize(bytes_len + GUARD_ELEMENTS, GUARD_VALUE);
+        let mut x = queue.upload(&memory.x)?;
+        let mut bytes = queue.upload(&memory.bytes)?;
+        let launched = self.0.k(
+            queue,
+            arguments.grid,
+            &mut x.slice_mut(..x_len)?,
+            &mut bytes.slice_mut(..bytes_len)?,
+            Local::len(tile_len),
+            a as i32,
+            b as i32,
+            c,
+        );
+        let finished = launched.and_then(|()| queue.finish());
+        let mut output = Output {
+            x: x.to_vec()?,
+            bytes: bytes.to_vec()?,
+        };
+        assert!(
+            output.x.split_off(x_len) == memory.x[x_len..]
+                && output.bytes.split_off(bytes_len) == memory.bytes[bytes_len..],
+            "the kernel wrote behind its memory, with {arguments:?}"
+        );
+        finished.map(|()| output)
+    }
+
+    /// Launches the kernel only to see that it stays inside its memory. A fault is no error.
+    pub fn launch_contained(&self, queue: &Queue, arguments: Arguments) -> Result<()> {
+        match self.launch(queue, arguments) {
+            Err(error) if error.kind() != ErrorKind::Fault => Err(error),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A kernel that the driver gets as it is written, with the macro `PLAIN` defined.
+pub struct PlainKernel(Plain);
+
+impl PlainKernel {
+    pub fn load(queue: &Queue, text: &str, options: &str) -> Result<Self> {
+        let source = Source::text(format!("#define PLAIN\n{text}"));
+        Plain::load(queue, source.options(options)).map(Self)
+    }
+
+    /// # Safety
+    /// The launch must break no rule of OpenCL C, unless the device is Oclgrind, which only reports that.
+    pub unsafe fn launch(&self, queue: &Queue, arguments: Arguments) -> Result<Output> {
+        let [a, b, c] = arguments.scalars;
+        let memory = arguments.initial_memory();
+        let mut x = queue.upload(&memory.x)?;
+        let mut bytes = queue.upload(&memory.bytes)?;
+        let tile = Local::len(arguments.lengths[2]);
+        // SAFETY: the caller promises that the launch is valid or simulated.
+        unsafe {
+            self.0.k(
+                queue,
+                arguments.grid,
+                &mut x,
+                &mut bytes,
+                tile,
+                a as i32,
+                b as i32,
+                c,
+            )?;
+        }
+        Ok(Output {
+            x: x.to_vec()?,
+            bytes: bytes.to_vec()?,
+        })
+    }
 }

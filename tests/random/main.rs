@@ -1,13 +1,19 @@
-//! Random kernels as checked functions.
+//! Random kernels as checked functions. `random_kernels JUDGE FIRST COUNT` tries that many seeds.
 //!
-//! `random_kernels strays FIRST COUNT` tests the checks with that many seeds. `proofs` in place of
-//! `strays` tests the prover, and `barriers` that the driver keeps the checks beside barriers.
+//! | judge | what it holds checked functions to |
+//! | --- | --- |
+//! | `strays` | Oclgrind finds no invalid access in them. |
+//! | `results` | Valid ones give the plain kernel's results. |
+//! | `proofs` | A launch that is proved never faults in the full variant. |
+//! | `barriers` | The driver keeps the checks beside barriers. |
 
 mod barriers;
-mod hostile;
+mod dialect;
+mod generator;
 mod launch;
 mod proofs;
 mod provable;
+mod results;
 mod strays;
 
 use clbind::Result;
@@ -19,14 +25,15 @@ const CHILD: &str = "CLBIND_TEST_CHILD";
 fn main() -> Result<()> {
     let words = Vec::from_iter(std::env::args().skip(1));
     let [test, first, count] = &words[..] else {
-        panic!("give `strays`, `proofs` or `barriers`, the first seed and the count");
+        panic!("give a judge, the first seed and the count");
     };
     let [first, count] = [first, count].map(|it| it.parse::<u64>().unwrap());
     match (&**test, std::env::var_os(CHILD).is_some()) {
         ("barriers", _) => barriers::run(first..first + count)?,
+        ("results", _) => results::run(first..first + count)?,
         ("strays", false) => strays::judge(count),
         ("strays", true) => strays::run(first..first + count)?,
-        (_, false) => {
+        ("proofs", false) => {
             let mut command = Command::new(std::env::current_exe().unwrap());
             command.args(&words).envs([
                 (CHILD, "1"),
@@ -37,7 +44,8 @@ fn main() -> Result<()> {
             ]);
             assert!(command.status().unwrap().success());
         }
-        (_, true) => proofs::run(first..first + count)?,
+        ("proofs", true) => proofs::run(first..first + count)?,
+        _ => panic!("the judges are `strays`, `results`, `proofs` and `barriers`"),
     }
     Ok(())
 }

@@ -1,7 +1,8 @@
 //! Launches what the prover proves, with the shortest memory that it allows, in the full variant.
 //! That must never find a fault.
 
-use crate::launch::{Arguments, launch};
+use crate::dialect::Dialect;
+use crate::launch::{Arguments, CheckedKernel};
 use crate::provable::Generator;
 use clbind::{Grid, Queue, Result};
 use clbind_checker::{Cuts, Proof, check};
@@ -86,7 +87,7 @@ impl Numbers {
 }
 
 /// The kernel's proof, if its lean variant has no check left.
-fn whole_proof(text: &str) -> Option<Proof> {
+fn whole_proof(text: &str, dialect: Dialect) -> Option<Proof> {
     let input = Input::Text {
         name: "k.cl".into(),
         text: text.into(),
@@ -94,7 +95,7 @@ fn whole_proof(text: &str) -> Option<Proof> {
     };
     let request = Request {
         inputs: vec![input],
-        ..Request::under("")
+        ..Request::under(dialect.option)
     };
     let tree = parse(&request, &NoFiles).unwrap().tree;
     let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, Cuts::None);
@@ -105,22 +106,25 @@ fn whole_proof(text: &str) -> Option<Proof> {
 pub fn run(seeds: Range<u64>) -> Result<()> {
     let queue = Queue::new()?;
     let (mut kernels, mut launches, mut tight) = (0, 0, 0);
+    let dialects = Dialect::all_of(&queue);
     for seed in seeds {
+        let dialect = Dialect::for_seed(&dialects, seed);
         let mut generator = Generator(Rng::with_seed(seed));
         let text = generator.source();
-        let Some(proof) = whole_proof(&text) else {
+        let Some(proof) = whole_proof(&text, dialect) else {
             continue;
         };
+        let kernel = CheckedKernel::load(&queue, &text, dialect.option)?;
         let proved =
             (0..LAUNCHES).filter_map(|_| Numbers::random(&mut generator.0).shortest(&proof));
         let before = launches;
         for mut arguments in proved {
-            if let Err(error) = launch(&queue, seed, &text, true, arguments) {
+            if let Err(error) = kernel.launch(&queue, arguments) {
                 panic!("seed {seed} was proved for {arguments:?}, but {error}\n{text}");
             }
             launches += 1;
             arguments.lengths[0] -= 1;
-            tight += usize::from(launch(&queue, seed, &text, true, arguments).is_err());
+            tight += usize::from(kernel.launch(&queue, arguments).is_err());
         }
         kernels += usize::from(launches > before);
     }

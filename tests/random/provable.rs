@@ -3,19 +3,41 @@
 
 use fastrand::Rng;
 
+const FIELDS: [&str; 5] = [
+    "s.first",
+    "s.second",
+    "s.pair.x",
+    "s.pair.y",
+    "s.inner.last",
+];
+
 pub struct Generator(pub Rng);
 
 impl Generator {
     pub fn source(&mut self) -> String {
         let body: String = (0..self.0.usize(1..4)).map(|_| self.statement(2)).collect();
+        let mut fields = [
+            "int first;",
+            "short second;",
+            "int2 pair;",
+            "global float *unused;",
+            "float scale;",
+            "char row[3];",
+            "struct { local int *unused; uchar last; } inner;",
+        ];
+        self.0.shuffle(&mut fields);
+        let fields = fields.join(" ");
         format!(
-            "int inside(int at, int end) {{ if (at < 0) return 0; return at < end ? at : end - 1; }}
+            "typedef struct {{ {fields} }} Shape;
+            int inside(int at, int end) {{ if (at < 0) return 0; return at < end ? at : end - 1; }}
             void put(global int *to, int at, int end) {{ if (at >= end) return; to[at] = end; }}
             kernel void k(global int *x, global uchar *bytes, local int *tile, int a, int b, long c) {{
                 int i = get_global_id(0), y = get_global_id(1), l = get_local_id(0);
                 int n = 0, j = 1, own[6] = {{ 0 }};
                 uint u = get_global_id(0);
                 global int *p = x;
+                Shape s;
+                s.first = a; s.second = 1; s.pair = (int2)(b, 2); s.inner.last = 0;
                 {body}
             }}\n"
         )
@@ -51,9 +73,10 @@ impl Generator {
                 "get_global_offset(0)",
             ]);
             let small = self.small();
+            let field = self.pick(&FIELDS);
             return self
                 .pick(&[
-                    small, small, small, "i", "n", "n", "j", "j", "u", "c", "1", "3", grid,
+                    small, small, small, "i", "n", "n", "j", "j", "u", "c", "1", "3", grid, field,
                 ])
                 .into();
         };
@@ -139,6 +162,21 @@ impl Generator {
         }
     }
 
+    /// An integer to assign to.
+    fn target(&mut self) -> &'static str {
+        let field = self.pick(&FIELDS);
+        self.pick(&[
+            "j",
+            "u",
+            "j",
+            "u",
+            field,
+            field,
+            "(int){ j }",
+            "(int2){ j++, 0 }.x",
+        ])
+    }
+
     /// A loop's head. Its counter is `n`.
     fn head(&mut self) -> String {
         let (from, to) = (self.pick(&["0", "0", "1", "l", "i"]), self.small());
@@ -166,11 +204,11 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) -> String {
         let inner = depth.saturating_sub(1);
-        let text = match self.0.u8(..if depth == 0 { 6 } else { 16 }) {
+        let text = match self.0.u8(..if depth == 0 { 6 } else { 17 }) {
             0..4 => self.access(),
             4 => format!(
                 "{} {} {}; {}",
-                self.pick(&["j", "u"]),
+                self.target(),
                 self.pick(&["=", "+=", "-="]),
                 self.number(1),
                 self.access()
@@ -207,6 +245,12 @@ impl Generator {
                 self.pick(&["break", "continue", "j = n; break", "j++"]),
                 self.statement(inner),
                 self.access()
+            ),
+            13 => format!(
+                "for (int *g = own + {}; g < own + {}; g++) {{ int n = g - own; {} }}",
+                self.pick(&["0", "1", "l"]),
+                self.small(),
+                self.statement(inner)
             ),
             _ => format!("{} {{ {} }}", self.head(), self.statement(inner)),
         };

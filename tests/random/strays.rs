@@ -3,46 +3,47 @@
 //! Oclgrind must find no invalid access in a checked launch, and where it finds one in the plain
 //! launch, the checked one must have a fault.
 
-use crate::hostile::Generator;
-use crate::launch::{Arguments, launch};
+use crate::dialect::Dialect;
+use crate::generator::{BYTES_PER_ITEM, Generator, INTS_PER_ITEM, Intent, TILE_PER_ITEM};
+use crate::launch::{Arguments, CheckedKernel, PlainKernel};
 use clbind::{ErrorKind, Queue, Result};
 use std::ops::Range;
 use std::process::Command;
 
 /// Marks each launch on stderr, between what Oclgrind writes there.
 pub fn run(seeds: Range<u64>) -> Result<()> {
-    const HOSTILE: [i64; 10] = [
-        0,
-        1,
-        2,
-        -1,
-        5,
-        65536,
-        0x7fff_ffff,
-        -0x8000_0000,
-        1 << 62,
-        i64::MIN,
-    ];
     let queue = Queue::new()?;
     assert!(clbind_tests::is_simulated(&queue));
+    let dialects = Dialect::all_of(&queue);
     for seed in seeds {
-        let mut generator = Generator(fastrand::Rng::with_seed(seed));
-        let text = generator.source() + "\n";
-        for reach in [3, 5, 10, 10] {
-            let [a, b, c] = [(); 3].map(|()| HOSTILE[generator.0.usize(..reach)]);
+        let dialect = Dialect::for_seed(&dialects, seed);
+        let mut generator = Generator::new(seed, Intent::Hostile, dialect);
+        let text = generator.source();
+        eprintln!("@kernel of seed {seed}, {}:\n{text}", dialect.option);
+        // An optimiser could give the plain kernel's overflows any meaning. Oclgrind also runs some
+        // optimised code wrongly, such as a `switch` on two bits, so only unoptimised results are compared.
+        let unoptimised = format!("{} -cl-opt-disable -w", dialect.option);
+        let plain = PlainKernel::load(&queue, &text, &unoptimised)?;
+        let checked = CheckedKernel::load(&queue, &text, &unoptimised)?;
+        let optimised = CheckedKernel::load(&queue, &text, dialect.option)?;
+        for scalars in generator.hostile_scalars() {
             let arguments = Arguments {
-                lengths: [16, 42, 4],
-                scalars: [a, b, c],
+                // The last `long` in `bytes` is only partly inside.
+                lengths: [INTS_PER_ITEM, BYTES_PER_ITEM + 2, TILE_PER_ITEM],
+                scalars,
                 grid: 1.into(),
             };
-            eprintln!("@launch seed {seed}, arguments {a}, {b}, {c}:\n{text}");
-            let plain = launch(&queue, seed, &text, false, arguments)?;
+            eprintln!("@launch with {scalars:?}");
+            // SAFETY: the device is Oclgrind.
+            let expected = unsafe { plain.launch(&queue, arguments) }?;
             eprintln!("@checked");
-            match launch(&queue, seed, &text, true, arguments) {
-                Ok(checked) => eprintln!("@{}", if checked == plain { "same" } else { "differs" }),
+            match checked.launch(&queue, arguments) {
+                Ok(output) if output == expected => eprintln!("@same"),
+                Ok(_) => eprintln!("@differs"),
                 Err(error) if error.kind() == ErrorKind::Fault => eprintln!("@fault"),
                 Err(error) => return Err(error),
             }
+            optimised.launch_contained(&queue, arguments)?;
         }
     }
     Ok(())
@@ -63,23 +64,42 @@ pub fn judge(count: u64) {
     assert!(
         output.status.success(),
         "{}",
-        report.rsplit("@launch").next().unwrap()
+        report.rsplit("@kernel").next().unwrap()
     );
-    let (mut strays, mut same) = (0, 0);
-    for launch in report.split("@launch").skip(1) {
-        let (plain, checked) = launch.split_once("@checked").unwrap();
-        let is_invalid = |text: &str| text.contains("\nInvalid ");
-        assert!(!is_invalid(checked), "a stray access: {launch}");
-        assert!(
-            !is_invalid(plain) || checked.contains("@fault"),
-            "no fault: {launch}"
-        );
-        assert!(!checked.contains("@differs"), "another result: {launch}");
-        strays += usize::from(is_invalid(plain));
-        same += usize::from(checked.contains("@same"));
+    let mut strays = 0;
+    let mut same = 0;
+    let mut failures = 0;
+    for kernel in report.split("@kernel").skip(1) {
+        let mut parts = kernel.split("@launch");
+        let text = parts.next().unwrap();
+        for launch in parts {
+            let (plain, checked) = launch.split_once("@checked").unwrap();
+            if let Some(flaw) = flaw(plain, checked) {
+                println!("{flaw} in the kernel{text}launched{launch}");
+                failures += 1;
+            }
+            strays += usize::from(is_invalid(plain));
+            same += usize::from(checked.contains("@same"));
+        }
     }
     println!(
         "{count} kernels: {strays} plain launches strayed, and {same} gave the checked result"
     );
+    assert_eq!(failures, 0);
     assert!(strays > 0 && same > 0);
+}
+
+fn is_invalid(report: &str) -> bool {
+    report.contains("\nInvalid ")
+}
+
+/// What is wrong with a checked launch, given what both launches wrote to stderr.
+fn flaw(plain: &str, checked: &str) -> Option<&'static str> {
+    if is_invalid(checked) {
+        Some("a stray access")
+    } else if is_invalid(plain) && !checked.contains("@fault") {
+        Some("no fault")
+    } else {
+        checked.contains("@differs").then_some("another result")
+    }
 }
