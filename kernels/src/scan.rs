@@ -1,6 +1,6 @@
 //! Running sums.
 
-use crate::fusion::{Operand, Term};
+use crate::fusion::{Operand, Term, overwrite};
 use crate::lengths::check_lengths;
 use crate::number::{Kind, with_bits};
 use crate::passes::{ADD, Scan, scan};
@@ -51,7 +51,7 @@ fn scan_wrapping<T: Scalar>(
         return with_bits!(U for T => scan_wrapping::<U>(queue, &mut *out.cast_mut()?, &*x.cast()?, kind));
     }
     // SAFETY: the lengths are equal, and `x` is not `out`.
-    unsafe {
+    overwrite(out, |out| unsafe {
         scan(
             queue,
             kind,
@@ -59,5 +59,5 @@ fn scan_wrapping<T: Scalar>(
             T::default(),
             ADD,
         )
-    }
+    })
 }

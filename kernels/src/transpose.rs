@@ -1,5 +1,6 @@
 //! Swapping a matrix's rows and columns.
 
+use crate::fusion::overwrite;
 use crate::layout::{LOCAL_BYTES, Layout};
 use crate::lengths::check_matrix;
 use clbind::{DeviceType, Queue, Result, Slice, kernel};
@@ -53,7 +54,7 @@ pub fn transpose<T: DeviceType>(
             _ => (Layout::Alone, 32),
         };
         // SAFETY: the lengths are checked, and the kernel only moves elements.
-        unsafe {
+        overwrite(out, |out| unsafe {
             launch(
                 queue,
                 out,
@@ -63,6 +64,6 @@ pub fn transpose<T: DeviceType>(
                 layout.group(),
                 side,
             )
-        }
+        })
     })
 }

@@ -9,6 +9,7 @@ pub use crate::launch::{
 };
 #[cfg(feature = "checked")]
 pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, Written};
+pub use crate::memory::overwrite;
 pub use crate::program::program;
 pub use crate::types::{Arithmetic, Constant, MacroValue, Shape, Value, constant};
 pub use clbind_model::formula::{Node, Operator, Quantity};

@@ -152,9 +152,8 @@ impl<T: DeviceType> Buffer<T> {
         if !self.region().is_all_of_its_buffer() {
             self = self.try_clone()?;
         }
-        let order = self.region().order();
-        order.report_fault()?;
-        order.wait_until_unused();
+        self.region().report_faults()?;
+        self.region().order().wait_until_unused();
         // SAFETY: the handle is live.
         let retained = ManuallyDrop::new(unsafe { driver::Memory::retain(self.as_raw()) }?);
         Ok(Theirs::new(retained.raw()))

@@ -2,7 +2,7 @@
 
 use super::input::{check_fills, length, typed};
 use super::{Input, Inputs};
-use crate::fusion::{Operand, Term};
+use crate::fusion::{Operand, Term, overwrite};
 use crate::passes;
 use clbind::{Buffer, DeviceType, Function, Queue, Result, Slice};
 
@@ -50,10 +50,13 @@ pub fn assign<T: DeviceType>(
     out: &mut Slice<T>,
     mut input: impl Input<Item = T>,
 ) -> Result<()> {
-    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
-    check_fills("assign", &out, ("input", &input))?;
-    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
-    unsafe { passes::assign(queue, out, &input) }
+    let input = typed(&mut input)?;
+    overwrite(out, |out| {
+        let out = Operand::exclusive(out);
+        check_fills("assign", &out, ("input", &input))?;
+        // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
+        unsafe { passes::assign(queue, out, &input) }
+    })
 }
 
 /// Replaces each `y[i]` with `function(y[i], others[i]...)`. For no others, pass `()`.

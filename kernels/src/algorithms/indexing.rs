@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::input::{check_fills, length, typed};
-use crate::fusion::{Formula, Operand, Operator, Term};
+use crate::fusion::{Formula, Operand, Operator, Term, overwrite};
 use crate::lengths::check_count;
 use crate::number::{Kind, with_bits};
 use crate::passes;
@@ -48,27 +48,24 @@ pub fn gather<T: DeviceType, I: Integer>(
     source: &Slice<T>,
     mut indices: impl Input<Item = I>,
 ) -> Result<()> {
-    let (out, indices) = (
-        Operand::exclusive(out),
-        typed(&mut indices)?.converted::<u64>(),
-    );
-    check_fills("gather", &out, ("indices", &indices))?;
-    let [pointer, count] = [Operand::shared(source), Operand::size(source.len())].map(Term::whole);
-    // SAFETY: the lengths are equal. If there is an index, `source` has an element, and the formula stays
-    // inside it.
+    let indices = typed(&mut indices)?.converted::<u64>();
+    check_fills("gather", &Operand::exclusive(out), ("indices", &indices))?;
+    // SAFETY: `indices` has as many items as `out`.
     unsafe {
         check_range::<I>(
             queue,
             "gather",
-            (&indices, out.len),
+            (&indices, out.len()),
             ("source", source.len()),
-        )?;
-        passes::assign(
-            queue,
-            out,
-            &Term::formula::<T>(&ELEMENT, [pointer, count, indices]),
         )
-    }
+    }?;
+    let [pointer, count] = [Operand::shared(source), Operand::size(source.len())].map(Term::whole);
+    let input = Term::formula::<T>(&ELEMENT, [pointer, count, indices]);
+    // SAFETY: the lengths are equal. If there is an index, `source` has an element, and the formula stays
+    // inside it.
+    overwrite(out, |out| unsafe {
+        passes::assign(queue, Operand::exclusive(out), &input)
+    })
 }
 
 /// Sets `out[indices[i]]` to item `i` of `input`, and leaves the other elements. It first waits to see
@@ -132,15 +129,20 @@ pub fn lower_bound<T: Scalar>(
     sorted: &Slice<T>,
     mut needles: impl Input<Item = T>,
 ) -> Result<()> {
-    let (out, needles) = (Operand::exclusive(out), typed(&mut needles)?);
-    check_fills("lower_bound", &out, ("needles", &needles))?;
+    let needles = typed(&mut needles)?;
+    check_fills(
+        "lower_bound",
+        &Operand::exclusive(out),
+        ("needles", &needles),
+    )?;
     let count = check_count("`lower_bound`", "sorted elements", sorted.len())?;
     with_bits!(U for T => {
         let (bits, (flip, flip_if_negative)) = (sorted.cast::<U>()?, Kind::of::<T>().flips::<U>());
         let [a, b] = [Operand::shared(&bits), Operand::number(count)].map(Term::whole);
         let [d, e] = [flip, flip_if_negative].map(|it| Term::whole(Operand::number(it)));
+        let input = Term::formula::<u32>(&SEARCH, [a, b, needles, d, e]);
         // SAFETY: the lengths are equal, and the formula stays below `count`.
-        unsafe { passes::assign(queue, out, &Term::formula::<u32>(&SEARCH, [a, b, needles, d, e])) }
+        overwrite(out, |out| unsafe { passes::assign(queue, Operand::exclusive(out), &input) })
     })
 }
 

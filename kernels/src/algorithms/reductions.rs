@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::input::{length, typed};
-use crate::fusion::{Operator, Term};
+use crate::fusion::{Operator, Term, overwrite};
 use crate::lengths::check_matrix;
 use crate::passes;
 use clbind::{DeviceType, Error, ErrorKind, Function, Queue, Result, Slice, Var};
@@ -66,7 +66,9 @@ pub fn reduce_into<T: DeviceType, F: Function<(T, T), Output = T>>(
     match length("reduce_into", &[&input])? {
         0 => out.set(identity),
         // SAFETY: the input has that length, and a `Var` has one element.
-        len => unsafe { passes::reduce_into(queue, out, (&input, len), identity, operator) },
+        len => overwrite(out, |out| unsafe {
+            passes::reduce_into(queue, out, (&input, len), identity, operator)
+        }),
     }
 }
 
@@ -105,7 +107,9 @@ pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
         return out.fill(identity);
     }
     // SAFETY: each row is a block, which is one item wide.
-    unsafe { passes::reduce_lines(queue, out, (&input, columns, 1), identity, operator) }
+    overwrite(out, |out| unsafe {
+        passes::reduce_lines(queue, out, (&input, columns, 1), identity, operator)
+    })
 }
 
 /// Combines each column of a matrix that lies row by row. `out` has an element for each column.
@@ -143,7 +147,9 @@ pub fn reduce_columns<T: DeviceType, F: Function<(T, T), Output = T>>(
         return out.fill(identity);
     }
     // SAFETY: the matrix is one block.
-    unsafe { passes::reduce_lines(queue, out, (&input, rows, columns), identity, operator) }
+    overwrite(out, |out| unsafe {
+        passes::reduce_lines(queue, out, (&input, rows, columns), identity, operator)
+    })
 }
 
 fn check_sides(

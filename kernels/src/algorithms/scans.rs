@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::input::{check_fills, typed};
-use crate::fusion::{Operand, Operator};
+use crate::fusion::{Operand, Operator, overwrite};
 use crate::passes::{self, Scan};
 use clbind::{DeviceType, Function, Queue, Result, Slice};
 
@@ -117,9 +117,12 @@ fn scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     identity: T,
     operator: F,
 ) -> Result<()> {
-    let (out, input) = (Operand::exclusive(out), typed(&mut input)?);
-    check_fills(function, &out, ("input", &input))?;
+    let input = typed(&mut input)?;
     let operator = Operator::function(operator);
-    // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
-    unsafe { passes::scan(queue, kind, (out, &input), identity, operator) }
+    overwrite(out, |out| {
+        let out = Operand::exclusive(out);
+        check_fills(function, &out, ("input", &input))?;
+        // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
+        unsafe { passes::scan(queue, kind, (out, &input), identity, operator) }
+    })
 }

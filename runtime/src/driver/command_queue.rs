@@ -1,10 +1,13 @@
 //! Command queues.
 
 use super::handle::{Handle, Object, Raw};
-use super::{Command, Context, DeviceId, Event, call, codes, create, pointer, query, value};
+use super::{
+    Command, Context, DeviceId, Event, call, codes, create, overdue, pointer, query, value,
+};
 use crate::Result;
 use opencl_sys::*;
 use std::ptr;
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub(crate) struct CommandQueue(Handle);
@@ -51,6 +54,22 @@ impl CommandQueue {
 
     pub(crate) fn finish(&self) -> Result<()> {
         call!(clFinish(self.raw())).map_err(codes::late)
+    }
+
+    /// Notes that a wait for one of the queue's events has timed out.
+    pub(crate) fn note_overdue(&self, event: &Arc<Event>) -> Result<()> {
+        let (context, _) = self.context_and_device()?;
+        overdue::note(context, event);
+        Ok(())
+    }
+
+    /// Whether any queue of this one's context still has work for which a wait has timed out.
+    #[inline]
+    pub(crate) fn has_overdue_work(&self) -> bool {
+        overdue::is_possible()
+            && self
+                .context_and_device()
+                .is_ok_and(|(context, _)| overdue::check(context, || None))
     }
 
     /// Sends the work so far to the device.

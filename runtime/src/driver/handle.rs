@@ -1,6 +1,7 @@
 //! Ownership of one reference to an OpenCL object.
 
-use super::call;
+use super::{call, overdue, pointer, query};
+use opencl_sys::{CL_KERNEL_CONTEXT, CL_MEM_CONTEXT, CL_PROGRAM_CONTEXT, CL_QUEUE_CONTEXT};
 use std::ffi::c_void;
 
 /// A handle as C has it.
@@ -41,10 +42,35 @@ impl Handle {
     pub(super) fn raw(&self) -> Raw {
         self.raw
     }
+
+    /// The context of an object whose release a driver may hold up until that context's work is done.
+    fn context(&self) -> Option<Raw> {
+        let raw = self.raw;
+        let context = match self.object {
+            Object::Queue => pointer(query!(clGetCommandQueueInfo(raw, CL_QUEUE_CONTEXT))),
+            Object::Memory => pointer(query!(clGetMemObjectInfo(raw, CL_MEM_CONTEXT))),
+            Object::Program => pointer(query!(clGetProgramInfo(raw, CL_PROGRAM_CONTEXT))),
+            Object::Kernel => pointer(query!(clGetKernelInfo(raw, CL_KERNEL_CONTEXT))),
+            Object::Context => Ok(raw),
+            Object::Device | Object::Sampler | Object::Event => return None,
+        };
+        context.ok()
+    }
+
+    /// Hands the reference over for a later release if its context has overdue work, and says whether it did.
+    #[cold]
+    fn postpone_release(&self) -> bool {
+        let same_reference = || Some(Self::created(self.object, self.raw));
+        self.context()
+            .is_some_and(|context| overdue::check(context, same_reference))
+    }
 }
 
 impl Drop for Handle {
     fn drop(&mut self) {
+        if overdue::is_possible() && self.postpone_release() {
+            return;
+        }
         let raw = self.raw;
         // A failed release may still have counted, so it is neither reported nor tried again.
         let _ = match self.object {

@@ -58,6 +58,10 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
+        // The unmap could wait behind overdue work, which may also still use these bytes.
+        if self.queue.has_overdue_work() {
+            return self.memory.leak();
+        }
         let _ = call!(clEnqueueUnmapMemObject(
             self.queue.raw(),
             self.memory.raw(),

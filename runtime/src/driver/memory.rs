@@ -76,6 +76,12 @@ impl Memory {
         Ok(Self::new(Handle::created(Object::Memory, raw)))
     }
 
+    /// Keeps the driver from ever freeing the memory.
+    pub(crate) fn leak(&self) {
+        // A driver that refuses this has lost the object already.
+        let _ = call!(clRetainMemObject(self.raw()));
+    }
+
     #[inline]
     pub(crate) fn raw(&self) -> Raw {
         self.handle.raw()

@@ -13,6 +13,7 @@ mod image;
 mod library;
 mod mapping;
 mod memory;
+mod overdue;
 mod platform;
 mod program;
 mod properties;

@@ -126,7 +126,12 @@ impl Drop for Pixels {
     fn drop(&mut self) {
         match self.kind {
             // PoCL keeps only the buffer of such an image for the work that uses it.
-            ImageKind::Image1dBuffer => self.order.wait_until_unused(),
+            ImageKind::Image1dBuffer => {
+                if !self.order.wait_for_drop() {
+                    self.memory.leak();
+                    self.buffer.iter().for_each(Memory::leak);
+                }
+            }
             _ => self.order.note_dropped(self.layout.bytes()),
         }
     }

@@ -3,7 +3,8 @@
 use super::Pixels;
 use crate::driver::{Command, ImageLayout, Memory};
 use crate::error::{Result, counted, error};
-use crate::memory::{Region, check_inside, copy_on, host_vec, in_three};
+use crate::memory::{CopySide, Region, check_inside, copy_on, host_vec, in_three};
+use crate::queue::Footprint;
 use crate::{DeviceType, Slice};
 use bytemuck::Pod;
 use std::any::type_name;
@@ -100,7 +101,7 @@ impl ImageView<'_> {
     /// If the size of `P` or the number of pixels is not the region's, or the driver fails.
     pub fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
         self.check::<P>(HOST, pixels.len())?;
-        self.image.order.report_fault()?;
+        self.image.order.marks.report(self.footprint())?;
         let (from, to, part) = (self.corner(), pixels.as_mut_ptr().cast(), self.part);
         // SAFETY: `pixels` has the region's size, and any bytes are a `P`.
         unsafe { self.block_on(false, Command::ReadImage { from, to, part }) }
@@ -152,7 +153,7 @@ impl ImageView<'_> {
         };
         if let Some(mut host) = self.detour()? {
             let (from, to, part) = (self.corner(), host.as_mut_ptr(), self.part);
-            self.image.order.report_fault()?;
+            self.image.order.marks.report(self.footprint())?;
             // SAFETY: the host has room for the region, and is written before it is read.
             return unsafe {
                 self.block_on(false, Command::ReadImage { from, to, part })?;
@@ -164,15 +165,10 @@ impl ImageView<'_> {
             to,
             part: self.part,
         };
+        let from = self.as_copy_side();
+        let to = target.as_copy_side(from.footprint.size);
         // SAFETY: it is a copy between these two.
-        unsafe {
-            copy_on(
-                &order.home(),
-                (&self.image.order, order),
-                target.is_whole(),
-                command,
-            )
-        }
+        unsafe { copy_on(&order.home(), from, to, command) }
     }
 
     /// Room on the host for its pixels, if the driver cannot copy them to or from a buffer.
@@ -183,6 +179,29 @@ impl ImageView<'_> {
 
     fn corner(&self) -> (&Memory, [usize; 3]) {
         (&self.image.memory, self.origin)
+    }
+
+    /// The bytes of the region, if the image's pixels were laid row by row.
+    fn footprint(&self) -> Footprint {
+        let pixel_bytes = self.part.pixel_bytes;
+        let [image_width, image_height, _] = self.image.layout.size;
+        let row_pitch = image_width * pixel_bytes;
+        let slice_pitch = image_height * row_pitch;
+        let [x, y, z] = self.origin;
+        let [width, height, depth] = self.part.size;
+        Footprint {
+            start: x * pixel_bytes + y * row_pitch + z * slice_pitch,
+            size: [width * pixel_bytes, height, depth],
+            row_pitch,
+            slice_pitch,
+        }
+    }
+
+    fn as_copy_side(&self) -> CopySide<'_> {
+        CopySide {
+            order: &self.image.order,
+            footprint: self.footprint(),
+        }
     }
 
     fn is_whole(&self) -> bool {
@@ -200,8 +219,8 @@ impl ImageView<'_> {
         let locked = queue.lock([claim])?;
         // SAFETY: the caller's promise.
         locked.end_with(claim, |queue| unsafe { queue.run(command) })?;
-        if writes && self.is_whole() {
-            order.forget_faults();
+        if writes {
+            order.marks.note_overwritten(self.footprint());
         }
         Ok(())
     }
@@ -299,8 +318,8 @@ impl ImageViewMut<'_> {
         unsafe {
             copy_on(
                 &ours.order.home(),
-                (&theirs.order, &ours.order),
-                self.is_whole(),
+                source.as_copy_side(),
+                self.as_copy_side(),
                 command,
             )
         }
@@ -338,15 +357,10 @@ impl ImageViewMut<'_> {
             to: self.corner(),
             part: self.part,
         };
+        let to = self.as_copy_side();
+        let from = source.as_copy_side(to.footprint.size);
         // SAFETY: it is a copy between these two.
-        unsafe {
-            copy_on(
-                &order.home(),
-                (source.order(), order),
-                self.is_whole(),
-                command,
-            )
-        }
+        unsafe { copy_on(&order.home(), from, to, command) }
     }
 }
 

@@ -197,6 +197,17 @@ impl<'a> Argument<'a> {
         };
         Some(Claim { order, writes })
     }
+
+    /// The claim on its memory, with the bytes of the allocation that the kernel can reach.
+    #[inline]
+    pub(super) fn reach(&self) -> Option<(Claim<'a>, std::ops::Range<usize>)> {
+        let bytes = match self.0 {
+            Kind::Device { region, .. } => region.range(),
+            Kind::Image { pixels, .. } => 0..pixels.layout.bytes(),
+            _ => return None,
+        };
+        Some((self.claim()?, bytes))
+    }
 }
 
 /// What the field of a parameter must be, to stand in an attribute.

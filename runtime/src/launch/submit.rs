@@ -53,22 +53,25 @@ pub(super) unsafe fn enqueue(
         unsafe { object.set_bounds(arguments, range, record) }?;
         launch()
     };
-    let own = match &object.checks {
-        None => launch().map(|()| None),
+    let mut own_mark = None;
+    let enqueued = match &object.checks {
+        None => launch(),
         Some(checks) if checks.has_sites() => {
             let launch = Launch {
-                checks: checks.clone(),
+                checks,
                 dimensions: range.dimensions,
                 caller,
             };
-            locked
-                .record(launch, &|records, slot| with_bounds(Some((records, slot))))
-                .map(Some)
+            let (mark, enqueued) =
+                locked.record(launch, &|records, slot| with_bounds(Some((records, slot))))?;
+            own_mark = Some(mark);
+            enqueued
         }
-        Some(_) => with_bounds(None).map(|()| None),
+        Some(_) => with_bounds(None),
     };
-    locked.spread(arguments.iter().filter_map(Argument::claim), own?);
-    Ok(())
+    // A part of the launch may run even if another could not be enqueued.
+    locked.mark_results(arguments.iter().filter_map(Argument::reach), own_mark);
+    enqueued
 }
 
 /// # Safety

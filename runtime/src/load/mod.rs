@@ -3,6 +3,7 @@
 mod compare;
 mod files;
 mod interface;
+mod limits;
 mod mirror;
 mod read;
 mod source;
@@ -13,13 +14,12 @@ pub use source::Source;
 
 use crate::build::{Built, KernelObject};
 use crate::launch::{Argument, Function, GridSource, Supplier, launch_from};
-use crate::lock::lock;
 use crate::{Device, Queue, Result};
 use clbind_model::{Number, checks::Variant};
 use files::{Files, Seen};
 use std::fmt;
 use std::sync::Arc;
-use version::{Launched, Version};
+use version::Version;
 
 /// What the type of a `#[kernel(program = ...)]` holds.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct Loaded {
 )]
 impl Loaded {
     pub fn load(queue: &Queue, interface: &'static Interface, source: Source) -> Result<Self> {
-        let (version, seen) = attempt(queue.device(), interface, &Arc::new(source), Vec::new());
+        let (version, seen) = attempt(queue.device(), interface, &Arc::new(source), None);
         Ok(Self {
             version: version?,
             device: queue.device().clone(),
@@ -48,7 +48,7 @@ impl Loaded {
 
     pub fn built_in(queue: &Queue, interface: &'static Interface) -> Result<Self> {
         let version = Version::new(interface, None);
-        version.build(queue.device(), Vec::new())?;
+        version.build(queue.device(), None)?;
         Ok(Self {
             version: Arc::new(version),
             device: queue.device().clone(),
@@ -65,8 +65,8 @@ impl Loaded {
         else {
             return Ok(false);
         };
-        let launched = lock(&self.version.launched).clone();
-        let (version, seen) = attempt(&self.device, self.version.interface, source, launched);
+        let current = Some(&*self.version);
+        let (version, seen) = attempt(&self.device, self.version.interface, source, current);
         self.seen = seen;
         self.version = version?;
         Ok(true)
@@ -109,11 +109,11 @@ fn attempt(
     device: &Device,
     interface: &'static Interface,
     source: &Arc<Source>,
-    launched: Vec<Launched>,
+    replaced: Option<&Version>,
 ) -> (Result<Arc<Version>>, Arc<Seen>) {
     let files = Files::of(source);
     let built = Version::read(interface, source, &files)
-        .and_then(|version| version.build(device, launched).map(|()| version));
+        .and_then(|version| version.build(device, replaced).map(|()| version));
     (built.map(Arc::new), Arc::new(files.seen.take()))
 }
 

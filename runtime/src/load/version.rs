@@ -3,6 +3,7 @@
 use super::compare::compare;
 use super::files::Files;
 use super::interface::{Declaration, Entry, Interface};
+use super::limits::check_fits;
 use super::mirror::Mirror;
 use super::read::{Text, bindable, show};
 use super::source::Source;
@@ -27,11 +28,11 @@ pub(super) struct Version {
     /// Those that may hold its kernel objects.
     queues: Mutex<Vec<WeakQueue>>,
     /// What only a launch builds, and a launch of this text or an earlier one has built.
-    pub launched: Mutex<Vec<Launched>>,
+    launched: Mutex<Vec<Launched>>,
 }
 
 /// A function with its generics, and the latest values of its `#[define]`s.
-pub(super) type Launched = (&'static Declaration, Vec<Number>);
+type Launched = (&'static Declaration, Vec<Number>);
 
 impl Version {
     /// Reads a source, and holds it against the functions that have no generics.
@@ -102,29 +103,55 @@ impl Version {
             .map_or(Ok(()), |text| Err(error!(Unsupported, "{text}")))
     }
 
-    /// Builds what needs no generic and no `#[define]`, and what has been launched, so that a bad
-    /// source never replaces a good one.
-    pub(super) fn build(&self, device: &Device, launched: Vec<Launched>) -> Result<()> {
-        let programs = self.programs_of(device);
+    /// Builds what needs no generic and no `#[define]`, and what the `replaced` version has launched, so that
+    /// a bad source never replaces a good one.
+    pub(super) fn build(&self, device: &Device, replaced: Option<&Self>) -> Result<()> {
+        let launched = replaced.map_or_else(Vec::new, |old| lock(&old.launched).clone());
         let fixed = self.declarations().map(|(_, it)| (it, Vec::new()));
         let fixed = fixed.filter(|(it, _)| it.instance.launch_macros.is_empty());
         for (declaration, values) in fixed.chain(launched.iter().cloned()) {
-            self.with_kernel(declaration, |instance, kernel| {
-                // One whose types the device lacks says so when it is launched, and the others stay usable.
-                if kernel.check_extensions(device.driver()).is_err() {
-                    return Ok(());
-                }
-                let variant = declaration.is_checked.then_some(Variant::Lean);
-                match programs.kernel(device.driver(), instance, kernel, &values, variant) {
-                    Err(error) if error.kind() != ErrorKind::Mismatch => {
-                        Err(error.in_kernel(kernel.name))
-                    }
-                    outcome => outcome.map(drop),
-                }
-            })?;
+            let Some(object) = self.build_kernel(device, declaration, &values)? else {
+                continue;
+            };
+            // A kernel that never fitted says so when it is launched, and the others stay usable.
+            if let Err(error) = check_fits(device, &object)
+                && replaced.is_some_and(|old| old.fits(device, declaration, &values))
+            {
+                return Err(error.in_kernel(&object.name));
+            }
         }
         *lock(&self.launched) = launched;
         Ok(())
+    }
+
+    /// Whether a function's kernel builds, and is within the device's limits.
+    fn fits(&self, device: &Device, declaration: &Declaration, values: &[Number]) -> bool {
+        match self.build_kernel(device, declaration, values) {
+            Ok(Some(object)) => check_fits(device, &object).is_ok(),
+            Ok(None) | Err(_) => false,
+        }
+    }
+
+    /// Builds a function's kernel, unless the device lacks its types.
+    fn build_kernel(
+        &self,
+        device: &Device,
+        declaration: &Declaration,
+        values: &[Number],
+    ) -> Result<Option<KernelObject>> {
+        let programs = self.programs_of(device);
+        self.with_kernel(declaration, |instance, kernel| {
+            // One whose types the device lacks says so when it is launched, and the others stay usable.
+            if kernel.check_extensions(device.driver()).is_err() {
+                return Ok(None);
+            }
+            let variant = declaration.is_checked.then_some(Variant::Lean);
+            match programs.kernel(device.driver(), instance, kernel, values, variant) {
+                Ok((object, _)) => Ok(Some(object)),
+                Err(error) if error.kind() == ErrorKind::Mismatch => Err(error),
+                Err(error) => Err(error.in_kernel(kernel.name)),
+            }
+        })
     }
 
     /// A new object of a function's kernel, for `queue` to keep.
@@ -237,7 +264,10 @@ impl Drop for Version {
     fn drop(&mut self) {
         lock(&self.programs).clear();
         for queue in lock(&self.queues).iter().filter_map(WeakQueue::upgrade) {
-            QueueLock::new(&queue).state.kernels.drop_evicted();
+            // Another thread may hold the queue's lock for as long as overdue work lasts.
+            if !queue.has_overdue_work() {
+                QueueLock::new(&queue).state.kernels.drop_evicted();
+            }
         }
     }
 }

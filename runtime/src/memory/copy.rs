@@ -4,7 +4,7 @@ use super::Region;
 use super::sub_buffer::SubBuffers;
 use crate::driver::Command;
 use crate::error::{Result, error};
-use crate::queue::{Claim, Order};
+use crate::queue::{Claim, Footprint, Order};
 use crate::staging::HostCopy;
 use crate::types::Shape;
 use crate::{Device, Queue};
@@ -31,31 +31,48 @@ pub(super) fn zero_padding(element: &Shape, bytes: &mut [MaybeUninit<u8>]) {
     }
 }
 
-/// Enqueues a copy, which hands on the marks of faults. If it `overwrites_all`, the target's own go.
+/// One side of a copy on the device.
+pub(crate) struct CopySide<'a> {
+    pub order: &'a Order,
+    pub footprint: Footprint,
+}
+
+/// Enqueues a copy, whose target takes on the marks of faults that its source has.
 ///
 /// # Safety
 /// `command` has no host pointers, reads only the memory of `from`, and writes only that of `to`.
 pub(crate) unsafe fn copy_on(
     queue: &Queue,
-    (from, to): (&Order, &Order),
-    overwrites_all: bool,
+    from: CopySide<'_>,
+    to: CopySide<'_>,
     command: Command<'_>,
 ) -> Result<()> {
-    let claims = [to.writing(), from.reading()];
-    let locked = queue.lock(claims)?;
-    if overwrites_all {
-        to.forget_faults();
-    }
-    locked.spread(claims.into_iter(), None);
+    let locked = queue.lock([to.order.writing(), from.order.reading()])?;
     // SAFETY: the caller's promise, and both are claimed.
-    unsafe { locked.enqueue(command) }
+    unsafe { locked.enqueue(command) }?;
+    let marks = &to.order.marks;
+    marks.note_copied(to.footprint, &from.order.marks, from.footprint);
+    Ok(())
 }
 
 impl Region {
+    /// Waits for the checked launches that could have affected the region, and returns their faults.
+    pub(crate) fn report_faults(&self) -> Result<()> {
+        self.order().marks.report(self.range().into())
+    }
+
+    /// The region as one side of a copy, whose other side has rows and slices of this size.
+    pub(crate) fn as_copy_side(&self, size: [usize; 3]) -> CopySide<'_> {
+        CopySide {
+            order: self.order(),
+            footprint: Footprint::dense(self.range().start, size),
+        }
+    }
+
     /// # Safety
     /// `to` is valid for writing as many bytes as the region has.
     pub(crate) unsafe fn read(&self, to: *mut u8) -> Result<()> {
-        self.order().report_fault()?;
+        self.report_faults()?;
         // SAFETY: the caller's promise.
         unsafe { self.transfer(to, true) }
     }
@@ -81,9 +98,7 @@ impl Region {
     }
 
     pub(super) fn note_overwritten(&self) {
-        if self.is_whole() {
-            self.order().forget_faults();
-        }
+        self.order().marks.note_overwritten(self.range().into());
     }
 
     /// # Safety
@@ -138,14 +153,15 @@ impl Region {
         let (Some(from), Some(to), bytes) = (source.start(), self.start(), self.bytes()) else {
             return Ok(());
         };
-        let orders = (source.order(), self.order());
+        let command = Command::Copy { from, to, bytes };
+        let size = [bytes, 1, 1];
         // SAFETY: it is a copy between these two.
         unsafe {
             copy_on(
                 queue,
-                orders,
-                self.is_whole(),
-                Command::Copy { from, to, bytes },
+                source.as_copy_side(size),
+                self.as_copy_side(size),
+                command,
             )
         }
     }

@@ -24,9 +24,10 @@ impl Region {
         };
         let queue = self.order().home();
         let locked = queue.lock([self.order().writing()])?;
-        self.note_overwritten();
         // SAFETY: the memory is claimed.
-        unsafe { fill(&locked, start, self.bytes(), pattern) }
+        unsafe { fill(&locked, start, self.bytes(), pattern) }?;
+        self.note_overwritten();
+        Ok(())
     }
 }
 

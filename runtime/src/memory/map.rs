@@ -30,7 +30,8 @@ impl<T: DeviceType> Slice<T> {
     }
 
     /// Lends the elements to `change`, after all earlier work on them. Where the device shares the host's
-    /// memory nothing is copied, and elsewhere they are read and then written back.
+    /// memory nothing is copied, and elsewhere they are read and then written back. If `change` panics, the
+    /// changes that it has made are kept, on every device.
     ///
     /// ```
     /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
@@ -43,15 +44,40 @@ impl<T: DeviceType> Slice<T> {
     /// As for [`with_mapped`](Self::with_mapped).
     pub fn with_mapped_mut<R>(&mut self, change: impl FnOnce(&mut [T]) -> R) -> Result<R> {
         let Some(mapped) = Mapped::new(self.region(), T::SHAPE, true)? else {
-            let mut copy = self.to_vec()?;
-            let result = change(&mut copy);
-            return self.write(&copy).map(|()| result);
+            let mut copy = MappedCopy {
+                elements: self.to_vec()?,
+                original: Some(self),
+            };
+            let result = change(&mut copy.elements);
+            return copy.write_back().map(|()| result);
         };
         // SAFETY: they are mapped and aligned, any bytes are a `T`, and the borrow keeps all others off them.
         let result = change(unsafe {
             std::slice::from_raw_parts_mut(mapped.start.as_ptr().cast(), self.len())
         });
         mapped.end().map(|()| result)
+    }
+}
+
+/// Stands in for a mapping that the device cannot give. It is written back even if the closure panics.
+struct MappedCopy<'a, T: DeviceType> {
+    elements: Vec<T>,
+    /// This is `None` once the elements have been written back.
+    original: Option<&'a mut Slice<T>>,
+}
+
+impl<T: DeviceType> MappedCopy<'_, T> {
+    fn write_back(&mut self) -> Result<()> {
+        match self.original.take() {
+            Some(original) => original.write(&self.elements),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<T: DeviceType> Drop for MappedCopy<'_, T> {
+    fn drop(&mut self) {
+        let _ = self.write_back();
     }
 }
 
@@ -73,7 +99,7 @@ impl<'a> Mapped<'a> {
             return Ok(None);
         };
         let (order, mut start) = (region.order(), ptr::null_mut());
-        order.report_fault()?;
+        region.report_faults()?;
         let map = Command::Map {
             from,
             bytes: region.bytes(),

@@ -21,14 +21,14 @@ mod view;
 
 pub use buffer::Buffer;
 use copy::zero_padding;
-pub(crate) use copy::{copy_on, host_vec};
+pub(crate) use copy::{CopySide, copy_on, host_vec};
 pub(crate) use fill::{fill, zero_pattern};
 pub use pinned::Pinned;
 pub use rect::Rect;
 pub(crate) use rect::{check_inside, in_three};
 pub(crate) use region::{Binding, Region};
 pub(crate) use room::allocation_size;
-pub use slice::Slice;
+pub use slice::{Slice, overwrite};
 pub use transfer::{Transfer, TransferError};
 pub use var::Var;
 pub use view::{View, ViewMut};

@@ -1,9 +1,10 @@
 //! Rectangles of memory that lies row by row, and transfers of them.
 
-use super::{Region, Slice, host_vec, zero_padding};
+use super::{CopySide, Region, Slice, copy_on, host_vec, zero_padding};
 use crate::DeviceType;
 use crate::driver::{Command, Pitched};
 use crate::error::{Result, counted, error};
+use crate::queue::Footprint;
 use std::mem::MaybeUninit;
 
 /// A rectangle of elements, in one to three dimensions, within an array that lies row by row.
@@ -127,6 +128,16 @@ impl Placed {
         Pitched { origin, row, slice }
     }
 
+    /// The bytes of a rectangle of this size, in memory that starts `start` bytes into its buffer.
+    fn footprint(self, start: usize, size: [usize; 3]) -> Footprint {
+        Footprint {
+            start: start + self.offset,
+            size,
+            row_pitch: self.row,
+            slice_pitch: self.slice,
+        }
+    }
+
     fn dense([row, height, _]: [usize; 3]) -> Self {
         let (offset, slice) = (0, row * height);
         Self { offset, row, slice }
@@ -175,7 +186,8 @@ impl<T: DeviceType> Slice<T> {
         let (Some((from, to, size)), Some((memory, start))) = (both, self.region().start()) else {
             return Ok(());
         };
-        self.region().order().report_fault()?;
+        let marks = &self.region().order().marks;
+        marks.report(from.footprint(start, size))?;
         let command = Command::ReadRect {
             from: (memory, from.pitched(start)),
             to: (host.as_mut_ptr().cast(), to.pitched(0)),
@@ -231,9 +243,12 @@ impl<T: DeviceType> Slice<T> {
             to: (memory, to.pitched(start)),
             size,
         };
+        let region = self.region();
         // SAFETY: both rectangles lie inside.
-        self.region()
-            .block_on(true, |queue| unsafe { queue.run(command) })
+        region.block_on(true, |queue| unsafe { queue.run(command) })?;
+        let marks = &region.order().marks;
+        marks.note_overwritten(to.footprint(start, size));
+        Ok(())
     }
 
     /// Overwrites the rectangle `to` of this memory with the rectangle `from` of other memory of the same
@@ -290,13 +305,14 @@ fn copy(
         to: (writing.0, to.pitched(writing.1)),
         size,
     };
+    let from = CopySide {
+        order: source.order(),
+        footprint: from.footprint(reading.1, size),
+    };
+    let to = CopySide {
+        order: target.order(),
+        footprint: to.footprint(writing.1, size),
+    };
     // SAFETY: it is a copy between these two.
-    unsafe {
-        super::copy_on(
-            &target.order().home(),
-            (source.order(), target.order()),
-            false,
-            command,
-        )
-    }
+    unsafe { copy_on(&target.order().home(), from, to, command) }
 }

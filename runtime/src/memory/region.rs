@@ -289,7 +289,9 @@ impl Region {
         self.allocation.sub_buffers.as_ref()
     }
 
-    fn range(&self) -> Range<usize> {
+    /// Its bytes within the allocation.
+    #[inline]
+    pub(crate) fn range(&self) -> Range<usize> {
         self.offset..self.offset + self.bytes
     }
 }

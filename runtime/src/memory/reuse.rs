@@ -19,6 +19,8 @@ pub(super) fn take(queue: &Queue, bytes: usize) -> Option<Memory> {
 /// `memory` has `bytes`, was made by clbind, and is being dropped.
 pub(super) fn offer(memory: Memory, bytes: usize, order: &Order) {
     let queue = order.only_user().filter(|_| bytes <= MAX_BYTES);
+    // While work is overdue, the memory may have sub-buffers that could not be released.
+    let queue = queue.filter(|queue| !queue.has_overdue_work());
     if let Some(queue) = queue.filter(|queue| !queue.device().info().shares_host_memory) {
         let mut dropped = lock(queue.dropped());
         dropped.push_back((memory, bytes));

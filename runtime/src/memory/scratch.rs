@@ -95,6 +95,10 @@ impl Queue {
 
 impl Loan {
     pub(super) fn repay(self, memory: Memory, order: &Order) {
+        // Another thread may hold the queue's lock for as long as overdue work lasts.
+        if self.lender.has_overdue_work() {
+            return;
+        }
         // The next borrower's work must come after what other queues still have to do with it.
         if self.lender.lock([order.writing()]).is_ok() {
             let mut spares = lock(self.lender.spares());

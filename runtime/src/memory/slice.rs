@@ -181,6 +181,20 @@ impl<T: DeviceType> Slice<T> {
     }
 }
 
+/// Runs `work`, whose launches write all of `out` and use none of its old values. So the faults that affected
+/// those values do not affect the new ones.
+///
+/// # Errors
+/// That of `work`, in which case `out` keeps its faults.
+pub fn overwrite<T>(
+    out: &mut Slice<T>,
+    work: impl FnOnce(&mut Slice<T>) -> Result<()>,
+) -> Result<()> {
+    let region = out.region().part(0, out.region().bytes());
+    let marks = &region.order().marks;
+    marks.overwrite_with(region.range(), || work(out))
+}
+
 impl<T: DeviceType> fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (element, device) = (type_name::<T>(), self.region().device());

@@ -94,8 +94,9 @@ impl SubBuffers {
 
     /// Releases them, once nothing else refers to the allocation.
     pub(super) fn release(self, order: &Order) {
-        if !lock(&self.all).is_empty() {
-            order.wait_until_unused();
+        let is_empty = lock(&self.all).is_empty();
+        if !is_empty && !order.wait_for_drop() {
+            std::mem::forget(self);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Pinned, Region, Slice};
 use crate::driver::Command;
 use crate::error::{Error, Result, counted, error};
-use crate::queue::{Event, Marks};
+use crate::queue::{Event, Marks, ReadMarks};
 use crate::{DeviceType, Queue};
 use std::fmt;
 use std::mem::MaybeUninit;
@@ -11,7 +11,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 /// A transfer that is under way. It has the [`Pinned`] memory, and gives that back when it is
-/// [waited for](Self::wait) or awaited. Dropping it waits too.
+/// [waited for](Self::wait) or awaited. Dropping it waits too, unless
+/// [a wait has timed out](Event::wait_timeout), in which case the memory is leaked.
 ///
 /// ```
 /// async fn there_and_back(queue: &clbind::Queue) -> clbind::Result<Vec<u32>> {
@@ -29,7 +30,7 @@ pub struct Transfer<T> {
     /// The transfer's own comes last, and is gone once it has completed.
     events: Vec<Event>,
     /// The launches whose faults it returns.
-    launches: Marks,
+    launches: ReadMarks,
     queue: Queue,
 }
 
@@ -103,7 +104,9 @@ impl Queue {
         mut pinned: Pinned<T>,
         writes: bool,
     ) -> Outcome<Transfer<T>, T> {
-        let (mut events, mut launches, bytes) = (Vec::new(), Marks::default(), region.bytes());
+        let mut events = Vec::new();
+        let mut launches = ReadMarks::default();
+        let bytes = region.bytes();
         let mut enqueue = || {
             self.device().check_owns(region.device())?;
             check_room(method, bytes / size_of::<T>(), pinned.len())?;
@@ -125,7 +128,7 @@ impl Queue {
                     region.order().writing(),
                 )
             } else {
-                launches = region.order().launches();
+                launches = region.order().marks.for_read(region.range().into());
                 events = launches.close()?;
                 (
                     Command::Read {
@@ -179,7 +182,7 @@ impl<T> Transfer<T> {
     /// have affected what was read.
     pub fn wait(mut self) -> Outcome<Pinned<T>, T> {
         let outcome = self.events.iter().try_for_each(Event::wait);
-        self.end(outcome)
+        self.end(outcome, ReadMarks::report_to_wait)
     }
 
     /// Whether [`wait`](Self::wait) would return at once. A failure counts as complete, so that `wait` can
@@ -199,13 +202,17 @@ impl<T> Transfer<T> {
         events.all(|event| event.is_complete().unwrap_or(true))
     }
 
-    /// `waited` is the outcome of a wait for all events.
-    fn end(&mut self, waited: Result<()>) -> Outcome<Pinned<T>, T> {
+    /// `waited` is the outcome of a wait for all events, and `report` returns the faults of what was read.
+    fn end(
+        &mut self,
+        waited: Result<()>,
+        report: fn(&ReadMarks) -> Result<()>,
+    ) -> Outcome<Pinned<T>, T> {
         self.events.clear();
         if waited.is_err() && self.queue.drain().is_err() {
             std::mem::forget(self.pinned.take());
         }
-        let outcome = waited.and_then(|()| self.launches.report_to_reader());
+        let outcome = waited.and_then(|()| report(&std::mem::take(&mut self.launches)));
         let spent = || {
             error!(
                 InvalidArgument,
@@ -230,20 +237,26 @@ impl<T> Future for Transfer<T> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         while let Some(event) = self.events.first_mut() {
             if let failure @ Err(_) = ready!(Pin::new(event).poll(context)) {
-                return Poll::Ready(self.end(failure));
+                return Poll::Ready(self.end(failure, ReadMarks::report_to_await));
             }
             drop(self.events.remove(0));
         }
-        Poll::Ready(self.end(Ok(())))
+        Poll::Ready(self.end(Ok(()), ReadMarks::report_to_await))
     }
 }
 
 impl<T> Drop for Transfer<T> {
     fn drop(&mut self) {
-        // A fault that nobody gets here is left for the queue to tell.
-        self.launches = Marks::default();
-        let waited = self.events.last().map_or(Ok(()), Event::wait);
-        let _ = self.end(waited);
+        let own = self.events.last();
+        if self.queue.has_overdue_work()
+            && own.is_some_and(|own| !matches!(own.is_complete(), Ok(true)))
+        {
+            // The device may yet use the pinned memory, so it is never freed.
+            return std::mem::forget(self.pinned.take());
+        }
+        let waited = own.map_or(Ok(()), Event::wait);
+        // A fault that nobody gets here is left for the queue to return.
+        let _ = self.end(waited, |_| Ok(()));
     }
 }
 

@@ -72,12 +72,17 @@ impl Profiler {
         state.queues_so_far
     }
 
-    pub(crate) fn remove_queue(&self, device: &dyn Display) {
+    /// Prints the debugging log after the last queue. Unless it `may_wait`, unfinished work is left out.
+    pub(crate) fn remove_queue(&self, device: &dyn Display, may_wait: bool) {
         let mut state = lock(&self.state);
         let is_last = self.queues.fetch_sub(1, Relaxed) == 1;
-        let log = is_last.then(|| state.logs.remove(&DEBUG_LOG));
+        let mut log = is_last.then(|| state.logs.remove(&DEBUG_LOG)).flatten();
         drop(state);
-        if let Some(Ok(profile)) = log.flatten().map(|log| log.finish(String::new()))
+        if !may_wait && let Some(log) = &mut log {
+            log.pending
+                .retain(|(_, event)| event.is_complete().unwrap_or(true));
+        }
+        if let Some(Ok(profile)) = log.map(|log| log.finish(String::new()))
             && !profile.entries().is_empty()
         {
             let _ = writeln!(

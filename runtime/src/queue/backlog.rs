@@ -27,7 +27,7 @@ impl Queue {
         let most = STEP_BYTES.min(self.device().limits().global_memory / 16);
         let mut step = lock(&self.0.backlog.0);
         step.dropped_bytes += bytes as u64;
-        if step.dropped_bytes < most {
+        if step.dropped_bytes < most || self.has_overdue_work() {
             return;
         }
         step.dropped_bytes = 0;

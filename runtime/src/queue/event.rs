@@ -9,11 +9,17 @@ use std::pin::Pin;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
+
+/// The longest time for which [`Event::wait_timeout`] sleeps before it asks the driver again.
+const MAX_SLEEP: Duration = Duration::from_millis(2);
 
 /// Completes when the work before a [`Queue::fence`] is done.
 ///
-/// Block on it with [`wait`](Self::wait), or `.await` it under any executor.
+/// Block on it with [`wait`](Self::wait), or `.await` it under any executor. Each way returns the
+/// [faults](crate::ErrorKind::Fault) of that work. Since tasks share threads, a fault that was only awaited
+/// or polled is returned again by a read of the memory that it affects.
 ///
 /// ```
 /// async fn zeros(queue: &clbind::Queue) -> clbind::Result<Vec<u32>> {
@@ -33,7 +39,7 @@ pub struct Event {
     /// Shared with the driver's callback, from the first poll on.
     signal: Option<Arc<Mutex<Signal>>>,
     /// Dropping a queue waits for it, which is what the event is there to avoid.
-    _queue: Queue,
+    queue: Queue,
 }
 
 #[derive(Default)]
@@ -48,7 +54,7 @@ impl Event {
             marker,
             launches,
             signal: None,
-            _queue: queue,
+            queue,
         }
     }
 
@@ -64,7 +70,46 @@ impl Event {
     /// If the work failed.
     pub fn wait(&self) -> Result<()> {
         self.marker.wait()?;
-        self.launches.report_to_waiter()
+        self.launches.report_to_wait()
+    }
+
+    /// Blocks until the work is done or `timeout` has passed, and returns whether it is done.
+    ///
+    /// OpenCL cannot stop a kernel. So that a program can give up on one and end, no drop waits for this device
+    /// from a timeout until the work is done: whatever the device may still use is leaked. Calls that ask for
+    /// results, such as a read or [`Queue::finish`], wait as ever.
+    ///
+    /// ```
+    /// use clbind::{Error, ErrorKind};
+    /// use std::time::Duration;
+    ///
+    /// # let queue = clbind::Queue::new()?;
+    /// if !queue.fence()?.wait_timeout(Duration::from_secs(60))? {
+    ///     return Err(Error::new(ErrorKind::Limit, "the device took more than a minute"));
+    /// }
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the work failed. A fault is returned as by [`wait`](Self::wait), or for a timeout of zero as by
+    /// [`is_complete`](Self::is_complete).
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<bool> {
+        let start = Instant::now();
+        // OpenCL has no wait with a timeout. Sleeps that grow with the time so far add little to a short wait.
+        while !self.marker.is_complete()? {
+            let elapsed = start.elapsed();
+            if elapsed >= timeout {
+                self.queue.0.commands.note_overdue(&self.marker)?;
+                return Ok(false);
+            }
+            thread::sleep((elapsed / 8).min(MAX_SLEEP).min(timeout - elapsed));
+        }
+        if timeout.is_zero() {
+            self.launches.report_to_poll()?;
+        } else {
+            self.launches.report_to_wait()?;
+        }
+        Ok(true)
     }
 
     /// Whether the work is done, without blocking.
@@ -83,7 +128,7 @@ impl Event {
     pub fn is_complete(&self) -> Result<bool> {
         let is_complete = self.marker.is_complete()?;
         if is_complete {
-            self.launches.report_to_waiter()?;
+            self.launches.report_to_poll()?;
         }
         Ok(is_complete)
     }
@@ -146,7 +191,7 @@ impl Future for Event {
             return Poll::Ready(
                 self.marker
                     .is_complete()
-                    .and_then(|_| self.launches.report_to_waiter()),
+                    .and_then(|_| self.launches.report_to_poll()),
             );
         }
         Poll::Pending

@@ -1,5 +1,6 @@
 //! The lock under which a thread enqueues.
 
+use super::faults::LaunchState;
 use super::turns::Turns;
 use super::{Claim, Queue};
 use crate::Result;
@@ -14,6 +15,7 @@ pub(crate) struct State {
     /// Kept here, so that a launch takes a single lock.
     pub kernels: KernelCache,
     pub(super) turns: Turns,
+    pub(super) faults: LaunchState,
 }
 
 /// While it lives, no other thread enqueues on the queue or takes memory from it.

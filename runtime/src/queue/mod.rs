@@ -5,15 +5,13 @@ mod event;
 mod faults;
 mod lock;
 mod order;
-mod records;
 mod submit;
 mod turns;
 
 pub use event::Event;
-pub(crate) use faults::Marks;
+pub(crate) use faults::{Footprint, Launch, Marks, ReadMarks};
 pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
-pub(crate) use records::Launch;
 
 use crate::Device;
 use crate::device::refuse_null;
@@ -32,7 +30,8 @@ use std::time::Duration;
 /// Clones are the same queue, and threads may share it. Memory made by one queue may be used on
 /// any other queue of the device: the work on it still happens in program order.
 ///
-/// When the last clone and the last memory that used it are dropped, it waits for its work.
+/// When the last clone and the last memory that used it are dropped, it waits for its work, unless
+/// [a wait has timed out](Event::wait_timeout).
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
@@ -75,7 +74,7 @@ struct Shared {
     spares: Spares,
     dropped: Dropped,
     backlog: backlog::Backlog,
-    faults: faults::Faults,
+    faults: faults::QueueMarks,
     commands: CommandQueue,
     profiling: submit::Profiling,
     /// Counts the device's queues, for a profile.
@@ -121,7 +120,7 @@ impl Queue {
             profiling: submit::Profiling::default(),
             number: device.profiler().add_queue(),
             backlog: backlog::Backlog::default(),
-            faults: faults::Faults::default(),
+            faults: faults::QueueMarks::default(),
             commands,
             device,
         }))
@@ -154,12 +153,19 @@ impl Queue {
     pub fn finish(&self) -> Result<()> {
         let launches = self.launches()?;
         self.drain()?;
-        launches.report_to_waiter()
+        launches.report_to_wait()
     }
 
     /// Waits as [`Self::finish`] does, but leaves faults to the caller's own waits.
     pub(crate) fn drain(&self) -> Result<()> {
         self.0.commands.finish()
+    }
+
+    /// Whether the device still has work for which [a wait has timed out](Event::wait_timeout). A drop
+    /// must not wait then, not even for another queue, whose work may be held up by that work.
+    #[inline]
+    pub(crate) fn has_overdue_work(&self) -> bool {
+        self.0.commands.has_overdue_work()
     }
 
     /// Starts the work given so far, and does not wait. A driver may otherwise hold it back until somebody
@@ -219,7 +225,7 @@ impl Queue {
     pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
         let profiler = self.device().profiler();
         let ((), profile) = profiler.record(String::new(), Some(self.0.number), work)?;
-        self.launches()?.report_to_waiter()?;
+        self.launches()?.report_to_wait()?;
         Ok(profile.entries().iter().map(|entry| entry.time).sum())
     }
 
@@ -284,9 +290,16 @@ impl Queue {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // CPU drivers crash if the process ends while their threads still compile or run.
-        let _ = self.commands.finish();
-        self.device.profiler().remove_queue(&self.device);
+        let may_wait = !self.commands.has_overdue_work();
+        if may_wait {
+            // CPU drivers crash if the process ends while their threads still compile or run.
+            let _ = self.commands.finish();
+        } else {
+            // The work may use the device's samplers, which not every driver keeps by itself.
+            std::mem::forget(self.device.clone());
+        }
+        self.faults.read_all(may_wait);
+        self.device.profiler().remove_queue(&self.device, may_wait);
     }
 }
 

@@ -8,9 +8,9 @@
 //! lock lasts until the command is enqueued. Only the holder of the device's `changes` lock takes
 //! more than one queue's lock at a time, so they cannot deadlock.
 
-use super::records::is_fault_possible;
+use super::faults::AllocationMarks;
 use super::turns::{NEVER, UNKNOWN};
-use super::{Marks, Queue, QueueLock};
+use super::{Queue, QueueLock};
 use crate::Result;
 use crate::lock::lock;
 use std::sync::Mutex;
@@ -28,9 +28,9 @@ pub(crate) struct Order {
     last_use: AtomicU64,
     /// Whether other code has had its handle, and so may have enqueued work that no turn shows.
     is_exposed: AtomicBool,
+    /// These are dropped ahead of the users, so that a queue which ends prints all unreturned faults as one.
+    pub marks: AllocationMarks,
     users: Mutex<Users>,
-    /// The checked launches that could have affected the allocation.
-    pub(super) marks: Mutex<Marks>,
 }
 
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl Order {
             last_use: turn.into(),
             is_exposed: false.into(),
             sole_user: AtomicUsize::new(queue.id()),
-            marks: Mutex::default(),
+            marks: AllocationMarks::default(),
             users: Mutex::new(Users {
                 writer: queue.clone(),
                 readers: Vec::new(),
@@ -81,26 +81,6 @@ impl Order {
         is_alone.then(|| users.writer.clone())
     }
 
-    /// The launches that could have affected the allocation.
-    pub(crate) fn launches(&self) -> Marks {
-        match is_fault_possible() {
-            true => lock(&self.marks).clone(),
-            false => Marks::default(),
-        }
-    }
-
-    /// Waits for those launches, and returns their fault.
-    pub(crate) fn report_fault(&self) -> Result<()> {
-        self.launches().report_to_reader()
-    }
-
-    /// Notes that all of the allocation has been overwritten.
-    pub(crate) fn forget_faults(&self) {
-        if is_fault_possible() {
-            let _earlier = std::mem::take(&mut *lock(&self.marks));
-        }
-    }
-
     /// Counts the allocation, which is being dropped, for each queue that may still use it.
     pub(crate) fn note_dropped(&self, bytes: usize) {
         let users = lock(&self.users);
@@ -121,6 +101,17 @@ impl Order {
             .lock([self.writing()])
             .map(drop)
             .and_then(|()| queue.drain());
+    }
+
+    /// Waits as [`Self::wait_until_unused`] does, for a drop. Returns `false` at once if the device has overdue
+    /// work, and the caller must then leak whatever that work may use.
+    #[must_use]
+    pub(crate) fn wait_for_drop(&self) -> bool {
+        let may_wait = !self.home().has_overdue_work();
+        if may_wait {
+            self.wait_until_unused();
+        }
+        may_wait
     }
 
     #[inline(never)]

@@ -1,0 +1,137 @@
+//! The launches whose faults concern a queue, an event or a range of memory.
+
+use super::ledger::FaultSet;
+use super::recipients::{Call, Recipients};
+use super::records::{Block, Slots};
+use crate::Result;
+use crate::driver::Event;
+use std::sync::Arc;
+
+/// Some of the launches of one block.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    pub(super) block: Arc<Block>,
+    pub(super) slots: Slots,
+}
+
+impl PartialEq for Mark {
+    fn eq(&self, other: &Self) -> bool {
+        self.block.number == other.block.number && self.slots == other.slots
+    }
+}
+
+/// A set of launches that have faulted, or may have.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Marks {
+    /// The launches whose records were unread at the last update, by ascending number of their block.
+    unread: Vec<Mark>,
+    /// The faults of the other launches. An update leaves one set at most.
+    faults: Vec<FaultSet>,
+}
+
+impl Marks {
+    pub(super) fn is_empty(&self) -> bool {
+        self.unread.is_empty() && self.faults.is_empty()
+    }
+
+    /// Empties the set, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        self.unread.clear();
+        self.faults.clear();
+    }
+
+    pub(super) fn add(&mut self, mark: &Mark) {
+        let number = |mark: &Mark| mark.block.number;
+        match self.unread.binary_search_by_key(&number(mark), number) {
+            Ok(index) => self.unread[index].slots |= mark.slots,
+            Err(index) => self.unread.insert(index, mark.clone()),
+        }
+    }
+
+    pub(super) fn add_all(&mut self, other: &Self) {
+        for mark in &other.unread {
+            self.add(mark);
+        }
+        for set in &other.faults {
+            if self.faults.last() != Some(set) {
+                self.faults.push(set.clone());
+            }
+        }
+    }
+
+    /// Makes the set equal to `other`, in the memory that it has.
+    pub(super) fn assign(&mut self, other: &Self) {
+        self.unread.clone_from(&other.unread);
+        self.faults.clone_from(&other.faults);
+    }
+
+    /// Replaces the launches whose records have been read with their faults.
+    #[inline]
+    pub(super) fn update(&mut self) {
+        let is_read = |mark: &Mark| mark.block.outcome().is_some();
+        if self.faults.len() > 1 || self.unread.iter().any(is_read) {
+            self.take_outcomes();
+        }
+    }
+
+    #[cold]
+    fn take_outcomes(&mut self) {
+        self.unread.retain(|mark| match mark.block.outcome() {
+            Some(outcome) => {
+                self.faults.extend(outcome.faults_of(mark.slots));
+                false
+            }
+            None => true,
+        });
+        if self.faults.len() > 1 {
+            let union = FaultSet::union(&self.faults);
+            self.faults.clear();
+            self.faults.push(union);
+        }
+    }
+
+    /// Updates the set, and then keeps only the faults whose recipients pass a test.
+    #[inline]
+    pub(super) fn retain_faults(&mut self, passes: impl Fn(&Recipients) -> bool) {
+        self.update();
+        if let Some(set) = self.faults.pop() {
+            self.faults.extend(set.filter(passes));
+        }
+    }
+
+    /// The blocks that were unread at the last update, oldest first.
+    pub(super) fn unread_blocks(&self) -> impl ExactSizeIterator<Item = &Arc<Block>> {
+        self.unread.iter().map(|mark| &mark.block)
+    }
+
+    /// Has the launches' records read, and gives the events of those reads.
+    pub(super) fn close(&self) -> Result<Vec<Arc<Event>>> {
+        let reads = self.unread_blocks().map(|block| block.close());
+        reads.filter_map(Result::transpose).collect()
+    }
+
+    /// Waits for the launches, and returns the faults that are due to this call.
+    pub(super) fn report(&self, call: Call<'_>) -> Result<()> {
+        let mut faults = self.faults.clone();
+        for mark in &self.unread {
+            mark.block.wait()?;
+            let outcome = mark.block.outcome();
+            faults.extend(outcome.and_then(|outcome| outcome.faults_of(mark.slots)));
+        }
+        match &faults[..] {
+            [] => Ok(()),
+            [only] => only.report(call),
+            several => FaultSet::union(several).report(call),
+        }
+    }
+
+    /// Returns the launches' faults to a call that has blocked on their queue.
+    pub(crate) fn report_to_wait(&self) -> Result<()> {
+        self.report(Call::Wait)
+    }
+
+    /// Returns the launches' faults to a call that has awaited or polled an event.
+    pub(crate) fn report_to_poll(&self) -> Result<()> {
+        self.report(Call::Poll)
+    }
+}

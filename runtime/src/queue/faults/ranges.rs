@@ -1,0 +1,125 @@
+//! A map from ranges of bytes to their marks.
+
+use super::marks::Marks;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Ranges that do not overlap, each with its marks.
+#[derive(Default)]
+pub(super) struct MarkedRanges {
+    by_start: BTreeMap<usize, Marked>,
+    /// The ranges that have been added, or found to have no marks, since the last sweep.
+    changes: usize,
+}
+
+struct Marked {
+    end: usize,
+    marks: Marks,
+}
+
+impl MarkedRanges {
+    pub(super) fn is_empty(&self) -> bool {
+        self.by_start.is_empty()
+    }
+
+    /// Calls `visit` for each part of `bytes` that has marks, from the last to the first.
+    #[inline]
+    pub(super) fn for_each(
+        &mut self,
+        bytes: &Range<usize>,
+        mut visit: impl FnMut(Range<usize>, &Marks),
+    ) {
+        if bytes.is_empty() {
+            return;
+        }
+        let mut visit_range = |start: usize, marked: &mut Marked| {
+            marked.marks.update();
+            if marked.marks.is_empty() {
+                self.changes += 1;
+            } else {
+                let part = start.max(bytes.start)..marked.end.min(bytes.end);
+                visit(part, &marked.marks);
+            }
+        };
+        // A launch usually gets the same range as the one before it, which a plain lookup finds fastest.
+        if let Some(marked) = self.by_start.get_mut(&bytes.start)
+            && marked.end >= bytes.end
+        {
+            return visit_range(bytes.start, marked);
+        }
+        for (&start, marked) in self.by_start.range_mut(..bytes.end).rev() {
+            if marked.end <= bytes.start {
+                break;
+            }
+            visit_range(start, marked);
+        }
+    }
+
+    /// Gives `bytes` these marks in place of their own.
+    #[inline]
+    pub(super) fn replace(&mut self, bytes: Range<usize>, marks: &Marks) {
+        match self.by_start.get_mut(&bytes.start) {
+            Some(marked) if marked.end == bytes.end => marked.marks.assign(marks),
+            _ => self.insert(bytes, marks),
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, bytes: Range<usize>, marks: &Marks) {
+        self.remove(&bytes);
+        if bytes.is_empty() || marks.is_empty() {
+            return;
+        }
+        if let Some((_, before)) = self.by_start.range_mut(..bytes.start).next_back()
+            && before.end == bytes.start
+            && before.marks == *marks
+        {
+            before.end = bytes.end;
+            return;
+        }
+        let marked = Marked {
+            end: bytes.end,
+            marks: marks.clone(),
+        };
+        self.by_start.insert(bytes.start, marked);
+        self.changes += 1;
+    }
+
+    /// Takes all marks off `bytes`.
+    pub(super) fn remove(&mut self, bytes: &Range<usize>) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.split_at(bytes.start);
+        self.split_at(bytes.end);
+        while let Some((&start, _)) = self.by_start.range(bytes.clone()).next() {
+            self.by_start.remove(&start);
+        }
+    }
+
+    /// Divides the range that has `offset` inside it, if there is one.
+    fn split_at(&mut self, offset: usize) {
+        if let Some((_, left)) = self.by_start.range_mut(..offset).next_back()
+            && left.end > offset
+        {
+            let right = Marked {
+                end: std::mem::replace(&mut left.end, offset),
+                marks: left.marks.clone(),
+            };
+            self.by_start.insert(offset, right);
+            self.changes += 1;
+        }
+    }
+
+    /// Drops the ranges whose launches turned out to have no faults, once enough has changed to repay that.
+    #[inline]
+    pub(super) fn sweep(&mut self) {
+        if 2 * self.changes > self.by_start.len() {
+            self.changes = 0;
+            self.by_start.retain(|_, marked| {
+                marked.marks.update();
+                !marked.marks.is_empty()
+            });
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The rules for which calls return a fault, given the calls that have returned it before.
+
+use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+/// A fault remembers this many awaited reads. A read of a range that it has forgotten returns it again.
+const MAX_AWAITED_READS: usize = 16;
+
+/// Identifies a thread. Unlike a `ThreadId`, it also tells whether the thread has ended.
+#[derive(Clone, Default)]
+pub(super) struct ThreadKey(Weak<()>);
+
+impl ThreadKey {
+    /// The calling thread, which counts as ended while its thread-local variables are dropped.
+    pub(super) fn current() -> Self {
+        thread_local!(static ALIVE: Arc<()> = Arc::new(()));
+        Self(ALIVE.try_with(Arc::downgrade).unwrap_or_default())
+    }
+
+    fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+impl PartialEq for ThreadKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
+
+impl Eq for ThreadKey {}
+
+impl Hash for ThreadKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_ptr().hash(state);
+    }
+}
+
+/// The bytes of an allocation that the host reads.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct ReadRange {
+    pub allocation: u64,
+    pub bytes: Range<usize>,
+}
+
+/// A kind of call that returns faults.
+#[derive(Clone, Copy)]
+pub(super) enum Call<'a> {
+    /// A blocking read of memory, or a blocking wait for a transfer.
+    Read,
+    /// An awaited transfer. Tasks share threads, so it speaks only for the range that it read.
+    AwaitedRead(&'a ReadRange),
+    /// A blocking wait for a queue or an event.
+    Wait,
+    /// An event that is awaited or polled. Tasks share threads, so it does not speak for any read.
+    Poll,
+}
+
+/// Who launched a faulty kernel, and who has got its fault.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Recipients {
+    launcher: ThreadKey,
+    /// Whether any call has returned the fault, even on a thread that has since ended.
+    was_returned: bool,
+    /// The threads that have got the fault from a call of any kind.
+    of_any_call: Vec<ThreadKey>,
+    /// The threads that have got the fault from a blocking call.
+    of_blocking_call: Vec<ThreadKey>,
+    /// The awaited transfers that have returned the fault, oldest first.
+    awaited_reads: VecDeque<(ThreadKey, ReadRange)>,
+}
+
+impl Recipients {
+    pub(super) fn new(launcher: ThreadKey) -> Self {
+        Self {
+            launcher,
+            was_returned: false,
+            of_any_call: Vec::new(),
+            of_blocking_call: Vec::new(),
+            awaited_reads: VecDeque::new(),
+        }
+    }
+
+    pub(super) fn was_returned(&self) -> bool {
+        self.was_returned
+    }
+
+    /// Decides whether a call on `thread` returns the fault, and notes it if so.
+    pub(super) fn deliver(&mut self, thread: &ThreadKey, call: Call<'_>) -> bool {
+        let is_due = match call {
+            Call::Read | Call::AwaitedRead(_) => !self.of_blocking_call.contains(thread),
+            Call::Wait | Call::Poll => {
+                !self.was_returned || *thread == self.launcher && self.is_due_to_a_wait()
+            }
+        };
+        if !is_due {
+            return false;
+        }
+        self.forget_ended_threads();
+        self.was_returned = true;
+        if !self.of_any_call.contains(thread) {
+            self.of_any_call.push(thread.clone());
+        }
+        match call {
+            Call::Read | Call::Wait => self.of_blocking_call.push(thread.clone()),
+            Call::AwaitedRead(range) => {
+                if self.awaited_reads.len() == MAX_AWAITED_READS {
+                    self.awaited_reads.pop_front();
+                }
+                self.awaited_reads
+                    .push_back((thread.clone(), range.clone()));
+            }
+            Call::Poll => {}
+        }
+        true
+    }
+
+    /// Whether a wait for the fault's queue, on some thread, would still return it.
+    pub(super) fn is_due_to_a_wait(&self) -> bool {
+        !self.was_returned || self.launcher.is_alive() && !self.of_any_call.contains(&self.launcher)
+    }
+
+    /// Whether `thread` has got the fault from an awaited read of all of `range`.
+    pub(super) fn was_awaited(&self, thread: &ThreadKey, range: &ReadRange) -> bool {
+        self.awaited_reads.iter().any(|(reader, read)| {
+            reader == thread
+                && read.allocation == range.allocation
+                && read.bytes.start <= range.bytes.start
+                && range.bytes.end <= read.bytes.end
+        })
+    }
+
+    /// Whether a launch on `thread` goes on in spite of the fault, so that its results are not marked.
+    ///
+    /// The thread that caused the fault must know of it too, or another thread could hide it from that one.
+    pub(super) fn is_handled_on(&self, thread: &ThreadKey) -> bool {
+        self.is_known_to(thread) && (self.is_known_to(&self.launcher) || !self.launcher.is_alive())
+    }
+
+    fn is_known_to(&self, thread: &ThreadKey) -> bool {
+        self.of_blocking_call.contains(thread)
+            || self.awaited_reads.iter().any(|read| read.0 == *thread)
+    }
+
+    /// Drops what is known of threads that have ended, so that faults which differ only in those are equal.
+    pub(super) fn forget_ended_threads(&mut self) {
+        if !self.launcher.is_alive() {
+            self.launcher = ThreadKey::default();
+        }
+        self.of_any_call.retain(ThreadKey::is_alive);
+        self.of_blocking_call.retain(ThreadKey::is_alive);
+        self.awaited_reads.retain(|read| read.0.is_alive());
+    }
+}
