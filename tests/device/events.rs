@@ -93,3 +93,21 @@ fn a_waker_may_drop_its_task_and_so_wait_for_the_queue() -> Result<()> {
     assert!(poll.is_ready() || woken.recv_timeout(Duration::from_secs(120)).is_ok());
     Ok(())
 }
+
+#[kernel(src = "kernel void put(global int *x, int at) { x[at] = 1; }")]
+#[grid(1)]
+fn put(x: &mut Slice<i32>, at: i32);
+
+#[test]
+fn a_wait_with_a_timeout_ends_with_the_work_and_returns_its_fault() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.zeros(1)?;
+    put(&queue, &mut x, 0)?;
+    let fence = queue.fence()?;
+    assert!(fence.wait_timeout(Duration::MAX)?);
+    assert!(fence.wait_timeout(Duration::ZERO)?);
+    let outcome = put(&queue, &mut x, 1).and_then(|()| queue.fence()?.wait_timeout(Duration::MAX));
+    assert_error(outcome, ErrorKind::Fault, &["`x[1]`"]);
+    assert_eq!(x.to_vec()?, [1]);
+    Ok(())
+}

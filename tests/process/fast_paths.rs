@@ -1,11 +1,10 @@
 //! That the fast paths are taken, and only where they may be.
 
+use crate::allocator::ALLOCATIONS;
 use crate::{count, with_shim};
 use clbind::{Grid, Local, Slice, kernel};
 use clbind_shim::state;
 use clbind_tests::{check_large_transfers, queue};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 
 #[kernel(src = "
     kernel void plain(void) {}
@@ -95,27 +94,6 @@ fn a_discrete_device_gets_large_transfers_in_blocks_unless_they_are_pinned() {
         queue.upload(&pinned[1..]).unwrap();
         assert_eq!(count("clEnqueueWriteBuffer"), 1);
     });
-}
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(start, layout) }
-    }
 }
 
 #[kernel(src = "

@@ -1,5 +1,6 @@
 //! Tests that each need a process of their own.
 
+mod allocator;
 mod builds;
 mod debugging;
 mod disk_cache;
@@ -7,9 +8,12 @@ mod fast_paths;
 mod faults;
 mod leaks;
 mod library;
+mod many_faults;
+mod mapping;
 mod other_drivers;
 mod profiles;
 mod selection;
+mod timeouts;
 mod transfer_calls;
 
 /// Runs the calling test's `body` in a process whose OpenCL library is the shim.

@@ -3,6 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod barriers;
+mod fault_model;
+mod fault_ranges;
+mod fault_tasks;
 mod forms;
 mod holes;
 mod mistakes;
@@ -11,6 +14,12 @@ mod reports;
 mod unknown_sizes;
 
 use clbind::{ErrorKind, Queue, Result};
+
+/// Runs `test` without `CLBIND_DEBUG=bounds`, under which the launch itself returns the fault.
+#[track_caller]
+fn undebugged(test: impl FnOnce() -> Result<()>) {
+    clbind_tests::in_child(&[("CLBIND_DEBUG", &"")], || test().unwrap());
+}
 
 /// Waits for a launch, whose fault must have these parts.
 #[track_caller]

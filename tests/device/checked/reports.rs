@@ -1,7 +1,8 @@
 //! Which calls return a fault, and to whom.
 
+use super::undebugged;
 use clbind::{Buffer, ErrorKind, Queue, Result, Slice, kernel};
-use clbind_tests::{assert_error, in_child, is_simulated, queue};
+use clbind_tests::{assert_error, is_simulated, queue};
 
 #[kernel(src = "
     kernel void put(global int *x, int at) { x[at] = 1; }
@@ -17,12 +18,6 @@ fn faulted(queue: &Queue) -> Result<Buffer<i32>> {
     let mut x = queue.zeros(1)?;
     put(queue, &mut x, 1)?;
     Ok(x)
-}
-
-/// Runs `test` without `CLBIND_DEBUG=bounds`, under which the launch itself returns the fault.
-#[track_caller]
-fn undebugged(test: impl FnOnce() -> Result<()>) {
-    in_child(&[("CLBIND_DEBUG", &"")], || test().unwrap());
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! Files that change under a program.
 
 use super::{Folder, applied, filter, load};
-use clbind::{ErrorKind, Result, Scalar, Source, kernel};
+use clbind::{ErrorKind, Queue, Result, Scalar, Source, kernel};
 use clbind_tests::{assert_error, is_simulated, queue};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -112,5 +112,59 @@ fn a_bad_edit_does_not_replace_what_a_generic_function_has_launched() -> Result<
     }
     program.set(&queue, &mut x, 3)?;
     assert_eq!(x, 6);
+    Ok(())
+}
+
+/// A kernel for [`Filters`](super::Filters) with more local memory than the device has.
+fn with_huge_tile(queue: &Queue) -> String {
+    let len = queue.device().limits().local_memory / 4 + 1024;
+    filter(&format!(
+        "local float tile[{len}];
+        tile[(uint)x[i] % {len}] = gain;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        x[i] = tile[(uint)gain % {len}];"
+    ))
+}
+
+#[test]
+fn a_kernel_that_cannot_fit_the_device_does_not_replace_one_that_does() -> Result<()> {
+    let folder = Folder::new("limits");
+    let queue = queue();
+    let mut filters = load(Source::file(folder.write("a.cl", filter("x[i] *= gain;"))))?;
+    let [width, height, _] = queue.device().limits().max_local_size;
+    let with_group = |x: usize, y: usize| {
+        let attribute = format!("__attribute__((reqd_work_group_size({x}, {y}, 1)))");
+        format!("{attribute} {}", filter("x[i] = 0;"))
+    };
+    for text in [
+        with_huge_tile(&queue),
+        with_group(2 * width, 1),
+        with_group(width, height),
+    ] {
+        folder.write("a.cl", &text);
+        let error = filters.reload().expect_err(&text);
+        // Some drivers refuse such a kernel when they build it.
+        let kinds = [ErrorKind::Limit, ErrorKind::Build];
+        assert!(kinds.contains(&error.kind()), "{error}");
+        assert_eq!(applied(&filters)?, [10.0, 20.0]);
+    }
+    folder.write("a.cl", with_group(2, 1));
+    assert!(filters.reload()?);
+    assert_eq!(applied(&filters)?, [0.0; 2]);
+    Ok(())
+}
+
+#[test]
+fn a_kernel_that_never_fitted_does_not_stop_reloads() -> Result<()> {
+    let folder = Folder::new("never-fitted");
+    let text = with_huge_tile(&queue());
+    let mut filters = match load(Source::file(folder.write("a.cl", &text))) {
+        // Some drivers refuse such a kernel when they build it.
+        Err(error) if error.kind() == ErrorKind::Build => return Ok(()),
+        loaded => loaded?,
+    };
+    folder.write("a.cl", format!("// An edit.\n{text}"));
+    assert!(filters.reload()?);
+    assert_error(applied(&filters), ErrorKind::Limit, &["local memory"]);
     Ok(())
 }
