@@ -130,6 +130,35 @@ fn short_lived_queues_leave_nothing_on_a_buffer() {
     });
 }
 
+#[kernel(src = "kernel void first(global int *to, global const int *from) { *to = *from; }")]
+#[grid(1)]
+fn first(to: &mut Slice<i32>, from: &Slice<i32>);
+
+#[test]
+fn results_of_many_faulty_views_share_their_faults() {
+    in_child(&[], || {
+        let (queue, _, outside) = set_up();
+        let count = 1000;
+        let mut views = queue.zeros(count).unwrap();
+        for index in 0..count {
+            let mut view = views.slice_mut(index..=index).unwrap();
+            follow(&queue, &mut view, &outside).unwrap();
+        }
+        assert_faults(pollster::block_on(queue.fence().unwrap()), count);
+        let mut results = Vec::from_iter((0..count).map(|_| queue.zeros(1).unwrap()));
+        let before = live_bytes();
+        for result in &mut results {
+            first(&queue, result, &views).unwrap();
+        }
+        assert!(
+            live_bytes() < before + 3000 * count,
+            "{before}, then {}",
+            live_bytes()
+        );
+        assert_faults(results[count - 1].to_vec(), count);
+    });
+}
+
 #[test]
 fn a_warm_launch_with_a_check_allocates_nothing() {
     in_child(&[], || {

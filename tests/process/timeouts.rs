@@ -5,9 +5,10 @@ use clbind::{
     Buffer, ChannelOrder, ChannelType, Image1dBuffer, Queue, Result, Slice, Source, kernel,
 };
 use clbind_shim::state;
-use clbind_tests::{in_child, queue};
+use clbind_tests::{in_child, is_child, queue};
 use opencl3::event::{create_user_event, set_user_event_status};
 use std::ffi::c_void;
+use std::process::Command;
 use std::time::Duration;
 
 const WALK: &str = "kernel void walk(global uint *steps, global const uint *next) {
@@ -77,6 +78,22 @@ fn a_program_can_end_while_the_driver_still_compiles() {
         set_alarm();
         give_up(false).unwrap();
     });
+}
+
+#[test]
+fn the_exit_status_of_a_program_that_gave_up_is_kept() {
+    if is_child() {
+        set_alarm();
+        give_up(true).unwrap();
+        std::process::exit(42);
+    }
+    let name = std::thread::current().name().unwrap().to_owned();
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", &name])
+        .env("CLBIND_TEST_CHILD", "")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(42));
 }
 
 /// Holds a queue's later work back until the returned user event is completed.

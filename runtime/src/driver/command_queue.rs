@@ -56,7 +56,7 @@ impl CommandQueue {
         call!(clFinish(self.raw())).map_err(codes::late)
     }
 
-    /// Notes that a wait for one of the queue's events has timed out.
+    /// Notes that a wait for one of the queue's events has been given up.
     pub(crate) fn note_overdue(&self, event: &Arc<Event>) -> Result<()> {
         let (context, _) = self.context_and_device()?;
         overdue::note(context, event);

@@ -7,6 +7,8 @@ mod command;
 mod command_queue;
 mod device;
 mod event;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod exit;
 mod format;
 mod handle;
 mod image;

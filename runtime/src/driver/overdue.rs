@@ -28,8 +28,18 @@ pub(super) fn is_possible() -> bool {
     HAS_CONTEXTS.load(SeqCst)
 }
 
-/// Notes that a wait for an event of `context` has timed out.
+/// Whether any context has overdue work.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(super) fn exists() -> bool {
+    let contexts = lock(&CONTEXTS);
+    let mut events = contexts.iter().flat_map(|context| &context.events);
+    events.any(|event| is_under_way(event))
+}
+
+/// Notes that a wait for an event of `context` has timed out, or was left out because another had.
 pub(super) fn note(context: Raw, event: &Arc<Event>) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    super::exit::skip_handlers_while_overdue();
     let mut contexts = lock(&CONTEXTS);
     match contexts.iter_mut().find(|it| it.address == context.addr()) {
         Some(known) => {

@@ -53,7 +53,8 @@ pub(super) unsafe fn enqueue(
         unsafe { object.set_bounds(arguments, range, record) }?;
         launch()
     };
-    let mut own_mark = None;
+    // The results are marked even after an error, since a part of the launch may have been enqueued.
+    let memory = arguments.iter().filter_map(Argument::reach);
     let enqueued = match &object.checks {
         None => launch(),
         Some(checks) if checks.has_sites() => {
@@ -64,13 +65,12 @@ pub(super) unsafe fn enqueue(
             };
             let (mark, enqueued) =
                 locked.record(launch, &|records, slot| with_bounds(Some((records, slot))))?;
-            own_mark = Some(mark);
-            enqueued
+            locked.mark_results(memory, Some(&mark));
+            return enqueued;
         }
         Some(_) => with_bounds(None),
     };
-    // A part of the launch may run even if another could not be enqueued.
-    locked.mark_results(arguments.iter().filter_map(Argument::reach), own_mark);
+    locked.mark_results(memory, None);
     enqueued
 }
 

@@ -77,7 +77,8 @@ impl Event {
     ///
     /// OpenCL cannot stop a kernel. So that a program can give up on one and end, no drop waits for this device
     /// from a timeout until the work is done: whatever the device may still use is leaked. Calls that ask for
-    /// results, such as a read or [`Queue::finish`], wait as ever.
+    /// results, such as a read or [`Queue::finish`], wait as ever. With glibc, an exit during that time
+    /// skips the C exit handlers that were registered before the first timeout, since a driver's may hang.
     ///
     /// ```
     /// use clbind::{Error, ErrorKind};

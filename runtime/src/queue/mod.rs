@@ -297,6 +297,10 @@ impl Drop for Shared {
         } else {
             // The work may use the device's samplers, which not every driver keeps by itself.
             std::mem::forget(self.device.clone());
+            // Nothing else will wait for this queue, so its own work counts as overdue until it is done.
+            if let Ok(marker) = self.commands.marker() {
+                let _ = self.commands.note_overdue(&Arc::new(marker));
+            }
         }
         self.faults.read_all(may_wait);
         self.device.profiler().remove_queue(&self.device, may_wait);

@@ -5,7 +5,7 @@ use clbind::{
     Buffer, ChannelOrder, ChannelType, ErrorKind, Image2d, Queue, Rect, Result, Slice, kernel,
 };
 use clbind_kernels::algorithms;
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, on_eight_threads, queue};
 use std::ops::Range;
 
 #[kernel(src = "kernel void put(global int *x, int at) { x[at] = 1; }")]
@@ -155,6 +155,29 @@ fn it_stays_where_the_old_values_may_remain() {
         algorithms::assign(&queue, &mut x, &faulted(&queue, 4, 3..4)?)?;
         assert_faulty(x.to_vec());
         Ok(())
+    });
+}
+
+#[test]
+fn threads_that_run_at_once_each_get_their_own() {
+    undebugged(|| {
+        let queues = [queue(), queue()];
+        on_eight_threads(&queues[0], |thread| {
+            let mut never_read = queues[0].zeros(1)?;
+            for round in 0..100 {
+                let queue = &queues[(thread as usize + round) % 2];
+                let index = round % 5;
+                put(&queues[0], &mut never_read, -1)?;
+                let x = faulted(queue, 5, index..index + 1)?;
+                if round % 20 == 0 {
+                    // This may get the faults of other threads, but must not hide them from those.
+                    let _ = pollster::block_on(queues[1].fence()?);
+                }
+                assert_only_at(&x.to_buffer(&queues[1])?, index);
+            }
+            assert_error(never_read.to_vec(), ErrorKind::Fault, &["also 99 other"]);
+            Ok(())
+        })
     });
 }
 

@@ -47,7 +47,7 @@ impl AllocationMarks {
     #[inline]
     pub(super) fn gather(&self, bytes: &Range<usize>, all: &mut Marks) {
         if self.may_have_any() {
-            self.with_ranges(|ranges| ranges.for_each(bytes, |_, marks| all.add_all(marks)));
+            self.with_ranges(|ranges| ranges.gather(bytes, all));
         }
     }
 
@@ -99,6 +99,7 @@ impl AllocationMarks {
             }
         }
         self.with_ranges(|ranges| {
+            // A visit updates the marks, so that the sweep finds those that have vanished.
             ranges.for_each(&written.span(), |_, _| {});
             ranges.sweep();
             if !ranges.is_empty() {

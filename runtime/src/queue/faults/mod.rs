@@ -99,7 +99,7 @@ impl QueueLock<'_> {
     pub(crate) fn mark_results<'a>(
         &self,
         memory: impl Iterator<Item = (Claim<'a>, Range<usize>)> + Clone,
-        own: Option<Mark>,
+        own: Option<&Mark>,
     ) {
         if is_fault_possible() {
             self.gather_and_mark(memory, own);
@@ -110,13 +110,13 @@ impl QueueLock<'_> {
     fn gather_and_mark<'a>(
         &self,
         memory: impl Iterator<Item = (Claim<'a>, Range<usize>)> + Clone,
-        own: Option<Mark>,
+        own: Option<&Mark>,
     ) {
         let mut gathered = self.state.faults.gathered.borrow_mut();
         for (claim, bytes) in memory.clone() {
             claim.order.marks.gather(&bytes, &mut gathered);
         }
-        if let Some(own) = &own {
+        if let Some(own) = own {
             gathered.add(own);
         }
         if gathered.is_empty() {

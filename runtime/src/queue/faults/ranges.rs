@@ -4,12 +4,19 @@ use super::marks::Marks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+/// Up to this many ranges, visiting them all is as quick as keeping their union.
+const MAX_RANGES_WITHOUT_UNION: usize = 8;
+
 /// Ranges that do not overlap, each with its marks.
 #[derive(Default)]
 pub(super) struct MarkedRanges {
     by_start: BTreeMap<usize, Marked>,
     /// The ranges that have been added, or found to have no marks, since the last sweep.
     changes: usize,
+    /// The bytes of the last [`Self::gather`], which are empty once any range has changed.
+    union_bytes: Range<usize>,
+    /// The marks of `union_bytes`, which launches that read many marked ranges can share.
+    union: Marks,
 }
 
 struct Marked {
@@ -20,6 +27,31 @@ struct Marked {
 impl MarkedRanges {
     pub(super) fn is_empty(&self) -> bool {
         self.by_start.is_empty()
+    }
+
+    /// Adds the marks of `bytes` to `all`.
+    #[inline]
+    pub(super) fn gather(&mut self, bytes: &Range<usize>, all: &mut Marks) {
+        if self.by_start.len() <= MAX_RANGES_WITHOUT_UNION {
+            return self.for_each(bytes, |_, marks| all.add_all(marks));
+        }
+        if self.union_bytes != *bytes {
+            let mut union = std::mem::take(&mut self.union);
+            union.clear();
+            self.for_each(bytes, |_, marks| union.add_all(marks));
+            self.union = union;
+            self.union_bytes = bytes.clone();
+        }
+        self.union.update();
+        all.add_all(&self.union);
+    }
+
+    #[inline]
+    fn forget_union(&mut self) {
+        if !self.union_bytes.is_empty() {
+            self.union_bytes = 0..0;
+            self.union.clear();
+        }
     }
 
     /// Calls `visit` for each part of `bytes` that has marks, from the last to the first.
@@ -58,6 +90,7 @@ impl MarkedRanges {
     /// Gives `bytes` these marks in place of their own.
     #[inline]
     pub(super) fn replace(&mut self, bytes: Range<usize>, marks: &Marks) {
+        self.forget_union();
         match self.by_start.get_mut(&bytes.start) {
             Some(marked) if marked.end == bytes.end => marked.marks.assign(marks),
             _ => self.insert(bytes, marks),
@@ -90,6 +123,7 @@ impl MarkedRanges {
         if bytes.is_empty() {
             return;
         }
+        self.forget_union();
         self.split_at(bytes.start);
         self.split_at(bytes.end);
         while let Some((&start, _)) = self.by_start.range(bytes.clone()).next() {
