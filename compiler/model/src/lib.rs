@@ -33,5 +33,5 @@ pub use number::Number;
 pub use records::{Enum, Field, Names, Record, Types};
 pub use scalar::Scalar;
 pub use signature::{Parameter, Passing, Pointer, Signature};
-pub use suggest::{nearest, suggestion};
+pub use suggest::{is_one_edit_apart, nearest, suggestion};
 pub use types::{Access, ImageKind, Length, Qualified, Qualifiers, Space, Type};

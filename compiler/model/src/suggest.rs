@@ -23,6 +23,11 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether one letter added, dropped or changed, or one swap of neighbours, turns a name into another.
+pub fn is_one_edit_apart(name: &str, other: &str) -> bool {
+    name.len().abs_diff(other.len()) <= 1 && strsim::osa_distance(name, other) == 1
+}
+
 /// The fix for an unknown name: the near candidate, or else all of them.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 12;

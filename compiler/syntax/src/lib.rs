@@ -23,6 +23,7 @@ mod operator;
 mod parse;
 mod preprocess;
 mod print;
+mod probe;
 mod read;
 mod request;
 mod reserved;
@@ -39,6 +40,7 @@ pub use builtin::{Builtin, Effect};
 pub use limits::{CHAIN, NESTING, TYPE_BYTES};
 pub use operator::{Binary, Unary};
 pub use print::{Conversions, Linked, TypePrinter, print, without_trigraphs};
+pub use probe::Probes;
 pub use read::{Parsed, parse, read};
 pub use request::{
     Define, FunctionGeneric, Input, OpenKind, OpenName, Request, Standard, refusal_of_option,

@@ -5,11 +5,12 @@ use crate::depth::past_limit;
 use crate::error::{Error, Result};
 use crate::lex::Token;
 use crate::preprocess::Preprocessor;
+use crate::probe::Probes;
 use crate::source::Sources;
 use crate::split::kernels_with_barriers;
 use crate::tree::Tree;
 use crate::variants::{Findings, Variants};
-use crate::{Request, Resolver, Unit, bind::bind, embed::embed};
+use crate::{Kernel, Request, Resolver, Unit, bind::bind, embed::embed};
 use clbind_model::Diagnostic;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -86,6 +87,7 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     }
     if request.checks_bodies {
         unit.body_errors = variants.errors(&embedded.text);
+        prefer_errors_of_kernels(&mut unit);
     }
     Ok((
         Unit {
@@ -97,11 +99,26 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     ))
 }
 
+/// Where a kernel cannot be bound for an error that was also found in the source as a whole, keeps
+/// the kernel's wording, which names the parameter.
+fn prefer_errors_of_kernels(unit: &mut Unit) {
+    for error in &mut unit.body_errors {
+        let mut of_kernels = unit.kernels.iter().flat_map(Kernel::all_errors);
+        if let Some(same) = of_kernels.find(|it| it.location == error.location) {
+            *error = same.clone();
+        }
+    }
+}
+
 /// A source as a tree.
 pub struct Parsed<'a> {
     pub tree: Tree,
     /// Those of this one variant.
     pub errors: Vec<Diagnostic>,
+    /// What a device's compiler must accept too, for the source to be valid there.
+    pub probes: Probes,
+    /// Whether the reader understood all of the source. If not, an error may hide in the rest.
+    pub is_understood: bool,
     sources: Sources<'a>,
 }
 
@@ -138,14 +155,16 @@ pub fn parse<'a>(
             errors.extend(found.diagnostics());
             match library {
                 Some(_) => libraries = Some(found.into_libraries()),
-                None => return Ok(found.tree),
+                None => return Ok((found.is_understood(), found.tree, found.probes)),
             }
         }
     };
-    let tree = run().map_err(|error| sources.diagnose(&error))?;
+    let (is_understood, tree, probes) = run().map_err(|error| sources.diagnose(&error))?;
     Ok(Parsed {
         tree,
         errors,
+        probes,
+        is_understood,
         sources,
     })
 }

@@ -150,6 +150,12 @@ impl Request {
         }
     }
 
+    /// Whether Rust may declare structs ahead of the source whose names are not known yet.
+    pub(crate) fn has_rust_types(&self) -> bool {
+        let is_type = |open: &OpenName| open.kind == OpenKind::Type;
+        !self.host_types.is_empty() || self.open_names.iter().any(is_type)
+    }
+
     /// Like every generic, it counts as a defined macro.
     pub fn add_function(&mut self, name: &str, function: FunctionGeneric) {
         self.defines.push(Define {

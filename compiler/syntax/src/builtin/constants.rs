@@ -3,18 +3,36 @@
 use clbind_model::{Scalar, Type};
 use std::f64::consts;
 
+/// The enums of OpenCL C 2.0, each with the ends of its constants' names.
+const ENUMS: [(&str, &[&str]); 2] = [
+    (
+        "memory_order",
+        &["relaxed", "acquire", "release", "acq_rel", "seq_cst"],
+    ),
+    (
+        "memory_scope",
+        &[
+            "work_item",
+            "work_group",
+            "sub_group",
+            "device",
+            "all_svm_devices",
+            "all_devices",
+        ],
+    ),
+];
+
+/// The names of the constants of OpenCL C's own enums.
+pub fn enum_constant_names() -> impl Iterator<Item = String> {
+    let names_of = |(ty, ends): (&'static str, &'static [&str])| {
+        ends.iter().map(move |end| format!("{ty}_{end}"))
+    };
+    ENUMS.into_iter().flat_map(names_of)
+}
+
 /// A constant's type, and its value if it is a number.
 pub fn constant(name: &str) -> Option<(Type, Option<f64>)> {
-    let orders = ["relaxed", "acquire", "release", "acq_rel", "seq_cst"];
-    let scopes = [
-        "work_item",
-        "work_group",
-        "sub_group",
-        "device",
-        "all_svm_devices",
-        "all_devices",
-    ];
-    for (ty, members) in [("memory_order", &orders[..]), ("memory_scope", &scopes)] {
+    for (ty, members) in ENUMS {
         let member = name
             .strip_prefix(ty)
             .and_then(|rest| rest.strip_prefix('_'));

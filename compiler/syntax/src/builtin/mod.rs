@@ -3,7 +3,7 @@
 mod constants;
 mod names;
 
-pub use constants::constant;
+pub use constants::{constant, enum_constant_names};
 pub use names::{fixed_width, habit, is_known_extension, may_be_supplied};
 
 use crate::Standard;

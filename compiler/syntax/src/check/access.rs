@@ -30,6 +30,8 @@ impl Checker {
         if let (Class::Number(_, 1), Class::Pointer) = (self.class_of(base), self.class_of(index)) {
             (base, index) = (index, base);
         }
+        self.require_complete_elements(base, span);
+        self.probe_opaque_operand("\"text\"[_]", index);
         let whole = self.tree[base].ty.clone();
         let ty = match (self.class(&whole.bare), self.class_of(index)) {
             (Class::Unknown, _) | (Class::Number(_, 1), Class::Unknown) => {
@@ -64,6 +66,8 @@ impl Checker {
         (sign, span): (Span, Span),
     ) -> ExpressionId {
         let is_pointer = matches!(self.tree[base].ty.bare, Type::Pointer(_) | Type::Array(..));
+        let whole = self.tree[base].ty.clone();
+        self.require_complete(whole.inner().unwrap_or(&whole), span);
         let ty = if self.class_of(base) == Class::Unknown {
             self.unclear(span, &[base])
         } else if is_arrow != is_pointer {
@@ -84,7 +88,11 @@ impl Checker {
             match self.class_of(base) {
                 Class::Record => return self.field(base, name, span),
                 Class::Number(_, 2..) => return self.swizzle(base, name, span),
-                Class::Unknown | Class::Other => self.unclear(span, &[base]),
+                Class::Unknown => self.unclear(span, &[base]),
+                // Some compilers make it a struct.
+                _ if self.tree[base].ty.bare == Type::Opaque("ndrange_t") => {
+                    self.unclear(span, &[base])
+                }
                 _ => {
                     let message = format!(
                         "{} has no fields or lanes, so it has no `{name}`",

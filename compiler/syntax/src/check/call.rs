@@ -27,6 +27,8 @@ impl Checker {
         } else {
             None
         };
+        let given = arguments.clone();
+        let row = builtin.as_ref().map(|(row, _)| *row);
         let (callee, ty) = match (functions, &builtin) {
             (&[only], None) => (
                 Some(Callee::Function(only)),
@@ -45,6 +47,15 @@ impl Checker {
             }
             _ => self.overloaded_call(name, functions, builtin, &mut arguments, span),
         };
+        let is_resolved = !matches!(ty.bare, Type::Error(_));
+        match (functions, row) {
+            ([], Some(row)) => self.probe_builtin(name, row, &given, is_resolved, span),
+            (_, None) if is_overloaded && !is_resolved => {
+                self.probe_overloads(name, functions, &given, span);
+            }
+            _ => {}
+        }
+        self.require_complete(&ty, span);
         let kind = callee.map_or(ExpressionKind::Unknown, |callee| {
             ExpressionKind::Call(callee, arguments.into())
         });
@@ -87,8 +98,6 @@ impl Checker {
         let types = self.types_of(id);
         match types.len() - 1 {
             wanted if wanted == arguments.len() => {}
-            // In C, empty parentheses say nothing of the parameters.
-            0 => return self.unclear(span, arguments),
             wanted => {
                 return self.wrong_count(
                     &self.tree.function(id).name.clone(),
@@ -135,17 +144,21 @@ impl Checker {
         )
     }
 
+    /// The message for a call whose arguments fit no overload.
+    pub(super) fn no_form(&self, name: &str, arguments: &[ExpressionId]) -> String {
+        let types = Vec::from_iter(arguments.iter().map(|&id| self.name(&self.tree[id].ty)));
+        format!("no form of `{name}` takes `({})`", types.join(", "))
+    }
+
     fn no_overload(
         &mut self,
         name: &str,
         arguments: &[ExpressionId],
         span: Span,
     ) -> Arc<Qualified> {
-        let types = Vec::from_iter(arguments.iter().map(|&id| self.name(&self.tree[id].ty)));
-        let message = format!("no form of `{name}` takes `({})`", types.join(", "));
         self.refuse(
             span,
-            message,
+            self.no_form(name, arguments),
             "check which arguments are pointers, and give vectors the same type",
         )
     }

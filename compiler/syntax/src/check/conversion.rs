@@ -1,6 +1,6 @@
 //! Conversions: implicit ones, casts and vector literals.
 
-use super::{Checker, Class, plain};
+use super::{Checker, Class, USE_VERSION_2, plain};
 use crate::error::ErrorKind;
 use crate::tree::{Constant, ExpressionId, ExpressionKind};
 use clbind_model::{Qualified, Scalar, Space, Span, Type};
@@ -30,6 +30,7 @@ impl Checker {
     pub fn operand(&mut self, id: ExpressionId) -> ExpressionId {
         let expression = &self.tree.expressions[id as usize];
         let Type::Array(element, _) = &expression.ty.bare else {
+            self.check_load(id);
             return id;
         };
         let mut element = Qualified::clone(element);
@@ -40,6 +41,19 @@ impl Checker {
             plain(Type::Pointer(element.into())),
             span,
         )
+    }
+
+    /// Checks that an operand's type is one that values can have.
+    fn check_load(&mut self, id: ExpressionId) {
+        let expression = &self.tree.expressions[id as usize];
+        let span = expression.span;
+        match expression.ty.bare {
+            Type::Scalar(Scalar::Half) if !matches!(expression.kind, ExpressionKind::Call(..)) => {
+                self.probe_half(&Type::Scalar(Scalar::Half), span);
+            }
+            Type::Record(index) => self.require_complete(&Type::Record(index), span),
+            _ => {}
+        }
     }
 
     /// Converts without a check.
@@ -86,6 +100,7 @@ impl Checker {
     pub fn assigned(&mut self, id: ExpressionId, to: &Arc<Qualified>, span: Span) -> ExpressionId {
         use Class::{Number, Other, Pointer, Record, Unknown, Void};
         let id = self.operand(id);
+        self.probe_conversion(id, to, false, span);
         let help = match (self.class_of(id), self.class(&to.bare)) {
             (Number(_, 1), Number(..))
             | (Unknown | Other, _)
@@ -157,10 +172,14 @@ impl Checker {
             self.name(to)
         );
         let help = format!("put `{}` before the type that it points to", have.name());
-        let error = ErrorKind::Invalid.at(span, message, help);
         if is_constant || from.qualifiers.space.and(wanted.qualifiers.space).is_some() {
-            self.report(error);
+            self.reject(span, message, &help);
         } else if self.address_space_errors.len() < crate::limits::BODY_ERRORS {
+            let help = match wanted.qualifiers.space {
+                None => format!("{help}, or {USE_VERSION_2}"),
+                Some(_) => help,
+            };
+            let error = ErrorKind::Invalid.at(span, message, help);
             self.address_space_errors.push(error);
         }
     }
@@ -168,6 +187,13 @@ impl Checker {
     pub fn cast(&mut self, to: Qualified, id: ExpressionId, span: Span) -> ExpressionId {
         use Class::{Number, Other, Pointer, Record, Unknown, Void};
         let (id, mut to) = (self.operand(id), self.unqualified(&Arc::new(to)));
+        self.probe_conversion(id, &to, true, span);
+        self.probe_half(&to, span);
+        self.require_complete(&to, span);
+        if let Type::Array(..) | Type::Function(..) = to.bare {
+            let message = "nothing can be cast to an array or a function";
+            self.reject(span, message, "cast to a pointer");
+        }
         match (self.class_of(id), self.class(&to)) {
             (_, Void | Unknown | Other) | (Unknown | Other, _) | (Number(_, 1), Number(..)) => {}
             (from @ Number(..), wanted) if from == wanted => {}
@@ -208,6 +234,9 @@ impl Checker {
         mut parts: Vec<ExpressionId>,
         span: Span,
     ) -> ExpressionId {
+        if parts.is_empty() {
+            self.reject(span, "this literal has no values", "give each lane one");
+        }
         let (&Type::Vector(scalar, lanes), [_, _, ..]) = (&ty.bare, &parts[..]) else {
             return match parts.pop() {
                 Some(only) if parts.is_empty() => self.cast(ty, only, span),
@@ -243,6 +272,8 @@ impl Checker {
         } else if is_clear {
             self.number(scalar, lanes)
         } else {
+            let operands = Vec::from_iter(parts.iter().map(|&part| self.operand(part)));
+            self.probe_vector(&ty, &operands, false, span);
             self.unclear(span, &parts)
         };
         self.add(ExpressionKind::Vector(parts.into()), ty, span)

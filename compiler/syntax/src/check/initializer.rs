@@ -65,8 +65,30 @@ impl Checker {
             .try_fold(ty.clone(), |ty, &index| self.part(&ty, index))
     }
 
+    /// Reports a designator `[index]` that names no element.
+    pub fn check_designated_index(&mut self, list: &Initializer, index: i128, span: Span) {
+        let Some(ty) = self.type_at(&list.ty, &list.path).filter(|_| list.is_clear) else {
+            return;
+        };
+        let is_element = match &ty.bare {
+            Type::Array(_, Length::Fixed(length)) => (0..i128::from(*length)).contains(&index),
+            Type::Array(..) => index >= 0,
+            _ => self.class(&ty) == Class::Unknown,
+        };
+        if !is_element {
+            let message = format!("`{}` has no element {index}", self.name(&ty));
+            self.reject(span, message, "fix the index, or remove it");
+        }
+    }
+
     /// `.name`.
     pub fn designate_field(&mut self, list: &mut Initializer, name: &str, span: Span) {
+        if let Some(ty) = self.type_at(&list.ty, &list.path).filter(|_| list.is_clear)
+            && !matches!(self.class(&ty), Class::Record | Class::Unknown)
+        {
+            let message = format!("`{}` has no field `{name}`", self.name(&ty));
+            self.reject(span, message, "remove the name");
+        }
         while let Some(ty) = self
             .type_at(&list.ty, &list.path)
             .filter(|ty| self.class(ty) == Class::Record)
@@ -171,6 +193,7 @@ impl Checker {
             }
             (Type::Array(..), &[string]) => return string,
             (Type::Vector(..), &[only]) if self.class_of(only) != self.class(&list.ty) => {
+                self.probe_vector(&list.ty, &[only], true, span);
                 list.is_clear = false
             }
             (_, &[only]) => return self.assigned(only, &list.ty, span),
@@ -221,11 +244,17 @@ impl Checker {
             Type::Array(..) if self.fills(value, ty) || self.class_of(value) == Class::Unknown => {
                 value
             }
-            Type::Array(..) => self.add(
-                ExpressionKind::Convert(value),
-                self.unclear(span, &[value]),
-                span,
-            ),
+            Type::Array(element, _) => {
+                // GNU C takes a compound literal, and a generic may be `char`.
+                let is_literal =
+                    matches!(self.tree[value].kind, ExpressionKind::CompoundLiteral(_));
+                if !is_literal && self.class(element) != Class::Unknown {
+                    let message = format!("{} cannot initialize an array", self.name_of(value));
+                    self.reject(span, message, "list the elements in braces");
+                }
+                let ty = self.unclear(span, &[value]);
+                self.add(ExpressionKind::Convert(value), ty, span)
+            }
             _ => self.assigned(value, ty, span),
         }
     }

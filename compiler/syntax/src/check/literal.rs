@@ -56,6 +56,16 @@ impl Checker {
             _ if !text.contains(['f', 'F', '8', '9'])
                 || text.contains(['.', '\'', 'x', 'X']) && !text.ends_with("ff") =>
             {
+                if text
+                    .bytes()
+                    .all(|it| it.is_ascii_alphanumeric() || b"._+-".contains(&it))
+                {
+                    let message = format!("`{text}` is no number");
+                    let help = "fix its digits or its suffix";
+                    self.probe_body(&format!("{text};"), span, &message, help);
+                } else if text == "''" {
+                    self.reject(span, "`''` has no character", "write one, or `0`");
+                }
                 (self.unclear(span, &[]), None)
             }
             _ => {

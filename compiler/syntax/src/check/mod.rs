@@ -2,22 +2,28 @@
 //!
 //! It reports only what no compiler accepts. Anything else that it does not understand gets the
 //! type [`Type::Error`], and so does all that is computed from it, without a further error.
+//! What compilers disagree on gets a [probe](crate::probe).
 
 mod access;
 mod call;
+mod constraints;
 mod conversion;
 mod evaluate;
 mod initializer;
 mod literal;
 mod operators;
 mod overload;
+mod probing;
 
 pub use initializer::Initializer;
+pub use probing::USE_VERSION_2;
 
 use crate::error::{Error, ErrorKind};
-use crate::tree::{Expression, ExpressionId, ExpressionKind, Tree};
+use crate::probe::Probes;
+use crate::tree::{Expression, ExpressionId, ExpressionKind, Tree, VariableId};
 use crate::{Request, Standard, limits};
 use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub struct Checker {
@@ -31,6 +37,13 @@ pub struct Checker {
     pub too_deep: Option<Span>,
     /// How errors name each struct, union and enum.
     pub titles: Vec<String>,
+    pub probes: Probes,
+    /// Whether no Rust type and no unread declaration can have defined a struct.
+    pub knows_all_definitions: bool,
+    /// The `const` variables whose values are known only at run time.
+    pub run_time_constants: FxHashSet<VariableId>,
+    /// The structs and unions that have a `const` field at any depth.
+    pub records_with_const: FxHashSet<usize>,
     single_precision_constants: bool,
     scalars: [Arc<Qualified>; 11],
 }
@@ -64,6 +77,10 @@ impl Checker {
             uses_2_0: false,
             too_deep: None,
             titles: Vec::new(),
+            probes: Probes::default(),
+            knows_all_definitions: !request.has_rust_types(),
+            run_time_constants: FxHashSet::default(),
+            records_with_const: FxHashSet::default(),
             single_precision_constants: request.single_precision_constants,
             scalars: Scalar::ALL.map(|scalar| plain(Type::Scalar(scalar))),
         }

@@ -23,12 +23,22 @@ impl Checker {
             self.operand(id)
         };
         let own = self.tree[id].ty.clone();
+        self.probe_unary(operator, id, span);
+        if operator.step().is_some() {
+            self.require_complete_elements(id, span);
+        }
         let ty = match (operator, self.class(&own.bare)) {
             (Address, _) if matches!(own.bare, Type::Error(_)) => own,
             (Address, _) if self.tree.is_lvalue(id) && !self.is_lane(id) => {
                 plain(Type::Pointer(own))
             }
-            (Address, _) | (_, Class::Unknown | Class::Other) => self.unclear(span, &[id]),
+            (_, Class::Unknown) => self.unclear(span, &[id]),
+            (Address, _) => {
+                let message =
+                    "`&` needs a variable, an element or a field, and no lane of a vector";
+                self.refuse(span, message.into(), "copy the value to a variable first")
+            }
+            (_, Class::Other) => self.unclear(span, &[id]),
             (Dereference, Class::Pointer) => self.pointee(&own),
             (Not, Class::Pointer) => self.truth(Scalar::Int, 1),
             (Not, Class::Number(scalar, lanes)) => self.truth(scalar, lanes),
@@ -69,6 +79,13 @@ impl Checker {
         }
     }
 
+    fn repeats_lane(&self, id: ExpressionId) -> bool {
+        let ExpressionKind::Swizzle(_, lanes) = &self.tree[id].kind else {
+            return false;
+        };
+        (1..lanes.len()).any(|index| lanes[..index].contains(&lanes[index]))
+    }
+
     /// The type of an error, unless the operand can be assigned to.
     fn check_modifiable(&mut self, id: ExpressionId, span: Span) -> Option<Arc<Qualified>> {
         let ty = &self.tree[id].ty;
@@ -87,6 +104,11 @@ impl Checker {
                 "`constant` memory",
                 "declare it `global`, or write elsewhere",
             ),
+            bare if self.has_const_field(bare) => (
+                "a struct that has a `const` field",
+                "assign to its other fields, or remove the `const`",
+            ),
+            _ if self.repeats_lane(id) => ("one lane twice", "name each lane once"),
             _ => return None,
         };
         Some(self.refuse(span, format!("this assigns to {what}"), help))
@@ -148,6 +170,11 @@ impl Checker {
     ) -> ExpressionId {
         use Class::{Number, Pointer};
         let (mut left, mut right) = (self.operand(left), self.operand(right));
+        self.probe_binary(operator, "", [left, right], span);
+        if matches!(operator, Binary::Add | Binary::Subtract) {
+            self.require_complete_elements(left, span);
+            self.require_complete_elements(right, span);
+        }
         let (a, b) = (self.class_of(left), self.class_of(right));
         let ty = match (operator, a, b) {
             (Binary::Comma, ..) => self.unqualified(&self.tree[right].ty),
@@ -232,6 +259,9 @@ impl Checker {
     ) -> ExpressionId {
         let (target, mut right) = (self.tree[left].ty.clone(), self.operand(right));
         let mut error = self.check_modifiable(left, span);
+        if error.is_none() {
+            self.probe_assignment(operator, [left, right], span);
+        }
         match (operator, self.class(&target.bare), self.class_of(right)) {
             _ if error.is_some() => {}
             (None, ..) => right = self.assigned(right, &target, span),
@@ -267,6 +297,7 @@ impl Checker {
     /// Checks what `if`, `while` or `for` tests.
     pub fn condition(&mut self, id: ExpressionId) -> ExpressionId {
         let id = self.operand(id);
+        self.probe_opaque_operand("if (_) {}", id);
         let help = match self.class_of(id) {
             Class::Number(_, 2..) => "for a vector, call `any` or `all`",
             Class::Record | Class::Void => "test a number or a pointer",
@@ -280,6 +311,7 @@ impl Checker {
     pub fn conditional(&mut self, parts: [ExpressionId; 3], span: Span) -> ExpressionId {
         use Class::{Number, Pointer, Record, Void};
         let [test, mut then, mut otherwise] = parts.map(|id| self.operand(id));
+        self.probe_conditional([test, then, otherwise], span);
         let (a, b) = (self.class_of(then), self.class_of(otherwise));
         let ty = match (self.class_of(test), a, b, self.meet(Binary::Add, a, b)) {
             (Class::Unknown, ..) => self.unclear(span, &[test]),

@@ -4,7 +4,7 @@ use super::types::erroneous;
 use super::{Parser, contain};
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::keyword::Keyword;
-use crate::lex::{Token, symbol};
+use crate::lex::{Kind, Token, symbol};
 use crate::limits;
 use crate::tree::Attribute;
 use clbind_model::{Qualified, Scalar, Type};
@@ -31,7 +31,8 @@ impl Parser<'_> {
             self.keyword(self.peek())
         {
             self.advance();
-            let close = self.end_of(self.at);
+            let open = self.at;
+            let close = self.end_of(open);
             if self.next() != symbol::OPEN_PAREN {
                 return self.unexpected("`(`");
             }
@@ -49,6 +50,7 @@ impl Parser<'_> {
                 }
             };
             if let Err(error) = contain(read)? {
+                self.report_syntax(&error, open..close);
                 into.error.get_or_insert(error);
             }
             self.at = close + 1;
@@ -62,16 +64,21 @@ impl Parser<'_> {
         self.expect(symbol::OPEN_PAREN)?;
         while self.at < close {
             let name = self.peek();
+            if !matches!(name.kind, Kind::Name | Kind::Open) && name.symbol != symbol::COMMA {
+                return self.unexpected("an attribute's name");
+            }
             self.at = self.end_of(self.at) + 1;
             let has_arguments = self.next() == symbol::OPEN_PAREN;
             match self.text(name).trim_matches('_') {
                 "packed" => into.is_packed = true,
                 "aligned" if has_arguments => {
-                    let bytes = self.bracketed_constant()?;
-                    into.aligned = into.aligned.max(Some(alignment(bytes, name)?));
+                    let bytes = self.bracketed_constant("an alignment")?;
+                    into.aligned = into.aligned.max(Some(self.alignment(bytes, name)?));
                 }
                 "aligned" => into.aligned = into.aligned.max(Some(GREATEST_ALIGNMENT)),
-                "ext_vector_type" if has_arguments => into.lanes = Some(self.bracketed_constant()?),
+                "ext_vector_type" if has_arguments => {
+                    into.lanes = Some(self.bracketed_constant("a count of lanes")?)
+                }
                 text @ ("vector_size" | "mode" | "address_space" | "matrix_type" | "ms_struct") => {
                     let message =
                         format!("the attribute `{text}` makes a type that has no host type");
@@ -83,11 +90,14 @@ impl Parser<'_> {
                 }
                 "," => {}
                 text => {
-                    let arguments = if has_arguments {
-                        self.numbers()
-                    } else {
-                        Some(Vec::new())
-                    };
+                    let arguments =
+                        if matches!(text, "reqd_work_group_size" | "work_group_size_hint") {
+                            self.work_group_size(name)?
+                        } else if has_arguments {
+                            self.numbers()
+                        } else {
+                            Some(Vec::new())
+                        };
                     let (name, span) = (text.into(), name.into());
                     into.others.push(Attribute {
                         name,
@@ -97,16 +107,50 @@ impl Parser<'_> {
                 }
             }
         }
-        Ok(())
+        self.advance();
+        self.expect(symbol::CLOSE_PAREN)
+    }
+
+    /// Reads the three sizes of a work-group, and gives them if they are known.
+    fn work_group_size(&mut self, name: Token) -> Result<Option<Vec<i128>>> {
+        let open = self.at;
+        let close = self.end_of(open);
+        let mut sizes = Vec::new();
+        while self.next() == symbol::OPEN_PAREN && self.at == open || self.at < close {
+            let end = self.item_end(self.at + 1, close);
+            self.advance();
+            let size = contain(self.constant("a work-group's size"))?.and_then(|size| {
+                match self.at == end {
+                    true => Ok(size.number),
+                    false => self.unexpected("`,` or `)`"),
+                }
+            });
+            sizes.push(
+                size.inspect_err(|error| self.report_syntax(error, open..close))
+                    .ok(),
+            );
+            self.at = end;
+        }
+        self.at += usize::from(!sizes.is_empty());
+        let is_in_range = |size: &i128| (1..=u32::MAX.into()).contains(size);
+        // A macro that is not known yet may stand for several sizes.
+        let is_known = sizes.iter().all(Option::is_some);
+        if is_known && (sizes.len() != 3 || !sizes.iter().flatten().all(is_in_range)) {
+            let message = format!("`{}` takes three sizes of at least 1", self.text(name));
+            self.checker
+                .reject(name, message, "write them as in `(64, 1, 1)`");
+        }
+        Ok(sizes.into_iter().collect())
     }
 
     /// Reads an attribute's arguments, if they are constants. They may be words of its own.
     fn numbers(&mut self) -> Option<Vec<i128>> {
         let (close, errors) = (self.end_of(self.at), self.checker.errors.len());
+        let probes = self.checker.probes.count();
         let mut numbers = Some(Vec::new());
         while let Some(list) = numbers.as_mut().filter(|_| self.at < close) {
             self.advance();
-            match self.constant() {
+            match self.constant("an argument") {
                 Ok(value) if matches!(self.next(), symbol::COMMA | symbol::CLOSE_PAREN) => {
                     list.push(value.number)
                 }
@@ -114,6 +158,7 @@ impl Parser<'_> {
             }
         }
         self.checker.errors.truncate(errors);
+        self.checker.probes.truncate(probes);
         self.at = close + 1;
         numbers
     }
@@ -126,10 +171,10 @@ impl Parser<'_> {
                 .and_then(|ty| self.fixed_extent(&ty, at))?
                 .align
                 .into(),
-            false => self.bracketed_constant()?,
+            false => self.bracketed_constant("an alignment")?,
         };
         if bytes != 0 {
-            into.aligned = into.aligned.max(Some(alignment(bytes, at)?));
+            into.aligned = into.aligned.max(Some(self.alignment(bytes, at)?));
         }
         Ok(())
     }
@@ -165,14 +210,16 @@ impl Parser<'_> {
         ty.align = attributes.aligned.or(ty.align);
         ty
     }
-}
 
-fn alignment(bytes: i128, at: Token) -> Result<u64> {
-    let usable = u64::try_from(bytes)
-        .ok()
-        .filter(|n| n.is_power_of_two() && *n <= limits::ALIGNMENT);
-    usable.ok_or_else(|| {
-        let help = format!("use a power of two, up to {}", limits::ALIGNMENT);
-        ErrorKind::Invalid.at(at, format!("{bytes} is not an alignment"), help)
-    })
+    fn alignment(&mut self, bytes: i128, at: Token) -> Result<u64> {
+        let power = u64::try_from(bytes).ok().filter(|n| n.is_power_of_two());
+        power.filter(|&n| n <= limits::ALIGNMENT).ok_or_else(|| {
+            let help = format!("use a power of two, up to {}", limits::ALIGNMENT);
+            let error = ErrorKind::Invalid.at(at, format!("{bytes} is not an alignment"), help);
+            if power.is_none() {
+                self.report_of_constant(&error);
+            }
+            error
+        })
+    }
 }

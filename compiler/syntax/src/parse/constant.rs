@@ -1,9 +1,9 @@
 //! The integer constants that declarations need.
 
-use super::Parser;
+use super::{Parser, contain};
 use crate::constant::{Integer, Value};
 use crate::error::{Error, ErrorKind, Result, decided_later};
-use crate::lex::Token;
+use crate::lex::{Kind, Token, symbol};
 use crate::operator::Binary;
 use crate::tree::{Constant, ExpressionId, ExpressionKind, Extent};
 use clbind_model::{Qualified, Type};
@@ -26,9 +26,13 @@ impl Parser<'_> {
         Ok((read?, obstacle))
     }
 
-    pub(super) fn constant(&mut self) -> Result<Value> {
+    /// Reads an integer constant. `subject` says what it stands as.
+    pub(super) fn constant(&mut self, subject: &str) -> Result<Value> {
         let (at, first) = (self.peek(), self.checker.tree.expressions.len());
+        self.needs_address_size &= self.is_in_constant;
         let (id, obstacle) = self.with_obstacle(Self::conditional)?;
+        self.checker.require_integer(id, subject);
+        self.checker.require_constant(id, subject);
         let tree = &self.checker.tree;
         let divides_by_zero = |kind: &ExpressionKind| matches!(*kind, ExpressionKind::Binary(Binary::Divide | Binary::Remainder, _, by) if tree[by].value == Some(Constant::Integer(0)));
         match (
@@ -46,7 +50,10 @@ impl Parser<'_> {
                 .iter()
                 .any(|e| divides_by_zero(&e.kind)) =>
             {
-                Err(ErrorKind::Invalid.at(at, "this constant divides by zero", "fix the divisor"))
+                let error =
+                    ErrorKind::Invalid.at(at, "this constant divides by zero", "fix the divisor");
+                self.report_of_constant(&error);
+                Err(error)
             }
             _ => Err(ErrorKind::Invalid.at(
                 at,
@@ -57,12 +64,63 @@ impl Parser<'_> {
     }
 
     /// Reads a constant with the brackets around it.
-    pub(super) fn bracketed_constant(&mut self) -> Result<i128> {
-        let close = self.token(self.end_of(self.at));
+    pub(super) fn bracketed_constant(&mut self, subject: &str) -> Result<i128> {
+        let open = self.at;
+        let close = self.end_of(open);
         self.advance();
-        let value = self.constant()?;
-        self.expect(close.symbol)?;
-        Ok(value.number)
+        let value = self.constant(subject).and_then(|value| {
+            self.expect(self.token(close).symbol)?;
+            Ok(value.number)
+        });
+        value.inspect_err(|error| self.report_syntax(error, open..close))
+    }
+
+    /// Reports an error that follows from the value of the last constant. The reader has assumed
+    /// 64-bit addresses for it, so the device is asked if that matters.
+    pub(super) fn report_of_constant(&mut self, error: &Arc<Error>) {
+        if self.needs_address_size {
+            let text = "typedef char @[sizeof(size_t) == 8 ? -1 : 1];";
+            self.checker.probes.add(text, || error.clone());
+        } else {
+            self.checker.report(error.clone());
+        }
+    }
+
+    /// Reads `_Static_assert(...)`, and reports it if it fails.
+    pub(super) fn static_assertion(&mut self) -> Result<()> {
+        let keyword = self.take();
+        let open = self.at;
+        let close = self.end_of(open);
+        self.expect(symbol::OPEN_PAREN)?;
+        let holds = contain(self.constant("a static assertion"))?.and_then(|value| {
+            let has_text = self.eat(symbol::COMMA);
+            if has_text && self.peek().kind != Kind::String {
+                return self.unexpected("a string");
+            }
+            while has_text && self.peek().kind == Kind::String {
+                self.advance();
+            }
+            self.expect(symbol::CLOSE_PAREN)?;
+            Ok(value.number != 0)
+        });
+        match holds {
+            Ok(true) => {}
+            Ok(false) => {
+                let last = self.token(close - 1);
+                let message = match last.kind {
+                    Kind::String => format!("this static assertion fails: {}", self.text(last)),
+                    _ => "this static assertion fails".to_owned(),
+                };
+                let help = "change what it tests, or remove it";
+                self.report_of_constant(&ErrorKind::Invalid.at(keyword, message, help));
+            }
+            Err(error) => {
+                self.report_syntax(&error, open..close);
+                self.found.has_unread_parts = true;
+            }
+        }
+        self.at = close + 1;
+        Ok(())
     }
 
     /// The extent of a type whose size must be known now.

@@ -46,8 +46,8 @@ impl Parser<'_> {
 
     /// In a function, its variables are added to `statements`.
     pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>) -> Result<()> {
-        if self.eat(symbol::STATIC_ASSERT) {
-            self.at = self.end_of(self.at) + 1;
+        if self.next() == symbol::STATIC_ASSERT {
+            self.static_assertion()?;
             return self.expect_semicolon();
         }
         if self.eat(symbol::SEMICOLON) {
@@ -72,6 +72,9 @@ impl Parser<'_> {
                 return self.unexpected("a name");
             };
             let name = self.token(index);
+            if specifiers.is_typedef || !matches!(ty.bare, Type::Function(..) | Type::Error(_)) {
+                self.forbid_function_words(&specifiers);
+            }
             if specifiers.is_typedef {
                 // The tree has no typedefs, so it would lose this.
                 if attributes.others.iter().any(|it| &*it.name == "may_alias") {
@@ -92,13 +95,13 @@ impl Parser<'_> {
                 let has_body =
                     self.depth == 0 && self.signature(&specifiers, index, &returns, open)?;
                 let is_in_kernel = self.is_in_kernel;
-                self.function(name, (returns, open), attributes);
+                self.function(name, (returns, open), &specifiers, attributes);
                 self.is_in_kernel = is_in_kernel;
                 if has_body {
                     return Ok(());
                 }
             } else {
-                let id = self.variable(name, ty, attributes, storage)?;
+                let id = self.variable(name, ty, &specifiers, attributes, storage)?;
                 let (kind, span) = (StatementKind::Declaration(id), name.into());
                 statements.push(Statement { kind, span });
                 if self.depth == 0 {

@@ -25,6 +25,7 @@ impl Parser<'_> {
         self.count_declaration()?;
         self.attributes(attributes)?;
         while self.next() == symbol::STAR {
+            self.check_derived_type(&ty, self.peek());
             ty = pointer(ty, self.peek());
             self.advance();
             self.pointer_qualifiers(&mut ty, attributes)?;
@@ -75,9 +76,13 @@ impl Parser<'_> {
     ) -> Result<()> {
         loop {
             self.attributes(attributes)?;
-            match self.keyword(self.peek()) {
-                Some(Keyword::Qualifier(more)) => pointer.qualifiers.add(more),
-                Some(Keyword::Inert) => {}
+            let token = self.peek();
+            match self.keyword(token) {
+                Some(Keyword::Qualifier(more)) => {
+                    self.check_qualifiers(pointer, more, token);
+                    self.add_qualifier(&mut pointer.qualifiers, more, token);
+                }
+                Some(Keyword::Inert) if self.text(token).starts_with("_N") => {}
                 _ => return Ok(()),
             }
             self.advance();
@@ -94,6 +99,7 @@ impl Parser<'_> {
         let end = self.at;
         for open in openings.into_iter().rev() {
             let at = self.token(open);
+            self.check_derived_type(&ty, at);
             ty = match at.symbol {
                 symbol::OPEN_PAREN => wrap(ty, at, |returns| Type::Function(returns, open)),
                 _ => array(
@@ -120,14 +126,22 @@ impl Parser<'_> {
         if first + 1 == close && self.open_kind(token) == Some(OpenKind::Constant) {
             return Ok(Length::Generic(self.text(token).into()));
         }
+        // A parameter's brackets may hold the qualifiers of the pointer that it becomes.
+        let is_qualified = matches!(
+            self.keyword(token),
+            Some(Keyword::Static | Keyword::Qualifier(_))
+        );
+        self.at = first;
+        if self.is_in_parameters && is_qualified {
+            return self.unexpected("an expression");
+        }
         self.at = open;
-        let length = self.bracketed_constant()?;
+        let length = self.bracketed_constant("an array's length")?;
         u64::try_from(length).map(Length::Fixed).map_err(|_| {
-            ErrorKind::Invalid.at(
-                token,
-                format!("an array cannot have {length} elements"),
-                "fix its length",
-            )
+            let message = format!("an array cannot have {length} elements");
+            let error = ErrorKind::Invalid.at(token, message, "fix its length");
+            self.report_of_constant(&error);
+            error
         })
     }
 }

@@ -7,6 +7,7 @@ use crate::FunctionGeneric;
 use crate::error::{ErrorKind, Result};
 use crate::keyword::builtin_type;
 use crate::lex::Token;
+use crate::probe::Probes;
 use crate::tree::{Function, FunctionId, Item, Storage, Tree, VariableId};
 use clbind_model::{Qualified, Span, Type};
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub struct Libraries {
     tree: Tree,
     tagged: Vec<Tagged>,
     titles: Vec<String>,
+    probes: Probes,
 }
 
 impl Declarations<'_> {
@@ -36,6 +38,7 @@ impl Declarations<'_> {
             mut tree,
             tagged,
             titles,
+            probes,
             ..
         } = self;
         tree.library_ends.push(tree.definitions.len());
@@ -51,6 +54,7 @@ impl Declarations<'_> {
             tree,
             tagged,
             titles,
+            probes,
         }
     }
 }
@@ -62,9 +66,11 @@ impl Parser<'_> {
             tree,
             tagged,
             titles,
+            probes,
         }) = libraries
         {
             (self.checker.tree, self.found.tagged, self.checker.titles) = (tree, tagged, titles);
+            self.checker.probes = probes;
         }
         for (name, function) in &self.sources.request.functions {
             let Some(&token) = self.tokens.iter().find(|&&token| self.text(token) == name) else {

@@ -1,6 +1,7 @@
 //! The constants of an enum, and the integer type that clang gives it.
 
 use super::attribute::Attributes;
+use super::redeclaration::Entity;
 use super::scope::Meaning;
 use super::{Parser, contain};
 use crate::constant::{Integer, Value};
@@ -20,6 +21,10 @@ impl Parser<'_> {
         dependence: Option<Arc<Error>>,
     ) -> Result<Definition> {
         let at = self.peek();
+        if self.at == close {
+            self.checker
+                .reject(at, "this enum has no constants", "add one");
+        }
         let mut constants = Vec::new();
         let mut next = Ok(Value::new(0, Integer::INT));
         while self.at < close {
@@ -41,6 +46,9 @@ impl Parser<'_> {
             let value = error
                 .map_or(value, Err)
                 .map(|value| narrowed(value, value.ty));
+            if !self.is_in_parameters {
+                self.check_name_is_free(name, Entity::Unique);
+            }
             self.declare_constant(name, value.clone());
             next = value.clone().map(successor);
             constants.push((name, value));
@@ -92,12 +100,14 @@ impl Parser<'_> {
         let start = self.at;
         self.pass_initializer(end);
         let end = std::mem::replace(&mut self.at, start);
-        let value = self.constant().and_then(|value| match self.at == end {
-            true => Ok(value),
-            false => self.unexpected("an operator"),
-        });
+        let value = self
+            .constant("the value of an enum's constant")
+            .and_then(|value| match self.at == end {
+                true => Ok(value),
+                false => self.unexpected("an operator"),
+            });
         self.at = end;
-        contain(value)
+        contain(value.inspect_err(|error| self.report_syntax(error, start..end)))
     }
 
     pub(super) fn pass_initializer(&mut self, end: usize) {

@@ -122,9 +122,13 @@ impl Parser<'_> {
     pub(super) fn abstract_type(&mut self) -> Result<Qualified> {
         self.nested(|parser| {
             let mut specifiers = parser.specifiers()?;
-            Ok(parser
-                .declarator(specifiers.ty, &mut specifiers.attributes)?
-                .ty)
+            parser.forbid_storage_words(&specifiers, "the type in a cast");
+            let declarator = parser.declarator(specifiers.ty, &mut specifiers.attributes)?;
+            if let Some(name) = declarator.name {
+                parser.at = name;
+                return parser.unexpected("`)`");
+            }
+            Ok(declarator.ty)
         })
     }
 
@@ -168,6 +172,7 @@ impl Parser<'_> {
     }
 
     fn compound_literal(&mut self, mut ty: Qualified, span: Span) -> Result<ExpressionId> {
+        self.checker.require_complete(&ty, span);
         let value = self.braces(ty.clone().into())?;
         ty.bare = self.checker.tree[value].ty.bare.clone();
         ty.qualifiers

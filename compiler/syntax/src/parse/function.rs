@@ -2,23 +2,29 @@
 
 use super::Parser;
 use super::attribute::Attributes;
+use super::labels::Switch;
+use super::redeclaration::Entity;
 use super::scope::Meaning;
+use super::specifiers::Specifiers;
 use super::types::decayed;
+use super::undeclared::Role;
 use crate::error::{ErrorKind, Result};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::tree::{Function, FunctionId, Item, Statement, StatementKind, Storage, VariableId};
-use clbind_model::{Qualified, Type};
-use rustc_hash::FxHashSet;
+use clbind_model::{Qualified, Span, Type};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// What is kept while a body is read.
 #[derive(Default)]
 pub(super) struct Body {
     pub returns: Option<Arc<Qualified>>,
-    pub labels: FxHashSet<Symbol>,
+    pub is_kernel: bool,
+    pub labels: FxHashMap<Symbol, Span>,
     pub gotos: Vec<Token>,
     pub loops: usize,
-    pub switches: usize,
+    /// The `switch` statements that are open.
+    pub switches: Vec<Switch>,
     /// The number of errors when a statement was first not understood. Later ones may come of that.
     pub trusted_errors: Option<usize>,
     pub has_gaps: bool,
@@ -30,11 +36,12 @@ impl Parser<'_> {
         &mut self,
         name: Token,
         (returns, open): (Arc<Qualified>, usize),
+        specifiers: &Specifiers,
         attributes: Attributes,
     ) {
         let (end, errors) = (self.at, self.checker.errors.len());
         let first = self.checker.tree.variables.len() as VariableId;
-        let read = self.scoped(|parser| parser.parameter_list(open));
+        let read = self.scoped(|parser| parser.parameter_list(name, open));
         self.at = end;
         let has_body = self.next() == symbol::OPEN_BRACE && self.depth == 0;
         let parameters = match read {
@@ -59,8 +66,15 @@ impl Parser<'_> {
             expressions: 0..0,
             variables: first..first,
         };
+        self.check_function(name, &function, specifiers, has_body);
+        self.check_name_is_free(name, Entity::Function);
         self.recall_functions(name);
-        let id = match self.earlier(name, &function, has_body) {
+        let earlier = self.earlier(name, &function);
+        if let Some(id) = earlier {
+            self.check_repeated_function(name, &function, id, specifiers, has_body);
+        }
+        let is_defined = |id: &FunctionId| self.checker.tree.function(*id).body.is_some();
+        let id = match earlier.filter(|id| !(has_body && is_defined(id))) {
             Some(id) if !has_body => {
                 self.compare_prototype(name, &function, id);
                 return self.checker.tree.functions[id as usize]
@@ -75,6 +89,7 @@ impl Parser<'_> {
             }
             None => self.add_function(name, function),
         };
+        self.note_linkage(id, specifiers);
         // The prototypes in a body come before it.
         let item = if has_body {
             self.note_definition(name, id);
@@ -87,7 +102,7 @@ impl Parser<'_> {
     }
 
     /// The function that this declaration repeats.
-    fn earlier(&mut self, name: Token, function: &Function, has_body: bool) -> Option<FunctionId> {
+    fn earlier(&mut self, name: Token, function: &Function) -> Option<FunctionId> {
         let Meaning::Functions(functions) = self.meaning(name) else {
             return None;
         };
@@ -99,9 +114,8 @@ impl Parser<'_> {
         let types = Vec::from_iter(types);
         let is_overloadable = function.is_overloadable();
         functions.iter().copied().find(|&id| {
-            let is_same = !(is_overloadable || checker.tree.function(id).is_overloadable())
-                || checker.has_same_parameters(id, &types);
-            is_same && !(has_body && checker.tree.function(id).body.is_some())
+            !(is_overloadable || checker.tree.function(id).is_overloadable())
+                || checker.has_same_parameters(id, &types)
         })
     }
 
@@ -130,18 +144,29 @@ impl Parser<'_> {
         id
     }
 
-    fn parameter_list(&mut self, open: usize) -> Result<Vec<(Token, VariableId)>> {
+    fn parameter_list(&mut self, function: Token, open: usize) -> Result<Vec<(Token, VariableId)>> {
         let (close, mut parameters) = (self.end_of(open), Vec::new());
         let tokens = &self.tokens[open + 1..close];
         let is_old = |parameter: &[Token]| matches!(*parameter, [token] if token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared));
-        if tokens.split(|it| it.symbol == symbol::COMMA).all(is_old)
-            || self.token(close - 1).symbol == symbol::ELLIPSIS
-        {
-            return Err(ErrorKind::Unsupported.at(
-                self.token(open),
-                "these parameters have no types",
-                "give each a type",
-            ));
+        if tokens.split(|it| it.symbol == symbol::COMMA).all(is_old) {
+            // A definition may have C's old form, and a device may have a macro of this name.
+            let is_prototype = self.token(close + 1).symbol == symbol::SEMICOLON;
+            let kind = match is_prototype && !self.may_be_declared(function, Role::Function) {
+                true => ErrorKind::Invalid,
+                false => ErrorKind::Unsupported,
+            };
+            let message = "these parameters have no types";
+            return Err(kind.at(self.token(open), message, "give each a type"));
+        }
+        if self.token(close - 1).symbol == symbol::ELLIPSIS {
+            let at = self.token(close - 1);
+            let message = "only `printf` can take any number of arguments";
+            let help = "remove `...`";
+            if self.text(function) != "printf" && !self.text(function).starts_with("__") {
+                self.checker
+                    .probe("void @(int first, ...);", at, message, help);
+            }
+            return Err(ErrorKind::Unsupported.at(at, message, help));
         }
         self.at = open + 1;
         while self.at < close {
@@ -151,6 +176,7 @@ impl Parser<'_> {
             let first = self.peek();
             self.is_in_parameters = true;
             let read = self.specifiers().and_then(|mut specifiers| {
+                self.forbid_storage_words(&specifiers, "a parameter");
                 Ok((
                     self.declarator(specifiers.ty, &mut specifiers.attributes)?,
                     specifiers.attributes,
@@ -158,7 +184,8 @@ impl Parser<'_> {
             });
             self.is_in_parameters = false;
             let (declarator, attributes) = read?;
-            if declarator.ty.bare == Type::Void && self.at == close && parameters.is_empty() {
+            let is_bare_void = declarator.ty == Type::Void.into() && declarator.name.is_none();
+            if is_bare_void && self.at == close && parameters.is_empty() {
                 break;
             }
             let name = declarator.name.map_or(
@@ -168,12 +195,10 @@ impl Parser<'_> {
                 },
                 |index| self.token(index),
             );
-            let id = self.add_variable(
-                name,
-                decayed(declarator.ty, first),
-                attributes,
-                Storage::Parameter,
-            );
+            let ty = decayed(declarator.ty, first);
+            self.check_parameter(name, &ty);
+            self.check_name_is_free(name, Entity::Unique);
+            let id = self.add_variable(name, ty, attributes, Storage::Parameter);
             self.declare(name, Meaning::Variable(id, None));
             parameters.push((name, id));
         }
@@ -186,7 +211,9 @@ impl Parser<'_> {
             self.checker.tree.expressions.len() as u32,
             self.checker.address_space_errors.len(),
         );
+        let probes = self.checker.probes.count();
         self.body = Body {
+            is_kernel: self.checker.tree.function(id).is_kernel,
             returns: Some(self.checker.tree.function(id).returns.clone()),
             ..Body::default()
         };
@@ -198,11 +225,9 @@ impl Parser<'_> {
         });
         (self.at, self.nesting, self.checker.too_deep) = (self.end_of(open) + 1, 0, None);
         let body = std::mem::take(&mut self.body);
-        for label in body
-            .gotos
-            .iter()
-            .filter(|label| !body.has_gaps && read.is_ok() && !body.labels.contains(&label.symbol))
-        {
+        for label in body.gotos.iter().filter(|label| {
+            !body.has_gaps && read.is_ok() && !body.labels.contains_key(&label.symbol)
+        }) {
             let message = format!("this function has no label `{}`", self.text(*label));
             self.checker.report(ErrorKind::Invalid.at(
                 *label,
@@ -211,6 +236,8 @@ impl Parser<'_> {
             ));
         }
         if let Some(trusted) = body.trusted_errors.or(read.is_err().then_some(errors)) {
+            self.found.has_unread_parts = true;
+            self.checker.probes.truncate(probes);
             self.checker.errors.truncate(trusted);
             self.checker
                 .address_space_errors

@@ -6,6 +6,7 @@
 mod attribute;
 mod brackets;
 mod constant;
+mod constraints;
 mod declaration;
 mod declarator;
 mod device_function;
@@ -15,10 +16,13 @@ mod extent;
 mod found;
 mod function;
 mod kernel;
+mod labels;
 mod layout;
 mod linkage;
+mod misspelling;
 mod primary;
 mod record;
+mod redeclaration;
 mod scope;
 mod specifiers;
 mod statement;
@@ -72,12 +76,15 @@ struct Parser<'a> {
     declared_kernels: HashSet<Symbol>,
     /// The prototypes in blocks, which a later definition completes.
     block_functions: HashMap<Symbol, Arc<[FunctionId]>>,
+    linked: redeclaration::Linked,
     found: Declarations<'a>,
     checker: Checker,
     body: function::Body,
     /// How many of the input's pragmas have been taken.
     pragmas: usize,
     is_in_constant: bool,
+    /// Whether the constant that is being read needs the size of a pointer or a `size_t`.
+    needs_address_size: bool,
     /// Why the constant that is being read may be none.
     obstacle: Option<Arc<Error>>,
     /// Why variables at file scope are no constants.
@@ -111,6 +118,7 @@ pub fn parse<'a>(
         tags: HashMap::new(),
         declared_kernels: HashSet::new(),
         block_functions: HashMap::new(),
+        linked: redeclaration::Linked::default(),
         found: Declarations::new(sources, input),
         depth: 0,
         depths: vec![0; sources.symbols.count()],
@@ -119,6 +127,7 @@ pub fn parse<'a>(
         body: function::Body::default(),
         pragmas: 0,
         is_in_constant: false,
+        needs_address_size: false,
         obstacle: None,
         obstacles: HashMap::new(),
         reported: HashSet::new(),
@@ -138,6 +147,7 @@ pub fn parse<'a>(
         address_space_errors,
         uses_2_0,
         titles,
+        probes,
         ..
     } = parser.checker;
     errors.extend(address_space_errors.into_iter().filter(|_| !uses_2_0));
@@ -145,6 +155,7 @@ pub fn parse<'a>(
         tree,
         errors,
         titles,
+        probes,
         ..parser.found
     })
 }
@@ -229,7 +240,9 @@ impl<'a> Parser<'a> {
             return None;
         }
         self.pragmas += 1;
-        Some(self.input.pragmas[self.pragmas - 1].1.clone())
+        let pragma = &self.input.pragmas[self.pragmas - 1].1;
+        self.checker.probes.note_pragma(pragma);
+        Some(pragma.clone())
     }
 
     fn text(&self, token: Token) -> &'a str {

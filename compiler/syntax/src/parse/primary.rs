@@ -115,7 +115,21 @@ impl Parser<'_> {
                 self.checker.constant(kind, plain(ty), Some(value), span)
             }
             Meaning::Keyword(_) | Meaning::Type(_) => return self.unexpected("an expression"),
-            Meaning::Functions(_) => self.not_understood(span, "a function as a value"),
+            Meaning::Functions(_) => {
+                // In parentheses, it may be called, or be the operand of `__typeof__`.
+                let is_enclosed = self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
+                    && (self.token(self.at + 2).symbol == symbol::OPEN_PAREN
+                        || matches!(
+                            self.keyword(self.token(self.at.saturating_sub(2))),
+                            Some(Keyword::Typeof | Keyword::Sizeof)
+                        ));
+                if !is_enclosed && !self.input.enables_unknown_extension {
+                    let message = format!("the function `{}` is not called here", self.text(token));
+                    self.checker
+                        .reject(span, message, "add its arguments in parentheses");
+                }
+                self.not_understood(span, "a function as a value")
+            }
             Meaning::Undeclared => match self.checker.named_constant(self.text(token), span) {
                 Some(id) => id,
                 None => {
@@ -249,7 +263,11 @@ impl Parser<'_> {
         let at = self.peek();
         self.advance();
         let ty = self.type_of_operand(false)?;
+        self.checker.require_complete(&ty, at);
         let extent = self.fixed_extent(&ty, at);
+        self.needs_address_size |= extent
+            .as_ref()
+            .is_ok_and(|it| it.holds_pointer || it.unportable.is_some());
         Ok(self.value(
             extent.map(|extent| match (keyword, &ty.bare) {
                 (Keyword::Sizeof, _) => Value::new(extent.size.into(), Integer::SIZE),
@@ -270,6 +288,9 @@ impl Parser<'_> {
         let ty = self.abstract_type()?;
         self.expect(symbol::COMMA)?;
         let extent = self.fixed_extent(&ty, at);
+        self.needs_address_size |= extent
+            .as_ref()
+            .is_ok_and(|it| it.holds_pointer || it.unportable.is_some());
         let zero = self.checker.literal("0", span);
         let null = self
             .checker

@@ -3,11 +3,13 @@
 use super::Parser;
 use super::attribute::Attributes;
 use super::layout::{Member, Rules, lay_out};
+use super::redeclaration::second;
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::tree::{Definition, Members};
-use clbind_model::{Qualified, Type};
-use std::{collections::HashSet, sync::Arc};
+use clbind_model::{Length, Qualified, Type};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 struct Field {
     name: Option<Token>,
@@ -32,6 +34,7 @@ impl Parser<'_> {
         while self.at < close {
             self.field_declaration(close, &mut fields)?;
         }
+        self.check_fields(&fields, is_union);
         if packing.dependence != 0 {
             return Err(self.sources.dependence_error(at, packing.dependence));
         }
@@ -73,13 +76,17 @@ impl Parser<'_> {
     fn field_declaration(&mut self, close: usize, fields: &mut Vec<Field>) -> Result<()> {
         let first = self.peek();
         if first.symbol == symbol::STATIC_ASSERT {
-            self.at = self.end_of(self.at + 1) + 1;
-            return Ok(());
+            return self.static_assertion();
         }
         if self.eat(symbol::SEMICOLON) {
             return Ok(());
         }
+        let start = self.at;
         let specifiers = self.specifiers()?;
+        if self.at == start {
+            return self.unexpected("a type");
+        }
+        self.forbid_storage_words(&specifiers, "a field");
         if self.eat(symbol::SEMICOLON) || self.at == close {
             if specifiers.is_anonymous_record {
                 fields.push(Field {
@@ -98,6 +105,9 @@ impl Parser<'_> {
             let at = name.unwrap_or(self.peek());
             if self.eat(symbol::COLON) {
                 let help = "use a whole integer, and masks";
+                let text = "struct @ { int field : 1; };";
+                self.checker
+                    .probe(text, at, "OpenCL C has no bit-fields", help);
                 attributes.error =
                     Some(ErrorKind::Unsupported.at(at, "a bit-field has no portable layout", help));
                 while self.at < close && !matches!(self.next(), symbol::COMMA | symbol::SEMICOLON) {
@@ -129,6 +139,62 @@ impl Parser<'_> {
                 };
             }
         }
+    }
+
+    /// Reports the fields that no compiler allows.
+    fn check_fields(&mut self, fields: &[Field], is_union: bool) {
+        let mut places = HashMap::new();
+        for (index, field) in fields.iter().enumerate() {
+            let is_last = is_union || index + 1 == fields.len();
+            self.check_field_type(field, is_last);
+            let names = match (field.name, self.checker.tree.members(&field.ty)) {
+                (Some(name), _) if self.is_decided_later(name) => Vec::new(),
+                (Some(name), _) => vec![Arc::from(self.text(name))],
+                // The fields of an anonymous member count as its holder's.
+                (None, Some(inner)) => inner.by_name.keys().cloned().collect(),
+                (None, None) => Vec::new(),
+            };
+            for name in names {
+                if let Some(first) = places.insert(name.clone(), field.at.into()) {
+                    let message = format!("two fields are called `{name}`");
+                    let error = second(field.at, message, "rename one of them", Some(first));
+                    self.checker.report(error);
+                }
+            }
+        }
+    }
+
+    fn check_field_type(&mut self, field: &Field, is_last: bool) {
+        let (message, help) = match &field.ty.bare {
+            Type::Void | Type::Function(..) => (
+                "a field cannot be `void` or a function",
+                "give it another type",
+            ),
+            ty if matches!(
+                ty.element(),
+                Type::Image(_) | Type::Sampler | Type::Opaque("event_t")
+            ) =>
+            {
+                (
+                    "a field cannot be an image, a sampler or an event",
+                    "pass it as a parameter of its own",
+                )
+            }
+            Type::Array(_, Length::Unstated) if !is_last => (
+                "only the last field can be an array of no length",
+                "write its length",
+            ),
+            _ => {
+                if let Some(space) = field.ty.qualifiers.space {
+                    let text = format!("struct @ {{ {} int field; }};", space.name());
+                    let message = "a field cannot have an address space";
+                    self.checker
+                        .probe(&text, field.at, message, "remove the address space");
+                }
+                return self.checker.require_complete(&field.ty, field.at);
+            }
+        };
+        self.checker.reject(field.at, message, help);
     }
 
     fn laid_out(&self, field: &Field, names: &mut HashSet<Symbol>) -> Result<Member> {

@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result, fail};
 use crate::keyword::{Keyword, builtin_type, keyword};
 use crate::lex::{Kind, Symbol, Token};
 use crate::tree::{FunctionId, VariableId};
-use clbind_model::{Qualified, Qualifiers, Type};
+use clbind_model::{Length, Qualified, Qualifiers, Type};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -85,6 +85,7 @@ impl Parser<'_> {
     pub(super) fn declare(&mut self, name: Token, meaning: Meaning) {
         let index = name.symbol as usize;
         self.declares_pasted_names |= self.is_pasted(name);
+        self.checker.knows_all_definitions &= !self.declares_pasted_names;
         let (earlier, depth) = (self.meanings[index].replace(meaning), self.depths[index]);
         self.depths[index] = self.depth;
         match self.depth {
@@ -122,6 +123,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn declare_typedef(&mut self, name: Token, mut ty: Qualified) -> Result<()> {
+        if !self.is_host_type(self.text(name)) {
+            self.check_typedef(name, &ty);
+        }
+        self.found.has_unread_parts |=
+            matches!(ty.bare, Type::Error(_) | Type::Array(_, Length::Error(_)));
         if self.depth > 0 {
             self.declare(name, Meaning::Type(ty));
             return Ok(());

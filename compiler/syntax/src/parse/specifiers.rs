@@ -6,7 +6,7 @@ use super::scope::Meaning;
 use super::types::erroneous;
 use super::undeclared::Role;
 use crate::OpenKind;
-use crate::error::{Error, ErrorKind, Result, decided_later};
+use crate::error::{Cause, Error, ErrorKind, Result, decided_later};
 use crate::keyword::{Keyword, builtin_type};
 use crate::lex::{Kind, Token, symbol};
 use clbind_model::{Qualified, Qualifiers, Scalar, Type};
@@ -18,6 +18,10 @@ pub(super) struct Specifiers {
     pub is_typedef: bool,
     pub is_static: bool,
     pub is_extern: bool,
+    /// The word `typedef`, `static` or `extern`.
+    pub storage_word: Option<Token>,
+    /// A word that only a function can have, such as `inline` or `kernel`.
+    pub function_word: Option<Token>,
     /// Whether the type is a struct or union that is defined here, with no tag.
     pub is_anonymous_record: bool,
 }
@@ -55,6 +59,8 @@ impl Parser<'_> {
         let (mut qualifiers, mut is_extern) = (Qualifiers::NONE, false);
         let mut attributes = Attributes::default();
         let (mut is_typedef, mut is_static, mut is_anonymous_record) = (false, false, false);
+        let mut storage_word = None::<Token>;
+        let mut function_word = None;
         loop {
             let token = self.peek();
             let Some(keyword) = self.keyword(token) else {
@@ -64,14 +70,25 @@ impl Parser<'_> {
                 self.advance();
                 continue;
             };
+            match self.text(token) {
+                "typedef" | "static" | "extern" => self.add_storage_word(&mut storage_word, token),
+                "kernel" | "__kernel" | "inline" | "__inline" | "__inline__" | "_Noreturn" => {
+                    function_word = Some(token);
+                }
+                _ => self.probe_storage_word(token),
+            }
             match keyword {
                 Keyword::Typedef => is_typedef = true,
                 Keyword::Static => is_static = true,
                 Keyword::Kernel => self.is_in_kernel = true,
-                Keyword::Qualifier(more) => qualifiers.add(more),
+                Keyword::Qualifier(more) => self.add_qualifier(&mut qualifiers, more, token),
                 Keyword::Inert => is_extern |= token.symbol == symbol::EXTERN,
                 Keyword::Signed | Keyword::Unsigned => {
-                    words.is_signed = Some(keyword == Keyword::Signed)
+                    let is_signed = keyword == Keyword::Signed;
+                    if words.is_signed.replace(is_signed) == Some(!is_signed) {
+                        let message = "a type cannot be both `signed` and `unsigned`";
+                        self.checker.reject(token, message, "keep one of the two");
+                    }
                 }
                 Keyword::Short => words.is_short = true,
                 Keyword::Long => words.longs += 1,
@@ -98,16 +115,53 @@ impl Parser<'_> {
         if self.at == start && !self.is_name(self.peek()) {
             return self.unexpected("a type");
         }
-        let mut ty = self.resolve(words, self.token(start))?;
-        ty.qualifiers.add(qualifiers);
+        let first = self.token(start);
+        if !words.has_type() && words.error.is_none() {
+            let message = "this declaration has no type";
+            (self.checker).probe_body("const value = 0;", first, message, "write `int`");
+        }
+        let named = words.named.as_ref().map_or(first, |named| named.0);
+        let mut ty = self.resolve(words, first)?;
+        self.checker.probe_optional_type(&ty, named);
+        self.check_qualifiers(&ty, qualifiers, first);
+        // The type of an expression has an address space that the source did not write.
+        match self.keyword(named) {
+            Some(Keyword::Typeof) => ty.qualifiers.add(qualifiers),
+            _ => self.add_qualifier(&mut ty.qualifiers, qualifiers, first),
+        }
         Ok(Specifiers {
             ty,
             attributes,
             is_typedef,
             is_static,
             is_extern,
+            storage_word,
+            function_word,
             is_anonymous_record,
         })
+    }
+
+    fn add_storage_word(&mut self, storage_word: &mut Option<Token>, word: Token) {
+        if let Some(first) = storage_word
+            .replace(word)
+            .filter(|it| it.symbol != word.symbol)
+        {
+            let message = format!(
+                "`{}` does not go with `{}`",
+                self.text(word),
+                self.text(first)
+            );
+            self.checker.reject(word, message, "keep one of the two");
+        }
+    }
+
+    /// OpenCL C forbids `auto` and `register`, but some compilers take them.
+    pub(super) fn probe_storage_word(&mut self, word: Token) {
+        if let text @ ("auto" | "register") = self.text(word) {
+            let message = format!("OpenCL C has no `{text}`");
+            let body = format!("{text} int value;");
+            self.checker.probe_body(&body, word, &message, "remove it");
+        }
     }
 
     /// Whether a type starts at this token.
@@ -220,11 +274,9 @@ impl Parser<'_> {
             }
             _ => {
                 let message = format!("`{base}` does not go with the other words of this type");
-                return Err(ErrorKind::Invalid.at(
-                    first,
-                    message,
-                    "remove `signed`, `unsigned`, `short` or `long`",
-                ));
+                let help = "remove `signed`, `unsigned`, `short` or `long`";
+                let error = ErrorKind::Invalid.at(first, message, help);
+                return Err(error.with_cause(Cause::UnexpectedToken));
             }
         };
         Ok(Type::Scalar(if words.is_signed == Some(false) {

@@ -17,9 +17,11 @@ impl Parser<'_> {
         self.advance();
         while self.at < close {
             let (start, errors) = (self.at, self.checker.errors.len());
-            let counts = (self.nesting, self.body.loops, self.body.switches);
+            let counts = (self.nesting, self.body.loops);
+            let switches = self.body.switches.len();
             if let Err(error) = contain(self.statement(&mut list))? {
-                (self.nesting, self.body.loops, self.body.switches) = counts;
+                (self.nesting, self.body.loops) = counts;
+                self.body.switches.truncate(switches);
                 self.pass_statement(start, close);
                 self.give_up(&error, start, errors);
                 list.push(Statement {
@@ -59,10 +61,22 @@ impl Parser<'_> {
                 list
             }
             _ => {
+                parser.forbid_declaration();
                 let mut list = Vec::new();
                 parser.statement(&mut list).map(|()| list)
             }
         })
+    }
+
+    /// Reports a declaration where only a statement can stand.
+    fn forbid_declaration(&mut self) {
+        let first = self.peek();
+        let is_label = self.token(self.at + 1).symbol == symbol::COLON;
+        let is_prefix = matches!(first.symbol, symbol::ATTRIBUTE | symbol::EXTENSION);
+        if !is_label && !is_prefix && !self.is_at_assembly() && self.starts_type(first) {
+            let message = "a declaration cannot be the whole body of an `if` or a loop";
+            self.checker.reject(first, message, "put it in braces");
+        }
     }
 
     /// Adds a statement with its labels, or a declaration's variables.
@@ -97,7 +111,10 @@ impl Parser<'_> {
                         kind: StatementKind::Pragma(pragma),
                         span,
                     }),
-                    false => for_loop = Some(pragma),
+                    false => {
+                        self.check_loop_follows();
+                        for_loop = Some(pragma);
+                    }
                 }
             }
             let kind = match token.symbol {
@@ -117,15 +134,27 @@ impl Parser<'_> {
                     continue;
                 }
                 _ if self.token(self.at + 1).symbol == symbol::COLON && self.is_name(token) => {
-                    self.body.labels.insert(token.symbol);
-                    self.body.has_gaps |= self.is_decided_later(token);
+                    self.add_label(token);
                     self.advance();
                     StatementKind::Label(self.text(token).into())
                 }
                 _ => return Ok(for_loop),
             };
             self.expect(symbol::COLON)?;
+            self.check_after_label(token);
             list.push(Statement { kind, span });
+        }
+    }
+
+    /// Checks what follows the `#pragma unroll` that was just taken.
+    fn check_loop_follows(&mut self) {
+        use symbol::{ATTRIBUTE, DO, FOR, WHILE};
+        let is_next = self.input.pragmas[self.pragmas - 1].0 == self.at;
+        if is_next && !matches!(self.next(), FOR | WHILE | DO | ATTRIBUTE) {
+            let message = "only a loop can follow `#pragma unroll`";
+            let help = "move the pragma to just above its loop";
+            self.checker
+                .probe_body("\n#pragma unroll\n;", self.peek(), message, help);
         }
     }
 
@@ -139,9 +168,10 @@ impl Parser<'_> {
 
     fn case(&mut self) -> Result<StatementKind> {
         let keyword = self.peek();
-        self.require(self.body.switches > 0, keyword, "a `switch`");
+        self.require(!self.body.switches.is_empty(), keyword, "a `switch`");
         self.advance();
         if keyword.symbol == symbol::DEFAULT {
+            self.add_default(keyword);
             return Ok(StatementKind::Default);
         }
         let first = self.conditional()?;
@@ -149,6 +179,7 @@ impl Parser<'_> {
             .eat(symbol::ELLIPSIS)
             .then(|| self.conditional())
             .transpose()?;
+        self.add_case(keyword, first, last.unwrap_or(first));
         Ok(StatementKind::Case(first, last))
     }
 
@@ -170,7 +201,7 @@ impl Parser<'_> {
             symbol::BREAK | symbol::CONTINUE => {
                 let is_break = first.symbol == symbol::BREAK;
                 self.require(
-                    self.body.loops > 0 || is_break && self.body.switches > 0,
+                    self.body.loops > 0 || is_break && !self.body.switches.is_empty(),
                     first,
                     "a loop",
                 );
@@ -197,6 +228,7 @@ impl Parser<'_> {
                 let value = (self.next() != symbol::SEMICOLON)
                     .then(|| self.expression())
                     .transpose()?;
+                self.check_return(first, value);
                 let returns = self.body.returns.clone().filter(|ty| ty.bare != Type::Void);
                 Some(StatementKind::Return(match (value, returns) {
                     (Some(value), Some(ty)) => Some(self.checker.assigned(
@@ -212,6 +244,21 @@ impl Parser<'_> {
             _ => Some(StatementKind::Expression(self.expression()?)),
         };
         self.expect_semicolon().map(|()| kind)
+    }
+
+    /// Reports a `return` that has a value though its function has none, or the reverse.
+    fn check_return(&mut self, keyword: Token, value: Option<ExpressionId>) {
+        let given = value.map(|id| &self.checker.tree[id].ty.bare);
+        let (message, help) = match (self.body.returns.as_deref().map(|ty| &ty.bare), given) {
+            (None | Some(Type::Error(_)), _) | (_, Some(Type::Error(_) | Type::Void)) => return,
+            (Some(Type::Void), Some(_)) => (
+                "a `void` function cannot return a value",
+                "remove the value",
+            ),
+            (Some(Type::Void), None) | (_, Some(_)) => return,
+            (_, None) => ("this function must return a value", "add the value"),
+        };
+        self.checker.reject(keyword, message, help);
     }
 
     fn is_at_declaration(&mut self) -> bool {
@@ -264,9 +311,9 @@ impl Parser<'_> {
         self.advance();
         let test = self.condition()?;
         let test = self.checker.promote(test);
-        self.body.switches += 1;
+        self.open_switch(test);
         let body = self.substatement()?;
-        self.body.switches -= 1;
+        self.body.switches.pop();
         Ok(StatementKind::Switch(test, body))
     }
 
@@ -301,6 +348,21 @@ impl Parser<'_> {
     fn for_clauses(&mut self, it: &mut Loop) -> Result<()> {
         self.expect(symbol::OPEN_PAREN)?;
         let span = self.peek().into();
+        if matches!(
+            self.next(),
+            symbol::BREAK | symbol::CONTINUE | symbol::GOTO | symbol::RETURN
+        ) {
+            return self.unexpected("an expression or a declaration");
+        }
+        if matches!(self.text(self.peek()), "static" | "extern" | "typedef") {
+            let message = "a `for` can declare only plain variables";
+            self.checker.probe_body(
+                "for (typedef int type;;) {}",
+                span,
+                message,
+                "move this above the loop",
+            );
+        }
         let first = self.simple_statement(&mut it.start)?;
         it.start.extend(first.map(|kind| Statement { kind, span }));
         if self.next() != symbol::SEMICOLON {
@@ -344,7 +406,7 @@ impl Parser<'_> {
         Ok(block)
     }
 
-    fn is_at_assembly(&mut self) -> bool {
+    pub(super) fn is_at_assembly(&mut self) -> bool {
         let first = self.peek();
         match self.meaning(first) {
             Meaning::Undeclared => first.symbol == symbol::ASM,

@@ -6,6 +6,7 @@ use super::types::{Tagged, erroneous};
 use super::{Parser, contain};
 use crate::error::{Cause, ErrorKind, Result};
 use crate::lex::{Kind, Token, symbol};
+use crate::tree::Definition;
 use clbind_model::{Qualified, Type};
 
 impl Parser<'_> {
@@ -44,19 +45,20 @@ impl Parser<'_> {
         let index = self.find_or_add(keyword, tag);
         let tagged = &mut self.found.tagged[index];
         if tagged.keyword != keyword.symbol {
-            return Err(ErrorKind::Invalid.at(
-                keyword,
-                "this tag belongs to another kind of type",
-                "rename one of the two",
-            ));
+            let message = format!(
+                "the tag of `{}` belongs to another kind of type",
+                self.checker.titles[index]
+            );
+            let error = ErrorKind::Invalid.at(keyword, message, "rename one of the two");
+            return Err(error.with_cause(Cause::UnexpectedToken));
         }
         attributes.is_packed |= tagged.attributes.is_packed;
         attributes.aligned = attributes.aligned.max(tagged.attributes.aligned);
         attributes.error = attributes.error.or(tagged.attributes.error.clone());
         if is_definition {
-            tagged.at = tag.unwrap_or(keyword);
+            let first = std::mem::replace(&mut tagged.at, tag.unwrap_or(keyword));
             tagged.declaration = (self.type_nesting == 1).then_some(self.declaration);
-            self.define(index, start, attributes, underlying)?;
+            self.define(index, start, first, attributes, underlying)?;
         } else if has_attributes {
             attributes.error = self.dependence_in(start..self.at).or(attributes.error);
             self.found.tagged[index].attributes = attributes;
@@ -106,11 +108,13 @@ impl Parser<'_> {
         index
     }
 
-    /// Reads from `{` to the end of the attributes after `}`.
+    /// Reads from `{` to the end of the attributes after `}`. `first` is where the tag was
+    /// last defined, or else first declared.
     fn define(
         &mut self,
         index: usize,
         start: usize,
+        first: Token,
         mut attributes: Attributes,
         underlying: Option<Qualified>,
     ) -> Result<()> {
@@ -141,14 +145,23 @@ impl Parser<'_> {
             Some(ErrorKind::Unsupported.at(at, message, "define the type above the kernel"))
         } else if self.checker.tree.definitions[index].is_some() {
             let message = format!("`{}` is defined twice", self.text(at));
-            Some(ErrorKind::Invalid.at(
-                at,
-                message,
-                "remove one definition, or put `#pragma once` in its file",
-            ))
+            let help = "remove one definition, or put `#pragma once` in its file";
+            let error = ErrorKind::Invalid.at(at, message, help);
+            if !self.is_decided_later(at) {
+                self.checker
+                    .report(error.with_note("the first is", first.into()));
+            }
+            Some(error)
         } else {
             attributes.error
         };
+        if let Ok(Definition::Record(members)) = &content {
+            let is_const =
+                |ty: &Qualified| ty.qualifiers.is_const || self.checker.has_const_field(ty);
+            if members.fields.iter().any(|(_, ty)| is_const(ty)) {
+                self.checker.records_with_const.insert(index);
+            }
+        }
         self.checker.tree.completed.push(index);
         self.checker.tree.definitions[index] = Some(dependence.or(error).map_or(content, Err));
         Ok(())

@@ -1,14 +1,17 @@
 //! Names that nothing declares, and text that cannot be read: an error, unless a device may know more.
 
 use super::Parser;
+use super::misspelling::misspelt_standard_name;
 use super::scope::Meaning;
 use crate::builtin::{self, habit, may_be_supplied};
-use crate::error::{Error, ErrorKind, Result, expression_too_deep};
-use crate::keyword::builtin_type_names;
+use crate::check::USE_VERSION_2;
+use crate::error::{Cause, Error, ErrorKind, Result, expression_too_deep};
+use crate::keyword::{builtin_type, builtin_type_names};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::preprocess::PREDEFINED;
-use crate::{OpenKind, limits};
+use crate::{Standard, limits};
 use clbind_model::nearest;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// What a name is used as.
@@ -29,19 +32,21 @@ impl Parser<'_> {
         name.kind == Kind::Open || self.is_pasted(name)
     }
 
-    fn may_be_declared(&self, name: Token, role: Role) -> bool {
-        let (text, request) = (self.text(name), self.sources.request);
-        // The structs that Rust types hold are declared ahead of the source.
-        let has_rust_types = !request.host_types.is_empty()
-            || request
-                .open_names
-                .iter()
-                .any(|open| open.kind == OpenKind::Type);
+    pub(super) fn may_be_declared(&self, name: Token, role: Role) -> bool {
+        let text = self.text(name);
         self.declares_pasted_names
             || self.forgiven.contains(&name.symbol)
             || self.is_decided_later(name)
-            || self.input.enables_unknown_extension
-                && (role != Role::Value || text.starts_with(char::is_uppercase))
+            || self.may_come_from_outside(text, role)
+                && builtin::find(text).is_none()
+                && misspelt_standard_name(text).is_none()
+    }
+
+    /// Whether a device or Rust may declare a name ahead of the source.
+    fn may_come_from_outside(&self, text: &str, role: Role) -> bool {
+        let has_rust_types = self.sources.request.has_rust_types();
+        self.input.enables_unknown_extension
+            && (role != Role::Value || text.starts_with(char::is_uppercase))
             || has_rust_types
                 && (role == Role::Type
                     || self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
@@ -60,13 +65,17 @@ impl Parser<'_> {
             || self.reported.contains(&name.symbol)
             || self.may_be_declared(name, role)
         {
-            return ErrorKind::Unsupported.at(
-                name,
-                format!("clbind does not know `{text}`"),
-                "use what OpenCL C itself has",
-            );
+            let message = format!("clbind does not know `{text}`");
+            let is_new = PREDEFINED.contains(text) || builtin_type(text, Standard::Cl30).is_some();
+            if !is_new || self.sources.request.standard >= Standard::Cl20 {
+                return ErrorKind::Unsupported.at(name, message, "use what OpenCL C itself has");
+            }
+            let help = format!("OpenCL C 1.2 lacks it: {USE_VERSION_2}");
+            return ErrorKind::Unsupported.at(name, message, help);
         }
-        let help = match (habit(text), self.nearest(text, role)) {
+        let near = misspelt_standard_name(text).filter(|_| self.may_come_from_outside(text, role));
+        let near = near.map(str::to_owned).or_else(|| self.nearest(text, role));
+        let help = match (habit(text), near) {
             _ if role == Role::Type && self.tags.contains_key(&name.symbol) => {
                 self.unknown_type(name).help.clone()
             }
@@ -131,6 +140,7 @@ impl Parser<'_> {
                 !follows_operand && before.symbol != symbol::INCREMENT
             }
             (symbol::OPEN_BRACKET, _) => before.symbol == symbol::OPEN_BRACKET,
+            (symbol::STATIC_ASSERT, _) => false,
             (_, Meaning::Keyword(_)) => {
                 self.text(token).starts_with("__as")
                     || self.text(token).starts_with('_')
@@ -148,6 +158,19 @@ impl Parser<'_> {
         }
     }
 
+    /// Reports a syntax error in these tokens, which the parser steps over, unless they may be valid.
+    pub(super) fn report_syntax(&mut self, error: &Arc<Error>, mut tokens: Range<usize>) {
+        // GNU C allows empty arguments for an attribute, and a range of indices.
+        let is_empty = tokens.len() < 2 && self.token(tokens.start).symbol == symbol::OPEN_PAREN;
+        if error.cause == Some(Cause::UnexpectedToken)
+            && !is_empty
+            && !tokens
+                .any(|index| self.token(index).symbol == symbol::ELLIPSIS || self.is_foreign(index))
+        {
+            self.checker.report(error.clone());
+        }
+    }
+
     /// Judges the error in the tokens from `start` to here, which have been passed over. There were
     /// `errors` others before them.
     pub(super) fn give_up(&mut self, error: &Arc<Error>, start: usize, errors: usize) {
@@ -160,7 +183,9 @@ impl Parser<'_> {
         let is_certain = error.kind == ErrorKind::Invalid
             && !(start..reached).any(|index| self.is_foreign(index));
         self.body.has_gaps = true;
+        self.checker.knows_all_definitions = false;
         if !is_certain {
+            self.found.has_unread_parts = true;
             self.checker.errors.truncate(errors);
             self.body.trusted_errors.get_or_insert(errors);
         } else if self.checker.errors.len() == errors {

@@ -2,7 +2,9 @@
 
 use super::Parser;
 use super::attribute::Attributes;
+use super::redeclaration::Entity;
 use super::scope::Meaning;
+use super::specifiers::Specifiers;
 use crate::check::Initializer;
 use crate::error::{ErrorKind, Result};
 use crate::lex::{Token, symbol};
@@ -51,27 +53,29 @@ impl Parser<'_> {
         &mut self,
         name: Token,
         ty: Qualified,
+        specifiers: &Specifiers,
         attributes: Attributes,
         storage: Storage,
     ) -> Result<VariableId> {
-        if storage == Storage::Automatic
-            && self.is_in_this_scope(name)
-            && !self.is_decided_later(name)
-        {
-            let message = format!("`{}` is declared twice", self.text(name));
-            self.checker.report(ErrorKind::Invalid.at(
-                name,
-                message,
-                "rename one of the two, or look for a `,` that should be a `;`",
-            ));
-        }
-        let is_definition = self.depth == 0 && self.next() == symbol::ASSIGN;
-        let storage = if is_definition {
+        let has_initializer = self.next() == symbol::ASSIGN;
+        let storage = if self.depth == 0 && has_initializer {
             Storage::Program
         } else {
             storage
         };
+        let entity = match storage {
+            Storage::Program | Storage::Extern => Entity::LinkedVariable,
+            _ => Entity::Unique,
+        };
+        // Anything else that follows is a syntax error, which says more.
+        if has_initializer || matches!(self.next(), symbol::COMMA | symbol::SEMICOLON) {
+            self.check_variable(name, &ty, storage, has_initializer);
+        }
+        self.check_name_is_free(name, entity);
         let id = self.add_variable(name, ty, attributes, storage);
+        if entity == Entity::LinkedVariable {
+            self.check_linked_variable(name, id, specifiers, has_initializer);
+        }
         self.declare(name, Meaning::Variable(id, None));
         if !self.eat(symbol::ASSIGN) {
             return Ok(id);
@@ -88,6 +92,12 @@ impl Parser<'_> {
         } else {
             read(self)?
         };
+        if storage != Storage::Automatic || ty.qualifiers.space == Some(Space::Constant) {
+            let subject = format!("the value of `{}`", self.text(name));
+            self.checker.require_constant(value, &subject);
+        } else if ty.qualifiers.is_const && self.checker.part_known_at_run_time(value).is_some() {
+            self.checker.run_time_constants.insert(id);
+        }
         let tree = &mut self.checker.tree;
         if let Type::Array(element, Length::Unstated) = &ty.bare {
             let length = match &tree[value].ty.bare {
@@ -160,12 +170,17 @@ impl Parser<'_> {
 
     fn designators(&mut self, list: &mut Initializer) -> Result<()> {
         list.restart();
+        let start = self.at;
         loop {
             // GNU C also writes `name: value`.
             let is_old = self.token(self.at + 1).symbol == symbol::COLON;
             if self.next() == symbol::OPEN_BRACKET {
                 let close = self.end_of(self.at);
-                let index = super::contain(self.bracketed_constant())?;
+                let span = self.peek().into();
+                let index = super::contain(self.bracketed_constant("an element's index"))?;
+                if let Ok(index) = index {
+                    self.checker.check_designated_index(list, index, span);
+                }
                 list.designate_element(index.ok().and_then(|index| index.try_into().ok()));
                 self.at = close + 1;
             } else if is_old || self.eat(symbol::DOT) {
@@ -182,9 +197,12 @@ impl Parser<'_> {
                 if is_old {
                     return Ok(());
                 }
-            } else {
+            } else if self.end_of(start) + 1 == self.at {
+                // GNU C needs no `=` after one index.
                 self.eat(symbol::ASSIGN);
                 return Ok(());
+            } else {
+                return self.expect(symbol::ASSIGN);
             }
         }
     }

@@ -1,0 +1,103 @@
+//! What can be said for certain of expressions and types that C constrains.
+
+use super::{Checker, Class};
+use crate::builtin::Effect;
+use crate::error::ErrorKind;
+use crate::operator::{Binary, Unary};
+use crate::tree::{Callee, ExpressionId, ExpressionKind, Storage};
+use clbind_model::{Space, Span, Type};
+
+impl Checker {
+    /// Reports an error that every compiler gives.
+    pub fn reject(&mut self, at: impl Into<Span>, message: impl Into<String>, help: &str) {
+        self.report(ErrorKind::Invalid.at(at, message, help));
+    }
+
+    /// Reports a struct, union or enum whose size is needed here, though nothing has defined it.
+    pub fn require_complete(&mut self, ty: &Type, at: impl Into<Span>) {
+        if let Type::Record(index) | Type::Enum(index) = ty.element()
+            && self.tree.definitions[*index].is_none()
+            && self.knows_all_definitions
+        {
+            let message = format!("`{}` is not defined at this point", self.titles[*index]);
+            self.reject(at, message, "define it above this line, or fix its name");
+        }
+    }
+
+    /// Reports a pointer that cannot be moved, since its elements have no known size.
+    pub(super) fn require_complete_elements(&mut self, id: ExpressionId, span: Span) {
+        if let Type::Pointer(element) = &self.tree[id].ty.bare {
+            self.require_complete(&element.clone(), span);
+        }
+    }
+
+    /// Reports an expression that is no integer. `subject` says what it stands as.
+    pub fn require_integer(&mut self, id: ExpressionId, subject: &str) {
+        match self.class_of(id) {
+            Class::Number(scalar, 1) if !scalar.is_float() => {}
+            Class::Unknown => {}
+            Class::Other if matches!(self.tree[id].ty.bare, Type::Opaque(_)) => {}
+            _ => {
+                let message = format!("{subject} must be an integer, but is {}", self.name_of(id));
+                self.reject(self.tree[id].span, message, "cast it to `int`");
+            }
+        }
+    }
+
+    /// Reports an expression that no compiler can evaluate. `subject` says what it stands as.
+    pub fn require_constant(&mut self, id: ExpressionId, subject: &str) {
+        if let Some(part) = self.part_known_at_run_time(id) {
+            let what = match &self.tree[part].kind {
+                ExpressionKind::Variable(id) => format!("`{}`", self.tree.variable(*id).name),
+                ExpressionKind::Call(..) => "the result of a call".to_owned(),
+                _ => "this".to_owned(),
+            };
+            let message =
+                format!("{subject} must be a constant, but {what} is known only at run time");
+            let help = "write a number, or give it from Rust with `define(...)` or a const generic";
+            self.reject(self.tree[part].span, message, help);
+        }
+    }
+
+    /// A part of an expression that is certain to be evaluated, and that no compiler folds. Compilers
+    /// fold more than the reader does, so `None` does not make the expression a constant.
+    pub fn part_known_at_run_time(&self, id: ExpressionId) -> Option<ExpressionId> {
+        use ExpressionKind as Kind;
+        let tree = &self.tree;
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            let expression = &tree[id];
+            if expression.value.is_some() || matches!(expression.ty.bare, Type::Error(_)) {
+                continue;
+            }
+            match &expression.kind {
+                // The address of an array or a variable does not depend on what it holds.
+                Kind::Unary(Unary::Address, _) => {}
+                _ if matches!(expression.ty.bare, Type::Array(..)) && tree.is_lvalue(id) => {}
+                Kind::Variable(variable) => {
+                    let qualifiers = expression.ty.qualifiers;
+                    let is_fixed = qualifiers.is_const || qualifiers.space == Some(Space::Constant);
+                    let is_parameter = tree.variable(*variable).storage == Storage::Parameter;
+                    if !is_fixed || is_parameter || self.run_time_constants.contains(variable) {
+                        return Some(id);
+                    }
+                }
+                // A driver may define `as_T` as a macro.
+                Kind::Call(Callee::Builtin(it, _), _) if it.effect == Effect::Reinterpret => {}
+                Kind::Call(..) | Kind::Assign(..) => return Some(id),
+                Kind::Unary(operator, _) if operator.step().is_some() => return Some(id),
+                Kind::Conditional(test, ..) => pending.push(*test),
+                Kind::Binary(Binary::Comma, _, right) => pending.push(*right),
+                Kind::Binary(operator, left, _) if operator.is_logical() => pending.push(*left),
+                Kind::Block(..) => {}
+                kind => kind.for_each_operand(&mut |operand| pending.push(operand)),
+            }
+        }
+        None
+    }
+
+    /// Whether a struct or union has a `const` field at any depth, so that it cannot be assigned to.
+    pub fn has_const_field(&self, ty: &Type) -> bool {
+        matches!(ty.element(), Type::Record(index) if self.records_with_const.contains(index))
+    }
+}

@@ -1,0 +1,416 @@
+//! Which expressions are left to a device's compiler, and the [probes](crate::probe) for them.
+//!
+//! Compilers agree on scalars, and on operands of one type. For most else, the probe applies the same
+//! operator to parameters of the same types.
+
+use super::{Checker, Class};
+use crate::builtin::{Builtin, Effect};
+use crate::error::ErrorKind;
+use crate::operator::{Binary, Unary};
+use crate::tree::{Constant, ExpressionId, ExpressionKind, FunctionId};
+use clbind_model::{Qualified, Qualifiers, Scalar, Space, Span, Type};
+use std::collections::BTreeSet;
+
+/// The fix for what OpenCL C 1.2 lacks.
+pub const USE_VERSION_2: &str =
+    "add the option `-cl-std=CL2.0` or `-cl-std=CL3.0` on a device that has it";
+
+const OTHER_TYPES: &str = "give it operands of other types, or convert them first";
+
+/// The indices of the structs and unions that a probe names, and so must define.
+type Records = BTreeSet<usize>;
+
+impl Checker {
+    /// Notes that the source has this error if a device's compiler refuses `text`.
+    pub fn probe(&mut self, text: &str, at: impl Into<Span>, message: &str, help: &str) {
+        let error = || ErrorKind::Invalid.at(at, message, help);
+        self.probes.add(text, error);
+    }
+
+    /// As [`Self::probe`], for statements.
+    pub fn probe_body(&mut self, body: &str, at: impl Into<Span>, message: &str, help: &str) {
+        let text = format!("static void @(void) {{ {body} }}");
+        self.probe(&text, at, message, help);
+    }
+
+    /// A type with its qualifiers as a probe spells it, unless it is an array or is not known.
+    pub fn spell(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
+        let mut text = match &ty.bare {
+            Type::Pointer(to) => format!("{} *", self.spell(to, records)?),
+            Type::Record(index) => {
+                records.insert(*index);
+                format!("struct @_{index}")
+            }
+            Type::Scalar(_) | Type::Vector(..) | Type::Spelled(..) | Type::Opaque(_) => {
+                self.name(ty)
+            }
+            Type::Image(_) | Type::Sampler | Type::Void => self.name(ty),
+            _ => return None,
+        };
+        let qualifiers = ty.qualifiers;
+        if let (Type::Image(_), Some(access)) = (&ty.bare, qualifiers.access) {
+            text = format!("{} {text}", access.name());
+        }
+        let words = [
+            qualifiers.is_const.then_some("const"),
+            qualifiers.is_volatile.then_some("volatile"),
+            qualifiers.space.map(Space::name),
+        ];
+        text.extend(words.into_iter().flatten().flat_map(|word| [" ", word]));
+        Some(text)
+    }
+
+    /// As [`Self::spell`], for a value, which has no qualifier but an image's.
+    fn spell_value(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
+        let qualifiers = Qualifiers {
+            access: ty.qualifiers.access,
+            ..Qualifiers::NONE
+        };
+        let value = Qualified {
+            qualifiers,
+            ..ty.clone()
+        };
+        self.spell(&value, records)
+    }
+
+    /// An operand that is a constant, spelt as one, since a null pointer or a sampler must be.
+    fn spell_constant(&self, id: ExpressionId) -> Option<String> {
+        let expression = &self.tree[id];
+        match (&expression.ty.bare, expression.value, &expression.kind) {
+            (Type::Void, ..) => Some("(void)0".into()),
+            (Type::Opaque(_), _, ExpressionKind::Literal(name)) => Some(name.to_string()),
+            (Type::Pointer(_), ..) if self.is_null(id) => Some("(void *)0".into()),
+            (_, _, ExpressionKind::Variable(_)) => None,
+            (Type::Scalar(Scalar::Float), Some(_), _) => Some("1.0f".into()),
+            (Type::Scalar(Scalar::Double), Some(_), _) => Some("1.0".into()),
+            (Type::Scalar(scalar), Some(Constant::Integer(number)), _) => {
+                Some(format!("({}){}", scalar.name(), u8::from(number != 0)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Adds a probe whose `statement` is made of the operands' spellings. Each `$` and a number in it
+    /// stands for that one of `types`. Nothing is added if a type cannot be spelt.
+    fn probe_statement(
+        &mut self,
+        operands: &[ExpressionId],
+        types: &[&Qualified],
+        statement: &dyn Fn(&[String]) -> String,
+        error: &dyn Fn(&Self) -> (Span, String, String),
+    ) -> Option<()> {
+        let mut records = Records::new();
+        let mut parameters = Vec::new();
+        let mut spellings = Vec::new();
+        for (index, &id) in operands.iter().enumerate() {
+            if let Some(constant) = self.spell_constant(id) {
+                spellings.push(constant);
+            } else {
+                let ty = self.spell_value(&self.tree[id].ty, &mut records)?;
+                parameters.push(format!("{ty} a{index}"));
+                spellings.push(format!("a{index}"));
+            }
+        }
+        let mut statement = statement(&spellings);
+        for (index, ty) in types.iter().enumerate().rev() {
+            let spelling = self.spell_value(ty, &mut records)?;
+            statement = statement.replace(&format!("${index}"), &spelling);
+        }
+        if parameters.is_empty() {
+            parameters.push("void".into());
+        }
+        let mut text = definitions(&records);
+        text += &format!(
+            "static void @({}) {{ {statement}; }}",
+            parameters.join(", ")
+        );
+        let (span, message, help) = error(self);
+        self.probe(&text, span, &message, &help);
+        Some(())
+    }
+
+    /// Adds a probe for an operator, which `template` spells with a `_` for each operand.
+    fn probe_operator(&mut self, template: &str, operands: &[ExpressionId], span: Span) {
+        let statement = |spellings: &[String]| {
+            let parts = template.split('_').zip(spellings);
+            let start = String::from_iter(parts.flat_map(|(part, operand)| [part, operand]));
+            start + template.rsplit('_').next().unwrap_or_default()
+        };
+        let error = |checker: &Self| {
+            let names = Vec::from_iter(operands.iter().map(|&id| checker.name_of(id)));
+            let sign = template.replace(['_', ' '], "");
+            let message = format!("`{sign}` cannot take {}", names.join(" and "));
+            (span, message, OTHER_TYPES.to_owned())
+        };
+        self.probe_statement(operands, &[], &statement, &error);
+    }
+
+    /// Whether all compilers let these two be the operands of an operator that C allows for them.
+    fn is_usual_pair(&self, left: ExpressionId, right: ExpressionId) -> bool {
+        use Class::{Number, Pointer, Record};
+        let has_one_type = self.is_same(&self.tree[left].ty, &self.tree[right].ty);
+        match (self.class_of(left), self.class_of(right)) {
+            (Number(_, 1), Number(_, 1)) => true,
+            // A scalar may not have a greater rank than a vector's lanes.
+            (Number(lane, _), Number(scalar, 1)) | (Number(scalar, 1), Number(lane, _)) => {
+                scalar as u8 <= lane as u8
+            }
+            (Number(..), Number(..)) | (Pointer, Pointer) | (Record, Record) => has_one_type,
+            _ => false,
+        }
+    }
+
+    pub(super) fn probe_unary(&mut self, operator: Unary, id: ExpressionId, span: Span) {
+        let is_in_doubt = match self.class_of(id) {
+            Class::Number(scalar, 2..) => scalar.is_float() && operator.step().is_some(),
+            Class::Other if operator == Unary::Address => {
+                matches!(self.tree[id].ty.bare, Type::Image(_) | Type::Sampler)
+            }
+            class => class == Class::Other,
+        };
+        if is_in_doubt {
+            self.probe_operator(&format!("{} _", operator.sign()), &[id], span);
+        }
+    }
+
+    /// `suffix` is `=` for a compound assignment.
+    pub(super) fn probe_binary(
+        &mut self,
+        operator: Binary,
+        suffix: &str,
+        operands: [ExpressionId; 2],
+        span: Span,
+    ) {
+        use Class::{Number, Pointer};
+        let [left, right] = operands;
+        let is_usual = match (self.class_of(left), self.class_of(right)) {
+            _ if operator == Binary::Comma => true,
+            (Pointer, Number(_, 1)) => true,
+            (Number(_, 1), Pointer) => suffix.is_empty(),
+            (Number(_, 1), Number(_, 2..)) if operator.shifts() => false,
+            (Number(_, 2..), Number(_, 1)) if operator.shifts() => true,
+            _ => self.is_usual_pair(left, right),
+        };
+        if !is_usual {
+            let template = format!("_ {}{suffix} _", operator.sign());
+            self.probe_operator(&template, &operands, span);
+        }
+    }
+
+    pub(super) fn probe_assignment(
+        &mut self,
+        operator: Option<Binary>,
+        operands: [ExpressionId; 2],
+        span: Span,
+    ) {
+        let target = self.tree[operands[0]].ty.clone();
+        self.probe_half(&target, span);
+        match operator {
+            Some(operator) => {
+                self.require_complete_elements(operands[0], span);
+                self.probe_binary(operator, "=", operands, span);
+            }
+            None if self.class(&target) == Class::Other => {
+                self.probe_operator("_ = _", &operands, span);
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn probe_conditional(&mut self, operands: [ExpressionId; 3], span: Span) {
+        let [test, then, otherwise] = operands;
+        let has_usual_test = match self.class_of(test) {
+            Class::Number(scalar, lanes) => lanes == 1 && !scalar.is_float(),
+            class => class == Class::Pointer,
+        };
+        // Each source has its own structs, and those of two sources may convert.
+        let has_counterparts =
+            (self.tree).are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty);
+        if !has_counterparts && !(has_usual_test && self.is_usual_pair(then, otherwise)) {
+            self.probe_operator("_ ? _ : _", &operands, span);
+        }
+    }
+
+    /// Asks about an operand that is no number, pointer or struct, where `template` puts it.
+    pub(super) fn probe_opaque_operand(&mut self, template: &str, id: ExpressionId) {
+        if self.class_of(id) == Class::Other {
+            let span = self.tree[id].span;
+            let statement = |spellings: &[String]| template.replace('_', &spellings[0]);
+            let error = |checker: &Self| {
+                let message = format!("{} is no number", checker.name_of(id));
+                (span, message, "write an integer here".to_owned())
+            };
+            self.probe_statement(&[id], &[], &statement, &error);
+        }
+    }
+
+    /// Asks about a cast, or about the conversion of an assignment.
+    pub(super) fn probe_conversion(
+        &mut self,
+        id: ExpressionId,
+        to: &Qualified,
+        is_cast: bool,
+        span: Span,
+    ) {
+        use Class::{Number, Pointer, Record, Void};
+        let from = self.tree[id].ty.clone();
+        let is_union = self.tree.members(to).is_some_and(|it| it.is_union);
+        let is_usual = match (self.class(&from), self.class(to)) {
+            (Number(_, 1), Number(..)) | (_, Void) | (Record, Record) => true,
+            (Number(_, 1) | Pointer, Pointer) if self.is_null(id) => true,
+            (Pointer, Number(_, 1)) => is_cast || to.is_bool(),
+            (Number(_, 1), Pointer) => is_cast,
+            (Pointer, Pointer) => spaces(&from).eq(spaces(to)),
+            (Number(_, 1), _) if to.bare == Type::Sampler && !is_cast => {
+                self.tree[id].ty.bare == Type::Scalar(Scalar::Int) && self.tree[id].value.is_some()
+            }
+            (Class::Other, _) if is_cast => false,
+            _ => from.bare == to.bare && from.qualifiers.access == to.qualifiers.access,
+        };
+        if is_usual || is_union {
+            return;
+        }
+        // An image can only be a parameter.
+        let statement = |spellings: &[String]| match is_cast {
+            true => format!("($0){}", spellings[0]),
+            false => format!("void @_take($0); @_take({})", spellings[0]),
+        };
+        let error = |checker: &Self| {
+            let (name, target) = (checker.name_of(id), checker.name(to));
+            let message = format!("{name} cannot be converted to `{target}`");
+            let space = from.inner().and_then(|it| it.qualifiers.space);
+            let is_unstated = to.inner().is_some_and(|it| it.qualifiers.space.is_none());
+            let help = match (space, &to.bare) {
+                (Some(space), _) if is_unstated => format!(
+                    "put `{}` before the type that it points to. A pointer with no address space \
+                     needs the generic one: {USE_VERSION_2}",
+                    space.name()
+                ),
+                (_, Type::Image(_)) => "give both images the same type and access".to_owned(),
+                _ => "give a value of that type".to_owned(),
+            };
+            (span, message, help)
+        };
+        self.probe_statement(&[id], &[to], &statement, &error);
+    }
+
+    /// Asks about a vector literal, or with `has_braces` about a vector's initializer.
+    pub(super) fn probe_vector(
+        &mut self,
+        ty: &Qualified,
+        parts: &[ExpressionId],
+        has_braces: bool,
+        span: Span,
+    ) {
+        let (open, close) = if has_braces { ('{', '}') } else { ('(', ')') };
+        let statement = |parts: &[String]| format!("($0){open}{}{close}", parts.join(", "));
+        let error = |checker: &Self| {
+            let message = format!("these values do not make a `{}`", checker.name(ty));
+            let help = "give each lane a number, or give vectors of the same scalar type";
+            (span, message, help.to_owned())
+        };
+        self.probe_statement(parts, &[ty], &statement, &error);
+    }
+
+    /// Asks about a call of a built-in function, unless it is resolved and all devices have it.
+    pub(super) fn probe_builtin(
+        &mut self,
+        name: &str,
+        row: &Builtin,
+        arguments: &[ExpressionId],
+        is_resolved: bool,
+        span: Span,
+    ) {
+        let is_number = |&id: &ExpressionId| matches!(self.class_of(id), Class::Number(..));
+        let is_usual = match row.effect {
+            Effect::Print => arguments
+                .first()
+                .is_some_and(|&format| spaces(&self.tree[format].ty).eq([Some(Space::Constant)])),
+            _ => is_resolved && !row.is_new_in_2_0 && arguments.iter().all(is_number),
+        };
+        if is_usual {
+            return;
+        }
+        let statement = |spellings: &[String]| format!("{name}({})", spellings.join(", "));
+        let error = |checker: &Self| {
+            let help = match row.is_new_in_2_0 {
+                true => format!("OpenCL C 1.2 lacks this function: {USE_VERSION_2}"),
+                false => "cast the arguments to the types of one of its forms".to_owned(),
+            };
+            (span, checker.no_form(name, arguments), help)
+        };
+        self.probe_statement(arguments, &[], &statement, &error);
+    }
+
+    /// Asks about a call that fits none of the source's overloads, or several of them equally.
+    pub(super) fn probe_overloads(
+        &mut self,
+        name: &str,
+        functions: &[FunctionId],
+        arguments: &[ExpressionId],
+        span: Span,
+    ) {
+        let mut types = Vec::new();
+        let mut prototypes = String::new();
+        for &id in functions {
+            let mut list = Vec::new();
+            for &parameter in &self.tree.function(id).parameters {
+                list.push(format!("${}", types.len()));
+                types.push(self.tree.variable(parameter).ty.clone());
+            }
+            let list = list.join(", ");
+            prototypes += &format!("__attribute__((overloadable)) void @_form({list}); ");
+        }
+        let statement =
+            |spellings: &[String]| format!("{prototypes}@_form({})", spellings.join(", "));
+        let error = |checker: &Self| {
+            let help = "cast the arguments to the types of one of its forms";
+            (span, checker.no_form(name, arguments), help.to_owned())
+        };
+        let types = Vec::from_iter(types.iter().map(|ty| &**ty));
+        self.probe_statement(arguments, &types, &statement, &error);
+    }
+
+    /// Asks about a value of the type `half`, which needs an extension and its pragma.
+    pub fn probe_half(&mut self, ty: &Type, at: impl Into<Span>) {
+        if *ty == Type::Scalar(Scalar::Half) {
+            let message = "a value of the type `half` needs the extension cl_khr_fp16";
+            let help = "if the device has it, add `#pragma OPENCL EXTENSION cl_khr_fp16 : enable` \
+                above this line. Otherwise use `float`, with `vload_half` and `vstore_half`";
+            self.probe_body("half value;", at, message, help);
+        }
+    }
+
+    /// Asks about a type that a device may lack, where the source names it.
+    pub fn probe_optional_type(&mut self, ty: &Type, at: impl Into<Span>) {
+        let (text, extension) = match ty {
+            Type::Vector(Scalar::Half, _) => ("typedef half4 @;", "cl_khr_fp16"),
+            Type::Vector(Scalar::Double, _) => ("typedef double4 @;", "cl_khr_fp64"),
+            Type::Scalar(Scalar::Double) => ("typedef double @;", "cl_khr_fp64"),
+            _ => return,
+        };
+        let name = self.name(ty);
+        let message = format!("`{name}` needs the extension {extension}, which the device lacks");
+        self.probe(text, at, &message, "use `float`, or another device");
+    }
+
+    /// Asks whether two declarations may give one name these types.
+    pub fn probe_compatibility(&mut self, types: [&Qualified; 2], error: &crate::error::Error) {
+        let mut records = Records::new();
+        if let [Some(one), Some(other)] = types.map(|ty| self.spell_value(ty, &mut records)) {
+            let text = format!("{}void @({one}); void @({other});", definitions(&records));
+            self.probe(&text, error.span, &error.message, &error.help);
+        }
+    }
+}
+
+/// The address spaces that a pointer states, from the outermost level inwards.
+fn spaces(ty: &Qualified) -> impl Iterator<Item = Option<Space>> {
+    let levels = std::iter::successors(ty.inner(), |ty| ty.inner());
+    levels.map(|ty| ty.qualifiers.space)
+}
+
+fn definitions(records: &Records) -> String {
+    let definition = |index| format!("struct @_{index} {{ int field; }}; ");
+    records.iter().map(definition).collect()
+}

@@ -1,0 +1,96 @@
+//! The labels of a function and of a `switch`, each of which may stand only once.
+
+use super::Parser;
+use super::redeclaration::second;
+use crate::constant::{Integer, Value};
+use crate::lex::{Token, symbol};
+use crate::tree::{Constant, ExpressionId};
+use clbind_model::Span;
+use std::collections::BTreeMap;
+
+/// The labels that an open `switch` has so far.
+pub(super) struct Switch {
+    /// The type that the labels' values are converted to, if it is known.
+    ty: Option<Integer>,
+    /// For the first value of each `case`, its last value and its place.
+    cases: BTreeMap<i128, (i128, Span)>,
+    default: Option<Span>,
+}
+
+impl Parser<'_> {
+    pub(super) fn open_switch(&mut self, test: ExpressionId) {
+        self.checker.require_integer(test, "what a `switch` tests");
+        let tree = &self.checker.tree;
+        let scalar = tree.scalar(&tree[test].ty).filter(|it| !it.is_float());
+        self.body.switches.push(Switch {
+            ty: scalar.map(Integer::of),
+            cases: BTreeMap::new(),
+            default: None,
+        });
+    }
+
+    pub(super) fn add_default(&mut self, keyword: Token) {
+        let switch = self.body.switches.last_mut();
+        if let Some(first) = switch.and_then(|it| it.default.replace(keyword.into())) {
+            let message = "this `switch` has `default` twice".to_owned();
+            let error = second(keyword, message, "remove one of the two", Some(first));
+            self.checker.report(error);
+        }
+    }
+
+    /// Adds a `case` for the values from `first` to `last`.
+    pub(super) fn add_case(&mut self, keyword: Token, first: ExpressionId, last: ExpressionId) {
+        for id in [first, last] {
+            self.checker.require_integer(id, "a `case`");
+            self.checker.require_constant(id, "a `case`");
+        }
+        let Some(switch) = self.body.switches.last_mut() else {
+            return;
+        };
+        let value_of = |id: ExpressionId| match (self.checker.tree[id].value?, switch.ty) {
+            (Constant::Integer(number), Some(ty)) => Some(Value::new(number, ty).number),
+            (Constant::Integer(number), None) => Some(number),
+            (Constant::Float(_), _) => None,
+        };
+        let range = value_of(first).zip(value_of(last));
+        let Some((low, high)) = range.filter(|(low, high)| low <= high) else {
+            return;
+        };
+        match switch.cases.range(..=high).next_back() {
+            Some((&start, &(end, place))) if end >= low => {
+                let message = format!("this `switch` has `case {}` twice", low.max(start));
+                let help = "remove one of the two, or change its value";
+                self.checker
+                    .report(second(keyword, message, help, Some(place)));
+            }
+            _ => drop(switch.cases.insert(low, (high, keyword.into()))),
+        }
+    }
+
+    pub(super) fn add_label(&mut self, name: Token) {
+        let first = self.body.labels.insert(name.symbol, name.into());
+        if self.is_decided_later(name) {
+            self.body.has_gaps = true;
+        } else if first.is_some() {
+            let message = format!("the label `{}` is defined twice", self.text(name));
+            let error = second(name, message, "rename one of the two", first);
+            self.checker.report(error);
+        }
+    }
+
+    /// Checks what follows a label. Only C23 allows anything but a statement there.
+    pub(super) fn check_after_label(&mut self, label: Token) {
+        let next = self.peek();
+        let is_label = self.token(self.at + 1).symbol == symbol::COLON;
+        let is_prefix = matches!(next.symbol, symbol::ATTRIBUTE | symbol::EXTENSION);
+        let body = if next.symbol == symbol::CLOSE_BRACE {
+            "label:"
+        } else if !is_label && !is_prefix && !self.is_at_assembly() && self.starts_type(next) {
+            "label: int value;"
+        } else {
+            return;
+        };
+        let message = "a statement must follow this label";
+        (self.checker).probe_body(body, label, message, "write `;` after the `:`");
+    }
+}

@@ -1,0 +1,313 @@
+//! Second declarations of a name, which must agree with the first and may not define it again.
+
+use super::Parser;
+use super::scope::Meaning;
+use super::specifiers::Specifiers;
+use crate::Standard;
+use crate::error::{Error, ErrorKind};
+use crate::keyword::builtin_type;
+use crate::lex::{Symbol, Token};
+use crate::tree::{Function, FunctionId, Storage, VariableId};
+use clbind_model::{Access, Length, Qualified, Scalar, Space, Span, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+
+const RENAME: &str = "remove or rename one of the two";
+
+/// What earlier declarations have said of the names that have linkage.
+#[derive(Default)]
+pub(super) struct Linked {
+    /// For each variable, its definition, or else its last declaration.
+    variables: FxHashMap<Symbol, VariableId>,
+    static_variables: FxHashSet<Symbol>,
+    static_functions: FxHashSet<FunctionId>,
+}
+
+/// What a declaration declares.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Entity {
+    Type,
+    /// A variable at file scope, or an `extern` one.
+    LinkedVariable,
+    /// Any other variable, a parameter or an enum's constant. It can be declared only once.
+    Unique,
+    Function,
+}
+
+/// How two types compare, from the best to the worst.
+enum Likeness<'a> {
+    Compatible,
+    /// They differ just if these two parts do, which depends on the device.
+    Depends([&'a Qualified; 2]),
+    Different,
+}
+
+impl<'a> Likeness<'a> {
+    fn of(is_compatible: bool) -> Self {
+        match is_compatible {
+            true => Self::Compatible,
+            false => Self::Different,
+        }
+    }
+
+    fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Compatible, worse) | (_, worse @ Self::Different) | (worse, _) => worse,
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// Reports a name that this scope already has, unless it may be declared again as this entity.
+    pub(super) fn check_name_is_free(&mut self, name: Token, entity: Entity) {
+        if !self.is_in_this_scope(name) || self.is_decided_later(name) {
+            return;
+        }
+        let meaning = self.meaning(name);
+        let tree = &self.checker.tree;
+        let (earlier, noun, first) = match meaning {
+            Meaning::Undeclared | Meaning::Keyword(_) => return,
+            // A typedef that could not be read may have declared any of its names.
+            Meaning::Type(ty) if matches!(ty.bare, Type::Error(_)) => return,
+            Meaning::Type(_) if self.depth == 0 && self.is_optional_type(name) => return,
+            Meaning::Type(_) => (Entity::Type, "a type", None),
+            Meaning::Constant(_) => (Entity::Unique, "an enum's constant", None),
+            Meaning::Functions(ids) => (
+                Entity::Function,
+                "a function",
+                Some(tree.function(ids[0]).span),
+            ),
+            Meaning::Variable(id, _) => {
+                let first = Some(tree.variable(id).span);
+                match tree.variable(id).storage {
+                    Storage::Program | Storage::Extern => {
+                        (Entity::LinkedVariable, "a variable", first)
+                    }
+                    Storage::Parameter => (Entity::Unique, "a parameter", first),
+                    Storage::Automatic | Storage::Static => (Entity::Unique, "a variable", first),
+                }
+            }
+        };
+        if entity == Entity::Unique || entity != earlier {
+            let message = format!(
+                "`{}` is declared twice: it is already {noun}",
+                self.text(name)
+            );
+            let help = match self.depth {
+                0 => RENAME,
+                _ => "rename one of the two, or look for a `,` that should be a `;`",
+            };
+            self.checker.report(second(name, message, help, first));
+        }
+    }
+
+    /// Whether a name is a built-in type that some devices lack, so that a source may declare it.
+    fn is_optional_type(&self, name: Token) -> bool {
+        match builtin_type(self.text(name), Standard::Cl30) {
+            Some(Type::Vector(scalar, _)) => matches!(scalar, Scalar::Half | Scalar::Double),
+            Some(_) => builtin_type(self.text(name), Standard::Cl10).is_none(),
+            None => false,
+        }
+    }
+
+    /// Checks a typedef against what its scope already has.
+    pub(super) fn check_typedef(&mut self, name: Token, ty: &Qualified) {
+        self.check_name_is_free(name, Entity::Type);
+        if self.is_in_this_scope(name)
+            && !self.is_optional_type(name)
+            && let Meaning::Type(earlier) = self.meaning(name)
+        {
+            // An enum is compatible with an integer type, but a typedef needs the same type.
+            let mixes_enum = matches!(
+                (earlier.base(), ty.base()),
+                (Type::Enum(_), Type::Scalar(_)) | (Type::Scalar(_), Type::Enum(_))
+            );
+            let likeness = self
+                .compare_qualified(&earlier, ty)
+                .and(Likeness::of(!mixes_enum));
+            let message = format!("`{}` is defined twice, as different types", self.text(name));
+            self.judge(name, likeness, second(name, message, RENAME, None));
+        }
+    }
+
+    /// Checks a variable that has linkage against its earlier declarations.
+    pub(super) fn check_linked_variable(
+        &mut self,
+        name: Token,
+        id: VariableId,
+        specifiers: &Specifiers,
+        has_initializer: bool,
+    ) {
+        let text = self.text(name);
+        let Some(&first) = self.linked.variables.get(&name.symbol) else {
+            self.linked.variables.insert(name.symbol, id);
+            if specifiers.is_static {
+                self.linked.static_variables.insert(name.symbol);
+            }
+            return;
+        };
+        let earlier = self.checker.tree.variable(first);
+        let place = Some(earlier.span);
+        let is_defined = earlier.initializer.is_some();
+        let types = [first, id].map(|id| self.checker.tree.variable(id).ty.clone());
+        if !is_defined {
+            self.linked.variables.insert(name.symbol, id);
+        }
+        let was_static = self.linked.static_variables.contains(&name.symbol);
+        let (likeness, message, help) = if is_defined && has_initializer {
+            (
+                Likeness::Different,
+                format!("`{text}` is defined twice"),
+                RENAME,
+            )
+        } else if was_static != specifiers.is_static && !specifiers.is_extern {
+            let message = format!("only one declaration of `{text}` is `static`");
+            (
+                Likeness::Different,
+                message,
+                "make both `static`, or neither",
+            )
+        } else {
+            let message = format!("`{text}` is declared twice, with different types");
+            let likeness = self.compare_qualified(&types[0], &types[1]);
+            (likeness, message, "give both the same type, or rename one")
+        };
+        self.judge(name, likeness, second(name, message, help, place));
+    }
+
+    /// Checks a function against its earlier declaration, before the two are merged.
+    pub(super) fn check_repeated_function(
+        &mut self,
+        name: Token,
+        function: &Function,
+        first: FunctionId,
+        specifiers: &Specifiers,
+        has_body: bool,
+    ) {
+        let text = self.text(name);
+        // A generic's name has errors of its own.
+        if self.sources.request.functions.iter().any(|it| it.0 == text) {
+            return;
+        }
+        let tree = &self.checker.tree;
+        let earlier = tree.function(first);
+        let place = Some(earlier.span);
+        let types = [earlier, function].map(|function| {
+            let parameters = function.parameters.iter().map(|&id| &tree.variable(id).ty);
+            Vec::from_iter(parameters.chain([&function.returns]).cloned())
+        });
+        // GNU C lets a definition replace one that is only for inlining.
+        let is_replaceable = earlier
+            .attributes
+            .iter()
+            .any(|it| &*it.name == "gnu_inline");
+        let (likeness, message, help) = if has_body && earlier.body.is_some() && !is_replaceable {
+            (
+                Likeness::Different,
+                format!("`{text}` is defined twice"),
+                RENAME,
+            )
+        } else if specifiers.is_static && !self.linked.static_functions.contains(&first) {
+            let message = format!("`{text}` is `static` here, but not in its first declaration");
+            (
+                Likeness::Different,
+                message,
+                "make both `static`, or neither",
+            )
+        } else if earlier.is_overloadable() != function.is_overloadable() {
+            let message = format!("only one declaration of `{text}` is `overloadable`");
+            (Likeness::Different, message, "give both the attribute")
+        } else {
+            let pairs = types[0].iter().zip(&types[1]);
+            let counts = Likeness::of(types[0].len() == types[1].len());
+            let likeness = pairs.fold(counts, |all, (a, b)| all.and(self.compare(a, b)));
+            let message = format!("`{text}` is declared twice, with different types");
+            (
+                likeness,
+                message,
+                "give both the same result and parameters, or rename one",
+            )
+        };
+        self.judge(name, likeness, second(name, message, help, place));
+    }
+
+    pub(super) fn note_linkage(&mut self, id: FunctionId, specifiers: &Specifiers) {
+        if specifiers.is_static {
+            self.linked.static_functions.insert(id);
+        }
+    }
+
+    fn judge(&mut self, name: Token, likeness: Likeness<'_>, error: Arc<Error>) {
+        match likeness {
+            _ if self.is_decided_later(name) => {}
+            Likeness::Compatible => {}
+            Likeness::Depends(types) => self.checker.probe_compatibility(types, &error),
+            Likeness::Different => self.checker.report(error),
+        }
+    }
+
+    fn compare_qualified<'t>(&self, one: &'t Qualified, other: &'t Qualified) -> Likeness<'t> {
+        let is_unknown = |ty: &Type| matches!(ty.element(), Type::Error(_));
+        let [a, b] = [one, other].map(|ty| {
+            let it = ty.qualifiers;
+            let space = it.space.filter(|&space| is_named_space(space));
+            (it.is_const, it.is_volatile, it.is_restrict, space)
+        });
+        let qualifiers = Likeness::of(a == b || is_unknown(one) || is_unknown(other));
+        qualifiers.and(self.compare(one, other))
+    }
+
+    /// Compares two types, apart from their outermost qualifiers. What is not known is compatible.
+    fn compare<'t>(&self, one: &'t Qualified, other: &'t Qualified) -> Likeness<'t> {
+        use Type::{Array, Enum, Error, Function, Generic, Host, Image, Pointer, Scalar, Spelled};
+        let tree = &self.checker.tree;
+        let access = |ty: &Qualified| ty.qualifiers.access.unwrap_or(Access::ReadOnly);
+        match (&one.bare, &other.bare) {
+            (Error(_) | Generic(_) | Host(_), _) | (_, Error(_) | Generic(_) | Host(_)) => {
+                Likeness::Compatible
+            }
+            (Array(_, Length::Fixed(n)), Array(_, Length::Fixed(m))) if n != m => {
+                Likeness::Different
+            }
+            (Array(a, _), Array(b, _)) | (Function(a, _), Function(b, _)) => self.compare(a, b),
+            // Whether a pointer with no address space is private or generic depends on the device.
+            (Pointer(a), Pointer(b)) if a.qualifiers.space != b.qualifiers.space => self
+                .compare_qualified(a, b)
+                .and(Likeness::Depends([one, other])),
+            (Pointer(a), Pointer(b)) => self.compare_qualified(a, b),
+            (Image(a), Image(b)) => Likeness::of(a == b && access(one) == access(other)),
+            (a, b) if a == b => Likeness::Compatible,
+            (Enum(_), Scalar(_) | Spelled(..)) | (Scalar(_) | Spelled(..), Enum(_)) => {
+                let scalars = tree.scalar(one).zip(tree.scalar(other));
+                Likeness::of(scalars.is_none_or(|(a, b)| a == b))
+            }
+            // `size_t` and its kin are other names for types that the device chooses.
+            (Spelled(name, _), Scalar(_) | Spelled(..)) if name.ends_with("_t") => {
+                Likeness::Depends([one, other])
+            }
+            (Scalar(_) | Spelled(..), Spelled(name, _)) if name.ends_with("_t") => {
+                Likeness::Depends([one, other])
+            }
+            _ => Likeness::Different,
+        }
+    }
+}
+
+/// Whether an address space is never the one that a type has if it states none.
+fn is_named_space(space: Space) -> bool {
+    !matches!(space, Space::Private | Space::Generic)
+}
+
+/// The error of a second declaration, with the place of the first if that is known.
+pub(super) fn second(
+    at: impl Into<Span>,
+    message: String,
+    help: &str,
+    first: Option<Span>,
+) -> Arc<Error> {
+    let error = ErrorKind::Invalid.at(at, message, help);
+    match first {
+        Some(first) => error.with_note("the first is", first),
+        None => error,
+    }
+}
