@@ -29,6 +29,7 @@ pub use error::{Cause, Error, ErrorKind, Span};
 pub use inline::{Anchor, INLINE_NAME};
 pub use layout::{Layout, Placer};
 pub use line_map::{Embedded, Run};
+pub use log::{USE_VERSION_2, first_error_in};
 pub use number::Number;
 pub use records::{Enum, Field, Names, Record, Types};
 pub use scalar::Scalar;

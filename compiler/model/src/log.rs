@@ -5,6 +5,10 @@ use crate::{Diagnostic, Embedded, Note};
 /// More notes than this, such as a list of overloads, hide the error.
 const MAX_NOTES: usize = 4;
 
+/// The fix for what OpenCL C 1.2 lacks.
+pub const USE_VERSION_2: &str =
+    "add the option `-cl-std=CL2.0` or `-cl-std=CL3.0` on a device that has it";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
     Error,
@@ -60,7 +64,7 @@ impl Embedded {
             _ => error.message.to_owned(),
         };
         diagnostic.notes = [macros, diagnostic.notes, others].concat();
-        diagnostic.help = missing_macro(error.message);
+        diagnostic.help = missing_macro(error.message).or_else(|| missing_version(error.message));
         diagnostic
     }
 }
@@ -76,6 +80,33 @@ impl Diagnostic {
             location: None,
         }));
     }
+}
+
+/// The message of the first error in a compiler's log, without its place.
+pub fn first_error_in(log: &str) -> Option<&str> {
+    let mut entries = log.lines().filter_map(entry);
+    Some(entries.find(|entry| entry.level == Level::Error)?.message)
+}
+
+/// The fix for an error that a later version of OpenCL C would not have.
+fn missing_version(message: &str) -> Option<String> {
+    let names = message.split('\'').skip(1).step_by(2);
+    let fix = if message.contains("must reside in constant address space") {
+        "declare it `constant`"
+    } else if message.contains("function scope cannot be declared static") {
+        "move it to program scope"
+    } else if message.contains("changes address space of pointer")
+        && names
+            .clone()
+            .any(|name| name.starts_with("__private ") || name.starts_with("const __private "))
+        && !message.contains("__constant")
+        || message.contains("does not support the 'generic'")
+    {
+        "give the pointer the address space of what it points to"
+    } else {
+        return None;
+    };
+    Some(format!("{fix}, or {USE_VERSION_2}"))
 }
 
 /// An unknown name in capitals was most likely meant to come from the build options.

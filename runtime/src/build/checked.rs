@@ -10,7 +10,9 @@ use crate::error::{Error, Result, error};
 use clbind_checker::{Cuts, check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::shape::{Form, Shape};
-use clbind_model::{Diagnostic, ErrorKind, Layout, Passing, Qualified, Space, Type};
+use clbind_model::{
+    Diagnostic, ErrorKind, Layout, Passing, Qualified, Space, Type, first_error_in,
+};
 use clbind_syntax::tree::Tree;
 use clbind_syntax::{NoFiles, kernels_that_ignore_groups, kernels_with_barriers, parse};
 use std::collections::HashSet;
@@ -20,8 +22,8 @@ const INLINE_ALL: &str =
     "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)";
 
 impl Builder<'_> {
-    /// `build_plain` is only called for its error, where the device's compiler knows more or has
-    /// exported types to confirm.
+    /// `build_plain` is only called for its error: where something else has failed, where the reader
+    /// skipped a part of the source, or where there are exported types to confirm.
     pub(super) fn build_checked(
         &self,
         (kernel, variant): (&Kernel, Variant),
@@ -72,6 +74,19 @@ impl Builder<'_> {
         if let Some(error) = parsed.errors.first() {
             return Err(or_plain(refused(error.clone())));
         }
+        // Only the device's compiler can find an error in what the reader did not understand.
+        if has_plain && !parsed.is_understood {
+            match build_plain() {
+                Err(error) if error.kind() != crate::ErrorKind::Mismatch => return Err(error),
+                _ => {}
+            }
+        }
+        let or_compilers = |error: Error| match has_plain {
+            true => or_plain(error),
+            false => self
+                .error_of_probes(&parsed, &places, &options)
+                .unwrap_or(error),
+        };
         let tree = &parsed.tree;
         let id = tree
             .kernel(kernel.name)
@@ -84,8 +99,8 @@ impl Builder<'_> {
             },
         };
         let checked = check(tree, id, variant, cuts).map_err(|error| match error.kind {
-            ErrorKind::Unsafe => refused(parsed.diagnose(&error)),
-            _ => or_plain(refused(parsed.diagnose(&error))),
+            ErrorKind::Unsafe if has_plain => refused(parsed.diagnose(&error)),
+            _ => or_compilers(refused(parsed.diagnose(&error))),
         })?;
         let types = tree
             .function(id)
@@ -111,23 +126,27 @@ impl Builder<'_> {
                 printed.text
             );
         }
-        let (program, log) = self.compile_or_load(&printed.text, &options)?;
+        let mut text = parsed.probes.text(parsed.probes.count()) + &printed.text;
+        let mut outcome = self.compile_or_load(&text, &options)?;
+        // The compiler's verdict on the source itself counts for more than that on the probes.
+        if outcome.0.is_none() && has_plain && parsed.probes.count() > 0 {
+            build_plain()?;
+            text = printed.text;
+            outcome = self.compile_or_load(&text, &options)?;
+        }
+        let (program, log) = outcome;
         let Some(program) = program else {
-            if !has_plain {
-                let first = log
-                    .lines()
-                    .find(|line| line.contains("error"))
-                    .unwrap_or(&log);
-                let error = error!(
+            let cause = first_error_in(&log).unwrap_or(log.trim());
+            let error = match has_plain {
+                true => refusal(format!(
+                    "the compiler of `{device}` refused the checked program: {cause}. Write `unsafe fn`."
+                )),
+                false => error!(
                     Build,
-                    "the compiler of `{device}` refused the program that clbind printed from the source, most likely for a mistake there that clbind does not look for: {first}"
-                );
-                return Err(error.with_log(log));
-            }
-            let reason = format!(
-                "the compiler of `{device}` refused the checked program, as `Error::log` shows. Write `unsafe fn`."
-            );
-            return Err(or_plain(refusal(reason).with_log(log)));
+                    "the compiler of `{device}` refused the program that clbind printed from the source, most likely for a mistake there that clbind does not look for: {cause}"
+                ),
+            };
+            return Err(or_compilers(error.with_log(log)));
         };
         let at =
             |span, message: &str, help| parsed.diagnose(&ErrorKind::Unsafe.at(span, message, help));
@@ -170,7 +189,7 @@ impl Builder<'_> {
             checks_kernel: variant != Variant::Functions,
             places,
         };
-        let built = Built::new(self, program, printed.text.into(), log);
+        let built = Built::new(self, program, text.into(), log);
         Ok(Built {
             checks: Some(Arc::new(checks)),
             has_state: false,

@@ -15,6 +15,8 @@ mod kernel_cache;
 mod kernel_object;
 mod mismatch;
 #[cfg(feature = "checked")]
+mod probes;
+#[cfg(feature = "checked")]
 mod request;
 mod signature;
 mod text;

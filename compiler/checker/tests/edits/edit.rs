@@ -15,8 +15,8 @@ const GROUPS: [&str; 7] = [
     "break continue return case default goto if else while sizeof",
 ];
 
-const LONG_OPERATORS: [&str; 17] = [
-    "<<=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--", "->", "+=", "-=", "*=",
+const LONG_OPERATORS: [&str; 20] = [
+    "...", ">>=", "^=", "<<=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--", "->", "+=", "-=", "*=",
     "%=", "|=",
 ];
 

@@ -12,11 +12,12 @@ use clbind_syntax::{Input, NoFiles, Request, parse};
 use fastrand::Rng;
 
 /// Each has a kernel `tested`, and code which that kernel does not reach.
-const KERNELS: [&str; 4] = [
+const KERNELS: [&str; 5] = [
     include_str!("kernels/tables.cl"),
     include_str!("kernels/records.cl"),
     include_str!("kernels/vectors.cl"),
     include_str!("kernels/images.cl"),
+    include_str!("kernels/extensions.cl"),
 ];
 const KERNEL_FOR_2_0: &str = include_str!("kernels/version_2.cl");
 

@@ -70,17 +70,25 @@ impl Checker {
             if expression.value.is_some() || matches!(expression.ty.bare, Type::Error(_)) {
                 continue;
             }
+            let qualifiers = expression.ty.qualifiers;
+            let is_fixed = !qualifiers.is_volatile
+                && (qualifiers.is_const || qualifiers.space == Some(Space::Constant));
             match &expression.kind {
                 // The address of an array or a variable does not depend on what it holds.
                 Kind::Unary(Unary::Address, _) => {}
                 _ if matches!(expression.ty.bare, Type::Array(..)) && tree.is_lvalue(id) => {}
                 Kind::Variable(variable) => {
-                    let qualifiers = expression.ty.qualifiers;
-                    let is_fixed = qualifiers.is_const || qualifiers.space == Some(Space::Constant);
                     let is_parameter = tree.variable(*variable).storage == Storage::Parameter;
                     if !is_fixed || is_parameter || self.run_time_constants.contains(variable) {
                         return Some(id);
                     }
+                }
+                // A compound literal, which is private, can be folded.
+                Kind::Index(..) | Kind::Unary(Unary::Dereference, _)
+                    if !is_fixed
+                        && matches!(qualifiers.space, Some(Space::Global | Space::Local)) =>
+                {
+                    return Some(id);
                 }
                 // A driver may define `as_T` as a macro.
                 Kind::Call(Callee::Builtin(it, _), _) if it.effect == Effect::Reinterpret => {}

@@ -1,9 +1,9 @@
 //! Conversions: implicit ones, casts and vector literals.
 
-use super::{Checker, Class, USE_VERSION_2, plain};
+use super::{Checker, Class, plain};
 use crate::error::ErrorKind;
 use crate::tree::{Constant, ExpressionId, ExpressionKind};
-use clbind_model::{Qualified, Scalar, Space, Span, Type};
+use clbind_model::{Qualified, Scalar, Space, Span, Type, USE_VERSION_2};
 use std::sync::Arc;
 
 pub(super) fn promoted(scalar: Scalar) -> Scalar {

@@ -16,7 +16,6 @@ mod overload;
 mod probing;
 
 pub use initializer::Initializer;
-pub use probing::USE_VERSION_2;
 
 use crate::error::{Error, ErrorKind};
 use crate::probe::Probes;

@@ -327,6 +327,12 @@ impl Checker {
             (_, Void, ..) | (_, _, Void, _) => plain(Type::Void),
             (_, Pointer, ..) if self.is_null(otherwise) => self.unqualified(&self.tree[then].ty),
             (_, _, Pointer, _) if self.is_null(then) => self.unqualified(&self.tree[otherwise].ty),
+            (_, Pointer, Number(other, 1), _) if !other.is_float() => {
+                self.unqualified(&self.tree[then].ty)
+            }
+            (_, Number(other, 1), Pointer, _) if !other.is_float() => {
+                self.unqualified(&self.tree[otherwise].ty)
+            }
             (_, Pointer, Pointer, _) => self
                 .either_pointer(then, otherwise)
                 .unwrap_or_else(|| self.unclear(span, &[then, otherwise])),

@@ -8,16 +8,12 @@ use crate::builtin::{Builtin, Effect};
 use crate::error::ErrorKind;
 use crate::operator::{Binary, Unary};
 use crate::tree::{Constant, ExpressionId, ExpressionKind, FunctionId};
-use clbind_model::{Qualified, Qualifiers, Scalar, Space, Span, Type};
+use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type, USE_VERSION_2};
 use std::collections::BTreeSet;
-
-/// The fix for what OpenCL C 1.2 lacks.
-pub const USE_VERSION_2: &str =
-    "add the option `-cl-std=CL2.0` or `-cl-std=CL3.0` on a device that has it";
 
 const OTHER_TYPES: &str = "give it operands of other types, or convert them first";
 
-/// The indices of the structs and unions that a probe names, and so must define.
+/// The indices of the structs, unions and enums that a probe names, and so must define.
 type Records = BTreeSet<usize>;
 
 impl Checker {
@@ -33,13 +29,24 @@ impl Checker {
         self.probe(&text, at, message, help);
     }
 
-    /// A type with its qualifiers as a probe spells it, unless it is an array or is not known.
+    /// A type with its qualifiers as a probe spells it, unless it is not known.
     pub fn spell(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
         let mut text = match &ty.bare {
             Type::Pointer(to) => format!("{} *", self.spell(to, records)?),
             Type::Record(index) => {
                 records.insert(*index);
                 format!("struct @_{index}")
+            }
+            Type::Enum(index) => {
+                self.tree.scalar(ty).filter(|scalar| scalar.size() == 4)?;
+                records.insert(*index);
+                format!("enum @_{index}")
+            }
+            Type::Array(element, Length::Fixed(length)) => {
+                format!(
+                    "__typeof__({}[{length}])",
+                    self.spell_value(element, records)?
+                )
             }
             Type::Scalar(_) | Type::Vector(..) | Type::Spelled(..) | Type::Opaque(_) => {
                 self.name(ty)
@@ -58,6 +65,16 @@ impl Checker {
         ];
         text.extend(words.into_iter().flatten().flat_map(|word| [" ", word]));
         Some(text)
+    }
+
+    /// Defines a stand-in for each struct, union and enum.
+    fn definitions(&self, records: &Records) -> String {
+        let definition = |&index: &usize| match self.tree.scalar(&Type::Enum(index)) {
+            Some(Scalar::Int) => format!("enum @_{index} {{ @_{index}_value = -1 }}; "),
+            Some(_) => format!("enum @_{index} {{ @_{index}_value }}; "),
+            None => format!("struct @_{index} {{ int field; }}; "),
+        };
+        records.iter().map(definition).collect()
     }
 
     /// As [`Self::spell`], for a value, which has no qualifier but an image's.
@@ -119,7 +136,7 @@ impl Checker {
         if parameters.is_empty() {
             parameters.push("void".into());
         }
-        let mut text = definitions(&records);
+        let mut text = self.definitions(&records);
         text += &format!(
             "static void @({}) {{ {statement}; }}",
             parameters.join(", ")
@@ -224,8 +241,9 @@ impl Checker {
             class => class == Class::Pointer,
         };
         // Each source has its own structs, and those of two sources may convert.
-        let has_counterparts =
-            (self.tree).are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty);
+        let has_counterparts = self
+            .tree
+            .are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty);
         if !has_counterparts && !(has_usual_test && self.is_usual_pair(then, otherwise)) {
             self.probe_operator("_ ? _ : _", &operands, span);
         }
@@ -398,7 +416,10 @@ impl Checker {
     pub fn probe_compatibility(&mut self, types: [&Qualified; 2], error: &crate::error::Error) {
         let mut records = Records::new();
         if let [Some(one), Some(other)] = types.map(|ty| self.spell_value(ty, &mut records)) {
-            let text = format!("{}void @({one}); void @({other});", definitions(&records));
+            let text = format!(
+                "{}void @({one}); void @({other});",
+                self.definitions(&records)
+            );
             self.probe(&text, error.span, &error.message, &error.help);
         }
     }
@@ -408,9 +429,4 @@ impl Checker {
 fn spaces(ty: &Qualified) -> impl Iterator<Item = Option<Space>> {
     let levels = std::iter::successors(ty.inner(), |ty| ty.inner());
     levels.map(|ty| ty.qualifiers.space)
-}
-
-fn definitions(records: &Records) -> String {
-    let definition = |index| format!("struct @_{index} {{ int field; }}; ");
-    records.iter().map(definition).collect()
 }

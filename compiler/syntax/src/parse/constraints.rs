@@ -4,10 +4,9 @@
 
 use super::Parser;
 use super::specifiers::Specifiers;
-use crate::check::USE_VERSION_2;
 use crate::lex::{Token, symbol};
 use crate::tree::{Function, Storage, VariableId};
-use clbind_model::{Access, Length, Qualified, Qualifiers, Space, Type};
+use clbind_model::{Access, Length, Qualified, Qualifiers, Space, Type, USE_VERSION_2};
 
 impl Parser<'_> {
     /// Adds the qualifier of one word to those before it.

@@ -80,17 +80,15 @@ impl Parser<'_> {
 
     /// Checks what follows a label. Only C23 allows anything but a statement there.
     pub(super) fn check_after_label(&mut self, label: Token) {
-        let next = self.peek();
-        let is_label = self.token(self.at + 1).symbol == symbol::COLON;
-        let is_prefix = matches!(next.symbol, symbol::ATTRIBUTE | symbol::EXTENSION);
-        let body = if next.symbol == symbol::CLOSE_BRACE {
+        let body = if self.next() == symbol::CLOSE_BRACE {
             "label:"
-        } else if !is_label && !is_prefix && !self.is_at_assembly() && self.starts_type(next) {
+        } else if self.is_certainly_at_declaration() {
             "label: int value;"
         } else {
             return;
         };
         let message = "a statement must follow this label";
-        (self.checker).probe_body(body, label, message, "write `;` after the `:`");
+        self.checker
+            .probe_body(body, label, message, "write `;` after the `:`");
     }
 }

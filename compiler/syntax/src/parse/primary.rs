@@ -20,6 +20,10 @@ impl Parser<'_> {
             symbol::OPEN_PAREN if self.token(self.at + 1).symbol == symbol::OPEN_BRACE => {
                 self.statement_expression()
             }
+            symbol::OPEN_PAREN if self.is_at_enclosed_callee() => {
+                self.advance();
+                self.call()
+            }
             symbol::OPEN_PAREN => {
                 self.advance();
                 let inner = self.expression()?;
@@ -36,6 +40,19 @@ impl Parser<'_> {
             }
             _ => self.leaf(),
         }
+    }
+
+    /// Whether a function's name in parentheses is called here, as in `(min)(a, b)`.
+    fn is_at_enclosed_callee(&mut self) -> bool {
+        let name = self.token(self.at + 1);
+        self.token(self.at + 2).symbol == symbol::CLOSE_PAREN
+            && self.token(self.at + 3).symbol == symbol::OPEN_PAREN
+            && !self.is_pasted(name)
+            && match self.meaning(name) {
+                Meaning::Functions(_) => true,
+                Meaning::Undeclared => builtin::find(self.text(name)).is_some(),
+                _ => false,
+            }
     }
 
     fn leaf(&mut self) -> Result<ExpressionId> {
@@ -116,7 +133,7 @@ impl Parser<'_> {
             }
             Meaning::Keyword(_) | Meaning::Type(_) => return self.unexpected("an expression"),
             Meaning::Functions(_) => {
-                // In parentheses, it may be called, or be the operand of `__typeof__`.
+                // It may be called as `(*name)(...)`, or be the operand of `__typeof__`.
                 let is_enclosed = self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
                     && (self.token(self.at + 2).symbol == symbol::OPEN_PAREN
                         || matches!(
@@ -133,12 +150,11 @@ impl Parser<'_> {
             Meaning::Undeclared => match self.checker.named_constant(self.text(token), span) {
                 Some(id) => id,
                 None => {
-                    let is_called = [1, 2].map(|n| self.token(self.at + n).symbol)
+                    let is_cast = [1, 2].map(|n| self.token(self.at + n).symbol)
                         == [symbol::CLOSE_PAREN, symbol::OPEN_PAREN];
-                    match is_called {
-                        true => self.not_understood(span, "a name in parentheses"),
-                        false => self.undeclared_operand(token, Role::Value),
-                    }
+                    // Before an operand in parentheses, it was most likely meant as a cast.
+                    let role = if is_cast { Role::Type } else { Role::Value };
+                    self.undeclared_operand(token, role)
                 }
             },
         };
@@ -184,6 +200,8 @@ impl Parser<'_> {
             self.obstacle = Some(self.not_constant(name));
         }
         self.advance();
+        // The name may stand in parentheses.
+        self.eat(symbol::CLOSE_PAREN);
         let arguments = self.arguments()?;
         Ok(self.checker.call(text, &functions, arguments, name.into()))
     }

@@ -3,11 +3,11 @@
 use super::Parser;
 use super::scope::Meaning;
 use super::specifiers::Specifiers;
-use crate::Standard;
 use crate::error::{Error, ErrorKind};
 use crate::keyword::builtin_type;
 use crate::lex::{Symbol, Token};
 use crate::tree::{Function, FunctionId, Storage, VariableId};
+use crate::{Standard, builtin};
 use clbind_model::{Access, Length, Qualified, Scalar, Space, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -66,6 +66,9 @@ impl Parser<'_> {
         let meaning = self.meaning(name);
         let tree = &self.checker.tree;
         let (earlier, noun, first) = match meaning {
+            Meaning::Undeclared if self.is_standard_enum_constant(name) => {
+                (Entity::Unique, "an enum's constant", None)
+            }
             Meaning::Undeclared | Meaning::Keyword(_) => return,
             // A typedef that could not be read may have declared any of its names.
             Meaning::Type(ty) if matches!(ty.bare, Type::Error(_)) => return,
@@ -99,6 +102,14 @@ impl Parser<'_> {
             };
             self.checker.report(second(name, message, help, first));
         }
+    }
+
+    fn is_standard_enum_constant(&self, name: Token) -> bool {
+        self.sources.request.standard >= Standard::Cl20
+            && matches!(
+                builtin::constant(self.text(name)),
+                Some((Type::Opaque(_), _))
+            )
     }
 
     /// Whether a name is a built-in type that some devices lack, so that a source may declare it.
@@ -218,6 +229,15 @@ impl Parser<'_> {
             let message = format!("only one declaration of `{text}` is `overloadable`");
             (Likeness::Different, message, "give both the attribute")
         } else {
+            let results = [&earlier.returns, &function.returns]
+                .map(|ty| (ty.qualifiers.is_const, ty.qualifiers.is_volatile));
+            if results[0] != results[1] {
+                let message =
+                    format!("the declarations of `{text}` qualify its result differently");
+                let probe = "const int @(void); int @(void);";
+                self.checker
+                    .probe(probe, name, &message, "remove the qualifier");
+            }
             let pairs = types[0].iter().zip(&types[1]);
             let counts = Likeness::of(types[0].len() == types[1].len());
             let likeness = pairs.fold(counts, |all, (a, b)| all.and(self.compare(a, b)));
@@ -229,6 +249,12 @@ impl Parser<'_> {
             )
         };
         self.judge(name, likeness, second(name, message, help, place));
+    }
+
+    /// Whether some declaration of this variable at file scope has had an initializer.
+    pub(super) fn is_initialized(&self, name: Token) -> bool {
+        let id = self.linked.variables.get(&name.symbol);
+        id.is_some_and(|&id| self.checker.tree.variable(id).initializer.is_some())
     }
 
     pub(super) fn note_linkage(&mut self, id: FunctionId, specifiers: &Specifiers) {

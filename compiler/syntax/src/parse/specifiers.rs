@@ -118,7 +118,8 @@ impl Parser<'_> {
         let first = self.token(start);
         if !words.has_type() && words.error.is_none() {
             let message = "this declaration has no type";
-            (self.checker).probe_body("const value = 0;", first, message, "write `int`");
+            self.checker
+                .probe_body("const value = 0;", first, message, "write `int`");
         }
         let named = words.named.as_ref().map_or(first, |named| named.0);
         let mut ty = self.resolve(words, first)?;

@@ -70,13 +70,19 @@ impl Parser<'_> {
 
     /// Reports a declaration where only a statement can stand.
     fn forbid_declaration(&mut self) {
+        if self.is_certainly_at_declaration() {
+            let message = "a declaration cannot be the whole body of an `if` or a loop";
+            self.checker
+                .reject(self.peek(), message, "put it in braces");
+        }
+    }
+
+    pub(super) fn is_certainly_at_declaration(&mut self) -> bool {
         let first = self.peek();
         let is_label = self.token(self.at + 1).symbol == symbol::COLON;
         let is_prefix = matches!(first.symbol, symbol::ATTRIBUTE | symbol::EXTENSION);
-        if !is_label && !is_prefix && !self.is_at_assembly() && self.starts_type(first) {
-            let message = "a declaration cannot be the whole body of an `if` or a loop";
-            self.checker.reject(first, message, "put it in braces");
-        }
+        first.symbol == symbol::STATIC_ASSERT
+            || !is_label && !is_prefix && !self.is_at_assembly() && self.starts_type(first)
     }
 
     /// Adds a statement with its labels, or a declaration's variables.
@@ -406,7 +412,7 @@ impl Parser<'_> {
         Ok(block)
     }
 
-    pub(super) fn is_at_assembly(&mut self) -> bool {
+    fn is_at_assembly(&mut self) -> bool {
         let first = self.peek();
         match self.meaning(first) {
             Meaning::Undeclared => first.symbol == symbol::ASM,

@@ -4,13 +4,12 @@ use super::Parser;
 use super::misspelling::misspelt_standard_name;
 use super::scope::Meaning;
 use crate::builtin::{self, habit, may_be_supplied};
-use crate::check::USE_VERSION_2;
 use crate::error::{Cause, Error, ErrorKind, Result, expression_too_deep};
 use crate::keyword::{builtin_type, builtin_type_names};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::preprocess::PREDEFINED;
 use crate::{Standard, limits};
-use clbind_model::nearest;
+use clbind_model::{USE_VERSION_2, nearest};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -137,7 +136,9 @@ impl Parser<'_> {
             _ if self.is_pasted(token) => true,
             // Blocks, the addresses of labels, and C23's attributes.
             (symbol::BIT_XOR | symbol::AND, _) => {
-                !follows_operand && before.symbol != symbol::INCREMENT
+                let is_before_variable =
+                    matches!(self.meaning(self.token(index + 1)), Meaning::Variable(..));
+                !follows_operand && before.symbol != symbol::INCREMENT && !is_before_variable
             }
             (symbol::OPEN_BRACKET, _) => before.symbol == symbol::OPEN_BRACKET,
             (symbol::STATIC_ASSERT, _) => false,

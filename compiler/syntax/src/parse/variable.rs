@@ -78,6 +78,9 @@ impl Parser<'_> {
         }
         self.declare(name, Meaning::Variable(id, None));
         if !self.eat(symbol::ASSIGN) {
+            if entity == Entity::Unique || !self.is_initialized(name) {
+                self.checker.run_time_constants.insert(id);
+            }
             return Ok(id);
         }
         let ty = self.checker.tree.variable(id).ty.clone();

@@ -113,7 +113,13 @@ fn deep_and_long_bodies_fit_an_ordinary_stack() {
             (nest("a, ", "a;", "", n), true),
             (nest("if (a) a; else ", "a;", "", n), true),
             (
-                format!("switch (a) {{ {} }}", nest("case 1: ", "a;", "", n)),
+                format!(
+                    "switch (a) {{ {} }}",
+                    (0..n)
+                        .map(|value| format!("case {value}: "))
+                        .collect::<String>()
+                        + "a;"
+                ),
                 true,
             ),
         ] {
