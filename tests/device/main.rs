@@ -26,6 +26,7 @@ mod names;
 mod raw;
 mod rects;
 mod resizing;
+mod small_kernels;
 mod split;
 mod streaming;
 mod structs_derived;

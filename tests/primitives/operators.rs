@@ -49,6 +49,11 @@ fn structs_are_combined_in_order() {
     in_each_layout(check_each_length::<Ends<1>>);
 }
 
+#[test]
+fn an_operator_takes_structs_of_the_largest_size() {
+    in_each_layout(|trial| check::<Ends<{ 65_536 - 8 }>>(trial, 3));
+}
+
 /// Work-groups shrink for the first, and have no room for the second.
 #[test]
 fn large_structs_are_combined_in_order() {

@@ -39,6 +39,19 @@ pub struct Output {
     pub bytes: Vec<u8>,
 }
 
+impl Output {
+    /// Describes the first element that is not as in `expected`.
+    pub fn first_difference(&self, expected: &Self) -> String {
+        let in_x = std::iter::zip(&self.x, &expected.x).position(|(a, b)| a != b);
+        let in_bytes = std::iter::zip(&self.bytes, &expected.bytes).position(|(a, b)| a != b);
+        match (in_x, in_bytes) {
+            (Some(i), _) => format!("x[{i}] is {}, not {}", self.x[i], expected.x[i]),
+            (_, Some(i)) => format!("bytes[{i}] is {}, not {}", self.bytes[i], expected.bytes[i]),
+            _ => "nothing differs".to_owned(),
+        }
+    }
+}
+
 impl Arguments {
     fn initial_memory(&self) -> Output {
         Output {

@@ -5,8 +5,8 @@
 
 use crate::dialect::Dialect;
 use crate::generator::{BYTES_PER_ITEM, Generator, INTS_PER_ITEM, Intent, TILE_PER_ITEM};
-use crate::launch::{Arguments, CheckedKernel, PlainKernel};
-use clbind::{Grid, Queue, Result};
+use crate::launch::{Arguments, CheckedKernel, Output, PlainKernel};
+use clbind::{ErrorKind, Grid, Queue, Result};
 use std::ops::Range;
 
 /// The plain kernel's work-groups are small, since nothing keeps them from overflowing a driver's stack.
@@ -62,20 +62,39 @@ fn compare(queue: &Queue, seed: u64, text: &str, dialect: Dialect) -> Result<Opt
     let mut rng = fastrand::Rng::with_seed(seed);
     for bound in [4, 1000, 1 << 31] {
         let scalars = [(); 3].map(|()| rng.i64(-bound..bound));
-        let checked_arguments = arguments(items, scalars);
-        let plain_arguments = Arguments {
-            grid: Grid::new(items).local(PLAIN_GROUP_SIZE),
-            ..checked_arguments
-        };
-        // SAFETY: the kernel is valid for any scalars, and each work-item has its share of the memory.
-        let expected = unsafe { plain.launch(queue, plain_arguments) }?;
-        match checked.launch(queue, checked_arguments) {
-            Ok(output) if output == expected => {}
-            Ok(_) => return Ok(Some(format!("the results differ for {scalars:?}"))),
+        let arguments = arguments(items, scalars);
+        let output = match checked.launch(queue, arguments) {
+            Ok(output) => output,
             Err(error) => return Ok(Some(format!("for {scalars:?}, {error}"))),
+        };
+        let expected = launch_valid(queue, &plain, arguments)?;
+        if output == expected {
+            continue;
         }
+        // A driver may optimise the plain kernel wrongly, as PoCL 7.1 does at times.
+        let options = format!("{} -cl-opt-disable", dialect.option);
+        let unoptimised = PlainKernel::load(queue, text, &options)?;
+        if output != launch_valid(queue, &unoptimised, arguments)? {
+            let place = output.first_difference(&expected);
+            return Ok(Some(format!("for {scalars:?}, {place}")));
+        }
+        println!("seed {seed}: the plain kernel agrees only if it is not optimised");
     }
     Ok(None)
+}
+
+/// Launches a plain kernel that was generated as a valid one.
+fn launch_valid(queue: &Queue, plain: &PlainKernel, arguments: Arguments) -> Result<Output> {
+    let launch = |group_size| {
+        let grid = arguments.grid.local(group_size);
+        // SAFETY: the kernel is valid for any scalars, and each work-item has its share of the memory.
+        unsafe { plain.launch(queue, Arguments { grid, ..arguments }) }
+    };
+    match launch(PLAIN_GROUP_SIZE) {
+        // Intel's CPU runtime allows only one work-item in a work-group that has much private memory.
+        Err(error) if error.kind() == ErrorKind::Limit => launch(1),
+        outcome => outcome,
+    }
 }
 
 /// Launches a hostile kernel, which panics if it writes behind its memory.

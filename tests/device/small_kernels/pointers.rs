@@ -1,0 +1,93 @@
+//! Pointers of different address spaces, pointers in structs, and compound literals.
+
+use super::Launch;
+use clbind::ErrorKind;
+
+/// The options of the versions of OpenCL C that the device runs. Each device has the first.
+fn versions() -> Vec<&'static str> {
+    let probe = Launch::of("int own[2] = { 0 }, *p = own; p[a] = 7; x[0] = own[0];");
+    let runs = |option: &&str| {
+        // SAFETY: the kernel writes only `own[0]` and `x[0]`.
+        let x = unsafe { probe.clone().options(option).plain() };
+        x.is_ok_and(|x| x[0] == 7)
+    };
+    let mut found = vec!["-cl-std=CL1.2"];
+    // Oclgrind builds generic pointers, but cannot run them.
+    if !clbind_tests::is_simulated(&clbind_tests::queue()) {
+        found.extend(["-cl-std=CL2.0", "-cl-std=CL3.0"].into_iter().filter(runs));
+    }
+    found
+}
+
+#[test]
+fn a_pointer_is_compared_with_its_array_in_each_version() {
+    for version in versions() {
+        for test in ["p < row + 3", "row + 3 != p", "p <= &row[2]", "p - row < 3"] {
+            let body = format!(
+                "int row[3] = {{ a, 20, 30 }};
+                for (int *p = row; {test}; p++) *x++ = *p;"
+            );
+            let launch = Launch::of(&body).options(version).len(3).a(10);
+            launch.assert_gives(&[10, 20, 30]);
+        }
+    }
+}
+
+#[test]
+fn a_pointer_loop_that_runs_past_its_buffer_faults() {
+    for version in versions() {
+        Launch::of("int row[5] = { a }; for (int *p = row; p < row + 5; p++) *x++ = *p;")
+            .options(version)
+            .len(4)
+            .assert_fails(ErrorKind::Fault, &["`x[4]`"]);
+    }
+}
+
+#[test]
+fn an_array_is_subtracted_from_a_helpers_pointer_in_each_version() {
+    let find = "int *find(int *from, int value) { while (*from != value) from++; return from; }";
+    for version in versions() {
+        Launch::of(
+            "int row[3] = { 4, 5, 6 }; x[0] = find(row, a) - row; x[1] = row - find(row, 5);",
+        )
+        .after(find)
+        .options(version)
+        .a(6)
+        .assert_gives(&[2, -1]);
+    }
+}
+
+#[test]
+fn a_pointer_in_a_struct_does_not_move_the_other_fields() {
+    for pointers in [
+        "global float *p;",
+        "local int *p, *q;",
+        "char c; int *p[3];",
+    ] {
+        let declaration =
+            format!("typedef struct {{ {pointers} int rows, columns, step; }} Table;");
+        let launch =
+            Launch::of("Table t; t.columns = a; t.step = 0; t.rows = 0; x[t.columns] = 1;")
+                .after(&declaration)
+                .len(4);
+        launch.clone().a(3).assert_gives(&[0, 0, 0, 1]);
+        launch.a(4).assert_fails(ErrorKind::Fault, &["`x[4]`"]);
+    }
+}
+
+#[test]
+fn a_write_to_a_compound_literal_does_not_reach_its_initializer() {
+    let writes = [
+        "(int){ i } = a;",
+        "(int){ i } += a;",
+        "(Pair){ i, i }.second = a;",
+        "(int){ i }++;",
+    ];
+    for write in writes {
+        Launch::of(&format!("int i = 0; {write} x[i] = 1;"))
+            .after("typedef struct { int first, second; } Pair;")
+            .len(1)
+            .a(9)
+            .assert_gives(&[1]);
+    }
+}
