@@ -159,6 +159,65 @@ fn results_of_many_faulty_views_share_their_faults() {
     });
 }
 
+#[kernel(
+    src = "kernel void take(global int *to, global const int *from, int at) {
+    *to = from[at + *from];
+}"
+)]
+#[grid(1)]
+fn take(to: &mut Slice<i32>, from: &Slice<i32>, at: i32);
+
+#[test]
+fn a_chain_of_faulty_results_takes_linear_memory() {
+    in_child(&[], || {
+        let queue = queue();
+        let count = 4000;
+        let mut steps = Vec::from_iter((0..=count).map(|_| queue.zeros(1).unwrap()));
+        let mut clean = queue.zeros(1).unwrap();
+        take(&queue, &mut clean, &steps[0], 0).unwrap();
+        let before = live_bytes();
+        for index in 1..=count {
+            let (earlier, later) = steps.split_at_mut(index);
+            take(&queue, &mut later[0], &earlier[index - 1], 7).unwrap();
+            if index % 100 == 0 {
+                // This has the records so far read, and returns none of their faults.
+                take(&queue, &mut clean, &earlier[0], 0).unwrap();
+                clean.to_vec().unwrap();
+            }
+        }
+        let after = live_bytes();
+        assert!(after < before + 5000 * count, "{before}, then {after}");
+        assert_error(steps[100].to_vec(), ErrorKind::Fault, &["also 99 other"]);
+        assert_error(
+            steps[count].to_vec(),
+            ErrorKind::Fault,
+            &["also 3899 other"],
+        );
+    });
+}
+
+#[test]
+fn faults_that_pass_among_many_buffers_are_merged() {
+    in_child(&[], || {
+        let queue = queue();
+        let mut buffers = Vec::from_iter((0..20).map(|_| queue.zeros(1).unwrap()));
+        let mut clean = queue.zeros(1).unwrap();
+        let zero = queue.zeros(1).unwrap();
+        let mut random = fastrand::Rng::with_seed(0);
+        assert_nothing_stays(5000, || {
+            random.shuffle(&mut buffers);
+            let [first, second, third, ..] = &mut buffers[..] else {
+                unreachable!();
+            };
+            take(&queue, first, second, 7).unwrap();
+            take(&queue, second, third, 0).unwrap();
+            take(&queue, &mut clean, &zero, 0).unwrap();
+            clean.to_vec().unwrap();
+        });
+        assert_error(queue.finish(), ErrorKind::Fault, &["also 5999 other"]);
+    });
+}
+
 #[test]
 fn a_warm_launch_with_a_check_allocates_nothing() {
     in_child(&[], || {

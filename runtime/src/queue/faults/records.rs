@@ -11,6 +11,7 @@ use crate::driver::{Command, CommandQueue, Event, Memory};
 use crate::lock::lock;
 use crate::{Device, Error, Result};
 use clbind_model::checks::RECORD_WORDS;
+use rustc_hash::FxHashMap;
 use std::mem::MaybeUninit;
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -76,6 +77,8 @@ pub(super) struct Outcome {
     /// Each fault, with the bit of its launch.
     faults: Vec<(Slots, FaultId)>,
     set: Option<FaultSet>,
+    /// The sets that have been asked for, by the bits of their faults, so that equal marks share one.
+    subsets: Mutex<FxHashMap<Slots, FaultSet>>,
 }
 
 impl Outcome {
@@ -88,6 +91,7 @@ impl Outcome {
             set: Some(FaultSet::enter(
                 faults.into_iter().map(|(_, new)| new).collect(),
             )),
+            subsets: Mutex::default(),
         }
     }
 
@@ -95,8 +99,13 @@ impl Outcome {
     pub(super) fn faults_of(&self, launches: Slots) -> Option<FaultSet> {
         let set = self.set.as_ref()?;
         let faults = self.faults.iter().filter(|fault| fault.0 & launches != 0);
-        let ids = Vec::from_iter(faults.map(|fault| fault.1));
-        (!ids.is_empty()).then(|| set.select(ids))
+        let faulty = faults.clone().fold(0, |slots, fault| slots | fault.0);
+        if faulty == 0 {
+            return None;
+        }
+        let select = || set.select(faults.map(|fault| fault.1).collect());
+        let mut subsets = lock(&self.subsets);
+        Some(subsets.entry(faulty).or_insert_with(select).clone())
     }
 }
 
