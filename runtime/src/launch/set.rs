@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 impl KernelObject {
     /// # Safety
     /// The argument suits the parameter and needs no copy, and no other thread uses this object.
-    #[inline]
+    #[inline(always)] // Each warm launch runs this for every argument.
     pub(super) unsafe fn set(
         &self,
         index: usize,
