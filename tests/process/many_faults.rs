@@ -179,11 +179,9 @@ fn a_chain_of_faulty_results_takes_linear_memory() {
         for index in 1..=count {
             let (earlier, later) = steps.split_at_mut(index);
             take(&queue, &mut later[0], &earlier[index - 1], 7).unwrap();
-            if index % 100 == 0 {
-                // This has the records so far read, and returns none of their faults.
-                take(&queue, &mut clean, &earlier[0], 0).unwrap();
-                clean.to_vec().unwrap();
-            }
+            // The read of a clean result fetches the records so far, and returns none of their faults.
+            take(&queue, &mut clean, &earlier[0], 0).unwrap();
+            clean.to_vec().unwrap();
         }
         let after = live_bytes();
         assert!(after < before + 5000 * count, "{before}, then {after}");
