@@ -111,7 +111,10 @@ fn each_whole_overwrite_clears_it() {
             &|x| x.copy_from(&ones),
             &|x| x.write_rect([2, 2], &[1; 4], [2, 2]),
             &|x| x.copy_rect_from([2, 2], &ones, [2, 2]),
-            &|x| Ok(drop(queue.start_write(x, queue.pinned(4)?)?.wait()?)),
+            &|x| {
+                drop(queue.start_write(x, queue.pinned(4)?)?.wait()?);
+                Ok(())
+            },
             &|x| algorithms::assign(&queue, x, &ones),
             &|x| algorithms::gather(&queue, x, &ones, &ones),
             &|x| algorithms::inclusive_scan(&queue, x, &ones, 0, plus),
@@ -126,7 +129,7 @@ fn each_whole_overwrite_clears_it() {
             assert_faulty(queue.finish());
 
             let mut longer = faulted(&queue, 5, 0..5)?;
-            overwrite(&mut *longer.slice_mut(1..)?)?;
+            overwrite(&mut longer.slice_mut(1..)?)?;
             assert_only_at(&longer, 0);
         }
         Ok(())

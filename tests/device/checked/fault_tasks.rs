@@ -37,7 +37,10 @@ fn an_awaited_or_polled_event_does_not_hide_it_from_a_read() {
             &|x| x.to_vec().map(drop),
             &|x| x.with_mapped(|_| ()),
             &|x| await_read(&queue, x),
-            &|x| Ok(drop(queue.start_read(x, queue.pinned(1)?)?.wait()?)),
+            &|x| {
+                drop(queue.start_read(x, queue.pinned(1)?)?.wait()?);
+                Ok(())
+            },
         ];
         for fence in fences {
             for read in reads {

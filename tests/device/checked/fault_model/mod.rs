@@ -197,7 +197,10 @@ impl World {
         match self.random.u8(..6) {
             0 => view.fill(0),
             1 => view.write(&[0; LEN][..marks.len()]),
-            2 => Ok(drop(queue.start_write(&mut view, queue.pinned(LEN)?)?)),
+            2 => {
+                drop(queue.start_write(&mut view, queue.pinned(LEN)?)?);
+                Ok(())
+            }
             _ => {
                 marks.clone_from_slice(&source.marks[step.from.clone()]);
                 view.copy_from(&*source.device.slice(step.from.clone())?)
