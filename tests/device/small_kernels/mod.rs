@@ -115,7 +115,7 @@ impl Launch {
         let mut values = vec![0; self.len];
         values.resize(self.len + GUARD_LEN, GUARD_VALUE);
         let mut buffer = queue.upload(&values)?;
-        let launched = launch(&mut *buffer.slice_mut(..self.len)?, &counting);
+        let launched = launch(&mut buffer.slice_mut(..self.len)?, &counting);
         let finished = launched.and_then(|()| queue.finish());
         let mut values = buffer.to_vec()?;
         let guard = values.split_off(self.len);
