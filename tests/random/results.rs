@@ -47,18 +47,22 @@ fn arguments(items: usize, scalars: [i64; 3]) -> Arguments {
 
 /// Says how the checked function differs from the plain kernel, if it does.
 fn compare(queue: &Queue, seed: u64, text: &str, dialect: Dialect) -> Result<Option<String>> {
-    let plain = PlainKernel::load(queue, text, dialect.option)
+    let is_simulated = clbind_tests::is_simulated(queue);
+    let unoptimised_options = format!("{} -cl-opt-disable", dialect.option);
+    // Oclgrind lacks some of the integer types that LLVM's optimiser makes.
+    let options = if is_simulated {
+        &unoptimised_options
+    } else {
+        dialect.option
+    };
+    let plain = PlainKernel::load(queue, text, options)
         .unwrap_or_else(|error| panic!("the generator wrote no valid kernel: {error}\n{text}"));
-    let checked = match CheckedKernel::load(queue, text, dialect.option) {
+    let checked = match CheckedKernel::load(queue, text, options) {
         Ok(checked) => checked,
         Err(error) => return Ok(Some(error.to_string())),
     };
     // Only many work-items can fill a driver's stack, but a simulator is too slow for them.
-    let items = if clbind_tests::is_simulated(queue) {
-        PLAIN_GROUP_SIZE
-    } else {
-        1024
-    };
+    let items = if is_simulated { PLAIN_GROUP_SIZE } else { 1024 };
     let mut rng = fastrand::Rng::with_seed(seed);
     for bound in [4, 1000, 1 << 31] {
         let scalars = [(); 3].map(|()| rng.i64(-bound..bound));
@@ -72,8 +76,7 @@ fn compare(queue: &Queue, seed: u64, text: &str, dialect: Dialect) -> Result<Opt
             continue;
         }
         // A driver may optimise the plain kernel wrongly, as PoCL 7.1 does at times.
-        let options = format!("{} -cl-opt-disable", dialect.option);
-        let unoptimised = PlainKernel::load(queue, text, &options)?;
+        let unoptimised = PlainKernel::load(queue, text, &unoptimised_options)?;
         if output != launch_valid(queue, &unoptimised, arguments)? {
             let place = output.first_difference(&expected);
             return Ok(Some(format!("for {scalars:?}, {place}")));

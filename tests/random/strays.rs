@@ -21,7 +21,7 @@ pub fn run(seeds: Range<u64>) -> Result<()> {
         let text = generator.source();
         eprintln!("@kernel of seed {seed}, {}:\n{text}", dialect.option);
         // An optimiser could give the plain kernel's overflows any meaning. Oclgrind also runs some
-        // optimised code wrongly, such as a `switch` on two bits, so only unoptimised results are compared.
+        // optimised code wrongly, so only unoptimised results are compared.
         let unoptimised = format!("{} -cl-opt-disable -w", dialect.option);
         let plain = PlainKernel::load(&queue, &text, &unoptimised)?;
         let checked = CheckedKernel::load(&queue, &text, &unoptimised)?;

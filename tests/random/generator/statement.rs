@@ -51,8 +51,9 @@ impl Generator {
             _ => {
                 let test = self.number(Number::UINT, size);
                 let first = self.statement(inner);
+                // The top bit keeps LLVM from narrowing the test to two bits, which Oclgrind runs wrongly.
                 format!(
-                    "switch ({test} & 3) {{\ncase 0: {first}case 2: {}break;\ndefault: n1++;\n}}",
+                    "switch ({test} & 0x80000003) {{\ncase 0: {first}case 2: {}break;\ndefault: n1++;\n}}",
                     self.statement(inner)
                 )
             }
