@@ -23,6 +23,8 @@ pub fn first_errors(sources: &[String], options: &str) -> Vec<Option<String>> {
     // Unlike clang's driver, its front end reads all the files in one process.
     let done = Command::new("clang")
         .current_dir(&folder)
+        // Some edits crash clang, and its stack trace would take a second to print.
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
         .args(["-cc1", "-triple", "spir64", "-fsyntax-only"])
         .args(["-finclude-default-header", "-fdeclare-opencl-builtins"])
         .args(["-fno-caret-diagnostics", "-internal-isystem", &HEADERS])

@@ -88,7 +88,7 @@ impl Parser<'_> {
                         "use one of OpenCL C's own types",
                     ));
                 }
-                "," => {}
+                "," => continue,
                 text => {
                     let arguments =
                         if matches!(text, "reqd_work_group_size" | "work_group_size_hint") {
@@ -105,6 +105,12 @@ impl Parser<'_> {
                         span,
                     });
                 }
+            }
+            // Older compilers need no comma between two attributes.
+            if self.at < close && self.next() != symbol::COMMA {
+                let text = "void @(void) __attribute__((unused unused));";
+                let message = "a `,` must stand between two attributes";
+                self.checker.probe(text, self.peek(), message, "add it");
             }
         }
         self.advance();
@@ -205,7 +211,9 @@ impl Parser<'_> {
                     "use 2, 3, 4, 8 or 16 lanes of a scalar type",
                 )),
             };
+            // A vector does not take over its lanes' alignment or address space.
             ty.align = None;
+            ty.qualifiers.space = None;
         }
         ty.align = attributes.aligned.or(ty.align);
         ty

@@ -33,6 +33,6 @@ kernel void other(global Header *header, global struct Cell *cells) {
     int *first = items, **second = &first;
     uchar4 bytes = as_uchar4(header->size);
     bytes.odd = bytes.even >> 1;
-    rows[1][2] = count_of(*second, NULL) + bytes[0] + (ulong)header;
+    rows[1][2] = count_of(items, *second) + bytes[0] + (ulong)header;
     header->kind ^= header->rest[0];
 }
