@@ -7,6 +7,7 @@ mod fault_model;
 mod fault_ranges;
 mod fault_tasks;
 mod forms;
+mod hidden_errors;
 mod holes;
 mod mistakes;
 mod proofs;

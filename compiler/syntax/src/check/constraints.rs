@@ -4,7 +4,7 @@ use super::{Checker, Class};
 use crate::builtin::Effect;
 use crate::error::ErrorKind;
 use crate::operator::{Binary, Unary};
-use crate::tree::{Callee, ExpressionId, ExpressionKind, Storage};
+use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, Storage};
 use clbind_model::{Space, Span, Type};
 
 impl Checker {
@@ -59,11 +59,57 @@ impl Checker {
         }
     }
 
+    /// Asks about an array's length, whose expressions start at `first`, if it reads an integer
+    /// variable that was initialized with a fraction.
+    pub fn probe_length(&mut self, first: usize) {
+        let tree = &self.tree;
+        let is_converted_float = |id: ExpressionId| {
+            let mut has_float = false;
+            tree[id].kind.for_each_operand(&mut |operand| {
+                has_float |= matches!(tree[operand].value, Some(Constant::Float(_)));
+            });
+            has_float && matches!(tree[id].kind, ExpressionKind::Convert(..))
+        };
+        let read = tree.expressions[first..].iter().find(|it| match it.kind {
+            ExpressionKind::Variable(id) => tree
+                .variable(id)
+                .initializer
+                .is_some_and(is_converted_float),
+            _ => false,
+        });
+        if let Some(span) = read.map(|it| it.span) {
+            let body = "const int length = 1.5f; int items[length];";
+            let message = "an array's length cannot come from a floating-point number";
+            self.probe_body(body, span, message, "give this variable an integer value");
+        }
+    }
+
+    /// Whether this is a function's own variable or a part of one, whose address is not fixed.
+    fn is_automatic_object(&self, mut id: ExpressionId) -> bool {
+        let tree = &self.tree;
+        loop {
+            id = match tree[id].kind {
+                ExpressionKind::Variable(variable) => {
+                    return tree.variable(variable).ty.qualifiers.space == Some(Space::Private);
+                }
+                ExpressionKind::Convert(array, ..) | ExpressionKind::Index(array, _)
+                    if matches!(tree[array].kind, ExpressionKind::Convert(..))
+                        || matches!(tree[array].ty.bare, Type::Array(..)) =>
+                {
+                    array
+                }
+                _ => return false,
+            };
+        }
+    }
+
     /// A part of an expression that is certain to be evaluated, and that no compiler folds. Compilers
     /// fold more than the reader does, so `None` does not make the expression a constant.
     pub fn part_known_at_run_time(&self, id: ExpressionId) -> Option<ExpressionId> {
         use ExpressionKind as Kind;
         let tree = &self.tree;
+        // A compiler may fold the difference of two addresses, even if it knows neither.
+        let is_address = matches!(tree[id].ty.bare, Type::Pointer(_));
         let mut pending = vec![id];
         while let Some(id) = pending.pop() {
             let expression = &tree[id];
@@ -75,8 +121,16 @@ impl Checker {
                 && (qualifiers.is_const || qualifiers.space == Some(Space::Constant));
             match &expression.kind {
                 // The address of an array or a variable does not depend on what it holds.
-                Kind::Unary(Unary::Address, _) => {}
-                _ if matches!(expression.ty.bare, Type::Array(..)) && tree.is_lvalue(id) => {}
+                Kind::Unary(Unary::Address, object) => {
+                    if is_address && self.is_automatic_object(*object) {
+                        return Some(id);
+                    }
+                }
+                _ if matches!(expression.ty.bare, Type::Array(..)) && tree.is_lvalue(id) => {
+                    if is_address && self.is_automatic_object(id) {
+                        return Some(id);
+                    }
+                }
                 Kind::Variable(variable) => {
                     let is_parameter = tree.variable(*variable).storage == Storage::Parameter;
                     if !is_fixed || is_parameter || self.run_time_constants.contains(variable) {
@@ -91,7 +145,11 @@ impl Checker {
                     return Some(id);
                 }
                 // A driver may define `as_T` as a macro.
-                Kind::Call(Callee::Builtin(it, _), _) if it.effect == Effect::Reinterpret => {}
+                Kind::Call(Callee::Builtin(it, _), _) if it.effect == Effect::Reinterpret => {
+                    expression
+                        .kind
+                        .for_each_operand(&mut |operand| pending.push(operand));
+                }
                 Kind::Call(..) | Kind::Assign(..) => return Some(id),
                 Kind::Unary(operator, _) if operator.step().is_some() => return Some(id),
                 Kind::Conditional(test, ..) => pending.push(*test),

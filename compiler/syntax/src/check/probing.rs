@@ -201,7 +201,9 @@ impl Checker {
         use Class::{Number, Pointer};
         let [left, right] = operands;
         let is_usual = match (self.class_of(left), self.class_of(right)) {
-            _ if operator == Binary::Comma => true,
+            _ if operator == Binary::Comma => !operands
+                .iter()
+                .any(|&id| matches!(self.tree[id].ty.bare, Type::Image(_) | Type::Sampler)),
             (Pointer, Number(_, 1)) => true,
             (Number(_, 1), Pointer) => suffix.is_empty(),
             (Number(_, 1), Number(_, 2..)) if operator.shifts() => false,

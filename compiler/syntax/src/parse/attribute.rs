@@ -16,6 +16,8 @@ const GREATEST_ALIGNMENT: u64 = 16;
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
     pub aligned: Option<u64>,
+    /// The word `_Alignas`, if the alignment was asked for in that way.
+    pub alignas_word: Option<Token>,
     pub is_packed: bool,
     /// From `ext_vector_type`.
     pub lanes: Option<i128>,
@@ -30,6 +32,9 @@ impl Parser<'_> {
         while let Some(keyword @ (Keyword::Attribute | Keyword::Alignas | Keyword::Asm)) =
             self.keyword(self.peek())
         {
+            if keyword == Keyword::Alignas {
+                into.alignas_word = Some(self.peek());
+            }
             self.advance();
             let open = self.at;
             let close = self.end_of(open);

@@ -92,6 +92,12 @@ impl Parser<'_> {
         let open = self.at;
         let close = self.end_of(open);
         self.expect(symbol::OPEN_PAREN)?;
+        if self.item_end(self.at, close) == close && self.token(close - 1).kind == Kind::String {
+            let message = "this static assertion has its message inside its condition";
+            let text = r#"_Static_assert(1 && "message");"#;
+            self.checker
+                .probe(text, keyword, message, "put a `,` between the two");
+        }
         let holds = contain(self.constant("a static assertion"))?.and_then(|value| {
             let has_text = self.eat(symbol::COMMA);
             if has_text && self.peek().kind != Kind::String {

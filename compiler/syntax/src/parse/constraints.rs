@@ -3,10 +3,11 @@
 //! What every compiler refuses is an error. What some accept gets a [probe](crate::probe).
 
 use super::Parser;
+use super::attribute::Attributes;
 use super::specifiers::Specifiers;
 use crate::lex::{Token, symbol};
 use crate::tree::{Function, Storage, VariableId};
-use clbind_model::{Access, Length, Qualified, Qualifiers, Space, Type, USE_VERSION_2};
+use clbind_model::{Access, Length, Qualified, Qualifiers, Space, Span, Type, USE_VERSION_2};
 
 impl Parser<'_> {
     /// Adds the qualifier of one word to those before it.
@@ -93,6 +94,38 @@ impl Parser<'_> {
         self.checker.reject(sign, message, help);
     }
 
+    /// Asks about a compound or vector literal in a function, if its type has an address space.
+    pub(super) fn probe_space_of_literal(&mut self, ty: &Qualified, span: Span) {
+        if let Some(space) = ty.qualifiers.space.filter(|_| self.depth > 0) {
+            let body = format!("({} int){{0}};", space.name());
+            let message = "a literal in a function cannot have an address space";
+            self.checker
+                .probe_body(&body, span, message, "remove the address space");
+        }
+    }
+
+    /// Reports the attributes that do not suit a variable, a field or a typedef of this type.
+    pub(super) fn check_attributes(&mut self, attributes: &Attributes, ty: &Qualified) {
+        if is_unknown(ty) {
+            return;
+        }
+        let mut others = attributes.others.iter();
+        if let Some(attribute) = others.find(|it| is_for_kernels(&it.name)) {
+            let message = format!("only a kernel can have `{}`", attribute.name);
+            self.checker
+                .reject(attribute.span, message, "move the attribute to the kernel");
+        }
+        let element = ty.element();
+        if let Some(word) = attributes.alignas_word
+            && matches!(element, Type::Scalar(_) | Type::Vector(..))
+            && let Some((_, natural)) = self.checker.tree.size_and_align(ty)
+            && attributes.aligned.is_some_and(|asked| asked < natural)
+        {
+            let message = format!("`_Alignas` cannot lower this type's alignment of {natural}");
+            self.checker.reject(word, message, "remove it, or raise it");
+        }
+    }
+
     /// Reports `inline` or `kernel` in the declaration of something that is no function.
     pub(super) fn forbid_function_words(&mut self, specifiers: &Specifiers) {
         if let Some(word) = specifiers.function_word {
@@ -167,12 +200,6 @@ impl Parser<'_> {
         if function.is_kernel {
             return self.check_kernel(name, function, specifiers);
         }
-        let is_for_kernels = |name: &str| {
-            matches!(
-                name,
-                "reqd_work_group_size" | "work_group_size_hint" | "vec_type_hint"
-            )
-        };
         let misplaced = function
             .attributes
             .iter()
@@ -371,6 +398,13 @@ impl Parser<'_> {
         };
         self.checker.probe(&text, name, &message, help);
     }
+}
+
+fn is_for_kernels(attribute: &str) -> bool {
+    matches!(
+        attribute,
+        "reqd_work_group_size" | "work_group_size_hint" | "vec_type_hint"
+    )
 }
 
 /// Whether the reader cannot tell what kind of type this is.

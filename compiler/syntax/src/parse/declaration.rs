@@ -74,6 +74,7 @@ impl Parser<'_> {
             let name = self.token(index);
             if specifiers.is_typedef || !matches!(ty.bare, Type::Function(..) | Type::Error(_)) {
                 self.forbid_function_words(&specifiers);
+                self.check_attributes(&attributes, &ty);
             }
             if specifiers.is_typedef {
                 // The tree has no typedefs, so it would lose this.

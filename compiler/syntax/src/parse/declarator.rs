@@ -136,7 +136,9 @@ impl Parser<'_> {
             return self.unexpected("an expression");
         }
         self.at = open;
+        let first_expression = self.checker.tree.expressions.len();
         let length = self.bracketed_constant("an array's length")?;
+        self.checker.probe_length(first_expression);
         u64::try_from(length).map(Length::Fixed).map_err(|_| {
             let message = format!("an array cannot have {length} elements");
             let error = ErrorKind::Invalid.at(token, message, "fix its length");

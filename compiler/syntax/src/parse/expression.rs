@@ -147,7 +147,10 @@ impl Parser<'_> {
             Type::Vector(..) | Type::Generic(_) | Type::Host(_) | Type::Error(_)
         );
         let literal = match (self.next(), self.token(self.at + 1).symbol) {
-            (symbol::OPEN_BRACE, _) => self.compound_literal(ty, span)?,
+            (symbol::OPEN_BRACE, _) => {
+                self.probe_space_of_literal(&ty, span);
+                self.compound_literal(ty, span)?
+            }
             (symbol::OPEN_PAREN, first)
                 if may_be_vector
                     && first != symbol::OPEN_BRACE
@@ -160,6 +163,9 @@ impl Parser<'_> {
                 {
                     let operand = self.postfix(only)?;
                     return Ok(self.checker.cast(ty, operand, span));
+                }
+                if parts.len() > 1 {
+                    self.probe_space_of_literal(&ty, span);
                 }
                 self.checker.vector(ty, parts, span)
             }

@@ -195,10 +195,15 @@ impl Parser<'_> {
                 },
                 |index| self.token(index),
             );
+            let is_private_array = matches!(declarator.ty.bare, Type::Array(..))
+                && declarator.ty.qualifiers.space.is_none();
             let ty = decayed(declarator.ty, first);
             self.check_parameter(name, &ty);
             self.check_name_is_free(name, Entity::Unique);
             let id = self.add_variable(name, ty, attributes, Storage::Parameter);
+            if is_private_array {
+                self.linked.private_arrays.insert(id);
+            }
             self.declare(name, Meaning::Variable(id, None));
             parameters.push((name, id));
         }

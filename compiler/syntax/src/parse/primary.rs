@@ -282,6 +282,14 @@ impl Parser<'_> {
         self.advance();
         let ty = self.type_of_operand(false)?;
         self.checker.require_complete(&ty, at);
+        let is_derived = matches!(
+            ty.bare,
+            Type::Array(..) | Type::Pointer(_) | Type::Record(_)
+        );
+        if keyword == Keyword::VecStep && is_derived {
+            let message = "`vec_step` takes only a scalar or a vector";
+            self.checker.reject(at, message, "use `sizeof`");
+        }
         let extent = self.fixed_extent(&ty, at);
         self.needs_address_size |= extent
             .as_ref()

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::attribute::Attributes;
+use super::constraints::is_unknown;
 use super::layout::{Member, Rules, lay_out};
 use super::redeclaration::second;
 use crate::error::{Error, ErrorKind, Result, decided_later};
@@ -76,7 +77,11 @@ impl Parser<'_> {
     fn field_declaration(&mut self, close: usize, fields: &mut Vec<Field>) -> Result<()> {
         let first = self.peek();
         if first.symbol == symbol::STATIC_ASSERT {
-            return self.static_assertion();
+            self.static_assertion()?;
+            return match self.at == close {
+                true => Ok(()),
+                false => self.expect(symbol::SEMICOLON),
+            };
         }
         if self.eat(symbol::SEMICOLON) {
             return Ok(());
@@ -87,6 +92,9 @@ impl Parser<'_> {
             return self.unexpected("a type");
         }
         self.forbid_storage_words(&specifiers, "a field");
+        if self.at == close && !specifiers.is_anonymous_record && !is_unknown(&specifiers.ty) {
+            return self.unexpected("a field's name");
+        }
         if self.eat(symbol::SEMICOLON) || self.at == close {
             if specifiers.is_anonymous_record {
                 fields.push(Field {
@@ -116,6 +124,7 @@ impl Parser<'_> {
             } else if name.is_none() {
                 return self.unexpected("a field's name");
             }
+            self.check_attributes(&attributes, &declarator.ty);
             // `aligned` on a field, unlike on a typedef, never lowers the alignment.
             let ty = self.attributed(
                 declarator.ty,
@@ -147,6 +156,16 @@ impl Parser<'_> {
         for (index, field) in fields.iter().enumerate() {
             let is_last = is_union || index + 1 == fields.len();
             self.check_field_type(field, is_last);
+            if matches!(field.ty.bare, Type::Array(_, Length::Unstated)) && (is_union || index == 0)
+            {
+                let text = match is_union {
+                    true => "union @ { int field; int rest[]; };",
+                    false => "struct @ { int rest[]; };",
+                };
+                let message = "an array of no length must follow another field of a struct";
+                self.checker
+                    .probe(text, field.at, message, "write its length");
+            }
             let names = match (field.name, self.checker.tree.members(&field.ty)) {
                 (Some(name), _) if self.is_decided_later(name) => Vec::new(),
                 (Some(name), _) => vec![Arc::from(self.text(name))],

@@ -21,6 +21,8 @@ pub(super) struct Linked {
     variables: FxHashMap<Symbol, VariableId>,
     static_variables: FxHashSet<Symbol>,
     static_functions: FxHashSet<FunctionId>,
+    /// The parameters that were written as arrays with no address space, which makes them private.
+    pub private_arrays: FxHashSet<VariableId>,
 }
 
 /// What a declaration declares.
@@ -60,10 +62,13 @@ impl<'a> Likeness<'a> {
 impl Parser<'_> {
     /// Reports a name that this scope already has, unless it may be declared again as this entity.
     pub(super) fn check_name_is_free(&mut self, name: Token, entity: Entity) {
-        if !self.is_in_this_scope(name) || self.is_decided_later(name) {
+        let meaning = self.meaning(name);
+        // An `extern` variable and a function are one symbol, whatever their scopes are.
+        let is_same_symbol =
+            entity == Entity::LinkedVariable && matches!(meaning, Meaning::Functions(_));
+        if !(is_same_symbol || self.is_in_this_scope(name)) || self.is_decided_later(name) {
             return;
         }
-        let meaning = self.meaning(name);
         let tree = &self.checker.tree;
         let (earlier, noun, first) = match meaning {
             Meaning::Undeclared if self.is_standard_enum_constant(name) => {
@@ -114,6 +119,13 @@ impl Parser<'_> {
 
     /// Whether a name is a built-in type that some devices lack, so that a source may declare it.
     fn is_optional_type(&self, name: Token) -> bool {
+        let text = self.text(name);
+        if matches!(
+            text,
+            "atomic_int" | "atomic_uint" | "atomic_float" | "atomic_flag"
+        ) {
+            return false;
+        }
         match builtin_type(self.text(name), Standard::Cl30) {
             Some(Type::Vector(scalar, _)) => matches!(scalar, Scalar::Half | Scalar::Double),
             Some(_) => builtin_type(self.text(name), Standard::Cl10).is_none(),
@@ -204,8 +216,11 @@ impl Parser<'_> {
         let earlier = tree.function(first);
         let place = Some(earlier.span);
         let types = [earlier, function].map(|function| {
-            let parameters = function.parameters.iter().map(|&id| &tree.variable(id).ty);
-            Vec::from_iter(parameters.chain([&function.returns]).cloned())
+            let parameters = function
+                .parameters
+                .iter()
+                .map(|&id| self.parameter_type(id));
+            Vec::from_iter(parameters.chain([function.returns.clone()]))
         });
         // GNU C lets a definition replace one that is only for inlining.
         let is_replaceable = earlier
@@ -249,6 +264,19 @@ impl Parser<'_> {
             )
         };
         self.judge(name, likeness, second(name, message, help, place));
+    }
+
+    /// A parameter's type, as a compiler compares it with that of another declaration.
+    fn parameter_type(&self, id: VariableId) -> Arc<Qualified> {
+        let ty = &self.checker.tree.variable(id).ty;
+        match &ty.bare {
+            Type::Pointer(element) if self.linked.private_arrays.contains(&id) => {
+                let mut element = Qualified::clone(element);
+                element.qualifiers.space = Some(Space::Private);
+                Arc::new(Type::Pointer(element.into()).into())
+            }
+            _ => ty.clone(),
+        }
     }
 
     /// Whether some declaration of this variable at file scope has had an initializer.

@@ -118,7 +118,7 @@ impl Parser<'_> {
                         span,
                     }),
                     false => {
-                        self.check_loop_follows();
+                        self.check_loop_pragma(for_loop.is_some());
                         for_loop = Some(pragma);
                     }
                 }
@@ -152,10 +152,17 @@ impl Parser<'_> {
         }
     }
 
-    /// Checks what follows the `#pragma unroll` that was just taken.
-    fn check_loop_follows(&mut self) {
+    /// Checks the place of the `#pragma unroll` that was just taken.
+    fn check_loop_pragma(&mut self, follows_another: bool) {
         use symbol::{ATTRIBUTE, DO, FOR, WHILE};
-        let is_next = self.input.pragmas[self.pragmas - 1].0 == self.at;
+        let pragmas = &self.input.pragmas[..self.pragmas];
+        let is_next = pragmas[pragmas.len() - 1].0 == self.at;
+        if follows_another && matches!(pragmas, [.., (first, _), _] if *first == self.at) {
+            let body = "\n#pragma unroll\n#pragma unroll\nfor (int i = 0; i < 1; i++) {}";
+            let message = "this loop has `#pragma unroll` twice";
+            self.checker
+                .probe_body(body, self.peek(), message, "remove one of the two");
+        }
         if is_next && !matches!(self.next(), FOR | WHILE | DO | ATTRIBUTE) {
             let message = "only a loop can follow `#pragma unroll`";
             let help = "move the pragma to just above its loop";

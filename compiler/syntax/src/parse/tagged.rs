@@ -5,6 +5,7 @@ use super::scope::Shadowed;
 use super::types::{Tagged, erroneous};
 use super::{Parser, contain};
 use crate::error::{Cause, ErrorKind, Result};
+use crate::keyword::Keyword;
 use crate::lex::{Kind, Token, symbol};
 use crate::tree::Definition;
 use clbind_model::{Qualified, Type};
@@ -59,6 +60,7 @@ impl Parser<'_> {
             let first = std::mem::replace(&mut tagged.at, tag.unwrap_or(keyword));
             tagged.declaration = (self.type_nesting == 1).then_some(self.declaration);
             self.define(index, start, first, attributes, underlying)?;
+            self.probe_space_after_definition();
         } else if has_attributes {
             attributes.error = self.dependence_in(start..self.at).or(attributes.error);
             self.found.tagged[index].attributes = attributes;
@@ -67,6 +69,20 @@ impl Parser<'_> {
             symbol::ENUM => Type::Enum(index).into(),
             _ => Type::Record(index).into(),
         })
+    }
+
+    /// Some versions of clang take an address space right after a `}` for a missing `;`.
+    fn probe_space_after_definition(&mut self) {
+        let word = self.peek();
+        if let Some(Keyword::Qualifier(qualifiers)) = self.keyword(word)
+            && let Some(space) = qualifiers.space
+            && self.token(self.at - 1).symbol == symbol::CLOSE_BRACE
+        {
+            let text = format!("typedef struct {{ int field; }} {} @;", space.name());
+            let message = "an address space cannot follow a type's definition";
+            self.checker
+                .probe(&text, word, message, "put it before the type");
+        }
     }
 
     pub(super) fn is_untagged_record(&self, ty: &Qualified) -> bool {

@@ -5,7 +5,7 @@ use super::misspelling::misspelt_standard_name;
 use super::scope::Meaning;
 use crate::builtin::{self, habit, may_be_supplied};
 use crate::error::{Cause, Error, ErrorKind, Result, expression_too_deep};
-use crate::keyword::{builtin_type, builtin_type_names};
+use crate::keyword::{Keyword, builtin_type, builtin_type_names};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::preprocess::PREDEFINED;
 use crate::{Standard, limits};
@@ -38,6 +38,7 @@ impl Parser<'_> {
             || self.is_decided_later(name)
             || self.may_come_from_outside(text, role)
                 && builtin::find(text).is_none()
+                && (role == Role::Value || builtin::constant(text).is_none())
                 && misspelt_standard_name(text).is_none()
     }
 
@@ -135,13 +136,14 @@ impl Parser<'_> {
         match (token.symbol, self.meaning(token)) {
             _ if self.is_pasted(token) => true,
             // Blocks, the addresses of labels, and C23's attributes.
-            (symbol::BIT_XOR | symbol::AND, _) => {
+            (symbol::BIT_XOR, _) => !follows_operand && self.may_start_block(index),
+            (symbol::AND, _) => {
                 let is_before_variable =
                     matches!(self.meaning(self.token(index + 1)), Meaning::Variable(..));
                 !follows_operand && before.symbol != symbol::INCREMENT && !is_before_variable
             }
             (symbol::OPEN_BRACKET, _) => before.symbol == symbol::OPEN_BRACKET,
-            (symbol::STATIC_ASSERT, _) => false,
+            (symbol::STATIC_ASSERT, _) | (_, Meaning::Keyword(Keyword::Alignas)) => false,
             (_, Meaning::Keyword(_)) => {
                 self.text(token).starts_with("__as")
                     || self.text(token).starts_with('_')
@@ -157,6 +159,17 @@ impl Parser<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the `^` at this index may start a block, or the declarator of one.
+    fn may_start_block(&mut self, index: usize) -> bool {
+        let before = index.saturating_sub(1);
+        let next = self.token(index + 1);
+        let is_declarator = self.token(before).symbol == symbol::OPEN_PAREN
+            && self.token(self.end_of(before) + 1).symbol == symbol::OPEN_PAREN;
+        is_declarator
+            || matches!(next.symbol, symbol::OPEN_BRACE | symbol::OPEN_PAREN)
+            || self.starts_type(next)
     }
 
     /// Reports a syntax error in these tokens, which the parser steps over, unless they may be valid.
