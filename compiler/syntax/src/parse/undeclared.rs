@@ -73,8 +73,12 @@ impl Parser<'_> {
             let help = format!("OpenCL C 1.2 lacks it: {USE_VERSION_2}");
             return ErrorKind::Unsupported.at(name, message, help);
         }
-        let near = misspelt_standard_name(text).filter(|_| self.may_come_from_outside(text, role));
-        let near = near.map(str::to_owned).or_else(|| self.nearest(text, role));
+        let standard = misspelt_standard_name(text).map(str::to_owned);
+        // A name that is shaped like a vendor's was hardly meant as one of the source's own.
+        let near = match self.may_come_from_outside(text, role) {
+            true => standard.or_else(|| self.nearest(text, role)),
+            false => self.nearest(text, role).or(standard),
+        };
         let help = match (habit(text), near) {
             _ if role == Role::Type && self.tags.contains_key(&name.symbol) => {
                 self.unknown_type(name).help.clone()
