@@ -107,6 +107,13 @@ impl Checker {
                 );
             }
         }
+        for (index, &argument) in arguments.iter().enumerate() {
+            let parameter = self.tree.function(id).parameters[index];
+            if self.private_arrays.contains(&parameter) {
+                let ty = self.parameter_type(parameter);
+                self.probe_conversion(argument, &ty, false, self.tree[argument].span);
+            }
+        }
         for (argument, ty) in arguments.iter_mut().zip(&types[1..]) {
             *argument = self.assigned(*argument, ty, self.tree[*argument].span);
         }

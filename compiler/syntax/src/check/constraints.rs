@@ -4,8 +4,9 @@ use super::{Checker, Class};
 use crate::builtin::Effect;
 use crate::error::ErrorKind;
 use crate::operator::{Binary, Unary};
-use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, Storage};
-use clbind_model::{Space, Span, Type};
+use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, Storage, VariableId};
+use clbind_model::{Qualified, Space, Span, Type};
+use std::sync::Arc;
 
 impl Checker {
     /// Reports an error that every compiler gives.
@@ -84,23 +85,37 @@ impl Checker {
         }
     }
 
-    /// Whether this is a function's own variable or a part of one, whose address is not fixed.
-    fn is_automatic_object(&self, mut id: ExpressionId) -> bool {
-        let tree = &self.tree;
-        loop {
-            id = match tree[id].kind {
-                ExpressionKind::Variable(variable) => {
-                    return tree.variable(variable).ty.qualifiers.space == Some(Space::Private);
-                }
-                ExpressionKind::Convert(array, ..) | ExpressionKind::Index(array, _)
-                    if matches!(tree[array].kind, ExpressionKind::Convert(..))
-                        || matches!(tree[array].ty.bare, Type::Array(..)) =>
-                {
-                    array
-                }
-                _ => return false,
-            };
+    /// A parameter's type, with the address space that its form as an array implies.
+    pub fn parameter_type(&self, id: VariableId) -> Arc<Qualified> {
+        let ty = &self.tree.variable(id).ty;
+        match &ty.bare {
+            Type::Pointer(element) if self.private_arrays.contains(&id) => {
+                let mut element = Qualified::clone(element);
+                element.qualifiers.space = Some(Space::Private);
+                Arc::new(Type::Pointer(element.into()).into())
+            }
+            _ => ty.clone(),
         }
+    }
+
+    /// Whether one of the [`Self::private_arrays`] is a part of this expression.
+    pub(super) fn has_private_array(&self, id: ExpressionId) -> bool {
+        let mut pending = vec![id];
+        while let Some(id) = pending.pop() {
+            match &self.tree[id].kind {
+                ExpressionKind::Variable(id) if self.private_arrays.contains(id) => return true,
+                kind => kind.for_each_operand(&mut |operand| pending.push(operand)),
+            }
+        }
+        false
+    }
+
+    /// The expression that an object is a field of, at any depth, or else the object itself.
+    fn outermost_object(&self, mut id: ExpressionId) -> ExpressionId {
+        while let ExpressionKind::Member(holder, _) = self.tree[id].kind {
+            id = holder;
+        }
+        id
     }
 
     /// A part of an expression that is certain to be evaluated, and that no compiler folds. Compilers
@@ -119,18 +134,27 @@ impl Checker {
             let qualifiers = expression.ty.qualifiers;
             let is_fixed = !qualifiers.is_volatile
                 && (qualifiers.is_const || qualifiers.space == Some(Space::Constant));
+            let addressed = match (&expression.kind, &expression.ty.bare) {
+                (Kind::Unary(Unary::Address, object), _) => Some(*object),
+                (_, Type::Array(..)) if tree.is_lvalue(id) => Some(id),
+                _ => None,
+            };
+            // An object's address does not depend on what the object holds.
+            if let Some(object) = addressed {
+                match &tree[self.outermost_object(object)].kind {
+                    _ if !is_address => {}
+                    Kind::Variable(variable)
+                        if tree.variable(*variable).ty.qualifiers.space == Some(Space::Private) =>
+                    {
+                        return Some(id);
+                    }
+                    Kind::Index(pointer, index) => pending.extend([pointer, index]),
+                    Kind::Unary(Unary::Dereference, pointer) => pending.push(*pointer),
+                    _ => {}
+                }
+                continue;
+            }
             match &expression.kind {
-                // The address of an array or a variable does not depend on what it holds.
-                Kind::Unary(Unary::Address, object) => {
-                    if is_address && self.is_automatic_object(*object) {
-                        return Some(id);
-                    }
-                }
-                _ if matches!(expression.ty.bare, Type::Array(..)) && tree.is_lvalue(id) => {
-                    if is_address && self.is_automatic_object(id) {
-                        return Some(id);
-                    }
-                }
                 Kind::Variable(variable) => {
                     let is_parameter = tree.variable(*variable).storage == Storage::Parameter;
                     if !is_fixed || is_parameter || self.run_time_constants.contains(variable) {

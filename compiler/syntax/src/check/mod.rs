@@ -41,6 +41,9 @@ pub struct Checker {
     pub knows_all_definitions: bool,
     /// The `const` variables whose values are known only at run time.
     pub run_time_constants: FxHashSet<VariableId>,
+    /// The parameters that were written as arrays with no address space. They point to private
+    /// memory, even where a pointer with no address space is generic.
+    pub private_arrays: FxHashSet<VariableId>,
     /// The structs and unions that have a `const` field at any depth.
     pub records_with_const: FxHashSet<usize>,
     single_precision_constants: bool,
@@ -79,6 +82,7 @@ impl Checker {
             probes: Probes::default(),
             knows_all_definitions: !request.has_rust_types(),
             run_time_constants: FxHashSet::default(),
+            private_arrays: FxHashSet::default(),
             records_with_const: FxHashSet::default(),
             single_precision_constants: request.single_precision_constants,
             scalars: Scalar::ALL.map(|scalar| plain(Type::Scalar(scalar))),

@@ -280,7 +280,11 @@ impl Checker {
             (Number(_, 1) | Pointer, Pointer) if self.is_null(id) => true,
             (Pointer, Number(_, 1)) => is_cast || to.is_bool(),
             (Number(_, 1), Pointer) => is_cast,
-            (Pointer, Pointer) => spaces(&from).eq(spaces(to)),
+            (Pointer, Pointer) => {
+                let makes_private = spaces(&from).next() == Some(None)
+                    && spaces(to).next() == Some(Some(Space::Private));
+                spaces(&from).eq(spaces(to)) || makes_private && self.has_private_array(id)
+            }
             (Number(_, 1), _) if to.bare == Type::Sampler && !is_cast => {
                 self.tree[id].ty.bare == Type::Scalar(Scalar::Int) && self.tree[id].value.is_some()
             }

@@ -54,7 +54,8 @@ impl Parser<'_> {
                 self.checker
                     .probe("void @(read_write image2d_t image);", at, message, &help);
             }
-            (None, _) | (_, Type::Image(_) | Type::Opaque(_)) => {}
+            (None, _) | (_, Type::Image(_)) => {}
+            (_, Type::Opaque(name)) if name.starts_with("image") => {}
             (Some(access), _) => {
                 let message = format!("only an image can be `{}`", access.name());
                 let text = "void @(read_only global int *items);";

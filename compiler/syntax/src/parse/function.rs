@@ -202,7 +202,7 @@ impl Parser<'_> {
             self.check_name_is_free(name, Entity::Unique);
             let id = self.add_variable(name, ty, attributes, Storage::Parameter);
             if is_private_array {
-                self.linked.private_arrays.insert(id);
+                self.checker.private_arrays.insert(id);
             }
             self.declare(name, Meaning::Variable(id, None));
             parameters.push((name, id));

@@ -21,8 +21,6 @@ pub(super) struct Linked {
     variables: FxHashMap<Symbol, VariableId>,
     static_variables: FxHashSet<Symbol>,
     static_functions: FxHashSet<FunctionId>,
-    /// The parameters that were written as arrays with no address space, which makes them private.
-    pub private_arrays: FxHashSet<VariableId>,
 }
 
 /// What a declaration declares.
@@ -219,7 +217,7 @@ impl Parser<'_> {
             let parameters = function
                 .parameters
                 .iter()
-                .map(|&id| self.parameter_type(id));
+                .map(|&id| self.checker.parameter_type(id));
             Vec::from_iter(parameters.chain([function.returns.clone()]))
         });
         // GNU C lets a definition replace one that is only for inlining.
@@ -264,19 +262,6 @@ impl Parser<'_> {
             )
         };
         self.judge(name, likeness, second(name, message, help, place));
-    }
-
-    /// A parameter's type, as a compiler compares it with that of another declaration.
-    fn parameter_type(&self, id: VariableId) -> Arc<Qualified> {
-        let ty = &self.checker.tree.variable(id).ty;
-        match &ty.bare {
-            Type::Pointer(element) if self.linked.private_arrays.contains(&id) => {
-                let mut element = Qualified::clone(element);
-                element.qualifiers.space = Some(Space::Private);
-                Arc::new(Type::Pointer(element.into()).into())
-            }
-            _ => ty.clone(),
-        }
     }
 
     /// Whether some declaration of this variable at file scope has had an initializer.

@@ -19,6 +19,7 @@ size_t count_of(const int items[3], void *state) {
     case LOW: clear();
     }
     (void)state;
+    private const int *rest = items + 1;
     while (sum > 4) if (copy[0]) sum >>= 1; else break;
     return (min)(sum, *FIRST) + vec_step(Quad);
 }
