@@ -85,6 +85,35 @@ impl Checker {
         }
     }
 
+    /// Asks about a constant initializer if one of its values is read from an array, which only
+    /// some compilers fold.
+    pub fn probe_elements(&mut self, initializer: ExpressionId) {
+        let mut pending = vec![initializer];
+        while let Some(id) = pending.pop() {
+            let expression = &self.tree[id];
+            match (&expression.kind, &expression.ty.bare) {
+                (ExpressionKind::Index(array, _), Type::Scalar(_))
+                    if self.is_named_array(*array) =>
+                {
+                    let text = "constant int @_table[1] = {1}; constant int @ = @_table[0];";
+                    let message = "an array's element is no constant";
+                    let help = "write its value, or make that a macro";
+                    return self.probe(text, expression.span, message, help);
+                }
+                (kind @ (ExpressionKind::List(_) | ExpressionKind::Convert(_)), _) => {
+                    kind.for_each_operand(&mut |operand| pending.push(operand));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether this is an array variable that has decayed to a pointer.
+    fn is_named_array(&self, id: ExpressionId) -> bool {
+        matches!(self.tree[id].kind, ExpressionKind::Convert(array)
+            if matches!(self.tree[array].kind, ExpressionKind::Variable(_)))
+    }
+
     /// A parameter's type, with the address space that its form as an array implies.
     pub fn parameter_type(&self, id: VariableId) -> Arc<Qualified> {
         let ty = &self.tree.variable(id).ty;

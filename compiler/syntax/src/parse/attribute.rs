@@ -84,6 +84,7 @@ impl Parser<'_> {
                 "ext_vector_type" if has_arguments => {
                     into.lanes = Some(self.bracketed_constant("a count of lanes")?)
                 }
+                "ext_vector_type" => return self.unexpected("`(` and a count of lanes"),
                 text @ ("vector_size" | "mode" | "address_space" | "matrix_type" | "ms_struct") => {
                     let message =
                         format!("the attribute `{text}` makes a type that has no host type");

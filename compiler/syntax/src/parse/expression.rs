@@ -58,8 +58,8 @@ impl Parser<'_> {
         while self.next() == symbol::QUESTION {
             let span = self.take();
             let then = match self.next() {
-                symbol::COLON => self.not_understood(span, "`?:` without a middle operand"),
-                _ => self.expression()?,
+                symbol::COLON => None,
+                _ => Some(self.expression()?),
             };
             self.expect(symbol::COLON)?;
             links.push((last, then, span));
@@ -67,7 +67,13 @@ impl Parser<'_> {
         }
         self.nesting -= 1;
         for (test, then, span) in links.into_iter().rev() {
-            last = self.checker.conditional([test, then, last], span);
+            // GNU C lets the test stand for a middle operand that is left out.
+            last = self
+                .checker
+                .conditional([test, then.unwrap_or(test), last], span);
+            if then.is_none() {
+                last = self.not_understood(span, "`?:` without a middle operand");
+            }
         }
         Ok(last)
     }

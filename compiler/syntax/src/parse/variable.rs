@@ -98,6 +98,7 @@ impl Parser<'_> {
         if storage != Storage::Automatic || ty.qualifiers.space == Some(Space::Constant) {
             let subject = format!("the value of `{}`", self.text(name));
             self.checker.require_constant(value, &subject);
+            self.checker.probe_elements(value);
         } else if ty.qualifiers.is_const && self.checker.part_known_at_run_time(value).is_some() {
             self.checker.run_time_constants.insert(id);
         }
