@@ -246,7 +246,8 @@ impl Checker {
         let has_counterparts = self
             .tree
             .are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty);
-        if !has_counterparts && !(has_usual_test && self.is_usual_pair(then, otherwise)) {
+        let is_usual = has_usual_test && self.is_usual_pair(then, otherwise);
+        if !is_usual && !has_counterparts {
             self.probe_operator("_ ? _ : _", &operands, span);
         }
     }
