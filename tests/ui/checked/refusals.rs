@@ -22,7 +22,7 @@ kernel void assembly(global int *x) { __asm__(\"nop\"); }
 kernel void uneven(global int *x) { union { char c; int i; } u = { 1 }; *x = u.i; }
 
 typedef struct { int all[1 << 20]; } Large;
-kernel void large_copy(global int *x) { *(global Large *)x = ((global Large *)x)[1]; }
+kernel void large_copy(global int *x) { Large copy = ((global Large *)x)[1]; *x = copy.all[0]; }
 
 kernel void widened(global int *x) { bool b = *x; int4 v = 5; v *= b; *x = v.x; }
 
