@@ -19,6 +19,7 @@ pub struct Probes {
     pragmas: Vec<(usize, Arc<str>)>,
     /// The texts of the probes since the last pragma.
     known: FxHashSet<Arc<str>>,
+    extensions: FxHashSet<&'static str>,
 }
 
 struct Probe {
@@ -30,6 +31,16 @@ struct Probe {
 impl Probes {
     pub fn count(&self) -> usize {
         self.probes.len()
+    }
+
+    /// The extensions whose types or functions the source uses. A device that lacks one of them
+    /// refuses some probes even if the source has no mistake.
+    pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
+        self.extensions.iter().copied()
+    }
+
+    pub(crate) fn note_extension(&mut self, name: &'static str) {
+        self.extensions.insert(name);
     }
 
     /// The first `count` probes as OpenCL C.

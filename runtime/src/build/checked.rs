@@ -74,8 +74,12 @@ impl Builder<'_> {
         if let Some(error) = parsed.errors.first() {
             return Err(or_plain(refused(error.clone())));
         }
+        // A compiler that lacks an extension would refuse the source for code that the kernel may never
+        // reach. The kernel runs there if its own printed program builds.
+        let mut extensions = parsed.probes.extensions();
+        let can_judge_source = extensions.all(|name| device.has_extension(name));
         // Only the device's compiler can find an error in what the reader did not understand.
-        if has_plain && !parsed.is_understood {
+        if can_judge_source && has_plain && !parsed.is_understood {
             match build_plain() {
                 Err(error) if error.kind() != crate::ErrorKind::Mismatch => return Err(error),
                 _ => {}
@@ -126,10 +130,15 @@ impl Builder<'_> {
                 printed.text
             );
         }
-        let mut text = parsed.probes.text(parsed.probes.count()) + &printed.text;
+        let probe_count = if can_judge_source {
+            parsed.probes.count()
+        } else {
+            0
+        };
+        let mut text = parsed.probes.text(probe_count) + &printed.text;
         let mut outcome = self.compile_or_load(&text, &options)?;
         // The compiler's verdict on the source itself counts for more than that on the probes.
-        if outcome.0.is_none() && has_plain && parsed.probes.count() > 0 {
+        if outcome.0.is_none() && has_plain && probe_count > 0 {
             build_plain()?;
             text = printed.text;
             outcome = self.compile_or_load(&text, &options)?;

@@ -147,6 +147,15 @@ fn half_vectors_work_or_name_their_line_and_extension() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_kernel_runs_beside_code_that_needs_an_extension_which_the_device_lacks() -> Result<()> {
+    let unused = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        half4 twice(half4 v) { return v + v; }
+        double third(double v) { return v / 3; }";
+    assert_eq!(result_of(unused, "x[0] += 1;", "")?, 4);
+    Ok(())
+}
+
 const FIRST_LINE: u32 = line!();
 #[kernel(
     src = "constant int SIZE = 1;

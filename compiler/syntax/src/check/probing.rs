@@ -356,6 +356,9 @@ impl Checker {
         if is_usual {
             return;
         }
+        if name.contains("sub_group") {
+            self.probes.note_extension("cl_khr_subgroups");
+        }
         let statement = |spellings: &[String]| format!("{name}({})", spellings.join(", "));
         let error = |checker: &Self| {
             let help = match row.is_new_in_2_0 {
@@ -402,6 +405,7 @@ impl Checker {
             let message = "a value of the type `half` needs the extension cl_khr_fp16";
             let help = "if the device has it, add `#pragma OPENCL EXTENSION cl_khr_fp16 : enable` \
                 above this line. Otherwise use `float`, with `vload_half` and `vstore_half`";
+            self.probes.note_extension("cl_khr_fp16");
             self.probe_body("half value;", at, message, help);
         }
     }
@@ -414,6 +418,7 @@ impl Checker {
             Type::Scalar(Scalar::Double) => ("typedef double @;", "cl_khr_fp64"),
             _ => return,
         };
+        self.probes.note_extension(extension);
         let name = self.name(ty);
         let message = format!("`{name}` needs the extension {extension}, which the device lacks");
         self.probe(text, at, &message, "use `float`, or another device");
