@@ -62,7 +62,6 @@ mod program;
 mod queue;
 mod staging;
 mod types;
-#[cfg(feature = "opencl3")]
 mod with_opencl3;
 
 #[doc(hidden)]
@@ -90,5 +89,4 @@ pub use program::Program;
 pub use queue::{Event, Queue};
 pub use types::vector::*;
 pub use types::{DeviceType, Float, Integer, Scalar};
-#[cfg(feature = "opencl3")]
 pub use with_opencl3::FromOpencl3Error;

@@ -130,7 +130,9 @@ impl Kernel<'_> {
     /// A driver's refusal of arguments that are past its stated limit, as an error that says so.
     #[cold]
     pub(crate) fn blame_argument_bytes(&self, device: &Device, error: Error) -> Error {
-        use opencl_sys::{CL_INVALID_ARG_SIZE, CL_INVALID_KERNEL_ARGS, CL_OUT_OF_RESOURCES};
+        use opencl3::error_codes::{
+            CL_INVALID_ARG_SIZE, CL_INVALID_KERNEL_ARGS, CL_OUT_OF_RESOURCES,
+        };
         let is_refusal = match error.kind() {
             ErrorKind::Build => error
                 .log()

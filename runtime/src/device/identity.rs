@@ -2,7 +2,7 @@
 
 use super::Device;
 use crate::Result;
-use opencl_sys::{CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_UUID_KHR};
+use opencl3::device::{CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_UUID_KHR};
 
 impl Device {
     /// The version of its driver, in the vendor's own form.

@@ -1,7 +1,7 @@
 //! The driver's error codes, in words.
 
 use crate::error::{Error, error};
-use opencl_sys::*;
+use opencl3::error_codes::*;
 
 /// What to install, for this operating system.
 pub(super) const INSTALL: &str = if cfg!(target_os = "windows") {
@@ -14,10 +14,6 @@ pub(super) const INSTALL: &str = if cfg!(target_os = "windows") {
      (Debian and Ubuntu: `sudo apt install ocl-icd-libopencl1 pocl-opencl-icd`)."
 };
 
-/// The codes that the opencl3 crate has for these two, which OpenCL has none for.
-const NO_LIBRARY: i32 = -2000;
-const NO_FUNCTION: i32 = -2001;
-
 #[cold]
 pub(super) fn no_library(error: libloading::Error) -> Error {
     let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -25,7 +21,7 @@ pub(super) fn no_library(error: libloading::Error) -> Error {
         NoDevice,
         "the OpenCL library could not be loaded ({cause}). {INSTALL}"
     )
-    .with_code(NO_LIBRARY)
+    .with_code(DLOPEN_RUNTIME_LOAD_FAILED)
 }
 
 #[cold]
@@ -34,7 +30,7 @@ pub(super) fn missing(function: &str) -> Error {
         Driver,
         "the OpenCL library lacks {function}: install one for OpenCL 1.2 or later."
     )
-    .with_code(NO_FUNCTION)
+    .with_code(DLOPEN_FUNCTION_NOT_AVAILABLE)
 }
 
 #[cold]
@@ -64,31 +60,12 @@ pub(super) fn late(error: Error) -> Error {
     )
 }
 
-/// The specification's names for the codes from -1 down, and for those from -30 down.
-const FAILURES: &str = "DEVICE_NOT_FOUND DEVICE_NOT_AVAILABLE COMPILER_NOT_AVAILABLE \
-    MEM_OBJECT_ALLOCATION_FAILURE OUT_OF_RESOURCES OUT_OF_HOST_MEMORY PROFILING_INFO_NOT_AVAILABLE \
-    MEM_COPY_OVERLAP IMAGE_FORMAT_MISMATCH IMAGE_FORMAT_NOT_SUPPORTED BUILD_PROGRAM_FAILURE \
-    MAP_FAILURE MISALIGNED_SUB_BUFFER_OFFSET EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST \
-    COMPILE_PROGRAM_FAILURE LINKER_NOT_AVAILABLE LINK_PROGRAM_FAILURE DEVICE_PARTITION_FAILED \
-    KERNEL_ARG_INFO_NOT_AVAILABLE";
-const INVALID: &str = "VALUE DEVICE_TYPE PLATFORM DEVICE CONTEXT QUEUE_PROPERTIES COMMAND_QUEUE \
-    HOST_PTR MEM_OBJECT IMAGE_FORMAT_DESCRIPTOR IMAGE_SIZE SAMPLER BINARY BUILD_OPTIONS PROGRAM \
-    PROGRAM_EXECUTABLE KERNEL_NAME KERNEL_DEFINITION KERNEL ARG_INDEX ARG_VALUE ARG_SIZE \
-    KERNEL_ARGS WORK_DIMENSION WORK_GROUP_SIZE WORK_ITEM_SIZE GLOBAL_OFFSET EVENT_WAIT_LIST EVENT \
-    OPERATION GL_OBJECT BUFFER_SIZE MIP_LEVEL GLOBAL_WORK_SIZE PROPERTY IMAGE_DESCRIPTOR \
-    COMPILER_OPTIONS LINKER_OPTIONS DEVICE_PARTITION_COUNT PIPE_SIZE DEVICE_QUEUE SPEC_ID";
-
-fn name(code: i32) -> String {
-    let nth = |names: &'static str, first: i32| names.split(' ').nth((first - code) as usize);
-    let known = match code {
-        -19..=-1 => nth(FAILURES, -1).map(|name| format!("CL_{name}")),
-        -71..=-30 => nth(INVALID, -30).map(|name| format!("CL_INVALID_{name}")),
-        CL_MAX_SIZE_RESTRICTION_EXCEEDED => Some("CL_MAX_SIZE_RESTRICTION_EXCEEDED".into()),
-        CL_PLATFORM_NOT_FOUND_KHR => Some("CL_PLATFORM_NOT_FOUND_KHR".into()),
-        NVIDIA_ILLEGAL_ACCESS => Some("NVIDIA's illegal memory access".into()),
-        _ => None,
-    };
-    known.unwrap_or_else(|| "a code of the driver's own".into())
+fn name(code: i32) -> &'static str {
+    match code {
+        NVIDIA_ILLEGAL_ACCESS => "NVIDIA's illegal memory access",
+        _ if error_text(code).starts_with("CL_") => error_text(code),
+        _ => "a code of the driver's own",
+    }
 }
 
 const NVIDIA_ILLEGAL_ACCESS: i32 = -9999;

@@ -2,7 +2,7 @@
 
 use super::{ImageLayout, Kernel, Memory, Raw, call, codes, create};
 use crate::Result;
-use opencl_sys::*;
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use std::ptr;
 
 /// The work-items of one launch.

@@ -5,7 +5,10 @@ use super::{
     Command, Context, DeviceId, Event, call, codes, create, overdue, pointer, query, value,
 };
 use crate::Result;
-use opencl_sys::*;
+use opencl3::command_queue::{
+    CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+    CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES,
+};
 use std::ptr;
 use std::sync::Arc;
 

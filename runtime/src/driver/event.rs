@@ -3,7 +3,10 @@
 use super::handle::{Handle, Raw};
 use super::{call, codes, query, value};
 use crate::Result;
-use opencl_sys::*;
+use opencl3::event::{
+    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
+    CL_PROFILING_COMMAND_START,
+};
 use std::{ffi::c_void, ops::Range};
 
 #[derive(Debug)]

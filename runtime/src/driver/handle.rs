@@ -1,7 +1,10 @@
 //! Ownership of one reference to an OpenCL object.
 
 use super::{call, overdue, pointer, query};
-use opencl_sys::{CL_KERNEL_CONTEXT, CL_MEM_CONTEXT, CL_PROGRAM_CONTEXT, CL_QUEUE_CONTEXT};
+use opencl3::command_queue::CL_QUEUE_CONTEXT;
+use opencl3::kernel::CL_KERNEL_CONTEXT;
+use opencl3::memory::CL_MEM_CONTEXT;
+use opencl3::program::CL_PROGRAM_CONTEXT;
 use std::ffi::c_void;
 
 /// A handle as C has it.

@@ -8,7 +8,8 @@ use super::{
 use crate::Result;
 use clbind_model::checks::Channels;
 use clbind_model::{Access, ImageKind};
-use opencl_sys::*;
+use opencl3::memory::*;
+use opencl3::types::{cl_image_desc, cl_image_format};
 use std::ptr;
 
 pub(crate) type ImageFormat = (ChannelOrder, ChannelType);

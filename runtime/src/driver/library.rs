@@ -3,7 +3,7 @@
 use super::{Raw, codes};
 use crate::Result;
 use libloading::Library;
-use opencl_sys::{cl_image_desc, cl_image_format};
+use opencl3::types::{cl_image_desc, cl_image_format};
 use std::ffi::{c_char, c_void};
 use std::ptr;
 use std::sync::OnceLock;

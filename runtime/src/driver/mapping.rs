@@ -2,7 +2,8 @@
 
 use super::{CommandQueue, Context, DeviceId, Memory, call, create};
 use crate::error::{Result, error};
-use opencl_sys::*;
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use opencl3::types::CL_BLOCKING;
 use std::ptr::{self, NonNull};
 
 /// A buffer that is mapped for as long as it lives. Its bytes start undefined.

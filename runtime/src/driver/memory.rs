@@ -3,7 +3,7 @@
 use super::handle::{Handle, Object, Raw};
 use super::{Context, call, create, pointer, query, value};
 use crate::Result;
-use opencl_sys::*;
+use opencl3::memory::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{mem::MaybeUninit, ptr};
 

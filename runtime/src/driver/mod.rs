@@ -41,7 +41,7 @@ use std::{ffi::c_void, ptr};
 #[inline]
 fn checked(function: &'static str, status: i32) -> Result<()> {
     match status {
-        opencl_sys::CL_SUCCESS => Ok(()),
+        opencl3::error_codes::CL_SUCCESS => Ok(()),
         status => Err(codes::failure(function, status)),
     }
 }

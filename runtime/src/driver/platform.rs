@@ -4,7 +4,10 @@ use super::handle::{Handle, Object, Raw};
 use super::workarounds::Workarounds;
 use super::{DeviceKind, Limits, bytes, call, codes, create, list, pointer, query, text, value};
 use crate::error::{Result, error};
-use opencl_sys::*;
+use opencl3::context::context::CL_CONTEXT_PLATFORM;
+use opencl3::device::*;
+use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
+use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use std::ptr;
 
 /// A device. Those of a platform live as long as the process; a sub-device is retained.

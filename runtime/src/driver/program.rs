@@ -4,7 +4,14 @@ use super::handle::{Handle, Object, Raw};
 use super::{Context, DeviceId, call, create, query, text, value};
 use crate::error::{Result, error};
 use clbind_model::Space;
-use opencl_sys::*;
+use opencl3::error_codes::{
+    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME, CL_INVALID_OPERATION, CL_INVALID_VALUE,
+};
+use opencl3::kernel::*;
+use opencl3::program::{
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+    CL_PROGRAM_BUILD_LOG,
+};
 use std::{ffi::CString, ptr, thread};
 
 /// A driver compiles on the caller's stack, of which each `else if` takes about 2 KiB.

@@ -207,7 +207,6 @@ impl Region {
     }
 
     /// Whether the driver's buffer has no other bytes, and nothing else will use it.
-    #[cfg(feature = "opencl3")]
     pub(crate) fn is_all_of_its_buffer(&self) -> bool {
         let allocation = &self.allocation;
         self.bytes == allocation.capacity
