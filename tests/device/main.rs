@@ -6,6 +6,7 @@ mod build_errors;
 mod checked;
 mod conditions;
 mod defines;
+mod driver_faults;
 mod events;
 mod export;
 mod forms;

@@ -9,7 +9,8 @@ use std::ptr::{self, NonNull};
 
 impl<T: DeviceType> Slice<T> {
     /// Lends the elements to `read`, after all earlier work on them. Where the device shares the host's
-    /// memory nothing is copied, and elsewhere this is [`to_vec`](Self::to_vec).
+    /// memory nothing is copied. Elsewhere, and for a half from [`split_at_mut`](Self::split_at_mut), this is
+    /// [`to_vec`](Self::to_vec).
     ///
     /// ```
     /// let x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
@@ -30,8 +31,8 @@ impl<T: DeviceType> Slice<T> {
     }
 
     /// Lends the elements to `change`, after all earlier work on them. Where the device shares the host's
-    /// memory nothing is copied, and elsewhere they are read and then written back. If `change` panics, the
-    /// changes that it has made are kept, on every device.
+    /// memory nothing is copied. Elsewhere, and for a half from [`split_at_mut`](Self::split_at_mut), they are
+    /// read and then written back. If `change` panics, the changes that it has made are kept, on every device.
     ///
     /// ```
     /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
@@ -81,6 +82,13 @@ impl<T: DeviceType> Drop for MappedCopy<'_, T> {
     }
 }
 
+/// A driver whose device has memory of its own would only copy. OpenCL also leaves it undefined to use any
+/// part of a buffer while another part is mapped, unless both only read, and the halves of a split could do
+/// that. Never mapping them avoids `refuses_touching_maps` too.
+fn can_be_mapped(region: &Region) -> bool {
+    region.device().info().shares_host_memory && region.borrows_whole_allocation()
+}
+
 /// It unmaps even if the closure panics.
 struct Mapped<'a> {
     region: &'a Region,
@@ -90,12 +98,9 @@ struct Mapped<'a> {
 }
 
 impl<'a> Mapped<'a> {
-    /// `None` if the driver would only copy, or its address does not suit the element.
+    /// Returns `None` if the region cannot be mapped, or the driver's address does not suit the element.
     fn new(region: &'a Region, element: &'a Shape, writes: bool) -> Result<Option<Self>> {
-        let Some(from) = region
-            .start()
-            .filter(|_| region.device().info().shares_host_memory)
-        else {
+        let Some(from) = region.start().filter(|_| can_be_mapped(region)) else {
             return Ok(None);
         };
         let (order, mut start) = (region.order(), ptr::null_mut());

@@ -65,6 +65,8 @@ pub(crate) struct Region {
     allocation: Arc<Allocation>,
     offset: usize,
     bytes: usize,
+    /// Whether it lies in one half of a split, so that the other half may be written while it is borrowed.
+    is_in_split: bool,
 }
 
 /// How a region is passed to a kernel.
@@ -135,6 +137,7 @@ impl Region {
             allocation,
             offset: 0,
             bytes,
+            is_in_split: false,
         }
     }
 
@@ -145,7 +148,21 @@ impl Region {
             allocation: Arc::clone(&self.allocation),
             offset: self.offset + start,
             bytes,
+            is_in_split: self.is_in_split,
         }
+    }
+
+    /// Marks the region as one half of a split, which its parts then inherit.
+    pub(super) fn into_half(self) -> Self {
+        Self {
+            is_in_split: true,
+            ..self
+        }
+    }
+
+    /// Whether a borrow of the region keeps conflicting work off the whole allocation.
+    pub(super) fn borrows_whole_allocation(&self) -> bool {
+        !self.is_in_split || self.is_whole()
     }
 
     /// Gives it `bytes`, of which `fill` writes those that are added. It moves to a new allocation if the old

@@ -101,7 +101,8 @@ impl<T: DeviceType> Slice<T> {
     /// # Errors
     /// If `middle` is past the end.
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
-        let (left, right) = (self.part(..middle)?, self.part(middle..)?);
+        let left = self.part(..middle)?.into_half();
+        let right = self.part(middle..)?.into_half();
         Ok((ViewMut::new(left), ViewMut::new(right)))
     }
 
