@@ -34,6 +34,11 @@ pub mod module_names {
     pub use crate::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 }
 
+/// Each fault of a driver that has a flag, by its name in `docs/drivers.md`, and whether this device has it.
+pub fn driver_faults(device: &crate::Device) -> Vec<(&'static str, bool)> {
+    device.info().workarounds.by_name()
+}
+
 /// Whether a parameter of this type may stand in an attribute's expression.
 pub const fn is_integer(shape: &Shape) -> bool {
     shape.integer().is_some()

@@ -6,8 +6,9 @@ use clbind_tests::{assert_error, assert_has, queue};
 #[kernel(file = "kernels/broken.cl", generic(TYPE: Scalar), check = false)]
 mod broken {}
 
+/// An error in an included file names that file and its line.
 #[test]
-fn an_error_in_an_included_file_names_that_file_and_line() {
+fn ignores_line_directives() {
     let error = broken::program::<f32>(&queue()).unwrap_err();
     println!("{error}\n{}", error.log().unwrap());
     assert_has(error.log().unwrap(), &["missing_two"]);

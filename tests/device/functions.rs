@@ -268,7 +268,7 @@ fn an_unsafe_kernel_keeps_what_a_checked_one_may_not_have() -> Result<()> {
     jumps::<double>(&queue, &mut x)?;
     assert_eq!(x, 190);
     // Assembly crashes Oclgrind and rusticl.
-    if !is_simulated(&queue) && !clbind_tests::is_rusticl(&queue) {
+    if !is_simulated(&queue) && !clbind_tests::has_fault(&queue, "fails_on_extreme_kernels") {
         assert!(raw::program::<double>(&queue)?.source().contains("__asm__"));
     }
     Ok(())

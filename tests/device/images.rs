@@ -195,15 +195,19 @@ fn a_missing_format_lists_those_there_are() {
 }")]
 unsafe fn paint(to: &mut Image1dBuffer);
 
+/// A kernel writes an `image1d_buffer_t` unless the driver would crash.
 #[test]
-fn a_kernel_writes_an_image_buffer_unless_the_driver_would_crash() -> Result<()> {
+fn crashes_on_image_buffer_writes() -> Result<()> {
     let queue = queue();
     let mut image = Image1dBuffer::new(&queue, 64, Rgba, UnsignedInt32)?;
     // SAFETY: one work-item for each pixel.
     match unsafe { paint(&queue, 64, &mut image) } {
         Ok(()) => assert_eq!(image.to_vec::<[u32; 4]>()?, [[7; 4]; 64]),
         refusal => {
-            assert_eq!(queue.device().platform(), "Portable Computing Language");
+            assert!(clbind_tests::has_fault(
+                &queue,
+                "crashes_on_image_buffer_writes"
+            ));
             assert_error(refusal, Unsupported, &["`to`", "PoCL 7"]);
         }
     }

@@ -18,8 +18,9 @@ use clbind_tests::{assert_error, in_child, is_simulated, queue};
     kernel void table(global float *out, constant float *from) { *out = *from; }")]
 mod late {}
 
+/// Every kind of argument lives until its work is done.
 #[test]
-fn every_kind_of_argument_lives_until_its_work_is_done() {
+fn frees_queued_arguments() {
     let overwritten: [(_, &dyn AsRef<_>); 2] = [
         ("MALLOC_PERTURB_", &"165"),
         ("GLIBC_TUNABLES", &"glibc.malloc.tcache_count=0"),

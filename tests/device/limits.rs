@@ -2,7 +2,7 @@
 
 use clbind::ErrorKind::Limit;
 use clbind::{Grid, Local, Result, kernel};
-use clbind_tests::{assert_error, is_simulated, queue};
+use clbind_tests::{assert_error, has_fault, is_simulated, queue};
 
 #[kernel(src = "
     kernel void tiles(global uint *out, local volatile uchar *tile) {
@@ -15,13 +15,9 @@ use clbind_tests::{assert_error, is_simulated, queue};
     kernel void table(global uint *out, constant uchar *values) { *out = values[0]; }")]
 mod limited {}
 
-/// PoCL 6 says that a kernel has no local memory of its own.
-fn hides_local_memory(queue: &clbind::Queue) -> bool {
-    clbind_tests::pocl_version(queue) == Some(6)
-}
-
+/// `Local` arguments are held to the limit, together with the kernel's own variables if the driver reports those.
 #[test]
-fn local_memory_counts_with_the_kernels_own() -> Result<()> {
+fn hides_local_variables() -> Result<()> {
     let queue = queue();
     let limit = queue.device().limits().local_memory as usize;
     let mut out = queue.zeros(2)?;
@@ -34,14 +30,14 @@ fn local_memory_counts_with_the_kernels_own() -> Result<()> {
         &["268435456 for `tile`", &has],
     );
     assert_error(run(1.into(), Local::len(usize::MAX)), Limit, &[&has]);
-    if !hides_local_memory(&queue) {
+    if !has_fault(&queue, "hides_local_variables") {
         assert_error(
             run(1.into(), Local::len(limit - 512)),
             Limit,
             &["of the kernel's own", &has],
         );
     }
-    let quarter = limit / 4 + usize::from(hides_local_memory(&queue));
+    let quarter = limit / 4 + usize::from(has_fault(&queue, "hides_local_variables"));
     assert_error(
         run(Grid::new(4).local(4), Local::per_item(quarter)),
         Limit,
@@ -137,7 +133,7 @@ fn pass_by_value<const N: usize>() -> Result<()> {
 fn arguments_past_the_stated_limit_run_or_are_refused_with_both_numbers() -> Result<()> {
     pass_by_value::<512>()?;
     let (queue, large) = (queue(), pass_by_value::<{ 1 << 16 }>());
-    if queue.device().platform() == "Portable Computing Language" || is_simulated(&queue) {
+    if has_fault(&queue, "keeps_work_groups_on_the_stack") || is_simulated(&queue) {
         large?;
     } else {
         assert_error(large, Limit, &["`last`", "262152 bytes", "allows"]);

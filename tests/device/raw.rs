@@ -93,8 +93,9 @@ fn clbind_uses_opencl3s_queue_and_buffer() -> Result<()> {
     Ok(())
 }
 
+/// Memory of another device is refused before the driver sees it.
 #[test]
-fn memory_of_another_device_is_refused() -> Result<()> {
+fn skips_argument_checks() -> Result<()> {
     let (queue, context) = (queue(), foreign_context());
     // SAFETY: the handles are live.
     let other = Queue::on(&unsafe { Device::from_raw(context.get(), context.default_device()) }?)?;

@@ -44,8 +44,9 @@ fn a_mapping_is_aligned_and_survives_a_panic() -> Result<()> {
     Ok(())
 }
 
+/// Threads may map one buffer together.
 #[test]
-fn threads_may_map_one_buffer_together() -> Result<()> {
+fn races_on_unmaps() -> Result<()> {
     let queue = queue();
     let x = queue.upload(&[5; 999])?;
     let rounds = if clbind_tests::is_simulated(&queue) {

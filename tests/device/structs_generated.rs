@@ -184,8 +184,9 @@ fn a_struct_with_nameless_parts_is_a_generic_elsewhere() -> Result<()> {
 #[kernel(src = "kernel void first(global T *to, T from) { *to = from; }")]
 fn first<T: clbind::DeviceType>(to: &mut clbind::Slice<T>, from: T);
 
+/// A checked kernel that asks for no id takes an aligned struct.
 #[test]
-fn a_checked_kernel_that_asks_for_no_id_takes_an_aligned_struct() -> Result<()> {
+fn misaligns_struct_arguments() -> Result<()> {
     let (queue, mut from) = (queue(), shapes::Mixed::default());
     let mut to = queue.var(from)?;
     from.far = 5;

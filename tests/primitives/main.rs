@@ -79,6 +79,15 @@ fn as_a_gpu(body: impl FnOnce(&mut Trial) -> Result<()>) {
     );
 }
 
+/// Asks past the shim, which claims that the device is a GPU.
+fn is_really_a_cpu(queue: &Queue) -> Result<bool> {
+    use opencl3::device::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU};
+    clbind_shim::state().is_gpu = false;
+    let bytes = queue.device().raw_info(CL_DEVICE_TYPE)?;
+    clbind_shim::state().is_gpu = true;
+    Ok(clbind::bytemuck::pod_read_unaligned::<u64>(&bytes) & CL_DEVICE_TYPE_CPU != 0)
+}
+
 /// Runs `body` on the device under test, and then in each other layout that the device can run.
 #[track_caller]
 fn in_each_layout(body: impl Fn(&mut Trial) -> Result<()>) {
@@ -88,8 +97,7 @@ fn in_each_layout(body: impl Fn(&mut Trial) -> Result<()>) {
     as_a_gpu(|trial| {
         body(trial)?;
         // A CPU has run as single work-items already.
-        let is_cpu =
-            ["Portable Computing Language", "Oclgrind"].contains(&trial.queue.device().platform());
+        let is_cpu = is_really_a_cpu(&trial.queue)?;
         clbind_shim::state().max_group_size = Some(1);
         if is_cpu {
             Ok(())

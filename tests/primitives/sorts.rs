@@ -69,3 +69,12 @@ fn groups_with_several_tiles() {
         }
     });
 }
+
+/// Values take the place of their keys in local memory, so a late load of a key gives a value.
+#[test]
+fn moves_loads_past_barriers() {
+    crate::as_a_gpu(|trial| {
+        check_pairs::<f32>(trial, 4000)?;
+        check_pairs::<i64>(trial, 4000)
+    });
+}

@@ -143,19 +143,21 @@ fn variables_are_found_even_if_the_driver_reports_none() {
     with_shim(|| {
         let queue = queue();
         let mut out = queue.var(0).unwrap();
-        // PoCL has such variables in one version of the language only.
-        let tick = match clbind_tests::pocl_version(&queue) {
-            Some(4..) => tock,
-            _ => tick,
-        };
         state().answers = &[(0x1185, &[0; 8])];
         // SAFETY: an empty grid builds and runs nothing.
         unsafe {
+            // PoCL has such variables in one version of the language only.
+            let tick = if tick(&queue, 0, &mut 0, 1).is_ok() {
+                tick
+            } else {
+                tock
+            };
             tick(&queue, 0, &mut 0, 1).unwrap();
+            state().calls.clear();
             (2..=70).for_each(|n| size_on_grid(&queue, 0, &mut out, n).unwrap());
             tick(&queue, 0, &mut 0, 1).unwrap();
         }
-        assert_eq!(count("clBuildProgram"), 70);
+        assert_eq!(count("clBuildProgram"), 69);
     });
 }
 

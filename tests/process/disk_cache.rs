@@ -148,8 +148,9 @@ fn a_drivers_variables_are_part_of_the_key() {
 }
 
 /// It would compile every kernel once more, and leave a program's variables uninitialised.
+/// PoCL is never asked for a binary.
 #[test]
-fn pocl_is_never_asked_for_a_binary() {
+fn compiles_all_for_a_binary() {
     let cache = Cache::empty("pocl");
     let run = cache.command("as PoCL").output().unwrap();
     assert_has(

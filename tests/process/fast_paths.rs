@@ -179,12 +179,9 @@ fn scratch_memory_is_bounded_and_waits_for_other_queues() {
     });
 }
 
-fn avoids_sub_buffers(queue: &clbind::Queue) -> bool {
-    clbind_tests::pocl_version(queue) >= Some(6)
-}
-
+/// Sub-buffers never overlap, and they outlive their work.
 #[test]
-fn sub_buffers_never_overlap_and_outlive_their_work() {
+fn crashes_on_busy_sub_buffers() {
     with_shim(|| {
         let queue = queue();
         let (mut y, x) = (
@@ -201,7 +198,7 @@ fn sub_buffers_never_overlap_and_outlive_their_work() {
             )
         };
         let middle = x.slice(256..512).unwrap();
-        if avoids_sub_buffers(&queue) {
+        if clbind_tests::has_fault(&queue, "aborts_on_freed_sub_buffers") {
             return assert_eq!(last_of(&middle), (511.0, 0, 1));
         }
         assert_eq!(last_of(&middle), (511.0, 1, 0));
@@ -228,8 +225,9 @@ fn sub_buffers_never_overlap_and_outlive_their_work() {
     });
 }
 
+/// Past 1 GiB, a fill is made of copies.
 #[test]
-fn past_one_gibibyte_a_fill_is_made_of_copies() {
+fn hangs_on_large_fills() {
     with_shim(|| {
         let (queue, edge) = (queue(), 1 << 30);
         // SAFETY: only what is filled is read, so the rest takes no memory either.
@@ -260,7 +258,7 @@ fn the_sub_buffers_of_dropped_views_are_bounded() {
             )
             .unwrap();
         }
-        if avoids_sub_buffers(&queue) {
+        if clbind_tests::has_fault(&queue, "aborts_on_freed_sub_buffers") {
             return assert_eq!(count("clCreateSubBuffer"), 0);
         }
         assert_eq!(

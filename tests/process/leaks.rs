@@ -99,8 +99,9 @@ fn copies_and_temporaries_do_not_pile_up() {
     });
 }
 
+/// Memory that the host cannot give is an error.
 #[test]
-fn memory_that_the_host_cannot_give_is_an_error() {
+fn aborts_without_host_memory() {
     in_child(&[("CLBIND_DEVICE", &"cpu")], || {
         let (queue, host) = (queue(), vec![0u8; 200 << 20]);
         allow_mib(100);

@@ -4,6 +4,7 @@ mod allocator;
 mod builds;
 mod debugging;
 mod disk_cache;
+mod driver_faults;
 mod fast_paths;
 mod faults;
 mod leaks;

@@ -18,8 +18,9 @@ fn work(first: &Queue, second: &Queue, launches: usize) -> Result<i32> {
     x.get(1008)
 }
 
+/// A profile counts each queue's work with few markers, and waits only at its end.
 #[test]
-fn a_profile_counts_each_queues_work_and_waits_only_at_its_end() {
+fn serialises_queues_after_markers() {
     with_shim(|| {
         let (first, second) = (queue(), queue());
         let waits = || count("clFinish") + count("clWaitForEvents");

@@ -4,6 +4,7 @@ use clbind::ErrorKind::{NoDevice, Unsupported};
 use clbind::{Device, DeviceKind, Queue, kernel};
 use clbind_shim::state;
 use clbind_tests::{assert_error, in_child, queue};
+use opencl3::device::CL_DEVICE_NAME;
 use std::path::Path;
 
 fn folder(name: &str) -> std::path::PathBuf {
@@ -60,6 +61,8 @@ fn with_two_devices(wish: &str, body: impl FnOnce(Vec<Device>)) {
         ],
         || {
             state().has_gpu = true;
+            state().answers = &[(CL_DEVICE_NAME, b"a slow processor")];
+            state().answers_of_later_devices = &[(CL_DEVICE_NAME, b"a fast processor")];
             state().has_broken_platform = true;
             body(Device::all().unwrap());
         },
@@ -87,12 +90,7 @@ fn a_gpu_is_best_and_only_its_context_is_made() {
 
 #[test]
 fn the_environment_overrides_the_choice() {
-    for wish in ["0", "CPU", "Basic", "Minimal"] {
-        // PoCL 4 renamed the device. A child runs only its own wish, and must not list devices early.
-        let is_old = || clbind_tests::pocl_version(&queue()) < Some(4);
-        if !clbind_tests::is_child() && wish == if is_old() { "Minimal" } else { "Basic" } {
-            continue;
-        }
+    for wish in ["0", "CPU", "Slow"] {
         with_two_devices(wish, |all| assert_eq!(Device::best().unwrap(), all[0]));
     }
     for wish in ["abacus", "17"] {

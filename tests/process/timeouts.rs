@@ -62,8 +62,9 @@ fn give_up(is_compiled: bool) -> Result<()> {
     Ok(())
 }
 
+/// A program can give up on a kernel and end.
 #[test]
-fn a_program_can_give_up_on_a_kernel_and_end() {
+fn waits_for_kernels_at_exit() {
     for debug in ["", "profile"] {
         in_child(&[("CLBIND_DEBUG", &debug)], || {
             set_alarm();
@@ -72,8 +73,9 @@ fn a_program_can_give_up_on_a_kernel_and_end() {
     }
 }
 
+/// A program can end while the driver still compiles.
 #[test]
-fn a_program_can_end_while_the_driver_still_compiles() {
+fn crashes_at_start_or_exit() {
     in_child(&[("POCL_KERNEL_CACHE", &"0")], || {
         set_alarm();
         give_up(false).unwrap();

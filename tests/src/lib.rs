@@ -46,18 +46,15 @@ pub fn is_simulated(queue: &Queue) -> bool {
     queue.device().platform().contains("Oclgrind")
 }
 
-/// Whether the driver is Mesa's, whose compiler some extreme kernels defeat.
+/// Whether the driver has the fault of this name in `docs/drivers.md`, which must be one that has a flag.
 #[must_use]
-pub fn is_rusticl(queue: &Queue) -> bool {
-    queue.device().platform() == "rusticl"
-}
-
-/// The major version of PoCL, if that is the driver.
-#[must_use]
-pub fn pocl_version(queue: &Queue) -> Option<u32> {
-    let device = queue.device();
-    let major = device.driver_version().split('.').next()?.parse().ok();
-    major.filter(|_| device.platform() == "Portable Computing Language")
+#[track_caller]
+pub fn has_fault(queue: &Queue, name: &str) -> bool {
+    let faults = clbind::__private::driver_faults(queue.device());
+    match faults.into_iter().find(|fault| fault.0 == name) {
+        Some((_, is_present)) => is_present,
+        None => panic!("no flag is called `{name}`"),
+    }
 }
 
 /// Runs `work` for each of `0..8`, on eight threads unless the device is simulated.

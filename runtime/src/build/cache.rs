@@ -25,7 +25,7 @@ static CLOCK: AtomicU64 = AtomicU64::new(0);
 pub(crate) struct Programs {
     slots: Mutex<HashMap<Key, Arc<Slot>>>,
     #[cfg(feature = "checked")]
-    answers: super::request::Answers,
+    pub(super) answers: super::request::Answers,
 }
 
 /// The first thread to ask builds, and the others wait here, outside the cache's lock.
@@ -93,7 +93,14 @@ impl Programs {
                 "it cannot be checked: turn on clbind's feature `checked`."
             )),
         };
-        let outcome = slot.outcome.get_or_init(|| build().map(Arc::new)).clone();
+        // A checked kernel cannot use such variables, but one that only calls checked functions can.
+        let can_have_state = matches!(checked, None | Some((_, Variant::Functions)));
+        let share = |built: Built| {
+            let has_state =
+                slot.has_values && can_have_state && self.has_state(&builder, &built.program);
+            Arc::new(Built { has_state, ..built })
+        };
+        let outcome = slot.outcome.get_or_init(|| build().map(share)).clone();
 
         let mut slots = lock(&self.slots);
         match &outcome {

@@ -95,12 +95,15 @@ impl Builder<'_> {
         let id = tree
             .kernel(kernel.name)
             .ok_or_else(|| or_plain(super::left_out(device)))?;
-        let cuts = match device.info.workarounds.pocl_version {
-            None => Cuts::None,
-            Some(..6) => Cuts::WithBarriers,
-            Some(version) => Cuts::WithBarriersOrLoops {
-                allows_assembly: version > 6,
-            },
+        let workarounds = &device.info.workarounds;
+        let cuts = if workarounds.adds_barriers_to_loops {
+            Cuts::WithBarriersOrLoops {
+                allows_assembly: !workarounds.aborts_on_inline_assembly,
+            }
+        } else if workarounds.loses_checks_at_barriers {
+            Cuts::WithBarriers
+        } else {
+            Cuts::None
         };
         let checked = check(tree, id, variant, cuts).map_err(|error| match error.kind {
             ErrorKind::Unsafe if has_plain => refused(parsed.diagnose(&error)),
@@ -124,7 +127,7 @@ impl Builder<'_> {
         }
 
         let mut printed = checked.program;
-        if device.info.workarounds.needs_inlining {
+        if workarounds.crashes_without_inlining {
             printed.text = format!(
                 "{INLINE_ALL}\n{}#pragma clang attribute pop\n",
                 printed.text
@@ -201,7 +204,6 @@ impl Builder<'_> {
         let built = Built::new(self, program, text.into(), log);
         Ok(Built {
             checks: Some(Arc::new(checks)),
-            has_state: false,
             ..built
         })
     }

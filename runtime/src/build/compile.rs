@@ -21,7 +21,8 @@ pub(crate) struct Built {
     pub log: String,
     /// Set if it is the checked program of one kernel.
     pub checks: Option<Arc<Checks>>,
-    /// Whether it has variables at program scope, whose values a second build would not have.
+    /// Whether it has variables at program scope, whose values a second build would not have. The cache sets
+    /// this for the programs that it might evict.
     pub(super) has_state: bool,
     /// The cache's clock at its last use.
     pub(super) last_used: AtomicU64,
@@ -37,9 +38,7 @@ impl Built {
         log: String,
     ) -> Self {
         Self {
-            // A driver may say that there are none, and only it knows which `#if` groups it took.
-            has_state: builder.instance.source.has_state
-                || program.has_variables(&builder.device.id),
+            has_state: false,
             program,
             source,
             options: builder.options.clone(),

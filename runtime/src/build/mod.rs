@@ -19,6 +19,7 @@ mod probes;
 #[cfg(feature = "checked")]
 mod request;
 mod signature;
+mod state;
 mod text;
 
 pub(crate) use cache::Programs;

@@ -227,12 +227,13 @@ impl Device {
     }
 
     fn new(id: DeviceId, context: OnceLock<Context>) -> Result<Self> {
+        let driver = driver::Device::new(id, context)?;
         Ok(Self(Arc::new(Shared {
             programs: Programs::default(),
             staging: Staging::default(),
-            profiler: Profiler::default(),
+            profiler: Profiler::new(driver.info.workarounds.tick()),
             samplers: Samplers::default(),
-            driver: driver::Device::new(id, context)?,
+            driver,
         })))
     }
 

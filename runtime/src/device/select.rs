@@ -45,9 +45,10 @@ fn matching<'a>(devices: &'a [Device], wish: &str) -> Vec<&'a Device> {
 
 fn rank(device: &Device) -> (u8, bool, usize) {
     let kind = match device.kind() {
-        DeviceKind::Gpu => 2,
-        DeviceKind::Accelerator => 1,
-        DeviceKind::Cpu => 0,
+        _ if device.info().workarounds.poses_as_an_accelerator => 0,
+        DeviceKind::Cpu => 1,
+        DeviceKind::Accelerator => 2,
+        DeviceKind::Gpu => 3,
     };
     let is_discrete = !device.info().shares_host_memory;
     (kind, is_discrete, device.limits().compute_units)

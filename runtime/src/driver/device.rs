@@ -1,12 +1,14 @@
 //! A device with its context.
 
-use super::{Context, DeviceId, DeviceInfo};
+use super::{Context, DeviceId, DeviceInfo, Memory};
 use crate::Result;
 use crate::lock::lock;
 use std::fmt;
+use std::mem::MaybeUninit;
 use std::sync::{Mutex, OnceLock};
 
 pub(crate) struct Device {
+    placeholder: OnceLock<Memory>,
     /// Made at first use: a GPU's context costs time and memory, which listing should not.
     pub context: OnceLock<Context>,
     /// Held while the context is made, and while memory changes queues.
@@ -20,6 +22,7 @@ pub(crate) struct Device {
 impl Device {
     pub(crate) fn new(id: DeviceId, context: OnceLock<Context>) -> Result<Self> {
         Ok(Self {
+            placeholder: OnceLock::new(),
             context,
             changes: Mutex::default(),
             info: id.info()?,
@@ -38,6 +41,21 @@ impl Device {
         }
         let context = Context::new(&self.id)?;
         Ok(self.context.get_or_init(|| context))
+    }
+
+    /// Returns the buffer that a kernel gets for empty memory, which is none unless the driver
+    /// `refuses_null_buffers`.
+    pub(crate) fn empty_buffer(&self) -> Result<Option<&Memory>> {
+        /// The size of OpenCL C's largest vector.
+        const BYTES: usize = 128;
+        if !self.info.workarounds.refuses_null_buffers {
+            return Ok(None);
+        }
+        if let Some(placeholder) = self.placeholder.get() {
+            return Ok(Some(placeholder));
+        }
+        let made = Memory::copy_of(self.context()?, &[MaybeUninit::new(0); BYTES])?;
+        Ok(Some(self.placeholder.get_or_init(|| made)))
     }
 
     pub(crate) fn has_extension(&self, name: &str) -> bool {

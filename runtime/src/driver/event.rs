@@ -1,7 +1,7 @@
 //! Events.
 
 use super::handle::{Handle, Raw};
-use super::{call, codes, query, value};
+use super::{Tick, call, codes, query, value};
 use crate::Result;
 use opencl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END,
@@ -34,8 +34,11 @@ impl Event {
 
     /// When the device worked on it, in nanoseconds of its clock. Its queue must profile, and it must be
     /// complete.
-    pub(crate) fn times(&self) -> Result<Range<u64>> {
-        let time = |name| value::<u64>(query!(clGetEventProfilingInfo(self.raw(), name)));
+    pub(crate) fn times(&self, tick: Tick) -> Result<Range<u64>> {
+        let time = |name| {
+            let ticks = value(query!(clGetEventProfilingInfo(self.raw(), name)));
+            ticks.map(|ticks| tick.to_nanoseconds(ticks))
+        };
         let start = time(CL_PROFILING_COMMAND_START)?;
         Ok(start..time(CL_PROFILING_COMMAND_END)?.max(start))
     }

@@ -34,6 +34,7 @@ pub(crate) use memory::Memory;
 pub(crate) use platform::{Context, DeviceId, DeviceInfo, device_ids};
 pub(crate) use program::{ArgumentInfo, Kernel, Program};
 pub use properties::{DeviceKind, Limits};
+pub(crate) use workarounds::Tick;
 
 use crate::Result;
 use std::{ffi::c_void, ptr};

@@ -1,7 +1,7 @@
 //! Platforms, devices and contexts.
 
 use super::handle::{Handle, Object, Raw};
-use super::workarounds::Workarounds;
+use super::workarounds::{Identity, Workarounds};
 use super::{DeviceKind, Limits, bytes, call, codes, create, list, pointer, query, text, value};
 use crate::error::{Result, error};
 use opencl3::context::context::CL_CONTEXT_PLATFORM;
@@ -139,7 +139,12 @@ impl DeviceId {
         let platform_text = |name| text(query!(clGetPlatformInfo(platform, name)));
         let platform = platform_text(CL_PLATFORM_NAME)?;
         let driver = self.text(CL_DRIVER_VERSION)?;
-        let workarounds = Workarounds::new(&platform, &driver, kind);
+        let workarounds = Workarounds::new(&Identity {
+            platform: &platform,
+            device: &name,
+            driver_version: &driver,
+            kind,
+        });
         let extensions = self.text(CL_DEVICE_EXTENSIONS)?;
         Ok(DeviceInfo {
             name,

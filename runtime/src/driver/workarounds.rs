@@ -1,48 +1,140 @@
-//! Which drivers have which faults. `docs/drivers.md` describes each.
+//! Which drivers have which faults. No other part of clbind tells drivers apart for their faults.
+//!
+//! Each flag has the name of its row in `docs/drivers.md`, which describes the fault, and of its test. A fault
+//! whose remedy is used on every driver has a row but no flag.
 
 use super::DeviceKind;
 use clbind_model::ImageKind;
 
-/// What clbind must do differently on a device.
-#[derive(Debug)]
-pub(crate) struct Workarounds {
-    pub avoids_sub_buffers: bool,
-    pub avoids_binaries: bool,
-    /// The major version, if it is PoCL on a CPU, whose compiler can lose a check.
-    #[cfg(feature = "checked")]
-    pub pocl_version: Option<u32>,
-    #[cfg(feature = "checked")]
-    pub needs_inlining: bool,
-    pub refuses_image_buffer_writes: bool,
-    /// Set if an image can only be copied to the start of a buffer.
-    pub misplaces_pixels: bool,
-    /// The kind of image whose copies go through the host.
-    pub cannot_copy: Option<ImageKind>,
-    /// Set if the driver compiles a kernel again for each local size, and keeps a whole
-    /// work-group's private memory on a thread's stack, which has this many bytes.
-    pub work_group_stack: Option<usize>,
+/// Declares the flags, and a list of them by name.
+macro_rules! flags {
+    ($($name:ident,)+) => {
+        /// The faults of a device's driver.
+        #[derive(Debug)]
+        pub(crate) struct Workarounds {
+            $(pub $name: bool,)+
+            /// This is set if the driver `keeps_work_groups_on_the_stack`, to the bytes of that stack.
+            pub work_group_stack: Option<usize>,
+        }
+
+        impl Workarounds {
+            pub(crate) fn by_name(&self) -> Vec<(&'static str, bool)> {
+                vec![$((stringify!($name), self.$name)),+]
+            }
+        }
+    };
+}
+
+flags! {
+    aborts_on_freed_sub_buffers,
+    aborts_on_inline_assembly,
+    adds_barriers_to_loops,
+    cannot_copy_image_layers,
+    compiles_all_for_a_binary,
+    counts_time_in_ticks,
+    counts_work_groups_in_32_bits,
+    crashes_on_image_buffer_copies,
+    crashes_on_image_buffer_writes,
+    crashes_without_inlining,
+    fails_on_extreme_kernels,
+    fills_wrongly,
+    hides_global_variables,
+    hides_local_variables,
+    invents_global_variables,
+    keeps_work_groups_on_the_stack,
+    loses_checks_at_barriers,
+    misplaces_pixels,
+    poses_as_an_accelerator,
+    refuses_null_buffers,
+    truncates_grids_to_32_bits,
+}
+
+/// What a device and its driver call themselves.
+pub(super) struct Identity<'a> {
+    pub platform: &'a str,
+    pub device: &'a str,
+    pub driver_version: &'a str,
+    pub kind: DeviceKind,
 }
 
 impl Workarounds {
-    pub(super) fn new(platform: &str, driver_version: &str, kind: DeviceKind) -> Self {
+    pub(super) fn new(identity: &Identity<'_>) -> Self {
+        let platform = identity.platform;
+        let is_cpu = identity.kind == DeviceKind::Cpu;
+        let major = identity.driver_version.split('.').next();
+        // A version that cannot be read is taken for a new one.
+        let major = major.and_then(|it| it.parse().ok()).unwrap_or(u32::MAX);
+
+        let is_amd = platform == "AMD Accelerated Parallel Processing";
+        let is_apple_gpu = platform == "Apple" && identity.kind == DeviceKind::Gpu;
+        let is_intel_cpu = platform.starts_with("Intel(R)") && is_cpu;
+        let is_nvidia = platform == "NVIDIA CUDA";
+        let is_oclgrind = platform == "Oclgrind";
         let is_pocl = platform == "Portable Computing Language";
-        let major = driver_version.split('.').next().map(str::parse::<u32>);
-        let is_pocl_on_cpu = is_pocl && kind == DeviceKind::Cpu;
+        let is_pocl_cpu = is_pocl && is_cpu;
+        let is_rusticl = platform == "rusticl";
+        // A tick is a nanosecond for a program that was compiled for an Intel Mac, even under Rosetta.
+        let has_long_ticks = !cfg!(all(target_os = "macos", target_arch = "x86_64"))
+            && identity.device.starts_with("Apple");
+
         Self {
-            avoids_sub_buffers: is_pocl && matches!(major, Some(Ok(6..))),
-            avoids_binaries: is_pocl,
-            #[cfg(feature = "checked")]
-            pocl_version: is_pocl_on_cpu
-                .then(|| major.clone().and_then(Result::ok).unwrap_or(u32::MAX)),
-            #[cfg(feature = "checked")]
-            needs_inlining: platform == "rusticl" && kind == DeviceKind::Cpu,
-            refuses_image_buffer_writes: is_pocl_on_cpu && matches!(major, Some(Ok(..7))),
-            misplaces_pixels: platform == "rusticl",
-            cannot_copy: match platform {
-                "NVIDIA CUDA" => Some(ImageKind::Image1dArray),
-                _ => is_pocl.then_some(ImageKind::Image1dBuffer),
-            },
-            work_group_stack: is_pocl_on_cpu.then(default_stack_bytes),
+            aborts_on_freed_sub_buffers: is_pocl && major >= 6,
+            aborts_on_inline_assembly: is_pocl_cpu && major == 6,
+            adds_barriers_to_loops: is_pocl_cpu && major >= 6,
+            cannot_copy_image_layers: is_nvidia,
+            compiles_all_for_a_binary: is_pocl,
+            counts_time_in_ticks: is_apple_gpu && has_long_ticks,
+            counts_work_groups_in_32_bits: is_pocl_cpu,
+            crashes_on_image_buffer_copies: is_pocl,
+            crashes_on_image_buffer_writes: is_pocl_cpu && major < 7,
+            crashes_without_inlining: is_rusticl && is_cpu,
+            fails_on_extreme_kernels: is_rusticl,
+            fills_wrongly: is_apple_gpu,
+            hides_global_variables: is_nvidia,
+            hides_local_variables: is_pocl && major == 6,
+            invents_global_variables: is_amd,
+            keeps_work_groups_on_the_stack: is_pocl_cpu,
+            loses_checks_at_barriers: is_pocl_cpu,
+            misplaces_pixels: is_rusticl,
+            poses_as_an_accelerator: identity.device.contains("FPGA Emulation"),
+            refuses_null_buffers: platform == "clvk",
+            // So many drivers do this that only those which were seen to count further are trusted.
+            truncates_grids_to_32_bits: !(is_pocl_cpu || is_intel_cpu || is_oclgrind),
+            work_group_stack: is_pocl_cpu.then(default_stack_bytes),
+        }
+    }
+
+    /// Whether the driver can copy between an image of this kind and other device memory.
+    pub(crate) fn can_copy(&self, kind: ImageKind) -> bool {
+        match kind {
+            ImageKind::Image1dArray => !self.cannot_copy_image_layers,
+            ImageKind::Image1dBuffer => !self.crashes_on_image_buffer_copies,
+            _ => true,
+        }
+    }
+
+    /// Returns the length of a step of the driver's profiling clock.
+    pub(crate) fn tick(&self) -> Tick {
+        match self.counts_time_in_ticks {
+            true => Tick::OfAppleSilicon,
+            false => Tick::Nanosecond,
+        }
+    }
+}
+
+/// The unit in which a driver gives the times of commands.
+#[derive(Clone, Copy)]
+pub(crate) enum Tick {
+    Nanosecond,
+    /// A period of the system's clock of 24 MHz.
+    OfAppleSilicon,
+}
+
+impl Tick {
+    pub(super) fn to_nanoseconds(self, ticks: u64) -> u64 {
+        match self {
+            Self::Nanosecond => ticks,
+            Self::OfAppleSilicon => u64::try_from(u128::from(ticks) * 125 / 3).unwrap_or(u64::MAX),
         }
     }
 }

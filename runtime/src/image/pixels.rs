@@ -103,7 +103,7 @@ impl Pixels {
             ));
         }
         let is_written = self.kind == ImageKind::Image1dBuffer && access != Access::ReadOnly;
-        if is_written && device.info().workarounds.refuses_image_buffer_writes {
+        if is_written && device.info().workarounds.crashes_on_image_buffer_writes {
             return Err(error!(
                 Unsupported,
                 "this version of PoCL crashes when a kernel writes an `image1d_buffer_t`. Write a \

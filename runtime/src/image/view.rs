@@ -173,7 +173,12 @@ impl ImageView<'_> {
 
     /// Room on the host for its pixels, if the driver cannot copy them to or from a buffer.
     fn detour(&self) -> Result<Option<Vec<u8>>> {
-        let is_needed = self.image.device.info().workarounds.cannot_copy == Some(self.image.kind);
+        let is_needed = !self
+            .image
+            .device
+            .info()
+            .workarounds
+            .can_copy(self.image.kind);
         is_needed.then(|| host_vec(self.part.bytes())).transpose()
     }
 
@@ -303,8 +308,8 @@ impl ImageViewMut<'_> {
         if part.count() == 0 {
             return Ok(());
         }
-        let cannot_copy = ours.device.info().workarounds.cannot_copy;
-        if [Some(ours.kind), Some(theirs.kind)].contains(&cannot_copy) {
+        let workarounds = &ours.device.info().workarounds;
+        if !workarounds.can_copy(ours.kind) || !workarounds.can_copy(theirs.kind) {
             let between = Region::allocate(&ours.order.home(), part.bytes(), 1)?;
             source.copy_to_region(&between)?;
             return self.copy_from_region(&between);

@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "public only for generated code")]
 
 use super::argument::{Argument, Kind};
+use crate::Device;
 use crate::build::{Generic, Instance};
 use crate::driver::Range;
 use crate::error::{Error, Result, error};
@@ -17,6 +18,7 @@ pub struct Formula {
 
 /// What a formula can see.
 pub(super) struct Scope<'s, 'a> {
+    pub device: &'s Device,
     pub instance: &'s Instance<'s>,
     pub arguments: &'s mut [Argument<'a>],
     /// Known once the rules before the grid have run.

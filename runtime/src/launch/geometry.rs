@@ -9,9 +9,6 @@ use crate::build::KernelObject;
 use crate::driver::Range;
 use crate::error::{Result, counted, error};
 
-/// Kernels index with `int` so often that a `safe fn` must not outgrow it.
-const MAX_SAFE_ITEMS: usize = i32::MAX as usize;
-
 #[inline]
 pub(super) fn resolve(
     device: &Device,
@@ -45,7 +42,7 @@ pub(super) fn resolve(
     if let Some(local) = range.local {
         range.global = whole_groups(grid, local)?;
     }
-    check_size(device, function, &range)?;
+    super::size::check(device, kernel, function, &range)?;
     Ok(range)
 }
 
@@ -200,32 +197,4 @@ fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {
         extent(local),
         extent([x, y, z])
     ))
-}
-
-#[inline]
-fn check_size(device: &Device, function: &Function, range: &Range) -> Result<()> {
-    let [x, y, z] = range.global.map(|side| side as u128);
-    let items = (x * y).saturating_mul(z);
-    let global = Extent {
-        dimensions: range.dimensions,
-        sides: range.global,
-    };
-    if function.is_safe && items > MAX_SAFE_ITEMS as u128 {
-        return Err(error!(
-            Limit,
-            "the grid {global:?} has {items} work-items, but a `safe fn` allows {MAX_SAFE_ITEMS}. \
-             Launch it on parts of the data."
-        ));
-    }
-    let limit = (1u128 << device.info().address_bits.min(usize::BITS)) - 1;
-    let end = |d: usize| range.global[d] as u128 + range.offset[d] as u128;
-    let reach = items.max(end(0)).max(end(1)).max(end(2));
-    if reach > limit {
-        return Err(error!(
-            Limit,
-            "the grid {global:?}, with its offset, counts to {reach}, but `size_t` on `{device}` \
-             ends at {limit}. Launch it in parts."
-        ));
-    }
-    Ok(())
 }

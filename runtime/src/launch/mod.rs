@@ -9,6 +9,7 @@ mod local;
 mod resources;
 mod rules;
 mod set;
+mod size;
 mod split;
 mod submit;
 #[cfg(feature = "checked")]
@@ -159,6 +160,7 @@ pub(crate) unsafe fn launch_from(
     let kernel = &instance.kernels[function.kernel];
     let macros = kernel.parameters.len()..kernel.parameters.len() + instance.launch_macros.len();
     let mut scope = Scope {
+        device: queue.device(),
         instance,
         arguments,
         range: None,

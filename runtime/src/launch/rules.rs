@@ -52,8 +52,13 @@ impl Scope<'_, '_> {
                     argument,
                     name,
                     ref formula,
-                    ..
-                } => self.check_length(argument, name, formula)?,
+                    or_null,
+                } => {
+                    self.check_length(argument, name, formula)?;
+                    if or_null {
+                        self.refuse_placeholder(argument, name)?;
+                    }
+                }
                 Rule::Requires(ref formula) => self.require(formula)?,
             }
         }
@@ -108,6 +113,20 @@ impl Scope<'_, '_> {
             other => other,
         };
         Ok(())
+    }
+
+    /// A kernel that tests a pointer for null would take the placeholder of empty memory for elements.
+    #[inline(never)]
+    fn refuse_placeholder(&self, argument: usize, name: &str) -> Result<()> {
+        let device = self.device;
+        if !device.info().workarounds.refuses_null_buffers || self.length(argument) > 0 {
+            return Ok(());
+        }
+        Err(error!(
+            Unsupported,
+            "`{name}` is empty and has `or_null`, but `{device}` cannot pass empty memory as a null \
+             pointer. Pass memory, and tell the kernel through another parameter not to use it."
+        ))
     }
 
     #[inline]

@@ -1,10 +1,11 @@
 //! The setting of a kernel object's arguments.
 
 use super::argument::{Argument, Kind};
-use crate::Result;
 use crate::build::{KernelObject, UNKNOWN};
 use crate::driver::{Memory, Range, Raw};
-use crate::memory::Binding;
+use crate::error::{Result, error};
+use crate::memory::{Binding, Region};
+use opencl3::error_codes::CL_INVALID_MEM_OBJECT;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -25,8 +26,8 @@ impl KernelObject {
                     self.update(index, UNKNOWN, bytes.len(), bytes.as_ptr().cast())
                 }
                 Kind::Device { region, .. } => match region.binding() {
-                    Binding::Direct(memory) => self.set_memory(index, memory),
-                    Binding::ThroughCopy => self.set_memory(index, None),
+                    Binding::Direct(Some(memory)) => self.set_memory(index, Some(memory)),
+                    Binding::Direct(None) | Binding::ThroughCopy => self.set_empty(index, region),
                 },
                 rarer => self.set_rarer(index, rarer, range),
             }
@@ -58,8 +59,34 @@ impl KernelObject {
                 }
                 Kind::Sampler(sampler) => self.set_handle(index, UNKNOWN, sampler.handle.raw()),
                 Kind::Image { pixels, .. } => self.set_memory(index, Some(&pixels.memory)),
-                _ => self.set_memory(index, None),
+                _ => self.set_null(index),
             }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::set`].
+    #[cold]
+    unsafe fn set_empty(&self, index: usize, region: &Region) -> Result<()> {
+        let buffer = region.device().driver().empty_buffer()?;
+        // SAFETY: the caller's promise.
+        unsafe { self.set_memory(index, buffer) }
+    }
+
+    /// No placeholder can stand for `None`, since the kernel would take it for memory that it may use.
+    ///
+    /// # Safety
+    /// As for [`Self::set`].
+    unsafe fn set_null(&self, index: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        match unsafe { self.set_memory(index, None) } {
+            Err(refusal) if refusal.code() == Some(CL_INVALID_MEM_OBJECT) => Err(error!(
+                Unsupported,
+                "`{}` is `None`, but the driver has no null pointers. Pass memory, and tell the kernel \
+                 through another parameter not to use it.",
+                self.parameters[index].0
+            )),
+            outcome => outcome,
         }
     }
 

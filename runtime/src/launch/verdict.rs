@@ -43,11 +43,25 @@ pub(super) fn may_run(
         };
         number as i128
     };
-    // Some drivers compute an id in 32 bits.
-    let is_far =
-        |d: usize| range.offset[d] > 0 && range.offset[d] + range.global[d] > i32::MAX as usize;
-    !((0..3).any(is_far) || condition.has_restrict && has_alias(arguments))
+    let workarounds = &device.info().workarounds;
+    // Some drivers compute an id in 32 bits, with a sign.
+    let is_far = |d: usize| {
+        range.offset[d] + range.global[d] > i32::MAX as usize
+            && (range.offset[d] > 0 || workarounds.truncates_grids_to_32_bits)
+    };
+    // A proof takes empty memory for a null pointer, which a placeholder is not.
+    let has_placeholder = workarounds.refuses_null_buffers && has_empty_memory(arguments);
+    !((0..3).any(is_far) || has_placeholder || condition.has_restrict && has_alias(arguments))
         && condition.holds(checks, &mut lock(&object.verdicts), value)
+}
+
+#[cold]
+fn has_empty_memory(arguments: &[Argument<'_>]) -> bool {
+    arguments.iter().any(|argument| match argument.0 {
+        Kind::Device { region, .. } => region.bytes() == 0,
+        Kind::Host(host) => host.len == 0,
+        _ => false,
+    })
 }
 
 /// Whether memory that may be written is another argument too.

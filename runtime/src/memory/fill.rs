@@ -49,8 +49,11 @@ pub(crate) unsafe fn fill(
     pattern: &[MaybeUninit<u8>],
 ) -> Result<()> {
     let (from, length, to) = (pattern.as_ptr().cast(), pattern.len(), start);
-    let suits_driver =
-        length.is_power_of_two() && length <= MAX_PATTERN && offset.is_multiple_of(length);
+    let workarounds = &locked.queue.device().info().workarounds;
+    let suits_driver = !workarounds.fills_wrongly
+        && length.is_power_of_two()
+        && length <= MAX_PATTERN
+        && offset.is_multiple_of(length);
     let (first, mut done) = match bytes.min(MAX_DRIVER_FILL.saturating_sub(offset)) {
         bytes @ 1.. if suits_driver => (
             Command::Fill {

@@ -267,7 +267,7 @@ impl Region {
     /// beside one of its sub-buffers, as the two halves of a split would.
     #[inline(never)]
     fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Binding<'a> {
-        if self.device().info().workarounds.avoids_sub_buffers && self.offset == 0 {
+        if self.device().info().workarounds.aborts_on_freed_sub_buffers && self.offset == 0 {
             return Binding::Direct(Some(memory));
         }
         let found = || {
@@ -285,7 +285,7 @@ impl Region {
     pub(crate) fn prepare_binding(&self) -> Result<()> {
         let info = self.device().info();
         if matches!(self.binding(), Binding::ThroughCopy)
-            && !info.workarounds.avoids_sub_buffers
+            && !info.workarounds.aborts_on_freed_sub_buffers
             && self.offset.is_multiple_of(info.alignment)
             && let (Some((memory, _)), Some(all)) = (self.start(), self.sub_buffers())
             && let Some(made) = all.find_or_make(memory, self.order(), self.range())?

@@ -6,7 +6,7 @@ pub use report::{Profile, ProfileEntry};
 
 use crate::Result;
 use crate::debug::DEBUG;
-use crate::driver::Event;
+use crate::driver::{Event, Tick};
 use crate::lock::lock;
 use report::Span;
 use std::collections::{BTreeMap, VecDeque};
@@ -22,13 +22,13 @@ const MAX_PENDING: usize = 256;
 /// The key of the log for `CLBIND_DEBUG=profile`, which lasts as long as the device has a queue.
 const DEBUG_LOG: usize = 0;
 
-#[derive(Default)]
 pub(crate) struct Profiler {
     /// Whether there is a log.
     is_on: AtomicBool,
     /// The device's queues that are alive. It changes under the lock.
     queues: AtomicUsize,
     state: Mutex<State>,
+    tick: Tick,
 }
 
 #[derive(Default)]
@@ -50,6 +50,15 @@ struct Log {
 }
 
 impl Profiler {
+    pub(crate) fn new(tick: Tick) -> Self {
+        Self {
+            is_on: AtomicBool::new(false),
+            queues: AtomicUsize::new(0),
+            state: Mutex::default(),
+            tick,
+        }
+    }
+
     #[inline]
     pub(crate) fn is_on(&self) -> bool {
         self.is_on.load(Relaxed)
@@ -82,7 +91,7 @@ impl Profiler {
             log.pending
                 .retain(|(_, event)| event.is_complete().unwrap_or(true));
         }
-        if let Some(Ok(profile)) = log.map(|log| log.finish(String::new()))
+        if let Some(Ok(profile)) = log.map(|log| log.finish(String::new(), self.tick))
             && !profile.entries().is_empty()
         {
             let _ = writeln!(
@@ -123,7 +132,7 @@ impl Profiler {
         self.is_on.store(true, Relaxed);
         drop(state);
         let result = work()?;
-        Ok((result, recording.end().finish(device)?))
+        Ok((result, recording.end().finish(device, self.tick)?))
     }
 
     /// `event` is of a command on a profiling queue, which has been flushed.
@@ -147,18 +156,18 @@ impl Profiler {
             log.pending.push_back((span.clone(), Arc::clone(event)));
             while log.pending.len() > MAX_PENDING && log.pending[0].1.is_complete().unwrap_or(true)
             {
-                log.settle_oldest();
+                log.settle_oldest(self.tick);
             }
         }
     }
 }
 
 impl Log {
-    fn settle_oldest(&mut self) {
+    fn settle_oldest(&mut self, tick: Tick) {
         let Some((mut span, event)) = self.pending.pop_front() else {
             return;
         };
-        match event.wait().and_then(|()| event.times()) {
+        match event.wait().and_then(|()| event.times(tick)) {
             Ok(times) => span.times = times,
             Err(error) => drop(self.failure.get_or_insert(error)),
         }
@@ -177,9 +186,9 @@ impl Log {
         self.spans.extend(self.keeps_spans.then_some(span));
     }
 
-    fn finish(mut self, device: String) -> Result<Profile> {
+    fn finish(mut self, device: String, tick: Tick) -> Result<Profile> {
         while !self.pending.is_empty() {
-            self.settle_oldest();
+            self.settle_oldest(tick);
         }
         match self.failure {
             Some(error) => Err(error),

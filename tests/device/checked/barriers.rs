@@ -2,7 +2,7 @@
 
 use super::assert_fault;
 use clbind::{ErrorKind, Queue, Result, Slice, kernel};
-use clbind_tests::{assert_error, pocl_version, queue};
+use clbind_tests::{assert_error, has_fault, queue};
 
 #[kernel(src = "
 #define I get_local_id(0)
@@ -98,8 +98,9 @@ fn assert_writes(launch: Launch, expected: [i32; 4]) -> Result<()> {
     Ok(())
 }
 
+/// Each work-item makes its own checks.
 #[test]
-fn each_work_item_makes_its_own_checks() -> Result<()> {
+fn loses_checks_at_barriers() -> Result<()> {
     assert_writes(in_an_if, [11; 4])?;
     assert_writes(after_a_return, [1, 0, 1, 1])
 }
@@ -114,7 +115,7 @@ fn a_jump_that_some_work_items_take_skips_what_it_should() -> Result<()> {
 #[track_caller]
 fn assert_refused_on_pocl(launch: Launch, help: &str, expected: [i32; 4]) -> Result<()> {
     let queue = queue();
-    if pocl_version(&queue).is_none() {
+    if !has_fault(&queue, "loses_checks_at_barriers") {
         return assert_writes(launch, expected);
     }
     let launched = launch(&queue, &mut queue.zeros(8)?, 1);

@@ -169,16 +169,17 @@ fn private_objects_have_bounds_as_a_whole() -> Result<()> {
     run(8, None, |queue, x| kernels::own(queue, 1, x, 0)).map(drop)
 }
 
+/// A work-group that is too large for the driver's stack is refused.
 #[test]
-fn a_work_group_too_large_for_pocls_stack_is_refused() -> Result<()> {
+fn keeps_work_groups_on_the_stack() -> Result<()> {
     let queue = queue();
     let mut x = queue.zeros(1)?;
     // rusticl takes over a minute to build it.
-    if !clbind_tests::is_rusticl(&queue) {
+    if !clbind_tests::has_fault(&queue, "fails_on_extreme_kernels") {
         kernels::heavy(&queue, 1, &mut x, 5)?;
         assert_eq!(x.to_vec()?, [5]);
     }
-    if queue.device().platform() == "Portable Computing Language" {
+    if clbind_tests::has_fault(&queue, "keeps_work_groups_on_the_stack") {
         assert_error(
             kernels::heavy(&queue, Grid::new(256).local(256), &mut x, 5),
             ErrorKind::Limit,

@@ -78,7 +78,14 @@ fn the_grid_and_null_are_what_the_proof_takes_them_for() -> Result<()> {
 
     for start in [1 << 31, 1 << 32, 1 << 40] {
         let mut x = queue.zeros(4)?;
-        k::far(&queue, Grid::new(4).offset(start), &mut x, start as u64)?;
+        let launched = k::far(&queue, Grid::new(4).offset(start), &mut x, start as u64);
+        if start > u32::MAX as usize
+            && clbind_tests::has_fault(&queue, "truncates_grids_to_32_bits")
+        {
+            clbind_tests::assert_error(launched, clbind::ErrorKind::Limit, &["4294967295"]);
+            continue;
+        }
+        launched?;
         match x.to_vec() {
             Ok(x) => assert_eq!(x, [1; 4]),
             Err(error) => assert_eq!(error.kind(), clbind::ErrorKind::Fault, "{error}"),

@@ -250,9 +250,11 @@ fn a_mistake_that_only_the_device_finds_is_a_build_error() {
     assert_error(load(source), ErrorKind::Build, &["duplicate case"]);
 }
 
+/// A thread with a small stack can load a deeply nested source.
 #[test]
-fn the_devices_compiler_does_not_run_on_the_callers_stack() -> Result<()> {
-    let is_frail = is_simulated(&queue()) || clbind_tests::is_rusticl(&queue());
+fn compiles_on_the_callers_stack() -> Result<()> {
+    let is_frail =
+        is_simulated(&queue()) || clbind_tests::has_fault(&queue(), "fails_on_extreme_kernels");
     let count = if is_frail { 10 } else { 500 };
     let arms =
         String::from_iter((0..count).map(|n| format!("if (i == {n}) x[i] = gain + {n}; else ")));

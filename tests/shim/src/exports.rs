@@ -2,12 +2,13 @@
 
 #![allow(non_snake_case)]
 
-use crate::{STATE, State};
+use crate::{Answers, STATE, State};
 use std::ffi::{CStr, CString, c_void};
 use std::sync::{MutexGuard, OnceLock};
 
 const OUT_OF_RESOURCES: i32 = -5;
 const BUILD_PROGRAM_FAILURE: i32 = -11;
+const INVALID_MEM_OBJECT: i32 = -38;
 const BROKEN_PLATFORM: usize = 0xbad0;
 const DEVICE_TYPE: u32 = 0x1000;
 const DEVICE_TYPE_GPU: u64 = 4;
@@ -59,12 +60,13 @@ fn let_go(name: &'static str, handle: usize) -> bool {
 }
 
 /// Gives the answer that the test has set for a `clGet*Info` call, if there is one.
-fn has_answered([question, size, place, written]: [usize; 4]) -> bool {
-    let Some((_, answer)) = state()
-        .answers
-        .iter()
-        .find(|known| known.0 == question as u32)
-    else {
+fn has_answered(arguments: [usize; 4]) -> bool {
+    let answers = state().answers;
+    has_answered_from(answers, arguments)
+}
+
+fn has_answered_from(answers: Answers, [question, size, place, written]: [usize; 4]) -> bool {
+    let Some((_, answer)) = answers.iter().find(|known| known.0 == question as u32) else {
         return false;
     };
     // SAFETY: each pointer is null or has room.
@@ -101,8 +103,8 @@ export! {
     }
     clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetKernelInfo(a b c d e)
-    clGetKernelArgInfo(a b c d e f) clSetKernelArg(a b c d)
-    clGetEventInfo(a b c d e) clGetEventProfilingInfo(a b c d e) clSetEventCallback(a b c d)
+    clGetKernelArgInfo(a b c d e f)
+    clGetEventInfo(a b c d e) clSetEventCallback(a b c d)
     clWaitForEvents(a b) clFlush(a) clFinish(a)
 }
 
@@ -114,6 +116,10 @@ export! {
             while let Some(at) = text.windows(word.len()).position(|part| part == word.as_bytes()) {
                 text[at] = b'X';
             }
+        }
+        if let ("clCreateProgramWithSource", Some(source), [_, _, texts, ..]) = (name, &mut state().last_source, &arguments[..]) {
+            // SAFETY: clbind passes one text, which ends with a NUL.
+            *source = unsafe { CStr::from_ptr(*(*texts as *const *const _)) }.to_string_lossy().into_owned();
         }
         let handle = if fails(name) {
             // SAFETY: the last argument is the place for the status.
@@ -142,7 +148,8 @@ export! {
 
 export! {
     |name, arguments, call| -> i32 {
-        let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
+        let is_dropped = name == "clEnqueueNDRangeKernel" && state().drops_launches;
+        let status = if fails(name) { OUT_OF_RESOURCES } else if is_dropped { 0 } else { call() };
         if let ("clEnqueueNDRangeKernel", [_, _, dimensions, _, global, local, ..]) = (name, &arguments[..]) {
             let (mut size, local) = ([0; 3], *local as *const usize);
             if !local.is_null() {
@@ -235,7 +242,10 @@ export! {
 export! {
     |name, arguments, call| -> i32 {
         let [device, question, size, answer, written] = arguments;
-        if has_answered([question, size, answer, written]) {
+        let is_first = *state().first_device.get_or_insert(device) == device;
+        let own_answers = if is_first { &[] } else { state().answers_of_later_devices };
+        let asked = [question, size, answer, written];
+        if has_answered_from(own_answers, asked) || has_answered(asked) {
             return 0;
         }
         let status = if fails(name) { OUT_OF_RESOURCES } else { call() };
@@ -244,8 +254,7 @@ export! {
         }
         // SAFETY: the caller gave room for the answer, and it is zeroed or written.
         let answer = unsafe { std::slice::from_raw_parts_mut(answer as *mut u8, size) };
-        let mut state = state();
-        let is_first = *state.first_device.get_or_insert(device) == device;
+        let state = state();
         if question as u32 == DEVICE_TYPE && (state.is_gpu || state.has_gpu && !is_first) {
             answer.copy_from_slice(&DEVICE_TYPE_GPU.to_ne_bytes());
         }
@@ -290,7 +299,10 @@ export! {
 
 export! {
     |name, arguments, call| -> i32 {
-        let [platform, _, size, answer, _] = arguments;
+        let [platform, question, size, answer, written] = arguments;
+        if has_answered([question, size, answer, written]) {
+            return 0;
+        }
         let status = if fails(name) || platform == BROKEN_PLATFORM { OUT_OF_RESOURCES } else { call() };
         if status == 0 && answer != 0 && state().hides_pocl {
             // SAFETY: the caller gave room for the answer, which has been written.
@@ -307,6 +319,42 @@ export! {
         if fails(name) { OUT_OF_RESOURCES } else if has_answered(question) { 0 } else { call() }
     }
     clGetProgramBuildInfo(a b c d e f)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [_, question @ ..] = arguments;
+        if fails(name) { OUT_OF_RESOURCES } else if has_answered(question) { 0 } else { call() }
+    }
+    clGetEventProfilingInfo(a b c d e)
+}
+
+/// Whether these arguments of `clSetKernelArg` set a pointer to null.
+fn is_null_buffer([kernel, index, size, value]: [usize; 4]) -> bool {
+    // SAFETY: `value` is null or has `size` bytes, and the real function takes these words.
+    unsafe {
+        let set: unsafe extern "system" fn(usize, usize, usize, usize) -> i32 =
+            std::mem::transmute(real("clSetKernelArg"));
+        let is_zero = size == size_of::<usize>()
+            && value != 0
+            && (value as *const usize).read_unaligned() == 0;
+        // A number may be zero too, but only a pointer can be set with no value at all.
+        is_zero && set(kernel, index, size, 0) == 0
+    }
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let refuses_null = state().refuses_null_buffers;
+        if fails(name) {
+            OUT_OF_RESOURCES
+        } else if refuses_null && is_null_buffer(arguments) {
+            INVALID_MEM_OBJECT
+        } else {
+            call()
+        }
+    }
+    clSetKernelArg(a b c d)
 }
 
 export! {

@@ -10,6 +10,9 @@ use std::ffi::CString;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
+/// The names of `clGet*Info` questions, each with the bytes of its answer.
+pub type Answers = &'static [(u32, &'static [u8])];
+
 /// What the shim has seen, and what it is to do.
 pub struct State {
     /// The calls so far, by name.
@@ -42,8 +45,16 @@ pub struct State {
     pub file_size_limit: Option<u64>,
     /// Whether PoCL goes by another name, and so is spared clbind's workarounds.
     pub hides_pocl: bool,
-    /// Questions to a device or about a build, each with the answer to give.
-    pub answers: &'static [(u32, &'static [u8])],
+    /// Questions to a platform or a device, or about a build or a command's times, each with the answer to give.
+    pub answers: Answers,
+    /// Further answers, which only the devices after the first give.
+    pub answers_of_later_devices: Answers,
+    /// Whether a null buffer is refused as a kernel's argument.
+    pub refuses_null_buffers: bool,
+    /// Whether launches succeed without reaching the driver. They must not ask for an event.
+    pub drops_launches: bool,
+    /// While this is set, it is given the text of each new program.
+    pub last_source: Option<String>,
     /// For each of these memory flags, the only image formats to list.
     pub image_formats: &'static [(u64, &'static [[u32; 2]])],
     /// A word that the compiler does not know.
@@ -74,6 +85,10 @@ static STATE: Mutex<State> = Mutex::new(State {
     file_size_limit: None,
     hides_pocl: false,
     answers: &[],
+    answers_of_later_devices: &[],
+    refuses_null_buffers: false,
+    drops_launches: false,
+    last_source: None,
     image_formats: &[],
     unknown_word: None,
     unknown_option: None,

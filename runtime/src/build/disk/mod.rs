@@ -45,7 +45,7 @@ impl<'a> DiskCache<'a> {
     /// `None` if the cache is off, or of no use for this driver.
     pub(super) fn of(device: &'a Device, text: &str, options: &'a str) -> Option<Self> {
         let (folder, info) = (Folder::chosen()?, &device.info);
-        if info.workarounds.avoids_binaries {
+        if info.workarounds.compiles_all_for_a_binary {
             return None;
         }
         let key = [
