@@ -1,7 +1,7 @@
 //! How often programs are built, and what a launch asks of the driver.
 
 use crate::{count, with_shim};
-use clbind::{Queue, Slice, kernel};
+use clbind::{Function, Queue, Slice, kernel};
 use clbind_shim::state;
 use clbind_tests::queue;
 use std::thread;
@@ -124,6 +124,31 @@ fn a_program_that_has_variables_is_never_evicted() {
         state().answers = &[];
         (2..=70).chain([1]).for_each(build);
         assert_eq!(count("clBuildProgram"), 70);
+    });
+}
+
+#[clbind::function(src = "int twice(int x) { return 2 * x; }")]
+fn twice(x: i32) -> i32;
+
+#[kernel(src = "kernel void apply(global int *out) { *out = F(N); }")]
+unsafe fn apply<F: Function<(i32,), Output = i32>>(out: &mut i32, #[define(N)] n: i32);
+
+#[test]
+fn a_program_that_has_variables_and_device_functions_is_never_evicted() {
+    with_shim(|| {
+        let queue = queue();
+        let mut out = queue.var(0).unwrap();
+        // SAFETY: an empty grid builds and runs nothing.
+        unsafe {
+            // CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE
+            state().answers = &[(0x1185, &[4, 0, 0, 0, 0, 0, 0, 0])];
+            apply::<twice>(&queue, 0, &mut 0, 1).unwrap();
+            state().answers = &[];
+            (2..=70).for_each(|n| size_on_grid(&queue, 0, &mut out, n).unwrap());
+            state().calls.clear();
+            apply::<twice>(&queue, 0, &mut 0, 1).unwrap();
+        }
+        assert_eq!(count("clBuildProgram"), 0);
     });
 }
 
