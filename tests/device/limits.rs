@@ -175,7 +175,10 @@ mod with_room {}
 #[test]
 fn a_program_tells_what_a_kernel_needs() -> Result<()> {
     let program = with_room::program(&queue())?;
-    assert!((1200..1300).contains(&program.local_memory("turn")?) || hides_local_memory(&queue()));
+    assert!(
+        (1200..1300).contains(&program.local_memory("turn")?)
+            || has_fault(&queue(), "hides_local_variables")
+    );
     assert!(
         (1..=program.max_group_size("turn")?).contains(&program.preferred_group_multiple("turn")?)
     );
