@@ -12,18 +12,19 @@ unsafe fn plain(out: &mut i32, #[define(N)] n: i32);
 
 /// Only the device's compiler knows that these have a variable if `N` is 0. Each version of PoCL has such
 /// variables in only one version of the language.
+#[rustfmt::skip] // It would indent the attribute further at each run.
 macro_rules! sometimes_with_state {
     ($name:ident, $options:literal) => {
         #[kernel(
-                                    src = "#if __OPENCL_C_VERSION__ < 200 || N != 0
+            src = "#if __OPENCL_C_VERSION__ < 200 || N != 0
             int next(void) { return N; }
             #else
             global int total;
             int next(void) { return ++total; }
             #endif
             kernel void k(global int *out) { *out = next(); }",
-                                    options = $options
-                                )]
+            options = $options
+        )]
         #[link_name = "k"]
         unsafe fn $name(out: &mut i32, #[define(N)] n: i32);
     };
