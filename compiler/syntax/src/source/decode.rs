@@ -1,88 +1,108 @@
-//! Bytes as people save them in, clean text out. No later stage knows of encodings or line ends.
+//! Turns a file's bytes into text. No later stage knows of encodings.
 
-/// Windows-1252, which is what "Latin-1" files hold, from 0x80 to 0x9f.
-const WINDOWS_1252: &str = "€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
+use super::clean;
+use crate::error::{ErrorKind, Result};
+use crate::lex::Token;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::ops::Range;
 
-/// The clean text of a file. encoding_rs would add a tenth to a user's clean build.
-pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
-        String::from_utf16_lossy(&Vec::from_iter(units))
-    };
-    let latin1 = |&byte: &u8| match byte {
-        0x80..=0x9f => WINDOWS_1252.chars().nth(usize::from(byte - 0x80)),
-        _ => Some(char::from(byte)),
-    };
-    clean(&match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        // A file that several people have edited can hold both UTF-8 and Latin-1.
-        _ => bytes.utf8_chunks().fold(String::new(), |mut text, chunk| {
-            text.push_str(chunk.valid());
-            text.extend(chunk.invalid().iter().filter_map(latin1));
-            text
-        }),
-    })
+/// chardetng takes the encoding to expect as a country's domain. This one stands for Windows-1252.
+const WESTERN_DOMAIN: &[u8] = b"fr";
+
+/// Returns the clean text of the file `name`, which was asked for `at` a token.
+pub(super) fn decode(name: &str, bytes: &[u8], at: Token) -> Result<String> {
+    if let Some(encoding) = marked_encoding(bytes) {
+        return Ok(clean(&encoding.decode(bytes).0));
+    }
+    match str::from_utf8(bytes) {
+        Ok(text) => Ok(clean(text)),
+        Err(_) => decode_legacy(name, bytes, at).map(|text| clean(&text)),
+    }
 }
 
-/// Makes every line end in LF, the last too, and replaces whatever some drivers refuse or warn of:
-/// control characters, byte order marks, trigraphs, and spaces after a continuing backslash.
-pub fn clean(text: &str) -> String {
-    let bytes = text.as_bytes();
-    let mut clean = String::with_capacity(text.len() + 2);
-    let (mut copied, mut at) = (0, 0);
-    while at < bytes.len() {
-        let change = match bytes[at] {
-            b'\n' | b'\r' | b'?' | 0 | 0x0b | 0x0c | 0x1a | 0xef => replacement(&bytes[at..]),
-            _ => None,
-        };
-        let Some((length, with)) = change else {
-            at += 1;
-            continue;
-        };
-        clean.push_str(&text[copied..at]);
-        match with {
-            Some('\n') => end_line(&mut clean),
-            _ => clean.extend(with),
+/// UTF-16 needs no byte order mark, since source starts with ASCII. chardetng never answers UTF-16.
+fn marked_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    match bytes {
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
+        [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(UTF_16BE),
+        _ => Encoding::for_bom(bytes).map(|(encoding, _)| encoding),
+    }
+}
+
+/// Reads comments in the encoding that chardetng guesses, and code as Windows-1252.
+///
+/// A guess must not decide what a program means. For example, chardetng takes a Latin-1 file that says `µs`
+/// twice for Big5, in which those two bytes are one character.
+fn decode_legacy(name: &str, bytes: &[u8], at: Token) -> Result<String> {
+    let comments = comments(bytes);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for comment in &comments {
+        detector.feed(&bytes[comment.clone()], false);
+        detector.feed(b"\n", false);
+    }
+    let encoding = detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow);
+
+    let mut text = String::with_capacity(bytes.len());
+    let mut code_start = 0;
+    for comment in comments {
+        let code = &bytes[code_start..comment.start];
+        text += &WINDOWS_1252.decode_without_bom_handling(code).0;
+        code_start = comment.end;
+        let comment = &bytes[comment];
+        text += &encoding.decode_without_bom_handling(comment).0;
+        if encoding.is_single_byte()
+            && matches!(
+                comment.trim_ascii_end(),
+                [b'/', b'/', .., 0x80..=0xff, b'\\']
+            )
+        {
+            let line = clean(&text).trim_end().lines().count();
+            let message = format!(
+                "line {line} of `{name}` ends in a backslash or in a Chinese or Japanese character, \
+                 and the file has too little text to tell which"
+            );
+            return Err(ErrorKind::Fatal.at(at, message, "save the file as UTF-8"));
         }
-        at += length;
-        copied = at;
     }
-    clean.push_str(&text[copied..]);
-    if !clean.ends_with('\n') {
-        end_line(&mut clean);
-    }
-    // Or the last line would be continued by whatever is joined to this text.
-    if clean.ends_with("\\\n") {
-        clean.push('\n');
-    }
-    clean
+    let code = &bytes[code_start..];
+    text += &WINDOWS_1252.decode_without_bom_handling(code).0;
+    Ok(text)
 }
 
-/// How many of the bytes ahead to replace, and with what.
-fn replacement(ahead: &[u8]) -> Option<(usize, Option<char>)> {
-    Some(match ahead {
-        [b'\r', b'\r', b'\n', ..] => (3, Some('\n')),
-        [b'\r', b'\n', ..] => (2, Some('\n')),
-        [b'\r' | b'\n', ..] => (1, Some('\n')),
-        [0 | 0x0b | 0x0c | 0x1a, ..] => (1, Some(' ')),
-        [0xef, 0xbb, 0xbf, ..] => (3, None),
-        [b'?', b'?', third, ..] => {
-            let index = b"=(/)'<!>-".iter().position(|known| known == third)?;
-            (3, Some(char::from(b"#[\\]^{|}~"[index])))
-        }
-        _ => return None,
-    })
-}
-
-fn end_line(text: &mut String) {
-    let bytes = text.as_bytes();
-    let mut end = bytes.len();
-    while end > 0 && matches!(bytes[end - 1], b' ' | b'\t') {
-        end -= 1;
+/// Finds the comments, each without its `*/` or its line end. No encoding that chardetng guesses has a slash,
+/// an asterisk, a quote or a line end inside a character.
+fn comments(bytes: &[u8]) -> Vec<Range<usize>> {
+    let mut comments = Vec::new();
+    let mut open_quote = None;
+    let mut position = 0;
+    while position < bytes.len() {
+        let rest = &bytes[position..];
+        let mut add_comment = |length: Option<usize>| {
+            let length = length.unwrap_or(rest.len());
+            comments.push(position..position + length);
+            length
+        };
+        position += match (open_quote, rest) {
+            (None, [b'/', b'/', ..]) => {
+                add_comment(rest.iter().position(|byte| b"\r\n".contains(byte)))
+            }
+            (None, [b'/', b'*', inside @ ..]) => {
+                let end = inside.windows(2).position(|pair| pair == b"*/");
+                add_comment(end.map(|end| "/*".len() + end)) + "*/".len()
+            }
+            (None, [quote @ (b'"' | b'\''), ..]) => {
+                open_quote = Some(*quote);
+                1
+            }
+            (Some(_), [b'\\', b'\r', b'\n', ..]) => 3,
+            (Some(_), [b'\\', ..]) => 2,
+            (Some(quote), [byte, ..]) if [quote, b'\r', b'\n'].contains(byte) => {
+                open_quote = None;
+                1
+            }
+            _ => 1,
+        };
     }
-    if end > 0 && bytes[end - 1] == b'\\' {
-        text.truncate(end);
-    }
-    text.push('\n');
+    comments
 }

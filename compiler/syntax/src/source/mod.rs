@@ -1,5 +1,6 @@
 //! The files of one reading, and the way back from a token to its place in them.
 
+mod clean;
 mod comment;
 mod decode;
 mod defines;
@@ -8,7 +9,7 @@ mod foreign;
 mod locate;
 mod search;
 
-pub use decode::clean;
+pub use clean::clean;
 pub use file::File;
 pub use locate::string_literal;
 pub use search::HeaderName;

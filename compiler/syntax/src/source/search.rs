@@ -165,7 +165,8 @@ impl Sources<'_> {
         let name = self.display_name(path);
         self.count_bytes(bytes.len(), &name, at)?;
         super::foreign::refuse_binary(&name, &bytes, at)?;
-        let mut file = File::new(name, decode(&bytes), &mut self.symbols);
+        let text = decode(&name, &bytes, at)?;
+        let mut file = File::new(name, text, &mut self.symbols);
         file.folder = path.parent().map(Path::to_owned);
         file.found_in = found_in;
         let file = self.add(file);
