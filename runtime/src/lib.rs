@@ -31,6 +31,14 @@
 //! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Pinned`], [`Local`], [`Image2d`], [`Sampler`] |
 //! | move data, and see where the time goes | [`Transfer`], [`Rect`], [`ImageView`], [`Profile`] |
 //! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType) |
+//! | work beside opencl3 | [`Queue::view_opencl3`], [`Buffer::from_opencl3`] |
+//!
+//! # opencl3
+//!
+//! clbind takes OpenCL's C types, constants, structs and names of errors from [`opencl3`], and re-exports that
+//! crate. Devices, queues and buffers convert both ways, so a program can use opencl3 for what clbind lacks.
+//! The calls to the driver are clbind's own, since opencl3's use Rust's ABI, pass over a preloaded library, make
+//! an event for each command, and panic if a release fails.
 //!
 //! # Features
 //!
@@ -42,7 +50,7 @@
 //! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
 //! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
-//! | `opencl3` | conversions to and from that crate's devices, queues and buffers |
+//! | `opencl3` | nothing, since opencl3 is always there |
 
 mod build;
 mod debug;
@@ -84,9 +92,10 @@ pub use launch::{Grid, Local};
 #[cfg(feature = "checked")]
 pub use load::Source;
 pub use memory::{Buffer, Pinned, Rect, Slice, Transfer, TransferError, Var, View, ViewMut};
+pub use opencl3;
 pub use profile::{Profile, ProfileEntry};
 pub use program::Program;
 pub use queue::{Event, Queue};
 pub use types::vector::*;
 pub use types::{DeviceType, Float, Integer, Scalar};
-pub use with_opencl3::FromOpencl3Error;
+pub use with_opencl3::{FromOpencl3Error, Opencl3Image, Opencl3ImageMut, Opencl3Memory};

@@ -36,3 +36,4 @@ mod threads;
 mod transfers;
 mod vectors;
 mod with_opencl3;
+mod with_opencl3_views;

@@ -1,6 +1,6 @@
 //! Conversions to and from opencl3's types.
 
-use clbind::{Buffer, Device, ErrorKind, Queue, Result, Slice, kernel};
+use clbind::{Buffer, Device, ErrorKind, Queue, Result, Slice, kernel, opencl3};
 use clbind_tests::{assert_error, queue};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;

@@ -11,6 +11,7 @@ mod leaks;
 mod library;
 mod many_faults;
 mod mapping;
+mod opencl3_views;
 mod other_drivers;
 mod profiles;
 mod selection;

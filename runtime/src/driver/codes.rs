@@ -34,6 +34,20 @@ pub(super) fn missing(function: &str) -> Error {
 }
 
 #[cold]
+pub(super) fn two_libraries() -> Error {
+    let preloaded = match std::env::var("LD_PRELOAD") {
+        Ok(paths) => format!(" (LD_PRELOAD is `{paths}`)"),
+        Err(_) => String::new(),
+    };
+    error!(
+        Unsupported,
+        "there are two OpenCL libraries in this process, so clbind and opencl3 cannot share objects: clbind uses \
+         a preloaded library, as under `oclgrind`, and opencl3 does not. Set OPENCL_DYLIB_PATH to that \
+         library{preloaded} before the program starts, and both will use it."
+    )
+}
+
+#[cold]
 pub(super) fn forked() -> Error {
     error!(
         Unsupported,

@@ -1,19 +1,23 @@
 //! The OpenCL library, loaded at run time, and the functions of OpenCL 1.2 that clbind calls.
+//!
+//! The types are opencl3's, but the calls are not. opencl3 calls the library by Rust's ABI, where C's is needed,
+//! and passes over a library that is preloaded.
 
-use super::{Raw, codes};
+use super::{call, codes, list};
 use crate::Result;
 use libloading::Library;
-use opencl3::types::{cl_image_desc, cl_image_format};
+use opencl3::types::*;
 use std::ffi::{c_char, c_void};
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
-type Status = *mut i32;
+type Status = *mut cl_int;
 type Data = *mut c_void;
 type Sizes = *const usize;
-type Events = *const Raw;
-type EventCallback = unsafe extern "system" fn(Raw, i32, Data);
+type Events = *const cl_event;
+type EventCallback = unsafe extern "system" fn(cl_event, cl_int, Data);
+type MemoryCallback = unsafe extern "system" fn(cl_mem, Data);
 /// The place of a callback that clbind never passes.
 type NoCallback = Option<unsafe extern "system" fn()>;
 
@@ -40,69 +44,70 @@ macro_rules! functions {
 }
 
 functions! {
-    clGetPlatformIDs(u32, *mut Raw, *mut u32) -> i32;
-    clGetDeviceIDs(Raw, u64, u32, *mut Raw, *mut u32) -> i32;
-    clGetSupportedImageFormats(Raw, u64, u32, u32, *mut cl_image_format, *mut u32) -> i32;
-    clGetPlatformInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetDeviceInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetCommandQueueInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetMemObjectInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetImageInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetProgramInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetProgramBuildInfo(Raw, Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetKernelInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetKernelArgInfo(Raw, u32, u32, usize, Data, *mut usize) -> i32;
-    clGetKernelWorkGroupInfo(Raw, Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetEventInfo(Raw, u32, usize, Data, *mut usize) -> i32;
-    clGetEventProfilingInfo(Raw, u32, usize, Data, *mut usize) -> i32;
+    clGetPlatformIDs(cl_uint, *mut cl_platform_id, *mut cl_uint) -> cl_int;
+    clGetDeviceIDs(cl_platform_id, cl_device_type, cl_uint, *mut cl_device_id, *mut cl_uint) -> cl_int;
+    clGetSupportedImageFormats(cl_context, cl_mem_flags, cl_mem_object_type, cl_uint, *mut cl_image_format, *mut cl_uint) -> cl_int;
+    clGetPlatformInfo(cl_platform_id, cl_platform_info, usize, Data, *mut usize) -> cl_int;
+    clGetDeviceInfo(cl_device_id, cl_device_info, usize, Data, *mut usize) -> cl_int;
+    clGetCommandQueueInfo(cl_command_queue, cl_command_queue_info, usize, Data, *mut usize) -> cl_int;
+    clGetMemObjectInfo(cl_mem, cl_mem_info, usize, Data, *mut usize) -> cl_int;
+    clGetImageInfo(cl_mem, cl_image_info, usize, Data, *mut usize) -> cl_int;
+    clGetProgramInfo(cl_program, cl_program_info, usize, Data, *mut usize) -> cl_int;
+    clGetProgramBuildInfo(cl_program, cl_device_id, cl_program_build_info, usize, Data, *mut usize) -> cl_int;
+    clGetKernelInfo(cl_kernel, cl_kernel_info, usize, Data, *mut usize) -> cl_int;
+    clGetKernelArgInfo(cl_kernel, cl_uint, cl_kernel_arg_info, usize, Data, *mut usize) -> cl_int;
+    clGetKernelWorkGroupInfo(cl_kernel, cl_device_id, cl_kernel_work_group_info, usize, Data, *mut usize) -> cl_int;
+    clGetEventInfo(cl_event, cl_event_info, usize, Data, *mut usize) -> cl_int;
+    clGetEventProfilingInfo(cl_event, cl_profiling_info, usize, Data, *mut usize) -> cl_int;
 
-    clCreateContext(*const isize, u32, *const Raw, NoCallback, Data, Status) -> Raw;
-    clCreateCommandQueue(Raw, Raw, u64, Status) -> Raw;
-    clCreateBuffer(Raw, u64, usize, Data, Status) -> Raw;
-    clCreateSubBuffer(Raw, u64, u32, *const c_void, Status) -> Raw;
-    clCreateImage(Raw, u64, *const cl_image_format, *const cl_image_desc, Data, Status) -> Raw;
-    clCreateSampler(Raw, u32, u32, u32, Status) -> Raw;
-    clCreateProgramWithSource(Raw, u32, *const *const c_char, Sizes, Status) -> Raw;
-    clCreateProgramWithBinary(Raw, u32, *const Raw, Sizes, *const *const u8, Status, Status) -> Raw;
-    clCreateKernel(Raw, *const c_char, Status) -> Raw;
-    clBuildProgram(Raw, u32, *const Raw, *const c_char, NoCallback, Data) -> i32;
-    clSetKernelArg(Raw, u32, usize, *const c_void) -> i32;
-    clSetEventCallback(Raw, i32, EventCallback, Data) -> i32;
-    clWaitForEvents(u32, Events) -> i32;
-    clFlush(Raw) -> i32;
-    clFinish(Raw) -> i32;
+    clCreateContext(*const cl_context_properties, cl_uint, *const cl_device_id, NoCallback, Data, Status) -> cl_context;
+    clCreateCommandQueue(cl_context, cl_device_id, cl_command_queue_properties, Status) -> cl_command_queue;
+    clCreateBuffer(cl_context, cl_mem_flags, usize, Data, Status) -> cl_mem;
+    clCreateSubBuffer(cl_mem, cl_mem_flags, cl_buffer_create_type, *const c_void, Status) -> cl_mem;
+    clCreateImage(cl_context, cl_mem_flags, *const cl_image_format, *const cl_image_desc, Data, Status) -> cl_mem;
+    clCreateSampler(cl_context, cl_bool, cl_addressing_mode, cl_filter_mode, Status) -> cl_sampler;
+    clCreateProgramWithSource(cl_context, cl_uint, *const *const c_char, Sizes, Status) -> cl_program;
+    clCreateProgramWithBinary(cl_context, cl_uint, *const cl_device_id, Sizes, *const *const u8, Status, Status) -> cl_program;
+    clCreateKernel(cl_program, *const c_char, Status) -> cl_kernel;
+    clBuildProgram(cl_program, cl_uint, *const cl_device_id, *const c_char, NoCallback, Data) -> cl_int;
+    clSetKernelArg(cl_kernel, cl_uint, usize, *const c_void) -> cl_int;
+    clSetEventCallback(cl_event, cl_int, EventCallback, Data) -> cl_int;
+    clSetMemObjectDestructorCallback(cl_mem, MemoryCallback, Data) -> cl_int;
+    clWaitForEvents(cl_uint, Events) -> cl_int;
+    clFlush(cl_command_queue) -> cl_int;
+    clFinish(cl_command_queue) -> cl_int;
 
-    clEnqueueNDRangeKernel(Raw, Raw, u32, Sizes, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
-    clEnqueueReadBuffer(Raw, Raw, u32, usize, usize, Data, u32, Events, *mut Raw) -> i32;
-    clEnqueueWriteBuffer(Raw, Raw, u32, usize, usize, *const c_void, u32, Events, *mut Raw) -> i32;
-    clEnqueueCopyBuffer(Raw, Raw, Raw, usize, usize, usize, u32, Events, *mut Raw) -> i32;
-    clEnqueueFillBuffer(Raw, Raw, *const c_void, usize, usize, usize, u32, Events, *mut Raw) -> i32;
-    clEnqueueReadBufferRect(Raw, Raw, u32, Sizes, Sizes, Sizes, usize, usize, usize, usize, Data, u32, Events, *mut Raw) -> i32;
-    clEnqueueWriteBufferRect(Raw, Raw, u32, Sizes, Sizes, Sizes, usize, usize, usize, usize, *const c_void, u32, Events, *mut Raw) -> i32;
-    clEnqueueCopyBufferRect(Raw, Raw, Raw, Sizes, Sizes, Sizes, usize, usize, usize, usize, u32, Events, *mut Raw) -> i32;
-    clEnqueueCopyImage(Raw, Raw, Raw, Sizes, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
-    clEnqueueCopyImageToBuffer(Raw, Raw, Raw, Sizes, Sizes, usize, u32, Events, *mut Raw) -> i32;
-    clEnqueueCopyBufferToImage(Raw, Raw, Raw, usize, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
-    clEnqueueReadImage(Raw, Raw, u32, Sizes, Sizes, usize, usize, Data, u32, Events, *mut Raw) -> i32;
-    clEnqueueWriteImage(Raw, Raw, u32, Sizes, Sizes, usize, usize, *const c_void, u32, Events, *mut Raw) -> i32;
-    clEnqueueFillImage(Raw, Raw, *const c_void, Sizes, Sizes, u32, Events, *mut Raw) -> i32;
-    clEnqueueMapBuffer(Raw, Raw, u32, u64, usize, usize, u32, Events, *mut Raw, Status) -> Data;
-    clEnqueueUnmapMemObject(Raw, Raw, Data, u32, Events, *mut Raw) -> i32;
-    clEnqueueMarkerWithWaitList(Raw, u32, Events, *mut Raw) -> i32;
-    clEnqueueBarrierWithWaitList(Raw, u32, Events, *mut Raw) -> i32;
+    clEnqueueNDRangeKernel(cl_command_queue, cl_kernel, cl_uint, Sizes, Sizes, Sizes, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueReadBuffer(cl_command_queue, cl_mem, cl_bool, usize, usize, Data, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueWriteBuffer(cl_command_queue, cl_mem, cl_bool, usize, usize, *const c_void, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueCopyBuffer(cl_command_queue, cl_mem, cl_mem, usize, usize, usize, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueFillBuffer(cl_command_queue, cl_mem, *const c_void, usize, usize, usize, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueReadBufferRect(cl_command_queue, cl_mem, cl_bool, Sizes, Sizes, Sizes, usize, usize, usize, usize, Data, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueWriteBufferRect(cl_command_queue, cl_mem, cl_bool, Sizes, Sizes, Sizes, usize, usize, usize, usize, *const c_void, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueCopyBufferRect(cl_command_queue, cl_mem, cl_mem, Sizes, Sizes, Sizes, usize, usize, usize, usize, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueCopyImage(cl_command_queue, cl_mem, cl_mem, Sizes, Sizes, Sizes, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueCopyImageToBuffer(cl_command_queue, cl_mem, cl_mem, Sizes, Sizes, usize, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueCopyBufferToImage(cl_command_queue, cl_mem, cl_mem, usize, Sizes, Sizes, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueReadImage(cl_command_queue, cl_mem, cl_bool, Sizes, Sizes, usize, usize, Data, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueWriteImage(cl_command_queue, cl_mem, cl_bool, Sizes, Sizes, usize, usize, *const c_void, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueFillImage(cl_command_queue, cl_mem, *const c_void, Sizes, Sizes, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueMapBuffer(cl_command_queue, cl_mem, cl_bool, cl_map_flags, usize, usize, cl_uint, Events, *mut cl_event, Status) -> Data;
+    clEnqueueUnmapMemObject(cl_command_queue, cl_mem, Data, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueMarkerWithWaitList(cl_command_queue, cl_uint, Events, *mut cl_event) -> cl_int;
+    clEnqueueBarrierWithWaitList(cl_command_queue, cl_uint, Events, *mut cl_event) -> cl_int;
 
-    clRetainContext(Raw) -> i32;
-    clRetainDevice(Raw) -> i32;
-    clRetainCommandQueue(Raw) -> i32;
-    clRetainMemObject(Raw) -> i32;
-    clReleaseContext(Raw) -> i32;
-    clReleaseDevice(Raw) -> i32;
-    clReleaseCommandQueue(Raw) -> i32;
-    clReleaseMemObject(Raw) -> i32;
-    clReleaseSampler(Raw) -> i32;
-    clReleaseProgram(Raw) -> i32;
-    clReleaseKernel(Raw) -> i32;
-    clReleaseEvent(Raw) -> i32;
+    clRetainContext(cl_context) -> cl_int;
+    clRetainDevice(cl_device_id) -> cl_int;
+    clRetainCommandQueue(cl_command_queue) -> cl_int;
+    clRetainMemObject(cl_mem) -> cl_int;
+    clReleaseContext(cl_context) -> cl_int;
+    clReleaseDevice(cl_device_id) -> cl_int;
+    clReleaseCommandQueue(cl_command_queue) -> cl_int;
+    clReleaseMemObject(cl_mem) -> cl_int;
+    clReleaseSampler(cl_sampler) -> cl_int;
+    clReleaseProgram(cl_program) -> cl_int;
+    clReleaseKernel(cl_kernel) -> cl_int;
+    clReleaseEvent(cl_event) -> cl_int;
 }
 
 const SYSTEMS_LIBRARY: &str = if cfg!(windows) {
@@ -144,6 +149,26 @@ fn load() -> Result<&'static Functions> {
     Ok(functions)
 }
 
+/// Fails unless a handle of clbind's means the same to opencl3.
+///
+/// The platforms are compared and not the libraries, since a preloaded one that only forwards calls, as a tracer
+/// does, is no obstacle.
+pub(crate) fn check_one_library() -> Result<()> {
+    static IS_ONE: OnceLock<bool> = OnceLock::new();
+    // This is also what refuses a forked child.
+    functions()?;
+    let is_one = match IS_ONE.get() {
+        Some(is_one) => is_one,
+        None => {
+            let ask = |room, place, count| call!(clGetPlatformIDs(room, place, count));
+            let ours = list(ptr::null_mut(), ask)?;
+            let theirs = opencl3::platform::get_platforms().unwrap_or_default();
+            IS_ONE.get_or_init(|| theirs.iter().map(|platform| platform.id()).eq(ours))
+        }
+    };
+    is_one.then_some(()).ok_or_else(codes::two_libraries)
+}
+
 /// The system's library behind whatever is preloaded, which is how `oclgrind` puts itself first.
 #[cfg(unix)]
 fn as_if_linked() -> Result<Library, libloading::Error> {
@@ -152,7 +177,7 @@ fn as_if_linked() -> Result<Library, libloading::Error> {
     let systems = unsafe { Library::open(Some(SYSTEMS_LIBRARY), RTLD_GLOBAL | RTLD_LAZY) };
     let process = Library::this();
     // SAFETY: the symbol is not used.
-    if unsafe { process.get::<Raw>("clGetPlatformIDs") }.is_err() {
+    if unsafe { process.get::<Data>("clGetPlatformIDs") }.is_err() {
         return systems.map(Into::into);
     }
     std::mem::forget(systems);

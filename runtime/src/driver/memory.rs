@@ -4,6 +4,10 @@ use super::handle::{Handle, Object, Raw};
 use super::{Context, call, create, pointer, query, value};
 use crate::Result;
 use opencl3::memory::*;
+use opencl3::types::cl_buffer_region;
+use std::ffi::c_void;
+use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{mem::MaybeUninit, ptr};
 
@@ -59,12 +63,15 @@ impl Memory {
     }
 
     pub(crate) fn sub_buffer(&self, offset: usize, bytes: usize) -> Result<Self> {
-        let region = [offset, bytes];
+        let region = cl_buffer_region {
+            origin: offset,
+            size: bytes,
+        };
         let raw = create!(clCreateSubBuffer(
             self.raw(),
             0,
             CL_BUFFER_CREATE_TYPE_REGION,
-            region.as_ptr().cast()
+            (&raw const region).cast()
         ))?;
         Ok(Self::created(raw))
     }
@@ -113,10 +120,50 @@ impl Memory {
     }
 
     pub(crate) fn is_sub_buffer(&self) -> Result<bool> {
-        let parent = pointer(query!(clGetMemObjectInfo(
+        Ok(self.parent()?.is_some())
+    }
+
+    /// The object that a sub-buffer or an image was made of.
+    fn parent(&self) -> Result<Option<Self>> {
+        let raw = self.raw();
+        let mut parent = pointer(query!(clGetMemObjectInfo(raw, CL_MEM_ASSOCIATED_MEMOBJECT)))?;
+        // OpenCL 1.2 gives the buffer of an image only by a query of its own.
+        if parent.is_null() && self.object_type()? == CL_MEM_OBJECT_IMAGE1D_BUFFER {
+            parent = pointer(query!(clGetImageInfo(raw, CL_IMAGE_BUFFER)))?;
+        }
+        // SAFETY: an object keeps its parent alive.
+        (!parent.is_null())
+            .then(|| unsafe { Self::retain(parent) })
+            .transpose()
+    }
+
+    /// Returns the object that has the storage, unless that is this one, and the bytes of it that this one can
+    /// reach. An image counts as reaching all of the object that it was made of.
+    pub(crate) fn place_in_root(&self) -> Result<(Option<Self>, Range<usize>)> {
+        let Some(parent) = self.parent()? else {
+            return Ok((None, 0..usize::MAX));
+        };
+        if self.is_buffer()? {
+            let start: usize = value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_OFFSET)))?;
+            return Ok((Some(parent), start..start + self.bytes()?));
+        }
+        let (root, bytes) = parent.place_in_root()?;
+        Ok((root.or(Some(parent)), bytes))
+    }
+
+    /// Drops `token` when the driver frees the object, before its handle can name another.
+    pub(crate) fn keep_until_freed(&self, token: Arc<()>) -> Result<()> {
+        unsafe extern "system" fn release(_: Raw, token: *mut c_void) {
+            // SAFETY: this is the reference that was given up below, and the driver calls this once.
+            drop(unsafe { Arc::<()>::from_raw(token.cast()) });
+        }
+        let token = Arc::into_raw(token);
+        call!(clSetMemObjectDestructorCallback(
             self.raw(),
-            CL_MEM_ASSOCIATED_MEMOBJECT
-        )))?;
-        Ok(!parent.is_null())
+            release,
+            token.cast_mut().cast()
+        ))
+        // SAFETY: the driver refused the callback, so the reference is still ours.
+        .inspect_err(|_| drop(unsafe { Arc::from_raw(token) }))
     }
 }

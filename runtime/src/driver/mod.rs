@@ -29,6 +29,7 @@ pub(crate) use format::pixel_bytes;
 pub use format::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter};
 pub(crate) use handle::Raw;
 pub(crate) use image::{ImageFormat, ImageLayout, ImageUses, Sampler};
+pub(crate) use library::check_one_library;
 pub(crate) use mapping::Mapping;
 pub(crate) use memory::Memory;
 pub(crate) use platform::{Context, DeviceId, DeviceInfo, device_ids};

@@ -11,6 +11,14 @@ use std::fmt;
 pub trait Image {
     /// The untyped image inside.
     fn pixels(&self) -> &Pixels;
+
+    /// The type's own `from_raw`, for generic code.
+    ///
+    /// # Safety
+    /// The conditions are those of [`Image2d::from_raw`].
+    unsafe fn adopt(queue: &Queue, image: *mut c_void) -> Result<Self>
+    where
+        Self: Sized;
 }
 
 macro_rules! image {
@@ -185,6 +193,11 @@ macro_rules! image {
         impl Image for $name {
             fn pixels(&self) -> &Pixels {
                 &self.0
+            }
+
+            unsafe fn adopt(queue: &Queue, image: *mut c_void) -> Result<Self> {
+                // SAFETY: the caller's promise.
+                unsafe { Self::from_raw(queue, image) }
             }
         }
 

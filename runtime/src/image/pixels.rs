@@ -68,7 +68,7 @@ impl Pixels {
             }
             None => Err(error!(
                 InvalidArgument,
-                "the `cl_mem` is no `{}`. Use `from_raw` of the type that it is.",
+                "the `cl_mem` is no `{}`. Use the image type that it is.",
                 kind.name()
             )),
         }

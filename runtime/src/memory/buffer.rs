@@ -91,14 +91,26 @@ impl<T: DeviceType> Buffer<T> {
     /// kernels would work on host memory that is less aligned than the device's own.
     pub unsafe fn from_raw(queue: &Queue, buffer: *mut c_void) -> Result<Self> {
         // SAFETY: the caller's promise.
-        let memory = unsafe { queue.adopt_memory(buffer) }?;
+        let memory = unsafe { queue.adopt_buffer::<T>(buffer) }?;
+        Region::adopt(queue, memory).map(Self::new)
+    }
+}
+
+impl Queue {
+    /// Retains a buffer, if this queue's kernels can take it as elements of `T`.
+    ///
+    /// # Safety
+    /// `raw` is null or a live `cl_mem`.
+    pub(crate) unsafe fn adopt_buffer<T: DeviceType>(&self, raw: *mut c_void) -> Result<Memory> {
+        // SAFETY: the caller's promise.
+        let memory = unsafe { self.adopt_memory(raw) }?;
         if !memory.is_buffer()? {
             return Err(error!(
                 InvalidArgument,
                 "the `cl_mem` is no buffer. For an image, use the image type's `from_raw`."
             ));
         }
-        let (info, address) = (queue.device().info(), memory.host_address()?);
+        let (info, address) = (self.device().info(), memory.host_address()?);
         if info.shares_host_memory && !address.is_multiple_of(info.alignment) {
             return Err(error!(
                 InvalidArgument,
@@ -107,13 +119,10 @@ impl<T: DeviceType> Buffer<T> {
                 info.alignment
             ));
         }
-        let region = Region::adopt(queue, memory)?;
-        check_whole_elements::<T>(region.bytes())?;
-        Ok(Self::new(region))
+        check_whole_elements::<T>(memory.bytes()?)?;
+        Ok(memory)
     }
-}
 
-impl Queue {
     /// Retains a memory object, if it is of this queue's context.
     ///
     /// # Safety
@@ -126,7 +135,7 @@ impl Queue {
             return Err(error!(
                 InvalidArgument,
                 "the `cl_mem` belongs to another context than the queue. Make the queue with \
-                 `Queue::from_raw`, or the memory in `device.raw_context()`."
+                 `Queue::try_from` or `Queue::from_raw`, or the memory in `device.raw_context()`."
             ));
         }
         Ok(memory)

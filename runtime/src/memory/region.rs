@@ -6,7 +6,7 @@ use super::scratch::Loan;
 use super::sub_buffer::SubBuffers;
 use crate::Result;
 use crate::driver::Memory;
-use crate::queue::Order;
+use crate::queue::{Borrow, Order, Ownership};
 use crate::{Device, Queue};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
@@ -20,8 +20,10 @@ struct Allocation {
     bytes: usize,
     /// The size of `memory`, which may have more than is in use.
     capacity: usize,
-    /// `None` for a raw handle that is a sub-buffer itself.
+    /// `None` for a raw handle that is a sub-buffer itself, or whose owner may have sub-buffers of its own.
     sub_buffers: Option<SubBuffers>,
+    /// Whether OpenCL forbids kernels to read `memory`, so that they must get a copy.
+    is_write_only: bool,
     /// Held for a map or an unmap: PoCL's unmap can take the record of a map that is still under way.
     mapping: Mutex<()>,
     order: Order,
@@ -39,6 +41,16 @@ pub(super) enum Origin {
     Adopted {
         is_sub_buffer: bool,
     },
+    /// From other code, which goes on owning it.
+    Borrowed {
+        is_write_only: bool,
+    },
+}
+
+impl AsRef<Order> for Allocation {
+    fn as_ref(&self) -> &Order {
+        &self.order
+    }
 }
 
 impl Drop for Allocation {
@@ -105,18 +117,39 @@ impl Region {
         Ok(region)
     }
 
+    /// All of a buffer that other code goes on owning.
+    pub(crate) fn borrow(queue: &Queue, memory: Memory) -> Result<Self> {
+        let bytes = memory.bytes()?;
+        let is_write_only = memory.flags()? & opencl3::memory::CL_MEM_WRITE_ONLY != 0;
+        let origin = Origin::Borrowed { is_write_only };
+        let region = Self::whole(queue, Some(memory), bytes, origin);
+        region.order().expose();
+        Ok(region)
+    }
+
+    /// Takes a lease on the buffer that this region has just adopted, or has borrowed from the variable at `address`.
+    pub(crate) fn lease(&self, ownership: Ownership, address: Option<usize>) -> Result<()> {
+        let Some((memory, _)) = self.start() else {
+            return Ok(());
+        };
+        let borrow = address.map(|address| Borrow {
+            address,
+            allocation: Arc::<Allocation>::downgrade(&self.allocation),
+        });
+        self.order().lease(memory, self.bytes, ownership, borrow)
+    }
+
     pub(super) fn whole(
         queue: &Queue,
         memory: Option<Memory>,
         bytes: usize,
         origin: Origin,
     ) -> Self {
-        let is_sub_buffer = matches!(
-            origin,
-            Origin::Adopted {
-                is_sub_buffer: true
-            }
-        );
+        let (can_have_sub_buffers, is_write_only) = match origin {
+            Origin::New | Origin::Reused | Origin::Lent(_) => (true, false),
+            Origin::Adopted { is_sub_buffer } => (!is_sub_buffer, false),
+            Origin::Borrowed { is_write_only } => (false, is_write_only),
+        };
         let order = Order::new(queue, matches!(origin, Origin::New));
         let loan = match origin {
             Origin::Lent(loan) => Some(loan),
@@ -126,7 +159,8 @@ impl Region {
             memory,
             bytes,
             capacity: loan.as_ref().map_or(bytes, |loan| loan.capacity),
-            sub_buffers: (!is_sub_buffer).then(SubBuffers::default),
+            sub_buffers: can_have_sub_buffers.then(SubBuffers::default),
+            is_write_only,
             mapping: Mutex::default(),
             order,
             device: queue.device().clone(),
@@ -162,7 +196,7 @@ impl Region {
 
     /// Whether a borrow of the region keeps conflicting work off the whole allocation.
     pub(super) fn borrows_whole_allocation(&self) -> bool {
-        !self.is_in_split || self.is_whole()
+        (!self.is_in_split || self.is_whole()) && !self.order().is_borrowed()
     }
 
     /// Gives it `bytes`, of which `fill` writes those that are added. It moves to a new allocation if the old
@@ -258,6 +292,7 @@ impl Region {
     pub(crate) fn binding(&self) -> Binding<'_> {
         match self.start() {
             None => Binding::Direct(None),
+            Some(_) if self.allocation.is_write_only => Binding::ThroughCopy,
             Some((memory, _)) if self.is_whole() => Binding::Direct(Some(memory)),
             Some((memory, _)) => self.partial_binding(memory),
         }

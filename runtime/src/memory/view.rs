@@ -37,14 +37,14 @@ pub struct ViewMut<'a, T> {
 }
 
 impl<T> View<'_, T> {
-    fn new(region: Region) -> Self {
+    pub(crate) fn new(region: Region) -> Self {
         let borrow = PhantomData;
         Self { region, borrow }
     }
 }
 
 impl<T> ViewMut<'_, T> {
-    fn new(region: Region) -> Self {
+    pub(crate) fn new(region: Region) -> Self {
         let borrow = PhantomData;
         Self { region, borrow }
     }

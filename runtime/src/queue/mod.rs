@@ -3,6 +3,7 @@
 mod backlog;
 mod event;
 mod faults;
+mod lease;
 mod lock;
 mod order;
 mod submit;
@@ -10,6 +11,7 @@ mod turns;
 
 pub use event::Event;
 pub(crate) use faults::{Footprint, Launch, Marks, ReadMarks};
+pub(crate) use lease::{Borrow, Ownership};
 pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
 
@@ -22,7 +24,7 @@ use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 /// Runs work on a [`Device`], in the order in which it was given.
@@ -74,6 +76,8 @@ struct Shared {
     spares: Spares,
     dropped: Dropped,
     backlog: backlog::Backlog,
+    /// This is set at the first lease of memory that belongs to other code.
+    tenant: OnceLock<Arc<lease::Tenant>>,
     faults: faults::QueueMarks,
     commands: CommandQueue,
     profiling: submit::Profiling,
@@ -120,6 +124,7 @@ impl Queue {
             profiling: submit::Profiling::default(),
             number: device.profiler().add_queue(),
             backlog: backlog::Backlog::default(),
+            tenant: OnceLock::new(),
             faults: faults::QueueMarks::default(),
             commands,
             device,

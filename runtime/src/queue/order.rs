@@ -9,12 +9,14 @@
 //! more than one queue's lock at a time, so they cannot deadlock.
 
 use super::faults::AllocationMarks;
+use super::lease::{Borrow, Lease, Ownership};
 use super::turns::{NEVER, UNKNOWN};
 use super::{Queue, QueueLock};
 use crate::Result;
+use crate::driver::Memory;
 use crate::lock::lock;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 /// Bounds the queues that a long-lived, read-only allocation keeps alive.
 const MAX_READERS: usize = 32;
@@ -31,6 +33,14 @@ pub(crate) struct Order {
     /// These are dropped ahead of the users, so that a queue which ends prints all unreturned faults as one.
     pub marks: AllocationMarks,
     users: Mutex<Users>,
+    /// This is set if the memory came from opencl3.
+    lease: OnceLock<Box<Lease>>,
+}
+
+impl Drop for Order {
+    fn drop(&mut self) {
+        self.end_lease();
+    }
 }
 
 #[derive(Clone)]
@@ -61,7 +71,32 @@ impl Order {
                 writer: queue.clone(),
                 readers: Vec::new(),
             }),
+            lease: OnceLock::new(),
         }
+    }
+
+    /// Takes a [lease](super::lease) on `memory`, which has `bytes` and is the allocation of this new order.
+    pub(crate) fn lease(
+        &self,
+        memory: &Memory,
+        bytes: usize,
+        ownership: Ownership,
+        borrow: Option<Borrow>,
+    ) -> Result<()> {
+        let lease = Lease::begin(self, memory, bytes, ownership, borrow)?;
+        self.lease.get_or_init(|| Box::new(lease));
+        Ok(())
+    }
+
+    pub(super) fn end_lease(&self) {
+        if let Some(lease) = self.lease.get() {
+            lease.end(self);
+        }
+    }
+
+    /// Whether other code owns the memory, and goes on using it after this order is dropped.
+    pub(crate) fn is_borrowed(&self) -> bool {
+        self.lease.get().is_some_and(|lease| lease.is_borrowed())
     }
 
     /// The queue for work that names none, such as a read.
@@ -83,6 +118,9 @@ impl Order {
 
     /// Counts the allocation, which is being dropped, for each queue that may still use it.
     pub(crate) fn note_dropped(&self, bytes: usize) {
+        if self.is_borrowed() {
+            return;
+        }
         let users = lock(&self.users);
         for queue in users
             .readers

@@ -105,7 +105,7 @@ export! {
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetKernelInfo(a b c d e)
     clGetKernelArgInfo(a b c d e f)
     clGetEventInfo(a b c d e) clSetEventCallback(a b c d)
-    clWaitForEvents(a b) clFlush(a) clFinish(a)
+    clSetMemObjectDestructorCallback(a b c) clWaitForEvents(a b) clFlush(a) clFinish(a)
 }
 
 export! {

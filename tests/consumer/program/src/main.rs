@@ -1,4 +1,5 @@
-//! Runs a generic kernel of its own, a library's, and one of clbind-kernels.
+//! Runs a generic kernel of its own, a library's, and one of clbind-kernels. It also uses opencl3, on which it
+//! does not depend itself.
 
 use clbind::{Queue, Result, Scalar, Slice, kernel};
 use library::{Sample, weights};
@@ -17,6 +18,19 @@ fn total<T: Scalar>(queue: &Queue, factor: T) -> Result<T> {
     unsafe { weights::r#gen(queue, x.len(), &mut x) }?;
     square(queue, &mut x)?;
     clbind_kernels::sum(queue, &x)
+}
+
+fn square_with_opencl3(queue: &Queue) -> std::result::Result<[u32; 2], Box<dyn std::error::Error>> {
+    use clbind::opencl3::command_queue::CommandQueue;
+    use clbind::opencl3::types::CL_BLOCKING;
+
+    let mut buffer = queue.upload(&[3, 4])?.into_opencl3()?;
+    square(queue, &mut queue.view_opencl3_mut(&mut buffer)?)?;
+    let commands = CommandQueue::try_from(queue)?;
+    let mut squares = [0; 2];
+    // SAFETY: the read blocks, and both sides have two elements.
+    unsafe { commands.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, &mut squares, &[]) }?;
+    Ok(squares)
 }
 
 #[cfg(feature = "default")]
@@ -38,6 +52,7 @@ fn run_checked(queue: &Queue) -> Result<()> {
 fn main() -> Result<()> {
     let queue = Queue::new()?;
     assert_eq!((total(&queue, 3u32)?, total(&queue, 0.5f32)?), (65, 6.25));
+    assert_eq!(square_with_opencl3(&queue).unwrap(), [9, 16]);
     #[cfg(feature = "default")]
     run_checked(&queue)?;
     println!("the kernels ran");

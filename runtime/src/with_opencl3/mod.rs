@@ -1,19 +1,33 @@
 //! Conversions to and from opencl3's types. Each of those is trusted to own a live handle, as its own methods
 //! and its drop trust it to, though its `new` takes any pointer.
 
+mod view;
+
+pub use view::{Opencl3Image, Opencl3ImageMut, Opencl3Memory};
+
+use crate::driver::check_one_library;
 use crate::error::{Error, Result, error};
+use crate::queue::Ownership;
 use crate::{Buffer, Device, DeviceType, Queue, driver};
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{
     Buffer as Theirs, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
 };
 use std::fmt;
+use std::io::Write;
 use std::mem::ManuallyDrop;
 
-const PLAIN_FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+const PLAIN_FLAGS: opencl3::types::cl_mem_flags =
+    CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
+/// The same device. If the crates use two OpenCL libraries, this prints that error to stderr and gives a null
+/// device, for which each call of opencl3's fails, since the other library's handle could crash it.
 impl From<&Device> for opencl3::device::Device {
     fn from(device: &Device) -> Self {
+        if let Err(error) = check_one_library() {
+            let _ = writeln!(std::io::stderr(), "clbind: {error}");
+            return Self::new(std::ptr::null_mut());
+        }
         Self::new(device.as_raw())
     }
 }
@@ -23,6 +37,7 @@ impl TryFrom<&opencl3::device::Device> for Device {
     type Error = Error;
 
     fn try_from(device: &opencl3::device::Device) -> Result<Self> {
+        check_one_library()?;
         let found = Self::all()?
             .into_iter()
             .find(|it| it.as_raw() == device.id());
@@ -40,6 +55,7 @@ impl TryFrom<&Queue> for CommandQueue {
     type Error = Error;
 
     fn try_from(queue: &Queue) -> Result<Self> {
+        check_one_library()?;
         // SAFETY: the handle is live.
         let retained = ManuallyDrop::new(unsafe { driver::CommandQueue::retain(queue.as_raw()) }?);
         Ok(Self::new(retained.raw(), 3))
@@ -51,6 +67,7 @@ impl TryFrom<&CommandQueue> for Queue {
     type Error = Error;
 
     fn try_from(queue: &CommandQueue) -> Result<Self> {
+        check_one_library()?;
         // SAFETY: the handle is live.
         unsafe { Self::from_raw(queue.get()) }
     }
@@ -59,7 +76,7 @@ impl TryFrom<&CommandQueue> for Queue {
 /// The error of [`Buffer::from_opencl3`], with the buffer. `?` turns it into an [`Error`].
 ///
 /// ```
-/// use clbind::{Buffer, Queue};
+/// use clbind::{Buffer, Queue, opencl3};
 /// use opencl3::memory::ClMem;
 ///
 /// let queue = Queue::new()?;
@@ -101,10 +118,11 @@ impl<T> std::error::Error for FromOpencl3Error<T> {}
 
 impl<T: DeviceType> Buffer<T> {
     /// Takes over a buffer of opencl3's, of the context of `queue`. It must have been written, and work on it
-    /// that is still under way must be on that queue. This needs the feature `opencl3`.
+    /// that is still under way must be on that queue.
+    /// [`Queue::view_opencl3`] only borrows it.
     ///
     /// ```
-    /// use clbind::{Buffer, Queue};
+    /// use clbind::{Buffer, Queue, opencl3};
     ///
     /// let queue = Queue::new()?;
     /// let theirs: opencl3::memory::Buffer<i32> = queue.upload(&[1, 2])?.into_opencl3()?;
@@ -113,7 +131,8 @@ impl<T: DeviceType> Buffer<T> {
     /// ```
     ///
     /// # Errors
-    /// As for [`from_raw`](Self::from_raw). The buffer comes back with the error, and `?` drops it.
+    /// As for [`from_raw`](Self::from_raw), and if it overlaps memory of opencl3's that clbind is using, or the
+    /// crates use two OpenCL libraries. The buffer comes back with the error, and `?` drops it.
     pub fn from_opencl3(
         queue: &Queue,
         buffer: Theirs<T>,
@@ -122,6 +141,7 @@ impl<T: DeviceType> Buffer<T> {
     }
 
     fn adopt_opencl3(queue: &Queue, buffer: &Theirs<T>) -> Result<Self> {
+        check_one_library()?;
         // SAFETY: the handle is live, and its owner is dropped if this succeeds. To make a buffer, or to
         // enqueue work on it, is `unsafe` in opencl3.
         let (adopted, memory) = unsafe {
@@ -130,6 +150,7 @@ impl<T: DeviceType> Buffer<T> {
                 queue.adopt_memory(buffer.get())?,
             )
         };
+        adopted.region().lease(Ownership::Owned, None)?;
         // Kernels may do anything with a `Buffer`, so one that is restricted is copied.
         match memory.flags()? & !PLAIN_FLAGS {
             0 => Ok(adopted),
@@ -137,12 +158,13 @@ impl<T: DeviceType> Buffer<T> {
         }
     }
 
-    /// Gives it to opencl3, once all work on it is done. This needs the feature `opencl3`, and
-    /// [`from_opencl3`](Self::from_opencl3) has an example.
+    /// Gives it to opencl3, once all work on it is done. [`from_opencl3`](Self::from_opencl3) has an example.
     ///
     /// # Errors
-    /// If it is empty, which OpenCL cannot express, or the driver or earlier work fails.
+    /// If it is empty, which OpenCL cannot express, the crates use two OpenCL libraries, or the driver or
+    /// earlier work fails.
     pub fn into_opencl3(mut self) -> Result<Theirs<T>> {
+        check_one_library()?;
         if self.is_empty() {
             return Err(error!(
                 InvalidArgument,

@@ -1,0 +1,292 @@
+//! Order, faults and exclusive access for memory that belongs to other code.
+//!
+//! Such memory gets a new [`Order`] each time that clbind is given it, and several handles can reach the same
+//! bytes. So each of those orders has a lease on a range of the underlying memory object, whose history outlasts
+//! them. Only queues and leases own a history. It holds no reference to the memory, which its owner can free.
+
+use super::faults::AllocationMarks;
+use super::{Order, Queue};
+use crate::driver::{CommandQueue, Memory};
+use crate::error::{Result, error};
+use crate::lock::lock;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
+
+/// The histories, by the handles of their memory objects.
+static HISTORIES: LazyLock<Mutex<FxHashMap<usize, Registered>>> = LazyLock::new(Mutex::default);
+
+struct Registered {
+    lifetime: Lifetime,
+    history: Weak<History>,
+}
+
+/// Tells whether the driver has freed a memory object, after which its handle may name another.
+#[derive(Clone)]
+struct Lifetime(Weak<()>);
+
+impl Lifetime {
+    fn of(memory: &Memory) -> Result<Self> {
+        let token = Arc::new(());
+        let lifetime = Self(Arc::downgrade(&token));
+        memory.keep_until_freed(token)?;
+        Ok(lifetime)
+    }
+
+    fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+/// What clbind has done with one memory object, its sub-buffers and the images that are made of it.
+struct History {
+    lifetime: Lifetime,
+    /// The marks that ended leases have left.
+    marks: AllocationMarks,
+    uses: Mutex<Uses>,
+}
+
+#[derive(Default)]
+struct Uses {
+    current: Vec<(Access, Option<Borrow>)>,
+    ended: Vec<EndedUse>,
+}
+
+/// The borrow behind a view of a buffer.
+///
+/// Rust ends such a borrow at the view's last use, which may be long before its drop. A conflicting borrow of
+/// the same variable proves that this has happened, and so ends the view's lease.
+pub(crate) struct Borrow {
+    /// The address of the borrowed variable.
+    pub address: usize,
+    pub allocation: Weak<dyn AsRef<Order> + Send + Sync>,
+}
+
+#[derive(Clone)]
+struct Access {
+    /// The serial number of the lease's `Memory`, which no other lease has.
+    serial: u64,
+    bytes: Range<usize>,
+    writes: bool,
+}
+
+impl Access {
+    fn conflicts_with(&self, other: &Self) -> bool {
+        let overlaps = self.bytes.start < other.bytes.end && other.bytes.start < self.bytes.end;
+        overlaps && (self.writes || other.writes)
+    }
+}
+
+/// The reads or the writes of ended leases that may still be under way in one queue.
+struct EndedUse {
+    tenant: Weak<Tenant>,
+    writes: bool,
+    /// The queues that have waited for this work already.
+    followers: Vec<Weak<Tenant>>,
+}
+
+/// A queue that has had leases. It is dropped only after that queue has waited for its work.
+pub(super) struct Tenant {
+    commands: CommandQueue,
+    histories: Mutex<Vec<Arc<History>>>,
+}
+
+/// How clbind holds the memory of other code.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ownership {
+    Shared,
+    Exclusive,
+    Owned,
+}
+
+/// The right of one [`Order`] to a range of a memory object.
+pub(super) struct Lease {
+    history: Arc<History>,
+    tenant: Arc<Tenant>,
+    access: Access,
+    /// The bytes of the buffer or the pixels, which an image's `access` may exceed.
+    marked_bytes: usize,
+    ownership: Ownership,
+    queue: Queue,
+    has_ended: AtomicBool,
+}
+
+impl History {
+    fn of(root: &Memory) -> Result<Arc<Self>> {
+        let mut histories = lock(&HISTORIES);
+        let handle = root.raw().addr();
+        let known = histories.get(&handle).filter(|it| it.lifetime.is_alive());
+        if let Some(history) = known.and_then(|it| it.history.upgrade()) {
+            return Ok(history);
+        }
+        let lifetime = match known {
+            Some(known) => known.lifetime.clone(),
+            None => Lifetime::of(root)?,
+        };
+        let history = Arc::new(Self {
+            lifetime: lifetime.clone(),
+            marks: AllocationMarks::default(),
+            uses: Mutex::default(),
+        });
+        // Freed memory is forgotten only when the table is full, which costs a constant time on average.
+        if histories.len() == histories.capacity() {
+            histories.retain(|_, it| it.lifetime.is_alive());
+            let kept = histories.len();
+            histories.reserve(kept);
+        }
+        let registered = Registered {
+            lifetime,
+            history: Arc::downgrade(&history),
+        };
+        histories.insert(handle, registered);
+        Ok(history)
+    }
+
+    /// Ends the leases of views that can no longer be used, now that `borrow` has been made for `access`.
+    fn end_expired(&self, access: &Access, borrow: &Borrow) {
+        let uses = lock(&self.uses);
+        let conflicting = uses.current.iter().filter(|it| it.0.conflicts_with(access));
+        let expired: Vec<_> = conflicting
+            .filter_map(|it| it.1.as_ref())
+            .filter(|earlier| earlier.address == borrow.address)
+            .filter_map(|earlier| earlier.allocation.upgrade())
+            .collect();
+        drop(uses);
+        for allocation in expired {
+            (*allocation).as_ref().end_lease();
+        }
+    }
+}
+
+impl Tenant {
+    fn of(queue: &Queue) -> Result<&Arc<Self>> {
+        if let Some(tenant) = queue.0.tenant.get() {
+            return Ok(tenant);
+        }
+        let tenant = Arc::new(Self {
+            // SAFETY: the queue holds the handle.
+            commands: unsafe { CommandQueue::retain(queue.0.commands.raw()) }?,
+            histories: Mutex::default(),
+        });
+        Ok(queue.0.tenant.get_or_init(|| tenant))
+    }
+
+    fn keep(&self, history: &Arc<History>) {
+        let mut histories = lock(&self.histories);
+        if histories.len() == histories.capacity() {
+            histories.retain(|it| it.lifetime.is_alive());
+            let kept = histories.len();
+            histories.reserve(kept);
+        }
+        histories.push(Arc::clone(history));
+    }
+}
+
+impl Lease {
+    /// Makes `queue` wait for conflicting work on `memory` in other queues, and gives `order` the memory's marks.
+    pub(super) fn begin(
+        order: &Order,
+        memory: &Memory,
+        marked_bytes: usize,
+        ownership: Ownership,
+        borrow: Option<Borrow>,
+    ) -> Result<Self> {
+        let queue = order.home();
+        let tenant = Arc::clone(Tenant::of(&queue)?);
+        let (parent, bytes) = memory.place_in_root()?;
+        let history = History::of(parent.as_ref().unwrap_or(memory))?;
+        let access = Access {
+            serial: memory.serial(),
+            bytes,
+            writes: ownership != Ownership::Shared,
+        };
+        if let Some(borrow) = &borrow {
+            history.end_expired(&access, borrow);
+        }
+
+        let mut uses = lock(&history.uses);
+        if uses.current.iter().any(|it| it.0.conflicts_with(&access)) {
+            return Err(error!(
+                InvalidArgument,
+                "this memory overlaps other memory of opencl3's that clbind is using, and one of the two may be \
+                 written. Drop the other view or `Buffer` first, or use sub-buffers that do not overlap."
+            ));
+        }
+        let this_queue = Arc::downgrade(&tenant);
+        for ended in &mut uses.ended {
+            let is_ordered = ended.tenant.ptr_eq(&this_queue)
+                || ended.followers.iter().any(|it| it.ptr_eq(&this_queue));
+            if !is_ordered
+                && (ended.writes || access.writes)
+                && let Some(other) = ended.tenant.upgrade()
+            {
+                queue.barrier(&other.commands.marker()?)?;
+                ended.followers.retain(|it| it.strong_count() > 0);
+                ended.followers.push(Weak::clone(&this_queue));
+            }
+        }
+        uses.current.push((access.clone(), borrow));
+        drop(uses);
+
+        let lease = Self {
+            history,
+            tenant,
+            access,
+            marked_bytes,
+            ownership,
+            queue,
+            has_ended: AtomicBool::new(false),
+        };
+        let (in_order, in_history) = lease.marked_ranges();
+        let marks = &lease.history.marks;
+        order
+            .marks
+            .note_copied(in_order.into(), marks, in_history.into());
+        Ok(lease)
+    }
+
+    /// Makes the queue that began the lease wait for all work under it, since the owner goes on in that queue.
+    pub(super) fn end(&self, order: &Order) {
+        if self.has_ended.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        if self.queue.lock([order.writing()]).is_err() {
+            let _ = order.wait_for_drop();
+        }
+        if self.access.writes {
+            let (in_order, in_history) = self.marked_ranges();
+            let marks = &self.history.marks;
+            marks.note_copied(in_history.into(), &order.marks, in_order.into());
+        }
+
+        let mut uses = lock(&self.history.uses);
+        uses.current.retain(|it| it.0.serial != self.access.serial);
+        let this_queue = Arc::downgrade(&self.tenant);
+        let writes = self.access.writes;
+        let is_kept = uses.ended.iter().any(|it| it.tenant.ptr_eq(&this_queue));
+        uses.ended.retain(|it| {
+            let is_replaced = it.tenant.ptr_eq(&this_queue) && it.writes == writes;
+            !is_replaced && it.tenant.strong_count() > 0
+        });
+        uses.ended.push(EndedUse {
+            tenant: this_queue,
+            writes,
+            followers: Vec::new(),
+        });
+        drop(uses);
+        if !is_kept {
+            self.tenant.keep(&self.history);
+        }
+    }
+
+    pub(super) fn is_borrowed(&self) -> bool {
+        self.ownership != Ownership::Owned
+    }
+
+    /// The same bytes as the order counts them, and as the history does.
+    fn marked_ranges(&self) -> (Range<usize>, Range<usize>) {
+        let start = self.access.bytes.start;
+        (0..self.marked_bytes, start..start + self.marked_bytes)
+    }
+}
