@@ -4,7 +4,7 @@ use crate::check::check;
 use crate::options::checked_options;
 use crate::print::Cuts;
 use clbind_model::{Diagnostic, ErrorKind, Scalar, checks::Variant};
-use clbind_syntax::{Define, Kernel, OpenKind, Request, Resolver, parse};
+use clbind_syntax::{Define, KernelDefinition, OpenKind, Request, Resolver, parse};
 
 /// What stands for a const generic or a `#[define]`.
 const NUMBERS: [&str; 2] = ["64", "1"];
@@ -22,10 +22,10 @@ const ANY_TYPE: [Scalar; 5] = [
 pub fn refusals(
     (request, resolver): (&Request, &dyn Resolver),
     options: &str,
-    kernels: &[(&Kernel, &[bool])],
+    kernels: &[(&KernelDefinition, &[bool])],
     show: &dyn Fn(&Diagnostic) -> String,
 ) -> Vec<Option<String>> {
-    let told = |kernel: &Kernel, reason: &str| {
+    let told = |kernel: &KernelDefinition, reason: &str| {
         format!(
             "{} `{}` cannot be checked: {reason}",
             kernel.noun(),
@@ -79,7 +79,7 @@ fn trial(
     mut request: Request,
     resolver: &dyn Resolver,
     round: usize,
-    kernels: &[(&Kernel, &[bool])],
+    kernels: &[(&KernelDefinition, &[bool])],
 ) -> Option<Vec<Option<Diagnostic>>> {
     let is_whole = request.open_names.is_empty()
         && request.host_types.is_empty()
@@ -103,7 +103,7 @@ fn trial(
     let parsed = parse(&request, resolver)
         .ok()
         .filter(|parsed| parsed.errors.is_empty())?;
-    let refusal = |(kernel, writes): &(&Kernel, &[bool])| {
+    let refusal = |(kernel, writes): &(&KernelDefinition, &[bool])| {
         let id = parsed.tree.kernel(&kernel.name).or(parsed
             .tree
             .device_functions

@@ -1,24 +1,26 @@
-//! The tokens of a function's body.
+//! This module holds the tokens of a function's body.
 
 use crate::lex::{Symbols, Token};
 use std::{fmt, ops::Range, sync::Arc};
 
-/// A whole source after preprocessing.
+/// The tokens of a whole source after preprocessing, with the table of their spellings.
 #[derive(Default)]
 pub(crate) struct Stream {
     pub tokens: Vec<Token>,
     pub symbols: Symbols,
 }
 
-/// The tokens between a function's braces, after macros. All bodies of a source share one list.
+/// The tokens between a function's braces, after macro expansion. All bodies of a source share one
+/// list of tokens.
 #[derive(Clone, Default)]
 pub struct Body {
     pub(crate) stream: Arc<Stream>,
+    /// The indices of this body's tokens in `stream`.
     pub(crate) range: Range<usize>,
 }
 
 impl Body {
-    /// How each token is spelt. An open name stands for itself.
+    /// Returns the spelling of each token. A generic is spelt by its name, not by its value.
     pub fn spellings(&self) -> impl ExactSizeIterator<Item = &str> {
         let tokens = self.stream.tokens[self.range.clone()].iter();
         tokens.map(|token| self.stream.symbols.text(token.symbol))

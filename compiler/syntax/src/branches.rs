@@ -1,24 +1,29 @@
-//! Asking a device which way it takes the conditionals that test its macros.
+//! This module asks a device's compiler which way it takes the conditionals that test its macros.
 
 use crate::lex::{DirectiveKind, Kind, Symbols, lex};
-use crate::preprocess::is_devices_macro;
+use crate::preprocess::is_device_macro;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-/// The conditionals of a text without includes that a device may decide.
+/// The conditionals whose outcome may depend on the device, in a text that has no `#include`.
 pub struct Branches<'a> {
     text: &'a str,
-    /// Each one's bytes, and whether it is an `#if`.
+    /// For each such condition, the byte range of its directive, and whether that directive opens
+    /// the conditional (`#if`) rather than continues it (`#elif`).
     conditions: Vec<(Range<usize>, bool)>,
-    /// The text's directives. Each of those groups defines a macro.
+    /// The text's conditionals, `#define`s and `#undef`s alone. A line `#define clbind_branch_N` is
+    /// added under each entry of `conditions`.
     directives: String,
 }
 
 impl<'a> Branches<'a> {
+    /// Finds the conditionals of `text` that test a device's macro, directly or through other
+    /// macros.
     pub fn of(text: &'a str) -> Self {
         let mut symbols = Symbols::default();
         let lexed = lex(text, &mut symbols);
-        let (mut conditions, mut directives) = (Vec::new(), String::new());
+        let mut conditions = Vec::new();
+        let mut directives = String::new();
         let names = |directive| {
             lexed
                 .operands(directive)
@@ -37,27 +42,31 @@ impl<'a> Branches<'a> {
                 }
             }
         }
-        // The source's macros that name one of the device's, through any number of others.
-        let is_devices = |name| is_devices_macro(symbols.text(name));
-        let mut pending = Vec::from_iter(users.keys().copied().filter(|&name| is_devices(name)));
-        let mut carriers = HashSet::new();
+        // This loop collects the source's macros that expand to a device's macro, through any
+        // number of other macros.
+        let is_of_device = |name| is_device_macro(symbols.text(name));
+        let mut pending = Vec::from_iter(users.keys().copied().filter(|&name| is_of_device(name)));
+        let mut dependent_macros = HashSet::new();
         while let Some(name) = pending.pop() {
             let users = users.remove(&name).unwrap_or_default();
-            pending.extend(users.into_iter().filter(|&user| carriers.insert(user)));
+            pending.extend(
+                users
+                    .into_iter()
+                    .filter(|&user| dependent_macros.insert(user)),
+            );
         }
         for (index, directive) in lexed.directives.iter().enumerate() {
             use DirectiveKind::{Define, Else, Endif, Undef};
-            let (kind, bytes) = (
-                directive.kind,
-                lexed.tokens[directive.hash].position as usize..directive.newline,
-            );
+            let kind = directive.kind;
+            let bytes = lexed.tokens[directive.hash].position as usize..directive.newline;
             if kind.opens() || kind.continues() || matches!(kind, Endif | Define | Undef) {
                 directives.extend([&text[bytes.clone()], "\n"]);
             }
             let is_include_guard = lexed.is_include_guard(index);
             if (kind.opens() || kind.continues() && kind != Else)
                 && !is_include_guard
-                && names(directive).any(|name| carriers.contains(&name) || is_devices(name))
+                && names(directive)
+                    .any(|name| dependent_macros.contains(&name) || is_of_device(name))
             {
                 directives += &format!("#define clbind_branch_{}\n", conditions.len());
                 conditions.push((bytes, kind.opens()));
@@ -70,7 +79,8 @@ impl<'a> Branches<'a> {
         }
     }
 
-    /// Conditionals that give the device's own values to the version macros that a text still uses.
+    /// Returns directives that redefine the version macros that `text` uses as plain numbers, with
+    /// the values that the device gives them.
     pub fn versions_in(text: &str) -> String {
         let names = ["__OPENCL_VERSION__", "__OPENCL_C_VERSION__"];
         let mut lines = String::new();
@@ -84,7 +94,8 @@ impl<'a> Branches<'a> {
         lines
     }
 
-    /// A program that has a kernel for each group that the device takes, unless none is in question.
+    /// Returns a program that defines one kernel for each group that the device takes, or `None` if
+    /// no conditional depends on the device.
     pub fn question(&self) -> Option<String> {
         let kernel = |i| {
             format!("#ifdef clbind_branch_{i}\n__kernel void clbind_taken_{i}(void) {{}}\n#endif\n")
@@ -94,15 +105,17 @@ impl<'a> Branches<'a> {
         (!kernels.is_empty()).then(|| format!("{}#undef void\n{kernels}{last}", self.directives))
     }
 
-    /// The text, on the same lines, with those conditions as 0 or 1.
+    /// Returns the text with each device-dependent condition replaced by 0 or 1. Line numbers are
+    /// kept. `has_kernel` says whether the program from [`Self::question`] has a kernel of a name.
     ///
     /// # Errors
-    /// The first of `has_kernel`, which says whether the question's program has a kernel.
+    /// Returns the first error of `has_kernel`.
     pub fn answered<E>(
         &self,
         mut has_kernel: impl FnMut(&str) -> Result<bool, E>,
     ) -> Result<String, E> {
-        let (mut text, mut copied) = (String::new(), 0);
+        let mut text = String::new();
+        let mut copied = 0;
         for (index, (bytes, opens)) in self.conditions.iter().enumerate() {
             let is_taken = has_kernel(&format!("clbind_taken_{index}"))?;
             text += &self.text[copied..bytes.start];

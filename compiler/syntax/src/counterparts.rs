@@ -1,4 +1,5 @@
-//! Structs that two sources each declare, and that convert into each other field by field.
+//! This module pairs up counterparts: structs that two sources each declare, and that convert into
+//! each other field by field.
 
 use crate::tree::{Members, Tree};
 use clbind_model::shape::{is_padding_on_both_sides, may_be_padding};
@@ -6,21 +7,29 @@ use clbind_model::{Length, Qualified, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
+/// What identifies a field, apart from its offset, when the fields of two structs are paired.
 #[derive(PartialEq, Eq, Hash)]
 enum Role {
+    /// A field that holds data, with its name unless it is anonymous.
     Field(Option<Arc<str>>),
+    /// A field whose name suggests that it is padding.
     Padding,
 }
 
+/// A field's name, unless it is anonymous, and its type.
 type Field = (Option<Arc<str>>, Arc<Qualified>);
 
-/// Whether fields that may be padding are copied: where they can be, and where Rust compares them.
-fn is_copied((name, ty): &Field, (other_name, other): &Field) -> bool {
+/// Returns whether a conversion copies one of two fields that may be padding into the other. It
+/// does if they have the same type, or if they share a name under which Rust compares them.
+fn is_copied(source: &Field, target: &Field) -> bool {
+    let (name, ty) = source;
+    let (other_name, other) = target;
     let is_array = |ty: &Type| matches!(ty, Type::Array(..));
     let is_compared = |name: &str| !is_padding_on_both_sides(name, is_array(ty) || is_array(other));
     is_same(ty, other) || name == other_name && name.as_deref().is_some_and(is_compared)
 }
 
+/// Returns whether two types are equal, ignoring the qualifiers of array elements.
 fn is_same(one: &Type, other: &Type) -> bool {
     match (one, other) {
         (Type::Array(a, m), Type::Array(b, n)) => m == n && is_same(a, b),
@@ -29,16 +38,19 @@ fn is_same(one: &Type, other: &Type) -> bool {
 }
 
 impl Tree {
-    /// Whether these are one struct or union, as two different sources declare it.
+    /// Returns whether `from` and `to` are the same struct or union, declared by two different
+    /// sources.
     pub fn are_counterparts(&self, from: &Type, to: &Type) -> bool {
         let source = |index: usize| self.library_ends.partition_point(|&end| end <= index);
         matches!((from, to), (&Type::Record(a), &Type::Record(b)) if source(a) != source(b))
-            && self.agree(from, to, &mut FxHashSet::default())
+            && self.have_matching_layout(from, to, &mut FxHashSet::default())
     }
 
-    /// The indices of the fields that a conversion copies, unless some other field is no padding.
+    /// Returns the fields that a conversion copies, as pairs of an index in `from` and one in `to`.
+    /// Returns `None` if a field that is not padding has no partner.
     pub fn paired_fields(&self, from: &Type, to: &Type) -> Option<Vec<(usize, usize)>> {
-        let (ours, theirs) = (self.members(from)?, self.members(to)?);
+        let from_members = self.members(from)?;
+        let to_members = self.members(to)?;
         let keys = |ty: &Type, members: &Members| {
             let keys = members.fields.iter().enumerate().map(|(index, (name, _))| {
                 let role = match name {
@@ -50,15 +62,17 @@ impl Tree {
             });
             keys.collect::<Option<Vec<_>>>()
         };
-        let (mut unpaired, mut pairs) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-        for (index, key) in keys(from, ours)?.into_iter().enumerate().rev() {
+        let mut unpaired = FxHashMap::<_, Vec<_>>::default();
+        let mut pairs = Vec::new();
+        for (index, key) in keys(from, from_members)?.into_iter().enumerate().rev() {
             unpaired.entry(key).or_default().push(index);
         }
-        for (index, key) in keys(to, theirs)?.into_iter().enumerate() {
+        for (index, key) in keys(to, to_members)?.into_iter().enumerate() {
             match (unpaired.get_mut(&key).and_then(Vec::pop), key.0) {
                 (Some(other), Role::Field(_)) => pairs.push((other, index)),
                 (Some(other), Role::Padding) => {
-                    let is_copied = is_copied(&ours.fields[other], &theirs.fields[index]);
+                    let is_copied =
+                        is_copied(&from_members.fields[other], &to_members.fields[index]);
                     pairs.extend(is_copied.then_some((other, index)));
                 }
                 (None, Role::Field(_)) => return None,
@@ -71,18 +85,29 @@ impl Tree {
             .then_some(pairs)
     }
 
-    /// `seen` has the pairs of structs that need not be compared again.
-    fn agree(&self, from: &Type, to: &Type, seen: &mut FxHashSet<(usize, usize)>) -> bool {
+    /// Returns whether two types have the same size and matching fields, at every depth. `seen`
+    /// holds the pairs of structs that need not be compared again.
+    fn have_matching_layout(
+        &self,
+        from: &Type,
+        to: &Type,
+        seen: &mut FxHashSet<(usize, usize)>,
+    ) -> bool {
         match (from, to, self.members(from).zip(self.members(to))) {
             (Type::Array(a, m @ Length::Fixed(_)), Type::Array(b, n), _) => {
-                m == n && self.agree(a, b, seen)
+                m == n && self.have_matching_layout(a, b, seen)
             }
-            (&Type::Record(a), &Type::Record(b), Some((ours, theirs))) => {
+            (&Type::Record(a), &Type::Record(b), Some((from_members, to_members))) => {
                 !seen.insert((a, b))
-                    || (ours.is_union, ours.extent.size) == (theirs.is_union, theirs.extent.size)
+                    || (from_members.is_union, from_members.extent.size)
+                        == (to_members.is_union, to_members.extent.size)
                         && self.paired_fields(from, to).is_some_and(|pairs| {
                             pairs.into_iter().all(|(a, b)| {
-                                self.agree(&ours.fields[a].1, &theirs.fields[b].1, seen)
+                                self.have_matching_layout(
+                                    &from_members.fields[a].1,
+                                    &to_members.fields[b].1,
+                                    seen,
+                                )
                             })
                         })
             }

@@ -1,4 +1,5 @@
-//! What is too deep for a device's compiler, which recurses where the reader loops.
+//! This module finds constructs that are too deep for a device's compiler, which uses recursion
+//! where this crate uses loops.
 
 use crate::error::{Error, ErrorKind};
 use crate::limits;
@@ -6,9 +7,11 @@ use crate::parse::Declarations;
 use crate::tree::StatementKind;
 use std::sync::Arc;
 
-/// The first type, statement or expression that is past a limit.
-pub fn past_limit(found: &Declarations<'_>) -> Option<Arc<Error>> {
-    let (tree, mut error) = (&found.tree, found.too_deep.clone());
+/// Returns the error of the first type, statement or expression that is nested or chained past a
+/// limit.
+pub fn past_limit(declarations: &Declarations<'_>) -> Option<Arc<Error>> {
+    let tree = &declarations.tree;
+    let mut error = declarations.too_deep.clone();
     let too_long = |span, what: &str| {
         let message = format!("this passes the limit of {} {what}", limits::CHAIN);
         Some(ErrorKind::Fatal.at(span, message, "split it, or use a table and a loop"))
@@ -16,7 +19,9 @@ pub fn past_limit(found: &Declarations<'_>) -> Option<Arc<Error>> {
     for function in &tree.functions {
         tree.for_each_statement(function, &mut |statement| match &statement.kind {
             _ if error.is_some() => {}
-            StatementKind::Unknown(it) if it.kind == ErrorKind::Fatal => error = Some(it.clone()),
+            StatementKind::Unknown(cause) if cause.kind == ErrorKind::Fatal => {
+                error = Some(cause.clone())
+            }
             StatementKind::If(arms, _) if arms.len() > limits::CHAIN => {
                 error = too_long(statement.span, "`else if` in a row");
             }

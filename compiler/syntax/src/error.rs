@@ -1,4 +1,4 @@
-//! The errors that every stage makes.
+//! This module builds the errors that all stages report.
 
 use crate::lex::{DependenceId, Kind, Symbols, Token};
 use crate::limits;
@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 pub type Result<T, E = Arc<Error>> = std::result::Result<T, E>;
 
-/// Ends the reading.
+/// Returns a fatal error at the token `at`, after which no more of the source is read.
 pub fn fail<T>(at: Token, message: impl Into<String>, help: impl Into<String>) -> Result<T> {
     Err(ErrorKind::Fatal.at(at, message, help))
 }
 
-/// Ends the reading. `subject` goes before "the limit".
+/// Returns the fatal error for a limit that was passed. Its message is `subject`, followed by "the
+/// limit of" and the number.
 pub fn past_limit<T>(at: Token, subject: &str, limit: usize, help: &str) -> Result<T> {
     fail(at, format!("{subject} the limit of {limit}"), help)
 }
@@ -22,7 +23,8 @@ pub fn expression_too_deep<T>(at: Token) -> Result<T> {
     past_limit(at, "this expression is nested past", limits::NESTING, help)
 }
 
-/// The error of a type that the open name `name` decides in a way that cannot be followed.
+/// Returns the error for a type that cannot be worked out, because it depends on the generic
+/// `name`, which has no value yet. `how` says in what way it depends on it.
 pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str) -> Arc<Error> {
     Arc::new(Error {
         kind: ErrorKind::DecidedLater,
@@ -38,7 +40,7 @@ pub fn decided_later(at: Token, dependence: DependenceId, name: &str, how: &str)
     })
 }
 
-/// The error of finding `token` where `wanted` should be.
+/// Returns the syntax error for finding `token` where `wanted` should be.
 pub fn unexpected<T>(token: Token, symbols: &Symbols, wanted: &str) -> Result<T> {
     let found = match token.kind {
         Kind::End => "nothing more".to_owned(),

@@ -1,23 +1,24 @@
-//! The words and the type names that OpenCL C comes with.
+//! This module lists the keywords and the built-in type names of OpenCL C.
 
 use crate::Standard;
 use clbind_model::{Access, ImageKind, Qualifiers, Scalar, Space, Type};
 
+/// The part that a keyword plays in a declaration or an expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keyword {
     Typedef,
     Static,
     Kernel,
     Qualifier(Qualifiers),
-    /// It may stand among specifiers, and changes nothing that the host sees.
+    /// A specifier that changes nothing that the host sees, such as `inline` or `register`.
     Inert,
     Signed,
     Unsigned,
     Short,
     Long,
-    /// A type that is a keyword, such as `int` or `float`.
+    /// A keyword that names a type, such as `int` or `float`.
     Base,
-    /// `struct`, `union` or `enum`.
+    /// One of the keywords `struct`, `union` and `enum`.
     Tagged,
     Attribute,
     Alignas,
@@ -27,10 +28,11 @@ pub enum Keyword {
     Sizeof,
     Alignof,
     VecStep,
-    /// It has no place in a declaration.
+    /// A keyword that has no place in a declaration, such as `if` or `true`.
     Other,
 }
 
+/// Returns the kind of keyword that `name` is in this version of OpenCL C, if it is one.
 pub fn keyword(name: &str, standard: Standard) -> Option<Keyword> {
     let none = Qualifiers::NONE;
     let space = |space| {
@@ -96,12 +98,13 @@ pub fn keyword(name: &str, standard: Standard) -> Option<Keyword> {
     })
 }
 
-/// Whether `name` is a keyword in any version.
+/// Returns whether `name` is a keyword in any version of OpenCL C.
 pub fn is_keyword(name: &str) -> bool {
     keyword(name, Standard::Cl30).is_some()
 }
 
-/// The types that live only on the device, or that clbind has no host type for.
+/// The types that exist only on the device or have no host type, each with the first version of
+/// OpenCL C that has it.
 const OPAQUE: [(&str, Standard); 13] = [
     ("event_t", Standard::Cl10),
     ("image2d_depth_t", Standard::Cl10),
@@ -118,6 +121,8 @@ const OPAQUE: [(&str, Standard); 13] = [
     ("memory_scope", Standard::Cl20),
 ];
 
+/// The types that are stored as a scalar but keep a name of their own, each with that scalar and
+/// the first version of OpenCL C that has it.
 const SPELLED: [(&str, Scalar, Standard); 16] = [
     ("bool", Scalar::Uchar, Standard::Cl10),
     ("size_t", Scalar::Ulong, Standard::Cl10),
@@ -137,7 +142,7 @@ const SPELLED: [(&str, Scalar, Standard); 16] = [
     ("atomic_uintptr_t", Scalar::Ulong, Standard::Cl20),
 ];
 
-/// A type that needs no declaration.
+/// Returns the built-in type that `name` stands for in this version of OpenCL C, if there is one.
 pub fn builtin_type(name: &str, standard: Standard) -> Option<Type> {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     if let Some(&scalar) = Scalar::ALL.iter().find(|scalar| scalar.name() == stem) {
@@ -169,7 +174,8 @@ pub fn builtin_type(name: &str, standard: Standard) -> Option<Type> {
     })
 }
 
-/// The names of the built-in types that can cross, for suggestions.
+/// Returns the names of the built-in types that the host can pass, as candidates for a "did you
+/// mean".
 pub fn builtin_type_names() -> Vec<String> {
     let scalars = Scalar::ALL.map(Scalar::name);
     let others = scalars

@@ -1,4 +1,7 @@
-//! Reads OpenCL C and describes its kernels and the types that they take.
+//! This crate reads OpenCL C, and describes its kernels and the types that they take.
+//!
+//! Some macros get their values only when the program is built. Each is an [`OpenName`], and the
+//! comments call it a generic.
 //!
 //! This crate is internal to clbind. **It has no stable interface**:
 //! depend on `clbind` instead.
@@ -48,4 +51,4 @@ pub use request::{
 pub use reserved::is_reserved;
 pub use resolver::{FileSystem, NoFiles, Resolver, tidy};
 pub use split::{kernels_that_ignore_groups, kernels_with_barriers};
-pub use unit::{Kernel, NO_KERNELS, Unit};
+pub use unit::{KernelDefinition, NO_KERNELS, Unit};

@@ -1,48 +1,57 @@
-//! The bounds that keep a hostile source from exhausting time, memory or the stack.
+//! These limits keep a hostile source from exhausting time, memory or the stack.
 //!
 //! `docs/opencl-c.md` states them to users.
 
-/// Bytes in all the files that are opened.
+/// The most bytes that all opened files may hold together.
 pub const SOURCE_BYTES: usize = 16 << 20;
-/// Bytes that are read, counting a file each time that it is included.
+/// The most bytes that the preprocessor may read, counting a file each time that it is included.
 pub const VISITED_BYTES: usize = 64 << 20;
-/// Files open at once.
+/// The greatest depth to which `#include` may nest.
 pub const INCLUDE_DEPTH: usize = 200;
-/// Times that a file is entered.
+/// The most times that the preprocessor may enter a file, over all files.
 pub const INCLUDES: usize = 50_000;
-/// Levels of brackets, of statements and operators, or of macro calls in arguments.
+/// The greatest depth to which brackets, statements and operators, or macro calls in arguments may
+/// nest.
 pub const NESTING: usize = 256;
-/// Operators, or `else if`, in a row, in a checked function or a source that is loaded at run time.
+/// The most operators, or `else if`s, that may follow each other in a checked function or in a
+/// source that is loaded at run time.
 pub const CHAIN: usize = 10_000;
-/// Levels of declarators and of struct definitions, and of types that hold each other.
+/// The greatest depth to which declarators, struct definitions, and types that hold each other may
+/// nest.
 pub const TYPE_DEPTH: usize = 64;
-/// Steps of macro expansion, beyond two for each byte of source. A step is about one token that
-/// is read or made, or one byte of a new token.
+/// The most steps that macro expansion may take, beyond two for each byte of source. A step is
+/// about one token that is read or made, or one byte of a new token.
 pub const EXPANSION_STEPS: usize = 24_000_000;
-/// Tokens after preprocessing.
+/// The most tokens that a source may have after preprocessing.
 pub const TOKENS: usize = 12_000_000;
-/// Bytes in those tokens.
+/// The most bytes that a source's tokens may hold together after preprocessing.
 pub const TOKEN_BYTES: usize = 48 << 20;
-/// Bytes in one name or number.
+/// The most bytes that one name or number may have.
 pub const WORD_BYTES: usize = 1024;
-/// Declarations and declared names, beyond one for every four bytes of source.
+/// The most declarations and declared names that a source may have, beyond one for every four of
+/// its bytes.
 pub const DECLARATIONS: usize = 200_000;
-/// Errors in all kernels together.
+/// The most errors that all kernels of a source may have together.
 pub const ERRORS: usize = 20_000;
-/// Bytes in the embedded text.
+/// The most bytes that the text for the driver may have, with all includes inserted.
 pub const EMBEDDED_BYTES: usize = 64 << 20;
-/// Bytes that are embedded for branches that were not taken. Further files are left out.
+/// The most bytes that are embedded for `#include`s in branches that the preprocessor did not take.
+/// Further files are left out.
 pub const UNTAKEN_BYTES: usize = 8 << 20;
-/// Bytes in a struct or array.
+/// The most bytes that a struct or an array may have.
 pub const TYPE_BYTES: u64 = 1 << 30;
-/// The greatest alignment, in bytes.
+/// The greatest alignment that an attribute may ask for, in bytes.
 pub const ALIGNMENT: u64 = 1 << 28;
-/// Parameters of one kernel.
+/// The most parameters that one kernel may have.
 pub const PARAMETERS: usize = 1024;
-/// Errors in bodies that are reported.
+/// The most errors in function bodies that are reported.
 pub const BODY_ERRORS: usize = 50;
-/// Overloads of one name. With more, calls of it are not understood.
+/// The most overloads that one function name may have. Calls of a name that has more are not
+/// analysed.
 pub const OVERLOADS: usize = 256;
-/// Variants of a source that are read, and the tokens in them all.
+/// The most variants of a source that are read. A variant is one choice of the generics' types and
+/// of the device's conditionals.
 pub const VARIANTS: usize = 128;
+/// The most tokens that the variants of a source may have together, not counting two that are
+/// always read.
 pub const VARIANT_TOKENS: usize = 1 << 20;

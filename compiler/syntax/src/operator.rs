@@ -1,4 +1,4 @@
-//! C's operators, with their signs and their precedence.
+//! This module defines C's operators, with their spellings and their precedence.
 
 use crate::lex::{Symbol, symbol};
 
@@ -17,6 +17,7 @@ pub enum Unary {
 }
 
 impl Unary {
+    /// Returns the prefix operator that the token `sign` spells, if it spells one.
     pub(crate) fn prefix(sign: Symbol) -> Option<Self> {
         Some(match sign {
             symbol::PLUS => Self::Plus,
@@ -31,11 +32,13 @@ impl Unary {
         })
     }
 
+    /// Returns the operator's spelling in C.
     pub fn sign(self) -> &'static str {
         ["+", "-", "!", "~", "*", "&", "++", "--", "++", "--"][self as usize]
     }
 
-    /// For `++` and `--`, what they do to their operand.
+    /// Returns the addition or subtraction that `++` or `--` applies to its operand, and `None` for
+    /// other operators.
     pub fn step(self) -> Option<Binary> {
         match self {
             Self::PreIncrement | Self::PostIncrement => Some(Binary::Add),
@@ -55,20 +58,24 @@ macro_rules! binary {
         pub enum Binary { $($name),+ }
 
         impl Binary {
+            /// Returns the binary operator that the token `sign` spells, if it spells one.
             pub(crate) fn of(sign: Symbol) -> Option<Self> {
                 match sign { $(symbol::$symbol => Some(Self::$name),)+ _ => None }
             }
 
-            /// The operator of a compound assignment.
+            /// Returns the operator that a compound assignment such as `+=` applies, if `sign`
+            /// spells one.
             pub(crate) fn assigning(sign: Symbol) -> Option<Self> {
                 match sign { $($(symbol::$assigning => Some(Self::$name),)?)+ _ => None }
             }
 
+            /// Returns the operator's spelling in C.
             pub fn sign(self) -> &'static str {
                 match self { $(Self::$name => $sign),+ }
             }
 
-            /// A higher one binds more tightly. Assignment has 1, and `?:` has 2.
+            /// Returns the operator's precedence, where a higher number binds more tightly. On this
+            /// scale, assignment has 1 and `?:` has 2.
             pub fn precedence(self) -> u8 {
                 match self { $(Self::$name => $precedence),+ }
             }
@@ -102,6 +109,7 @@ impl Binary {
     /// The precedence of `||`, the weakest operator that is stronger than `?:`.
     pub(crate) const WEAKEST: u8 = 3;
 
+    /// Returns whether this is a relational or an equality operator.
     pub fn compares(self) -> bool {
         matches!(self.precedence(), 8 | 9)
     }

@@ -1,4 +1,5 @@
-//! Constructs that only a device's compiler can judge, each as a line for it to compile.
+//! This module keeps probes: lines of OpenCL C that test constructs which only a device's compiler
+//! can judge.
 //!
 //! Whether a source is valid can depend on the device's extensions, on the version of OpenCL C that
 //! its driver chooses, and on the age of its compiler. A checked program leaves most of the source
@@ -11,20 +12,25 @@ use crate::error::Error;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-/// The probes of a source, in the order of its text.
+/// The probes of a source, in the order of its text. A probe is an unused declaration that a
+/// device's compiler accepts only if a construct of the source is valid there.
 #[derive(Default)]
 pub struct Probes {
     probes: Vec<Probe>,
-    /// Each pragma that sets an extension, and the number of probes that come before it.
+    /// Each pragma that enables or disables an extension, after the number of probes that precede
+    /// it.
     pragmas: Vec<(usize, Arc<str>)>,
-    /// The texts of the probes since the last pragma.
+    /// The texts of the probes that were added since the last pragma, so that none is added twice.
     known: FxHashSet<Arc<str>>,
+    /// The extensions whose types or functions the source uses.
     extensions: FxHashSet<&'static str>,
 }
 
 struct Probe {
-    /// Declarations at file scope, in which `@` stands for a name of the probe's own.
+    /// The declarations to compile, at file scope. Each `@` in them is replaced by a name that is
+    /// unique to the probe.
     text: Arc<str>,
+    /// The error to report if the compiler refuses `text`.
     error: Arc<Error>,
 }
 
@@ -33,8 +39,8 @@ impl Probes {
         self.probes.len()
     }
 
-    /// The extensions whose types or functions the source uses. A device that lacks one of them
-    /// refuses some probes even if the source has no mistake.
+    /// Returns the extensions whose types or functions the source uses. A device that lacks one of
+    /// them refuses some probes even if the source has no mistake.
     pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
         self.extensions.iter().copied()
     }
@@ -43,7 +49,7 @@ impl Probes {
         self.extensions.insert(name);
     }
 
-    /// The first `count` probes as OpenCL C.
+    /// Returns the first `count` probes as OpenCL C.
     pub fn text(&self, count: usize) -> String {
         let mut text = String::new();
         let mut pragmas = self.pragmas.iter().peekable();
@@ -57,12 +63,12 @@ impl Probes {
         text
     }
 
-    /// The error that the source has if a compiler refuses the probe at this index.
+    /// Returns the error that the source has if a compiler refuses the probe at this index.
     pub fn error(&self, index: usize) -> &Error {
         &self.probes[index].error
     }
 
-    /// Adds a probe, unless an earlier one asks the same.
+    /// Adds a probe, unless one with the same text was added since the last pragma.
     pub(crate) fn add(&mut self, text: &str, error: impl FnOnce() -> Arc<Error>) {
         if !self.known.contains(text) {
             let text = Arc::<str>::from(text);
@@ -72,9 +78,11 @@ impl Probes {
         }
     }
 
-    /// Lets later probes see the extensions that the source has at their place.
+    /// Records a pragma that sets an extension, so that later probes are compiled with the
+    /// extensions that the source has at their place.
     pub(crate) fn note_pragma(&mut self, pragma: &Arc<str>) {
-        // Of the extensions that a source may disable, compilers then refuse only `half`.
+        // A pragma that disables an extension matters only for `half`, since compilers refuse no
+        // other type after one.
         let is_for_half = pragma.starts_with("OPENCL EXTENSION cl_khr_fp16 :");
         if is_for_half || pragma.ends_with(": enable") {
             self.pragmas.push((self.probes.len(), pragma.clone()));

@@ -1,4 +1,5 @@
-//! The stages, in order: load, preprocess, embed, parse and check, bind, depth, variants.
+//! This module runs the stages in order: load, preprocess, embed, parse and check, bind, depth, and
+//! variants.
 
 use crate::body::Stream;
 use crate::depth::past_limit;
@@ -10,12 +11,12 @@ use crate::source::Sources;
 use crate::split::kernels_with_barriers;
 use crate::tree::Tree;
 use crate::variants::{Findings, Variants};
-use crate::{Kernel, Request, Resolver, Unit, bind::bind, embed::embed};
+use crate::{KernelDefinition, Request, Resolver, Unit, bind::bind, embed::embed};
 use clbind_model::Diagnostic;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-/// Reads a source.
+/// Reads a source, and returns its kernels and the types that they take.
 ///
 /// ```
 /// use clbind_syntax::{FileSystem, Input, Request, read};
@@ -29,8 +30,9 @@ use std::sync::Arc;
 ///
 /// # Errors
 ///
-/// If a file is missing, the preprocessor or a kernel's declaration meets an error, brackets do not
-/// match, or a limit is passed. A kernel that is read but cannot be bound has its errors in itself.
+/// Fails if a file is missing, the preprocessor or a kernel's declaration meets an error, brackets
+/// do not match, or a limit is passed. A kernel that is read but cannot be bound is returned, and
+/// holds its own errors.
 pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diagnostic>> {
     let mut sources = Sources::new(request, resolver);
     let (mut unit, tokens) = run_stages(&mut sources).map_err(|error| sources.diagnose(&error))?;
@@ -42,6 +44,8 @@ pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diag
     Ok(unit)
 }
 
+/// Loads and reads the inputs. If that gives no kernel, checks whether an input is in another
+/// language, which makes a better error.
 fn run_stages(sources: &mut Sources) -> Result<(Unit, Vec<Token>)> {
     let roots = sources.load_roots()?;
     let outcome = read_roots(sources, &roots);
@@ -54,6 +58,8 @@ fn run_stages(sources: &mut Sources) -> Result<(Unit, Vec<Token>)> {
     outcome
 }
 
+/// Runs all stages after loading on the files `roots`. Returns the unit and the preprocessed
+/// tokens.
 fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token>)> {
     let mut preprocessor = Preprocessor::new(sources, &[])?;
     let roots = roots
@@ -62,21 +68,23 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     let roots = roots.collect::<Result<Vec<_>>>()?;
     let output = preprocessor.take_output();
     let (embedded, macro_names) = embed(&mut preprocessor, &roots)?;
-    let found = crate::parse::parse(sources, &output, None)?;
-    let (mut unit, open) = (bind(&found)?, Findings::of(&found));
+    let declarations = crate::parse::parse(sources, &output, None)?;
+    let mut unit = bind(&declarations)?;
+    let uninstantiated = Findings::of(&declarations);
     if sources.request.is_loaded {
-        unit.past_limit = past_limit(&found).map(|error| sources.diagnose(&error));
+        unit.past_limit = past_limit(&declarations).map(|error| sources.diagnose(&error));
     }
-    let with_barriers = FxHashSet::from_iter(kernels_with_barriers(&found.tree));
+    let with_barriers = FxHashSet::from_iter(kernels_with_barriers(&declarations.tree));
     for kernel in &mut unit.kernels {
         kernel.has_barrier = with_barriers.contains(&*kernel.name);
     }
-    drop(found);
+    drop(declarations);
 
-    let (request, tokens) = (sources.request, output.tokens.len());
+    let request = sources.request;
+    let tokens = output.tokens.len();
     let variants = Variants {
         sources,
-        open,
+        uninstantiated,
         tokens,
     };
     let mut bounded = request.bounds.iter();
@@ -99,63 +107,73 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     ))
 }
 
-/// Where a kernel cannot be bound for an error that was also found in the source as a whole, keeps
-/// the kernel's wording, which names the parameter.
+/// Replaces each error in `body_errors` by a kernel's error at the same location, if there is one,
+/// since the kernel's wording names the parameter.
 fn prefer_errors_of_kernels(unit: &mut Unit) {
     for error in &mut unit.body_errors {
-        let mut of_kernels = unit.kernels.iter().flat_map(Kernel::all_errors);
+        let mut of_kernels = unit.kernels.iter().flat_map(KernelDefinition::all_errors);
         if let Some(same) = of_kernels.find(|it| it.location == error.location) {
             *error = same.clone();
         }
     }
 }
 
-/// A source as a tree.
+/// A source's typed tree, with the errors and probes that were found while it was built.
 pub struct Parsed<'a> {
     pub tree: Tree,
-    /// Those of this one variant.
+    /// The errors of the source as it was read. No other values of its generics or of the device's
+    /// macros were tried.
     pub errors: Vec<Diagnostic>,
-    /// What a device's compiler must accept too, for the source to be valid there.
+    /// The declarations that a device's compiler must also accept, for the source to be valid
+    /// there.
     pub probes: Probes,
-    /// Whether the reader understood all of the source. If not, an error may hide in the rest.
+    /// Whether all of the source was understood. If not, an error may hide in the rest.
     pub is_understood: bool,
     sources: Sources<'a>,
 }
 
 impl Parsed<'_> {
-    /// Places an error of the tree in its file.
+    /// Returns the diagnostic for an error in the tree, with its file, line and notes.
     pub fn diagnose(&self, error: &Error) -> Diagnostic {
         self.sources.diagnose(error)
     }
 }
 
-/// Reads a source to its typed tree.
+/// Reads a source and the libraries of its request into one typed tree.
 ///
 /// # Errors
-/// As [`read`].
+/// Fails if a file is missing, the preprocessor or a kernel's declaration meets an error, brackets
+/// do not match, a limit is passed, or a requested device function is not defined exactly once.
 pub fn parse<'a>(
     request: &'a Request,
     resolver: &'a dyn Resolver,
 ) -> Result<Parsed<'a>, Box<Diagnostic>> {
     let mut sources = Sources::new(request, resolver);
-    let (mut errors, mut libraries) = (Vec::new(), None);
+    let mut errors = Vec::new();
+    let mut libraries = None;
     let mut run = || -> Result<_> {
         let mut rest = request.libraries.iter();
         loop {
             let library = rest.next();
-            sources.turn_to(library.unwrap_or(request));
+            sources.switch_request(library.unwrap_or(request));
             let roots = sources.load_roots()?;
             let mut preprocessor = Preprocessor::new(&mut sources, &[])?;
             roots
                 .iter()
                 .try_for_each(|&file| preprocessor.read(file).map(drop))?;
             let output = preprocessor.take_output();
-            let found = crate::parse::parse(&sources, &output, libraries.take())?;
-            found.expect_helper()?;
-            errors.extend(found.diagnostics());
+            let declarations = crate::parse::parse(&sources, &output, libraries.take())?;
+            declarations.expect_helper()?;
+            errors.extend(declarations.diagnostics());
             match library {
-                Some(_) => libraries = Some(found.into_libraries()),
-                None => return Ok((found.is_understood(), found.tree, found.probes)),
+                Some(_) => libraries = Some(declarations.into_libraries()),
+                None => {
+                    return Ok((
+                        declarations.is_understood(),
+                        declarations.tree,
+                        declarations.probes,
+                    ));
+                }
             }
         }
     };

@@ -1,4 +1,4 @@
-//! What to read, and under which macros.
+//! This module describes what to read, and under which macros and options.
 
 use clbind_model::{Scalar, Type};
 use std::path::PathBuf;
@@ -6,63 +6,66 @@ use std::path::PathBuf;
 /// Everything that decides how a source is read.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// The sources, joined in order.
+    /// The files and texts to read, which are joined in order.
     pub inputs: Vec<Input>,
-    /// Where `#include` looks, after the including file's folder.
+    /// The folders that `#include` searches, after the including file's folder.
     pub include_dirs: Vec<PathBuf>,
-    /// Fixed macros, defined ahead of the first input.
+    /// The macros whose values are known, which are defined ahead of the first input.
     pub defines: Vec<Define>,
-    /// Macros that will be defined when the program is built, with values not known yet.
+    /// The macros that will be defined when the program is built, and whose values are not known
+    /// yet.
     pub open_names: Vec<OpenName>,
-    /// For the type generics that have a bound, the types that it allows.
+    /// The name of each type generic that has a bound, with the types that the bound allows.
     pub bounds: Vec<(String, Vec<Scalar>)>,
-    /// Whether the inputs came at run time, from anyone.
+    /// Whether the inputs are loaded at run time, and so cannot be trusted.
     pub is_loaded: bool,
-    /// Whether to look for errors in bodies.
+    /// Whether to report errors in the bodies of functions.
     pub checks_bodies: bool,
-    /// Types that the host declares ahead of the source, each as a typedef and as a struct tag.
+    /// The names of the types that the host declares ahead of the source, each as a typedef and as
+    /// a struct tag.
     pub host_types: Vec<String>,
-    /// The structs, unions and enums to bind even if no kernel takes them.
+    /// The names of the structs, unions and enums to bind even if no kernel takes them.
     pub exported: Vec<String>,
-    /// The function to read as a device function. Kernels are then passed over.
+    /// The name of the function to read as a device function. If it is set, kernels are skipped.
     pub helper: Option<String>,
-    /// The generics that are device functions.
+    /// The generics that are device functions, each with its name.
     pub functions: Vec<(String, FunctionGeneric)>,
     /// The sources of device functions, each after those that it calls. They share the tree with
     /// the inputs, but no name and no macro.
     pub libraries: Vec<Request>,
     pub standard: Standard,
-    /// Whether `-cl-fast-relaxed-math` is on, which predefines a macro.
+    /// Whether `-cl-fast-relaxed-math` is on, which predefines `__FAST_RELAXED_MATH__`.
     pub fast_relaxed_math: bool,
     /// Whether a floating literal with no suffix is a `float`.
     pub single_precision_constants: bool,
-    /// Files under this folder are named relative to it, in diagnostics and in `#line`.
+    /// The folder relative to which the files under it are named, in diagnostics and in `#line`.
     pub display_root: Option<PathBuf>,
 }
 
+/// One piece of a source.
 #[derive(Clone, Debug)]
 pub enum Input {
     /// A file, by its absolute path.
     File(PathBuf),
     /// Text that is in no file of its own.
     Text {
-        /// What diagnostics call it.
+        /// The name by which diagnostics refer to the text.
         name: String,
         text: String,
-        /// Where its `#include "..."` looks first.
+        /// The folder that an `#include "..."` in the text searches first.
         folder: PathBuf,
     },
 }
 
-/// A fixed macro: `#define {head} {text}`.
+/// A macro with a known value, which is defined as `#define {head} {text}`.
 #[derive(Clone, Debug)]
 pub struct Define {
-    /// The name, with the parameter list if it has one: `SQ(x)`.
+    /// The macro's name, with its parameter list if it has one, as in `SQ(x)`.
     pub head: String,
     pub text: String,
 }
 
-/// A macro whose value comes later.
+/// A macro that gets its value only when the program is built, such as a generic.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OpenName {
     pub name: String,
@@ -76,17 +79,19 @@ pub enum OpenKind {
     Type,
     /// A const generic. It may be a whole array length.
     Constant,
-    /// A number known only at launch. No type that crosses may depend on it.
+    /// A number that is known only at launch. No type that the host passes may depend on it.
     Runtime,
 }
 
 /// What is known of a generic that is a device function.
 #[derive(Clone, Debug)]
 pub enum FunctionGeneric {
+    /// Neither the function's body nor its types are known.
     Unknown,
-    /// The type of its result, and then those of its parameters, as far as they are known.
+    /// Only the function's types are known: first its result's, and then its parameters'. A type
+    /// that is not known is `None`.
     Declared(Vec<Option<Type>>),
-    /// It is the helper of one of the [`Request::libraries`].
+    /// The function is defined by the entry of [`Request::libraries`] at this index.
     Defined(usize),
 }
 
@@ -95,7 +100,7 @@ pub enum FunctionGeneric {
 pub enum Standard {
     Cl10,
     Cl11,
-    /// `CL1.2`, which drivers use unless told otherwise.
+    /// OpenCL C 1.2, which drivers use unless they are told otherwise.
     #[default]
     Cl12,
     Cl20,
@@ -103,7 +108,7 @@ pub enum Standard {
 }
 
 impl Standard {
-    /// The one that `-cl-std=` names by `version`.
+    /// Returns the version that `-cl-std=` selects with a text such as `CL1.2`.
     pub fn named(version: &str) -> Option<Self> {
         Some(match &*version.to_uppercase() {
             "CL1.0" => Self::Cl10,
@@ -116,7 +121,7 @@ impl Standard {
     }
 }
 
-/// Why an option for the device's compiler is refused, if it is.
+/// Returns the reason why clbind refuses the compiler option `word`, or `None` if it is allowed.
 pub fn refusal_of_option(word: &str) -> Option<String> {
     if word.starts_with("-D") {
         Some("`-D` here would hide the macro from `#[kernel]`: use `define(NAME = value)`".into())
@@ -134,14 +139,15 @@ pub fn refusal_of_option(word: &str) -> Option<String> {
 }
 
 impl Define {
-    /// Its head without a parameter list.
+    /// Returns the macro's name, without its parameter list.
     pub fn name(&self) -> &str {
         self.head.split('(').next().unwrap_or_default().trim()
     }
 }
 
 impl Request {
-    /// What errors call the functions that are bound.
+    /// Returns the word by which errors refer to the functions that are bound: "kernel", or
+    /// "function" for a device function.
     pub fn noun(&self) -> &'static str {
         if self.helper.is_some() {
             "function"
@@ -150,13 +156,15 @@ impl Request {
         }
     }
 
-    /// Whether Rust may declare structs ahead of the source whose names are not known yet.
+    /// Returns whether Rust may declare structs ahead of the source, under names that are not known
+    /// yet.
     pub(crate) fn has_rust_types(&self) -> bool {
         let is_type = |open: &OpenName| open.kind == OpenKind::Type;
         !self.host_types.is_empty() || self.open_names.iter().any(is_type)
     }
 
-    /// Like every generic, it counts as a defined macro.
+    /// Adds a generic that is a device function. Its name is also defined as a macro, so that
+    /// `#ifdef` sees it like any other generic.
     pub fn add_function(&mut self, name: &str, function: FunctionGeneric) {
         self.defines.push(Define {
             head: name.into(),
@@ -165,7 +173,8 @@ impl Request {
         self.functions.push((name.into(), function));
     }
 
-    /// An empty request, with what the compiler's options say of the language.
+    /// Returns a request with no inputs, and with the language settings that the compiler's
+    /// `options` select.
     pub fn under(options: &str) -> Self {
         let has = |option| options.split_whitespace().any(|word| word == option);
         let mut standards = options

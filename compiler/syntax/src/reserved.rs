@@ -1,14 +1,14 @@
-//! The names that a declaration may not use.
+//! This module tells which names a declaration may not use.
 
 use crate::Standard;
 use crate::keyword::{builtin_type, is_keyword};
 use crate::preprocess::PREDEFINED;
 use clbind_model::Scalar;
 
-/// Whether OpenCL C, in any version, keeps `name` from being a field's or a typedef's.
+/// Returns whether any version of OpenCL C forbids `name` as the name of a field or a typedef.
 ///
-/// These are its keywords, its built-in and reserved types, its predefined macros, and whatever
-/// starts with `__`. The names of built-in functions are free.
+/// The forbidden names are its keywords, its built-in and reserved types, its predefined macros,
+/// and whatever starts with `__`. The names of built-in functions are allowed.
 pub fn is_reserved(name: &str) -> bool {
     name.starts_with("__")
         || matches!(
@@ -21,7 +21,8 @@ pub fn is_reserved(name: &str) -> bool {
         || PREDEFINED.contains(name)
 }
 
-/// The types that the specification sets aside: `quad`, `bool4`, `float4x4`.
+/// Returns whether `name` is a type that the specification reserves, such as `quad`, `bool4` or
+/// `float4x4`.
 fn is_reserved_type(name: &str) -> bool {
     let is_width = |text: &str| Scalar::WIDTHS.iter().any(|width| width.to_string() == text);
     let (stem, size) = name.split_at(

@@ -1,29 +1,31 @@
-//! Where the bytes of inputs and headers come from.
+//! This module abstracts the file system from which inputs and headers are read.
 
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::{cell::RefCell, fs};
 
-/// The files that a source can name.
+/// Access to the files that a source can name.
 pub trait Resolver {
-    /// Whether `path` is a folder, or `None` if nothing is there.
+    /// Returns whether `path` is a folder, or `None` if nothing is there.
     fn is_folder(&self, path: &Path) -> Option<bool>;
-    /// The same path for all that lead to one file.
+    /// Returns the file's canonical path, which is the same for all paths that lead to it.
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf>;
-    /// A file's bytes, up to `limit` of them.
+    /// Returns a file's bytes, up to `limit` of them.
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>>;
-    /// The name of the file that `path` is most likely a misspelling of.
+    /// Returns the name of the existing file that `path` is most likely a misspelling of.
     fn nearest(&self, path: &Path) -> Option<String>;
-    /// Whether a file of the folder `from` may include `path`, which a macro names if `is_computed`.
+    /// Returns whether a file in the folder `from` may include `path`. `is_computed` says that the
+    /// path came from a macro.
     fn allows(&self, _path: &Path, _from: Option<&Path>, _is_computed: bool) -> bool {
         true
     }
 }
 
-/// The host's files.
+/// A resolver that reads the host's file system.
 #[derive(Default)]
 pub struct FileSystem {
-    /// Every file that was read, for an untaken branch too, by absolute path.
+    /// The absolute path of every file that was read, including those of branches that were not
+    /// taken.
     pub opened: RefCell<Vec<PathBuf>>,
 }
 
@@ -37,7 +39,7 @@ impl Resolver for FileSystem {
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        // Asked before opening, since opening a pipe waits for a writer.
+        // The kind of file is checked before it is opened, since opening a pipe waits for a writer.
         match fs::metadata(path)? {
             found if found.is_file() => {}
             found if found.is_dir() => return Err(io::Error::other("it is a folder, not a file")),
@@ -59,7 +61,7 @@ impl Resolver for FileSystem {
     }
 }
 
-/// For a text that needs no file beside it.
+/// A resolver that has no files, for a text that includes none.
 pub struct NoFiles;
 
 impl Resolver for NoFiles {
@@ -80,7 +82,8 @@ impl Resolver for NoFiles {
     }
 }
 
-/// The path without `.` and `..`. It ignores symbolic links.
+/// Returns `path` with its `.` and `..` resolved by their text alone, so that symbolic links are
+/// not followed.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for component in path.components() {

@@ -1,23 +1,25 @@
-//! What kernels know of their work-groups, which decides the local sizes that clbind may choose.
+//! This module finds what kernels observe of their work-groups, which decides the local sizes that
+//! clbind may choose.
 
 use crate::builtin::Effect;
 use crate::tree::{Callee, ExpressionKind, Function, StatementKind, Storage, Tree};
 use clbind_model::{Qualified, Space, Type};
 use rustc_hash::FxHashMap;
 
-/// The names of the kernels whose work-items know nothing of their work-groups or of the grid's
-/// size. What is not understood counts as knowing.
+/// Returns the names of the kernels whose work-items observe neither their work-groups nor the
+/// grid's size. A construct that is not understood counts as observing them.
 pub fn kernels_that_ignore_groups(tree: &Tree) -> impl Iterator<Item = &str> {
-    let can_tell = with_callers(tree, |function| tells_by_itself(tree, function));
-    let functions = tree.functions.iter().zip(can_tell);
+    let observes_groups =
+        propagate_to_callers(tree, |function| observes_groups_directly(tree, function));
+    let functions = tree.functions.iter().zip(observes_groups);
     functions
-        .filter(|(f, can_tell)| f.is_kernel && !can_tell)
+        .filter(|(f, observes_groups)| f.is_kernel && !observes_groups)
         .map(|(f, _)| &*f.name)
 }
 
-/// The names of the kernels that call a barrier, themselves or through their helpers.
+/// Returns the names of the kernels that call a barrier, directly or through other functions.
 pub fn kernels_with_barriers(tree: &Tree) -> impl Iterator<Item = &str> {
-    let has_barrier = with_callers(tree, |function| {
+    let has_barrier = propagate_to_callers(tree, |function| {
         tree.expressions_of(function).iter().any(|expression| {
             matches!(
                 &expression.kind,
@@ -31,10 +33,12 @@ pub fn kernels_with_barriers(tree: &Tree) -> impl Iterator<Item = &str> {
         .map(|(f, _)| &*f.name)
 }
 
-/// For each function, whether it or a function that it reaches has a property.
-fn with_callers(tree: &Tree, has_property: impl Fn(&Function) -> bool) -> Vec<bool> {
+/// Returns, for each function, whether `has_property` holds for it or for a function that it calls,
+/// at any depth.
+fn propagate_to_callers(tree: &Tree, has_property: impl Fn(&Function) -> bool) -> Vec<bool> {
     let mut marks = Vec::from_iter(tree.functions.iter().map(has_property));
-    // Callees go by name, since a device with another `size_t` may choose another overload.
+    // Callees are matched by name, since a device with another `size_t` may choose another
+    // overload.
     let mut callers = FxHashMap::<&str, Vec<usize>>::default();
     for (caller, function) in tree.functions.iter().enumerate() {
         for expression in tree.expressions_of(function) {
@@ -53,20 +57,22 @@ fn with_callers(tree: &Tree, has_property: impl Fn(&Function) -> bool) -> Vec<bo
     marks
 }
 
-fn tells_by_itself(tree: &Tree, function: &Function) -> bool {
+/// Returns whether a function's own code, leaving aside its callees, may observe its work-group or
+/// the grid's size.
+fn observes_groups_directly(tree: &Tree, function: &Function) -> bool {
     use Effect::{AsyncCopy, Barrier, Collective, Wait, WorkGroup, WorkItem};
-    let mut tells = function.body.is_none();
+    let mut observes = function.body.is_none();
     tree.for_each_statement(function, &mut |statement| {
-        tells |= matches!(
+        observes |= matches!(
             statement.kind,
             StatementKind::Assembly(_) | StatementKind::Unknown(_)
         );
     });
     for variable in function.variables.clone().map(|id| tree.variable(id)) {
-        tells |= matches!(variable.ty.element(), Type::Error(_)) || is_local(&variable.ty);
+        observes |= matches!(variable.ty.element(), Type::Error(_)) || is_local(&variable.ty);
     }
     for expression in tree.expressions_of(function) {
-        tells |= is_local(&expression.ty)
+        observes |= is_local(&expression.ty)
             || match &expression.kind {
                 ExpressionKind::Call(Callee::Builtin(builtin, _), _) => matches!(
                     builtin.effect,
@@ -77,9 +83,10 @@ fn tells_by_itself(tree: &Tree, function: &Function) -> bool {
             };
     }
     let mut attributes = function.attributes.iter().map(|attribute| &*attribute.name);
-    tells || attributes.any(|name| name.contains("group") || matches!(name, "alias" | "asm"))
+    observes || attributes.any(|name| name.contains("group") || matches!(name, "alias" | "asm"))
 }
 
+/// Returns whether a type is in `local` memory, or leads there through pointers or arrays.
 fn is_local(ty: &Qualified) -> bool {
     matches!(ty.qualifiers.space, Some(Space::Local)) || ty.inner().is_some_and(is_local)
 }

@@ -1,7 +1,7 @@
-//! The typed tree of a whole source.
+//! This module defines the typed syntax tree of a whole source.
 //!
-//! Expressions lie in one list, each after its operands. Every implicit conversion is a node. What
-//! is not understood has the type [`Type::Error`], which says why.
+//! Expressions lie in one list, each after its operands. Every implicit conversion is a node. An
+//! expression that is not understood has the type [`Type::Error`], which says why.
 
 use crate::builtin::Builtin;
 use crate::error::{Error, ErrorKind};
@@ -10,63 +10,75 @@ use clbind_model::{Layout, Length, Qualified, Qualifiers, Scalar, Space, Span, T
 use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
+/// An index in [`Tree::expressions`].
 pub type ExpressionId = u32;
+/// An index in [`Tree::variables`].
 pub type VariableId = u32;
+/// An index in [`Tree::functions`].
 pub type FunctionId = u32;
 
 #[derive(Default)]
 pub struct Tree {
-    /// What stands at file scope, in order.
+    /// The declarations and pragmas at file scope, in order.
     pub items: Vec<Item>,
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
     pub expressions: Vec<Expression>,
-    /// What [`Type::Record`] and [`Type::Enum`] index. `None` while the type is incomplete.
+    /// The structs, unions and enums, which [`Type::Record`] and [`Type::Enum`] index. An entry is
+    /// `None` while its type is incomplete.
     pub definitions: Vec<Option<Result<Definition, Arc<Error>>>>,
-    /// The indices of the structs, unions and enums, each after those that it holds.
+    /// The indices of the defined structs, unions and enums, each after the types that it holds.
     pub completed: Vec<usize>,
-    /// The helper of each library, and then that of the request itself.
+    /// The device function that each library defines, followed by the request's own if it names
+    /// one.
     pub device_functions: Vec<FunctionId>,
-    /// For each library, how many `definitions` there were at its end.
+    /// For each library, the length that `definitions` had when the library ended.
     pub library_ends: Vec<usize>,
     /// Whether a pointer with no address space is generic, and not private.
     pub has_generic_space: bool,
 }
 
+/// A declaration or a pragma at file scope.
 pub enum Item {
     Variable(VariableId),
     Prototype(FunctionId),
     Function(FunctionId),
-    /// What follows `#pragma`, for those of OpenCL C.
+    /// A pragma of OpenCL C, as the text that follows `#pragma`.
     Pragma(Arc<str>),
     /// A declaration that could not be read.
     Unknown(Arc<Error>),
 }
 
+/// The definition of a struct, a union or an enum.
 pub enum Definition {
     Record(Members),
+    /// An enum, with its integer type and the name and value of each constant.
     Enum(Scalar, Vec<(Arc<str>, i128)>),
 }
 
+/// The fields and the layout of a struct or union.
 pub struct Members {
     pub is_union: bool,
-    /// An anonymous member has no name.
+    /// Each field's name and type. An anonymous member has no name.
     pub fields: Vec<(Option<Arc<str>>, Arc<Qualified>)>,
-    /// For each name, the field that is it or, if that is anonymous, holds it.
+    /// For each field name, the index of that field, or of the anonymous member that holds it.
     pub by_name: FxHashMap<Arc<str>, usize>,
     pub layout: Layout,
     pub extent: Extent,
 }
 
-/// What a complete type's holder needs to know of it, so that no one walks it again.
+/// The size, alignment and other properties of a complete type, kept so that a type which holds it
+/// need not walk it again.
 #[derive(Clone)]
 pub struct Extent {
     pub size: u64,
     pub align: u64,
-    /// The generic or host type because of which `size` and `align` are only the least possible.
+    /// The name of a generic or host type that the layout depends on. If there is one, `size` and
+    /// `align` are only lower bounds.
     pub open: Option<Arc<str>>,
+    /// How many levels of arrays, structs and unions the type has.
     pub depth: usize,
-    /// A type in it that a kernel may not take by value.
+    /// The name of a type inside this one that a kernel may not take by value, such as `size_t`.
     pub unportable: Option<&'static str>,
     pub holds_pointer: bool,
 }
@@ -78,19 +90,21 @@ pub struct Function {
     pub parameters: Vec<VariableId>,
     pub is_kernel: bool,
     pub attributes: Vec<Attribute>,
+    /// The function's statements, or `None` if it is only declared.
     pub body: Option<Vec<Statement>>,
-    /// Those of its body, with the ones that are never evaluated.
+    /// The expressions in the function's body, including those that are never evaluated.
     pub expressions: Range<ExpressionId>,
-    /// Its parameters and its own variables.
+    /// The function's parameters and local variables.
     pub variables: Range<VariableId>,
 }
 
-/// An attribute that changes no type.
+/// An `__attribute__` that changes no type.
 #[derive(Clone)]
 pub struct Attribute {
-    /// Without the underscores around it.
+    /// The attribute's name, without the underscores around it.
     pub name: Arc<str>,
-    /// `None` if one is no integer constant.
+    /// The values of the attribute's arguments, or `None` if one of them is not an integer
+    /// constant.
     pub arguments: Option<Vec<i128>>,
     pub span: Span,
 }
@@ -98,18 +112,21 @@ pub struct Attribute {
 pub struct Variable {
     pub name: Arc<str>,
     pub span: Span,
-    /// With its address space.
+    /// The variable's type, which always states its address space.
     pub ty: Arc<Qualified>,
     pub storage: Storage,
     pub initializer: Option<ExpressionId>,
     pub attributes: Vec<Attribute>,
 }
 
+/// A variable's storage class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Parameter,
     Automatic,
+    /// A `static` variable inside a function.
     Static,
+    /// A variable that is defined at program scope.
     Program,
     Extern,
 }
@@ -123,11 +140,11 @@ pub enum StatementKind {
     Expression(ExpressionId),
     Declaration(VariableId),
     Block(Vec<Statement>),
-    /// An `if` and each `else if`, then the `else`.
+    /// The condition and body of an `if` and of each `else if`, followed by the body of the `else`.
     If(Vec<(ExpressionId, Vec<Statement>)>, Vec<Statement>),
     Loop(Box<Loop>),
     Switch(ExpressionId, Vec<Statement>),
-    /// The first and the last value that lead here.
+    /// A `case` label, with its value and, for a range `first ... last`, its last value.
     Case(ExpressionId, Option<ExpressionId>),
     Default,
     Label(Arc<str>),
@@ -137,33 +154,37 @@ pub enum StatementKind {
     Return(Option<ExpressionId>),
     Assembly(Box<Assembly>),
     Pragma(Arc<str>),
+    /// A statement that could not be read, with the reason.
     Unknown(Arc<Error>),
 }
 
-/// `for`, `while` or `do`.
+/// A `for`, `while` or `do` loop.
 pub struct Loop {
+    /// The statements of the first clause of a `for`.
     pub start: Vec<Statement>,
     pub condition: Option<ExpressionId>,
     pub step: Option<ExpressionId>,
     pub body: Vec<Statement>,
     pub is_do: bool,
-    /// What follows `#pragma` ahead of it: `unroll 4`.
+    /// The text after a `#pragma` that precedes the loop, such as `unroll 4`.
     pub pragma: Option<Arc<str>>,
 }
 
-/// The text of an `asm` statement, cut at its operands.
+/// An `asm` statement.
 pub struct Assembly {
+    /// The statement's text in pieces, each with the operand that follows it, if one does.
     pub parts: Vec<(String, Option<ExpressionId>)>,
 }
 
 pub struct Expression {
     pub kind: ExpressionKind,
-    /// That of an lvalue has its qualifiers and its address space.
+    /// The expression's type. The type of an lvalue includes its qualifiers and its address space.
     pub ty: Arc<Qualified>,
     pub span: Span,
-    /// Its value, if it is a scalar constant.
+    /// The expression's value, if it is a scalar constant.
     pub value: Option<Constant>,
-    /// How deep a walk of it goes, if that loops over the left operands of binary operators.
+    /// The depth of recursion that a walk of this expression needs, provided that it loops over the
+    /// left operands of binary operators and the last operands of `?:`.
     pub depth: u16,
 }
 
@@ -174,41 +195,45 @@ pub enum Constant {
 }
 
 pub enum ExpressionKind {
-    /// A number, a character, strings, or a constant that OpenCL C names, as it is spelt.
+    /// A number, a character, adjacent strings, or a named constant of OpenCL C, with its spelling.
     Literal(Box<str>),
-    /// An enum's constant, `sizeof` and its kin, of which only the value is left.
+    /// An enum's constant, or a `sizeof` or a similar operator. Only its value is kept.
     Constant,
     Variable(VariableId),
     Unary(Unary, ExpressionId),
     Binary(Binary, ExpressionId, ExpressionId),
-    /// With an operator, the right operand has the type in which that computes, unless it shifts.
+    /// An assignment, with the operator of a compound one. The right operand of a compound
+    /// assignment has the type in which the operator computes, unless that is a shift.
     Assign(Option<Binary>, ExpressionId, ExpressionId),
     Conditional(ExpressionId, ExpressionId, ExpressionId),
-    /// A pointer or a vector, and an integer.
+    /// A subscript, with the pointer or vector and then the integer index.
     Index(ExpressionId, ExpressionId),
-    /// A struct or union, and the index of a field. `p->x` is `(*p).x`.
+    /// A field access, with the struct or union and the index of the field. `p->x` is stored as
+    /// `(*p).x`.
     Member(ExpressionId, usize),
-    /// A vector, and the lanes that are chosen.
+    /// A swizzle, with the vector and the indices of the lanes that it selects.
     Swizzle(ExpressionId, Box<[u8]>),
     Call(Callee, Box<[ExpressionId]>),
     Cast(ExpressionId),
-    /// An implicit conversion, an array's decay among them.
+    /// An implicit conversion, which may be an array's decay to a pointer.
     Convert(ExpressionId),
-    /// A vector literal, of scalars and vectors.
+    /// A vector literal, whose parts are scalars and vectors.
     Vector(Box<[ExpressionId]>),
-    /// An initializer of an array, a struct or a union: indices in rising order, with their values.
+    /// An initializer list of an array, a struct or a union. It holds the index and value of each
+    /// initialized element or field, in rising order.
     List(Box<[(u64, ExpressionId)]>),
     CompoundLiteral(ExpressionId),
-    /// A statement expression, and the expression that ends it.
+    /// A statement expression, with its statements and the final expression that gives its value.
     Block(Box<[Statement]>, Option<ExpressionId>),
-    /// It could do anything: a vendor's name, or an error.
+    /// An expression that is not understood, such as a vendor's name or an error. It could have any
+    /// effect.
     Unknown,
 }
 
 #[derive(Clone)]
 pub enum Callee {
     Function(FunctionId),
-    /// With its whole name: `vload4`.
+    /// A built-in function, with its family and the full name that was called, such as `vload4`.
     Builtin(&'static Builtin, Arc<str>),
 }
 
@@ -221,7 +246,8 @@ impl std::ops::Index<ExpressionId> for Tree {
 }
 
 impl ExpressionKind {
-    /// Visits its operands in order. The statements of a block are none.
+    /// Visits the expression's operands in order. The statements of a statement expression are not
+    /// visited.
     pub fn for_each_operand(&self, visit: &mut dyn FnMut(ExpressionId)) {
         match self {
             Self::Literal(_) | Self::Constant | Self::Variable(_) | Self::Unknown => {}
@@ -247,15 +273,17 @@ impl Function {
 }
 
 impl Variable {
-    /// Whether its value can change, and lasts from launch to launch.
+    /// Returns whether the variable is mutable and keeps its value from one launch to the next.
     pub fn is_state(&self) -> bool {
         matches!(self.storage, Storage::Program | Storage::Static)
             && self.ty.qualifiers.space == Some(Space::Global)
             && !self.ty.qualifiers.is_const
     }
 
+    /// Checks that the source defines this variable, which is used at `span`.
+    ///
     /// # Errors
-    /// If it is only declared, since a driver may link it to any address. `span` is its use.
+    /// Fails if the variable is only declared `extern`, since a driver may link it to any address.
     pub fn expect_definition(&self, span: Span) -> Result<(), Arc<Error>> {
         if self.storage != Storage::Extern {
             return Ok(());
@@ -269,7 +297,7 @@ impl Variable {
 }
 
 impl Statement {
-    /// Visits the lists of statements in it.
+    /// Visits the lists of statements that this statement holds directly.
     pub fn for_each_block<'a>(&'a self, visit: &mut dyn FnMut(&'a [Statement])) {
         match &self.kind {
             StatementKind::Block(body) | StatementKind::Switch(_, body) => visit(body),
@@ -277,9 +305,9 @@ impl Statement {
                 arms.iter().for_each(|arm| visit(&arm.1));
                 visit(otherwise);
             }
-            StatementKind::Loop(it) => {
-                visit(&it.start);
-                visit(&it.body);
+            StatementKind::Loop(loop_statement) => {
+                visit(&loop_statement.start);
+                visit(&loop_statement.body);
             }
             _ => {}
         }
@@ -295,19 +323,19 @@ impl Tree {
         &self.functions[id as usize]
     }
 
-    /// All of a function's expressions.
+    /// Returns all expressions in a function's body.
     pub fn expressions_of(&self, function: &Function) -> &[Expression] {
         &self.expressions[function.expressions.start as usize..function.expressions.end as usize]
     }
 
-    /// Visits all of a function's statements, those in expressions too.
+    /// Visits all of a function's statements, including those in statement expressions.
     pub fn for_each_statement<'a>(
         &'a self,
-        of: &'a Function,
+        function: &'a Function,
         visit: &mut dyn FnMut(&'a Statement),
     ) {
-        let mut pending = Vec::from_iter(of.body.as_deref());
-        for expression in self.expressions_of(of) {
+        let mut pending = Vec::from_iter(function.body.as_deref());
+        for expression in self.expressions_of(function) {
             if let ExpressionKind::Block(statements, _) = &expression.kind {
                 pending.push(statements);
             }
@@ -329,18 +357,24 @@ impl Tree {
     ) {
         for statement in statements {
             each_statement(statement);
-            let own: Vec<_> = match &statement.kind {
+            let expressions: Vec<_> = match &statement.kind {
                 StatementKind::Expression(id) | StatementKind::Switch(id, _) => vec![*id],
                 StatementKind::Return(value) => value.iter().copied().collect(),
                 StatementKind::Declaration(id) => {
                     self.variable(*id).initializer.into_iter().collect()
                 }
                 StatementKind::If(arms, _) => arms.iter().map(|arm| arm.0).collect(),
-                StatementKind::Loop(it) => it.condition.into_iter().chain(it.step).collect(),
-                StatementKind::Assembly(it) => it.parts.iter().filter_map(|part| part.1).collect(),
+                StatementKind::Loop(statement) => statement
+                    .condition
+                    .into_iter()
+                    .chain(statement.step)
+                    .collect(),
+                StatementKind::Assembly(assembly) => {
+                    assembly.parts.iter().filter_map(|part| part.1).collect()
+                }
                 _ => Vec::new(),
             };
-            for id in own {
+            for id in expressions {
                 self.walk_expression(id, each_statement, each_expression);
             }
             statement
@@ -348,7 +382,7 @@ impl Tree {
         }
     }
 
-    /// As [`Self::walk`], from an expression.
+    /// Visits the expression `id`, and all expressions and statements that it holds.
     pub fn walk_expression<'a>(
         &'a self,
         id: ExpressionId,
@@ -367,15 +401,16 @@ impl Tree {
         }
     }
 
-    /// The kernel of this name that has a body.
+    /// Returns the kernel of this name, if the source gives it a body.
     pub fn kernel(&self, name: &str) -> Option<FunctionId> {
-        let is_it = |f: &Function| f.is_kernel && f.body.is_some() && *f.name == *name;
+        let is_wanted = |f: &Function| f.is_kernel && f.body.is_some() && *f.name == *name;
         self.functions
             .iter()
-            .position(is_it)
+            .position(is_wanted)
             .map(|id| id as FunctionId)
     }
 
+    /// Returns the fields of `ty`, if it is a struct or union with a valid definition.
     pub fn members(&self, ty: &Type) -> Option<&Members> {
         match ty {
             Type::Record(index) => match &self.definitions[*index] {
@@ -386,7 +421,8 @@ impl Tree {
         }
     }
 
-    /// The scalar that a number, a `bool` or an enum computes as.
+    /// Returns the scalar type that represents a number, a `bool` or an enum, and `None` for other
+    /// types.
     pub fn scalar(&self, ty: &Type) -> Option<Scalar> {
         match ty {
             Type::Scalar(scalar) => Some(*scalar),
@@ -399,7 +435,7 @@ impl Tree {
         }
     }
 
-    /// Where a pointer to something of these qualifiers points.
+    /// Returns the address space that a pointer points to, given the qualifiers of its pointee.
     pub fn space(&self, qualifiers: Qualifiers) -> Space {
         let unstated = if self.has_generic_space {
             Space::Generic
@@ -409,13 +445,13 @@ impl Tree {
         qualifiers.space.unwrap_or(unstated)
     }
 
-    /// A type's size and alignment on a 64-bit device, if they are known.
+    /// Returns a type's size and alignment on a 64-bit device, if they are known.
     pub fn size_and_align(&self, ty: &Qualified) -> Option<(u64, u64)> {
-        let square = |size: usize| (size as u64, size as u64);
+        let aligned_to_size = |size: usize| (size as u64, size as u64);
         let (size, align) = match &ty.bare {
-            Type::Vector(scalar, lanes) => square(scalar.vector_size(*lanes)),
-            Type::Spelled(_, scalar) => square(scalar.size()),
-            Type::Pointer(_) => square(8),
+            Type::Vector(scalar, lanes) => aligned_to_size(scalar.vector_size(*lanes)),
+            Type::Spelled(_, scalar) => aligned_to_size(scalar.size()),
+            Type::Pointer(_) => aligned_to_size(8),
             Type::Array(element, Length::Fixed(length)) => {
                 let (size, align) = self.size_and_align(element)?;
                 (
@@ -427,11 +463,12 @@ impl Tree {
                 Layout::Fixed { size, align, .. } => (size, align),
                 Layout::Open { .. } => return None,
             },
-            _ => square(self.scalar(ty)?.size()),
+            _ => aligned_to_size(self.scalar(ty)?.size()),
         };
         Some((size, ty.align.unwrap_or(align)))
     }
 
+    /// Returns the offset in bytes of a field of a struct or union, if its layout is known.
     pub fn offset(&self, record: &Type, field: usize) -> Option<u64> {
         match &self.members(record)?.layout {
             Layout::Fixed { offsets, .. } => Some(offsets[field]),
@@ -439,7 +476,7 @@ impl Tree {
         }
     }
 
-    /// Whether an expression designates an object.
+    /// Returns whether an expression designates an object.
     pub fn is_lvalue(&self, mut id: ExpressionId) -> bool {
         use ExpressionKind as Kind;
         loop {

@@ -1,63 +1,71 @@
-//! What was read: kernels, and the types that cross between host and device.
+//! This module defines the result of reading a source: its kernels, and the types that pass between
+//! host and device.
 
 use clbind_model::{
     Diagnostic, Embedded, ErrorKind, Location, Parameter, Signature, Type, Types, suggestion,
 };
 
+/// The advice to add to an error when a source defines no kernels.
 pub const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef`, add the macro with \
     `define(...)`.";
 
-/// A source that was read to its end.
+/// The kernels, types and names of a source that was read to its end.
 #[derive(Clone, Debug, Default)]
 pub struct Unit {
     /// The kernels that have a body, in source order.
-    pub kernels: Vec<Kernel>,
-    /// The structs, unions and enums that bindable kernels reach, each after those that it holds.
+    pub kernels: Vec<KernelDefinition>,
+    /// The structs, unions and enums that bindable kernels reach, each after the types that it
+    /// holds.
     pub types: Types,
-    /// For each name in [`Request::exported`](crate::Request::exported), its type.
+    /// The type of each name in [`Request::exported`](crate::Request::exported), or why it cannot
+    /// be exported.
     pub exported: Vec<Result<Type, Box<Diagnostic>>>,
-    /// The errors in bodies that every device would find with every instantiation.
+    /// The errors in function bodies that occur on every device and with every value of the
+    /// generics.
     pub body_errors: Vec<Diagnostic>,
-    /// Why a loaded source is too deep for a device's compiler, if it is.
+    /// The error of a source that is loaded at run time and is too deep for a device's compiler.
     pub past_limit: Option<Diagnostic>,
-    /// The text for the device's compiler.
+    /// The text for the device's compiler, with all includes inserted.
     pub embedded: Embedded,
-    /// Every name that a fixed macro or a `#define` in any branch defines, sorted.
+    /// The sorted names of all macros that the request or a `#define` in any branch defines.
     pub macro_names: Vec<String>,
-    /// Every typedef, tag, enum constant, function and variable at file scope, sorted.
+    /// The sorted names of all typedefs, tags, enum constants, functions and variables at file
+    /// scope.
     pub declared_names: Vec<String>,
-    /// Whether a variable's value can change, and lasts from launch to launch.
+    /// Whether some variable is mutable and keeps its value from one launch to the next.
     pub has_state: bool,
 }
 
-/// The definition of a kernel, or of [`Request::helper`](crate::Request::helper).
+/// The definition of a kernel, or of the device function that
+/// [`Request::helper`](crate::Request::helper) names.
 #[derive(Clone, Debug)]
-pub struct Kernel {
+pub struct KernelDefinition {
     pub name: String,
-    /// Where its name is, or the macro call that makes it.
+    /// The location of the kernel's name, or of the macro call that produces the name.
     pub location: Location,
-    /// The comment just above it, without its markers and common indent.
+    /// The comment just above the kernel, without its markers and common indent.
     pub comment: Option<String>,
-    /// Its declaration after macros, tidily spaced: `kernel void f(global real *x, uint n)`.
+    /// The kernel's declaration after macro expansion, with regular spacing, as in
+    /// `kernel void f(global real *x, uint n)`.
     pub signature: String,
-    /// Its parameters. `(void)` is none.
+    /// The kernel's parameters. The list is empty for `(void)`.
     pub parameters: Vec<Parameter>,
-    /// A helper's.
+    /// The result of a device function. A kernel has none.
     pub result: Option<Parameter>,
-    /// What is wrong with it apart from any one parameter's type.
+    /// The kernel's errors, apart from those of a single parameter's type.
     pub errors: Vec<Diagnostic>,
-    /// Whether its work-items know nothing of work-groups or of the grid's size, and so may run in
-    /// any work-groups and any number of launches.
+    /// Whether the kernel's work-items observe neither work-groups nor the grid's size, and so may
+    /// run in any work-groups and any number of launches.
     pub ignores_groups: bool,
-    /// Whether it or one of its helpers calls a barrier.
+    /// Whether the kernel calls a barrier, directly or through other functions.
     pub has_barrier: bool,
-    /// The tokens between its braces, after macros.
+    /// The tokens between the kernel's braces, after macro expansion.
     pub body: crate::Body,
 }
 
 impl Unit {
-    /// What a declared function is held against.
-    pub fn signature<'a>(&'a self, kernel: &'a Kernel) -> Signature<'a> {
+    /// Returns the kernel's signature, with which a function that is declared in Rust is compared.
+    pub fn signature<'a>(&'a self, kernel: &'a KernelDefinition) -> Signature<'a> {
         Signature {
             noun: kernel.noun(),
             name: &kernel.name,
@@ -67,9 +75,12 @@ impl Unit {
         }
     }
 
+    /// Returns the kernel of this name.
+    ///
     /// # Errors
-    /// The cause and the fix, if there is none of this name. `renaming` says how to bind another.
-    pub fn kernel(&self, name: &str, renaming: &str) -> Result<&Kernel, String> {
+    /// If there is no such kernel, returns a message with the cause and the fix. `renaming` tells
+    /// the user how to bind a kernel of another name.
+    pub fn kernel(&self, name: &str, renaming: &str) -> Result<&KernelDefinition, String> {
         self.kernels
             .iter()
             .find(|kernel| kernel.name == name)
@@ -86,9 +97,10 @@ impl Unit {
             })
     }
 
-    /// The error if a kernel needs one of the generics and `#[define]`s that only other functions have.
+    /// Returns an error message if a kernel uses one of `others`, which are the generics and
+    /// `#[define]`s that only other Rust functions supply.
     pub fn forgotten_macro(&self, others: impl Iterator<Item = String>) -> Option<String> {
-        let needs = |kernel: &Kernel, name: &String| {
+        let needs = |kernel: &KernelDefinition, name: &String| {
             kernel.body.spellings().any(|word| word == name)
                 || kernel
                     .all_errors()
@@ -105,7 +117,9 @@ impl Unit {
     }
 }
 
-impl Kernel {
+impl KernelDefinition {
+    /// Returns the word by which errors refer to this definition: "kernel", or "function" for a
+    /// device function.
     pub fn noun(&self) -> &'static str {
         if self.result.is_some() {
             "function"
@@ -114,7 +128,7 @@ impl Kernel {
         }
     }
 
-    /// Its own, and those of its parameters.
+    /// Returns the kernel's own errors, followed by those of its parameters and its result.
     pub fn all_errors(&self) -> impl Iterator<Item = &Diagnostic> {
         let passings = self
             .parameters

@@ -1,7 +1,8 @@
-//! What holds of a source for every device and every instantiation.
+//! This module finds what holds of a source for every device and every instantiation.
 //!
-//! A variant is the source with a type for each bounded generic, and an outcome for each conditional
-//! that a device or a generic decides. Variants are read only while something still holds in all.
+//! A variant is the source with a type for each bounded generic, and an outcome for each
+//! conditional that a device or a generic decides. Variants are read only while some finding holds
+//! in all of them so far.
 
 use crate::error::{ErrorKind, Result};
 use crate::parse::Declarations;
@@ -13,39 +14,47 @@ use clbind_model::{Diagnostic, Scalar};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
-/// What one variant shows.
+/// The results of reading one variant of a source, that is, one choice of its generics' types and
+/// its device-dependent conditionals.
 #[derive(Clone, Default)]
 pub struct Findings {
     errors: Vec<Diagnostic>,
+    /// The names of the kernels that do not observe their work-groups.
     ignoring_groups: FxHashSet<String>,
-    /// The conditionals that could have gone the other way, in order.
+    /// The keys of the conditionals that could have gone the other way, in order.
     choices: Vec<String>,
-    /// `false` if no device would build it.
+    /// Whether a device could build this variant. It is `false` after a fatal error, such as an
+    /// `#error`.
     is_possible: bool,
 }
 
 impl Findings {
-    pub fn of(found: &Declarations) -> Self {
+    pub fn of(declarations: &Declarations) -> Self {
         Self {
-            errors: found.diagnostics(),
-            ignoring_groups: kernels_that_ignore_groups(&found.tree)
+            errors: declarations.diagnostics(),
+            ignoring_groups: kernels_that_ignore_groups(&declarations.tree)
                 .map(str::to_owned)
                 .collect(),
-            choices: found.input.choices.clone(),
+            choices: declarations.input.choices.clone(),
             is_possible: true,
         }
     }
 }
 
+/// A source to be read again with other types for its generics and other outcomes for its
+/// device-dependent conditionals.
 pub struct Variants<'a> {
     pub sources: &'a Sources<'a>,
-    /// Those of the source as it is bound, with its generics open.
-    pub open: Findings,
+    /// The findings of the first reading, in which the generics had no values.
+    pub uninstantiated: Findings,
+    /// The number of tokens in the first reading, which limits how many variants are read.
     pub tokens: usize,
 }
 
 impl Variants<'_> {
-    /// The kernels that ignore their work-groups. Types matter only if they reach `#if` or `##`.
+    /// Returns the names of the kernels that ignore their work-groups in every variant. The
+    /// generics' types are varied only if `types_matter`, which is so when one reaches `#if` or
+    /// `##`.
     pub fn ignoring_groups(&self, types_matter: bool) -> FxHashSet<String> {
         let mut common = None::<FxHashSet<String>>;
         let is_complete = self.visit(types_matter, &mut |findings| {
@@ -56,7 +65,7 @@ impl Variants<'_> {
         common.filter(|_| is_complete).unwrap_or_default()
     }
 
-    /// The errors that every variant has. `text` is the whole source.
+    /// Returns the errors that every variant has. `text` is the whole source.
     pub fn errors(&self, text: &str) -> Vec<Diagnostic> {
         let mut common = None::<Vec<Diagnostic>>;
         let is_complete = self.visit(true, &mut |findings| {
@@ -70,12 +79,15 @@ impl Variants<'_> {
             !common.is_empty()
         });
         let mut errors = common.unwrap_or_default();
-        // No variant can declare a name that the text has only once.
+        // If there were too many variants to read, only an undeclared name that occurs once in the
+        // text is a certain error, since no variant can declare it.
         errors.retain(|error| is_complete || matches!(&error.kind, ErrorKind::UnknownType(name) if text.matches(name).count() == 1));
         errors
     }
 
-    /// Hands over variants while `wants_more`. Gives `false` if there were too many.
+    /// Calls `wants_more` with the findings of each variant until it returns `false`. The generics'
+    /// types are varied only if `instantiates`. Returns `false` if there were too many variants to
+    /// read.
     fn visit(&self, instantiates: bool, wants_more: &mut dyn FnMut(&Findings) -> bool) -> bool {
         let bounds = if instantiates {
             &self.sources.request.bounds[..]
@@ -100,7 +112,7 @@ impl Variants<'_> {
             }));
             let read;
             let findings = match types.is_empty() && flips.is_empty() {
-                true => &self.open,
+                true => &self.uninstantiated,
                 false => {
                     read = self.read(&types, &flips);
                     &read
@@ -109,7 +121,8 @@ impl Variants<'_> {
             if findings.is_possible && !wants_more(findings) {
                 return true;
             }
-            // Only later choices are flipped, so that each combination comes once.
+            // Only choices after the last flipped one are flipped, so that each combination is read
+            // once.
             let later = findings
                 .choices
                 .rsplit(|choice| Some(choice) == flips.last())
@@ -124,6 +137,8 @@ impl Variants<'_> {
         pending.is_empty()
     }
 
+    /// Reads the variant in which the generics have these `types`, and the conditionals whose keys
+    /// are in `flips` go the other way.
     fn read(&self, types: &[(&str, Scalar)], flips: &[String]) -> Findings {
         let mut request = self.sources.request.clone();
         for &(name, ty) in types {
@@ -136,7 +151,8 @@ impl Variants<'_> {
                 },
             );
         }
-        let (mut sources, mut choices) = (self.sources.again(&request), Vec::new());
+        let mut sources = self.sources.for_rereading(&request);
+        let mut choices = Vec::new();
         let mut read = || -> Result<Findings> {
             let roots = sources.load_roots()?;
             let mut preprocessor = Preprocessor::new(&mut sources, flips)?;

@@ -4,9 +4,9 @@ use crate::errors::Errors;
 use crate::parse::{host_type, value_type};
 use crate::read::Reading;
 use clbind_model::{Declared, HostKind, Signature, nearest};
-use clbind_syntax::{Kernel, Unit};
+use clbind_syntax::{KernelDefinition, Unit};
 
-pub fn helper<'a>(unit: &'a Unit, name: &str) -> Result<&'a Kernel, String> {
+pub fn helper<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition, String> {
     unit.kernels.first().ok_or_else(|| {
         let fix = match nearest(name, unit.declared_names.iter().map(String::as_str)) {
             Some(near) if near != name => format!("Did you mean `{near}`?"),
@@ -19,7 +19,7 @@ pub fn helper<'a>(unit: &'a Unit, name: &str) -> Result<&'a Kernel, String> {
 pub fn check_result(
     reading: &Reading,
     signature: &Signature<'_>,
-    helper: &Kernel,
+    helper: &KernelDefinition,
     result: &syn::Type,
     errors: &mut Errors,
 ) {

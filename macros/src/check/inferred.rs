@@ -7,7 +7,7 @@ use crate::names::{Namespace, plain};
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
 use clbind_model::{ErrorKind, Length, Parameter, Passing, Type, suggestion};
-use clbind_syntax::{Kernel, NO_KERNELS, Unit};
+use clbind_syntax::{KernelDefinition, NO_KERNELS, Unit};
 use proc_macro2::Ident;
 
 const NEEDS_HALF: &str =
@@ -15,7 +15,7 @@ const NEEDS_HALF: &str =
 
 pub struct Inferred<'a> {
     pub name: Ident,
-    pub kernel: &'a Kernel,
+    pub kernel: &'a KernelDefinition,
     /// For each parameter, whether it may be written through.
     pub writes: Vec<bool>,
     pub verdict: Verdict,
@@ -118,7 +118,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn needs_half(&self, unit: &Unit, kernel: &Kernel) -> Option<Verdict> {
+    fn needs_half(&self, unit: &Unit, kernel: &KernelDefinition) -> Option<Verdict> {
         let lacks_type = |p: &&Parameter| crossing(p).is_some_and(|ty| self.type_names.lacks(ty));
         let parameter = kernel.parameters.iter().find(lacks_type)?;
         Some(Verdict::Unbindable(format!(
@@ -135,7 +135,8 @@ fn crossing(parameter: &Parameter) -> Option<&Type> {
 
 fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
     for (owner, name) in &options.read_only {
-        let is_meant = |k: &&Kernel| owner.as_ref().is_none_or(|owner| plain(owner) == k.name);
+        let is_meant =
+            |k: &&KernelDefinition| owner.as_ref().is_none_or(|owner| plain(owner) == k.name);
         let kernels: Vec<_> = unit.kernels.iter().filter(is_meant).collect();
         if let Some(owner) = owner.as_ref().filter(|_| kernels.is_empty()) {
             let fix = suggestion(&plain(owner), unit.kernels.iter().map(|k| &*k.name));

@@ -22,7 +22,7 @@ use crate::names::plain;
 use crate::parse::{Declared, Form, Input, Source};
 use crate::read::{Reading, Readings};
 use clbind_model::{ErrorKind, Passing, Types};
-use clbind_syntax::Kernel;
+use clbind_syntax::KernelDefinition;
 
 #[derive(Default)]
 pub struct Plan<'a> {
@@ -43,7 +43,7 @@ pub struct Plan<'a> {
 /// A kernel all of whose parameters have host types.
 #[derive(Clone)]
 pub struct Bindable<'a> {
-    pub kernel: &'a Kernel,
+    pub kernel: &'a KernelDefinition,
     pub kinds: Vec<&'a Passing>,
 }
 
@@ -213,7 +213,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn bindable(kernel: &Kernel) -> Option<Bindable<'_>> {
+fn bindable(kernel: &KernelDefinition) -> Option<Bindable<'_>> {
     let kinds = kernel.parameters.iter().map(|p| p.passing.as_ref().ok());
     let kinds = kinds.collect::<Option<_>>()?;
     kernel

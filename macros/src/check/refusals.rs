@@ -2,7 +2,7 @@
 
 use crate::parse::Options;
 use crate::read::{Reading, Readings};
-use clbind_syntax::Kernel;
+use clbind_syntax::KernelDefinition;
 
 /// For each kernel, with whether Rust lends each parameter for writing, why it is refused.
 #[cfg_attr(not(feature = "checked"), expect(unused_variables))]
@@ -10,7 +10,7 @@ pub fn refusals(
     options: &Options,
     readings: &Readings,
     reading: &Reading,
-    kernels: &[(&Kernel, &[bool])],
+    kernels: &[(&KernelDefinition, &[bool])],
 ) -> Vec<Option<String>> {
     #[cfg(feature = "checked")]
     return clbind_checker::refusals(

@@ -5,7 +5,7 @@ use crate::names::{legal, plain};
 use crate::parse::{Declared, DeclaredParameter, Options, host_type, value_type};
 use crate::read::Reading;
 use clbind_model::{HostKind, Mismatch, Parameter, Passing, Subject};
-use clbind_syntax::{Kernel, Unit};
+use clbind_syntax::{KernelDefinition, Unit};
 
 /// A declared parameter that the kernel gets.
 pub struct Matched<'a> {
@@ -19,7 +19,7 @@ pub fn check<'a>(
     options: &Options,
     reading: &Reading,
     unit: &'a Unit,
-    kernel: &'a Kernel,
+    kernel: &'a KernelDefinition,
     function: &'a Declared,
     errors: &mut Errors,
 ) -> Vec<Matched<'a>> {
@@ -66,7 +66,7 @@ pub fn check<'a>(
 
 impl Options {
     /// Whether `read_only(...)` names this parameter.
-    pub(super) fn is_read_only(&self, kernel: &Kernel, parameter: &Parameter) -> bool {
+    pub(super) fn is_read_only(&self, kernel: &KernelDefinition, parameter: &Parameter) -> bool {
         self.read_only.iter().any(|(owner, name)| {
             owner
                 .as_ref()

@@ -5,7 +5,7 @@ use super::rules::grid_text;
 use crate::check::{Binding, Inferred, Rule, Verdict};
 use crate::parse::Declared;
 use clbind_model::Location;
-use clbind_syntax::Kernel;
+use clbind_syntax::KernelDefinition;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -85,7 +85,7 @@ pub(super) fn declared(
 }
 
 /// For a device function that has no docs of its own.
-pub(super) fn device_function(helper: Option<&Kernel>, name: &str) -> TokenStream {
+pub(super) fn device_function(helper: Option<&KernelDefinition>, name: &str) -> TokenStream {
     let comment = helper.and_then(|helper| helper.comment.as_deref());
     attributes(&[comment.map_or_else(|| format!("The device function `{name}`."), escaped)])
 }
@@ -102,14 +102,14 @@ pub(super) fn of_type(
     attributes(&parts)
 }
 
-fn summary(kernel: &Kernel) -> String {
+fn summary(kernel: &KernelDefinition) -> String {
     match &kernel.comment {
         Some(comment) => escaped(comment),
         None => format!("Launches the kernel `{}`.", kernel.name),
     }
 }
 
-fn origin(program: &Program<'_>, kernel: &Kernel) -> String {
+fn origin(program: &Program<'_>, kernel: &KernelDefinition) -> String {
     let signature = fenced("c", &kernel.signature);
     let place = place(program, &kernel.location);
     format!("{signature}\n\nDefined at {place}.")

@@ -30,7 +30,7 @@ impl<'a> Mirror<'a> {
     }
 
     /// `None` if it cannot be bound, or the generics make one of its types empty or too large.
-    pub(super) fn kernel(&self, kernel: &'a clbind_syntax::Kernel) -> Option<Kernel<'a>> {
+    pub(super) fn kernel(&self, kernel: &'a clbind_syntax::KernelDefinition) -> Option<Kernel<'a>> {
         let parameters = kernel.parameters.iter().map(|parameter| {
             let passing = parameter
                 .passing

@@ -6,7 +6,7 @@ use super::source::{Part, Source};
 use crate::error::{Error, Result, error};
 use clbind_model::{Diagnostic, ErrorKind, suggestion};
 use clbind_syntax::{
-    Define, FunctionGeneric, Input, Kernel, OpenName, Request, Unit, refusal_of_option,
+    Define, FunctionGeneric, Input, KernelDefinition, OpenName, Request, Unit, refusal_of_option,
 };
 
 pub(super) struct Text {
@@ -181,7 +181,7 @@ fn define(head: &str, text: &str) -> Define {
 }
 
 /// The kernel of this name, if it can be bound.
-pub(super) fn bindable<'a>(unit: &'a Unit, name: &str) -> Result<&'a Kernel> {
+pub(super) fn bindable<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition> {
     let kernel = unit
         .kernel(name, "call `Source::link_name`")
         .map_err(|text| error!(Mismatch, "{text}"))?;

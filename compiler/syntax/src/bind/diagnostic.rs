@@ -1,4 +1,4 @@
-//! Telling a kernel's error in full.
+//! This module turns the error of a kernel or a parameter into a full diagnostic.
 
 use super::Binder;
 use crate::builtin::fixed_width;
@@ -7,6 +7,8 @@ use crate::keyword::builtin_type_names;
 use clbind_model::{Diagnostic, nearest};
 
 impl Binder<'_> {
+    /// Counts an error, and returns a diagnostic that says that `kernel`, or its `parameter`,
+    /// cannot be bound because of it.
     pub(super) fn diagnose(
         &mut self,
         error: &Error,
@@ -14,11 +16,11 @@ impl Binder<'_> {
         parameter: Option<&str>,
     ) -> Diagnostic {
         self.errors += 1;
-        let mut diagnostic = self.found.sources.diagnose(error);
+        let mut diagnostic = self.declarations.sources.diagnose(error);
         let parameter = parameter
             .map(|label| format!("parameter {label} of "))
             .unwrap_or_default();
-        let noun = self.found.sources.request.noun();
+        let noun = self.declarations.sources.request.noun();
         diagnostic.message = format!(
             "{parameter}{noun} `{kernel}` cannot be bound: {}",
             error.message
@@ -31,13 +33,16 @@ impl Binder<'_> {
         diagnostic
     }
 
+    /// Returns the known type that `name` is most likely a misspelling of, unless the budget for
+    /// such searches is spent.
     fn nearest_type(&mut self, name: &str) -> Option<String> {
         const BUILTIN_COUNT: usize = 100;
-        let cost = (self.found.typedefs.len() + BUILTIN_COUNT) * (1 + name.len() * name.len() / 64);
+        let cost =
+            (self.declarations.typedefs.len() + BUILTIN_COUNT) * (1 + name.len() * name.len() / 64);
         self.comparisons_left = self.comparisons_left.checked_sub(cost)?;
-        let request = self.found.sources.request;
+        let request = self.declarations.sources.request;
         let builtin = builtin_type_names();
-        let typedefs = self.found.typedefs.iter();
+        let typedefs = self.declarations.typedefs.iter();
         let typedefs = typedefs.map(|&typedef| self.text(typedef));
         let given = request.host_types.iter();
         let given = given.chain(request.open_names.iter().map(|open| &open.name));

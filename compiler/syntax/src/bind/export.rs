@@ -1,4 +1,4 @@
-//! The types that are asked for by name.
+//! This module binds the types that a request asks for by name.
 
 use super::Binder;
 use crate::parse::Tagged;
@@ -6,17 +6,18 @@ use crate::tree::Definition;
 use clbind_model::{Diagnostic, Type, suggestion};
 
 impl Binder<'_> {
+    /// Binds the struct, union or enum at file scope that has this typedef name or tag.
     pub(super) fn export(&mut self, name: &str) -> Result<Type, Box<Diagnostic>> {
-        let found = self.found;
+        let declarations = self.declarations;
         let is_named = |&symbol: &_| self.text(symbol) == name;
         let at_file_scope = || {
-            found
+            declarations
                 .tagged
                 .iter()
                 .enumerate()
                 .filter(|(_, it)| it.is_at_file_scope)
         };
-        // As for the names in Rust, a typedef goes before a tag.
+        // A typedef takes precedence over a tag, as it does when a type is named in Rust.
         let named = at_file_scope().find(|(_, it)| it.typedefs.iter().any(is_named));
         let named = named.or_else(|| at_file_scope().find(|(_, it)| it.tag.iter().any(is_named)));
         let Some((index, &Tagged { at, .. })) = named else {
@@ -27,14 +28,14 @@ impl Binder<'_> {
                 ..Diagnostic::default()
             }));
         };
-        let ty = match found.tree.definitions[index] {
+        let ty = match declarations.tree.definitions[index] {
             Some(Ok(Definition::Enum(..))) => Type::Enum(index),
             _ => Type::Record(index),
         };
         self.named_type(&ty.into(), at).map_err(|error| {
             Box::new(Diagnostic {
                 message: format!("`{name}` cannot be exported: {}", error.message),
-                ..found.sources.diagnose(&error)
+                ..declarations.sources.diagnose(&error)
             })
         })
     }

@@ -1,4 +1,5 @@
-//! From declarations to the model: which kernels can be bound, and to what.
+//! This module turns parsed declarations into a [`Unit`]. It decides which kernels can be bound,
+//! and with which types.
 
 mod diagnostic;
 mod export;
@@ -8,33 +9,39 @@ mod types;
 
 use crate::error::{ErrorKind, Result, past_limit};
 use crate::lex::{Symbol, Token};
-use crate::parse::{Declarations, KernelDefinition};
-use crate::{Body, Kernel, Unit, limits};
+use crate::parse::{Declarations, ParsedKernel};
+use crate::{Body, KernelDefinition, Unit, limits};
 use clbind_model::{Parameter, Type};
 use std::collections::HashMap;
 
+/// The state while a source's declarations are turned into a [`Unit`].
 struct Binder<'a> {
-    found: &'a Declarations<'a>,
+    declarations: &'a Declarations<'a>,
     tokens: &'a [Token],
     unit: Unit,
-    /// What each struct, union or enum has become, by its index in `found`.
+    /// The unit's type for each struct, union or enum that has been lowered, by its index in
+    /// `declarations`.
     lowered: HashMap<usize, Type>,
-    /// Those that stored pointers lead to, still to be lowered.
+    /// The indices of the structs, unions and enums that pointers in memory lead to, and that are
+    /// still to be lowered.
     pointed_to: Vec<usize>,
-    /// How many more names may be compared in search of suggestions.
+    /// How many more names may be compared in the search for a "did you mean".
     comparisons_left: usize,
+    /// The number of errors so far, in all kernels.
     errors: usize,
-    /// The last comment looked for, by its place. One macro call can make many kernels.
+    /// The position at which a comment was last looked for, and the result. It is kept because one
+    /// macro call can define many kernels.
     last_comment: (u32, Option<String>),
-    /// How many more bytes of comments may be repeated.
+    /// How many more bytes of comments may be copied from `last_comment`.
     repeats_left: usize,
 }
 
-/// The kernels, the types and the names of a source. Each body has only its range so far.
-pub fn bind(found: &Declarations) -> Result<Unit> {
+/// Collects the kernels, the types and the declared names of a source. Each kernel's body gets only
+/// its range of tokens, and the caller must attach the tokens.
+pub fn bind(declarations: &Declarations) -> Result<Unit> {
     let mut binder = Binder {
-        found,
-        tokens: &found.input.tokens,
+        declarations,
+        tokens: &declarations.input.tokens,
         unit: Unit::default(),
         lowered: HashMap::new(),
         pointed_to: Vec::new(),
@@ -44,12 +51,12 @@ pub fn bind(found: &Declarations) -> Result<Unit> {
         repeats_left: limits::SOURCE_BYTES,
     };
     binder.bind_kernels()?;
-    for name in &found.sources.request.exported {
+    for name in &declarations.sources.request.exported {
         let ty = binder.export(name);
         binder.unit.exported.push(ty);
     }
     binder.lower_pointees();
-    let mut names = found.names.clone();
+    let mut names = declarations.names.clone();
     names.sort_unstable();
     names.dedup();
     binder.unit.declared_names = names
@@ -57,23 +64,28 @@ pub fn bind(found: &Declarations) -> Result<Unit> {
         .map(|name| binder.text(name).to_owned())
         .collect();
     binder.unit.declared_names.sort_unstable();
-    binder.unit.has_state = found.tree.variables.iter().any(|it| it.is_state());
+    binder.unit.has_state = declarations.tree.variables.iter().any(|it| it.is_state());
     Ok(binder.unit)
 }
 
 impl<'a> Binder<'a> {
     fn text(&self, symbol: Symbol) -> &'a str {
-        self.found.sources.symbols.text(symbol)
+        self.declarations.sources.symbols.text(symbol)
     }
 
+    /// Returns the comment above the declaration that starts at this token index.
     fn comment(&mut self, declaration: usize) -> Option<String> {
-        let (sources, first) = (self.found.sources, self.tokens[declaration]);
-        if self.last_comment.0 == sources.site(first) {
+        let sources = self.declarations.sources;
+        let first = self.tokens[declaration];
+        if self.last_comment.0 == sources.call_site(first) {
             let bytes = self.last_comment.1.as_ref()?.len();
             self.repeats_left = self.repeats_left.checked_sub(bytes)?;
         } else {
             let previous = self.tokens[..declaration].last().copied();
-            self.last_comment = (sources.site(first), sources.comment_above(first, previous));
+            self.last_comment = (
+                sources.call_site(first),
+                sources.comment_above(first, previous),
+            );
         }
         self.last_comment.1.clone()
     }
@@ -88,23 +100,27 @@ impl<'a> Binder<'a> {
 
     fn bind_kernels(&mut self) -> Result<()> {
         let no_body = Body::default();
-        let mut kernels: Vec<(usize, Kernel)> = Vec::new();
+        let mut kernels: Vec<(usize, KernelDefinition)> = Vec::new();
         let mut by_name = HashMap::new();
-        for definition in &self.found.kernels {
+        for definition in &self.declarations.kernels {
             let name = self.tokens[definition.name];
             self.check_error_count(name)?;
             match *by_name.entry(name.symbol).or_insert(kernels.len()) {
                 new if new == kernels.len() => {
                     kernels.push((definition.start, self.kernel(definition, &no_body)))
                 }
-                first => self.redefine(&mut kernels[first].1, name),
+                first => self.report_redefinition(&mut kernels[first].1, name),
             }
         }
-        let skipped = self.found.input.skipped_kernels.iter();
-        for &(place, name) in skipped.filter(|_| self.found.sources.request.helper.is_none()) {
+        let skipped = self.declarations.input.skipped_kernels.iter();
+        for &(place, name) in skipped.filter(|_| self.declarations.sources.request.helper.is_none())
+        {
             self.check_error_count(name)?;
             if *by_name.entry(name.symbol).or_insert(kernels.len()) == kernels.len() {
-                let error = self.found.sources.dependence_error(name, name.dependence);
+                let error = self
+                    .declarations
+                    .sources
+                    .dependence_error(name, name.dependence);
                 let mut kernel = self.bare_kernel(name, &no_body);
                 kernel.signature = format!("kernel void {}(...)", kernel.name);
                 kernel
@@ -113,17 +129,21 @@ impl<'a> Binder<'a> {
                 kernels.push((place, kernel));
             }
         }
-        // A skipped kernel comes before the one that starts at its place.
+        // A skipped kernel has an empty body, so it sorts before a kernel that starts at the same
+        // token.
         kernels.sort_by_key(|(place, kernel)| (*place, kernel.body.range.end));
         self.unit.kernels = kernels.into_iter().map(|(_, kernel)| kernel).collect();
         Ok(())
     }
 
-    fn bare_kernel(&self, name: Token, no_body: &Body) -> Kernel {
-        let sources = self.found.sources;
-        Kernel {
+    /// Returns a kernel that has only its name and its location filled in.
+    fn bare_kernel(&self, name: Token, no_body: &Body) -> KernelDefinition {
+        let sources = self.declarations.sources;
+        KernelDefinition {
             name: self.text(name.symbol).to_owned(),
-            location: sources.location(sources.site(name)).unwrap_or_default(),
+            location: sources
+                .location(sources.call_site(name))
+                .unwrap_or_default(),
             comment: None,
             signature: String::new(),
             parameters: Vec::new(),
@@ -135,11 +155,13 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn kernel(&mut self, definition: &KernelDefinition, no_body: &Body) -> Kernel {
-        let symbols = &self.found.sources.symbols;
+    /// Binds a parsed kernel's parameters and result, and records the errors of those that cannot
+    /// be bound.
+    fn kernel(&mut self, definition: &ParsedKernel, no_body: &Body) -> KernelDefinition {
+        let symbols = &self.declarations.sources.symbols;
         let mut kernel = self.bare_kernel(self.tokens[definition.name], no_body);
         kernel.comment = self.comment(definition.start);
-        kernel.signature = spelling::tidy(
+        kernel.signature = spelling::with_regular_spacing(
             &self.tokens[definition.start..definition.body.start - 1],
             symbols,
         );
@@ -184,8 +206,9 @@ impl<'a> Binder<'a> {
         kernel
     }
 
-    /// Gives a kernel the error of a second definition, unless it has one that covers it.
-    fn redefine(&mut self, kernel: &mut Kernel, name: Token) {
+    /// Reports that `kernel` is defined a second time at `name`, unless an error that it already
+    /// has covers this.
+    fn report_redefinition(&mut self, kernel: &mut KernelDefinition, name: Token) {
         if kernel
             .errors
             .iter()
@@ -199,7 +222,7 @@ impl<'a> Binder<'a> {
                 format!("it is defined twice, first at {}", kernel.location),
                 "rename or remove one of the two",
             ),
-            dependence => self.found.sources.dependence_error(name, dependence),
+            dependence => self.declarations.sources.dependence_error(name, dependence),
         };
         kernel
             .errors

@@ -1,4 +1,4 @@
-//! How a parameter is passed, or why it cannot be.
+//! This module decides how a parameter is passed, or why it cannot be.
 
 use super::Binder;
 use crate::Standard;
@@ -7,9 +7,10 @@ use crate::lex::Token;
 use clbind_model::{Access, Passing, Pointer, Qualified, Space, Type};
 
 impl Binder<'_> {
+    /// Returns how the host passes a parameter of this type, or why it cannot.
     pub(super) fn passing(&mut self, ty: &Qualified, at: Token) -> Result<Passing> {
         let access = ty.qualifiers.access.unwrap_or(Access::ReadOnly);
-        let is_helper = self.found.sources.request.helper.is_some();
+        let is_helper = self.declarations.sources.request.helper.is_some();
         match &ty.bare {
             Type::Error(error) => Err(error.clone()),
             Type::Pointer(_) | Type::Image(_) | Type::Sampler | Type::Void if is_helper => {
@@ -20,7 +21,7 @@ impl Binder<'_> {
                 ))
             }
             _ if is_helper => self.named_type(ty, at).map(Passing::Value),
-            _ if ty.qualifiers.space.is_some_and(is_shared) => Err(ErrorKind::Invalid.at(
+            _ if ty.qualifiers.space.is_some_and(is_parameter_space) => Err(ErrorKind::Invalid.at(
                 at,
                 "only what a parameter points to can have an address space",
                 "remove the address space, or put it before a `*`, as in `global float *x`",
@@ -40,9 +41,10 @@ impl Binder<'_> {
     }
 
     fn standard(&self) -> Standard {
-        self.found.sources.request.standard
+        self.declarations.sources.request.standard
     }
 
+    /// Describes a pointer parameter that points to `element`, or says why the host cannot pass it.
     fn pointer(&mut self, element: &Qualified, at: Token) -> Result<Pointer> {
         if let Type::Error(error) = element.base() {
             return Err(error.clone());
@@ -55,7 +57,7 @@ impl Binder<'_> {
             ));
         }
         let qualifiers = element.qualifiers;
-        let Some(space) = qualifiers.space.filter(|&space| is_shared(space)) else {
+        let Some(space) = qualifiers.space.filter(|&space| is_parameter_space(space)) else {
             return Err(ErrorKind::Invalid.at(
                 at,
                 "it is a pointer with no address space that a kernel can be given",
@@ -74,8 +76,9 @@ impl Binder<'_> {
         })
     }
 
+    /// Lowers the type of a parameter that is passed by value, or says why a kernel cannot take it.
     fn value(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
-        let extent = self.found.extent(&self.found.tree, ty, at)?;
+        let extent = self.declarations.extent(&self.declarations.tree, ty, at)?;
         let is_record = matches!(ty.bare, Type::Record(_) | Type::Enum(_));
         if let Some(name) = extent.unportable {
             let fix = match name {
@@ -107,9 +110,14 @@ impl Binder<'_> {
         self.named_type(ty, at)
     }
 
-    /// A type that a Rust signature must spell, and that has bytes to cross.
+    /// Lowers a type that a Rust signature must spell. Fails if the type has no name or no bytes.
     pub(super) fn named_type(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
-        if self.found.extent(&self.found.tree, ty, at)?.size == 0 {
+        if self
+            .declarations
+            .extent(&self.declarations.tree, ty, at)?
+            .size
+            == 0
+        {
             return Err(ErrorKind::Unsupported.at(
                 at,
                 "it points to arrays of no length",
@@ -117,7 +125,7 @@ impl Binder<'_> {
             ));
         }
         if let Type::Record(index) | Type::Enum(index) = *ty.element() {
-            let tagged = &self.found.tagged[index];
+            let tagged = &self.declarations.tagged[index];
             if tagged.tag.is_none() && tagged.typedefs.is_empty() {
                 let keyword = self.text(tagged.keyword);
                 return Err(ErrorKind::Unsupported.at(
@@ -131,6 +139,7 @@ impl Binder<'_> {
     }
 }
 
-fn is_shared(space: Space) -> bool {
+/// Returns whether a kernel's pointer parameter may point into this address space.
+fn is_parameter_space(space: Space) -> bool {
     !matches!(space, Space::Private | Space::Generic)
 }

@@ -1,10 +1,10 @@
-//! Declarations as tidy text.
+//! This module prints declarations as text with regular spacing.
 
 use crate::lex::{Kind, Symbols, Token, symbol};
 use crate::parse::ParameterDeclaration;
 
-/// Tokens with the spaces that most people would write.
-pub fn tidy(tokens: &[Token], symbols: &Symbols) -> String {
+/// Returns the text of `tokens`, with the spaces that most people would write.
+pub fn with_regular_spacing(tokens: &[Token], symbols: &Symbols) -> String {
     let is_word = |token: &Token| token.kind != Kind::Punctuator;
     let mut text = String::new();
     let mut previous: Option<&Token> = None;
@@ -29,7 +29,7 @@ pub fn tidy(tokens: &[Token], symbols: &Symbols) -> String {
     text
 }
 
-/// A parameter's declaration without its name and its attributes.
+/// Returns the text of a parameter's declaration, without its name and its attributes.
 pub fn parameter_type(
     tokens: &[Token],
     parameter: &ParameterDeclaration,
@@ -50,5 +50,5 @@ pub fn parameter_type(
             (depth, _) => depth,
         };
     }
-    tidy(&kept, symbols)
+    with_regular_spacing(&kept, symbols)
 }

@@ -1,4 +1,5 @@
-//! The types that kernels reach, without qualifiers and with their structs and enums in order.
+//! This module lowers the types that kernels reach: it drops their qualifiers, and lists their
+//! structs and enums in order.
 
 use super::Binder;
 use crate::tree::Definition;
@@ -6,7 +7,9 @@ use clbind_model::{Enum, Field, Length, Names, Record, Type};
 use std::sync::Arc;
 
 impl Binder<'_> {
-    /// `ty` must have an extent, which also bounds the depth of this walk.
+    /// Returns `ty` as the unit stores it, and adds the structs, unions and enums that it holds to
+    /// the unit. The size of `ty` must have been worked out without an error, which also bounds the
+    /// depth of this recursion.
     pub(super) fn lower(&mut self, ty: &Type) -> Type {
         match ty {
             Type::Record(index) | Type::Enum(index) => self.lower_tagged(*index),
@@ -22,31 +25,34 @@ impl Binder<'_> {
         }
     }
 
-    /// Adds the types that stored pointers lead to, since the host fills their buffers too.
+    /// Adds the types that pointers in memory lead to, since the host fills their buffers too.
     pub(super) fn lower_pointees(&mut self) {
         while let Some(index) = self.pointed_to.pop() {
-            let tagged = &self.found.tagged[index];
+            let tagged = &self.declarations.tagged[index];
             if tagged.tag.is_some() || !tagged.typedefs.is_empty() {
                 self.lower_tagged(index);
             }
         }
     }
 
+    /// Adds the struct, union or enum at this index to the unit, unless it is there, and returns
+    /// its type.
     fn lower_tagged(&mut self, index: usize) -> Type {
         if let Some(ty) = self.lowered.get(&index) {
             return ty.clone();
         }
-        let (tagged, sources) = (&self.found.tagged[index], self.found.sources);
-        let Some(Ok(content)) = &self.found.tree.definitions[index] else {
+        let tagged = &self.declarations.tagged[index];
+        let sources = self.declarations.sources;
+        let Some(Ok(content)) = &self.declarations.tree.definitions[index] else {
             return Type::Void;
         };
-        let own = |symbol| sources.symbols.text(symbol).to_owned();
+        let to_text = |symbol| sources.symbols.text(symbol).to_owned();
         let names = Names {
-            tag: tagged.tag.map(own),
-            typedefs: tagged.typedefs.iter().copied().map(own).collect(),
+            tag: tagged.tag.map(to_text),
+            typedefs: tagged.typedefs.iter().copied().map(to_text).collect(),
         };
         let location = sources
-            .location(sources.site(tagged.at))
+            .location(sources.call_site(tagged.at))
             .unwrap_or_default();
         let comment = tagged
             .declaration
@@ -60,7 +66,8 @@ impl Binder<'_> {
                         ty: self.lower(ty),
                     })
                     .collect();
-                let (is_union, layout) = (members.is_union, members.layout.clone());
+                let is_union = members.is_union;
+                let layout = members.layout.clone();
                 self.unit.types.records.push(Record {
                     names,
                     is_union,

@@ -1,9 +1,9 @@
-//! The named constants whose values the preprocessor does not know.
+//! This module lists the named constants of OpenCL C whose values the preprocessor does not know.
 
 use clbind_model::{Scalar, Type};
 use std::f64::consts;
 
-/// The enums of OpenCL C 2.0, each with the ends of its constants' names.
+/// The enums of OpenCL C 2.0, each with the suffixes of its constants' names.
 const ENUMS: [(&str, &[&str]); 2] = [
     (
         "memory_order",
@@ -22,7 +22,7 @@ const ENUMS: [(&str, &[&str]); 2] = [
     ),
 ];
 
-/// The names of the constants of OpenCL C's own enums.
+/// Returns the names of the constants of OpenCL C's built-in enums.
 pub fn enum_constant_names() -> impl Iterator<Item = String> {
     let names_of = |(ty, ends): (&'static str, &'static [&str])| {
         ends.iter().map(move |end| format!("{ty}_{end}"))
@@ -30,7 +30,7 @@ pub fn enum_constant_names() -> impl Iterator<Item = String> {
     ENUMS.into_iter().flat_map(names_of)
 }
 
-/// A constant's type, and its value if it is a number.
+/// Returns the type of the built-in constant `name`, and its value if it is a number.
 pub fn constant(name: &str) -> Option<(Type, Option<f64>)> {
     for (ty, members) in ENUMS {
         let member = name
@@ -62,6 +62,7 @@ pub fn constant(name: &str) -> Option<(Type, Option<f64>)> {
     Some((Type::Scalar(scalar), Some(value)))
 }
 
+/// Returns the value of a mathematical constant such as `M_PI`.
 fn mathematical(name: &str) -> Option<f64> {
     Some(match name.strip_prefix("M_")? {
         "E" => consts::E,

@@ -1,10 +1,11 @@
-//! The functions and constants that OpenCL C comes with, and the names that a device may add.
+//! This module describes the built-in functions and constants of OpenCL C, and the names that a
+//! device may add.
 
 mod constants;
 mod names;
 
 pub use constants::{constant, enum_constant_names};
-pub use names::{fixed_width, habit, is_known_extension, may_be_supplied};
+pub use names::{fixed_width, is_known_extension, may_be_declared_by_device, opencl_spelling};
 
 use crate::Standard;
 use crate::keyword::builtin_type;
@@ -15,47 +16,56 @@ use std::sync::LazyLock;
 /// What a built-in function does besides computing its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// The function only computes its result.
     Pure,
-    /// `convert_T`.
+    /// The function is a `convert_T`, which converts a value to another type.
     Convert,
-    /// `as_T`.
+    /// The function is an `as_T`, which reinterprets a value's bits.
     Reinterpret,
-    /// It writes a second result through its last argument.
+    /// The function writes a second result through its last argument.
     Output,
-    /// It reads as many scalars as its result has lanes, at an offset in such steps.
+    /// The function reads as many scalars as its result has lanes, at an offset that counts in
+    /// steps of that many.
     Load,
-    /// It writes likewise.
+    /// The function writes as many scalars as its value has lanes, at an offset that counts in
+    /// steps of that many.
     Store,
     Prefetch,
     /// The whole work-group copies from its second argument to its first.
     AsyncCopy,
+    /// The function waits for asynchronous copies to finish.
     Wait,
-    /// It reads and may write what its pointers point to.
+    /// The function reads and may write what its pointers point to.
     Atomic,
     GlobalId,
-    /// It tells a work-item its place in its work-group.
+    /// The function tells a work-item its place in its work-group.
     WorkItem,
-    /// It tells of the work-group or the grid, alike for all work-items of the work-group.
+    /// The function describes the work-group or the grid, and has the same result in all work-items
+    /// of a work-group.
     WorkGroup,
     Fence,
     Barrier,
-    /// All work-items of a work-group or a sub-group must call it together.
+    /// All work-items of a work-group or a sub-group must call the function together.
     Collective,
     ImageRead,
     ImageWrite,
     Print,
 }
 
-/// A family of overloads.
+/// A family of overloads of built-in functions, which is one row of `table.txt`.
 pub struct Builtin {
     pub effect: Effect,
     pub(crate) is_new_in_2_0: bool,
+    /// The scalar types for which the family has overloads.
     pub(crate) scalars: Vec<Scalar>,
+    /// The lane counts for which the family has overloads. A scalar has one lane.
     pub(crate) lanes: Vec<u8>,
-    /// Each is a result and then the parameters, in the words of `table.txt`.
+    /// The family's signatures. Each lists the result's type and then the parameters', in the
+    /// notation of `table.txt`.
     pub(crate) forms: Vec<Vec<&'static str>>,
 }
 
+/// The parsed `table.txt`, with the index of the row for each function name.
 struct Table {
     rows: Vec<Builtin>,
     by_name: FxHashMap<&'static str, usize>,
@@ -81,7 +91,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         rows: vec![row(Convert, false), row(Reinterpret, false)],
         by_name: FxHashMap::default(),
     };
-    let (mut effect, mut is_new) = (Pure, false);
+    let mut effect = Pure;
+    let mut is_new = false;
     for line in text.lines().filter(|line| !line.starts_with(';')) {
         if let Some(section) = line.strip_prefix('[') {
             let name = section.split([' ', ']']).next();
@@ -123,14 +134,17 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     table
 });
 
-/// What a built-in function's name says besides its family.
+/// The information that the end of a built-in function's name carries.
 #[derive(Clone)]
 pub enum Suffix {
     None,
+    /// The lane count in a name such as `vload4`.
     Lanes(u8),
+    /// The result type in a name such as `convert_int4` or `as_float`.
     Target(Type),
 }
 
+/// Returns the family of the built-in function `name`, and what the end of the name adds to it.
 pub fn find(name: &str) -> Option<(&'static Builtin, Suffix)> {
     let table = &*TABLE;
     let row = |name: &str| Some(&table.rows[*table.by_name.get(name)?]);
@@ -166,7 +180,7 @@ pub fn find(name: &str) -> Option<(&'static Builtin, Suffix)> {
         .then_some((row, Suffix::Lanes(lanes)))
 }
 
-/// The names of the functions, for suggestions.
+/// Returns the sorted names of the built-in functions, as candidates for a "did you mean".
 pub fn function_names() -> Vec<String> {
     let types = Scalar::ALL.into_iter().flat_map(|scalar| {
         ["", "2", "3", "4", "8", "16"].map(|lanes| format!("{}{lanes}", scalar.name()))

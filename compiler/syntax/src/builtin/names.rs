@@ -1,11 +1,13 @@
-//! Names that are not in the table: those that some device may have, and those of other languages.
+//! This module recognizes names that are not in the table of built-in functions: those that some
+//! device may have, and those of other languages.
 
 use super::find;
 use crate::Standard;
 use crate::keyword::builtin_type;
 
-/// How the names of vendors, of extensions and of OpenCL C 2.0's rarer parts start.
-const STARTS: &str = "_ cl_ CL_ CLK_ FP_FAST POCL amd_ arm_ img_ intel_ mtk_ nv_ qcom_ sub_group_ \
+/// The prefixes of the names that vendors, extensions and the rarer parts of OpenCL C 2.0 declare,
+/// separated by spaces.
+const DEVICE_NAME_PREFIXES: &str = "_ cl_ CL_ CLK_ FP_FAST POCL amd_ arm_ img_ intel_ mtk_ nv_ qcom_ sub_group_ \
     get_sub_group work_group_ async_work_group_copy_ async_work_group_copy_fence bitfield_ \
     bit_reverse clock_read_ dot_4x8 dot_acc read_pipe write_pipe reserve_ commit_ \
     is_valid_ get_pipe_ enqueue_ get_kernel_ get_default_queue ndrange_ retain_event \
@@ -13,17 +15,19 @@ const STARTS: &str = "_ cl_ CL_ CLK_ FP_FAST POCL amd_ arm_ img_ intel_ mtk_ nv_
     to_private get_fence get_image_num_ memory_scope_ memory_order_ counter32_t counter64_t \
     ATOMIC_ MAX_WORK_DIM";
 
-/// The extensions that add no name but those in the table or with one of these starts.
+/// The suffixes of the extensions that declare only names which are in `table.txt` or start with
+/// one of [`DEVICE_NAME_PREFIXES`].
 const KNOWN_EXTENSIONS: &str = "fp64 fp16 byte_addressable_store 3d_image_writes printf \
     base_atomics extended_atomics subgroups depth_images select_fprounding_mode pragma_unroll \
     khr_gl_sharing khr_icd";
 
+/// Returns whether this crate knows every name that the extension `name` may declare.
 pub fn is_known_extension(name: &str) -> bool {
     KNOWN_EXTENSIONS.split(' ').any(|end| name.ends_with(end))
 }
 
-/// Whether some device may declare a name, whatever the source enables.
-pub fn may_be_supplied(name: &str) -> bool {
+/// Returns whether some device may declare `name`, whichever extensions the source enables.
+pub fn may_be_declared_by_device(name: &str) -> bool {
     let is_core_flag = [
         "CLK_ADDRESS_",
         "CLK_FILTER_",
@@ -33,22 +37,24 @@ pub fn may_be_supplied(name: &str) -> bool {
     ]
     .iter()
     .any(|start| name.starts_with(start));
-    let is_vendors = [
+    let has_vendor_suffix = [
         "_INTEL", "_QCOM", "_ARM", "_IMG", "_AMD", "_APPLE", "_NV", "_KHR", "_EXT",
     ]
     .iter()
     .any(|end| name.ends_with(end));
     let is_misspelt_flag = is_core_flag
         || name.starts_with("CLK_") && name.contains("_FEN") && name != "CLK_IMAGE_MEM_FENCE";
-    is_vendors
+    has_vendor_suffix
         || matches!(
             name,
             "pipe" | "uniform" | "typeof" | "asm" | "static_assert" | "nosvm"
         )
         || builtin_type(name, Standard::Cl30).is_some()
-        || STARTS.split(' ').any(|start| name.starts_with(start))
+        || DEVICE_NAME_PREFIXES
+            .split(' ')
+            .any(|start| name.starts_with(start))
             && !is_misspelt_flag
-            && !is_cudas(name)
+            && !is_cuda_name(name)
             && !is_misspelt_qualifier(name)
 }
 
@@ -58,12 +64,12 @@ fn is_misspelt_qualifier(name: &str) -> bool {
     near.is_some_and(|near| near.len().abs_diff(name.len()) < 2 && near.get(..4) == name.get(..4))
 }
 
-fn is_cudas(name: &str) -> bool {
-    name.starts_with("__") && habit(name).is_some()
+fn is_cuda_name(name: &str) -> bool {
+    name.starts_with("__") && opencl_spelling(name).is_some()
 }
 
-/// How OpenCL C spells what CUDA or C calls `name`.
-pub fn habit(name: &str) -> Option<String> {
+/// Returns how OpenCL C spells what CUDA or C calls `name`.
+pub fn opencl_spelling(name: &str) -> Option<String> {
     let spelling = match name {
         "__syncthreads" => "barrier(CLK_LOCAL_MEM_FENCE)",
         "__threadfence" => "mem_fence(CLK_GLOBAL_MEM_FENCE)",
@@ -103,7 +109,7 @@ pub fn habit(name: &str) -> Option<String> {
     Some(spelling.to_owned())
 }
 
-/// How OpenCL C spells an integer type of `<stdint.h>`.
+/// Returns how OpenCL C spells an integer type of `<stdint.h>`.
 pub fn fixed_width(name: &str) -> Option<&'static str> {
     Some(match name {
         "int8_t" => "char",

@@ -1,12 +1,12 @@
-//! Parts of objects: elements, fields and lanes.
+//! This module types the expressions that access a part of an object: an element, a field or lanes.
 
-use super::{Checker, Class, plain};
+use super::{Checker, Class, plain_type};
 use crate::operator::Unary;
 use crate::tree::{ExpressionId, ExpressionKind};
 use clbind_model::{Qualified, Qualifiers, Span, Type, nearest};
 use std::sync::Arc;
 
-/// A part of an object has the object's qualifiers.
+/// Returns the type `part` with the qualifiers of the object that holds it, except for `restrict`.
 fn part_of(part: &Arc<Qualified>, whole: Qualifiers) -> Arc<Qualified> {
     let mut part = Qualified::clone(part);
     part.qualifiers.add(Qualifiers {
@@ -17,7 +17,8 @@ fn part_of(part: &Arc<Qualified>, whole: Qualifiers) -> Arc<Qualified> {
 }
 
 impl Checker {
-    /// The type of what a pointer points to, with its address space.
+    /// Returns the type that `pointer` points to, with its address space. Any other type is
+    /// returned as it is.
     pub(super) fn pointee(&self, pointer: &Arc<Qualified>) -> Arc<Qualified> {
         match &pointer.bare {
             Type::Pointer(to) => to.clone(),
@@ -25,60 +26,74 @@ impl Checker {
         }
     }
 
+    /// Adds the expression `base[index]`.
     pub fn index(&mut self, base: ExpressionId, index: ExpressionId, span: Span) -> ExpressionId {
-        let (mut base, mut index) = (self.operand(base), self.operand(index));
-        if let (Class::Number(_, 1), Class::Pointer) = (self.class_of(base), self.class_of(index)) {
-            (base, index) = (index, base);
+        let mut base = self.operand(base);
+        let mut index = self.operand(index);
+        if let Class::Number(_, 1) = self.class_of(base)
+            && let Class::Pointer = self.class_of(index)
+        {
+            std::mem::swap(&mut base, &mut index);
         }
         self.require_complete_elements(base, span);
         self.probe_opaque_operand("\"text\"[_]", index);
         let whole = self.tree[base].ty.clone();
         let ty = match (self.class(&whole.bare), self.class_of(index)) {
             (Class::Unknown, _) | (Class::Number(_, 1), Class::Unknown) => {
-                self.unclear(span, &[base, index])
+                self.undetermined_type(span, &[base, index])
             }
             (Class::Number(_, 1) | Class::Record | Class::Void | Class::Other, _) => {
-                let message = format!("{} is no pointer, array or vector", self.name_of(base));
-                self.refuse(span, message, "remove the index")
+                let message = format!(
+                    "{} is no pointer, array or vector",
+                    self.quoted_type_name(base)
+                );
+                self.report_as_type(span, message, "remove the index")
             }
-            (_, Class::Number(by, lanes)) if by.is_float() || lanes > 1 => self.no_index(index),
-            (_, Class::Pointer | Class::Record | Class::Void) => self.no_index(index),
-            (Class::Number(scalar, _), _) => part_of(&self.number(scalar, 1), whole.qualifiers),
+            (_, Class::Number(by, lanes)) if by.is_float() || lanes > 1 => {
+                self.report_invalid_index(index)
+            }
+            (_, Class::Pointer | Class::Record | Class::Void) => self.report_invalid_index(index),
+            (Class::Number(scalar, _), _) => {
+                part_of(&self.number_type(scalar, 1), whole.qualifiers)
+            }
             (Class::Pointer, _) => self.pointee(&whole),
         };
         self.add(ExpressionKind::Index(base, index), ty, span)
     }
 
-    fn no_index(&mut self, index: ExpressionId) -> Arc<Qualified> {
+    /// Reports an index that is not an integer, and returns the error as a type.
+    fn report_invalid_index(&mut self, index: ExpressionId) -> Arc<Qualified> {
         let message = format!(
             "an index must be an integer, but this is {}",
-            self.name_of(index)
+            self.quoted_type_name(index)
         );
-        self.refuse(self.tree[index].span, message, "cast it to `int`")
+        self.report_as_type(self.tree[index].span, message, "cast it to `int`")
     }
 
-    /// `base.name` or `base->name`. The operator is at `sign`, and the name at `span`.
+    /// Adds the expression `base.name` or `base->name`. The operator is at `sign`, and the name at
+    /// `span`.
     pub fn member(
         &mut self,
         mut base: ExpressionId,
         is_arrow: bool,
         name: &str,
-        (sign, span): (Span, Span),
+        sign: Span,
+        span: Span,
     ) -> ExpressionId {
         let is_pointer = matches!(self.tree[base].ty.bare, Type::Pointer(_) | Type::Array(..));
         let whole = self.tree[base].ty.clone();
         self.require_complete(whole.inner().unwrap_or(&whole), span);
         let ty = if self.class_of(base) == Class::Unknown {
-            self.unclear(span, &[base])
+            self.undetermined_type(span, &[base])
         } else if is_arrow != is_pointer {
             let (what, help) = if is_arrow {
                 ("no", "write `.`")
             } else {
                 ("a", "write `->`, or add an index")
             };
-            self.refuse(
+            self.report_as_type(
                 sign,
-                format!("{} is {what} pointer", self.name_of(base)),
+                format!("{} is {what} pointer", self.quoted_type_name(base)),
                 help,
             )
         } else {
@@ -88,43 +103,48 @@ impl Checker {
             match self.class_of(base) {
                 Class::Record => return self.field(base, name, span),
                 Class::Number(_, 2..) => return self.swizzle(base, name, span),
-                Class::Unknown => self.unclear(span, &[base]),
-                // Some compilers make it a struct.
+                Class::Unknown => self.undetermined_type(span, &[base]),
+                // Some compilers define `ndrange_t` as a struct.
                 _ if self.tree[base].ty.bare == Type::Opaque("ndrange_t") => {
-                    self.unclear(span, &[base])
+                    self.undetermined_type(span, &[base])
                 }
                 _ => {
                     let message = format!(
                         "{} has no fields or lanes, so it has no `{name}`",
-                        self.name_of(base)
+                        self.quoted_type_name(base)
                     );
-                    self.refuse(span, message, "remove the name, or change the type")
+                    self.report_as_type(span, message, "remove the name, or change the type")
                 }
             }
         };
         self.add(ExpressionKind::Convert(base), ty, span)
     }
 
+    /// Adds an access to the field `name` of `base`, through any anonymous members that hold it.
     fn field(&mut self, mut base: ExpressionId, name: &str, span: Span) -> ExpressionId {
         while let Some(members) = self.tree.members(&self.tree[base].ty) {
             let Some(&index) = members.by_name.get(name) else {
                 break;
             };
-            let (own_name, ty) = &members.fields[index];
-            let (is_named, ty) = (
-                own_name.is_some(),
-                part_of(ty, self.tree[base].ty.qualifiers),
-            );
+            let (field_name, ty) = &members.fields[index];
+            let is_named = field_name.is_some();
+            let ty = part_of(ty, self.tree[base].ty.qualifiers);
             base = self.add(ExpressionKind::Member(base, index), ty, span);
             if is_named {
                 return base;
             }
         }
-        let ty = self.no_field(&self.tree[base].ty.clone(), name, span);
+        let ty = self.report_missing_field(&self.tree[base].ty.clone(), name, span);
         self.add(ExpressionKind::Convert(base), ty, span)
     }
 
-    pub(super) fn no_field(&mut self, record: &Type, name: &str, span: Span) -> Arc<Qualified> {
+    /// Reports that `record` has no field `name`, and returns the error as a type.
+    pub(super) fn report_missing_field(
+        &mut self,
+        record: &Type,
+        name: &str,
+        span: Span,
+    ) -> Arc<Qualified> {
         let members = self
             .tree
             .members(record)
@@ -140,19 +160,21 @@ impl Checker {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("it has `{}`", names[..names.len().min(12)].join("`, `")),
         };
-        self.refuse(
+        self.report_as_type(
             span,
-            format!("`{}` has no field `{name}`", self.name(record)),
+            format!("`{}` has no field `{name}`", self.type_name(record)),
             &help,
         )
     }
 
+    /// Adds the selection of the lanes `name`, such as `xy` or `hi`, from the vector `base`.
     fn swizzle(&mut self, base: ExpressionId, name: &str, span: Span) -> ExpressionId {
         let whole = self.tree[base].ty.clone();
         let Type::Vector(scalar, count) = whole.bare else {
             return base;
         };
-        let (room, half) = (count.next_power_of_two(), count.next_power_of_two() / 2);
+        let stored_lanes = count.next_power_of_two();
+        let half = count.next_power_of_two() / 2;
         let letters = |letters: &str| {
             name.chars()
                 .map(|c| Some(letters.find(c)? as u8))
@@ -160,9 +182,9 @@ impl Checker {
         };
         let lanes = match name {
             "lo" => Some((0..half).collect()),
-            "hi" => Some((half..room).collect()),
-            "even" => Some((0..room).step_by(2).collect()),
-            "odd" => Some((1..room).step_by(2).collect()),
+            "hi" => Some((half..stored_lanes).collect()),
+            "even" => Some((0..stored_lanes).step_by(2).collect()),
+            "odd" => Some((1..stored_lanes).step_by(2).collect()),
             _ => match name.strip_prefix(['s', 'S']) {
                 Some(digits) => digits
                     .chars()
@@ -184,18 +206,21 @@ impl Checker {
                 last.unwrap_or_default(),
                 count - 1
             );
-            self.refuse(
+            self.report_as_type(
                 span,
-                format!("`{}` has no lanes `{name}`", self.name(&whole)),
+                format!("`{}` has no lanes `{name}`", self.type_name(&whole)),
                 &help,
             )
         } else {
-            part_of(&self.number(scalar, lanes.len() as u8), whole.qualifiers)
+            part_of(
+                &self.number_type(scalar, lanes.len() as u8),
+                whole.qualifiers,
+            )
         };
         self.add(ExpressionKind::Swizzle(base, lanes.into()), ty, span)
     }
 
-    /// A statement expression.
+    /// Adds a statement expression, whose value is that of `last`.
     pub fn block(
         &mut self,
         statements: Vec<crate::tree::Statement>,
@@ -204,7 +229,7 @@ impl Checker {
     ) -> ExpressionId {
         let last = last.map(|id| self.operand(id));
         let ty = last.map_or_else(
-            || plain(Type::Void),
+            || plain_type(Type::Void),
             |id| self.unqualified(&self.tree[id].ty),
         );
         self.add(ExpressionKind::Block(statements.into(), last), ty, span)

@@ -1,14 +1,15 @@
-//! Calls of the source's functions and of built-in ones.
+//! This module types calls of the source's functions and of built-in ones.
 
-use super::overload::best;
-use super::{Checker, Class, plain};
+use super::overload::best_candidate;
+use super::{Checker, Class, plain_type};
 use crate::builtin::{self, Builtin, Effect, Suffix};
 use crate::tree::{Callee, ExpressionId, ExpressionKind, FunctionId};
 use clbind_model::{Qualified, Scalar, Span, Type, counted};
 use std::sync::Arc;
 
 impl Checker {
-    /// A call of `name`, which is that of `functions`, of a built-in function, or of both.
+    /// Adds a call of `name`. The callee is one of `functions`, which are the source's overloads of
+    /// that name, or a built-in function.
     pub fn call(
         &mut self,
         name: &str,
@@ -32,7 +33,7 @@ impl Checker {
         let (callee, ty) = match (functions, &builtin) {
             (&[only], None) => (
                 Some(Callee::Function(only)),
-                self.plain_call(only, &mut arguments, span),
+                self.direct_call(only, &mut arguments, span),
             ),
             ([], Some((row, suffix)))
                 if matches!(
@@ -42,7 +43,7 @@ impl Checker {
             {
                 (
                     Some(Callee::Builtin(row, name.into())),
-                    self.special_call(name, row, suffix, &mut arguments, span),
+                    self.conversion_or_printf_call(name, row, suffix, &mut arguments, span),
                 )
             }
             _ => self.overloaded_call(name, functions, builtin, &mut arguments, span),
@@ -62,7 +63,7 @@ impl Checker {
         self.add(kind, ty, span)
     }
 
-    /// The result, then the parameters.
+    /// Returns a function's result type, followed by the types of its parameters.
     fn types_of(&self, id: FunctionId) -> Vec<Arc<Qualified>> {
         let function = self.tree.function(id);
         let parameters = function
@@ -75,6 +76,8 @@ impl Checker {
             .collect()
     }
 
+    /// Returns whether the function `id` takes exactly these parameter types, so that it is the
+    /// same overload.
     pub fn has_same_parameters(&self, id: FunctionId, parameters: &[Arc<Qualified>]) -> bool {
         let is_same = |(a, b): (&Arc<Qualified>, &Arc<Qualified>)| {
             let constness = |ty: &Type| {
@@ -89,7 +92,9 @@ impl Checker {
         types.len() == parameters.len() + 1 && types[1..].iter().zip(parameters).all(is_same)
     }
 
-    fn plain_call(
+    /// Converts the arguments for a call of a function that is not overloaded, and returns the
+    /// call's type.
+    fn direct_call(
         &mut self,
         id: FunctionId,
         arguments: &mut [ExpressionId],
@@ -99,7 +104,7 @@ impl Checker {
         match types.len() - 1 {
             wanted if wanted == arguments.len() => {}
             wanted => {
-                return self.wrong_count(
+                return self.report_argument_count(
                     &self.tree.function(id).name.clone(),
                     &[wanted],
                     arguments.len(),
@@ -115,22 +120,22 @@ impl Checker {
             }
         }
         for (argument, ty) in arguments.iter_mut().zip(&types[1..]) {
-            *argument = self.assigned(*argument, ty, self.tree[*argument].span);
+            *argument = self.convert_as_if_assigned(*argument, ty, self.tree[*argument].span);
         }
         types[0].clone()
     }
 
-    fn wrong_count(
+    /// Reports a call with `given` arguments where one of the counts in `wanted` is needed, and
+    /// returns the error as a type.
+    fn report_argument_count(
         &mut self,
         name: &str,
         wanted: &[usize],
         given: usize,
         span: Span,
     ) -> Arc<Qualified> {
-        let (least, most) = (
-            wanted.iter().min().unwrap_or(&0),
-            wanted.iter().max().unwrap_or(&0),
-        );
+        let least = wanted.iter().min().unwrap_or(&0);
+        let most = wanted.iter().max().unwrap_or(&0);
         let from = if least < most {
             format!("{least} to ")
         } else {
@@ -140,7 +145,7 @@ impl Checker {
             "`{name}` takes {from}{}, but is given {given}",
             counted(most, "argument")
         );
-        self.refuse(
+        self.report_as_type(
             span,
             message,
             if given < *least {
@@ -151,26 +156,32 @@ impl Checker {
         )
     }
 
-    /// The message for a call whose arguments fit no overload.
-    pub(super) fn no_form(&self, name: &str, arguments: &[ExpressionId]) -> String {
-        let types = Vec::from_iter(arguments.iter().map(|&id| self.name(&self.tree[id].ty)));
+    /// Returns the message for a call whose arguments fit no overload.
+    pub(super) fn no_overload_message(&self, name: &str, arguments: &[ExpressionId]) -> String {
+        let types = Vec::from_iter(
+            arguments
+                .iter()
+                .map(|&id| self.type_name(&self.tree[id].ty)),
+        );
         format!("no form of `{name}` takes `({})`", types.join(", "))
     }
 
-    fn no_overload(
+    fn report_no_overload(
         &mut self,
         name: &str,
         arguments: &[ExpressionId],
         span: Span,
     ) -> Arc<Qualified> {
-        self.refuse(
+        self.report_as_type(
             span,
-            self.no_form(name, arguments),
+            self.no_overload_message(name, arguments),
             "check which arguments are pointers, and give vectors the same type",
         )
     }
 
-    fn special_call(
+    /// Checks a call of `convert_T`, `as_T` or `printf`, which no list of overloads describes, and
+    /// returns its type.
+    fn conversion_or_printf_call(
         &mut self,
         name: &str,
         row: &Builtin,
@@ -182,14 +193,14 @@ impl Checker {
             for argument in arguments.iter_mut().skip(1) {
                 *argument = self.promote(*argument);
             }
-            return self.number(Scalar::Int, 1);
+            return self.number_type(Scalar::Int, 1);
         };
         let &mut [argument] = arguments else {
-            return self.wrong_count(name, &[1], arguments.len(), span);
+            return self.report_argument_count(name, &[1], arguments.len(), span);
         };
         let fits = match (row.effect, self.class_of(argument), self.class(target)) {
             (Effect::Convert, Class::Number(_, 1), Class::Number(_, 2..)) => {
-                return self.unclear(span, arguments);
+                return self.undetermined_type(span, arguments);
             }
             (Effect::Convert, Class::Number(_, m), Class::Number(_, n)) => m == n,
             (Effect::Reinterpret, Class::Number(a, m), Class::Number(b, n))
@@ -197,20 +208,23 @@ impl Checker {
             {
                 true
             }
-            // Where `as_T` is overloaded and no macro, scalars convert. `size_t` may have 32 bits.
+            // Where a driver defines `as_T` by overloads and not as a macro, a scalar argument is
+            // converted first. Also, `size_t` may have 32 bits.
             (Effect::Reinterpret, Class::Number(_, 1) | Class::Pointer | Class::Record, _) => {
-                return self.unclear(span, arguments);
+                return self.undetermined_type(span, arguments);
             }
             (_, Class::Unknown | Class::Other, _) => true,
             _ => false,
         };
         if fits {
-            plain(target.clone())
+            plain_type(target.clone())
         } else {
-            self.no_overload(name, arguments, span)
+            self.report_no_overload(name, arguments, span)
         }
     }
 
+    /// Chooses among the source's and the built-in overloads, and converts the arguments. Returns
+    /// the callee, if it is known, and the call's type.
     fn overloaded_call(
         &mut self,
         name: &str,
@@ -219,50 +233,52 @@ impl Checker {
         arguments: &mut [ExpressionId],
         span: Span,
     ) -> (Option<Callee>, Arc<Qualified>) {
-        let own = functions
+        let from_source = functions
             .iter()
             .filter_map(|&id| self.candidate(&Callee::Function(id), self.types_of(id), arguments));
-        let mut candidates = Vec::from_iter(own);
+        let mut candidates = Vec::from_iter(from_source);
         let mut callee = None;
         if let Some((row, suffix)) = &builtin {
             self.uses_2_0 |= row.is_new_in_2_0;
-            let it = Callee::Builtin(row, name.into());
-            candidates.extend(self.builtin_candidates(&it, row, suffix, arguments));
-            callee = functions.is_empty().then_some(it);
+            let builtin_callee = Callee::Builtin(row, name.into());
+            candidates.extend(self.builtin_candidates(&builtin_callee, row, suffix, arguments));
+            callee = functions.is_empty().then_some(builtin_callee);
         }
         let has_candidates = !candidates.is_empty();
-        if let Some(chosen) = best(candidates) {
+        if let Some(chosen) = best_candidate(candidates) {
             for (argument, ty) in arguments.iter_mut().zip(&chosen.types[1..]) {
                 *argument = self.convert(*argument, ty);
             }
             return (Some(chosen.callee), chosen.types[0].clone());
         }
         let Some((row, _)) = builtin.filter(|_| functions.is_empty() && !has_candidates) else {
-            return (callee, self.unclear(span, arguments));
+            return (callee, self.undetermined_type(span, arguments));
         };
         let counts = Vec::from_iter(row.forms.iter().map(|form| form.len() - 1));
-        // Extensions add forms to these.
+        // Extensions add overloads to these functions, so a call that fits no known one may be
+        // valid.
         let is_extended = matches!(row.effect, Effect::ImageRead | Effect::ImageWrite)
             && counts.iter().all(|&n| n < arguments.len())
             || name == "dot"
             || name.starts_with("native_")
             || name.starts_with("half_")
             || row.effect == Effect::Collective;
-        let is_unclear = |&id: &ExpressionId| {
+        let is_undetermined = |&id: &ExpressionId| {
             self.class_of(id) == Class::Unknown || matches!(self.tree[id].ty.bare, Type::Opaque(_))
         };
-        // Where there is one form, C only warns of a pointer for an integer.
+        // If a function has only one overload, C merely warns of a pointer that is passed for an
+        // integer.
         let ty = if counts.iter().all(|&n| n > arguments.len())
             || !counts.contains(&arguments.len()) && !is_extended
         {
-            self.wrong_count(name, &counts, arguments.len(), span)
+            self.report_argument_count(name, &counts, arguments.len(), span)
         } else if is_extended
             || row.scalars.len() * row.forms.len() == 1 && row.lanes == [1]
-            || arguments.iter().any(is_unclear)
+            || arguments.iter().any(is_undetermined)
         {
-            self.unclear(span, arguments)
+            self.undetermined_type(span, arguments)
         } else {
-            self.no_overload(name, arguments, span)
+            self.report_no_overload(name, arguments, span)
         };
         (callee, ty)
     }

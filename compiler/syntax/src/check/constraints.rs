@@ -1,4 +1,5 @@
-//! What can be said for certain of expressions and types that C constrains.
+//! This module checks C's constraints on expressions and types, as far as all compilers agree on
+//! them.
 
 use super::{Checker, Class};
 use crate::builtin::Effect;
@@ -20,32 +21,37 @@ impl Checker {
             && self.tree.definitions[*index].is_none()
             && self.knows_all_definitions
         {
-            let message = format!("`{}` is not defined at this point", self.titles[*index]);
+            let message = format!("`{}` is not defined at this point", self.type_names[*index]);
             self.reject(at, message, "define it above this line, or fix its name");
         }
     }
 
-    /// Reports a pointer that cannot be moved, since its elements have no known size.
+    /// Reports pointer arithmetic on `id` if the type that it points to is incomplete.
     pub(super) fn require_complete_elements(&mut self, id: ExpressionId, span: Span) {
         if let Type::Pointer(element) = &self.tree[id].ty.bare {
             self.require_complete(&element.clone(), span);
         }
     }
 
-    /// Reports an expression that is no integer. `subject` says what it stands as.
+    /// Reports an expression that is not an integer. `subject` names its role in the message, such
+    /// as "an array's length".
     pub fn require_integer(&mut self, id: ExpressionId, subject: &str) {
         match self.class_of(id) {
             Class::Number(scalar, 1) if !scalar.is_float() => {}
             Class::Unknown => {}
             Class::Other if matches!(self.tree[id].ty.bare, Type::Opaque(_)) => {}
             _ => {
-                let message = format!("{subject} must be an integer, but is {}", self.name_of(id));
+                let message = format!(
+                    "{subject} must be an integer, but is {}",
+                    self.quoted_type_name(id)
+                );
                 self.reject(self.tree[id].span, message, "cast it to `int`");
             }
         }
     }
 
-    /// Reports an expression that no compiler can evaluate. `subject` says what it stands as.
+    /// Reports an expression that no compiler can evaluate. `subject` names its role in the
+    /// message, such as "an array's length".
     pub fn require_constant(&mut self, id: ExpressionId, subject: &str) {
         if let Some(part) = self.part_known_at_run_time(id) {
             let what = match &self.tree[part].kind {
@@ -60,8 +66,8 @@ impl Checker {
         }
     }
 
-    /// Asks about an array's length, whose expressions start at `first`, if it reads an integer
-    /// variable that was initialized with a fraction.
+    /// Adds a probe for an array's length that reads an integer variable which was initialized with
+    /// a floating-point number. The length's expressions start at the index `first`.
     pub fn probe_length(&mut self, first: usize) {
         let tree = &self.tree;
         let is_converted_float = |id: ExpressionId| {
@@ -85,8 +91,8 @@ impl Checker {
         }
     }
 
-    /// Asks about a constant initializer if one of its values is read from an array, which only
-    /// some compilers fold.
+    /// Adds a probe for a constant initializer that reads an array's element, which only some
+    /// compilers fold.
     pub fn probe_elements(&mut self, initializer: ExpressionId) {
         let mut pending = vec![initializer];
         while let Some(id) = pending.pop() {
@@ -108,13 +114,14 @@ impl Checker {
         }
     }
 
-    /// Whether this is an array variable that has decayed to a pointer.
+    /// Returns whether the expression is an array variable that has decayed to a pointer.
     fn is_named_array(&self, id: ExpressionId) -> bool {
         matches!(self.tree[id].kind, ExpressionKind::Convert(array)
             if matches!(self.tree[array].kind, ExpressionKind::Variable(_)))
     }
 
-    /// A parameter's type, with the address space that its form as an array implies.
+    /// Returns a parameter's type. If it was declared as an array with no address space, the type
+    /// points to private memory.
     pub fn parameter_type(&self, id: VariableId) -> Arc<Qualified> {
         let ty = &self.tree.variable(id).ty;
         match &ty.bare {
@@ -127,7 +134,8 @@ impl Checker {
         }
     }
 
-    /// Whether one of the [`Self::private_arrays`] is a part of this expression.
+    /// Returns whether the expression uses a parameter that was declared as an array with no
+    /// address space.
     pub(super) fn has_private_array(&self, id: ExpressionId) -> bool {
         let mut pending = vec![id];
         while let Some(id) = pending.pop() {
@@ -139,7 +147,7 @@ impl Checker {
         false
     }
 
-    /// The expression that an object is a field of, at any depth, or else the object itself.
+    /// Returns the outermost object that `id` is a field of, or `id` itself if it is not a field.
     fn outermost_object(&self, mut id: ExpressionId) -> ExpressionId {
         while let ExpressionKind::Member(holder, _) = self.tree[id].kind {
             id = holder;
@@ -147,8 +155,9 @@ impl Checker {
         id
     }
 
-    /// A part of an expression that is certain to be evaluated, and that no compiler folds. Compilers
-    /// fold more than the reader does, so `None` does not make the expression a constant.
+    /// Returns a part of the expression that is certain to be evaluated, and that no compiler
+    /// folds. Compilers fold more than this crate does, so `None` does not make the expression a
+    /// constant.
     pub fn part_known_at_run_time(&self, id: ExpressionId) -> Option<ExpressionId> {
         use ExpressionKind as Kind;
         let tree = &self.tree;
@@ -198,7 +207,9 @@ impl Checker {
                     return Some(id);
                 }
                 // A driver may define `as_T` as a macro.
-                Kind::Call(Callee::Builtin(it, _), _) if it.effect == Effect::Reinterpret => {
+                Kind::Call(Callee::Builtin(builtin, _), _)
+                    if builtin.effect == Effect::Reinterpret =>
+                {
                     expression
                         .kind
                         .for_each_operand(&mut |operand| pending.push(operand));
@@ -215,7 +226,8 @@ impl Checker {
         None
     }
 
-    /// Whether a struct or union has a `const` field at any depth, so that it cannot be assigned to.
+    /// Returns whether a struct or union has a `const` field at any depth, so that it cannot be
+    /// assigned to.
     pub fn has_const_field(&self, ty: &Type) -> bool {
         matches!(ty.element(), Type::Record(index) if self.records_with_const.contains(index))
     }

@@ -1,11 +1,12 @@
-//! Conversions: implicit ones, casts and vector literals.
+//! This module types implicit conversions, casts and vector literals.
 
-use super::{Checker, Class, plain};
+use super::{Checker, Class, plain_type};
 use crate::error::ErrorKind;
 use crate::tree::{Constant, ExpressionId, ExpressionKind};
 use clbind_model::{Qualified, Scalar, Space, Span, Type, USE_VERSION_2};
 use std::sync::Arc;
 
+/// Returns the type that C's integer promotions give `scalar`.
 pub(super) fn promoted(scalar: Scalar) -> Scalar {
     if !scalar.is_float() && scalar.size() < 4 {
         Scalar::Int
@@ -14,19 +15,22 @@ pub(super) fn promoted(scalar: Scalar) -> Scalar {
     }
 }
 
-/// The usual arithmetic conversions. [`Scalar`] lists the types by rank.
+/// Returns the type that C's usual arithmetic conversions give two operands. It relies on
+/// [`Scalar`] listing the types by rank.
 pub(super) fn common(a: Scalar, b: Scalar) -> Scalar {
-    let (a, b) = (promoted(a), promoted(b));
+    let a = promoted(a);
+    let b = promoted(b);
     if a as u8 > b as u8 { a } else { b }
 }
 
-/// The integer type of a size.
+/// Returns the integer type of `size` bytes, or of 8 bytes if `size` is greater.
 pub(super) fn integer(size: usize, is_signed: bool) -> Scalar {
     Scalar::ALL[2 * size.min(8).ilog2() as usize + usize::from(!is_signed)]
 }
 
 impl Checker {
-    /// An expression as an operand: an array has decayed to a pointer.
+    /// Prepares an expression for use as an operand: an array decays to a pointer, and any other
+    /// type is checked to be one that values can have.
     pub fn operand(&mut self, id: ExpressionId) -> ExpressionId {
         let expression = &self.tree.expressions[id as usize];
         let Type::Array(element, _) = &expression.ty.bare else {
@@ -38,7 +42,7 @@ impl Checker {
         let span = expression.span;
         self.add(
             ExpressionKind::Convert(id),
-            plain(Type::Pointer(element.into())),
+            plain_type(Type::Pointer(element.into())),
             span,
         )
     }
@@ -56,7 +60,8 @@ impl Checker {
         }
     }
 
-    /// Converts without a check.
+    /// Adds an implicit conversion of `id` to the type `to` if one is needed, without checking that
+    /// it is allowed.
     pub(super) fn convert(&mut self, id: ExpressionId, to: &Arc<Qualified>) -> ExpressionId {
         let from = &self.tree.expressions[id as usize];
         let is_needless = match (self.class(&from.ty.bare), self.class(&to.bare)) {
@@ -70,6 +75,7 @@ impl Checker {
         }
     }
 
+    /// Converts `id` to a scalar or vector type, without checking that this is allowed.
     pub(super) fn convert_to(
         &mut self,
         id: ExpressionId,
@@ -78,11 +84,12 @@ impl Checker {
     ) -> ExpressionId {
         let ty = &self.tree.expressions[id as usize].ty.bare;
         match ty {
-            Type::Scalar(own) if *own as u8 == scalar as u8 && lanes == 1 => id,
-            _ => self.convert(id, &self.number(scalar, lanes)),
+            Type::Scalar(current) if *current as u8 == scalar as u8 && lanes == 1 => id,
+            _ => self.convert(id, &self.number_type(scalar, lanes)),
         }
     }
 
+    /// Applies C's integer promotions to an expression.
     pub fn promote(&mut self, id: ExpressionId) -> ExpressionId {
         let id = self.operand(id);
         match self.class_of(id) {
@@ -91,13 +98,20 @@ impl Checker {
         }
     }
 
+    /// Returns whether the expression is a null pointer constant.
     pub(super) fn is_null(&self, id: ExpressionId) -> bool {
         let is_typed = matches!(&self.tree[id].ty.bare, Type::Pointer(to) if to.bare != Type::Void);
         self.tree[id].value == Some(Constant::Integer(0)) && !is_typed
     }
 
-    /// Converts as an assignment does.
-    pub fn assigned(&mut self, id: ExpressionId, to: &Arc<Qualified>, span: Span) -> ExpressionId {
+    /// Converts `id` to the type `to` as an assignment does, and reports an error if that is not
+    /// allowed.
+    pub fn convert_as_if_assigned(
+        &mut self,
+        id: ExpressionId,
+        to: &Arc<Qualified>,
+        span: Span,
+    ) -> ExpressionId {
         use Class::{Number, Other, Pointer, Record, Unknown, Void};
         let id = self.operand(id);
         self.probe_conversion(id, to, false, span);
@@ -118,7 +132,7 @@ impl Checker {
                 self.check_spaces(id, to, span);
                 None
             }
-            // Compilers only warn of these.
+            // Compilers only warn of a conversion between a pointer and an integer.
             (Pointer, Number(scalar, 1)) | (Number(scalar, 1), Pointer) if !scalar.is_float() => {
                 None
             }
@@ -133,11 +147,13 @@ impl Checker {
         };
         match help {
             None => self.convert(id, to),
-            Some(help) => self.inconvertible(id, to, span, &help),
+            Some(help) => self.report_inconvertible(id, to, span, &help),
         }
     }
 
-    fn inconvertible(
+    /// Reports that `id` cannot be converted to `to`, and returns an expression that has this error
+    /// as its type.
+    fn report_inconvertible(
         &mut self,
         id: ExpressionId,
         to: &Type,
@@ -146,18 +162,24 @@ impl Checker {
     ) -> ExpressionId {
         let message = format!(
             "{} cannot be converted to `{}`",
-            self.name_of(id),
-            self.name(to)
+            self.quoted_type_name(id),
+            self.type_name(to)
         );
-        let ty = self.refuse(span, message, help);
+        let ty = self.report_as_type(span, message, help);
         self.add(ExpressionKind::Convert(id), ty, span)
     }
 
+    /// Reports a conversion of the pointer `id` to a type that points to an incompatible address
+    /// space.
     fn check_spaces(&mut self, id: ExpressionId, to: &Type, span: Span) {
-        let (Type::Pointer(from), Type::Pointer(wanted)) = (&self.tree[id].ty.bare, to) else {
+        let Type::Pointer(from) = &self.tree[id].ty.bare else {
             return;
         };
-        let (have, want) = (self.space(from), self.space(wanted));
+        let Type::Pointer(wanted) = to else {
+            return;
+        };
+        let have = self.space(from);
+        let want = self.space(wanted);
         let is_unknown = |ty: &Type| matches!(ty.element(), Type::Error(_));
         if have == want || self.is_null(id) || is_unknown(from) || is_unknown(wanted) {
             return;
@@ -168,8 +190,8 @@ impl Checker {
         }
         let message = format!(
             "{} cannot be converted to `{}`, which points to another address space",
-            self.name_of(id),
-            self.name(to)
+            self.quoted_type_name(id),
+            self.type_name(to)
         );
         let help = format!("put `{}` before the type that it points to", have.name());
         if is_constant || from.qualifiers.space.and(wanted.qualifiers.space).is_some() {
@@ -184,9 +206,11 @@ impl Checker {
         }
     }
 
+    /// Adds a cast of `id` to the type `to`.
     pub fn cast(&mut self, to: Qualified, id: ExpressionId, span: Span) -> ExpressionId {
         use Class::{Number, Other, Pointer, Record, Unknown, Void};
-        let (id, mut to) = (self.operand(id), self.unqualified(&Arc::new(to)));
+        let id = self.operand(id);
+        let mut to = self.unqualified(&Arc::new(to));
         self.probe_conversion(id, &to, true, span);
         self.probe_half(&to, span);
         self.require_complete(&to, span);
@@ -203,20 +227,26 @@ impl Checker {
             (Record, Record) if self.tree.are_counterparts(&self.tree[id].ty, &to) => {
                 return self.convert(id, &to);
             }
-            // GNU C casts to a union, and older compilers reinterpret a vector.
-            (Pointer | Record, Number(_, 2..)) | (_, Record) => to = self.unclear(span, &[id]),
+            // GNU C allows a cast to a union, and older compilers allow one that reinterprets a
+            // vector.
+            (Pointer | Record, Number(_, 2..)) | (_, Record) => {
+                to = self.undetermined_type(span, &[id])
+            }
             (Number(a, m), Number(b, n))
                 if a.vector_size(m) == b.vector_size(n) && a.is_float() == b.is_float()
                     || n == 1 =>
             {
-                to = self.unclear(span, &[id]);
+                to = self.undetermined_type(span, &[id]);
             }
             (Number(..), Number(..)) => {
-                let help = format!("vectors convert only with `convert_{}`", self.name(&to));
-                return self.inconvertible(id, &to, span, &help);
+                let help = format!(
+                    "vectors convert only with `convert_{}`",
+                    self.type_name(&to)
+                );
+                return self.report_inconvertible(id, &to, span, &help);
             }
             _ => {
-                return self.inconvertible(
+                return self.report_inconvertible(
                     id,
                     &to,
                     span,
@@ -227,7 +257,7 @@ impl Checker {
         self.add(ExpressionKind::Cast(id), to, span)
     }
 
-    /// `(float4)(a, b, c)`. With one part, it is a cast.
+    /// Adds a vector literal such as `(float4)(a, b, c, d)`. With only one part, it adds a cast.
     pub fn vector(
         &mut self,
         ty: Qualified,
@@ -237,44 +267,53 @@ impl Checker {
         if parts.is_empty() {
             self.reject(span, "this literal has no values", "give each lane one");
         }
-        let (&Type::Vector(scalar, lanes), [_, _, ..]) = (&ty.bare, &parts[..]) else {
-            return match parts.pop() {
-                Some(only) if parts.is_empty() => self.cast(ty, only, span),
-                _ => self.add(
-                    ExpressionKind::Vector(parts.into()),
-                    self.unclear(span, &[]),
-                    span,
-                ),
-            };
+        let (scalar, lanes) = match ty.bare {
+            Type::Vector(scalar, lanes) if parts.len() >= 2 => (scalar, lanes),
+            _ => {
+                return match parts.pop() {
+                    Some(only) if parts.is_empty() => self.cast(ty, only, span),
+                    _ => self.add(
+                        ExpressionKind::Vector(parts.into()),
+                        self.undetermined_type(span, &[]),
+                        span,
+                    ),
+                };
+            }
         };
-        let (mut count, mut is_clear) = (0, true);
+        let mut count = 0;
+        let mut is_understood = true;
         for part in &mut parts {
             match self.class_of(*part) {
                 Class::Number(_, 1) => {
-                    (*part, count) = (self.convert_to(*part, scalar, 1), count + 1)
+                    *part = self.convert_to(*part, scalar, 1);
+                    count += 1;
                 }
-                Class::Number(own, n) => {
-                    (is_clear, count) = (is_clear && own == scalar, count + usize::from(n))
+                Class::Number(part_scalar, n) => {
+                    is_understood = is_understood && part_scalar == scalar;
+                    count += usize::from(n);
                 }
-                _ => (is_clear, count) = (false, usize::MAX / 2),
+                _ => {
+                    is_understood = false;
+                    count = usize::MAX / 2;
+                }
             }
         }
         let ty = if count != lanes.into() && count < usize::MAX / 2 {
             let message = format!(
                 "`{}` has {lanes} lanes, but this literal gives {count}",
-                self.name(&ty)
+                self.type_name(&ty)
             );
-            self.refuse(
+            self.report_as_type(
                 span,
                 message,
                 "give a value for each lane, or one scalar for all",
             )
-        } else if is_clear {
-            self.number(scalar, lanes)
+        } else if is_understood {
+            self.number_type(scalar, lanes)
         } else {
             let operands = Vec::from_iter(parts.iter().map(|&part| self.operand(part)));
             self.probe_vector(&ty, &operands, false, span);
-            self.unclear(span, &parts)
+            self.undetermined_type(span, &parts)
         };
         self.add(ExpressionKind::Vector(parts.into()), ty, span)
     }

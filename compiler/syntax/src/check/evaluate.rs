@@ -1,15 +1,17 @@
-//! The value of a constant expression, from those of its operands.
+//! This module computes the value of a constant expression from the values of its operands.
 
 use crate::constant::{Integer, Value};
 use crate::operator::{Binary, Unary};
 use crate::tree::{Constant, ExpressionId, ExpressionKind, Storage, Tree};
 use clbind_model::{Qualified, Scalar, Space, Type};
 
+/// Returns the value of an expression of this kind and type, if it is a scalar constant.
 pub(super) fn fold(tree: &Tree, kind: &ExpressionKind, ty: &Qualified) -> Option<Constant> {
     let value = |id: ExpressionId| tree.expressions[id as usize].value;
     let result = match *kind {
         ExpressionKind::Variable(id) => {
-            let (variable, qualifiers) = (tree.variable(id), ty.qualifiers);
+            let variable = tree.variable(id);
+            let qualifiers = ty.qualifiers;
             let is_constant = qualifiers.is_const || qualifiers.space == Some(Space::Constant);
             if !is_constant || qualifiers.is_volatile || variable.storage == Storage::Parameter {
                 return None;
@@ -58,17 +60,19 @@ fn is_true(value: Constant) -> bool {
     value != Constant::Integer(0) && value != Constant::Float(0.0)
 }
 
+/// Applies a binary operator to two constants, whose types are `left_type` and `right_type`.
 fn binary(
     operator: Binary,
     left: Constant,
     right: Constant,
-    a: Scalar,
-    b: Scalar,
+    left_type: Scalar,
+    right_type: Scalar,
 ) -> Option<Constant> {
     Some(match (left, right) {
         _ if operator == Binary::Comma => right,
         (Constant::Integer(x), Constant::Integer(y)) => {
-            let (x, y) = (Value::new(x, Integer::of(a)), Value::new(y, Integer::of(b)));
+            let x = Value::new(x, Integer::of(left_type));
+            let y = Value::new(y, Integer::of(right_type));
             let result = x.combined(operator, y, Integer::INT);
             Constant::Integer((!result.is_undefined).then_some(result.number)?)
         }
@@ -89,6 +93,7 @@ fn binary(
     })
 }
 
+/// Returns `value` converted to the type `ty`, if the result is defined and can be computed here.
 fn converted(tree: &Tree, value: Constant, ty: &Type) -> Option<Constant> {
     if ty.is_bool() {
         return Some(Constant::Integer(is_true(value).into()));
@@ -105,14 +110,16 @@ fn converted(tree: &Tree, value: Constant, ty: &Type) -> Option<Constant> {
         (Constant::Integer(n), _) => Constant::Integer(Value::new(n, Integer::of(scalar)).number),
         (Constant::Float(x), Scalar::Float) => Constant::Float((x as f32).into()),
         (Constant::Float(_), Scalar::Double) => value,
-        // Out of range, it has no defined value.
+        // A floating-point number that is out of the integer type's range converts to no defined
+        // value.
         (Constant::Float(x), _) => Constant::Integer(
             Some(x as i128).filter(|&n| !x.is_nan() && Integer::of(scalar).holds(n))?,
         ),
     })
 }
 
-/// The address of a part of what a constant pointer points to, which is how `offsetof` is made.
+/// Returns the address of `object`, if it is a part of what a constant pointer points to. This is
+/// how `offsetof` is computed.
 fn address(tree: &Tree, mut object: ExpressionId) -> Option<Constant> {
     let integer = |id: ExpressionId| match tree[id].value? {
         Constant::Integer(n) => Some(n),
@@ -126,7 +133,8 @@ fn address(tree: &Tree, mut object: ExpressionId) -> Option<Constant> {
     let start = match tree[object].kind {
         ExpressionKind::Unary(Unary::Dereference, pointer) => integer(pointer)?,
         ExpressionKind::Index(pointer, index) => {
-            let (start, size) = (integer(pointer)?, tree.size_and_align(&tree[object].ty)?.0);
+            let start = integer(pointer)?;
+            let size = tree.size_and_align(&tree[object].ty)?.0;
             start.checked_add(integer(index)?.checked_mul(size.into())?)?
         }
         _ => return None,

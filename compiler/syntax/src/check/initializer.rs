@@ -1,23 +1,27 @@
-//! Initializers in braces: which part of an object each value goes to.
+//! This module decides which part of an object each value of an initializer list goes to.
 
-use super::{Checker, Class, plain};
+use super::{Checker, Class, plain_type};
 use crate::tree::{ExpressionId, ExpressionKind};
 use clbind_model::{Length, Qualified, Scalar, Span, Type};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// The state inside one pair of braces.
+/// The state of an initializer list while the values inside one pair of braces are read.
 pub struct Initializer {
     ty: Arc<Qualified>,
     span: Span,
-    /// The indices that lead to the part that is next.
+    /// The indices of the elements and fields that lead from `ty` to the part that the next value
+    /// initializes.
     path: Vec<u64>,
+    /// The elements or fields that have values so far, by index.
     parts: BTreeMap<u64, Part>,
-    /// For a scalar or a vector, the values so far.
+    /// The values so far, if the list initializes a scalar, a vector, or an array from a string.
     values: Vec<ExpressionId>,
-    is_clear: bool,
+    /// Whether it is known which part each value so far initializes.
+    is_understood: bool,
 }
 
+/// What initializes one element or field: a value, or the values of its own parts by index.
 enum Part {
     Value(ExpressionId),
     List(BTreeMap<u64, Part>),
@@ -35,7 +39,7 @@ impl Initializer {
             path: vec![0],
             parts: BTreeMap::new(),
             values: Vec::new(),
-            is_clear: true,
+            is_understood: true,
         }
     }
 
@@ -44,14 +48,15 @@ impl Initializer {
         self.path.clear();
     }
 
-    /// `[index]`, unless that is no known constant.
+    /// Applies the designator `[index]`. `None` stands for an index that is not a known constant.
     pub fn designate_element(&mut self, index: Option<u64>) {
-        self.is_clear &= index.is_some();
+        self.is_understood &= index.is_some();
         self.path.push(index.unwrap_or(0));
     }
 }
 
 impl Checker {
+    /// Returns the type of the element or field of `ty` at `index`, if it has one.
     fn part(&self, ty: &Qualified, index: u64) -> Option<Arc<Qualified>> {
         match &ty.bare {
             Type::Array(_, Length::Fixed(length)) if index >= *length => None,
@@ -60,6 +65,7 @@ impl Checker {
         }
     }
 
+    /// Returns the type of the part of `ty` that a path of element and field indices leads to.
     fn type_at(&self, ty: &Arc<Qualified>, path: &[u64]) -> Option<Arc<Qualified>> {
         path.iter()
             .try_fold(ty.clone(), |ty, &index| self.part(&ty, index))
@@ -67,7 +73,10 @@ impl Checker {
 
     /// Reports a designator `[index]` that names no element.
     pub fn check_designated_index(&mut self, list: &Initializer, index: i128, span: Span) {
-        let Some(ty) = self.type_at(&list.ty, &list.path).filter(|_| list.is_clear) else {
+        let Some(ty) = self
+            .type_at(&list.ty, &list.path)
+            .filter(|_| list.is_understood)
+        else {
             return;
         };
         let is_element = match &ty.bare {
@@ -76,17 +85,19 @@ impl Checker {
             _ => self.class(&ty) == Class::Unknown,
         };
         if !is_element {
-            let message = format!("`{}` has no element {index}", self.name(&ty));
+            let message = format!("`{}` has no element {index}", self.type_name(&ty));
             self.reject(span, message, "fix the index, or remove it");
         }
     }
 
-    /// `.name`.
+    /// Applies the designator `.name`, and reports an error if there is no such field.
     pub fn designate_field(&mut self, list: &mut Initializer, name: &str, span: Span) {
-        if let Some(ty) = self.type_at(&list.ty, &list.path).filter(|_| list.is_clear)
+        if let Some(ty) = self
+            .type_at(&list.ty, &list.path)
+            .filter(|_| list.is_understood)
             && !matches!(self.class(&ty), Class::Record | Class::Unknown)
         {
-            let message = format!("`{}` has no field `{name}`", self.name(&ty));
+            let message = format!("`{}` has no field `{name}`", self.type_name(&ty));
             self.reject(span, message, "remove the name");
         }
         while let Some(ty) = self
@@ -96,7 +107,7 @@ impl Checker {
             let members = self.tree.members(&ty);
             let Some((members, &index)) = members.and_then(|m| Some((m, m.by_name.get(name)?)))
             else {
-                self.no_field(&ty, name, span);
+                self.report_missing_field(&ty, name, span);
                 break;
             };
             list.path.push(index as u64);
@@ -107,16 +118,18 @@ impl Checker {
         list.designate_element(None);
     }
 
-    /// The type that inner braces would initialize now.
+    /// Returns the type of the part that a nested pair of braces would initialize next.
     pub fn next_type(&self, list: &Initializer) -> Arc<Qualified> {
-        let next = self.type_at(&list.ty, &list.path).filter(|_| list.is_clear);
-        next.unwrap_or_else(|| self.unclear(list.span, &[]))
+        let next = self
+            .type_at(&list.ty, &list.path)
+            .filter(|_| list.is_understood);
+        next.unwrap_or_else(|| self.undetermined_type(list.span, &[]))
     }
 
-    /// Whether a value initializes an aggregate whole, and not just its first part.
-    fn fills(&self, value: ExpressionId, ty: &Type) -> bool {
-        let own = &self.tree[value];
-        match (ty, &own.kind) {
+    /// Returns whether `value` initializes the whole aggregate `ty`, and not just its first part.
+    fn initializes_whole(&self, value: ExpressionId, ty: &Type) -> bool {
+        let expression = &self.tree[value];
+        match (ty, &expression.kind) {
             (_, ExpressionKind::List(_)) => true,
             (Type::Array(element, _), ExpressionKind::Literal(text)) => {
                 text.ends_with('"')
@@ -126,42 +139,50 @@ impl Checker {
                     )
             }
             _ => {
-                matches!(ty, Type::Record(_)) && own.ty.bare == *ty
-                    || self.tree.are_counterparts(&own.ty, ty)
+                matches!(ty, Type::Record(_)) && expression.ty.bare == *ty
+                    || self.tree.are_counterparts(&expression.ty, ty)
             }
         }
     }
 
+    /// Assigns `value` to the next part of the object, entering aggregates whose braces are left
+    /// out, and moves on to the part after it.
     pub fn push_value(&mut self, list: &mut Initializer, mut value: ExpressionId) {
         let is_whole_string = list.path == [0]
             && !matches!(self.tree[value].kind, ExpressionKind::List(_))
             && matches!(list.ty.bare, Type::Array(..))
-            && self.fills(value, &list.ty);
+            && self.initializes_whole(value, &list.ty);
         if !is_aggregate(&list.ty) || is_whole_string {
             return list.values.push(value);
         }
-        let mut next = self.type_at(&list.ty, &list.path).filter(|_| list.is_clear);
+        let mut next = self
+            .type_at(&list.ty, &list.path)
+            .filter(|_| list.is_understood);
         while let Some(ty) = next
             .as_ref()
-            .filter(|ty| is_aggregate(ty) && !self.fills(value, ty))
+            .filter(|ty| is_aggregate(ty) && !self.initializes_whole(value, ty))
         {
             list.path.push(0);
             next = self
                 .part(ty, 0)
                 .filter(|_| self.class_of(value) != Class::Unknown);
         }
-        let (Some(ty), Some((last, outer))) = (next, list.path.split_last()) else {
-            list.is_clear = false;
+        let Some(ty) = next else {
+            list.is_understood = false;
+            return;
+        };
+        let Some((last, outer)) = list.path.split_last() else {
+            list.is_understood = false;
             return;
         };
         if !is_aggregate(&ty) || self.tree.are_counterparts(&self.tree[value].ty, &ty) {
-            value = self.assigned(value, &ty, self.tree[value].span);
+            value = self.convert_as_if_assigned(value, &ty, self.tree[value].span);
         }
         let mut parts = &mut list.parts;
         for index in outer {
             match parts.entry(*index).or_insert(Part::List(BTreeMap::new())) {
                 Part::List(inner) => parts = inner,
-                Part::Value(_) => return list.is_clear = false,
+                Part::Value(_) => return list.is_understood = false,
             }
         }
         parts.insert(*last, Part::Value(value));
@@ -184,7 +205,8 @@ impl Checker {
         }
     }
 
-    /// The value of the braces. An array of no stated length has got one.
+    /// Returns the expression for a finished initializer list. If it initializes an array of no
+    /// stated length, its type has the length.
     pub fn finish(&mut self, mut list: Initializer) -> ExpressionId {
         let span = list.span;
         match (&list.ty.bare, &list.values[..]) {
@@ -194,17 +216,22 @@ impl Checker {
             (Type::Array(..), &[string]) => return string,
             (Type::Vector(..), &[only]) if self.class_of(only) != self.class(&list.ty) => {
                 self.probe_vector(&list.ty, &[only], true, span);
-                list.is_clear = false
+                list.is_understood = false
             }
-            (_, &[only]) => return self.assigned(only, &list.ty, span),
-            (ty, _) => list.is_clear &= is_aggregate(ty),
+            (_, &[only]) => return self.convert_as_if_assigned(only, &list.ty, span),
+            (ty, _) => list.is_understood &= is_aggregate(ty),
         }
-        match list.is_clear {
+        match list.is_understood {
             true => self.list(&list.ty, list.parts, span),
-            false => self.add(ExpressionKind::Unknown, self.unclear(span, &[]), span),
+            false => self.add(
+                ExpressionKind::Unknown,
+                self.undetermined_type(span, &[]),
+                span,
+            ),
         }
     }
 
+    /// Adds the [`ExpressionKind::List`] that initializes an object of type `ty` with `parts`.
     fn list(
         &mut self,
         ty: &Arc<Qualified>,
@@ -222,18 +249,19 @@ impl Checker {
         let ty = match &ty.bare {
             Type::Array(element, Length::Unstated) => {
                 let length = values.last().map_or(0, |last| last.0.saturating_add(1));
-                plain(Type::Array(element.clone(), Length::Fixed(length)))
+                plain_type(Type::Array(element.clone(), Length::Fixed(length)))
             }
-            // Of a union's fields, the last that was named counts, which the order has lost.
+            // The union's field that was named last counts, but `parts` is sorted by index and has
+            // lost that order.
             _ if values.len() > 1 && self.tree.members(ty).is_some_and(|m| m.is_union) => {
-                self.unclear(span, &[])
+                self.undetermined_type(span, &[])
             }
             _ => self.unqualified(ty),
         };
         self.add(ExpressionKind::List(values.into()), ty, span)
     }
 
-    /// Converts an initializer that may have no braces.
+    /// Converts an initializer without braces to the type `ty` of its variable.
     pub fn initial_value(
         &mut self,
         value: ExpressionId,
@@ -241,21 +269,27 @@ impl Checker {
         span: Span,
     ) -> ExpressionId {
         match &ty.bare {
-            Type::Array(..) if self.fills(value, ty) || self.class_of(value) == Class::Unknown => {
+            Type::Array(..)
+                if self.initializes_whole(value, ty) || self.class_of(value) == Class::Unknown =>
+            {
                 value
             }
             Type::Array(element, _) => {
-                // GNU C takes a compound literal, and a generic may be `char`.
+                // GNU C lets a compound literal initialize an array, and a generic element type may
+                // turn out to be `char`.
                 let is_literal =
                     matches!(self.tree[value].kind, ExpressionKind::CompoundLiteral(_));
                 if !is_literal && self.class(element) != Class::Unknown {
-                    let message = format!("{} cannot initialize an array", self.name_of(value));
+                    let message = format!(
+                        "{} cannot initialize an array",
+                        self.quoted_type_name(value)
+                    );
                     self.reject(span, message, "list the elements in braces");
                 }
-                let ty = self.unclear(span, &[value]);
+                let ty = self.undetermined_type(span, &[value]);
                 self.add(ExpressionKind::Convert(value), ty, span)
             }
-            _ => self.assigned(value, ty, span),
+            _ => self.convert_as_if_assigned(value, ty, span),
         }
     }
 }

@@ -1,12 +1,13 @@
-//! The types and values of literals.
+//! This module gives literals their types and values.
 
-use super::{Checker, plain};
+use super::{Checker, plain_type};
 use crate::constant::{Integer, literal};
 use crate::tree::{Constant, ExpressionId, ExpressionKind};
 use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
 use std::sync::Arc;
 
 impl Checker {
+    /// Adds an expression whose value is given and not computed from operands.
     pub fn constant(
         &mut self,
         kind: ExpressionKind,
@@ -19,7 +20,7 @@ impl Checker {
         id
     }
 
-    /// A constant that OpenCL C names.
+    /// Adds a built-in constant such as `M_PI`, or returns `None` if `name` is not one.
     pub fn named_constant(&mut self, name: &str, span: Span) -> Option<ExpressionId> {
         let (ty, value) = crate::builtin::constant(name)?;
         if self.single_precision_constants
@@ -30,13 +31,13 @@ impl Checker {
         }
         Some(self.constant(
             ExpressionKind::Literal(name.into()),
-            plain(ty),
+            plain_type(ty),
             value.map(Constant::Float),
             span,
         ))
     }
 
-    /// A number or a character.
+    /// Adds a number or a character literal.
     pub fn literal(&mut self, text: &str, span: Span) -> ExpressionId {
         if self.single_precision_constants
             && matches!(literal::float(text), Some((Scalar::Double, _)))
@@ -52,7 +53,9 @@ impl Checker {
                 self.integer_type(value.ty),
                 Some(Constant::Integer(value.number)),
             ),
-            (_, Some((scalar, value))) => (self.number(scalar, 1), Some(Constant::Float(value))),
+            (_, Some((scalar, value))) => {
+                (self.number_type(scalar, 1), Some(Constant::Float(value)))
+            }
             _ if !text.contains(['f', 'F', '8', '9'])
                 || text.contains(['.', '\'', 'x', 'X']) && !text.ends_with("ff") =>
             {
@@ -66,7 +69,7 @@ impl Checker {
                 } else if text == "''" {
                     self.reject(span, "`''` has no character", "write one, or `0`");
                 }
-                (self.unclear(span, &[]), None)
+                (self.undetermined_type(span, &[]), None)
             }
             _ => {
                 let digits = text.trim_end_matches(['f', 'F']);
@@ -76,7 +79,7 @@ impl Checker {
                     false => "fix its digits or its suffix".to_owned(),
                 };
                 (
-                    self.refuse(span, format!("`{text}` is no number"), &help),
+                    self.report_as_type(span, format!("`{text}` is no number"), &help),
                     None,
                 )
             }
@@ -84,17 +87,18 @@ impl Checker {
         self.constant(ExpressionKind::Literal(text.into()), ty, value, span)
     }
 
+    /// Returns the type in the tree for an integer type of constant arithmetic.
     pub fn integer_type(&self, integer: Integer) -> Arc<Qualified> {
         match (integer.bits, integer.is_signed) {
-            (128, true) => plain(Type::Spelled("long long", Scalar::Long)),
-            (128, false) => plain(Type::Spelled("unsigned long long", Scalar::Ulong)),
+            (128, true) => plain_type(Type::Spelled("long long", Scalar::Long)),
+            (128, false) => plain_type(Type::Spelled("unsigned long long", Scalar::Ulong)),
             (bits, is_signed) => {
-                self.number(super::conversion::integer(bits as usize / 8, is_signed), 1)
+                self.number_type(super::conversion::integer(bits as usize / 8, is_signed), 1)
             }
         }
     }
 
-    /// String literals that follow each other.
+    /// Adds one string for a sequence of adjacent string literals.
     pub fn string(&mut self, parts: &[&str], span: Span) -> ExpressionId {
         let lengths = parts.iter().map(|part| literal::string_length(part));
         let ty = match lengths.sum::<Option<u64>>() {
@@ -109,7 +113,7 @@ impl Checker {
                     ..array.into()
                 })
             }
-            None => self.unclear(span, &[]),
+            None => self.undetermined_type(span, &[]),
         };
         self.add(ExpressionKind::Literal(parts.join(" ").into()), ty, span)
     }

@@ -1,8 +1,9 @@
-//! The type checker. The parser hands it each expression as soon as its operands are read.
+//! This module is the type checker. The parser hands it each expression as soon as the operands are
+//! read.
 //!
-//! It reports only what no compiler accepts. Anything else that it does not understand gets the
-//! type [`Type::Error`], and so does all that is computed from it, without a further error.
-//! What compilers disagree on gets a [probe](crate::probe).
+//! The checker reports only what no compiler accepts. Anything else that it does not understand
+//! gets the type [`Type::Error`], and so does all that is computed from it, without a further
+//! error. A construct that compilers disagree on gets a [probe](crate::probe).
 
 mod access;
 mod call;
@@ -25,45 +26,50 @@ use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
+/// The type checker, which builds the tree and collects its errors.
 pub struct Checker {
     pub tree: Tree,
     pub errors: Vec<Arc<Error>>,
-    /// Errors that a generic address space would cure. Some drivers have one unasked.
+    /// The errors that would not occur with a generic address space. They are kept apart since some
+    /// drivers provide that space without being asked.
     pub address_space_errors: Vec<Arc<Error>>,
     /// Whether the source calls a built-in function that OpenCL C 1.2 lacks.
     pub uses_2_0: bool,
-    /// Where an expression got too deep.
+    /// The place of the first expression that is nested past the limit.
     pub too_deep: Option<Span>,
-    /// How errors name each struct, union and enum.
-    pub titles: Vec<String>,
+    /// The name by which errors refer to each struct, union and enum.
+    pub type_names: Vec<String>,
     pub probes: Probes,
-    /// Whether no Rust type and no unread declaration can have defined a struct.
+    /// Whether all struct definitions have been seen, so that neither Rust nor a skipped
+    /// declaration can have supplied one.
     pub knows_all_definitions: bool,
     /// The `const` variables whose values are known only at run time.
     pub run_time_constants: FxHashSet<VariableId>,
     /// The parameters that were written as arrays with no address space. They point to private
     /// memory, even where a pointer with no address space is generic.
     pub private_arrays: FxHashSet<VariableId>,
-    /// The structs and unions that have a `const` field at any depth.
+    /// The indices of the structs and unions that have a `const` field at any depth.
     pub records_with_const: FxHashSet<usize>,
     single_precision_constants: bool,
+    /// The type of each scalar, shared so that expressions need not allocate their own.
     scalars: [Arc<Qualified>; 11],
 }
 
-/// What a type is to the operators.
+/// The category of a type, which decides the operators that apply to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
-    /// A scalar has one lane.
+    /// A scalar or a vector, with its number of lanes. A scalar has one lane.
     Number(Scalar, u8),
     Pointer,
     Record,
     Void,
-    /// An image, a sampler, an event or an atomic.
+    /// An image, a sampler, an event, an atomic or an array.
     Other,
     Unknown,
 }
 
-pub fn plain(ty: Type) -> Arc<Qualified> {
+/// Wraps a type as one without qualifiers.
+pub fn plain_type(ty: Type) -> Arc<Qualified> {
     Arc::new(ty.into())
 }
 
@@ -78,19 +84,21 @@ impl Checker {
             address_space_errors: Vec::new(),
             uses_2_0: false,
             too_deep: None,
-            titles: Vec::new(),
+            type_names: Vec::new(),
             probes: Probes::default(),
             knows_all_definitions: !request.has_rust_types(),
             run_time_constants: FxHashSet::default(),
             private_arrays: FxHashSet::default(),
             records_with_const: FxHashSet::default(),
             single_precision_constants: request.single_precision_constants,
-            scalars: Scalar::ALL.map(|scalar| plain(Type::Scalar(scalar))),
+            scalars: Scalar::ALL.map(|scalar| plain_type(Type::Scalar(scalar))),
         }
     }
 
+    /// Appends an expression to the tree, with its depth and its value if it is a constant.
     pub fn add(&mut self, kind: ExpressionKind, ty: Arc<Qualified>, span: Span) -> ExpressionId {
-        let (tree, mut depth) = (&self.tree, 0);
+        let tree = &self.tree;
+        let mut depth = 0;
         match kind {
             ExpressionKind::Binary(_, left, right) => {
                 let is_chain = matches!(tree[left].kind, ExpressionKind::Binary(..));
@@ -122,10 +130,14 @@ impl Checker {
         self.tree.expressions.len() as ExpressionId - 1
     }
 
-    /// An expression that could do anything.
+    /// Adds an expression that is not understood for this `reason`, and so could have any effect.
     pub fn unknown(&mut self, reason: Arc<Error>) -> ExpressionId {
         let span = reason.span;
-        self.add(ExpressionKind::Unknown, plain(Type::Error(reason)), span)
+        self.add(
+            ExpressionKind::Unknown,
+            plain_type(Type::Error(reason)),
+            span,
+        )
     }
 
     pub fn report(&mut self, error: Arc<Error>) {
@@ -134,26 +146,27 @@ impl Checker {
         }
     }
 
-    /// Reports an error, and gives the type of the expression that has it.
-    fn refuse(&mut self, span: Span, message: String, help: &str) -> Arc<Qualified> {
+    /// Reports an error, and returns it as the type of the expression that has it.
+    fn report_as_type(&mut self, span: Span, message: String, help: &str) -> Arc<Qualified> {
         let error = ErrorKind::Invalid.at(span, message, help);
         self.report(error.clone());
-        plain(Type::Error(error))
+        plain_type(Type::Error(error))
     }
 
-    /// The type of an expression that compilers disagree on, or that has such an operand.
-    fn unclear(&self, span: Span, operands: &[ExpressionId]) -> Arc<Qualified> {
+    /// Returns the error type for an expression that compilers disagree on, or that has an operand
+    /// of an error type. Nothing is reported.
+    fn undetermined_type(&self, span: Span, operands: &[ExpressionId]) -> Arc<Qualified> {
         let mut types = operands.iter().map(|&operand| &self.tree[operand].ty);
         if let Some(ty) = types.find(|ty| matches!(ty.bare, Type::Error(_))) {
             return ty.clone();
         }
-        let names = Vec::from_iter(operands.iter().map(|&id| self.name_of(id)));
+        let names = Vec::from_iter(operands.iter().map(|&id| self.quoted_type_name(id)));
         let source = if names.is_empty() { "" } else { " from " };
         let message = format!(
             "the type of this is not clear{source}{}",
             names.join(" and ")
         );
-        plain(Type::Error(ErrorKind::Unsupported.at(
+        plain_type(Type::Error(ErrorKind::Unsupported.at(
             span,
             message,
             "add a cast",
@@ -184,34 +197,36 @@ impl Checker {
         self.class(&self.tree.expressions[id as usize].ty.bare)
     }
 
-    fn number(&self, scalar: Scalar, lanes: u8) -> Arc<Qualified> {
+    /// Returns the scalar type if `lanes` is 1, and otherwise the vector type.
+    fn number_type(&self, scalar: Scalar, lanes: u8) -> Arc<Qualified> {
         match lanes {
             1 => self.scalars[scalar as usize].clone(),
-            _ => plain(Type::Vector(scalar, lanes)),
+            _ => plain_type(Type::Vector(scalar, lanes)),
         }
     }
 
-    /// The type of a value that is read from an object of this type.
+    /// Returns the type of a value that is read from an object of type `ty`.
     fn unqualified(&self, ty: &Arc<Qualified>) -> Arc<Qualified> {
         match &ty.bare {
-            Type::Scalar(scalar) => self.number(*scalar, 1),
+            Type::Scalar(scalar) => self.number_type(*scalar, 1),
             Type::Image(_) => ty.clone(),
             _ if ty.qualifiers == Qualifiers::NONE && ty.align.is_none() => ty.clone(),
-            bare => plain(bare.clone()),
+            bare => plain_type(bare.clone()),
         }
     }
 
-    /// Where a pointer to this type points.
+    /// Returns the address space that a pointer to `pointee` points to.
     fn space(&self, pointee: &Qualified) -> Space {
         self.tree.space(pointee.qualifiers)
     }
 
-    /// An expression's type for a message, in backticks.
-    fn name_of(&self, id: ExpressionId) -> String {
-        format!("`{}`", self.name(&self.tree[id].ty))
+    /// Returns an expression's type in backticks, for a message.
+    fn quoted_type_name(&self, id: ExpressionId) -> String {
+        format!("`{}`", self.type_name(&self.tree[id].ty))
     }
 
-    fn name(&self, ty: &Type) -> String {
+    /// Returns how a message spells a type.
+    fn type_name(&self, ty: &Type) -> String {
         match ty {
             Type::Scalar(scalar) => scalar.name().into(),
             Type::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
@@ -225,12 +240,14 @@ impl Checker {
                 format!(
                     "{}{constness}{} *",
                     space.unwrap_or_default(),
-                    self.name(to)
+                    self.type_name(to)
                 )
             }
-            Type::Array(element, Length::Fixed(len)) => format!("{}[{len}]", self.name(element)),
-            Type::Array(element, _) => format!("{}[]", self.name(element)),
-            Type::Record(index) | Type::Enum(index) => self.titles[*index].clone(),
+            Type::Array(element, Length::Fixed(len)) => {
+                format!("{}[{len}]", self.type_name(element))
+            }
+            Type::Array(element, _) => format!("{}[]", self.type_name(element)),
+            Type::Record(index) | Type::Enum(index) => self.type_names[*index].clone(),
             Type::Generic(name) | Type::Host(name) => name.to_string(),
             Type::Image(kind) => kind.name().into(),
             Type::Sampler => "sampler_t".into(),

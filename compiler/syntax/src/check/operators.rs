@@ -1,17 +1,19 @@
-//! The types of C's operators, with OpenCL C's rules for vectors.
+//! This module types C's operators, with OpenCL C's rules for vectors.
 
 use super::conversion::{common, integer, promoted};
-use super::{Checker, Class, plain};
+use super::{Checker, Class, plain_type};
 use crate::operator::{Binary, Unary};
 use crate::tree::{ExpressionId, ExpressionKind};
 use clbind_model::{Qualified, Scalar, Space, Span, Type};
 use std::sync::Arc;
 
-/// The type in which two operands meet.
-enum Meeting {
+/// The type to which both operands of a binary operator are converted.
+enum CommonType {
     Number(Scalar, u8),
+    /// No compiler allows the operator on these operands.
     Invalid,
-    Unclear,
+    /// Compilers disagree on these operands, or their types are not known.
+    Undetermined,
 }
 
 impl Checker {
@@ -22,46 +24,50 @@ impl Checker {
         } else {
             self.operand(id)
         };
-        let own = self.tree[id].ty.clone();
+        let operand_type = self.tree[id].ty.clone();
         self.probe_unary(operator, id, span);
         if operator.step().is_some() {
             self.require_complete_elements(id, span);
         }
-        let ty = match (operator, self.class(&own.bare)) {
-            (Address, _) if matches!(own.bare, Type::Error(_)) => own,
+        let ty = match (operator, self.class(&operand_type.bare)) {
+            (Address, _) if matches!(operand_type.bare, Type::Error(_)) => operand_type,
             (Address, _) if self.tree.is_lvalue(id) && !self.is_lane(id) => {
-                plain(Type::Pointer(own))
+                plain_type(Type::Pointer(operand_type))
             }
-            (_, Class::Unknown) => self.unclear(span, &[id]),
+            (_, Class::Unknown) => self.undetermined_type(span, &[id]),
             (Address, _) => {
                 let message =
                     "`&` needs a variable, an element or a field, and no lane of a vector";
-                self.refuse(span, message.into(), "copy the value to a variable first")
+                self.report_as_type(span, message.into(), "copy the value to a variable first")
             }
-            (_, Class::Other) => self.unclear(span, &[id]),
-            (Dereference, Class::Pointer) => self.pointee(&own),
-            (Not, Class::Pointer) => self.truth(Scalar::Int, 1),
-            (Not, Class::Number(scalar, lanes)) => self.truth(scalar, lanes),
+            (_, Class::Other) => self.undetermined_type(span, &[id]),
+            (Dereference, Class::Pointer) => self.pointee(&operand_type),
+            (Not, Class::Pointer) => self.comparison_type(Scalar::Int, 1),
+            (Not, Class::Number(scalar, lanes)) => self.comparison_type(scalar, lanes),
             (Plus | Minus | Complement, Class::Number(scalar, lanes))
                 if operator != Complement || !scalar.is_float() =>
             {
                 id = self.promote(id);
-                self.number(if lanes == 1 { promoted(scalar) } else { scalar }, lanes)
+                self.number_type(if lanes == 1 { promoted(scalar) } else { scalar }, lanes)
             }
             (_, Class::Number(..) | Class::Pointer) if operator.step().is_some() => self
                 .check_modifiable(id, span)
-                .unwrap_or_else(|| self.unqualified(&own)),
+                .unwrap_or_else(|| self.unqualified(&operand_type)),
             _ => {
-                let message = format!("`{}` cannot take {}", operator.sign(), self.name_of(id));
-                self.refuse(span, message, "remove the operator, or change the operand")
+                let message = format!(
+                    "`{}` cannot take {}",
+                    operator.sign(),
+                    self.quoted_type_name(id)
+                );
+                self.report_as_type(span, message, "remove the operator, or change the operand")
             }
         };
         self.add(ExpressionKind::Unary(operator, id), ty, span)
     }
 
-    /// What comparing such numbers gives.
-    pub(super) fn truth(&self, scalar: Scalar, lanes: u8) -> Arc<Qualified> {
-        self.number(
+    /// Returns the result type of comparing numbers of this scalar type and lane count.
+    pub(super) fn comparison_type(&self, scalar: Scalar, lanes: u8) -> Arc<Qualified> {
+        self.number_type(
             if lanes == 1 {
                 Scalar::Int
             } else {
@@ -71,6 +77,7 @@ impl Checker {
         )
     }
 
+    /// Returns whether the expression selects lanes of a vector, by a swizzle or by an index.
     fn is_lane(&self, id: ExpressionId) -> bool {
         match self.tree[id].kind {
             ExpressionKind::Swizzle(..) => true,
@@ -86,7 +93,8 @@ impl Checker {
         (1..lanes.len()).any(|index| lanes[..index].contains(&lanes[index]))
     }
 
-    /// The type of an error, unless the operand can be assigned to.
+    /// Reports an operand that cannot be assigned to, and returns the error as a type. Returns
+    /// `None` if it can be.
     fn check_modifiable(&mut self, id: ExpressionId, span: Span) -> Option<Arc<Qualified>> {
         let ty = &self.tree[id].ty;
         let (what, help) = match &ty.bare {
@@ -111,34 +119,39 @@ impl Checker {
             _ if self.repeats_lane(id) => ("one lane twice", "name each lane once"),
             _ => return None,
         };
-        Some(self.refuse(span, format!("this assigns to {what}"), help))
+        Some(self.report_as_type(span, format!("this assigns to {what}"), help))
     }
 
-    fn meet(&self, operator: Binary, left: Class, right: Class) -> Meeting {
-        let (Class::Number(a, m), Class::Number(b, n)) = (left, right) else {
-            let is_unclear = |class| matches!(class, Class::Unknown | Class::Other);
-            return if is_unclear(left) || is_unclear(right) {
-                Meeting::Unclear
-            } else {
-                Meeting::Invalid
-            };
+    /// Returns the type to which `operator` converts operands of these two classes.
+    fn common_type(&self, operator: Binary, left: Class, right: Class) -> CommonType {
+        let is_undetermined = |class| matches!(class, Class::Unknown | Class::Other);
+        if is_undetermined(left) || is_undetermined(right) {
+            return CommonType::Undetermined;
+        }
+        let Class::Number(a, m) = left else {
+            return CommonType::Invalid;
+        };
+        let Class::Number(b, n) = right else {
+            return CommonType::Invalid;
         };
         if (a.is_float() || b.is_float()) && operator.needs_integers() {
-            return Meeting::Invalid;
+            return CommonType::Invalid;
         }
         match (m, n) {
-            (1, 1) if operator.shifts() => Meeting::Number(promoted(a), 1),
-            (1, 1) => Meeting::Number(common(a, b), 1),
-            (1, _) if operator.shifts() => Meeting::Unclear,
-            _ if operator.shifts() && (n == 1 || m == n) => Meeting::Number(a, m),
-            (_, 1) if a.is_float() || !b.is_float() => Meeting::Number(a, m),
-            (1, _) if b.is_float() || !a.is_float() => Meeting::Number(b, n),
-            _ if left == right => Meeting::Number(a, m),
-            _ => Meeting::Invalid,
+            (1, 1) if operator.shifts() => CommonType::Number(promoted(a), 1),
+            (1, 1) => CommonType::Number(common(a, b), 1),
+            (1, _) if operator.shifts() => CommonType::Undetermined,
+            _ if operator.shifts() && (n == 1 || m == n) => CommonType::Number(a, m),
+            (_, 1) if a.is_float() || !b.is_float() => CommonType::Number(a, m),
+            (1, _) if b.is_float() || !a.is_float() => CommonType::Number(b, n),
+            _ if left == right => CommonType::Number(a, m),
+            _ => CommonType::Invalid,
         }
     }
 
-    fn invalid_operands(
+    /// Reports that the operator `sign` cannot take these operands, and returns the error as a
+    /// type.
+    fn report_invalid_operands(
         &mut self,
         sign: &str,
         operands: [ExpressionId; 2],
@@ -153,8 +166,8 @@ impl Checker {
             }
             _ => "give it numbers",
         };
-        let [left, right] = operands.map(|id| self.name_of(id));
-        self.refuse(
+        let [left, right] = operands.map(|id| self.quoted_type_name(id));
+        self.report_as_type(
             span,
             format!("`{sign}` cannot take {left} and {right}"),
             help,
@@ -169,17 +182,19 @@ impl Checker {
         span: Span,
     ) -> ExpressionId {
         use Class::{Number, Pointer};
-        let (mut left, mut right) = (self.operand(left), self.operand(right));
+        let mut left = self.operand(left);
+        let mut right = self.operand(right);
         self.probe_binary(operator, "", [left, right], span);
         if matches!(operator, Binary::Add | Binary::Subtract) {
             self.require_complete_elements(left, span);
             self.require_complete_elements(right, span);
         }
-        let (a, b) = (self.class_of(left), self.class_of(right));
+        let a = self.class_of(left);
+        let b = self.class_of(right);
         let ty = match (operator, a, b) {
             (Binary::Comma, ..) => self.unqualified(&self.tree[right].ty),
             (Binary::And | Binary::Or, Number(_, 1) | Pointer, Number(_, 1) | Pointer) => {
-                self.truth(Scalar::Int, 1)
+                self.comparison_type(Scalar::Int, 1)
             }
             (Binary::Add | Binary::Subtract, Pointer, Number(by, 1)) if !by.is_float() => {
                 self.unqualified(&self.tree[left].ty)
@@ -190,12 +205,12 @@ impl Checker {
             (Binary::Subtract, Pointer, Pointer) => {
                 left = self.in_common_space(left, right);
                 right = self.in_common_space(right, left);
-                plain(Type::Spelled("ptrdiff_t", Scalar::Long))
+                plain_type(Type::Spelled("ptrdiff_t", Scalar::Long))
             }
             (_, Pointer, Pointer) if operator.compares() => {
                 left = self.in_common_space(left, right);
                 right = self.in_common_space(right, left);
-                self.truth(Scalar::Int, 1)
+                self.comparison_type(Scalar::Int, 1)
             }
             (_, Pointer, Number(other, 1)) | (_, Number(other, 1), Pointer)
                 if operator.compares() && !other.is_float() =>
@@ -203,39 +218,47 @@ impl Checker {
                 let ty = self.tree[if a == Pointer { left } else { right }]
                     .ty
                     .clone();
-                (left, right) = (self.convert(left, &ty), self.convert(right, &ty));
-                self.truth(Scalar::Int, 1)
+                left = self.convert(left, &ty);
+                right = self.convert(right, &ty);
+                self.comparison_type(Scalar::Int, 1)
             }
-            _ => match self.meet(operator, a, b) {
-                Meeting::Number(scalar, lanes) => {
+            _ => match self.common_type(operator, a, b) {
+                CommonType::Number(scalar, lanes) => {
                     left = self.convert_to(left, scalar, lanes);
                     right = self.right_operand(operator, right, scalar, lanes);
                     match operator.compares() || operator.is_logical() {
-                        true => self.truth(scalar, lanes),
-                        false => self.number(scalar, lanes),
+                        true => self.comparison_type(scalar, lanes),
+                        false => self.number_type(scalar, lanes),
                     }
                 }
-                Meeting::Invalid => self.invalid_operands(operator.sign(), [left, right], span),
-                Meeting::Unclear => self.unclear(span, &[left, right]),
+                CommonType::Invalid => {
+                    self.report_invalid_operands(operator.sign(), [left, right], span)
+                }
+                CommonType::Undetermined => self.undetermined_type(span, &[left, right]),
             },
         };
         self.add(ExpressionKind::Binary(operator, left, right), ty, span)
     }
 
-    /// Converts `pointer` to the generic address space if `other`, which it is compared with, is there.
+    /// Converts `pointer` to the generic address space if `other`, which it is compared with or
+    /// subtracted from, points there.
     fn in_common_space(&mut self, pointer: ExpressionId, other: ExpressionId) -> ExpressionId {
-        let [Some(own), Some(others)] = [pointer, other].map(|id| self.tree[id].ty.inner()) else {
+        let [Some(pointee), Some(other_pointee)] =
+            [pointer, other].map(|id| self.tree[id].ty.inner())
+        else {
             return pointer;
         };
-        let meets_generic = self.space(others) == Space::Generic && !self.is_null(other);
-        if !meets_generic || self.space(own) == Space::Generic {
+        let other_is_generic = self.space(other_pointee) == Space::Generic && !self.is_null(other);
+        if !other_is_generic || self.space(pointee) == Space::Generic {
             return pointer;
         }
-        let mut to = own.clone();
+        let mut to = pointee.clone();
         to.qualifiers.space = Some(Space::Generic);
-        self.convert(pointer, &plain(Type::Pointer(to.into())))
+        self.convert(pointer, &plain_type(Type::Pointer(to.into())))
     }
 
+    /// Converts the right operand of a binary operator to the common type. The count of a shift is
+    /// only promoted.
     fn right_operand(
         &mut self,
         operator: Binary,
@@ -250,6 +273,7 @@ impl Checker {
         }
     }
 
+    /// Adds an assignment, which is a compound one if there is an `operator`.
     pub fn assign(
         &mut self,
         operator: Option<Binary>,
@@ -257,32 +281,35 @@ impl Checker {
         right: ExpressionId,
         span: Span,
     ) -> ExpressionId {
-        let (target, mut right) = (self.tree[left].ty.clone(), self.operand(right));
+        let target = self.tree[left].ty.clone();
+        let mut right = self.operand(right);
         let mut error = self.check_modifiable(left, span);
         if error.is_none() {
             self.probe_assignment(operator, [left, right], span);
         }
         match (operator, self.class(&target.bare), self.class_of(right)) {
             _ if error.is_some() => {}
-            (None, ..) => right = self.assigned(right, &target, span),
+            (None, ..) => right = self.convert_as_if_assigned(right, &target, span),
             (Some(Binary::Add | Binary::Subtract), Class::Pointer, Class::Number(by, 1))
                 if !by.is_float() => {}
-            // Compilers only warn of it.
-            (Some(Binary::Add), Class::Number(own, 1), Class::Pointer) if !own.is_float() => {
-                error = Some(self.unclear(span, &[left, right]))
+            // Compilers only warn when a pointer is added to an integer with `+=`.
+            (Some(Binary::Add), Class::Number(scalar, 1), Class::Pointer) if !scalar.is_float() => {
+                error = Some(self.undetermined_type(span, &[left, right]))
             }
             (Some(Binary::Subtract), Class::Pointer, Class::Pointer) => {
-                error = Some(self.unclear(span, &[left, right]))
+                error = Some(self.undetermined_type(span, &[left, right]))
             }
-            (Some(operator), a, b) => match self.meet(operator, a, b) {
-                Meeting::Number(scalar, lanes)
+            (Some(operator), a, b) => match self.common_type(operator, a, b) {
+                CommonType::Number(scalar, lanes)
                     if lanes == 1 || a == Class::Number(scalar, lanes) =>
                 {
                     right = self.right_operand(operator, right, scalar, lanes);
                 }
-                Meeting::Unclear => error = Some(self.unclear(span, &[left, right])),
+                CommonType::Undetermined => {
+                    error = Some(self.undetermined_type(span, &[left, right]))
+                }
                 _ => {
-                    error = Some(self.invalid_operands(
+                    error = Some(self.report_invalid_operands(
                         &format!("{}=", operator.sign()),
                         [left, right],
                         span,
@@ -294,7 +321,8 @@ impl Checker {
         self.add(ExpressionKind::Assign(operator, left, right), ty, span)
     }
 
-    /// Checks what `if`, `while` or `for` tests.
+    /// Checks that an expression can be the condition of an `if` or a loop, and returns it as an
+    /// operand.
     pub fn condition(&mut self, id: ExpressionId) -> ExpressionId {
         let id = self.operand(id);
         self.probe_opaque_operand("if (_) {}", id);
@@ -304,27 +332,39 @@ impl Checker {
             _ => return id,
         };
         let span = self.tree[id].span;
-        let ty = self.refuse(span, format!("{} is no condition", self.name_of(id)), help);
+        let ty = self.report_as_type(
+            span,
+            format!("{} is no condition", self.quoted_type_name(id)),
+            help,
+        );
         self.add(ExpressionKind::Convert(id), ty, span)
     }
 
+    /// Adds a `?:` expression, whose `parts` are its three operands in order.
     pub fn conditional(&mut self, parts: [ExpressionId; 3], span: Span) -> ExpressionId {
         use Class::{Number, Pointer, Record, Void};
         let [test, mut then, mut otherwise] = parts.map(|id| self.operand(id));
         self.probe_conditional([test, then, otherwise], span);
-        let (a, b) = (self.class_of(then), self.class_of(otherwise));
-        let ty = match (self.class_of(test), a, b, self.meet(Binary::Add, a, b)) {
-            (Class::Unknown, ..) => self.unclear(span, &[test]),
-            // Scalars are not promoted where a vector selects.
+        let a = self.class_of(then);
+        let b = self.class_of(otherwise);
+        let ty = match (
+            self.class_of(test),
+            a,
+            b,
+            self.common_type(Binary::Add, a, b),
+        ) {
+            (Class::Unknown, ..) => self.undetermined_type(span, &[test]),
+            // The scalar operands of `?:` are not promoted if its condition is a vector.
             (Number(mask, n @ 2..), Number(x, 1), Number(y, 1), _) => {
-                // `1.0` and `size_t` have the mask's width only on some devices.
+                // The operands may be as wide as the condition's lanes on some devices only, as
+                // `1.0` and `size_t` are.
                 match if x as u8 > y as u8 { x } else { y } {
-                    wider if wider.size() == mask.size() => self.number(wider, n),
-                    _ => self.unclear(span, &[test, then, otherwise]),
+                    wider if wider.size() == mask.size() => self.number_type(wider, n),
+                    _ => self.undetermined_type(span, &[test, then, otherwise]),
                 }
             }
-            (.., Meeting::Number(scalar, lanes)) => self.number(scalar, lanes),
-            (_, Void, ..) | (_, _, Void, _) => plain(Type::Void),
+            (.., CommonType::Number(scalar, lanes)) => self.number_type(scalar, lanes),
+            (_, Void, ..) | (_, _, Void, _) => plain_type(Type::Void),
             (_, Pointer, ..) if self.is_null(otherwise) => self.unqualified(&self.tree[then].ty),
             (_, _, Pointer, _) if self.is_null(then) => self.unqualified(&self.tree[otherwise].ty),
             (_, Pointer, Number(other, 1), _) if !other.is_float() => {
@@ -334,8 +374,8 @@ impl Checker {
                 self.unqualified(&self.tree[otherwise].ty)
             }
             (_, Pointer, Pointer, _) => self
-                .either_pointer(then, otherwise)
-                .unwrap_or_else(|| self.unclear(span, &[then, otherwise])),
+                .composite_pointer_type(then, otherwise)
+                .unwrap_or_else(|| self.undetermined_type(span, &[then, otherwise])),
             (_, Record | Class::Other, ..)
                 if self.tree[then].ty.bare == self.tree[otherwise].ty.bare
                     || self
@@ -344,17 +384,23 @@ impl Checker {
             {
                 self.unqualified(&self.tree[then].ty)
             }
-            (_, Number(..), Number(..), _) => self.invalid_operands("?:", [then, otherwise], span),
-            _ => self.unclear(span, &[then, otherwise]),
+            (_, Number(..), Number(..), _) => {
+                self.report_invalid_operands("?:", [then, otherwise], span)
+            }
+            _ => self.undetermined_type(span, &[then, otherwise]),
         };
         if !matches!(ty.bare, Type::Void) {
-            (then, otherwise) = (self.convert(then, &ty), self.convert(otherwise, &ty));
+            then = self.convert(then, &ty);
+            otherwise = self.convert(otherwise, &ty);
         }
         self.add(ExpressionKind::Conditional(test, then, otherwise), ty, span)
     }
 
-    fn either_pointer(&self, a: ExpressionId, b: ExpressionId) -> Option<Arc<Qualified>> {
-        let (a, b) = (self.tree[a].ty.inner()?, self.tree[b].ty.inner()?);
+    /// Returns the type of a `?:` that chooses between two pointers, unless their address spaces do
+    /// not go together.
+    fn composite_pointer_type(&self, a: ExpressionId, b: ExpressionId) -> Option<Arc<Qualified>> {
+        let a = self.tree[a].ty.inner()?;
+        let b = self.tree[b].ty.inner()?;
         let mut to = a.clone();
         to.qualifiers.add(b.qualifiers);
         if self.space(a) != self.space(b) {
@@ -367,10 +413,10 @@ impl Checker {
         if !self.is_same(a, b) {
             to.bare = Type::Void;
         }
-        Some(plain(Type::Pointer(to.into())))
+        Some(plain_type(Type::Pointer(to.into())))
     }
 
-    /// Whether two types are the same, apart from their qualifiers and their spelling.
+    /// Returns whether two types are the same, apart from their qualifiers and their spelling.
     pub(super) fn is_same(&self, a: &Type, b: &Type) -> bool {
         match (a, b) {
             (Type::Scalar(x) | Type::Spelled(_, x), Type::Scalar(y) | Type::Spelled(_, y)) => {

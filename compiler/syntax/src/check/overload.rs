@@ -1,7 +1,8 @@
-//! Choosing among overloads, by clang's ranks of conversions.
+//! This module chooses among overloads, by clang's ranks of implicit conversions. A lower rank is a
+//! better match.
 
 use super::conversion::{integer, promoted};
-use super::{Checker, Class, plain};
+use super::{Checker, Class, plain_type};
 use crate::Standard;
 use crate::builtin::{Builtin, Suffix};
 use crate::keyword::builtin_type;
@@ -9,20 +10,25 @@ use crate::tree::{Callee, ExpressionId};
 use clbind_model::{ImageKind, Qualified, Scalar, Space, Type};
 use std::sync::Arc;
 
+/// The rank of an argument that has the parameter's type.
 const EXACT: u8 = 0;
-/// A pointer gains a qualifier or becomes generic.
+/// The rank of a pointer that gains a qualifier or becomes generic.
 const QUALIFICATION: u8 = 1;
+/// The rank of an integer promotion, or of a `float` that becomes a `double`.
 const PROMOTION: u8 = 2;
+/// The rank of an ordinary implicit conversion, such as one between two scalar types.
 const CONVERSION: u8 = 3;
+/// The rank of a scalar that is widened to a vector.
 const WIDENING: u8 = 4;
-/// C allows it with a warning.
+/// The rank of a pointer conversion that C allows only with a warning.
 const INCOMPATIBLE: u8 = 5;
 
 /// An overload that the arguments can be converted to.
 pub(super) struct Candidate {
     pub callee: Callee,
-    /// The result, then the parameters.
+    /// The overload's result type, followed by the types of its parameters.
     pub types: Vec<Arc<Qualified>>,
+    /// The rank of each argument's conversion.
     ranks: Vec<u8>,
 }
 
@@ -32,8 +38,9 @@ impl Candidate {
     }
 }
 
-/// The candidate that no other beats in any argument. Of equal ones, the first.
-pub(super) fn best(mut candidates: Vec<Candidate>) -> Option<Candidate> {
+/// Returns the candidate whose conversions are at least as good as every other's, for each
+/// argument. Among equal candidates it returns the first, and for an ambiguous call `None`.
+pub(super) fn best_candidate(mut candidates: Vec<Candidate>) -> Option<Candidate> {
     if candidates
         .iter()
         .any(|it| !it.ranks.contains(&INCOMPATIBLE))
@@ -59,6 +66,8 @@ pub(super) fn best(mut candidates: Vec<Candidate>) -> Option<Candidate> {
 }
 
 impl Checker {
+    /// Ranks the arguments against an overload's `types`, which start with its result's. Returns
+    /// `None` if they do not fit.
     pub(super) fn candidate(
         &self,
         callee: &Callee,
@@ -76,6 +85,8 @@ impl Checker {
         })
     }
 
+    /// Returns the rank of converting `argument` to the type `to`, or `None` if it cannot be
+    /// converted.
     fn rank(&self, argument: ExpressionId, to: &Qualified) -> Option<u8> {
         let from = &self.tree.expressions[argument as usize].ty;
         Some(match (self.class(&from.bare), self.class(&to.bare)) {
@@ -114,31 +125,38 @@ impl Checker {
         })
     }
 
+    /// Returns the rank of converting a pointer to `from` into a pointer to `to`, or `None` if
+    /// their address spaces forbid it.
     fn pointer_rank(&self, from: &Qualified, to: &Qualified) -> Option<u8> {
-        let (have, want) = (from.qualifiers, to.qualifiers);
-        let is_moved = self.space(from) != self.space(to);
-        if is_moved && (self.space(to) != Space::Generic || self.space(from) == Space::Constant) {
+        let have = from.qualifiers;
+        let want = to.qualifiers;
+        let changes_space = self.space(from) != self.space(to);
+        if changes_space
+            && (self.space(to) != Space::Generic || self.space(from) == Space::Constant)
+        {
             return None;
         }
-        let is_dropped = have.is_const && !want.is_const || have.is_volatile && !want.is_volatile;
+        let drops_qualifier =
+            have.is_const && !want.is_const || have.is_volatile && !want.is_volatile;
         Some(match self.is_same(from, to) {
-            true if !is_dropped => {
-                let is_gained =
+            true if !drops_qualifier => {
+                let gains_qualifier =
                     have.is_const != want.is_const || have.is_volatile != want.is_volatile;
-                if is_moved || is_gained {
+                if changes_space || gains_qualifier {
                     QUALIFICATION
                 } else {
                     EXACT
                 }
             }
-            false if !is_dropped && (to.bare == Type::Void || from.bare == Type::Void) => {
+            false if !drops_qualifier && (to.bare == Type::Void || from.bare == Type::Void) => {
                 CONVERSION
             }
             _ => INCOMPATIBLE,
         })
     }
 
-    /// The overloads of a built-in function that fit. One that fits exactly comes alone.
+    /// Returns the overloads of a built-in function that the arguments fit. If one fits exactly,
+    /// only that one is returned.
     pub(super) fn builtin_candidates(
         &self,
         callee: &Callee,
@@ -189,7 +207,7 @@ impl Checker {
                 let mut types = Vec::with_capacity(form.len());
                 for (index, word) in form.iter().enumerate() {
                     let argument = index.checked_sub(1).map(|index| arguments[index]);
-                    types.extend(self.word(word, (scalar, lanes), argument, arguments));
+                    types.extend(self.type_of_table_word(word, scalar, lanes, argument, arguments));
                 }
                 match self.candidate(callee, types, arguments) {
                     Some(candidate) if candidate.is_exact() => return vec![candidate],
@@ -200,15 +218,19 @@ impl Checker {
         found
     }
 
-    /// The type that a word of the table stands for.
-    fn word(
+    /// Returns the type that a `word` of `table.txt` stands for, in the overload for `scalar` and
+    /// `lanes`. `argument` is the one that is passed for this word, and `all` are the call's
+    /// arguments.
+    fn type_of_table_word(
         &self,
         word: &str,
-        (scalar, lanes): (Scalar, u8),
+        scalar: Scalar,
+        lanes: u8,
         argument: Option<ExpressionId>,
         all: &[ExpressionId],
     ) -> Option<Arc<Qualified>> {
-        let (size, is_signed) = (scalar.size(), scalar.is_signed_integer());
+        let size = scalar.size();
+        let is_signed = scalar.is_signed_integer();
         let mask_lanes = || match self.class_of(*all.last()?) {
             Class::Number(_, lanes @ (2 | 4 | 8 | 16)) => Some(lanes),
             _ => None,
@@ -225,37 +247,39 @@ impl Checker {
             })
         };
         Some(match word.as_bytes() {
-            b"T" => self.number(scalar, lanes),
-            b"S" => self.number(scalar, 1),
-            b"uint" => self.number(Scalar::Uint, 1),
-            b"size_t" => plain(Type::Spelled("size_t", Scalar::Ulong)),
-            b"U" => self.number(integer(size, false), lanes),
-            b"I" => self.number(integer(size, true), lanes),
-            b"R" => self.truth(scalar, lanes),
-            b"W" => self.number(integer(2 * size, is_signed), lanes),
-            b"intN" => self.number(Scalar::Int, lanes),
-            b"M" => self.number(integer(size, false), mask_lanes()?),
-            b"X" => self.number(scalar, mask_lanes()?),
-            b"A" => plain(builtin_type(
+            b"T" => self.number_type(scalar, lanes),
+            b"S" => self.number_type(scalar, 1),
+            b"uint" => self.number_type(Scalar::Uint, 1),
+            b"size_t" => plain_type(Type::Spelled("size_t", Scalar::Ulong)),
+            b"U" => self.number_type(integer(size, false), lanes),
+            b"I" => self.number_type(integer(size, true), lanes),
+            b"R" => self.comparison_type(scalar, lanes),
+            b"W" => self.number_type(integer(2 * size, is_signed), lanes),
+            b"intN" => self.number_type(Scalar::Int, lanes),
+            b"M" => self.number_type(integer(size, false), mask_lanes()?),
+            b"X" => self.number_type(scalar, mask_lanes()?),
+            b"A" => plain_type(builtin_type(
                 &format!("atomic_{}", scalar.name()),
                 Standard::Cl30,
             )?),
             b"image" => image().map(|_| self.tree[all[0]].ty.clone())?,
-            b"ints" => self.number(Scalar::Int, axes()?),
-            b"floats" => self.number(Scalar::Float, axes()?),
-            b"size" => self.number(
+            b"ints" => self.number_type(Scalar::Int, axes()?),
+            b"floats" => self.number_type(Scalar::Float, axes()?),
+            b"size" => self.number_type(
                 Scalar::Int,
                 if image()? == ImageKind::Image3d { 4 } else { 2 },
             ),
             _ => match word.split_once('&') {
-                // Each address space has its overload.
+                // A pointer parameter has an overload for each address space, so it takes the
+                // argument's qualifiers.
                 Some((_, to)) => {
                     let given = self.tree[argument?].ty.inner().map(|to| to.qualifiers);
-                    let mut to = Qualified::clone(&*self.word(to, (scalar, lanes), None, all)?);
+                    let mut to =
+                        Qualified::clone(&*self.type_of_table_word(to, scalar, lanes, None, all)?);
                     to.qualifiers = given.unwrap_or_default();
-                    plain(Type::Pointer(to.into()))
+                    plain_type(Type::Pointer(to.into()))
                 }
-                None => plain(builtin_type(word, Standard::Cl30)?),
+                None => plain_type(builtin_type(word, Standard::Cl30)?),
             },
         })
     }

@@ -1,7 +1,8 @@
-//! Which expressions are left to a device's compiler, and the [probes](crate::probe) for them.
+//! This module decides which expressions are left to a device's compiler, and writes the
+//! [probes](crate::probe) for them.
 //!
-//! Compilers agree on scalars, and on operands of one type. For most else, the probe applies the same
-//! operator to parameters of the same types.
+//! Compilers agree on scalars, and on operands of one type. For most other operands, the probe
+//! applies the same operator to parameters of the same types.
 
 use super::{Checker, Class};
 use crate::builtin::{Builtin, Effect};
@@ -11,25 +12,29 @@ use crate::tree::{Constant, ExpressionId, ExpressionKind, FunctionId};
 use clbind_model::{Length, Qualified, Qualifiers, Scalar, Space, Span, Type, USE_VERSION_2};
 use std::collections::BTreeSet;
 
+/// The advice for an operator whose operands a compiler refuses.
 const OTHER_TYPES: &str = "give it operands of other types, or convert them first";
 
 /// The indices of the structs, unions and enums that a probe names, and so must define.
 type Records = BTreeSet<usize>;
 
 impl Checker {
-    /// Notes that the source has this error if a device's compiler refuses `text`.
+    /// Adds a probe: if a device's compiler refuses the declarations in `text`, the source has this
+    /// error.
     pub fn probe(&mut self, text: &str, at: impl Into<Span>, message: &str, help: &str) {
         let error = || ErrorKind::Invalid.at(at, message, help);
         self.probes.add(text, error);
     }
 
-    /// As [`Self::probe`], for statements.
+    /// Adds a probe: if a device's compiler refuses the statements in `body`, the source has this
+    /// error.
     pub fn probe_body(&mut self, body: &str, at: impl Into<Span>, message: &str, help: &str) {
         let text = format!("static void @(void) {{ {body} }}");
         self.probe(&text, at, message, help);
     }
 
-    /// A type with its qualifiers as a probe spells it, unless it is not known.
+    /// Returns how a probe spells a type with its qualifiers, or `None` if the type is not known.
+    /// The structs, unions and enums that it names are added to `records`.
     pub fn spell(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
         let mut text = match &ty.bare {
             Type::Pointer(to) => format!("{} *", self.spell(to, records)?),
@@ -49,13 +54,15 @@ impl Checker {
                 )
             }
             Type::Scalar(_) | Type::Vector(..) | Type::Spelled(..) | Type::Opaque(_) => {
-                self.name(ty)
+                self.type_name(ty)
             }
-            Type::Image(_) | Type::Sampler | Type::Void => self.name(ty),
+            Type::Image(_) | Type::Sampler | Type::Void => self.type_name(ty),
             _ => return None,
         };
         let qualifiers = ty.qualifiers;
-        if let (Type::Image(_), Some(access)) = (&ty.bare, qualifiers.access) {
+        if let Type::Image(_) = &ty.bare
+            && let Some(access) = qualifiers.access
+        {
             text = format!("{} {text}", access.name());
         }
         let words = [
@@ -67,7 +74,7 @@ impl Checker {
         Some(text)
     }
 
-    /// Defines a stand-in for each struct, union and enum.
+    /// Returns minimal definitions of the structs, unions and enums that a probe names.
     fn definitions(&self, records: &Records) -> String {
         let definition = |&index: &usize| match self.tree.scalar(&Type::Enum(index)) {
             Some(Scalar::Int) => format!("enum @_{index} {{ @_{index}_value = -1 }}; "),
@@ -77,7 +84,8 @@ impl Checker {
         records.iter().map(definition).collect()
     }
 
-    /// As [`Self::spell`], for a value, which has no qualifier but an image's.
+    /// Returns how a probe spells the type of a value, which has no qualifier but an image's
+    /// access. The structs, unions and enums that it names are added to `records`.
     fn spell_value(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
         let qualifiers = Qualifiers {
             access: ty.qualifiers.access,
@@ -90,7 +98,8 @@ impl Checker {
         self.spell(&value, records)
     }
 
-    /// An operand that is a constant, spelt as one, since a null pointer or a sampler must be.
+    /// Returns a literal to stand for an operand in a probe, if the operand is a constant. A
+    /// parameter would not do, since a null pointer or a sampler must be a constant.
     fn spell_constant(&self, id: ExpressionId) -> Option<String> {
         let expression = &self.tree[id];
         match (&expression.ty.bare, expression.value, &expression.kind) {
@@ -107,8 +116,9 @@ impl Checker {
         }
     }
 
-    /// Adds a probe whose `statement` is made of the operands' spellings. Each `$` and a number in it
-    /// stands for that one of `types`. Nothing is added if a type cannot be spelt.
+    /// Adds a probe for the statement that `statement` builds from the operands' spellings. In that
+    /// statement, `$0`, `$1` and so on stand for the entries of `types`. Nothing is added if a type
+    /// cannot be spelt.
     fn probe_statement(
         &mut self,
         operands: &[ExpressionId],
@@ -154,7 +164,7 @@ impl Checker {
             start + template.rsplit('_').next().unwrap_or_default()
         };
         let error = |checker: &Self| {
-            let names = Vec::from_iter(operands.iter().map(|&id| checker.name_of(id)));
+            let names = Vec::from_iter(operands.iter().map(|&id| checker.quoted_type_name(id)));
             let sign = template.replace(['_', ' '], "");
             let message = format!("`{sign}` cannot take {}", names.join(" and "));
             (span, message, OTHER_TYPES.to_owned())
@@ -162,8 +172,9 @@ impl Checker {
         self.probe_statement(operands, &[], &statement, &error);
     }
 
-    /// Whether all compilers let these two be the operands of an operator that C allows for them.
-    fn is_usual_pair(&self, left: ExpressionId, right: ExpressionId) -> bool {
+    /// Returns whether all compilers accept these two operands together, for any operator that C
+    /// allows on them.
+    fn is_portable_pair(&self, left: ExpressionId, right: ExpressionId) -> bool {
         use Class::{Number, Pointer, Record};
         let has_one_type = self.is_same(&self.tree[left].ty, &self.tree[right].ty);
         match (self.class_of(left), self.class_of(right)) {
@@ -177,20 +188,22 @@ impl Checker {
         }
     }
 
+    /// Adds a probe for a unary operator, if compilers disagree on its operand.
     pub(super) fn probe_unary(&mut self, operator: Unary, id: ExpressionId, span: Span) {
-        let is_in_doubt = match self.class_of(id) {
+        let needs_probe = match self.class_of(id) {
             Class::Number(scalar, 2..) => scalar.is_float() && operator.step().is_some(),
             Class::Other if operator == Unary::Address => {
                 matches!(self.tree[id].ty.bare, Type::Image(_) | Type::Sampler)
             }
             class => class == Class::Other,
         };
-        if is_in_doubt {
+        if needs_probe {
             self.probe_operator(&format!("{} _", operator.sign()), &[id], span);
         }
     }
 
-    /// `suffix` is `=` for a compound assignment.
+    /// Adds a probe for a binary operator, if compilers disagree on its operands. `suffix` is `=`
+    /// for a compound assignment, and otherwise empty.
     pub(super) fn probe_binary(
         &mut self,
         operator: Binary,
@@ -200,7 +213,7 @@ impl Checker {
     ) {
         use Class::{Number, Pointer};
         let [left, right] = operands;
-        let is_usual = match (self.class_of(left), self.class_of(right)) {
+        let is_portable = match (self.class_of(left), self.class_of(right)) {
             _ if operator == Binary::Comma => !operands
                 .iter()
                 .any(|&id| matches!(self.tree[id].ty.bare, Type::Image(_) | Type::Sampler)),
@@ -208,9 +221,9 @@ impl Checker {
             (Number(_, 1), Pointer) => suffix.is_empty(),
             (Number(_, 1), Number(_, 2..)) if operator.shifts() => false,
             (Number(_, 2..), Number(_, 1)) if operator.shifts() => true,
-            _ => self.is_usual_pair(left, right),
+            _ => self.is_portable_pair(left, right),
         };
-        if !is_usual {
+        if !is_portable {
             let template = format!("_ {}{suffix} _", operator.sign());
             self.probe_operator(&template, &operands, span);
         }
@@ -238,7 +251,7 @@ impl Checker {
 
     pub(super) fn probe_conditional(&mut self, operands: [ExpressionId; 3], span: Span) {
         let [test, then, otherwise] = operands;
-        let has_usual_test = match self.class_of(test) {
+        let has_portable_test = match self.class_of(test) {
             Class::Number(scalar, lanes) => lanes == 1 && !scalar.is_float(),
             class => class == Class::Pointer,
         };
@@ -246,26 +259,28 @@ impl Checker {
         let has_counterparts = self
             .tree
             .are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty);
-        let is_usual = has_usual_test && self.is_usual_pair(then, otherwise);
-        if !is_usual && !has_counterparts {
+        let is_portable = has_portable_test && self.is_portable_pair(then, otherwise);
+        if !is_portable && !has_counterparts {
             self.probe_operator("_ ? _ : _", &operands, span);
         }
     }
 
-    /// Asks about an operand that is no number, pointer or struct, where `template` puts it.
+    /// Adds a probe for an operand such as an image, a sampler or an event. `template` is a
+    /// statement with a `_` in the operand's place.
     pub(super) fn probe_opaque_operand(&mut self, template: &str, id: ExpressionId) {
         if self.class_of(id) == Class::Other {
             let span = self.tree[id].span;
             let statement = |spellings: &[String]| template.replace('_', &spellings[0]);
             let error = |checker: &Self| {
-                let message = format!("{} is no number", checker.name_of(id));
+                let message = format!("{} is no number", checker.quoted_type_name(id));
                 (span, message, "write an integer here".to_owned())
             };
             self.probe_statement(&[id], &[], &statement, &error);
         }
     }
 
-    /// Asks about a cast, or about the conversion of an assignment.
+    /// Adds a probe for a cast or for the conversion of an assignment, unless all compilers allow
+    /// it.
     pub(super) fn probe_conversion(
         &mut self,
         id: ExpressionId,
@@ -276,7 +291,7 @@ impl Checker {
         use Class::{Number, Pointer, Record, Void};
         let from = self.tree[id].ty.clone();
         let is_union = self.tree.members(to).is_some_and(|it| it.is_union);
-        let is_usual = match (self.class(&from), self.class(to)) {
+        let is_portable = match (self.class(&from), self.class(to)) {
             (Number(_, 1), Number(..)) | (_, Void) | (Record, Record) => true,
             (Number(_, 1) | Pointer, Pointer) if self.is_null(id) => true,
             (Pointer, Number(_, 1)) => is_cast || to.is_bool(),
@@ -292,16 +307,18 @@ impl Checker {
             (Class::Other, _) if is_cast => false,
             _ => from.bare == to.bare && from.qualifiers.access == to.qualifiers.access,
         };
-        if is_usual || is_union {
+        if is_portable || is_union {
             return;
         }
-        // An image can only be a parameter.
+        // The implicit conversion is tested by a call and not by an assignment, since an image can
+        // only be a parameter.
         let statement = |spellings: &[String]| match is_cast {
             true => format!("($0){}", spellings[0]),
             false => format!("void @_take($0); @_take({})", spellings[0]),
         };
         let error = |checker: &Self| {
-            let (name, target) = (checker.name_of(id), checker.name(to));
+            let name = checker.quoted_type_name(id);
+            let target = checker.type_name(to);
             let message = format!("{name} cannot be converted to `{target}`");
             let space = from.inner().and_then(|it| it.qualifiers.space);
             let is_unstated = to.inner().is_some_and(|it| it.qualifiers.space.is_none());
@@ -319,7 +336,7 @@ impl Checker {
         self.probe_statement(&[id], &[to], &statement, &error);
     }
 
-    /// Asks about a vector literal, or with `has_braces` about a vector's initializer.
+    /// Adds a probe for a vector literal or, with `has_braces`, for a vector's initializer list.
     pub(super) fn probe_vector(
         &mut self,
         ty: &Qualified,
@@ -330,14 +347,15 @@ impl Checker {
         let (open, close) = if has_braces { ('{', '}') } else { ('(', ')') };
         let statement = |parts: &[String]| format!("($0){open}{}{close}", parts.join(", "));
         let error = |checker: &Self| {
-            let message = format!("these values do not make a `{}`", checker.name(ty));
+            let message = format!("these values do not make a `{}`", checker.type_name(ty));
             let help = "give each lane a number, or give vectors of the same scalar type";
             (span, message, help.to_owned())
         };
         self.probe_statement(parts, &[ty], &statement, &error);
     }
 
-    /// Asks about a call of a built-in function, unless it is resolved and all devices have it.
+    /// Adds a probe for a call of a built-in function, unless its overload is known and all devices
+    /// have it.
     pub(super) fn probe_builtin(
         &mut self,
         name: &str,
@@ -347,13 +365,13 @@ impl Checker {
         span: Span,
     ) {
         let is_number = |&id: &ExpressionId| matches!(self.class_of(id), Class::Number(..));
-        let is_usual = match row.effect {
+        let is_portable = match row.effect {
             Effect::Print => arguments
                 .first()
                 .is_some_and(|&format| spaces(&self.tree[format].ty).eq([Some(Space::Constant)])),
             _ => is_resolved && !row.is_new_in_2_0 && arguments.iter().all(is_number),
         };
-        if is_usual {
+        if is_portable {
             return;
         }
         if name.contains("sub_group") {
@@ -365,12 +383,13 @@ impl Checker {
                 true => format!("OpenCL C 1.2 lacks this function: {USE_VERSION_2}"),
                 false => "cast the arguments to the types of one of its forms".to_owned(),
             };
-            (span, checker.no_form(name, arguments), help)
+            (span, checker.no_overload_message(name, arguments), help)
         };
         self.probe_statement(arguments, &[], &statement, &error);
     }
 
-    /// Asks about a call that fits none of the source's overloads, or several of them equally.
+    /// Adds a probe for a call that fits none of the source's overloads, or several of them
+    /// equally.
     pub(super) fn probe_overloads(
         &mut self,
         name: &str,
@@ -393,13 +412,18 @@ impl Checker {
             |spellings: &[String]| format!("{prototypes}@_form({})", spellings.join(", "));
         let error = |checker: &Self| {
             let help = "cast the arguments to the types of one of its forms";
-            (span, checker.no_form(name, arguments), help.to_owned())
+            (
+                span,
+                checker.no_overload_message(name, arguments),
+                help.to_owned(),
+            )
         };
         let types = Vec::from_iter(types.iter().map(|ty| &**ty));
         self.probe_statement(arguments, &types, &statement, &error);
     }
 
-    /// Asks about a value of the type `half`, which needs an extension and its pragma.
+    /// Adds a probe if `ty` is `half`, since a value of that type needs an extension and its
+    /// pragma.
     pub fn probe_half(&mut self, ty: &Type, at: impl Into<Span>) {
         if *ty == Type::Scalar(Scalar::Half) {
             let message = "a value of the type `half` needs the extension cl_khr_fp16";
@@ -410,7 +434,7 @@ impl Checker {
         }
     }
 
-    /// Asks about a type that a device may lack, where the source names it.
+    /// Adds a probe if `ty`, which the source names at `at`, is a type that a device may lack.
     pub fn probe_optional_type(&mut self, ty: &Type, at: impl Into<Span>) {
         let (text, extension) = match ty {
             Type::Vector(Scalar::Half, _) => ("typedef half4 @;", "cl_khr_fp16"),
@@ -419,12 +443,12 @@ impl Checker {
             _ => return,
         };
         self.probes.note_extension(extension);
-        let name = self.name(ty);
+        let name = self.type_name(ty);
         let message = format!("`{name}` needs the extension {extension}, which the device lacks");
         self.probe(text, at, &message, "use `float`, or another device");
     }
 
-    /// Asks whether two declarations may give one name these types.
+    /// Adds a probe that tests whether two declarations may give one name these two types.
     pub fn probe_compatibility(&mut self, types: [&Qualified; 2], error: &crate::error::Error) {
         let mut records = Records::new();
         if let [Some(one), Some(other)] = types.map(|ty| self.spell_value(ty, &mut records)) {
@@ -437,7 +461,8 @@ impl Checker {
     }
 }
 
-/// The address spaces that a pointer states, from the outermost level inwards.
+/// Returns the address space that each level of a pointer type states, from the outermost level
+/// inwards.
 fn spaces(ty: &Qualified) -> impl Iterator<Item = Option<Space>> {
     let levels = std::iter::successors(ty.inner(), |ty| ty.inner());
     levels.map(|ty| ty.qualifiers.space)

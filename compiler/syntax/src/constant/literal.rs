@@ -1,9 +1,10 @@
-//! The values of literals.
+//! This module computes the values of literals.
 
 use super::{Integer, Value};
 use clbind_model::Scalar;
 
-/// An integer literal, in the first type that C allows it and that holds it.
+/// Returns the value of an integer literal, in the first type that C allows for it and that holds
+/// it. `int` is the narrowest type to use.
 pub fn integer(text: &str, int: Integer) -> Option<Value> {
     let (suffix, is_unsigned, least_bits) = match text.as_bytes() {
         [.., b'u' | b'U', b'l' | b'L', b'l' | b'L']
@@ -35,7 +36,7 @@ pub fn integer(text: &str, int: Integer) -> Option<Value> {
     Some(Value::new(number as i128, ty))
 }
 
-/// A floating literal's type and value.
+/// Returns the type and the value of a floating-point literal.
 pub fn float(text: &str) -> Option<(Scalar, f64)> {
     let hexadecimal = text.strip_prefix("0x").or(text.strip_prefix("0X"));
     let (digits, scalar) = match text.as_bytes().last()? {
@@ -55,7 +56,7 @@ pub fn float(text: &str) -> Option<(Scalar, f64)> {
                 .parse::<i32>()
                 .ok()?
                 .saturating_sub(4 * fraction.len() as i32);
-            // In two steps, since the power alone may be out of range.
+            // The power of two is applied in two steps, since it alone may be out of range.
             value * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
         }
         None if !digits.contains(['.', 'e', 'E']) => return None,
@@ -72,9 +73,10 @@ pub fn float(text: &str) -> Option<(Scalar, f64)> {
     ))
 }
 
-/// The bytes in a plain string literal.
+/// Returns the number of bytes in a string literal without a prefix, not counting the final NUL.
 pub fn string_length(text: &str) -> Option<u64> {
-    let (mut rest, mut length) = (text.strip_prefix('"')?.strip_suffix('"')?, 0);
+    let mut rest = text.strip_prefix('"')?.strip_suffix('"')?;
+    let mut length = 0;
     while let Some((before, after)) = rest.split_once('\\') {
         let code;
         (code, rest) = escape(after)?;
@@ -84,7 +86,8 @@ pub fn string_length(text: &str) -> Option<u64> {
     Some((length + rest.len()) as u64)
 }
 
-/// A character literal. `char` is signed, and several characters are packed from the high end.
+/// Returns the value of a character literal, in the type `int`. `char` is signed, and of several
+/// characters the first is the most significant.
 pub fn character(text: &str, int: Integer) -> Option<Value> {
     let is_wide = text.starts_with('L');
     let mut rest = &text[usize::from(is_wide) + 1..text.len() - 1];
@@ -106,7 +109,8 @@ pub fn character(text: &str, int: Integer) -> Option<Value> {
     Some(Value::new(number.into(), int))
 }
 
-/// The code of the escape sequence whose backslash came just before `text`, and what follows it.
+/// Reads the escape sequence whose backslash came just before `text`. Returns its character code
+/// and the text after it.
 fn escape(text: &str) -> Option<(u32, &str)> {
     let first = text.chars().next()?;
     let (radix, digits, most) = match first {

@@ -1,10 +1,11 @@
-//! C's integer arithmetic.
+//! This module implements C's integer arithmetic. A parameter named `int` is the type that narrower
+//! operands are promoted to.
 
 use crate::lex::{DependenceId, Symbol, symbol};
 use crate::operator::Binary;
 use clbind_model::Scalar;
 
-/// An integer type.
+/// An integer type of C, as its width and signedness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Integer {
     pub bits: u32,
@@ -13,8 +14,10 @@ pub struct Integer {
 
 impl Integer {
     pub const INT: Self = Self::new(32, true);
+    /// The type `size_t` on a 64-bit device.
     pub const SIZE: Self = Self::new(64, false);
-    /// `intmax_t`, the type of `#if`. OpenCL reserves `long long` for 128 bits, and clang obliges.
+    /// The type `intmax_t`, in which `#if` computes. It has 128 bits because OpenCL reserves
+    /// `long long` for that width, and clang follows it.
     pub const WIDEST: Self = Self::new(128, true);
 
     pub const fn new(bits: u32, is_signed: bool) -> Self {
@@ -25,10 +28,12 @@ impl Integer {
         Self::new(scalar.size() as u32 * 8, scalar.is_signed_integer())
     }
 
+    /// Returns whether `number` is in this type's range.
     pub fn holds(self, number: i128) -> bool {
         self.wrap(number) == number
     }
 
+    /// Returns `number` reduced to this type's range, in two's complement.
     fn wrap(self, number: i128) -> i128 {
         let spare = 128 - self.bits;
         match self.is_signed {
@@ -41,9 +46,11 @@ impl Integer {
         if self.bits < int.bits { int } else { self }
     }
 
-    /// The usual arithmetic conversions.
+    /// Returns the type that C's usual arithmetic conversions give operands of this type and
+    /// `other`.
     fn common(self, other: Self, int: Self) -> Self {
-        let (a, b) = (self.promoted(int), other.promoted(int));
+        let a = self.promoted(int);
+        let b = other.promoted(int);
         if (a.bits, !a.is_signed) > (b.bits, !b.is_signed) {
             a
         } else {
@@ -52,15 +59,16 @@ impl Integer {
     }
 }
 
-/// A number with its type.
+/// An integer constant with its type.
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
-    /// An unsigned number of 128 bits is kept as its bit pattern.
+    /// The constant's value. An unsigned number of 128 bits is kept as its bit pattern.
     pub number: i128,
     pub ty: Integer,
-    /// Why it would be another number with another value of an open name.
+    /// How the value depends on a generic, or 0 if it does not.
     pub dependence: DependenceId,
-    /// Whether it comes of dividing by zero, which is harmless in an operand that is not used.
+    /// Whether the value results from a division by zero, which is harmless in an operand that is
+    /// not used.
     pub is_undefined: bool,
 }
 
@@ -78,17 +86,21 @@ impl Value {
         self.derive(self.number, ty)
     }
 
+    /// Returns a value with another number and type, which keeps this one's dependence and
+    /// undefinedness.
     fn derive(self, number: i128, ty: Integer) -> Self {
         let number = ty.wrap(number);
         Self { number, ty, ..self }
     }
 
+    /// Returns this value, marked as dependent on a generic or as undefined if `other` is.
     fn tainted_by(mut self, other: Self) -> Self {
         self.dependence = self.dependence.max(other.dependence);
         self.is_undefined |= other.is_undefined;
         self
     }
 
+    /// Applies the prefix operator `+`, `-`, `~` or `!` to this value.
     pub fn prefixed(self, operator: Symbol, int: Integer) -> Self {
         let ty = self.ty.promoted(int);
         match operator {
@@ -99,6 +111,7 @@ impl Value {
         }
     }
 
+    /// Evaluates `self ? then : otherwise`.
     pub fn choose(self, then: Self, otherwise: Self, int: Integer) -> Self {
         let chosen = if self.number != 0 { then } else { otherwise };
         chosen
@@ -106,6 +119,7 @@ impl Value {
             .tainted_by(self)
     }
 
+    /// Applies a binary operator to this value and `right`.
     pub fn combined(self, operator: Binary, right: Self, int: Integer) -> Self {
         match operator {
             Binary::And | Binary::Or => return self.logical(operator == Binary::Or, right, int),
@@ -113,7 +127,8 @@ impl Value {
             _ => {}
         }
         let ty = self.ty.common(right.ty, int);
-        let (a, b) = (ty.wrap(self.number), ty.wrap(right.number));
+        let a = ty.wrap(self.number);
+        let b = ty.wrap(right.number);
         let order = if ty.is_signed {
             a.cmp(&b)
         } else {
@@ -145,7 +160,8 @@ impl Value {
         result.derive(number, ty)
     }
 
-    /// `&&` or `||`. An operand that is certainly `decisive` settles it, whatever the other is.
+    /// Evaluates `||` if `decisive` is true, and otherwise `&&`. An operand whose truth equals
+    /// `decisive` and depends on no generic fixes the result, whatever the other is.
     fn logical(self, decisive: bool, right: Self, int: Integer) -> Self {
         let decides = |value: Self| (value.number != 0) == decisive;
         let result = if decides(self) && self.dependence == 0 {

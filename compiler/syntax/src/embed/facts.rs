@@ -1,49 +1,59 @@
-//! What is certain about macros at a point of the text, whichever branches the device takes.
+//! This module tracks what is certain about macros at a point of the text, whichever branches the
+//! device takes.
 
 use crate::lex::Symbol;
 use crate::source::FileId;
 use std::collections::HashMap;
 
-/// The most definitions of one macro that are told apart.
-const DEFINITIONS: usize = 64;
+/// The most definitions of one macro that are tracked separately.
+const MAX_DEFINITIONS: usize = 64;
 
-/// Where a `#define` stands.
+/// The place of a `#define`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Site {
+pub struct DefinitionSite {
     pub file: FileId,
+    /// The index of the `#define` among its file's directives.
     pub directive: usize,
 }
 
-/// A group of lines under a condition. They are numbered as they start, and 0 is the whole text.
+/// A group of lines under a conditional directive.
 #[derive(Clone, Copy, Default)]
 struct Group {
+    /// The group's number. Groups are numbered in the order in which they start, and 0 is the whole
+    /// text.
     number: u32,
+    /// Whether no device takes the group.
     is_dead: bool,
 }
 
+/// What has happened to one macro so far, in all branches.
 #[derive(Default)]
 struct History {
-    sites: Vec<Site>,
-    /// The latest definition and its group.
-    latest: Option<(Site, u32)>,
-    /// The outermost group that defines it, unless that has ended.
+    sites: Vec<DefinitionSite>,
+    /// The macro's latest definition, and the number of the group that holds it.
+    latest: Option<(DefinitionSite, u32)>,
+    /// The number of the outermost group that defines the macro. It counts only while that group is
+    /// open.
     defined_in: Option<u32>,
     was_undefined: bool,
-    /// Whether `sites` no longer tells what it may be.
+    /// Whether the macro may have a definition that `sites` does not list.
     is_untracked: bool,
 }
 
-/// What is learnt in a group holds for as long as that group is open.
+/// What is certain about macros and `#pragma once` at a point of the text. A fact that is learnt in
+/// a conditional group holds for as long as that group is open.
 #[derive(Default)]
-pub struct Facts {
+pub struct MacroFacts {
+    /// The groups that enclose the current point, outermost first.
     open: Vec<Group>,
+    /// The number of groups that have been entered so far.
     groups: u32,
     histories: HashMap<Symbol, History>,
-    /// For each file, the group in which its `#pragma once` stood.
+    /// For each file, the number of the group in which its `#pragma once` stood.
     once: HashMap<FileId, u32>,
 }
 
-impl Facts {
+impl MacroFacts {
     pub fn enter_group(&mut self) {
         self.groups += 1;
         self.open.push(Group {
@@ -61,8 +71,8 @@ impl Facts {
         });
     }
 
-    /// Enters an include guard. Its content has been read by the end of it, now or earlier, so it
-    /// counts as part of the group around it.
+    /// Enters the group of an include guard. By the end of that group its content has been read,
+    /// now or earlier, so it counts as part of the group around it.
     pub fn enter_guard(&mut self) {
         self.open.push(self.current());
     }
@@ -71,12 +81,14 @@ impl Facts {
         self.open.pop();
     }
 
+    /// Returns whether the current point is in a group that no device takes.
     pub fn is_dead(&self) -> bool {
         self.current().is_dead
     }
 
-    /// Gives the index of this site among the macro's definitions.
-    pub fn define(&mut self, name: Symbol, site: Site) -> usize {
+    /// Records a `#define` of `name`, and returns the index of `site` among that macro's
+    /// definitions.
+    pub fn define(&mut self, name: Symbol, site: DefinitionSite) -> usize {
         let group = self.current().number;
         let history = self.histories.entry(name).or_default();
         history.latest = Some((site, group));
@@ -89,7 +101,7 @@ impl Facts {
         let known = history.sites.iter().position(|&known| known == site);
         let index = known.unwrap_or(history.sites.len());
         match known {
-            None if index < DEFINITIONS => history.sites.push(site),
+            None if index < MAX_DEFINITIONS => history.sites.push(site),
             None => history.is_untracked = true,
             Some(_) => {}
         }
@@ -100,12 +112,15 @@ impl Facts {
         self.histories.entry(name).or_default().was_undefined = true;
     }
 
-    /// Takes note of `#pragma pop_macro`.
+    /// Records a `#pragma pop_macro`, after which the definition of `name` is not known.
     pub fn restore(&mut self, name: Symbol) {
         let history = self.histories.entry(name).or_default();
-        (history.latest, history.was_undefined, history.is_untracked) = (None, true, true);
+        history.latest = None;
+        history.was_undefined = true;
+        history.is_untracked = true;
     }
 
+    /// Returns whether the macro is defined here, whichever branches the device takes.
     pub fn is_defined(&self, name: Symbol) -> bool {
         let history = self
             .histories
@@ -116,15 +131,16 @@ impl Facts {
             .is_some_and(|group| is_open(&self.open, group))
     }
 
-    /// The one definition that a macro has here, if it has any.
-    pub fn sole_definition(&self, name: Symbol) -> Option<Site> {
+    /// Returns the only definition that a macro can have here, or `None` if it has none or may have
+    /// several.
+    pub fn sole_definition(&self, name: Symbol) -> Option<DefinitionSite> {
         let history = self.histories.get(&name)?;
         let (site, group) = history.latest?;
         (history.sites.len() == 1 || is_open(&self.open, group)).then_some(site)
     }
 
-    /// All the definitions that a macro may have here, if they are known.
-    pub fn definitions(&self, name: Symbol) -> Option<&[Site]> {
+    /// Returns all the definitions that a macro may have here, if they are known.
+    pub fn definitions(&self, name: Symbol) -> Option<&[DefinitionSite]> {
         match self.histories.get(&name) {
             Some(history) => (!history.is_untracked).then_some(&history.sites),
             None => Some(&[]),
@@ -137,13 +153,14 @@ impl Facts {
         }
     }
 
+    /// Returns whether the file's `#pragma once` has certainly taken effect here.
     pub fn is_once(&self, file: FileId) -> bool {
         self.once
             .get(&file)
             .is_some_and(|&group| is_open(&self.open, group))
     }
 
-    /// Every macro that has been defined, in any branch.
+    /// Returns every macro that has been defined, in any branch.
     pub fn macros(&self) -> impl Iterator<Item = Symbol> {
         let defined = self.histories.iter();
         let defined = defined.filter(|(_, history)| !history.sites.is_empty());
@@ -155,6 +172,7 @@ impl Facts {
     }
 }
 
+/// Returns whether the group with this number is the whole text or one of the `open` groups.
 fn is_open(open: &[Group], number: u32) -> bool {
     number == 0
         || open

@@ -1,11 +1,14 @@
-//! Replacing `__has_include(...)` by its answer, since the device has no files to ask about.
+//! This module replaces `__has_include(...)` by its result, since the device has no files to ask
+//! about.
 
-use super::{Embedder, Transcript};
+use super::{Embedder, FileCopy};
 use crate::lex::{Directive, DirectiveKind, Token, symbol};
 use crate::source::HeaderName;
 
 impl Embedder<'_, '_, '_> {
-    pub(super) fn answer_has_include(&mut self, copy: &mut Transcript, directive: &Directive) {
+    /// Replaces each `__has_include(...)` in a directive by 0 or 1. If a macro supplied the
+    /// operand, the whole condition is replaced by its value.
+    pub(super) fn answer_has_include(&mut self, copy: &mut FileCopy, directive: &Directive) {
         let file = copy.file.clone();
         let is_definition = directive.kind == DirectiveKind::Define;
         let mut rest = match (directive.kind, file.lexed.operands(directive)) {
@@ -14,13 +17,16 @@ impl Embedder<'_, '_, '_> {
             _ => return,
         };
         let position = self.position(copy, &file.lexed.tokens[directive.hash]);
-        let verdict = position.and_then(|at| self.preprocessor.trace.verdicts.get(&at).copied());
-        if let (Some(verdict), [first, ..]) = (verdict, rest) {
+        let value =
+            position.and_then(|at| self.preprocessor.trace.condition_values.get(&at).copied());
+        if let Some(value) = value
+            && let [first, ..] = rest
+        {
             return self.overwrite(
                 copy,
                 first.position as usize,
                 directive.newline,
-                digit(verdict),
+                digit(value),
             );
         }
         while let [name, after @ ..] = rest {
@@ -39,18 +45,23 @@ impl Embedder<'_, '_, '_> {
             };
             rest = &after[close + 1..];
             let operand = &after[1..close];
-            // In a macro, any other operand may be a parameter.
+            // In a macro's definition, an operand that is not a literal file name may be a
+            // parameter.
             if is_definition
                 && HeaderName::literal(operand, &self.preprocessor.sources.symbols).is_none()
             {
                 continue;
             }
-            let asked = self
-                .position(copy, name)
-                .and_then(|at| self.preprocessor.trace.answers.get(&at).copied());
-            let answer = asked.unwrap_or_else(|| {
+            let recorded = self.position(copy, name).and_then(|at| {
+                self.preprocessor
+                    .trace
+                    .has_include_results
+                    .get(&at)
+                    .copied()
+            });
+            let answer = recorded.unwrap_or_else(|| {
                 let next = name.symbol == symbol::HAS_INCLUDE_NEXT;
-                let header = self.untaken_name(operand);
+                let header = self.header_name_in_untaken_branch(operand);
                 header.is_some_and(|header| {
                     self.preprocessor
                         .sources
@@ -72,7 +83,7 @@ fn digit(truth: bool) -> &'static str {
     if truth { "1" } else { "0" }
 }
 
-/// The index of the `)` that matches the first token.
+/// Returns the index of the `)` that matches the `(` at the start of `tokens`.
 fn closing_parenthesis(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
     tokens.iter().position(|token| {

@@ -1,24 +1,28 @@
-//! Replacing an `#include` by its file, or by an `#error` that says why it is not there.
+//! This module replaces an `#include` by its file, or by an `#error` that says why the file is
+//! missing.
 
-use super::facts::Site;
-use super::{Embedder, Transcript};
+use super::facts::DefinitionSite;
+use super::{Embedder, FileCopy};
 use crate::error::Result;
 use crate::lex::{Directive, DirectiveKind, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{FileId, HeaderName, string_literal};
 
-/// How often a file may be open at once in branches that were not taken.
+/// How many times a file may be nested inside itself, in branches that the preprocessor did not
+/// take.
 const SELF_INCLUSIONS: usize = 2;
 
-/// What takes the place of an `#include`.
+/// What takes the place of an `#include` in the embedded text.
 enum Target {
     Nothing,
+    /// A file, with the index of the preprocessor's visit to it if its branch was taken.
     File(FileId, Option<usize>),
+    /// An `#error` with this message.
     Error(String),
 }
 
 impl Embedder<'_, '_, '_> {
-    pub(super) fn include(&mut self, copy: &mut Transcript, directive: &Directive) -> Result<()> {
+    pub(super) fn include(&mut self, copy: &mut FileCopy, directive: &Directive) -> Result<()> {
         let file = copy.file.clone();
         let operands = file.lexed.operands(directive);
         let next = directive.kind == DirectiveKind::IncludeNext;
@@ -29,7 +33,7 @@ impl Embedder<'_, '_, '_> {
         }
         let target = match taken {
             Some((id, visit)) => self.target(id, visit),
-            None => match self.untaken_name(operands) {
+            None => match self.header_name_in_untaken_branch(operands) {
                 Some(name) => self.open(&name, copy.id, next, None),
                 None => Target::Error(
                     "the name of the file to include here depends on macros that clbind could \
@@ -50,8 +54,12 @@ impl Embedder<'_, '_, '_> {
         Ok(())
     }
 
-    /// The name in an `#include` or a `__has_include` that the preprocessor did not reach.
-    pub(super) fn untaken_name(&mut self, operands: &[Token]) -> Option<HeaderName> {
+    /// Returns the file name in the operands of an `#include` or a `__has_include` that the
+    /// preprocessor did not reach, if it can be worked out.
+    pub(super) fn header_name_in_untaken_branch(
+        &mut self,
+        operands: &[Token],
+    ) -> Option<HeaderName> {
         if let Some(name) = HeaderName::literal(operands, &self.preprocessor.sources.symbols) {
             return Some(name);
         }
@@ -63,18 +71,19 @@ impl Embedder<'_, '_, '_> {
         {
             return Some(name);
         }
-        // The macros are as they were at the end, which is good enough if none ever changed.
+        // The name is expanded with the macros as they were at the end of preprocessing, which is
+        // right if each has only one definition.
         let (name, macros) = self.preprocessor.try_header_name(operands)?;
-        let is_steady = |&name: &Symbol| {
+        let has_one_definition = |&name: &Symbol| {
             self.facts
                 .definitions(name)
                 .is_some_and(|sites| sites.len() == 1)
         };
-        macros.iter().all(is_steady).then_some(name)
+        macros.iter().all(has_one_definition).then_some(name)
     }
 
-    /// The `"name"` of `#define MACRO "name"`.
-    fn defined_name(&self, site: Site) -> Option<HeaderName> {
+    /// Returns the file name that the `#define MACRO "name"` at `site` gives its macro.
+    fn defined_name(&self, site: DefinitionSite) -> Option<HeaderName> {
         let sources = &self.preprocessor.sources;
         let lexed = &sources.files[site.file].lexed;
         HeaderName::computed(
@@ -83,7 +92,8 @@ impl Embedder<'_, '_, '_> {
         )
     }
 
-    /// For `#include MACRO`, the names that the macro has in different branches.
+    /// For an `#include MACRO` whose macro differs between branches, returns the macro and the file
+    /// name of each of its definitions.
     fn selections(&self, operands: &[Token]) -> Option<(Symbol, Vec<HeaderName>)> {
         let &[
             Token {
@@ -108,10 +118,12 @@ impl Embedder<'_, '_, '_> {
         ))
     }
 
-    /// `#if` cannot compare names, so each definition of a selector also defines its own number.
+    /// Follows a `#define` of `selector`, a macro that names a file to include, with one that
+    /// records which of its definitions this is. That number is needed since `#if` cannot compare
+    /// file names.
     pub(super) fn mark_selection(
         &mut self,
-        copy: &mut Transcript,
+        copy: &mut FileCopy,
         directive: &Directive,
         selector: Symbol,
         number: usize,
@@ -122,6 +134,7 @@ impl Embedder<'_, '_, '_> {
         self.start_run(copy);
     }
 
+    /// Returns the name of the macro that records which definition of `selector` is in force.
     fn selection_mark(&self, selector: Symbol) -> String {
         format!(
             "CLBIND_FILE_{}",
@@ -129,9 +142,11 @@ impl Embedder<'_, '_, '_> {
         )
     }
 
+    /// Replaces `#include selector` by a conditional with one branch for each file in `names`.
+    /// `taken` is the file that the preprocessor included here, with its visit.
     fn include_selected(
         &mut self,
-        copy: &mut Transcript,
+        copy: &mut FileCopy,
         directive: &Directive,
         selector: Symbol,
         names: &[HeaderName],
@@ -168,6 +183,9 @@ impl Embedder<'_, '_, '_> {
         Ok(())
     }
 
+    /// Opens the file that an `#include` in `from` names, and returns what replaces that directive.
+    /// `next` is set for `#include_next`, and `taken` is the file that the preprocessor included
+    /// here, with its visit.
     fn open(
         &mut self,
         name: &HeaderName,
@@ -190,7 +208,8 @@ impl Embedder<'_, '_, '_> {
                 "{} could not be found or read; add its folder with Source::include",
                 name.path
             )),
-            // The error's own words hold paths of this machine, which a built program should not.
+            // The error's message is not used, since it holds paths of the building machine, which
+            // a built program should not contain.
             Err(_) => Target::Error(format!(
                 "{} could not be found or read when the Rust crate was compiled; add its \
                  folder with include = [...]",
@@ -199,11 +218,13 @@ impl Embedder<'_, '_, '_> {
         }
     }
 
+    /// Decides whether an `#include` of the file `id` is replaced by the file, by nothing or by an
+    /// error. `visit` is set if the preprocessor read the file here.
     fn target(&self, id: FileId, visit: Option<usize>) -> Target {
         let file = &self.preprocessor.sources.files[id];
         let why = if visit.is_some() {
             return Target::File(id, visit);
-        } else if self.is_spent(id) || self.facts.is_dead() {
+        } else if self.is_already_included(id) || self.facts.is_dead() {
             return Target::Nothing;
         } else if self.stack.len() >= limits::INCLUDE_DEPTH
             || self.stack.iter().filter(|&&open| open == id).count() >= SELF_INCLUSIONS

@@ -1,7 +1,7 @@
-//! The one text that a driver is given.
+//! This module joins a source's files into the one text that a driver is given.
 //!
-//! The driver preprocesses it with its own macros, and may take other branches. So the files are
-//! walked again, through every branch, and only what needs a file is replaced.
+//! The driver preprocesses that text with its own macros, and may take other branches. So the files
+//! are walked again, through every branch, and only the directives that need a file are replaced.
 
 mod facts;
 mod has_include;
@@ -14,49 +14,55 @@ use crate::limits;
 use crate::preprocess::Preprocessor;
 use crate::source::{File, FileId};
 use clbind_model::Embedded;
-use facts::{Facts, Site};
+use facts::{DefinitionSite, MacroFacts};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-/// What a tiny file counts as, since copying one takes time too.
+/// The least size that a file counts as towards the limit, since copying a tiny one takes time too.
 const LEAST_FILE_BYTES: usize = 256;
 
+/// The state while a source's files are joined into one text.
 struct Embedder<'p, 's, 'r> {
     preprocessor: &'p mut Preprocessor<'s, 'r>,
     out: Embedded,
-    /// The newlines in the text so far.
+    /// The number of newlines in the embedded text so far.
     lines: u32,
+    /// The bytes that have been embedded for branches that the preprocessor did not take.
     untaken_bytes: usize,
+    /// Each file's index in the embedded text's list of file names.
     file_numbers: HashMap<FileId, u32>,
-    facts: Facts,
+    facts: MacroFacts,
     /// The files that are being copied, outermost first.
     stack: Vec<FileId>,
     /// The macros that name a file to include, and have a definition for each of several branches.
     selectors: HashSet<Symbol>,
 }
 
-/// One copy of a file in the making.
-struct Transcript {
+/// The state while one file is copied into the embedded text.
+struct FileCopy {
     id: FileId,
     file: Rc<File>,
-    /// The preprocessor's pass through it, if its branch was taken.
+    /// The index of the preprocessor's visit to the file, if it took the branch that includes it.
     visit: Option<usize>,
-    /// The offset up to which the file has been dealt with.
-    done: usize,
-    /// The index of its latest run.
+    /// The offset up to which the file's text has been copied or replaced.
+    copied_to: usize,
+    /// The index of the latest run of lines that this copy has added to the line map.
     run: u32,
+    /// The index of the run that holds the `#include` of this file, and that directive's line.
     included_from: Option<(u32, u32)>,
-    /// For each open `#if`, how many runs there were at its start.
+    /// For each open `#if`, the number of runs that the line map had at its start.
     conditionals: Vec<usize>,
 }
 
-/// The embedded text of the inputs, given with their visits, and the macros that it defines.
+/// Joins the files `roots`, each given with the preprocessor's visit to it, and all that they
+/// include. Returns the text and the sorted names of the macros that it defines.
 pub fn embed(
     preprocessor: &mut Preprocessor,
     roots: &[(FileId, Option<usize>)],
 ) -> Result<(Embedded, Vec<String>)> {
     let mut embedder = Embedder::run(preprocessor, roots, HashSet::new())?;
-    // A selector is found at its `#include`, too late to have its definitions marked.
+    // A macro that selects a file is found only at its `#include`, too late to mark its
+    // definitions, so the text is built again.
     if !embedder.selectors.is_empty() {
         let selectors = embedder.selectors;
         embedder = Embedder::run(preprocessor, roots, selectors)?;
@@ -83,12 +89,12 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             lines: 0,
             untaken_bytes: 0,
             file_numbers: HashMap::new(),
-            facts: Facts::default(),
+            facts: MacroFacts::default(),
             stack: Vec::new(),
             selectors,
         };
         for &(file, visit) in roots {
-            if visit.is_some() || !this.is_spent(file) {
+            if visit.is_some() || !this.is_already_included(file) {
                 this.copy_file(file, visit, None)?;
             }
         }
@@ -105,11 +111,11 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         included_from: Option<(u32, u32)>,
     ) -> Result<()> {
         let file = self.preprocessor.sources.files[id].clone();
-        let mut copy = Transcript {
+        let mut copy = FileCopy {
             id,
             file: file.clone(),
             visit,
-            done: 0,
+            copied_to: 0,
             run: 0,
             included_from,
             conditionals: Vec::new(),
@@ -144,7 +150,8 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         if self.out.text.len() <= limits::EMBEDDED_BYTES {
             return Ok(());
         }
-        let (name, limit) = (&file.name, limits::EMBEDDED_BYTES >> 20);
+        let name = &file.name;
+        let limit = limits::EMBEDDED_BYTES >> 20;
         fail(
             Token::END,
             format!("`{name}` takes the source with its includes past the limit of {limit} MiB"),
@@ -152,9 +159,11 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         )
     }
 
+    /// Records what a file's directive at `index` does to macros and groups, and replaces it if it
+    /// needs a file.
     fn directive(
         &mut self,
-        copy: &mut Transcript,
+        copy: &mut FileCopy,
         index: usize,
         directive: &Directive,
     ) -> Result<()> {
@@ -165,7 +174,7 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             (DirectiveKind::Include | DirectiveKind::IncludeNext, _) => {
                 self.include(copy, directive)?
             }
-            // `#import` and `#embed` would read files behind the resolver's back.
+            // A driver could read files for `#import` or `#embed` that the resolver does not allow.
             (DirectiveKind::Unknown, _) if self.preprocessor.sources.request.is_loaded => {
                 let line = include::error_line("this is no directive of OpenCL C; remove it");
                 self.replace_line(copy, directive, &line);
@@ -173,7 +182,7 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             (DirectiveKind::Define, Some(name)) => {
                 let number = self.facts.define(
                     name,
-                    Site {
+                    DefinitionSite {
                         file: copy.id,
                         directive: index,
                     },
@@ -197,7 +206,7 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
             }
             (kind, _) if kind.opens() => {
                 copy.conditionals.push(self.out.runs.len());
-                match lexed.required_absent(directive) {
+                match lexed.macro_required_undefined(directive) {
                     Some(name) if self.facts.is_defined(name) => self.facts.enter_dead_group(),
                     Some(name) if index == 0 && self.is_own_guard(copy, name) => {
                         self.facts.enter_guard()
@@ -212,7 +221,8 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
                     DirectiveKind::Endif => drop(copy.conditionals.pop()),
                     _ => self.facts.enter_group(),
                 }
-                // A driver that skipped the added lines has skipped their `#line` too.
+                // A driver that skipped the added lines has skipped their `#line` too, so a new one
+                // is written.
                 if runs_at_start != Some(self.out.runs.len()) {
                     self.copy_to(copy, directive.newline + 1);
                     self.start_run(copy);
@@ -223,8 +233,9 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         Ok(())
     }
 
-    /// Whether `name` guards the whole file, and can only have been defined by that file.
-    fn is_own_guard(&self, copy: &Transcript, name: Symbol) -> bool {
+    /// Returns whether the macro `name` guards the whole file, and can only have been defined by
+    /// that file.
+    fn is_own_guard(&self, copy: &FileCopy, name: Symbol) -> bool {
         let lexed = &copy.file.lexed;
         let defines = |line: &Directive| {
             line.kind == DirectiveKind::Define && lexed.subject(line) == Some(name)
@@ -238,18 +249,20 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
                 .is_some_and(|sites| sites.iter().all(|site| site.file == copy.id))
     }
 
-    /// Whether including a file here adds nothing, whichever branches the device takes.
-    fn is_spent(&self, id: FileId) -> bool {
+    /// Returns whether including a file here adds nothing, whichever branches the device takes.
+    fn is_already_included(&self, id: FileId) -> bool {
         let guard = self.preprocessor.sources.files[id].guard.name;
         self.facts.is_once(id) || guard.is_some_and(|name| self.facts.is_defined(name))
     }
 
-    /// The position that the preprocessor gave to a token of this copy.
-    fn position(&self, copy: &Transcript, token: &Token) -> Option<u32> {
+    /// Returns the position that the preprocessor gave to a token of this copy, or `None` if it did
+    /// not visit the copy.
+    fn position(&self, copy: &FileCopy, token: &Token) -> Option<u32> {
         Some(self.preprocessor.sources.visits[copy.visit?].base + token.position)
     }
 }
 
+/// Returns the name of the guard macro that replaces a file's `#pragma once`.
 fn once_guard(id: FileId) -> String {
     format!("CLBIND_ONCE_{id}")
 }

@@ -1,6 +1,6 @@
-//! Adding to the embedded text, while keeping track of where its lines come from.
+//! This module appends to the embedded text, and records where its lines come from.
 
-use super::{Embedder, Transcript};
+use super::{Embedder, FileCopy};
 use crate::lex::Directive;
 use clbind_model::Run;
 
@@ -15,41 +15,32 @@ impl Embedder<'_, '_, '_> {
         self.write("\n");
     }
 
-    /// Copies the file's text up to an offset.
-    pub(super) fn copy_to(&mut self, copy: &mut Transcript, end: usize) {
-        self.write(&copy.file.text[copy.done..end]);
-        copy.done = end;
+    /// Copies the rest of the file's text up to the offset `end`.
+    pub(super) fn copy_to(&mut self, copy: &mut FileCopy, end: usize) {
+        self.write(&copy.file.text[copy.copied_to..end]);
+        copy.copied_to = end;
     }
 
-    /// Copies the text before a directive, and leaves the directive out. Gives its line.
-    pub(super) fn cut(&mut self, copy: &mut Transcript, directive: &Directive) -> u32 {
+    /// Copies the text before a directive, and leaves the directive out. Returns the directive's
+    /// line.
+    pub(super) fn cut(&mut self, copy: &mut FileCopy, directive: &Directive) -> u32 {
         let start = copy.file.lexed.tokens[directive.hash].position as usize;
         self.copy_to(copy, start);
-        copy.done = directive.newline + 1;
+        copy.copied_to = directive.newline + 1;
         copy.file.line(start)
     }
 
-    /// Puts one line in a directive's place, and blank lines for any others that it took up.
-    pub(super) fn replace_line(
-        &mut self,
-        copy: &mut Transcript,
-        directive: &Directive,
-        text: &str,
-    ) {
+    /// Puts the line `text` in a directive's place, and a blank line for each further line that the
+    /// directive took up.
+    pub(super) fn replace_line(&mut self, copy: &mut FileCopy, directive: &Directive, text: &str) {
         let first_line = self.cut(copy, directive);
         self.write(text);
-        self.write(&"\n".repeat((copy.file.line(copy.done) - first_line) as usize));
+        self.write(&"\n".repeat((copy.file.line(copy.copied_to) - first_line) as usize));
     }
 
     /// Puts `text` in place of the file's text from `start` to `end`, within one directive, and
     /// keeps the lines and columns of what follows.
-    pub(super) fn overwrite(
-        &mut self,
-        copy: &mut Transcript,
-        start: usize,
-        end: usize,
-        text: &str,
-    ) {
+    pub(super) fn overwrite(&mut self, copy: &mut FileCopy, start: usize, end: usize, text: &str) {
         self.copy_to(copy, start);
         let file = copy.file.clone();
         let breaks = (file.line(end) - file.line(start)) as usize;
@@ -58,12 +49,13 @@ impl Embedder<'_, '_, '_> {
         let text = format!(" {text} {}", "\\\n".repeat(breaks));
         let padding = (width as usize).saturating_sub(if breaks == 0 { text.len() } else { 0 });
         self.write(&(text + &" ".repeat(padding)));
-        copy.done = end;
+        copy.copied_to = end;
     }
 
-    /// Writes a `#line` for what comes next in a file, and starts a run there.
-    pub(super) fn start_run(&mut self, copy: &mut Transcript) {
-        let line = copy.file.line(copy.done);
+    /// Writes a `#line` for what comes next in a file, and starts a new run of lines in the line
+    /// map.
+    pub(super) fn start_run(&mut self, copy: &mut FileCopy) {
+        let line = copy.file.line(copy.copied_to);
         let (number, name) = self
             .preprocessor
             .sources

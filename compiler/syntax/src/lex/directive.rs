@@ -1,4 +1,5 @@
-//! The index of a file's directives, and what it shows without any macro being expanded.
+//! This module indexes a file's directives, and tells what they show without any macro being
+//! expanded.
 
 use super::{Kind, Lexed, Symbol, Symbols, Token, symbol};
 
@@ -17,21 +18,22 @@ pub enum DirectiveKind {
     Include,
     IncludeNext,
     Line,
-    /// `# 12 "file"`, as a preprocessor writes it.
+    /// A line marker such as `# 12 "file"`, which preprocessors write.
     LineMarker,
     Error,
     Pragma,
-    /// It has no effect on the reading: `#warning`, `#ident`, a lone `#`.
+    /// A directive that has no effect on the result: `#warning`, `#ident` or a lone `#`.
     Inert,
     Unknown,
 }
 
 impl DirectiveKind {
+    /// Returns whether this directive starts a conditional.
     pub fn opens(self) -> bool {
         matches!(self, Self::If | Self::Ifdef | Self::Ifndef)
     }
 
-    /// Whether it ends one group of a conditional and starts the next.
+    /// Returns whether this directive ends one group of a conditional and starts the next.
     pub fn continues(self) -> bool {
         matches!(
             self,
@@ -43,16 +45,16 @@ impl DirectiveKind {
 #[derive(Clone, Copy, Debug)]
 pub struct Directive {
     pub kind: DirectiveKind,
-    /// The index of its `#` token.
+    /// The index of the directive's `#` token.
     pub hash: usize,
-    /// The index of the token after it.
+    /// The index of the first token after the directive.
     pub end: usize,
-    /// The offset of the newline that ends it.
+    /// The offset of the newline that ends the directive.
     pub newline: usize,
 }
 
 impl Directive {
-    /// The directive that runs from `hash` to the end of `tokens`.
+    /// Describes the directive that runs from the index `hash` to the end of `tokens`.
     pub(super) fn new(tokens: &[Token], hash: usize, newline: usize, symbols: &Symbols) -> Self {
         let name = tokens.get(hash + 1).unwrap_or(&Token::END);
         let kind = match symbols.text(name.symbol).as_bytes() {
@@ -84,25 +86,27 @@ impl Directive {
     }
 }
 
-/// What keeps a file from being read twice.
+/// The include guard and the `#pragma once` that keep a file from being read twice.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Guard {
     /// The macro of an `#ifndef` around the whole file.
     pub name: Option<Symbol>,
-    /// Whether it has `#pragma once`, in any branch.
+    /// Whether the file has `#pragma once`, in any branch.
     pub has_once: bool,
 }
 
 impl Lexed {
-    /// A group that holds only the definition, or has an `#else`, gives a macro a default instead.
+    /// Returns whether the directive at `index` is the `#ifndef` of an include guard. A group that
+    /// holds only the `#define`, or has an `#else`, is not one, since it gives a macro a default.
     pub fn is_include_guard(&self, index: usize) -> bool {
-        let absent = self.required_absent(&self.directives[index]);
+        let absent = self.macro_required_undefined(&self.directives[index]);
         let next = self
             .directives
             .get(index + 1)
             .filter(|next| next.kind == DirectiveKind::Define);
         let guards_text = |end: usize| {
-            let (last, before) = (&self.directives[end], &self.directives[end - 1]);
+            let last = &self.directives[end];
+            let before = &self.directives[end - 1];
             last.kind == DirectiveKind::Endif && (end > index + 2 || before.end != last.hash)
         };
         absent.is_some()
@@ -110,24 +114,26 @@ impl Lexed {
             && self.group_end(index + 1).is_some_and(guards_text)
     }
 
-    /// The tokens after a directive's name.
+    /// Returns the tokens after a directive's name.
     pub fn operands(&self, directive: &Directive) -> &[Token] {
         let name = usize::from(directive.kind != DirectiveKind::LineMarker);
         &self.tokens[(directive.hash + 1 + name).min(directive.end)..directive.end]
     }
 
-    /// The name that a directive's operands start with.
+    /// Returns a directive's first operand if that is an identifier, such as the macro of a
+    /// `#define`.
     pub fn subject(&self, directive: &Directive) -> Option<Symbol> {
         let first = self.operands(directive).first()?;
         (first.kind == Kind::Name).then_some(first.symbol)
     }
 
+    /// Returns whether a directive is `#pragma once`.
     pub fn is_once(&self, directive: &Directive) -> bool {
         directive.kind == DirectiveKind::Pragma && self.subject(directive) == Some(symbol::ONCE)
     }
 
-    /// The `X` of `#ifndef X`, `#if !defined X` or `#if !defined(X)`.
-    pub fn required_absent(&self, directive: &Directive) -> Option<Symbol> {
+    /// Returns the `X` of `#ifndef X`, `#if !defined X` or `#if !defined(X)`.
+    pub fn macro_required_undefined(&self, directive: &Directive) -> Option<Symbol> {
         use symbol::{CLOSE_PAREN, DEFINED, NOT, OPEN_PAREN};
         let operands = self.operands(directive).iter().take(6);
         match directive.kind {
@@ -140,7 +146,8 @@ impl Lexed {
         }
     }
 
-    /// The index of the directive that ends the group in which the directive `from` stands.
+    /// Returns the index of the directive that ends the conditional group in which the directive
+    /// `from` stands.
     pub fn group_end(&self, from: usize) -> Option<usize> {
         let mut depth = 0usize;
         for (index, directive) in self.directives.iter().enumerate().skip(from) {
@@ -155,7 +162,8 @@ impl Lexed {
         None
     }
 
-    /// Whether the text can be put inside another without taking any of it in.
+    /// Returns whether all conditionals and comments of the text are balanced, so that it can be
+    /// inserted into another text without affecting the lines around it.
     pub fn is_self_contained(&self) -> bool {
         let mut depth = 0usize;
         for directive in &self.directives {
@@ -181,7 +189,7 @@ impl Lexed {
         };
         let first = self.directives.first().filter(around_all);
         Guard {
-            name: first.and_then(|first| self.required_absent(first)),
+            name: first.and_then(|first| self.macro_required_undefined(first)),
             has_once: self.directives.iter().any(|line| self.is_once(line)),
         }
     }

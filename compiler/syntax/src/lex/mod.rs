@@ -1,4 +1,4 @@
-//! Clean text in, preprocessing tokens and an index of directives out.
+//! This module splits a normalized text into preprocessing tokens, and indexes its directives.
 
 mod directive;
 mod scan;
@@ -11,15 +11,15 @@ pub use token::{DependenceId, Kind, Token, flag};
 
 use std::ops::Range;
 
-/// A text as tokens. Positions are byte offsets in that text.
+/// The tokens, directives and comments of a text. Positions are byte offsets in that text.
 #[derive(Default)]
 pub struct Lexed {
     pub tokens: Vec<Token>,
     pub directives: Vec<Directive>,
     pub comments: Vec<Range<usize>>,
-    /// The spaces between tokens that are not ASCII, which drivers refuse.
+    /// The offsets of the spaces between tokens that are not ASCII, which drivers refuse.
     wide_spaces: Vec<usize>,
-    /// Where a comment starts that never ends.
+    /// The offset of a comment that never ends, if there is one.
     pub open_comment: Option<u32>,
 }
 
@@ -38,27 +38,30 @@ pub fn lex(text: &str, symbols: &mut Symbols) -> Lexed {
             b' ' | b'\t' => at += 1,
             b'\n' => {
                 if let Some(hash) = hash.take() {
-                    let directive = Directive::new(&lexed.tokens, hash, splices.undo(at), symbols);
+                    let directive =
+                        Directive::new(&lexed.tokens, hash, splices.original_offset(at), symbols);
                     lexed.directives.push(directive);
                 }
                 starts_line = true;
                 at += 1;
             }
             b'/' if matches!(bytes.get(at + 1), Some(b'/' | b'*')) => {
-                let first = splices.undo(start);
+                let first = splices.original_offset(start);
                 at = scan::comment(bytes, at).unwrap_or_else(|| {
                     lexed.open_comment = Some(first as u32);
                     bytes.len()
                 });
-                lexed.comments.push(first..splices.undo(at - 1) + 1);
+                lexed
+                    .comments
+                    .push(first..splices.original_offset(at - 1) + 1);
             }
             0x80.. if scan::wide_space(&joined, at) > 0 => {
-                lexed.wide_spaces.push(splices.undo(at));
+                lexed.wide_spaces.push(splices.original_offset(at));
                 at += scan::wide_space(&joined, at);
             }
             first => {
                 let header = match (first, hash) {
-                    (b'<' | b'"', Some(hash)) if wants_header(&lexed.tokens[hash..]) => {
+                    (b'<' | b'"', Some(hash)) if expects_header_name(&lexed.tokens[hash..]) => {
                         scan::header(bytes, at)
                     }
                     _ => None,
@@ -76,10 +79,12 @@ pub fn lex(text: &str, symbols: &mut Symbols) -> Lexed {
                     kind,
                     flags,
                     symbol,
-                    position: splices.undo(start) as u32,
+                    position: splices.original_offset(start) as u32,
                     ..Token::END
                 });
-                (at, flags, starts_line) = (end, 0, false);
+                at = end;
+                flags = 0;
+                starts_line = false;
                 continue;
             }
         }
@@ -89,7 +94,8 @@ pub fn lex(text: &str, symbols: &mut Symbols) -> Lexed {
 }
 
 impl Lexed {
-    /// Its text with only plain spaces outside literals and comments, unless that is how it is.
+    /// Returns `text` with the non-ASCII spaces outside literals and comments replaced, or `None`
+    /// if it has none.
     pub fn with_plain_spaces(&self, text: &str) -> Option<String> {
         let mut wide = self.wide_spaces.iter().peekable();
         wide.peek()?;
@@ -107,14 +113,15 @@ impl Lexed {
     }
 }
 
-/// The kind of the one token that `text` spells, if it spells just one.
+/// Returns the kind of the token that `text` spells, if it spells exactly one.
 pub fn single_token(text: &str) -> Option<Kind> {
     let (kind, end) = scan::token(text, 0);
     (end == text.len()).then_some(kind)
 }
 
-/// Whether a file's name comes next in a directive, where `//` and `\` are plain characters.
-fn wants_header(line: &[Token]) -> bool {
+/// Returns whether a file's name comes after the tokens `line` of a directive. In such a name, `//`
+/// and `\` are plain characters.
+fn expects_header_name(line: &[Token]) -> bool {
     match line {
         [_, name] => matches!(name.symbol, symbol::INCLUDE | symbol::INCLUDE_NEXT),
         [.., name, open] => {
@@ -125,13 +132,16 @@ fn wants_header(line: &[Token]) -> bool {
     }
 }
 
-/// Where backslash-newline pairs were taken out of a text.
+/// The places where backslash-newline pairs were removed from a text.
 struct Splices {
+    /// The offset of each removed pair in the joined text, followed by `usize::MAX`.
     offsets: Vec<usize>,
+    /// How many of `offsets` lie at or before the offset that was last converted.
     passed: usize,
 }
 
 impl Splices {
+    /// Returns `text` without its backslash-newline pairs, and the places where they were.
     fn remove(text: &str) -> (String, Self) {
         let mut joined = String::with_capacity(text.len());
         let mut offsets = Vec::new();
@@ -148,8 +158,9 @@ impl Splices {
         (joined, Self { offsets, passed: 0 })
     }
 
-    /// The offset in the original text. Calls must not go backwards.
-    fn undo(&mut self, offset: usize) -> usize {
+    /// Converts an offset in the joined text to one in the original. The offsets of successive
+    /// calls must not decrease.
+    fn original_offset(&mut self, offset: usize) -> usize {
         while self.offsets[self.passed] <= offset {
             self.passed += 1;
         }

@@ -1,8 +1,8 @@
-//! Where one token or comment ends.
+//! This module finds where one token or comment ends.
 
 use super::Kind;
 
-/// The kind and the end of the token at `start`.
+/// Returns the kind and the end offset of the token at `start`.
 pub fn token(text: &str, start: usize) -> (Kind, usize) {
     let bytes = text.as_bytes();
     let second = byte(bytes, start + 1);
@@ -16,7 +16,7 @@ pub fn token(text: &str, start: usize) -> (Kind, usize) {
     }
 }
 
-/// The end of the comment at `start`, if it has one.
+/// Returns the end offset of the comment at `start`, or `None` if it is never closed.
 pub fn comment(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 2;
     if bytes[start + 1] == b'/' {
@@ -34,7 +34,8 @@ pub fn comment(bytes: &[u8], start: usize) -> Option<usize> {
     None
 }
 
-/// The end of the `<name>` or `"name"` at `start`, if it has one.
+/// Returns the end offset of the `<name>` or `"name"` at `start`, or `None` if it is not closed on
+/// its line.
 pub fn header(bytes: &[u8], start: usize) -> Option<usize> {
     let close = if bytes[start] == b'<' { b'>' } else { b'"' };
     let stops = [close, bytes[start], b'\n'];
@@ -46,7 +47,8 @@ pub fn header(bytes: &[u8], start: usize) -> Option<usize> {
     (bytes[end] == close).then_some(end + 1)
 }
 
-/// The length of the non-ASCII space or invisible mark at `at`, as web pages have them, or 0.
+/// Returns the length in bytes of the non-ASCII space or invisible mark at `at`, or 0 if there is
+/// none. Text that is copied from web pages often has them.
 pub fn wide_space(text: &str, at: usize) -> usize {
     let first = text.get(at..).and_then(|rest| rest.chars().next());
     first
@@ -54,7 +56,8 @@ pub fn wide_space(text: &str, at: usize) -> usize {
         .map_or(0, char::len_utf8)
 }
 
-/// What a reader takes a non-ASCII space or an invisible mark for.
+/// Returns the ASCII text that a person sees for a non-ASCII space or an invisible mark, or `None`
+/// for a visible character.
 pub fn plain_form(character: char) -> Option<&'static str> {
     match character {
         '\u{180e}' | '\u{200b}' => Some(" "),
@@ -65,10 +68,12 @@ pub fn plain_form(character: char) -> Option<&'static str> {
     }
 }
 
+/// Returns the byte at `at`, or a newline past the end.
 fn byte(bytes: &[u8], at: usize) -> u8 {
     if at < bytes.len() { bytes[at] } else { b'\n' }
 }
 
+/// Returns the end offset of the identifier characters that start at `at`.
 fn word(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();
     while at < bytes.len() {
@@ -81,6 +86,7 @@ fn word(text: &str, mut at: usize) -> usize {
     at
 }
 
+/// Returns the end offset of the preprocessing number that starts at `at`.
 fn number(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();
     loop {
@@ -92,7 +98,8 @@ fn number(text: &str, mut at: usize) -> usize {
     }
 }
 
-/// A quote that is never closed takes the rest of its line, as in clang.
+/// Returns the kind and the end offset of the string or character literal at `start`. A quote that
+/// is never closed takes the rest of its line, as in clang.
 fn quoted(bytes: &[u8], start: usize) -> (Kind, usize) {
     let quote = bytes[start];
     let mut at = start + 1;
@@ -107,6 +114,7 @@ fn quoted(bytes: &[u8], start: usize) -> (Kind, usize) {
     }
 }
 
+/// Returns the length of the punctuator at `at`.
 fn punctuator(bytes: &[u8], at: usize) -> usize {
     match (bytes[at], byte(bytes, at + 1), byte(bytes, at + 2)) {
         (b'%', b':', b'%') if byte(bytes, at + 3) == b':' => 4,

@@ -1,13 +1,14 @@
-//! Interned spellings, so that tokens compare as numbers.
+//! This module interns the spellings of tokens, so that they compare as numbers.
 
 use super::{Token, flag};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
-/// An index in [`Symbols`]. It is a plain integer because an unoptimised build, which is how
-/// procedural macros run, makes a call of every comparison of a newtype.
+/// The index of a spelling in [`Symbols`]. It is a plain integer because procedural macros run
+/// unoptimised, where each comparison of a newtype costs a call.
 pub type Symbol = u32;
 
+/// Defines a constant for each spelling that every [`Symbols`] starts with.
 macro_rules! known {
     ($($name:ident $text:literal)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "as the constants")]
@@ -36,15 +37,18 @@ known! {
     EXTENSION "__extension__" STATIC_ASSERT "_Static_assert"
 }
 
-/// A table of spellings, with open addressing.
+/// A hash table of spellings, with open addressing.
 #[derive(Clone)]
 pub struct Symbols {
+    /// All spellings, one after another.
     text: String,
     entries: Vec<Entry>,
-    /// Each is a symbol plus one, or 0 if free. The length is a power of two.
+    /// The hash table's slots. Each holds a symbol plus one, or 0 if it is free. Their number is a
+    /// power of two.
     slots: Vec<u32>,
 }
 
+/// The range of one spelling in [`Symbols::text`], and its hash.
 #[derive(Clone, Copy)]
 struct Entry {
     start: u32,
@@ -81,7 +85,7 @@ impl Symbols {
         (entry.end - entry.start) as usize
     }
 
-    /// Tokens as text, with one space wherever they had any.
+    /// Returns the text of `tokens`, with one space wherever they had any white space.
     pub fn spell(&self, tokens: &[Token]) -> String {
         let mut text = String::new();
         for token in tokens {
@@ -93,7 +97,8 @@ impl Symbols {
         text
     }
 
-    /// As [`Self::intern`], but a digraph becomes the punctuator that it stands for.
+    /// Returns the symbol for a token's spelling, adding it if it is new. A digraph gets the symbol
+    /// of the punctuator that it stands for.
     pub fn intern_token(&mut self, text: &str) -> Symbol {
         match text.as_bytes() {
             b"(" => OPEN_PAREN,

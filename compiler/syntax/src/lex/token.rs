@@ -1,9 +1,10 @@
-//! A token: sixteen bytes, copied freely.
+//! This module defines the token, which has sixteen bytes and is copied freely.
 
 use super::{Symbol, symbol};
 use clbind_model::Span;
 
-/// One way in which an open name reaches tokens, as an index in `Sources::dependences`. 0 is none.
+/// Identifies one place where a generic influences tokens, through `#if`, `#` or `##`. It is an
+/// index in `Sources::dependences` plus one, and 0 means that no generic does.
 pub type DependenceId = u16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,37 +13,39 @@ pub enum Kind {
     Number,
     Character,
     String,
-    /// `<name>` after `#include`.
+    /// A file name in angle brackets, as in `#include <name>`.
     Header,
     Punctuator,
     /// A quote that is not closed on its line.
     Unclosed,
-    /// An open name in a place where the device will have replaced it by its value.
+    /// The name of a generic, in a place where the device will have replaced it by its value.
     Open,
-    /// In a macro's replacement: a parameter, with its index as the symbol.
+    /// A parameter in a macro's replacement list. The token's symbol is the parameter's index.
     Parameter,
-    /// In a macro's replacement: `__VA_OPT__`, with the length of its content as the symbol.
+    /// A `__VA_OPT__` in a macro's replacement list. The token's symbol is the number of tokens in
+    /// its content.
     Optional,
-    /// An empty argument, while a replacement is put together.
+    /// A stand-in for an empty argument, while a macro's replacement is put together.
     Placemarker,
-    /// Among the tokens to be rescanned: the macro in the symbol may be expanded again.
+    /// A marker after a macro's replacement among the tokens to be rescanned. From here on, the
+    /// macro in the token's symbol may be expanded again.
     MacroEnd,
     End,
 }
 
 /// The bits of [`Token::flags`].
 pub mod flag {
-    /// White space comes before it.
+    /// White space comes before the token.
     pub const SPACED: u8 = 1;
-    /// It was met inside its own macro's expansion, and is never expanded.
+    /// The token names a macro inside that macro's own expansion, and so is never expanded.
     pub const PAINTED: u8 = 2;
-    /// With another value of an open name it might be absent, or spelt otherwise.
+    /// With another value of a generic, the token might be absent or spelt differently.
     pub const DEPENDENT: u8 = 4;
-    /// With another value of an open name, more tokens might come just before it.
+    /// With another value of a generic, more tokens might come just before this one.
     pub const AFTER_GAP: u8 = 8;
-    /// In a macro's replacement: `#` comes before it.
+    /// The token follows a `#` in a macro's replacement list.
     pub const STRINGIZED: u8 = 16;
-    /// In a macro's replacement: `##` comes after it.
+    /// The token precedes a `##` in a macro's replacement list.
     pub const PASTED: u8 = 32;
 }
 
@@ -53,14 +56,16 @@ pub struct Token {
     /// The reason for [`flag::DEPENDENT`] or [`flag::AFTER_GAP`].
     pub dependence: DependenceId,
     pub symbol: Symbol,
-    /// Where it is spelt: an offset in its file, to which the preprocessor adds the visit's base.
+    /// The place where the token is spelt. The lexer sets it to an offset in the file, and the
+    /// preprocessor adds the base of its visit to that file.
     pub position: u32,
-    /// The expansion that made it, as an index in `Sources::expansions`. 0 is none.
+    /// The macro expansion that produced the token, as an index in `Sources::expansions`, or 0 if
+    /// none did.
     pub origin: u32,
 }
 
 impl Token {
-    /// The end of the input. As the place of an error, it is no place.
+    /// The token that marks the end of the input. An error at this token has no location.
     pub const END: Self = Self {
         kind: Kind::End,
         flags: 0,
@@ -70,7 +75,7 @@ impl Token {
         origin: 0,
     };
 
-    /// A token that only marks a position.
+    /// Returns a token that only marks a position.
     pub fn at(position: u32) -> Self {
         Self {
             position,
@@ -78,7 +83,8 @@ impl Token {
         }
     }
 
-    /// The dependence about the token itself, leaving aside a gap before it.
+    /// Returns how the token itself depends on a generic, or 0. Tokens that a generic might insert
+    /// before it do not count.
     pub fn own_dependence(self) -> DependenceId {
         if self.flags & flag::DEPENDENT == 0 {
             0
@@ -87,6 +93,8 @@ impl Token {
         }
     }
 
+    /// Marks the token as dependent on a generic, unless `dependence` is 0 or the token is already
+    /// marked.
     pub fn add_dependence(&mut self, dependence: DependenceId) {
         if dependence != 0 && self.flags & flag::DEPENDENT == 0 {
             self.flags |= flag::DEPENDENT;
@@ -94,13 +102,14 @@ impl Token {
         }
     }
 
-    /// Takes over the space and the gap before a token that has vanished.
-    pub fn succeed(&mut self, vanished: Self) {
-        self.flags |= vanished.flags & flag::SPACED;
-        if vanished.dependence != 0 {
+    /// Takes over the leading white space of a token that expanded to nothing. If that token
+    /// depended on a generic, notes that tokens might come before this one.
+    pub fn inherit_spacing(&mut self, removed: Self) {
+        self.flags |= removed.flags & flag::SPACED;
+        if removed.dependence != 0 {
             self.flags |= flag::AFTER_GAP;
             if self.dependence == 0 {
-                self.dependence = vanished.dependence;
+                self.dependence = removed.dependence;
             }
         }
     }

@@ -1,7 +1,7 @@
-//! `__attribute__((...))` and `_Alignas`.
+//! This module parses `__attribute__((...))` and `_Alignas`.
 
 use super::types::erroneous;
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::keyword::Keyword;
 use crate::lex::{Kind, Token, symbol};
@@ -10,24 +10,27 @@ use crate::tree::Attribute;
 use clbind_model::{Qualified, Scalar, Type};
 use std::sync::Arc;
 
-/// What `aligned` means without a number.
+/// The alignment in bytes that the attribute `aligned` asks for if it has no argument.
 const GREATEST_ALIGNMENT: u64 = 16;
 
+/// The attributes of one declaration or type.
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
+    /// The greatest alignment that `aligned` or `_Alignas` asks for, in bytes.
     pub aligned: Option<u64>,
-    /// The word `_Alignas`, if the alignment was asked for in that way.
+    /// The `_Alignas` token, if the alignment was asked for in that way.
     pub alignas_word: Option<Token>,
     pub is_packed: bool,
-    /// From `ext_vector_type`.
+    /// The lane count that the attribute `ext_vector_type` gives.
     pub lanes: Option<i128>,
-    /// Why one of them cannot be followed.
+    /// The error of the first attribute that is invalid or not understood.
     pub error: Option<Arc<Error>>,
+    /// The attributes that change no type.
     pub others: Vec<Attribute>,
 }
 
 impl Parser<'_> {
-    /// Reads any attributes ahead.
+    /// Reads the attributes at the cursor, if there are any, and adds them to `into`.
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Result<()> {
         while let Some(keyword @ (Keyword::Attribute | Keyword::Alignas | Keyword::Asm)) =
             self.keyword(self.peek())
@@ -36,7 +39,7 @@ impl Parser<'_> {
                 into.alignas_word = Some(self.peek());
             }
             self.advance();
-            let open = self.at;
+            let open = self.cursor;
             let close = self.end_of(open);
             if self.next() != symbol::OPEN_PAREN {
                 return self.unexpected("`(`");
@@ -45,7 +48,8 @@ impl Parser<'_> {
                 Keyword::Attribute => self.attribute_list(into),
                 Keyword::Alignas => self.alignas(into),
                 _ => {
-                    let (name, span) = ("asm".into(), self.peek().into());
+                    let name = "asm".into();
+                    let span = self.peek().into();
                     into.others.push(Attribute {
                         name,
                         arguments: None,
@@ -54,25 +58,27 @@ impl Parser<'_> {
                     Ok(())
                 }
             };
-            if let Err(error) = contain(read)? {
+            if let Err(error) = propagate_fatal(read)? {
                 self.report_syntax(&error, open..close);
                 into.error.get_or_insert(error);
             }
-            self.at = close + 1;
+            self.cursor = close + 1;
         }
         Ok(())
     }
 
+    /// Reads the double parentheses after `__attribute__`, and adds the attributes in them to
+    /// `into`.
     fn attribute_list(&mut self, into: &mut Attributes) -> Result<()> {
         self.advance();
-        let close = self.end_of(self.at);
+        let close = self.end_of(self.cursor);
         self.expect(symbol::OPEN_PAREN)?;
-        while self.at < close {
+        while self.cursor < close {
             let name = self.peek();
             if !matches!(name.kind, Kind::Name | Kind::Open) && name.symbol != symbol::COMMA {
                 return self.unexpected("an attribute's name");
             }
-            self.at = self.end_of(self.at) + 1;
+            self.cursor = self.end_of(self.cursor) + 1;
             let has_arguments = self.next() == symbol::OPEN_PAREN;
             match self.text(name).trim_matches('_') {
                 "packed" => into.is_packed = true,
@@ -104,7 +110,8 @@ impl Parser<'_> {
                         } else {
                             Some(Vec::new())
                         };
-                    let (name, span) = (text.into(), name.into());
+                    let span = name.into();
+                    let name = text.into();
                     into.others.push(Attribute {
                         name,
                         arguments,
@@ -112,8 +119,9 @@ impl Parser<'_> {
                     });
                 }
             }
-            // Older compilers need no comma between two attributes.
-            if self.at < close && self.next() != symbol::COMMA {
+            // Older compilers accept two attributes without a comma between them, so that gets a
+            // probe.
+            if self.cursor < close && self.next() != symbol::COMMA {
                 let text = "void @(void) __attribute__((unused unused));";
                 let message = "a `,` must stand between two attributes";
                 self.checker.probe(text, self.peek(), message, "add it");
@@ -123,16 +131,16 @@ impl Parser<'_> {
         self.expect(symbol::CLOSE_PAREN)
     }
 
-    /// Reads the three sizes of a work-group, and gives them if they are known.
+    /// Reads the three sizes of a work-group, and returns them if they are known.
     fn work_group_size(&mut self, name: Token) -> Result<Option<Vec<i128>>> {
-        let open = self.at;
+        let open = self.cursor;
         let close = self.end_of(open);
         let mut sizes = Vec::new();
-        while self.next() == symbol::OPEN_PAREN && self.at == open || self.at < close {
-            let end = self.item_end(self.at + 1, close);
+        while self.next() == symbol::OPEN_PAREN && self.cursor == open || self.cursor < close {
+            let end = self.item_end(self.cursor + 1, close);
             self.advance();
-            let size = contain(self.constant("a work-group's size"))?.and_then(|size| {
-                match self.at == end {
+            let size = propagate_fatal(self.constant("a work-group's size"))?.and_then(|size| {
+                match self.cursor == end {
                     true => Ok(size.number),
                     false => self.unexpected("`,` or `)`"),
                 }
@@ -141,9 +149,9 @@ impl Parser<'_> {
                 size.inspect_err(|error| self.report_syntax(error, open..close))
                     .ok(),
             );
-            self.at = end;
+            self.cursor = end;
         }
-        self.at += usize::from(!sizes.is_empty());
+        self.cursor += usize::from(!sizes.is_empty());
         let is_in_range = |size: &i128| (1..=u32::MAX.into()).contains(size);
         // A macro that is not known yet may stand for several sizes.
         let is_known = sizes.iter().all(Option::is_some);
@@ -155,12 +163,14 @@ impl Parser<'_> {
         Ok(sizes.into_iter().collect())
     }
 
-    /// Reads an attribute's arguments, if they are constants. They may be words of its own.
+    /// Reads an attribute's arguments, and returns their values if all are integer constants. No
+    /// error is reported, since an argument may be a word that only this attribute knows.
     fn numbers(&mut self) -> Option<Vec<i128>> {
-        let (close, errors) = (self.end_of(self.at), self.checker.errors.len());
+        let close = self.end_of(self.cursor);
+        let errors = self.checker.errors.len();
         let probes = self.checker.probes.count();
         let mut numbers = Some(Vec::new());
-        while let Some(list) = numbers.as_mut().filter(|_| self.at < close) {
+        while let Some(list) = numbers.as_mut().filter(|_| self.cursor < close) {
             self.advance();
             match self.constant("an argument") {
                 Ok(value) if matches!(self.next(), symbol::COMMA | symbol::CLOSE_PAREN) => {
@@ -171,10 +181,11 @@ impl Parser<'_> {
         }
         self.checker.errors.truncate(errors);
         self.checker.probes.truncate(probes);
-        self.at = close + 1;
+        self.cursor = close + 1;
         numbers
     }
 
+    /// Reads the operand of `_Alignas`, which is a type or a number of bytes.
     fn alignas(&mut self, into: &mut Attributes) -> Result<()> {
         let at = self.peek();
         let bytes = match self.is_at_parenthesized_type() {
@@ -191,7 +202,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// The type that a typedef with these attributes names.
+    /// Returns the type `ty` with the lanes and the alignment that `attributes` give it, as in a
+    /// typedef.
     pub(super) fn attributed(
         &self,
         mut ty: Qualified,
@@ -225,13 +237,14 @@ impl Parser<'_> {
         ty
     }
 
+    /// Returns `bytes` as an alignment, or an error unless it is a power of two within the limit.
     fn alignment(&mut self, bytes: i128, at: Token) -> Result<u64> {
         let power = u64::try_from(bytes).ok().filter(|n| n.is_power_of_two());
         power.filter(|&n| n <= limits::ALIGNMENT).ok_or_else(|| {
             let help = format!("use a power of two, up to {}", limits::ALIGNMENT);
             let error = ErrorKind::Invalid.at(at, format!("{bytes} is not an alignment"), help);
             if power.is_none() {
-                self.report_of_constant(&error);
+                self.report_constant_error(&error);
             }
             error
         })

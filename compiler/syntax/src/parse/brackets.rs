@@ -1,16 +1,16 @@
-//! Matching brackets.
+//! This module pairs up the brackets of a source.
 
 use crate::error::{Result, fail, past_limit};
 use crate::lex::{Kind, Symbol, Symbols, Token, symbol};
 use crate::limits;
 
-/// For each bracket, the index of the one that matches it. Other tokens get 0.
-pub fn partners(tokens: &[Token], symbols: &Symbols) -> Result<Vec<u32>> {
-    let mut partners = vec![0; tokens.len()];
+/// Returns, for each bracket in `tokens`, the index of the one that matches it. Other tokens get 0.
+pub fn matching_brackets(tokens: &[Token], symbols: &Symbols) -> Result<Vec<u32>> {
+    let mut matching_brackets = vec![0; tokens.len()];
     let mut open: Vec<usize> = Vec::new();
     let unclosed = |opening: Token, before: &str| {
         let text = symbols.text(opening.symbol);
-        let wanted = symbols.text(closer(opening.symbol));
+        let wanted = symbols.text(closing_bracket(opening.symbol));
         fail(
             opening,
             format!("this `{text}` is not closed{before}"),
@@ -29,11 +29,13 @@ pub fn partners(tokens: &[Token], symbols: &Symbols) -> Result<Vec<u32>> {
                 open.push(index);
             }
             symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET | symbol::CLOSE_BRACE => {
-                let closes = |&opening: &usize| closer(tokens[opening].symbol) == token.symbol;
+                let closes =
+                    |&opening: &usize| closing_bracket(tokens[opening].symbol) == token.symbol;
                 let text = || symbols.text(token.symbol);
                 match open.pop() {
                     Some(opening) if closes(&opening) => {
-                        (partners[opening], partners[index]) = (index as u32, opening as u32);
+                        matching_brackets[opening] = index as u32;
+                        matching_brackets[index] = opening as u32;
                     }
                     Some(opening) if open.iter().any(closes) => {
                         return unclosed(
@@ -58,11 +60,13 @@ pub fn partners(tokens: &[Token], symbols: &Symbols) -> Result<Vec<u32>> {
         }
         index += 1;
     }
-    open.pop()
-        .map_or(Ok(partners), |opening| unclosed(tokens[opening], ""))
+    open.pop().map_or(Ok(matching_brackets), |opening| {
+        unclosed(tokens[opening], "")
+    })
 }
 
-fn closer(opening: Symbol) -> Symbol {
+/// Returns the closing bracket for an opening one.
+fn closing_bracket(opening: Symbol) -> Symbol {
     match opening {
         symbol::OPEN_PAREN => symbol::CLOSE_PAREN,
         symbol::OPEN_BRACKET => symbol::CLOSE_BRACKET,

@@ -1,6 +1,6 @@
-//! The integer constants that declarations need.
+//! This module parses the integer constants that declarations need.
 
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::constant::{Integer, Value};
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::lex::{Kind, Token, symbol};
@@ -11,26 +11,29 @@ use std::mem::replace;
 use std::sync::Arc;
 
 impl Parser<'_> {
-    /// Reads what may be a constant, and notes the first thing in it that is none.
-    pub(super) fn with_obstacle(
+    /// Runs `read` on an expression that may have to be a constant. Returns the expression, and an
+    /// error for the first part of it that is not constant.
+    pub(super) fn read_possible_constant(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<ExpressionId>,
     ) -> Result<(ExpressionId, Option<Arc<Error>>)> {
-        let outer = (
-            self.obstacle.take(),
-            replace(&mut self.is_in_constant, true),
-            self.nesting,
-        );
-        let (read, obstacle) = (read(self), self.obstacle.take());
-        (self.obstacle, self.is_in_constant, self.nesting) = outer;
-        Ok((read?, obstacle))
+        let outer_reason = self.non_constant_reason.take();
+        let was_in_constant = replace(&mut self.is_in_constant, true);
+        let outer_nesting = self.nesting;
+        let read = read(self);
+        let non_constant_reason = replace(&mut self.non_constant_reason, outer_reason);
+        self.is_in_constant = was_in_constant;
+        self.nesting = outer_nesting;
+        Ok((read?, non_constant_reason))
     }
 
-    /// Reads an integer constant. `subject` says what it stands as.
+    /// Reads an integer constant expression. `subject` names its role in error messages, such as
+    /// "an array's length".
     pub(super) fn constant(&mut self, subject: &str) -> Result<Value> {
-        let (at, first) = (self.peek(), self.checker.tree.expressions.len());
+        let at = self.peek();
+        let first = self.checker.tree.expressions.len();
         self.needs_address_size &= self.is_in_constant;
-        let (id, obstacle) = self.with_obstacle(Self::conditional)?;
+        let (id, non_constant_reason) = self.read_possible_constant(Self::conditional)?;
         self.checker.require_integer(id, subject);
         self.checker.require_constant(id, subject);
         let tree = &self.checker.tree;
@@ -38,7 +41,7 @@ impl Parser<'_> {
         match (
             tree[id].value,
             tree.scalar(&tree[id].ty),
-            obstacle,
+            non_constant_reason,
             &tree[id].ty.bare,
         ) {
             (Some(Constant::Integer(number)), Some(scalar), ..) => {
@@ -52,7 +55,7 @@ impl Parser<'_> {
             {
                 let error =
                     ErrorKind::Invalid.at(at, "this constant divides by zero", "fix the divisor");
-                self.report_of_constant(&error);
+                self.report_constant_error(&error);
                 Err(error)
             }
             _ => Err(ErrorKind::Invalid.at(
@@ -63,9 +66,10 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads a constant with the brackets around it.
+    /// Reads an integer constant expression with the brackets around it. `subject` names its role
+    /// in error messages.
     pub(super) fn bracketed_constant(&mut self, subject: &str) -> Result<i128> {
-        let open = self.at;
+        let open = self.cursor;
         let close = self.end_of(open);
         self.advance();
         let value = self.constant(subject).and_then(|value| {
@@ -75,9 +79,9 @@ impl Parser<'_> {
         value.inspect_err(|error| self.report_syntax(error, open..close))
     }
 
-    /// Reports an error that follows from the value of the last constant. The reader has assumed
-    /// 64-bit addresses for it, so the device is asked if that matters.
-    pub(super) fn report_of_constant(&mut self, error: &Arc<Error>) {
+    /// Reports an error that follows from the value of the last constant. That value assumes 64-bit
+    /// addresses, so if it depends on their size, a probe leaves the decision to the device.
+    pub(super) fn report_constant_error(&mut self, error: &Arc<Error>) {
         if self.needs_address_size {
             let text = "typedef char @[sizeof(size_t) == 8 ? -1 : 1];";
             self.checker.probes.add(text, || error.clone());
@@ -89,16 +93,17 @@ impl Parser<'_> {
     /// Reads `_Static_assert(...)`, and reports it if it fails.
     pub(super) fn static_assertion(&mut self) -> Result<()> {
         let keyword = self.take();
-        let open = self.at;
+        let open = self.cursor;
         let close = self.end_of(open);
         self.expect(symbol::OPEN_PAREN)?;
-        if self.item_end(self.at, close) == close && self.token(close - 1).kind == Kind::String {
+        if self.item_end(self.cursor, close) == close && self.token(close - 1).kind == Kind::String
+        {
             let message = "this static assertion has its message inside its condition";
             let text = r#"_Static_assert(1 && "message");"#;
             self.checker
                 .probe(text, keyword, message, "put a `,` between the two");
         }
-        let holds = contain(self.constant("a static assertion"))?.and_then(|value| {
+        let holds = propagate_fatal(self.constant("a static assertion"))?.and_then(|value| {
             let has_text = self.eat(symbol::COMMA);
             if has_text && self.peek().kind != Kind::String {
                 return self.unexpected("a string");
@@ -118,20 +123,21 @@ impl Parser<'_> {
                     _ => "this static assertion fails".to_owned(),
                 };
                 let help = "change what it tests, or remove it";
-                self.report_of_constant(&ErrorKind::Invalid.at(keyword, message, help));
+                self.report_constant_error(&ErrorKind::Invalid.at(keyword, message, help));
             }
             Err(error) => {
                 self.report_syntax(&error, open..close);
-                self.found.has_unread_parts = true;
+                self.declarations.has_unread_parts = true;
             }
         }
-        self.at = close + 1;
+        self.cursor = close + 1;
         Ok(())
     }
 
-    /// The extent of a type whose size must be known now.
+    /// Returns the size and alignment of `ty`, or an error if they depend on a generic or a Rust
+    /// type.
     pub(super) fn fixed_extent(&self, ty: &Qualified, at: Token) -> Result<Extent> {
-        let extent = self.found.extent(&self.checker.tree, ty, at)?;
+        let extent = self.declarations.extent(&self.checker.tree, ty, at)?;
         match &extent.open {
             None => Ok(extent),
             Some(open) if self.is_host_type(open) => Err(ErrorKind::Unsupported.at(

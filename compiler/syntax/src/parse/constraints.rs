@@ -1,4 +1,4 @@
-//! What C and OpenCL C forbid in a declaration, though the grammar allows it.
+//! This module checks what C and OpenCL C forbid in a declaration, though the grammar allows it.
 //!
 //! What every compiler refuses is an error. What some accept gets a [probe](crate::probe).
 
@@ -10,7 +10,8 @@ use crate::tree::{Function, Storage, VariableId};
 use clbind_model::{Access, Length, Qualified, Qualifiers, Space, Span, Type, USE_VERSION_2};
 
 impl Parser<'_> {
-    /// Adds the qualifier of one word to those before it.
+    /// Adds the qualifier `more`, which the keyword at `at` spells, to `all`, and reports a
+    /// conflict between them.
     pub(super) fn add_qualifier(&mut self, all: &mut Qualifiers, more: Qualifiers, at: Token) {
         if let Some((one, other)) = all.space.zip(more.space).filter(|(a, b)| a != b) {
             let message = format!(
@@ -65,7 +66,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Checks the type that a pointer, an array or a function is made of. `sign` is its `*`, `[` or `(`.
+    /// Checks the type `inner` that a pointer, an array or a function type is derived from. `sign`
+    /// is the declarator's `*`, `[` or `(`.
     pub(super) fn check_derived_type(&mut self, inner: &Qualified, sign: Token) {
         let is_handle = matches!(inner.bare, Type::Image(_) | Type::Sampler);
         let (message, help) = match (sign.symbol, &inner.bare) {
@@ -95,9 +97,10 @@ impl Parser<'_> {
         self.checker.reject(sign, message, help);
     }
 
-    /// Asks about a compound or vector literal in a function, if its type has an address space.
+    /// Adds a probe for a compound or vector literal in a function, if its type has an address
+    /// space.
     pub(super) fn probe_space_of_literal(&mut self, ty: &Qualified, span: Span) {
-        if let Some(space) = ty.qualifiers.space.filter(|_| self.depth > 0) {
+        if let Some(space) = ty.qualifiers.space.filter(|_| self.scope_depth > 0) {
             let body = format!("({} int){{0}};", space.name());
             let message = "a literal in a function cannot have an address space";
             self.checker
@@ -127,7 +130,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports `inline` or `kernel` in the declaration of something that is no function.
+    /// Reports `inline` or `kernel` in the declaration of something that is not a function.
     pub(super) fn forbid_function_words(&mut self, specifiers: &Specifiers) {
         if let Some(word) = specifiers.function_word {
             let message = format!("only a function can be `{}`", self.text(word));
@@ -135,7 +138,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports the words that have no place in a parameter, a field or a cast, which `noun` names.
+    /// Reports a storage class or a function specifier in a parameter, a field or a cast. `noun`
+    /// names which of those it is.
     pub(super) fn forbid_storage_words(&mut self, specifiers: &Specifiers, noun: &str) {
         self.forbid_function_words(specifiers);
         if let Some(word) = specifiers.storage_word {
@@ -144,7 +148,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Checks a parameter, whose type has decayed.
+    /// Checks that a parameter may have the type `ty`, in which an array has already decayed to a
+    /// pointer.
     pub(super) fn check_parameter(&mut self, name: Token, ty: &Qualified) {
         self.checker.probe_half(ty, name);
         if ty.bare == Type::Void {
@@ -185,7 +190,7 @@ impl Parser<'_> {
             self.checker
                 .reject(name, "OpenCL C reserves the name `main`", "rename it");
         }
-        if specifiers.is_static && self.depth > 0 {
+        if specifiers.is_static && self.scope_depth > 0 {
             let message = format!("`{text}` cannot be declared `static` inside a function");
             self.checker
                 .reject(name, message, "move the declaration out");
@@ -232,6 +237,7 @@ impl Parser<'_> {
         }
     }
 
+    /// Checks that the kernel whose name is `kernel` may take the parameter `id`.
     fn check_kernel_parameter(&mut self, id: VariableId, kernel: Token) {
         let parameter = self.checker.tree.variable(id);
         let span = parameter.span;
@@ -300,7 +306,7 @@ impl Parser<'_> {
         let is_automatic = storage == Storage::Automatic;
         let is_extern = storage == Storage::Extern;
         self.checker.probe_half(ty.element(), name);
-        // A definition at file scope may wait for its type, unless it has an initializer.
+        // A variable at file scope may have an incomplete type, unless it has an initializer.
         if has_initializer || matches!(storage, Storage::Automatic | Storage::Static) {
             self.checker.require_complete(ty, name);
         }
@@ -312,7 +318,7 @@ impl Parser<'_> {
                 "use the parameter itself",
             ),
             (Type::Array(_, Length::Unstated), _)
-                if !has_initializer && !is_extern && self.depth > 0 =>
+                if !has_initializer && !is_extern && self.scope_depth > 0 =>
             {
                 ("has no length", "write it in the brackets")
             }
@@ -338,7 +344,8 @@ impl Parser<'_> {
             .reject(name, format!("`{text}` {problem}"), help);
     }
 
-    /// Leaves a variable to the device's compiler, unless all versions of OpenCL C allow it.
+    /// Adds a probe for a variable's storage class and address space, unless all versions of OpenCL
+    /// C allow them.
     fn probe_variable(
         &mut self,
         name: Token,
@@ -349,8 +356,8 @@ impl Parser<'_> {
         let space = ty.qualifiers.space;
         let element = ty.element();
         let is_special = matches!(element, Type::Sampler | Type::Opaque("event_t"));
-        let is_at_kernel_scope = self.body.is_kernel && self.depth == 1;
-        let lasting = format!("declare it `constant`, or {USE_VERSION_2}");
+        let is_at_kernel_scope = self.body.is_kernel && self.scope_depth == 1;
+        let program_scope_help = format!("declare it `constant`, or {USE_VERSION_2}");
         let (problem, help) = match (storage, space) {
             (Storage::Automatic, None | Some(Space::Private)) => return,
             (Storage::Program, Some(Space::Constant)) if *element == Type::Sampler => return,
@@ -370,7 +377,7 @@ impl Parser<'_> {
             ),
             (_, None | Some(Space::Global)) => (
                 "lasts as long as the program, so in OpenCL C 1.2 it must be `constant`",
-                &*lasting,
+                &*program_scope_help,
             ),
             _ => (
                 "lasts as long as the program, so it cannot have this address space",
@@ -391,7 +398,7 @@ impl Parser<'_> {
             has_initializer.then_some("= 0"),
         ];
         let declaration = Vec::from_iter(words.into_iter().flatten()).join(" ");
-        let text = match (self.depth, self.body.is_kernel) {
+        let text = match (self.scope_depth, self.body.is_kernel) {
             (0, _) => format!("{declaration};"),
             (1, true) => format!("kernel void @(void) {{ {declaration}; }}"),
             (_, true) => format!("kernel void @(void) {{ {{ {declaration}; }} }}"),
@@ -401,6 +408,7 @@ impl Parser<'_> {
     }
 }
 
+/// Returns whether only a kernel may have the attribute of this name.
 fn is_for_kernels(attribute: &str) -> bool {
     matches!(
         attribute,
@@ -408,7 +416,7 @@ fn is_for_kernels(attribute: &str) -> bool {
     )
 }
 
-/// Whether the reader cannot tell what kind of type this is.
+/// Returns whether a type, or its element type, is a generic or could not be worked out.
 pub(super) fn is_unknown(ty: &Type) -> bool {
     matches!(ty.element(), Type::Error(_) | Type::Generic(_))
 }

@@ -1,10 +1,10 @@
-//! One declaration, and the way past one at file scope that cannot be read.
+//! This module parses one declaration, and skips one at file scope that cannot be read.
 
 use super::declarator::Declarator;
 use super::scope::Meaning;
 use super::specifiers::Specifiers;
 use super::types::erroneous;
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lex::{Kind, symbol};
 use crate::tree::{Item, Statement, StatementKind, Storage};
@@ -12,8 +12,12 @@ use clbind_model::{Qualified, Type};
 use std::sync::Arc;
 
 impl Parser<'_> {
-    pub(super) fn declare_or_pass_over(&mut self) -> Result<()> {
-        (self.declaration, self.is_in_kernel, self.is_in_parameters) = (self.at, false, false);
+    /// Reads one declaration at file scope. If it cannot be read it is skipped, unless it declares
+    /// a kernel, in which case the error is returned.
+    pub(super) fn declare_or_skip(&mut self) -> Result<()> {
+        self.declaration_start = self.cursor;
+        self.is_in_kernel = false;
+        self.is_in_parameters = false;
         while let Some(pragma) = self.next_pragma() {
             let is_kept = pragma.starts_with("OPENCL");
             self.checker
@@ -23,11 +27,11 @@ impl Parser<'_> {
         }
         let errors = self.checker.errors.len();
         self.nesting = 0;
-        match contain(self.declaration(&mut Vec::new()))? {
+        match propagate_fatal(self.declaration(&mut Vec::new()))? {
             Ok(()) => Ok(()),
             Err(error) if self.is_in_kernel => {
                 let error = self
-                    .dependence_in(self.declaration..self.at + 1)
+                    .dependence_in(self.declaration_start..self.cursor + 1)
                     .unwrap_or(error);
                 let message = format!("a kernel's declaration cannot be read: {}", error.message);
                 Err(Arc::new(Error {
@@ -36,15 +40,16 @@ impl Parser<'_> {
                 }))
             }
             Err(error) => {
-                self.pass_over(&error);
-                self.give_up(&error, self.declaration, errors);
+                self.skip_declaration(&error);
+                self.recover_from(&error, self.declaration_start, errors);
                 self.checker.tree.items.push(Item::Unknown(error));
                 Ok(())
             }
         }
     }
 
-    /// In a function, its variables are added to `statements`.
+    /// Reads one declaration. Inside a function, a statement for each declared variable is added to
+    /// `statements`.
     pub(super) fn declaration(&mut self, statements: &mut Vec<Statement>) -> Result<()> {
         if self.next() == symbol::STATIC_ASSERT {
             self.static_assertion()?;
@@ -57,13 +62,14 @@ impl Parser<'_> {
         if self.eat(symbol::SEMICOLON) {
             return Ok(());
         }
-        let storage = match (specifiers.is_extern, self.depth, specifiers.is_static) {
+        let storage = match (specifiers.is_extern, self.scope_depth, specifiers.is_static) {
             (true, ..) => Storage::Extern,
             (_, 0, _) => Storage::Program,
             (.., true) => Storage::Static,
             _ => Storage::Automatic,
         };
-        let (mut typedefs, mut variables) = (Vec::new(), Vec::new());
+        let mut typedefs = Vec::new();
+        let mut variables = Vec::new();
         loop {
             let mut attributes = specifiers.attributes.clone();
             let Declarator { name, ty } =
@@ -77,7 +83,7 @@ impl Parser<'_> {
                 self.check_attributes(&attributes, &ty);
             }
             if specifiers.is_typedef {
-                // The tree has no typedefs, so it would lose this.
+                // The tree has no typedefs, so it would lose the attribute `may_alias`.
                 if attributes.others.iter().any(|it| &*it.name == "may_alias") {
                     let message = "clbind does not understand the attribute `may_alias`";
                     let error =
@@ -89,23 +95,25 @@ impl Parser<'_> {
                 && self.sources.request.helper.is_some()
                 && self.next() == symbol::OPEN_BRACE
             {
-                // It may need what only its own function gives, such as the helper under another name.
-                self.at = self.end_of(self.at) + 1;
+                // A kernel is skipped when a device function is read. It may need what only its own
+                // Rust function supplies, such as the device function under another name.
+                self.cursor = self.end_of(self.cursor) + 1;
                 return Ok(());
             } else if let Type::Function(returns, open) = ty.bare {
                 let has_body =
-                    self.depth == 0 && self.signature(&specifiers, index, &returns, open)?;
+                    self.scope_depth == 0 && self.signature(&specifiers, index, &returns, open)?;
                 let is_in_kernel = self.is_in_kernel;
-                self.function(name, (returns, open), &specifiers, attributes);
+                self.function(name, returns, open, &specifiers, attributes);
                 self.is_in_kernel = is_in_kernel;
                 if has_body {
                     return Ok(());
                 }
             } else {
                 let id = self.variable(name, ty, &specifiers, attributes, storage)?;
-                let (kind, span) = (StatementKind::Declaration(id), name.into());
+                let kind = StatementKind::Declaration(id);
+                let span = name.into();
                 statements.push(Statement { kind, span });
-                if self.depth == 0 {
+                if self.scope_depth == 0 {
                     self.checker.tree.items.push(Item::Variable(id));
                     variables.push((name, id));
                 }
@@ -115,9 +123,9 @@ impl Parser<'_> {
             }
         }
         self.expect_semicolon()?;
-        // Only at file scope can it reach a signature.
-        let dependence = if self.depth == 0 {
-            self.dependence_in(self.declaration..self.at)
+        // Only a declaration at file scope can affect a kernel's signature.
+        let dependence = if self.scope_depth == 0 {
+            self.dependence_in(self.declaration_start..self.cursor)
         } else {
             None
         };
@@ -125,14 +133,16 @@ impl Parser<'_> {
             self.declare_typedef(name, dependence.clone().map_or(ty, erroneous))?;
         }
         for (name, id) in variables.into_iter().filter(|_| dependence.is_some()) {
-            self.obstacles
+            self.non_constant_variables
                 .extend(dependence.clone().map(|error| (id, error)));
             self.declare(name, Meaning::Variable(id, dependence.clone()));
         }
         Ok(())
     }
 
-    /// Notes a function if it is a kernel or the helper, and says whether a body follows.
+    /// Records a function's definition for binding, if it is a kernel or the requested device
+    /// function. Its name is at the token `index`, and its `(` at `open`. Returns whether a body
+    /// follows.
     fn signature(
         &mut self,
         specifiers: &Specifiers,
@@ -140,7 +150,8 @@ impl Parser<'_> {
         returns: &Qualified,
         open: usize,
     ) -> Result<bool> {
-        let (name, end) = (self.token(index), self.at);
+        let name = self.token(index);
+        let end = self.cursor;
         if self.is_in_kernel {
             self.declared_kernels.insert(name.symbol);
         }
@@ -152,27 +163,31 @@ impl Parser<'_> {
         if has_body && is_bound {
             self.is_in_kernel = self.sources.request.helper.is_none();
             self.kernel(specifiers, index, returns, open, end + 1..self.end_of(end))?;
-            (self.at, self.is_in_parameters) = (end, false);
+            self.cursor = end;
+            self.is_in_parameters = false;
         }
         Ok(has_body)
     }
 
-    /// Goes on to the next `;`, the end of a function's body, or the next kernel.
-    fn pass_over(&mut self, error: &Error) {
-        let (start, reached) = (self.declaration, self.at);
+    /// Skips the declaration that failed with `error`, up to the next `;`, the end of a function's
+    /// body, or the next kernel.
+    fn skip_declaration(&mut self, error: &Error) {
+        let start = self.declaration_start;
+        let reached = self.cursor;
         let mut is_typedef = false;
-        self.at = start;
-        while self.at < self.tokens.len() {
-            let (index, token) = (self.at, self.peek());
+        self.cursor = start;
+        while self.cursor < self.tokens.len() {
+            let index = self.cursor;
+            let token = self.peek();
             if index > start && matches!(token.symbol, symbol::KERNEL | symbol::RESERVED_KERNEL) {
                 break;
             }
-            self.at = self.end_of(index) + 1;
+            self.cursor = self.end_of(index) + 1;
             is_typedef |= token.symbol == symbol::TYPEDEF;
             let is_body = token.symbol == symbol::OPEN_BRACE
                 && !is_typedef
                 && self.token(index.saturating_sub(1)).symbol == symbol::CLOSE_PAREN;
-            if (is_body && self.at > reached) || token.symbol == symbol::SEMICOLON {
+            if (is_body && self.cursor > reached) || token.symbol == symbol::SEMICOLON {
                 break;
             }
         }
@@ -182,14 +197,15 @@ impl Parser<'_> {
                 error.message
             );
             let error = ErrorKind::Unsupported.at(error.span, message, &*error.help);
-            self.invalidate_typedefs(self.dependence_in(start..self.at).unwrap_or(error));
+            self.invalidate_typedefs(self.dependence_in(start..self.cursor).unwrap_or(error));
         }
     }
 
-    /// Any new name in a typedef that was passed over may be the one that it declares.
+    /// Declares each new name in a skipped typedef as a type with this `error`, since any of them
+    /// may be the one that it declares.
     fn invalidate_typedefs(&mut self, error: Arc<Error>) {
-        let mut index = self.declaration;
-        while index < self.at {
+        let mut index = self.declaration_start;
+        while index < self.cursor {
             let token = self.token(index);
             if token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared) {
                 self.declare(token, Meaning::Type(erroneous(error.clone())));

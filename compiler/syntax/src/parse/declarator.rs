@@ -1,8 +1,8 @@
-//! Names with their pointers, arrays and parameter lists.
+//! This module parses declarators: names with their pointers, arrays and parameter lists.
 
 use super::attribute::Attributes;
 use super::types::{array, pointer, wrap};
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::OpenKind;
 use crate::error::{Cause, ErrorKind, Result};
 use crate::keyword::Keyword;
@@ -10,13 +10,14 @@ use crate::lex::symbol;
 use clbind_model::{Length, Qualified, Type};
 
 pub(super) struct Declarator {
-    /// The index of the name, if there is one.
+    /// The token index of the declared name, or `None` for an abstract declarator.
     pub name: Option<usize>,
     pub ty: Qualified,
 }
 
 impl Parser<'_> {
-    /// Reads a declarator and the attributes in and after it. Parameter lists are passed over.
+    /// Reads a declarator for the base type `ty`, and the attributes in and after it. Parameter
+    /// lists are skipped.
     pub(super) fn declarator(
         &mut self,
         mut ty: Qualified,
@@ -30,7 +31,7 @@ impl Parser<'_> {
             self.advance();
             self.pointer_qualifiers(&mut ty, attributes)?;
         }
-        let start = self.at;
+        let start = self.cursor;
         let is_nested = self.next() == symbol::OPEN_PAREN && {
             let next = self.token(start + 1);
             next.symbol != symbol::CLOSE_PAREN
@@ -38,7 +39,7 @@ impl Parser<'_> {
         };
         let name = self.is_name(self.peek()).then_some(start);
         if is_nested || name.is_some() {
-            self.at = self.end_of(start) + 1;
+            self.cursor = self.end_of(start) + 1;
         }
         let ty = self.suffixes(ty)?;
         self.note_depth(&ty);
@@ -46,14 +47,16 @@ impl Parser<'_> {
         if !is_nested {
             return Ok(Declarator { name, ty });
         }
-        // What follows the parentheses binds first, so their content is read last.
-        let end = std::mem::replace(&mut self.at, start + 1);
-        let inner = self.nested(|parser| parser.declarator(ty, attributes))?;
+        // What follows a nested declarator's parentheses binds first, so their content is read
+        // last.
+        let end = std::mem::replace(&mut self.cursor, start + 1);
+        let inner = self.nested_type(|parser| parser.declarator(ty, attributes))?;
         self.expect(symbol::CLOSE_PAREN)?;
-        self.at = end;
+        self.cursor = end;
         Ok(inner)
     }
 
+    /// Records the error of a type that is nested past the limit, if `ty` is the first such type.
     fn note_depth(&mut self, ty: &Qualified) {
         let innermost = std::iter::successors(Some(ty), |ty| ty.inner()).last();
         let error = match innermost.map(|ty| &ty.bare) {
@@ -65,7 +68,9 @@ impl Parser<'_> {
             _ => return,
         };
         if error.cause == Some(Cause::TypeTooDeep) {
-            self.found.too_deep.get_or_insert_with(|| error.clone());
+            self.declarations
+                .too_deep
+                .get_or_insert_with(|| error.clone());
         }
     }
 
@@ -89,14 +94,16 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads the `[...]` and `(...)` after a declarator's name, and returns the array or function
+    /// type that they derive from `ty`.
     fn suffixes(&mut self, mut ty: Qualified) -> Result<Qualified> {
         let mut openings = Vec::new();
         while matches!(self.next(), symbol::OPEN_BRACKET | symbol::OPEN_PAREN) {
             self.count_declaration()?;
-            openings.push(self.at);
-            self.at = self.end_of(self.at) + 1;
+            openings.push(self.cursor);
+            self.cursor = self.end_of(self.cursor) + 1;
         }
-        let end = self.at;
+        let end = self.cursor;
         for open in openings.into_iter().rev() {
             let at = self.token(open);
             self.check_derived_type(&ty, at);
@@ -104,23 +111,25 @@ impl Parser<'_> {
                 symbol::OPEN_PAREN => wrap(ty, at, |returns| Type::Function(returns, open)),
                 _ => array(
                     ty,
-                    contain(self.count(open))?.unwrap_or_else(Length::Error),
+                    propagate_fatal(self.array_length(open))?.unwrap_or_else(Length::Error),
                     at,
                 ),
             };
         }
-        self.at = end;
+        self.cursor = end;
         Ok(ty)
     }
 
-    /// The length in the brackets that open at this index.
-    fn count(&mut self, open: usize) -> Result<Length> {
-        let (mut first, mut close) = (open + 1, self.end_of(open));
+    /// Reads an array's length from the brackets that open at the token index `open`.
+    fn array_length(&mut self, open: usize) -> Result<Length> {
+        let mut first = open + 1;
+        let mut close = self.end_of(open);
         if first == close {
             return Ok(Length::Unstated);
         }
         while self.token(first).symbol == symbol::OPEN_PAREN && self.end_of(first) + 1 == close {
-            (first, close) = (first + 1, close - 1);
+            first += 1;
+            close -= 1;
         }
         let token = self.token(first);
         if first + 1 == close && self.open_kind(token) == Some(OpenKind::Constant) {
@@ -131,18 +140,18 @@ impl Parser<'_> {
             self.keyword(token),
             Some(Keyword::Static | Keyword::Qualifier(_))
         );
-        self.at = first;
+        self.cursor = first;
         if self.is_in_parameters && is_qualified {
             return self.unexpected("an expression");
         }
-        self.at = open;
+        self.cursor = open;
         let first_expression = self.checker.tree.expressions.len();
         let length = self.bracketed_constant("an array's length")?;
         self.checker.probe_length(first_expression);
         u64::try_from(length).map(Length::Fixed).map_err(|_| {
             let message = format!("an array cannot have {length} elements");
             let error = ErrorKind::Invalid.at(token, message, "fix its length");
-            self.report_of_constant(&error);
+            self.report_constant_error(&error);
             error
         })
     }

@@ -1,7 +1,8 @@
-//! Device functions: the libraries that are read ahead of a source, and the generics that name them.
+//! This module handles device functions: the libraries that are read ahead of a source, and the
+//! generics that name them.
 
 use super::scope::Meaning;
-use super::types::agree;
+use super::types::are_compatible;
 use super::{Declarations, Parser, Tagged};
 use crate::FunctionGeneric;
 use crate::error::{ErrorKind, Result};
@@ -12,16 +13,16 @@ use crate::tree::{Function, FunctionId, Item, Storage, Tree, VariableId};
 use clbind_model::{Qualified, Span, Type};
 use std::sync::Arc;
 
-/// What the next source's parser goes on with.
+/// The state that the parser of a library hands to the parser of the next source.
 pub struct Libraries {
     tree: Tree,
     tagged: Vec<Tagged>,
-    titles: Vec<String>,
+    type_names: Vec<String>,
     probes: Probes,
 }
 
 impl Declarations<'_> {
-    /// Fails if the request names a helper that the source has not defined.
+    /// Fails if the request names a device function that the source has not defined exactly once.
     pub fn expect_helper(&self) -> Result<()> {
         match &self.sources.request.helper {
             Some(name) if self.tree.device_functions.len() != self.tree.library_ends.len() + 1 => Err(ErrorKind::Fatal.at(
@@ -33,11 +34,12 @@ impl Declarations<'_> {
         }
     }
 
+    /// Ends a library's source, and returns the state with which the next source is parsed.
     pub fn into_libraries(self) -> Libraries {
         let Self {
             mut tree,
             tagged,
-            titles,
+            type_names,
             probes,
             ..
         } = self;
@@ -53,23 +55,26 @@ impl Declarations<'_> {
         Libraries {
             tree,
             tagged,
-            titles,
+            type_names,
             probes,
         }
     }
 }
 
 impl Parser<'_> {
-    /// Declares the generics that are device functions.
+    /// Takes over the tree of the `libraries` that were read before, and declares the generics that
+    /// are device functions.
     pub(super) fn link(&mut self, libraries: Option<Libraries>) {
         if let Some(Libraries {
             tree,
             tagged,
-            titles,
+            type_names,
             probes,
         }) = libraries
         {
-            (self.checker.tree, self.found.tagged, self.checker.titles) = (tree, tagged, titles);
+            self.checker.tree = tree;
+            self.declarations.tagged = tagged;
+            self.checker.type_names = type_names;
             self.checker.probes = probes;
         }
         for (name, function) in &self.sources.request.functions {
@@ -80,19 +85,21 @@ impl Parser<'_> {
                 FunctionGeneric::Defined(library) => {
                     self.checker.tree.device_functions.get(*library).copied()
                 }
-                FunctionGeneric::Declared(types) => self.stand_in(token, types),
+                FunctionGeneric::Declared(types) => self.add_stub_function(token, types),
                 FunctionGeneric::Unknown => None,
             };
             match id {
                 Some(id) => self.declare(token, Meaning::Functions([id].into())),
-                None => drop(self.forgiven.insert(token.symbol)),
+                None => drop(self.possibly_declared.insert(token.symbol)),
             }
         }
     }
 
-    /// Notes a function that has a body, if it is the helper or has a generic's name.
+    /// Records a function's definition if it is the requested device function, and reports it if it
+    /// has the name of a generic.
     pub(super) fn note_definition(&mut self, name: Token, id: FunctionId) {
-        let (request, text) = (self.sources.request, self.text(name));
+        let request = self.sources.request;
+        let text = self.text(name);
         if request.helper.as_deref() == Some(text) {
             self.checker.tree.device_functions.push(id);
         } else if request.functions.iter().any(|function| function.0 == text) {
@@ -104,9 +111,12 @@ impl Parser<'_> {
         }
     }
 
-    /// A call converts by the generic's own types, so a prototype with others would mislead.
+    /// Reports a prototype of a function generic whose types differ from those of the function `id`
+    /// that the generic stands for. Calls convert by the latter's types, so the prototype would
+    /// mislead.
     pub(super) fn compare_prototype(&mut self, name: Token, prototype: &Function, id: FunctionId) {
-        let (tree, text) = (&self.checker.tree, self.text(name));
+        let tree = &self.checker.tree;
+        let text = self.text(name);
         if !self.sources.request.functions.iter().any(|it| it.0 == text) {
             return;
         }
@@ -114,12 +124,14 @@ impl Parser<'_> {
             let parameters = function.parameters.iter().map(|&id| &tree.variable(id).ty);
             Vec::from_iter(parameters.chain([&function.returns]).cloned())
         };
-        let (stated, real) = (types(prototype), types(tree.function(id)));
-        // Each source has its own structs and enums, which calls compare.
+        let stated = types(prototype);
+        let real = types(tree.function(id));
+        // Structs and enums are skipped here, since each source has its own. They are compared at
+        // each call.
         let is_tagged = |ty: &Type| matches!(ty, Type::Record(_) | Type::Enum(_) | Type::Host(_));
         let mut pairs = stated.iter().zip(&real);
         if stated.len() != real.len()
-            || pairs.any(|(a, b)| !is_tagged(a) && !is_tagged(b) && !agree(a, b))
+            || pairs.any(|(a, b)| !is_tagged(a) && !is_tagged(b) && !are_compatible(a, b))
         {
             self.checker.report(ErrorKind::Invalid.at(
                 name,
@@ -129,14 +141,15 @@ impl Parser<'_> {
         }
     }
 
-    /// A function of these types that does nothing.
-    fn stand_in(&mut self, name: Token, types: &[Option<Type>]) -> Option<FunctionId> {
+    /// Adds a function with an empty body, to stand for a generic of which only the `types` are
+    /// known. The first type is the result's.
+    fn add_stub_function(&mut self, name: Token, types: &[Option<Type>]) -> Option<FunctionId> {
         let (result, parameters) = types.split_first()?;
         let first = self.checker.tree.variables.len() as VariableId;
         for ty in parameters {
             self.add_variable(
                 name,
-                self.stated(ty, name),
+                self.type_from_bound(ty, name),
                 Default::default(),
                 Storage::Parameter,
             );
@@ -145,7 +158,7 @@ impl Parser<'_> {
         let function = Function {
             name: self.text(name).into(),
             span: name.into(),
-            returns: Arc::new(self.stated(result, name)),
+            returns: Arc::new(self.type_from_bound(result, name)),
             parameters: variables.clone().collect(),
             is_kernel: false,
             attributes: Vec::new(),
@@ -157,7 +170,9 @@ impl Parser<'_> {
         Some(self.checker.tree.functions.len() as FunctionId - 1)
     }
 
-    fn stated(&self, ty: &Option<Type>, at: Token) -> Qualified {
+    /// Returns the type for one entry of a function generic's bound, or an error type if only Rust
+    /// knows it.
+    fn type_from_bound(&self, ty: &Option<Type>, at: Token) -> Qualified {
         let request = self.sources.request;
         let known = match ty {
             Some(Type::Generic(name)) => {

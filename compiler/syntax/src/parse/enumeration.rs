@@ -1,9 +1,9 @@
-//! The constants of an enum, and the integer type that clang gives it.
+//! This module parses the constants of an enum, and chooses the integer type that clang gives it.
 
 use super::attribute::Attributes;
 use super::redeclaration::Entity;
 use super::scope::Meaning;
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::constant::{Integer, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lex::{Kind, Token, symbol};
@@ -12,7 +12,8 @@ use clbind_model::{Qualified, Scalar, Type};
 use std::sync::Arc;
 
 impl Parser<'_> {
-    /// Reads the constants up to the `}` at `close`. With a `dependence`, none has a known value.
+    /// Reads an enum's constants up to the `}` at `close`. `dependence` is the error if a generic
+    /// may change the definition, and then no constant has a known value.
     pub(super) fn enumerators(
         &mut self,
         close: usize,
@@ -21,13 +22,13 @@ impl Parser<'_> {
         dependence: Option<Arc<Error>>,
     ) -> Result<Definition> {
         let at = self.peek();
-        if self.at == close {
+        if self.cursor == close {
             self.checker
                 .reject(at, "this enum has no constants", "add one");
         }
         let mut constants = Vec::new();
         let mut next = Ok(Value::new(0, Integer::INT));
-        while self.at < close {
+        while self.cursor < close {
             self.count_declaration()?;
             let name = self.peek();
             if !self.is_name(name) {
@@ -42,7 +43,7 @@ impl Parser<'_> {
             };
             let error = dependence
                 .clone()
-                .or_else(|| (name.kind == Kind::Open).then(|| self.open_as_name(name)));
+                .or_else(|| (name.kind == Kind::Open).then(|| self.generic_as_name_error(name)));
             let value = error
                 .map_or(value, Err)
                 .map(|value| narrowed(value, value.ty));
@@ -52,7 +53,7 @@ impl Parser<'_> {
             self.declare_constant(name, value.clone());
             next = value.clone().map(successor);
             constants.push((name, value));
-            if self.at < close {
+            if self.cursor < close {
                 self.expect(symbol::COMMA)?;
             }
         }
@@ -95,26 +96,29 @@ impl Parser<'_> {
         Ok(Definition::Enum(scalar, values))
     }
 
-    /// Reads what follows `=`, up to a comma, a semicolon or `end`, as a constant if it is one.
+    /// Reads the value after an enum constant's `=`, up to a comma, a semicolon or `end`. The outer
+    /// error is fatal, and the inner one says why the value is not a constant.
     fn initializer(&mut self, end: usize) -> Result<Result<Value>> {
-        let start = self.at;
-        self.pass_initializer(end);
-        let end = std::mem::replace(&mut self.at, start);
+        let start = self.cursor;
+        self.skip_initializer(end);
+        let end = std::mem::replace(&mut self.cursor, start);
         let value = self
             .constant("the value of an enum's constant")
-            .and_then(|value| match self.at == end {
+            .and_then(|value| match self.cursor == end {
                 true => Ok(value),
                 false => self.unexpected("an operator"),
             });
-        self.at = end;
-        contain(value.inspect_err(|error| self.report_syntax(error, start..end)))
+        self.cursor = end;
+        propagate_fatal(value.inspect_err(|error| self.report_syntax(error, start..end)))
     }
 
-    pub(super) fn pass_initializer(&mut self, end: usize) {
+    /// Moves the cursor to the next `,`, `;` or `kernel` outside brackets, but not past `end`.
+    pub(super) fn skip_initializer(&mut self, end: usize) {
         use symbol::{COMMA, KERNEL, RESERVED_KERNEL, SEMICOLON};
-        while self.at < end && !matches!(self.next(), COMMA | SEMICOLON | KERNEL | RESERVED_KERNEL)
+        while self.cursor < end
+            && !matches!(self.next(), COMMA | SEMICOLON | KERNEL | RESERVED_KERNEL)
         {
-            self.at = self.end_of(self.at) + 1;
+            self.cursor = self.end_of(self.cursor) + 1;
         }
     }
 
@@ -125,7 +129,7 @@ impl Parser<'_> {
     }
 }
 
-/// A constant is an `int` if it fits in one.
+/// Converts an enum's constant to `int` if it fits, and to the type `otherwise` if not.
 fn narrowed(value: Value, otherwise: Integer) -> Value {
     value.cast(if Integer::INT.holds(value.number) {
         Integer::INT
@@ -134,6 +138,8 @@ fn narrowed(value: Value, otherwise: Integer) -> Value {
     })
 }
 
+/// Returns the value of an enum's constant that follows `value` and has no `=`, in a wider type if
+/// it needs one.
 fn successor(value: Value) -> Value {
     let number = value.number.saturating_add(1);
     let types = [value.ty, Integer::new(64, value.ty.is_signed)];
@@ -146,6 +152,7 @@ fn successor(value: Value) -> Value {
     )
 }
 
+/// Returns the integer types that an enum may have, narrowest first.
 fn candidates(is_signed: bool, is_packed: bool) -> Vec<Scalar> {
     let all = match is_signed {
         true => [Scalar::Char, Scalar::Short, Scalar::Int, Scalar::Long],

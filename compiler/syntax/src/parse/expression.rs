@@ -1,4 +1,4 @@
-//! The grammar of expressions.
+//! This module parses expressions.
 
 use super::Parser;
 use crate::error::{Result, expression_too_deep};
@@ -9,7 +9,8 @@ use crate::tree::{ExpressionId, ExpressionKind};
 use clbind_model::{Qualified, Span, Type};
 
 impl Parser<'_> {
-    /// Counts a level of expressions or statements. Whoever forgives an error restores the count.
+    /// Enters one more level of expressions or statements, and fails past the limit. The caller
+    /// lowers `nesting` again, and code that recovers from an error must restore it.
     pub(super) fn descend(&mut self) -> Result<()> {
         self.nesting += 1;
         if self.nesting <= limits::NESTING {
@@ -78,6 +79,7 @@ impl Parser<'_> {
         Ok(last)
     }
 
+    /// Reads a chain of binary operators whose precedence is at least `weakest`.
     fn binary(&mut self, weakest: u8) -> Result<ExpressionId> {
         let mut left = self.unary()?;
         while let Some(operator) = Binary::of(self.next()) {
@@ -114,37 +116,39 @@ impl Parser<'_> {
 
     pub(super) fn is_at_parenthesized_type(&mut self) -> bool {
         self.next() == symbol::OPEN_PAREN
-            && self.starts_type(self.token(self.at + 1))
-            && self.token(self.at + 1).symbol != symbol::EXTENSION
+            && self.starts_type(self.token(self.cursor + 1))
+            && self.token(self.cursor + 1).symbol != symbol::EXTENSION
     }
 
-    /// Reads `(type)`.
+    /// Reads a type name in parentheses.
     pub(super) fn parenthesized_type(&mut self) -> Result<Qualified> {
         self.advance();
         let ty = self.abstract_type()?;
         self.expect(symbol::CLOSE_PAREN).map(|()| ty)
     }
 
+    /// Reads a type name as in a cast: specifiers, and a declarator without a name.
     pub(super) fn abstract_type(&mut self) -> Result<Qualified> {
-        self.nested(|parser| {
+        self.nested_type(|parser| {
             let mut specifiers = parser.specifiers()?;
             parser.forbid_storage_words(&specifiers, "the type in a cast");
             let declarator = parser.declarator(specifiers.ty, &mut specifiers.attributes)?;
             if let Some(name) = declarator.name {
-                parser.at = name;
+                parser.cursor = name;
                 return parser.unexpected("`)`");
             }
             Ok(declarator.ty)
         })
     }
 
-    /// A cast, a vector literal or a compound literal.
+    /// Reads a cast, a vector literal or a compound literal, each of which starts with a type in
+    /// parentheses.
     fn cast(&mut self) -> Result<ExpressionId> {
         let span = self.peek().into();
         let ty = self.parenthesized_type()?;
         if let Type::Generic(_) | Type::Host(_) = ty.bare {
-            self.obstacle = self
-                .obstacle
+            self.non_constant_reason = self
+                .non_constant_reason
                 .take()
                 .or(self.fixed_extent(&ty, self.peek()).err());
         }
@@ -152,7 +156,7 @@ impl Parser<'_> {
             ty.bare,
             Type::Vector(..) | Type::Generic(_) | Type::Host(_) | Type::Error(_)
         );
-        let literal = match (self.next(), self.token(self.at + 1).symbol) {
+        let literal = match (self.next(), self.token(self.cursor + 1).symbol) {
             (symbol::OPEN_BRACE, _) => {
                 self.probe_space_of_literal(&ty, span);
                 self.compound_literal(ty, span)?
@@ -195,7 +199,7 @@ impl Parser<'_> {
             .add(ExpressionKind::CompoundLiteral(value), ty.into(), span))
     }
 
-    /// Reads a list in parentheses.
+    /// Reads a list of expressions in parentheses, separated by commas.
     pub(super) fn arguments(&mut self) -> Result<Vec<ExpressionId>> {
         self.advance();
         let mut arguments = Vec::new();
@@ -208,6 +212,7 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
+    /// Reads the postfix operators that follow the operand `base`.
     pub(super) fn postfix(&mut self, mut base: ExpressionId) -> Result<ExpressionId> {
         loop {
             base = match self.next() {
@@ -219,7 +224,8 @@ impl Parser<'_> {
                         .index(base, index, self.checker.tree[base].span)
                 }
                 symbol::DOT | symbol::ARROW => {
-                    let (is_arrow, sign) = (self.next() == symbol::ARROW, self.take());
+                    let is_arrow = self.next() == symbol::ARROW;
+                    let sign = self.take();
                     self.member(base, is_arrow, sign)?
                 }
                 symbol::INCREMENT | symbol::DECREMENT => {
@@ -239,6 +245,8 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads the name after the `.` or `->` at `sign`, and adds the access to that member of
+    /// `base`.
     pub(super) fn member(
         &mut self,
         base: ExpressionId,
@@ -254,7 +262,7 @@ impl Parser<'_> {
             true => self.not_understood(name.into(), "a field that a generic names"),
             false => self
                 .checker
-                .member(base, is_arrow, self.text(name), (sign, name.into())),
+                .member(base, is_arrow, self.text(name), sign, name.into()),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The size and alignment of the types that the parser found.
+//! This module computes the size and alignment of the types that the parser found.
 
 use super::Declarations;
 use super::types::{Tagged, too_deep};
@@ -12,6 +12,7 @@ use std::sync::Arc;
 const POINTER_BYTES: usize = 8;
 
 impl Extent {
+    /// Returns the extent of a simple type whose size and alignment are both `bytes`.
     pub(super) fn of_bytes(bytes: usize) -> Self {
         Self {
             size: bytes as u64,
@@ -23,6 +24,7 @@ impl Extent {
         }
     }
 
+    /// Returns this extent, or an error at `at` if its type is too deep or too large.
     pub(super) fn within_limits(self, at: Token) -> Result<Self> {
         if self.depth > limits::TYPE_DEPTH {
             return Err(too_deep(at));
@@ -43,7 +45,8 @@ impl Extent {
 }
 
 impl Declarations<'_> {
-    /// The extent of a type that is used at `at`, or why its bytes cannot cross.
+    /// Returns the size and alignment of a type that is used at `at`, or the reason why host and
+    /// device cannot share its bytes.
     pub fn extent(&self, tree: &Tree, ty: &Qualified, at: Token) -> Result<Extent> {
         let mut extent = match &ty.bare {
             Type::Scalar(scalar) => Extent::of_bytes(scalar.size()),
@@ -97,7 +100,8 @@ impl Declarations<'_> {
                     Length::Error(error) => return Err(error.clone()),
                 }
                 extent.depth += 1;
-                // Only a typedef's alignment can leave something to round.
+                // An array's size needs rounding only if a typedef has raised the alignment of its
+                // elements.
                 let mut extent = extent.within_limits(at)?;
                 extent.size = extent.size.next_multiple_of(extent.align);
                 extent
@@ -122,6 +126,7 @@ impl Declarations<'_> {
         Ok(extent)
     }
 
+    /// Returns the error for a use at `at` of a struct, union or enum that has no definition.
     fn incomplete(&self, tagged: &Tagged, at: Token) -> Arc<Error> {
         if let Some(&dependence) = tagged
             .tag

@@ -1,4 +1,4 @@
-//! A function's parameters and its body.
+//! This module parses a function's parameters and its body.
 
 use super::Parser;
 use super::attribute::Attributes;
@@ -7,7 +7,7 @@ use super::redeclaration::Entity;
 use super::scope::Meaning;
 use super::specifiers::Specifiers;
 use super::types::decayed;
-use super::undeclared::Role;
+use super::undeclared::NameUse;
 use crate::error::{ErrorKind, Result};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::tree::{Function, FunctionId, Item, Statement, StatementKind, Storage, VariableId};
@@ -15,42 +15,50 @@ use clbind_model::{Qualified, Span, Type};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// What is kept while a body is read.
+/// The parser's state while it reads a function's body.
 #[derive(Default)]
-pub(super) struct Body {
+pub(super) struct BodyState {
     pub returns: Option<Arc<Qualified>>,
     pub is_kernel: bool,
     pub labels: FxHashMap<Symbol, Span>,
+    /// The label of each `goto` so far.
     pub gotos: Vec<Token>,
+    /// The number of loops that enclose the current statement.
     pub loops: usize,
-    /// The `switch` statements that are open.
+    /// The `switch` statements that enclose the current statement, outermost first.
     pub switches: Vec<Switch>,
-    /// The number of errors when a statement was first not understood. Later ones may come of that.
+    /// The number of errors that there were when a statement was first not understood. Later errors
+    /// may only be consequences of that.
     pub trusted_errors: Option<usize>,
-    pub has_gaps: bool,
+    /// Whether a statement was skipped or a generic names a label, so that a `goto` without a known
+    /// label may still be valid.
+    pub may_have_unseen_labels: bool,
 }
 
 impl Parser<'_> {
-    /// Declares a function whose parameters are at `open`, and reads the body that may follow.
+    /// Declares a function whose parameter list opens at the token index `open`, and reads its body
+    /// if one follows.
     pub(super) fn function(
         &mut self,
         name: Token,
-        (returns, open): (Arc<Qualified>, usize),
+        returns: Arc<Qualified>,
+        open: usize,
         specifiers: &Specifiers,
         attributes: Attributes,
     ) {
-        let (end, errors) = (self.at, self.checker.errors.len());
+        let end = self.cursor;
+        let errors = self.checker.errors.len();
         let first = self.checker.tree.variables.len() as VariableId;
         let read = self.scoped(|parser| parser.parameter_list(name, open));
-        self.at = end;
-        let has_body = self.next() == symbol::OPEN_BRACE && self.depth == 0;
+        self.cursor = end;
+        let has_body = self.next() == symbol::OPEN_BRACE && self.scope_depth == 0;
         let parameters = match read {
             Ok(parameters) => parameters,
             Err(error) => {
-                self.at = if has_body { self.end_of(end) + 1 } else { end };
-                self.give_up(&error, open, errors);
-                self.forgiven.insert(name.symbol);
-                self.found.names.push(name.symbol);
+                self.cursor = if has_body { self.end_of(end) + 1 } else { end };
+                self.recover_from(&error, open, errors);
+                self.possibly_declared.insert(name.symbol);
+                self.declarations.names.push(name.symbol);
                 return self.checker.tree.items.push(Item::Unknown(error));
             }
         };
@@ -68,8 +76,8 @@ impl Parser<'_> {
         };
         self.check_function(name, &function, specifiers, has_body);
         self.check_name_is_free(name, Entity::Function);
-        self.recall_functions(name);
-        let earlier = self.earlier(name, &function);
+        self.redeclare_block_functions(name);
+        let earlier = self.earlier_declaration(name, &function);
         if let Some(id) = earlier {
             self.check_repeated_function(name, &function, id, specifiers, has_body);
         }
@@ -90,7 +98,8 @@ impl Parser<'_> {
             None => self.add_function(name, function),
         };
         self.note_linkage(id, specifiers);
-        // The prototypes in a body come before it.
+        // The body is read before the function's item is added, so that prototypes inside it come
+        // first.
         let item = if has_body {
             self.note_definition(name, id);
             self.body(id, &parameters);
@@ -101,8 +110,8 @@ impl Parser<'_> {
         self.checker.tree.items.push(item);
     }
 
-    /// The function that this declaration repeats.
-    fn earlier(&mut self, name: Token, function: &Function) -> Option<FunctionId> {
+    /// Returns the function that `function` declares again, if there is one.
+    fn earlier_declaration(&mut self, name: Token, function: &Function) -> Option<FunctionId> {
         let Meaning::Functions(functions) = self.meaning(name) else {
             return None;
         };
@@ -119,6 +128,7 @@ impl Parser<'_> {
         })
     }
 
+    /// Adds a new function to the tree, and to the overloads of its name.
     fn add_function(&mut self, name: Token, function: Function) -> FunctionId {
         let id = self.checker.tree.functions.len() as FunctionId;
         self.checker.tree.functions.push(function);
@@ -127,31 +137,38 @@ impl Parser<'_> {
                 [&others, &[id][..]].concat()
             }
             Meaning::Functions(_) => {
-                self.forgiven.insert(name.symbol);
+                self.possibly_declared.insert(name.symbol);
                 self.declare(name, Meaning::Undeclared);
                 return id;
             }
             // What looks like a function may be a call of a macro that is not defined.
-            Meaning::Type(_) if self.depth == 0 => return id,
-            _ if self.forgiven.contains(&name.symbol) => return id,
+            Meaning::Type(_) if self.scope_depth == 0 => return id,
+            _ if self.possibly_declared.contains(&name.symbol) => return id,
             _ => vec![id],
         };
         let overloads = Arc::<[_]>::from(overloads);
-        if self.depth > 0 {
+        if self.scope_depth > 0 {
             self.block_functions.insert(name.symbol, overloads.clone());
         }
         self.declare(name, Meaning::Functions(overloads));
         id
     }
 
+    /// Reads and declares the parameters in the list that opens at `open`. Returns each one's name
+    /// and variable.
     fn parameter_list(&mut self, function: Token, open: usize) -> Result<Vec<(Token, VariableId)>> {
-        let (close, mut parameters) = (self.end_of(open), Vec::new());
+        let close = self.end_of(open);
+        let mut parameters = Vec::new();
         let tokens = &self.tokens[open + 1..close];
-        let is_old = |parameter: &[Token]| matches!(*parameter, [token] if token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared));
-        if tokens.split(|it| it.symbol == symbol::COMMA).all(is_old) {
-            // A definition may have C's old form, and a device may have a macro of this name.
+        let is_bare_name = |parameter: &[Token]| matches!(*parameter, [token] if token.kind == Kind::Name && matches!(self.meaning(token), Meaning::Undeclared));
+        if tokens
+            .split(|it| it.symbol == symbol::COMMA)
+            .all(is_bare_name)
+        {
+            // A list of bare names is valid in a K&R definition, or if a device has a macro of the
+            // function's name.
             let is_prototype = self.token(close + 1).symbol == symbol::SEMICOLON;
-            let kind = match is_prototype && !self.may_be_declared(function, Role::Function) {
+            let kind = match is_prototype && !self.may_be_declared(function, NameUse::Function) {
                 true => ErrorKind::Invalid,
                 false => ErrorKind::Unsupported,
             };
@@ -168,8 +185,8 @@ impl Parser<'_> {
             }
             return Err(ErrorKind::Unsupported.at(at, message, help));
         }
-        self.at = open + 1;
-        while self.at < close {
+        self.cursor = open + 1;
+        while self.cursor < close {
             if !parameters.is_empty() && !self.eat(symbol::COMMA) {
                 return self.unexpected("`,` or `)`");
             }
@@ -185,7 +202,7 @@ impl Parser<'_> {
             self.is_in_parameters = false;
             let (declarator, attributes) = read?;
             let is_bare_void = declarator.ty == Type::Void.into() && declarator.name.is_none();
-            if is_bare_void && self.at == close && parameters.is_empty() {
+            if is_bare_void && self.cursor == close && parameters.is_empty() {
                 break;
             }
             let name = declarator.name.map_or(
@@ -210,17 +227,17 @@ impl Parser<'_> {
         Ok(parameters)
     }
 
+    /// Reads the body of the function `id`, with its parameters in scope.
     fn body(&mut self, id: FunctionId, parameters: &[(Token, VariableId)]) {
-        let (open, errors) = (self.at, self.checker.errors.len());
-        let (first, address_space_errors) = (
-            self.checker.tree.expressions.len() as u32,
-            self.checker.address_space_errors.len(),
-        );
+        let open = self.cursor;
+        let errors = self.checker.errors.len();
+        let first = self.checker.tree.expressions.len() as u32;
+        let address_space_errors = self.checker.address_space_errors.len();
         let probes = self.checker.probes.count();
-        self.body = Body {
+        self.body = BodyState {
             is_kernel: self.checker.tree.function(id).is_kernel,
             returns: Some(self.checker.tree.function(id).returns.clone()),
-            ..Body::default()
+            ..BodyState::default()
         };
         let read = self.scoped(|parser| {
             for &(name, id) in parameters {
@@ -228,10 +245,12 @@ impl Parser<'_> {
             }
             parser.statements()
         });
-        (self.at, self.nesting, self.checker.too_deep) = (self.end_of(open) + 1, 0, None);
+        self.cursor = self.end_of(open) + 1;
+        self.nesting = 0;
+        self.checker.too_deep = None;
         let body = std::mem::take(&mut self.body);
         for label in body.gotos.iter().filter(|label| {
-            !body.has_gaps && read.is_ok() && !body.labels.contains_key(&label.symbol)
+            !body.may_have_unseen_labels && read.is_ok() && !body.labels.contains_key(&label.symbol)
         }) {
             let message = format!("this function has no label `{}`", self.text(*label));
             self.checker.report(ErrorKind::Invalid.at(
@@ -241,7 +260,7 @@ impl Parser<'_> {
             ));
         }
         if let Some(trusted) = body.trusted_errors.or(read.is_err().then_some(errors)) {
-            self.found.has_unread_parts = true;
+            self.declarations.has_unread_parts = true;
             self.checker.probes.truncate(probes);
             self.checker.errors.truncate(trusted);
             self.checker
@@ -250,7 +269,8 @@ impl Parser<'_> {
         }
         let tree = &mut self.checker.tree;
         let function = &mut tree.functions[id as usize];
-        // Past a limit, the body is only not understood.
+        // A body that passes a limit only counts as not understood, so the rest of the source is
+        // still read.
         function.body = Some(read.unwrap_or_else(|error| {
             vec![Statement {
                 span: error.span,

@@ -1,34 +1,40 @@
-//! A kernel's definition: its parameters, and what is wrong with it as a whole.
+//! This module parses a kernel's definition for binding: its parameters, and its errors as a whole.
 
 use super::specifiers::Specifiers;
 use super::types::{decayed, erroneous};
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::error::{Error, ErrorKind, Result, past_limit};
 use crate::lex::{Kind, symbol};
 use crate::{Standard, limits};
 use clbind_model::{Qualified, Type};
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
-/// All numbers are indices of tokens.
-pub struct KernelDefinition {
+/// A kernel or a device function as the parser found it, before its types are bound.
+pub struct ParsedKernel {
+    /// The index of the declaration's first token.
     pub start: usize,
+    /// The index of the token that names the kernel.
     pub name: usize,
     pub parameters: Vec<ParameterDeclaration>,
-    /// A helper's.
+    /// The result type of a device function. A kernel has none.
     pub result: Option<Qualified>,
+    /// The indices of the tokens between the body's braces.
     pub body: Range<usize>,
     pub errors: Vec<Arc<Error>>,
 }
 
 pub struct ParameterDeclaration {
+    /// The indices of the tokens that declare the parameter.
     pub tokens: Range<usize>,
+    /// The index of the token that names the parameter, if it has a name.
     pub name: Option<usize>,
-    /// An array has decayed to a pointer.
+    /// The parameter's type, in which an array has decayed to a pointer.
     pub ty: Qualified,
 }
 
 impl Parser<'_> {
-    /// Reads the parameter list whose `(` is at `open`.
+    /// Reads a kernel's parameter list, whose `(` is at the token index `open`, and records the
+    /// kernel for binding.
     pub(super) fn kernel(
         &mut self,
         specifiers: &Specifiers,
@@ -38,8 +44,8 @@ impl Parser<'_> {
         body: Range<usize>,
     ) -> Result<()> {
         let at = self.token(name);
-        let mut kernel = KernelDefinition {
-            start: self.declaration,
+        let mut kernel = ParsedKernel {
+            start: self.declaration_start,
             name,
             parameters: Vec::new(),
             result: self
@@ -51,9 +57,9 @@ impl Parser<'_> {
             body,
             errors: Vec::new(),
         };
-        // Dependences before the name can only be about attributes, which the host does not need.
+        // Before the name, a generic can only affect attributes, which the host does not need.
         let dependence = match at.kind {
-            Kind::Open => Some(self.open_as_name(at)),
+            Kind::Open => Some(self.generic_as_name_error(at)),
             _ => self.dependence_in(name..name + 1),
         };
         let close = self.end_of(open);
@@ -64,10 +70,10 @@ impl Parser<'_> {
         } else {
             self.is_in_parameters = true;
             self.parameters(open, &mut kernel)?;
-            let is_later = |parameter: &ParameterDeclaration| {
+            let depends_on_generic = |parameter: &ParameterDeclaration| {
                 self.dependence_in(parameter.tokens.clone()).is_some()
             };
-            if !kernel.parameters.iter().any(is_later) {
+            if !kernel.parameters.iter().any(depends_on_generic) {
                 kernel.errors.extend(self.dependence_in(name..close + 1));
             }
         }
@@ -94,17 +100,17 @@ impl Parser<'_> {
                 "remove `static`",
             ));
         }
-        self.found.kernels.push(kernel);
+        self.declarations.kernels.push(kernel);
         Ok(())
     }
 
-    fn parameters(&mut self, open: usize, kernel: &mut KernelDefinition) -> Result<()> {
+    fn parameters(&mut self, open: usize, kernel: &mut ParsedKernel) -> Result<()> {
         let close = self.end_of(open);
         let list_dependence = self.dependence_in(open..close + 1);
         let mut names = HashSet::new();
-        self.at = open + 1;
-        while self.at < close || (self.at == close && close > open + 1) {
-            let end = self.item_end(self.at, close);
+        self.cursor = open + 1;
+        while self.cursor < close || (self.cursor == close && close > open + 1) {
+            let end = self.item_end(self.cursor, close);
             if kernel.parameters.len() == limits::PARAMETERS {
                 let help = "gather them in a struct";
                 return past_limit(
@@ -123,13 +129,13 @@ impl Parser<'_> {
                 kernel.errors.push(error);
                 return Ok(());
             }
-            match contain(self.parameter(end, &mut names))? {
+            match propagate_fatal(self.parameter(end, &mut names))? {
                 Ok(parameter) => kernel.parameters.push(parameter),
-                // The list may well be valid under the value that the open name gets.
+                // The list may well be valid with the value that the generic gets.
                 Err(_) if list_dependence.is_some() => {}
                 Err(error) => return Err(error),
             }
-            self.at = end + 1;
+            self.cursor = end + 1;
         }
         if let [ParameterDeclaration { name: None, ty, .. }] = &kernel.parameters[..]
             && matches!(ty.bare, Type::Void)
@@ -139,11 +145,14 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads one parameter of a kernel, which ends at the token index `end`. `names` collects the
+    /// parameters' names, to find one that is used twice.
     fn parameter(&mut self, end: usize, names: &mut HashSet<u32>) -> Result<ParameterDeclaration> {
-        let tokens = self.at..end;
+        let tokens = self.cursor..end;
         let first = self.peek();
         let mut specifiers = self.specifiers()?;
-        // Only an attribute that makes another type matters here: an alignment does not cross.
+        // Only an attribute that changes the type matters here, since a parameter's alignment does
+        // not affect the host.
         let attributes = &mut specifiers.attributes;
         attributes.aligned = None;
         attributes
@@ -151,7 +160,7 @@ impl Parser<'_> {
             .take_if(|error| error.kind != ErrorKind::Unsupported);
         let ty = self.attributed(specifiers.ty, attributes, first);
         let declarator = self.declarator(ty, attributes)?;
-        if self.at != end {
+        if self.cursor != end {
             return self.unexpected(if declarator.name.is_some() {
                 "`,` or `)`"
             } else {
@@ -159,7 +168,7 @@ impl Parser<'_> {
             });
         }
         let error = match declarator.name.map(|index| self.token(index)) {
-            Some(name) if name.kind == Kind::Open => Some(self.open_as_name(name)),
+            Some(name) if name.kind == Kind::Open => Some(self.generic_as_name_error(name)),
             Some(name) if !names.insert(name.symbol) => Some(ErrorKind::Invalid.at(
                 name,
                 "an earlier parameter has the same name",

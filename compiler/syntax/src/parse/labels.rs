@@ -1,14 +1,15 @@
-//! The labels of a function and of a `switch`, each of which may stand only once.
+//! This module checks the labels of a function and of a `switch`, each of which may occur only
+//! once.
 
 use super::Parser;
-use super::redeclaration::second;
+use super::redeclaration::redeclaration_error;
 use crate::constant::{Integer, Value};
 use crate::lex::{Token, symbol};
 use crate::tree::{Constant, ExpressionId};
 use clbind_model::Span;
 use std::collections::BTreeMap;
 
-/// The labels that an open `switch` has so far.
+/// The labels that have been read so far in a `switch` statement.
 pub(super) struct Switch {
     /// The type that the labels' values are converted to, if it is known.
     ty: Option<Integer>,
@@ -18,6 +19,7 @@ pub(super) struct Switch {
 }
 
 impl Parser<'_> {
+    /// Starts to collect the labels of a `switch` on the expression `test`.
     pub(super) fn open_switch(&mut self, test: ExpressionId) {
         self.checker.require_integer(test, "what a `switch` tests");
         let tree = &self.checker.tree;
@@ -33,7 +35,7 @@ impl Parser<'_> {
         let switch = self.body.switches.last_mut();
         if let Some(first) = switch.and_then(|it| it.default.replace(keyword.into())) {
             let message = "this `switch` has `default` twice".to_owned();
-            let error = second(keyword, message, "remove one of the two", Some(first));
+            let error = redeclaration_error(keyword, message, "remove one of the two", Some(first));
             self.checker.report(error);
         }
     }
@@ -61,7 +63,7 @@ impl Parser<'_> {
                 let message = format!("this `switch` has `case {}` twice", low.max(start));
                 let help = "remove one of the two, or change its value";
                 self.checker
-                    .report(second(keyword, message, help, Some(place)));
+                    .report(redeclaration_error(keyword, message, help, Some(place)));
             }
             _ => drop(switch.cases.insert(low, (high, keyword.into()))),
         }
@@ -70,15 +72,15 @@ impl Parser<'_> {
     pub(super) fn add_label(&mut self, name: Token) {
         let first = self.body.labels.insert(name.symbol, name.into());
         if self.is_decided_later(name) {
-            self.body.has_gaps = true;
+            self.body.may_have_unseen_labels = true;
         } else if first.is_some() {
             let message = format!("the label `{}` is defined twice", self.text(name));
-            let error = second(name, message, "rename one of the two", first);
+            let error = redeclaration_error(name, message, "rename one of the two", first);
             self.checker.report(error);
         }
     }
 
-    /// Checks what follows a label. Only C23 allows anything but a statement there.
+    /// Adds a probe if a `}` or a declaration follows a label, which only C23 allows.
     pub(super) fn check_after_label(&mut self, label: Token) {
         let body = if self.next() == symbol::CLOSE_BRACE {
             "label:"

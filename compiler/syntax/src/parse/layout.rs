@@ -1,30 +1,34 @@
-//! Where fields lie, as clang puts them for a 64-bit device.
+//! This module lays out the fields of a struct or union as clang does for a 64-bit device.
 
 use crate::error::{ErrorKind, Result};
 use crate::lex::Token;
 use crate::tree::Extent;
 use clbind_model::{Layout, Placer};
 
+/// The properties of a field that decide its offset.
 pub struct Member {
     pub extent: Extent,
+    /// The alignment that the field's own attribute asks for.
     pub aligned: Option<u64>,
     pub is_packed: bool,
+    /// Whether a typedef has changed the alignment of the field's type or of its elements.
     pub has_typedef_alignment: bool,
 }
 
-/// What is said of the whole struct or union.
+/// The properties of a whole struct or union that affect its layout.
 #[derive(Clone, Copy)]
-pub struct Rules {
+pub struct LayoutRules {
     pub is_union: bool,
     pub is_packed: bool,
-    /// From `#pragma pack`.
+    /// The greatest alignment that `#pragma pack` allows a field.
     pub pack: Option<u64>,
     pub aligned: Option<u64>,
 }
 
-pub fn lay_out(members: &[Member], rules: Rules, at: Token) -> Result<(Layout, Extent)> {
+pub fn lay_out(members: &[Member], rules: LayoutRules, at: Token) -> Result<(Layout, Extent)> {
     let mut placer = Placer::new(rules.is_union, rules.aligned.unwrap_or(1));
-    let (mut whole, mut offsets) = (Extent::of_bytes(1), Vec::with_capacity(members.len()));
+    let mut whole = Extent::of_bytes(1);
+    let mut offsets = Vec::with_capacity(members.len());
     for member in members {
         let extent = &member.extent;
         // `aligned` overrides `packed`, but not `#pragma pack`.
@@ -42,7 +46,8 @@ pub fn lay_out(members: &[Member], rules: Rules, at: Token) -> Result<(Layout, E
         whole.unportable = whole.unportable.or(extent.unportable);
         whole.holds_pointer |= extent.holds_pointer;
     }
-    (whole.size, whole.align) = (placer.size(), placer.align);
+    whole.size = placer.size();
+    whole.align = placer.align;
     if whole.size == 0 {
         return Err(ErrorKind::Unsupported.at(
             at,
@@ -61,7 +66,9 @@ pub fn lay_out(members: &[Member], rules: Rules, at: Token) -> Result<(Layout, E
     Ok((layout, whole.within_limits(at)?))
 }
 
-fn open_layout(members: &[Member], rules: Rules, at: Token) -> Result<Layout> {
+/// Returns the layout of a struct or union that holds a generic or a Rust type, whose offsets only
+/// Rust can compute. Fails if Rust cannot express its attributes.
+fn open_layout(members: &[Member], rules: LayoutRules, at: Token) -> Result<Layout> {
     let pack = if rules.is_packed { Some(1) } else { rules.pack };
     let is_special = |member: &Member| {
         member.aligned.is_some() || member.is_packed || member.has_typedef_alignment

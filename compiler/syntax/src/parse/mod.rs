@@ -1,7 +1,7 @@
-//! The grammar of declarations, statements and expressions.
+//! This module parses declarations, statements and expressions.
 //!
-//! Brackets are matched first, so that whatever cannot be read is passed over in one step. A type
-//! that cannot be worked out becomes `Type::Error`, and stops only a kernel whose signature needs it.
+//! Brackets are matched first, so that whatever cannot be read is skipped in one step. A type that
+//! cannot be worked out becomes `Type::Error`, and stops only a kernel whose signature needs it.
 
 mod attribute;
 mod brackets;
@@ -13,13 +13,13 @@ mod device_function;
 mod enumeration;
 mod expression;
 mod extent;
-mod found;
 mod function;
 mod kernel;
 mod labels;
 mod layout;
 mod linkage;
 mod misspelling;
+mod output;
 mod primary;
 mod record;
 mod redeclaration;
@@ -32,8 +32,8 @@ mod undeclared;
 mod variable;
 
 pub use device_function::Libraries;
-pub use found::Declarations;
-pub use kernel::{KernelDefinition, ParameterDeclaration};
+pub use kernel::{ParameterDeclaration, ParsedKernel};
+pub use output::Declarations;
 pub use types::Tagged;
 
 use crate::check::Checker;
@@ -53,50 +53,57 @@ struct Parser<'a> {
     input: &'a Output,
     tokens: &'a [Token],
     /// For each bracket, the index of the one that matches it.
-    partners: Vec<u32>,
-    at: usize,
+    matching_brackets: Vec<u32>,
+    /// The index of the next token to read.
+    cursor: usize,
     /// The index of the first token of the declaration at file scope that is being read.
-    declaration: usize,
-    /// Whether that declaration has said `kernel`.
+    declaration_start: usize,
+    /// Whether the declaration at file scope that is being read has the keyword `kernel`.
     is_in_kernel: bool,
     is_in_parameters: bool,
-    /// The levels of statements and expressions that are open.
+    /// The number of statements and expressions that enclose the cursor.
     nesting: usize,
+    /// The number of declarators and type definitions that enclose the cursor.
     type_nesting: usize,
+    /// How many more declarations the source may have before it passes the limit.
     declarations_left: usize,
-    /// What each symbol means, once it has been asked.
+    /// What each symbol means in the current scope, or `None` if it has not been looked up yet.
     meanings: Vec<Option<Meaning>>,
-    /// Each tag's type, and the depth of the scope that declared it.
+    /// For each tag, the index of its type and the depth of the scope that declared it.
     tags: HashMap<Symbol, (usize, u32)>,
-    /// How many scopes are open inside the file's.
-    depth: u32,
+    /// The number of scopes that are open inside the file scope.
+    scope_depth: u32,
     /// For each symbol, the depth of the scope that declared it.
-    depths: Vec<u32>,
+    scope_depths: Vec<u32>,
+    /// The meanings that inner scopes have hidden, to be restored when those scopes end.
     shadowed: Vec<Shadowed>,
+    /// The names that some declaration has marked as `kernel`.
     declared_kernels: HashSet<Symbol>,
-    /// The prototypes in blocks, which a later definition completes.
+    /// The functions that were declared inside blocks, which a later definition completes.
     block_functions: HashMap<Symbol, Arc<[FunctionId]>>,
-    linked: redeclaration::Linked,
-    found: Declarations<'a>,
+    linkage: redeclaration::Linkage,
+    declarations: Declarations<'a>,
     checker: Checker,
-    body: function::Body,
-    /// How many of the input's pragmas have been taken.
+    body: function::BodyState,
+    /// How many of the input's pragmas have been consumed.
     pragmas: usize,
     is_in_constant: bool,
     /// Whether the constant that is being read needs the size of a pointer or a `size_t`.
     needs_address_size: bool,
-    /// Why the constant that is being read may be none.
-    obstacle: Option<Arc<Error>>,
-    /// Why variables at file scope are no constants.
-    obstacles: HashMap<VariableId, Arc<Error>>,
-    /// The undeclared names that have had their error.
+    /// The reason why the expression that is being read may not be a constant.
+    non_constant_reason: Option<Arc<Error>>,
+    /// For variables at file scope, the reason why each cannot be used as a constant.
+    non_constant_variables: HashMap<VariableId, Arc<Error>>,
+    /// The undeclared names for which an error has been reported.
     reported: HashSet<Symbol>,
-    /// The names that something which was not understood may have declared.
-    forgiven: HashSet<Symbol>,
-    /// Whether `##` makes a declared name of a generic, so that it could be any.
+    /// The names that a skipped part of the source may have declared. Using one is not an error.
+    possibly_declared: HashSet<Symbol>,
+    /// Whether `##` has built a declared name from a generic, so that any name could be declared.
     declares_pasted_names: bool,
 }
 
+/// Parses and type-checks a preprocessed source. Its tree continues that of `libraries`, if there
+/// are any.
 pub fn parse<'a>(
     sources: &'a Sources<'a>,
     input: &'a Output,
@@ -106,9 +113,9 @@ pub fn parse<'a>(
         sources,
         input,
         tokens: &input.tokens,
-        partners: brackets::partners(&input.tokens, &sources.symbols)?,
-        at: 0,
-        declaration: 0,
+        matching_brackets: brackets::matching_brackets(&input.tokens, &sources.symbols)?,
+        cursor: 0,
+        declaration_start: 0,
         is_in_kernel: false,
         is_in_parameters: false,
         nesting: 0,
@@ -118,35 +125,36 @@ pub fn parse<'a>(
         tags: HashMap::new(),
         declared_kernels: HashSet::new(),
         block_functions: HashMap::new(),
-        linked: redeclaration::Linked::default(),
-        found: Declarations::new(sources, input),
-        depth: 0,
-        depths: vec![0; sources.symbols.count()],
+        linkage: redeclaration::Linkage::default(),
+        declarations: Declarations::new(sources, input),
+        scope_depth: 0,
+        scope_depths: vec![0; sources.symbols.count()],
         shadowed: Vec::new(),
         checker: Checker::new(sources.request),
-        body: function::Body::default(),
+        body: function::BodyState::default(),
         pragmas: 0,
         is_in_constant: false,
         needs_address_size: false,
-        obstacle: None,
-        obstacles: HashMap::new(),
+        non_constant_reason: None,
+        non_constant_variables: HashMap::new(),
         reported: HashSet::new(),
-        forgiven: HashSet::new(),
+        possibly_declared: HashSet::new(),
         declares_pasted_names: false,
     };
     parser.link(libraries);
     let tree = &parser.checker.tree;
-    let start = (tree.variables.len(), tree.expressions.len());
-    while parser.at < parser.tokens.len() {
-        parser.declare_or_pass_over()?;
+    let first_variable = tree.variables.len();
+    let first_expression = tree.expressions.len();
+    while parser.cursor < parser.tokens.len() {
+        parser.declare_or_skip()?;
     }
-    linkage::resolve_variables(&mut parser.checker.tree, start);
+    linkage::resolve_variables(&mut parser.checker.tree, first_variable, first_expression);
     let Checker {
         tree,
         mut errors,
         address_space_errors,
         uses_2_0,
-        titles,
+        type_names,
         probes,
         ..
     } = parser.checker;
@@ -154,14 +162,15 @@ pub fn parse<'a>(
     Ok(Declarations {
         tree,
         errors,
-        titles,
+        type_names,
         probes,
-        ..parser.found
+        ..parser.declarations
     })
 }
 
-/// Separates the errors that end the reading from those that only invalidate one type.
-fn contain<T>(outcome: Result<T>) -> Result<Result<T>> {
+/// Returns a fatal error as the outer error, so that `?` passes it on. Any other outcome is
+/// returned inside `Ok`, for the caller to recover from.
+fn propagate_fatal<T>(outcome: Result<T>) -> Result<Result<T>> {
     match outcome {
         Err(error) if error.kind == ErrorKind::Fatal => Err(error),
         other => Ok(other),
@@ -169,37 +178,40 @@ fn contain<T>(outcome: Result<T>) -> Result<Result<T>> {
 }
 
 impl<'a> Parser<'a> {
-    // These run for each token, and an unoptimised build makes a call of all that they call.
+    /// Returns the token at `index`, or an end marker past the last one.
+    ///
+    /// This and the other accessors run for each token. They use few helpers, since an unoptimised
+    /// build inlines none.
     fn token(&self, index: usize) -> Token {
         match self.tokens {
             tokens if index < tokens.len() => tokens[index],
-            [.., last] => Token::at(self.sources.site(*last)),
+            [.., last] => Token::at(self.sources.call_site(*last)),
             [] => Token::END,
         }
     }
 
     fn peek(&self) -> Token {
-        self.token(self.at)
+        self.token(self.cursor)
     }
 
     fn next(&self) -> Symbol {
-        if self.at < self.tokens.len() {
-            self.tokens[self.at].symbol
+        if self.cursor < self.tokens.len() {
+            self.tokens[self.cursor].symbol
         } else {
             symbol::EMPTY
         }
     }
 
     fn advance(&mut self) {
-        self.at += 1;
+        self.cursor += 1;
     }
 
-    /// Steps over a token, and gives its place.
+    /// Steps over a token, and returns its place.
     fn take(&mut self) -> Span {
-        self.at += 1;
+        self.cursor += 1;
         let Token {
             position, origin, ..
-        } = self.token(self.at - 1);
+        } = self.token(self.cursor - 1);
         Span { position, origin }
     }
 
@@ -214,10 +226,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A missing `;` is shown where it belongs, which is often on the line before.
+    /// Consumes a `;`. If it is missing, the error points just after the previous token, which is
+    /// often on the line before.
     fn expect_semicolon(&mut self) -> Result<()> {
         self.expect(symbol::SEMICOLON).map_err(|error| {
-            let last = self.token(self.at - 1);
+            let last = self.token(self.cursor - 1);
             let length = if last.origin == 0 {
                 self.text(last).len() as u32
             } else {
@@ -234,8 +247,10 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// Consumes and returns the next pragma, if it stands at or before the cursor.
     fn next_pragma(&mut self) -> Option<Arc<str>> {
-        if self.pragmas == self.input.pragmas.len() || self.input.pragmas[self.pragmas].0 > self.at
+        if self.pragmas == self.input.pragmas.len()
+            || self.input.pragmas[self.pragmas].0 > self.cursor
         {
             return None;
         }
@@ -249,20 +264,22 @@ impl<'a> Parser<'a> {
         self.sources.text(token)
     }
 
+    /// Consumes the next token if it is `symbol`, and returns whether it was.
     fn eat(&mut self, symbol: Symbol) -> bool {
         let is_next = self.next() == symbol;
-        self.at += usize::from(is_next);
+        self.cursor += usize::from(is_next);
         is_next
     }
 
-    /// The index of the last token of what starts at `index`: a bracket's partner, or itself.
+    /// Returns the index of the matching bracket if the token at `index` opens one, and otherwise
+    /// `index`.
     fn end_of(&self, index: usize) -> usize {
-        self.partners
+        self.matching_brackets
             .get(index)
             .map_or(index, |&partner| index.max(partner as usize))
     }
 
-    /// The index of the next comma outside brackets, or `close` if there is none before it.
+    /// Returns the index of the next comma outside brackets, or `close` if there is none before it.
     fn item_end(&self, mut index: usize, close: usize) -> usize {
         while index < close && self.tokens[index].symbol != symbol::COMMA {
             index = self.end_of(index) + 1;
@@ -270,7 +287,8 @@ impl<'a> Parser<'a> {
         index
     }
 
-    /// The error of tokens that an open name might change. A gap before the first does not count.
+    /// Returns an error if a generic might change the tokens in `range`. Tokens that it might
+    /// insert before the first do not count.
     fn dependence_in(&self, range: Range<usize>) -> Option<Arc<Error>> {
         if !self.sources.has_dependences() {
             return None;
@@ -289,9 +307,10 @@ impl<'a> Parser<'a> {
         )
     }
 
-    /// Macros can make far more declarations than a source of the greatest size could hold.
+    /// Counts a declaration at file scope, and fails past the limit. Macros can produce far more
+    /// declarations than a source of the greatest size could hold.
     fn count_declaration(&mut self) -> Result<()> {
-        if self.depth > 0 {
+        if self.scope_depth > 0 {
             return Ok(());
         }
         if self.declarations_left == 0 {
@@ -307,7 +326,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Runs `read` one level deeper in a type, and fails if types are nested past the limit.
+    fn nested_type<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.type_nesting >= limits::TYPE_DEPTH {
             let help = "declare the inner types on their own";
             return past_limit(

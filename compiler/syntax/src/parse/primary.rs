@@ -1,10 +1,11 @@
-//! The operands that expressions start from: literals, names, calls, `sizeof` and its kin.
+//! This module parses primary expressions: literals, names, calls, and operators on types such as
+//! `sizeof`.
 
 use super::Parser;
 use super::scope::Meaning;
-use super::undeclared::Role;
+use super::undeclared::NameUse;
 use crate::builtin;
-use crate::check::plain;
+use crate::check::plain_type;
 use crate::constant::{Integer, Value};
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::keyword::Keyword;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Result<ExpressionId> {
         match self.next() {
-            symbol::OPEN_PAREN if self.token(self.at + 1).symbol == symbol::OPEN_BRACE => {
+            symbol::OPEN_PAREN if self.token(self.cursor + 1).symbol == symbol::OPEN_BRACE => {
                 self.statement_expression()
             }
             symbol::OPEN_PAREN if self.is_at_enclosed_callee() => {
@@ -33,7 +34,7 @@ impl Parser<'_> {
                 self.advance();
                 self.unary()
             }
-            _ if self.token(self.at + 1).symbol == symbol::OPEN_PAREN
+            _ if self.token(self.cursor + 1).symbol == symbol::OPEN_PAREN
                 && self.peek().kind == Kind::Name =>
             {
                 self.call()
@@ -42,11 +43,12 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether a function's name in parentheses is called here, as in `(min)(a, b)`.
+    /// Returns whether the cursor is at a call of a function whose name is in parentheses, as in
+    /// `(min)(a, b)`.
     fn is_at_enclosed_callee(&mut self) -> bool {
-        let name = self.token(self.at + 1);
-        self.token(self.at + 2).symbol == symbol::CLOSE_PAREN
-            && self.token(self.at + 3).symbol == symbol::OPEN_PAREN
+        let name = self.token(self.cursor + 1);
+        self.token(self.cursor + 2).symbol == symbol::CLOSE_PAREN
+            && self.token(self.cursor + 3).symbol == symbol::OPEN_PAREN
             && !self.is_pasted(name)
             && match self.meaning(name) {
                 Meaning::Functions(_) => true,
@@ -55,22 +57,24 @@ impl Parser<'_> {
             }
     }
 
+    /// Reads a name or a literal.
     fn leaf(&mut self) -> Result<ExpressionId> {
         let token = self.peek();
-        let (text, span) = (self.text(token), Span::from(token));
+        let text = self.text(token);
+        let span = Span::from(token);
         match token.kind {
             Kind::Name => return self.name(token),
             Kind::String => {
-                let count = self.tokens[self.at..]
+                let count = self.tokens[self.cursor..]
                     .iter()
                     .take_while(|t| t.kind == Kind::String)
                     .count();
                 let parts = Vec::from_iter(
-                    self.tokens[self.at..][..count]
+                    self.tokens[self.cursor..][..count]
                         .iter()
                         .map(|&t| self.text(t)),
                 );
-                self.at += count;
+                self.cursor += count;
                 return Ok(self.checker.string(&parts, span));
             }
             Kind::Number | Kind::Character | Kind::Open => self.advance(),
@@ -81,15 +85,15 @@ impl Parser<'_> {
                 Kind::Open => decided_later(token, 0, text, "through a constant expression"),
                 _ => self.sources.dependence_error(token, token.dependence),
             };
-            self.obstacle.get_or_insert(error.clone());
+            self.non_constant_reason.get_or_insert(error.clone());
             return Ok(self.checker.add(
                 ExpressionKind::Literal(text.into()),
-                plain(Type::Error(error)),
+                plain_type(Type::Error(error)),
                 span,
             ));
         }
         let id = self.checker.literal(text, span);
-        // Devices differ in the values of these macros, so their names are kept.
+        // Devices differ in the values of the `CLK_` macros, so the literal keeps the macro's name.
         let name = self
             .sources
             .symbols
@@ -101,43 +105,46 @@ impl Parser<'_> {
         Ok(id)
     }
 
+    /// Reads an expression that starts with the identifier or keyword `token`, which is at the
+    /// cursor.
     fn name(&mut self, token: Token) -> Result<ExpressionId> {
         let span = token.into();
         let id = match self.meaning(token) {
-            Meaning::Variable(id, mask) => {
-                let ty = mask.map_or_else(
+            Meaning::Variable(id, dependence) => {
+                let ty = dependence.map_or_else(
                     || self.checker.tree.variable(id).ty.clone(),
-                    |error| plain(Type::Error(error)),
+                    |error| plain_type(Type::Error(error)),
                 );
                 let read = self.checker.add(ExpressionKind::Variable(id), ty, span);
                 if self.is_in_constant
                     && self.checker.tree[read].value.is_none()
-                    && self.obstacle.is_none()
+                    && self.non_constant_reason.is_none()
                 {
-                    let own = self.obstacles.get(&id).cloned();
-                    self.obstacle = Some(own.unwrap_or_else(|| self.not_constant(token)));
+                    let recorded = self.non_constant_variables.get(&id).cloned();
+                    self.non_constant_reason =
+                        Some(recorded.unwrap_or_else(|| self.not_constant(token)));
                 }
                 read
             }
             Meaning::Constant(value) => self.value(value, span),
             Meaning::Keyword(keyword @ (Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep)) => {
-                return self.measure(keyword);
+                return self.size_operator(keyword);
             }
             Meaning::Keyword(_) if matches!(token.symbol, symbol::TRUE | symbol::FALSE) => {
-                let (kind, ty) = (
-                    ExpressionKind::Literal(self.text(token).into()),
-                    Type::Spelled("bool", Scalar::Uchar),
-                );
+                let kind = ExpressionKind::Literal(self.text(token).into());
+                let ty = Type::Spelled("bool", Scalar::Uchar);
                 let value = Constant::Integer((token.symbol == symbol::TRUE).into());
-                self.checker.constant(kind, plain(ty), Some(value), span)
+                self.checker
+                    .constant(kind, plain_type(ty), Some(value), span)
             }
             Meaning::Keyword(_) | Meaning::Type(_) => return self.unexpected("an expression"),
             Meaning::Functions(_) => {
-                // It may be called as `(*name)(...)`, or be the operand of `__typeof__`.
-                let is_enclosed = self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
-                    && (self.token(self.at + 2).symbol == symbol::OPEN_PAREN
+                // A function's name may be called as `(*name)(...)`, or be the operand of
+                // `__typeof__`.
+                let is_enclosed = self.token(self.cursor + 1).symbol == symbol::CLOSE_PAREN
+                    && (self.token(self.cursor + 2).symbol == symbol::OPEN_PAREN
                         || matches!(
-                            self.keyword(self.token(self.at.saturating_sub(2))),
+                            self.keyword(self.token(self.cursor.saturating_sub(2))),
                             Some(Keyword::Typeof | Keyword::Sizeof)
                         ));
                 if !is_enclosed && !self.input.enables_unknown_extension {
@@ -150,10 +157,15 @@ impl Parser<'_> {
             Meaning::Undeclared => match self.checker.named_constant(self.text(token), span) {
                 Some(id) => id,
                 None => {
-                    let is_cast = [1, 2].map(|n| self.token(self.at + n).symbol)
+                    let is_cast = [1, 2].map(|n| self.token(self.cursor + n).symbol)
                         == [symbol::CLOSE_PAREN, symbol::OPEN_PAREN];
-                    // Before an operand in parentheses, it was most likely meant as a cast.
-                    let role = if is_cast { Role::Type } else { Role::Value };
+                    // An undeclared name in `(name)(...)` was most likely meant as the type of a
+                    // cast.
+                    let role = if is_cast {
+                        NameUse::Type
+                    } else {
+                        NameUse::Value
+                    };
                     self.undeclared_operand(token, role)
                 }
             },
@@ -162,9 +174,9 @@ impl Parser<'_> {
         Ok(id)
     }
 
-    fn undeclared_operand(&mut self, name: Token, role: Role) -> ExpressionId {
-        if self.is_in_constant && self.obstacle.is_none() {
-            self.obstacle = Some(self.not_constant(name));
+    fn undeclared_operand(&mut self, name: Token, role: NameUse) -> ExpressionId {
+        if self.is_in_constant && self.non_constant_reason.is_none() {
+            self.non_constant_reason = Some(self.not_constant(name));
         }
         let error = self.undeclared(name, role);
         self.checker.unknown(error)
@@ -196,39 +208,41 @@ impl Parser<'_> {
             }
             _ => return self.name(name),
         };
-        if self.is_in_constant && self.obstacle.is_none() {
-            self.obstacle = Some(self.not_constant(name));
+        if self.is_in_constant && self.non_constant_reason.is_none() {
+            self.non_constant_reason = Some(self.not_constant(name));
         }
         self.advance();
-        // The name may stand in parentheses.
+        // The function's name may stand in parentheses.
         self.eat(symbol::CLOSE_PAREN);
         let arguments = self.arguments()?;
         Ok(self.checker.call(text, &functions, arguments, name.into()))
     }
 
+    /// Reads a call of a function that is not declared, or whose name a generic decides.
     fn unknown_call(&mut self) -> Result<ExpressionId> {
         let name = self.peek();
-        let result = self.undeclared_operand(name, Role::Function);
+        let result = self.undeclared_operand(name, NameUse::Function);
         self.advance();
-        // A compiler's own may take types.
+        // The arguments of a compiler's intrinsic are skipped, since they may be types.
         match self.text(name).starts_with('_') {
-            true => self.at = self.end_of(self.at) + 1,
+            true => self.cursor = self.end_of(self.cursor) + 1,
             false => drop(self.arguments()?),
         }
         Ok(result)
     }
 
-    /// A node for a value that is known, or for why it is not.
+    /// Adds an expression for an integer constant. If `value` is an error, the expression has that
+    /// error as its type.
     fn value(&mut self, value: Result<Value>, span: Span) -> ExpressionId {
         let (ty, value) = match value {
             Ok(value) if value.ty == Integer::SIZE => (
-                plain(Type::Spelled("size_t", Scalar::Ulong)),
+                plain_type(Type::Spelled("size_t", Scalar::Ulong)),
                 Some(value.number),
             ),
             Ok(value) => (self.checker.integer_type(value.ty), Some(value.number)),
             Err(error) => {
-                self.obstacle.get_or_insert(error.clone());
-                (plain(Type::Error(error)), None)
+                self.non_constant_reason.get_or_insert(error.clone());
+                (plain_type(Type::Error(error)), None)
             }
         };
         self.checker.constant(
@@ -239,6 +253,7 @@ impl Parser<'_> {
         )
     }
 
+    /// Adds an unknown expression for a construct that clbind does not support, which `what` names.
     pub(super) fn not_understood(&mut self, span: Span, what: &str) -> ExpressionId {
         self.checker.unknown(ErrorKind::Unsupported.at(
             span,
@@ -247,27 +262,28 @@ impl Parser<'_> {
         ))
     }
 
-    /// Reads the operand of `sizeof` or `__typeof__`, which is not evaluated.
+    /// Reads the operand of `sizeof` or `__typeof__`, which is not evaluated, and returns its type.
     pub(super) fn type_of_operand(&mut self, is_typeof: bool) -> Result<Qualified> {
         if self.is_at_parenthesized_type()
-            && self.token(self.end_of(self.at) + 1).symbol != symbol::OPEN_BRACE
+            && self.token(self.end_of(self.cursor) + 1).symbol != symbol::OPEN_BRACE
         {
-            let (start, ty) = (self.at, self.parenthesized_type()?);
+            let start = self.cursor;
+            let ty = self.parenthesized_type()?;
             let is_literal = !is_typeof
                 && matches!(ty.bare, Type::Vector(..))
                 && self.next() == symbol::OPEN_PAREN;
             if !is_literal {
                 return Ok(ty);
             }
-            self.at = start;
+            self.cursor = start;
         }
-        let obstacle = self.obstacle.take();
+        let non_constant_reason = self.non_constant_reason.take();
         let operand = if is_typeof {
             self.primary()
         } else {
             self.unary()
         };
-        let inner = std::mem::replace(&mut self.obstacle, obstacle);
+        let inner = std::mem::replace(&mut self.non_constant_reason, non_constant_reason);
         let ty = Qualified::clone(&self.checker.tree[operand?].ty);
         Ok(match (inner, &ty.bare) {
             (Some(error), Type::Error(_)) if error.kind == ErrorKind::DecidedLater => {
@@ -277,7 +293,8 @@ impl Parser<'_> {
         })
     }
 
-    fn measure(&mut self, keyword: Keyword) -> Result<ExpressionId> {
+    /// Reads `sizeof`, `_Alignof` or `vec_step` with its operand.
+    fn size_operator(&mut self, keyword: Keyword) -> Result<ExpressionId> {
         let at = self.peek();
         self.advance();
         let ty = self.type_of_operand(false)?;
@@ -309,7 +326,8 @@ impl Parser<'_> {
 
     /// Reads `offsetof(type, member)` as the address of that member of an object at 0.
     fn offsetof(&mut self) -> Result<ExpressionId> {
-        let (at, span) = (self.peek(), self.take());
+        let at = self.peek();
+        let span = self.take();
         self.advance();
         let ty = self.abstract_type()?;
         self.expect(symbol::COMMA)?;
@@ -332,9 +350,10 @@ impl Parser<'_> {
         Ok(self.value(offset, span))
     }
 
+    /// Returns the error for using `name` where an integer constant is needed.
     fn not_constant(&self, name: Token) -> Arc<Error> {
         let text = self.text(name);
-        self.declared_later(name).unwrap_or_else(|| {
+        self.generic_dependence_error(name).unwrap_or_else(|| {
             let help = format!(
                 "define it in the source, or from Rust with `define({text} = 16)` or \
                  `generic(const {text}: usize)`"

@@ -1,10 +1,10 @@
-//! The fields of a struct or union.
+//! This module parses the fields of a struct or union.
 
 use super::Parser;
 use super::attribute::Attributes;
 use super::constraints::is_unknown;
-use super::layout::{Member, Rules, lay_out};
-use super::redeclaration::second;
+use super::layout::{LayoutRules, Member, lay_out};
+use super::redeclaration::redeclaration_error;
 use crate::error::{Error, ErrorKind, Result, decided_later};
 use crate::lex::{Kind, Symbol, Token, symbol};
 use crate::tree::{Definition, Members};
@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 struct Field {
     name: Option<Token>,
+    /// The token at which errors about the field are shown.
     at: Token,
     ty: Qualified,
     attributes: Attributes,
@@ -29,10 +30,10 @@ impl Parser<'_> {
         at: Token,
     ) -> Result<Definition> {
         let packings = &self.input.packings;
-        let packing = packings[..packings.partition_point(|&(from, _)| from < self.at)].last();
+        let packing = packings[..packings.partition_point(|&(from, _)| from < self.cursor)].last();
         let packing = packing.map(|&(_, packing)| packing).unwrap_or_default();
         let mut fields = Vec::new();
-        while self.at < close {
+        while self.cursor < close {
             self.field_declaration(close, &mut fields)?;
         }
         self.check_fields(&fields, is_union);
@@ -40,9 +41,11 @@ impl Parser<'_> {
             return Err(self.sources.dependence_error(at, packing.dependence));
         }
         let mut names = HashSet::new();
-        let members = fields.iter().map(|field| self.laid_out(field, &mut names));
+        let members = fields
+            .iter()
+            .map(|field| self.member_layout(field, &mut names));
         let members = members.collect::<Result<Vec<_>>>()?;
-        let rules = Rules {
+        let rules = LayoutRules {
             is_union,
             is_packed: attributes.is_packed,
             pack: packing.limit,
@@ -78,7 +81,7 @@ impl Parser<'_> {
         let first = self.peek();
         if first.symbol == symbol::STATIC_ASSERT {
             self.static_assertion()?;
-            return match self.at == close {
+            return match self.cursor == close {
                 true => Ok(()),
                 false => self.expect(symbol::SEMICOLON),
             };
@@ -86,16 +89,16 @@ impl Parser<'_> {
         if self.eat(symbol::SEMICOLON) {
             return Ok(());
         }
-        let start = self.at;
+        let start = self.cursor;
         let specifiers = self.specifiers()?;
-        if self.at == start {
+        if self.cursor == start {
             return self.unexpected("a type");
         }
         self.forbid_storage_words(&specifiers, "a field");
-        if self.at == close && !specifiers.is_anonymous_record && !is_unknown(&specifiers.ty) {
+        if self.cursor == close && !specifiers.is_anonymous_record && !is_unknown(&specifiers.ty) {
             return self.unexpected("a field's name");
         }
-        if self.eat(symbol::SEMICOLON) || self.at == close {
+        if self.eat(symbol::SEMICOLON) || self.cursor == close {
             if specifiers.is_anonymous_record {
                 fields.push(Field {
                     name: None,
@@ -118,8 +121,10 @@ impl Parser<'_> {
                     .probe(text, at, "OpenCL C has no bit-fields", help);
                 attributes.error =
                     Some(ErrorKind::Unsupported.at(at, "a bit-field has no portable layout", help));
-                while self.at < close && !matches!(self.next(), symbol::COMMA | symbol::SEMICOLON) {
-                    self.at = self.end_of(self.at) + 1;
+                while self.cursor < close
+                    && !matches!(self.next(), symbol::COMMA | symbol::SEMICOLON)
+                {
+                    self.cursor = self.end_of(self.cursor) + 1;
                 }
             } else if name.is_none() {
                 return self.unexpected("a field's name");
@@ -141,7 +146,7 @@ impl Parser<'_> {
                 attributes,
             });
             if !self.eat(symbol::COMMA) {
-                return if self.at == close {
+                return if self.cursor == close {
                     Ok(())
                 } else {
                     self.expect(symbol::SEMICOLON)
@@ -150,7 +155,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports the fields that no compiler allows.
+    /// Reports the fields that no compiler allows, and adds probes for those that only some do.
     fn check_fields(&mut self, fields: &[Field], is_union: bool) {
         let mut places = HashMap::new();
         for (index, field) in fields.iter().enumerate() {
@@ -176,7 +181,8 @@ impl Parser<'_> {
             for name in names {
                 if let Some(first) = places.insert(name.clone(), field.at.into()) {
                     let message = format!("two fields are called `{name}`");
-                    let error = second(field.at, message, "rename one of them", Some(first));
+                    let error =
+                        redeclaration_error(field.at, message, "rename one of them", Some(first));
                     self.checker.report(error);
                 }
             }
@@ -216,9 +222,11 @@ impl Parser<'_> {
         self.checker.reject(field.at, message, help);
     }
 
-    fn laid_out(&self, field: &Field, names: &mut HashSet<Symbol>) -> Result<Member> {
+    /// Returns the properties that decide a field's offset. `names` collects the fields' names, to
+    /// find one that is used twice.
+    fn member_layout(&self, field: &Field, names: &mut HashSet<Symbol>) -> Result<Member> {
         match field.name {
-            Some(name) if name.kind == Kind::Open => return Err(self.open_as_name(name)),
+            Some(name) if name.kind == Kind::Open => return Err(self.generic_as_name_error(name)),
             Some(name) if self.is_pasted(name) => {
                 return Err(self.sources.dependence_error(name, name.dependence));
             }
@@ -233,15 +241,17 @@ impl Parser<'_> {
             _ => None,
         });
         Ok(Member {
-            extent: self.found.extent(&self.checker.tree, &field.ty, field.at)?,
+            extent: self
+                .declarations
+                .extent(&self.checker.tree, &field.ty, field.at)?,
             aligned: field.attributes.aligned,
             is_packed: field.attributes.is_packed,
             has_typedef_alignment: levels.any(|ty| ty.align.is_some()),
         })
     }
 
-    /// The error of an open name that stands where a name is declared.
-    pub(super) fn open_as_name(&self, name: Token) -> Arc<Error> {
+    /// Returns the error for a generic that stands where a name is declared.
+    pub(super) fn generic_as_name_error(&self, name: Token) -> Arc<Error> {
         let text = self.text(name);
         let mut error = Error::clone(&decided_later(name, 0, text, "as a name"));
         error.help =

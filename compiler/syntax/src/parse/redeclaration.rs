@@ -1,4 +1,5 @@
-//! Second declarations of a name, which must agree with the first and may not define it again.
+//! This module checks repeated declarations of a name, which must agree with the first and may not
+//! define it again.
 
 use super::Parser;
 use super::scope::Meaning;
@@ -12,37 +13,39 @@ use clbind_model::{Access, Length, Qualified, Scalar, Space, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
+/// The advice for a name that is defined twice.
 const RENAME: &str = "remove or rename one of the two";
 
-/// What earlier declarations have said of the names that have linkage.
+/// What earlier declarations have said of the variables and functions that have linkage.
 #[derive(Default)]
-pub(super) struct Linked {
+pub(super) struct Linkage {
     /// For each variable, its definition, or else its last declaration.
     variables: FxHashMap<Symbol, VariableId>,
     static_variables: FxHashSet<Symbol>,
     static_functions: FxHashSet<FunctionId>,
 }
 
-/// What a declaration declares.
+/// The kind of thing that a declaration introduces, which decides whether it may be declared again.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Entity {
+    /// A typedef name.
     Type,
     /// A variable at file scope, or an `extern` one.
     LinkedVariable,
-    /// Any other variable, a parameter or an enum's constant. It can be declared only once.
+    /// A local variable, a parameter or an enum's constant, which a scope can declare only once.
     Unique,
     Function,
 }
 
-/// How two types compare, from the best to the worst.
-enum Likeness<'a> {
+/// Whether two types are compatible. The variants go from the best case to the worst.
+enum Compatibility<'a> {
     Compatible,
-    /// They differ just if these two parts do, which depends on the device.
+    /// The types are compatible only if these two parts of them are, which depends on the device.
     Depends([&'a Qualified; 2]),
     Different,
 }
 
-impl<'a> Likeness<'a> {
+impl<'a> Compatibility<'a> {
     fn of(is_compatible: bool) -> Self {
         match is_compatible {
             true => Self::Compatible,
@@ -50,6 +53,7 @@ impl<'a> Likeness<'a> {
         }
     }
 
+    /// Returns the worse of two results.
     fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Compatible, worse) | (_, worse @ Self::Different) | (worse, _) => worse,
@@ -75,7 +79,7 @@ impl Parser<'_> {
             Meaning::Undeclared | Meaning::Keyword(_) => return,
             // A typedef that could not be read may have declared any of its names.
             Meaning::Type(ty) if matches!(ty.bare, Type::Error(_)) => return,
-            Meaning::Type(_) if self.depth == 0 && self.is_optional_type(name) => return,
+            Meaning::Type(_) if self.scope_depth == 0 && self.is_optional_type(name) => return,
             Meaning::Type(_) => (Entity::Type, "a type", None),
             Meaning::Constant(_) => (Entity::Unique, "an enum's constant", None),
             Meaning::Functions(ids) => (
@@ -99,11 +103,12 @@ impl Parser<'_> {
                 "`{}` is declared twice: it is already {noun}",
                 self.text(name)
             );
-            let help = match self.depth {
+            let help = match self.scope_depth {
                 0 => RENAME,
                 _ => "rename one of the two, or look for a `,` that should be a `;`",
             };
-            self.checker.report(second(name, message, help, first));
+            self.checker
+                .report(redeclaration_error(name, message, help, first));
         }
     }
 
@@ -115,7 +120,8 @@ impl Parser<'_> {
             )
     }
 
-    /// Whether a name is a built-in type that some devices lack, so that a source may declare it.
+    /// Returns whether `name` is a built-in type that some devices lack, so that a source may
+    /// declare it.
     fn is_optional_type(&self, name: Token) -> bool {
         let text = self.text(name);
         if matches!(
@@ -131,7 +137,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Checks a typedef against what its scope already has.
+    /// Checks a typedef against any earlier declaration of its name in the same scope.
     pub(super) fn check_typedef(&mut self, name: Token, ty: &Qualified) {
         self.check_name_is_free(name, Entity::Type);
         if self.is_in_this_scope(name)
@@ -143,11 +149,15 @@ impl Parser<'_> {
                 (earlier.base(), ty.base()),
                 (Type::Enum(_), Type::Scalar(_)) | (Type::Scalar(_), Type::Enum(_))
             );
-            let likeness = self
+            let compatibility = self
                 .compare_qualified(&earlier, ty)
-                .and(Likeness::of(!mixes_enum));
+                .and(Compatibility::of(!mixes_enum));
             let message = format!("`{}` is defined twice, as different types", self.text(name));
-            self.judge(name, likeness, second(name, message, RENAME, None));
+            self.report_incompatibility(
+                name,
+                compatibility,
+                redeclaration_error(name, message, RENAME, None),
+            );
         }
     }
 
@@ -160,10 +170,10 @@ impl Parser<'_> {
         has_initializer: bool,
     ) {
         let text = self.text(name);
-        let Some(&first) = self.linked.variables.get(&name.symbol) else {
-            self.linked.variables.insert(name.symbol, id);
+        let Some(&first) = self.linkage.variables.get(&name.symbol) else {
+            self.linkage.variables.insert(name.symbol, id);
             if specifiers.is_static {
-                self.linked.static_variables.insert(name.symbol);
+                self.linkage.static_variables.insert(name.symbol);
             }
             return;
         };
@@ -172,28 +182,36 @@ impl Parser<'_> {
         let is_defined = earlier.initializer.is_some();
         let types = [first, id].map(|id| self.checker.tree.variable(id).ty.clone());
         if !is_defined {
-            self.linked.variables.insert(name.symbol, id);
+            self.linkage.variables.insert(name.symbol, id);
         }
-        let was_static = self.linked.static_variables.contains(&name.symbol);
-        let (likeness, message, help) = if is_defined && has_initializer {
+        let was_static = self.linkage.static_variables.contains(&name.symbol);
+        let (compatibility, message, help) = if is_defined && has_initializer {
             (
-                Likeness::Different,
+                Compatibility::Different,
                 format!("`{text}` is defined twice"),
                 RENAME,
             )
         } else if was_static != specifiers.is_static && !specifiers.is_extern {
             let message = format!("only one declaration of `{text}` is `static`");
             (
-                Likeness::Different,
+                Compatibility::Different,
                 message,
                 "make both `static`, or neither",
             )
         } else {
             let message = format!("`{text}` is declared twice, with different types");
-            let likeness = self.compare_qualified(&types[0], &types[1]);
-            (likeness, message, "give both the same type, or rename one")
+            let compatibility = self.compare_qualified(&types[0], &types[1]);
+            (
+                compatibility,
+                message,
+                "give both the same type, or rename one",
+            )
         };
-        self.judge(name, likeness, second(name, message, help, place));
+        self.report_incompatibility(
+            name,
+            compatibility,
+            redeclaration_error(name, message, help, place),
+        );
     }
 
     /// Checks a function against its earlier declaration, before the two are merged.
@@ -206,7 +224,7 @@ impl Parser<'_> {
         has_body: bool,
     ) {
         let text = self.text(name);
-        // A generic's name has errors of its own.
+        // The name of a function generic is checked by `compare_prototype` and `note_definition`.
         if self.sources.request.functions.iter().any(|it| it.0 == text) {
             return;
         }
@@ -225,120 +243,141 @@ impl Parser<'_> {
             .attributes
             .iter()
             .any(|it| &*it.name == "gnu_inline");
-        let (likeness, message, help) = if has_body && earlier.body.is_some() && !is_replaceable {
-            (
-                Likeness::Different,
-                format!("`{text}` is defined twice"),
-                RENAME,
-            )
-        } else if specifiers.is_static && !self.linked.static_functions.contains(&first) {
-            let message = format!("`{text}` is `static` here, but not in its first declaration");
-            (
-                Likeness::Different,
-                message,
-                "make both `static`, or neither",
-            )
-        } else if earlier.is_overloadable() != function.is_overloadable() {
-            let message = format!("only one declaration of `{text}` is `overloadable`");
-            (Likeness::Different, message, "give both the attribute")
-        } else {
-            let results = [&earlier.returns, &function.returns]
-                .map(|ty| (ty.qualifiers.is_const, ty.qualifiers.is_volatile));
-            if results[0] != results[1] {
+        let (compatibility, message, help) =
+            if has_body && earlier.body.is_some() && !is_replaceable {
+                (
+                    Compatibility::Different,
+                    format!("`{text}` is defined twice"),
+                    RENAME,
+                )
+            } else if specifiers.is_static && !self.linkage.static_functions.contains(&first) {
                 let message =
-                    format!("the declarations of `{text}` qualify its result differently");
-                let probe = "const int @(void); int @(void);";
-                self.checker
-                    .probe(probe, name, &message, "remove the qualifier");
-            }
-            let pairs = types[0].iter().zip(&types[1]);
-            let counts = Likeness::of(types[0].len() == types[1].len());
-            let likeness = pairs.fold(counts, |all, (a, b)| all.and(self.compare(a, b)));
-            let message = format!("`{text}` is declared twice, with different types");
-            (
-                likeness,
-                message,
-                "give both the same result and parameters, or rename one",
-            )
-        };
-        self.judge(name, likeness, second(name, message, help, place));
+                    format!("`{text}` is `static` here, but not in its first declaration");
+                (
+                    Compatibility::Different,
+                    message,
+                    "make both `static`, or neither",
+                )
+            } else if earlier.is_overloadable() != function.is_overloadable() {
+                let message = format!("only one declaration of `{text}` is `overloadable`");
+                (Compatibility::Different, message, "give both the attribute")
+            } else {
+                let results = [&earlier.returns, &function.returns]
+                    .map(|ty| (ty.qualifiers.is_const, ty.qualifiers.is_volatile));
+                if results[0] != results[1] {
+                    let message =
+                        format!("the declarations of `{text}` qualify its result differently");
+                    let probe = "const int @(void); int @(void);";
+                    self.checker
+                        .probe(probe, name, &message, "remove the qualifier");
+                }
+                let pairs = types[0].iter().zip(&types[1]);
+                let counts = Compatibility::of(types[0].len() == types[1].len());
+                let compatibility = pairs.fold(counts, |all, (a, b)| all.and(self.compare(a, b)));
+                let message = format!("`{text}` is declared twice, with different types");
+                (
+                    compatibility,
+                    message,
+                    "give both the same result and parameters, or rename one",
+                )
+            };
+        self.report_incompatibility(
+            name,
+            compatibility,
+            redeclaration_error(name, message, help, place),
+        );
     }
 
-    /// Whether some declaration of this variable at file scope has had an initializer.
+    /// Returns whether some declaration of this variable at file scope has had an initializer.
     pub(super) fn is_initialized(&self, name: Token) -> bool {
-        let id = self.linked.variables.get(&name.symbol);
+        let id = self.linkage.variables.get(&name.symbol);
         id.is_some_and(|&id| self.checker.tree.variable(id).initializer.is_some())
     }
 
+    /// Records that the function `id` has internal linkage, if it is declared `static`.
     pub(super) fn note_linkage(&mut self, id: FunctionId, specifiers: &Specifiers) {
         if specifiers.is_static {
-            self.linked.static_functions.insert(id);
+            self.linkage.static_functions.insert(id);
         }
     }
 
-    fn judge(&mut self, name: Token, likeness: Likeness<'_>, error: Arc<Error>) {
-        match likeness {
+    /// Reports `error` if two declarations of `name` are incompatible, or adds a probe for it if
+    /// that depends on the device.
+    fn report_incompatibility(
+        &mut self,
+        name: Token,
+        compatibility: Compatibility<'_>,
+        error: Arc<Error>,
+    ) {
+        match compatibility {
             _ if self.is_decided_later(name) => {}
-            Likeness::Compatible => {}
-            Likeness::Depends(types) => self.checker.probe_compatibility(types, &error),
-            Likeness::Different => self.checker.report(error),
+            Compatibility::Compatible => {}
+            Compatibility::Depends(types) => self.checker.probe_compatibility(types, &error),
+            Compatibility::Different => self.checker.report(error),
         }
     }
 
-    fn compare_qualified<'t>(&self, one: &'t Qualified, other: &'t Qualified) -> Likeness<'t> {
+    /// Compares two types, including their outermost qualifiers.
+    fn compare_qualified<'t>(&self, one: &'t Qualified, other: &'t Qualified) -> Compatibility<'t> {
         let is_unknown = |ty: &Type| matches!(ty.element(), Type::Error(_));
         let [a, b] = [one, other].map(|ty| {
-            let it = ty.qualifiers;
-            let space = it.space.filter(|&space| is_named_space(space));
-            (it.is_const, it.is_volatile, it.is_restrict, space)
+            let qualifiers = ty.qualifiers;
+            let space = qualifiers.space.filter(|&space| is_named_space(space));
+            (
+                qualifiers.is_const,
+                qualifiers.is_volatile,
+                qualifiers.is_restrict,
+                space,
+            )
         });
-        let qualifiers = Likeness::of(a == b || is_unknown(one) || is_unknown(other));
+        let qualifiers = Compatibility::of(a == b || is_unknown(one) || is_unknown(other));
         qualifiers.and(self.compare(one, other))
     }
 
-    /// Compares two types, apart from their outermost qualifiers. What is not known is compatible.
-    fn compare<'t>(&self, one: &'t Qualified, other: &'t Qualified) -> Likeness<'t> {
+    /// Compares two types, apart from their outermost qualifiers. A type that is not known is
+    /// compatible with any other.
+    fn compare<'t>(&self, one: &'t Qualified, other: &'t Qualified) -> Compatibility<'t> {
         use Type::{Array, Enum, Error, Function, Generic, Host, Image, Pointer, Scalar, Spelled};
         let tree = &self.checker.tree;
         let access = |ty: &Qualified| ty.qualifiers.access.unwrap_or(Access::ReadOnly);
         match (&one.bare, &other.bare) {
             (Error(_) | Generic(_) | Host(_), _) | (_, Error(_) | Generic(_) | Host(_)) => {
-                Likeness::Compatible
+                Compatibility::Compatible
             }
             (Array(_, Length::Fixed(n)), Array(_, Length::Fixed(m))) if n != m => {
-                Likeness::Different
+                Compatibility::Different
             }
             (Array(a, _), Array(b, _)) | (Function(a, _), Function(b, _)) => self.compare(a, b),
             // Whether a pointer with no address space is private or generic depends on the device.
             (Pointer(a), Pointer(b)) if a.qualifiers.space != b.qualifiers.space => self
                 .compare_qualified(a, b)
-                .and(Likeness::Depends([one, other])),
+                .and(Compatibility::Depends([one, other])),
             (Pointer(a), Pointer(b)) => self.compare_qualified(a, b),
-            (Image(a), Image(b)) => Likeness::of(a == b && access(one) == access(other)),
-            (a, b) if a == b => Likeness::Compatible,
+            (Image(a), Image(b)) => Compatibility::of(a == b && access(one) == access(other)),
+            (a, b) if a == b => Compatibility::Compatible,
             (Enum(_), Scalar(_) | Spelled(..)) | (Scalar(_) | Spelled(..), Enum(_)) => {
                 let scalars = tree.scalar(one).zip(tree.scalar(other));
-                Likeness::of(scalars.is_none_or(|(a, b)| a == b))
+                Compatibility::of(scalars.is_none_or(|(a, b)| a == b))
             }
-            // `size_t` and its kin are other names for types that the device chooses.
+            // Types such as `size_t` are other names for types that the device chooses.
             (Spelled(name, _), Scalar(_) | Spelled(..)) if name.ends_with("_t") => {
-                Likeness::Depends([one, other])
+                Compatibility::Depends([one, other])
             }
             (Scalar(_) | Spelled(..), Spelled(name, _)) if name.ends_with("_t") => {
-                Likeness::Depends([one, other])
+                Compatibility::Depends([one, other])
             }
-            _ => Likeness::Different,
+            _ => Compatibility::Different,
         }
     }
 }
 
-/// Whether an address space is never the one that a type has if it states none.
+/// Returns whether a type can have this address space only by stating it.
 fn is_named_space(space: Space) -> bool {
     !matches!(space, Space::Private | Space::Generic)
 }
 
-/// The error of a second declaration, with the place of the first if that is known.
-pub(super) fn second(
+/// Returns the error for a second declaration, with a note at the `first` if its place is known.
+pub(super) fn redeclaration_error(
     at: impl Into<Span>,
     message: String,
     help: &str,

@@ -1,10 +1,11 @@
-//! The words before a declarator, in any order.
+//! This module parses declaration specifiers, which are the words before a declarator, in any
+//! order.
 
 use super::Parser;
 use super::attribute::Attributes;
 use super::scope::Meaning;
 use super::types::erroneous;
-use super::undeclared::Role;
+use super::undeclared::NameUse;
 use crate::OpenKind;
 use crate::error::{Cause, Error, ErrorKind, Result, decided_later};
 use crate::keyword::{Keyword, builtin_type};
@@ -18,26 +19,29 @@ pub(super) struct Specifiers {
     pub is_typedef: bool,
     pub is_static: bool,
     pub is_extern: bool,
-    /// The word `typedef`, `static` or `extern`.
+    /// The keyword `typedef`, `static` or `extern`, if the declaration has one.
     pub storage_word: Option<Token>,
-    /// A word that only a function can have, such as `inline` or `kernel`.
+    /// A keyword that only a function can have, such as `inline` or `kernel`.
     pub function_word: Option<Token>,
     /// Whether the type is a struct or union that is defined here, with no tag.
     pub is_anonymous_record: bool,
 }
 
-/// The words that spell a type.
+/// The type specifiers that have been read so far in a declaration.
 #[derive(Default)]
-struct Words {
+struct TypeSpecifiers {
+    /// The type that a keyword or a name has given, such as `int` or a typedef, with its first
+    /// token.
     named: Option<(Token, Qualified)>,
     is_signed: Option<bool>,
     is_short: bool,
+    /// How many times `long` has occurred.
     longs: u32,
-    /// Why the type cannot cross, whatever else is said.
+    /// The reason why the type is invalid or unsupported, whichever other specifiers follow.
     error: Option<Arc<Error>>,
 }
 
-impl Words {
+impl TypeSpecifiers {
     fn has_modifier(&self) -> bool {
         self.is_signed.is_some() || self.is_short || self.longs > 0
     }
@@ -54,17 +58,20 @@ impl Words {
 impl Parser<'_> {
     pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
         self.count_declaration()?;
-        let start = self.at;
-        let mut words = Words::default();
-        let (mut qualifiers, mut is_extern) = (Qualifiers::NONE, false);
+        let start = self.cursor;
+        let mut words = TypeSpecifiers::default();
+        let mut qualifiers = Qualifiers::NONE;
+        let mut is_extern = false;
         let mut attributes = Attributes::default();
-        let (mut is_typedef, mut is_static, mut is_anonymous_record) = (false, false, false);
+        let mut is_typedef = false;
+        let mut is_static = false;
+        let mut is_anonymous_record = false;
         let mut storage_word = None::<Token>;
         let mut function_word = None;
         loop {
             let token = self.peek();
             let Some(keyword) = self.keyword(token) else {
-                if !self.type_name(token, self.at == start, &mut words) {
+                if !self.type_name(token, self.cursor == start, &mut words) {
                     break;
                 }
                 self.advance();
@@ -112,7 +119,7 @@ impl Parser<'_> {
             }
             self.advance();
         }
-        if self.at == start && !self.is_name(self.peek()) {
+        if self.cursor == start && !self.is_name(self.peek()) {
             return self.unexpected("a type");
         }
         let first = self.token(start);
@@ -125,7 +132,8 @@ impl Parser<'_> {
         let mut ty = self.resolve(words, first)?;
         self.checker.probe_optional_type(&ty, named);
         self.check_qualifiers(&ty, qualifiers, first);
-        // The type of an expression has an address space that the source did not write.
+        // A type from `__typeof__` may have an address space that the source did not write, so a
+        // conflict with it is not reported.
         match self.keyword(named) {
             Some(Keyword::Typeof) => ty.qualifiers.add(qualifiers),
             _ => self.add_qualifier(&mut ty.qualifiers, qualifiers, first),
@@ -156,7 +164,8 @@ impl Parser<'_> {
         }
     }
 
-    /// OpenCL C forbids `auto` and `register`, but some compilers take them.
+    /// Adds a probe if `word` is `auto` or `register`. OpenCL C forbids them, but some compilers
+    /// accept them.
     pub(super) fn probe_storage_word(&mut self, word: Token) {
         if let text @ ("auto" | "register") = self.text(word) {
             let message = format!("OpenCL C has no `{text}`");
@@ -165,7 +174,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether a type starts at this token.
+    /// Returns whether a type starts at this token.
     pub(super) fn starts_type(&mut self, token: Token) -> bool {
         match self.meaning(token) {
             Meaning::Type(_) => true,
@@ -177,20 +186,23 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads a type that starts with a keyword: a basic type, a struct, union or enum, or
+    /// `__typeof__`.
     fn keyword_type(&mut self, keyword: Keyword) -> Result<Qualified> {
         if keyword == Keyword::Tagged {
-            return self.nested(Self::tagged);
+            return self.nested_type(Self::tagged);
         }
         let text = self.text(self.peek());
         self.advance();
         match builtin_type(text, self.sources.request.standard) {
             Some(ty) => Ok(ty.into()),
-            _ => self.nested(|parser| parser.type_of_operand(true)),
+            _ => self.nested_type(|parser| parser.type_of_operand(true)),
         }
     }
 
-    /// Takes a name as part of the type, unless it is the one that is being declared.
-    fn type_name(&mut self, token: Token, is_first: bool, words: &mut Words) -> bool {
+    /// Adds the name `token` to the type specifiers, unless it is the name that is being declared.
+    /// Returns whether it was added.
+    fn type_name(&mut self, token: Token, is_first: bool, words: &mut TypeSpecifiers) -> bool {
         if !matches!(token.kind, Kind::Name | Kind::Open)
             || (words.has_type() && token.kind == Kind::Name)
         {
@@ -202,12 +214,12 @@ impl Parser<'_> {
             _ if !words.has_type() && self.open_kind(token) == Some(OpenKind::Type) => {
                 Type::Generic(text.into()).into()
             }
-            _ if !self.stands_as_type(is_first, words.has_type() || words.error.is_some()) => {
+            _ if !self.must_be_type_name(is_first, words.has_type() || words.error.is_some()) => {
                 return false;
             }
             _ if words.error.is_some() => return true,
             _ => {
-                self.undeclared(token, Role::Type);
+                self.undeclared(token, NameUse::Type);
                 words.invalidate(match token.kind {
                     Kind::Open => decided_later(token, 0, text, "as a part of its type"),
                     _ => self.unknown_type(token),
@@ -219,13 +231,15 @@ impl Parser<'_> {
         true
     }
 
-    /// Whether the name ahead, which is no known type, can only be meant as one. Otherwise it is
-    /// what is declared, as in `const n`, which is an `int`.
-    fn stands_as_type(&mut self, is_first: bool, follows_type: bool) -> bool {
-        let next = self.token(self.at + 1);
+    /// Returns whether the name at the cursor, which is not a known type, can only be meant as one.
+    /// Otherwise it is the declared name, as in `const n`, which declares an `int`.
+    fn must_be_type_name(&mut self, is_first: bool, follows_type: bool) -> bool {
+        let next = self.token(self.cursor + 1);
         match next.symbol {
             symbol::STAR => true,
-            symbol::OPEN_PAREN => !follows_type && self.token(self.at + 2).symbol == symbol::STAR,
+            symbol::OPEN_PAREN => {
+                !follows_type && self.token(self.cursor + 2).symbol == symbol::STAR
+            }
             symbol::COMMA | symbol::CLOSE_PAREN | symbol::OPEN_BRACKET => {
                 is_first && self.is_in_parameters
             }
@@ -236,7 +250,9 @@ impl Parser<'_> {
         }
     }
 
-    fn resolve(&self, words: Words, first: Token) -> Result<Qualified> {
+    /// Combines type specifiers such as `unsigned`, `long` and `int` into a type. Errors are shown
+    /// at the token `first`.
+    fn resolve(&self, words: TypeSpecifiers, first: Token) -> Result<Qualified> {
         if let Some(error) = words.error {
             return Ok(erroneous(error));
         }

@@ -1,8 +1,8 @@
-//! The grammar of statements.
+//! This module parses statements.
 
 use super::attribute::Attributes;
 use super::scope::Meaning;
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::error::{ErrorKind, Result};
 use crate::keyword::Keyword;
 use crate::lex::{Kind, Token, symbol};
@@ -11,19 +11,23 @@ use clbind_model::Type;
 use std::sync::Arc;
 
 impl Parser<'_> {
-    /// Reads statements in braces. One with an error is passed over.
+    /// Reads the statements in a pair of braces. A statement with an error is skipped.
     pub(super) fn statements(&mut self) -> Result<Vec<Statement>> {
-        let (close, mut list) = (self.end_of(self.at), Vec::new());
+        let close = self.end_of(self.cursor);
+        let mut list = Vec::new();
         self.advance();
-        while self.at < close {
-            let (start, errors) = (self.at, self.checker.errors.len());
-            let counts = (self.nesting, self.body.loops);
+        while self.cursor < close {
+            let start = self.cursor;
+            let errors = self.checker.errors.len();
+            let outer_nesting = self.nesting;
+            let outer_loops = self.body.loops;
             let switches = self.body.switches.len();
-            if let Err(error) = contain(self.statement(&mut list))? {
-                (self.nesting, self.body.loops) = counts;
+            if let Err(error) = propagate_fatal(self.statement(&mut list))? {
+                self.nesting = outer_nesting;
+                self.body.loops = outer_loops;
                 self.body.switches.truncate(switches);
-                self.pass_statement(start, close);
-                self.give_up(&error, start, errors);
+                self.skip_statement(start, close);
+                self.recover_from(&error, start, errors);
                 list.push(Statement {
                     span: error.span,
                     kind: StatementKind::Unknown(error),
@@ -31,18 +35,21 @@ impl Parser<'_> {
             }
             self.check_depth()?;
         }
-        self.at = close + 1;
+        self.cursor = close + 1;
         Ok(list)
     }
 
-    fn pass_statement(&mut self, start: usize, close: usize) {
-        let reached = std::mem::replace(&mut self.at, start);
-        while self.at < close {
-            let (first, before) = (self.next(), self.token(self.at - 1).symbol);
-            self.at = self.end_of(self.at) + 1;
+    /// Skips the failed statement that began at the token index `start`, but not past the `}` at
+    /// `close`.
+    fn skip_statement(&mut self, start: usize, close: usize) {
+        let reached = std::mem::replace(&mut self.cursor, start);
+        while self.cursor < close {
+            let first = self.next();
+            let before = self.token(self.cursor - 1).symbol;
+            self.cursor = self.end_of(self.cursor) + 1;
             let is_block =
                 first == symbol::OPEN_BRACE && before != symbol::ASSIGN && before != symbol::DO;
-            if self.at > reached
+            if self.cursor > reached
                 && (is_block || first == symbol::SEMICOLON)
                 && self.next() != symbol::ELSE
             {
@@ -79,13 +86,13 @@ impl Parser<'_> {
 
     pub(super) fn is_certainly_at_declaration(&mut self) -> bool {
         let first = self.peek();
-        let is_label = self.token(self.at + 1).symbol == symbol::COLON;
+        let is_label = self.token(self.cursor + 1).symbol == symbol::COLON;
         let is_prefix = matches!(first.symbol, symbol::ATTRIBUTE | symbol::EXTENSION);
         first.symbol == symbol::STATIC_ASSERT
             || !is_label && !is_prefix && !self.is_at_assembly() && self.starts_type(first)
     }
 
-    /// Adds a statement with its labels, or a declaration's variables.
+    /// Reads a statement with its labels, or a declaration, and appends the result to `list`.
     fn statement(&mut self, list: &mut Vec<Statement>) -> Result<()> {
         let pragma = self.labels_and_pragmas(list)?;
         let span = self.peek().into();
@@ -105,7 +112,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Gives the pragma for a loop, if there is one.
+    /// Reads the labels, pragmas and attributes before a statement into `list`. Returns the
+    /// unrolling pragma for a loop, if there is one.
     fn labels_and_pragmas(&mut self, list: &mut Vec<Statement>) -> Result<Option<Arc<str>>> {
         let mut for_loop = None;
         loop {
@@ -125,7 +133,7 @@ impl Parser<'_> {
             }
             let kind = match token.symbol {
                 symbol::CASE | symbol::DEFAULT => self.case()?,
-                symbol::ATTRIBUTE if self.is_statements_attribute() => {
+                symbol::ATTRIBUTE if self.is_statement_attribute() => {
                     let mut attributes = Attributes::default();
                     self.attributes(&mut attributes)?;
                     let hint = attributes
@@ -139,7 +147,7 @@ impl Parser<'_> {
                     });
                     continue;
                 }
-                _ if self.token(self.at + 1).symbol == symbol::COLON && self.is_name(token) => {
+                _ if self.token(self.cursor + 1).symbol == symbol::COLON && self.is_name(token) => {
                     self.add_label(token);
                     self.advance();
                     StatementKind::Label(self.text(token).into())
@@ -152,12 +160,12 @@ impl Parser<'_> {
         }
     }
 
-    /// Checks the place of the `#pragma unroll` that was just taken.
+    /// Adds a probe if the `#pragma unroll` that was just consumed is repeated or precedes no loop.
     fn check_loop_pragma(&mut self, follows_another: bool) {
         use symbol::{ATTRIBUTE, DO, FOR, WHILE};
         let pragmas = &self.input.pragmas[..self.pragmas];
-        let is_next = pragmas[pragmas.len() - 1].0 == self.at;
-        if follows_another && matches!(pragmas, [.., (first, _), _] if *first == self.at) {
+        let is_next = pragmas[pragmas.len() - 1].0 == self.cursor;
+        if follows_another && matches!(pragmas, [.., (first, _), _] if *first == self.cursor) {
             let body = "\n#pragma unroll\n#pragma unroll\nfor (int i = 0; i < 1; i++) {}";
             let message = "this loop has `#pragma unroll` twice";
             self.checker
@@ -171,8 +179,10 @@ impl Parser<'_> {
         }
     }
 
-    fn is_statements_attribute(&self) -> bool {
-        let after = self.token(self.end_of(self.at + 1) + 1).symbol;
+    /// Returns whether the attribute at the cursor belongs to a loop or an empty statement, and not
+    /// to a declaration.
+    fn is_statement_attribute(&self) -> bool {
+        let after = self.token(self.end_of(self.cursor + 1) + 1).symbol;
         matches!(
             after,
             symbol::FOR | symbol::WHILE | symbol::DO | symbol::SEMICOLON
@@ -181,7 +191,7 @@ impl Parser<'_> {
 
     fn case(&mut self) -> Result<StatementKind> {
         let keyword = self.peek();
-        self.require(!self.body.switches.is_empty(), keyword, "a `switch`");
+        self.require_enclosing(!self.body.switches.is_empty(), keyword, "a `switch`");
         self.advance();
         if keyword.symbol == symbol::DEFAULT {
             self.add_default(keyword);
@@ -196,7 +206,8 @@ impl Parser<'_> {
         Ok(StatementKind::Case(first, last))
     }
 
-    fn require(&mut self, is_inside: bool, keyword: Token, what: &str) {
+    /// Reports that `keyword` is not inside the statement that `what` names, unless `is_inside`.
+    fn require_enclosing(&mut self, is_inside: bool, keyword: Token, what: &str) {
         if !is_inside {
             let message = format!("this `{}` is not inside {what}", self.text(keyword));
             self.checker.report(ErrorKind::Invalid.at(
@@ -207,13 +218,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads a statement that ends in `;`. Returns `None` for an empty one, and for a declaration,
+    /// whose variables are appended to `list`.
     fn simple_statement(&mut self, list: &mut Vec<Statement>) -> Result<Option<StatementKind>> {
         let first = self.peek();
         let kind = match first.symbol {
             symbol::SEMICOLON => None,
             symbol::BREAK | symbol::CONTINUE => {
                 let is_break = first.symbol == symbol::BREAK;
-                self.require(
+                self.require_enclosing(
                     self.body.loops > 0 || is_break && !self.body.switches.is_empty(),
                     first,
                     "a loop",
@@ -231,7 +244,7 @@ impl Parser<'_> {
                 if !self.is_name(label) {
                     return self.unexpected("a label");
                 }
-                self.body.has_gaps |= self.is_decided_later(label);
+                self.body.may_have_unseen_labels |= self.is_decided_later(label);
                 self.body.gotos.push(label);
                 self.advance();
                 Some(StatementKind::Goto(self.text(label).into()))
@@ -244,7 +257,7 @@ impl Parser<'_> {
                 self.check_return(first, value);
                 let returns = self.body.returns.clone().filter(|ty| ty.bare != Type::Void);
                 Some(StatementKind::Return(match (value, returns) {
-                    (Some(value), Some(ty)) => Some(self.checker.assigned(
+                    (Some(value), Some(ty)) => Some(self.checker.convert_as_if_assigned(
                         value,
                         &ty,
                         self.checker.tree[value].span,
@@ -274,6 +287,8 @@ impl Parser<'_> {
         self.checker.reject(keyword, message, help);
     }
 
+    /// Returns whether a declaration seems to start at the cursor. A leading `__extension__` is
+    /// consumed.
     fn is_at_declaration(&mut self) -> bool {
         let first = self.peek();
         if first.symbol == symbol::EXTENSION {
@@ -286,15 +301,14 @@ impl Parser<'_> {
         if first.kind != Kind::Name || !matches!(self.meaning(first), Meaning::Undeclared) {
             return false;
         }
-        // It is no known type, but may be meant as one.
-        let stars = self.tokens[self.at + 1..]
+        // The first name is not a known type, but the tokens after it may show that it is meant as
+        // one.
+        let stars = self.tokens[self.cursor + 1..]
             .iter()
             .take_while(|t| t.symbol == symbol::STAR)
             .count();
-        let (next, after) = (
-            self.token(self.at + 1 + stars),
-            self.token(self.at + 2 + stars),
-        );
+        let next = self.token(self.cursor + 1 + stars);
+        let after = self.token(self.cursor + 2 + stars);
         let ends = matches!(
             after.symbol,
             symbol::ASSIGN | symbol::SEMICOLON | symbol::COMMA | symbol::OPEN_BRACKET
@@ -309,6 +323,7 @@ impl Parser<'_> {
         Ok(self.checker.condition(test))
     }
 
+    /// Reads an `if` statement with all of its `else if` and `else` branches.
     fn selection(&mut self) -> Result<StatementKind> {
         let mut arms = Vec::new();
         while self.eat(symbol::IF) {
@@ -330,11 +345,12 @@ impl Parser<'_> {
         Ok(StatementKind::Switch(test, body))
     }
 
+    /// Reads a `for`, `while` or `do` loop, which `pragma` precedes.
     fn iteration(&mut self, pragma: Option<Arc<str>>) -> Result<StatementKind> {
         let keyword = self.next();
         self.advance();
         let is_do = keyword == symbol::DO;
-        let mut it = Box::new(Loop {
+        let mut parsed = Box::new(Loop {
             start: Vec::new(),
             condition: None,
             step: None,
@@ -343,22 +359,22 @@ impl Parser<'_> {
             pragma,
         });
         if keyword == symbol::FOR {
-            self.for_clauses(&mut it)?;
+            self.for_clauses(&mut parsed)?;
         } else if !is_do {
-            it.condition = Some(self.condition()?);
+            parsed.condition = Some(self.condition()?);
         }
         self.body.loops += 1;
-        it.body = self.substatement()?;
+        parsed.body = self.substatement()?;
         self.body.loops -= 1;
         if is_do {
             self.expect(symbol::WHILE)?;
-            it.condition = Some(self.condition()?);
+            parsed.condition = Some(self.condition()?);
             self.expect_semicolon()?;
         }
-        Ok(StatementKind::Loop(it))
+        Ok(StatementKind::Loop(parsed))
     }
 
-    fn for_clauses(&mut self, it: &mut Loop) -> Result<()> {
+    fn for_clauses(&mut self, parsed: &mut Loop) -> Result<()> {
         self.expect(symbol::OPEN_PAREN)?;
         let span = self.peek().into();
         if matches!(
@@ -376,11 +392,13 @@ impl Parser<'_> {
                 "move this above the loop",
             );
         }
-        let first = self.simple_statement(&mut it.start)?;
-        it.start.extend(first.map(|kind| Statement { kind, span }));
+        let first = self.simple_statement(&mut parsed.start)?;
+        parsed
+            .start
+            .extend(first.map(|kind| Statement { kind, span }));
         if self.next() != symbol::SEMICOLON {
             let test = self.expression()?;
-            it.condition = Some(self.checker.condition(test));
+            parsed.condition = Some(self.checker.condition(test));
         }
         if !self.eat(symbol::SEMICOLON) {
             let message = "a `for` has three parts, with `;` between them";
@@ -390,15 +408,16 @@ impl Parser<'_> {
                 "look for a `,` that should be a `;`",
             ));
         }
-        it.step = (self.next() != symbol::CLOSE_PAREN)
+        parsed.step = (self.next() != symbol::CLOSE_PAREN)
             .then(|| self.expression())
             .transpose()?;
         self.expect(symbol::CLOSE_PAREN)
     }
 
-    /// `({ ... })`.
+    /// Reads a GNU statement expression, `({ ... })`.
     pub(super) fn statement_expression(&mut self) -> Result<ExpressionId> {
-        let (span, first) = (self.take(), self.checker.tree.expressions.len());
+        let span = self.take();
+        let first = self.checker.tree.expressions.len();
         self.descend()?;
         let mut list = self.scoped(Self::statements)?;
         self.nesting -= 1;
@@ -428,11 +447,13 @@ impl Parser<'_> {
     }
 
     fn assembly(&mut self) -> Result<StatementKind> {
-        let (mut parts, mut text, mut close) = (Vec::new(), String::new(), usize::MAX);
-        while self.at <= close {
+        let mut parts = Vec::new();
+        let mut text = String::new();
+        let mut close = usize::MAX;
+        while self.cursor <= close {
             let token = self.peek();
             if close == usize::MAX && token.kind != Kind::Name {
-                close = self.end_of(self.at);
+                close = self.end_of(self.cursor);
                 if token.symbol != symbol::OPEN_PAREN {
                     return self.unexpected("`(`");
                 }

@@ -1,9 +1,10 @@
-//! What structs, unions and enums share: tags, forward declarations and attributes.
+//! This module parses what structs, unions and enums share: tags, forward declarations and
+//! attributes.
 
 use super::attribute::Attributes;
 use super::scope::Shadowed;
 use super::types::{Tagged, erroneous};
-use super::{Parser, contain};
+use super::{Parser, propagate_fatal};
 use crate::error::{Cause, ErrorKind, Result};
 use crate::keyword::Keyword;
 use crate::lex::{Kind, Token, symbol};
@@ -11,20 +12,21 @@ use crate::tree::Definition;
 use clbind_model::{Qualified, Type};
 
 impl Parser<'_> {
-    /// Reads a type from its `struct`, `union` or `enum`.
+    /// Reads a type that starts with `struct`, `union` or `enum`.
     pub(super) fn tagged(&mut self) -> Result<Qualified> {
-        let (start, keyword) = (self.at, self.peek());
+        let start = self.cursor;
+        let keyword = self.peek();
         self.advance();
-        let after_keyword = self.at;
+        let after_keyword = self.cursor;
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
-        let has_attributes = self.at > after_keyword;
+        let has_attributes = self.cursor > after_keyword;
         let tag = self.is_name(self.peek()).then(|| self.peek());
-        self.at += usize::from(tag.is_some());
+        self.cursor += usize::from(tag.is_some());
         let is_typed_enum = keyword.symbol == symbol::ENUM
             && self.next() == symbol::COLON
-            && self.starts_type(self.token(self.at + 1));
-        self.at += usize::from(is_typed_enum);
+            && self.starts_type(self.token(self.cursor + 1));
+        self.cursor += usize::from(is_typed_enum);
         let underlying = is_typed_enum
             .then(|| self.specifiers())
             .transpose()?
@@ -33,10 +35,10 @@ impl Parser<'_> {
         match tag {
             None if !is_definition => return self.unexpected("a tag or `{`"),
             Some(tag) if tag.kind == Kind::Open && !is_definition => {
-                return Ok(erroneous(self.open_as_name(tag)));
+                return Ok(erroneous(self.generic_as_name_error(tag)));
             }
             Some(tag) if self.is_host_type(self.text(tag)) && is_definition => {
-                return self.declared_by_both(tag);
+                return self.fail_on_host_type_definition(tag);
             }
             Some(tag) if self.is_host_type(self.text(tag)) => {
                 return Ok(Type::Host(self.text(tag).into()).into());
@@ -44,11 +46,11 @@ impl Parser<'_> {
             _ => {}
         }
         let index = self.find_or_add(keyword, tag);
-        let tagged = &mut self.found.tagged[index];
+        let tagged = &mut self.declarations.tagged[index];
         if tagged.keyword != keyword.symbol {
             let message = format!(
                 "the tag of `{}` belongs to another kind of type",
-                self.checker.titles[index]
+                self.checker.type_names[index]
             );
             let error = ErrorKind::Invalid.at(keyword, message, "rename one of the two");
             return Err(error.with_cause(Cause::UnexpectedToken));
@@ -58,12 +60,12 @@ impl Parser<'_> {
         attributes.error = attributes.error.or(tagged.attributes.error.clone());
         if is_definition {
             let first = std::mem::replace(&mut tagged.at, tag.unwrap_or(keyword));
-            tagged.declaration = (self.type_nesting == 1).then_some(self.declaration);
+            tagged.declaration = (self.type_nesting == 1).then_some(self.declaration_start);
             self.define(index, start, first, attributes, underlying)?;
             self.probe_space_after_definition();
         } else if has_attributes {
-            attributes.error = self.dependence_in(start..self.at).or(attributes.error);
-            self.found.tagged[index].attributes = attributes;
+            attributes.error = self.dependence_in(start..self.cursor).or(attributes.error);
+            self.declarations.tagged[index].attributes = attributes;
         }
         Ok(match keyword.symbol {
             symbol::ENUM => Type::Enum(index).into(),
@@ -71,12 +73,13 @@ impl Parser<'_> {
         })
     }
 
-    /// Some versions of clang take an address space right after a `}` for a missing `;`.
+    /// Adds a probe if an address space follows the `}` of a type's definition. Some versions of
+    /// clang take that for a missing `;`.
     fn probe_space_after_definition(&mut self) {
         let word = self.peek();
         if let Some(Keyword::Qualifier(qualifiers)) = self.keyword(word)
             && let Some(space) = qualifiers.space
-            && self.token(self.at - 1).symbol == symbol::CLOSE_BRACE
+            && self.token(self.cursor - 1).symbol == symbol::CLOSE_BRACE
         {
             let text = format!("typedef struct {{ int field; }} {} @;", space.name());
             let message = "an address space cannot follow a type's definition";
@@ -86,14 +89,16 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_untagged_record(&self, ty: &Qualified) -> bool {
-        matches!(ty.bare, Type::Record(index) if self.found.tagged[index].tag.is_none())
+        matches!(ty.bare, Type::Record(index) if self.declarations.tagged[index].tag.is_none())
     }
 
+    /// Returns the index of the type that `tag` refers to here, and adds a new type if this is its
+    /// first declaration.
     fn find_or_add(&mut self, keyword: Token, tag: Option<Token>) -> usize {
         let is_definition = self.next() == symbol::OPEN_BRACE;
         let starts_type = is_definition || self.next() == symbol::SEMICOLON;
         if let Some(&(index, depth)) = tag.and_then(|tag| self.tags.get(&tag.symbol))
-            && !(is_definition && self.is_in_parameters || starts_type && depth < self.depth)
+            && !(is_definition && self.is_in_parameters || starts_type && depth < self.scope_depth)
         {
             return index;
         }
@@ -102,30 +107,31 @@ impl Parser<'_> {
             self.text(keyword),
             tag.map_or("{ ... }", |tag| self.text(tag))
         );
-        self.checker.titles.push(title);
+        self.checker.type_names.push(title);
         self.checker.tree.definitions.push(None);
-        let index = self.found.tagged.len();
-        self.found.tagged.push(Tagged {
+        let index = self.declarations.tagged.len();
+        self.declarations.tagged.push(Tagged {
             keyword: keyword.symbol,
             tag: tag.map(|tag| tag.symbol),
             typedefs: Vec::new(),
             at: tag.unwrap_or(keyword),
-            is_at_file_scope: self.depth == 0,
+            is_at_file_scope: self.scope_depth == 0,
             declaration: None,
             attributes: Attributes::default(),
         });
         if let Some(tag) = tag.filter(|_| !self.is_in_parameters) {
-            let earlier = self.tags.insert(tag.symbol, (index, self.depth));
-            match self.depth {
-                0 => self.found.names.push(tag.symbol),
+            let earlier = self.tags.insert(tag.symbol, (index, self.scope_depth));
+            match self.scope_depth {
+                0 => self.declarations.names.push(tag.symbol),
                 _ => self.shadowed.push(Shadowed::Tag(tag.symbol, earlier)),
             }
         }
         index
     }
 
-    /// Reads from `{` to the end of the attributes after `}`. `first` is where the tag was
-    /// last defined, or else first declared.
+    /// Reads the definition of the type at `index`, from its `{` to the end of the attributes after
+    /// its `}`. `start` is the index of its keyword, and `first` is where its tag was last defined,
+    /// or else first declared.
     fn define(
         &mut self,
         index: usize,
@@ -134,27 +140,29 @@ impl Parser<'_> {
         mut attributes: Attributes,
         underlying: Option<Qualified>,
     ) -> Result<()> {
-        let (open, close) = (self.at, self.end_of(self.at));
-        let Tagged { at, keyword, .. } = self.found.tagged[index];
-        self.at = close + 1;
+        let open = self.cursor;
+        let close = self.end_of(self.cursor);
+        let Tagged { at, keyword, .. } = self.declarations.tagged[index];
+        self.cursor = close + 1;
         self.attributes(&mut attributes)?;
-        let end = std::mem::replace(&mut self.at, open + 1);
-        // A gap just after the definition might hold one more attribute.
+        let end = std::mem::replace(&mut self.cursor, open + 1);
+        // The token after the definition is included, since a generic might insert one more
+        // attribute before it.
         let dependence = self.dependence_in(start..end + 1);
         let errors = self.checker.errors.len();
-        let content = contain(match keyword {
+        let content = propagate_fatal(match keyword {
             symbol::ENUM => self.enumerators(close, &attributes, underlying, dependence.clone()),
             _ => self.members(close, keyword == symbol::UNION, &attributes, at),
         })?;
-        self.at = end;
-        // Its constants may not all have been declared.
+        self.cursor = end;
+        // After a syntax error, some of an enum's constants may not have been declared.
         if let Err(error) = &content
             && error.cause == Some(Cause::UnexpectedToken)
         {
-            self.give_up(error, open, errors);
+            self.recover_from(error, open, errors);
         }
         let error = if at.kind == Kind::Open {
-            Some(self.open_as_name(at))
+            Some(self.generic_as_name_error(at))
         } else if self.is_in_parameters {
             let message =
                 "its type is defined inside the parameter list, where nothing else can name it";

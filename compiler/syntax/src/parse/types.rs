@@ -1,4 +1,5 @@
-//! Types as declarations make them, and what the parser keeps about structs, unions and enums.
+//! This module builds the types that declarators derive, and defines what the parser keeps about
+//! structs, unions and enums.
 
 use super::attribute::Attributes;
 use crate::error::{Cause, Error, ErrorKind};
@@ -7,18 +8,20 @@ use crate::limits;
 use clbind_model::{Length, Qualified, Type};
 use std::sync::Arc;
 
-/// A struct, union or enum. Until they are bound, `Type::Record` and `Type::Enum` index these.
+/// The names and the place of a struct, union or enum. Until types are bound, `Type::Record` and
+/// `Type::Enum` index a list of these.
 pub struct Tagged {
-    /// `struct`, `union` or `enum`.
+    /// The keyword `struct`, `union` or `enum`.
     pub keyword: Symbol,
     pub tag: Option<Symbol>,
     pub typedefs: Vec<Symbol>,
+    /// The type's tag, or its keyword if it has none, where it was defined or else first declared.
     pub at: Token,
     pub is_at_file_scope: bool,
-    /// The index of the first token of the declaration that defines it, unless that is another
-    /// type's.
+    /// The index of the first token of the declaration that defines the type, or `None` if it is
+    /// defined inside another type.
     pub declaration: Option<usize>,
-    /// Those of declarations before the definition.
+    /// The attributes of the type's declarations before its definition.
     pub(super) attributes: Attributes,
 }
 
@@ -34,6 +37,8 @@ pub fn array(element: Qualified, length: Length, at: Token) -> Qualified {
     }
 }
 
+/// Derives a pointer, array or function type from `inner` with `make`. Returns an error type if
+/// that is nested past the limit.
 pub fn wrap(inner: Qualified, at: Token, make: impl FnOnce(Arc<Qualified>) -> Type) -> Qualified {
     let depth = std::iter::successors(Some(&inner), |ty| ty.inner()).count();
     match depth {
@@ -42,15 +47,18 @@ pub fn wrap(inner: Qualified, at: Token, make: impl FnOnce(Arc<Qualified>) -> Ty
     }
 }
 
+/// Returns the type that stands for `error`.
 pub fn erroneous(error: Arc<Error>) -> Qualified {
     Type::Error(error).into()
 }
 
-/// The type of a parameter that is declared with this one.
+/// Returns the type of a parameter that is declared as `ty`: an array becomes a pointer, and other
+/// types stay.
 pub fn decayed(ty: Qualified, at: Token) -> Qualified {
-    let (Type::Array(element, _), qualifiers) = (&ty.bare, ty.qualifiers) else {
+    let Type::Array(element, _) = &ty.bare else {
         return ty;
     };
+    let qualifiers = ty.qualifiers;
     let element = Qualified::clone(element);
     pointer(
         Qualified {
@@ -61,8 +69,9 @@ pub fn decayed(ty: Qualified, at: Token) -> Qualified {
     )
 }
 
-/// Whether a typedef of one may be repeated with the other. What is not known is let pass.
-pub fn agree(one: &Type, other: &Type) -> bool {
+/// Returns whether two types are alike enough for one name to be declared with both. A type that is
+/// not known matches any other.
+pub fn are_compatible(one: &Type, other: &Type) -> bool {
     use Type::{Array, Error, Function, Generic, Pointer, Spelled};
     match (one, other) {
         (Error(_) | Generic(_), _) | (_, Error(_) | Generic(_)) => true,
@@ -70,7 +79,7 @@ pub fn agree(one: &Type, other: &Type) -> bool {
         (Array(_, Length::Fixed(n)), Array(_, Length::Fixed(m))) if n != m => false,
         (Pointer(a), Pointer(b))
         | (Array(a, _), Array(b, _))
-        | (Function(a, _), Function(b, _)) => agree(a, b),
+        | (Function(a, _), Function(b, _)) => are_compatible(a, b),
         _ => one == other,
     }
 }

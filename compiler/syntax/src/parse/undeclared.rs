@@ -1,9 +1,10 @@
-//! Names that nothing declares, and text that cannot be read: an error, unless a device may know more.
+//! This module handles undeclared names and text that cannot be read. Each is an error, unless a
+//! device's compiler may understand it.
 
 use super::Parser;
 use super::misspelling::misspelt_standard_name;
 use super::scope::Meaning;
-use crate::builtin::{self, habit, may_be_supplied};
+use crate::builtin::{self, may_be_declared_by_device, opencl_spelling};
 use crate::error::{Cause, Error, ErrorKind, Result, expression_too_deep};
 use crate::keyword::{Keyword, builtin_type, builtin_type_names};
 use crate::lex::{Kind, Symbol, Token, symbol};
@@ -13,52 +14,59 @@ use clbind_model::{USE_VERSION_2, nearest};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// What a name is used as.
+/// What an undeclared name is used as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum NameUse {
     Value,
     Function,
     Type,
 }
 
 impl Parser<'_> {
-    /// Whether `##` makes a token of a generic's value.
+    /// Returns whether `#` or `##` builds this token from a generic's value.
     pub(super) fn is_pasted(&self, token: Token) -> bool {
         token.own_dependence() != 0 && self.sources.has_pasted_dependence(token)
     }
 
+    /// Returns whether the name's spelling is known only once the generics have values.
     pub(super) fn is_decided_later(&self, name: Token) -> bool {
         name.kind == Kind::Open || self.is_pasted(name)
     }
 
-    pub(super) fn may_be_declared(&self, name: Token, role: Role) -> bool {
+    /// Returns whether something that this crate cannot see may declare `name`, so that using it is
+    /// not an error.
+    pub(super) fn may_be_declared(&self, name: Token, role: NameUse) -> bool {
         let text = self.text(name);
         self.declares_pasted_names
-            || self.forgiven.contains(&name.symbol)
+            || self.possibly_declared.contains(&name.symbol)
             || self.is_decided_later(name)
             || self.may_come_from_outside(text, role)
                 && builtin::find(text).is_none()
-                && (role == Role::Value || builtin::constant(text).is_none())
+                && (role == NameUse::Value || builtin::constant(text).is_none())
                 && misspelt_standard_name(text).is_none()
     }
 
-    /// Whether a device or Rust may declare a name ahead of the source.
-    fn may_come_from_outside(&self, text: &str, role: Role) -> bool {
+    /// Returns whether a device or Rust may declare a name ahead of the source.
+    fn may_come_from_outside(&self, text: &str, role: NameUse) -> bool {
         let has_rust_types = self.sources.request.has_rust_types();
         self.input.enables_unknown_extension
-            && (role != Role::Value || text.starts_with(char::is_uppercase))
+            && (role != NameUse::Value || text.starts_with(char::is_uppercase))
             || has_rust_types
-                && (role == Role::Type
-                    || self.token(self.at + 1).symbol == symbol::CLOSE_PAREN
+                && (role == NameUse::Type
+                    || self.token(self.cursor + 1).symbol == symbol::CLOSE_PAREN
                         && text.starts_with(char::is_uppercase))
-            || may_be_supplied(text)
+            || may_be_declared_by_device(text)
             || PREDEFINED.contains(text)
     }
 
-    /// Reports a name once, and says why what uses it is not understood.
-    pub(super) fn undeclared(&mut self, name: Token, role: Role) -> Arc<Error> {
+    /// Reports an undeclared name, unless it was reported before or may be declared elsewhere.
+    /// Returns the error for the expression or type that uses it.
+    pub(super) fn undeclared(&mut self, name: Token, role: NameUse) -> Arc<Error> {
         let text = self.text(name);
-        if let Some(error) = self.declared_later(name).filter(|_| self.is_pasted(name)) {
+        if let Some(error) = self
+            .generic_dependence_error(name)
+            .filter(|_| self.is_pasted(name))
+        {
             return error;
         }
         if self.checker.errors.len() >= limits::BODY_ERRORS
@@ -74,18 +82,19 @@ impl Parser<'_> {
             return ErrorKind::Unsupported.at(name, message, help);
         }
         let standard = misspelt_standard_name(text).map(str::to_owned);
-        // A name that is shaped like a vendor's was hardly meant as one of the source's own.
+        // A name that looks like a vendor's is more likely a misspelt standard name than one of the
+        // source's own.
         let near = match self.may_come_from_outside(text, role) {
             true => standard.or_else(|| self.nearest(text, role)),
             false => self.nearest(text, role).or(standard),
         };
-        let help = match (habit(text), near) {
-            _ if role == Role::Type && self.tags.contains_key(&name.symbol) => {
+        let help = match (opencl_spelling(text), near) {
+            _ if role == NameUse::Type && self.tags.contains_key(&name.symbol) => {
                 self.unknown_type(name).help.clone()
             }
             (Some(spelling), _) => format!("in OpenCL C, write `{spelling}`"),
             (_, Some(near)) => format!("did you mean `{near}`?"),
-            _ if role == Role::Type => format!(
+            _ if role == NameUse::Type => format!(
                 "declare it above this line, or give it from Rust: with `types({text})`, `define({text} = ...)` or a generic"
             ),
             _ if text.contains(char::is_lowercase) => "declare it above this line".to_owned(),
@@ -104,22 +113,23 @@ impl Parser<'_> {
         error
     }
 
-    fn nearest(&self, text: &str, role: Role) -> Option<String> {
+    /// Returns the known name for this `role` that `text` is most likely a misspelling of.
+    fn nearest(&self, text: &str, role: NameUse) -> Option<String> {
         let declared = self
             .meanings
             .iter()
             .zip(0..)
             .filter(|(meaning, _)| match meaning {
-                Some(Meaning::Variable(..) | Meaning::Constant(_)) => role == Role::Value,
-                Some(Meaning::Functions(_)) => role == Role::Function,
-                Some(Meaning::Type(_) | Meaning::Keyword(_)) => role == Role::Type,
+                Some(Meaning::Variable(..) | Meaning::Constant(_)) => role == NameUse::Value,
+                Some(Meaning::Functions(_)) => role == NameUse::Function,
+                Some(Meaning::Type(_) | Meaning::Keyword(_)) => role == NameUse::Type,
                 _ => false,
             });
         let declared = declared.map(|(_, name): (_, Symbol)| self.sources.symbols.text(name));
         let built_in = match role {
-            Role::Value => PREDEFINED.iter().cloned().collect(),
-            Role::Function => builtin::function_names(),
-            Role::Type => builtin_type_names(),
+            NameUse::Value => PREDEFINED.iter().cloned().collect(),
+            NameUse::Function => builtin::function_names(),
+            NameUse::Type => builtin_type_names(),
         };
         let macros = self
             .input
@@ -132,14 +142,16 @@ impl Parser<'_> {
         nearest(text, candidates.filter(|&name| name != text)).map(str::to_owned)
     }
 
-    /// Whether a token may belong to a grammar that is not read here.
-    fn is_foreign(&mut self, index: usize) -> bool {
-        let (token, before) = (self.token(index), self.token(index.saturating_sub(1)));
+    /// Returns whether the token at `index` may belong to a language extension that this parser
+    /// does not know.
+    fn may_be_extension_syntax(&mut self, index: usize) -> bool {
+        let token = self.token(index);
+        let before = self.token(index.saturating_sub(1));
         let follows_operand = before.kind != Kind::Punctuator
             || matches!(before.symbol, symbol::CLOSE_PAREN | symbol::CLOSE_BRACKET);
         match (token.symbol, self.meaning(token)) {
             _ if self.is_pasted(token) => true,
-            // Blocks, the addresses of labels, and C23's attributes.
+            // The next three arms recognize blocks, the addresses of labels, and C23's attributes.
             (symbol::BIT_XOR, _) => !follows_operand && self.may_start_block(index),
             (symbol::AND, _) => {
                 let is_before_variable =
@@ -159,13 +171,14 @@ impl Parser<'_> {
                 let is_member = matches!(before.symbol, symbol::DOT | symbol::ARROW);
                 let is_known = builtin::find(self.text(token)).is_some()
                     || builtin::constant(self.text(token)).is_some();
-                !is_member && !is_known && self.may_be_declared(token, Role::Type)
+                !is_member && !is_known && self.may_be_declared(token, NameUse::Type)
             }
             _ => false,
         }
     }
 
-    /// Whether the `^` at this index may start a block, or the declarator of one.
+    /// Returns whether the `^` at this index may start a block literal, or the declarator of a
+    /// block.
     fn may_start_block(&mut self, index: usize) -> bool {
         let before = index.saturating_sub(1);
         let next = self.token(index + 1);
@@ -176,34 +189,37 @@ impl Parser<'_> {
             || self.starts_type(next)
     }
 
-    /// Reports a syntax error in these tokens, which the parser steps over, unless they may be valid.
+    /// Reports a syntax error in `tokens`, which the parser skips, unless they may be valid in a
+    /// language extension.
     pub(super) fn report_syntax(&mut self, error: &Arc<Error>, mut tokens: Range<usize>) {
         // GNU C allows empty arguments for an attribute, and a range of indices.
         let is_empty = tokens.len() < 2 && self.token(tokens.start).symbol == symbol::OPEN_PAREN;
         if error.cause == Some(Cause::UnexpectedToken)
             && !is_empty
-            && !tokens
-                .any(|index| self.token(index).symbol == symbol::ELLIPSIS || self.is_foreign(index))
+            && !tokens.any(|index| {
+                self.token(index).symbol == symbol::ELLIPSIS || self.may_be_extension_syntax(index)
+            })
         {
             self.checker.report(error.clone());
         }
     }
 
-    /// Judges the error in the tokens from `start` to here, which have been passed over. There were
-    /// `errors` others before them.
-    pub(super) fn give_up(&mut self, error: &Arc<Error>, start: usize, errors: usize) {
-        let end = self.at.min(self.tokens.len());
-        // Only the text up to the error, and the token after it, can have caused it.
+    /// Recovers from `error` after the tokens from `start` to the cursor have been skipped. The
+    /// error is reported only if no compiler could accept those tokens. `errors` is the number of
+    /// errors that there were before them.
+    pub(super) fn recover_from(&mut self, error: &Arc<Error>, start: usize, errors: usize) {
+        let end = self.cursor.min(self.tokens.len());
+        // Only the text up to the error, and the token after it, can have caused the error.
         let reached = self.tokens[start..end].iter().rposition(|token| {
             token.position == error.span.position && token.origin == error.span.origin
         });
         let reached = reached.map_or(end, |reached| end.min(start + reached + 2));
         let is_certain = error.kind == ErrorKind::Invalid
-            && !(start..reached).any(|index| self.is_foreign(index));
-        self.body.has_gaps = true;
+            && !(start..reached).any(|index| self.may_be_extension_syntax(index));
+        self.body.may_have_unseen_labels = true;
         self.checker.knows_all_definitions = false;
         if !is_certain {
-            self.found.has_unread_parts = true;
+            self.declarations.has_unread_parts = true;
             self.checker.errors.truncate(errors);
             self.body.trusted_errors.get_or_insert(errors);
         } else if self.checker.errors.len() == errors {
@@ -220,7 +236,9 @@ impl Parser<'_> {
         });
         match is_certain {
             true => self.reported.extend(names.map(|token| token.symbol)),
-            false => self.forgiven.extend(names.map(|token| token.symbol)),
+            false => self
+                .possibly_declared
+                .extend(names.map(|token| token.symbol)),
         }
     }
 

@@ -1,4 +1,4 @@
-//! A variable's declarator and its initializer.
+//! This module parses a variable's declarator and its initializer.
 
 use super::Parser;
 use super::attribute::Attributes;
@@ -13,6 +13,8 @@ use clbind_model::{Length, Qualified, Space, Type};
 use std::sync::Arc;
 
 impl Parser<'_> {
+    /// Adds a variable to the tree, with its alignment and its implied address space, without
+    /// declaring its name.
     pub(super) fn add_variable(
         &mut self,
         name: Token,
@@ -24,15 +26,15 @@ impl Parser<'_> {
         let mut ty = self.attributed(ty, &attributes, name);
         let natural = self.checker.tree.size_and_align(&ty.bare.clone().into());
         ty.align = align.filter(|&align| natural.is_none_or(|(_, natural)| align > natural));
-        let is_own = matches!(storage, Storage::Parameter | Storage::Automatic);
-        let unstated = if is_own {
+        let is_automatic = matches!(storage, Storage::Parameter | Storage::Automatic);
+        let unstated = if is_automatic {
             Space::Private
         } else {
             Space::Global
         };
         ty.qualifiers
             .space
-            .get_or_insert(if ty.bare == Type::Sampler && !is_own {
+            .get_or_insert(if ty.bare == Type::Sampler && !is_automatic {
                 Space::Constant
             } else {
                 unstated
@@ -58,7 +60,7 @@ impl Parser<'_> {
         storage: Storage,
     ) -> Result<VariableId> {
         let has_initializer = self.next() == symbol::ASSIGN;
-        let storage = if self.depth == 0 && has_initializer {
+        let storage = if self.scope_depth == 0 && has_initializer {
             Storage::Program
         } else {
             storage
@@ -67,7 +69,8 @@ impl Parser<'_> {
             Storage::Program | Storage::Extern => Entity::LinkedVariable,
             _ => Entity::Unique,
         };
-        // Anything else that follows is a syntax error, which says more.
+        // If any other token follows the declarator, the syntax error for it is more helpful than
+        // these checks.
         if has_initializer || matches!(self.next(), symbol::COMMA | symbol::SEMICOLON) {
             self.check_variable(name, &ty, storage, has_initializer);
         }
@@ -90,7 +93,7 @@ impl Parser<'_> {
                 .assignment()
                 .map(|value| parser.checker.initial_value(value, &ty, name.into())),
         };
-        let value = if self.depth == 0 {
+        let value = if self.scope_depth == 0 {
             self.initializer_at_file_scope(id, read)
         } else {
             read(self)?
@@ -125,27 +128,29 @@ impl Parser<'_> {
         Ok(id)
     }
 
-    /// No error in it stops the declaration, since a signature may not need the value.
+    /// Reads the initializer of the variable `id` at file scope with `read`. An error in it does
+    /// not stop the declaration, since a kernel's signature may not need the value.
     fn initializer_at_file_scope(
         &mut self,
         id: VariableId,
         read: impl FnOnce(&mut Self) -> Result<ExpressionId>,
     ) -> ExpressionId {
-        let (start, errors) = (self.at, self.checker.errors.len());
+        let start = self.cursor;
+        let errors = self.checker.errors.len();
         let read = self
-            .with_obstacle(read)
+            .read_possible_constant(read)
             .and_then(|read| self.check_depth().map(|()| read));
-        let (value, obstacle) = read.unwrap_or_else(|error| {
-            self.at = start;
-            self.pass_initializer(self.tokens.len());
-            self.give_up(&error, start, errors);
+        let (value, non_constant_reason) = read.unwrap_or_else(|error| {
+            self.cursor = start;
+            self.skip_initializer(self.tokens.len());
+            self.recover_from(&error, start, errors);
             (self.checker.unknown(error.clone()), Some(error))
         });
         let open = self
             .fixed_extent(&self.checker.tree.variable(id).ty, self.token(start))
             .err();
-        self.obstacles
-            .extend(obstacle.or(open).map(|error| (id, error)));
+        self.non_constant_variables
+            .extend(non_constant_reason.or(open).map(|error| (id, error)));
         value
     }
 
@@ -155,7 +160,7 @@ impl Parser<'_> {
         let mut list = Initializer::new(ty, self.take());
         while !self.eat(symbol::CLOSE_BRACE) {
             if matches!(self.next(), symbol::DOT | symbol::OPEN_BRACKET)
-                || self.token(self.at + 1).symbol == symbol::COLON
+                || self.token(self.cursor + 1).symbol == symbol::COLON
             {
                 self.designators(&mut list)?;
             }
@@ -172,22 +177,24 @@ impl Parser<'_> {
         Ok(self.checker.finish(list))
     }
 
+    /// Reads the designators before a value in an initializer list, such as `.x[2] =`, and applies
+    /// them to `list`.
     fn designators(&mut self, list: &mut Initializer) -> Result<()> {
         list.restart();
-        let start = self.at;
+        let start = self.cursor;
         loop {
-            // GNU C also writes `name: value`.
-            let is_old = self.token(self.at + 1).symbol == symbol::COLON;
+            // GNU C also allows a designator of the form `name: value`.
+            let is_gnu_form = self.token(self.cursor + 1).symbol == symbol::COLON;
             if self.next() == symbol::OPEN_BRACKET {
-                let close = self.end_of(self.at);
+                let close = self.end_of(self.cursor);
                 let span = self.peek().into();
-                let index = super::contain(self.bracketed_constant("an element's index"))?;
+                let index = super::propagate_fatal(self.bracketed_constant("an element's index"))?;
                 if let Ok(index) = index {
                     self.checker.check_designated_index(list, index, span);
                 }
                 list.designate_element(index.ok().and_then(|index| index.try_into().ok()));
-                self.at = close + 1;
-            } else if is_old || self.eat(symbol::DOT) {
+                self.cursor = close + 1;
+            } else if is_gnu_form || self.eat(symbol::DOT) {
                 let name = self.peek();
                 if !self.is_name(name) {
                     return self.unexpected("a field's name");
@@ -197,11 +204,11 @@ impl Parser<'_> {
                     self.checker
                         .designate_field(list, self.text(name), name.into());
                 }
-                self.at += 1 + usize::from(is_old);
-                if is_old {
+                self.cursor += 1 + usize::from(is_gnu_form);
+                if is_gnu_form {
                     return Ok(());
                 }
-            } else if self.end_of(start) + 1 == self.at {
+            } else if self.end_of(start) + 1 == self.cursor {
                 // GNU C needs no `=` after one index.
                 self.eat(symbol::ASSIGN);
                 return Ok(());

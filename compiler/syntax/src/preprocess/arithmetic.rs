@@ -1,4 +1,4 @@
-//! The integer expressions of `#if`.
+//! This module evaluates the integer expressions of `#if`.
 
 use crate::constant::{Integer, Value, literal};
 use crate::error::{ErrorKind, Result, expression_too_deep, unexpected};
@@ -6,9 +6,10 @@ use crate::lex::{Kind, Symbol, Symbols, Token, symbol};
 use crate::limits;
 use crate::operator::Binary;
 
+/// The type to which `#if` promotes its operands.
 const INT: Integer = Integer::WIDEST;
 
-/// The value of tokens that end in a [`Kind::End`].
+/// Evaluates the expression in `tokens`, which must end in a [`Kind::End`].
 pub(super) fn value(tokens: &[Token], symbols: &Symbols) -> Result<Value> {
     let mut reader = Reader {
         symbols,
@@ -22,8 +23,10 @@ pub(super) fn value(tokens: &[Token], symbols: &Symbols) -> Result<Value> {
     }
 }
 
+/// A recursive-descent evaluator of the expression of an `#if`.
 struct Reader<'a> {
     symbols: &'a Symbols,
+    /// The tokens that are still to be read.
     tokens: &'a [Token],
     nesting: usize,
 }
@@ -56,6 +59,7 @@ impl Reader<'_> {
         value
     }
 
+    /// Evaluates expressions that are separated by commas, and returns the last value.
     fn sequence(&mut self) -> Result<Value> {
         let mut value = self.conditional()?;
         while self.eat(symbol::COMMA) {
@@ -74,6 +78,7 @@ impl Reader<'_> {
         Ok(condition.choose(then, self.nested(Self::conditional)?, INT))
     }
 
+    /// Evaluates a chain of binary operators whose precedence is at least `weakest`.
     fn binary(&mut self, weakest: u8) -> Result<Value> {
         let mut left = self.nested(Self::unary)?;
         while let Some(operator) =

@@ -1,4 +1,5 @@
-//! Macros that are computed: `__LINE__`, `__has_include` and their kin.
+//! This module expands the macros whose values the preprocessor computes, such as `__LINE__` and
+//! `__has_include`.
 
 use super::Preprocessor;
 use super::substitute::Call;
@@ -6,29 +7,33 @@ use crate::error::{Result, fail};
 use crate::lex::{Kind, Token, single_token};
 use crate::source::HeaderName;
 
+/// A macro whose value the preprocessor computes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Builtin {
+pub(super) enum BuiltinMacro {
     Line,
     File,
     FileName,
     Counter,
     IncludeLevel,
-    /// Its true text would make builds differ, and can decide no type.
+    /// A macro such as `__DATE__`, which gets this fixed text. Its true text would make builds
+    /// differ, and no type can depend on it.
     Fixed(&'static str),
     Pragma,
     HasInclude {
+        /// Whether the macro is `__has_include_next`.
         next: bool,
     },
-    /// True of the names in this list.
+    /// A test such as `__has_attribute`, which is true for the names in this list.
     Has(&'static str),
     HasIntrinsic,
     HasWarning,
     IsIdentifier,
 }
 
-/// What working one out costs, in steps of macro expansion.
+/// The cost of evaluating one built-in macro, in steps of macro expansion.
 const BUILTIN_STEPS: usize = 100;
 
+/// The attributes for which `__has_attribute` is true.
 const ATTRIBUTES: &str = "
     address_space alias align_value aligned always_inline annotate cold const constructor
     convergent deprecated destructor enable_if ext_vector_type fallthrough flatten format hot
@@ -37,15 +42,17 @@ const ATTRIBUTES: &str = "
     opencl_private opencl_unroll_hint optnone overloadable packed pure reqd_work_group_size
     section unavailable unused used vec_type_hint vector_size visibility warn_unused_result weak
     work_group_size_hint";
+/// The features for which `__has_feature` is true.
 const FEATURES: &str = "attribute_deprecated_with_message attribute_ext_vector_type \
     attribute_overloadable attribute_unavailable_with_message enumerator_attributes";
+/// The extensions of C for which `__has_extension` is true.
 const EXTENSIONS: &str = "attribute_deprecated_with_message attribute_ext_vector_type \
     attribute_overloadable attribute_unavailable_with_message enumerator_attributes c_alignas \
     c_alignof c_atomic c_generic_selections c_static_assert";
-/// The starts of the names of built-in functions that only some vendor's target has.
+/// The prefixes, after `__builtin_`, of the intrinsics that only some vendor's target has.
 const VENDOR_BUILTINS: [&str; 8] = ["amdgcn", "r600", "nvvm", "ptx", "ia32", "arm", "neon", "IB"];
 
-impl Builtin {
+impl BuiltinMacro {
     pub const ALL: [(&'static str, Self); 20] = [
         ("__LINE__", Self::Line),
         ("__FILE__", Self::File),
@@ -71,53 +78,56 @@ impl Builtin {
 }
 
 impl Preprocessor<'_, '_> {
-    /// The token that replaces `name`, if any does.
+    /// Evaluates the built-in macro at `name`, and returns the token that replaces it, if any does.
     pub(super) fn expand_builtin(
         &mut self,
-        builtin: Builtin,
+        builtin: BuiltinMacro,
         name: Token,
     ) -> Result<Option<Token>> {
         let truth = |truth: bool| u8::from(truth).to_string();
         let text = match builtin {
-            Builtin::Line => self.presumed_place(name).0.to_string(),
-            Builtin::File => self.presumed_place(name).1,
-            Builtin::FileName => {
+            BuiltinMacro::Line => self.presumed_place(name).0.to_string(),
+            BuiltinMacro::File => self.presumed_place(name).1,
+            BuiltinMacro::FileName => {
                 let path = self.presumed_place(name).1;
                 path.rsplit_once('/')
                     .map_or(path.clone(), |(_, last)| format!("\"{last}"))
             }
-            Builtin::Counter => {
+            BuiltinMacro::Counter => {
                 self.counter += 1;
                 (self.counter - 1).to_string()
             }
-            Builtin::IncludeLevel => self.includers.len().to_string(),
-            Builtin::Fixed(text) => text.to_owned(),
-            // In an argument it waits for the rescan, so that it acts once for each use.
-            Builtin::Pragma if self.nesting > 0 => return Ok(Some(name)),
-            Builtin::Pragma => {
+            BuiltinMacro::IncludeLevel => self.includers.len().to_string(),
+            BuiltinMacro::Fixed(text) => text.to_owned(),
+            // Inside a macro's argument, `_Pragma` waits for the rescan, so that it acts once for
+            // each use of the argument.
+            BuiltinMacro::Pragma if self.nesting > 0 => return Ok(Some(name)),
+            BuiltinMacro::Pragma => {
                 let operand = self.operand(name)?;
                 return self.pragma_operator(name, &operand).map(|()| None);
             }
-            Builtin::HasInclude { next } => truth(self.has_include(name, next)?),
-            Builtin::Has(list) => {
-                self.spend(list.len(), name)?;
+            BuiltinMacro::HasInclude { next } => truth(self.has_include(name, next)?),
+            BuiltinMacro::Has(list) => {
+                self.count_steps(list.len(), name)?;
                 let word = self.operand_text(name)?;
                 truth(
                     list.split_whitespace()
                         .any(|known| known == word.trim_matches('_')),
                 )
             }
-            Builtin::HasIntrinsic => {
+            BuiltinMacro::HasIntrinsic => {
                 let word = self.operand_text(name)?;
                 let is_portable = |rest: &str| !VENDOR_BUILTINS.iter().any(|v| rest.starts_with(v));
                 truth(word.strip_prefix("__builtin_").is_some_and(is_portable))
             }
-            Builtin::HasWarning => truth(self.operand_text(name)?.starts_with("\"-W")),
-            Builtin::IsIdentifier => truth(!crate::keyword::is_keyword(&self.operand_text(name)?)),
+            BuiltinMacro::HasWarning => truth(self.operand_text(name)?.starts_with("\"-W")),
+            BuiltinMacro::IsIdentifier => {
+                truth(!crate::keyword::is_keyword(&self.operand_text(name)?))
+            }
         };
-        self.spend(text.len() + BUILTIN_STEPS, name)?;
+        self.count_steps(text.len() + BUILTIN_STEPS, name)?;
         let symbol = self.sources.symbols.intern(&text);
-        self.make_slots();
+        self.add_missing_slots();
         let kind = single_token(&text).unwrap_or(Kind::String);
         Ok(Some(Token {
             kind,
@@ -126,7 +136,8 @@ impl Preprocessor<'_, '_> {
         }))
     }
 
-    /// Inside a macro, the line is that on which the outermost call ends.
+    /// Returns the values of `__LINE__` and `__FILE__` at the token `name`. Inside a macro, the
+    /// line is the one on which the outermost call ends.
     fn presumed_place(&self, name: Token) -> (u32, String) {
         let frame = &self.frame;
         let offset = match name.position.checked_sub(frame.base) {
@@ -142,7 +153,7 @@ impl Preprocessor<'_, '_> {
         )
     }
 
-    /// What stands in the parentheses after `name`, not expanded.
+    /// Reads the parentheses after `name`, and returns the tokens in them without expanding them.
     fn operand(&mut self, name: Token) -> Result<Vec<Token>> {
         if !self.is_at_parenthesis() {
             let text = self.sources.text(name);
@@ -177,21 +188,22 @@ impl Preprocessor<'_, '_> {
         const SEARCH_STEPS: usize = 200;
         let operand = self.operand(name)?;
         let header = self.header_name(name, &operand)?;
-        self.spend(SEARCH_STEPS, name)?;
+        self.count_steps(SEARCH_STEPS, name)?;
         let answer = self.sources.find(&header, self.frame.id, next).is_some();
         if name.origin == 0 {
-            self.trace.answers.insert(name.position, answer);
+            self.trace.has_include_results.insert(name.position, answer);
         } else if HeaderName::literal(&operand, &self.sources.symbols).is_none()
             || operand[0].origin != name.origin
         {
-            self.asked_through_macro = true;
+            self.has_include_used_macro = true;
         }
         Ok(answer)
     }
 
-    /// Tokens as text, paying for each byte first: a few copies of a long token make a vast text.
+    /// Returns the text of `tokens`. Its bytes are counted towards the limit first, since a few
+    /// copies of a long token make a vast text.
     pub(super) fn spell(&mut self, tokens: &[Token], at: Token) -> Result<String> {
-        self.spend(
+        self.count_steps(
             tokens
                 .iter()
                 .map(|&token| self.sources.text(token).len())

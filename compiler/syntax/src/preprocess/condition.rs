@@ -1,4 +1,4 @@
-//! The value of an `#if`.
+//! This module evaluates the condition of an `#if` or a similar directive.
 
 use super::Preprocessor;
 use super::define::macro_name;
@@ -7,7 +7,8 @@ use crate::error::{ErrorKind, Result, fail};
 use crate::lex::{DependenceId, DirectiveKind, Kind, Token, flag, symbol};
 
 impl Preprocessor<'_, '_> {
-    /// Whether the group under a directive is taken, and what that depends on.
+    /// Returns whether the group under a conditional directive is taken, and how that depends on a
+    /// generic.
     pub(super) fn condition(
         &mut self,
         kind: DirectiveKind,
@@ -27,12 +28,16 @@ impl Preprocessor<'_, '_> {
         ))
     }
 
+    /// Expands and evaluates the expression of an `#if` or `#elif`. Returns its truth, and how that
+    /// depends on a generic.
     fn evaluate(&mut self, hash: Token, operands: &[Token]) -> Result<(bool, DependenceId)> {
-        self.asked_through_macro = false;
+        self.has_include_used_macro = false;
         let mut tokens = self.read_list(operands, hash, Self::next_in_condition)?;
-        self.spend(tokens.len() * 2, hash)?;
-        // A dependent operand taints only what is computed from it, but an operator taints all.
-        let (mut any_dependence, mut shape_dependence) = (0, 0);
+        self.count_steps(tokens.len() * 2, hash)?;
+        // An operand that depends on a generic affects only what is computed from it, but such an
+        // operator affects the whole condition.
+        let mut any_dependence = 0;
+        let mut shape_dependence = 0;
         for token in &mut tokens {
             if token.kind == Kind::Open {
                 token.add_dependence(self.sources.new_dependence(token.symbol, "#if", hash));
@@ -61,13 +66,13 @@ impl Preprocessor<'_, '_> {
             }
             Err(error) => return Err(error),
         };
-        if self.asked_through_macro && dependence == 0 {
-            self.trace.verdicts.insert(hash.position, truth);
+        if self.has_include_used_macro && dependence == 0 {
+            self.trace.condition_values.insert(hash.position, truth);
         }
         Ok((truth, dependence))
     }
 
-    /// The next token, with `defined` worked out.
+    /// Returns the next expanded token of a condition, with `defined NAME` replaced by 0 or 1.
     fn next_in_condition(&mut self) -> Result<Token> {
         let mut token = self.next_expanded()?;
         if token.symbol != symbol::DEFINED {

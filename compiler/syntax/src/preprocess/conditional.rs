@@ -1,4 +1,4 @@
-//! Choosing among the groups of `#if`, `#elif` and `#else`.
+//! This module chooses among the groups of `#if`, `#elif` and `#else`.
 
 use super::Preprocessor;
 use crate::error::{Result, fail};
@@ -7,17 +7,22 @@ use crate::lex::{DependenceId, DirectiveKind, Token};
 /// An `#if` whose `#endif` is still to come.
 pub(super) struct Conditional {
     pub opened_at: Token,
+    /// Whether one of the conditional's groups has been taken.
     was_taken: bool,
     has_else: bool,
-    /// Why another group might be the one that the device takes.
+    /// How a generic might make the device take another group, or 0.
     dependence: DependenceId,
+    /// How the group around the conditional depends on a generic, or 0.
     outer_dependence: DependenceId,
-    /// Whether a condition so far tests a macro of the device.
-    is_devices: bool,
-    is_in_devices_group: bool,
+    /// Whether one of the conditional's conditions so far tests a macro of the device.
+    tests_device: bool,
+    /// Whether the device's macros decide if the group around the conditional is read.
+    is_outer_device_dependent: bool,
 }
 
 impl Preprocessor<'_, '_> {
+    /// Executes a conditional directive, from `#if` to `#endif`, and skips the group under it
+    /// unless that is taken.
     pub(super) fn branch(
         &mut self,
         kind: DirectiveKind,
@@ -31,8 +36,8 @@ impl Preprocessor<'_, '_> {
                 has_else: false,
                 dependence: 0,
                 outer_dependence: self.dependence,
-                is_devices: false,
-                is_in_devices_group: self.is_devices_group,
+                tests_device: false,
+                is_outer_device_dependent: self.is_device_dependent_group,
             }),
             false => self.frame.conditionals.pop(),
         };
@@ -44,7 +49,7 @@ impl Preprocessor<'_, '_> {
             );
         };
         self.dependence = current.outer_dependence;
-        self.is_devices_group = current.is_in_devices_group;
+        self.is_device_dependent_group = current.is_outer_device_dependent;
         if kind == DirectiveKind::Endif {
             return Ok(());
         }
@@ -56,25 +61,26 @@ impl Preprocessor<'_, '_> {
             );
         }
         current.has_else = kind == DirectiveKind::Else;
-        let asks_device = !current.was_taken
+        let condition_tests_device = !current.was_taken
             && !current.has_else
             && self.depends_on_device(kind, operands, false);
-        self.asks_device = asks_device;
+        self.condition_tests_device = condition_tests_device;
         let (mut is_taken, dependence) = match current.was_taken {
             true => (false, current.dependence),
             false => self.condition(kind, hash, operands)?,
         };
-        if asks_device && dependence == 0 {
-            is_taken = self.avoiding_errors(is_taken);
+        if condition_tests_device && dependence == 0 {
+            is_taken = self.choose_avoiding_error_directives(is_taken);
         }
         if !current.was_taken
             && !current.has_else
-            && (dependence != 0 || asks_device && self.depends_on_device(kind, operands, true))
+            && (dependence != 0
+                || condition_tests_device && self.depends_on_device(kind, operands, true))
         {
             is_taken ^= self.is_condition_flipped(operands);
         }
-        current.is_devices |= asks_device;
-        self.is_devices_group |= current.is_devices;
+        current.tests_device |= condition_tests_device;
+        self.is_device_dependent_group |= current.tests_device;
         current.was_taken |= is_taken;
         current.dependence = current.dependence.max(dependence);
         if is_taken {
@@ -88,23 +94,26 @@ impl Preprocessor<'_, '_> {
         }
     }
 
+    /// Skips the group under the directive at `hash`, and notes what it would change if a device or
+    /// a generic made it be taken.
     fn skip_group(&mut self, hash: Token, dependence: DependenceId) -> Result<()> {
         let frame = &mut self.frame;
         let lexed = &frame.file.lexed;
-        let (first_token, first_directive) = (frame.next, frame.directive);
+        let first_token = frame.next;
+        let first_directive = frame.directive;
         let end = lexed
             .group_end(first_directive)
             .unwrap_or(lexed.directives.len());
-        frame.aim_at(end);
+        frame.set_next_directive(end);
         frame.next = frame.stop;
         let tokens = first_token..frame.stop;
-        self.spend(end - first_directive, hash)?;
-        if self.is_devices_group {
-            self.skim_devices_group(first_directive..end);
+        self.count_steps(end - first_directive, hash)?;
+        if self.is_device_dependent_group {
+            self.note_skipped_device_group(first_directive..end);
         }
         match dependence {
             0 => Ok(()),
-            _ => self.skim_group(tokens, first_directive..end, dependence, hash),
+            _ => self.mark_skipped_group(tokens, first_directive..end, dependence, hash),
         }
     }
 }

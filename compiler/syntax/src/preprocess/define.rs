@@ -1,54 +1,59 @@
-//! `#define` and `#undef`.
+//! This module executes `#define` and `#undef`.
 
-use super::{Preprocessor, builtin::Builtin};
+use super::{Preprocessor, builtin::BuiltinMacro};
 use crate::OpenKind;
 use crate::error::{Result, fail};
 use crate::lex::{DependenceId, Kind, Symbol, Token, flag, symbol};
 use std::rc::Rc;
 
+/// What a macro's name stands for.
 pub(super) enum Macro {
-    Written(Definition),
-    Builtin(Builtin),
+    /// A macro that a `#define` has defined.
+    Written(MacroDefinition),
+    Builtin(BuiltinMacro),
+    /// A generic, which counts as defined but is never replaced.
     Open(OpenKind),
 }
 
-pub(super) struct Definition {
+pub(super) struct MacroDefinition {
     pub position: u32,
-    /// How many parameters it has, counting `...`, if it is like a function.
+    /// The number of parameters of a function-like macro, counting `...`, or `None` for an
+    /// object-like one.
     pub parameters: Option<usize>,
     pub is_variadic: bool,
-    /// With `#` and `##` turned into flags.
+    /// The replacement list, in which `#` and `##` have become flags of their operands.
     pub replacement: Vec<Token>,
 }
 
-/// What one symbol means as a macro.
+/// The preprocessor's state for one symbol, which may or may not be a macro.
 #[derive(Clone, Default)]
-pub(super) struct Slot {
+pub(super) struct MacroSlot {
     pub meaning: Option<Rc<Macro>>,
-    /// Whether its expansion is being rescanned.
+    /// Whether the macro's expansion is being rescanned, so that it must not be expanded again.
     pub is_active: bool,
-    /// Why it might mean something else.
+    /// How a generic might give the symbol another definition, or 0.
     pub dependence: DependenceId,
-    /// Whether a group that the device decides defines or undefines it.
+    /// Whether a group that the device's macros decide defines or undefines the symbol.
     pub varies_by_device: bool,
-    /// While a definition is read: its index among the parameters, plus one.
+    /// The symbol's index plus one among the parameters of the `#define` that is being read, or 0.
     parameter: u32,
 }
 
 impl Preprocessor<'_, '_> {
-    /// Must follow whatever makes symbols.
-    pub(super) fn make_slots(&mut self) {
+    /// Gives each new symbol its slot. This must be called after anything that interns symbols.
+    pub(super) fn add_missing_slots(&mut self) {
         self.slots
-            .resize_with(self.sources.symbols.count(), Slot::default);
+            .resize_with(self.sources.symbols.count(), MacroSlot::default);
     }
 
+    /// Defines the built-in macros and the generics.
     pub(super) fn define_special_names(&mut self) {
-        let builtins = Builtin::ALL.map(|(name, builtin)| (name, Macro::Builtin(builtin)));
+        let builtins = BuiltinMacro::ALL.map(|(name, builtin)| (name, Macro::Builtin(builtin)));
         let open_names = self.sources.request.open_names.iter();
         let open_names = open_names.map(|open| (&*open.name, Macro::Open(open.kind)));
         for (name, meaning) in builtins.into_iter().chain(open_names) {
             let name = self.sources.symbols.intern(name);
-            self.make_slots();
+            self.add_missing_slots();
             self.slots[name as usize].meaning = Some(Rc::new(meaning));
         }
     }
@@ -64,7 +69,7 @@ impl Preprocessor<'_, '_> {
         let name = macro_name(hash, operands)?;
         let mut rest = &operands[1..];
         let mut parameters = Vec::new();
-        let mut definition = Definition {
+        let mut definition = MacroDefinition {
             position: name.position,
             parameters: None,
             is_variadic: false,
@@ -74,7 +79,7 @@ impl Preprocessor<'_, '_> {
             (rest, definition.is_variadic) = self.parameters(rest, &mut parameters)?;
             definition.parameters = Some(parameters.len());
         }
-        self.compile(rest, &mut definition, true)?;
+        self.parse_replacement(rest, &mut definition, true)?;
         for parameter in parameters {
             self.slots[parameter as usize].parameter = 0;
         }
@@ -85,6 +90,8 @@ impl Preprocessor<'_, '_> {
         self.set_meaning(macro_name(hash, operands)?, None, "undefines")
     }
 
+    /// Defines the macro `name`, or undefines it if `meaning` is `None`. Doing so to a generic is
+    /// an error, whose message uses `verb`.
     fn set_meaning(&mut self, name: Token, meaning: Option<Rc<Macro>>, verb: &str) -> Result<()> {
         if self.open_kind(name.symbol).is_none() {
             self.slots[name.symbol as usize].meaning = meaning;
@@ -102,7 +109,8 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    /// Reads a parameter list from its `(`. Gives what follows it, and whether it is variadic.
+    /// Reads a macro's parameter list, from its `(`, into `names`. Returns the tokens after it, and
+    /// whether the macro is variadic.
     fn parameters<'t>(
         &mut self,
         mut rest: &'t [Token],
@@ -140,7 +148,14 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    fn compile(&self, tokens: &[Token], into: &mut Definition, is_outermost: bool) -> Result<()> {
+    /// Appends `tokens` to a macro's replacement list, with parameters, `#`, `##` and `__VA_OPT__`
+    /// resolved. `is_outermost` is false inside a `__VA_OPT__`.
+    fn parse_replacement(
+        &self,
+        tokens: &[Token],
+        into: &mut MacroDefinition,
+        is_outermost: bool,
+    ) -> Result<()> {
         let takes_optional = into.is_variadic && is_outermost;
         let is_optional = |token: &Token| takes_optional && token.symbol == symbol::VA_OPT;
         let parameter = |token: &Token| self.slots[token.symbol as usize].parameter;
@@ -182,7 +197,7 @@ impl Preprocessor<'_, '_> {
             let (kind, symbol) = if is_optional(&token) {
                 let content = parenthesized(token, &tokens[at..])?;
                 at += content.len() + 2;
-                self.compile(content, into, false)?;
+                self.parse_replacement(content, into, false)?;
                 (Kind::Optional, (into.replacement.len() - index - 1) as u32)
             } else if parameter(&token) != 0 {
                 (Kind::Parameter, parameter(&token) - 1)
@@ -199,6 +214,7 @@ impl Preprocessor<'_, '_> {
     }
 }
 
+/// Returns the macro's name that a directive's operands start with, or an error if they do not.
 pub(super) fn macro_name(hash: Token, operands: &[Token]) -> Result<Token> {
     match operands.first() {
         Some(&name) if name.kind == Kind::Name && name.symbol != symbol::DEFINED => Ok(name),
@@ -210,7 +226,7 @@ pub(super) fn macro_name(hash: Token, operands: &[Token]) -> Result<Token> {
     }
 }
 
-/// What stands in the parentheses of `__VA_OPT__`.
+/// Returns the tokens in the parentheses that follow the `__VA_OPT__` at `keyword`.
 fn parenthesized(keyword: Token, tokens: &[Token]) -> Result<&[Token]> {
     let mut depth = 0usize;
     for (index, token) in tokens.iter().enumerate() {

@@ -1,4 +1,5 @@
-//! The conditionals that only a device can decide, since they test its own macros.
+//! This module handles the conditionals that only a device can decide, since they test its own
+//! macros.
 
 use super::{PREDEFINED, Preprocessor};
 use crate::builtin::{constant, find, is_known_extension};
@@ -7,9 +8,9 @@ use crate::lex::{DirectiveKind, Kind, Lexed, Symbol, Token};
 use clbind_model::{Scalar, Type};
 use std::ops::Range;
 
-/// Whether devices may differ in whether, or how, they define a macro.
-pub fn is_devices_macro(name: &str) -> bool {
-    const STARTS: [&str; 8] = [
+/// Returns whether devices may differ in whether, or how, they define the macro `name`.
+pub fn is_device_macro(name: &str) -> bool {
+    const PREFIXES: [&str; 8] = [
         "cl_",
         "cles_",
         "_",
@@ -39,32 +40,36 @@ pub fn is_devices_macro(name: &str) -> bool {
     needs_extension
         || is_optional
         || is_reserved
-            && STARTS.iter().any(|start| name.starts_with(start))
+            && PREFIXES.iter().any(|start| name.starts_with(start))
             && !SAME_EVERYWHERE.contains(&name)
 }
 
 impl Preprocessor<'_, '_> {
+    /// Returns whether the device decides the macro `name`. Unless `is_direct`, this includes a
+    /// macro that a device-dependent group may define.
     fn is_decided_by_device(&self, name: Symbol, is_direct: bool) -> bool {
         let slot = &self.slots[name as usize];
-        let is_sources_own = slot.meaning.is_some() && !self.is_defined_outside(name);
-        let is_indirect =
-            slot.varies_by_device || slot.meaning.is_none() && self.skipped_devices_include;
+        let is_defined_by_source = slot.meaning.is_some() && !self.is_defined_outside(name);
+        let is_indirect = slot.varies_by_device
+            || slot.meaning.is_none() && self.skipped_device_dependent_include;
         // PoCL's built-in functions are macros.
         let text = self.sources.symbols.text(name);
-        !is_sources_own && (is_devices_macro(text) || find(text).is_some())
+        !is_defined_by_source && (is_device_macro(text) || find(text).is_some())
             || !is_direct && is_indirect
     }
 
-    /// Whether a condition names such a macro, or reaches one through the source's macros. With
-    /// `needs_value`, only a macro of the device itself counts, and not under `defined`.
+    /// Returns whether a condition names a macro that the device decides, directly or through the
+    /// source's macros. With `needs_value`, only the device's own macros count, and only outside
+    /// `defined`.
     pub(super) fn depends_on_device(
         &mut self,
         kind: DirectiveKind,
         operands: &[Token],
         needs_value: bool,
     ) -> bool {
-        let (lexed, next) = (&self.frame.file.lexed, self.frame.directive);
-        let absent = lexed.required_absent(&lexed.directives[next - 1]);
+        let lexed = &self.frame.file.lexed;
+        let next = self.frame.directive;
+        let absent = lexed.macro_required_undefined(&lexed.directives[next - 1]);
         let is_include_guard = lexed.is_include_guard(next - 1);
         let tests_definition = !matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
             || operands
@@ -88,14 +93,16 @@ impl Preprocessor<'_, '_> {
             return false;
         }
         let names = |tokens: &[Token]| {
-            let (mut names, mut is_tested) = (Vec::new(), false);
+            let mut names = Vec::new();
+            let mut is_tested = false;
             for name in tokens.iter().filter(|t| t.kind == Kind::Name) {
                 names.extend((!is_tested).then_some(name.symbol));
                 is_tested = needs_value && name.symbol == DEFINED;
             }
             names
         };
-        let (mut pending, mut seen) = (names(operands), std::collections::HashSet::new());
+        let mut pending = names(operands);
+        let mut seen = std::collections::HashSet::new();
         while let Some(name) = pending.pop() {
             if name == DEFINED || !seen.insert(name) {
                 continue;
@@ -113,14 +120,15 @@ impl Preprocessor<'_, '_> {
         false
     }
 
-    /// Whether a macro is defined, in the variant that is being read.
+    /// Returns whether a macro is defined in the variant of the source that is being read.
     pub(super) fn is_defined(&mut self, name: Symbol) -> bool {
         let is_assumed = self.slots[name as usize].meaning.is_some();
-        let is_choice = self.asks_device && self.is_decided_by_device(name, true);
+        let is_choice = self.condition_tests_device && self.is_decided_by_device(name, true);
         is_assumed ^ (is_choice && self.is_flipped(self.sources.symbols.text(name).to_owned()))
     }
 
-    /// Whether the condition just read, which needs a value that is not known, is to be flipped.
+    /// Returns whether this variant of the source inverts the condition that was just read, whose
+    /// true value is not known.
     pub(super) fn is_condition_flipped(&mut self, operands: &[Token]) -> bool {
         let mut names = operands.iter().filter(|token| token.kind == Kind::Name);
         if names.all(|name| self.is_decided_by_device(name.symbol, true)) {
@@ -133,9 +141,10 @@ impl Preprocessor<'_, '_> {
         self.is_flipped(key)
     }
 
-    /// Notes a choice, of which all with one key go the same way.
+    /// Records that the conditionals with this `key` could go either way, and returns whether this
+    /// variant of the source inverts them. All with one key go the same way.
     fn is_flipped(&mut self, key: String) -> bool {
-        if self.is_inert() {
+        if self.conditional_has_no_effect() {
             return false;
         }
         let is_flipped = self.flips.contains(&key);
@@ -145,9 +154,11 @@ impl Preprocessor<'_, '_> {
         is_flipped
     }
 
-    /// Whether what is left of a conditional holds only pragmas and errors that change no name.
-    fn is_inert(&self) -> bool {
-        let (lexed, symbols) = (&self.frame.file.lexed, &self.sources.symbols);
+    /// Returns whether the rest of the current conditional holds only errors and pragmas that
+    /// declare no name.
+    fn conditional_has_no_effect(&self) -> bool {
+        let lexed = &self.frame.file.lexed;
+        let symbols = &self.sources.symbols;
         let mut pairs = lexed.directives[self.frame.directive - 1..].windows(2);
         pairs.find_map(|pair| match (pair[1].kind, lexed.operands(&pair[1])) {
             _ if pair[0].end != pair[1].hash => Some(false),
@@ -162,8 +173,8 @@ impl Preprocessor<'_, '_> {
         }) == Some(true)
     }
 
-    /// Notes what a skipped group would have defined, had the device taken it.
-    pub(super) fn skim_devices_group(&mut self, directives: Range<usize>) {
+    /// Notes the macros that a skipped group would have changed, had the device taken it.
+    pub(super) fn note_skipped_device_group(&mut self, directives: Range<usize>) {
         let lexed = &self.frame.file.lexed;
         for directive in &lexed.directives[directives] {
             match (directive.kind, lexed.subject(directive)) {
@@ -171,16 +182,19 @@ impl Preprocessor<'_, '_> {
                     self.slots[name as usize].varies_by_device = true;
                 }
                 (DirectiveKind::Include | DirectiveKind::IncludeNext, _) => {
-                    self.skipped_devices_include = true
+                    self.skipped_device_dependent_include = true
                 }
                 _ => {}
             }
         }
     }
 
-    /// The source is only built for a device that avoids its `#error`s, so such a device is assumed.
-    pub(super) fn avoiding_errors(&mut self, is_taken: bool) -> bool {
-        let (lexed, first) = (&self.frame.file.lexed, self.frame.directive);
+    /// Returns whether to take the group at hand, where `is_taken` is its condition's value, so
+    /// that no `#error` is reached. The source can only be built for a device that avoids its
+    /// `#error`s, so such a device is assumed.
+    pub(super) fn choose_avoiding_error_directives(&mut self, is_taken: bool) -> bool {
+        let lexed = &self.frame.file.lexed;
+        let first = self.frame.directive;
         let Some(end) = lexed.group_end(first) else {
             return is_taken;
         };
@@ -190,7 +204,8 @@ impl Preprocessor<'_, '_> {
     }
 }
 
-/// Whether the group that starts at a directive has an `#error` outside any inner conditional.
+/// Returns whether the group whose first directive has the index `first` has an `#error` outside
+/// any inner conditional.
 fn has_error(lexed: &Lexed, first: usize) -> bool {
     let mut depth = 0usize;
     for directive in &lexed.directives[first..lexed.group_end(first).unwrap_or(first)] {

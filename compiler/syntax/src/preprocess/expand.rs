@@ -1,10 +1,10 @@
-//! Finding macro calls, and rescanning their replacements.
+//! This module finds macro calls, and rescans their replacements.
 //!
-//! A replacement is pushed on `pending` above a [`Kind::MacroEnd`]. Until that is popped the macro
-//! is active, and its name is painted wherever it is met.
+//! A replacement is pushed on `pending` above a [`Kind::MacroEnd`]. Until that marker is popped the
+//! macro is active, and each occurrence of its name is marked never to be expanded.
 
 use super::Preprocessor;
-use super::define::{Definition, Macro};
+use super::define::{Macro, MacroDefinition};
 use super::substitute::{Argument, Call};
 use crate::error::{Result, fail, past_limit};
 use crate::lex::{Kind, Token, flag, symbol};
@@ -12,7 +12,7 @@ use crate::limits;
 use crate::source::Expansion;
 use clbind_model::counted;
 
-/// What a call costs beside its tokens.
+/// The cost of one macro call apart from its tokens, in steps of macro expansion.
 const CALL_STEPS: usize = 6;
 
 impl Preprocessor<'_, '_> {
@@ -26,9 +26,9 @@ impl Preprocessor<'_, '_> {
                 self.end_macro(token);
                 continue;
             }
-            if self.vanished.flags != 0 {
-                token.succeed(self.vanished);
-                self.vanished = Token::END;
+            if self.pending_spacing.flags != 0 {
+                token.inherit_spacing(self.pending_spacing);
+                self.pending_spacing = Token::END;
             }
             return Ok(token);
         }
@@ -78,7 +78,8 @@ impl Preprocessor<'_, '_> {
         self.read_list(tokens, at, Self::next_expanded)
     }
 
-    /// As [`Self::expand_list`], taking each token from `next`.
+    /// Reads `tokens` as if nothing followed them, by calling `next` until it returns a
+    /// [`Kind::End`]. Returns all that it gave, including that end.
     pub(super) fn read_list(
         &mut self,
         tokens: &[Token],
@@ -89,10 +90,10 @@ impl Preprocessor<'_, '_> {
             let help = "give the inner calls a function or a variable of their own";
             return past_limit(at, "macro calls are nested past", limits::NESTING, help);
         }
-        self.spend(tokens.len() + CALL_STEPS, at)?;
-        let vanished = std::mem::replace(&mut self.vanished, Token::END);
+        self.count_steps(tokens.len() + CALL_STEPS, at)?;
+        let outer_spacing = std::mem::replace(&mut self.pending_spacing, Token::END);
         let floor = self.pending.len();
-        self.pending.push(Token::at(self.sources.site(at)));
+        self.pending.push(Token::at(self.sources.call_site(at)));
         self.push_pending(tokens);
         self.nesting += 1;
         let mut list = Vec::with_capacity(tokens.len() + 1);
@@ -108,7 +109,7 @@ impl Preprocessor<'_, '_> {
                 break Ok(list);
             }
         };
-        // A caller may forgive an error, so nothing of the list is left behind.
+        // A caller may recover from an error, so none of the list's tokens may stay pending.
         while self.pending.len() > floor {
             if let Some(Token {
                 kind: Kind::MacroEnd,
@@ -120,17 +121,19 @@ impl Preprocessor<'_, '_> {
             }
         }
         self.nesting -= 1;
-        self.vanished = vanished;
+        self.pending_spacing = outer_spacing;
         result
     }
 
+    /// Handles a [`Kind::MacroEnd`] marker, after which its macro may be expanded again.
     fn end_macro(&mut self, marker: Token) {
         self.slots[marker.symbol as usize].is_active = false;
         if marker.flags != 0 || marker.dependence != 0 {
-            self.vanished.succeed(marker);
+            self.pending_spacing.inherit_spacing(marker);
         }
     }
 
+    /// Puts `tokens` back, so that they are read next and in order.
     fn push_pending(&mut self, tokens: &[Token]) {
         let mut index = tokens.len();
         while index > 0 {
@@ -139,7 +142,7 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    /// Whether `(` comes next. As in clang, a directive or the end of a file hides it.
+    /// Returns whether `(` comes next. As in clang, a directive or the end of a file hides it.
     pub(super) fn is_at_parenthesis(&mut self) -> bool {
         while let Some(&token) = self.pending.last() {
             if !matches!(token.kind, Kind::MacroEnd) {
@@ -152,8 +155,9 @@ impl Preprocessor<'_, '_> {
         frame.next < frame.stop && frame.file.lexed.tokens[frame.next].symbol == symbol::OPEN_PAREN
     }
 
-    fn expand(&mut self, name: Token, definition: &Definition) -> Result<()> {
-        self.spend(CALL_STEPS, name)?;
+    /// Reads the arguments of the macro call at `name`, and pushes its replacement to be rescanned.
+    fn expand(&mut self, name: Token, definition: &MacroDefinition) -> Result<()> {
+        self.count_steps(CALL_STEPS, name)?;
         let mut call = Call {
             name,
             origin: self.sources.expansions.len() as u32,
@@ -166,7 +170,7 @@ impl Preprocessor<'_, '_> {
             name: name.symbol,
             defined_at: definition.position,
             parent: name.origin,
-            site: self.sources.site(name),
+            call_site: self.sources.call_site(name),
         });
         if let Some(parameters) = definition.parameters {
             self.read_arguments(&mut call, parameters)?;
@@ -184,7 +188,8 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    /// Reads from `(` to `)`.
+    /// Reads a macro call's arguments, from `(` to `)`, into `call`. `parameters` is the number
+    /// that the macro has.
     pub(super) fn read_arguments(&mut self, call: &mut Call, parameters: usize) -> Result<()> {
         self.next_unexpanded()?;
         let mut tokens = Vec::new();
@@ -197,7 +202,7 @@ impl Preprocessor<'_, '_> {
                 symbol::CLOSE_PAREN if depth > 0 => depth -= 1,
                 symbol::COMMA if depth > 0 || is_last => {}
                 symbol::COMMA | symbol::CLOSE_PAREN => {
-                    self.spend(tokens.len() + CALL_STEPS, call.name)?;
+                    self.count_steps(tokens.len() + CALL_STEPS, call.name)?;
                     call.dependence = call.dependence.max(token.dependence);
                     call.arguments
                         .push(Argument::new(std::mem::take(&mut tokens)));
@@ -218,6 +223,8 @@ impl Preprocessor<'_, '_> {
         }
     }
 
+    /// Checks that a macro call has an argument for each of the `parameters`, and adds empty ones
+    /// where they may be left out.
     fn check_count(&self, call: &mut Call, parameters: usize) -> Result<()> {
         let given = call.arguments.len();
         if call.is_variadic && given + 1 == parameters {

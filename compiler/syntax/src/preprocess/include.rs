@@ -1,4 +1,4 @@
-//! `#include` and `#line`: entering, leaving and renaming files.
+//! This module executes `#include` and `#line`, which enter, leave and rename files.
 
 use super::{Frame, Preprocessor};
 use crate::error::{Result, fail, past_limit};
@@ -6,7 +6,8 @@ use crate::lex::{DependenceId, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{FileId, HeaderName, Renumbering, Sources};
 
-/// Starts a visit to a file.
+/// Starts a visit to the file `id`, which is included at the token `at`, and returns the state for
+/// reading it.
 pub(super) fn frame(
     sources: &mut Sources,
     id: FileId,
@@ -14,7 +15,8 @@ pub(super) fn frame(
     outer_dependence: DependenceId,
 ) -> Result<Frame> {
     let visit = sources.visit(id, at)?;
-    let (file, base) = (sources.files[id].clone(), sources.visits[visit].base);
+    let file = sources.files[id].clone();
+    let base = sources.visits[visit].base;
     if let Some(offset) = file.lexed.open_comment {
         return fail(
             Token::at(base + offset),
@@ -33,30 +35,33 @@ pub(super) fn frame(
         conditionals: Vec::new(),
         outer_dependence,
     };
-    frame.aim_at(0);
+    frame.set_next_directive(0);
     Ok(frame)
 }
 
 impl Preprocessor<'_, '_> {
+    /// Executes an `#include`, or an `#include_next` if `next` is set.
     pub(super) fn include(&mut self, hash: Token, operands: &[Token], next: bool) -> Result<()> {
         const SEARCH_STEPS: usize = 60;
-        self.spend(SEARCH_STEPS, hash)?;
+        self.count_steps(SEARCH_STEPS, hash)?;
         let at = *operands.first().unwrap_or(&hash);
         let found = self.header_name(at, operands);
         let found = found.and_then(|name| self.sources.include(&name, self.frame.id, next, at));
-        self.make_slots();
+        self.add_missing_slots();
         let file = match found {
             Ok(file) => file,
-            // The embedded text says so if the device takes this branch.
+            // A generic decides this branch, so the error is left to an `#error` in the embedded
+            // text.
             Err(_) if self.dependence != 0 => return Ok(()),
             Err(error) => return Err(error),
         };
-        if self.is_spent(file) {
+        if self.is_already_included(file) {
             self.trace.includes.insert(hash.position, (file, None));
             return Ok(());
         }
         if self.includers.len() + 1 >= limits::INCLUDE_DEPTH {
-            let (name, limit) = (&self.sources.files[file].name, limits::INCLUDE_DEPTH);
+            let name = &self.sources.files[file].name;
+            let limit = limits::INCLUDE_DEPTH;
             let is_cycle = self.includers.iter().any(|frame| frame.id == file);
             let cycle = if is_cycle {
                 format!("`{name}` includes itself, so ")
@@ -78,7 +83,7 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    /// Goes back to the including file, if there is one.
+    /// Goes back to the including file, and returns whether there is one.
     pub(super) fn leave_file(&mut self) -> Result<bool> {
         if let Some(open) = self.frame.conditionals.last() {
             return fail(
@@ -95,17 +100,19 @@ impl Preprocessor<'_, '_> {
             .is_some())
     }
 
-    /// Whether including a file again would certainly add nothing.
-    pub(super) fn is_spent(&self, file: FileId) -> bool {
+    /// Returns whether including a file again would certainly add nothing.
+    pub(super) fn is_already_included(&self, file: FileId) -> bool {
         let guard = self.sources.files[file].guard.name;
         let guard = guard.and_then(|name| self.slots.get(name as usize));
         self.trace.once.contains(&file)
             || guard.is_some_and(|slot| slot.meaning.is_some() && slot.dependence == 0)
     }
 
+    /// Returns the file name that the operands of an `#include` give, after expanding macros if
+    /// they are not a literal name.
     pub(super) fn header_name(&mut self, at: Token, operands: &[Token]) -> Result<HeaderName> {
         if let Some(name) = HeaderName::literal(operands, &self.sources.symbols) {
-            self.spend(name.path.len(), at)?;
+            self.count_steps(name.path.len(), at)?;
             return Ok(name);
         }
         let tokens = self.expand_list(operands, at)?;
@@ -142,10 +149,10 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    /// The name that a computed `#include` gives under the macros as they are now, and the macros
-    /// that make it.
+    /// Returns the file name that a computed `#include` gives with the macros as they are now, and
+    /// the macros that were expanded for it.
     pub fn try_header_name(&mut self, operands: &[Token]) -> Option<(HeaderName, Vec<Symbol>)> {
-        self.make_slots();
+        self.add_missing_slots();
         let first = self.sources.expansions.len();
         let name = self.header_name(Token::END, operands).ok()?;
         Some((
@@ -157,6 +164,7 @@ impl Preprocessor<'_, '_> {
         ))
     }
 
+    /// Executes a `#line` directive, which ends at the offset `newline`.
     pub(super) fn renumber(
         &mut self,
         hash: Token,

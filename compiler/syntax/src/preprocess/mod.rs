@@ -1,6 +1,6 @@
-//! The C99 preprocessor, with clang's extensions.
+//! This module is the C99 preprocessor, with clang's extensions.
 //!
-//! Open names count as defined and are never replaced. Where one decides an `#if`, the branch for a
+//! Generics count as defined and are never replaced. Where one decides an `#if`, the branch for a
 //! stand-in value is read, and whatever another value might change is marked with a
 //! [`DependenceId`].
 
@@ -14,10 +14,10 @@ mod expand;
 mod include;
 mod pragma;
 mod predefined;
-mod skim;
+mod skipped;
 mod substitute;
 
-pub use device::is_devices_macro;
+pub use device::is_device_macro;
 pub use pragma::Packing;
 pub use predefined::PREDEFINED;
 
@@ -26,61 +26,70 @@ use crate::lex::{DependenceId, Directive, DirectiveKind, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{BUILT_IN, File, FileId, Sources};
 use conditional::Conditional;
-use define::Slot;
+use define::MacroSlot;
 use std::collections::{HashMap, HashSet};
 use std::{rc::Rc, sync::Arc};
 
-/// What the parser reads.
+/// The preprocessor's output, which the parser reads.
 #[derive(Default)]
 pub struct Output {
     pub tokens: Vec<Token>,
     /// Each change of `#pragma pack`, with the number of tokens before it.
     pub packings: Vec<(usize, Packing)>,
-    /// Names that a skipped branch may declare, where an open name chooses the branch.
+    /// The names that a skipped branch may declare, where a generic chooses the branch.
     pub skipped_names: HashMap<Symbol, DependenceId>,
-    /// The names of kernels in such branches, with the number of tokens before each.
+    /// The names of the kernels in branches that a generic chooses and that were skipped, each with
+    /// the number of tokens before it.
     pub skipped_kernels: Vec<(usize, Token)>,
-    /// The pragmas of OpenCL C and of loops, likewise.
+    /// The pragmas of OpenCL C and of loops, each with the number of tokens before it.
     pub pragmas: Vec<(usize, Arc<str>)>,
+    /// Whether the source enables an extension whose names this crate does not know.
     pub enables_unknown_extension: bool,
     /// The macros that the source defines.
     pub macros: Vec<Symbol>,
-    /// The keys of the conditionals that a device or an open name decides, in order.
+    /// The keys of the conditionals that a device or a generic decides, in order.
     pub choices: Vec<String>,
 }
 
-/// The choices that depended on files, which the embedded text must repeat without them.
+/// The preprocessor's decisions that depended on files, which the embedded text must repeat without
+/// those files.
 #[derive(Default)]
 pub struct Trace {
-    /// By the position of each `#include` that was obeyed: the file, and the visit if it was read.
+    /// For the position of each executed `#include`, its file, and the index of the visit if the
+    /// file was read.
     pub includes: HashMap<u32, (FileId, Option<usize>)>,
-    /// By the position of each `__has_include` that is written in an `#if`: its answer.
-    pub answers: HashMap<u32, bool>,
-    /// By the position of each `#if` in which a macro passed a name to `__has_include`: its truth.
-    pub verdicts: HashMap<u32, bool>,
-    /// The files in which `#pragma once` was obeyed.
+    /// For the position of each `__has_include` that is written in an `#if`, its result.
+    pub has_include_results: HashMap<u32, bool>,
+    /// For the position of each `#if` in which a macro passed a name to `__has_include`, the value
+    /// of its condition.
+    pub condition_values: HashMap<u32, bool>,
+    /// The files in which `#pragma once` was executed.
     pub once: HashSet<FileId>,
 }
 
-/// A file that is being read.
+/// The state of a file that the preprocessor is reading.
 struct Frame {
     file: Rc<File>,
     id: FileId,
+    /// The index of this visit to the file in `Sources::visits`.
     visit: usize,
+    /// The position of the file's first byte in this visit.
     base: u32,
     /// The index of the next token.
     next: usize,
     /// The index of the next directive.
     directive: usize,
-    /// The index of that directive's first token, or the number of tokens.
+    /// The index of the next directive's first token, or the number of tokens if no directive is
+    /// left.
     stop: usize,
     conditionals: Vec<Conditional>,
-    /// The dependence over the `#include`.
+    /// How the group that holds this file's `#include` depends on a generic, or 0.
     outer_dependence: DependenceId,
 }
 
 impl Frame {
-    fn aim_at(&mut self, directive: usize) {
+    /// Makes the directive at this index the next one to execute.
+    fn set_next_directive(&mut self, directive: usize) {
         let lexed = &self.file.lexed;
         self.directive = directive;
         self.stop = lexed
@@ -93,41 +102,51 @@ impl Frame {
 pub struct Preprocessor<'s, 'r> {
     pub sources: &'s mut Sources<'r>,
     pub trace: Trace,
-    /// The keys of the conditionals that go the other way than is assumed.
+    /// The keys of the conditionals that this variant of the source takes the other way than is
+    /// assumed.
     flips: &'s [String],
     /// Whether the device decides the condition that is being read.
-    asks_device: bool,
-    /// How often each key has come up.
+    condition_tests_device: bool,
+    /// How often each key of an undecided conditional has occurred.
     choices: HashMap<String, usize>,
     output: Output,
     output_bytes: usize,
     frame: Frame,
+    /// The files that include the current one, outermost first.
     includers: Vec<Frame>,
     /// What each symbol means as a macro.
-    slots: Vec<Slot>,
-    /// Which symbols were macros before the first input.
+    slots: Vec<MacroSlot>,
+    /// For each symbol, whether it was a macro before the first input.
     initially_defined: Vec<bool>,
-    /// Tokens to be read before the file's, last first.
+    /// The tokens to read before the file's next one, in reverse order.
     pending: Vec<Token>,
-    /// The space and the gap that the next token takes over from tokens that vanished.
-    vanished: Token,
-    /// The dependence over the group that is being read.
+    /// The leading white space and the dependence that the next token inherits from tokens that
+    /// expanded to nothing.
+    pending_spacing: Token,
+    /// How the conditional group that is being read depends on a generic, or 0.
     dependence: DependenceId,
-    /// Whether the device's macros decide if that group is read.
-    is_devices_group: bool,
-    /// Whether a group that they decide was skipped with an `#include`, which may define anything.
-    skipped_devices_include: bool,
+    /// Whether the device's macros decide if the current conditional group is read.
+    is_device_dependent_group: bool,
+    /// Whether a skipped group that the device's macros decide has an `#include`, which may define
+    /// anything.
+    skipped_device_dependent_include: bool,
     /// How many lists of tokens are being expanded, one inside another.
     nesting: usize,
+    /// The steps of macro expansion so far, which are limited.
     steps: usize,
+    /// The next value of `__COUNTER__`.
     counter: u32,
-    asked_through_macro: bool,
-    pushed_macros: HashMap<Symbol, Vec<Slot>>,
+    /// Whether a macro passed a name to `__has_include` in the condition that is being read.
+    has_include_used_macro: bool,
+    /// The definitions that `#pragma push_macro` has saved, for each macro.
+    pushed_macros: HashMap<Symbol, Vec<MacroSlot>>,
+    /// The states that `#pragma pack(push)` has saved, each with its label.
     pushed_packings: Vec<(Symbol, Packing)>,
 }
 
 impl<'s, 'r> Preprocessor<'s, 'r> {
-    /// Starts with the predefined macros and the open names.
+    /// Creates a preprocessor in which the predefined macros and the generics are defined. It
+    /// inverts the conditionals whose keys are in `flips`.
     pub fn new(sources: &'s mut Sources<'r>, flips: &'s [String]) -> Result<Self> {
         let built_in = sources.add_text(BUILT_IN, predefined::text(sources.request));
         let mut this = Self {
@@ -135,7 +154,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             sources,
             trace: Trace::default(),
             flips,
-            asks_device: false,
+            condition_tests_device: false,
             choices: HashMap::new(),
             output: Output::default(),
             output_bytes: 0,
@@ -143,18 +162,18 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             slots: Vec::new(),
             initially_defined: Vec::new(),
             pending: Vec::new(),
-            vanished: Token::END,
+            pending_spacing: Token::END,
             dependence: 0,
-            is_devices_group: false,
-            skipped_devices_include: false,
+            is_device_dependent_group: false,
+            skipped_device_dependent_include: false,
             nesting: 0,
             steps: 0,
             counter: 0,
-            asked_through_macro: false,
+            has_include_used_macro: false,
             pushed_macros: HashMap::new(),
             pushed_packings: Vec::new(),
         };
-        this.make_slots();
+        this.add_missing_slots();
         this.read_to_end()?;
         this.define_special_names();
         this.initially_defined = this
@@ -165,18 +184,20 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         Ok(this)
     }
 
-    /// Whether a macro is predefined or open.
+    /// Returns whether a macro was defined before the first input, as a predefined one or a
+    /// generic.
     pub fn is_defined_outside(&self, name: Symbol) -> bool {
         self.initially_defined.get(name as usize) == Some(&true)
     }
 
-    /// Reads one input, and gives its visit unless a guard made it needless.
+    /// Preprocesses one input. Returns the index of its visit, or `None` if an include guard or
+    /// `#pragma once` made it needless.
     pub fn read(&mut self, file: FileId) -> Result<Option<usize>> {
-        if self.is_spent(file) {
+        if self.is_already_included(file) {
             return Ok(None);
         }
         self.frame = include::frame(self.sources, file, Token::END, 0)?;
-        self.make_slots();
+        self.add_missing_slots();
         let visit = self.frame.visit;
         self.read_to_end()?;
         Ok(Some(visit))
@@ -188,10 +209,10 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             .iter()
             .zip(0..)
             .filter(|(slot, _)| slot.meaning.is_some());
-        let own = defined
+        let from_source = defined
             .map(|(_, name)| name)
             .filter(|&name| !self.is_defined_outside(name));
-        let macros = own.collect();
+        let macros = from_source.collect();
         Output {
             macros,
             ..std::mem::take(&mut self.output)
@@ -221,7 +242,8 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         self.output_bytes += bytes;
         self.output.tokens.push(token);
         if self.output.tokens.len() > limits::TOKENS || self.output_bytes > limits::TOKEN_BYTES {
-            let (count, size) = (limits::TOKENS, limits::TOKEN_BYTES >> 20);
+            let count = limits::TOKENS;
+            let size = limits::TOKEN_BYTES >> 20;
             return fail(
                 token,
                 format!("the source grows past the limit of {count} tokens or {size} MiB"),
@@ -231,7 +253,7 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         Ok(())
     }
 
-    /// The next token outside directives, which are obeyed on the way.
+    /// Returns the file's next token outside directives, and executes the directives on the way.
     fn next_in_file(&mut self) -> Result<Token> {
         loop {
             let frame = &mut self.frame;
@@ -246,26 +268,26 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             }
             if let Some(&directive) = frame.file.lexed.directives.get(frame.directive) {
                 frame.next = directive.end;
-                frame.aim_at(frame.directive + 1);
-                self.obey(directive)?;
+                frame.set_next_directive(frame.directive + 1);
+                self.execute_directive(directive)?;
             } else if !self.leave_file()? {
                 return Ok(Token::END);
             }
         }
     }
 
-    fn obey(&mut self, directive: Directive) -> Result<()> {
+    fn execute_directive(&mut self, directive: Directive) -> Result<()> {
         let lexed = &self.frame.file.lexed;
         let hash = Token::at(lexed.tokens[directive.hash].position + self.frame.base);
         let mut operands = lexed.operands(&directive).to_vec();
         for token in &mut operands {
             token.position += self.frame.base;
         }
-        self.spend(operands.len() + 8, hash)?;
-        if let (DirectiveKind::Define | DirectiveKind::Undef, Some(name)) =
-            (directive.kind, operands.first())
+        self.count_steps(operands.len() + 8, hash)?;
+        if let DirectiveKind::Define | DirectiveKind::Undef = directive.kind
+            && let Some(name) = operands.first()
         {
-            self.slots[name.symbol as usize].varies_by_device |= self.is_devices_group;
+            self.slots[name.symbol as usize].varies_by_device |= self.is_device_dependent_group;
         }
         match directive.kind {
             DirectiveKind::Define => self.define(hash, &operands),
@@ -277,9 +299,11 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
             }
             DirectiveKind::Pragma => self.pragma(&operands, self.dependence),
             DirectiveKind::Inert => Ok(()),
-            // Only the device will know whether this branch is taken.
+            // The directive is ignored, since only the device will know whether this branch is
+            // taken.
             DirectiveKind::Error | DirectiveKind::Unknown
-                if self.flips.is_empty() && (self.dependence != 0 || self.is_devices_group) =>
+                if self.flips.is_empty()
+                    && (self.dependence != 0 || self.is_device_dependent_group) =>
             {
                 Ok(())
             }
@@ -302,8 +326,9 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         }
     }
 
-    /// Counts work, so that an exploding macro is stopped even if it expands to nothing.
-    fn spend(&mut self, steps: usize, at: Token) -> Result<()> {
+    /// Counts steps of macro expansion and fails past the limit, so that an exploding macro is
+    /// stopped even if it expands to nothing.
+    fn count_steps(&mut self, steps: usize, at: Token) -> Result<()> {
         self.steps += steps;
         if self.steps <= limits::EXPANSION_STEPS + 2 * self.sources.source_bytes {
             return Ok(());

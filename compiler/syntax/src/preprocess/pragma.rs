@@ -1,4 +1,4 @@
-//! The pragmas that change what is read, and those that the tree keeps.
+//! This module handles the pragmas that change how a source is read, and those that the tree keeps.
 
 use super::Preprocessor;
 use crate::builtin::is_known_extension;
@@ -9,8 +9,9 @@ use crate::lex::{DependenceId, Kind, Symbol, Token, lex, symbol};
 /// The state of `#pragma pack`.
 #[derive(Clone, Copy, Default)]
 pub struct Packing {
-    /// No field is aligned to more than this.
+    /// The greatest alignment that a field gets, in bytes.
     pub limit: Option<u64>,
+    /// How a generic might change the limit, or 0.
     pub dependence: DependenceId,
 }
 
@@ -34,17 +35,18 @@ impl Preprocessor<'_, '_> {
                     saved.dependence = saved.dependence.max(dependence);
                     pushed.push(saved);
                 } else if let Some(saved) = pushed.pop() {
-                    (slot.meaning, slot.dependence) =
-                        (saved.meaning, saved.dependence.max(dependence));
+                    slot.meaning = saved.meaning;
+                    slot.dependence = saved.dependence.max(dependence);
                 }
             }
-            _ => self.keep(*first, rest)?,
+            _ => self.record_pragma(*first, rest)?,
         }
         Ok(())
     }
 
-    /// Hands the parser the pragmas of OpenCL C and of loops.
-    fn keep(&mut self, first: Token, rest: &[Token]) -> Result<()> {
+    /// Adds a pragma to the output if it is one of OpenCL C's or applies to a loop. `first` is its
+    /// first token, and `rest` are the others.
+    fn record_pragma(&mut self, first: Token, rest: &[Token]) -> Result<()> {
         let symbols = &self.sources.symbols;
         let words = Vec::from_iter(rest.iter().map(|token| symbols.text(token.symbol)));
         let text = match (symbols.text(first.symbol), &words[..]) {
@@ -75,7 +77,7 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    /// `_Pragma(operand)`.
+    /// Executes the operator `_Pragma(operand)`.
     pub(super) fn pragma_operator(&mut self, name: Token, operand: &[Token]) -> Result<()> {
         let operand = self.expand_list(operand, name)?;
         let [
@@ -91,29 +93,30 @@ impl Preprocessor<'_, '_> {
                 "write `_Pragma(\"text\")`",
             );
         };
-        self.spend(self.sources.text(string).len() * 4, name)?;
+        self.count_steps(self.sources.text(string).len() * 4, name)?;
         let text = self.sources.text(string).trim_start_matches('L');
         let text = text[1..text.len() - 1]
             .replace("\\\"", "\"")
             .replace("\\\\", "\\");
         let mut tokens = lex(&text, &mut self.sources.symbols).tokens;
-        self.make_slots();
+        self.add_missing_slots();
         for token in &mut tokens {
-            (token.position, token.origin) = (name.position, name.origin);
+            token.position = name.position;
+            token.origin = name.origin;
         }
-        self.vanished.succeed(Token {
+        self.pending_spacing.inherit_spacing(Token {
             dependence: 0,
             ..name
         });
         self.pragma(&tokens, name.own_dependence().max(string.dependence))
     }
 
-    /// The `NAME` of `("NAME")`.
+    /// Returns the `NAME` in the tokens `("NAME")`, which follow `push_macro` or `pop_macro`.
     pub fn quoted_macro(&mut self, tokens: &[Token]) -> Option<Symbol> {
         let string = tokens.get(1).filter(|string| string.kind == Kind::String)?;
         let name = self.sources.text(*string).trim_matches('"').to_owned();
         let name = self.sources.symbols.intern(&name);
-        self.make_slots();
+        self.add_missing_slots();
         Some(name)
     }
 
@@ -131,7 +134,7 @@ impl Preprocessor<'_, '_> {
             .push((self.output.tokens.len(), packing));
     }
 
-    /// A malformed one is ignored, as clang does.
+    /// Executes `#pragma pack`. A malformed one is ignored, as clang does.
     fn pack(
         &mut self,
         keyword: Token,
@@ -145,7 +148,9 @@ impl Preprocessor<'_, '_> {
         if (open.symbol, close.symbol) != (symbol::OPEN_PAREN, symbol::CLOSE_PAREN) {
             return Ok(());
         }
-        let (mut action, mut label, mut limit) = (None, symbol::EMPTY, None);
+        let mut action = None;
+        let mut label = symbol::EMPTY;
+        let mut limit = None;
         for token in arguments
             .iter()
             .filter(|token| token.symbol != symbol::COMMA)
@@ -172,7 +177,7 @@ impl Preprocessor<'_, '_> {
             Some(symbol::POP) => {
                 let mut pushed = self.pushed_packings.iter();
                 let found = pushed.rposition(|&(name, _)| label == symbol::EMPTY || name == label);
-                self.spend(self.pushed_packings.len() - found.unwrap_or(0), keyword)?;
+                self.count_steps(self.pushed_packings.len() - found.unwrap_or(0), keyword)?;
                 if let Some(index) = found {
                     packing = self.pushed_packings[index].1;
                     self.pushed_packings.truncate(index);

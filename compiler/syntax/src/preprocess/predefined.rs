@@ -1,12 +1,13 @@
-//! The macros that a source finds defined: those of OpenCL C, and those of the assumed device.
+//! This module lists the predefined macros: those of OpenCL C, and those of the assumed device.
 //!
-//! The device is clang's generic 64-bit target, less its vendors' extensions.
+//! The assumed device is clang's generic 64-bit target, without its vendors' extensions.
 
 use crate::{Request, Standard};
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 
-/// Each entry is `NAME` or `NAME=text`. Without text, the macro is 1.
+/// The macros that every version of OpenCL C predefines. Each entry is `NAME=text`, or `NAME` for a
+/// macro that is 1.
 const LANGUAGE: &str = "
     __STDC__ __STDC_HOSTED__ __STDC_VERSION__=199901L __STRICT_ANSI__ NULL=((void*)0)
     CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300
@@ -30,6 +31,7 @@ const LANGUAGE: &str = "
     CLK_UNSIGNED_INT16=0x10DB CLK_UNSIGNED_INT32=0x10DC CLK_HALF_FLOAT=0x10DD CLK_FLOAT=0x10DE
     CLK_UNORM_INT24=0x10DF";
 
+/// The macros that OpenCL C predefines from version 2.0 on.
 const LANGUAGE_FROM_2_0: &str = "
     ATOMIC_FLAG_INIT=0 MAX_WORK_DIM=3 CLK_IMAGE_MEM_FENCE=4 CLK_sRGB=0x10BF CLK_sRGBx=0x10C0
     CLK_sRGBA=0x10C1 CLK_sBGRA=0x10C2 CLK_ABGR=0x10C3 CL_COMPLETE=0 CL_RUNNING=1 CL_SUBMITTED=2
@@ -40,16 +42,19 @@ const LANGUAGE_FROM_2_0: &str = "
     CLK_ENQUEUE_FLAGS_WAIT_WORK_GROUP=2 CLK_PROFILING_COMMAND_EXEC_TIME=1
     CLK_NULL_EVENT=CLK_NULL_EVENT CLK_NULL_RESERVE_ID=CLK_NULL_RESERVE_ID";
 
-/// No integer constant can use their values, so each is defined as itself.
+/// The floating-point constants. No integer constant can use their values, so each is defined as
+/// itself.
 const FLOATS: &str = "
     MAXFLOAT HUGE_VALF HUGE_VAL INFINITY NAN HALF_MAX HALF_MIN HALF_EPSILON FLT_MAX FLT_MIN
     FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON";
 
-/// As [`FLOATS`]. Each also comes with `_F` and with `_H`.
+/// The mathematical constants, each of which is defined as itself. Each also exists with the
+/// suffixes `_F` and `_H`.
 const MATHEMATICAL: &str = "
     M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2
     M_SQRT1_2";
 
+/// The macros that the assumed device predefines in every version of OpenCL C.
 const DEVICE: &str = "
     __ENDIAN_LITTLE__ __LITTLE_ENDIAN__ __ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321
     __BYTE_ORDER__=1234 __IMAGE_SUPPORT__ __LP64__ _LP64 __CHAR_BIT__=8 __SIZEOF_SHORT__=2
@@ -64,8 +69,10 @@ const DEVICE: &str = "
     cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
     cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
 
+/// The macros that the assumed device predefines from OpenCL C 1.2 on.
 const DEVICE_FROM_1_2: &str = "cl_khr_depth_images cl_khr_gl_msaa_sharing cles_khr_int64";
 
+/// The macros that the assumed device predefines from OpenCL C 2.0 on.
 const DEVICE_FROM_2_0: &str = "
     cl_khr_subgroups cl_khr_subgroup_ballot cl_khr_subgroup_clustered_reduce
     cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_arithmetic
@@ -77,8 +84,10 @@ const DEVICE_FROM_2_0: &str = "
     __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device
     __opencl_c_atomic_scope_all_devices __opencl_c_work_group_collective_functions";
 
+/// The macros that the assumed device predefines from OpenCL C 3.0 on.
 const DEVICE_FROM_3_0: &str = "__opencl_c_fp64 __opencl_c_3d_image_writes __opencl_c_subgroups";
 
+/// Each list of predefined macros, with the first version of OpenCL C that has it.
 const TABLES: [(Standard, &str); 6] = [
     (Standard::Cl10, LANGUAGE),
     (Standard::Cl10, DEVICE),
@@ -88,10 +97,11 @@ const TABLES: [(Standard, &str); 6] = [
     (Standard::Cl30, DEVICE_FROM_3_0),
 ];
 
+/// The parameters and the replacement of the predefined macro `kernel_exec`.
 const KERNEL_EXEC: &str = "(n, type) __kernel __attribute__((work_group_size_hint(n, 1, 1))) \
     __attribute__((vec_type_hint(type)))";
 
-/// The `#define` lines that come before all else.
+/// Returns the `#define` lines of the predefined macros, which are read before all else.
 pub(super) fn text(request: &Request) -> String {
     let mut text = String::new();
     let mut define = |name: &str, value: &str| text.extend(["#define ", name, " ", value, "\n"]);
@@ -126,7 +136,8 @@ pub(super) fn text(request: &Request) -> String {
     text + &format!("#define kernel_exec{KERNEL_EXEC}\n#define __kernel_exec{KERNEL_EXEC}\n")
 }
 
-/// The object-like macros of the language and the device, in any version.
+/// The names of the object-like macros that the language and the assumed device predefine, in any
+/// version.
 pub static PREDEFINED: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     let entries = TABLES
         .iter()
@@ -137,6 +148,7 @@ pub static PREDEFINED: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     names.chain(floats()).collect()
 });
 
+/// Returns the names of all predefined floating-point constants.
 fn floats() -> impl Iterator<Item = String> {
     let precisions = |name| ["", "_F", "_H"].map(|suffix| [name, suffix].concat());
     let mathematical = MATHEMATICAL.split_ascii_whitespace().flat_map(precisions);

@@ -1,25 +1,27 @@
-//! Putting arguments into a macro's replacement, with `#` and `##`.
+//! This module substitutes arguments into a macro's replacement list, and applies `#` and `##`.
 
 use super::Preprocessor;
 use crate::error::{Result, fail};
 use crate::lex::{DependenceId, Kind, Token, flag, single_token, symbol};
 
-/// One use of a macro.
+/// A macro call that is being expanded.
 pub(super) struct Call {
     pub name: Token,
-    /// Its index among the expansions.
+    /// The call's index in `Sources::expansions`.
     pub origin: u32,
-    /// The dependence over all that it expands to.
+    /// How everything that the call expands to depends on a generic, or 0.
     pub dependence: DependenceId,
     pub arguments: Vec<Argument>,
     pub is_variadic: bool,
-    /// Whether not even a comma stands for `...`.
+    /// Whether the call leaves out the arguments for `...`, together with the comma before them.
     pub omits_variadic: bool,
 }
 
 pub(super) struct Argument {
+    /// The argument's tokens as the call has them.
     pub written: Vec<Token>,
-    /// Made when first needed. It ends in a [`Kind::End`].
+    /// The argument after macro expansion, which is computed when first needed. It ends in a
+    /// [`Kind::End`].
     expanded: Option<Vec<Token>>,
 }
 
@@ -42,7 +44,8 @@ const PLACEMARKER: Token = Token {
 };
 
 impl Preprocessor<'_, '_> {
-    /// The tokens that replace a call, and the space and gap that the next token takes over.
+    /// Returns the tokens that replace a macro call, and a token with the white space and the
+    /// dependence that the token after them inherits.
     pub(super) fn substitute(
         &mut self,
         replacement: &[Token],
@@ -54,20 +57,21 @@ impl Preprocessor<'_, '_> {
         if let [first, ..] = list {
             first.flags &= !flag::SPACED;
         }
-        let mut vanished = call.name;
-        if vanished.flags & flag::AFTER_GAP == 0 {
-            vanished.dependence = 0;
+        let mut spacing = call.name;
+        if spacing.flags & flag::AFTER_GAP == 0 {
+            spacing.dependence = 0;
         }
-        let (mut index, mut kept) = (0, 0);
+        let mut index = 0;
+        let mut kept = 0;
         while index < list.len() {
             let mut token = list[index];
             index += 1;
-            if vanished.flags != 0 {
-                token.succeed(vanished);
-                vanished = Token::END;
+            if spacing.flags != 0 {
+                token.inherit_spacing(spacing);
+                spacing = Token::END;
             }
             if let Kind::Placemarker = token.kind {
-                vanished = token;
+                spacing = token;
                 continue;
             }
             if call.dependence != 0 {
@@ -81,14 +85,15 @@ impl Preprocessor<'_, '_> {
             Some(first) => {
                 first.flags = first.flags & !flag::SPACED | call.name.flags & flag::SPACED
             }
-            None => vanished.dependence = vanished.dependence.max(call.dependence),
+            None => spacing.dependence = spacing.dependence.max(call.dependence),
         }
-        Ok((tokens, vanished))
+        Ok((tokens, spacing))
     }
 
-    /// Appends at least one token for each item, so that `##` always has its operands.
+    /// Appends the replacement list `items` to `out`, with the call's arguments substituted. Each
+    /// item gives at least one token, so that `##` always has its operands.
     fn fill(&mut self, items: &[Token], call: &mut Call, out: &mut Vec<Token>) -> Result<()> {
-        self.spend(items.len(), call.name)?;
+        self.count_steps(items.len(), call.name)?;
         let mut joins_left = false;
         let mut index = 0;
         while index < items.len() {
@@ -102,7 +107,8 @@ impl Preprocessor<'_, '_> {
                     let as_written =
                         joins_left || item.flags & (flag::PASTED | flag::STRINGIZED) != 0;
                     self.fill_parameter(item.symbol as usize, as_written, call, out)?;
-                    // GNU's `, ## __VA_ARGS__` joins nothing. An omitted `...` drops the comma.
+                    // GNU C's `, ## __VA_ARGS__` pastes nothing, and drops the comma if the call
+                    // omits the variadic arguments.
                     let may_drop_comma =
                         joins_left && is_variadic && item.flags & flag::STRINGIZED == 0;
                     if may_drop_comma && out[start - 1].symbol == symbol::COMMA {
@@ -146,6 +152,8 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    /// Appends the call's argument at `index` to `out`. Its macros are expanded first, unless
+    /// `as_written`.
     fn fill_parameter(
         &mut self,
         index: usize,
@@ -161,7 +169,7 @@ impl Preprocessor<'_, '_> {
             Some([tokens @ .., end]) if !as_written => (tokens, *end),
             _ => (&argument.written[..], Token::END),
         };
-        self.spend(tokens.len(), call.name)?;
+        self.count_steps(tokens.len(), call.name)?;
         out.extend_from_slice(tokens);
         if tokens.is_empty() || end.dependence != 0 {
             let flags = end.flags & flag::AFTER_GAP;
@@ -174,6 +182,8 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    /// Appends the `content` of a `__VA_OPT__` to `out` if the call has variadic arguments, and
+    /// otherwise a placemarker.
     fn fill_optional(
         &mut self,
         content: &[Token],
@@ -192,6 +202,7 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    /// Applies the operator `#`, and returns the string literal that spells `tokens`.
     fn stringize(&mut self, tokens: &[Token], at: Token) -> Result<Token> {
         let mut string = Token {
             kind: Kind::String,
@@ -209,7 +220,7 @@ impl Preprocessor<'_, '_> {
             if std::mem::take(&mut is_spaced) && text.len() > 1 {
                 text.push(' ');
             }
-            self.spend(self.sources.text(token).len(), at)?;
+            self.count_steps(self.sources.text(token).len(), at)?;
             let spelling = self.sources.text(token);
             match token.kind {
                 Kind::String | Kind::Character => {
@@ -221,10 +232,11 @@ impl Preprocessor<'_, '_> {
         }
         text.push('"');
         string.symbol = self.sources.symbols.intern(&text);
-        self.make_slots();
+        self.add_missing_slots();
         Ok(string)
     }
 
+    /// Applies the operator `##`, and returns the token that `left` and `right` make together.
     fn paste(&mut self, mut left: Token, mut right: Token, call: &Call) -> Result<Token> {
         if let Kind::Placemarker = right.kind {
             left.add_dependence(right.dependence);
@@ -236,7 +248,7 @@ impl Preprocessor<'_, '_> {
             return Ok(right);
         }
         let text = [self.sources.text(left), self.sources.text(right)].concat();
-        self.spend(text.len() + 8, call.name)?;
+        self.count_steps(text.len() + 8, call.name)?;
         let dependence = self
             .operand_dependence(left, "##")
             .max(self.operand_dependence(right, "##"));
@@ -251,7 +263,8 @@ impl Preprocessor<'_, '_> {
             Some(kind) => kind,
             None if dependence != 0 => Kind::Name,
             None => {
-                let (left, right) = (self.sources.text(left), self.sources.text(right));
+                let left = self.sources.text(left);
+                let right = self.sources.text(right);
                 let message = format!("`##` joins `{left}` and `{right}`, which make no one token");
                 return fail(
                     joined,
@@ -261,10 +274,12 @@ impl Preprocessor<'_, '_> {
             }
         };
         joined.symbol = self.sources.symbols.intern_token(&text);
-        self.make_slots();
+        self.add_missing_slots();
         Ok(joined)
     }
 
+    /// Returns how an operand of `#` or `##` depends on a generic. If the operand is itself one, a
+    /// new dependence is recorded.
     fn operand_dependence(&mut self, operand: Token, operator: &'static str) -> DependenceId {
         match operand.kind {
             Kind::Open => self

@@ -1,4 +1,5 @@
-//! The functions that copy a struct into its counterpart of another source.
+//! This module prints the functions that copy a struct into its counterpart, which is the same
+//! struct as another source declares it.
 
 use super::TypePrinter;
 use crate::error::{Error, Result};
@@ -6,37 +7,49 @@ use clbind_model::{Length, Type};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
+/// The functions that a printed program needs to convert structs between two sources.
 #[derive(Default)]
 pub struct Conversions {
-    /// Their definitions, each after those that it calls.
+    /// The functions' definitions, each after those that it calls.
     pub text: String,
+    /// The indices of the source and target struct of each function in `text`.
     defined: FxHashSet<(usize, usize)>,
 }
 
 impl Conversions {
-    /// The function that converts, if these are two different structs or unions.
+    /// Returns the name of the function that converts `from` to `to`, and defines it if it is new.
+    /// Returns `None` unless they are two different structs or unions.
     ///
     /// # Errors
-    /// If one is not understood.
+    /// Fails if one of the types is not understood.
     pub fn function(
         &mut self,
         types: TypePrinter<'_>,
         from: &Type,
         to: &Type,
     ) -> Result<Option<String>, Arc<Error>> {
-        let (&Type::Record(a), &Type::Record(b), Some(ours), Some(theirs)) =
-            (from, to, types.tree.members(from), types.tree.members(to))
-        else {
+        let &Type::Record(a) = from else {
+            return Ok(None);
+        };
+        let &Type::Record(b) = to else {
+            return Ok(None);
+        };
+        let Some(from_members) = types.tree.members(from) else {
+            return Ok(None);
+        };
+        let Some(to_members) = types.tree.members(to) else {
             return Ok(None);
         };
         let name = format!("clbind_convert_{a}_{b}");
         if a != b && self.defined.insert((a, b)) {
             let mut pairs = types.tree.paired_fields(from, to).unwrap_or_default();
-            // A device function's unions have no field that does not fill them.
-            pairs.truncate(if ours.is_union { 1 } else { usize::MAX });
+            // Copying one field of a union is enough, since each field of a device function's union
+            // fills it.
+            pairs.truncate(if from_members.is_union { 1 } else { usize::MAX });
             let mut body = String::new();
             for (source, target) in pairs {
-                let (field, mut indices) = (&*ours.fields[source].1, String::new());
+                let field = &*from_members.fields[source].1;
+                let mut indices = String::new();
                 let lengths = std::iter::successors(Some(field), |ty| ty.inner());
                 body += "    ";
                 for (depth, ty) in lengths.enumerate() {
@@ -47,12 +60,18 @@ impl Conversions {
                     }
                 }
                 let convert = self
-                    .function(types, field.element(), theirs.fields[target].1.element())?
+                    .function(
+                        types,
+                        field.element(),
+                        to_members.fields[target].1.element(),
+                    )?
                     .unwrap_or_default();
-                let (source, target) = (types.field(from, source), types.field(to, target));
+                let source = types.field(from, source);
+                let target = types.field(to, target);
                 body += &format!("to.{target}{indices} = {convert}(from.{source}{indices});\n");
             }
-            let (from, to) = (types.name(from)?, types.name(to)?);
+            let from = types.name(from)?;
+            let to = types.name(to)?;
             self.text += &format!(
                 "\nstatic {to} {name}({from} from) {{\n    {to} to = {{0}};\n{body}    return to;\n}}\n"
             );

@@ -1,4 +1,4 @@
-//! Expressions as OpenCL C, with the parentheses that their shape needs.
+//! This module prints expressions as OpenCL C, with the parentheses that precedence requires.
 
 use super::Printer;
 use crate::error::{ErrorKind, Result};
@@ -6,6 +6,7 @@ use crate::operator::{Binary, Unary};
 use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind};
 use clbind_model::{Number, Scalar, Type};
 
+// These levels of precedence extend the scale of `Binary::precedence`.
 pub(super) const COMMA: u8 = 0;
 pub(super) const ASSIGNMENT: u8 = 1;
 pub(super) const CONDITIONAL: u8 = 2;
@@ -24,11 +25,11 @@ fn precedence(kind: &ExpressionKind) -> u8 {
 }
 
 impl Printer<'_> {
-    /// Prints an expression where operators weaker than `weakest` need parentheses.
+    /// Prints an expression, in parentheses if its operator's precedence is below `weakest`.
     pub(super) fn expression(&mut self, mut id: ExpressionId, weakest: u8) -> Result<()> {
         let tree = self.tree;
         while let ExpressionKind::Convert(operand) = tree[id].kind {
-            self.known(id)?;
+            self.expect_known_type(id)?;
             if let Some(name) =
                 self.conversions
                     .function(self.types, &tree[operand].ty, &tree[id].ty)?
@@ -50,21 +51,23 @@ impl Printer<'_> {
             | ExpressionKind::Swizzle(..) => self.access(id)?,
             ExpressionKind::Cast(_)
             | ExpressionKind::Vector(_)
-            | ExpressionKind::CompoundLiteral(_) => self.typed(id)?,
+            | ExpressionKind::CompoundLiteral(_) => self.cast_or_literal(id)?,
             _ => self.primary(id)?,
         }
         self.text += if is_enclosed { ")" } else { "" };
         Ok(())
     }
 
-    fn known(&self, id: ExpressionId) -> Result<()> {
+    /// Fails if the expression's type is an error.
+    fn expect_known_type(&self, id: ExpressionId) -> Result<()> {
         match &self.tree[id].ty.bare {
             Type::Error(error) => Err(error.clone()),
             _ => Ok(()),
         }
     }
 
-    /// Binary operators, of which a sum may have thousands down its left side.
+    /// Prints a chain of binary operators. It loops over the left operands, since a sum may have
+    /// thousands of terms.
     fn chain(&mut self, mut id: ExpressionId) -> Result<()> {
         let mut links = Vec::new();
         while let ExpressionKind::Binary(operator, left, right) = self.tree[id].kind {
@@ -88,6 +91,7 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Prints an assignment, a `?:` or a unary operator.
     fn operation(&mut self, id: ExpressionId) -> Result<()> {
         match self.tree[id].kind {
             ExpressionKind::Assign(operator, left, right) => {
@@ -97,7 +101,7 @@ impl Printer<'_> {
                 self.expression(right, ASSIGNMENT)
             }
             ExpressionKind::Conditional(..) => {
-                // A chain may have thousands of `?:` down its last operand.
+                // This loops over the last operands, since a chain may have thousands of `?:`.
                 let mut rest = id;
                 while let ExpressionKind::Conditional(test, then, otherwise) = self.tree[rest].kind
                 {
@@ -114,7 +118,7 @@ impl Printer<'_> {
             }
             ExpressionKind::Unary(operator, operand) => {
                 self.text += operator.sign();
-                // `- -x` must not become `--x`.
+                // The operand of a sign gets parentheses, so that `- -x` does not become `--x`.
                 self.expression(
                     operand,
                     if matches!(operator, Unary::Plus | Unary::Minus) {
@@ -128,6 +132,7 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints a subscript, a field access or a swizzle.
     fn access(&mut self, id: ExpressionId) -> Result<()> {
         match &self.tree[id].kind {
             &ExpressionKind::Index(base, index) => {
@@ -140,7 +145,7 @@ impl Printer<'_> {
                     .extend([".", &self.types.field(&self.tree[base].ty, field)]);
             }
             ExpressionKind::Swizzle(base, lanes) => {
-                self.known(id)?;
+                self.expect_known_type(id)?;
                 self.expression(*base, POSTFIX)?;
                 self.text += &self.types.swizzle(&self.tree[*base].ty, lanes);
             }
@@ -149,6 +154,8 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Prints `items` in parentheses with commas between them, followed by the arguments in
+    /// `added`.
     fn list(&mut self, items: &[ExpressionId], added: &str) -> Result<()> {
         self.text += "(";
         for (index, &item) in items.iter().enumerate() {
@@ -167,8 +174,9 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// What starts with a type in parentheses.
-    fn typed(&mut self, id: ExpressionId) -> Result<()> {
+    /// Prints a cast, a vector literal or a compound literal, each of which starts with a type in
+    /// parentheses.
+    fn cast_or_literal(&mut self, id: ExpressionId) -> Result<()> {
         let expression = &self.tree[id];
         self.text
             .extend(["(", &self.types.declare(&expression.ty, "")?, ")"]);
@@ -189,12 +197,13 @@ impl Printer<'_> {
     }
 
     fn primary(&mut self, id: ExpressionId) -> Result<()> {
-        let (tree, expression) = (self.tree, &self.tree[id]);
+        let tree = self.tree;
+        let expression = &self.tree[id];
         match (&expression.kind, expression.value) {
             (ExpressionKind::Literal(text), _) => self.text += text,
             (&ExpressionKind::Variable(id), _) => self.text += &self.variable_name(id),
             (ExpressionKind::Call(callee, arguments), _) => {
-                let (name, is_own) = match *callee {
+                let (name, has_body) = match *callee {
                     Callee::Function(id) => (
                         self.linked.function_name(tree, id),
                         tree.function(id).body.is_some(),
@@ -202,11 +211,11 @@ impl Printer<'_> {
                     Callee::Builtin(_, ref name) => (name.to_string(), false),
                 };
                 self.text += &name;
-                return self.list(arguments, if is_own { self.linked.arguments } else { "" });
+                return self.list(arguments, if has_body { self.linked.arguments } else { "" });
             }
             (ExpressionKind::List(items), _) => {
                 return self
-                    .known(id)
+                    .expect_known_type(id)
                     .and_then(|()| self.braces(&expression.ty, items));
             }
             (ExpressionKind::Block(statements, last), _) => {
@@ -224,14 +233,12 @@ impl Printer<'_> {
                 );
             }
             (ExpressionKind::Constant, Some(Constant::Integer(value))) => {
-                let (scalar, bits) = (
-                    tree.scalar(&expression.ty).unwrap_or(Scalar::Int),
-                    value as u64,
-                );
+                let scalar = tree.scalar(&expression.ty).unwrap_or(Scalar::Int);
+                let bits = value as u64;
                 self.text += &Number { scalar, bits }.to_string();
             }
             _ => {
-                self.known(id)?;
+                self.expect_known_type(id)?;
                 return Err(ErrorKind::Unsupported.at(
                     expression.span,
                     "clbind does not understand this",
@@ -242,6 +249,7 @@ impl Printer<'_> {
         Ok(())
     }
 
+    /// Prints an initializer list for an object of type `ty`.
     fn braces(&mut self, ty: &Type, items: &[(u64, ExpressionId)]) -> Result<()> {
         self.text += "{";
         let mut next = 0;

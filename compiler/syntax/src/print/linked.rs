@@ -1,4 +1,5 @@
-//! A kernel that calls device functions, which are printed by others.
+//! This module prints a kernel that calls device functions. The device functions themselves are
+//! printed by the checker.
 
 use super::{Conversions, Printer, TypePrinter};
 use crate::error::{Error, ErrorKind, Result};
@@ -6,24 +7,27 @@ use crate::tree::{Callee, ExpressionKind, FunctionId, Item, Storage, Tree, Varia
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-/// How a kernel's own code fits the rest of its program.
+/// The settings for printing a kernel's own code so that it fits the rest of its program.
 #[derive(Clone, Copy, Default)]
 pub struct Linked<'a> {
-    /// What goes before the names of its functions and variables.
+    /// The prefix for the names of the kernel's functions and variables.
     pub prefix: &'a str,
-    /// What each of its functions takes after its own parameters, and what each call hands on.
+    /// The parameters that each printed function takes after its own.
     pub parameters: &'a str,
+    /// The arguments that each call of a printed function passes after its own.
     pub arguments: &'a str,
 }
 
 impl Linked<'_> {
-    /// One without a body is the device's own, and keeps its name.
+    /// Returns the name under which a function is printed. A function without a body belongs to the
+    /// device, and keeps its name.
     pub fn function_name(self, tree: &Tree, id: FunctionId) -> String {
         let function = tree.function(id);
         match function.body {
             Some(_) if self.prefix.is_empty() => function.name.to_string(),
             Some(_) if tree.device_functions.contains(&id) => format!("clbind_function_{id}"),
-            // Overloads on an enum and on its integer would be printed alike.
+            // The id is added since overloads on an enum and on its integer type would be printed
+            // alike.
             Some(_) if function.is_overloadable() => {
                 format!("{}{id}_{}", self.prefix, function.name)
             }
@@ -32,10 +36,12 @@ impl Linked<'_> {
         }
     }
 
-    /// The kernel and what it reaches of its own source, without the structs.
+    /// Prints the kernel and the functions and variables that it reaches in its own source, but not
+    /// the definitions of structs.
     ///
     /// # Errors
-    /// The first part that is not understood, or that would not be the same in a program of its own.
+    /// Fails at the first part that is not understood, or that would behave differently in a
+    /// program of its own.
     pub fn print(
         self,
         types: TypePrinter<'_>,
@@ -48,7 +54,7 @@ impl Linked<'_> {
             conversions: std::mem::take(conversions),
             ..Printer::new(types)
         };
-        // A function may use a variable that is defined after it.
+        // The variables are printed first, since a function may use one that is defined after it.
         printer.items(&|item| matches!(item, Item::Variable(id) if variables.contains(id)))?;
         printer.items(&|item| match item {
             Item::Variable(_) => false,
@@ -60,11 +66,13 @@ impl Linked<'_> {
     }
 }
 
+/// Returns the functions and variables that a kernel reaches, without entering device functions.
 fn reached(
     tree: &Tree,
     kernel: FunctionId,
 ) -> Result<(FxHashSet<FunctionId>, FxHashSet<VariableId>)> {
-    let (mut functions, mut variables) = (FxHashSet::from_iter([kernel]), FxHashSet::default());
+    let mut functions = FxHashSet::from_iter([kernel]);
+    let mut variables = FxHashSet::default();
     let mut pending = Vec::from_iter(tree.function(kernel).expressions.clone());
     while let Some(id) = pending.pop() {
         match tree[id].kind {
@@ -87,7 +95,9 @@ fn reached(
                         "pass it as a buffer",
                     ));
                 }
-                if let (Storage::Program, Some(value)) = (variable.storage, variable.initializer) {
+                if let Storage::Program = variable.storage
+                    && let Some(value) = variable.initializer
+                {
                     tree.walk_expression(value, &mut |_| {}, &mut |part| pending.push(part));
                 }
             }

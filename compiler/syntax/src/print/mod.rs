@@ -1,4 +1,4 @@
-//! From the tree back to OpenCL C, with no macros, conditionals, typedefs or enums.
+//! This module prints the tree as OpenCL C, with no macros, conditionals, typedefs or enums.
 
 mod conversions;
 mod expression;
@@ -24,8 +24,10 @@ struct Printer<'a> {
     indent: usize,
 }
 
+/// Prints a whole tree as OpenCL C.
+///
 /// # Errors
-/// The first part of the tree that is not understood.
+/// Fails at the first part of the tree that is not understood.
 pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
     let types = TypePrinter {
         tree,
@@ -33,7 +35,7 @@ pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
         is_plain: false,
     };
     let mut printer = Printer::new(types);
-    // The structs come first, and may need the extensions.
+    // The pragmas that enable extensions are printed first, since the structs may need them.
     for item in &tree.items {
         if let Item::Pragma(pragma) = item
             && pragma.contains("enable")
@@ -46,16 +48,18 @@ pub fn print(tree: &Tree) -> Result<String, Arc<Error>> {
     Ok(without_trigraphs(&printer.text))
 }
 
-/// A spliced line or `#` can leave `??` in a literal, which a compiler would decode a second time.
+/// Escapes each `??` in `text`. A spliced line or `#` can leave one in a literal, where a compiler
+/// would read it as a trigraph.
 pub fn without_trigraphs(text: &str) -> String {
     text.replace("??", "?\\?").replace("??", "?\\?")
 }
 
 impl Attribute {
-    /// As it is written, with a space after it. A mere hint may be left out.
+    /// Returns the attribute as OpenCL C, with a space after it. A hint whose arguments are not
+    /// understood gives an empty text.
     ///
     /// # Errors
-    /// If its arguments are not understood.
+    /// Fails if the arguments of any other attribute are not understood.
     pub fn print(&self) -> Result<String, Arc<Error>> {
         let name = &self.name;
         Ok(match self.arguments.as_deref() {
@@ -85,6 +89,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Prints the declarations and pragmas at file scope that `is_wanted` accepts.
     fn items(&mut self, is_wanted: &dyn Fn(&Item) -> bool) -> Result<()> {
         for item in self.tree.items.iter().filter(|item| is_wanted(item)) {
             match *item {

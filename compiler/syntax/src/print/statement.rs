@@ -1,4 +1,4 @@
-//! Statements as OpenCL C.
+//! This module prints statements as OpenCL C.
 
 use super::Printer;
 use super::expression::{COMMA, CONDITIONAL};
@@ -30,7 +30,7 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// An expression between two texts.
+    /// Prints `before`, then the expression if there is one, and then `after`.
     pub(super) fn between(
         &mut self,
         before: &str,
@@ -57,7 +57,7 @@ impl Printer<'_> {
                 self.text += " else";
                 self.block(otherwise)
             }
-            StatementKind::Loop(it) => self.iteration(it),
+            StatementKind::Loop(loop_statement) => self.iteration(loop_statement),
             StatementKind::Switch(test, body) => {
                 self.between("switch (", *test, ")")?;
                 self.block(body)
@@ -100,32 +100,33 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn iteration(&mut self, it: &Loop) -> Result<()> {
-        // Variables of several types cannot share the first clause.
-        let is_apart = it.start.len() > 1;
-        if is_apart {
+    fn iteration(&mut self, statement: &Loop) -> Result<()> {
+        // Variables of several types cannot share the first clause of a `for`, so they are declared
+        // in a block around it.
+        let needs_block = statement.start.len() > 1;
+        if needs_block {
             self.text += "{";
-            self.statements(&it.start)?;
+            self.statements(&statement.start)?;
             self.new_line();
         }
-        if let Some(pragma) = &it.pragma {
+        if let Some(pragma) = &statement.pragma {
             self.text += &format!("#pragma {pragma}");
             self.new_line();
         }
-        if it.is_do {
+        if statement.is_do {
             self.text += "do";
-            self.block(&it.body)?;
-            return self.between(" while (", it.condition, ");");
+            self.block(&statement.body)?;
+            return self.between(" while (", statement.condition, ");");
         }
         self.text += "for (";
-        match &it.start[..] {
+        match &statement.start[..] {
             [only] => self.simple_statement(&only.kind)?,
             _ => self.text += ";",
         }
-        self.between(" ", it.condition, ";")?;
-        self.between(" ", it.step, ")")?;
-        self.block(&it.body)?;
-        self.text += if is_apart { "}" } else { "" };
+        self.between(" ", statement.condition, ";")?;
+        self.between(" ", statement.step, ")")?;
+        self.block(&statement.body)?;
+        self.text += if needs_block { "}" } else { "" };
         Ok(())
     }
 }

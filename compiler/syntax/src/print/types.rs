@@ -1,4 +1,4 @@
-//! Types and the definitions of structs, as OpenCL C.
+//! This module prints types and the definitions of structs as OpenCL C.
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::tree::{Definition, Members, Tree};
@@ -8,14 +8,16 @@ use std::sync::Arc;
 #[derive(Clone, Copy)]
 pub struct TypePrinter<'a> {
     pub tree: &'a Tree,
-    /// What goes before the names of structs and of fields.
+    /// The prefix for the names of structs and of fields.
     pub prefix: &'a str,
-    /// Whether `bool`, `size_t` and their kin are printed as integers of a fixed size, as are events
-    /// and the pointers in structs.
+    /// Whether `bool`, `size_t` and similar types are printed as integers of a fixed size, as are
+    /// events and the pointers in structs.
     pub is_plain: bool,
 }
 
-fn words(qualifiers: Qualifiers, is_outermost: bool) -> String {
+/// Returns the keywords for `qualifiers`, each followed by a space. `private` is left out at a
+/// type's outermost level.
+fn qualifier_words(qualifiers: Qualifiers, is_outermost: bool) -> String {
     let space = qualifiers
         .space
         .filter(|&space| !is_outermost || space != Space::Private);
@@ -40,8 +42,9 @@ fn drop_const(ty: &mut Qualified) {
     }
 }
 
-/// Makes a pointer a `ulong`, which has the size that the tree counts on. AMD's pointers to `local`
-/// and `private` memory have 4 bytes, and would move the fields after them.
+/// Replaces a pointer, or an array's pointers, by `ulong`, which has the size that the tree
+/// assumes. AMD's pointers to `local` and `private` memory have 4 bytes, and would move the fields
+/// after them.
 fn replace_pointers(ty: &mut Qualified) {
     match &mut ty.bare {
         Type::Array(element, _) => replace_pointers(Arc::make_mut(element)),
@@ -54,29 +57,39 @@ fn replace_pointers(ty: &mut Qualified) {
 }
 
 impl TypePrinter<'_> {
-    /// Declares `declarator` with a type. An empty one gives the type's name.
+    /// Returns a declaration of `declarator` with the type `ty`. An empty declarator gives the
+    /// type's name.
     ///
     /// # Errors
-    /// If the type is not understood.
+    /// Fails if the type is not understood.
     pub fn declare(self, ty: &Qualified, declarator: &str) -> Result<String, Arc<Error>> {
-        let (mut ty, mut declarator, mut is_outermost) = (ty, declarator.to_owned(), true);
+        let mut ty = ty;
+        let mut declarator = declarator.to_owned();
+        let mut is_outermost = true;
         let mut qualifiers = ty.qualifiers;
         let name = loop {
             match &ty.bare {
                 Type::Pointer(to) => {
-                    let own = self.tree.size_and_align(&to.bare.clone().into());
-                    if to.align.zip(own).is_some_and(|(align, own)| align < own.1) {
+                    let natural = self.tree.size_and_align(&to.bare.clone().into());
+                    if to
+                        .align
+                        .zip(natural)
+                        .is_some_and(|(align, natural)| align < natural.1)
+                    {
                         return Err(ErrorKind::Unsupported.at(
                             Span::default(),
                             "a pointer leads to a type with a lowered alignment",
                             "use `vloadn` and `vstoren`",
                         ));
                     }
-                    declarator = format!("*{}{declarator}", words(qualifiers, is_outermost));
+                    declarator =
+                        format!("*{}{declarator}", qualifier_words(qualifiers, is_outermost));
                     if let Type::Array(..) = to.bare {
                         declarator = format!("({declarator})");
                     }
-                    (ty, qualifiers, is_outermost) = (to, to.qualifiers, false);
+                    ty = to;
+                    qualifiers = to.qualifiers;
+                    is_outermost = false;
                 }
                 Type::Array(element, length) => {
                     declarator += &match length {
@@ -91,17 +104,19 @@ impl TypePrinter<'_> {
                 other => break self.name(other)?,
             }
         };
-        Ok(
-            format!("{}{name} {declarator}", words(qualifiers, is_outermost))
-                .trim_end()
-                .to_owned(),
+        Ok(format!(
+            "{}{name} {declarator}",
+            qualifier_words(qualifiers, is_outermost)
         )
+        .trim_end()
+        .to_owned())
     }
 
-    /// As [`Self::declare`], with the alignment that a variable asks for.
+    /// Returns a declaration of the variable `name` with the type `ty`, and with an attribute for
+    /// the alignment that it asks for.
     ///
     /// # Errors
-    /// If the type is not understood.
+    /// Fails if the type is not understood.
     pub fn declare_variable(self, ty: &Qualified, name: &str) -> Result<String, Arc<Error>> {
         let aligned = ty
             .align
@@ -109,6 +124,8 @@ impl TypePrinter<'_> {
         Ok(self.declare(ty, name)? + &aligned.unwrap_or_default())
     }
 
+    /// Returns the name of a type that needs no declarator, so not that of a pointer, an array or a
+    /// function.
     pub(super) fn name(self, ty: &Type) -> Result<String> {
         Ok(match ty {
             Type::Scalar(scalar) => scalar.name().into(),
@@ -141,7 +158,7 @@ impl TypePrinter<'_> {
         })
     }
 
-    /// The name of a struct's or a union's field.
+    /// Returns the printed name of the field at `index` in a struct or union.
     pub fn field(self, record: &Type, index: usize) -> String {
         match self
             .tree
@@ -153,12 +170,13 @@ impl TypePrinter<'_> {
         }
     }
 
-    /// The definitions of the structs and unions that are wanted, by their indices.
+    /// Returns the definitions of the structs and unions whose indices `is_wanted` accepts.
     ///
     /// # Errors
-    /// If one holds a type that is not understood.
+    /// Fails if one of them holds a type that is not understood.
     pub fn definitions(self, is_wanted: &dyn Fn(usize) -> bool) -> Result<String, Arc<Error>> {
-        let (mut ahead, mut text) = (String::new(), String::new());
+        let mut ahead = String::new();
+        let mut text = String::new();
         for (index, _) in self
             .tree
             .definitions
@@ -183,9 +201,9 @@ impl TypePrinter<'_> {
     }
 
     fn definition(self, ty: &Type, members: &Members) -> Result<String> {
-        let special = match &members.layout {
+        let explicit_layout = match &members.layout {
             Layout::Fixed { offsets, align, .. }
-                if !self.follows_plain_rule(members, offsets, *align) =>
+                if !self.has_default_layout(members, offsets, *align) =>
             {
                 Some((offsets, *align))
             }
@@ -193,14 +211,16 @@ impl TypePrinter<'_> {
         };
         let mut text = format!("{} {{\n", self.name(ty)?);
         for (index, (_, field)) in members.fields.iter().enumerate() {
-            // The greatest alignment that its offset has puts a packed field just there.
-            let align =
-                special.map(|(offsets, align)| 1 << (offsets[index] | align).trailing_zeros());
+            // In a packed struct, giving a field the greatest alignment that its offset has puts it
+            // at exactly that offset.
+            let align = explicit_layout
+                .map(|(offsets, align)| 1 << (offsets[index] | align).trailing_zeros());
             let mut field = Qualified {
                 align,
                 ..Qualified::clone(field)
             };
-            // Variables start at zero, and conversions assign fields.
+            // A checked program zeroes its variables and converts structs field by field, so no
+            // field may be `const`.
             if !self.prefix.is_empty() {
                 drop_const(&mut field);
             }
@@ -213,14 +233,16 @@ impl TypePrinter<'_> {
             );
         }
         Ok(text
-            + if special.is_some() {
+            + if explicit_layout.is_some() {
                 "} __attribute__((packed));\n"
             } else {
                 "};\n"
             })
     }
 
-    fn follows_plain_rule(self, members: &Members, offsets: &[u64], align: u64) -> bool {
+    /// Returns whether C's default layout, without attributes, gives the fields these `offsets` and
+    /// the whole this alignment.
+    fn has_default_layout(self, members: &Members, offsets: &[u64], align: u64) -> bool {
         let mut placer = Placer::new(members.is_union, 1);
         let mut fields = members.fields.iter().zip(offsets);
         fields.all(|((_, ty), &offset)| {
@@ -234,7 +256,8 @@ impl TypePrinter<'_> {
 }
 
 impl TypePrinter<'_> {
-    /// What leads to part `index` in an initializer, where part `next` would come by itself.
+    /// Returns the designator for the element or field `index` in an initializer list. It is empty
+    /// if `index` is `next`, the part that comes without one.
     pub fn designator(self, ty: &Type, index: u64, next: u64) -> String {
         match ty {
             _ if index == next => String::new(),
@@ -243,10 +266,10 @@ impl TypePrinter<'_> {
         }
     }
 
-    /// Lanes of a vector, with the `.` before them.
+    /// Returns the swizzle that selects `lanes` of a vector, with its leading `.`.
     pub fn swizzle(self, vector: &Type, lanes: &[u8]) -> String {
         match (vector, lanes) {
-            // Only these two names reach the fourth lane of three.
+            // Only `.hi` and `.odd` can reach the fourth lane of a vector of three.
             (Type::Vector(_, 3), [2, 3]) => ".hi".into(),
             (Type::Vector(_, 3), [1, 3]) => ".odd".into(),
             (Type::Vector(_, ..=4), _) => lanes.iter().fold(".".into(), |text: String, &lane| {

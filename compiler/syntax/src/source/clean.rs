@@ -1,11 +1,13 @@
-//! Text as people save it in, clean text out. No later stage knows of line ends or trigraphs.
+//! This module normalizes text as people save it, so that no later stage has to handle kinds of
+//! line ends or trigraphs.
 
 /// Makes every line end in LF, the last too, and replaces whatever some drivers refuse or warn of:
 /// control characters, byte order marks, trigraphs, and spaces after a continuing backslash.
 pub fn clean(text: &str) -> String {
     let bytes = text.as_bytes();
     let mut clean = String::with_capacity(text.len() + 2);
-    let (mut copied, mut at) = (0, 0);
+    let mut copied = 0;
+    let mut at = 0;
     while at < bytes.len() {
         let change = match bytes[at] {
             b'\n' | b'\r' | b'?' | 0 | 0x0b | 0x0c | 0x1a | 0xef => replacement(&bytes[at..]),
@@ -27,14 +29,15 @@ pub fn clean(text: &str) -> String {
     if !clean.ends_with('\n') {
         end_line(&mut clean);
     }
-    // Or the last line would be continued by whatever is joined to this text.
+    // Without a blank line, the last line would be continued by whatever is joined to this text.
     if clean.ends_with("\\\n") {
         clean.push('\n');
     }
     clean
 }
 
-/// How many of the bytes ahead to replace, and with what.
+/// Returns how many bytes at the start of `ahead` to replace, and with which character, or `None`
+/// if they stay.
 fn replacement(ahead: &[u8]) -> Option<(usize, Option<char>)> {
     Some(match ahead {
         [b'\r', b'\r', b'\n', ..] => (3, Some('\n')),
@@ -50,6 +53,7 @@ fn replacement(ahead: &[u8]) -> Option<(usize, Option<char>)> {
     })
 }
 
+/// Appends a newline to `text`, after removing any spaces that follow a backslash at its end.
 fn end_line(text: &mut String) {
     let bytes = text.as_bytes();
     let mut end = bytes.len();

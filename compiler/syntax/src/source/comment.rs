@@ -1,17 +1,17 @@
-//! The comment that documents a declaration.
+//! This module finds the comment that documents a declaration.
 
 use super::Sources;
 use crate::lex::Token;
 
 impl Sources<'_> {
-    /// The comment that ends just above the declaration that starts with `first`, or before it on
-    /// its line. `previous` is the token before the declaration.
+    /// Returns the comment that ends just above the declaration whose first token is `first`, or
+    /// before it on its line. `previous` is the token before the declaration.
     pub fn comment_above(&self, first: Token, previous: Option<Token>) -> Option<String> {
-        let site = self.site(first);
+        let site = self.call_site(first);
         let (visit, file, offset) = self.resolve(site)?;
         let line_start = file.line_start(offset);
         let same_line = visit.base + line_start as u32..site;
-        if previous.is_some_and(|previous| same_line.contains(&self.site(previous))) {
+        if previous.is_some_and(|previous| same_line.contains(&self.call_site(previous))) {
             return None;
         }
         let comments = &file.lexed.comments;
@@ -27,7 +27,8 @@ impl Sources<'_> {
                 break;
             }
             let text = &file.text[comment.clone()];
-            // A block of several lines stands alone: what touches it from above is a banner.
+            // A comment of several lines stands alone, since a comment that touches it from above
+            // is usually a banner.
             let is_block = text.contains('\n');
             if !is_block || found.is_empty() {
                 found.push(text);
@@ -41,6 +42,7 @@ impl Sources<'_> {
     }
 }
 
+/// Returns the lines of a comment without its `//`, `/*`, `*/` and leading asterisks.
 fn without_markers(comment: &str) -> Vec<&str> {
     if let Some(line) = comment.strip_prefix("//") {
         let line = line.trim_start_matches('/');
@@ -69,13 +71,15 @@ fn without_markers(comment: &str) -> Vec<&str> {
     lines
 }
 
-/// The bytes of white space that all the lines with text start with.
+/// Returns the number of bytes of white space that all non-blank lines start with.
 fn indent(lines: &[&str]) -> usize {
     let filled = lines.iter().filter(|line| !line.trim().is_empty());
     let widths = filled.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len());
     widths.min().unwrap_or(0)
 }
 
+/// Joins a comment's lines without their common indent, and without blank or decorative lines at
+/// either end.
 fn unindent(lines: Vec<&str>) -> Option<String> {
     let has_words = |line: &&str| line.chars().any(|c| !" \t-=*/#_~".contains(c));
     let lines = &lines[lines.iter().position(has_words)?..=lines.iter().rposition(has_words)?];

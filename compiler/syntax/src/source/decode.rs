@@ -1,4 +1,4 @@
-//! Turns a file's bytes into text. No later stage knows of encodings.
+//! This module decodes a file's bytes into text, so that no later stage has to handle encodings.
 
 use super::clean;
 use crate::error::{ErrorKind, Result};
@@ -7,10 +7,10 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::ops::Range;
 
-/// chardetng takes the encoding to expect as a country's domain. This one stands for Windows-1252.
+/// The hint that makes chardetng expect Windows-1252. It takes such a hint as a country's domain.
 const WESTERN_DOMAIN: &[u8] = b"fr";
 
-/// Returns the clean text of the file `name`, which was asked for `at` a token.
+/// Decodes and normalizes the `bytes` of the file `name`. An error is shown at the token `at`.
 pub(super) fn decode(name: &str, bytes: &[u8], at: Token) -> Result<String> {
     if let Some(encoding) = marked_encoding(bytes) {
         return Ok(clean(&encoding.decode(bytes).0));
@@ -21,7 +21,8 @@ pub(super) fn decode(name: &str, bytes: &[u8], at: Token) -> Result<String> {
     }
 }
 
-/// UTF-16 needs no byte order mark, since source starts with ASCII. chardetng never answers UTF-16.
+/// Returns the encoding that a file's first bytes show, if they show one. UTF-16, which chardetng
+/// never guesses, is recognized even without a byte order mark, since a source starts with ASCII.
 fn marked_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     match bytes {
         [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
@@ -30,7 +31,8 @@ fn marked_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-/// Reads comments in the encoding that chardetng guesses, and code as Windows-1252.
+/// Decodes a file that is not Unicode: its comments in the encoding that chardetng guesses, and its
+/// code as Windows-1252.
 ///
 /// A guess must not decide what a program means. For example, chardetng takes a Latin-1 file that says `µs`
 /// twice for Big5, in which those two bytes are one character.

@@ -1,4 +1,4 @@
-//! The request's fixed macros, as a file of `#define` lines.
+//! This module turns the request's macros into a file of `#define` lines.
 
 use super::{FileId, Sources, clean};
 use crate::Define;
@@ -19,7 +19,8 @@ impl Sources<'_> {
         Ok((!text.is_empty()).then(|| self.add_text("<define>", text)))
     }
 
-    /// Spelling the tokens again drops newlines and comments, so that one macro is one line.
+    /// Returns the `#define` line for a macro. Its tokens are spelt again, which drops newlines and
+    /// comments, so that it takes exactly one line.
     fn define_line(&mut self, define: &Define) -> Result<String> {
         let head = lex(&clean(&define.head), &mut self.symbols);
         if head.open_comment.is_some() || !is_head(&head.tokens) {
@@ -50,6 +51,7 @@ impl Sources<'_> {
     }
 }
 
+/// Returns whether `tokens` are a macro's name, with or without a parameter list.
 fn is_head(tokens: &[Token]) -> bool {
     match tokens {
         [name] => name.kind == Kind::Name,

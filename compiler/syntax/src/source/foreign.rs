@@ -1,10 +1,12 @@
-//! Telling what a file is that is not OpenCL C.
+//! This module recognizes files that are not OpenCL C, so that an error can say what they are.
 
 use super::{File, Sources};
 use crate::error::{Result, fail};
 use crate::lex::{Kind, Token, flag, symbol};
 
+/// The advice for a file that was compiled from OpenCL C.
 const USE_SOURCE: &str = "give the OpenCL C source that it was made from";
+/// The advice for a kernel that is held in a string literal.
 const UNWRAP: &str = "put the OpenCL C in a file of its own, without the quotes and the wrapping";
 
 /// Fails for a file whose first bytes show that it is not text.
@@ -29,7 +31,8 @@ pub(super) fn refuse_binary(name: &str, bytes: &[u8], at: Token) -> Result<()> {
     fail(at, format!("`{name}` is {what}, not OpenCL C"), help)
 }
 
-/// A text that shows what a file is, what that is, and what to do.
+/// The signs of other languages and formats. Each entry has a text to look for, the kind of file
+/// that it shows, and the advice.
 const MARKS: [(&str, &str, &str); 10] = [
     ("OpCapability ", "SPIR-V assembly", USE_SOURCE),
     ("target triple", "LLVM assembly", USE_SOURCE),
@@ -60,7 +63,8 @@ const MARKS: [(&str, &str, &str); 10] = [
 ];
 
 impl Sources<'_> {
-    /// Fails if an input, none of which gave a kernel, looks like something else.
+    /// Fails if one of the `inputs` looks like something other than OpenCL C. It is called only
+    /// when they gave no kernel.
     pub fn refuse_foreign(&self, inputs: &[usize]) -> Result<()> {
         for file in inputs.iter().map(|&input| &self.files[input]) {
             if let Some((what, help)) = self.kind_of(file) {
@@ -71,6 +75,7 @@ impl Sources<'_> {
         Ok(())
     }
 
+    /// Returns what kind of file this is and the advice for it, if it does not look like OpenCL C.
     fn kind_of(&self, file: &File) -> Option<(&'static str, &'static str)> {
         let tokens = &file.lexed.tokens;
         let is_raw_string = |pair: &[Token]| {

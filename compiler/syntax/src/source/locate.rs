@@ -1,24 +1,24 @@
-//! From tokens and errors to locations and diagnostics.
+//! This module turns tokens and errors into locations and diagnostics.
 
 use super::{File, FileId, Sources, Visit};
 use crate::error::Error;
 use clbind_model::{Diagnostic, Location, Note, Span};
 use std::fmt::Write;
 
-/// The most steps shown of a chain of macros or of includes.
-const CHAIN: usize = 12;
+/// The most notes that a diagnostic shows for a chain of macros or of includes.
+const MAX_CHAIN_NOTES: usize = 12;
 
 impl Sources<'_> {
-    /// The position of a token, or of the outermost macro call that made it.
-    pub fn site(&self, token: impl Into<Span>) -> u32 {
+    /// Returns the position of a token, or of the outermost macro call that produced it.
+    pub fn call_site(&self, token: impl Into<Span>) -> u32 {
         let span = token.into();
         match span.origin {
             0 => span.position,
-            origin => self.expansions[origin as usize].site,
+            origin => self.expansions[origin as usize].call_site,
         }
     }
 
-    /// The visit, the file and the offset that a position stands for.
+    /// Returns the visit, the file and the offset in that file that a position stands for.
     pub(super) fn resolve(&self, position: u32) -> Option<(&Visit, &File, usize)> {
         let after = self.visits.partition_point(|visit| visit.base <= position);
         let visit = &self.visits[after.checked_sub(1)?];
@@ -38,7 +38,8 @@ impl Sources<'_> {
         })
     }
 
-    /// What `__LINE__` and `__FILE__` give on a line of a file.
+    /// Returns the values of `__LINE__` and `__FILE__` on a line of a file, after the `#line`
+    /// directives of this visit.
     pub fn presumed(&self, file: FileId, visit: Option<usize>, line: u32) -> (u32, String) {
         let marks = visit.map_or(&[][..], |visit| &self.visits[visit].renumberings);
         let mark = marks[..marks.partition_point(|mark| mark.from_line <= line)].last();
@@ -50,25 +51,27 @@ impl Sources<'_> {
         (renumbered.unwrap_or(line), name)
     }
 
+    /// Returns the diagnostic for an error, with its location and notes on the macros and includes
+    /// that lead there.
     pub fn diagnose(&self, error: &Error) -> Diagnostic {
-        let site = self.site(error.span);
+        let site = self.call_site(error.span);
         let mut notes = Vec::new();
         let mut note = |message: String, position| {
             let location = self.location(position);
             notes.push(Note { message, location });
         };
         if let Some((message, span)) = error.note {
-            note(message.to_owned(), self.site(span));
+            note(message.to_owned(), self.call_site(span));
         }
         if error.dependence != 0 {
             let dependence = self.dependence(error.dependence);
             let name = self.symbols.text(dependence.open_name);
             let message = format!("`{name}` reaches `{}`", dependence.operator);
-            note(message, self.site(dependence.at));
+            note(message, self.call_site(dependence.at));
         }
         let expansion = |origin: u32| (origin != 0).then(|| self.expansions[origin as usize]);
         let macros = std::iter::successors(expansion(error.span.origin), |e| expansion(e.parent));
-        for expansion in macros.take(CHAIN) {
+        for expansion in macros.take(MAX_CHAIN_NOTES) {
             let name = self.symbols.text(expansion.name);
             if self
                 .request
@@ -83,7 +86,9 @@ impl Sources<'_> {
             }
         }
         let includer = |position| Some(self.resolve(position)?.0.included_at).filter(|&at| at != 0);
-        for position in std::iter::successors(includer(site), |&at| includer(at)).take(CHAIN) {
+        for position in
+            std::iter::successors(includer(site), |&at| includer(at)).take(MAX_CHAIN_NOTES)
+        {
             note("included".to_owned(), position);
         }
         Diagnostic {
@@ -99,7 +104,7 @@ impl Sources<'_> {
     }
 }
 
-/// A C string literal that holds `text`, on one line and free of trigraphs.
+/// Returns a C string literal that holds `text`, on one line and free of trigraphs.
 pub fn string_literal(text: &str) -> String {
     let mut literal = String::from('"');
     for character in text.chars() {

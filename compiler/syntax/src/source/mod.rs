@@ -1,4 +1,4 @@
-//! The files of one reading, and the way back from a token to its place in them.
+//! This module holds the files of a source, and maps a token back to its place in them.
 
 mod clean;
 mod comment;
@@ -26,59 +26,65 @@ pub const BUILT_IN: &str = "<built-in>";
 /// An index in [`Sources::files`].
 pub type FileId = usize;
 
-/// One pass of the preprocessor through a file. Each has a range of positions to itself.
+/// One pass of the preprocessor through a file. Each visit has its own range of positions.
 pub struct Visit {
     pub file: FileId,
     /// The position of the file's first byte.
     pub base: u32,
-    /// The position of the `#include`, or 0.
+    /// The position of the `#include`, or 0 for an input of the request.
     pub included_at: u32,
-    /// The `#line` directives that were obeyed, in order.
+    /// The `#line` directives that were executed, in order.
     pub renumberings: Vec<Renumbering>,
 }
 
-/// The effect of a `#line`.
+/// The effect of a `#line` directive.
 pub struct Renumbering {
-    /// The true number of the line after it.
+    /// The true number of the line after the directive.
     pub from_line: u32,
+    /// The number that the directive gives to the line after it.
     pub number: u32,
     /// The file's new name, as a string literal.
     pub name: Option<Symbol>,
 }
 
-/// One use of a macro.
+/// One expansion of a macro, kept for the notes of diagnostics.
 #[derive(Clone, Copy, Default)]
 pub struct Expansion {
     pub name: Symbol,
+    /// The position of the macro's name in its `#define`.
     pub defined_at: u32,
-    /// The expansion that made the macro's name, or 0.
+    /// The index of the expansion that produced the macro's name, or 0 if it was written in a file.
     pub parent: u32,
-    /// The position of the outermost call.
-    pub site: u32,
+    /// The position of the outermost macro call that led to this expansion.
+    pub call_site: u32,
 }
 
-/// What a [`DependenceId`] stands for.
+/// A place where a generic's value influences tokens. A [`DependenceId`] refers to one of these.
 #[derive(Clone, Copy)]
 pub struct Dependence {
     pub open_name: Symbol,
-    /// `#if`, `##` or `#`.
+    /// The directive or operator that uses the generic: `#if`, `#pragma pack`, `##` or `#`.
     pub operator: &'static str,
     pub at: Token,
 }
 
+/// The files of a source, with the records that map its tokens back to them.
 pub struct Sources<'a> {
     pub request: &'a Request,
     pub symbols: Symbols,
     pub files: Vec<Rc<File>>,
-    /// The request's inputs, once they are loaded.
+    /// The files of the request's inputs, once they are loaded.
     inputs: Vec<FileId>,
     resolver: &'a dyn Resolver,
     pub visits: Vec<Visit>,
     pub expansions: Vec<Expansion>,
     dependences: Vec<Dependence>,
     by_real_path: HashMap<PathBuf, FileId>,
+    /// The outcome of each search for an included file so far.
     searches: HashMap<search::Search, Result<Option<FileId>>>,
+    /// The number of bytes in all files and texts that have been loaded.
     pub source_bytes: usize,
+    /// The position at which the next visit to a file starts.
     next_base: usize,
 }
 
@@ -100,8 +106,9 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Starts another reading of the same inputs, which opens and lexes no file again.
-    pub fn again<'b>(&'b self, request: &'b Request) -> Sources<'b> {
+    /// Returns the state for reading the same inputs under another request. No file is opened or
+    /// split into tokens again.
+    pub fn for_rereading<'b>(&'b self, request: &'b Request) -> Sources<'b> {
         Sources {
             symbols: self.symbols.clone(),
             files: self.files.clone(),
@@ -112,8 +119,8 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Goes on to the inputs of another request.
-    pub fn turn_to(&mut self, request: &'a Request) {
+    /// Switches to the inputs of another request, and keeps the files that are loaded.
+    pub fn switch_request(&mut self, request: &'a Request) {
         self.request = request;
         self.inputs.clear();
     }
@@ -122,7 +129,8 @@ impl<'a> Sources<'a> {
         self.symbols.text(token.symbol)
     }
 
-    /// The fixed macros and the inputs, in the order in which they are read.
+    /// Loads the request's macros and inputs, and returns their files in the order in which they
+    /// are read.
     pub fn load_roots(&mut self) -> Result<Vec<FileId>> {
         let defines = self.load_defines()?;
         for input in &self.request.inputs[self.inputs.len()..] {
@@ -140,7 +148,7 @@ impl<'a> Sources<'a> {
         Ok(defines.into_iter().chain(self.inputs.clone()).collect())
     }
 
-    /// Adds clean text that no user wrote as a file.
+    /// Adds a file for normalized text that clbind has generated.
     pub fn add_text(&mut self, name: &str, text: String) -> FileId {
         let file = File::new(name.to_owned(), text, &mut self.symbols);
         self.add(file)
@@ -151,6 +159,8 @@ impl<'a> Sources<'a> {
         self.files.len() - 1
     }
 
+    /// Counts the `bytes` of the file `name` towards the size of the source, and fails past the
+    /// limit.
     fn count_bytes(&mut self, bytes: usize, name: &str, at: Token) -> Result<()> {
         if self.source_bytes + bytes > limits::SOURCE_BYTES {
             let limit = limits::SOURCE_BYTES >> 20;
@@ -164,12 +174,13 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    /// Starts a visit, and gives its index.
+    /// Starts a visit of the preprocessor to a file, and returns its index in `visits`.
     pub fn visit(&mut self, file: FileId, included_at: Token) -> Result<usize> {
         let base = self.next_base as u32;
         self.next_base += self.files[file].text.len() + 1;
         if self.next_base > limits::VISITED_BYTES || self.visits.len() > limits::INCLUDES {
-            let (count, size) = (limits::INCLUDES, limits::VISITED_BYTES >> 20);
+            let count = limits::INCLUDES;
+            let size = limits::VISITED_BYTES >> 20;
             return fail(
                 included_at,
                 format!("`#include` passes the limit of {count} files or {size} MiB in all"),
@@ -185,8 +196,9 @@ impl<'a> Sources<'a> {
         Ok(self.visits.len() - 1)
     }
 
-    /// Records that an open name decides something. When numbers run out the last is used again,
-    /// which can only make a message point at another such place.
+    /// Records that a generic reaches `operator` at the token `at`, and returns the id of that
+    /// record. When ids run out the last is used again, which can only make a message point at
+    /// another such place.
     pub fn new_dependence(
         &mut self,
         open_name: Symbol,
@@ -213,23 +225,25 @@ impl<'a> Sources<'a> {
         !self.dependences.is_empty()
     }
 
-    /// `dependence` must not be 0.
+    /// Returns the record that a dependence's id refers to. The id must not be 0.
     pub fn dependence(&self, dependence: DependenceId) -> Dependence {
         self.dependences[usize::from(dependence) - 1]
     }
 
-    /// Whether `#` or `##` is why a token, which must be dependent, is so.
+    /// Returns whether a token depends on a generic through `#` or `##`. The token must have a
+    /// dependence.
     pub fn has_pasted_dependence(&self, token: Token) -> bool {
         matches!(self.dependence(token.dependence).operator, "#" | "##")
     }
 
-    /// Whether a position is in the predefined macros.
+    /// Returns whether a position is in the text of the predefined macros.
     pub fn is_built_in(&self, position: u32) -> bool {
         self.resolve(position)
             .is_none_or(|(_, file, _)| file.folder.is_none() && file.name == BUILT_IN)
     }
 
-    /// The error of something at `at` that a dependence, which must not be 0, reaches.
+    /// Returns the error for a construct at `at` that a generic may change. `dependence` says how,
+    /// and must not be 0.
     pub fn dependence_error(&self, at: Token, dependence: DependenceId) -> Arc<Error> {
         let cause = self.dependence(dependence);
         let how = format!("through `{}`", cause.operator);

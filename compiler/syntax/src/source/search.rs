@@ -1,4 +1,4 @@
-//! Finding and opening files.
+//! This module finds and opens the files that a source includes.
 
 use super::{File, FileId, Sources, decode::decode};
 use crate::error::{Error, ErrorKind, Result};
@@ -8,21 +8,23 @@ use crate::resolver::tidy;
 use std::path::{Path, PathBuf};
 use std::{io, sync::Arc};
 
-/// What an `#include` asks for.
+/// The file name that an `#include` asks for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct HeaderName {
-    /// With forward slashes.
+    /// The path as it is written, but with forward slashes.
     pub path: String,
-    /// Whether it is in `<>`.
+    /// Whether the name is in `<>` and not in quotes.
     pub is_angled: bool,
+    /// Whether the name came from a macro.
     is_computed: bool,
 }
 
-/// The name, the including file, and whether it is `#include_next`.
+/// The key of a search for a file: its name, the including file, and whether the directive is
+/// `#include_next`.
 pub(super) type Search = (HeaderName, FileId, bool);
 
 impl HeaderName {
-    /// The name in the first token, if that is written as one.
+    /// Returns the file name in the first token, if that is a `"name"` or a `<name>`.
     pub fn literal(tokens: &[Token], symbols: &Symbols) -> Option<Self> {
         let first = tokens.first()?;
         let text = symbols.text(first.symbol);
@@ -30,7 +32,7 @@ impl HeaderName {
             .then(|| Self::new(&text[1..text.len() - 1], first.kind == Kind::Header))
     }
 
-    /// The name that macros have expanded to.
+    /// Returns the file name in `tokens`, which are the result of expanding macros.
     pub fn computed(tokens: &[Token], symbols: &Symbols) -> Option<Self> {
         let name = if tokens.first()?.symbol == symbol::LESS {
             let close = tokens.iter().position(|t| t.symbol == symbol::GREATER)?;
@@ -55,7 +57,8 @@ impl HeaderName {
 }
 
 impl Sources<'_> {
-    /// The file that an `#include` in `from` names, opened. Errors are placed at `at`.
+    /// Finds and loads the file that an `#include` in `from` names. `next` is set for
+    /// `#include_next`, and errors are shown at `at`.
     pub fn include(
         &mut self,
         name: &HeaderName,
@@ -77,7 +80,8 @@ impl Sources<'_> {
         }
     }
 
-    /// The path of the file that an `#include` names, and the index of its include folder.
+    /// Returns the path of the file that an `#include` in `from` names, and the index of its
+    /// include folder. `next` is set for `#include_next`.
     pub fn find(
         &self,
         name: &HeaderName,
@@ -88,8 +92,11 @@ impl Sources<'_> {
         places.find(|(path, _)| self.resolver.is_folder(path) == Some(false))
     }
 
+    /// Returns the paths to try for an `#include` in `from`, in order, each with the index of its
+    /// include folder.
     fn places(&self, name: &HeaderName, from: FileId, next: bool) -> Vec<(PathBuf, Option<usize>)> {
-        let (path, from) = (Path::new(&name.path), &self.files[from]);
+        let path = Path::new(&name.path);
+        let from = &self.files[from];
         let beside = from.folder.iter().filter(|_| !name.is_angled && !next);
         let passed = from.found_in.filter(|_| next).map_or(0, |index| index + 1);
         let folders = self.request.include_dirs.iter().enumerate().skip(passed);
@@ -145,7 +152,8 @@ impl Sources<'_> {
         ErrorKind::Fatal.at(at, format!("cannot find `{}`: {tried}", name.path), help)
     }
 
-    /// Opens a file, once however many paths lead to it.
+    /// Loads a file, only once however many paths lead to it. `found_in` is the index of its
+    /// include folder.
     pub(super) fn load(
         &mut self,
         path: &Path,
@@ -160,8 +168,11 @@ impl Sources<'_> {
         if let Some(&file) = self.by_real_path.get(&real_path) {
             return Ok(file);
         }
-        let room = (limits::SOURCE_BYTES - self.source_bytes) as u64;
-        let bytes = self.resolver.read(path, room + 1).map_err(unreadable)?;
+        let bytes_left = (limits::SOURCE_BYTES - self.source_bytes) as u64;
+        let bytes = self
+            .resolver
+            .read(path, bytes_left + 1)
+            .map_err(unreadable)?;
         let name = self.display_name(path);
         self.count_bytes(bytes.len(), &name, at)?;
         super::foreign::refuse_binary(&name, &bytes, at)?;

@@ -1,4 +1,5 @@
-//! What a skipped group might change, when an open name could make the device take it.
+//! This module notes what a skipped group might change, when a generic could make the device take
+//! it.
 
 use super::{Packing, Preprocessor};
 use crate::error::Result;
@@ -7,9 +8,9 @@ use crate::source::{FileId, HeaderName};
 use std::{collections::HashSet, ops::Range};
 
 impl Preprocessor<'_, '_> {
-    /// Casts `dependence` on all that a group of the current file, or a file that it includes,
-    /// touches.
-    pub(super) fn skim_group(
+    /// Marks with `dependence` all that a skipped group of the current file, or a file that it
+    /// includes, could define or declare.
+    pub(super) fn mark_skipped_group(
         &mut self,
         tokens: Range<usize>,
         directives: Range<usize>,
@@ -19,15 +20,17 @@ impl Preprocessor<'_, '_> {
         let mut parts = vec![(self.frame.id, Some(self.frame.base), tokens, directives)];
         let mut seen = HashSet::new();
         while let Some((id, base, tokens, directives)) = parts.pop() {
-            self.spend(tokens.len(), hash)?;
+            self.count_steps(tokens.len(), hash)?;
             let file = self.sources.files[id].clone();
             let mut text = Vec::new();
             let mut next = tokens.start;
             for directive in &file.lexed.directives[directives] {
                 text.extend_from_slice(&file.lexed.tokens[next..directive.hash]);
                 next = directive.end;
-                let included = self.skim_directive(id, directive, dependence);
-                if let Some(id) = included.filter(|&id| !self.is_spent(id) && seen.insert(id)) {
+                let included = self.mark_skipped_directive(id, directive, dependence);
+                if let Some(id) =
+                    included.filter(|&id| !self.is_already_included(id) && seen.insert(id))
+                {
                     let lexed = &self.sources.files[id].lexed;
                     parts.push((id, None, 0..lexed.tokens.len(), 0..lexed.directives.len()));
                 }
@@ -38,13 +41,14 @@ impl Preprocessor<'_, '_> {
                 token.position = base.map_or(hash.position, |base| base + token.position);
                 token.add_dependence(dependence);
             }
-            self.skim_text(&text, dependence);
+            self.mark_skipped_text(&text, dependence);
         }
         Ok(())
     }
 
-    /// Gives the file that the directive includes, if it names one.
-    fn skim_directive(
+    /// Marks the macro or the packing that a skipped directive would change. Returns the file that
+    /// the directive includes, if it names one.
+    fn mark_skipped_directive(
         &mut self,
         id: FileId,
         directive: &Directive,
@@ -53,7 +57,7 @@ impl Preprocessor<'_, '_> {
         let file = self.sources.files[id].clone();
         let operands = file.lexed.operands(directive);
         match (directive.kind, file.lexed.subject(directive)) {
-            // An open name's default, under `#ifndef`, never applies.
+            // A generic's default, under `#ifndef`, never applies.
             (DirectiveKind::Define, Some(name)) if self.open_kind(name).is_some() => {}
             (DirectiveKind::Define | DirectiveKind::Undef, Some(name)) => {
                 self.slots[name as usize].dependence = dependence;
@@ -72,7 +76,7 @@ impl Preprocessor<'_, '_> {
                 let name = HeaderName::literal(operands, &self.sources.symbols)?;
                 let next = directive.kind == DirectiveKind::IncludeNext;
                 let included = self.sources.include(&name, id, next, Token::END);
-                self.make_slots();
+                self.add_missing_slots();
                 return included.ok();
             }
             _ => {}
@@ -80,10 +84,11 @@ impl Preprocessor<'_, '_> {
         None
     }
 
-    fn skim_text(&mut self, text: &[Token], dependence: DependenceId) {
+    /// Records the type names and the kernels that the skipped tokens `text` may declare.
+    fn mark_skipped_text(&mut self, text: &[Token], dependence: DependenceId) {
         if !text.is_empty() {
-            self.vanished.flags |= flag::AFTER_GAP;
-            self.vanished.dependence = dependence;
+            self.pending_spacing.flags |= flag::AFTER_GAP;
+            self.pending_spacing.dependence = dependence;
         }
         let declares = |token: &Token| {
             matches!(
@@ -111,7 +116,10 @@ impl Preprocessor<'_, '_> {
                     depth += 1;
                 }
                 symbol::CLOSE_PAREN => depth = depth.saturating_sub(1),
-                symbol::SEMICOLON => (is_kernel, candidate) = (false, None),
+                symbol::SEMICOLON => {
+                    is_kernel = false;
+                    candidate = None;
+                }
                 symbol::OPEN_BRACE => {
                     let place = self.output.tokens.len();
                     self.output
@@ -124,6 +132,8 @@ impl Preprocessor<'_, '_> {
         }
     }
 
+    /// Returns whether the token is an identifier that is not `__attribute__` and cannot be a
+    /// macro.
     fn is_plain_name(&self, token: &Token) -> bool {
         let slot = &self.slots[token.symbol as usize];
         token.kind == Kind::Name
