@@ -71,7 +71,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// An error of your own, for functions that wrap kernels and return [`Result`].
+    /// Creates an error of your own, for functions that wrap kernels and return [`Result`].
     ///
     /// ```
     /// use clbind::{Error, ErrorKind};
@@ -89,7 +89,7 @@ impl Error {
         }))
     }
 
-    /// Its class.
+    /// Returns the class of the error.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -102,7 +102,7 @@ impl Error {
         self.0.kind
     }
 
-    /// The OpenCL error code, if the driver gave one.
+    /// Returns the OpenCL error code, if the driver gave one.
     ///
     /// ```
     /// fn is_out_of_resources(error: &clbind::Error) -> bool {
@@ -114,7 +114,7 @@ impl Error {
         self.0.code
     }
 
-    /// The whole log of the device's compiler, if a build failed.
+    /// Returns the whole log of the device's compiler, if a build failed.
     ///
     /// ```
     /// #[clbind::kernel(src = "kernel void k(int n) { n = missing; }", check = false)]
@@ -140,21 +140,24 @@ impl Error {
         self
     }
 
+    /// Puts the name of a kernel ahead of the error's text.
     #[cold]
     pub(crate) fn in_kernel(mut self, name: &str) -> Self {
         self.0.text = format!("kernel `{name}`: {}", self.0.text);
         self
     }
 
+    /// Puts the name of a parameter ahead of the error's text.
     #[cold]
     pub(crate) fn in_parameter(mut self, name: &str) -> Self {
         self.0.text = format!("`{name}`: {}", self.0.text);
         self
     }
 
-    /// It with the kind and the text of another. The driver's code and log stay.
+    /// Returns this error with the kind and the text of `other`. It keeps its own error code and build log.
     pub(crate) fn reworded(mut self, other: Self) -> Self {
-        (self.0.kind, self.0.text) = (other.0.kind, other.0.text);
+        self.0.kind = other.0.kind;
+        self.0.text = other.0.text;
         self
     }
 

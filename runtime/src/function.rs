@@ -1,4 +1,4 @@
-//! Code as a generic.
+//! Device functions, which kernels take as generics.
 
 use crate::build::Definition;
 
@@ -32,19 +32,19 @@ use crate::build::Definition;
     note = "`#[clbind::function]` declares one, and its parameters must have just these types"
 )]
 pub unsafe trait Function<Args> {
-    /// What it returns: a [`DeviceType`](crate::DeviceType), or `bool`.
+    /// The function's return type: a [`DeviceType`](crate::DeviceType), or `bool`.
     type Output;
 
     #[doc(hidden)]
     const DEFINITION: &'static Definition;
 
-    /// Whether its two arguments may be swapped.
+    /// Whether the function's two arguments may be swapped.
     #[doc(hidden)]
     const COMMUTES: bool = false;
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: the definition is that of `F`, which has this signature.
+// SAFETY: `DEFINITION` is the definition of `F`, which takes the same `Args` and has the same `Output`.
 unsafe impl<Args, F: Function<Args>, G: Fn() -> F> Function<Args> for G {
     type Output = F::Output;
     const DEFINITION: &'static Definition = F::DEFINITION;

@@ -1,11 +1,14 @@
-//! What generated code and clbind-kernels name. None of it is public interface.
+//! The items that generated code and clbind-kernels use. None of them is public interface.
 
 #![allow(missing_docs, clippy::must_use_candidate)]
 
-pub use crate::build::{Definition, Generic, Instance, Kernel, Parameter, Signatures, Source};
+pub use crate::build::{
+    Definition, EmbeddedSource as Source, Generic, Instance, KernelSignature as Kernel, Parameter,
+    Signatures,
+};
 pub use crate::launch::{
-    Argument, Formula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule, field,
-    launch, launch_at,
+    Argument, AttributeFormula as Formula, Function, GridRule, GridSource, LocalMemory, Memory,
+    Pointer, Rule, field, launch, launch_at,
 };
 #[cfg(feature = "checked")]
 pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, Written};
@@ -34,7 +37,7 @@ pub mod module_names {
     pub use crate::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 }
 
-/// Each fault of a driver that has a flag, by its name in `docs/drivers.md`, and whether this device has it.
+/// Lists each driver fault that has a flag, by its name in `docs/drivers.md`, with whether this device has it.
 pub fn driver_faults(device: &crate::Device) -> Vec<(&'static str, bool)> {
     device.info().workarounds.by_name()
 }
@@ -44,7 +47,8 @@ pub const fn is_integer(shape: &Shape) -> bool {
     shape.integer().is_some()
 }
 
-/// The value of a Rust constant in an attribute, whose type must be an integer's.
+/// Returns `value`, the value of a Rust constant in an attribute. The call compiles only if the constant is an
+/// integer.
 pub const fn integer<T: Constant>(_: &T, value: i128) -> i128 {
     value
 }
@@ -71,6 +75,7 @@ pub const fn check_type(site: &Site, host: &Shape, device: &Shape) {
 /// `T`, in a way that a packed struct may hold even if `T` has `repr(align)`.
 pub type Unaligned<T> = <T as Same>::Type;
 
+/// Names a type through a projection, which hides its `repr(align)` from the check on packed structs.
 pub trait Same {
     type Type;
 }
@@ -79,13 +84,13 @@ impl<T> Same for T {
     type Type = T;
 }
 
-/// The value whose bytes are all zero.
+/// Returns the value of `T` whose bytes are all zero.
 pub const fn zeroed<T: crate::DeviceType>() -> T {
     // SAFETY: every bit pattern is a value of a `DeviceType`.
     unsafe { std::mem::zeroed() }
 }
 
-/// The shape, which must have the size and the alignment of `T`.
+/// Returns `shape`, and fails the compilation unless it has the size and the alignment of `T`.
 pub const fn filled_by<T>(shape: &'static Shape) -> &'static Shape {
     let fills = shape.size == size_of::<T>() && shape.align == align_of::<T>();
     assert!(
@@ -95,7 +100,7 @@ pub const fn filled_by<T>(shape: &'static Shape) -> &'static Shape {
     shape
 }
 
-/// `Debug` for a struct whose fields have these names, with a space between them.
+/// Formats a struct as `Debug` does. `labels` holds the names of its fields, with a space between them.
 pub fn debug_struct(
     f: &mut Formatter<'_>,
     name: &str,

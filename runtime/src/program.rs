@@ -1,7 +1,7 @@
 //! The public handle to a built program.
 
 use crate::build::{Built, Instance, KernelObject, left_out};
-use crate::driver::{DeviceId, Kernel};
+use crate::driver::{DeviceId, KernelHandle};
 use crate::error::{Result, error};
 use crate::{Device, Queue};
 use clbind_model::checks::Variant;
@@ -27,7 +27,8 @@ use std::sync::Arc;
 pub struct Program {
     built: Arc<Built>,
     kernels: Vec<String>,
-    /// Each kernel that is a program of its own. These are never launched.
+    /// The objects of the kernels that are each printed as a program of their own. They answer queries, and are
+    /// never launched.
     checked: Vec<Arc<KernelObject>>,
     device: Device,
 }
@@ -35,7 +36,8 @@ pub struct Program {
 /// Builds a module's program, and those of its `checked` kernels, unless that was done before.
 pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Result<Program> {
     let device = queue.device().clone();
-    let (programs, has_functions) = (device.programs(), instance.functions().next().is_some());
+    let programs = device.programs();
+    let has_functions = instance.functions().next().is_some();
     let plain = (!has_functions)
         .then(|| programs.get(device.driver(), instance, &[], None))
         .transpose()?;
@@ -48,12 +50,14 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
             let build = || programs.kernel(device.driver(), instance, kernel, &[], variant);
             (has_functions || variant.is_some()).then(|| (kernel.name, build()))
         });
-    // A kernel that fails here says why when it is launched, and the others stay usable.
-    let (mut built, mut objects, mut failure) = (plain, Vec::new(), None);
+    // A kernel that fails to build here reports the reason when it is launched, and the others stay usable.
+    let mut built = plain;
+    let mut objects = Vec::new();
+    let mut failure = None;
     for (name, outcome) in printed {
         match outcome {
-            Ok((object, own)) => {
-                built.get_or_insert(own);
+            Ok((object, kernel_program)) => {
+                built.get_or_insert(kernel_program);
                 objects.push(Arc::new(object));
             }
             Err(error) => drop(failure.get_or_insert(error.in_kernel(name))),
@@ -78,9 +82,9 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
 }
 
 impl Program {
-    /// The text that the device's compiler was given: the source with its includes, between
-    /// clbind's declarations and its ABI assertions. If the module takes a device function, it is the
-    /// program that clbind printed for the first kernel.
+    /// Returns the text that the device's compiler was given: the source with its includes, between clbind's
+    /// declarations and its ABI assertions. If the module takes a device function, it is the program that
+    /// clbind printed for the first kernel.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -95,7 +99,7 @@ impl Program {
         &self.built.source
     }
 
-    /// The options that the device's compiler was given, generics among them.
+    /// Returns the options that the device's compiler was given, generics among them.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -110,7 +114,7 @@ impl Program {
         &self.built.options
     }
 
-    /// What the device's compiler said. Some drivers say something even when all is well.
+    /// Returns the log of the device's compiler. Some drivers write a log even when all is well.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -125,7 +129,7 @@ impl Program {
         &self.built.log
     }
 
-    /// The most work-items that a work-group of this kernel may have on the device.
+    /// Returns the most work-items that a work-group of this kernel may have on the device.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -137,15 +141,15 @@ impl Program {
     /// ```
     ///
     /// # Errors
-    /// If the program has no such kernel.
+    /// Returns an error if the program has no such kernel.
     pub fn max_group_size(&self, kernel_name: &str) -> Result<usize> {
         match self.checked_kernel(kernel_name) {
             Some(object) => Ok(object.max_group_size),
-            None => self.ask(kernel_name, Kernel::max_group_size),
+            None => self.query_kernel(kernel_name, KernelHandle::max_group_size),
         }
     }
 
-    /// What the size of this kernel's work-groups should be a multiple of, such as the width of a warp.
+    /// Returns what the size of this kernel's work-groups should be a multiple of, such as the width of a warp.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -157,12 +161,12 @@ impl Program {
     /// ```
     ///
     /// # Errors
-    /// If the program has no such kernel.
+    /// Returns an error if the program has no such kernel.
     pub fn preferred_group_multiple(&self, kernel_name: &str) -> Result<usize> {
-        self.ask(kernel_name, Kernel::preferred_group_multiple)
+        self.query_kernel(kernel_name, KernelHandle::preferred_group_multiple)
     }
 
-    /// The bytes of `local` memory that a work-group of this kernel needs, apart from its arguments.
+    /// Returns the bytes of `local` memory that a work-group of this kernel needs, apart from its arguments.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -174,12 +178,12 @@ impl Program {
     /// ```
     ///
     /// # Errors
-    /// If the program has no such kernel.
+    /// Returns an error if the program has no such kernel.
     pub fn local_memory(&self, kernel_name: &str) -> Result<u64> {
-        self.ask(kernel_name, Kernel::local_memory)
+        self.query_kernel(kernel_name, KernelHandle::local_memory)
     }
 
-    /// The bytes of private memory that a work-item of this kernel needs, as the driver counts them.
+    /// Returns the bytes of private memory that a work-item of this kernel needs, as the driver counts them.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -191,9 +195,9 @@ impl Program {
     /// ```
     ///
     /// # Errors
-    /// If the program has no such kernel.
+    /// Returns an error if the program has no such kernel.
     pub fn private_memory(&self, kernel_name: &str) -> Result<u64> {
-        self.ask(kernel_name, Kernel::private_memory)
+        self.query_kernel(kernel_name, KernelHandle::private_memory)
     }
 
     fn checked_kernel(&self, name: &str) -> Option<&KernelObject> {
@@ -201,7 +205,12 @@ impl Program {
         objects.find(|object| *object.name == *name)
     }
 
-    fn ask<T>(&self, kernel_name: &str, query: fn(&Kernel, &DeviceId) -> Result<T>) -> Result<T> {
+    /// Runs `query` on the kernel of this name, or returns an error that suggests a similar name.
+    fn query_kernel<T>(
+        &self,
+        kernel_name: &str,
+        query: fn(&KernelHandle, &DeviceId) -> Result<T>,
+    ) -> Result<T> {
         let device = &self.device.driver().id;
         if let Some(object) = self.checked_kernel(kernel_name) {
             return query(&object.handle, device);

@@ -11,41 +11,45 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
-/// Each command costs NVIDIA's driver as long as a megabyte or two takes, so blocks are large.
+/// The size of each thread's pinned block. A command costs NVIDIA's driver as long as copying a megabyte or
+/// two, so blocks are large.
 const BLOCK_BYTES: usize = 4 << 20;
+/// A staged transfer is cut into parts whose size is a multiple of this.
 const MIN_PART_BYTES: usize = 2 << 20;
 const MAX_THREADS: usize = 16;
 
-/// Below this, starting the threads takes as long as they save.
+/// The smallest transfer that is staged. Below this size, starting the threads takes as long as they save.
 const MIN_BYTES: usize = 16 << 20;
 
-/// Pinning the blocks is repaid by about this much, so it waits until that has been asked for.
+/// The blocks are pinned only once large transfers have moved this many bytes, which is about when pinning pays
+/// off.
 const BYTES_BEFORE_PINNING: usize = 128 << 20;
 
-/// A device's pinned memory.
+/// The pinned host memory through which a device's large transfers go.
 #[derive(Default)]
 pub(crate) struct Staging {
-    /// A block for each thread. They are kept, since pinning is slower than any transfer.
+    /// One pinned block for each thread. The blocks are kept, since pinning is slower than any transfer.
     blocks: Mutex<Option<Mapping>>,
-    /// The bytes of large transfers while there were no blocks.
+    /// The total bytes of the large transfers that were made while there were no blocks.
     demand: AtomicUsize,
     /// The addresses of each [`Pinned`](crate::Pinned), which needs no staging.
     pinned: Mutex<Vec<Range<usize>>>,
 }
 
-/// Runs a command and waits for it. The flag is set for each part of a transfer but the first.
+/// A function that runs a command and waits for it. Its flag is set for each part of a transfer but the first.
 pub(crate) type Run<'r> = &'r (dyn Fn(Command<'_>, bool) -> Result<()> + Sync);
 
 /// A transfer between a buffer and the host.
 #[derive(Clone, Copy)]
 pub(crate) struct HostCopy<'a> {
+    /// The buffer, and the offset in it at which the transfer starts.
     pub device: (&'a Memory, usize),
     pub host: *mut u8,
     pub bytes: usize,
     pub is_read: bool,
 }
 
-// SAFETY: whoever runs it vouches for `host`, and threads take separate parts of it.
+// SAFETY: whoever runs the copy guarantees that `host` is valid, and threads use separate parts of it.
 unsafe impl Sync for HostCopy<'_> {}
 
 impl Staging {
@@ -59,7 +63,7 @@ impl Staging {
 }
 
 impl<'a> HostCopy<'a> {
-    /// As one command.
+    /// Returns the single command that makes the whole transfer.
     pub(crate) fn command(self) -> Command<'a> {
         let Self {
             device,
@@ -81,6 +85,7 @@ impl<'a> HostCopy<'a> {
         }
     }
 
+    /// Whether the transfer would be faster through pinned blocks than through the driver alone.
     #[inline]
     pub(crate) fn gains_by_staging(self, device: &Device, staging: &Staging) -> bool {
         let is_pinned = |range: &Range<usize>| range.contains(&self.host.addr());
@@ -92,10 +97,11 @@ impl<'a> HostCopy<'a> {
             && !lock(&staging.pinned).iter().any(is_pinned)
     }
 
-    /// Does it in blocks, or leaves it to the driver if the blocks are in use or not to be had.
+    /// Makes the transfer through the pinned blocks, or leaves it to the driver if they are in use or cannot be
+    /// had.
     ///
     /// # Safety
-    /// As for enqueuing [`Self::command`]. `run` uses a queue of `device`.
+    /// `host` is valid for `bytes`, and for writing if the transfer is a read. `run` uses a queue of `device`.
     pub(crate) unsafe fn staged(
         self,
         device: &Device,
@@ -123,14 +129,15 @@ impl<'a> HostCopy<'a> {
             if start >= self.bytes {
                 return Ok(());
             }
-            // SAFETY: the caller's promise, and the block and the part are this thread's alone.
+            // SAFETY: the caller vouches for `host`, the part lies inside the transfer, and no other thread
+            // uses this block or this part.
             unsafe {
                 let block = blocks.start().as_ptr().add(thread * BLOCK_BYTES);
-                Self::through(&self, block, start, part_bytes.min(self.bytes - start), run)
+                Self::transfer_part(&self, block, start, part_bytes.min(self.bytes - start), run)
             }?;
         };
         thread::scope(|scope| {
-            // Where no thread can be started, this one does all the more.
+            // If a thread cannot be started, the other threads take over its parts.
             let start = |thread| thread::Builder::new().spawn_scoped(scope, move || work(thread));
             let others: Vec<_> = (1..threads()).flat_map(start).collect();
             let outcomes = others.into_iter().flat_map(|other| other.join());
@@ -138,11 +145,11 @@ impl<'a> HostCopy<'a> {
         })
     }
 
-    /// Moves `bytes` of it, from `start` on, by way of `block`.
+    /// Transfers the part that has `bytes` from `start` on, by way of `block`.
     ///
     /// # Safety
-    /// As for [`Self::staged`]. The part lies inside, and `block` has room for it.
-    unsafe fn through(
+    /// The conditions of [`Self::staged`] hold, the part lies inside the transfer, and `block` has room for it.
+    unsafe fn transfer_part(
         &self,
         block: *mut u8,
         start: usize,
@@ -156,7 +163,8 @@ impl<'a> HostCopy<'a> {
             bytes,
             is_read: self.is_read,
         };
-        // SAFETY: the caller's promise. The driver is only given the block, which outlives it.
+        // SAFETY: the caller guarantees that `host` and `block` are valid for the part. The driver is only
+        // given the block, which outlives the command.
         unsafe {
             let host = self.host.add(start);
             if self.is_read {
@@ -170,6 +178,7 @@ impl<'a> HostCopy<'a> {
     }
 }
 
+/// Returns how many threads share a staged transfer.
 fn threads() -> usize {
     static THREADS: OnceLock<usize> = OnceLock::new();
     *THREADS.get_or_init(|| thread::available_parallelism().map_or(1, |n| n.get().min(MAX_THREADS)))

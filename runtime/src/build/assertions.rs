@@ -2,17 +2,17 @@
 //! a struct differently than `#[kernel]` did.
 
 use super::declarations::Declarations;
-use super::{Kernel, Parameter};
+use super::{KernelSignature, Parameter};
 use clbind_model::Passing;
 use clbind_model::shape::{Fingerprint, Form, Shape};
 use std::collections::HashSet;
 
-/// What a line asserts.
+/// What one line of ABI assertions asserts.
 #[derive(Clone)]
 pub(super) enum Subject<'a> {
-    /// That this kernel has the parameters that were read.
-    Signature(&'a Kernel<'a>),
-    /// That `owner` takes a type of which `expectation` holds.
+    /// The line asserts that this kernel has the parameters that were read.
+    Signature(&'a KernelSignature<'a>),
+    /// The line asserts something of a type that `owner` takes. `expectation` is the message for its failure.
     Fact { owner: String, expectation: String },
 }
 
@@ -30,33 +30,38 @@ impl Syntax {
     };
 }
 
-/// Assertions, one a line.
+/// The ABI assertions for a program, one to a line.
 pub(super) struct Assertions<'a> {
     pub lines: Vec<(String, Subject<'a>)>,
     declarations: &'a Declarations<'a>,
     syntax: Syntax,
-    /// The structs that are covered, by their spellings.
+    /// The spellings of the structs whose assertions have been written.
     covered: HashSet<String>,
-    /// The nameless structs that are covered.
+    /// The structs without a name whose assertions have been written.
     nameless: HashSet<Fingerprint>,
-    /// Who takes the type that is being covered: ``kernel `k`, parameter `p` ``.
+    /// The words for what takes the type whose assertions are being written, such as ``kernel `k`, parameter
+    /// `p` ``.
     owner: String,
 }
 
-/// A struct under test, and a member of it.
+/// A member of a struct whose layout is being asserted.
 #[derive(Clone, Copy)]
 struct Member<'a> {
+    /// The struct's type, as OpenCL C spells it.
     spelling: &'a str,
+    /// The struct's name, for messages.
     name: &'a str,
+    /// The way from the struct to the member, such as `a.b[0]`, which is empty for the struct itself.
     path: &'a str,
     offset: usize,
+    /// Whether the struct is a Rust type, which clbind declares.
     is_host: bool,
 }
 
 impl<'a> Assertions<'a> {
     pub(super) fn new(
         declarations: &'a Declarations<'a>,
-        kernels: &[&'a Kernel<'a>],
+        kernels: &[&'a KernelSignature<'a>],
         syntax: Syntax,
     ) -> Self {
         let mut assertions = Self {
@@ -77,18 +82,25 @@ impl<'a> Assertions<'a> {
         assertions
     }
 
+    /// Adds the assertions for a type that `export(...)` names.
     pub(super) fn export(&mut self, shape: &Shape) {
         "`export(...)`".clone_into(&mut self.owner);
         self.cover(shape, false);
     }
 
     /// Asserts that `device_type`, as the device named it, is what a parameter holds or points to.
-    pub(super) fn probe(&mut self, kernel: &Kernel, parameter: &Parameter, device_type: &str) {
+    pub(super) fn probe(
+        &mut self,
+        kernel: &KernelSignature,
+        parameter: &Parameter,
+        device_type: &str,
+    ) {
         let Some(shape) = parameter.passing.element() else {
             return;
         };
         self.owner = owner(kernel, parameter);
-        let (function, ours) = (self.next_name(), self.declarations.spell(shape, false, "*"));
+        let function = self.next_name();
+        let ours = self.declarations.spell(shape, false, "*");
         let expectation = format!(
             "it was read as `{}`, but the device has `{device_type}` as another type",
             spell_parameter(self.declarations, parameter).replace("__", "")
@@ -98,7 +110,8 @@ impl<'a> Assertions<'a> {
         self.push(line, expectation);
     }
 
-    fn cover_kernel(&mut self, kernel: &'a Kernel<'a>) {
+    /// Adds the assertions for a kernel's signature, and for the types of its parameters.
+    fn cover_kernel(&mut self, kernel: &'a KernelSignature<'a>) {
         let spell = |parameter| spell_parameter(self.declarations, parameter);
         let parameters: Vec<_> = kernel.parameters.iter().map(spell).collect();
         let list = match parameters.is_empty() {
@@ -115,6 +128,7 @@ impl<'a> Assertions<'a> {
         }
     }
 
+    /// Adds the assertions for the size and the fields of a named type, unless they have been written.
     fn cover(&mut self, shape: &Shape, is_host: bool) {
         let spelling = self.declarations.spell(shape, is_host, "");
         let spelling = spelling.trim_end();
@@ -160,13 +174,16 @@ impl<'a> Assertions<'a> {
         }
     }
 
+    /// Adds the assertions for a member's type or size, and for its offset.
     fn cover_member(&mut self, member: Member<'_>, shape: &Shape) {
         let Member { spelling, path, .. } = member;
         let name = format!("{}.{path}", member.name);
         let value = format!("((__global {spelling} *)0)->{path}");
-        let (mut element, mut indices) = (shape, String::new());
+        let mut element = shape;
+        let mut indices = String::new();
         while let Form::Array(inner, _) = element.form {
-            (element, indices) = (inner, indices + "[0]");
+            element = inner;
+            indices = indices + "[0]";
         }
         let is_nameless = matches!(element.form, Form::Record(r) if r.spelling.is_empty());
         if matches!(element.form, Form::Opaque(_)) || is_nameless && !member.is_host {
@@ -200,10 +217,13 @@ impl<'a> Assertions<'a> {
         );
     }
 
-    /// C refuses to declare a function twice with different types.
+    /// Asserts that the expression `value` has this type, by declaring one function with both. C refuses that
+    /// if the types differ.
     fn assert_type(&mut self, value: &str, name: &str, shape: &Shape, is_host: bool) {
         let spell = |declarator| self.declarations.spell(shape, is_host, declarator);
-        let (function, pointer, ty) = (self.next_name(), spell("*"), spell(""));
+        let function = self.next_name();
+        let pointer = spell("*");
+        let ty = spell("");
         let line = format!(
             "void {function}(const volatile __typeof__({value}) *); \
              void {function}(const volatile __global {pointer});"
@@ -222,7 +242,7 @@ impl<'a> Assertions<'a> {
         );
     }
 
-    /// `_Static_assert` is not in OpenCL C 1.2.
+    /// Asserts a condition through the size of an array, since OpenCL C 1.2 has no `_Static_assert`.
     fn assert(&mut self, condition: &str, expectation: String) {
         let name = self.next_name();
         let line = format!("typedef char {name}[{condition} ? 1 : -1];");
@@ -240,10 +260,12 @@ impl<'a> Assertions<'a> {
     }
 }
 
-pub(super) fn owner(kernel: &Kernel, parameter: &Parameter) -> String {
+/// Returns the words by which an error names a kernel's parameter.
+pub(super) fn owner(kernel: &KernelSignature, parameter: &Parameter) -> String {
     format!("kernel `{}`, parameter `{}`", kernel.name, parameter.name)
 }
 
+/// Returns a parameter's type in OpenCL C.
 pub(super) fn spell_parameter(declarations: &Declarations, parameter: &Parameter) -> String {
     match parameter.passing {
         Passing::Value(shape) => declarations.spell(shape, false, "").trim_end().to_owned(),

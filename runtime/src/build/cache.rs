@@ -2,7 +2,7 @@
 
 use super::assertions::Syntax;
 use super::text::Builder;
-use super::{Built, Instance, Kernel, KernelObject};
+use super::{Built, Instance, KernelObject, KernelSignature};
 use crate::Result;
 use crate::driver::Device;
 use crate::lock::lock;
@@ -15,12 +15,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// are as many as the executable has instantiations, so they all stay.
 const MAX_WITH_VALUES: usize = 64;
 
-/// The text, the options, the kernel if it is printed, and the ids of the device functions.
+/// What identifies a built program: its text, its options, the kernel and variant if it is a checked one, and
+/// the ids of its device functions.
 type Key = (Arc<str>, String, Option<(String, Variant)>, Vec<u128>);
 
-/// Ticks once a lookup in any [`Programs`], so that a launch seldom has to note a new time.
+/// The clock by which the least recently used program is found. It advances only at a lookup in some
+/// [`Programs`], so that a launch seldom has to store a new time.
 static CLOCK: AtomicU64 = AtomicU64::new(0);
 
+/// The cache of the programs that have been built for one device.
 #[derive(Default)]
 pub(crate) struct Programs {
     slots: Mutex<HashMap<Key, Arc<Slot>>>,
@@ -28,19 +31,22 @@ pub(crate) struct Programs {
     pub(super) answers: super::request::Answers,
 }
 
-/// The first thread to ask builds, and the others wait here, outside the cache's lock.
+/// The cache's entry for one program. The first thread to ask builds it, and the others wait here, outside the
+/// cache's lock.
 struct Slot {
     outcome: OnceLock<Result<Arc<Built>>>,
+    /// Whether the program has `#[define]` values, and so may be evicted.
     has_values: bool,
 }
 
 impl Programs {
-    /// A new object of a kernel, and its program. Without a variant, only its device functions are checked.
+    /// Returns a new object of a kernel, and its program. Without a `variant`, only the kernel's device
+    /// functions are checked.
     pub(crate) fn kernel(
         &self,
         device: &Device,
         instance: &Instance<'_>,
-        kernel: &Kernel,
+        kernel: &KernelSignature,
         values: &[Number],
         variant: Option<Variant>,
     ) -> Result<(KernelObject, Arc<Built>)> {
@@ -55,13 +61,14 @@ impl Programs {
         Ok((KernelObject::new(device, &built, kernel)?, built))
     }
 
-    /// The checked program of one kernel, or else the plain one of all.
+    /// Returns the checked program of one kernel if `checked` is given, and otherwise the unchecked program of
+    /// all. It builds the program unless the cache has it.
     pub(crate) fn get(
         &self,
         device: &Device,
         instance: &Instance<'_>,
         values: &[Number],
-        checked: Option<(&Kernel, Variant)>,
+        checked: Option<(&KernelSignature, Variant)>,
     ) -> Result<Arc<Built>> {
         let builder = Builder::new(device, instance, values)?;
         let text = builder.asserted(&builder.supported_kernels(), Syntax::CLANG);
@@ -93,7 +100,8 @@ impl Programs {
                 "it cannot be checked: turn on clbind's feature `checked`."
             )),
         };
-        // A checked kernel cannot use such variables, but one that only calls checked functions can.
+        // A checked kernel cannot use variables at program scope, but one that only calls checked functions
+        // can.
         let can_have_state = matches!(checked, None | Some((_, Variant::Functions)));
         let share = |built: Built| {
             let has_state =
@@ -108,7 +116,7 @@ impl Programs {
                 let now = CLOCK.fetch_add(2, Relaxed) + 1;
                 built.last_used.store(now, Relaxed);
             }
-            // The driver may do better next time.
+            // A failed build is not kept, since the driver may succeed next time.
             Err(_) => slots.retain(|_, other| !Arc::ptr_eq(other, &slot)),
         }
         let evictable = slots.iter().filter(|(_, slot)| slot.has_values);
@@ -140,7 +148,8 @@ impl Slot {
 }
 
 impl Built {
-    /// Notes a use that did not go through [`Programs::get`].
+    /// Records a use of the program that did not go through [`Programs::get`], so that it is not evicted as
+    /// unused.
     #[inline]
     pub(crate) fn touch(&self) {
         let now = CLOCK.load(Relaxed);

@@ -4,7 +4,7 @@ use super::checks::Checks;
 use super::condition::Condition;
 use super::request::{Answers, refusal};
 use super::text::Builder;
-use super::{Built, Kernel};
+use super::{Built, KernelSignature};
 use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
 use clbind_checker::{Cuts, check, checked_options};
@@ -26,7 +26,7 @@ impl Builder<'_> {
     /// skipped a part of the source, or where there are exported types to confirm.
     pub(super) fn build_checked(
         &self,
-        (kernel, variant): (&Kernel, Variant),
+        (kernel, variant): (&KernelSignature, Variant),
         answers: &Answers,
         build_plain: &dyn Fn() -> Result<Arc<Built>>,
     ) -> Result<Built> {

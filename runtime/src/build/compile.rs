@@ -1,7 +1,7 @@
 //! Building a program, and saying why the source was refused.
 
 use super::disk::DiskCache;
-use super::signature::{FP16, FP64, INT64, lacking};
+use super::signature::{FP16, FP64, INT64, missing_extension};
 use super::text::{Builder, Text};
 use super::{Checks, mismatch};
 use crate::driver;
@@ -10,7 +10,7 @@ use clbind_model::Diagnostic;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-/// More errors than this are mostly consequences of the first.
+/// How many of the compiler's errors are shown. Later ones are mostly consequences of the first.
 const MAX_ERRORS_SHOWN: usize = 5;
 
 /// A program that a device's compiler accepted.
@@ -19,14 +19,14 @@ pub(crate) struct Built {
     pub source: Arc<str>,
     pub options: String,
     pub log: String,
-    /// Set if it is the checked program of one kernel.
+    /// What launches need to know of the checks, if this is the checked program of one kernel.
     pub checks: Option<Arc<Checks>>,
-    /// Whether it has variables at program scope, whose values a second build would not have. The cache sets
-    /// this for the programs that it might evict.
+    /// Whether the program has variables at program scope, whose values a second build would not have. The
+    /// cache sets this for the programs that it might evict.
     pub(super) has_state: bool,
-    /// The cache's clock at its last use.
+    /// The time on the cache's clock at which the program was last used.
     pub(super) last_used: AtomicU64,
-    /// The cache has dropped it, so queues should too.
+    /// Whether the device's cache has dropped the program, so that queues should drop it too.
     pub(super) is_evicted: AtomicBool,
 }
 
@@ -51,18 +51,19 @@ impl Built {
 }
 
 impl Builder<'_> {
-    /// The program, unless the compiler refuses the text, and the compiler's log.
+    /// Compiles `text`. Returns the program unless the compiler refuses it, and the compiler's log.
     pub(super) fn compile(
         &self,
         text: &str,
         options: &str,
     ) -> Result<(Option<driver::Program>, String)> {
-        let (context, device) = (self.device.context()?, &self.device.id);
+        let context = self.device.context()?;
+        let device = &self.device.id;
         driver::Program::compile(context, device, text, options)
             .map_err(|error| error.followed_by(&format!("The options were `{options}`.")))
     }
 
-    /// As [`Self::compile`], through the cache on disk.
+    /// Loads the program and its log from the cache on disk, or else [compiles](Self::compile) and stores them.
     pub(super) fn compile_or_load(
         &self,
         text: &str,
@@ -79,7 +80,8 @@ impl Builder<'_> {
         Ok((program, log))
     }
 
-    /// `source` is the cache's copy of the text.
+    /// Builds the unchecked program of all kernels, or explains why that fails. `source` is the cache's copy of
+    /// `text`.
     pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
         let log = match self.compile_or_load(&source, &self.options)? {
             (Some(program), log) => return Ok(Built::new(self, program, source, log)),
@@ -93,12 +95,12 @@ impl Builder<'_> {
         }
     }
 
-    /// The error for a fault in the source itself.
+    /// Turns the compiler's log into the error for a mistake in the source itself.
     pub(super) fn refusal(&self, text: &Text, log: String) -> Error {
         let device = self.device;
         let missing = self.needs.iter().find(|need| !device.has_extension(need.1));
         if let Some((name, extension)) = missing {
-            return lacking(device, &format!("`{name}`"), extension).with_log(log);
+            return missing_extension(device, &format!("`{name}`"), extension).with_log(log);
         }
         let mut errors = text.embedded.explain(&log);
         errors.retain(|error| text.subject_of(error).is_none());
@@ -131,11 +133,11 @@ impl Builder<'_> {
         for (extension, ty) in [(FP64, "double"), (FP16, "half")] {
             let is_named = log.contains(extension) || log.contains(&format!("'{ty}"));
             if is_named && !device.has_extension(extension) {
-                report += &format!("\n{}", lacking(device, "The source", extension));
+                report += &format!("\n{}", missing_extension(device, "The source", extension));
             }
         }
         if !device.info.has_long && log.contains("long") {
-            report += &format!("\n{}", lacking(device, "The source", INT64));
+            report += &format!("\n{}", missing_extension(device, "The source", INT64));
         }
         error!(Build, "{report}").with_log(log)
     }

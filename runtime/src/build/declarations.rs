@@ -6,7 +6,7 @@ use clbind_model::shape::{Fingerprint, Form, Record, Shape};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-/// The typedefs ahead of a source.
+/// The typedefs for Rust types that go ahead of a source.
 pub(super) struct Declarations<'a> {
     pub text: String,
     /// The declared structs, in order.
@@ -14,13 +14,14 @@ pub(super) struct Declarations<'a> {
     names: HashMap<Fingerprint, String>,
     /// The names that `types(...)` gives, which no other struct may take.
     listed: &'a [(&'static str, &'a Shape<'a>)],
+    /// The names that the source or an earlier declaration already uses.
     taken: HashSet<String>,
 }
 
-/// Looks through what only says where a type came from.
-fn bare<'s, 'a>(shape: &'s Shape<'a>) -> &'s Shape<'a> {
+/// Returns the shape without the `Form::Host` wrappers, which only say that a type came from Rust.
+fn without_host_wrappers<'s, 'a>(shape: &'s Shape<'a>) -> &'s Shape<'a> {
     match shape.form {
-        Form::Host(inner) => bare(inner),
+        Form::Host(inner) => without_host_wrappers(inner),
         _ => shape,
     }
 }
@@ -53,10 +54,10 @@ impl<'a> Declarations<'a> {
         declarations
     }
 
-    /// Declares a type, and gives one word for it, as `-D` needs.
+    /// Declares a type, and returns a single identifier for it, as the option `-D` needs.
     pub(super) fn word_for(&mut self, shape: &Shape<'a>) -> String {
         self.declare(shape);
-        match (self.name_of(shape), bare(shape).form) {
+        match (self.name_of(shape), without_host_wrappers(shape).form) {
             (Some(name), _) => name.to_owned(),
             (None, Form::Array(..)) => {
                 let name = self.fresh_name("clbind_type");
@@ -67,8 +68,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// Declares `declarator` with this type. A struct is named as declared here if `is_host`, and
-    /// else as its source names it.
+    /// Returns the declaration of `declarator` with this type. A struct has the name that clbind declared for
+    /// it if `is_host` is set, and otherwise the name in its source.
     pub(super) fn spell(&self, shape: &Shape, is_host: bool, declarator: &str) -> String {
         match shape.form {
             Form::Host(inner) => self.spell(inner, true, declarator),
@@ -99,17 +100,20 @@ impl<'a> Declarations<'a> {
         let _ = writeln!(self.text, "typedef {};", self.spell(shape, true, name));
     }
 
-    fn fresh_name(&mut self, wish: &str) -> String {
-        let (mut name, mut number) = (wish.to_owned(), 1);
+    /// Reserves and returns `preferred`, with a number after it if that name is taken.
+    fn fresh_name(&mut self, preferred: &str) -> String {
+        let mut name = preferred.to_owned();
+        let mut number = 1;
         while !self.taken.insert(name.clone()) {
             number += 1;
-            name = format!("{wish}_{number}");
+            name = format!("{preferred}_{number}");
         }
         name
     }
 
+    /// Adds the typedefs of the structs in `shape` that have none yet, the innermost first.
     fn declare(&mut self, shape: &Shape<'a>) {
-        let shape = bare(shape);
+        let shape = without_host_wrappers(shape);
         match shape.form {
             Form::Array(element, _) => self.declare(element),
             Form::Record(record) if self.name_of(shape).is_none() => {
@@ -142,7 +146,8 @@ impl<'a> Declarations<'a> {
         for field in record.fields {
             text += &format!("    {}", self.spell(field.shape, true, field.name));
             if !is_plain {
-                // The greatest alignment that its offset has puts a packed field just there.
+                // A packed field lands exactly at its offset if it is given the greatest alignment that the
+                // offset has.
                 let align = 1usize << (field.offset | shape.align).trailing_zeros();
                 text += &format!(" __attribute__((__aligned__({align})))");
             }

@@ -5,9 +5,9 @@
 use super::{Generic, Signatures};
 use clbind_model::{Anchor, Run, shape::Fingerprint};
 
-/// OpenCL C that needs no file beside it.
-pub struct Source<'a> {
-    /// The parts of a `clbind_model::Embedded`.
+/// A source of OpenCL C with its included files joined in, so that it needs no file beside it.
+pub struct EmbeddedSource<'a> {
+    /// The joined text. With `file_names` and `runs`, it makes up a `clbind_model::Embedded`.
     pub text: &'a str,
     pub file_names: &'a [&'a str],
     pub runs: &'a [Run],
@@ -16,7 +16,8 @@ pub struct Source<'a> {
     pub options: &'a str,
     /// The macros that the text may define, with a space between them.
     pub macro_names: &'a str,
-    /// What the text declares at file scope, likewise. Empty if no Rust type is declared.
+    /// The names that the text declares at file scope, with a space between them. This is empty if no Rust type
+    /// is declared.
     pub declared_names: &'a str,
     /// Whether the reader saw a variable that lasts from launch to launch.
     pub has_state: bool,
@@ -25,17 +26,17 @@ pub struct Source<'a> {
 /// All that a program is built from. What is built keeps only the `id`, so this may be short-lived.
 pub struct Instance<'a> {
     pub(crate) id: Fingerprint,
-    pub(crate) source: &'a Source<'a>,
+    pub(crate) source: &'a EmbeddedSource<'a>,
     signatures: Signatures<'a>,
-    /// Whether the source came at run time, from anyone.
+    /// Whether the source was loaded at run time, and so is not trusted.
     #[cfg_attr(not(feature = "checked"), expect(dead_code))]
     pub(crate) is_loaded: bool,
 }
 
-/// A device function.
+/// The definition of a device function: its name, and the instance whose source has it.
 pub struct Definition {
     pub instance: &'static Instance<'static>,
-    /// Its name in the instance's source.
+    /// The function's name in the instance's source.
     pub name: &'static str,
 }
 
@@ -45,8 +46,8 @@ impl Definition {
     }
 }
 
-impl Source<'static> {
-    /// That of a function whose source is still to be loaded.
+impl EmbeddedSource<'static> {
+    /// The empty source of a function whose real source is loaded at run time.
     pub const NONE: Self = Self {
         text: "",
         file_names: &[],
@@ -60,10 +61,12 @@ impl Source<'static> {
 }
 
 impl<'a> Instance<'a> {
-    /// `id` stands for the source and the signatures, apart from their Rust types and numbers.
-    pub const fn new(id: u128, source: &'a Source<'a>, signatures: Signatures<'a>) -> Self {
-        let (mut id, mut generics, mut types) =
-            (Fingerprint(id), signatures.generics, signatures.host_types);
+    /// Pairs a source with its signatures. `id` is a fingerprint of both, to which this adds their Rust types
+    /// and the values of their generics.
+    pub const fn new(id: u128, source: &'a EmbeddedSource<'a>, signatures: Signatures<'a>) -> Self {
+        let mut id = Fingerprint(id);
+        let mut generics = signatures.generics;
+        let mut types = signatures.host_types;
         while let [(_, generic), rest @ ..] = generics {
             generics = rest;
             id = match generic {
@@ -73,7 +76,8 @@ impl<'a> Instance<'a> {
             };
         }
         while let [(_, shape), rest @ ..] = types {
-            (id, types) = (id.with(shape.identity.0), rest);
+            id = id.with(shape.identity.0);
+            types = rest;
         }
         Self {
             id,
@@ -83,7 +87,8 @@ impl<'a> Instance<'a> {
         }
     }
 
-    /// The generics that are device functions. With one, each kernel is printed as a program of its own.
+    /// Returns the generics that are device functions. If there is any, each kernel is printed as a program of
+    /// its own.
     pub(crate) fn functions(&self) -> impl Iterator<Item = (&'static str, &'static Definition)> {
         self.generics
             .iter()

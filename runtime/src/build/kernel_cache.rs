@@ -6,7 +6,7 @@ use clbind_model::{Number, shape::Fingerprint};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// By the program's id and its `#[define]` values.
+/// A queue's kernel objects, by the fingerprint of their program's id and its `#[define]` values.
 #[derive(Default)]
 pub(crate) struct KernelCache(FxHashMap<Fingerprint, Entry>);
 
@@ -28,7 +28,7 @@ impl KernelCache {
         entry.kernels[index].as_ref()
     }
 
-    /// The plain program, if that is the one that is held.
+    /// Returns the program that is kept under `key`, if that is the unchecked program of all kernels.
     pub(crate) fn program(&self, key: Fingerprint) -> Option<Arc<Built>> {
         let built = &self.0.get(&key)?.built;
         built.checks.is_none().then(|| Arc::clone(built))
@@ -38,7 +38,7 @@ impl KernelCache {
         self.0.retain(|_, entry| !entry.built.is_evicted());
     }
 
-    /// The places of a program's `count` kernel objects.
+    /// Adds an entry for a program unless there is one, and returns the slots for its `count` kernel objects.
     pub(crate) fn insert(
         &mut self,
         key: Fingerprint,

@@ -1,48 +1,52 @@
 //! A driver's kernel object, with what launches need to know of it.
 
-use super::{Built, Checks, Kernel};
+use super::{Built, Checks, KernelSignature};
 use crate::driver::{self, Device};
 use crate::error::{Result, error};
 use clbind_model::Passing;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-/// The size of the work-groups that clbind chooses: it fills every GPU, and leaves room for
-/// registers.
+/// The size of the work-groups that clbind chooses. It fills every GPU, and leaves room for registers.
 pub(crate) const PREFERRED_GROUP_SIZE: usize = 256;
 
-/// Stands for an argument that must be set in any case.
-pub(crate) const UNKNOWN: u64 = u64::MAX;
+/// The identity of an argument that cannot be compared with the last one, and so is always set.
+pub(crate) const UNKNOWN_ARGUMENT: u64 = u64::MAX;
 
 /// A kernel of a built program, with what a launch needs to know of it.
 pub(crate) struct KernelObject {
-    /// Its arguments are only set under its queue's lock.
-    pub handle: driver::Kernel,
+    /// The driver's kernel object, whose arguments are only set under its queue's lock.
+    pub handle: driver::KernelHandle,
     pub name: Box<str>,
-    /// As the source has them, which the function of a loaded program cannot know.
+    /// The names and kinds of the parameters as the source has them, which the Rust function of a loaded
+    /// program cannot know.
     pub parameters: Box<[(Box<str>, Passing<()>)]>,
     pub max_group_size: usize,
-    /// The largest work-group that clbind chooses for it.
+    /// The largest work-group that clbind chooses for this kernel.
     pub preferred_group_size: usize,
     pub required_group_size: Option<[usize; 3]>,
-    /// What it declares itself, in bytes.
+    /// The bytes of local memory that the kernel declares itself, apart from its arguments.
     pub local_memory: u64,
     pub takes_local_memory: bool,
+    /// Whether the kernel cannot tell one launch from several that cover the same grid.
     pub may_be_split: bool,
-    /// Code around a barrier often halves the work-group, so its size must be a power of two.
+    /// Whether the kernel has a barrier. Code around one often halves the work-group, so clbind then chooses a
+    /// size that is a power of two.
     pub has_barrier: bool,
     /// Whether the driver's own choice of a work-group might not fit its stack, or not suit a barrier.
     pub needs_local_size: bool,
+    /// What launches need to know of the kernel's checks, if it is of a checked program.
     pub checks: Option<Arc<Checks>>,
+    /// Whether the proof held, for the numbers of recent launches.
     #[cfg(feature = "checked")]
     pub verdicts: std::sync::Mutex<super::condition::Verdicts>,
-    /// For each parameter, a number that tells its last argument from any other. The driver keeps
-    /// arguments, and takes longer to be told one again than this takes to compare.
-    pub last: Box<[AtomicU64]>,
+    /// For each parameter, a number that tells its last argument from any other. The driver keeps arguments,
+    /// and setting one again takes longer than comparing this number.
+    pub last_arguments: Box<[AtomicU64]>,
 }
 
 impl KernelObject {
-    pub(crate) fn new(device: &Device, built: &Built, kernel: &Kernel) -> Result<Self> {
+    pub(crate) fn new(device: &Device, built: &Built, kernel: &KernelSignature) -> Result<Self> {
         let checks = built.checks.clone();
         let handle = built
             .program
@@ -55,10 +59,10 @@ impl KernelObject {
         let has_barrier = checks
             .as_ref()
             .map_or(kernel.has_barrier, |checks| checks.has_barrier);
-        let drivers_most = handle.max_group_size(&device.id)?;
+        let driver_limit = handle.max_group_size(&device.id)?;
         let max_group_size = match &checks {
-            Some(checks) => drivers_most.min(items_on_stack(device, kernel, checks)?),
-            None => drivers_most,
+            Some(checks) => driver_limit.min(items_on_stack(device, kernel, checks)?),
+            None => driver_limit,
         };
         // A checked program also takes up to one number for each parameter, and its record.
         let count = if checks.is_some() {
@@ -85,25 +89,27 @@ impl KernelObject {
             takes_local_memory,
             may_be_split: ignores_groups && !takes_local_memory,
             has_barrier,
-            needs_local_size: has_barrier || max_group_size < drivers_most,
+            needs_local_size: has_barrier || max_group_size < driver_limit,
             checks,
             #[cfg(feature = "checked")]
             verdicts: Default::default(),
-            last: (0..count).map(|_| UNKNOWN.into()).collect(),
+            last_arguments: (0..count).map(|_| UNKNOWN_ARGUMENT.into()).collect(),
             handle,
         })
     }
 }
 
-/// How many work-items of a checked kernel a driver's stack holds. A GPU's driver refuses by itself.
-fn items_on_stack(device: &Device, kernel: &Kernel, checks: &Checks) -> Result<usize> {
-    /// For what the compiler keeps beside the variables.
-    const SPILLS: u64 = 128;
+/// Returns how many work-items of a checked kernel fit on the driver's stack. There is no limit for a GPU,
+/// whose driver refuses too large a work-group by itself.
+fn items_on_stack(device: &Device, kernel: &KernelSignature, checks: &Checks) -> Result<usize> {
+    /// The bytes that the compiler may keep on the stack for each work-item, beside its variables.
+    const SPILL_BYTES: u64 = 128;
     let Some(stack) = device.info.workarounds.work_group_stack else {
         return Ok(usize::MAX);
     };
-    let (room, bytes) = (stack as u64 / 4, checks.private_bytes);
-    match room / bytes.saturating_add(kernel.argument_bytes(device) as u64 + SPILLS) {
+    let room = stack as u64 / 4;
+    let bytes = checks.private_bytes;
+    match room / bytes.saturating_add(kernel.argument_bytes(device) as u64 + SPILL_BYTES) {
         0 => Err(error!(
             Limit,
             "a work-item has {bytes} bytes of private memory, but `{device}` has room for {room}. \
@@ -113,7 +119,7 @@ fn items_on_stack(device: &Device, kernel: &Kernel, checks: &Checks) -> Result<u
     }
 }
 
-/// The error for a kernel that `#[kernel]` saw and the device's compiler did not.
+/// Returns the error for a kernel that `#[kernel]` saw and the device's compiler did not.
 pub(crate) fn left_out(device: &Device) -> crate::Error {
     error!(
         Unsupported,

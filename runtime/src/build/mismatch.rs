@@ -3,11 +3,13 @@
 
 use super::assertions::{Assertions, Subject, Syntax, owner, spell_parameter};
 use super::text::{Builder, Text};
-use super::{Built, Kernel, Parameter};
+use super::{Built, KernelSignature, Parameter};
 use crate::driver::{self, ArgumentInfo};
 use crate::error::{Error, Result, counted, error};
 use clbind_model::{Passing, Space};
 
+/// Handles a build that may have failed in an ABI assertion. It builds the program again with assertions for
+/// only the kernels that the device has, and otherwise returns an error that says what differs.
 pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     let unasserted = builder.text(Vec::new());
     let program = match builder.compile(&unasserted.embedded.text, &builder.options)? {
@@ -39,8 +41,10 @@ pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     Err(mismatch(builder, &owner, &expectation).with_log(log))
 }
 
+/// Finds out, by trial builds, which extensions to OpenCL C the device's compiler allows in assertions.
 fn syntax_of(builder: &Builder<'_>) -> Result<Syntax> {
-    let (context, device) = (builder.device.context()?, &builder.device.id);
+    let context = builder.device.context()?;
+    let device = &builder.device.id;
     let builds = |declaration| {
         let text = format!("struct S {{ int a, b; }};\n{declaration};\nkernel void k(void) {{}}\n");
         driver::Program::compile(context, device, &text, "").map(|built| built.0.is_some())
@@ -51,6 +55,7 @@ fn syntax_of(builder: &Builder<'_>) -> Result<Syntax> {
     })
 }
 
+/// Returns the error for a type that `#[kernel]` and the device's compiler read differently.
 pub(super) fn mismatch(builder: &Builder<'_>, owner: &str, expectation: &str) -> Error {
     error!(
         Mismatch,
@@ -61,17 +66,21 @@ pub(super) fn mismatch(builder: &Builder<'_>, owner: &str, expectation: &str) ->
     )
 }
 
+/// Returns the subject of the first assertion that the compiler's log has an error for.
 fn first_failure<'a>(text: &Text<'a>, log: &str) -> Option<Subject<'a>> {
     let errors = text.embedded.explain(log);
     errors.iter().find_map(|e| text.subject_of(e)).cloned()
 }
 
-/// The compiler only says that two signatures conflict, so each parameter is tried on its own,
-/// under the name that the device gives its type.
+/// Finds the parameter of `kernel` that differs on the device, and returns the words that name it and the
+/// difference.
+///
+/// The compiler only says that two signatures conflict, so each parameter is tried on its own, under the name
+/// that the device gives its type.
 fn blame_parameter(
     builder: &Builder<'_>,
     unasserted: &Text<'_>,
-    kernel: &Kernel,
+    kernel: &KernelSignature,
 ) -> Result<(String, String)> {
     let whole = |expectation| Ok((format!("kernel `{}`", kernel.name), expectation));
     let spell = |p| spell_parameter(&builder.declarations, p).replace("__", "");
@@ -86,7 +95,8 @@ fn blame_parameter(
     let object = program.kernel(kernel.name)?;
     let arguments = object.map_or(Ok(Vec::new()), |object| object.arguments())?;
     if arguments.len() != kernel.parameters.len() {
-        let (read, found) = (kernel.parameters.len(), arguments.len());
+        let read = kernel.parameters.len();
+        let found = arguments.len();
         let read = counted(read, "parameter");
         return whole(format!(
             "it was read with {read}, but has {found} on the device"
@@ -94,7 +104,7 @@ fn blame_parameter(
     }
     let mut probes = Assertions::new(&builder.declarations, &[], Syntax::default());
     for (parameter, argument) in kernel.parameters.iter().zip(&arguments) {
-        if let Some(theirs) = differs_outwardly(parameter, argument) {
+        if let Some(theirs) = differing_declaration(parameter, argument) {
             let ours = spell(parameter);
             let expectation = format!("it was read as `{ours}`, but is `{theirs}` on the device");
             return Ok((owner(kernel, parameter), expectation));
@@ -111,8 +121,9 @@ fn blame_parameter(
     whole(unexplained)
 }
 
-/// The device's parameter, if it differs in what the driver can tell without a build.
-fn differs_outwardly(parameter: &Parameter, argument: &ArgumentInfo) -> Option<String> {
+/// Returns the spelling of the device's parameter, if its address space or constness differs from what was
+/// read. The driver can tell those without a build.
+fn differing_declaration(parameter: &Parameter, argument: &ArgumentInfo) -> Option<String> {
     let name = &argument.type_name;
     let agrees = match parameter.passing {
         Passing::Pointer(p) => {

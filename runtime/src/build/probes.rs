@@ -9,11 +9,11 @@ use crate::error::{Error, error};
 use clbind_model::{Note, first_error_in};
 use clbind_syntax::Parsed;
 
-/// Some drivers refuse a program that has no kernel.
+/// An empty kernel that follows the probes, since some drivers refuse a program that has no kernel.
 const KERNEL: &str = "kernel void clbind_probes(void) {}\n";
 
 impl Builder<'_> {
-    /// The error of the first construct in the source that the device's compiler refuses, if any.
+    /// Returns the error of the first construct in the source that the device's compiler refuses, if any.
     pub(super) fn error_of_probes(
         &self,
         parsed: &Parsed<'_>,
@@ -47,9 +47,10 @@ impl Builder<'_> {
 
         let mut diagnostic = places.locate(parsed.diagnose(probes.error(accepted)));
         // A message that names a part of the probe would only confuse.
-        let said = first_error_in(&log).filter(|said| !said.contains("clbind_probe"));
-        diagnostic.notes.extend(said.map(|said| Note {
-            message: format!("the compiler says: {said}"),
+        let first_error =
+            first_error_in(&log).filter(|first_error| !first_error.contains("clbind_probe"));
+        diagnostic.notes.extend(first_error.map(|first_error| Note {
+            message: format!("the compiler says: {first_error}"),
             location: None,
         }));
         diagnostic.note_instantiation(self.macros.iter().map(|(name, value)| (*name, &**value)));

@@ -11,17 +11,18 @@ use clbind_syntax::{Branches, Define, FunctionGeneric, Input, Request};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-/// The programs that showed a device's branches, by their text and options. The kernels of a
+/// The programs that showed which `#if` branches a device takes, by their text and options. The kernels of a
 /// source share one.
 pub(super) type Answers = Mutex<HashMap<(String, String), Arc<driver::Program>>>;
 
 const MAX_ANSWERS: usize = 64;
 
+/// Returns the error for a kernel that cannot be checked.
 pub(super) fn refusal(reason: impl std::fmt::Display) -> Error {
     error!(Unsupported, "it cannot be checked: {reason}")
 }
 
-/// The device functions so far.
+/// The device functions that a request has collected so far.
 #[derive(Default)]
 struct Libraries {
     requests: Vec<Request>,
@@ -30,6 +31,8 @@ struct Libraries {
 }
 
 impl Builder<'_> {
+    /// Returns what the reader needs to read this instance with its device functions, and the map from those
+    /// texts to the user's files.
     pub(super) fn request(&self, answers: &Answers) -> Result<(Request, Places)> {
         let mut libraries = Libraries::default();
         let request = self.request_after(&mut libraries, self.instance.source.options, answers)?;
@@ -42,6 +45,7 @@ impl Builder<'_> {
         ))
     }
 
+    /// Returns the request for this instance's own text, after adding its device functions to `libraries`.
     /// `options` are the kernel's, and hold for the whole program.
     fn request_after(
         &self,
@@ -76,8 +80,8 @@ impl Builder<'_> {
             })
             .collect();
 
-        let (embedded, (file, anchors)) =
-            (self.text(Vec::new()).embedded, self.instance.source.inline);
+        let embedded = self.text(Vec::new()).embedded;
+        let (file, anchors) = self.instance.source.inline;
         let name = format!("<clbind program {}>", libraries.places.0.len());
         let text = self.with_branches_taken(&embedded.text, answers)?;
         let versions = self.with_branches_taken(&Branches::versions_in(&text), answers)?;
@@ -97,7 +101,7 @@ impl Builder<'_> {
         Ok(request)
     }
 
-    /// The text, with each conditional on the device's macros decided by the device's compiler.
+    /// Returns `text` with each conditional on the device's macros decided as the device's compiler decides it.
     fn with_branches_taken(&self, text: &str, answers: &Answers) -> Result<String> {
         let branches = Branches::of(text);
         let Some(question) = branches.question() else {

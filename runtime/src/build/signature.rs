@@ -15,11 +15,11 @@ pub struct Signatures<'a> {
     pub generics: &'a [(&'static str, Generic)],
     /// The macros of `#[define]` parameters, in the order of their values.
     pub launch_macros: &'a [&'static str],
-    /// Those of `types(...)`, with the names that the source knows them by.
+    /// The types that `types(...)` lists, with the names that the source knows them by.
     pub host_types: &'a [(&'static str, &'a Shape<'a>)],
-    /// Those of `export(...)`, as they were read.
+    /// The types that `export(...)` lists, as they were read from the source.
     pub exported: &'a [&'a Shape<'a>],
-    pub kernels: &'a [Kernel<'a>],
+    pub kernels: &'a [KernelSignature<'a>],
 }
 
 /// A generic's value.
@@ -29,11 +29,11 @@ pub enum Generic {
     Function(&'static Definition),
 }
 
-/// A bound kernel, as `#[kernel]` read it.
-pub struct Kernel<'a> {
+/// The signature of a kernel, as `#[kernel]` read it.
+pub struct KernelSignature<'a> {
     pub name: &'a str,
     pub parameters: &'a [Parameter<'a>],
-    /// Whether it cannot tell one launch from several.
+    /// Whether the kernel ignores how work-items are grouped, and so cannot tell one launch from several.
     pub ignores_groups: bool,
     pub has_barrier: bool,
 }
@@ -47,14 +47,15 @@ pub(super) const FP64: &str = "cl_khr_fp64";
 pub(super) const FP16: &str = "cl_khr_fp16";
 pub(super) const INT64: &str = "cles_khr_int64";
 
-/// The extensions without which a type cannot be named.
+/// Returns the extensions without which a type cannot be named.
 pub(super) fn extensions_of(shape: &Shape) -> impl Iterator<Item = &'static str> + use<> {
     let needs = [(shape.has_double, FP64), (shape.has_half, FP16)];
     needs.into_iter().filter(|need| need.0).map(|need| need.1)
 }
 
-/// The error for a type that needs `extension`, in what `subject` names.
-pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate::Error {
+/// Returns the error for a type that needs an `extension` which the device lacks. `subject` names what uses the
+/// type.
+pub(super) fn missing_extension(device: &Device, subject: &str, extension: &str) -> crate::Error {
     let (ty, instead) = match extension {
         FP64 => ("`double`", "`f32`"),
         FP16 => ("`half`", "`f32`"),
@@ -68,9 +69,10 @@ pub(super) fn lacking(device: &Device, subject: &str, extension: &str) -> crate:
 }
 
 impl Parameter<'_> {
-    /// Fails if it points to a type that is aligned more strictly than the device's memory is.
+    /// Fails if the parameter points to a type that is aligned more strictly than the device's memory is.
     fn check_alignment(&self, device: &Device) -> Result<()> {
-        let (name, most) = (self.name, device.info.alignment);
+        let name = self.name;
+        let most = device.info.alignment;
         match self.passing {
             Passing::Pointer(Pointer { element, .. }) if element.align > most => Err(error!(
                 Limit,
@@ -82,6 +84,7 @@ impl Parameter<'_> {
         }
     }
 
+    /// Returns the extensions that a device needs for the parameter's type.
     pub(super) fn extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
         // Every device has pointers to `half`, for `vload_half` and `vstore_half`.
         let is_half_pointer = matches!(self.passing, Passing::Pointer(Pointer { element, .. })
@@ -91,8 +94,8 @@ impl Parameter<'_> {
     }
 }
 
-impl Kernel<'_> {
-    /// Fails if the device cannot take its arguments.
+impl KernelSignature<'_> {
+    /// Fails if the device cannot take the kernel's arguments.
     pub(crate) fn check(&self, device: &Device) -> Result<()> {
         self.check_extensions(device)?;
         self.check_argument_bytes(device)?;
@@ -100,7 +103,7 @@ impl Kernel<'_> {
         parameters.try_for_each(|parameter| parameter.check_alignment(device))
     }
 
-    /// The size of all its arguments together.
+    /// Returns the size of all the kernel's arguments together.
     pub(crate) fn argument_bytes(&self, device: &Device) -> usize {
         let bytes = |parameter: &Parameter| match parameter.passing {
             Passing::Value(shape) => shape.size,
@@ -112,11 +115,13 @@ impl Kernel<'_> {
             .fold(0, usize::saturating_add)
     }
 
-    /// Drivers run far more than they state, so only what would crash one is refused beforehand.
+    /// Fails if the arguments are so large that they would crash the driver. Drivers run far more than they
+    /// state, so nothing else is refused beforehand.
     fn check_argument_bytes(&self, device: &Device) -> Result<()> {
-        /// What the driver's own frames need of the stack, which holds the arguments twice.
+        /// The bytes of stack that the driver's own frames need. The rest must hold the arguments twice.
         const RESERVE: usize = 64 << 10;
-        let (info, bytes) = (&device.info, self.argument_bytes(device));
+        let info = &device.info;
+        let bytes = self.argument_bytes(device);
         let room = info
             .workarounds
             .work_group_stack
@@ -127,7 +132,8 @@ impl Kernel<'_> {
         }
     }
 
-    /// A driver's refusal of arguments that are past its stated limit, as an error that says so.
+    /// Rewords `error` to say that the arguments are too large, if it looks like a refusal of them and they are
+    /// past the driver's stated limit.
     #[cold]
     pub(crate) fn blame_argument_bytes(&self, device: &Device, error: Error) -> Error {
         use opencl3::error_codes::{
@@ -167,10 +173,18 @@ impl Kernel<'_> {
                     .element()
                     .is_some_and(|shape| shape.has_long)
             {
-                return Err(lacking(device, &format!("`{}`", parameter.name), INT64));
+                return Err(missing_extension(
+                    device,
+                    &format!("`{}`", parameter.name),
+                    INT64,
+                ));
             }
             if let Some(missing) = parameter.extensions().find(|e| !device.has_extension(e)) {
-                return Err(lacking(device, &format!("`{}`", parameter.name), missing));
+                return Err(missing_extension(
+                    device,
+                    &format!("`{}`", parameter.name),
+                    missing,
+                ));
             }
         }
         Ok(())

@@ -5,7 +5,8 @@ use super::text::Builder;
 use crate::driver::Program;
 
 impl Programs {
-    /// The answer is `true` in case of doubt.
+    /// Whether the program has variables that last from launch to launch. The answer is `true` in case of
+    /// doubt.
     pub(super) fn has_state(&self, builder: &Builder<'_>, program: &Program) -> bool {
         if builder.instance.source.has_state {
             return true;
@@ -19,6 +20,7 @@ impl Programs {
         }
     }
 
+    /// Whether the source has such variables in the `#if` branches that the device takes, or cannot be read.
     #[cfg(feature = "checked")]
     fn has_state_in_devices_branches(&self, builder: &Builder<'_>) -> bool {
         let Ok((request, _)) = builder.request(&self.answers) else {
@@ -30,7 +32,8 @@ impl Programs {
         !parsed.errors.is_empty() || parsed.tree.variables.iter().any(|it| it.is_state())
     }
 
-    /// Without the reader, any conditional might hold a variable.
+    /// Whether the source has any conditional, since without the reader any of them might hold a `global`
+    /// variable.
     #[cfg(not(feature = "checked"))]
     #[expect(clippy::unused_self)]
     fn has_state_in_devices_branches(&self, builder: &Builder<'_>) -> bool {
@@ -40,7 +43,8 @@ impl Programs {
     }
 }
 
-/// `global` variables came with OpenCL C 2.0, which a driver only uses if it is asked to.
+/// Whether the build options allow `global` variables. Those came with OpenCL C 2.0, which a driver only uses
+/// if it is asked to.
 fn allows_variables(options: &str) -> bool {
     let options = options.split(' ');
     let mut versions = options.filter_map(|option| option.strip_prefix("-cl-std="));

@@ -2,8 +2,8 @@
 
 use super::assertions::{Assertions, Subject, Syntax};
 use super::declarations::Declarations;
-use super::signature::{FP64, extensions_of, lacking};
-use super::{Generic, Instance, Kernel, Parameter};
+use super::signature::{FP64, extensions_of, missing_extension};
+use super::{Generic, Instance, KernelSignature, Parameter};
 use crate::Result;
 use crate::driver::Device;
 use clbind_model::shape::Shape;
@@ -13,7 +13,8 @@ use std::collections::BTreeSet;
 const PRELUDE: &str = "<clbind prelude>";
 const ASSERTIONS: &str = "<clbind assertions>";
 
-/// Everything about a program's text but its ABI assertions.
+/// Builds the programs of one instance for one device. It holds all that their texts need, apart from the ABI
+/// assertions.
 pub(super) struct Builder<'a> {
     pub device: &'a Device,
     pub instance: &'a Instance<'a>,
@@ -21,14 +22,15 @@ pub(super) struct Builder<'a> {
     pub options: String,
     /// Each generic and `#[define]`, with its value in OpenCL C.
     pub macros: Vec<(&'static str, String)>,
-    /// What the generics and the Rust types need, each with the name of what needs it.
+    /// The extensions that the generics and the Rust types need, as pairs of the type's name and the extension.
     pub needs: Vec<(&'static str, &'static str)>,
 }
 
-/// A whole text, which knows what each of its assertions is about.
+/// The whole text that a compiler gets, with what each of its assertions is about.
 pub(super) struct Text<'a> {
     pub embedded: Embedded,
     subjects: Vec<Subject<'a>>,
+    /// The line of the first assertion, within the part that follows the source.
     first_assertion: u32,
 }
 
@@ -39,7 +41,9 @@ impl<'a> Builder<'a> {
         values: &[Number],
     ) -> Result<Self> {
         let mut declarations = Declarations::new(instance);
-        let (mut options, mut macros, mut needs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut options = Vec::new();
+        let mut macros = Vec::new();
+        let mut needs = Vec::new();
         let mut need = |name, shape: &Shape| needs.extend(extensions_of(shape).map(|e| (name, e)));
         for &(name, ref generic) in instance.generics {
             let value = match generic {
@@ -63,7 +67,7 @@ impl<'a> Builder<'a> {
         // Some compilers would quietly take `double` as `float`. `half` may still build.
         let double = needs.iter().find(|need| need.1 == FP64);
         if let Some((name, _)) = double.filter(|_| !device.has_extension(FP64)) {
-            return Err(lacking(device, &format!("`{name}`"), FP64));
+            return Err(missing_extension(device, &format!("`{name}`"), FP64));
         }
         options.extend(
             instance
@@ -82,15 +86,20 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// The kernels whose types the device can name. The others refuse to launch.
-    pub(super) fn supported_kernels(&self) -> Vec<&'a Kernel<'a>> {
+    /// Returns the kernels whose types the device can name. The others refuse to launch.
+    pub(super) fn supported_kernels(&self) -> Vec<&'a KernelSignature<'a>> {
         let kernels = self.instance.kernels.iter();
         kernels
             .filter(|kernel| kernel.check_extensions(self.device).is_ok())
             .collect()
     }
 
-    pub(super) fn asserted<'s>(&'s self, kernels: &[&'s Kernel<'s>], syntax: Syntax) -> Text<'s> {
+    /// Returns the whole text, with ABI assertions for `kernels` and for the exported types.
+    pub(super) fn asserted<'s>(
+        &'s self,
+        kernels: &[&'s KernelSignature<'s>],
+        syntax: Syntax,
+    ) -> Text<'s> {
         let mut assertions = Assertions::new(&self.declarations, kernels, syntax);
         for shape in self.instance.exported {
             let can_name = extensions_of(shape).all(|it| self.device.has_extension(it));
@@ -101,6 +110,7 @@ impl<'a> Builder<'a> {
         self.text(assertions.lines)
     }
 
+    /// Returns the whole text: clbind's declarations, the source, and then these assertions.
     pub(super) fn text<'s>(&self, assertions: Vec<(String, Subject<'s>)>) -> Text<'s> {
         let source = self.instance.source;
         let (lines, subjects): (Vec<_>, Vec<_>) = assertions.into_iter().unzip();
@@ -108,7 +118,8 @@ impl<'a> Builder<'a> {
         let words = lines.iter().flat_map(|line| line.split(is_separator));
         let words: BTreeSet<_> = words.filter(|word| !word.is_empty()).collect();
 
-        let (mut prelude, mut epilogue) = (String::new(), String::new());
+        let mut prelude = String::new();
+        let mut epilogue = String::new();
         for name in source.macro_names.split(' ').filter(|n| words.contains(n)) {
             // The driver's own macros stay: PoCL renames even a field called `min` through one.
             prelude += &format!("#ifdef {name}\n#define clbind_keeps_{name}\n#endif\n");
@@ -151,6 +162,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Returns the pragmas that enable those of `extensions` that the device has.
     fn enable(&self, extensions: impl Iterator<Item = &'static str>) -> String {
         let extensions: BTreeSet<_> = extensions.collect();
         let present = extensions.iter().filter(|e| self.device.has_extension(e));
@@ -161,7 +173,7 @@ impl<'a> Builder<'a> {
 }
 
 impl<'a> Text<'a> {
-    /// What is asserted where an error is, if that is in an assertion.
+    /// Returns the subject of the assertion that `error` lies in, if it lies in one.
     pub(super) fn subject_of(&self, error: &Diagnostic) -> Option<&Subject<'a>> {
         let location = error.location.as_ref().filter(|at| at.file == ASSERTIONS)?;
         let index = location.line.checked_sub(self.first_assertion)?;

@@ -5,7 +5,7 @@ use crate::Result;
 use opencl3::device::{CL_DEVICE_PCI_BUS_INFO_KHR, CL_DEVICE_UUID_KHR};
 
 impl Device {
-    /// The version of its driver, in the vendor's own form.
+    /// Returns the version of the device's driver, in the vendor's own form.
     ///
     /// ```
     /// println!("driver {}", clbind::Device::best()?.driver_version());
@@ -16,7 +16,7 @@ impl Device {
         &self.info().driver_version
     }
 
-    /// The major and minor version of OpenCL that it supports.
+    /// Returns the major and minor version of OpenCL that the device supports.
     ///
     /// ```
     /// assert!(clbind::Device::best()?.opencl_version() >= (1, 2));
@@ -26,12 +26,12 @@ impl Device {
     pub fn opencl_version(&self) -> (u32, u32) {
         let numbers = self.info().version.split([' ', '.']).skip(1);
         let mut numbers = numbers.map_while(|number| number.parse().ok());
-        // clbind lists no device that is older.
+        // clbind lists no device that is older than OpenCL 1.2.
         numbers.next().zip(numbers.next()).unwrap_or((1, 2))
     }
 
-    /// Its UUID, if the driver has `cl_khr_device_uuid`. Unlike an index it stays the same from run to run,
-    /// and `CLBIND_DEVICE` takes it.
+    /// Returns the device's UUID, if the driver has `cl_khr_device_uuid`. Unlike an index it stays the same
+    /// from run to run, and `CLBIND_DEVICE` takes it.
     ///
     /// ```
     /// if let Some(uuid) = clbind::Device::best()?.uuid() {
@@ -49,8 +49,8 @@ impl Device {
         Some(text)
     }
 
-    /// Its place on the PCI bus as `lspci -D` shows it, such as `0000:3b:00.0`, if the driver has
-    /// `cl_khr_pci_bus_info`.
+    /// Returns the device's place on the PCI bus as `lspci -D` shows it, such as `0000:3b:00.0`, if the driver
+    /// has `cl_khr_pci_bus_info`.
     ///
     /// ```
     /// println!("{:?}", clbind::Device::best()?.pci_address());
@@ -63,7 +63,7 @@ impl Device {
         Some(format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}"))
     }
 
-    /// The bytes that `clGetDeviceInfo` gives for `name`, for what has no method here.
+    /// Returns the bytes that `clGetDeviceInfo` gives for `name`, for a property that has no method here.
     ///
     /// ```
     /// const CL_DEVICE_ADDRESS_BITS: u32 = 0x100d;
@@ -73,11 +73,12 @@ impl Device {
     /// ```
     ///
     /// # Errors
-    /// If the driver does not know `name`.
+    /// Returns an error if the driver does not know `name`.
     pub fn raw_info(&self, name: u32) -> Result<Vec<u8>> {
         self.0.driver.id.bytes(name)
     }
 
+    /// Queries the property `name`, if the device has the `extension` that defines it.
     fn optional<T: bytemuck::Pod>(&self, extension: &str, name: u32) -> Option<T> {
         let answer = || self.driver().id.value(name).ok();
         self.has_extension(extension).then(answer)?

@@ -35,10 +35,11 @@ use std::sync::{Arc, Mutex, OnceLock};
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
-/// There are only sixteen, so each stays as long as its device, which outlives all work on it. PoCL
-/// does not keep a sampler for the launches that use it.
+/// A device's samplers, by their settings. There are only sixteen, so each stays as long as its device, which
+/// outlives all work on it. PoCL does not keep a sampler alive for the launches that use it.
 type Samplers = Mutex<HashMap<(Coordinates, Addressing, Filter), Arc<Sampler>>>;
 
+/// The state that the clones of a [`Device`] share.
 struct Shared {
     programs: Programs,
     staging: Staging,
@@ -48,7 +49,7 @@ struct Shared {
 }
 
 impl Device {
-    /// Every usable device of every platform, in the drivers' order.
+    /// Returns every usable device of every platform, in the drivers' order.
     ///
     /// Platforms that fail are skipped, as are devices without a compiler or OpenCL 1.2.
     ///
@@ -58,12 +59,12 @@ impl Device {
     /// ```
     ///
     /// # Errors
-    /// If no device is left. The text says what to install.
+    /// Returns an error if no device is left. The text says what to install.
     pub fn all() -> Result<Vec<Self>> {
         registry::all()
     }
 
-    /// The device that should be fastest: a GPU before a CPU, and a discrete GPU first.
+    /// Returns the device that should be fastest: a GPU before a CPU, and a discrete GPU first.
     ///
     /// The environment variable `CLBIND_DEVICE` overrides the choice. It holds an index into
     /// [`Device::all`], `cpu`, `gpu`, a [UUID](Self::uuid), or part of a device's or a platform's name.
@@ -74,13 +75,13 @@ impl Device {
     /// ```
     ///
     /// # Errors
-    /// If there is no usable device, or none matches `CLBIND_DEVICE`.
+    /// Returns an error if there is no usable device, or none matches `CLBIND_DEVICE`.
     pub fn best() -> Result<Self> {
-        let wish = std::env::var_os("CLBIND_DEVICE").unwrap_or_default();
-        select::best(Self::all()?, wish.to_string_lossy().trim())
+        let selector = std::env::var_os("CLBIND_DEVICE").unwrap_or_default();
+        select::best(Self::all()?, selector.to_string_lossy().trim())
     }
 
-    /// Its name.
+    /// Returns the device's name.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -92,7 +93,7 @@ impl Device {
         &self.info().name
     }
 
-    /// Who made it.
+    /// Returns the name of the device's vendor.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -104,7 +105,7 @@ impl Device {
         &self.info().vendor
     }
 
-    /// The name of its platform, which tells drivers apart.
+    /// Returns the name of the device's platform, which tells drivers apart.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -116,7 +117,7 @@ impl Device {
         &self.info().platform
     }
 
-    /// What sort of processor it is.
+    /// Returns what sort of processor the device is.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -128,7 +129,7 @@ impl Device {
         self.info().kind
     }
 
-    /// The sizes that it allows.
+    /// Returns the sizes that the device allows.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -140,7 +141,7 @@ impl Device {
         &self.info().limits
     }
 
-    /// The names of its extensions.
+    /// Returns the names of the device's extensions.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -151,7 +152,7 @@ impl Device {
         self.info().extensions.split_whitespace()
     }
 
-    /// Whether it has an extension, such as `cl_khr_fp64`.
+    /// Returns whether the device has an extension, such as `cl_khr_fp64`.
     ///
     /// ```
     /// # let device = clbind::Device::best()?;
@@ -180,28 +181,28 @@ impl Device {
     /// ```
     ///
     /// # Errors
-    /// If `work` or the driver fails.
+    /// Returns an error if `work` or the driver fails.
     pub fn profile<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Profile)> {
         self.profiler().record(self.to_string(), None, work)
     }
 
-    /// Its `cl_device_id`, valid while this `Device` lives. [`from_raw`](Self::from_raw) has an
-    /// example.
+    /// Returns the device's `cl_device_id`, which is valid while this `Device` lives.
+    /// [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.driver.id.raw()
     }
 
-    /// Its `cl_context`, valid while this `Device` lives. Retain it to keep it longer.
-    /// [`from_raw`](Self::from_raw) has an example.
+    /// Returns the device's `cl_context`, which is valid while this `Device` lives. Retain it to keep it
+    /// longer. [`from_raw`](Self::from_raw) has an example.
     ///
     /// # Errors
-    /// If this is the context's first use, and the driver cannot make it.
+    /// Returns an error if this is the context's first use, and the driver cannot make it.
     pub fn raw_context(&self) -> Result<*mut c_void> {
         self.context().map(Context::raw)
     }
 
-    /// A device in a context that other code made. Both are retained: the caller keeps its own
+    /// Wraps a device in a context that other code made. Both handles are retained, so the caller keeps its own
     /// references. The same pair gives an equal `Device`.
     ///
     /// ```
@@ -218,11 +219,11 @@ impl Device {
     /// `context` is a live `cl_context`, and `device` is one of its devices.
     ///
     /// # Errors
-    /// If a handle is null, or the device is one that [`Device::all`] would skip.
+    /// Returns an error if a handle is null, or the device is one that [`Device::all`] would skip.
     pub unsafe fn from_raw(context: *mut c_void, device: *mut c_void) -> Result<Self> {
         refuse_null(context, "cl_context")?;
         refuse_null(device, "cl_device_id")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that both handles are live and belong together.
         unsafe { registry::adopt(context, device) }
     }
 
@@ -268,7 +269,8 @@ impl Device {
         &self.0.samplers
     }
 
-    /// Drivers may accept another context's memory and then use the wrong bytes.
+    /// Fails unless `owner`, the device of some memory or sampler, is this device. Drivers may accept another
+    /// context's memory and then use the wrong bytes.
     #[inline]
     pub(crate) fn check_owns(&self, owner: &Self) -> Result<()> {
         if self == owner {
@@ -287,6 +289,7 @@ impl Device {
     }
 }
 
+/// Fails if a `from_raw` function was given a null handle, whose C type is `what`.
 pub(crate) fn refuse_null(handle: *mut c_void, what: &str) -> Result<()> {
     if handle.is_null() {
         return Err(error!(

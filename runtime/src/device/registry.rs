@@ -7,21 +7,25 @@ use crate::lock::lock;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 struct Registry {
-    /// Kept for good, so that a `Queue::new()` in a helper does not build its programs again.
+    /// The devices that have been listed. They are never dropped, so that a `Queue::new()` in a helper function
+    /// does not build its programs again.
     listed: Vec<Device>,
-    /// Contexts of other code, which must be free to end.
+    /// The devices in contexts that other code made, which the registry must not keep alive.
     adopted: Vec<Weak<Shared>>,
 }
 
-/// Also keeps threads from starting a driver at the same time, which PoCL does not survive.
+/// The devices of the process. The lock also keeps threads from starting a driver at the same time, which PoCL
+/// does not survive.
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
     listed: Vec::new(),
     adopted: Vec::new(),
 });
 
+/// Lists the usable devices, and gives the same `Device` for each as earlier calls did.
 pub(super) fn all() -> Result<Vec<Device>> {
     let mut registry = lock(&REGISTRY);
-    let (mut devices, mut refusals) = (Vec::new(), String::new());
+    let mut devices = Vec::new();
+    let mut refusals = String::new();
     for id in driver::device_ids()? {
         let known = registry.listed.iter().find(|d| d.as_raw() == id.raw());
         match known {
@@ -53,6 +57,8 @@ pub(super) fn all() -> Result<Vec<Device>> {
     Ok(devices)
 }
 
+/// Returns the `Device` for a context and a device of other code, and creates it if the registry has none.
+///
 /// # Safety
 /// Both handles are live, and belong together.
 pub(super) unsafe fn adopt(context: Raw, device: Raw) -> Result<Device> {
@@ -72,8 +78,10 @@ pub(super) unsafe fn adopt(context: Raw, device: Raw) -> Result<Device> {
     if let Some(known) = known {
         return Ok(known);
     }
-    // SAFETY: the caller's promise.
-    let (id, context) = unsafe { (DeviceId::retain(device)?, Context::retain(context)?) };
+    // SAFETY: the caller guarantees that both handles are live.
+    let id = unsafe { DeviceId::retain(device) }?;
+    // SAFETY: the caller guarantees that both handles are live.
+    let context = unsafe { Context::retain(context) }?;
     let device = Device::new(id, OnceLock::from(context))?;
     registry.adopted.push(Arc::downgrade(&device.0));
     Ok(device)

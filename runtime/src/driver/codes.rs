@@ -3,7 +3,7 @@
 use crate::error::{Error, error};
 use opencl3::error_codes::*;
 
-/// What to install, for this operating system.
+/// The advice on which driver to install, for this operating system.
 pub(super) const INSTALL: &str = if cfg!(target_os = "windows") {
     "Install your GPU's driver, or Intel's OpenCL runtime for CPUs."
 } else if cfg!(target_os = "macos") {
@@ -24,6 +24,7 @@ pub(super) fn no_library(error: libloading::Error) -> Error {
     .with_code(DLOPEN_RUNTIME_LOAD_FAILED)
 }
 
+/// Returns the error for a function that the OpenCL library lacks.
 #[cold]
 pub(super) fn missing(function: &str) -> Error {
     error!(
@@ -56,6 +57,7 @@ pub(super) fn forked() -> Error {
     )
 }
 
+/// Returns the error for a call that gave the status `code`, with the code's name and its likely cause.
 #[cold]
 pub(super) fn failure(function: &str, code: i32) -> Error {
     let error = error!(Driver, "{function} failed with {} ({code}).", name(code)).with_code(code);
@@ -65,9 +67,10 @@ pub(super) fn failure(function: &str, code: i32) -> Error {
     }
 }
 
-/// Launches are asynchronous, so their faults surface at the next call that waits.
+/// Adds to an error that an earlier launch may have caused it. Launches are asynchronous, so their failures
+/// surface at the next call that waits.
 #[cold]
-pub(super) fn late(error: Error) -> Error {
+pub(super) fn blame_earlier_launch(error: Error) -> Error {
     error.followed_by(
         "An earlier launch may have caused this, by reaching outside its memory or running too \
          long. Call `queue.finish()` after each launch to find which.",

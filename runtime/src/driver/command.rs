@@ -1,6 +1,6 @@
 //! Work for a device, and the call that enqueues each kind.
 
-use super::{ImageLayout, Kernel, Memory, Raw, call, codes, create};
+use super::{ImageLayout, KernelHandle, Memory, Raw, call, codes, create};
 use crate::Result;
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use std::ptr;
@@ -22,14 +22,14 @@ pub(crate) struct Pitched {
     pub slice: usize,
 }
 
-/// An image, and a pixel of it.
+/// An image, and the coordinates of a pixel in it.
 type Corner<'a> = (&'a Memory, [usize; 3]);
 
-/// Offsets and sizes are in bytes, and so is the first of a rectangle's sides.
+/// A command that can be enqueued. Offsets and sizes are in bytes, and so is the first of a rectangle's sides.
 #[derive(Clone, Copy)]
 #[rustfmt::skip] // One kind a line shows how they differ.
 pub(crate) enum Command<'a> {
-    Launch(&'a Kernel, &'a Range, &'a str),
+    Launch(&'a KernelHandle, &'a Range, &'a str),
     Read { from: (&'a Memory, usize), to: *mut u8, bytes: usize },
     Write { from: *const u8, to: (&'a Memory, usize), bytes: usize },
     Copy { from: (&'a Memory, usize), to: (&'a Memory, usize), bytes: usize },
@@ -38,7 +38,7 @@ pub(crate) enum Command<'a> {
     ReadRect { from: (&'a Memory, Pitched), to: (*mut u8, Pitched), size: [usize; 3] },
     WriteRect { from: (*const u8, Pitched), to: (&'a Memory, Pitched), size: [usize; 3] },
     CopyRect { from: (&'a Memory, Pitched), to: (&'a Memory, Pitched), size: [usize; 3] },
-    /// The host's address goes to `at`.
+    /// Maps part of a buffer, and stores its address on the host in `at`.
     Map { from: (&'a Memory, usize), bytes: usize, writes: bool, at: *mut *mut u8 },
     Unmap(&'a Memory, *mut u8),
     ReadImage { from: Corner<'a>, to: *mut u8, part: ImageLayout },
@@ -50,7 +50,7 @@ pub(crate) enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
-    /// Its name in a profile, and the bytes that it moves unless it is a launch.
+    /// Returns the command's name in a profile, and the bytes that it moves unless it is a launch.
     pub(crate) fn describe(&self) -> (&'a str, Option<usize>) {
         let (name, bytes) = match *self {
             Self::Launch(_, _, name) => return (name, None),
@@ -73,7 +73,7 @@ impl<'a> Command<'a> {
         (name, Some(bytes))
     }
 
-    /// `blocks` matters to those that touch host memory.
+    /// Enqueues the command on `queue`. If `blocks` is set, a command that touches host memory is waited for.
     ///
     /// # Safety
     /// `queue` is live, and `event` is null or has room. The command's host pointers are valid for its
@@ -81,7 +81,7 @@ impl<'a> Command<'a> {
     #[inline]
     pub(super) unsafe fn submit(self, queue: Raw, blocks: bool, event: *mut Raw) -> Result<()> {
         let Self::Launch(kernel, range, _) = self else {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller vouches for `queue`, `event` and the command's host pointers.
             return unsafe { self.submit_transfer(queue, blocks.into(), event) };
         };
         let local = range.local.as_ref().map_or(ptr::null(), |it| it.as_ptr());
@@ -90,7 +90,8 @@ impl<'a> Command<'a> {
         } else {
             range.offset.as_ptr()
         };
-        let (dimensions, global) = (range.dimensions as u32, range.global.as_ptr());
+        let dimensions = range.dimensions as u32;
+        let global = range.global.as_ptr();
         call!(clEnqueueNDRangeKernel(
             queue,
             kernel.raw(),
@@ -104,19 +105,24 @@ impl<'a> Command<'a> {
         ))
     }
 
+    /// Enqueues any command but a launch.
+    ///
     /// # Safety
-    /// As for `submit`.
+    /// `queue` is live, and `event` is null or has room. The command's host pointers are valid for its size
+    /// while it uses them.
     #[rustfmt::skip] // One call a line shows how they differ.
     unsafe fn submit_transfer(self, queue: Raw, blocks: u32, event: *mut Raw) -> Result<()> {
-        let (none, origin, black) = (ptr::null(), [0usize; 3], [0u32; 4]);
+        let none = ptr::null();
+        let origin = [0usize; 3];
+        let black = [0u32; 4];
         match self {
             Self::Launch(..) => Ok(()),
             Self::Read { from, to, bytes } => call!(clEnqueueReadBuffer(
                 queue, from.0.raw(), blocks, from.1, bytes, to.cast(), 0, none, event
-            )).map_err(codes::late),
+            )).map_err(codes::blame_earlier_launch),
             Self::Write { from, to, bytes } => call!(clEnqueueWriteBuffer(
                 queue, to.0.raw(), blocks, to.1, bytes, from.cast(), 0, none, event
-            )).map_err(codes::late),
+            )).map_err(codes::blame_earlier_launch),
             Self::Copy { from, to, bytes } => call!(clEnqueueCopyBuffer(
                 queue, from.0.raw(), to.0.raw(), from.1, to.1, bytes, 0, none, event
             )),
@@ -126,11 +132,11 @@ impl<'a> Command<'a> {
             Self::ReadRect { from: (from, a), to: (to, b), size } => call!(clEnqueueReadBufferRect(
                 queue, from.raw(), blocks, a.origin.as_ptr(), b.origin.as_ptr(), size.as_ptr(),
                 a.row, a.slice, b.row, b.slice, to.cast(), 0, none, event
-            )).map_err(codes::late),
+            )).map_err(codes::blame_earlier_launch),
             Self::WriteRect { from: (from, a), to: (to, b), size } => call!(clEnqueueWriteBufferRect(
                 queue, to.raw(), blocks, b.origin.as_ptr(), a.origin.as_ptr(), size.as_ptr(),
                 b.row, b.slice, a.row, a.slice, from.cast(), 0, none, event
-            )).map_err(codes::late),
+            )).map_err(codes::blame_earlier_launch),
             Self::CopyRect { from: (from, a), to: (to, b), size } => call!(clEnqueueCopyBufferRect(
                 queue, from.raw(), to.raw(), a.origin.as_ptr(), b.origin.as_ptr(), size.as_ptr(),
                 a.row, a.slice, b.row, b.slice, 0, none, event
@@ -139,8 +145,9 @@ impl<'a> Command<'a> {
                 let access = if writes { CL_MAP_READ | CL_MAP_WRITE } else { CL_MAP_READ };
                 let start = create!(clEnqueueMapBuffer(
                     queue, from.0.raw(), blocks, access, from.1, bytes, 0, none, event
-                )).map_err(codes::late)?;
-                // SAFETY: the caller's promise.
+                )).map_err(codes::blame_earlier_launch)?;
+                // SAFETY: the caller guarantees that the command's host pointers, of which `at` is one, are
+                // valid.
                 unsafe { at.write(start.cast()) };
                 Ok(())
             }
@@ -149,10 +156,10 @@ impl<'a> Command<'a> {
             )),
             Self::ReadImage { from, to, part } => call!(clEnqueueReadImage(
                 queue, from.0.raw(), blocks, from.1.as_ptr(), part.size.as_ptr(), 0, 0, to.cast(), 0, none, event
-            )).map_err(codes::late),
+            )).map_err(codes::blame_earlier_launch),
             Self::WriteImage { from, to, part } => call!(clEnqueueWriteImage(
                 queue, to.0.raw(), blocks, to.1.as_ptr(), part.size.as_ptr(), 0, 0, from.cast(), 0, none, event
-            )).map_err(codes::late),
+            )).map_err(codes::blame_earlier_launch),
             Self::CopyImage { from, to, part } => call!(clEnqueueCopyImage(
                 queue, from.0.raw(), to.0.raw(), from.1.as_ptr(), to.1.as_ptr(), part.size.as_ptr(), 0, none, event
             )),

@@ -56,7 +56,7 @@ impl CommandQueue {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        call!(clFinish(self.raw())).map_err(codes::late)
+        call!(clFinish(self.raw())).map_err(codes::blame_earlier_launch)
     }
 
     /// Notes that a wait for one of the queue's events has been given up.
@@ -80,7 +80,7 @@ impl CommandQueue {
         call!(clFlush(self.raw()))
     }
 
-    /// An event that completes after the work so far, which is sent to the device.
+    /// Returns an event that completes after the work so far, and sends that work to the device.
     pub(crate) fn marker(&self) -> Result<Event> {
         let mut raw = ptr::null_mut();
         call!(clEnqueueMarkerWithWaitList(
@@ -105,25 +105,29 @@ impl CommandQueue {
         ))
     }
 
-    /// A command that touches host memory blocks.
+    /// Enqueues a command without an event. A command that touches host memory blocks.
     ///
     /// # Safety
     /// The command's host pointers are valid for its size, and a launch is sound to run.
     #[inline]
     pub(crate) unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
-        // SAFETY: the caller's promise, and a null event is allowed.
+        // SAFETY: the queue is live, a null event is allowed, and the caller vouches for the command, which
+        // blocks.
         unsafe { command.submit(self.raw(), true, ptr::null_mut()) }
     }
 
+    /// Enqueues a command, and returns its event.
+    ///
     /// # Safety
-    /// As for [`Self::enqueue`], and unless it `blocks`, until the event completes.
+    /// The command's host pointers are valid for its size, and a launch is sound to run. Unless `blocks` is
+    /// set, the pointers stay valid until the event completes.
     pub(crate) unsafe fn enqueue_with_event(
         &self,
         command: Command<'_>,
         blocks: bool,
     ) -> Result<Event> {
         let mut raw = ptr::null_mut();
-        // SAFETY: the caller's promise, and `raw` has room for an event.
+        // SAFETY: the queue is live, `raw` has room for an event, and the caller vouches for the command.
         unsafe { command.submit(self.raw(), blocks, &raw mut raw) }?;
         Ok(Event(Handle::created(Object::Event, raw)))
     }

@@ -7,14 +7,17 @@ use std::fmt;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, OnceLock};
 
+/// A device as the driver knows it: its id, its properties and its context.
 pub(crate) struct Device {
+    /// The buffer that stands in for empty memory on a driver that refuses null buffers.
     placeholder: OnceLock<Memory>,
-    /// Made at first use: a GPU's context costs time and memory, which listing should not.
+    /// The device's context. It is made at first use, since a GPU's context costs time and memory that listing
+    /// the devices should not.
     pub context: OnceLock<Context>,
-    /// Held while the context is made, and while memory changes queues.
-    pub changes: Mutex<()>,
+    /// This lock is held while the context is made, and while memory moves from one queue to another.
+    pub handover_lock: Mutex<()>,
     pub info: DeviceInfo,
-    /// Its index among the listed devices, if another has the same name.
+    /// The device's index among the listed devices, if another has the same name.
     pub index: OnceLock<usize>,
     pub id: DeviceId,
 }
@@ -24,7 +27,7 @@ impl Device {
         Ok(Self {
             placeholder: OnceLock::new(),
             context,
-            changes: Mutex::default(),
+            handover_lock: Mutex::default(),
             info: id.info()?,
             index: OnceLock::new(),
             id,
@@ -35,7 +38,7 @@ impl Device {
         if let Some(context) = self.context.get() {
             return Ok(context);
         }
-        let _alone = lock(&self.changes);
+        let _guard = lock(&self.handover_lock);
         if let Some(context) = self.context.get() {
             return Ok(context);
         }

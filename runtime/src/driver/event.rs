@@ -21,19 +21,22 @@ impl Event {
 
     pub(crate) fn wait(&self) -> Result<()> {
         let events = [self.raw()];
-        call!(clWaitForEvents(1, events.as_ptr())).map_err(codes::late)
+        call!(clWaitForEvents(1, events.as_ptr())).map_err(codes::blame_earlier_launch)
     }
 
     pub(crate) fn is_complete(&self) -> Result<bool> {
         let name = CL_EVENT_COMMAND_EXECUTION_STATUS;
         match value::<i32>(query!(clGetEventInfo(self.raw(), name)))? {
-            status @ ..0 => Err(codes::late(codes::failure("enqueued work", status))),
+            status @ ..0 => Err(codes::blame_earlier_launch(codes::failure(
+                "enqueued work",
+                status,
+            ))),
             status => Ok(status == CL_COMPLETE),
         }
     }
 
-    /// When the device worked on it, in nanoseconds of its clock. Its queue must profile, and it must be
-    /// complete.
+    /// Returns when the device started and ended the event's command, in nanoseconds of its clock. The event
+    /// must be complete, and its queue must profile.
     pub(crate) fn times(&self, tick: Tick) -> Result<Range<u64>> {
         let time = |name| {
             let ticks = value(query!(clGetEventProfilingInfo(self.raw(), name)));
@@ -43,9 +46,9 @@ impl Event {
         Ok(start..time(CL_PROFILING_COMMAND_END)?.max(start))
     }
 
-    /// Has the driver run `callback`, on any thread, once the event has completed or failed.
-    /// It must neither panic nor call the driver.
-    pub(crate) fn when_over(&self, callback: Callback) -> Result<()> {
+    /// Has the driver run `callback`, on any thread, once the event has completed or failed. The callback must
+    /// neither panic nor call the driver.
+    pub(crate) fn on_completion(&self, callback: Callback) -> Result<()> {
         unsafe extern "system" fn run(_: Raw, _: i32, data: *mut c_void) {
             // SAFETY: `data` is the box made below, and the driver calls this once.
             let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };

@@ -66,6 +66,7 @@ pub enum ChannelType {
     Float,
 }
 
+/// Returns the size of a pixel of this format, in bytes.
 pub(crate) fn pixel_bytes(order: ChannelOrder, ty: ChannelType) -> usize {
     use {ChannelOrder::*, ChannelType::*};
     let channels = match order {

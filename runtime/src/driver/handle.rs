@@ -23,7 +23,7 @@ pub(super) enum Object {
     Event,
 }
 
-/// One reference, released on drop.
+/// One reference to an OpenCL object, which is released on drop.
 #[derive(Debug)]
 pub(super) struct Handle {
     raw: Raw,
@@ -46,7 +46,8 @@ impl Handle {
         self.raw
     }
 
-    /// The context of an object whose release a driver may hold up until that context's work is done.
+    /// Returns the object's context, if the object is of a kind whose release a driver may hold up until that
+    /// context's work is done.
     fn context(&self) -> Option<Raw> {
         let raw = self.raw;
         let context = match self.object {

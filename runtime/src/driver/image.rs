@@ -22,6 +22,7 @@ pub(crate) struct ImageLayout {
 }
 
 impl ImageLayout {
+    /// Returns the number of pixels.
     pub(crate) fn count(&self) -> usize {
         self.size.iter().product()
     }
@@ -34,8 +35,9 @@ impl ImageLayout {
 /// What kernels may do with an image.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ImageUses {
-    /// How it is made: `CL_MEM_READ_WRITE`, `CL_MEM_READ_ONLY` or `CL_MEM_WRITE_ONLY`.
+    /// The access that the image is made with: `CL_MEM_READ_WRITE`, `CL_MEM_READ_ONLY` or `CL_MEM_WRITE_ONLY`.
     flags: u64,
+    /// Whether one kernel may both read and write the image, through a `read_write` parameter.
     in_one_kernel: bool,
 }
 
@@ -49,7 +51,7 @@ impl ImageUses {
     }
 }
 
-/// The widest first.
+/// The kinds of access that an image can be made with, the most permissive first.
 const ACCESS_FLAGS: [u64; 3] = [CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY];
 
 const ORDERS: [(ChannelOrder, u32); 10] = [
@@ -83,7 +85,8 @@ const TYPES: [(ChannelType, u32); 15] = [
     (ChannelType::Float, CL_FLOAT),
 ];
 
-/// Zero is no code of OpenCL's, so the driver refuses what a table lacks.
+/// Returns OpenCL's code for `wanted`, or 0 if the table lacks it. Zero is no code of OpenCL's, so the driver
+/// refuses it.
 fn code_of<T: PartialEq>(table: &[(T, u32)], wanted: T) -> u32 {
     let row = table.iter().find(|(name, _)| *name == wanted);
     row.map_or(0, |row| row.1)
@@ -100,14 +103,18 @@ fn object_type(kind: ImageKind) -> u32 {
     }
 }
 
-fn codes_of((order, ty): ImageFormat) -> [u32; 2] {
+/// Returns OpenCL's codes for a format's channel order and channel type.
+fn codes_of(format: ImageFormat) -> [u32; 2] {
+    let (order, ty) = format;
     [code_of(&ORDERS, order), code_of(&TYPES, ty)]
 }
 
 impl Context {
+    /// Returns the codes of the formats that the context supports for this kind of image and this access.
     fn format_codes(&self, kind: ImageKind, flags: u64) -> Result<Vec<[u32; 2]>> {
         list([0; 2], |room, place, count| {
-            let (context, kind) = (self.raw(), object_type(kind));
+            let context = self.raw();
+            let kind = object_type(kind);
             call!(clGetSupportedImageFormats(
                 context,
                 flags,
@@ -119,7 +126,7 @@ impl Context {
         })
     }
 
-    /// The formats that have any use, by channel order.
+    /// Returns the formats that the context supports with any access, sorted by channel order.
     pub(crate) fn image_formats(&self, kind: ImageKind) -> Result<Vec<ImageFormat>> {
         let mut codes = Vec::new();
         for flags in ACCESS_FLAGS {
@@ -133,7 +140,8 @@ impl Context {
             .collect())
     }
 
-    /// The most that can be done with a new image of a format. `None` if the device lacks it.
+    /// Returns the most that kernels can do with a new image of this format, or `None` if the device lacks the
+    /// format.
     pub(crate) fn image_uses(
         &self,
         kind: ImageKind,
@@ -147,7 +155,8 @@ impl Context {
         Ok(None)
     }
 
-    /// A driver for OpenCL 1.2 has no list for `read_write`, which leaves the word to its compiler.
+    /// Returns what kernels may do with an image of this format that is made with `flags`. A driver for OpenCL
+    /// 1.2 has no list of formats for `read_write`, so its compiler is left to decide.
     fn uses(&self, kind: ImageKind, format: [u32; 2], flags: u64) -> ImageUses {
         let listed = self
             .format_codes(kind, CL_MEM_KERNEL_READ_AND_WRITE)
@@ -161,7 +170,7 @@ impl Context {
 }
 
 impl Memory {
-    /// `buffer` holds the pixels of an [`ImageKind::Image1dBuffer`].
+    /// Creates an image. For an [`ImageKind::Image1dBuffer`], `buffer` holds the pixels.
     pub(crate) fn image(
         context: &Context,
         kind: ImageKind,
@@ -204,19 +213,20 @@ impl Memory {
         Ok(Self::created(raw))
     }
 
-    /// What kernels may do with an image that other code made.
+    /// Returns what kernels may do with an image that other code made.
     pub(crate) fn image_uses(&self, context: &Context, kind: ImageKind) -> Result<ImageUses> {
-        let (format, all) = (self.format_codes()?, self.flags()?);
+        let format = self.format_codes()?;
+        let all = self.flags()?;
         let flags = ACCESS_FLAGS.into_iter().find(|flag| all & flag != 0);
         Ok(context.uses(kind, format, flags.unwrap_or(CL_MEM_READ_WRITE)))
     }
 
-    /// OpenCL's numbers for an image's channel order and type.
+    /// Returns OpenCL's codes for an image's channel order and channel type.
     fn format_codes(&self) -> Result<[u32; 2]> {
         value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))
     }
 
-    /// An image's format, in words.
+    /// Returns an image's format in words, for an error message.
     pub(crate) fn format_name(&self) -> Result<String> {
         fn name<T: std::fmt::Debug>(table: &[(T, u32)], code: u32) -> String {
             let row = table.iter().find(|row| row.1 == code);
@@ -230,7 +240,8 @@ impl Memory {
         ))
     }
 
-    /// Which functions read and write this image's channels.
+    /// Returns whether kernels read and write this image's channels as floats, signed integers or unsigned
+    /// integers.
     pub(crate) fn channels(&self) -> Result<Channels> {
         Ok(match self.format_codes()?[1] {
             CL_SIGNED_INT8..=CL_SIGNED_INT32 => Channels::Signed,
@@ -239,7 +250,7 @@ impl Memory {
         })
     }
 
-    /// `None` unless this is an image of that kind.
+    /// Returns the image's size and that of its pixels, or `None` unless this is an image of that kind.
     pub(crate) fn image_layout(&self, kind: ImageKind) -> Result<Option<ImageLayout>> {
         if self.object_type()? != object_type(kind) {
             return Ok(None);

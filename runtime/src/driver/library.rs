@@ -18,12 +18,12 @@ type Sizes = *const usize;
 type Events = *const cl_event;
 type EventCallback = unsafe extern "system" fn(cl_event, cl_int, Data);
 type MemoryCallback = unsafe extern "system" fn(cl_mem, Data);
-/// The place of a callback that clbind never passes.
+/// The type of a callback parameter for which clbind always passes null.
 type NoCallback = Option<unsafe extern "system" fn()>;
 
 macro_rules! functions {
     ($($name:ident($($parameter:ty),*) -> $result:ty;)+) => {
-        /// Each is `None` if the library lacks it.
+        /// The functions of the OpenCL library. Each is `None` if the library lacks it.
         #[allow(non_snake_case, clippy::type_complexity, reason = "they are as OpenCL has them")]
         pub(super) struct Functions {
             $(pub $name: Option<unsafe extern "system" fn($($parameter),*) -> $result>,)+
@@ -110,7 +110,7 @@ functions! {
     clReleaseEvent(cl_event) -> cl_int;
 }
 
-const SYSTEMS_LIBRARY: &str = if cfg!(windows) {
+const SYSTEM_LIBRARY: &str = if cfg!(windows) {
     "OpenCL.dll"
 } else if cfg!(target_os = "macos") {
     "/System/Library/Frameworks/OpenCL.framework/OpenCL"
@@ -118,14 +118,15 @@ const SYSTEMS_LIBRARY: &str = if cfg!(windows) {
     "libOpenCL.so.1"
 };
 
-/// Null until the library is loaded, and again in the child of a `fork`.
-static USABLE: AtomicPtr<Functions> = AtomicPtr::new(ptr::null_mut());
+/// The loaded library's functions. This is null until the library is loaded, and again in the child of a
+/// `fork`.
+static FUNCTIONS: AtomicPtr<Functions> = AtomicPtr::new(ptr::null_mut());
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
 
 #[inline]
 pub(super) fn functions() -> Result<&'static Functions> {
     // SAFETY: only `load` stores an address, which is that of a static.
-    unsafe { USABLE.load(Ordering::Acquire).as_ref() }.map_or_else(load, Ok)
+    unsafe { FUNCTIONS.load(Ordering::Acquire).as_ref() }.map_or_else(load, Ok)
 }
 
 #[cold]
@@ -139,13 +140,13 @@ fn load() -> Result<&'static Functions> {
         let mut paths = paths.split(';').filter(|path| !path.is_empty());
         // SAFETY: the user names it as an OpenCL library, whose initialisers are safe to run.
         let chosen = paths.find_map(|path| unsafe { Library::new(path) }.ok());
-        let library = chosen.map_or_else(as_if_linked, Ok);
+        let library = chosen.map_or_else(open_system_library, Ok);
         let library = library.map_err(codes::no_library)?;
         refuse_forked_children();
         Ok(Functions::of(library))
     });
     let functions = functions.as_ref().map_err(Clone::clone)?;
-    USABLE.store(ptr::from_ref(functions).cast_mut(), Ordering::Release);
+    FUNCTIONS.store(ptr::from_ref(functions).cast_mut(), Ordering::Release);
     Ok(functions)
 }
 
@@ -169,12 +170,13 @@ pub(crate) fn check_one_library() -> Result<()> {
     is_one.then_some(()).ok_or_else(codes::two_libraries)
 }
 
-/// The system's library behind whatever is preloaded, which is how `oclgrind` puts itself first.
+/// Opens the system's library behind whatever is preloaded, as the linker would. `oclgrind` puts itself first
+/// by preloading.
 #[cfg(unix)]
-fn as_if_linked() -> Result<Library, libloading::Error> {
+fn open_system_library() -> Result<Library, libloading::Error> {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
     // SAFETY: an OpenCL library's initialisers are safe to run.
-    let systems = unsafe { Library::open(Some(SYSTEMS_LIBRARY), RTLD_GLOBAL | RTLD_LAZY) };
+    let systems = unsafe { Library::open(Some(SYSTEM_LIBRARY), RTLD_GLOBAL | RTLD_LAZY) };
     let process = Library::this();
     // SAFETY: the symbol is not used.
     if unsafe { process.get::<Data>("clGetPlatformIDs") }.is_err() {
@@ -185,18 +187,19 @@ fn as_if_linked() -> Result<Library, libloading::Error> {
 }
 
 #[cfg(not(unix))]
-fn as_if_linked() -> Result<Library, libloading::Error> {
+fn open_system_library() -> Result<Library, libloading::Error> {
     // SAFETY: an OpenCL library's initialisers are safe to run.
-    unsafe { Library::new(SYSTEMS_LIBRARY) }
+    unsafe { Library::new(SYSTEM_LIBRARY) }
 }
 
-/// A child has none of the driver's threads, and would wait for them for ever.
+/// Makes each call of the library fail in the child of a `fork`, which has none of the driver's threads and
+/// would wait for them for ever.
 fn refuse_forked_children() {
     #[cfg(unix)]
     {
         extern "C" fn in_child() {
             IS_FORKED.store(true, Ordering::Relaxed);
-            USABLE.store(ptr::null_mut(), Ordering::Relaxed);
+            FUNCTIONS.store(ptr::null_mut(), Ordering::Relaxed);
         }
         // SAFETY: the handler only stores to atomics, which a forked child may do.
         unsafe { libc::pthread_atfork(None, None, Some(in_child)) };

@@ -11,17 +11,17 @@ use std::ptr::{self, NonNull};
 pub(crate) struct Mapping {
     start: NonNull<u8>,
     memory: Memory,
-    /// Its own, so that mapping and unmapping wait for no other work.
+    /// A queue for this mapping alone, so that mapping and unmapping wait for no other work.
     queue: CommandQueue,
 }
 
-// SAFETY: it owns plain bytes, which no thread is bound to.
+// SAFETY: a `Mapping` owns plain bytes, which are bound to no thread.
 unsafe impl Send for Mapping {}
 // SAFETY: a shared reference gives only a raw pointer.
 unsafe impl Sync for Mapping {}
 
 impl Mapping {
-    /// `bytes` is at least 1.
+    /// Allocates and maps a buffer of `bytes`, which must be at least 1.
     pub(crate) fn new(context: &Context, device: &DeviceId, bytes: usize) -> Result<Self> {
         let queue = CommandQueue::new(context, device, false)?;
         let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;

@@ -32,13 +32,14 @@ impl Memory {
         Self::new(Handle::created(Object::Memory, raw))
     }
 
-    /// Never 0. Unlike a handle's address, it is not used again.
+    /// Returns a number that identifies this value, and is never 0. Unlike a handle's address, it is not used
+    /// again.
     #[inline]
     pub(crate) fn serial(&self) -> u64 {
         self.serial
     }
 
-    /// A buffer of at least one byte, with whatever the device's memory held.
+    /// Creates a buffer of `bytes`, which must be at least 1. It holds whatever the device's memory held.
     pub(crate) fn buffer(context: &Context, bytes: usize) -> Result<Self> {
         let raw = create!(clCreateBuffer(
             context.raw(),
@@ -49,7 +50,7 @@ impl Memory {
         Ok(Self::created(raw))
     }
 
-    /// A buffer with a copy of `bytes`, of which there is at least one.
+    /// Creates a buffer with a copy of `bytes`, which must not be empty.
     pub(crate) fn copy_of(context: &Context, bytes: &[MaybeUninit<u8>]) -> Result<Self> {
         let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
         let start = bytes.as_ptr().cast_mut();
@@ -114,7 +115,7 @@ impl Memory {
         Ok(self.object_type()? == CL_MEM_OBJECT_BUFFER)
     }
 
-    /// The host memory that it was made over, or 0.
+    /// Returns the address of the host memory that the object was made over, or 0.
     pub(crate) fn host_address(&self) -> Result<usize> {
         value(query!(clGetMemObjectInfo(self.raw(), CL_MEM_HOST_PTR)))
     }
@@ -123,7 +124,7 @@ impl Memory {
         Ok(self.parent()?.is_some())
     }
 
-    /// The object that a sub-buffer or an image was made of.
+    /// Returns the memory object that a sub-buffer or an image was made of, if any.
     fn parent(&self) -> Result<Option<Self>> {
         let raw = self.raw();
         let mut parent = pointer(query!(clGetMemObjectInfo(raw, CL_MEM_ASSOCIATED_MEMOBJECT)))?;
@@ -137,8 +138,8 @@ impl Memory {
             .transpose()
     }
 
-    /// Returns the object that has the storage, unless that is this one, and the bytes of it that this one can
-    /// reach. An image counts as reaching all of the object that it was made of.
+    /// Returns the memory object that has the storage, or `None` if that is this object, and the bytes of it
+    /// that this object can reach. An image counts as reaching all of the object that it was made of.
     pub(crate) fn place_in_root(&self) -> Result<(Option<Self>, Range<usize>)> {
         let Some(parent) = self.parent()? else {
             return Ok((None, 0..usize::MAX));

@@ -33,13 +33,14 @@ pub(crate) use library::check_one_library;
 pub(crate) use mapping::Mapping;
 pub(crate) use memory::Memory;
 pub(crate) use platform::{Context, DeviceId, DeviceInfo, device_ids};
-pub(crate) use program::{ArgumentInfo, Kernel, Program};
+pub(crate) use program::{ArgumentInfo, KernelHandle, Program};
 pub use properties::{DeviceKind, Limits};
 pub(crate) use workarounds::Tick;
 
 use crate::Result;
 use std::{ffi::c_void, ptr};
 
+/// Turns the status that `function` returned into a `Result`.
 #[inline]
 fn checked(function: &'static str, status: i32) -> Result<()> {
     match status {
@@ -85,9 +86,12 @@ macro_rules! query {
 }
 use {call, create, invoke, query};
 
+/// A `clGet*Info` call that still takes the size of the answer's buffer, its address, and the place for the
+/// answer's size.
 trait Query: Fn(usize, *mut c_void, *mut usize) -> Result<()> {}
 impl<F: Fn(usize, *mut c_void, *mut usize) -> Result<()>> Query for F {}
 
+/// Runs a query whose answer has a fixed size.
 fn value<T: bytemuck::Pod>(query: impl Query) -> Result<T> {
     let mut value = T::zeroed();
     query(size_of::<T>(), (&raw mut value).cast(), ptr::null_mut())?;
@@ -98,7 +102,8 @@ fn pointer(query: impl Query) -> Result<Raw> {
     value(query).map(ptr::with_exposed_provenance_mut)
 }
 
-/// The answer of a call that takes the room for a list, its place, and the place for its length.
+/// Calls a function that lists things twice: once for their number, and once for the list. `ask` takes the
+/// list's capacity, its address, and the place for its length.
 fn list<T: Clone>(blank: T, ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -> Result<Vec<T>> {
     let mut count = 0;
     ask(0, ptr::null_mut(), &raw mut count)?;

@@ -11,14 +11,15 @@ use std::sync::{Arc, Mutex};
 
 static CONTEXTS: Mutex<Vec<OverdueContext>> = Mutex::new(Vec::new());
 
-/// Whether `CONTEXTS` has any. This is all that a program without timeouts looks at.
+/// Whether `CONTEXTS` is not empty. This is all that a program without timeouts looks at.
 static HAS_CONTEXTS: AtomicBool = AtomicBool::new(false);
 
+/// A context that has work for which a wait has timed out.
 struct OverdueContext {
     address: usize,
     /// The events whose waits have timed out.
     events: Vec<Arc<Event>>,
-    /// The objects to release once those events are over.
+    /// The objects to release once all of `events` have completed or failed.
     postponed: Vec<Handle>,
 }
 
@@ -36,7 +37,7 @@ pub(super) fn exists() -> bool {
     events.any(|event| is_under_way(event))
 }
 
-/// Notes that a wait for an event of `context` has timed out, or was left out because another had.
+/// Records that a wait for an event of `context` has timed out, or was skipped because another wait had.
 pub(super) fn note(context: Raw, event: &Arc<Event>) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     super::exit::skip_handlers_while_overdue();
@@ -57,7 +58,8 @@ pub(super) fn note(context: Raw, event: &Arc<Event>) {
     HAS_CONTEXTS.store(true, SeqCst);
 }
 
-/// Whether `context` has overdue work. If it has, the handle that `to_postpone` gives is kept until it has not.
+/// Returns whether `context` has overdue work. If so, the handle that `to_postpone` gives is kept until that
+/// work is done. If not, the handles that were kept are released.
 pub(super) fn check(context: Raw, to_postpone: impl FnOnce() -> Option<Handle>) -> bool {
     let mut contexts = lock(&CONTEXTS);
     let Some(index) = contexts.iter().position(|it| it.address == context.addr()) else {

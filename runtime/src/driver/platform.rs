@@ -10,7 +10,7 @@ use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 use opencl3::platform::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use std::ptr;
 
-/// A device. Those of a platform live as long as the process; a sub-device is retained.
+/// The handle of a device. A platform's devices live as long as the process, and a sub-device is retained.
 #[derive(Debug)]
 pub(crate) struct DeviceId {
     address: usize,
@@ -29,21 +29,21 @@ pub(crate) struct DeviceInfo {
     pub shares_host_memory: bool,
     pub address_bits: u32,
     pub max_constant_arguments: usize,
-    /// That of each buffer and sub-buffer, in bytes.
+    /// The alignment of each buffer and sub-buffer, in bytes.
     pub alignment: usize,
-    /// The bytes that it says a kernel's arguments may have together.
+    /// The most bytes that a kernel's arguments may have together, as the device states it.
     pub max_parameter_bytes: usize,
     pub platform_version: String,
-    /// As in `OpenCL 3.0 CUDA`.
+    /// The device's version of OpenCL, such as `OpenCL 3.0 CUDA`.
     pub version: String,
     pub driver_version: String,
     pub has_images: bool,
-    /// An embedded profile may lack `long`.
+    /// Whether the device has 64-bit integers, which an embedded profile may lack.
     pub has_long: bool,
     pub workarounds: Workarounds,
 }
 
-/// The devices of every platform that answers.
+/// Returns the devices of every platform that answers, or fails if there are none.
 pub(crate) fn device_ids() -> Result<Vec<DeviceId>> {
     let platforms = |room, place, count| call!(clGetPlatformIDs(room, place, count));
     let platforms = match list(ptr::null_mut(), platforms) {
@@ -123,7 +123,7 @@ impl DeviceId {
         pointer(query!(clGetDeviceInfo(self.raw(), CL_DEVICE_PLATFORM)))
     }
 
-    /// Fails for a device that clbind cannot use.
+    /// Queries the device's properties, or fails if clbind cannot use the device.
     pub(crate) fn info(&self) -> Result<DeviceInfo> {
         let name = self.text(CL_DEVICE_NAME)?;
         if let Some(defect) = self.defect()? {
@@ -168,6 +168,7 @@ impl DeviceId {
         })
     }
 
+    /// Returns the reason why clbind cannot use the device, if there is one, as the end of a sentence.
     fn defect(&self) -> Result<Option<&'static str>> {
         let version = self.text(CL_DEVICE_VERSION)?;
         Ok(if !self.flag(CL_DEVICE_AVAILABLE)? {
@@ -184,7 +185,7 @@ impl DeviceId {
     }
 
     fn limits(&self) -> Result<Limits> {
-        // Room for more dimensions than any device has.
+        // The array has room for more dimensions than any device has.
         let [x, y, z, ..] = self.value::<[usize; 16]>(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         Ok(Limits {
             compute_units: self.value::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)? as usize,
@@ -197,10 +198,12 @@ impl DeviceId {
         })
     }
 
-    /// The largest width, height, depth and layer count for an image of this kind.
+    /// Returns the limit on each side of an image of this kind, where the layers of an array count as its last
+    /// side.
     pub(crate) fn max_image_size(&self, kind: clbind_model::ImageKind) -> Result<[usize; 3]> {
         use clbind_model::ImageKind::*;
-        let (width, height) = (CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+        let width = CL_DEVICE_IMAGE2D_MAX_WIDTH;
+        let height = CL_DEVICE_IMAGE2D_MAX_HEIGHT;
         let layers = CL_DEVICE_IMAGE_MAX_ARRAY_SIZE;
         let names: &[u32] = match kind {
             Image1d => &[width],

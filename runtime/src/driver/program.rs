@@ -14,7 +14,8 @@ use opencl3::program::{
 };
 use std::{ffi::CString, ptr, thread};
 
-/// A driver compiles on the caller's stack, of which each `else if` takes about 2 KiB.
+/// The stack of the thread that builds programs. A driver compiles on the caller's stack, of which each `else
+/// if` takes about 2 KiB.
 const COMPILER_STACK_BYTES: usize = 128 << 20;
 
 #[derive(Debug)]
@@ -34,7 +35,8 @@ impl Program {
     ) -> Result<(Option<Self>, String)> {
         // Some drivers read to a NUL whatever length they are given.
         let terminated = [source, "\0"].concat();
-        let (strings, lengths) = ([terminated.as_ptr().cast()], [source.len()]);
+        let strings = [terminated.as_ptr().cast()];
+        let lengths = [source.len()];
         let raw = create!(clCreateProgramWithSource(
             context.raw(),
             1,
@@ -54,15 +56,20 @@ impl Program {
         Ok((built.then_some(program), log))
     }
 
+    /// Builds a program from a binary.
+    ///
     /// # Safety
-    /// `binary` is all that [`Self::binary`] gave for this device and driver. Drivers trust it.
+    /// `binary` is exactly what [`Self::binary`] gave for this device and driver, since drivers do not validate
+    /// it.
     pub(crate) unsafe fn load(
         context: &Context,
         device: &DeviceId,
         binary: &[u8],
         options: &str,
     ) -> Result<Self> {
-        let (devices, lengths, binaries) = ([device.raw()], [binary.len()], [binary.as_ptr()]);
+        let devices = [device.raw()];
+        let lengths = [binary.len()];
+        let binaries = [binary.as_ptr()];
         let raw = create!(clCreateProgramWithBinary(
             context.raw(),
             1,
@@ -75,7 +82,7 @@ impl Program {
         program.build(device, options).map(|()| program)
     }
 
-    /// Fails if its context has more than one device.
+    /// Returns the program's binary. This fails if the program's context has more than one device.
     pub(crate) fn binary(&self) -> Result<Vec<u8>> {
         let info = |name| query!(clGetProgramInfo(self.0.raw(), name));
         let mut binary = vec![0u8; value(info(CL_PROGRAM_BINARY_SIZES))?];
@@ -90,7 +97,7 @@ impl Program {
         Ok(binary)
     }
 
-    /// Whether it has `global` variables. A driver that does not know the question has none.
+    /// Whether the program has `global` variables. A driver that does not know the query has none.
     pub(crate) fn has_variables(&self, device: &DeviceId) -> bool {
         let name = CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
         match value::<usize>(query!(clGetProgramBuildInfo(
@@ -121,8 +128,8 @@ impl Program {
             .unwrap_or_else(build)
     }
 
-    /// `None` if the program has no kernel of that name.
-    pub(crate) fn kernel(&self, name: &str) -> Result<Option<Kernel>> {
+    /// Creates an object of the kernel with this name, or returns `None` if the program has no such kernel.
+    pub(crate) fn kernel(&self, name: &str) -> Result<Option<KernelHandle>> {
         match self.kernel_called(name)? {
             // PoCL renames whatever has a built-in function's name, such as `rotate`.
             None => self.kernel_called(&format!("_cl_{name}")),
@@ -130,29 +137,30 @@ impl Program {
         }
     }
 
-    fn kernel_called(&self, name: &str) -> Result<Option<Kernel>> {
+    fn kernel_called(&self, name: &str) -> Result<Option<KernelHandle>> {
         let name = c_string(name)?;
         match create!(clCreateKernel(self.0.raw(), name.as_ptr())) {
-            Ok(raw) => Ok(Some(Kernel(Handle::created(Object::Kernel, raw)))),
+            Ok(raw) => Ok(Some(KernelHandle(Handle::created(Object::Kernel, raw)))),
             Err(error) if error.code() == Some(CL_INVALID_KERNEL_NAME) => Ok(None),
             Err(error) => Err(error),
         }
     }
 }
 
+/// One reference to a `cl_kernel`.
 #[derive(Debug)]
-pub(crate) struct Kernel(Handle);
+pub(crate) struct KernelHandle(Handle);
 
 /// A parameter as the device's compiler read it.
 #[derive(Debug)]
 pub(crate) struct ArgumentInfo {
-    /// With typedef names kept, and without qualifiers: `real*`.
+    /// The name of the parameter's type, with typedef names kept and without qualifiers, such as `real*`.
     pub type_name: String,
     pub space: Option<Space>,
     pub is_const: bool,
 }
 
-impl Kernel {
+impl KernelHandle {
     #[inline]
     pub(super) fn raw(&self) -> Raw {
         self.0.raw()
@@ -175,7 +183,8 @@ impl Kernel {
         Ok((!size.contains(&0)).then_some(size))
     }
 
-    /// The local memory that it declares itself, as long as no argument has been set.
+    /// Returns the bytes of local memory that the kernel declares itself. Once arguments have been set, the
+    /// result includes theirs.
     pub(crate) fn local_memory(&self, device: &DeviceId) -> Result<u64> {
         self.group_info(device, CL_KERNEL_LOCAL_MEM_SIZE)
     }
@@ -188,7 +197,8 @@ impl Kernel {
         self.group_info(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
-    /// The program must have been built with `-cl-kernel-arg-info`.
+    /// Returns the kernel's parameters as the compiler read them. The program must have been built with
+    /// `-cl-kernel-arg-info`.
     pub(crate) fn arguments(&self) -> Result<Vec<ArgumentInfo>> {
         let raw = self.raw();
         let count: u32 = value(query!(clGetKernelInfo(raw, CL_KERNEL_NUM_ARGS)))?;
@@ -209,6 +219,8 @@ impl Kernel {
         (0..count).map(describe).collect()
     }
 
+    /// Sets one argument of the kernel.
+    ///
     /// # Safety
     /// `value` is null or valid for `bytes`, what it holds suits the parameter, and no other
     /// thread uses this kernel meanwhile.

@@ -31,7 +31,7 @@ pub enum DeviceKind {
 pub struct Limits {
     /// How many cores or multiprocessors run work-groups side by side.
     pub compute_units: usize,
-    /// All its memory, in bytes.
+    /// The size of all the device's memory, in bytes.
     pub global_memory: u64,
     /// The largest buffer, in bytes.
     pub max_allocation: u64,

@@ -13,7 +13,8 @@ macro_rules! flags {
         #[derive(Debug)]
         pub(crate) struct Workarounds {
             $(pub $name: bool,)+
-            /// This is set if the driver `keeps_work_groups_on_the_stack`, to the bytes of that stack.
+            /// The bytes of the stack on which a work-group runs, if the driver
+            /// `keeps_work_groups_on_the_stack`.
             pub work_group_stack: Option<usize>,
         }
 
@@ -98,7 +99,7 @@ impl Workarounds {
             misplaces_pixels: is_rusticl,
             poses_as_an_accelerator: identity.device.contains("FPGA Emulation"),
             refuses_null_buffers: platform == "clvk",
-            // So many drivers do this that only those which were seen to count further are trusted.
+            // So many drivers truncate grids that only those which were seen to count further are trusted.
             truncates_grids_to_32_bits: !(is_pocl_cpu || is_intel_cpu || is_oclgrind),
             work_group_stack: is_pocl_cpu.then(default_stack_bytes),
         }
@@ -139,10 +140,11 @@ impl Tick {
     }
 }
 
-/// The stack of a thread that was started with no wishes, as the driver's are.
+/// Returns the stack size of a thread that is started with default attributes, as the driver's threads are.
 #[cfg(unix)]
 fn default_stack_bytes() -> usize {
-    let (mut attributes, mut bytes) = (std::mem::MaybeUninit::uninit(), 0);
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let mut bytes = 0;
     // SAFETY: the attributes are only used between their initialisation and their destruction.
     unsafe {
         if libc::pthread_attr_init(attributes.as_mut_ptr()) == 0 {

@@ -7,12 +7,12 @@ use clbind_model::ImageKind;
 use std::ffi::c_void;
 use std::fmt;
 
-/// An image type.
+/// The trait of the six image types, such as [`Image2d`].
 pub trait Image {
-    /// The untyped image inside.
+    /// Returns the untyped image inside.
     fn pixels(&self) -> &Pixels;
 
-    /// The type's own `from_raw`, for generic code.
+    /// Calls the type's own `from_raw`, for generic code.
     ///
     /// # Safety
     /// The conditions are those of [`Image2d::from_raw`].
@@ -32,7 +32,8 @@ macro_rules! image {
         #[doc = concat!("use clbind::{ChannelOrder, ChannelType, ", stringify!($name), ", Queue};")]
         ///
         /// let queue = Queue::new()?;
-        /// let (order, ty) = (ChannelOrder::Rgba, ChannelType::UnormInt8);
+        /// let order = ChannelOrder::Rgba;
+        /// let ty = ChannelType::UnormInt8;
         #[doc = concat!(
             "let mut image = ", stringify!($name), "::new(&queue, ", $example, ", order, ty)?;"
         )]
@@ -60,13 +61,13 @@ macro_rules! image {
         /// ```
         pub struct $name(Pixels);
 
-        /// The example above uses each of these.
+        /// The example of this type uses each of these methods.
         impl $name {
-            /// A new image whose channels are all zero.
+            /// Creates an image whose channels are all zero.
             ///
             /// # Errors
-            /// If a side is 0 or too long, or the device lacks the format. The error then lists
-            /// the formats that it has.
+            /// Returns an error if a side is 0 or too long, or the device lacks the format. The error then
+            /// lists the formats that it has.
             pub fn new(
                 queue: &Queue,
                 $($side: usize,)+
@@ -88,7 +89,8 @@ macro_rules! image {
             /// Overwrites every pixel.
             ///
             /// # Errors
-            /// If the size of `P` or the number of pixels is not the image's, or the driver fails.
+            /// Returns an error if the size of `P` or the number of pixels is not the image's, or the driver
+            /// fails.
             pub fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
                 self.0.whole_mut().write(pixels)
             }
@@ -96,15 +98,16 @@ macro_rules! image {
             /// Copies every pixel to the host, after all earlier work on the image.
             ///
             /// # Errors
-            /// If the size of `P` or the number of pixels is not the image's, or the driver fails.
+            /// Returns an error if the size of `P` or the number of pixels is not the image's, or the driver
+            /// fails.
             pub fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
                 self.0.whole().read(pixels)
             }
 
-            /// As [`read`](Self::read), into a new vector.
+            /// Copies every pixel into a new vector, as [`read`](Self::read) does into a slice.
             ///
             /// # Errors
-            /// If the size of `P` is not a pixel's, or the driver fails.
+            /// Returns an error if the size of `P` is not a pixel's, or the driver fails.
             pub fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {
                 self.0.whole().to_vec()
             }
@@ -112,48 +115,48 @@ macro_rules! image {
             /// Sets every pixel to the bytes of `pixel`.
             ///
             /// # Errors
-            /// As for [`ImageViewMut::fill`].
+            /// Fails in the same cases as [`ImageViewMut::fill`].
             pub fn fill<P: Pod>(&mut self, pixel: P) -> Result<()> {
                 self.0.whole_mut().fill(pixel)
             }
 
-            /// Overwrites it with another image of its size, format and device.
+            /// Overwrites the image with another of its size, format and device.
             ///
             /// # Errors
-            /// As for [`ImageViewMut::copy_from`].
+            /// Fails in the same cases as [`ImageViewMut::copy_from`].
             pub fn copy_from(&mut self, source: &Self) -> Result<()> {
                 self.0.whole_mut().copy_from(&source.0.whole())
             }
 
-            /// Overwrites it with the pixels in a buffer of the same device.
+            /// Overwrites the image with the pixels in a buffer of the same device.
             ///
             /// # Errors
-            /// As for [`ImageViewMut::copy_from_buffer`].
+            /// Fails in the same cases as [`ImageViewMut::copy_from_buffer`].
             pub fn copy_from_buffer<P: DeviceType + Pod>(&mut self, buffer: &Slice<P>) -> Result<()> {
                 self.0.whole_mut().copy_from_buffer(buffer)
             }
 
-            /// Overwrites a buffer of the same device with its pixels.
+            /// Overwrites a buffer of the same device with the image's pixels.
             ///
             /// # Errors
-            /// As for [`ImageView::copy_to_buffer`].
+            /// Fails in the same cases as [`ImageView::copy_to_buffer`].
             pub fn copy_to_buffer<P: DeviceType + Pod>(&self, buffer: &mut Slice<P>) -> Result<()> {
                 self.0.whole().copy_to_buffer(buffer)
             }
 
-            /// A view of `size` pixels from `origin`, whose sides are in the order of [`new`](Self::new).
-            /// [`ImageView`] has an example.
+            /// Returns a view of `size` pixels from `origin`, whose sides are in the order of
+            /// [`new`](Self::new). [`ImageView`] has an example.
             ///
             /// # Errors
-            /// If the region does not lie inside.
+            /// Returns an error if the region does not lie inside the image.
             pub fn region(&self, origin: [usize; $sides], size: [usize; $sides]) -> Result<ImageView<'_>> {
                 self.0.region(origin, size)
             }
 
-            /// As [`region`](Self::region), for writing. [`ImageViewMut`] has an example.
+            /// Returns a view of a [`region`](Self::region), for writing. [`ImageViewMut`] has an example.
             ///
             /// # Errors
-            /// If the region does not lie inside.
+            /// Returns an error if the region does not lie inside the image.
             pub fn region_mut(
                 &mut self,
                 origin: [usize; $sides],
@@ -162,30 +165,31 @@ macro_rules! image {
                 self.0.region_mut(origin, size)
             }
 
-            /// The formats that `device` has for such images, which are none if it has no images.
+            /// Returns the formats that `device` has for such images, which are none if it has no images.
             ///
             /// # Errors
-            /// If the driver fails.
+            /// Returns an error if the driver fails.
             pub fn formats(device: &Device) -> Result<Vec<(ChannelOrder, ChannelType)>> {
                 Pixels::formats(device, ImageKind::$name)
             }
 
-            /// Its `cl_mem`, on the terms of [`Buffer::as_raw`](crate::Buffer::as_raw).
+            /// Returns the image's `cl_mem`, on the terms of [`Buffer::as_raw`](crate::Buffer::as_raw).
             #[must_use]
             pub fn as_raw(&self) -> *mut c_void {
                 self.0.order.expose();
                 self.0.memory.raw()
             }
 
-            /// An image that other code made in the context of `queue`. It is retained.
+            /// Wraps an image that other code made in the context of `queue`. The handle is retained.
             ///
             /// # Safety
-            /// As for [`Buffer::from_raw`](crate::Buffer::from_raw).
+            /// `image` is a live `cl_mem`, and meets the other conditions of
+            /// [`Buffer::from_raw`](crate::Buffer::from_raw).
             ///
             /// # Errors
-            /// If the handle is null, of another kind, or of another context.
+            /// Returns an error if the handle is null, of another kind, or of another context.
             pub unsafe fn from_raw(queue: &Queue, image: *mut c_void) -> Result<Self> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller guarantees that `image` is a live `cl_mem`.
                 unsafe { Pixels::from_raw(queue, ImageKind::$name, image) }.map(Self)
             }
         }
@@ -196,7 +200,7 @@ macro_rules! image {
             }
 
             unsafe fn adopt(queue: &Queue, image: *mut c_void) -> Result<Self> {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller meets the conditions of `from_raw`, which are those of `adopt`.
                 unsafe { Self::from_raw(queue, image) }
             }
         }

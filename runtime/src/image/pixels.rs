@@ -10,7 +10,7 @@ use clbind_model::{Access, ImageKind};
 /// An image of any kind.
 pub struct Pixels {
     pub(crate) memory: Memory,
-    /// What an `image1d_buffer_t` stands on. Not every driver keeps it alive by itself.
+    /// The buffer that holds the pixels of an `image1d_buffer_t`. Not every driver keeps it alive by itself.
     buffer: Option<Memory>,
     pub(crate) kind: ImageKind,
     uses: ImageUses,
@@ -46,7 +46,7 @@ impl Pixels {
         unsafe {
             match &image.buffer {
                 // PoCL 3.1 crashes when such an image is filled as an image.
-                Some(buffer) => fill(&locked, (buffer, 0), bytes, zero_pattern(bytes)),
+                Some(buffer) => fill(&locked, buffer, 0, bytes, zero_pattern(bytes)),
                 None => locked.enqueue(Command::ClearImage(&image.memory, image.layout)),
             }
         }?;
@@ -54,10 +54,12 @@ impl Pixels {
         Ok(image)
     }
 
+    /// Retains an image that other code made, if it is of this kind and of the queue's context.
+    ///
     /// # Safety
     /// `raw` is null or a live `cl_mem`.
     pub(super) unsafe fn from_raw(queue: &Queue, kind: ImageKind, raw: Raw) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `raw` is null or a live `cl_mem`.
         let memory = unsafe { queue.adopt_memory(raw) }?;
         match memory.image_layout(kind)? {
             Some(layout) => {
@@ -94,7 +96,8 @@ impl Pixels {
 
     /// Fails unless the image can stand for a parameter with this access.
     pub(crate) fn check_access(&self, access: Access) -> Result<()> {
-        let (device, name) = (&self.device, access.name());
+        let device = &self.device;
+        let name = access.name();
         if !self.uses.allows(access) {
             return Err(error!(
                 Unsupported,
@@ -113,7 +116,7 @@ impl Pixels {
         Ok(())
     }
 
-    /// The formats that a device has for this kind.
+    /// Returns the formats that a device has for images of this kind.
     pub(super) fn formats(device: &Device, kind: ImageKind) -> Result<Vec<ImageFormat>> {
         match device.info().has_images {
             true => device.context()?.image_formats(kind),
@@ -147,6 +150,7 @@ pub(super) fn check_has_images(device: &Device) -> Result<()> {
     ))
 }
 
+/// Returns what kernels may do with a new image of this format, or an error that lists the device's formats.
 fn uses_of(device: &Device, kind: ImageKind, format: ImageFormat) -> Result<ImageUses> {
     if let Some(uses) = device.context()?.image_uses(kind, format)? {
         return Ok(uses);
@@ -166,6 +170,7 @@ fn uses_of(device: &Device, kind: ImageKind, format: ImageFormat) -> Result<Imag
     ))
 }
 
+/// Returns the size of a new image in three dimensions, or fails if one of the named sides is 0 or too long.
 fn checked_size(device: &Device, kind: ImageKind, sides: &[(&str, usize)]) -> Result<[usize; 3]> {
     let limits = device.driver().id.max_image_size(kind)?;
     let mut size = [1; 3];

@@ -20,15 +20,15 @@ use std::sync::Arc;
 pub struct Sampler {
     pub(crate) handle: Arc<driver::Sampler>,
     pub(crate) device: Device,
-    /// As OpenCL C's `CLK_` constants would say it.
+    /// The sampler's settings, encoded as OpenCL C's `CLK_` constants.
     pub(crate) flags: u32,
 }
 
 impl Sampler {
-    /// A sampler for the device of `queue`, as in [the example](Self).
+    /// Creates a sampler for the device of `queue`, as in [the example](Self).
     ///
     /// # Errors
-    /// If the device has no images, or the addressing needs other coordinates.
+    /// Returns an error if the device has no images, or the addressing needs other coordinates.
     pub fn new(
         queue: &Queue,
         coordinates: Coordinates,

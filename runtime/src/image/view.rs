@@ -3,7 +3,7 @@
 use super::Pixels;
 use crate::driver::{Command, ImageLayout, Memory};
 use crate::error::{Result, counted, error};
-use crate::memory::{CopySide, Region, check_inside, copy_on, host_vec, in_three};
+use crate::memory::{CopySide, Region, check_inside, copy_on, extend_to_three, host_vec};
 use crate::queue::Footprint;
 use crate::{DeviceType, Slice};
 use bytemuck::Pod;
@@ -22,7 +22,8 @@ use std::ops::Deref;
 /// let column = image.region([1, 0], [1, 2])?;
 /// assert_eq!(column.to_vec::<u32>()?, [2, 4]);
 ///
-/// let (mut on_host, mut on_device) = ([0u32; 2], queue.zeros::<u32>(2)?);
+/// let mut on_host = [0u32; 2];
+/// let mut on_device = queue.zeros::<u32>(2)?;
 /// column.read(&mut on_host)?;
 /// column.copy_to_buffer(&mut on_device)?;
 /// assert_eq!(on_device.to_vec()?, on_host);
@@ -31,6 +32,7 @@ use std::ops::Deref;
 pub struct ImageView<'a> {
     image: &'a Pixels,
     origin: [usize; 3],
+    /// The size of the region, and of each of its pixels.
     part: ImageLayout,
 }
 
@@ -41,7 +43,8 @@ pub struct ImageView<'a> {
 ///
 /// let queue = Queue::new()?;
 /// let new = || Image2d::new(&queue, 2, 2, ChannelOrder::Rgba, ChannelType::UnormInt8);
-/// let (mut image, mut other) = (new()?, new()?);
+/// let mut image = new()?;
+/// let mut other = new()?;
 /// other.fill(4u32)?;
 /// image.region_mut([0, 0], [1, 1])?.fill(1u32)?;
 /// image.region_mut([1, 0], [1, 1])?.write(&[2u32])?;
@@ -73,10 +76,10 @@ impl Pixels {
     ) -> Result<ImageView<'_>> {
         let whole = std::array::from_fn(|axis| self.layout.size[axis]);
         check_inside("the image", origin, size, whole)?;
-        let size = in_three(size, 1);
+        let size = extend_to_three(size, 1);
         Ok(ImageView {
             image: self,
-            origin: in_three(origin, 0),
+            origin: extend_to_three(origin, 0),
             part: ImageLayout {
                 size,
                 ..self.layout
@@ -93,24 +96,26 @@ impl Pixels {
     }
 }
 
-/// The example above uses each of these.
+/// The example of [`ImageView`] uses each of these methods.
 impl ImageView<'_> {
-    /// Copies its pixels to the host, after all earlier work on the image.
+    /// Copies the region's pixels to the host, after all earlier work on the image.
     ///
     /// # Errors
-    /// If the size of `P` or the number of pixels is not the region's, or the driver fails.
+    /// Returns an error if the size of `P` or the number of pixels is not the region's, or the driver fails.
     pub fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
         self.check::<P>(HOST, pixels.len())?;
         self.image.order.marks.report(self.footprint())?;
-        let (from, to, part) = (self.corner(), pixels.as_mut_ptr().cast(), self.part);
+        let from = self.corner();
+        let to = pixels.as_mut_ptr().cast();
+        let part = self.part;
         // SAFETY: `pixels` has the region's size, and any bytes are a `P`.
         unsafe { self.block_on(false, Command::ReadImage { from, to, part }) }
     }
 
-    /// As [`read`](Self::read), into a new vector.
+    /// Copies the region's pixels into a new vector, as [`read`](Self::read) does into a slice.
     ///
     /// # Errors
-    /// If the size of `P` is not a pixel's, or the driver fails.
+    /// Returns an error if the size of `P` is not a pixel's, or the driver fails.
     pub fn to_vec<P: Pod>(&self) -> Result<Vec<P>> {
         let count = self.part.count();
         self.check::<P>(HOST, count)?;
@@ -120,10 +125,11 @@ impl ImageView<'_> {
         Ok(pixels)
     }
 
-    /// Overwrites a buffer of the same device with its pixels.
+    /// Overwrites a buffer of the same device with the region's pixels.
     ///
     /// # Errors
-    /// If the size of `P`, the number of pixels or the device is not the region's, or the driver fails.
+    /// Returns an error if the size of `P`, the number of pixels or the device is not the region's, or the
+    /// driver fails.
     pub fn copy_to_buffer<P: DeviceType + Pod>(&self, buffer: &mut Slice<P>) -> Result<()> {
         self.check::<P>(BUFFER, buffer.len())?;
         let region = buffer.region();
@@ -133,26 +139,29 @@ impl ImageView<'_> {
         if self.can_copy_with(region) && !is_misplaced {
             return self.copy_to_region(region);
         }
-        let queue = region.order().home();
+        let queue = region.order().default_queue();
         let between = Region::allocate(&queue, region.bytes(), 1)?;
         self.copy_to_region(&between)?;
         region.copy_from(&queue, &between)
     }
 
-    /// Whether it starts at a whole pixel of its buffer.
+    /// Whether `region` starts at a whole pixel of its buffer, as a copy to or from an image needs.
     fn can_copy_with(&self, region: &Region) -> bool {
         region
             .start()
             .is_none_or(|start| start.1.is_multiple_of(self.part.pixel_bytes))
     }
 
-    /// `target` has as many bytes, and starts at a whole pixel.
+    /// Copies the pixels to `target`, which has as many bytes and starts at a whole pixel.
     fn copy_to_region(&self, target: &Region) -> Result<()> {
-        let (Some(to), order) = (target.start(), target.order()) else {
+        let order = target.order();
+        let Some(to) = target.start() else {
             return Ok(());
         };
-        if let Some(mut host) = self.detour()? {
-            let (from, to, part) = (self.corner(), host.as_mut_ptr(), self.part);
+        if let Some(mut host) = self.host_buffer_if_needed()? {
+            let from = self.corner();
+            let to = host.as_mut_ptr();
+            let part = self.part;
             self.image.order.marks.report(self.footprint())?;
             // SAFETY: the host has room for the region, and is written before it is read.
             return unsafe {
@@ -167,12 +176,12 @@ impl ImageView<'_> {
         };
         let from = self.as_copy_side();
         let to = target.as_copy_side(from.footprint.size);
-        // SAFETY: it is a copy between these two.
-        unsafe { copy_on(&order.home(), from, to, command) }
+        // SAFETY: the command has no host pointers, reads only this image and writes only `target`.
+        unsafe { copy_on(&order.default_queue(), from, to, command) }
     }
 
-    /// Room on the host for its pixels, if the driver cannot copy them to or from a buffer.
-    fn detour(&self) -> Result<Option<Vec<u8>>> {
+    /// Allocates room on the host for the view's pixels, if the driver cannot copy them to or from a buffer.
+    fn host_buffer_if_needed(&self) -> Result<Option<Vec<u8>>> {
         let is_needed = !self
             .image
             .device
@@ -182,11 +191,12 @@ impl ImageView<'_> {
         is_needed.then(|| host_vec(self.part.bytes())).transpose()
     }
 
+    /// Returns the image's memory object, and the coordinates of the view's first pixel.
     fn corner(&self) -> (&Memory, [usize; 3]) {
         (&self.image.memory, self.origin)
     }
 
-    /// The bytes of the region, if the image's pixels were laid row by row.
+    /// Returns the bytes that the view would cover if the image's pixels were laid out row by row.
     fn footprint(&self) -> Footprint {
         let pixel_bytes = self.part.pixel_bytes;
         let [image_width, image_height, _] = self.image.layout.size;
@@ -213,6 +223,8 @@ impl ImageView<'_> {
         self.part.size == self.image.layout.size
     }
 
+    /// Claims the image, and runs a command that reads its pixels to the host or writes them from there.
+    ///
     /// # Safety
     /// The command's host memory has the region's size, and the image is borrowed exclusively if it `writes`.
     unsafe fn block_on(&self, writes: bool, command: Command<'_>) -> Result<()> {
@@ -220,16 +232,19 @@ impl ImageView<'_> {
             return Ok(());
         }
         let order = &self.image.order;
-        let (claim, queue) = (crate::queue::Claim { order, writes }, order.home());
+        let claim = crate::queue::Claim { order, writes };
+        let queue = order.default_queue();
         let locked = queue.lock([claim])?;
-        // SAFETY: the caller's promise.
-        locked.end_with(claim, |queue| unsafe { queue.run(command) })?;
+        // SAFETY: the caller guarantees that the command's host memory has the region's size.
+        locked.unlock_and_run(claim, |queue| unsafe { queue.run(command) })?;
         if writes {
             order.marks.note_overwritten(self.footprint());
         }
         Ok(())
     }
 
+    /// Fails unless `P` has the size of a pixel, and `len` is the view's number of pixels. The error calls the
+    /// memory of that length `other`.
     fn check<P>(&self, other: &str, len: usize) -> Result<()> {
         let bytes = self.part.pixel_bytes;
         if size_of::<P>() != bytes {
@@ -257,15 +272,17 @@ impl ImageView<'_> {
 const HOST: &str = "the host's slice";
 const BUFFER: &str = "the buffer";
 
-/// The example above uses each of these.
+/// The example of [`ImageViewMut`] uses each of these methods.
 impl ImageViewMut<'_> {
-    /// Overwrites its pixels.
+    /// Overwrites the region's pixels.
     ///
     /// # Errors
-    /// If the size of `P` or the number of pixels is not the region's, or the driver fails.
+    /// Returns an error if the size of `P` or the number of pixels is not the region's, or the driver fails.
     pub fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
         self.check::<P>(HOST, pixels.len())?;
-        let (from, to, part) = (pixels.as_ptr().cast(), self.corner(), self.part);
+        let from = pixels.as_ptr().cast();
+        let to = self.corner();
+        let part = self.part;
         // SAFETY: `pixels` has the region's size, and the image is borrowed exclusively.
         unsafe { self.block_on(true, Command::WriteImage { from, to, part }) }
     }
@@ -273,27 +290,36 @@ impl ImageViewMut<'_> {
     /// Sets each pixel to the bytes of `pixel`. It takes temporary memory of the region's size.
     ///
     /// # Errors
-    /// If the size of `P` is not a pixel's, or the driver fails.
+    /// Returns an error if the size of `P` is not a pixel's, or the driver fails.
     pub fn fill<P: Pod>(&mut self, pixel: P) -> Result<()> {
         self.check::<P>(HOST, self.part.count())?;
         // OpenCL's own fill takes a colour, which it rounds.
-        let pixels = Region::allocate(&self.image.order.home(), self.part.count(), size_of::<P>())?;
-        // SAFETY: these are the bytes of `pixel`.
+        let pixels = Region::allocate(
+            &self.image.order.default_queue(),
+            self.part.count(),
+            size_of::<P>(),
+        )?;
+        // SAFETY: the slice covers exactly the bytes of `pixel`.
         pixels.fill(unsafe {
             std::slice::from_raw_parts((&raw const pixel).cast(), size_of::<P>())
         })?;
         self.copy_from_region(&pixels)
     }
 
-    /// Overwrites it with a region of another image of the same device, which may be of another kind.
+    /// Overwrites the region with one of another image of the same device, which may be of another kind.
     ///
     /// # Errors
-    /// If the sizes, the formats or the devices differ, or the driver fails.
+    /// Returns an error if the sizes, the formats or the devices differ, or the driver fails.
     pub fn copy_from(&mut self, source: &ImageView<'_>) -> Result<()> {
-        let (ours, theirs, part) = (self.image, source.image, self.part);
-        let owned = ours.device.check_owns(&theirs.device);
+        let target_image = self.image;
+        let source_image = source.image;
+        let part = self.part;
+        let owned = target_image.device.check_owns(&source_image.device);
         owned.map_err(|error| error.in_parameter("source"))?;
-        let formats = [ours.memory.format_name()?, theirs.memory.format_name()?];
+        let formats = [
+            target_image.memory.format_name()?,
+            source_image.memory.format_name()?,
+        ];
         if part.size != source.part.size || formats[0] != formats[1] {
             return Err(error!(
                 InvalidArgument,
@@ -308,9 +334,9 @@ impl ImageViewMut<'_> {
         if part.count() == 0 {
             return Ok(());
         }
-        let workarounds = &ours.device.info().workarounds;
-        if !workarounds.can_copy(ours.kind) || !workarounds.can_copy(theirs.kind) {
-            let between = Region::allocate(&ours.order.home(), part.bytes(), 1)?;
+        let workarounds = &target_image.device.info().workarounds;
+        if !workarounds.can_copy(target_image.kind) || !workarounds.can_copy(source_image.kind) {
+            let between = Region::allocate(&target_image.order.default_queue(), part.bytes(), 1)?;
             source.copy_to_region(&between)?;
             return self.copy_from_region(&between);
         }
@@ -319,10 +345,10 @@ impl ImageViewMut<'_> {
             to: self.corner(),
             part,
         };
-        // SAFETY: it is a copy between these two.
+        // SAFETY: the command has no host pointers, reads only `source` and writes only this image.
         unsafe {
             copy_on(
-                &ours.order.home(),
+                &target_image.order.default_queue(),
                 source.as_copy_side(),
                 self.as_copy_side(),
                 command,
@@ -330,27 +356,35 @@ impl ImageViewMut<'_> {
         }
     }
 
-    /// Overwrites it with the pixels in a buffer of the same device.
+    /// Overwrites the region with the pixels in a buffer of the same device.
     ///
     /// # Errors
-    /// If the size of `P`, the number of pixels or the device is not the region's, or the driver fails.
+    /// Returns an error if the size of `P`, the number of pixels or the device is not the region's, or the
+    /// driver fails.
     pub fn copy_from_buffer<P: DeviceType + Pod>(&mut self, buffer: &Slice<P>) -> Result<()> {
         self.check::<P>(BUFFER, buffer.len())?;
         let owned = self.image.device.check_owns(buffer.region().device());
         owned.map_err(|error| error.in_parameter("buffer"))?;
         match self.can_copy_with(buffer.region()) {
             true => self.copy_from_region(buffer.region()),
-            false => self.copy_from_region(buffer.to_buffer(&self.image.order.home())?.region()),
+            false => self.copy_from_region(
+                buffer
+                    .to_buffer(&self.image.order.default_queue())?
+                    .region(),
+            ),
         }
     }
 
-    /// `source` has as many bytes, and starts at a whole pixel.
+    /// Overwrites the pixels with `source`, which has as many bytes and starts at a whole pixel.
     fn copy_from_region(&mut self, source: &Region) -> Result<()> {
-        let (Some(from), order) = (source.start(), &self.image.order) else {
+        let order = &self.image.order;
+        let Some(from) = source.start() else {
             return Ok(());
         };
-        if let Some(mut host) = self.detour()? {
-            let (from, to, part) = (host.as_mut_ptr(), self.corner(), self.part);
+        if let Some(mut host) = self.host_buffer_if_needed()? {
+            let from = host.as_mut_ptr();
+            let to = self.corner();
+            let part = self.part;
             // SAFETY: the host has room for the region, and is written before it is read.
             return unsafe {
                 source.read(from)?;
@@ -364,8 +398,8 @@ impl ImageViewMut<'_> {
         };
         let to = self.as_copy_side();
         let from = source.as_copy_side(to.footprint.size);
-        // SAFETY: it is a copy between these two.
-        unsafe { copy_on(&order.home(), from, to, command) }
+        // SAFETY: the command has no host pointers, reads only `source` and writes only this image.
+        unsafe { copy_on(&order.default_queue(), from, to, command) }
     }
 }
 

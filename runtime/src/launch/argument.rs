@@ -18,7 +18,8 @@ use std::mem::MaybeUninit;
 #[derive(Clone, Copy)]
 pub struct Argument<'a>(pub(super) Kind<'a>);
 
-// A tag of its own is quicker to test than one that is packed into a field.
+/// The forms that an argument can have.
+// `repr(u8)` gives the enum a separate tag, which is quicker to test than one that is packed into a field.
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub(super) enum Kind<'a> {
@@ -40,7 +41,7 @@ pub(super) enum Kind<'a> {
     Sampler(&'a Sampler),
 }
 
-/// Borrowed host memory. `start` may be written through only if `writes`.
+/// Host memory that a launch borrows. `start` may be written through only if `writes` is set.
 #[derive(Clone, Copy)]
 pub(super) struct Host<'a> {
     pub start: *mut u8,
@@ -51,24 +52,28 @@ pub(super) struct Host<'a> {
 }
 
 impl<'a> Argument<'a> {
+    /// Makes an argument that is passed by value, and zeroes the value's padding.
+    ///
     /// # Safety
     /// `T` is a [`DeviceType`] of this shape.
     #[inline]
     pub unsafe fn value<T>(value: &'a mut T, shape: &'static Shape) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `T` is a `DeviceType` of this shape.
         let bytes = unsafe { bytes_without_padding(shape, value) };
         Self(Kind::Value(bytes, shape))
     }
 
     #[inline]
     pub fn image<I: Image>(image: &'a I) -> Self {
-        let (pixels, writes) = (image.pixels(), false);
+        let pixels = image.pixels();
+        let writes = false;
         Self(Kind::Image { pixels, writes })
     }
 
     #[inline]
     pub fn image_mut<I: Image>(image: &'a mut I) -> Self {
-        let (pixels, writes) = (image.pixels(), true);
+        let pixels = image.pixels();
+        let writes = true;
         Self(Kind::Image { pixels, writes })
     }
 
@@ -82,19 +87,19 @@ impl<'a> Argument<'a> {
         Self(Kind::Number(value.number()))
     }
 
-    /// The place for an integer that a rule computes.
+    /// Returns a placeholder for an integer argument that a rule computes.
     #[inline]
     pub fn computed<T: DeviceType>() -> Self {
         Self::zero(T::SHAPE.integer().unwrap_or(Scalar::Int))
     }
 
-    /// The place for a macro's value that a rule computes.
+    /// Returns a placeholder for a macro's value that a rule computes.
     #[inline]
     pub fn computed_macro<T: MacroValue>() -> Self {
         Self::zero(T::KIND)
     }
 
-    /// The place for local memory whose length a rule computes.
+    /// Returns a placeholder for local memory whose length a rule computes.
     #[inline]
     pub fn computed_local<L: LocalMemory>() -> Self {
         Local::<L::Element>::len(0).into_argument()
@@ -125,7 +130,7 @@ impl<'a> Argument<'a> {
         })
     }
 
-    /// Its value, if it is an integer or a macro's value.
+    /// Returns the argument's value, if it is an integer or a macro's value.
     #[inline]
     pub(super) fn number(&self) -> Option<Number> {
         match self.0 {
@@ -135,13 +140,15 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// An integer in a value, or the integer that it is. It is 0 if the value has no such bytes.
+    /// Returns the integer of type `scalar` at `offset` in a by-value argument, or converts an argument that is
+    /// a number to that type. The result is 0 if the argument has no such bytes.
     #[inline]
     pub(super) fn integer_at(&self, offset: usize, scalar: Scalar) -> Number {
         let bytes = match self.0 {
             Kind::Number(number) if number.scalar == scalar => return number,
             Kind::Number(number) => {
-                // The device's branch may differ in sign from the one that was bound.
+                // The `#if` branch that the device takes may give the parameter another sign than the one that
+                // was bound.
                 let spare = 64 - 8 * scalar.size();
                 let bits = match scalar.is_signed_integer() {
                     true => ((number.bits << spare) as i64 >> spare) as u64,
@@ -154,7 +161,8 @@ impl<'a> Argument<'a> {
             }
             _ => return Number { scalar, bits: 0 },
         };
-        // SAFETY: the bytes are there, and are an integer's or padding, which has been zeroed.
+        // SAFETY: the integer's bytes lie inside the value, and belong to an integer or to padding, which has
+        // been zeroed.
         let bits = unsafe {
             match scalar {
                 Scalar::Char => bytes.cast::<i8>().read() as u64,
@@ -169,7 +177,7 @@ impl<'a> Argument<'a> {
         Number { scalar, bits }
     }
 
-    /// The bytes that a pointer leads to.
+    /// Returns the size in bytes of the memory that a pointer argument refers to, and 0 for other arguments.
     pub(super) fn bytes(&self, range: &Range) -> u64 {
         match self.0 {
             Kind::Device { region, .. } => region.bytes() as u64,
@@ -179,7 +187,7 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// An image's size along an axis, or a sampler's flags.
+    /// Returns an image's size along `axis`, a sampler's flags, or 0 for other arguments.
     pub(super) fn extent(&self, axis: usize) -> usize {
         match self.0 {
             Kind::Image { pixels, .. } => pixels.layout.size[axis],
@@ -188,6 +196,7 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// Returns the launch's claim on the argument's allocation, if the argument is device memory or an image.
     #[inline]
     pub(super) fn claim(&self) -> Option<Claim<'a>> {
         let (order, writes) = match self.0 {
@@ -198,9 +207,9 @@ impl<'a> Argument<'a> {
         Some(Claim { order, writes })
     }
 
-    /// The claim on its memory, with the bytes of the allocation that the kernel can reach.
+    /// Returns the claim on the argument's memory, with the bytes of the allocation that the kernel can reach.
     #[inline]
-    pub(super) fn reach(&self) -> Option<(Claim<'a>, std::ops::Range<usize>)> {
+    pub(super) fn claimed_bytes(&self) -> Option<(Claim<'a>, std::ops::Range<usize>)> {
         let bytes = match self.0 {
             Kind::Device { region, .. } => region.range(),
             Kind::Image { pixels, .. } => 0..pixels.layout.bytes(),
@@ -210,7 +219,7 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// What the field of a parameter must be, to stand in an attribute.
+/// The types that a field of a parameter may have if an attribute uses it.
 #[diagnostic::on_unimplemented(
     message = "this field is `{Self}`, and attributes compute with integers only",
     label = "use an integer field, or add a `#[host]` parameter"
@@ -220,18 +229,19 @@ pub trait IntegerField: DeviceType {}
 #[diagnostic::do_not_recommend]
 impl<T: Integer> IntegerField for T {}
 
-/// A field's value, for the attributes.
+/// Turns the value of a parameter's field into an argument that attributes can compute with.
 #[inline]
 pub fn field<'a, T: IntegerField>(mut value: T) -> Argument<'a> {
-    // SAFETY: the shape is its own.
+    // SAFETY: `T` is a `DeviceType`, and `T::SHAPE` is its shape.
     let number = unsafe { Argument::value(&mut value, T::SHAPE) }.number();
     Argument(number.map_or(Kind::Null, Kind::Number))
 }
 
-/// What a reference that stands for a `global` or `constant` pointer refers to.
+/// A type whose references can be passed for a `global` or `constant` pointer.
 ///
 /// # Safety
-/// The arguments hold elements of `Element`, and write only through `exclusive`.
+/// Both methods return memory that holds elements of `Element`, and only the argument from `exclusive` is
+/// writable.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not memory that a kernel can point to",
     label = "expected `Slice<T>`, `Buffer<T>`, `Var<T>`, `[T]` or `T`, where `T` is a `DeviceType`"
@@ -245,7 +255,7 @@ pub unsafe trait Memory {
 macro_rules! device_memory {
     ($($owner:ty),+) => {$(
         #[diagnostic::do_not_recommend]
-        // SAFETY: it is a `Slice<T>`, or derefs to one.
+        // SAFETY: the type is a `Slice<T>` or derefs to one, and only `exclusive` makes a writable argument.
         unsafe impl<T: DeviceType> Memory for $owner {
             type Element = T;
 
@@ -280,7 +290,7 @@ unsafe impl<T: DeviceType> Memory for [T] {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: as for a slice of one.
+// SAFETY: the value is passed as a slice of one element, which is writable only if it comes from `&mut self`.
 unsafe impl<T: DeviceType> Memory for T {
     type Element = T;
 
@@ -314,7 +324,7 @@ pub unsafe trait Pointer {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: by `Memory`'s promise.
+// SAFETY: `Memory` guarantees that `shared` gives elements of `M::Element` that are not writable.
 unsafe impl<M: Memory + ?Sized> Pointer for &M {
     type Element = M::Element;
     const WRITES: bool = false;
@@ -329,7 +339,7 @@ unsafe impl<M: Memory + ?Sized> Pointer for &M {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: by `Memory`'s promise.
+// SAFETY: `Memory` guarantees that `exclusive` gives elements of `M::Element`, and the borrow allows writes.
 unsafe impl<M: Memory + ?Sized> Pointer for &mut M {
     type Element = M::Element;
     const WRITES: bool = true;
@@ -344,7 +354,8 @@ unsafe impl<M: Memory + ?Sized> Pointer for &mut M {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: by the promise of `P`; null has no elements.
+// SAFETY: `Some` gives the argument of `P`, which meets the same conditions, and a null pointer has no
+// elements.
 unsafe impl<P: Pointer> Pointer for Option<P> {
     type Element = P::Element;
     const WRITES: bool = P::WRITES;
@@ -358,7 +369,8 @@ unsafe impl<P: Pointer> Pointer for Option<P> {
     }
 }
 
-/// [`Local`], under whatever alias.
+/// A Rust parameter that stands for a `local` pointer. Only [`Local`] implements it, so any alias of that type
+/// works.
 ///
 /// # Safety
 /// The argument is local memory for elements of `Element`.
@@ -373,7 +385,7 @@ pub unsafe trait LocalMemory {
 }
 
 #[diagnostic::do_not_recommend]
-// SAFETY: the count goes with the shape of `T`.
+// SAFETY: the argument is local memory whose count is of elements with the shape of `T`.
 unsafe impl<T: DeviceType> LocalMemory for Local<T> {
     type Element = T;
 

@@ -1,17 +1,19 @@
-//! What the launch of a checked program adds: its own conditions, the lengths, and a record.
+//! What the launch of a checked program adds: conditions on its arguments, their lengths, and a record for
+//! faults.
 
 use super::argument::{Argument, Kind};
-use crate::build::{Checks, Kernel, KernelObject};
+use crate::build::{Checks, KernelObject, KernelSignature};
 use crate::driver::{Memory, Range};
 use crate::error::{Result, error};
 use clbind_model::checks::Channels;
 use clbind_model::{ImageKind, Number, Scalar};
 
-/// Fails if the kernel would write what it may not, or take an image for another type.
+/// Fails if the kernel may write an argument that is read-only, takes a union whose fields do not all fill it,
+/// or uses an image's channels as another type than they have.
 #[inline(never)]
 pub(super) fn check_uses(
     checks: &Checks,
-    kernel: &Kernel,
+    kernel: &KernelSignature,
     is_checked_function: bool,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
@@ -62,11 +64,11 @@ pub(super) fn check_uses(
 }
 
 impl KernelObject {
-    /// Sets what a checked program takes after the kernel's own `arguments`.
+    /// Sets the extra arguments that a checked program takes after the kernel's own `arguments`.
     ///
     /// # Safety
-    /// The object is of a checked program, which has sites if there is a record, and no other thread
-    /// uses it.
+    /// The object is of a checked program, `record` is given only if that program has checks that can fault,
+    /// and no other thread uses the object.
     pub(super) unsafe fn set_bounds(
         &self,
         arguments: &[Argument<'_>],

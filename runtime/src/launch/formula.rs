@@ -9,31 +9,32 @@ use crate::driver::Range;
 use crate::error::{Error, Result, error};
 use clbind_model::formula::{Domain, Node, Quantity, Undefined, evaluate};
 
-/// An expression, with its text for errors.
-pub struct Formula {
-    /// The whole attribute: `#[len(n - 1)]`.
+/// An expression in an attribute, with its text for error messages.
+pub struct AttributeFormula {
+    /// The text of the whole attribute, such as `#[len(n - 1)]`.
     pub attribute: &'static str,
     pub nodes: &'static [Node],
 }
 
-/// What a formula can see.
+/// The values of a launch that its formulas can refer to.
 pub(super) struct Scope<'s, 'a> {
     pub device: &'s Device,
     pub instance: &'s Instance<'s>,
     pub arguments: &'s mut [Argument<'a>],
-    /// Known once the rules before the grid have run.
+    /// The launch's grid, which is known once the rules that come before it have run.
     pub range: Option<Range>,
 }
 
 impl Scope<'_, '_> {
     #[inline]
-    pub(super) fn evaluate(&self, formula: &Formula, domain: Domain) -> Result<i128> {
+    pub(super) fn evaluate(&self, formula: &AttributeFormula, domain: Domain) -> Result<i128> {
         evaluate(formula.nodes, domain, &|quantity| self.quantity(quantity))
             .map_err(|cause| self.explain(formula, cause))
     }
 
+    /// Returns the error for a formula that has no value.
     #[cold]
-    fn explain(&self, formula: &Formula, cause: Undefined) -> Error {
+    fn explain(&self, formula: &AttributeFormula, cause: Undefined) -> Error {
         let what = match cause {
             Undefined::Overflow => "overflows 64 bits".to_owned(),
             Undefined::DivisionByZero => "divides by zero".to_owned(),
@@ -47,9 +48,9 @@ impl Scope<'_, '_> {
         )
     }
 
-    /// The quantities in a formula with their values, to end a sentence: ", where `n` is 3".
+    /// Lists the quantities in a formula with their values, as the end of a sentence: ", where `n` is 3".
     #[cold]
-    pub(super) fn inputs(&self, formula: &Formula) -> String {
+    pub(super) fn inputs(&self, formula: &AttributeFormula) -> String {
         let mut facts = Vec::new();
         for node in formula.nodes {
             if let Node::Quantity(text, quantity) = *node {
@@ -63,7 +64,7 @@ impl Scope<'_, '_> {
         }
     }
 
-    /// The elements of a pointer or of local memory.
+    /// Returns the number of elements of a pointer argument or of local memory.
     #[inline]
     pub(super) fn length(&self, argument: usize) -> i128 {
         match self.arguments[argument].0 {
@@ -74,7 +75,8 @@ impl Scope<'_, '_> {
         }
     }
 
-    /// The macro has seen to it that the grid is known, and that arguments are integers.
+    /// Returns the value of a quantity. The macro has ensured that the grid is known where a formula needs it,
+    /// and that the arguments in formulas are integers.
     #[inline]
     fn quantity(&self, quantity: Quantity) -> i128 {
         let global = |d: usize| self.range.map_or(0, |r| r.global[d]) as i128;

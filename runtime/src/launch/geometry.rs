@@ -1,4 +1,4 @@
-//! From the grid that was asked for to the one that the kernel will see.
+//! Turns the grid that the caller asked for into the one that the kernel will see.
 
 use super::Function;
 use super::argument::{Argument, Kind};
@@ -9,6 +9,8 @@ use crate::build::KernelObject;
 use crate::driver::Range;
 use crate::error::{Result, counted, error};
 
+/// Chooses a local size where one is needed, rounds the global size up if asked to, and checks both against the
+/// device's limits.
 #[inline]
 pub(super) fn resolve(
     device: &Device,
@@ -46,6 +48,7 @@ pub(super) fn resolve(
     Ok(range)
 }
 
+/// Fails unless `extent`, which the error calls `what`, has as many dimensions as the grid.
 fn check_dimensions(what: &str, extent: Extent, grid: &Grid) -> Result<()> {
     if extent.dimensions == grid.global.dimensions {
         return Ok(());
@@ -59,6 +62,8 @@ fn check_dimensions(what: &str, extent: Extent, grid: &Grid) -> Result<()> {
     ))
 }
 
+/// Returns the local size that the grid or `reqd_work_group_size` states, or fails if the kernel cannot run
+/// with it.
 fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Result<[usize; 3]> {
     let dimensions = grid.global.dimensions;
     let required = kernel.required_group_size;
@@ -113,9 +118,10 @@ fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Res
     }
 }
 
-/// The largest work-group that clbind would choose, given what each work-item takes of local memory.
+/// Returns the most work-items that clbind would put in a work-group, given the local memory that each takes.
 fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<'_>]) -> usize {
-    let (mut fixed, mut per_item) = (u128::from(kernel.local_memory), 0);
+    let mut fixed = u128::from(kernel.local_memory);
+    let mut per_item = 0;
     for argument in arguments {
         if let Kind::Local(count, element) = argument.0 {
             let bytes = count.len(None) * element.size as u128;
@@ -131,6 +137,7 @@ fn items_that_fit(device: &Device, kernel: &KernelObject, arguments: &[Argument<
     free.checked_div(per_item).unwrap_or(most).min(most).max(1) as usize
 }
 
+/// Chooses a local size of at most `room` work-items, which divides the global size unless that is rounded up.
 fn choose_local_size(
     device: &Device,
     kernel: &KernelObject,
@@ -153,13 +160,14 @@ fn choose_local_size(
     let mut local = [1; 3];
     for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
         if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {
-            (local[d], room) = (2 * local[d], room / 2);
+            local[d] = 2 * local[d];
+            room = room / 2;
         }
     }
     local
 }
 
-/// A large work-group of at most `room` work-items whose sides divide the grid's.
+/// Returns a large local size of at most `room` work-items whose sides divide those of `global`.
 pub(super) fn dividing_local_size(
     global: [usize; 3],
     mut room: usize,
@@ -175,6 +183,8 @@ pub(super) fn dividing_local_size(
     })
 }
 
+/// Returns the global size in whole work-groups, or fails if that needs rounding and the grid does not allow
+/// it.
 fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {
     let global = grid.global;
     let round = |d: usize| global.sides[d].checked_next_multiple_of(local[d]);

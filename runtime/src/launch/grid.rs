@@ -22,7 +22,7 @@ pub struct Grid {
     pub(super) round_up: bool,
 }
 
-/// One to three numbers. Those past `dimensions` are 1.
+/// A size or an offset in one to three dimensions. The sides past `dimensions` are 1.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Extent {
     pub dimensions: usize,
@@ -30,7 +30,7 @@ pub(super) struct Extent {
 }
 
 impl Grid {
-    /// A grid of `global` work-items: a `usize`, `[usize; 2]` or `[usize; 3]`.
+    /// Creates a grid of `global` work-items: a `usize`, `[usize; 2]` or `[usize; 3]`.
     ///
     /// ```
     /// let volume = clbind::Grid::new([64, 64, 32]);

@@ -31,6 +31,7 @@ pub struct Local<T> {
     element: PhantomData<T>,
 }
 
+/// The number of elements of local memory, for each work-group or for each work-item.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Count {
     PerGroup(usize),
@@ -38,7 +39,7 @@ pub(super) enum Count {
 }
 
 impl<T> Local<T> {
-    /// `len` elements for each work-group.
+    /// Asks for `len` elements for each work-group.
     ///
     /// ```
     /// let bins = clbind::Local::<u32>::len(256);
@@ -51,8 +52,8 @@ impl<T> Local<T> {
         }
     }
 
-    /// `len` elements for each work-item of a work-group, whatever the work-group's size turns out
-    /// to be.
+    /// Asks for `len` elements for each work-item of a work-group, whatever the work-group's size turns out to
+    /// be.
     ///
     /// ```
     /// let partial_sums = clbind::Local::<f32>::per_item(1);
@@ -67,7 +68,8 @@ impl<T> Local<T> {
 }
 
 impl Count {
-    /// The elements of a work-group of this local size, which is known wherever it matters.
+    /// Returns the number of elements for a work-group of size `local`. If that is `None`, it counts one
+    /// work-item.
     #[inline]
     pub(super) fn len(self, local: Option<[usize; 3]>) -> u128 {
         match (self, local) {

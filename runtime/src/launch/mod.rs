@@ -16,7 +16,7 @@ mod submit;
 mod verdict;
 
 pub use argument::{Argument, LocalMemory, Memory, Pointer, field};
-pub use formula::Formula;
+pub use formula::AttributeFormula;
 pub use grid::Grid;
 pub use local::Local;
 pub use rules::{GridRule, Rule};
@@ -32,25 +32,26 @@ use std::io::Write;
 use std::panic::Location;
 use std::sync::{Arc, Mutex};
 
-/// What a generated function adds to its kernel.
+/// Describes a generated launch function: which kernel it runs, and what its attributes ask for.
 pub struct Function {
-    /// In [`Signatures::kernels`](crate::build::Signatures::kernels).
+    /// The kernel's index in [`Signatures::kernels`](crate::build::Signatures::kernels).
     pub kernel: usize,
-    /// Whether it is a `safe fn`, whose grid is bounded.
+    /// Whether the function is a `safe fn`, whose grid is bounded.
     pub is_safe: bool,
-    /// Whether it is a bare `fn`, which runs the checked program.
+    /// Whether the function is a bare `fn`, which runs the checked program.
     pub is_checked: bool,
     /// The rules that do not look at the grid, each after the values that it needs. They run
     /// before the build, so that a bad `#[define]` never reaches the compiler.
     pub before_grid: &'static [Rule],
-    /// The other rules, likewise.
+    /// The rules that look at the grid, each after the values that it needs.
     pub after_grid: &'static [Rule],
-    /// Whether one of those looks at the work-groups, whose size the driver would keep to itself.
+    /// Whether a rule looks at the work-groups. clbind must then choose their size, since a driver does not
+    /// reveal its own choice.
     pub needs_local_size: bool,
 }
 
 impl Function {
-    /// A function with no attributes.
+    /// Describes a function that has no attributes.
     pub const fn plain(kernel: usize, is_checked: bool) -> Self {
         Self {
             kernel,
@@ -62,7 +63,8 @@ impl Function {
         }
     }
 
-    /// Its place in a [`KernelCache`], which has three for each kernel.
+    /// Returns the index of a variant of this function's kernel in a [`KernelCache`], which has three slots for
+    /// each kernel.
     #[inline]
     fn slot(&self, variant: Option<Variant>) -> usize {
         3 * self.kernel + variant.map_or(2, |variant| variant as usize)
@@ -71,13 +73,14 @@ impl Function {
 
 /// Who decides a launch's grid.
 pub enum GridSource {
-    /// The caller passed this.
+    /// The caller passed this grid.
     Caller(Grid),
-    /// `#[grid]` says how to compute it.
+    /// The function's `#[grid]` attribute computes the grid.
     Attribute(&'static GridRule),
 }
 
-/// Where the kernel of a loaded program comes from. A launch's instance then has only Rust's side.
+/// Builds the kernel of a loaded program. The instance of such a launch has only what Rust declares, and no
+/// source.
 pub(crate) trait Supplier {
     fn kernel_name(&self) -> &str;
     fn kernel(
@@ -86,6 +89,15 @@ pub(crate) trait Supplier {
         values: &[Number],
         variant: Option<Variant>,
     ) -> Result<(KernelObject, Arc<Built>)>;
+}
+
+/// Identifies the program that a launch runs.
+#[derive(Clone, Copy)]
+pub(crate) struct ProgramOrigin<'a> {
+    /// The id under which queues keep the program's kernel objects.
+    pub id: &'a Fingerprint,
+    /// What builds the kernel, if the program was loaded at run time.
+    pub supplier: Option<&'a dyn Supplier>,
 }
 
 /// Checks and enqueues a launch. `arguments` are the kernel's, the values of its `#[define]` macros,
@@ -104,7 +116,7 @@ pub unsafe fn launch(
     grid: GridSource,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller meets the conditions of `launch`, which are those of `launch_at`.
     unsafe {
         launch_at(
             Location::caller(),
@@ -117,10 +129,11 @@ pub unsafe fn launch(
     }
 }
 
-/// As [`launch`], for a call that `#[track_caller]` does not reach.
+/// Checks and enqueues a launch that was made at `caller`, for code that `#[track_caller]` does not reach.
 ///
 /// # Safety
-/// As for [`launch`].
+/// The arguments have the kernel's types. Unless the function is checked, the kernel meets the conditions that
+/// [`launch`] lists.
 #[inline]
 pub unsafe fn launch_at(
     caller: &'static Location<'static>,
@@ -130,33 +143,30 @@ pub unsafe fn launch_at(
     grid: GridSource,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        launch_from(
-            caller,
-            (&instance.id, None),
-            queue,
-            instance,
-            function,
-            grid,
-            arguments,
-        )
-    }
+    let origin = ProgramOrigin {
+        id: &instance.id,
+        supplier: None,
+    };
+    // SAFETY: the caller meets the conditions of `launch`, and there is no supplier.
+    unsafe { launch_from(caller, origin, queue, instance, function, grid, arguments) }
 }
 
-/// `id` stands for the program.
+/// Checks and enqueues a launch of the program that `origin` identifies, and builds its kernel if the queue has
+/// none.
 ///
 /// # Safety
-/// As for [`launch`]. A supplier gives only kernels that take the types of the instance's.
+/// The conditions of [`launch`] hold. A supplier gives only kernels that take the same types as the instance's
+/// kernel.
 pub(crate) unsafe fn launch_from(
     caller: &'static Location<'static>,
-    (id, supplier): (&Fingerprint, Option<&dyn Supplier>),
+    origin: ProgramOrigin<'_>,
     queue: &Queue,
     instance: &Instance<'_>,
     function: &Function,
     grid: GridSource,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
+    let ProgramOrigin { id, supplier } = origin;
     let kernel = &instance.kernels[function.kernel];
     let macros = kernel.parameters.len()..kernel.parameters.len() + instance.launch_macros.len();
     let mut scope = Scope {
@@ -175,12 +185,13 @@ pub(crate) unsafe fn launch_from(
         let key = KernelCache::key(*id, values.iter().filter_map(Argument::number));
         let mut locked = QueueLock::new(queue);
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
-        let (mut variant, mut waits) = (function.is_checked.then_some(Variant::Lean), false);
+        let mut variant = function.is_checked.then_some(Variant::Lean);
+        let mut waits = false;
         let (object, range) = loop {
             let Some(object) = locked.state.kernels.find(key, function.slot(variant)) else {
                 drop(locked);
                 let values = &scope.arguments[macros.clone()];
-                locked = make_kernel((key, supplier), queue, instance, function, variant, values)?;
+                locked = make_kernel(key, supplier, queue, instance, function, variant, values)?;
                 continue;
             };
             let range =
@@ -207,19 +218,21 @@ pub(crate) unsafe fn launch_from(
         }
         let arguments = &scope.arguments[..kernel.parameters.len()];
         if submit::is_ready(&locked, arguments) {
-            // SAFETY: the caller's promise, and the rules hold.
+            // SAFETY: the caller vouches for the kernel, the launch has passed its checks, `object` is this
+            // queue's, and `is_ready` holds.
             unsafe { submit::enqueue(&locked, object, &range, arguments, caller) }?;
             drop(locked);
         } else {
             let object = Arc::clone(object);
             drop(locked);
-            // SAFETY: likewise.
+            // SAFETY: the caller vouches for the kernel, the launch has passed its checks, and `object` is this
+            // queue's.
             unsafe { submit::prepare_and_enqueue(queue, &object, &range, arguments, caller) }?;
         }
         if waits { queue.finish() } else { Ok(()) }
     };
     attempt().map_err(|error| match error.kind() {
-        // These may be another kernel's, and name it themselves.
+        // Errors of these kinds may be about another kernel, and already name the one that they are about.
         ErrorKind::Mismatch | ErrorKind::Fault => error,
         _ => kernel
             .blame_argument_bytes(queue.device().driver(), error)
@@ -227,11 +240,12 @@ pub(crate) unsafe fn launch_from(
     })
 }
 
-/// Builds outside the queue's lock, so that its other launches go on. Returns the lock, under which
-/// [`KernelCache::find`] has the kernel.
+/// Builds a kernel object outside the queue's lock, so that the queue's other launches go on. Returns the lock,
+/// under which [`KernelCache::find`] finds the kernel.
 #[cold]
 fn make_kernel<'q>(
-    (key, supplier): (Fingerprint, Option<&dyn Supplier>),
+    key: Fingerprint,
+    supplier: Option<&dyn Supplier>,
     queue: &'q Queue,
     instance: &Instance<'_>,
     function: &Function,
@@ -240,7 +254,8 @@ fn make_kernel<'q>(
 ) -> Result<QueueLock<'q>> {
     let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
     let known = QueueLock::new(queue).state.kernels.program(key);
-    let (device, kernel) = (queue.device().driver(), &instance.kernels[function.kernel]);
+    let device = queue.device().driver();
+    let kernel = &instance.kernels[function.kernel];
     let make = |variant: Option<Variant>| match (supplier, &known, variant) {
         (Some(supplier), ..) => supplier.kernel(queue, &values, variant),
         (None, Some(built), None) => {
@@ -269,17 +284,15 @@ fn make_kernel<'q>(
     Ok(locked)
 }
 
-/// Says once that a kernel runs as it is, though bounds are being debugged.
+/// Prints, once for each kernel and reason, that a kernel runs unchecked in spite of `CLBIND_DEBUG=bounds`.
 fn note_unchecked(kernel: &str, reason: &Error) {
-    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    static PRINTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
     let reason = reason.to_string();
     let reason = Vec::from_iter(reason.lines().take(2).map(str::trim)).join(" ");
-    let (line, mut said) = (
-        format!("clbind: kernel `{kernel}` runs as it is, since {reason}"),
-        lock(&SAID),
-    );
-    if !said.contains(&line) {
+    let line = format!("clbind: kernel `{kernel}` runs as it is, since {reason}");
+    let mut printed = lock(&PRINTED);
+    if !printed.contains(&line) {
         let _ = writeln!(std::io::stderr(), "{line}");
-        said.push(line);
+        printed.push(line);
     }
 }

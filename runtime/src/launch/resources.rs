@@ -8,6 +8,7 @@ use crate::error::{Result, error};
 use crate::memory::allocation_size;
 use clbind_model::{Passing, Space};
 
+/// Fails if an argument belongs to another device, or if the arguments exceed the device's limits.
 #[inline]
 pub(super) fn check(
     device: &Device,
@@ -15,14 +16,15 @@ pub(super) fn check(
     range: &Range,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
-    let (mut local_bytes, mut constants) = (u128::from(object.local_memory), 0);
+    let mut local_bytes = u128::from(object.local_memory);
+    let mut constants = 0;
     for ((name, passing), argument) in object.parameters.iter().zip(arguments) {
         let bytes = match &argument.0 {
             Kind::Value(..) => continue,
             Kind::Device { region, .. } => {
                 device.check_owns(region.device()).map(|()| region.bytes())
             }
-            rarer => check_rarer(device, passing, rarer, range, &mut local_bytes),
+            uncommon => check_uncommon(device, passing, uncommon, range, &mut local_bytes),
         };
         let bytes = bytes.map_err(|error| error.in_parameter(name))?;
         if matches!(passing, Passing::Pointer(p) if p.space == Space::Constant) {
@@ -42,9 +44,12 @@ pub(super) fn check(
     Ok(())
 }
 
-/// Returns the bytes that a pointer leads to. It stands apart so that [`check`] needs no jump table.
+/// Checks an argument that is neither a value nor device memory, and adds local memory to `local_bytes`.
+/// Returns the size of host memory in bytes, and otherwise 0.
+///
+/// This is a separate function so that [`check`] needs no jump table.
 #[inline(never)]
-fn check_rarer(
+fn check_uncommon(
     device: &Device,
     passing: &Passing<()>,
     kind: &Kind<'_>,
@@ -70,6 +75,8 @@ fn check_rarer(
     Ok(0)
 }
 
+/// Fails if a `constant` argument is too large, or if its `ordinal` among such arguments is past the device's
+/// limit.
 fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> Result<()> {
     let limit = device.limits().constant_memory;
     let most = device.info().max_constant_arguments;
@@ -90,6 +97,7 @@ fn check_constant(device: &Device, name: &str, bytes: usize, ordinal: usize) -> 
     Ok(())
 }
 
+/// Lists what takes up a work-group's local memory, for an error message.
 #[cold]
 fn parts_of_local_memory(
     object: &KernelObject,

@@ -4,36 +4,40 @@
 
 use super::Grid;
 use super::argument::Kind;
-use super::formula::{Formula, Scope};
+use super::formula::{AttributeFormula, Scope};
 use super::local::Count;
 use crate::error::{Result, counted, error};
 use clbind_model::{Number, formula::Domain};
 
 /// An attribute other than `#[grid]`.
 pub enum Rule {
+    /// Computes an integer argument, a macro's value or the length of local memory.
     Value {
         argument: usize,
         name: &'static str,
-        formula: Formula,
+        formula: AttributeFormula,
     },
+    /// Demands a least number of elements of a pointer argument, which may also be null if `or_null` is set.
     Length {
         argument: usize,
         name: &'static str,
-        formula: Formula,
+        formula: AttributeFormula,
         or_null: bool,
     },
-    Requires(Formula),
+    /// Demands that a condition holds.
+    Requires(AttributeFormula),
 }
 
-/// `#[grid]`.
+/// A `#[grid]` attribute, with one formula for each dimension.
 pub struct GridRule {
-    pub global: &'static [Formula],
-    /// Empty, or as many as `global`.
-    pub local: &'static [Formula],
+    pub global: &'static [AttributeFormula],
+    /// The formulas of the local size: none, or as many as `global` has.
+    pub local: &'static [AttributeFormula],
     pub round_up: bool,
 }
 
 impl Scope<'_, '_> {
+    /// Applies `rules` in order, and fails at the first that is not met.
     #[inline]
     pub(super) fn apply(&mut self, rules: &[Rule]) -> Result<()> {
         for rule in rules {
@@ -43,7 +47,7 @@ impl Scope<'_, '_> {
                     name,
                     ref formula,
                 } => self
-                    .supply(argument, formula)
+                    .compute_argument(argument, formula)
                     .map_err(|error| error.in_parameter(name))?,
                 Rule::Length {
                     argument, or_null, ..
@@ -67,7 +71,7 @@ impl Scope<'_, '_> {
 
     #[inline]
     pub(super) fn grid(&self, rule: &GridRule) -> Result<Grid> {
-        let extent = |formulas: &[Formula]| -> Result<Grid> {
+        let extent = |formulas: &[AttributeFormula]| -> Result<Grid> {
             let mut sides = [1; 3];
             for (side, formula) in sides.iter_mut().zip(formulas) {
                 *side = self.size(formula)?;
@@ -83,7 +87,7 @@ impl Scope<'_, '_> {
     }
 
     #[inline]
-    fn size(&self, formula: &Formula) -> Result<usize> {
+    fn size(&self, formula: &AttributeFormula) -> Result<usize> {
         let size = self.evaluate(formula, Domain::Sizes)?;
         usize::try_from(size).map_err(|_| {
             let attribute = formula.attribute;
@@ -94,7 +98,8 @@ impl Scope<'_, '_> {
         })
     }
 
-    fn supply(&mut self, argument: usize, formula: &Formula) -> Result<()> {
+    /// Computes `formula`, and stores its value in the placeholder at the index `argument`.
+    fn compute_argument(&mut self, argument: usize, formula: &AttributeFormula) -> Result<()> {
         self.arguments[argument].0 = match self.arguments[argument].0 {
             Kind::Local(_, element) => Kind::Local(Count::PerGroup(self.size(formula)?), element),
             Kind::Number(Number { scalar, .. }) => {
@@ -115,7 +120,8 @@ impl Scope<'_, '_> {
         Ok(())
     }
 
-    /// A kernel that tests a pointer for null would take the placeholder of empty memory for elements.
+    /// Fails if an `or_null` argument is empty and the driver would get a placeholder buffer for it. A kernel
+    /// that tests the pointer for null would take the placeholder for real elements.
     #[inline(never)]
     fn refuse_placeholder(&self, argument: usize, name: &str) -> Result<()> {
         let device = self.device;
@@ -130,7 +136,7 @@ impl Scope<'_, '_> {
     }
 
     #[inline]
-    fn check_length(&self, argument: usize, name: &str, formula: &Formula) -> Result<()> {
+    fn check_length(&self, argument: usize, name: &str, formula: &AttributeFormula) -> Result<()> {
         let needed = self.evaluate(formula, Domain::Sizes);
         let needed = needed.map_err(|error| error.in_parameter(name))?;
         let len = self.length(argument);
@@ -158,7 +164,7 @@ impl Scope<'_, '_> {
     }
 
     #[inline]
-    fn require(&self, formula: &Formula) -> Result<()> {
+    fn require(&self, formula: &AttributeFormula) -> Result<()> {
         if self.evaluate(formula, Domain::Integers)? != 0 {
             return Ok(());
         }

@@ -1,7 +1,7 @@
 //! The setting of a kernel object's arguments.
 
 use super::argument::{Argument, Kind};
-use crate::build::{KernelObject, UNKNOWN};
+use crate::build::{KernelObject, UNKNOWN_ARGUMENT};
 use crate::driver::{Memory, Range, Raw};
 use crate::error::{Result, error};
 use crate::memory::{Binding, Region};
@@ -10,6 +10,8 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
 impl KernelObject {
+    /// Sets one argument of the kernel.
+    ///
     /// # Safety
     /// The argument suits the parameter and needs no copy, and no other thread uses this object.
     #[inline(always)] // Each warm launch runs this for every argument.
@@ -19,32 +21,36 @@ impl KernelObject {
         argument: &Argument<'_>,
         range: &Range,
     ) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the argument suits the parameter, and that no other thread uses
+        // this object.
         unsafe {
             match &argument.0 {
                 Kind::Value(bytes, _) => {
-                    self.update(index, UNKNOWN, bytes.len(), bytes.as_ptr().cast())
+                    self.update(index, UNKNOWN_ARGUMENT, bytes.len(), bytes.as_ptr().cast())
                 }
                 Kind::Device { region, .. } => match region.binding() {
                     Binding::Direct(Some(memory)) => self.set_memory(index, Some(memory)),
                     Binding::Direct(None) | Binding::ThroughCopy => self.set_empty(index, region),
                 },
-                rarer => self.set_rarer(index, rarer, range),
+                uncommon => self.set_uncommon(index, uncommon, range),
             }
         }
     }
 
-    /// Apart from [`Self::set`], which would otherwise jump through a table for each argument.
+    /// Sets an argument that is neither a value nor device memory. This is a separate function so that
+    /// [`Self::set`] needs no jump table.
     ///
     /// # Safety
-    /// As for [`Self::set`].
+    /// The argument suits the parameter and needs no copy, and no other thread uses this object.
     #[inline(never)]
-    unsafe fn set_rarer(&self, index: usize, kind: &Kind<'_>, range: &Range) -> Result<()> {
-        // SAFETY: the caller's promise.
+    unsafe fn set_uncommon(&self, index: usize, kind: &Kind<'_>, range: &Range) -> Result<()> {
+        // SAFETY: the caller guarantees that the argument suits the parameter, and that no other thread uses
+        // this object.
         unsafe {
             match *kind {
                 Kind::Number(number) => {
-                    let (bytes, size) = (number.bits.to_ne_bytes(), number.scalar.size());
+                    let bytes = number.bits.to_ne_bytes();
+                    let size = number.scalar.size();
                     let low = if cfg!(target_endian = "big") {
                         8 - size
                     } else {
@@ -57,28 +63,35 @@ impl KernelObject {
                     let bytes = (count.len(range.local) as usize * element.size).max(1);
                     self.update(index, bytes as u64, bytes, ptr::null())
                 }
-                Kind::Sampler(sampler) => self.set_handle(index, UNKNOWN, sampler.handle.raw()),
+                Kind::Sampler(sampler) => {
+                    self.set_handle(index, UNKNOWN_ARGUMENT, sampler.handle.raw())
+                }
                 Kind::Image { pixels, .. } => self.set_memory(index, Some(&pixels.memory)),
                 _ => self.set_null(index),
             }
         }
     }
 
+    /// Passes empty memory: as a null pointer, or as a placeholder buffer if the driver refuses those.
+    ///
     /// # Safety
-    /// As for [`Self::set`].
+    /// The parameter is a `global` or `constant` pointer, and no other thread uses this object.
     #[cold]
     unsafe fn set_empty(&self, index: usize, region: &Region) -> Result<()> {
         let buffer = region.device().driver().empty_buffer()?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the parameter is a pointer, and that no other thread uses this
+        // object.
         unsafe { self.set_memory(index, buffer) }
     }
 
-    /// No placeholder can stand for `None`, since the kernel would take it for memory that it may use.
+    /// Passes `None` as a null pointer, or fails if the driver refuses those. No placeholder can stand for
+    /// `None`, since the kernel would take it for memory that it may use.
     ///
     /// # Safety
-    /// As for [`Self::set`].
+    /// The parameter is a `global` or `constant` pointer, and no other thread uses this object.
     unsafe fn set_null(&self, index: usize) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the parameter is a pointer, and that no other thread uses this
+        // object.
         match unsafe { self.set_memory(index, None) } {
             Err(refusal) if refusal.code() == Some(CL_INVALID_MEM_OBJECT) => Err(error!(
                 Unsupported,
@@ -90,20 +103,26 @@ impl KernelObject {
         }
     }
 
+    /// Passes a memory object, or a null pointer.
+    ///
     /// # Safety
-    /// As for [`Self::set`].
+    /// `memory` suits the parameter, and no other thread uses this object.
     #[inline]
     pub(super) unsafe fn set_memory(&self, index: usize, memory: Option<&Memory>) -> Result<()> {
         let (identity, handle) = memory.map_or((0, ptr::null_mut()), |m| (m.serial(), m.raw()));
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `memory` suits the parameter, and that no other thread uses this
+        // object.
         unsafe { self.set_handle(index, identity, handle) }
     }
 
+    /// Passes the handle of a memory object or a sampler, which `identity` tells from all other arguments.
+    ///
     /// # Safety
-    /// As for [`Self::set`].
+    /// `handle` is null or live, it suits the parameter, and no other thread uses this object.
     #[inline]
     unsafe fn set_handle(&self, index: usize, identity: u64, handle: Raw) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is to a local handle of the given size, and the caller vouches for the handle and
+        // for exclusive use of this object.
         unsafe {
             self.update(
                 index,
@@ -114,8 +133,11 @@ impl KernelObject {
         }
     }
 
+    /// Sets an argument, unless `identity` shows that the driver already has the same one.
+    ///
     /// # Safety
-    /// As for [`driver::Kernel::set`].
+    /// `value` is null or valid for `bytes`, what it holds suits the parameter, and no other thread uses this
+    /// object.
     #[inline]
     unsafe fn update(
         &self,
@@ -124,10 +146,10 @@ impl KernelObject {
         bytes: usize,
         value: *const u8,
     ) -> Result<()> {
-        let last = &self.last[index];
-        if identity == UNKNOWN || last.load(Relaxed) != identity {
-            last.store(UNKNOWN, Relaxed);
-            // SAFETY: the caller's promise.
+        let last = &self.last_arguments[index];
+        if identity == UNKNOWN_ARGUMENT || last.load(Relaxed) != identity {
+            last.store(UNKNOWN_ARGUMENT, Relaxed);
+            // SAFETY: the caller vouches for `value`, and guarantees that no other thread uses this object.
             unsafe { self.handle.set(index, bytes, value) }?;
             last.store(identity, Relaxed);
         }

@@ -7,9 +7,11 @@ use crate::build::KernelObject;
 use crate::driver::Range;
 use crate::error::{Result, error};
 
-/// Kernels index with `int` so often that a `safe fn` must not outgrow it. No limit is lower than this one.
+/// The most work-items that a `safe fn` may launch, since kernels so often index with `int`. No other limit on
+/// a grid is lower.
 const MAX_SAFE_ITEMS: usize = i32::MAX as usize;
 
+/// Fails if the grid is too large for the function, the device or its driver.
 #[inline]
 pub(super) fn check(
     device: &Device,
@@ -24,6 +26,7 @@ pub(super) fn check(
     check_each_limit(device, kernel, function, range)
 }
 
+/// Checks a grid that is empty, very large or has an offset against each limit in turn.
 #[inline(never)]
 fn check_each_limit(
     device: &Device,
@@ -76,7 +79,8 @@ fn check_each_limit(
     Ok(())
 }
 
-/// `part` is one of the launches that the grid of size `global` is split into.
+/// Fails if `part` has more work-groups than 32 bits can count. It is one of the launches that the grid of size
+/// `global` is split into.
 fn check_work_groups(device: &Device, global: Extent, part: &Range) -> Result<()> {
     let items: usize = part.global.iter().product();
     let group_size: usize = part.local.unwrap_or([1; 3]).iter().product();

@@ -5,14 +5,16 @@ use crate::build::{KernelObject, PREFERRED_GROUP_SIZE};
 use crate::driver::Range;
 use crate::{Device, Result};
 
-/// Below this, a second launch costs more than small work-groups do.
-const MIN_ITEMS: usize = 1 << 13;
+/// The smallest grid that is split into whole work-groups and a tail. Below this size, a second launch costs
+/// more than small work-groups do.
+const MIN_ITEMS_TO_SPLIT: usize = 1 << 13;
 
-/// The local sizes that serve every grid where each new one is compiled for.
-const FIXED_SIZES: [usize; 3] = [PREFERRED_GROUP_SIZE, 32, 1];
+/// The only local sizes that are used for split grids on a driver that compiles the kernel again for each new
+/// local size.
+const FIXED_LOCAL_SIZES: [usize; 3] = [PREFERRED_GROUP_SIZE, 32, 1];
 
-/// Calls `launch` with ranges that together are `range`. There are several only if the kernel
-/// cannot tell.
+/// Calls `launch` with ranges that together make up `range`. There are several only if the kernel cannot tell a
+/// split launch from a whole one.
 #[inline]
 pub(super) fn for_each_part(
     device: &Device,
@@ -27,9 +29,9 @@ pub(super) fn for_each_part(
         device.info().workarounds.work_group_stack,
         kernel.may_be_split,
     ) {
-        (Some(_), true) => in_fixed_sizes(device, kernel, range, launch),
-        (Some(_), false) => launch(&in_small_groups(device, kernel, range)),
-        (None, true) => match in_two(device, kernel, range) {
+        (Some(_), true) => launch_in_fixed_sizes(device, kernel, range, launch),
+        (Some(_), false) => launch(&with_small_groups(device, kernel, range)),
+        (None, true) => match body_and_tail(device, kernel, range) {
             Some(parts) => parts.iter().try_for_each(launch),
             None => launch(range),
         },
@@ -37,15 +39,17 @@ pub(super) fn for_each_part(
     }
 }
 
-/// Cuts one dimension into runs of the [`FIXED_SIZES`].
+/// Cuts one dimension of the grid into parts that each have one of the [`FIXED_LOCAL_SIZES`], and launches
+/// them.
 #[inline]
-fn in_fixed_sizes(
+fn launch_in_fixed_sizes(
     device: &Device,
     kernel: &KernelObject,
     range: &Range,
     mut launch: impl FnMut(&Range) -> Result<()>,
 ) -> Result<()> {
-    let (limits, sides) = (device.limits(), range.global);
+    let limits = device.limits();
+    let sides = range.global;
     let longest = if sides[2] > sides[1] { 2 } else { 1 };
     let d = if sides[0] >= 64.min(sides[longest]) {
         0
@@ -55,7 +59,7 @@ fn in_fixed_sizes(
     let across = sides[(d + 1) % 3] * sides[(d + 2) % 3];
     let mut part = *range;
     let mut rest = sides[d];
-    for size in FIXED_SIZES {
+    for size in FIXED_LOCAL_SIZES {
         let size = size
             .min(kernel.preferred_group_size)
             .min(limits.max_local_size[d])
@@ -66,7 +70,8 @@ fn in_fixed_sizes(
             continue;
         }
         let mut local = [1; 3];
-        (local[d], part.global[d]) = (size, groups * size);
+        local[d] = size;
+        part.global[d] = groups * size;
         part.local = Some(local);
         launch(&part)?;
         part.offset[d] += groups * size;
@@ -75,9 +80,11 @@ fn in_fixed_sizes(
     Ok(())
 }
 
-/// The driver's own choice could be thousands of work-items, which overflow its stack.
-fn in_small_groups(device: &Device, kernel: &KernelObject, range: &Range) -> Range {
-    let (limits, items) = (device.limits(), range.global.iter().product::<usize>());
+/// Gives a large grid a small local size. The driver's own choice could be thousands of work-items, which would
+/// overflow its stack.
+fn with_small_groups(device: &Device, kernel: &KernelObject, range: &Range) -> Range {
+    let limits = device.limits();
+    let items = range.global.iter().product::<usize>();
     let most = kernel.preferred_group_size;
     let room = most.min(items / limits.compute_units.max(1)).max(1);
     let choose = || dividing_local_size(range.global, room, limits.max_local_size);
@@ -87,27 +94,31 @@ fn in_small_groups(device: &Device, kernel: &KernelObject, range: &Range) -> Ran
     }
 }
 
-/// Whole work-groups and a tail, if they will be faster. A local size must divide the global size,
-/// so a driver runs a prime count in work-groups of one.
+/// Splits the grid into whole work-groups and a tail, if that will be faster. A local size must divide the
+/// global size, so a driver runs a prime number of work-items in work-groups of one.
 #[inline]
-fn in_two(device: &Device, kernel: &KernelObject, range: &Range) -> Option<[Range; 2]> {
-    let (full, limits) = (kernel.preferred_group_size, device.limits().max_local_size);
-    if range.global.iter().product::<usize>() < MIN_ITEMS
+fn body_and_tail(device: &Device, kernel: &KernelObject, range: &Range) -> Option<[Range; 2]> {
+    let full = kernel.preferred_group_size;
+    let limits = device.limits().max_local_size;
+    if range.global.iter().product::<usize>() < MIN_ITEMS_TO_SPLIT
         || 4 * largest_group(range.global, full, limits) >= 3 * full
     {
         return None;
     }
     // A work-group spans the first dimensions as far as they fit, and the next one is cut.
-    let (mut local, mut room) = ([1; 3], full);
+    let mut local = [1; 3];
+    let mut room = full;
     for d in 0..range.dimensions {
         local[d] = room.min(limits[d]).min(range.global[d]).max(1);
         room /= local[d];
         let rest = range.global[d] % local[d];
         if rest > 0 {
             let local = Some(local);
-            let (mut body, mut tail) = (Range { local, ..*range }, Range { local, ..*range });
+            let mut body = Range { local, ..*range };
+            let mut tail = Range { local, ..*range };
             body.global[d] -= rest;
-            (tail.global[d], tail.offset[d]) = (rest, range.offset[d] + body.global[d]);
+            tail.global[d] = rest;
+            tail.offset[d] = range.offset[d] + body.global[d];
             tail.local.as_mut()?[d] = rest;
             return Some([body, tail]);
         }
@@ -115,7 +126,7 @@ fn in_two(device: &Device, kernel: &KernelObject, range: &Range) -> Option<[Rang
     None
 }
 
-/// About the largest work-group of at most `room` work-items that a driver could choose.
+/// Estimates the largest work-group of at most `room` work-items that a driver could choose.
 #[inline]
 fn largest_group(global: [usize; 3], room: usize, limits: [usize; 3]) -> usize {
     if global[0].is_multiple_of(PREFERRED_GROUP_SIZE) {

@@ -1,15 +1,17 @@
-//! Handing a checked launch to the driver, with copies for what a kernel cannot point at.
+//! Hands a launch that has passed its checks to the driver, with copies of the memory that a kernel cannot
+//! point at.
 
 use super::argument::{Argument, Kind};
 use super::split;
 use crate::build::KernelObject;
 use crate::driver::{Command, Memory, Range};
 use crate::memory::{Binding, Region};
-use crate::queue::{Launch, QueueLock};
+use crate::queue::{CheckedLaunch, QueueLock};
 use crate::{Queue, Result};
 use std::panic::Location;
 
-/// Whether, under the queue's lock, no memory needs a copy or has to change hands.
+/// Whether the launch can be enqueued under this lock: no argument needs a copy, or has to be handed over from
+/// another queue. It records the uses of the memory as it goes.
 #[inline]
 pub(super) fn is_ready(locked: &QueueLock<'_>, arguments: &[Argument<'_>]) -> bool {
     arguments.iter().all(|argument| match argument.claim() {
@@ -27,6 +29,8 @@ fn needs_copy(argument: &Argument<'_>) -> bool {
     }
 }
 
+/// Sets the arguments, enqueues the launch, and marks the memory that it may write.
+///
 /// # Safety
 /// `object` is of the locked queue, the launch has passed its checks and is sound, and
 /// [`is_ready`] holds.
@@ -42,8 +46,8 @@ pub(super) unsafe fn enqueue(
         // SAFETY: the argument suits the parameter, and the lock keeps other threads off `object`.
         unsafe { object.set(index, argument, range) }?;
     }
-    // SAFETY: the caller's promise. Parts have the same work-items as the whole, and the kernel
-    // cannot tell them from it.
+    // SAFETY: the caller guarantees that the launch is sound and that its memory is claimed. The parts of a
+    // split have the same work-items as the whole, and the kernel cannot tell the difference.
     let launch = |range: &Range| unsafe {
         locked.enqueue(Command::Launch(&object.handle, range, &object.name))
     };
@@ -54,11 +58,11 @@ pub(super) unsafe fn enqueue(
         launch()
     };
     // The results are marked even after an error, since a part of the launch may have been enqueued.
-    let memory = arguments.iter().filter_map(Argument::reach);
+    let memory = arguments.iter().filter_map(Argument::claimed_bytes);
     let enqueued = match &object.checks {
         None => launch(),
         Some(checks) if checks.has_sites() => {
-            let launch = Launch {
+            let launch = CheckedLaunch {
                 checks,
                 dimensions: range.dimensions,
                 caller,
@@ -74,6 +78,9 @@ pub(super) unsafe fn enqueue(
     enqueued
 }
 
+/// Enqueues a launch that first needs sub-buffers, copies, or memory from other queues. Afterwards it copies
+/// the results back from the copies.
+///
 /// # Safety
 /// `object` is the queue's, and the launch has passed its checks and is sound.
 #[cold]
@@ -93,11 +100,11 @@ pub(super) unsafe fn prepare_and_enqueue(
     let mut copy_of: Vec<Option<usize>> = Vec::new();
     for argument in arguments {
         // Aliases of one view must share their copy, as they share their memory.
-        let twin = arguments.iter().zip(&copy_of).find(|(earlier, _)| {
+        let earlier_alias = arguments.iter().zip(&copy_of).find(|(earlier, _)| {
             matches!((earlier.0, argument.0),
                 (Kind::Device { region: a, .. }, Kind::Device { region: b, .. }) if a.is_same_as(b))
         });
-        copy_of.push(match twin {
+        copy_of.push(match earlier_alias {
             Some((_, &copy)) => copy,
             None => copy_in(queue, argument)?.map(|copy| {
                 copies.push(copy);
@@ -118,7 +125,8 @@ pub(super) unsafe fn prepare_and_enqueue(
     });
     let replaced: Vec<_> = replaced.collect();
     let locked = queue.lock(replaced.iter().filter_map(Argument::claim))?;
-    // SAFETY: the caller's promise; all memory is claimed, and each copy has its original's bytes.
+    // SAFETY: the caller guarantees that the launch is sound, all memory is claimed, and each copy has its
+    // original's bytes.
     unsafe { enqueue(&locked, object, range, &replaced, caller) }?;
     drop(locked);
 
@@ -141,6 +149,7 @@ pub(super) unsafe fn prepare_and_enqueue(
     Ok(())
 }
 
+/// Returns a copy of the argument's memory on the device, if the kernel cannot point at the original.
 fn copy_in(queue: &Queue, argument: &Argument<'_>) -> Result<Option<Region>> {
     match argument.0 {
         Kind::Host(host) => {

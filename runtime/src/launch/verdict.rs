@@ -1,4 +1,4 @@
-//! Whether a launch's numbers prove what a checked kernel's lean variant takes for granted.
+//! Whether a launch's numbers prove what a checked kernel's lean variant assumes.
 
 use super::argument::{Argument, Kind};
 use crate::Device;
@@ -7,6 +7,7 @@ use crate::driver::Range;
 use crate::lock::lock;
 use clbind_model::checks::Known;
 
+/// Whether this variant of a checked kernel may run with these arguments. The full variant always may.
 #[inline(never)]
 pub(super) fn may_run(
     device: &Device,
@@ -44,7 +45,7 @@ pub(super) fn may_run(
         number as i128
     };
     let workarounds = &device.info().workarounds;
-    // Some drivers compute an id in 32 bits, with a sign.
+    // Some drivers compute a work-item's id as a signed 32-bit integer.
     let is_far = |d: usize| {
         range.offset[d] + range.global[d] > i32::MAX as usize
             && (range.offset[d] > 0 || workarounds.truncates_grids_to_32_bits)
@@ -64,7 +65,7 @@ fn has_empty_memory(arguments: &[Argument<'_>]) -> bool {
     })
 }
 
-/// Whether memory that may be written is another argument too.
+/// Whether some device memory that may be written overlaps another argument.
 fn has_alias(arguments: &[Argument<'_>]) -> bool {
     let regions = arguments.iter().filter_map(|argument| match argument.0 {
         Kind::Device { region, writes, .. } => Some((region, writes)),

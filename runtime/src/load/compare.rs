@@ -2,7 +2,7 @@
 //! and rustc make for a compiled one.
 
 use super::interface::{Declaration, Written};
-use crate::build::{Kernel, Parameter};
+use crate::build::{KernelSignature, Parameter};
 use crate::error::{Result, error};
 use clbind_model::shape::{Form, Shape, Site, compare_types};
 use clbind_model::{Declared, HostKind, HostType, Length, Passing, Signature, Type};
@@ -11,7 +11,7 @@ use clbind_model::{Declared, HostKind, HostType, Length, Passing, Signature, Typ
 pub(super) fn compare(
     declaration: &Declaration,
     signature: &Signature<'_>,
-    theirs: &Kernel<'_>,
+    theirs: &KernelSignature<'_>,
 ) -> Result<()> {
     let ours = declaration
         .instance

@@ -1,6 +1,6 @@
 //! A loaded source's types as shapes, which `#[kernel]` writes as constants for a compiled one.
 
-use crate::build::{Generic, Kernel, Parameter, Signatures};
+use crate::build::{Generic, KernelSignature, Parameter, Signatures};
 use bumpalo::Bump;
 use clbind_model::shape::{Field, Shape};
 use clbind_model::{Layout, Length, Placer, Record, Type, Types};
@@ -30,7 +30,10 @@ impl<'a> Mirror<'a> {
     }
 
     /// `None` if it cannot be bound, or the generics make one of its types empty or too large.
-    pub(super) fn kernel(&self, kernel: &'a clbind_syntax::KernelDefinition) -> Option<Kernel<'a>> {
+    pub(super) fn kernel(
+        &self,
+        kernel: &'a clbind_syntax::KernelDefinition,
+    ) -> Option<KernelSignature<'a>> {
         let parameters = kernel.parameters.iter().map(|parameter| {
             let passing = parameter
                 .passing
@@ -45,7 +48,7 @@ impl<'a> Mirror<'a> {
         let parameters = parameters
             .collect::<Option<Vec<_>>>()
             .filter(|_| kernel.errors.is_empty())?;
-        Some(Kernel {
+        Some(KernelSignature {
             name: &kernel.name,
             parameters: self.arena.alloc_slice_fill_iter(parameters),
             ignores_groups: kernel.ignores_groups,

@@ -13,7 +13,7 @@ pub use interface::{Declaration, Entry, Interface, Reading, Written};
 pub use source::Source;
 
 use crate::build::{Built, KernelObject};
-use crate::launch::{Argument, Function, GridSource, Supplier, launch_from};
+use crate::launch::{Argument, Function, GridSource, ProgramOrigin, Supplier, launch_from};
 use crate::{Device, Queue, Result};
 use clbind_model::{Number, checks::Variant};
 use files::{Files, Seen};
@@ -94,7 +94,10 @@ impl Loaded {
         unsafe {
             launch_from(
                 std::panic::Location::caller(),
-                (&id, Some(&supplier)),
+                ProgramOrigin {
+                    id: &id,
+                    supplier: Some(&supplier),
+                },
                 queue,
                 instance,
                 function,

@@ -7,7 +7,7 @@ use super::limits::check_fits;
 use super::mirror::Mirror;
 use super::read::{Text, bindable, show};
 use super::source::Source;
-use crate::build::{self, Built, Instance, Kernel, KernelObject, Programs, Signatures};
+use crate::build::{self, Built, Instance, KernelObject, KernelSignature, Programs, Signatures};
 use crate::error::{Result, error};
 use crate::lock::lock;
 use crate::queue::{QueueLock, WeakQueue};
@@ -163,7 +163,7 @@ impl Version {
         variant: Option<Variant>,
     ) -> Result<(KernelObject, Arc<Built>)> {
         let mut queues = lock(&self.queues);
-        queues.retain(|known| known.lives_beside(queue));
+        queues.retain(|known| known.is_alive_and_is_not(queue));
         queues.push(WeakQueue::of(queue));
         drop(queues);
         let (device, programs) = (queue.device().driver(), self.programs_of(queue.device()));
@@ -206,7 +206,7 @@ impl Version {
     fn with_kernel<T>(
         &self,
         declaration: &Declaration,
-        work: impl FnOnce(&Instance<'_>, &Kernel<'_>) -> Result<T>,
+        work: impl FnOnce(&Instance<'_>, &KernelSignature<'_>) -> Result<T>,
     ) -> Result<T> {
         let (Some((source, text)), Some(entry)) = (&self.source, self.entry(declaration)) else {
             let built_in = declaration.built_in.filter(|_| self.source.is_none());
@@ -237,7 +237,7 @@ impl Version {
             .filter(|kernel| is_declared(&kernel.name));
         let kernels = Vec::from_iter(kernels.filter_map(|kernel| mirror.kernel(kernel)));
         let embedded = &unit.embedded;
-        let source = build::Source {
+        let source = build::EmbeddedSource {
             text: &embedded.text,
             file_names: &Vec::from_iter(embedded.file_names.iter().map(String::as_str)),
             runs: &embedded.runs,

@@ -3,7 +3,7 @@
 use super::{Buffer, Slice, Var};
 use crate::{DeviceType, Queue, Result};
 
-/// What goes through the host at a time, from one device to another.
+/// How many bytes of a copy from one device to another go through the host at a time.
 const PART_BYTES: usize = 64 << 20;
 
 impl Queue {
@@ -16,9 +16,9 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver fails.
+    /// Returns an error if the device cannot hold the buffer, or the driver fails.
     pub fn upload<T: DeviceType>(&self, values: &[T]) -> Result<Buffer<T>> {
-        // Where the host's memory is the device's, the driver copies it at once, on this thread.
+        // Where the device shares the host's memory, the driver copies the values at once, on this thread.
         let is_plain = !T::SHAPE.has_padding && !values.is_empty();
         if is_plain && self.device().info().shares_host_memory && !self.device().profiler().is_on()
         {
@@ -30,7 +30,7 @@ impl Queue {
         Ok(buffer)
     }
 
-    /// A new buffer of `len` elements whose bytes are zero.
+    /// Creates a buffer of `len` elements whose bytes are zero.
     ///
     /// ```
     /// let sums = clbind::Queue::new()?.zeros::<f32>(2)?;
@@ -39,7 +39,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver fails.
+    /// Returns an error if the device cannot hold the buffer, or the driver fails.
     pub fn zeros<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
         // SAFETY: every byte is written before the buffer is given out.
         let buffer = unsafe { self.uninit(len) }?;
@@ -47,7 +47,7 @@ impl Queue {
         Ok(buffer)
     }
 
-    /// A new buffer of `len` elements that is not zeroed, for a kernel that writes all of it.
+    /// Creates a buffer of `len` elements that is not zeroed, for a kernel that writes all of it.
     ///
     /// ```
     /// let queue = clbind::Queue::new()?;
@@ -62,7 +62,7 @@ impl Queue {
     /// Each element must be written before the host or a kernel reads it.
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver fails.
+    /// Returns an error if the device cannot hold the buffer, or the driver fails.
     pub unsafe fn uninit<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
         Buffer::allocate(self, len)
     }
@@ -76,15 +76,15 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails.
+    /// Returns an error if the driver fails.
     pub fn var<T: DeviceType>(&self, value: T) -> Result<Var<T>> {
         self.upload(&[value]).map(Var::new)
     }
 }
 
 impl<T: DeviceType> Slice<T> {
-    /// A copy in a new buffer, on the device of `queue`. From another device it goes through the host, and
-    /// is waited for.
+    /// Copies the elements into a new buffer on the device of `queue`. A copy from another device goes through
+    /// the host, and is waited for.
     ///
     /// ```
     /// use clbind::{Device, Queue};
@@ -97,7 +97,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver or earlier work fails.
+    /// Returns an error if the device cannot hold the copy, or the driver or earlier work fails.
     pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<T>> {
         let mut copy = Buffer::allocate(queue, self.len())?;
         if queue.device() == self.region().device() {
@@ -115,7 +115,7 @@ impl<T: DeviceType> Slice<T> {
 }
 
 impl<T: DeviceType> Buffer<T> {
-    /// A copy in a new buffer, on the same device.
+    /// Copies the elements into a new buffer on the same device.
     ///
     /// ```
     /// let mut x = clbind::Queue::new()?.upload(&[1, 2])?;
@@ -126,8 +126,8 @@ impl<T: DeviceType> Buffer<T> {
     /// ```
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver fails.
+    /// Returns an error if the device cannot hold the copy, or the driver fails.
     pub fn try_clone(&self) -> Result<Self> {
-        self.to_buffer(&self.region.order().home())
+        self.to_buffer(&self.region.order().default_queue())
     }
 }

@@ -38,11 +38,11 @@ impl<T: DeviceType> Buffer<T> {
         Region::allocate(queue, len, T::SHAPE.size).map(Self::new)
     }
 
-    /// `values` is not empty, and has no padding.
+    /// Creates a buffer that the driver initialises from `values`, which must not be empty or have padding.
     pub(crate) fn copy_of(queue: &Queue, values: &[T]) -> Result<Self> {
         let size = allocation_size(queue.device(), values.len() as u128, T::SHAPE.size)?;
         queue.check_host_has(size)?;
-        // SAFETY: these are the bytes of `values`.
+        // SAFETY: `size` is the size of `values` in bytes, and any bytes are valid as `MaybeUninit<u8>`.
         let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size) };
         let memory = Memory::copy_of(queue.device().context()?, bytes)?;
         Ok(Self::new(Region::whole(
@@ -53,9 +53,9 @@ impl<T: DeviceType> Buffer<T> {
         )))
     }
 
-    /// Its `cl_mem`, valid until this `Buffer` is dropped or given a new length, or null if it is empty. For the
-    /// [`alias`](crate::Slice::alias) of a view, this is the whole buffer. Scratch memory, and
-    /// a buffer whose length was changed, may be larger than their elements.
+    /// Returns the buffer's `cl_mem`, or null if the buffer is empty. The handle is valid until this `Buffer`
+    /// is dropped or given a new length. For the [`alias`](crate::Slice::alias) of a view, it is the whole
+    /// buffer. Scratch memory, and a buffer whose length was changed, may be larger than their elements.
     ///
     /// clbind cannot order work that it does not see. Use the handle on the queue that the buffer
     /// is used on, or call [`Queue::finish`] on each side before the other goes on.
@@ -67,8 +67,8 @@ impl<T: DeviceType> Buffer<T> {
         start.map_or(std::ptr::null_mut(), |(memory, _)| memory.raw())
     }
 
-    /// A buffer that other code made in the context of `queue`. It is retained: the caller keeps
-    /// its own reference.
+    /// Wraps a buffer that other code made in the context of `queue`. The handle is retained, so the caller
+    /// keeps its own reference.
     ///
     /// ```
     /// use clbind::{Buffer, Queue};
@@ -87,10 +87,10 @@ impl<T: DeviceType> Buffer<T> {
     /// no launch gets it beside another handle to the same memory.
     ///
     /// # Errors
-    /// If the handle is null, no buffer, of another context, or no whole number of `T`. Also if
-    /// kernels would work on host memory that is less aligned than the device's own.
+    /// Returns an error if the handle is null, is no buffer, is of another context, or holds no whole number of
+    /// `T`. It also fails if kernels would work on host memory that is less aligned than the device's own.
     pub unsafe fn from_raw(queue: &Queue, buffer: *mut c_void) -> Result<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `buffer` is a live `cl_mem`.
         let memory = unsafe { queue.adopt_buffer::<T>(buffer) }?;
         Region::adopt(queue, memory).map(Self::new)
     }
@@ -102,7 +102,7 @@ impl Queue {
     /// # Safety
     /// `raw` is null or a live `cl_mem`.
     pub(crate) unsafe fn adopt_buffer<T: DeviceType>(&self, raw: *mut c_void) -> Result<Memory> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `raw` is null or a live `cl_mem`.
         let memory = unsafe { self.adopt_memory(raw) }?;
         if !memory.is_buffer()? {
             return Err(error!(
@@ -110,7 +110,8 @@ impl Queue {
                 "the `cl_mem` is no buffer. For an image, use the image type's `from_raw`."
             ));
         }
-        let (info, address) = (self.device().info(), memory.host_address()?);
+        let info = self.device().info();
+        let address = memory.host_address()?;
         if info.shares_host_memory && !address.is_multiple_of(info.alignment) {
             return Err(error!(
                 InvalidArgument,
@@ -129,7 +130,7 @@ impl Queue {
     /// `raw` is null or a live `cl_mem`.
     pub(crate) unsafe fn adopt_memory(&self, raw: *mut c_void) -> Result<Memory> {
         refuse_null(raw, "cl_mem")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: `raw` is not null, so by the caller's guarantee it is a live `cl_mem`.
         let memory = unsafe { Memory::retain(raw) }?;
         if memory.context()? != self.device().raw_context()? {
             return Err(error!(

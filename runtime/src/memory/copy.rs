@@ -10,7 +10,7 @@ use crate::types::Shape;
 use crate::{Device, Queue};
 use std::mem::MaybeUninit;
 
-/// An empty vector with room for `len` elements. Running out of memory is an error, not an abort.
+/// Returns an empty vector with room for `len` elements. Running out of memory is an error, not an abort.
 pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     let mut vector = Vec::new();
     match vector.try_reserve_exact(len) {
@@ -23,7 +23,8 @@ pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     }
 }
 
-/// Keeps the host's memory from leaking to the device between the fields of these elements.
+/// Zeroes the padding of each element in `bytes`, so that the host's memory does not leak to the device through
+/// it.
 pub(super) fn zero_padding(element: &Shape, bytes: &mut [MaybeUninit<u8>]) {
     if element.has_padding {
         let elements = bytes.chunks_exact_mut(element.size);
@@ -31,7 +32,7 @@ pub(super) fn zero_padding(element: &Shape, bytes: &mut [MaybeUninit<u8>]) {
     }
 }
 
-/// One side of a copy on the device.
+/// The source or the target of a copy on the device.
 pub(crate) struct CopySide<'a> {
     pub order: &'a Order,
     pub footprint: Footprint,
@@ -48,7 +49,7 @@ pub(crate) unsafe fn copy_on(
     command: Command<'_>,
 ) -> Result<()> {
     let locked = queue.lock([to.order.writing(), from.order.reading()])?;
-    // SAFETY: the caller's promise, and both are claimed.
+    // SAFETY: the caller guarantees that the command uses only these two allocations, and both are claimed.
     unsafe { locked.enqueue(command) }?;
     let marks = &to.order.marks;
     marks.note_copied(to.footprint, &from.order.marks, from.footprint);
@@ -61,7 +62,7 @@ impl Region {
         self.order().marks.report(self.range().into())
     }
 
-    /// The region as one side of a copy, whose other side has rows and slices of this size.
+    /// Describes the region as one side of a copy, whose other side has rows and slices of this size.
     pub(crate) fn as_copy_side(&self, size: [usize; 3]) -> CopySide<'_> {
         CopySide {
             order: self.order(),
@@ -69,15 +70,17 @@ impl Region {
         }
     }
 
+    /// Copies the region to the host, unless a fault has affected it.
+    ///
     /// # Safety
     /// `to` is valid for writing as many bytes as the region has.
     pub(crate) unsafe fn read(&self, to: *mut u8) -> Result<()> {
         self.report_faults()?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `to` is valid for writing as many bytes as the region has.
         unsafe { self.transfer(to, true) }
     }
 
-    /// Writes elements of `shape`, with zeros for their padding.
+    /// Overwrites the region with elements of `shape` from the host, with zeros for their padding.
     ///
     /// # Safety
     /// `from` is valid for reading as many bytes as the region has.
@@ -86,76 +89,88 @@ impl Region {
         let mut cleaned: Vec<MaybeUninit<u8>>;
         if shape.has_padding {
             cleaned = host_vec(bytes)?;
-            // SAFETY: the caller's promise; `MaybeUninit` may hold padding.
+            // SAFETY: the caller guarantees that `from` is valid for `bytes`, and `MaybeUninit` may hold
+            // padding.
             cleaned.extend_from_slice(unsafe { std::slice::from_raw_parts(from.cast(), bytes) });
             zero_padding(shape, &mut cleaned);
             from = cleaned.as_ptr().cast();
         }
-        // SAFETY: `from` has `bytes`, by the caller's promise or as copied above.
+        // SAFETY: `from` is valid for `bytes`, as the caller's pointer or as that of `cleaned`.
         unsafe { self.transfer(from.cast_mut(), false) }?;
         self.note_overwritten();
         Ok(())
     }
 
+    /// Removes the region's fault marks, since all of its bytes get new values.
     pub(super) fn note_overwritten(&self) {
         self.order().marks.note_overwritten(self.range().into());
     }
 
+    /// Reads the region into `host` or writes it from there, and blocks until `host` is no longer needed.
+    ///
     /// # Safety
     /// `host` is valid for as many bytes as the region has, and for writing if `is_read`.
     unsafe fn transfer(&self, host: *mut u8, is_read: bool) -> Result<()> {
         let Some(device) = self.start() else {
             return Ok(());
         };
-        let (driver, staging, bytes) = (
-            self.device().driver(),
-            self.device().staging(),
-            self.bytes(),
-        );
+        let driver = self.device().driver();
+        let staging = self.device().staging();
+        let bytes = self.bytes();
         let copy = HostCopy {
             device,
             host,
             bytes,
             is_read,
         };
-        // SAFETY: the caller's promise, which covers each part.
+        // SAFETY: the caller guarantees that `host` is valid for the whole region, and so for each part of it.
         self.block_on(!is_read, |queue| unsafe {
             match copy.gains_by_staging(driver, staging) {
                 true => copy.staged(driver, staging, &|part, is_part| {
-                    queue.run_beside_others(part, is_part)
+                    queue.run_concurrently(part, is_part)
                 }),
                 false => queue.run(copy.command()),
             }
         })
     }
 
-    /// Claims it on its home queue for `work`, which blocks. If it `writes`, it is borrowed exclusively.
+    /// Claims the region on its default queue, and runs `work`, which blocks. If `writes` is set, the caller
+    /// must have borrowed the region exclusively.
     pub(super) fn block_on(
         &self,
         writes: bool,
         work: impl FnOnce(&Queue) -> Result<()>,
     ) -> Result<()> {
         let order = self.order();
-        let (claim, queue) = (Claim { order, writes }, order.home());
+        let claim = Claim { order, writes };
+        let queue = order.default_queue();
         let locked = queue.lock([claim])?;
         let held = self.sub_buffers().map(SubBuffers::hold);
         // Other threads may go on only if the caller's borrow keeps them off the whole allocation.
         if self.is_whole() {
-            return locked.end_with(claim, |queue| (work(queue), drop(held)).0);
+            return locked.unlock_and_run(claim, |queue| {
+                let outcome = work(queue);
+                drop(held);
+                outcome
+            });
         }
         let outcome = work(&queue);
         locked.note_work_so_far();
         outcome
     }
 
-    /// Copies a region of the same size and device.
+    /// Overwrites the region with `source`, which has the same size and device.
     pub(crate) fn copy_from(&self, queue: &Queue, source: &Self) -> Result<()> {
-        let (Some(from), Some(to), bytes) = (source.start(), self.start(), self.bytes()) else {
+        let bytes = self.bytes();
+        let Some(from) = source.start() else {
+            return Ok(());
+        };
+        let Some(to) = self.start() else {
             return Ok(());
         };
         let command = Command::Copy { from, to, bytes };
         let size = [bytes, 1, 1];
-        // SAFETY: it is a copy between these two.
+        // SAFETY: the command has no host pointers, reads only `source` and writes only this region.
         unsafe {
             copy_on(
                 queue,
@@ -166,7 +181,7 @@ impl Region {
         }
     }
 
-    /// Fails unless memory of `device` can be copied to it.
+    /// Fails unless memory of `device` can be copied to this region.
     pub(crate) fn check_source(&self, device: &Device) -> Result<()> {
         let owned = self.device().check_owns(device);
         owned.map_err(|error| error.in_parameter("source"))

@@ -14,7 +14,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If `index` is out of range, or the driver or earlier work fails.
+    /// Returns an error if `index` is out of range, or the driver or earlier work fails.
     pub fn get(&self, index: usize) -> Result<T> {
         self.check_index(index)?;
         // SAFETY: every bit pattern is a `T`.
@@ -33,7 +33,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If `index` is out of range, or the driver fails.
+    /// Returns an error if `index` is out of range, or the driver fails.
     pub fn set(&mut self, index: usize, value: T) -> Result<()> {
         self.check_index(index)?;
         self.slice_mut(index..=index)?.fill(value)

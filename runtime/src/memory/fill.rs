@@ -6,10 +6,11 @@ use crate::driver::{Command, Memory};
 use crate::queue::QueueLock;
 use std::mem::MaybeUninit;
 
-/// The longest pattern that OpenCL fills with.
+/// The longest pattern that `clEnqueueFillBuffer` takes, in bytes.
 const MAX_PATTERN: usize = 128;
 
-/// How far into a buffer the driver may fill. NVIDIA's hangs or faults once it counts past 2^31.
+/// The offset in a buffer up to which the driver's own fill is used. NVIDIA's hangs or faults once it counts
+/// past 2^31.
 const MAX_DRIVER_FILL: usize = 1 << 30;
 
 impl Region {
@@ -17,38 +18,42 @@ impl Region {
         self.fill(zero_pattern(self.bytes()))
     }
 
-    /// Repeats `pattern`, whose length divides the region's.
+    /// Fills the region with copies of `pattern`, whose length divides the region's.
     pub(crate) fn fill(&self, pattern: &[MaybeUninit<u8>]) -> Result<()> {
-        let Some(start) = self.start() else {
+        let Some((memory, offset)) = self.start() else {
             return Ok(());
         };
-        let queue = self.order().home();
+        let queue = self.order().default_queue();
         let locked = queue.lock([self.order().writing()])?;
-        // SAFETY: the memory is claimed.
-        unsafe { fill(&locked, start, self.bytes(), pattern) }?;
+        // SAFETY: the memory is claimed under `locked`, and the region lies inside it and holds whole patterns.
+        unsafe { fill(&locked, memory, offset, self.bytes(), pattern) }?;
         self.note_overwritten();
         Ok(())
     }
 }
 
-/// As many zeros as will divide `bytes`, since drivers fill faster with a longer pattern.
+/// Returns up to 16 zeros whose number divides `bytes`, since drivers fill faster with a longer pattern.
 pub(crate) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
     const ZEROS: &[MaybeUninit<u8>] = &[MaybeUninit::new(0); 16];
     &ZEROS[..1 << bytes.trailing_zeros().min(4)]
 }
 
-/// Has the driver fill what it can, or else writes one pattern, and doubles that until it is enough.
+/// Fills `bytes` of `memory` from `offset` on with copies of `pattern`. The driver fills what it can, or else
+/// one pattern is written. Copies then double the filled part until it is long enough.
 ///
 /// # Safety
-/// The memory was claimed under this lock, or no other queue has seen it. `bytes` lie inside it, and are
-/// one pattern or more.
+/// The memory was claimed under this lock, or no other queue has seen it. The bytes lie inside the memory, and
+/// are at least as many as the pattern has.
 pub(crate) unsafe fn fill(
     locked: &QueueLock<'_>,
-    start @ (memory, offset): (&Memory, usize),
+    memory: &Memory,
+    offset: usize,
     bytes: usize,
     pattern: &[MaybeUninit<u8>],
 ) -> Result<()> {
-    let (from, length, to) = (pattern.as_ptr().cast(), pattern.len(), start);
+    let start = (memory, offset);
+    let from = pattern.as_ptr().cast();
+    let length = pattern.len();
     let workarounds = &locked.queue.device().info().workarounds;
     let suits_driver = !workarounds.fills_wrongly
         && length.is_power_of_two()
@@ -58,7 +63,7 @@ pub(crate) unsafe fn fill(
         bytes @ 1.. if suits_driver => (
             Command::Fill {
                 pattern: (from, length),
-                to,
+                to: start,
                 bytes,
             },
             bytes,
@@ -66,17 +71,19 @@ pub(crate) unsafe fn fill(
         _ => (
             Command::Write {
                 from,
-                to,
+                to: start,
                 bytes: length,
             },
             length,
         ),
     };
-    // SAFETY: the caller's promise, and the driver copies the pattern before it returns.
+    // SAFETY: the caller vouches for the memory and the range, and the driver copies the pattern before it
+    // returns.
     unsafe { locked.enqueue(first) }?;
     while done < bytes {
-        let (to, bytes) = ((memory, offset + done), done.min(bytes - done));
-        // SAFETY: the caller's promise, and a copy has no host pointers.
+        let to = (memory, offset + done);
+        let bytes = done.min(bytes - done);
+        // SAFETY: the caller vouches for the memory and the range, and a copy has no host pointers.
         unsafe {
             locked.enqueue(Command::Copy {
                 from: start,

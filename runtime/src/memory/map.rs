@@ -1,4 +1,4 @@
-//! Device memory as a host slice. A closure bounds that, since a guard could be forgotten.
+//! Device memory as a host slice. A closure bounds the mapping's lifetime, since a guard could be forgotten.
 
 use super::{Region, Slice, zero_padding};
 use crate::driver::Command;
@@ -19,12 +19,13 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the host is out of memory, or the driver or earlier work fails.
+    /// Returns an error if the host is out of memory, or the driver or earlier work fails.
     pub fn with_mapped<R>(&self, read: impl FnOnce(&[T]) -> R) -> Result<R> {
         let Some(mapped) = Mapped::new(self.region(), T::SHAPE, false)? else {
             return Ok(read(&self.to_vec()?));
         };
-        // SAFETY: they are mapped and aligned, any bytes are a `T`, and the borrow keeps writers off them.
+        // SAFETY: the elements are mapped and aligned, any bytes are a `T`, and the borrow keeps writers off
+        // them.
         let result =
             read(unsafe { std::slice::from_raw_parts(mapped.start.as_ptr().cast(), self.len()) });
         mapped.end().map(|()| result)
@@ -42,7 +43,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// As for [`with_mapped`](Self::with_mapped).
+    /// Returns an error if the host is out of memory, or the driver or earlier work fails.
     pub fn with_mapped_mut<R>(&mut self, change: impl FnOnce(&mut [T]) -> R) -> Result<R> {
         let Some(mapped) = Mapped::new(self.region(), T::SHAPE, true)? else {
             let mut copy = MappedCopy {
@@ -52,7 +53,8 @@ impl<T: DeviceType> Slice<T> {
             let result = change(&mut copy.elements);
             return copy.write_back().map(|()| result);
         };
-        // SAFETY: they are mapped and aligned, any bytes are a `T`, and the borrow keeps all others off them.
+        // SAFETY: the elements are mapped and aligned, any bytes are a `T`, and the borrow keeps all others off
+        // them.
         let result = change(unsafe {
             std::slice::from_raw_parts_mut(mapped.start.as_ptr().cast(), self.len())
         });
@@ -60,10 +62,11 @@ impl<T: DeviceType> Slice<T> {
     }
 }
 
-/// Stands in for a mapping that the device cannot give. It is written back even if the closure panics.
+/// A copy on the host that stands in for a mapping that the device cannot give. It is written back even if the
+/// user's closure panics.
 struct MappedCopy<'a, T: DeviceType> {
     elements: Vec<T>,
-    /// This is `None` once the elements have been written back.
+    /// The memory to write the elements back to, or `None` once that has been done.
     original: Option<&'a mut Slice<T>>,
 }
 
@@ -82,14 +85,16 @@ impl<T: DeviceType> Drop for MappedCopy<'_, T> {
     }
 }
 
-/// A driver whose device has memory of its own would only copy. OpenCL also leaves it undefined to use any
-/// part of a buffer while another part is mapped, unless both only read, and the halves of a split could do
-/// that. Never mapping them avoids `refuses_touching_maps` too.
+/// Whether mapping the region is both useful and safe.
+///
+/// A driver whose device has memory of its own would only copy. OpenCL also leaves it undefined to use any part
+/// of a buffer while another part is mapped, unless both only read, and the halves of a split could do that.
+/// Never mapping them avoids `refuses_touching_maps` too.
 fn can_be_mapped(region: &Region) -> bool {
     region.device().info().shares_host_memory && region.borrows_whole_allocation()
 }
 
-/// It unmaps even if the closure panics.
+/// A region that is mapped on the host. Its drop unmaps the region, even if the user's closure panics.
 struct Mapped<'a> {
     region: &'a Region,
     start: NonNull<u8>,
@@ -98,12 +103,14 @@ struct Mapped<'a> {
 }
 
 impl<'a> Mapped<'a> {
-    /// Returns `None` if the region cannot be mapped, or the driver's address does not suit the element.
+    /// Maps the region. Returns `None` if it cannot be mapped, or the driver's address is not aligned for the
+    /// element.
     fn new(region: &'a Region, element: &'a Shape, writes: bool) -> Result<Option<Self>> {
         let Some(from) = region.start().filter(|_| can_be_mapped(region)) else {
             return Ok(None);
         };
-        let (order, mut start) = (region.order(), ptr::null_mut());
+        let order = region.order();
+        let mut start = ptr::null_mut();
         region.report_faults()?;
         let map = Command::Map {
             from,
@@ -111,10 +118,10 @@ impl<'a> Mapped<'a> {
             writes,
             at: &raw mut start,
         };
-        let alone = region.lock_mapping();
+        let guard = region.lock_mapping();
         // SAFETY: `start` has room for the address.
         let outcome = region.block_on(writes, |queue| unsafe { queue.run(map) });
-        drop(alone);
+        drop(guard);
         let mapped = NonNull::new(start).map(|start| Self {
             region,
             start,
@@ -125,12 +132,14 @@ impl<'a> Mapped<'a> {
         Ok(mapped.filter(|it| it.start.addr().get().is_multiple_of(element.align)))
     }
 
+    /// Unmaps the region, and returns the error that a drop would lose.
     fn end(self) -> Result<()> {
         std::mem::ManuallyDrop::new(self).unmap()
     }
 
     fn unmap(&self) -> Result<()> {
-        let (start, Some((memory, _))) = (self.start, self.region.start()) else {
+        let start = self.start;
+        let Some((memory, _)) = self.region.start() else {
             return Ok(());
         };
         if self.claim.writes && start.addr().get().is_multiple_of(self.element.align) {
@@ -140,7 +149,8 @@ impl<'a> Mapped<'a> {
             };
             zero_padding(self.element, bytes);
         }
-        let (_alone, queue) = (self.region.lock_mapping(), self.claim.order.home());
+        let _guard = self.region.lock_mapping();
+        let queue = self.claim.order.default_queue();
         // SAFETY: the memory is claimed, and was mapped at this address.
         unsafe {
             queue

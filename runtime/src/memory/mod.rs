@@ -25,7 +25,7 @@ pub(crate) use copy::{CopySide, copy_on, host_vec};
 pub(crate) use fill::{fill, zero_pattern};
 pub use pinned::Pinned;
 pub use rect::Rect;
-pub(crate) use rect::{check_inside, in_three};
+pub(crate) use rect::{check_inside, extend_to_three};
 pub(crate) use region::{Binding, Region};
 pub(crate) use room::allocation_size;
 pub use slice::{Slice, overwrite};

@@ -25,7 +25,7 @@ use std::ptr::NonNull;
 /// ```
 pub struct Pinned<T> {
     mapping: Mapping,
-    /// The bytes before the first element, which is aligned.
+    /// The number of bytes that are skipped at the start of the mapping, so that the first element is aligned.
     skipped: usize,
     len: usize,
     device: Device,
@@ -33,7 +33,7 @@ pub struct Pinned<T> {
 }
 
 impl Queue {
-    /// New [`Pinned`] host memory of `len` elements whose bytes are zero.
+    /// Allocates [`Pinned`] host memory of `len` elements whose bytes are zero.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -42,7 +42,8 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If it is not smaller than a buffer may be, or the driver fails.
+    /// Returns an error if the memory is not smaller than the largest buffer that the device allows, or the
+    /// driver fails.
     pub fn pinned<T: DeviceType>(&self, len: usize) -> Result<Pinned<T>> {
         let device = self.device().clone();
         let bytes = allocation_size(&device, len as u128, size_of::<T>())?;
@@ -69,7 +70,7 @@ impl Queue {
 
 impl<T> Pinned<T> {
     fn elements(&self) -> NonNull<[T]> {
-        // SAFETY: the mapping has room for what is skipped.
+        // SAFETY: the mapping was made with room for the skipped bytes.
         let first = unsafe { self.mapping.start().add(self.skipped) };
         NonNull::slice_from_raw_parts(first.cast(), self.len)
     }
@@ -79,14 +80,15 @@ impl<T> Deref for Pinned<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: they are aligned, owned and initialised, and a transfer that is under way owns `self`.
+        // SAFETY: the elements are aligned, owned and initialised, and a transfer that is under way owns
+        // `self`.
         unsafe { self.elements().as_ref() }
     }
 }
 
 impl<T> DerefMut for Pinned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as in `deref`, and the borrow is exclusive.
+        // SAFETY: the elements are aligned, owned and initialised, and the borrow of `self` is exclusive.
         unsafe { self.elements().as_mut() }
     }
 }

@@ -29,9 +29,9 @@ pub struct Rect<const N: usize> {
     array: [usize; N],
 }
 
-/// The example above uses each of these.
+/// The example of [`Rect`] uses each of these methods.
 impl<const N: usize> Rect<N> {
-    /// The whole of an array of this size. It may have one to three sides.
+    /// Creates the rectangle that covers a whole array of this size, which may have one to three sides.
     pub fn new(size: [usize; N]) -> Self {
         const { assert!(N >= 1 && N <= 3, "a `Rect` has one, two or three sides") };
         Self {
@@ -41,18 +41,19 @@ impl<const N: usize> Rect<N> {
         }
     }
 
-    /// Moves its first element to `origin`.
+    /// Moves the rectangle's first element to `origin`.
     pub fn at(self, origin: [usize; N]) -> Self {
         Self { origin, ..self }
     }
 
-    /// Places it in a larger array, which has these sides.
+    /// Places the rectangle in a larger array, which has these sides.
     pub fn within(self, array: [usize; N]) -> Self {
         Self { array, ..self }
     }
 
-    /// Fails unless it lies in its array, and that in `len` elements of `what`.
-    fn placed(self, what: &str, len: usize, element: usize) -> Result<Placed> {
+    /// Returns where the rectangle lies in memory that has `len` elements of `element` bytes. Fails unless it
+    /// lies inside its array, and the array inside that memory, which the error calls `what`.
+    fn locate(self, what: &str, len: usize, element: usize) -> Result<RectLayout> {
         check_inside(what, self.origin, self.size, self.array)?;
         let needed = self
             .array
@@ -66,7 +67,8 @@ impl<const N: usize> Rect<N> {
                 counted(needed, "element")
             ));
         }
-        let ([x, y, z], [width, height, _]) = (in_three(self.origin, 0), in_three(self.array, 1));
+        let [x, y, z] = extend_to_three(self.origin, 0);
+        let [width, height, _] = extend_to_three(self.array, 1);
         // An empty array's other sides may be huge, and are not used.
         let row = width.saturating_mul(element);
         let slice = row.saturating_mul(height);
@@ -76,7 +78,7 @@ impl<const N: usize> Rect<N> {
             z.saturating_mul(slice),
         ];
         let offset = parts.into_iter().fold(0, usize::saturating_add);
-        Ok(Placed { offset, row, slice })
+        Ok(RectLayout { offset, row, slice })
     }
 }
 
@@ -86,7 +88,8 @@ impl<const N: usize> From<[usize; N]> for Rect<N> {
     }
 }
 
-pub(crate) fn in_three<const N: usize>(sides: [usize; N], missing: usize) -> [usize; 3] {
+/// Extends `sides` to three dimensions with the value `missing`.
+pub(crate) fn extend_to_three<const N: usize>(sides: [usize; N], missing: usize) -> [usize; 3] {
     std::array::from_fn(|axis| sides.get(axis).copied().unwrap_or(missing))
 }
 
@@ -111,24 +114,26 @@ pub(crate) fn check_inside<const N: usize>(
     ))
 }
 
-/// A rectangle's first byte, and the bytes from row to row and from slice to slice.
+/// Where a rectangle lies in memory: the offset of its first byte, and the bytes from row to row and from slice
+/// to slice.
 #[derive(Clone, Copy)]
-struct Placed {
+struct RectLayout {
     offset: usize,
     row: usize,
     slice: usize,
 }
 
-impl Placed {
-    /// For memory that starts `start` bytes into its buffer.
+impl RectLayout {
+    /// Returns the position as OpenCL takes it, for memory that starts `start` bytes into its buffer.
     fn pitched(self, start: usize) -> Pitched {
         let Self { offset, row, slice } = self;
-        let (slices, rest) = ((start + offset) / slice, (start + offset) % slice);
+        let slices = (start + offset) / slice;
+        let rest = (start + offset) % slice;
         let origin = [rest % row, rest / row, slices];
         Pitched { origin, row, slice }
     }
 
-    /// The bytes of a rectangle of this size, in memory that starts `start` bytes into its buffer.
+    /// Returns the bytes of a rectangle of this size, in memory that starts `start` bytes into its buffer.
     fn footprint(self, start: usize, size: [usize; 3]) -> Footprint {
         Footprint {
             start: start + self.offset,
@@ -138,31 +143,55 @@ impl Placed {
         }
     }
 
+    /// Returns the layout of a rectangle of this size that fills its memory without gaps.
     fn dense([row, height, _]: [usize; 3]) -> Self {
-        let (offset, slice) = (0, row * height);
+        let offset = 0;
+        let slice = row * height;
         Self { offset, row, slice }
     }
 }
 
-/// The two rectangles, and their size with its width in bytes. `None` if they are empty.
-fn pair<T, const N: usize>(
-    (from, from_name, from_len): (Rect<N>, &str, usize),
-    (to, to_name, to_len): (Rect<N>, &str, usize),
-) -> Result<Option<(Placed, Placed, [usize; 3])>> {
-    if from.size != to.size {
+/// The source or the target of a transfer of a rectangle.
+#[derive(Clone, Copy)]
+struct RectSide<const N: usize> {
+    rect: Rect<N>,
+    /// What an error calls the memory that holds the rectangle.
+    name: &'static str,
+    /// The number of elements in that memory.
+    len: usize,
+}
+
+impl<const N: usize> RectSide<N> {
+    fn new(rect: impl Into<Rect<N>>, name: &'static str, len: usize) -> Self {
+        Self {
+            rect: rect.into(),
+            name,
+            len,
+        }
+    }
+}
+
+/// Checks both sides of a transfer. Returns their layouts, and their common size with its width in bytes, or
+/// `None` if they are empty.
+fn locate_both<T, const N: usize>(
+    from: RectSide<N>,
+    to: RectSide<N>,
+) -> Result<Option<(RectLayout, RectLayout, [usize; 3])>> {
+    let size = to.rect.size;
+    if from.rect.size != size {
         return Err(error!(
             InvalidArgument,
-            "the region of {from_name} is {:?}, but that of {to_name} is {:?}. Make them the same size.",
-            from.size,
-            to.size
+            "the region of {} is {:?}, but that of {} is {size:?}. Make them the same size.",
+            from.name,
+            from.rect.size,
+            to.name
         ));
     }
-    let ([width, height, depth], element) = (in_three(to.size, 1), size_of::<T>());
-    let placed = (
-        from.placed(from_name, from_len, element)?,
-        to.placed(to_name, to_len, element)?,
-    );
-    Ok((!to.size.contains(&0)).then(|| (placed.0, placed.1, [width * element, height, depth])))
+    let [width, height, depth] = extend_to_three(size, 1);
+    let element = size_of::<T>();
+    let from = from.rect.locate(from.name, from.len, element)?;
+    let to = to.rect.locate(to.name, to.len, element)?;
+    Ok((!size.contains(&0)).then(|| (from, to, [width * element, height, depth])))
 }
 
 const DEVICE: &str = "the device's array";
@@ -172,18 +201,22 @@ impl<T: DeviceType> Slice<T> {
     /// Copies the rectangle `from` of this memory to the rectangle `to` of `host`. [`Rect`] has an example.
     ///
     /// # Errors
-    /// If their sizes differ, one does not lie inside its memory, or the driver or earlier work fails.
+    /// Returns an error if the rectangles' sizes differ, one does not lie inside its memory, or the driver or
+    /// earlier work fails.
     pub fn read_rect<const N: usize>(
         &self,
         from: impl Into<Rect<N>>,
         host: &mut [T],
         to: impl Into<Rect<N>>,
     ) -> Result<()> {
-        let both = pair::<T, N>(
-            (from.into(), DEVICE, self.len()),
-            (to.into(), HOST, host.len()),
+        let both = locate_both::<T, N>(
+            RectSide::new(from, DEVICE, self.len()),
+            RectSide::new(to, HOST, host.len()),
         )?;
-        let (Some((from, to, size)), Some((memory, start))) = (both, self.region().start()) else {
+        let Some((from, to, size)) = both else {
+            return Ok(());
+        };
+        let Some((memory, start)) = self.region().start() else {
             return Ok(());
         };
         let marks = &self.region().order().marks;
@@ -193,7 +226,7 @@ impl<T: DeviceType> Slice<T> {
             to: (host.as_mut_ptr().cast(), to.pitched(0)),
             size,
         };
-        // SAFETY: both rectangles lie inside, and every bit pattern is a `T`.
+        // SAFETY: both rectangles lie inside their memory, and every bit pattern is a `T`.
         self.region()
             .block_on(false, |queue| unsafe { queue.run(command) })
     }
@@ -210,22 +243,25 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// As for [`read_rect`](Self::read_rect).
+    /// Returns an error if the rectangles' sizes differ, one does not lie inside its memory, or the driver or
+    /// earlier work fails.
     pub fn write_rect<const N: usize>(
         &mut self,
         to: impl Into<Rect<N>>,
         host: &[T],
         from: impl Into<Rect<N>>,
     ) -> Result<()> {
-        let both = pair::<T, N>(
-            (from.into(), HOST, host.len()),
-            (to.into(), DEVICE, self.len()),
+        let both = locate_both::<T, N>(
+            RectSide::new(from, HOST, host.len()),
+            RectSide::new(to, DEVICE, self.len()),
         )?;
-        let (Some((mut from, to, size)), Some((memory, start))) = (both, self.region().start())
-        else {
+        let Some((mut from, to, size)) = both else {
             return Ok(());
         };
-        // SAFETY: these are the bytes of `host`, and `MaybeUninit` may hold padding.
+        let Some((memory, start)) = self.region().start() else {
+            return Ok(());
+        };
+        // SAFETY: the slice covers exactly the bytes of `host`, and `MaybeUninit` may hold padding.
         let mut bytes: &[MaybeUninit<u8>] =
             unsafe { std::slice::from_raw_parts(host.as_ptr().cast(), size_of_val(host)) };
         let mut cleaned;
@@ -236,7 +272,8 @@ impl<T: DeviceType> Slice<T> {
                 cleaned.extend_from_slice(&bytes[first..first + size[0]]);
             }
             zero_padding(T::SHAPE, &mut cleaned);
-            (bytes, from) = (&cleaned, Placed::dense(size));
+            bytes = &cleaned;
+            from = RectLayout::dense(size);
         }
         let command = Command::WriteRect {
             from: (bytes.as_ptr().cast(), from.pitched(0)),
@@ -244,7 +281,7 @@ impl<T: DeviceType> Slice<T> {
             size,
         };
         let region = self.region();
-        // SAFETY: both rectangles lie inside.
+        // SAFETY: both rectangles lie inside their memory.
         region.block_on(true, |queue| unsafe { queue.run(command) })?;
         let marks = &region.order().marks;
         marks.note_overwritten(to.footprint(start, size));
@@ -258,61 +295,69 @@ impl<T: DeviceType> Slice<T> {
     /// use clbind::{Queue, Rect};
     ///
     /// let queue = Queue::new()?;
-    /// let (matrix, mut column) = (queue.upload(&[1, 2, 3, 4])?, queue.zeros(2)?);
+    /// let matrix = queue.upload(&[1, 2, 3, 4])?;
+    /// let mut column = queue.zeros(2)?;
     /// column.copy_rect_from([1, 2], &matrix, Rect::new([1, 2]).within([2, 2]))?;
     /// assert_eq!(column.to_vec()?, [1, 3]);
     /// # Ok::<(), clbind::Error>(())
     /// ```
     ///
     /// # Errors
-    /// If the devices differ, and as for [`read_rect`](Self::read_rect).
+    /// Returns an error if the devices or the rectangles' sizes differ, a rectangle does not lie inside its
+    /// memory, or the driver or earlier work fails.
     pub fn copy_rect_from<const N: usize>(
         &mut self,
         to: impl Into<Rect<N>>,
         source: &Self,
         from: impl Into<Rect<N>>,
     ) -> Result<()> {
-        let both = pair::<T, N>(
-            (from.into(), "the source's array", source.len()),
-            (to.into(), "this memory's array", self.len()),
+        let both = locate_both::<T, N>(
+            RectSide::new(from, "the source's array", source.len()),
+            RectSide::new(to, "this memory's array", self.len()),
         )?;
-        let (target, source) = (self.region(), source.region());
+        let target = self.region();
+        let source = source.region();
         target.check_source(source.device())?;
         let Some((from, to, size)) = both else {
             return Ok(());
         };
         if !target.shares_allocation_with(source) {
-            return copy((source, from), (target, to), size);
+            return copy(source, from, target, to, size);
         }
         // Within one buffer OpenCL asks for equal pitches, and drivers disagree on what overlaps.
-        let between = Region::allocate(&target.order().home(), size.iter().product(), 1)?;
-        copy((source, from), (&between, Placed::dense(size)), size)?;
-        copy((&between, Placed::dense(size)), (target, to), size)
+        let between = Region::allocate(&target.order().default_queue(), size.iter().product(), 1)?;
+        copy(source, from, &between, RectLayout::dense(size), size)?;
+        copy(&between, RectLayout::dense(size), target, to, size)
     }
 }
 
-/// Each rectangle lies inside its region.
+/// Copies a rectangle of `size` from `source` to `target`. It must lie inside each of the two regions.
 fn copy(
-    (source, from): (&Region, Placed),
-    (target, to): (&Region, Placed),
+    source: &Region,
+    from: RectLayout,
+    target: &Region,
+    to: RectLayout,
     size: [usize; 3],
 ) -> Result<()> {
-    let (Some(reading), Some(writing)) = (source.start(), target.start()) else {
+    let Some((source_memory, source_start)) = source.start() else {
+        return Ok(());
+    };
+    let Some((target_memory, target_start)) = target.start() else {
         return Ok(());
     };
     let command = Command::CopyRect {
-        from: (reading.0, from.pitched(reading.1)),
-        to: (writing.0, to.pitched(writing.1)),
+        from: (source_memory, from.pitched(source_start)),
+        to: (target_memory, to.pitched(target_start)),
         size,
     };
     let from = CopySide {
         order: source.order(),
-        footprint: from.footprint(reading.1, size),
+        footprint: from.footprint(source_start, size),
     };
     let to = CopySide {
         order: target.order(),
-        footprint: to.footprint(writing.1, size),
+        footprint: to.footprint(target_start, size),
     };
-    // SAFETY: it is a copy between these two.
-    unsafe { copy_on(&target.order().home(), from, to, command) }
+    // SAFETY: the command has no host pointers, reads only `source` and writes only `target`.
+    unsafe { copy_on(&target.order().default_queue(), from, to, command) }
 }

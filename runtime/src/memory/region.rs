@@ -11,37 +11,42 @@ use crate::{Device, Queue};
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-/// Drivers give no less than about this, so a smaller allocation saves nothing.
+/// Drivers allocate no less than about this many bytes, so a smaller allocation saves nothing.
 const SMALL_BYTES: usize = 1024;
 
+/// One buffer of the driver's, which all regions in it share.
 struct Allocation {
-    /// `None` when empty, which OpenCL cannot express.
+    /// The driver's buffer, or `None` if the allocation is empty, which OpenCL cannot express.
     memory: Option<Memory>,
     bytes: usize,
     /// The size of `memory`, which may have more than is in use.
     capacity: usize,
-    /// `None` for a raw handle that is a sub-buffer itself, or whose owner may have sub-buffers of its own.
+    /// The sub-buffers that views have needed. This is `None` for a raw handle that is a sub-buffer itself, or
+    /// whose owner may have sub-buffers of its own.
     sub_buffers: Option<SubBuffers>,
     /// Whether OpenCL forbids kernels to read `memory`, so that they must get a copy.
     is_write_only: bool,
-    /// Held for a map or an unmap: PoCL's unmap can take the record of a map that is still under way.
+    /// This lock is held for each map and unmap, since PoCL's unmap can take the record of a map that is still
+    /// under way.
     mapping: Mutex<()>,
     order: Order,
     device: Device,
+    /// The queue that gets the memory back, if it is scratch memory.
     loan: Option<Loan>,
 }
 
 /// Where an allocation's memory comes from.
 pub(super) enum Origin {
     New,
-    /// From an allocation that was dropped.
+    /// The memory is that of an allocation that was dropped.
     Reused,
+    /// The memory is a queue's scratch memory.
     Lent(Loan),
-    /// From other code. OpenCL does not nest sub-buffers.
+    /// Other code made the memory. OpenCL does not nest sub-buffers, so it matters whether this is one.
     Adopted {
         is_sub_buffer: bool,
     },
-    /// From other code, which goes on owning it.
+    /// Other code made the memory, and goes on owning it.
     Borrowed {
         is_write_only: bool,
     },
@@ -59,7 +64,7 @@ impl Drop for Allocation {
             sub_buffers.release(&self.order);
         }
         match (self.loan.take(), self.memory.take()) {
-            (Some(loan), Some(memory)) => loan.repay(memory, &self.order),
+            (Some(loan), Some(memory)) => loan.give_back(memory, &self.order),
             (_, memory) => {
                 memory
                     .into_iter()
@@ -70,27 +75,30 @@ impl Drop for Allocation {
     }
 }
 
-/// Part of an allocation. The typed layer above decides who may write it.
+/// A range of bytes in an allocation. The typed owners and views that hold a region decide who may write it.
 pub(crate) struct Region {
-    /// Made at the first launch on part of an allocation.
+    /// The sub-buffer for the region, which is made at the first launch if the region is only part of its
+    /// allocation.
     sub_buffer: OnceLock<Arc<Memory>>,
     allocation: Arc<Allocation>,
     offset: usize,
     bytes: usize,
-    /// Whether it lies in one half of a split, so that the other half may be written while it is borrowed.
+    /// Whether the region lies in one half of a split, so that the other half may be written while it is
+    /// borrowed.
     is_in_split: bool,
 }
 
 /// How a region is passed to a kernel.
 pub(crate) enum Binding<'a> {
-    /// By this buffer, or as null for an empty region.
+    /// The kernel gets this buffer, or a null pointer for an empty region.
     Direct(Option<&'a Memory>),
-    /// The device cannot point at it.
+    /// The device cannot point at the region, so the kernel gets a copy.
     ThroughCopy,
 }
 
 impl Region {
-    /// All of a new allocation, not initialised.
+    /// Allocates `len` elements of `element` bytes, which are not initialised, and returns the region of all of
+    /// them.
     pub(crate) fn allocate(queue: &Queue, len: usize, element: usize) -> Result<Self> {
         let bytes = allocation_size(queue.device(), len as u128, element)?;
         if let Some(memory) = reuse::take(queue, bytes) {
@@ -104,9 +112,10 @@ impl Region {
         Ok(Self::whole(queue, memory, bytes, Origin::New))
     }
 
-    /// All of a buffer that other code made.
+    /// Returns the region of a whole buffer that other code made.
     pub(super) fn adopt(queue: &Queue, memory: Memory) -> Result<Self> {
-        let (bytes, is_sub_buffer) = (memory.bytes()?, memory.is_sub_buffer()?);
+        let bytes = memory.bytes()?;
+        let is_sub_buffer = memory.is_sub_buffer()?;
         let region = Self::whole(
             queue,
             Some(memory),
@@ -117,7 +126,7 @@ impl Region {
         Ok(region)
     }
 
-    /// All of a buffer that other code goes on owning.
+    /// Returns the region of a whole buffer that other code goes on owning.
     pub(crate) fn borrow(queue: &Queue, memory: Memory) -> Result<Self> {
         let bytes = memory.bytes()?;
         let is_write_only = memory.flags()? & opencl3::memory::CL_MEM_WRITE_ONLY != 0;
@@ -139,6 +148,7 @@ impl Region {
         self.order().lease(memory, self.bytes, ownership, borrow)
     }
 
+    /// Makes an allocation of `memory`, and returns the region of its first `bytes`.
     pub(super) fn whole(
         queue: &Queue,
         memory: Option<Memory>,
@@ -175,7 +185,7 @@ impl Region {
         }
     }
 
-    /// `bytes` of it from `start`, which the caller has checked to lie inside.
+    /// Returns the `bytes` of this region from `start` on, which the caller has checked to lie inside it.
     pub(super) fn part(&self, start: usize, bytes: usize) -> Self {
         Self {
             sub_buffer: OnceLock::new(),
@@ -199,28 +209,29 @@ impl Region {
         (!self.is_in_split || self.is_whole()) && !self.order().is_borrowed()
     }
 
-    /// Gives it `bytes`, of which `fill` writes those that are added. It moves to a new allocation if the old
-    /// one is too small, would be mostly unused, or is too large to be `constant` where `bytes` are not.
+    /// Changes the region's size to `bytes`, and has `fill` write the bytes that are added. The region moves to
+    /// a new allocation if the old one is too small, would be mostly unused, or is too large to be `constant`
+    /// memory while `bytes` is not.
     pub(super) fn resize(
         &mut self,
         bytes: usize,
         fill: impl FnOnce(Self) -> Result<()>,
     ) -> Result<()> {
-        let (capacity, most) = (self.allocation.capacity, max_capacity(self.device(), bytes));
+        let capacity = self.allocation.capacity;
+        let most = max_capacity(self.device(), bytes);
         let most = most.min(bytes.saturating_mul(4).max(SMALL_BYTES));
-        let (kept, is_own) = (
-            bytes.min(self.bytes),
-            self.is_whole() && Arc::get_mut(&mut self.allocation).is_some(),
-        );
+        let kept = bytes.min(self.bytes);
+        let is_sole_owner = self.is_whole() && Arc::get_mut(&mut self.allocation).is_some();
         let mut moved = None;
-        if !(is_own && bytes > 0 && (bytes..=most).contains(&capacity)) {
-            let (queue, roomy) = (self.order().home(), self.bytes + self.bytes / 4);
+        if !(is_sole_owner && bytes > 0 && (bytes..=most).contains(&capacity)) {
+            let queue = self.order().default_queue();
+            let with_headroom = self.bytes + self.bytes / 4;
             let capacity = if bytes > self.bytes {
-                roomy.min(most).max(bytes)
+                with_headroom.min(most).max(bytes)
             } else {
                 bytes
             };
-            // Scratch memory stays that, so that work which is repeated allocates nothing.
+            // Scratch memory is replaced by scratch memory, so that work which is repeated allocates nothing.
             let new = moved.insert(match &self.allocation.loan {
                 Some(loan) if bytes > 0 => loan.lender.lend(capacity, most)?,
                 _ => Self::allocate(&queue, capacity, 1)?,
@@ -232,7 +243,8 @@ impl Region {
             *self = moved;
         }
         if let Some(allocation) = Arc::get_mut(&mut self.allocation) {
-            (allocation.bytes, self.bytes) = (bytes, bytes);
+            allocation.bytes = bytes;
+            self.bytes = bytes;
         }
         Ok(())
     }
@@ -257,7 +269,7 @@ impl Region {
         self.bytes == self.allocation.bytes && self.offset == 0
     }
 
-    /// Whether the driver's buffer has no other bytes, and nothing else will use it.
+    /// Whether the driver's buffer has no bytes beside this region, and nothing else will use it.
     pub(crate) fn is_all_of_its_buffer(&self) -> bool {
         let allocation = &self.allocation;
         self.bytes == allocation.capacity
@@ -280,14 +292,14 @@ impl Region {
             && self.offset.max(other.offset) < self.range().end.min(other.range().end)
     }
 
-    /// The buffer and the offset in it. `None` when empty.
+    /// Returns the driver's buffer and the region's offset in it, or `None` if the region is empty.
     #[inline]
     pub(crate) fn start(&self) -> Option<(&Memory, usize)> {
         let memory = self.allocation.memory.as_ref().filter(|_| self.bytes > 0)?;
         Some((memory, self.offset))
     }
 
-    /// Once this has been `Direct`, it stays so.
+    /// Returns how a kernel gets the region. Once the result has been `Direct`, it stays so.
     #[inline]
     pub(crate) fn binding(&self) -> Binding<'_> {
         match self.start() {
@@ -298,8 +310,10 @@ impl Region {
         }
     }
 
-    /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer
-    /// beside one of its sub-buffers, as the two halves of a split would.
+    /// Returns how a kernel gets a region that is only part of `memory`.
+    ///
+    /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer beside one of its
+    /// sub-buffers, as the two halves of a split would.
     #[inline(never)]
     fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Binding<'a> {
         if self.device().info().workarounds.aborts_on_freed_sub_buffers && self.offset == 0 {
@@ -315,8 +329,8 @@ impl Region {
         }
     }
 
-    /// Makes the binding direct if that can be done. It may wait, and the caller holds no queue's
-    /// lock.
+    /// Makes a sub-buffer for the region if it needs one and can have one, so that its binding becomes direct.
+    /// This may wait, so the caller must hold no queue's lock.
     pub(crate) fn prepare_binding(&self) -> Result<()> {
         let info = self.device().info();
         if matches!(self.binding(), Binding::ThroughCopy)
@@ -325,13 +339,14 @@ impl Region {
             && let (Some((memory, _)), Some(all)) = (self.start(), self.sub_buffers())
             && let Some(made) = all.find_or_make(memory, self.order(), self.range())?
         {
-            // If another thread came first, it has the same one.
+            // If another thread has set the field first, it has set the same sub-buffer.
             let _ = self.sub_buffer.set(made);
         }
         Ok(())
     }
 
-    /// It is taken before any queue's lock.
+    /// Takes the lock that keeps the allocation's maps and unmaps apart. It must be taken before any queue's
+    /// lock.
     pub(super) fn lock_mapping(&self) -> MutexGuard<'_, ()> {
         crate::lock::lock(&self.allocation.mapping)
     }
@@ -340,7 +355,7 @@ impl Region {
         self.allocation.sub_buffers.as_ref()
     }
 
-    /// Its bytes within the allocation.
+    /// Returns the region's range of bytes within its allocation.
     #[inline]
     pub(crate) fn range(&self) -> Range<usize> {
         self.offset..self.offset + self.bytes

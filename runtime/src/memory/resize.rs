@@ -4,8 +4,9 @@ use super::{Buffer, Region, Slice};
 use crate::{DeviceType, Result};
 
 impl<T: DeviceType> Buffer<T> {
-    /// Keeps the first `len` elements, or all if it has fewer. They move to a smaller allocation if more than
-    /// three quarters of its memory would be unused, or if only then they can be `constant` memory.
+    /// Keeps the first `len` elements, or all if the buffer has fewer. They move to a smaller allocation if
+    /// more than three quarters of the buffer's memory would be unused, or if only then they can be `constant`
+    /// memory.
     ///
     /// ```
     /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;
@@ -15,14 +16,14 @@ impl<T: DeviceType> Buffer<T> {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails. The buffer is then as it was.
+    /// Returns an error if the driver fails. The buffer is then as it was.
     pub fn truncate(&mut self, len: usize) -> Result<()> {
         let bytes = len.min(self.len()) * size_of::<T>();
         self.region.resize(bytes, |_| Ok(()))
     }
 
-    /// Truncates it to `len` elements, or appends copies of `value` until it has that many. When it must
-    /// move to grow, it takes at least a quarter more memory, so that many small steps cost little.
+    /// Truncates the buffer to `len` elements, or appends copies of `value` until it has that many. When it
+    /// must move to grow, it takes at least a quarter more memory, so that many small steps cost little.
     ///
     /// ```
     /// let mut x = clbind::Queue::new()?.upload(&[1, 2])?;
@@ -32,7 +33,8 @@ impl<T: DeviceType> Buffer<T> {
     /// ```
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver fails. The buffer is then as it was.
+    /// Returns an error if the device cannot hold `len` elements, or the driver fails. The buffer is then as it
+    /// was.
     pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
         let bytes = super::allocation_size(self.region.device(), len as u128, size_of::<T>())?;
         let fill = |mut added: Region| Slice::<T>::of_mut(&mut added).fill(value);

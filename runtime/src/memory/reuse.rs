@@ -6,25 +6,29 @@ use crate::driver::Memory;
 use crate::lock::lock;
 use crate::queue::Order;
 
-const MAX_BYTES: usize = 64 << 10;
-const MAX_KEPT: usize = 32;
+/// The size of the largest dropped buffer that a queue keeps for reuse.
+const MAX_KEPT_BYTES: usize = 64 << 10;
+/// How many dropped buffers a queue keeps for reuse.
+const MAX_KEPT_BUFFERS: usize = 32;
 
-/// Only the same size will do, since other code asks the driver for a buffer's.
+/// Takes a dropped buffer of exactly `bytes` from the queue. A larger one will not do, since other code may ask
+/// the driver for a buffer's size.
 pub(super) fn take(queue: &Queue, bytes: usize) -> Option<Memory> {
     let mut dropped = lock(queue.dropped());
     let index = dropped.iter().rposition(|kept| kept.1 == bytes)?;
     dropped.remove(index).map(|kept| kept.0)
 }
 
-/// `memory` has `bytes`, was made by clbind, and is being dropped.
+/// Keeps a buffer that is being dropped for reuse by its queue, if that is safe and worth it. `memory` has the
+/// size `bytes`, and was made by clbind.
 pub(super) fn offer(memory: Memory, bytes: usize, order: &Order) {
-    let queue = order.only_user().filter(|_| bytes <= MAX_BYTES);
+    let queue = order.only_user().filter(|_| bytes <= MAX_KEPT_BYTES);
     // While work is overdue, the memory may have sub-buffers that could not be released.
     let queue = queue.filter(|queue| !queue.has_overdue_work());
     if let Some(queue) = queue.filter(|queue| !queue.device().info().shares_host_memory) {
         let mut dropped = lock(queue.dropped());
         dropped.push_back((memory, bytes));
-        if dropped.len() > MAX_KEPT {
+        if dropped.len() > MAX_KEPT_BUFFERS {
             dropped.pop_front();
         }
     }

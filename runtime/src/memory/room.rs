@@ -3,10 +3,10 @@
 use crate::error::{Result, counted, error};
 use crate::{Device, Queue};
 
-/// Smaller allocations are not worth asking the host about.
+/// The smallest allocation for which clbind first tests whether the host has the memory.
 const MIN_PROBED_BYTES: usize = 1 << 20;
 
-/// The bytes of `len` elements, if the device allows one allocation of that size.
+/// Returns the size of `len` elements in bytes, or fails if the device allows no allocation of that size.
 pub(crate) fn allocation_size(device: &Device, len: u128, element: usize) -> Result<usize> {
     let limit = device.limits().max_allocation.min(isize::MAX as u64);
     let bytes = len.saturating_mul(element as u128);
@@ -21,8 +21,8 @@ pub(crate) fn allocation_size(device: &Device, len: u128, element: usize) -> Res
     Ok(bytes as usize)
 }
 
-/// The largest capacity for memory of `bytes`. A driver looks at the whole capacity, so what could be
-/// `constant` memory gets no more than that may have.
+/// Returns the largest capacity that an allocation for `bytes` may have. A driver looks at the whole capacity,
+/// so memory that is small enough to be `constant` gets no more than `constant` memory may have.
 pub(super) fn max_capacity(device: &Device, bytes: usize) -> usize {
     let limits = device.limits();
     let most = match limits.constant_memory {
@@ -33,13 +33,13 @@ pub(super) fn max_capacity(device: &Device, bytes: usize) -> usize {
 }
 
 impl Queue {
-    /// Fails if the device's memory is the host's, and the host cannot give `bytes` of it. PoCL
-    /// would abort.
+    /// Fails if the device's memory is the host's, and the host cannot give `bytes` of it. PoCL would abort in
+    /// that case.
     pub(crate) fn check_host_has(&self, bytes: usize) -> Result<()> {
         let can_reserve = || {
             let mut probe = Vec::<u8>::new();
             let is_reserved = probe.try_reserve_exact(bytes).is_ok();
-            // Or the compiler may take an unused allocation to succeed.
+            // Without this, the compiler may remove the unused allocation and assume that it succeeds.
             std::hint::black_box(&probe);
             is_reserved
         };

@@ -8,18 +8,18 @@ use crate::lock::lock;
 use crate::queue::Order;
 use crate::{DeviceType, Queue, Result};
 
-/// Where an allocation's memory goes when it is dropped.
+/// Records which queue gets an allocation's scratch memory back when the allocation is dropped.
 pub(super) struct Loan {
     pub lender: Queue,
     pub capacity: usize,
 }
 
 impl Queue {
-    /// A buffer of `len` elements with arbitrary values, for temporary results.
+    /// Returns a buffer of `len` elements with arbitrary values, for temporary results.
     ///
-    /// When it is dropped, the queue keeps its memory for the next call, so work that is repeated
-    /// allocates nothing. [`free_scratch`](Self::free_scratch) frees what is kept, and so does the
-    /// end of the queue.
+    /// When the buffer is dropped, the queue keeps its memory for the next call, so work that is repeated
+    /// allocates nothing. [`free_scratch`](Self::free_scratch) frees what is kept, and so does the end of the
+    /// queue.
     ///
     /// ```
     /// let queue = clbind::Queue::new()?;
@@ -32,10 +32,10 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the device cannot hold it, or the driver fails.
+    /// Returns an error if the device cannot hold the buffer, or the driver fails.
     pub fn scratch<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = allocation_size(self.device(), len as u128, T::SHAPE.size)?;
-        // Such a union could leave bytes that were never initialised to the next borrower.
+        // A union whose fields do not all fill it could leave uninitialised bytes to the next borrower.
         if bytes == 0 || T::SHAPE.has_uneven_union {
             return self.zeros(len);
         }
@@ -43,7 +43,7 @@ impl Queue {
         self.lend(bytes, most).map(Buffer::new)
     }
 
-    /// `bytes` is from 1 to `most`, which the memory's capacity does not pass.
+    /// Returns a scratch region of `bytes` whose capacity is at most `most`. `bytes` must be from 1 to `most`.
     pub(super) fn lend(&self, bytes: usize, most: usize) -> Result<Region> {
         let small = self.device().limits().constant_memory;
         let (memory, capacity) =
@@ -56,14 +56,15 @@ impl Queue {
         Ok(Region::whole(self, Some(memory), bytes, origin))
     }
 
-    /// With up to an eighth more, so that a size that creeps up is not allocated each time.
+    /// Allocates a zeroed scratch buffer, and returns it with its capacity. That is up to an eighth more than
+    /// `bytes`, so that a size that grows slowly is not allocated each time.
     fn new_spare(&self, bytes: usize, most: usize) -> Result<(Memory, usize)> {
-        let roomy = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
-        let bytes = roomy.min(most);
+        let with_headroom = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
+        let bytes = with_headroom.min(most);
         self.check_host_has(bytes)?;
         let memory = Memory::buffer(self.device().context()?, bytes)?;
         // SAFETY: no other queue has seen the memory.
-        unsafe { fill(&self.lock([])?, (&memory, 0), bytes, zero_pattern(bytes)) }?;
+        unsafe { fill(&self.lock([])?, &memory, 0, bytes, zero_pattern(bytes)) }?;
         Ok((memory, bytes))
     }
 
@@ -74,8 +75,8 @@ impl Queue {
         lock(self.dropped()).clear();
     }
 
-    /// The smallest that has from `bytes` to `most`. Failing that, a smaller one makes way, so their
-    /// number stays bounded.
+    /// Takes the smallest spare buffer whose capacity is from `bytes` to `most`. If there is none, it frees a
+    /// smaller one, so that their number stays bounded. `small` is the device's limit for `constant` memory.
     fn take_spare(&self, bytes: usize, most: usize, small: usize) -> Option<(Memory, usize)> {
         let mut spares = lock(self.spares());
         let fitting = spares.partition_point(|&(_, capacity)| capacity < bytes);
@@ -85,7 +86,8 @@ impl Queue {
         {
             return Some(spares.remove(fitting));
         }
-        // One that could be `constant` makes way only for another, or the two sorts would take turns.
+        // A buffer that could be `constant` is freed only for another such, or the two sorts would keep
+        // evicting each other.
         if fitting > 0 && (bytes <= small || spares[fitting - 1].1 > small) {
             spares.remove(fitting - 1);
         }
@@ -94,7 +96,9 @@ impl Queue {
 }
 
 impl Loan {
-    pub(super) fn repay(self, memory: Memory, order: &Order) {
+    /// Gives `memory` back to the lending queue as a spare buffer, or frees it if that would need a wait or
+    /// fails.
+    pub(super) fn give_back(self, memory: Memory, order: &Order) {
         // Another thread may hold the queue's lock for as long as overdue work lasts.
         if self.lender.has_overdue_work() {
             return;

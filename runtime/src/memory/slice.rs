@@ -7,7 +7,7 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 
-/// Elements of `T` on a device. What [`Buffer`](crate::Buffer) derefs to, as `Vec<T>` does to `[T]`.
+/// Elements of `T` on a device. A [`Buffer`](crate::Buffer) derefs to it, as `Vec<T>` does to `[T]`.
 ///
 /// Lengths and ranges count elements. Reads and writes come after all earlier work on the memory,
 /// on whichever queue, and are complete for the host when they return.
@@ -20,11 +20,11 @@ use std::marker::PhantomData;
 /// assert_eq!(buffer.to_vec()?, [1, 2, 1, 2]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
-// Unsized, so that `mem::swap` cannot move a view's region into an owner.
+// The type is unsized so that `mem::swap` cannot move a view's region into an owner.
 #[repr(transparent)]
 pub struct Slice<T> {
     element: PhantomData<T>,
-    /// Always exactly one.
+    /// The slice's region. There is always exactly one, and it is a slice only to make the type unsized.
     region: [Region],
 }
 
@@ -50,7 +50,7 @@ impl<T> Slice<T> {
 }
 
 impl<T: DeviceType> Slice<T> {
-    /// The number of elements.
+    /// Returns the number of elements.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -63,7 +63,7 @@ impl<T: DeviceType> Slice<T> {
         self.region().bytes() / T::SHAPE.size
     }
 
-    /// Whether it has no elements.
+    /// Returns whether the slice has no elements.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -75,7 +75,7 @@ impl<T: DeviceType> Slice<T> {
         self.len() == 0
     }
 
-    /// Copies it to a new vector on the host.
+    /// Copies the elements to a new vector on the host.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -84,7 +84,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the host is out of memory, or the driver or earlier work fails.
+    /// Returns an error if the host is out of memory, or the driver or earlier work fails.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let mut values = host_vec::<T>(self.len())?;
         // SAFETY: the vector has room for the region, the read fills that room, and every bit
@@ -96,7 +96,7 @@ impl<T: DeviceType> Slice<T> {
         Ok(values)
     }
 
-    /// Copies it to `host`.
+    /// Copies the elements to `host`.
     ///
     /// ```
     /// let buffer = clbind::Queue::new()?.upload(&[1u8, 2, 3])?;
@@ -107,14 +107,14 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the lengths differ, or the driver or earlier work fails.
+    /// Returns an error if the lengths differ, or the driver or earlier work fails.
     pub fn read(&self, host: &mut [T]) -> Result<()> {
         self.check_len("read", "the host's slice", host.len())?;
         // SAFETY: the lengths are equal, and every bit pattern is a `T`.
         unsafe { self.region().read(host.as_mut_ptr().cast()) }
     }
 
-    /// Overwrites it with `host`.
+    /// Overwrites the elements with those of `host`.
     ///
     /// ```
     /// let mut buffer = clbind::Queue::new()?.zeros::<u8>(3)?;
@@ -124,7 +124,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the lengths differ, or the driver or earlier work fails.
+    /// Returns an error if the lengths differ, or the driver or earlier work fails.
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         self.check_len("write", "the host's slice", host.len())?;
         // SAFETY: the lengths are equal.
@@ -142,30 +142,32 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails.
+    /// Returns an error if the driver fails.
     pub fn fill(&mut self, mut value: T) -> Result<()> {
-        // SAFETY: the shape is that of `T`.
+        // SAFETY: `T` is a `DeviceType`, and `T::SHAPE` is its shape.
         self.region()
             .fill(unsafe { crate::types::bytes_without_padding(T::SHAPE, &mut value) })
     }
 
-    /// Overwrites it with other memory of the same device.
+    /// Overwrites the elements with those of other memory of the same device.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
-    /// let (original, mut copy) = (queue.upload(&[1, 2])?, queue.zeros(2)?);
+    /// let original = queue.upload(&[1, 2])?;
+    /// let mut copy = queue.zeros(2)?;
     /// copy.copy_from(&original)?;
     /// assert_eq!(copy.to_vec()?, [1, 2]);
     /// # Ok::<(), clbind::Error>(())
     /// ```
     ///
     /// # Errors
-    /// If the lengths or the devices differ, or the driver fails.
+    /// Returns an error if the lengths or the devices differ, or the driver fails.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         self.check_len("copy_from", "the source", source.len())?;
-        let (to, from) = (self.region(), source.region());
+        let to = self.region();
+        let from = source.region();
         to.check_source(from.device())?;
-        to.copy_from(&to.order().home(), from)
+        to.copy_from(&to.order().default_queue(), from)
     }
 
     fn check_len(&self, method: &str, other: &str, other_len: usize) -> Result<()> {
@@ -185,7 +187,7 @@ impl<T: DeviceType> Slice<T> {
 /// those values do not affect the new ones.
 ///
 /// # Errors
-/// That of `work`, in which case `out` keeps its faults.
+/// Returns the error of `work`, in which case `out` keeps its faults.
 pub fn overwrite<T>(
     out: &mut Slice<T>,
     work: impl FnOnce(&mut Slice<T>) -> Result<()>,
@@ -197,12 +199,14 @@ pub fn overwrite<T>(
 
 impl<T: DeviceType> fmt::Debug for Slice<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, device) = (type_name::<T>(), self.region().device());
+        let element = type_name::<T>();
+        let device = self.region().device();
         write!(f, "[{element}; {}] on {device}", self.len())
     }
 }
 
-/// Makes a type with a `region` field stand for its [`Slice`].
+/// Implements `Deref` to [`Slice`], and `Debug`, for a type with a `region` field. With `mut`, it implements
+/// `DerefMut` too.
 macro_rules! deref_to_slice {
     (mut $owner:ty) => {
         deref_to_slice!($owner);

@@ -9,90 +9,95 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-/// Each time that there are this many more, those without a view are released.
-const BATCH: usize = 256;
+/// Each time that the number of an allocation's sub-buffers reaches a multiple of this, those without a view
+/// are released.
+const RELEASE_INTERVAL: usize = 256;
 
-/// By their first byte, each with its end. Views hold the other references.
+/// Sub-buffers by their first byte, each with its end. Views hold the other references to them.
 type ByStart = BTreeMap<usize, (usize, Arc<Memory>)>;
 
-/// One stays after its views are gone, for the next view of the same bytes.
+/// The sub-buffers of one allocation. Each stays after its views are gone, for the next view of the same bytes.
 #[derive(Default)]
 pub(super) struct SubBuffers {
     all: Mutex<ByStart>,
-    /// Shared by the transfers that go on outside their queue's lock.
+    /// Transfers that go on outside their queue's lock hold this for reading, so that no sub-buffer is made or
+    /// released meanwhile.
     transfers: RwLock<()>,
 }
 
-enum Place {
-    Taken(Arc<Memory>),
-    /// A sub-buffer that has a view lies in the way.
+/// What the existing sub-buffers mean for a request for a range of bytes.
+enum Lookup {
+    /// A sub-buffer has exactly the requested bytes.
+    Found(Arc<Memory>),
+    /// A sub-buffer that has a view overlaps the requested bytes.
     Blocked,
-    Free {
-        needs_clearing: bool,
-    },
+    /// A sub-buffer can be made. If `needs_clearing` is set, those without a view must be released first.
+    Free { needs_clearing: bool },
 }
 
-fn place_of(all: &ByStart, bytes: &Range<usize>) -> Place {
-    let mut needs_clearing = all.len().is_multiple_of(BATCH);
+fn look_up(all: &ByStart, bytes: &Range<usize>) -> Lookup {
+    let mut needs_clearing = all.len().is_multiple_of(RELEASE_INTERVAL);
     let before_its_end = all.range(..bytes.end).rev();
     for (&start, (end, other)) in before_its_end.take_while(|(_, (end, _))| *end > bytes.start) {
         if *bytes == (start..*end) {
-            return Place::Taken(Arc::clone(other));
+            return Lookup::Found(Arc::clone(other));
         }
         if Arc::strong_count(other) > 1 {
-            return Place::Blocked;
+            return Lookup::Blocked;
         }
         needs_clearing = true;
     }
-    Place::Free { needs_clearing }
+    Lookup::Free { needs_clearing }
 }
 
 impl SubBuffers {
     pub(super) fn find(&self, bytes: Range<usize>) -> Option<Arc<Memory>> {
-        match place_of(&lock(&self.all), &bytes) {
-            Place::Taken(memory) => Some(memory),
+        match look_up(&lock(&self.all), &bytes) {
+            Lookup::Found(memory) => Some(memory),
             _ => None,
         }
     }
 
-    /// The sub-buffer for these bytes of `parent`, unless a view has one with some of them. The
-    /// caller holds no queue's lock.
+    /// Returns the sub-buffer for these bytes of `parent`, and makes it if needed. Returns `None` if another
+    /// view's sub-buffer overlaps them. The caller must hold no queue's lock.
     pub(super) fn find_or_make(
         &self,
         parent: &Memory,
         order: &Order,
         bytes: Range<usize>,
     ) -> Result<Option<Arc<Memory>>> {
-        if matches!(place_of(&lock(&self.all), &bytes), Place::Blocked) {
+        if matches!(look_up(&lock(&self.all), &bytes), Lookup::Blocked) {
             return Ok(None);
         }
-        let queue = order.home();
+        let queue = order.default_queue();
         let _lock = queue.lock([order.writing()])?;
         let _no_transfers = self.transfers.write();
         queue.drain()?;
 
         let mut all = lock(&self.all);
-        match place_of(&all, &bytes) {
-            Place::Taken(memory) => return Ok(Some(memory)),
-            Place::Blocked => return Ok(None),
-            Place::Free {
+        match look_up(&all, &bytes) {
+            Lookup::Found(memory) => return Ok(Some(memory)),
+            Lookup::Blocked => return Ok(None),
+            Lookup::Free {
                 needs_clearing: true,
             } => all.retain(|_, (_, memory)| Arc::strong_count(memory) > 1),
-            Place::Free { .. } => {}
+            Lookup::Free { .. } => {}
         }
         let made = Arc::new(parent.sub_buffer(bytes.start, bytes.len())?);
         all.insert(bytes.start, (bytes.end, Arc::clone(&made)));
         Ok(Some(made))
     }
 
-    /// Keeps them as they are. It is taken under a queue's lock, by a transfer that outlasts that.
+    /// Keeps sub-buffers from being made or released while the guard lives. A transfer that outlasts its
+    /// queue's lock takes the guard under that lock.
     pub(super) fn hold(&self) -> RwLockReadGuard<'_, ()> {
         self.transfers
             .read()
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Releases them, once nothing else refers to the allocation.
+    /// Releases the sub-buffers after the work on their allocation, once nothing else refers to it. They are
+    /// leaked if work is overdue.
     pub(super) fn release(self, order: &Order) {
         let is_empty = lock(&self.all).is_empty();
         if !is_empty && !order.wait_for_drop() {

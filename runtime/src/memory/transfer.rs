@@ -25,11 +25,12 @@ use std::task::{Context, Poll, ready};
 /// ```
 #[must_use = "dropping a transfer waits for it, and frees its pinned memory"]
 pub struct Transfer<T> {
-    /// `None` once it has been given back.
+    /// The host's memory, or `None` once it has been given back.
     pinned: Option<Pinned<T>>,
-    /// The transfer's own comes last, and is gone once it has completed.
+    /// The events that are still to be waited for: those of the reads of fault records, and last the transfer's
+    /// own.
     events: Vec<Event>,
-    /// The launches whose faults it returns.
+    /// The launches whose faults the transfer returns.
     launches: ReadMarks,
     queue: Queue,
 }
@@ -51,6 +52,7 @@ pub struct TransferError<T> {
     pub pinned: Option<Pinned<T>>,
 }
 
+/// The result of a step of a transfer of elements of `T`, whose error gives the pinned memory back.
 type Outcome<V, T> = std::result::Result<V, TransferError<T>>;
 
 impl Queue {
@@ -59,7 +61,8 @@ impl Queue {
     ///
     /// ```
     /// let queue = clbind::Queue::new()?;
-    /// let (mut host, mut device) = (queue.pinned(2)?, queue.zeros(2)?);
+    /// let mut host = queue.pinned(2)?;
+    /// let mut device = queue.zeros(2)?;
     /// host.fill(5u8);
     /// let transfer = queue.start_write(&mut device, host)?;
     /// assert_eq!(device.to_vec()?, [5, 5]);
@@ -68,7 +71,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If `from` is shorter than `to`, `to` is of another device, or the driver fails.
+    /// Returns an error if `from` is shorter than `to`, `to` is of another device, or the driver fails.
     pub fn start_write<T: DeviceType>(
         &self,
         to: &mut Slice<T>,
@@ -88,7 +91,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If `to` is shorter than `from`, `from` is of another device, or the driver fails.
+    /// Returns an error if `to` is shorter than `from`, `from` is of another device, or the driver fails.
     pub fn start_read<T: DeviceType>(
         &self,
         from: &Slice<T>,
@@ -97,6 +100,8 @@ impl Queue {
         self.start("start_read", from.region(), to, false)
     }
 
+    /// Starts a transfer between `region` and `pinned`, which goes to the device if `writes` is set. Errors
+    /// name `method`.
     fn start<T: DeviceType>(
         &self,
         method: &str,
@@ -110,7 +115,8 @@ impl Queue {
         let mut enqueue = || {
             self.device().check_owns(region.device())?;
             check_room(method, bytes / size_of::<T>(), pinned.len())?;
-            let (Some(device), host) = (region.start(), pinned.as_mut_ptr().cast::<u8>()) else {
+            let host = pinned.as_mut_ptr().cast::<u8>();
+            let Some(device) = region.start() else {
                 return Ok(());
             };
             let (command, claim) = if writes {
@@ -144,11 +150,12 @@ impl Queue {
             if writes {
                 region.note_overwritten();
             }
-            // It is under way in any case, and a wait for it flushes too.
+            // The transfer is enqueued even if the flush fails, and a wait for it flushes too.
             let _ = self.flush();
             Ok(())
         };
-        let (outcome, pinned) = (enqueue(), Some(pinned));
+        let outcome = enqueue();
+        let pinned = Some(pinned);
         if let Err(error) = outcome {
             return Err(TransferError { error, pinned });
         }
@@ -162,6 +169,7 @@ impl Queue {
     }
 }
 
+/// Fails if the pinned memory has fewer elements than the device memory.
 fn check_room(method: &str, on_device: usize, on_host: usize) -> Result<()> {
     if on_device <= on_host {
         return Ok(());
@@ -175,18 +183,18 @@ fn check_room(method: &str, on_device: usize, on_host: usize) -> Result<()> {
 }
 
 impl<T> Transfer<T> {
-    /// Blocks until it is done, and gives the memory back. [`Queue::start_read`] has an example.
+    /// Blocks until the transfer is done, and gives the memory back. [`Queue::start_read`] has an example.
     ///
     /// # Errors
-    /// If it or earlier work failed, or a checked kernel had a [fault](crate::ErrorKind::Fault) that could
-    /// have affected what was read.
+    /// Returns an error if the transfer or earlier work failed, or a checked kernel had a
+    /// [fault](crate::ErrorKind::Fault) that could have affected what was read.
     pub fn wait(mut self) -> Outcome<Pinned<T>, T> {
         let outcome = self.events.iter().try_for_each(Event::wait);
         self.end(outcome, ReadMarks::report_to_wait)
     }
 
-    /// Whether [`wait`](Self::wait) would return at once. A failure counts as complete, so that `wait` can
-    /// return the error together with the memory.
+    /// Returns whether [`wait`](Self::wait) would return at once. A failure counts as complete, so that `wait`
+    /// can return the error together with the memory.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -202,7 +210,8 @@ impl<T> Transfer<T> {
         events.all(|event| event.is_complete().unwrap_or(true))
     }
 
-    /// `waited` is the outcome of a wait for all events, and `report` returns the faults of what was read.
+    /// Ends the transfer, and gives the pinned memory back with any error. `waited` is the outcome of a wait
+    /// for all events, and `report` returns the faults of what was read.
     fn end(
         &mut self,
         waited: Result<()>,
@@ -247,14 +256,15 @@ impl<T> Future for Transfer<T> {
 
 impl<T> Drop for Transfer<T> {
     fn drop(&mut self) {
-        let own = self.events.last();
+        let transfer_event = self.events.last();
         if self.queue.has_overdue_work()
-            && own.is_some_and(|own| !matches!(own.is_complete(), Ok(true)))
+            && transfer_event
+                .is_some_and(|transfer_event| !matches!(transfer_event.is_complete(), Ok(true)))
         {
             // The device may yet use the pinned memory, so it is never freed.
             return std::mem::forget(self.pinned.take());
         }
-        let waited = own.map_or(Ok(()), Event::wait);
+        let waited = transfer_event.map_or(Ok(()), Event::wait);
         // A fault that nobody gets here is left for the queue to return.
         let _ = self.end(waited, |_| Ok(()));
     }

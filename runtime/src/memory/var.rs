@@ -22,7 +22,8 @@ pub struct Var<T> {
 
 impl<T: DeviceType> Var<T> {
     pub(crate) fn new(single: Buffer<T>) -> Self {
-        let (region, element) = (single.region, PhantomData);
+        let region = single.region;
+        let element = PhantomData;
         Self { region, element }
     }
 
@@ -35,7 +36,7 @@ impl<T: DeviceType> Var<T> {
     /// ```
     ///
     /// # Errors
-    /// If the driver or earlier work fails.
+    /// Returns an error if the driver or earlier work fails.
     pub fn get(&self) -> Result<T> {
         (**self).get(0)
     }
@@ -51,7 +52,7 @@ impl<T: DeviceType> Var<T> {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails.
+    /// Returns an error if the driver fails.
     pub fn set(&mut self, value: T) -> Result<()> {
         self.fill(value)
     }

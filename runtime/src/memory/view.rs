@@ -54,7 +54,7 @@ deref_to_slice!(View<'_, T>);
 deref_to_slice!(mut ViewMut<'_, T>);
 
 impl<T: DeviceType> Slice<T> {
-    /// A view of some of its elements.
+    /// Returns a view of some of the elements.
     ///
     /// Any range works in a launch. One that starts where the device cannot point (see the
     /// device's base address alignment, often 128 to 512 bytes) goes through a copy. So does one
@@ -67,12 +67,13 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the range does not lie inside.
+    /// Returns an error if the range does not lie inside the slice.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
         self.part(range).map(View::new)
     }
 
-    /// As [`slice`](Self::slice), for writing.
+    /// Returns a view of some of the elements, for writing. [`slice`](Self::slice) says which views a launch
+    /// copies.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -83,12 +84,12 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the range does not lie inside.
+    /// Returns an error if the range does not lie inside the slice.
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
         self.part(range).map(ViewMut::new)
     }
 
-    /// Views of the elements before `middle` and from `middle` on, both for writing.
+    /// Returns views of the elements before `middle` and from `middle` on, both for writing.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -99,14 +100,14 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If `middle` is past the end.
+    /// Returns an error if `middle` is past the end.
     pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
         let left = self.part(..middle)?.into_half();
         let right = self.part(middle..)?.into_half();
         Ok((ViewMut::new(left), ViewMut::new(right)))
     }
 
-    /// A view of the same bytes as elements of `U`.
+    /// Returns a view of the same bytes as elements of `U`.
     ///
     /// ```
     /// let floats = clbind::Queue::new()?.upload(&[1.0f32])?;
@@ -115,7 +116,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the bytes are no whole number of `U`.
+    /// Returns an error if the bytes are no whole number of `U`.
     pub fn cast<U: DeviceType + Pod>(&self) -> Result<View<'_, U>>
     where
         T: Pod,
@@ -123,7 +124,7 @@ impl<T: DeviceType> Slice<T> {
         self.recast::<U>().map(View::new)
     }
 
-    /// As [`cast`](Self::cast), for writing.
+    /// Returns a view of the same bytes as elements of `U`, for writing. [`cast`](Self::cast) is for reading.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -134,7 +135,7 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Errors
-    /// If the bytes are no whole number of `U`.
+    /// Returns an error if the bytes are no whole number of `U`.
     pub fn cast_mut<U: DeviceType + Pod>(&mut self) -> Result<ViewMut<'_, U>>
     where
         T: Pod,
@@ -142,7 +143,7 @@ impl<T: DeviceType> Slice<T> {
         self.recast::<U>().map(ViewMut::new)
     }
 
-    /// A second owner of the same memory, to pass it as both input and output of one launch.
+    /// Returns a second owner of the same memory, to pass it as both input and output of one launch.
     ///
     /// ```
     /// #[clbind::kernel(src = "kernel void twice(global int *to, global const int *from) {
@@ -163,14 +164,15 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Safety
-    /// A kernel that gets both must be right for memory that overlaps: no `restrict`, and no
-    /// work-item touching what another writes. The promise of a `safe fn` does not cover this. No
-    /// thread may write through one owner while another thread uses the other, or while that is mapped.
+    /// A kernel that gets both owners must be right for memory that overlaps: it has no `restrict`, and no
+    /// work-item touches what another writes. The promise of a `safe fn` does not cover this. No thread may
+    /// write through one owner while another thread uses the other, or while that is mapped.
     #[must_use]
     pub unsafe fn alias(&self) -> Buffer<T> {
         Buffer::new(self.region().part(0, self.region().bytes()))
     }
 
+    /// Returns the region of the elements in `range`, or fails if they do not lie inside the slice.
     fn part(&self, range: impl RangeBounds<usize>) -> Result<Region> {
         let len = self.len() as u128;
         let start = match range.start_bound() {
@@ -191,10 +193,13 @@ impl<T: DeviceType> Slice<T> {
                 counted(len, "element")
             ));
         }
-        let (start, count, size) = (start as usize, (end - start) as usize, T::SHAPE.size);
+        let count = (end - start) as usize;
+        let start = start as usize;
+        let size = T::SHAPE.size;
         Ok(self.region().part(start * size, count * size))
     }
 
+    /// Returns the slice's whole region, or fails if that holds no whole number of `U`.
     fn recast<U: DeviceType>(&self) -> Result<Region> {
         let bytes = self.region().bytes();
         check_whole_elements::<U>(bytes)?;

@@ -1,4 +1,4 @@
-//! Gathering the times of a device's commands, for whoever has asked.
+//! Collects the times of a device's commands for the profiles that are being taken.
 
 mod report;
 
@@ -22,10 +22,11 @@ const MAX_PENDING: usize = 256;
 /// The key of the log for `CLBIND_DEBUG=profile`, which lasts as long as the device has a queue.
 const DEBUG_LOG: usize = 0;
 
+/// Collects the times of one device's commands, in a log for each profile that is being taken.
 pub(crate) struct Profiler {
-    /// Whether there is a log.
+    /// Whether any profile is being taken.
     is_on: AtomicBool,
-    /// The device's queues that are alive. It changes under the lock.
+    /// How many of the device's queues are alive. The count changes only under the lock of `state`.
     queues: AtomicUsize,
     state: Mutex<State>,
     tick: Tick,
@@ -38,12 +39,16 @@ struct State {
     queues_so_far: usize,
 }
 
+/// The commands that one profile has collected so far.
 #[derive(Default)]
 struct Log {
-    /// The only queue that counts.
+    /// The number of the only queue whose commands are logged, or `None` for all queues.
     queue: Option<usize>,
+    /// Whether each command is kept for a trace, beside the totals.
     keeps_spans: bool,
+    /// The commands whose times have not been read yet, oldest first.
     pending: VecDeque<(Span, Arc<Event>)>,
+    /// The totals, by name and by whether they are of transfers.
     entries: BTreeMap<(Arc<str>, bool), ProfileEntry>,
     spans: Vec<Span>,
     failure: Option<crate::Error>,
@@ -69,7 +74,7 @@ impl Profiler {
         self.queues.load(Relaxed)
     }
 
-    /// Returns the new queue's number.
+    /// Counts a new queue of the device, and returns its number.
     pub(crate) fn add_queue(&self) -> usize {
         let mut state = lock(&self.state);
         self.queues.fetch_add(1, Relaxed);
@@ -81,7 +86,8 @@ impl Profiler {
         state.queues_so_far
     }
 
-    /// Prints the debugging log after the last queue. Unless it `may_wait`, unfinished work is left out.
+    /// Counts the end of a queue. After the last one it prints the log for `CLBIND_DEBUG=profile`, which leaves
+    /// out unfinished work unless `may_wait` is set.
     pub(crate) fn remove_queue(&self, device: &dyn Display, may_wait: bool) {
         let mut state = lock(&self.state);
         let is_last = self.queues.fetch_sub(1, Relaxed) == 1;
@@ -101,7 +107,8 @@ impl Profiler {
         }
     }
 
-    /// Profiles one `queue` without spans, or else all with them.
+    /// Runs `work` and returns its profile. The profile has only the totals of `queue` if that is given, and
+    /// otherwise each command of all queues.
     pub(crate) fn record<R>(
         &self,
         device: String,
@@ -128,18 +135,21 @@ impl Profiler {
         state.logs_so_far += 1;
         let recording = Recording(self, state.logs_so_far);
         let log = state.logs.entry(recording.1).or_default();
-        (log.queue, log.keeps_spans) = (queue, queue.is_none());
+        log.queue = queue;
+        log.keeps_spans = queue.is_none();
         self.is_on.store(true, Relaxed);
         drop(state);
         let result = work()?;
         Ok((result, recording.end().finish(device, self.tick)?))
     }
 
-    /// `event` is of a command on a profiling queue, which has been flushed.
+    /// Adds a command to each log that covers `queue`. The command's `event` is of a profiling queue, which has
+    /// been flushed.
     pub(crate) fn note(
         &self,
         queue: usize,
-        (name, bytes): (&str, Option<usize>),
+        name: &str,
+        bytes: Option<usize>,
         is_part: bool,
         event: &Arc<Event>,
     ) {
@@ -156,14 +166,15 @@ impl Profiler {
             log.pending.push_back((span.clone(), Arc::clone(event)));
             while log.pending.len() > MAX_PENDING && log.pending[0].1.is_complete().unwrap_or(true)
             {
-                log.settle_oldest(self.tick);
+                log.collect_oldest(self.tick);
             }
         }
     }
 }
 
 impl Log {
-    fn settle_oldest(&mut self, tick: Tick) {
+    /// Waits for the oldest pending command, and adds its time to the totals.
+    fn collect_oldest(&mut self, tick: Tick) {
         let Some((mut span, event)) = self.pending.pop_front() else {
             return;
         };
@@ -188,7 +199,7 @@ impl Log {
 
     fn finish(mut self, device: String, tick: Tick) -> Result<Profile> {
         while !self.pending.is_empty() {
-            self.settle_oldest(tick);
+            self.collect_oldest(tick);
         }
         match self.failure {
             Some(error) => Err(error),

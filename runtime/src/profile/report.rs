@@ -28,22 +28,23 @@ pub struct Profile {
 pub struct ProfileEntry {
     /// The kernel's name, or `read`, `write`, `copy`, `fill`, `map` or `unmap`.
     pub name: String,
-    /// How often it ran.
+    /// How often the kernel or the transfer ran.
     pub count: u64,
-    /// The device's time for all of those.
+    /// The device's time for all of those runs together.
     pub time: Duration,
     /// The bytes that the transfers moved, or `None` for a kernel.
     pub bytes: Option<u64>,
 }
 
-/// One command.
+/// One command of a profile, with the time at which it ran.
 #[derive(Clone)]
 pub(super) struct Span {
     pub name: Arc<str>,
     pub bytes: Option<usize>,
+    /// Whether the command continues the one before, so that the two count as one.
     pub is_part: bool,
     pub queue: usize,
-    /// In nanoseconds of the device's clock.
+    /// The command's start and end, in nanoseconds of the device's clock.
     pub times: Range<u64>,
 }
 
@@ -57,7 +58,7 @@ impl Profile {
         }
     }
 
-    /// The rows of the table, with the longest time first.
+    /// Returns the rows of the table, with the longest time first.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -71,8 +72,8 @@ impl Profile {
         &self.entries
     }
 
-    /// Each command at its time, with a track for each queue, as JSON in Chrome's trace event format. Save it
-    /// to a file, and open that in Perfetto or `chrome://tracing`.
+    /// Returns each command at its time, with a track for each queue, as JSON in Chrome's trace event format.
+    /// Save it to a file, and open that in Perfetto or `chrome://tracing`.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;

@@ -8,21 +8,24 @@ use crate::driver::Event;
 use crate::lock::lock;
 use std::sync::Mutex;
 
-/// Twice this much, and two more allocations, can be waiting to be freed.
+/// The size of one step of a queue's backlog. Twice this much, and two more allocations, can be waiting to be
+/// freed.
 const STEP_BYTES: u64 = 128 << 20;
 
+/// Counts, in steps, the dropped memory that a queue's work may still use.
 #[derive(Default)]
 pub(super) struct Backlog(Mutex<Step>);
 
+/// The memory that has been dropped since the queue's backlog last enqueued a marker.
 #[derive(Default)]
 struct Step {
-    /// Completes when all that was dropped before this step is free.
+    /// A marker that completes when all memory that was dropped before this step is free.
     start: Option<Event>,
     dropped_bytes: u64,
 }
 
 impl Queue {
-    /// Counts memory that is dropped, and waits if the device is two steps behind.
+    /// Adds dropped memory to the queue's backlog, and waits if the device is two steps behind.
     pub(super) fn note_dropped(&self, bytes: usize) {
         let most = STEP_BYTES.min(self.device().limits().global_memory / 16);
         let mut step = lock(&self.0.backlog.0);
@@ -33,7 +36,7 @@ impl Queue {
         step.dropped_bytes = 0;
         let earlier = std::mem::replace(&mut step.start, self.0.commands.marker().ok());
         drop(step);
-        // A failure of that work is for the next call that waits to report.
+        // If the awaited work has failed, the next call that waits reports the failure.
         let _ = earlier.map(|event| event.wait());
     }
 }

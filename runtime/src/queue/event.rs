@@ -34,17 +34,18 @@ const MAX_SLEEP: Duration = Duration::from_millis(2);
 #[must_use = "an event holds nothing back unless it is waited for"]
 pub struct Event {
     marker: Arc<driver::Event>,
-    /// The checked launches before it.
+    /// The checked launches that were enqueued before the event, whose faults it returns.
     launches: Marks,
-    /// Shared with the driver's callback, from the first poll on.
+    /// The state that the event shares with the driver's callback. It is made when the event is first polled.
     signal: Option<Arc<Mutex<Signal>>>,
-    /// Dropping a queue waits for it, which is what the event is there to avoid.
+    /// The event keeps its queue alive, because dropping a queue would wait for its work.
     queue: Queue,
 }
 
+/// Tells a task that awaits an event that the event has completed or failed.
 #[derive(Default)]
 struct Signal {
-    is_over: bool,
+    has_ended: bool,
     waker: Option<Waker>,
 }
 
@@ -67,7 +68,7 @@ impl Event {
     /// ```
     ///
     /// # Errors
-    /// If the work failed.
+    /// Returns an error if the work failed.
     pub fn wait(&self) -> Result<()> {
         self.marker.wait()?;
         self.launches.report_to_wait()
@@ -92,8 +93,8 @@ impl Event {
     /// ```
     ///
     /// # Errors
-    /// If the work failed. A fault is returned as by [`wait`](Self::wait), or for a timeout of zero as by
-    /// [`is_complete`](Self::is_complete).
+    /// Returns an error if the work failed. A fault is returned as by [`wait`](Self::wait), or for a timeout of
+    /// zero as by [`is_complete`](Self::is_complete).
     pub fn wait_timeout(&self, timeout: Duration) -> Result<bool> {
         let start = Instant::now();
         // OpenCL has no wait with a timeout. Sleeps that grow with the time so far add little to a short wait.
@@ -113,7 +114,7 @@ impl Event {
         Ok(true)
     }
 
-    /// Whether the work is done, without blocking.
+    /// Returns whether the work is done, without blocking.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -125,7 +126,7 @@ impl Event {
     /// ```
     ///
     /// # Errors
-    /// If the work failed.
+    /// Returns an error if the work failed.
     pub fn is_complete(&self) -> Result<bool> {
         let is_complete = self.marker.is_complete()?;
         if is_complete {
@@ -134,20 +135,23 @@ impl Event {
         Ok(is_complete)
     }
 
+    /// Returns the event's signal. The first call registers a callback with the driver that sets it.
     fn signal(&mut self) -> Result<&Mutex<Signal>> {
         if self.signal.is_none() {
             let signal = Arc::<Mutex<Signal>>::default();
-            let (shared, wakeups) = (Arc::clone(&signal), wakeups()?);
+            let shared = Arc::clone(&signal);
+            let wakeups = wakeups()?;
             self.marker
-                .when_over(Box::new(move || drop(wakeups.send(shared))))?;
+                .on_completion(Box::new(move || drop(wakeups.send(shared))))?;
             self.signal = Some(signal);
         }
         Ok(self.signal.get_or_insert_default())
     }
 }
 
-/// The way to the thread that wakes tasks. A waker may poll or drop its task, and so wait for a
-/// queue, which must not happen in the driver's callback.
+/// Returns the channel to the thread that wakes tasks, and starts that thread at the first call.
+///
+/// A waker may poll or drop its task, and so wait for a queue, which must not happen in the driver's callback.
 fn wakeups() -> Result<Sender<Arc<Mutex<Signal>>>> {
     static WAKEUPS: Mutex<Option<Sender<Arc<Mutex<Signal>>>>> = Mutex::new(None);
     let mut wakeups = lock(&WAKEUPS);
@@ -157,7 +161,7 @@ fn wakeups() -> Result<Sender<Arc<Mutex<Signal>>>> {
     let (sender, signals) = channel::<Arc<Mutex<Signal>>>();
     let wake_all = move || {
         for signal in signals {
-            lock(&signal).is_over = true;
+            lock(&signal).has_ended = true;
             let waker = lock(&signal).waker.take();
             // One task's panic must not leave the others asleep.
             let _ = catch_unwind(AssertUnwindSafe(|| waker.map(Waker::wake)));
@@ -183,11 +187,11 @@ impl Future for Event {
             return Poll::Ready(Ok(()));
         }
         let waker = context.waker().clone();
-        let (is_over, _previous) = {
+        let (has_ended, _previous) = {
             let mut signal = lock(self.signal()?);
-            (signal.is_over, signal.waker.replace(waker))
+            (signal.has_ended, signal.waker.replace(waker))
         };
-        if is_over {
+        if has_ended {
             // The callback may run just before the status changes; only a failure matters here.
             return Poll::Ready(
                 self.marker

@@ -14,9 +14,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
-/// The histories, by the handles of their memory objects.
+/// The history of each memory object that has been leased, by the address of its handle.
 static HISTORIES: LazyLock<Mutex<FxHashMap<usize, Registered>>> = LazyLock::new(Mutex::default);
 
+/// An entry of [`HISTORIES`], which does not keep its history alive.
 struct Registered {
     lifetime: Lifetime,
     history: Weak<History>,
@@ -42,11 +43,12 @@ impl Lifetime {
 /// What clbind has done with one memory object, its sub-buffers and the images that are made of it.
 struct History {
     lifetime: Lifetime,
-    /// The marks that ended leases have left.
+    /// The fault marks that ended leases have left on the memory.
     marks: AllocationMarks,
     uses: Mutex<Uses>,
 }
 
+/// The leases on one memory object: the current ones, and the ended ones whose work may still be under way.
 #[derive(Default)]
 struct Uses {
     current: Vec<(Access, Option<Borrow>)>,
@@ -60,9 +62,11 @@ struct Uses {
 pub(crate) struct Borrow {
     /// The address of the borrowed variable.
     pub address: usize,
+    /// The allocation behind the view, through which its lease can be ended.
     pub allocation: Weak<dyn AsRef<Order> + Send + Sync>,
 }
 
+/// The bytes of a memory object that one lease covers, and whether it may write them.
 #[derive(Clone)]
 struct Access {
     /// The serial number of the lease's `Memory`, which no other lease has.
@@ -80,14 +84,15 @@ impl Access {
 
 /// The reads or the writes of ended leases that may still be under way in one queue.
 struct EndedUse {
-    tenant: Weak<Tenant>,
+    leasing_queue: Weak<LeasingQueue>,
     writes: bool,
     /// The queues that have waited for this work already.
-    followers: Vec<Weak<Tenant>>,
+    followers: Vec<Weak<LeasingQueue>>,
 }
 
-/// A queue that has had leases. It is dropped only after that queue has waited for its work.
-pub(super) struct Tenant {
+/// A queue that has had leases, with the histories that it keeps alive. This value is dropped only after the
+/// queue has waited for its work.
+pub(super) struct LeasingQueue {
     commands: CommandQueue,
     histories: Mutex<Vec<Arc<History>>>,
 }
@@ -103,9 +108,9 @@ pub(crate) enum Ownership {
 /// The right of one [`Order`] to a range of a memory object.
 pub(super) struct Lease {
     history: Arc<History>,
-    tenant: Arc<Tenant>,
+    leasing_queue: Arc<LeasingQueue>,
     access: Access,
-    /// The bytes of the buffer or the pixels, which an image's `access` may exceed.
+    /// The size of the buffer or of the image's pixels, in bytes. An image's `access` may cover more.
     marked_bytes: usize,
     ownership: Ownership,
     queue: Queue,
@@ -113,6 +118,7 @@ pub(super) struct Lease {
 }
 
 impl History {
+    /// Returns the history of `root`, which is no part of another memory object, and starts one if it has none.
     fn of(root: &Memory) -> Result<Arc<Self>> {
         let mut histories = lock(&HISTORIES);
         let handle = root.raw().addr();
@@ -159,19 +165,20 @@ impl History {
     }
 }
 
-impl Tenant {
+impl LeasingQueue {
     fn of(queue: &Queue) -> Result<&Arc<Self>> {
-        if let Some(tenant) = queue.0.tenant.get() {
-            return Ok(tenant);
+        if let Some(leasing_queue) = queue.0.leasing_queue.get() {
+            return Ok(leasing_queue);
         }
-        let tenant = Arc::new(Self {
-            // SAFETY: the queue holds the handle.
+        let leasing_queue = Arc::new(Self {
+            // SAFETY: `queue` holds a reference to the handle, so the handle is live.
             commands: unsafe { CommandQueue::retain(queue.0.commands.raw()) }?,
             histories: Mutex::default(),
         });
-        Ok(queue.0.tenant.get_or_init(|| tenant))
+        Ok(queue.0.leasing_queue.get_or_init(|| leasing_queue))
     }
 
+    /// Keeps `history` alive until this queue ends or the history's memory is freed.
     fn keep(&self, history: &Arc<History>) {
         let mut histories = lock(&self.histories);
         if histories.len() == histories.capacity() {
@@ -192,8 +199,8 @@ impl Lease {
         ownership: Ownership,
         borrow: Option<Borrow>,
     ) -> Result<Self> {
-        let queue = order.home();
-        let tenant = Arc::clone(Tenant::of(&queue)?);
+        let queue = order.default_queue();
+        let leasing_queue = Arc::clone(LeasingQueue::of(&queue)?);
         let (parent, bytes) = memory.place_in_root()?;
         let history = History::of(parent.as_ref().unwrap_or(memory))?;
         let access = Access {
@@ -213,13 +220,13 @@ impl Lease {
                  written. Drop the other view or `Buffer` first, or use sub-buffers that do not overlap."
             ));
         }
-        let this_queue = Arc::downgrade(&tenant);
+        let this_queue = Arc::downgrade(&leasing_queue);
         for ended in &mut uses.ended {
-            let is_ordered = ended.tenant.ptr_eq(&this_queue)
+            let is_ordered = ended.leasing_queue.ptr_eq(&this_queue)
                 || ended.followers.iter().any(|it| it.ptr_eq(&this_queue));
             if !is_ordered
                 && (ended.writes || access.writes)
-                && let Some(other) = ended.tenant.upgrade()
+                && let Some(other) = ended.leasing_queue.upgrade()
             {
                 queue.barrier(&other.commands.marker()?)?;
                 ended.followers.retain(|it| it.strong_count() > 0);
@@ -231,7 +238,7 @@ impl Lease {
 
         let lease = Self {
             history,
-            tenant,
+            leasing_queue,
             access,
             marked_bytes,
             ownership,
@@ -262,29 +269,33 @@ impl Lease {
 
         let mut uses = lock(&self.history.uses);
         uses.current.retain(|it| it.0.serial != self.access.serial);
-        let this_queue = Arc::downgrade(&self.tenant);
+        let this_queue = Arc::downgrade(&self.leasing_queue);
         let writes = self.access.writes;
-        let is_kept = uses.ended.iter().any(|it| it.tenant.ptr_eq(&this_queue));
+        let is_kept = uses
+            .ended
+            .iter()
+            .any(|it| it.leasing_queue.ptr_eq(&this_queue));
         uses.ended.retain(|it| {
-            let is_replaced = it.tenant.ptr_eq(&this_queue) && it.writes == writes;
-            !is_replaced && it.tenant.strong_count() > 0
+            let is_replaced = it.leasing_queue.ptr_eq(&this_queue) && it.writes == writes;
+            !is_replaced && it.leasing_queue.strong_count() > 0
         });
         uses.ended.push(EndedUse {
-            tenant: this_queue,
+            leasing_queue: this_queue,
             writes,
             followers: Vec::new(),
         });
         drop(uses);
         if !is_kept {
-            self.tenant.keep(&self.history);
+            self.leasing_queue.keep(&self.history);
         }
     }
 
+    /// Whether other code still owns the leased memory.
     pub(super) fn is_borrowed(&self) -> bool {
         self.ownership != Ownership::Owned
     }
 
-    /// The same bytes as the order counts them, and as the history does.
+    /// Returns the leased bytes twice: relative to the allocation, and relative to the history's memory object.
     fn marked_ranges(&self) -> (Range<usize>, Range<usize>) {
         let start = self.access.bytes.start;
         (0..self.marked_bytes, start..start + self.marked_bytes)

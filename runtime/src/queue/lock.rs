@@ -1,7 +1,7 @@
 //! The lock under which a thread enqueues.
 
+use super::acquisitions::Acquisitions;
 use super::faults::LaunchState;
-use super::turns::Turns;
 use super::{Claim, Queue};
 use crate::Result;
 use crate::build::KernelCache;
@@ -10,20 +10,23 @@ use crate::lock::lock;
 use std::cell::Cell;
 use std::sync::{Arc, MutexGuard};
 
+/// The part of a queue that its lock guards.
 #[derive(Default)]
 pub(crate) struct State {
-    /// Kept here, so that a launch takes a single lock.
+    /// The queue's kernel objects, which are kept here so that a launch takes a single lock.
     pub kernels: KernelCache,
-    pub(super) turns: Turns,
+    pub(super) acquisitions: Acquisitions,
     pub(super) faults: LaunchState,
 }
 
-/// While it lives, no other thread enqueues on the queue or takes memory from it.
+/// A held lock on a queue. While it lives, no other thread enqueues on the queue or takes memory from it.
 pub(crate) struct QueueLock<'q> {
     pub queue: &'q Queue,
     pub state: MutexGuard<'q, State>,
-    /// It holds for the whole turn, whose event must be that of its last command.
+    /// Whether commands get events. This is fixed for the whole acquisition, whose event must be that of its
+    /// last command.
     pub(super) keeps_events: bool,
+    /// Whether a launch has been enqueued with an event under this lock, so that further ones are parts of it.
     has_launched: Cell<bool>,
 }
 
@@ -31,7 +34,7 @@ impl<'q> QueueLock<'q> {
     #[inline]
     pub(crate) fn new(queue: &'q Queue) -> Self {
         let mut state = lock(&queue.0.state);
-        let keeps_events = state.turns.begin() && queue.device().profiler().queues() > 1;
+        let keeps_events = state.acquisitions.begin() && queue.device().profiler().queues() > 1;
         Self {
             queue,
             state,
@@ -40,23 +43,28 @@ impl<'q> QueueLock<'q> {
         }
     }
 
+    /// Enqueues a command. A command that touches host memory blocks.
+    ///
     /// # Safety
-    /// As for [`CommandQueue::enqueue`](crate::driver::CommandQueue::enqueue). The command's memory was
-    /// claimed under this lock.
+    /// The command's host pointers are valid for its size, a launch is sound to run, and the command's device
+    /// memory was claimed under this lock.
     #[inline]
     pub(crate) unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for the command's host pointers and its launch, and the command blocks.
         unsafe {
             if self.keeps_events || self.queue.device().profiler().is_on() {
                 return self.enqueue_with_event(command, true).map(drop);
             }
-            self.state.turns.note_no_event();
+            self.state.acquisitions.note_no_event();
             self.queue.on_main(|main| main.enqueue(command))
         }
     }
 
+    /// Enqueues a command, and returns its event.
+    ///
     /// # Safety
-    /// As for [`Self::enqueue`], and unless it `blocks`, until the event completes.
+    /// The conditions of [`Self::enqueue`] hold. Unless `blocks` is set, the command's host pointers stay valid
+    /// until the event completes.
     #[inline(never)]
     pub(crate) unsafe fn enqueue_with_event(
         &self,
@@ -64,14 +72,15 @@ impl<'q> QueueLock<'q> {
         blocks: bool,
     ) -> Result<Arc<Event>> {
         let is_part = matches!(command, Command::Launch(..)) && self.has_launched.replace(true);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the command's host pointers valid while it runs, and vouches for its launch.
         self.with_event(|| unsafe { self.queue.submit(command, blocks, is_part) })
     }
 
-    /// Releases the lock and then runs `work`, which blocks, so that other threads go on meanwhile. It
-    /// uses the memory of `claim`, which was claimed under this lock, and which a borrow keeps conflicting
-    /// work off.
-    pub(crate) fn end_with(
+    /// Releases the lock and then runs `work`, which blocks, so that other threads can go on meanwhile.
+    ///
+    /// `work` uses the memory of `claim`. That memory must have been claimed under this lock, and a borrow must
+    /// keep conflicting work off it.
+    pub(crate) fn unlock_and_run(
         self,
         claim: Claim<'_>,
         work: impl FnOnce(&Queue) -> Result<()>,
@@ -79,7 +88,8 @@ impl<'q> QueueLock<'q> {
         let queue = self.queue;
         drop(self);
         let outcome = work(queue);
-        // A write may return before it is done, and later turns may have ended before it was enqueued.
+        // A write may return before it is done, and later acquisitions of the lock may have ended before it was
+        // enqueued. So the claim is recorded again, after all work so far.
         queue.lock([claim])?.note_work_so_far();
         outcome
     }

@@ -1,5 +1,6 @@
 //! An in-order queue of work for one device.
 
+mod acquisitions;
 mod backlog;
 mod event;
 mod faults;
@@ -7,10 +8,9 @@ mod lease;
 mod lock;
 mod order;
 mod submit;
-mod turns;
 
 pub use event::Event;
-pub(crate) use faults::{Footprint, Launch, Marks, ReadMarks};
+pub(crate) use faults::{CheckedLaunch, Footprint, Marks, ReadMarks};
 pub(crate) use lease::{Borrow, Ownership};
 pub(crate) use lock::QueueLock;
 pub(crate) use order::{Claim, Order};
@@ -45,7 +45,7 @@ use std::time::Duration;
 #[derive(Clone)]
 pub struct Queue(Arc<Shared>);
 
-/// A queue that is free to end.
+/// A reference to a queue that does not keep the queue alive.
 #[cfg(feature = "checked")]
 pub(crate) struct WeakQueue(std::sync::Weak<Shared>);
 
@@ -55,8 +55,8 @@ impl WeakQueue {
         Self(Arc::downgrade(&queue.0))
     }
 
-    /// Whether it is alive, and another than `queue`.
-    pub(crate) fn lives_beside(&self, queue: &Queue) -> bool {
+    /// Whether the queue referred to is still alive, and is not `queue`.
+    pub(crate) fn is_alive_and_is_not(&self, queue: &Queue) -> bool {
         self.0.strong_count() > 0 && self.0.as_ptr() != Arc::as_ptr(&queue.0)
     }
 
@@ -65,29 +65,31 @@ impl WeakQueue {
     }
 }
 
-/// A queue's unused scratch memory with its sizes, smallest first. All work on it is in that queue.
-pub(crate) type Spares = Mutex<Vec<(Memory, usize)>>;
+/// A queue's unused scratch buffers with their sizes, smallest first. All work on them is in that queue.
+pub(crate) type SpareScratch = Mutex<Vec<(Memory, usize)>>;
 
-/// Small buffers that were dropped, with their sizes, oldest first. All work on them is in that queue.
-pub(crate) type Dropped = Mutex<VecDeque<(Memory, usize)>>;
+/// The small buffers that a queue keeps for reuse after they were dropped, with their sizes, oldest first. All
+/// work on them is in that queue.
+pub(crate) type DroppedBuffers = Mutex<VecDeque<(Memory, usize)>>;
 
+/// The state that the clones of a [`Queue`] share.
 struct Shared {
     state: Mutex<State>,
-    spares: Spares,
-    dropped: Dropped,
+    spares: SpareScratch,
+    dropped: DroppedBuffers,
     backlog: backlog::Backlog,
-    /// This is set at the first lease of memory that belongs to other code.
-    tenant: OnceLock<Arc<lease::Tenant>>,
+    /// The queue's identity in leases. It is set at the first lease of memory that belongs to other code.
+    leasing_queue: OnceLock<Arc<lease::LeasingQueue>>,
     faults: faults::QueueMarks,
     commands: CommandQueue,
     profiling: submit::Profiling,
-    /// Counts the device's queues, for a profile.
+    /// The number by which a profile tells this queue from the device's other queues.
     number: usize,
     device: Device,
 }
 
 impl Queue {
-    /// A new queue on [`Device::best`].
+    /// Creates a queue on [`Device::best`].
     ///
     /// ```
     /// let queue = clbind::Queue::new()?;
@@ -95,12 +97,12 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If there is no usable device. The text says what to install.
+    /// Returns an error if there is no usable device. The text says what to install.
     pub fn new() -> Result<Self> {
         Self::on(&Device::best()?)
     }
 
-    /// A new queue on `device`.
+    /// Creates a queue on `device`.
     ///
     /// ```
     /// use clbind::{Device, Queue, Result};
@@ -110,7 +112,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails.
+    /// Returns an error if the driver fails.
     pub fn on(device: &Device) -> Result<Self> {
         let commands = CommandQueue::new(device.context()?, &device.driver().id, false)?;
         Ok(Self::with(commands, device.clone()))
@@ -119,19 +121,19 @@ impl Queue {
     fn with(commands: CommandQueue, device: Device) -> Self {
         Self(Arc::new(Shared {
             state: Mutex::default(),
-            spares: Spares::default(),
-            dropped: Dropped::default(),
+            spares: SpareScratch::default(),
+            dropped: DroppedBuffers::default(),
             profiling: submit::Profiling::default(),
             number: device.profiler().add_queue(),
             backlog: backlog::Backlog::default(),
-            tenant: OnceLock::new(),
+            leasing_queue: OnceLock::new(),
             faults: faults::QueueMarks::default(),
             commands,
             device,
         }))
     }
 
-    /// The device that it runs on.
+    /// Returns the device that the queue runs on.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -154,14 +156,16 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If some of that work failed, or a checked kernel had a [fault](crate::ErrorKind::Fault).
+    /// Returns an error if some of that work failed, or a checked kernel had a
+    /// [fault](crate::ErrorKind::Fault).
     pub fn finish(&self) -> Result<()> {
         let launches = self.launches()?;
         self.drain()?;
         launches.report_to_wait()
     }
 
-    /// Waits as [`Self::finish`] does, but leaves faults to the caller's own waits.
+    /// Waits until all work given to this queue is done. Unlike [`Self::finish`], it returns no fault of a
+    /// checked kernel, and leaves those to the user's own waits.
     pub(crate) fn drain(&self) -> Result<()> {
         self.0.commands.finish()
     }
@@ -184,7 +188,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails.
+    /// Returns an error if the driver fails.
     pub fn flush(&self) -> Result<()> {
         self.0.commands.flush()
     }
@@ -201,7 +205,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the driver fails.
+    /// Returns an error if the driver fails.
     pub fn fence(&self) -> Result<Event> {
         let launches = self.launches()?;
         Ok(Event::new(
@@ -226,7 +230,7 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If `work` or the driver fails.
+    /// Returns an error if `work` or the driver fails.
     pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
         let profiler = self.device().profiler();
         let ((), profile) = profiler.record(String::new(), Some(self.0.number), work)?;
@@ -234,16 +238,16 @@ impl Queue {
         Ok(profile.entries().iter().map(|entry| entry.time).sum())
     }
 
-    /// Its `cl_command_queue`, valid while this `Queue` lives. Retain it to keep it longer.
-    /// [`from_raw`](Self::from_raw) has an example.
+    /// Returns the queue's `cl_command_queue`, which is valid while this `Queue` lives. Retain it to keep it
+    /// longer. [`from_raw`](Self::from_raw) has an example.
     #[must_use]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.profiling.is_exposed.store(true, Relaxed);
         self.0.commands.raw()
     }
 
-    /// A queue that other code made, on the [`Device`] of its context. It is retained: the caller
-    /// keeps its own reference.
+    /// Wraps a queue that other code made, on the [`Device`] of its context. The handle is retained, so the
+    /// caller keeps its own reference.
     ///
     /// ```
     /// use clbind::Queue;
@@ -259,10 +263,10 @@ impl Queue {
     /// `queue` is a live `cl_command_queue`.
     ///
     /// # Errors
-    /// If the handle is null, or the queue runs out of order.
+    /// Returns an error if the handle is null, or the queue runs out of order.
     pub unsafe fn from_raw(queue: *mut c_void) -> Result<Self> {
         refuse_null(queue, "cl_command_queue")?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the handle is a live `cl_command_queue`.
         let commands = unsafe { CommandQueue::retain(queue) }?;
         if !commands.is_in_order()? {
             return Err(error!(
@@ -278,15 +282,15 @@ impl Queue {
         Ok(queue)
     }
 
-    pub(crate) fn spares(&self) -> &Spares {
+    pub(crate) fn spares(&self) -> &SpareScratch {
         &self.0.spares
     }
 
-    pub(crate) fn dropped(&self) -> &Dropped {
+    pub(crate) fn dropped(&self) -> &DroppedBuffers {
         &self.0.dropped
     }
 
-    /// Never 0, and unique while the queue lives.
+    /// Returns a number for the queue, which is never 0 and is unique while the queue lives.
     #[inline]
     fn id(&self) -> usize {
         Arc::as_ptr(&self.0).addr()

@@ -7,40 +7,47 @@ use crate::lock::lock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// Profiled work runs on a queue of its own, since NVIDIA takes a quarter longer for each launch on one that
-/// profiles. The main queue waits for each such command, and this one for the main one's.
+/// The state of a queue's second command queue, which runs its commands while a profile is being taken.
+///
+/// Profiled work has a queue of its own because NVIDIA's driver takes a quarter longer for each launch on a
+/// queue that profiles. The main queue waits for each profiled command, and the profiling queue waits for the
+/// main queue's work.
 #[derive(Default)]
 pub(super) struct Profiling {
     commands: OnceLock<CommandQueue>,
-    /// Whether the main queue has work that this one has not waited for. A marker for each command would
-    /// spare this, but NVIDIA's driver then runs all queues in series.
+    /// Whether the main queue has work that the profiling queue has not waited for. A marker for each command
+    /// would make this flag needless, but NVIDIA's driver then runs all queues in series.
     is_behind: AtomicBool,
-    /// Whether other code has the main queue's handle, so that it may always have such work.
+    /// Whether other code has the main queue's handle, and so may enqueue work on it at any time.
     pub is_exposed: AtomicBool,
+    /// This lock is held while the profiling queue is made to wait for the main queue.
     catching_up: Mutex<()>,
 }
 
 impl Queue {
-    /// A profile does not count a command that `is_part` of the one before.
+    /// Enqueues a command, on the profiling queue if a profile is being taken, and returns its event. A profile
+    /// does not count a command that `is_part` of the one before.
     ///
     /// # Safety
-    /// As for [`CommandQueue::enqueue_with_event`].
+    /// The command's host pointers are valid for its size while it runs, and a launch is sound to run.
     pub(super) unsafe fn submit(
         &self,
         command: Command<'_>,
         blocks: bool,
         is_part: bool,
     ) -> Result<Arc<Event>> {
-        let (main, profiler) = (&self.0.commands, self.device().profiler());
+        let main = &self.0.commands;
+        let profiler = self.device().profiler();
         if !profiler.is_on() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller keeps the command's host pointers valid while it runs, and vouches for its
+            // launch.
             return self
                 .on_main(|main| unsafe { main.enqueue_with_event(command, blocks) })
                 .map(Arc::new);
         }
         let profiling = self.profiling()?;
         self.catch_up(profiling)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps the command's host pointers valid while it runs, and vouches for its launch.
         let event = Arc::new(unsafe { profiling.enqueue_with_event(command, blocks) }?);
         if profiling
             .flush()
@@ -50,16 +57,18 @@ impl Queue {
             // The command is under way, so no error may be returned. Waiting keeps the order too.
             let _ = profiling.finish();
         }
-        profiler.note(self.0.number, command.describe(), is_part, &event);
+        let (name, bytes) = command.describe();
+        profiler.note(self.0.number, name, bytes, is_part, &event);
         Ok(event)
     }
 
-    /// As [`CommandQueue::enqueue`], for a command whose memory has been claimed, and whose turn is noted after.
+    /// Enqueues a command without the queue's lock, and blocks if it touches host memory. The caller has
+    /// claimed the command's memory, and records the use afterwards.
     ///
     /// # Safety
-    /// As for that.
+    /// The command's host pointers are valid for its size, and a launch is sound to run.
     pub(crate) unsafe fn run(&self, command: Command<'_>) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for the command's host pointers and its launch, and the command blocks.
         unsafe {
             match self.device().profiler().is_on() {
                 true => self.submit(command, true, false).map(drop),
@@ -68,17 +77,17 @@ impl Queue {
         }
     }
 
-    /// As [`Self::run`], but blocks on the command's event. NVIDIA's driver runs one blocking call of a queue
-    /// at a time, and leaves the bus idle between them.
+    /// Enqueues a command without the queue's lock, and waits for its event instead of making a blocking call.
+    /// NVIDIA's driver runs one blocking call of a queue at a time, and leaves the bus idle between them.
     ///
     /// # Safety
-    /// As for [`Self::run`].
-    pub(crate) unsafe fn run_beside_others(
+    /// The command's host pointers are valid for its size, and a launch is sound to run.
+    pub(crate) unsafe fn run_concurrently(
         &self,
         command: Command<'_>,
         is_part: bool,
     ) -> Result<()> {
-        // SAFETY: the caller's promise, and the command is waited for.
+        // SAFETY: the caller vouches for the command's host pointers, and the command is waited for below.
         let event = unsafe { self.submit(command, false, is_part) }?;
         event.wait().inspect_err(|_| drop(self.drain()))
     }
@@ -92,6 +101,7 @@ impl Queue {
         self.profiling()?.barrier(event)
     }
 
+    /// Calls `enqueue` with the main command queue, and records that the profiling queue is now behind it.
     #[inline]
     pub(super) fn on_main<T>(&self, enqueue: impl FnOnce(&CommandQueue) -> T) -> T {
         let outcome = enqueue(&self.0.commands);
@@ -99,9 +109,10 @@ impl Queue {
         outcome
     }
 
+    /// Makes the profiling queue wait for the main queue's work so far, unless it already does.
     fn catch_up(&self, profiling: &CommandQueue) -> Result<()> {
         let state = &self.0.profiling;
-        let _alone = lock(&state.catching_up);
+        let _guard = lock(&state.catching_up);
         if !state.is_behind.swap(false, Relaxed) && !state.is_exposed.load(Relaxed) {
             return Ok(());
         }
@@ -113,6 +124,7 @@ impl Queue {
         outcome.inspect_err(|_| state.is_behind.store(true, Relaxed))
     }
 
+    /// Returns the profiling queue, which the first call creates.
     fn profiling(&self) -> Result<&CommandQueue> {
         if let Some(profiling) = self.0.profiling.commands.get() {
             return Ok(profiling);

@@ -1,6 +1,6 @@
 //! Other crates' types, each behind the feature of that crate's name.
 
-/// Converts both ways through an array of lanes.
+/// Implements `From` both ways between two vector types, through an array of their lanes.
 #[cfg(any(feature = "glam", feature = "mint"))]
 macro_rules! convert {
     (<$($generic:ident)?> $ours:ty, $theirs:ty, $lanes:ty) => {
@@ -74,8 +74,8 @@ mod with_num_complex {
     use num_complex::Complex;
 
     #[diagnostic::do_not_recommend]
-    // SAFETY: it is `repr(C)` with two floats. The host aligns it less than the device does, which
-    // is harmless for whole elements and is compared like any other offset inside a struct.
+    // SAFETY: `Complex` is `repr(C)` with two floats. The host aligns it less than the device does, which is
+    // harmless for whole elements and is compared like any other offset inside a struct.
     unsafe impl<T: Float> DeviceType for Complex<T> {
         const SHAPE: &'static Shape = &Shape::vector(T::CLBIND_KIND, 2);
     }

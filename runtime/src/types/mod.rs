@@ -12,5 +12,5 @@ pub use operands::{Arithmetic, Value};
 pub(crate) use padding::bytes_without_padding;
 pub use scalar::{Constant, Float, Integer, MacroValue, Scalar, constant};
 
-/// That of a Rust type.
+/// The layout of a Rust type, as a device sees it.
 pub type Shape = clbind_model::shape::Shape<'static>;

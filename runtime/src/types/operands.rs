@@ -1,15 +1,16 @@
-//! Sets of types for clbind-kernels. Only the crate of `DeviceType` may say that they do not overlap.
+//! Sets of types for clbind-kernels. They are here because only the crate of `DeviceType` can show rustc that
+//! their implementations do not overlap.
 
 use super::vector::{Vector2, Vector3, Vector4, Vector8, Vector16};
 use super::{DeviceType, Scalar};
 
-/// What a device function takes: a [`DeviceType`], or `bool`.
+/// A type that a device function can take: a [`DeviceType`], or `bool`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot cross to an OpenCL device",
     label = "neither a `DeviceType` nor `bool`"
 )]
 pub trait Value: Copy {
-    /// What crosses in its place.
+    /// The type that is passed to the device in place of this one.
     type Stored: DeviceType + From<Self>;
 }
 

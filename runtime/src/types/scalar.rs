@@ -47,7 +47,7 @@ pub trait Scalar:
 {
 }
 
-/// A [`Scalar`] that is an integer: `i8` to `u64`. Sealed.
+/// A [`Scalar`] that is an integer: `i8` to `u64`. This trait is sealed.
 ///
 /// ```
 /// fn largest<T: clbind::Integer>(x: &clbind::Slice<T>) -> clbind::Result<Option<T>> {
@@ -56,7 +56,7 @@ pub trait Scalar:
 /// ```
 pub trait Integer: Scalar + Ord + Hash {}
 
-/// A [`Scalar`] that is a float: `f32`, `f64`, and `f16` with the `half` feature. Sealed.
+/// A [`Scalar`] that is a float: `f32`, `f64`, and `f16` with the `half` feature. This trait is sealed.
 ///
 /// ```
 /// fn negate<T: clbind::Float>(x: &mut clbind::Var<T>) -> clbind::Result<()> {
@@ -65,7 +65,7 @@ pub trait Integer: Scalar + Ord + Hash {}
 /// ```
 pub trait Float: Scalar + Neg<Output = Self> {}
 
-/// Zero-sized and aligned as a vector is.
+/// A zero-sized type that has the alignment of a vector.
 pub trait Alignment: Copy + Send + Sync + 'static {}
 
 macro_rules! alignments {
@@ -78,6 +78,7 @@ macro_rules! alignments {
 }
 alignments!(A2 2, A4 4, A8 8, A16 16, A32 32, A64 64, A128 128);
 
+/// Seals [`Scalar`], and gives each scalar's type in OpenCL C and the alignments of its vectors.
 pub trait Sealed {
     #[doc(hidden)]
     const CLBIND_KIND: Kind;
@@ -97,10 +98,10 @@ pub trait Sealed {
     label = "use an integer of at most 64 bits, a float or `bool`"
 )]
 pub trait MacroValue: Copy {
-    /// The type of its literal.
+    /// The type of the value's literal in OpenCL C.
     const KIND: Kind;
 
-    /// Its literal.
+    /// Returns the value as a literal of OpenCL C.
     fn number(self) -> Number;
 }
 
@@ -111,7 +112,7 @@ pub trait MacroValue: Copy {
 )]
 pub trait Constant: MacroValue {}
 
-/// The literal for a const generic of type `T`.
+/// Returns the literal for a const generic of type `T`.
 #[must_use]
 pub const fn constant<T: Constant>(value: i128) -> Number {
     Number {
@@ -128,7 +129,8 @@ macro_rules! macro_value {
 
             #[inline]
             fn number(self) -> Number {
-                let ($value, scalar) = (self, Self::KIND);
+                let $value = self;
+                let scalar = Self::KIND;
                 let bits = $bits as u64;
                 Number { scalar, bits }
             }

@@ -59,7 +59,8 @@ macro_rules! vector {
         #[derive(Clone, Copy)]
         #[repr(C)]
         pub struct $vector<T: Scalar> {
-            // Unlike `repr(align)`, this depends on `T`, and may stand in a packed struct.
+            // This empty array aligns the vector. Unlike `repr(align)`, it depends on `T`, and may stand in a
+            // packed struct.
             align: [T::$align; 0],
             /// Lane 0.
             pub x: T,
@@ -69,7 +70,7 @@ macro_rules! vector {
         }
 
         impl<T: Scalar> $vector<T> {
-            /// The vector with these lanes.
+            /// Returns the vector with these lanes.
             ///
             /// ```
             /// assert_eq!(clbind::Int2::new(1, 2).y, 2);
@@ -80,7 +81,7 @@ macro_rules! vector {
                 Self::from_array([$($lane),+])
             }
 
-            /// The vector with `value` in every lane.
+            /// Returns the vector with `value` in every lane.
             ///
             /// ```
             /// assert_eq!(clbind::Int2::splat(7), [7, 7].into());
@@ -108,12 +109,14 @@ macro_rules! vector {
             }
         }
 
-        // SAFETY: it holds scalars only.
+        // SAFETY: a vector holds only scalars, and zero is a value of each.
         unsafe impl<T: Scalar> Zeroable for $vector<T> {}
-        // SAFETY: it holds scalars only, and their count times their size is its alignment.
+        // SAFETY: a vector holds only scalars, and has no padding, since their count times their size is its
+        // alignment.
         unsafe impl<T: Scalar> Pod for $vector<T> {}
         #[diagnostic::do_not_recommend]
-        // SAFETY: as for `Pod`.
+        // SAFETY: a vector holds only scalars and has no padding, so every bit pattern is valid, and the shape
+        // describes it.
         unsafe impl<T: Scalar> DeviceType for $vector<T> {
             const SHAPE: &'static Shape = &Shape::vector(T::CLBIND_KIND, $lanes);
         }
@@ -240,7 +243,7 @@ aliases!(half::f16, "half", Half2 Half3 Half4 Half8 Half16);
 aliases!(f32, "float", Float2 Float3 Float4 Float8 Float16);
 aliases!(f64, "double", Double2 Double3 Double4 Double8 Double16);
 
-/// Rust has no `2.0 * v` for a generic scalar, so each number gets its own.
+/// Implements `scalar * vector` for each number, since Rust allows no such implementation for a generic scalar.
 macro_rules! scalar_times_vector {
     (@each $scalar:ty, $($vector:ident)+) => {$(
         impl Mul<$vector<$scalar>> for $scalar {

@@ -1,12 +1,13 @@
-//! The bytes of a cache file: a mark, three parts that each follow their length, and a checksum
-//! of all that. Numbers have 8 bytes, the lowest first.
+//! The format of a cache file: a magic string, three parts that each follow their length, and a checksum of all
+//! that. Numbers have 8 bytes, the lowest first.
 
 use std::hash::{DefaultHasher, Hasher};
 
-const MARK: &[u8] = b"clbind program 1\n";
+const MAGIC: &[u8] = b"clbind program 1\n";
 
+/// The contents of one cache file.
 pub(super) struct Entry<'a> {
-    /// All that the binary depends on. It is compared whole, so names may collide.
+    /// All that the binary depends on. The key is compared whole, so a collision of file names does no harm.
     pub key: &'a [u8],
     pub log: &'a [u8],
     pub binary: &'a [u8],
@@ -14,7 +15,7 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub(super) fn encode(&self) -> Vec<u8> {
-        let mut bytes = MARK.to_vec();
+        let mut bytes = MAGIC.to_vec();
         for part in [self.key, self.log, self.binary] {
             bytes.extend((part.len() as u64).to_le_bytes());
             bytes.extend_from_slice(part);
@@ -23,11 +24,11 @@ impl<'a> Entry<'a> {
         bytes
     }
 
-    /// `None` if it is damaged or foreign.
+    /// Parses the bytes of a cache file, or returns `None` if they are damaged or of another format.
     pub(super) fn decode(bytes: &'a [u8]) -> Option<Self> {
         let (body, sum) = bytes.split_last_chunk()?;
         let mut rest = body
-            .strip_prefix(MARK)
+            .strip_prefix(MAGIC)
             .filter(|_| checksum(body) == u64::from_le_bytes(*sum))?;
         let mut part = || {
             let (len, after) = rest.split_first_chunk()?;
@@ -42,7 +43,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Should another Rust hash differently, its programs only miss these entries.
+/// Hashes `bytes`. If another version of Rust hashes differently, its programs merely miss the entries of this
+/// one.
 pub(super) fn checksum(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     hasher.write(bytes);

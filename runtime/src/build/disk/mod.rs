@@ -7,7 +7,7 @@ use crate::driver::{self, Device};
 use entry::Entry;
 use folder::Folder;
 
-/// How the names of the environment variables start by which drivers let a build be changed.
+/// The prefixes of the environment variables through which drivers let a build be changed.
 const DRIVERS_VARIABLES: [&str; 21] = [
     "AMD_",
     "CLC_",
@@ -42,9 +42,11 @@ pub(super) struct DiskCache<'a> {
 }
 
 impl<'a> DiskCache<'a> {
-    /// `None` if the cache is off, or of no use for this driver.
+    /// Returns the place for the program with this text and options, or `None` if the cache is off or of no use
+    /// for this driver.
     pub(super) fn of(device: &'a Device, text: &str, options: &'a str) -> Option<Self> {
-        let (folder, info) = (Folder::chosen()?, &device.info);
+        let folder = Folder::chosen()?;
+        let info = &device.info;
         if info.workarounds.compiles_all_for_a_binary {
             return None;
         }
@@ -72,12 +74,14 @@ impl<'a> DiskCache<'a> {
         })
     }
 
-    /// The program, and the log of its first build.
+    /// Returns the cached program, with the log of its first build.
     pub(super) fn load(&self) -> Option<(driver::Program, String)> {
         let bytes = self.folder.read(self.name).ok()?;
         let entry = Entry::decode(&bytes).filter(|entry| entry.key == self.key.as_bytes())?;
-        let (context, device) = (self.device.context().ok()?, &self.device.id);
-        // SAFETY: only this user can have written it, it is whole, and its key is this driver's.
+        let context = self.device.context().ok()?;
+        let device = &self.device.id;
+        // SAFETY: only this user can have written the entry, its checksum holds, and its key names this device
+        // and driver.
         let program = unsafe { driver::Program::load(context, device, entry.binary, self.options) };
         Some((program.ok()?, String::from_utf8_lossy(entry.log).into()))
     }
@@ -85,12 +89,14 @@ impl<'a> DiskCache<'a> {
     pub(super) fn store(&self, program: &driver::Program, log: &str) {
         let _ = self.folder.write(self.name, || {
             let binary = &program.binary().ok().filter(|binary| !binary.is_empty())?;
-            let (key, log) = (self.key.as_bytes(), log.as_bytes());
+            let key = self.key.as_bytes();
+            let log = log.as_bytes();
             Some(Entry { key, log, binary }.encode())
         });
     }
 }
 
+/// Returns the names and values of the environment variables that may change a driver's build.
 fn drivers_variables() -> String {
     let is_drivers = |name: &std::ffi::OsStr| {
         let name = name.as_encoded_bytes();

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 #[derive(Default)]
 pub(crate) struct AllocationMarks {
     ranges: Mutex<MarkedRanges>,
-    /// Whether `ranges` has any. This spares memory that has no marks the lock.
+    /// Whether `ranges` is not empty. Memory that has no marks thus needs no lock.
     has_ranges: AtomicBool,
     /// The number by which a fault remembers a read of this allocation.
     id: OnceLock<u64>,
@@ -35,6 +35,7 @@ impl AllocationMarks {
         self.has_ranges.load(Ordering::Acquire) && is_fault_possible()
     }
 
+    /// Runs `work` on the locked ranges, and then sweeps them and updates `has_ranges`.
     #[inline]
     fn with_ranges(&self, work: impl FnOnce(&mut MarkedRanges)) {
         let mut ranges = lock(&self.ranges);
@@ -59,7 +60,7 @@ impl AllocationMarks {
         }
     }
 
-    /// The launches that a read which starts now must answer for.
+    /// Returns the launches whose faults a read of these bytes must return if it starts now.
     pub(crate) fn for_read(&self, read: Footprint) -> ReadMarks {
         static ALLOCATIONS_SO_FAR: AtomicU64 = AtomicU64::new(0);
         if !self.may_have_any() {
@@ -108,7 +109,7 @@ impl AllocationMarks {
         });
     }
 
-    /// Gives each byte of `to` the marks of its counterpart in `source`. The footprints have one size.
+    /// Gives each byte of `to` the marks of its counterpart in `source`. Both footprints have the same size.
     pub(crate) fn note_copied(&self, to: Footprint, source: &Self, from: Footprint) {
         if !self.may_have_any() && !source.may_have_any() {
             return;
@@ -134,8 +135,8 @@ impl AllocationMarks {
         });
     }
 
-    /// Runs `work`, whose launches write all of `bytes` and use none of their old values, and so drops the
-    /// marks that those had. If `work` fails, they may be as they were, and keep their marks.
+    /// Runs `work`, whose launches write all of `bytes` and use none of their old values, and drops the marks
+    /// that those values had. If `work` fails, the bytes may be unchanged, so they keep their marks.
     pub(crate) fn overwrite_with<T>(
         &self,
         bytes: Range<usize>,
@@ -158,7 +159,7 @@ impl AllocationMarks {
 }
 
 impl ReadMarks {
-    /// Has the launches' records read, and gives the events of those reads.
+    /// Enqueues the reads of the launches' records, and returns the events of those reads.
     pub(crate) fn close(&self) -> Result<Vec<Arc<Event>>> {
         self.marks.close()
     }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-/// Rows of equal length, in slices of equally many rows. An image counts as its pixels laid row by row.
+/// The bytes that a transfer touches: rows of equal length, in slices of equally many rows. An image counts as
+/// its pixels laid out row by row.
 #[derive(Clone, Copy)]
 pub(crate) struct Footprint {
     /// The offset of the first byte in the allocation.
     pub start: usize,
-    /// The bytes of a row, the rows of a slice, and the slices.
+    /// The number of bytes in a row, of rows in a slice, and of slices.
     pub size: [usize; 3],
     /// The bytes from the start of one row to that of the next.
     pub row_pitch: usize,
@@ -16,7 +17,7 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    /// Rows and slices of this size with no gaps between them.
+    /// Returns a footprint of this size that has no gaps between its rows and slices.
     pub(crate) fn dense(start: usize, size: [usize; 3]) -> Self {
         Self {
             start,
@@ -26,7 +27,7 @@ impl Footprint {
         }
     }
 
-    /// The range from the first byte to the last, with any gaps.
+    /// Returns the range from the first byte to the last, including any gaps.
     pub(super) fn span(&self) -> Range<usize> {
         if self.size.contains(&0) {
             return self.start..self.start;
@@ -40,7 +41,7 @@ impl Footprint {
         self.span().len() != self.size.iter().product()
     }
 
-    /// The same bytes as a single row, if there are no gaps.
+    /// Returns the same bytes as a single row if they have no gaps, and otherwise the footprint unchanged.
     pub(super) fn joined(self) -> Self {
         if self.has_gaps() {
             self

@@ -7,7 +7,8 @@ use crate::Result;
 use crate::driver::Event;
 use std::sync::Arc;
 
-/// Some of the launches of one block.
+/// Names some of the launches of one block. Memory, queues and events carry marks for the launches whose faults
+/// would affect them.
 #[derive(Clone)]
 pub(crate) struct Mark {
     pub(super) block: Arc<Block>,
@@ -25,7 +26,8 @@ impl PartialEq for Mark {
 pub(crate) struct Marks {
     /// The launches whose records were unread at the last update, by ascending number of their block.
     unread: Vec<Mark>,
-    /// The faults of the other launches. An update leaves one set at most.
+    /// The faults of the launches whose records have been read. [`Self::update`] unites them into one set at
+    /// most.
     faults: Vec<FaultSet>,
 }
 
@@ -34,7 +36,7 @@ impl Marks {
         self.unread.is_empty() && self.faults.is_empty()
     }
 
-    /// Empties the set, and keeps its memory.
+    /// Empties the set, and keeps its allocated capacity.
     pub(super) fn clear(&mut self) {
         self.unread.clear();
         self.faults.clear();
@@ -59,7 +61,7 @@ impl Marks {
         }
     }
 
-    /// Makes the set equal to `other`, in the memory that it has.
+    /// Makes the set equal to `other`, and reuses its allocated capacity.
     pub(super) fn assign(&mut self, other: &Self) {
         self.unread.clone_from(&other.unread);
         self.faults.clone_from(&other.faults);
@@ -99,12 +101,12 @@ impl Marks {
         }
     }
 
-    /// The blocks that were unread at the last update, oldest first.
+    /// Returns the blocks that were unread at the last update, oldest first.
     pub(super) fn unread_blocks(&self) -> impl ExactSizeIterator<Item = &Arc<Block>> {
         self.unread.iter().map(|mark| &mark.block)
     }
 
-    /// Has the launches' records read, and gives the events of those reads.
+    /// Enqueues the reads of the launches' records, and returns the events of those reads.
     pub(super) fn close(&self) -> Result<Vec<Arc<Event>>> {
         let reads = self.unread_blocks().map(|block| block.close());
         reads.filter_map(Result::transpose).collect()

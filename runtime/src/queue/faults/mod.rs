@@ -15,7 +15,7 @@ mod records;
 pub(crate) use allocation::{AllocationMarks, ReadMarks};
 pub(crate) use footprint::Footprint;
 pub(crate) use marks::{Mark, Marks};
-pub(crate) use records::Launch;
+pub(crate) use records::CheckedLaunch;
 
 use super::{Claim, Queue, QueueLock};
 use crate::Result;
@@ -31,27 +31,28 @@ use std::sync::{Arc, Mutex, Weak};
 const MAX_UNREAD_BLOCKS: usize = 64;
 
 /// How many faults and unread blocks the process has.
-static SUSPICIONS: AtomicUsize = AtomicUsize::new(0);
+static POSSIBLE_FAULTS: AtomicUsize = AtomicUsize::new(0);
 
-/// While this is `false`, which it always is without checked functions, no mark need be looked at.
+/// Whether the process has any fault or unread block. If not, as is always so without checked functions, no
+/// mark needs to be looked at.
 #[inline]
 fn is_fault_possible() -> bool {
-    SUSPICIONS.load(SeqCst) != 0
+    POSSIBLE_FAULTS.load(SeqCst) != 0
 }
 
-/// Keeps [`is_fault_possible`] true for as long as it lives.
-struct Suspicion(());
+/// A guard that keeps [`is_fault_possible`] true for as long as it lives.
+struct PossibleFault(());
 
-impl Suspicion {
+impl PossibleFault {
     fn new() -> Self {
-        SUSPICIONS.fetch_add(1, SeqCst);
+        POSSIBLE_FAULTS.fetch_add(1, SeqCst);
         Self(())
     }
 }
 
-impl Drop for Suspicion {
+impl Drop for PossibleFault {
     fn drop(&mut self) {
-        SUSPICIONS.fetch_sub(1, SeqCst);
+        POSSIBLE_FAULTS.fetch_sub(1, SeqCst);
     }
 }
 
@@ -62,17 +63,18 @@ pub(super) struct QueueMarks {
     spares: SpareBuffers,
 }
 
-/// What launches keep under their queue's lock.
+/// The state for recording faults that launches keep under their queue's lock.
 #[derive(Default)]
 pub(super) struct LaunchState {
     /// The block that took the last launch.
     block: RefCell<Weak<Block>>,
-    /// This is empty between launches, and is kept so that they need not allocate.
+    /// A buffer for the marks of a launch's memory. It is empty between launches, and is kept so that they need
+    /// not allocate.
     gathered: RefCell<Marks>,
 }
 
 impl QueueMarks {
-    /// The launches so far, without those that no wait would return a fault of.
+    /// Returns the queue's launches so far, without those whose fault no wait would return.
     fn current(&self) -> Marks {
         let mut marks = lock(&self.marks);
         marks.retain_faults(Recipients::is_due_to_a_wait);
@@ -94,30 +96,32 @@ impl QueueMarks {
 }
 
 impl QueueLock<'_> {
-    /// Marks what a launch may write with the marks of all of its memory, and with its own.
+    /// Marks the memory that a launch may write with the marks of all of the launch's memory, and with the
+    /// launch's own mark.
     #[inline]
     pub(crate) fn mark_results<'a>(
         &self,
         memory: impl Iterator<Item = (Claim<'a>, Range<usize>)> + Clone,
-        own: Option<&Mark>,
+        own_mark: Option<&Mark>,
     ) {
         if is_fault_possible() {
-            self.gather_and_mark(memory, own);
+            self.gather_and_mark(memory, own_mark);
         }
     }
 
+    /// Does the work of [`Self::mark_results`] when a fault is possible.
     #[inline(never)]
     fn gather_and_mark<'a>(
         &self,
         memory: impl Iterator<Item = (Claim<'a>, Range<usize>)> + Clone,
-        own: Option<&Mark>,
+        own_mark: Option<&Mark>,
     ) {
         let mut gathered = self.state.faults.gathered.borrow_mut();
         for (claim, bytes) in memory.clone() {
             claim.order.marks.gather(&bytes, &mut gathered);
         }
-        if let Some(own) = own {
-            gathered.add(own);
+        if let Some(own_mark) = own_mark {
+            gathered.add(own_mark);
         }
         if gathered.is_empty() {
             return;
@@ -141,7 +145,7 @@ impl QueueLock<'_> {
     /// since a part of the launch may run even after an error.
     pub(crate) fn record(
         &self,
-        launch: Launch<'_>,
+        launch: CheckedLaunch<'_>,
         enqueue: Enqueue<'_>,
     ) -> Result<(Mark, Result<()>)> {
         let mut last = self.state.faults.block.borrow().upgrade();
@@ -155,7 +159,7 @@ impl QueueLock<'_> {
         }
     }
 
-    /// Reads the queue's earlier blocks as far as they are done, and gives it a new one.
+    /// Reads the queue's earlier blocks as far as they are done, and gives the queue a new block.
     #[cold]
     fn start_block(&self) -> Result<Arc<Block>> {
         let shared = &self.queue.0;
@@ -185,7 +189,8 @@ impl QueueLock<'_> {
 }
 
 impl Queue {
-    /// The checked launches so far that may have a fault to return. Their records are read next.
+    /// Returns the checked launches so far that may have a fault to return, and enqueues the reads of their
+    /// records.
     pub(super) fn launches(&self) -> Result<Marks> {
         if !is_fault_possible() {
             return Ok(Marks::default());

@@ -4,21 +4,22 @@ use super::marks::Marks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Up to this many ranges, visiting them all is as quick as keeping their union.
+/// Up to this many marked ranges, visiting them all is as quick as caching the union of their marks.
 const MAX_RANGES_WITHOUT_UNION: usize = 8;
 
-/// Ranges that do not overlap, each with its marks.
+/// Ranges of bytes that do not overlap, each with its fault marks.
 #[derive(Default)]
 pub(super) struct MarkedRanges {
     by_start: BTreeMap<usize, Marked>,
-    /// The ranges that have been added, or found to have no marks, since the last sweep.
+    /// How many ranges have been added, or found to have no marks, since the last sweep.
     changes: usize,
-    /// The bytes of the last [`Self::gather`], which are empty once any range has changed.
+    /// The bytes that [`Self::gather`] was last asked for. The range is emptied when any marked range changes.
     union_bytes: Range<usize>,
     /// The marks of `union_bytes`, which launches that read many marked ranges can share.
     union: Marks,
 }
 
+/// The end and the marks of a range, whose start is its key in the map.
 struct Marked {
     end: usize,
     marks: Marks,
@@ -145,7 +146,8 @@ impl MarkedRanges {
         }
     }
 
-    /// Drops the ranges whose launches turned out to have no faults, once enough has changed to repay that.
+    /// Drops the ranges whose launches turned out to have no faults, once enough ranges have changed to be
+    /// worth it.
     #[inline]
     pub(super) fn sweep(&mut self) {
         if 2 * self.changes > self.by_start.len() {

@@ -13,7 +13,8 @@ const MAX_AWAITED_READS: usize = 16;
 pub(super) struct ThreadKey(Weak<()>);
 
 impl ThreadKey {
-    /// The calling thread, which counts as ended while its thread-local variables are dropped.
+    /// Returns the key of the calling thread, which counts as ended while its thread-local variables are
+    /// dropped.
     pub(super) fn current() -> Self {
         thread_local!(static ALIVE: Arc<()> = Arc::new(()));
         Self(ALIVE.try_with(Arc::downgrade).unwrap_or_default())
@@ -50,15 +51,16 @@ pub(super) struct ReadRange {
 pub(super) enum Call<'a> {
     /// A blocking read of memory, or a blocking wait for a transfer.
     Read,
-    /// An awaited transfer. Tasks share threads, so it speaks only for the range that it read.
+    /// An awaited transfer. Tasks share threads, so the fault counts as delivered only for the range that was
+    /// read.
     AwaitedRead(&'a ReadRange),
     /// A blocking wait for a queue or an event.
     Wait,
-    /// An event that is awaited or polled. Tasks share threads, so it does not speak for any read.
+    /// An event that is awaited or polled. Tasks share threads, so later reads still return the fault.
     Poll,
 }
 
-/// Who launched a faulty kernel, and who has got its fault.
+/// The thread that launched a faulty kernel, and the threads that have received its fault.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Recipients {
     launcher: ThreadKey,
@@ -132,13 +134,15 @@ impl Recipients {
         })
     }
 
-    /// Whether a launch on `thread` goes on in spite of the fault, so that its results are not marked.
+    /// Whether a launch on `thread` knowingly goes on in spite of the fault, so that its results are not
+    /// marked.
     ///
     /// The thread that caused the fault must know of it too, or another thread could hide it from that one.
     pub(super) fn is_handled_on(&self, thread: &ThreadKey) -> bool {
         self.is_known_to(thread) && (self.is_known_to(&self.launcher) || !self.launcher.is_alive())
     }
 
+    /// Whether `thread` has received the fault from a blocking call or from an awaited read.
     fn is_known_to(&self, thread: &ThreadKey) -> bool {
         self.of_blocking_call.contains(thread)
             || self.awaited_reads.iter().any(|read| read.0 == *thread)

@@ -3,7 +3,7 @@
 //! A block takes launches until it is full or somebody waits. It is then closed, which enqueues the one
 //! read of its records. When that read is done, the block's faults go to the [ledger](super::ledger).
 
-use super::Suspicion;
+use super::PossibleFault;
 use super::ledger::{FaultId, FaultSet, NewFault};
 use super::recipients::ThreadKey;
 use crate::build::Checks;
@@ -26,7 +26,7 @@ const RECORD_BYTES: usize = RECORD_WORDS * size_of::<u64>();
 /// Buffers whose records are all zero, which a queue keeps for its next blocks.
 pub(super) type SpareBuffers = Arc<Mutex<Vec<Memory>>>;
 
-/// Enqueues a launch, given the buffer of records and the index of its own.
+/// A function that enqueues a launch, given the buffer of records and the index of the launch's record.
 pub(crate) type Enqueue<'a> = &'a dyn Fn(&Memory, u32) -> Result<()>;
 
 /// Numbers the blocks and the launches of all queues, so that faults are reported in program order.
@@ -35,16 +35,16 @@ fn next_number() -> u64 {
     NEXT.fetch_add(1, Relaxed)
 }
 
-/// What it takes to turn a launch's record into an error.
+/// What is needed to turn the record of a checked launch into an error.
 #[derive(Clone, Copy)]
-pub(crate) struct Launch<'a> {
+pub(crate) struct CheckedLaunch<'a> {
     pub checks: &'a Arc<Checks>,
     pub dimensions: usize,
     pub caller: &'static Location<'static>,
 }
 
 /// A launch whose record has not been read.
-struct Recorded {
+struct UnreadLaunch {
     number: u64,
     launcher: ThreadKey,
     checks: Arc<Checks>,
@@ -55,26 +55,29 @@ struct Recorded {
 /// The records of consecutive launches of one queue.
 pub(super) struct Block {
     pub number: u64,
-    /// This is `None` once the block has an outcome.
+    /// The records and their launches, or `None` once the block has an outcome.
     unread: Mutex<Option<Unread>>,
     outcome: OnceLock<Outcome>,
 }
 
+/// The part of a block that is only needed until its records have been read.
 struct Unread {
     memory: Memory,
     commands: CommandQueue,
     spares: SpareBuffers,
-    launches: Vec<Recorded>,
-    /// Once this is set, the block takes no more launches, and the driver may write to `words`.
+    launches: Vec<UnreadLaunch>,
+    /// The event of the read of the records. Once it is set, the block takes no more launches, and the driver
+    /// may write to `words`.
     read: Option<Arc<Event>>,
+    /// The host's copy of the records.
     words: Vec<u64>,
-    _suspicion: Suspicion,
+    _possible_fault: PossibleFault,
 }
 
 /// The faults of a block that has been read.
 #[derive(Default)]
 pub(super) struct Outcome {
-    /// Each fault, with the bit of its launch.
+    /// The id of each fault, with the bit of its launch.
     faults: Vec<(Slots, FaultId)>,
     set: Option<FaultSet>,
     /// The sets that have been asked for, by the bits of their faults, so that equal marks share one.
@@ -95,7 +98,7 @@ impl Outcome {
         }
     }
 
-    /// The faults of these launches, if they had any.
+    /// Returns the faults of these launches, if they had any.
     pub(super) fn faults_of(&self, launches: Slots) -> Option<FaultSet> {
         let set = self.set.as_ref()?;
         let faults = self.faults.iter().filter(|fault| fault.0 & launches != 0);
@@ -125,13 +128,13 @@ impl Block {
         };
         let unread = Unread {
             memory,
-            // SAFETY: the handle is live.
+            // SAFETY: `commands` holds a reference to the handle, so the handle is live.
             commands: unsafe { CommandQueue::retain(commands.raw()) }?,
             spares: Arc::clone(spares),
             launches: Vec::with_capacity(RECORDS_PER_BLOCK),
             read: None,
             words: Vec::new(),
-            _suspicion: Suspicion::new(),
+            _possible_fault: PossibleFault::new(),
         };
         Ok(Self {
             number: next_number(),
@@ -144,7 +147,7 @@ impl Block {
     /// Returns `None` if the block is full or closed.
     pub(super) fn add(
         &self,
-        launch: Launch<'_>,
+        launch: CheckedLaunch<'_>,
         enqueue: Enqueue<'_>,
     ) -> Option<(Slots, Result<()>)> {
         let mut unread = lock(&self.unread);
@@ -153,7 +156,7 @@ impl Block {
         if unread.read.is_some() || slot == RECORDS_PER_BLOCK {
             return None;
         }
-        unread.launches.push(Recorded {
+        unread.launches.push(UnreadLaunch {
             number: next_number(),
             launcher: ThreadKey::current(),
             checks: Arc::clone(launch.checks),
@@ -163,7 +166,8 @@ impl Block {
         Some((1 << slot, enqueue(&unread.memory, slot as u32)))
     }
 
-    /// Enqueues the read of the records, and gives that read's event unless the block has an outcome.
+    /// Enqueues the read of the records if that has not been done. Returns the read's event, or `None` if the
+    /// block already has an outcome.
     pub(super) fn close(&self) -> Result<Option<Arc<Event>>> {
         let mut unread = lock(&self.unread);
         let Some(unread) = unread.as_mut() else {
@@ -185,7 +189,7 @@ impl Block {
         Ok(unread.read.clone())
     }
 
-    /// The block's faults, if its records have been read.
+    /// Returns the block's faults, if its records have been read.
     #[inline]
     pub(super) fn outcome(&self) -> Option<&Outcome> {
         self.outcome.get()
@@ -211,19 +215,19 @@ impl Block {
 
     /// Closes the block, and gives it its outcome if that takes no wait. Returns whether it has one.
     pub(super) fn poll(&self) -> Result<bool> {
-        let is_over = match self.close()? {
+        let has_ended = match self.close()? {
             Some(read) => read.is_complete().unwrap_or(true),
             None => true,
         };
-        if is_over {
+        if has_ended {
             self.wait()?;
         }
-        Ok(is_over)
+        Ok(has_ended)
     }
 }
 
 impl Unread {
-    /// The faults in the records, whose read has completed.
+    /// Returns the faults in the records, whose read must have completed.
     fn faults(&self) -> Vec<(Slots, NewFault)> {
         let records = self.words.chunks(RECORD_WORDS);
         let mut faults = Vec::new();
@@ -236,7 +240,8 @@ impl Unread {
         faults
     }
 
-    /// Any launch may have faulted if the read failed, so the driver's error stands for a fault of each.
+    /// Returns the driver's `error` as a fault of each launch, since any of them may have faulted if the read
+    /// failed.
     fn failure(&mut self, error: &Error) -> Vec<(Slots, NewFault)> {
         self.leak_words();
         let launches = self.launches.iter().enumerate();
@@ -256,7 +261,7 @@ impl Unread {
     }
 }
 
-impl Recorded {
+impl UnreadLaunch {
     fn fault(&self, error: Error) -> NewFault {
         NewFault {
             id: FaultId(self.number),
@@ -267,7 +272,8 @@ impl Recorded {
 }
 
 impl Drop for Block {
-    /// A queue reads its blocks before it ends, unless its work is overdue or the driver fails.
+    /// Leaks the host's copy of records that are still unread, since the driver may yet write to it. A queue
+    /// reads its blocks before it ends, so this happens only if its work is overdue or the driver fails.
     fn drop(&mut self) {
         if let Some(unread) = lock(&self.unread).as_mut() {
             unread.leak_words();

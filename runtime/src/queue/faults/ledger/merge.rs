@@ -10,14 +10,14 @@ use rustc_hash::FxHashMap;
 /// Merging is not worth its time for a ledger that is smaller than this.
 const MIN_SIZE_TO_MERGE: usize = 1024;
 
-/// An attempt to merge stops when it has visited the ledger this many times over.
+/// An attempt to merge gives up once it has done as much work as this many visits of the whole ledger.
 const MAX_VISITS: usize = 8;
 
 /// A number for each fault, which is equal for faults that are in the same owned sets.
 type Classes = FxHashMap<FaultId, usize>;
 
 impl Ledger {
-    /// Merges what can be merged, if the ledger has doubled since the last attempt.
+    /// Merges the faults that cannot be told apart, if the ledger has doubled since the last attempt.
     pub(super) fn merge_if_grown(&mut self) {
         if self.size < MIN_SIZE_TO_MERGE.max(2 * self.least_size) {
             return;
@@ -31,10 +31,10 @@ impl Ledger {
         self.least_size = self.size;
     }
 
-    /// Gives each fault that may be merged its class.
+    /// Gives a class to each fault that may be merged, or returns `None` if that takes too long.
     ///
-    /// That takes quadratic time where many sets share their parts, so it may give up. It does not once the size
-    /// has reached the square of the number of owned sets, which therefore bounds the ledger.
+    /// Classifying takes quadratic time where many sets share their parts. It never gives up once the ledger's
+    /// size has reached the square of the number of owned sets, which therefore bounds the ledger.
     fn classify(&self, owned: &[SetId]) -> Option<Classes> {
         let may_give_up = self.size < owned.len().saturating_pow(2);
         let mut work = 0;

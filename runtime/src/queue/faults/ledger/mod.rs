@@ -3,11 +3,12 @@
 //! A fault lives as long as a set has it. A union refers to its parts and does not copy them, so a chain of
 //! results that each add a fault takes linear memory. [`merge`] keeps faults that nobody reads from piling up.
 //!
-//! One lock guards all of this. No other lock is taken under it, and only a program that has faults takes it.
+//! One lock guards the whole ledger. No other lock is taken under it, and only a program that has faults takes
+//! it.
 
 mod merge;
 
-use super::Suspicion;
+use super::PossibleFault;
 use super::recipients::{Call, Recipients, ThreadKey};
 use crate::error::counted;
 use crate::lock::lock;
@@ -27,21 +28,22 @@ pub(super) struct FaultId(pub u64);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct SetId(u64);
 
-/// A fault that has just been read.
+/// A fault that has just been read from the device, and is not yet in the ledger.
 pub(super) struct NewFault {
     pub id: FaultId,
     pub error: Error,
     pub launcher: ThreadKey,
 }
 
+/// A fault in the ledger, into which later faults may have been merged.
 struct Fault {
     error: Error,
-    /// How many faults this one stands for, with itself.
+    /// How many faults this one stands for, including itself.
     count: u64,
     recipients: Recipients,
-    /// How many sets list it among their own faults.
+    /// How many sets list this fault directly.
     references: usize,
-    _suspicion: Suspicion,
+    _possible_fault: PossibleFault,
 }
 
 /// The union of some faults and some other sets.
@@ -49,16 +51,17 @@ struct Fault {
 struct Set {
     faults: Vec<FaultId>,
     parts: Vec<SetId>,
-    /// Whether a [`FaultSet`] stands for it. Otherwise it lives only as a part of others.
+    /// Whether a [`FaultSet`] refers to this set. Otherwise the set lives only as a part of others.
     has_owner: bool,
-    /// How many sets have it as a part.
+    /// How many sets have this set as a part.
     references: usize,
-    /// Whether its owner may still ask for single faults by their ids, so that none may be merged.
+    /// Whether the set's owner may still ask for single faults by their ids, so that none may be merged.
     keeps_ids: bool,
-    /// A value of [`Ledger::reports`] at which no call had returned any of its faults.
+    /// A value of [`Ledger::reports`] at which no call had returned any of this set's faults.
     unreturned_at: Option<u64>,
 }
 
+/// All faults of the process that something still refers to, and the sets of them.
 #[derive(Default)]
 struct Ledger {
     faults: FxHashMap<FaultId, Fault>,
@@ -76,12 +79,13 @@ struct Ledger {
 #[derive(Clone, PartialEq)]
 pub(super) struct FaultSet(Arc<SetOwner>);
 
-/// Gives its set up when it is dropped, which must not happen under the ledger's lock.
+/// Owns a set in the ledger, and releases it when dropped. That must not happen under the ledger's lock.
 #[derive(PartialEq)]
 struct SetOwner(SetId);
 
 impl FaultSet {
-    /// Enters faults, which keep their ids for as long as this set lives.
+    /// Adds faults to the ledger, and returns the set of them. They keep their ids for as long as that set
+    /// lives.
     pub(super) fn enter(faults: Vec<NewFault>) -> Self {
         let mut ledger = lock(&LEDGER);
         ledger.merge_if_grown();
@@ -92,7 +96,7 @@ impl FaultSet {
                 count: 1,
                 recipients: Recipients::new(new.launcher),
                 references: 0,
-                _suspicion: Suspicion::new(),
+                _possible_fault: PossibleFault::new(),
             };
             ledger.faults.insert(new.id, fault);
         }
@@ -103,12 +107,12 @@ impl FaultSet {
         })
     }
 
-    /// The faults with these ids, which were [entered](Self::enter) with this set.
+    /// Returns the set of the faults with these ids, which were [entered](Self::enter) with this set.
     pub(super) fn select(&self, ids: Vec<FaultId>) -> Self {
         lock(&LEDGER).add_set(Set::of(ids))
     }
 
-    /// The faults that are in any of `sets`.
+    /// Returns the set of the faults that are in any of `sets`.
     pub(super) fn union(sets: &[Self]) -> Self {
         let mut parts = Vec::from_iter(sets.iter().map(Self::id));
         parts.sort_unstable();
@@ -124,8 +128,8 @@ impl FaultSet {
         })
     }
 
-    /// The faults whose recipients pass a test, or `None` if there are none. A fault that no call has returned
-    /// must pass, which spares most launches a look at each fault.
+    /// Returns the set of the faults whose recipients pass a test, or `None` if there are none. The test must
+    /// pass each fault that no call has returned, which lets most launches skip looking at each fault.
     pub(super) fn filter(&self, passes: impl Fn(&Recipients) -> bool) -> Option<Self> {
         let mut ledger = lock(&LEDGER);
         if ledger.is_known_unreturned(self.id()) {
@@ -144,7 +148,7 @@ impl FaultSet {
         Some(self.clone())
     }
 
-    /// Returns the first of the faults that are due to this call, with the count of the others.
+    /// Returns the first of the faults that this call must return, with the count of the others.
     pub(super) fn report(&self, call: Call<'_>) -> Result<()> {
         let thread = ThreadKey::current();
         let mut summary = Summary::default();
@@ -184,13 +188,13 @@ impl Set {
         }
     }
 
-    /// A measure of its memory, and of the time that a visit takes.
+    /// Returns a measure of the set's memory, and of the time that visiting it takes.
     fn size(&self) -> usize {
         1 + self.faults.len() + self.parts.len()
     }
 }
 
-/// The faults that these sets list, in ascending order and each once.
+/// Returns the faults that these sets list, in ascending order and each once.
 fn members(sets: &[&Set]) -> Vec<FaultId> {
     let mut ids = Vec::from_iter(sets.iter().flat_map(|set| &set.faults).copied());
     ids.sort_unstable();
@@ -208,13 +212,13 @@ impl Ledger {
         !recipients.any(Recipients::was_returned)
     }
 
-    /// Whether it takes no search to tell that no call has returned any fault of a set.
+    /// Whether the ledger knows, without a search, that no call has returned any fault of this set.
     fn is_known_unreturned(&self, id: SetId) -> bool {
         let set = self.sets.get(&id);
         set.is_some_and(|set| set.unreturned_at == Some(self.reports))
     }
 
-    /// A set, its parts, their parts and so on, each once.
+    /// Returns the set `root`, its parts, their parts and so on, each once.
     fn reachable(&self, root: SetId) -> Vec<&Set> {
         let mut found = Vec::new();
         let mut seen = FxHashSet::default();
@@ -298,7 +302,7 @@ impl Ledger {
     }
 }
 
-/// The first of some faults, and how many they are.
+/// The first of some faults, and their number.
 #[derive(Default)]
 struct Summary {
     first: Option<Error>,
