@@ -42,7 +42,7 @@
 //!
 //! # Features
 //!
-//! Only the first is on by default.
+//! Only `checked` is on by default.
 //!
 //! | feature | gives |
 //! | --- | --- |

@@ -183,7 +183,7 @@ impl<'a> Assertions<'a> {
         let mut indices = String::new();
         while let Form::Array(inner, _) = element.form {
             element = inner;
-            indices = indices + "[0]";
+            indices += "[0]";
         }
         let is_nameless = matches!(element.form, Form::Record(r) if r.spelling.is_empty());
         if matches!(element.form, Form::Opaque(_)) || is_nameless && !member.is_host {

@@ -1,4 +1,4 @@
-//! From a source and the signatures that are declared for it to built programs and kernel objects.
+//! Builds programs and kernel objects from a source and the signatures that are declared for it.
 
 mod assertions;
 mod cache;

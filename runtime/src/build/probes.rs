@@ -47,10 +47,9 @@ impl Builder<'_> {
 
         let mut diagnostic = places.locate(parsed.diagnose(probes.error(accepted)));
         // A message that names a part of the probe would only confuse.
-        let first_error =
-            first_error_in(&log).filter(|first_error| !first_error.contains("clbind_probe"));
-        diagnostic.notes.extend(first_error.map(|first_error| Note {
-            message: format!("the compiler says: {first_error}"),
+        let first_error = first_error_in(&log).filter(|error| !error.contains("clbind_probe"));
+        diagnostic.notes.extend(first_error.map(|error| Note {
+            message: format!("the compiler says: {error}"),
             location: None,
         }));
         diagnostic.note_instantiation(self.macros.iter().map(|(name, value)| (*name, &**value)));

@@ -156,7 +156,7 @@ fn load() -> Result<&'static Functions> {
 /// does, is no obstacle.
 pub(crate) fn check_one_library() -> Result<()> {
     static IS_ONE: OnceLock<bool> = OnceLock::new();
-    // This is also what refuses a forked child.
+    // Loading the functions also fails in a forked child, which must not call the driver.
     functions()?;
     let is_one = match IS_ONE.get() {
         Some(is_one) => is_one,
@@ -176,13 +176,13 @@ pub(crate) fn check_one_library() -> Result<()> {
 fn open_system_library() -> Result<Library, libloading::Error> {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
     // SAFETY: an OpenCL library's initialisers are safe to run.
-    let systems = unsafe { Library::open(Some(SYSTEM_LIBRARY), RTLD_GLOBAL | RTLD_LAZY) };
+    let system_library = unsafe { Library::open(Some(SYSTEM_LIBRARY), RTLD_GLOBAL | RTLD_LAZY) };
     let process = Library::this();
     // SAFETY: the symbol is not used.
     if unsafe { process.get::<Data>("clGetPlatformIDs") }.is_err() {
-        return systems.map(Into::into);
+        return system_library.map(Into::into);
     }
-    std::mem::forget(systems);
+    std::mem::forget(system_library);
     Ok(process.into())
 }
 

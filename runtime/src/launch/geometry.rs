@@ -160,8 +160,8 @@ fn choose_local_size(
     let mut local = [1; 3];
     for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
         if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {
-            local[d] = 2 * local[d];
-            room = room / 2;
+            local[d] *= 2;
+            room /= 2;
         }
     }
     local

@@ -258,8 +258,7 @@ impl<T> Drop for Transfer<T> {
     fn drop(&mut self) {
         let transfer_event = self.events.last();
         if self.queue.has_overdue_work()
-            && transfer_event
-                .is_some_and(|transfer_event| !matches!(transfer_event.is_complete(), Ok(true)))
+            && transfer_event.is_some_and(|event| !matches!(event.is_complete(), Ok(true)))
         {
             // The device may yet use the pinned memory, so it is never freed.
             return std::mem::forget(self.pinned.take());

@@ -1,4 +1,4 @@
-//! Parts of device memory, and other types for it.
+//! Views of parts of device memory, and of its bytes as other types.
 
 use super::slice::deref_to_slice;
 use super::{Buffer, Region, Slice};

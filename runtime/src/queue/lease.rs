@@ -275,9 +275,9 @@ impl Lease {
             .ended
             .iter()
             .any(|it| it.leasing_queue.ptr_eq(&this_queue));
-        uses.ended.retain(|it| {
-            let is_replaced = it.leasing_queue.ptr_eq(&this_queue) && it.writes == writes;
-            !is_replaced && it.leasing_queue.strong_count() > 0
+        uses.ended.retain(|ended| {
+            let is_replaced = ended.leasing_queue.ptr_eq(&this_queue) && ended.writes == writes;
+            !is_replaced && ended.leasing_queue.strong_count() > 0
         });
         uses.ended.push(EndedUse {
             leasing_queue: this_queue,

@@ -226,7 +226,7 @@ impl Claim<'_> {
 
         // The numbers of the other queues' last uses cannot change now that those queues are locked.
         let mut users = lock(&order.users);
-        let of_writer = if takes_over {
+        let writers_last_conflict = if takes_over {
             &order.last_use
         } else {
             &order.last_write
@@ -239,7 +239,7 @@ impl Claim<'_> {
             let last = match reader {
                 _ if order.is_exposed.load(Ordering::Acquire) => UNKNOWN,
                 Some(reader) => reader.1,
-                None => of_writer.load(Ordering::Relaxed),
+                None => writers_last_conflict.load(Ordering::Relaxed),
             };
             locked.wait_for(other, last)?;
         }

@@ -1,5 +1,7 @@
-//! Conversions to and from opencl3's types. Each of those is trusted to own a live handle, as its own methods
-//! and its drop trust it to, though its `new` takes any pointer.
+//! Conversions to and from opencl3's types.
+//!
+//! Each object of opencl3's is trusted to own a live handle, although its `new` takes any pointer. The object's
+//! own methods and its drop make the same assumption.
 
 mod view;
 
@@ -11,17 +13,18 @@ use crate::queue::Ownership;
 use crate::{Buffer, Device, DeviceType, Queue, driver};
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::{
-    Buffer as Theirs, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
+    Buffer as Opencl3Buffer, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem,
 };
 use std::fmt;
 use std::io::Write;
 use std::mem::ManuallyDrop;
 
+/// The flags of a buffer that restrict neither kernels nor the host.
 const PLAIN_FLAGS: opencl3::types::cl_mem_flags =
     CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-/// The same device. If the crates use two OpenCL libraries, this prints that error to stderr and gives a null
-/// device, for which each call of opencl3's fails, since the other library's handle could crash it.
+/// Gives opencl3 the same device. If the crates use two OpenCL libraries, the other library's handle could crash
+/// opencl3. This then prints that error to stderr and gives a null device, for which each call of opencl3's fails.
 impl From<&Device> for opencl3::device::Device {
     fn from(device: &Device) -> Self {
         if let Err(error) = check_one_library() {
@@ -32,7 +35,7 @@ impl From<&Device> for opencl3::device::Device {
     }
 }
 
-/// The device with clbind's own context. To share memory, convert a queue, which brings its context.
+/// Finds the same device, with clbind's own context. To share memory, convert a queue, which brings its context.
 impl TryFrom<&opencl3::device::Device> for Device {
     type Error = Error;
 
@@ -50,25 +53,25 @@ impl TryFrom<&opencl3::device::Device> for Device {
     }
 }
 
-/// The same queue. Each side has a reference of its own.
+/// Gives opencl3 the same queue. Each side has a reference of its own.
 impl TryFrom<&Queue> for CommandQueue {
     type Error = Error;
 
     fn try_from(queue: &Queue) -> Result<Self> {
         check_one_library()?;
-        // SAFETY: the handle is live.
+        // SAFETY: `queue` holds a reference to the handle, so the handle is live.
         let retained = ManuallyDrop::new(unsafe { driver::CommandQueue::retain(queue.as_raw()) }?);
         Ok(Self::new(retained.raw(), 3))
     }
 }
 
-/// The same queue, which must run in order. Each side has a reference of its own.
+/// Wraps opencl3's queue, which must run in order. Each side has a reference of its own.
 impl TryFrom<&CommandQueue> for Queue {
     type Error = Error;
 
     fn try_from(queue: &CommandQueue) -> Result<Self> {
         check_one_library()?;
-        // SAFETY: the handle is live.
+        // SAFETY: opencl3's queue owns a live handle.
         unsafe { Self::from_raw(queue.get()) }
     }
 }
@@ -93,7 +96,7 @@ pub struct FromOpencl3Error<T> {
     /// What went wrong.
     pub error: Error,
     /// The buffer that was given, unchanged.
-    pub buffer: Theirs<T>,
+    pub buffer: Opencl3Buffer<T>,
 }
 
 impl<T> From<FromOpencl3Error<T>> for Error {
@@ -131,25 +134,24 @@ impl<T: DeviceType> Buffer<T> {
     /// ```
     ///
     /// # Errors
-    /// As for [`from_raw`](Self::from_raw), and if it overlaps memory of opencl3's that clbind is using, or the
-    /// crates use two OpenCL libraries. The buffer comes back with the error, and `?` drops it.
+    /// Returns an error where [`from_raw`](Self::from_raw) would, if the buffer overlaps memory of opencl3's that
+    /// clbind is using, or if the crates use two OpenCL libraries. The buffer comes back with the error, and `?`
+    /// drops it.
     pub fn from_opencl3(
         queue: &Queue,
-        buffer: Theirs<T>,
+        buffer: Opencl3Buffer<T>,
     ) -> std::result::Result<Self, FromOpencl3Error<T>> {
         Self::adopt_opencl3(queue, &buffer).map_err(|error| FromOpencl3Error { error, buffer })
     }
 
-    fn adopt_opencl3(queue: &Queue, buffer: &Theirs<T>) -> Result<Self> {
+    /// Retains and leases opencl3's buffer, or copies it if its flags restrict its use.
+    fn adopt_opencl3(queue: &Queue, buffer: &Opencl3Buffer<T>) -> Result<Self> {
         check_one_library()?;
         // SAFETY: the handle is live, and its owner is dropped if this succeeds. To make a buffer, or to
         // enqueue work on it, is `unsafe` in opencl3.
-        let (adopted, memory) = unsafe {
-            (
-                Self::from_raw(queue, buffer.get())?,
-                queue.adopt_memory(buffer.get())?,
-            )
-        };
+        let adopted = unsafe { Self::from_raw(queue, buffer.get()) }?;
+        // SAFETY: opencl3's buffer owns a live handle.
+        let memory = unsafe { queue.adopt_memory(buffer.get()) }?;
         adopted.region().lease(Ownership::Owned, None)?;
         // Kernels may do anything with a `Buffer`, so one that is restricted is copied.
         match memory.flags()? & !PLAIN_FLAGS {
@@ -158,12 +160,13 @@ impl<T: DeviceType> Buffer<T> {
         }
     }
 
-    /// Gives it to opencl3, once all work on it is done. [`from_opencl3`](Self::from_opencl3) has an example.
+    /// Gives the buffer to opencl3, once all work on it is done. [`from_opencl3`](Self::from_opencl3) has an
+    /// example.
     ///
     /// # Errors
-    /// If it is empty, which OpenCL cannot express, the crates use two OpenCL libraries, or the driver or
-    /// earlier work fails.
-    pub fn into_opencl3(mut self) -> Result<Theirs<T>> {
+    /// Returns an error if the buffer is empty, which OpenCL cannot express, if the crates use two OpenCL
+    /// libraries, or if the driver or earlier work fails.
+    pub fn into_opencl3(mut self) -> Result<Opencl3Buffer<T>> {
         check_one_library()?;
         if self.is_empty() {
             return Err(error!(
@@ -176,8 +179,8 @@ impl<T: DeviceType> Buffer<T> {
         }
         self.region().report_faults()?;
         self.region().order().wait_until_unused();
-        // SAFETY: the handle is live.
+        // SAFETY: the buffer is not empty, so it holds a live handle.
         let retained = ManuallyDrop::new(unsafe { driver::Memory::retain(self.as_raw()) }?);
-        Ok(Theirs::new(retained.raw()))
+        Ok(Opencl3Buffer::new(retained.raw()))
     }
 }

@@ -73,9 +73,9 @@ impl Queue {
     /// ```
     ///
     /// # Errors
-    /// If the memory is of another context, is an image of another kind, or lies over host memory that is
-    /// misaligned. If it overlaps memory that clbind may write, as a sub-buffer can. If clbind and opencl3 use
-    /// two OpenCL libraries.
+    /// Returns an error if the memory is of another context, is an image of another kind, or lies over host memory
+    /// that is misaligned. It also fails if the memory overlaps other memory that clbind may write, as a
+    /// sub-buffer can, or if clbind and opencl3 use two OpenCL libraries.
     pub fn view_opencl3<'a, Target: ?Sized, M: Opencl3Memory<Target>>(
         &self,
         memory: &'a M,
@@ -84,14 +84,16 @@ impl Queue {
         memory.lend(self, sealed::Token)
     }
 
-    /// As [`view_opencl3`](Self::view_opencl3), for writing. That method has an example.
+    /// Lends a buffer or an image of opencl3's for writing. [`view_opencl3`](Self::view_opencl3) has the
+    /// conditions and an example.
     ///
     /// The view may be dropped at once: all that this queue is given after the drop comes after the work on it.
     /// opencl3's reads know nothing of [faults](crate::ErrorKind::Fault), so call [`finish`](Self::finish)
     /// before you trust what they give. A read of a later view returns the fault too.
     ///
     /// # Errors
-    /// As for `view_opencl3`, and if a buffer was made `CL_MEM_READ_ONLY`, or overlaps any that clbind is using.
+    /// Returns an error where `view_opencl3` would, and if a buffer was made `CL_MEM_READ_ONLY` or overlaps any
+    /// that clbind is using.
     pub fn view_opencl3_mut<'a, Target: ?Sized, M: Opencl3Memory<Target>>(
         &self,
         memory: &'a mut M,
@@ -114,12 +116,13 @@ impl<T: DeviceType> Opencl3Memory<Slice<T>> for memory::Buffer<T> {
     }
 }
 
+/// Returns a region for all of opencl3's buffer, with a lease on its memory.
 fn borrow_buffer<T: DeviceType>(
     queue: &Queue,
     buffer: &memory::Buffer<T>,
     ownership: Ownership,
 ) -> Result<Region> {
-    // SAFETY: the handle is live.
+    // SAFETY: opencl3's buffer owns a live handle.
     let memory = unsafe { queue.adopt_buffer::<T>(buffer.get()) }?;
     if ownership == Ownership::Exclusive && memory.flags()? & CL_MEM_READ_ONLY != 0 {
         return Err(error!(
@@ -152,7 +155,8 @@ impl<I: Image> Opencl3Memory<I> for memory::Image {
     }
 }
 
-/// The lease is inside the result, so it goes along even if `mem::swap` takes that out of its view.
+/// Wraps opencl3's image as an `I`, with a lease on its memory. The lease is inside the `I`, so it moves with
+/// that value even if `mem::swap` takes it out of its view.
 fn borrow_image<I: Image>(queue: &Queue, image: &memory::Image, ownership: Ownership) -> Result<I> {
     // SAFETY: the handle is live. The lease orders clbind's work on the memory and keeps other handles to it
     // out of a launch that writes it. Each launch checks the image's flags.
@@ -204,12 +208,12 @@ pub struct Opencl3ImageMut<'a, I> {
     borrow: PhantomData<&'a mut ()>,
 }
 
-/// This makes the borrow last until the drop, which is when the image can be lent for writing again.
+/// An empty `Drop` makes the borrow last until the drop, which is when the image can be lent for writing again.
 impl<I> Drop for Opencl3Image<'_, I> {
     fn drop(&mut self) {}
 }
 
-/// This makes the borrow last until the drop, which is when the image can be lent again.
+/// An empty `Drop` makes the borrow last until the drop, which is when the image can be lent again.
 impl<I> Drop for Opencl3ImageMut<'_, I> {
     fn drop(&mut self) {}
 }
