@@ -188,7 +188,7 @@ impl<'a> Assertions<'a> {
         let is_nameless = matches!(element.form, Form::Record(r) if r.spelling.is_empty());
         if matches!(element.form, Form::Opaque(_)) || is_nameless && !member.is_host {
             let path = &format!("{path}{indices}");
-            // `struct { ... } a, b;` is one type.
+            // The members in `struct { ... } a, b;` share one type, whose fields are asserted only once.
             if self.nameless.insert(element.identity) {
                 self.cover_fields(Member { path, ..member }, element);
             }

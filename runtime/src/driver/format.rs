@@ -1,68 +1,68 @@
 //! How an image keeps its pixels, and how a sampler reads them.
 
-/// The channels of an image's pixels, in memory order. Named as OpenCL's `CL_R`, `CL_RGBA`, ...
+/// The channels of an image's pixels, in memory order. The names follow OpenCL's `CL_R`, `CL_RGBA`, ...
 ///
 /// Every device with images has `Rgba`. See [`Image2d`](crate::Image2d) for an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ChannelOrder {
-    /// Red.
+    /// A pixel has only a red channel.
     R,
-    /// Alpha.
+    /// A pixel has only an alpha channel.
     A,
-    /// Red, green.
+    /// The channels are red and green.
     Rg,
-    /// Red, alpha.
+    /// The channels are red and alpha.
     Ra,
-    /// Red, green, blue. Only with a packed [`ChannelType`].
+    /// The channels are red, green and blue. This order needs a packed [`ChannelType`].
     Rgb,
-    /// Red, green, blue, alpha.
+    /// The channels are red, green, blue and alpha.
     Rgba,
-    /// Blue, green, red, alpha.
+    /// The channels are blue, green, red and alpha.
     Bgra,
-    /// Alpha, red, green, blue.
+    /// The channels are alpha, red, green and blue.
     Argb,
-    /// One value, read as all four channels.
+    /// A pixel has one value, which is read as all four channels.
     Intensity,
-    /// One value, read as red, green and blue.
+    /// A pixel has one value, which is read as red, green and blue.
     Luminance,
 }
 
-/// How each channel is stored. Named as OpenCL's `CL_UNORM_INT8`, `CL_FLOAT`, ...
+/// How each channel is stored. The names follow OpenCL's `CL_UNORM_INT8`, `CL_FLOAT`, ...
 ///
 /// See [`Image2d`](crate::Image2d) for an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ChannelType {
-    /// An `i8` that kernels see as -1.0 to 1.0.
+    /// Each channel is an `i8` that kernels see as -1.0 to 1.0.
     SnormInt8,
-    /// An `i16` that kernels see as -1.0 to 1.0.
+    /// Each channel is an `i16` that kernels see as -1.0 to 1.0.
     SnormInt16,
-    /// A `u8` that kernels see as 0.0 to 1.0.
+    /// Each channel is a `u8` that kernels see as 0.0 to 1.0.
     UnormInt8,
-    /// A `u16` that kernels see as 0.0 to 1.0.
+    /// Each channel is a `u16` that kernels see as 0.0 to 1.0.
     UnormInt16,
-    /// Three channels packed in a `u16`, of 5, 6 and 5 bits.
+    /// Three channels are packed in a `u16`, of 5, 6 and 5 bits.
     UnormShort565,
-    /// Three channels packed in a `u16`, of 5 bits each.
+    /// Three channels are packed in a `u16`, of 5 bits each.
     UnormShort555,
-    /// Three channels packed in a `u32`, of 10 bits each.
+    /// Three channels are packed in a `u32`, of 10 bits each.
     UnormInt101010,
-    /// An `i8`.
+    /// Each channel is an `i8`.
     SignedInt8,
-    /// An `i16`.
+    /// Each channel is an `i16`.
     SignedInt16,
-    /// An `i32`.
+    /// Each channel is an `i32`.
     SignedInt32,
-    /// A `u8`.
+    /// Each channel is a `u8`.
     UnsignedInt8,
-    /// A `u16`.
+    /// Each channel is a `u16`.
     UnsignedInt16,
-    /// A `u32`.
+    /// Each channel is a `u32`.
     UnsignedInt32,
-    /// A 16-bit float.
+    /// Each channel is a 16-bit float.
     HalfFloat,
-    /// An `f32`.
+    /// Each channel is an `f32`.
     Float,
 }
 
@@ -87,9 +87,9 @@ pub(crate) fn pixel_bytes(order: ChannelOrder, ty: ChannelType) -> usize {
 /// The unit of the coordinates that a [`Sampler`](crate::Sampler) is given. That type has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coordinates {
-    /// From 0 to the image's size.
+    /// Coordinates run from 0 to the image's size.
     Pixels,
-    /// From 0.0 to 1.0.
+    /// Coordinates run from 0.0 to 1.0.
     Normalized,
 }
 
@@ -97,15 +97,15 @@ pub enum Coordinates {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Addressing {
-    /// The nearest pixel of the edge.
+    /// A read outside gives the nearest pixel of the edge.
     ClampToEdge,
-    /// A black border.
+    /// A read outside gives a black border.
     Clamp,
-    /// The image again. Needs [`Coordinates::Normalized`].
+    /// The image repeats. This needs [`Coordinates::Normalized`].
     Repeat,
-    /// The image again, mirrored each time. Needs [`Coordinates::Normalized`].
+    /// The image repeats, mirrored each time. This needs [`Coordinates::Normalized`].
     MirroredRepeat,
-    /// The kernel must not read outside.
+    /// The kernel must not read outside the image.
     None,
 }
 
@@ -113,8 +113,8 @@ pub enum Addressing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
-    /// The nearest pixel.
+    /// A read gives the nearest pixel.
     Nearest,
-    /// A blend of the pixels around.
+    /// A read gives a linear blend of the surrounding pixels.
     Linear,
 }

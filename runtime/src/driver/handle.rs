@@ -7,7 +7,7 @@ use opencl3::memory::CL_MEM_CONTEXT;
 use opencl3::program::CL_PROGRAM_CONTEXT;
 use std::ffi::c_void;
 
-/// A handle as C has it.
+/// The handle of an OpenCL object, as the C API passes it.
 pub(crate) type Raw = *mut c_void;
 
 /// The kinds of object that have reference counts.

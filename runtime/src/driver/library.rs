@@ -178,7 +178,7 @@ fn open_system_library() -> Result<Library, libloading::Error> {
     // SAFETY: an OpenCL library's initialisers are safe to run.
     let system_library = unsafe { Library::open(Some(SYSTEM_LIBRARY), RTLD_GLOBAL | RTLD_LAZY) };
     let process = Library::this();
-    // SAFETY: the symbol is not used.
+    // SAFETY: the symbol is only looked up and never used, so its type does not matter.
     if unsafe { process.get::<Data>("clGetPlatformIDs") }.is_err() {
         return system_library.map(Into::into);
     }

@@ -132,7 +132,7 @@ impl Memory {
         if parent.is_null() && self.object_type()? == CL_MEM_OBJECT_IMAGE1D_BUFFER {
             parent = pointer(query!(clGetImageInfo(raw, CL_IMAGE_BUFFER)))?;
         }
-        // SAFETY: an object keeps its parent alive.
+        // SAFETY: a memory object keeps its parent alive, so the handle is live.
         (!parent.is_null())
             .then(|| unsafe { Self::retain(parent) })
             .transpose()

@@ -23,7 +23,7 @@ struct OverdueContext {
     postponed: Vec<Handle>,
 }
 
-/// Whether any context may have overdue work.
+/// Whether any context may have overdue work. Unlike a real check, this takes no lock and calls no driver.
 #[inline]
 pub(super) fn is_possible() -> bool {
     HAS_CONTEXTS.load(SeqCst)

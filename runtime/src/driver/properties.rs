@@ -15,7 +15,7 @@ pub enum DeviceKind {
     Gpu,
     /// The host's own processor.
     Cpu,
-    /// Anything else, such as an FPGA.
+    /// Any other kind of processor, such as an FPGA.
     Accelerator,
 }
 

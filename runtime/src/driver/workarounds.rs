@@ -127,7 +127,7 @@ impl Workarounds {
 #[derive(Clone, Copy)]
 pub(crate) enum Tick {
     Nanosecond,
-    /// A period of the system's clock of 24 MHz.
+    /// The unit is one period of Apple silicon's system clock, which runs at 24 MHz.
     OfAppleSilicon,
 }
 

@@ -17,7 +17,7 @@ impl<T: DeviceType> Slice<T> {
     /// Returns an error if `index` is out of range, or the driver or earlier work fails.
     pub fn get(&self, index: usize) -> Result<T> {
         self.check_index(index)?;
-        // SAFETY: every bit pattern is a `T`.
+        // SAFETY: every bit pattern, including all zeros, is a valid `T`.
         let mut value = [unsafe { std::mem::zeroed() }];
         self.slice(index..=index)?.read(&mut value)?;
         Ok(value[0])

@@ -119,7 +119,7 @@ impl<'a> Mapped<'a> {
             at: &raw mut start,
         };
         let guard = region.lock_mapping();
-        // SAFETY: `start` has room for the address.
+        // SAFETY: the command's only host pointer is to `start`, which has room for the mapped address.
         let outcome = region.block_on(writes, |queue| unsafe { queue.run(map) });
         drop(guard);
         let mapped = NonNull::new(start).map(|start| Self {

@@ -63,7 +63,7 @@ impl Queue {
         let bytes = with_headroom.min(most);
         self.check_host_has(bytes)?;
         let memory = Memory::buffer(self.device().context()?, bytes)?;
-        // SAFETY: no other queue has seen the memory.
+        // SAFETY: no other queue has seen the new buffer, which has `bytes` that the pattern divides.
         unsafe { fill(&self.lock([])?, &memory, 0, bytes, zero_pattern(bytes)) }?;
         Ok((memory, bytes))
     }

@@ -110,7 +110,7 @@ impl<T: DeviceType> Slice<T> {
     /// Returns an error if the lengths differ, or the driver or earlier work fails.
     pub fn read(&self, host: &mut [T]) -> Result<()> {
         self.check_len("read", "the host's slice", host.len())?;
-        // SAFETY: the lengths are equal, and every bit pattern is a `T`.
+        // SAFETY: `host` has as many elements as the region, and every bit pattern is a `T`.
         unsafe { self.region().read(host.as_mut_ptr().cast()) }
     }
 
@@ -127,7 +127,7 @@ impl<T: DeviceType> Slice<T> {
     /// Returns an error if the lengths differ, or the driver or earlier work fails.
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         self.check_len("write", "the host's slice", host.len())?;
-        // SAFETY: the lengths are equal.
+        // SAFETY: `host` has as many elements as the region, so it is valid for reading all of them.
         unsafe { self.region().write(T::SHAPE, host.as_ptr().cast()) }
     }
 

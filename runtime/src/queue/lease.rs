@@ -100,8 +100,11 @@ pub(super) struct LeasingQueue {
 /// How clbind holds the memory of other code.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Ownership {
+    /// The memory is borrowed for reading.
     Shared,
+    /// The memory is borrowed for reading and writing.
     Exclusive,
+    /// clbind has taken the memory over.
     Owned,
 }
 

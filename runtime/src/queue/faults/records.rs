@@ -17,7 +17,7 @@ use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// One bit for each record of a block.
+/// A set of a block's records, with one bit for each.
 pub(super) type Slots = u128;
 
 const RECORDS_PER_BLOCK: usize = Slots::BITS as usize;
