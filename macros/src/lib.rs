@@ -5,6 +5,7 @@
 mod body_check;
 mod check;
 mod derive;
+mod embed;
 mod errors;
 mod generate;
 mod names;
@@ -24,6 +25,13 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(&parse::device_function(options.into(), item.into()))
+}
+
+/// Joins a file with its headers, for clbind-kernels. This is no public interface.
+#[doc(hidden)]
+#[proc_macro]
+pub fn embed(options: TokenStream) -> TokenStream {
+    embed::output(options.into()).into()
 }
 
 fn expand(input: &parse::Input) -> TokenStream {

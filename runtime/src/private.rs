@@ -15,10 +15,11 @@ pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, Written};
 pub use crate::memory::overwrite;
 pub use crate::program::program;
 pub use crate::types::{Arithmetic, Constant, MacroValue, Shape, Value, constant};
+pub use clbind_macros::embed;
 pub use clbind_model::formula::{Node, Operator, Quantity};
 pub use clbind_model::shape::{Field, Fingerprint, Form, Site};
 pub use clbind_model::{
-    Access, Anchor, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
+    Access, Anchor, Embedded, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
 };
 #[cfg(feature = "checked")]
 pub use clbind_syntax::OpenKind;

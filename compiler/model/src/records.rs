@@ -63,15 +63,6 @@ impl Names {
 }
 
 impl Record {
-    /// What it is called, and how its source can name it. The second may be empty.
-    pub fn title_and_spelling(&self) -> (&str, String) {
-        let keyword = if self.is_union { "union" } else { "struct" };
-        (
-            self.names.title().unwrap_or(keyword),
-            self.names.in_source(keyword).unwrap_or_default(),
-        )
-    }
-
     /// The names of its fields, with one made up for each anonymous member.
     pub fn field_names(&self) -> Vec<String> {
         let taken = HashSet::<_>::from_iter(self.fields.iter().flat_map(|field| &field.name));

@@ -44,7 +44,7 @@ pub use limits::{CHAIN, NESTING, TYPE_BYTES};
 pub use operator::{Binary, Unary};
 pub use print::{Conversions, Linked, TypePrinter, print, without_trigraphs};
 pub use probe::Probes;
-pub use read::{Parsed, parse, read};
+pub use read::{Parsed, embed_only, parse, read};
 pub use request::{
     Define, FunctionGeneric, Input, OpenKind, OpenName, Request, Standard, refusal_of_option,
 };

@@ -12,7 +12,7 @@ use crate::split::kernels_with_barriers;
 use crate::tree::Tree;
 use crate::variants::{Findings, Variants};
 use crate::{KernelDefinition, Request, Resolver, Unit, bind::bind, embed::embed};
-use clbind_model::Diagnostic;
+use clbind_model::{Diagnostic, Embedded};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -42,6 +42,24 @@ pub fn read(request: &Request, resolver: &dyn Resolver) -> Result<Unit, Box<Diag
         kernel.body.stream = stream.clone();
     }
     Ok(unit)
+}
+
+/// Joins a source's files into one text, without parsing them.
+///
+/// # Errors
+/// If a file is missing, the preprocessor meets an error, or a limit is passed.
+pub fn embed_only(request: &Request, resolver: &dyn Resolver) -> Result<Embedded, Box<Diagnostic>> {
+    let mut sources = Sources::new(request, resolver);
+    let mut run = || -> Result<_> {
+        let files = sources.load_roots()?;
+        let mut preprocessor = Preprocessor::new(&mut sources, &[])?;
+        let mut roots = Vec::new();
+        for file in files {
+            roots.push((file, preprocessor.read(file)?));
+        }
+        Ok(embed(&mut preprocessor, &roots)?.0)
+    };
+    run().map_err(|error| Box::new(sources.diagnose(&error)))
 }
 
 /// Loads and reads the inputs. If that gives no kernel, checks whether an input is in another

@@ -1,5 +1,7 @@
 // Philox4x32-10, of Salmon, Moraes, Dror and Shaw: "Parallel random numbers: as easy as 1, 2, 3" (2011).
-#pragma once
+// Each random input pastes this file into the program, so it needs a guard that works without `#include`.
+#ifndef PHILOX_H
+#define PHILOX_H
 
 static __attribute__((always_inline)) uint4 philox(uint4 counter, uint2 key) {
     uint x = counter.x, y = counter.y, z = counter.z, w = counter.w;
@@ -26,3 +28,5 @@ static __attribute__((always_inline)) uint random_word(ulong seed, ulong index) 
 static __attribute__((always_inline)) ulong random_pair(ulong seed, ulong index) {
     return upsample(random_word(seed, 2 * index + 1), random_word(seed, 2 * index));
 }
+
+#endif

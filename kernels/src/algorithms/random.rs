@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 /// A formula of the seed `a` and the index `b`.
 const fn of_stream(body: &'static str) -> Formula {
-    let ahead = "#include \"philox.h\"";
+    let ahead = include_str!("../../cl/fused/philox.h");
     Formula { ahead, body }
 }
 

@@ -11,7 +11,7 @@ mod refusal;
 mod term;
 mod text;
 
-pub use clbind::__private::overwrite;
+pub use clbind::__private::{embed, overwrite};
 pub use launch::Launch;
 pub use plan::{Code, Formula, Type};
 pub use term::{Operand, Operator, Term};

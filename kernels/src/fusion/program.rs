@@ -4,8 +4,8 @@
 use super::plan::{Passing, Plan};
 use super::text::Text;
 use clbind::__private::{
-    self as hidden, DevicePointer, Fingerprint, Instance, Kernel, Run, Shape, Signatures, Source,
-    Space,
+    self as hidden, DevicePointer, Embedded, Fingerprint, Instance, Kernel, Shape, Signatures,
+    Source, Space,
 };
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{LazyLock, PoisonError, RwLock};
@@ -25,27 +25,35 @@ fn keep<T>(value: T) -> &'static T {
 
 fn describe(plan: &Plan) -> &'static Instance<'static> {
     const FILE: &str = "<clbind-kernels>";
-    let Text { text, generics, .. } = Text::of(plan);
+    let Text {
+        text: prelude,
+        generics,
+        ..
+    } = Text::of(plan);
+    let template = &plan.template.source;
+    let mut embedded = Embedded::default();
+    embedded.push_generated(FILE, &prelude);
+    embedded.push(template.text, template.file_names, template.runs);
+    let Embedded {
+        text,
+        file_names,
+        runs,
+    } = keep(embedded);
     let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
     let definitions = text.lines().filter_map(|it| it.strip_prefix("#define "));
     let macros = definitions.filter_map(|it| it.split(is_separator).next());
     let words = BTreeSet::from_iter(text.split(is_separator));
     let source = keep(Source {
-        text: format!("#line 1 \"{FILE}\"\n{text}").leak(),
-        file_names: &[FILE],
-        runs: &[Run {
-            start: 2,
-            file: 0,
-            line: 1,
-            included_from: None,
-        }],
+        text,
+        file_names: Vec::from_iter(file_names.iter().map(String::as_str)).leak(),
+        runs,
         options: "-w",
         macro_names: Vec::from_iter(macros).join(" ").leak(),
         // A user's struct then gets another name than any of these.
         declared_names: Vec::from_iter(words).join(" ").leak(),
         ..Source::NONE
     });
-    let mut id = Fingerprint::START.with_text(&text);
+    let mut id = Fingerprint::START.with_text(text);
     let parameters = plan.parameters.iter().enumerate().map(|(index, it)| {
         let element = keep(Shape::host(it.ty.shape.0));
         id = id.with(element.identity.0).with(it.passing as u128);

@@ -1,26 +1,16 @@
-//! A plan as OpenCL C: the functions and macros of its inputs, and then its kernel's source.
+//! A plan as OpenCL C: the functions and macros of its inputs, which go ahead of its kernel's source.
 
 use super::equality::differences;
 use super::plan::{Code, Expression, Kind, Passing, Plan};
 use super::{Formula, Type};
-use clbind::__private::Generic;
+use clbind::__private::{Generic, Source};
 
 /// A kernel of `cl/fused`.
 pub struct Template {
     pub name: &'static str,
-    pub text: &'static str,
+    /// The kernel's file, joined with its headers.
+    pub source: Source<'static>,
 }
-
-/// `#[kernel]` would join these, but it must know a kernel's parameters.
-const HEADERS: [(&str, &str); 7] = [
-    ("group.h", include_str!("../../cl/group.h")),
-    ("prefix.h", include_str!("../../cl/prefix.h")),
-    ("warp.h", include_str!("../../cl/warp.h")),
-    ("look_back.h", include_str!("../../cl/fused/look_back.h")),
-    ("philox.h", include_str!("../../cl/fused/philox.h")),
-    ("runs.h", include_str!("../../cl/fused/runs.h")),
-    ("tile.h", include_str!("../../cl/fused/tile.h")),
-];
 
 /// Past this size, an element is loaded whole and not as words.
 const MAX_BYTES_AS_WORDS: usize = 128;
@@ -52,7 +42,6 @@ impl<'p> Text<'p> {
             this.typedef(name, ty);
         }
         this.parameters();
-        this.include(plan.template.text);
         this
     }
 
@@ -134,7 +123,7 @@ impl<'p> Text<'p> {
                     Code::Function(definition) => self.generic(Generic::Function(definition.0)),
                     Code::Formula(formula) => {
                         let Formula { ahead, body } = formula.0;
-                        self.include(ahead);
+                        self.text += &format!("{ahead}\n");
                         self.function(expression, arguments, body)
                     }
                     Code::Differs => {
@@ -165,21 +154,5 @@ impl<'p> Text<'p> {
             "static __attribute__((always_inline)) {result} {name}({parameters}) {{\n{typedefs}typedef {result} R;\n{body}\n}}\n"
         );
         name
-    }
-
-    /// Appends `text`, with its headers in place of their `#include`s.
-    fn include(&mut self, text: &str) {
-        for line in text.lines().filter(|&line| line != "#pragma once") {
-            let is_named = |name| line.trim_end_matches('"').ends_with(name);
-            let mut headers = HEADERS.iter().enumerate();
-            match headers.find(|(_, header)| line.starts_with("#include") && is_named(header.0)) {
-                Some((index, (_, header))) => {
-                    self.text += &format!("#ifndef HEADER_{index}\n#define HEADER_{index}\n");
-                    self.include(header);
-                    self.text += "#endif\n";
-                }
-                None => self.text += &format!("{line}\n"),
-            }
-        }
     }
 }

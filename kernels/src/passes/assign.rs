@@ -20,7 +20,12 @@ fn tiling(queue: &Queue, layout: Layout, terms: &[&Term], out: &Operand, len: us
 pub unsafe fn assign(queue: &Queue, out: Operand, input: &Term) -> Result<()> {
     Layout::with_best(queue, |layout| {
         let tiling = tiling(queue, layout, &[input], &out, out.len);
-        let launch = Launch::new(template!("assign"), &tiling, out.len, &[("out", out)]);
+        let launch = Launch::new(
+            template!("assign", "cl/fused/assign.cl"),
+            &tiling,
+            out.len,
+            &[("out", out)],
+        );
         // SAFETY: the caller's promise.
         unsafe { launch.input("INPUT(AT)", input).run(queue) }
     })
@@ -40,7 +45,12 @@ pub unsafe fn scatter(
     Layout::with_best(queue, |layout| {
         let tiling = tiling(queue, layout, &[indices, input], &out, len);
         let own = [("out", out), ("length", Operand::size(out.len))];
-        let launch = Launch::new(template!("scatter"), &tiling, len, &own);
+        let launch = Launch::new(
+            template!("scatter", "cl/fused/scatter.cl"),
+            &tiling,
+            len,
+            &own,
+        );
         let launch = launch.input("INDEX(AT)", indices).input("INPUT(AT)", input);
         // SAFETY: the caller's promise. Equal indices race, which gives some value, and all are valid.
         unsafe { launch.run(queue) }

@@ -47,12 +47,17 @@ pub unsafe fn filter<T: DeviceType>(
                 ("out", Operand::exclusive(&mut items)),
                 ("identity", Operand::number(0u32)),
             ];
-            let launch = Launch::new(template!("compact"), tiling, len, &own)
-                .flag("LOOKS_BACK", tiling.has_warps)
-                .flag("HAS_VALUES", false)
-                .operator(ADD, Type::of::<u32>())
-                .input("INPUT(AT)", input)
-                .input("KEEP(AT)", keep);
+            let launch = Launch::new(
+                template!("compact", "cl/fused/compact.cl"),
+                tiling,
+                len,
+                &own,
+            )
+            .flag("LOOKS_BACK", tiling.has_warps)
+            .flag("HAS_VALUES", false)
+            .operator(ADD, Type::of::<u32>())
+            .input("INPUT(AT)", input)
+            .input("KEEP(AT)", keep);
             // SAFETY: the caller's promise, `sums` suits the tiling, and there is room for all items.
             unsafe { launch.run(queue) }
         };
@@ -72,7 +77,12 @@ pub unsafe fn filter<T: DeviceType>(
             ("out", Operand::exclusive(&mut out)),
             ("items", Operand::shared(&items)),
         ];
-        let launch = Launch::new(template!("join_chunks"), &tiling, len, &own);
+        let launch = Launch::new(
+            template!("join_chunks", "cl/fused/join_chunks.cl"),
+            &tiling,
+            len,
+            &own,
+        );
         // SAFETY: the sums are of these chunks, and `out` has as many elements as the last says.
         unsafe {
             launch
@@ -112,13 +122,18 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
             ("values_out", Operand::exclusive(&mut partial)),
             ("identity", Operand::value(&mut identity)),
         ];
-        let launch = Launch::new(template!("compact"), &tiling, len, &own)
-            .flag("LOOKS_BACK", false)
-            .flag("HAS_VALUES", true)
-            .operator(operator, sum)
-            .input("INPUT(AT)", keys)
-            .input("VALUE(AT)", values)
-            .input("KEEP(AT)", &keep);
+        let launch = Launch::new(
+            template!("compact", "cl/fused/compact.cl"),
+            &tiling,
+            len,
+            &own,
+        )
+        .flag("LOOKS_BACK", false)
+        .flag("HAS_VALUES", true)
+        .operator(operator, sum)
+        .input("INPUT(AT)", keys)
+        .input("VALUE(AT)", values)
+        .input("KEEP(AT)", &keep);
         // SAFETY: the caller's promise, there is a sum for each chunk, and room for all items.
         unsafe { launch.run(queue) }?;
         scan_in_place(queue, Scan::Inclusive, &mut sums, identity, operator)?;
@@ -131,7 +146,12 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
             ("values_out", Operand::exclusive(&mut values_out)),
             ("values", Operand::shared(&partial)),
         ];
-        let launch = Launch::new(template!("join_chunks"), &tiling, len, &own);
+        let launch = Launch::new(
+            template!("join_chunks", "cl/fused/join_chunks.cl"),
+            &tiling,
+            len,
+            &own,
+        );
         // SAFETY: as in `filter`. The operator has no say in the counts.
         unsafe {
             launch

@@ -37,7 +37,7 @@ pub unsafe fn reduce_lines<T: DeviceType>(
             ("part", Operand::size(part)),
         ];
         let launch = Launch::new(
-            template!("reduce_lines"),
+            template!("reduce_lines", "cl/fused/reduce_lines.cl"),
             &Tiling::single(
                 layout,
                 size_of::<T>() + Term::element_sizes(&[input]).iter().sum::<usize>(),

@@ -24,12 +24,12 @@ static PLUS: Formula = Formula::new("return a + b;");
 /// For unsigned integers and floats. Signed integers are added as their bits.
 pub const ADD: Operator = Operator::commutative(&PLUS);
 
-/// The template for the kernel of this name, in a file of that name.
+/// Returns the template for the kernel `$name`, whose source is the file `$path`.
 macro_rules! template {
-    ($name:literal) => {{
+    ($name:literal, $path:tt) => {{
         static TEMPLATE: $crate::fusion::Template = $crate::fusion::Template {
             name: $name,
-            text: include_str!(concat!("../../cl/fused/", $name, ".cl")),
+            source: $crate::fusion::embed!(file = $path),
         };
         &TEMPLATE
     }};

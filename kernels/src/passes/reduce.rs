@@ -98,10 +98,15 @@ pub(super) unsafe fn sum_chunks<T: DeviceType>(
         ("out", Operand::exclusive(sums)),
         ("identity", Operand::value(&mut identity)),
     ];
-    let launch = Launch::new(template!("reduce"), &tiling, len, &own)
-        .flag("COMMUTES", operator.commutes)
-        .operator(operator, Type::of::<T>())
-        .input("INPUT(AT)", input);
+    let launch = Launch::new(
+        template!("reduce", "cl/fused/reduce.cl"),
+        &tiling,
+        len,
+        &own,
+    )
+    .flag("COMMUTES", operator.commutes)
+    .operator(operator, Type::of::<T>())
+    .input("INPUT(AT)", input);
     // SAFETY: the caller's promise.
     unsafe { launch.run(queue) }
 }

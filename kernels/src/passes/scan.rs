@@ -50,7 +50,7 @@ pub unsafe fn scan<T: DeviceType>(
                 Operand::number(u32::from(kind == Scan::Exclusive)),
             ),
         ];
-        let launch = Launch::new(template!("scan"), &tiling, len, &own)
+        let launch = Launch::new(template!("scan", "cl/fused/scan.cl"), &tiling, len, &own)
             .flag("LOOKS_BACK", looks_back)
             .operator(operator, ty)
             .input("INPUT(AT)", input);

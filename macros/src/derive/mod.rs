@@ -136,7 +136,7 @@ pub fn record_shape(
     });
     let reserved = clbind_syntax::is_reserved(name).then(|| quote!(.with_reserved_name()));
     quote!(&#clbind::__private::Shape::record(
-        (#name, ""),
+        #name, "",
         #is_union,
         const { &[#(#fields),*] },
         ::core::mem::size_of::<Self>(),

@@ -9,7 +9,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 impl Options {
-    pub(super) fn private(&self) -> TokenStream {
+    pub fn private(&self) -> TokenStream {
         let clbind = &self.clbind;
         quote!(#clbind::__private)
     }

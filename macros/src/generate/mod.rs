@@ -18,6 +18,8 @@ mod rules;
 mod types;
 mod variant;
 
+pub use program::embedded_fields;
+
 use crate::check::Plan;
 use crate::errors::Errors;
 use crate::names::plain;
@@ -27,6 +29,7 @@ use proc_macro2::TokenStream;
 use program::Program;
 use quote::{format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 
 pub fn output(
     input: &Input,
@@ -38,7 +41,7 @@ pub fn output(
         .map(|index| Program::new(input, readings, plan, index, holder_name(input, index)))
         .collect();
     let descriptions = programs.iter().flatten().map(Program::description);
-    let (rebuilds, promises) = (rebuild_triggers(readings), promises(input));
+    let (rebuilds, promises) = (rebuild_triggers(&readings.files), promises(input));
     let (parsing, reading, checking) = (&input.errors, &readings.errors, &plan.errors);
     let support =
         quote!(#parsing #reading #checking #body_errors #rebuilds #promises #(#descriptions)*);
@@ -110,8 +113,8 @@ fn holder_name(input: &Input, index: usize) -> proc_macro2::Ident {
 }
 
 /// Cargo watches what `include_bytes!` and `option_env!` name. The constants cost nothing.
-fn rebuild_triggers(readings: &Readings) -> TokenStream {
-    let paths = readings.files.iter().filter_map(|path| path.to_str());
+pub fn rebuild_triggers<'p>(files: impl IntoIterator<Item = &'p PathBuf>) -> TokenStream {
+    let paths = files.into_iter().filter_map(|path| path.to_str());
     quote! {
         #(const _: &[::core::primitive::u8] = ::core::include_bytes!(#paths);)*
         const _: ::core::option::Option<&::core::primitive::str> = ::core::option_env!(#CHECK_VARIABLE);

@@ -5,8 +5,8 @@ use crate::check::{Bindable, Plan};
 use crate::names::plain;
 use crate::parse::{Input, Options};
 use crate::read::{Inline, Reading, Readings};
-use clbind_model::shape::Fingerprint;
-use clbind_model::{Layout, Type};
+use clbind_model::shape::{Fingerprint, RecordRecipe, RecordSize};
+use clbind_model::{Embedded, Run, Type};
 use clbind_syntax::Unit;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -104,19 +104,9 @@ impl<'a> Program<'a> {
     }
 
     fn source(&self) -> TokenStream {
-        let (private, embedded) = (self.private(), &self.unit.embedded);
-        let (text, file_names, options) =
-            (&embedded.text, &embedded.file_names, &self.options.compiler);
-        let runs = embedded.runs.iter().map(|run| {
-            let (start, file, line) = (run.start, run.file, run.line);
-            let from = match run.included_from {
-                Some((run, line)) => quote!(Some((#run, #line))),
-                None => quote!(None),
-            };
-            quote!(#private::Run {
-                start: #start, file: #file, line: #line, included_from: ::core::option::Option::#from
-            })
-        });
+        let private = self.private();
+        let embedded = embedded_fields(&private, &self.unit.embedded);
+        let options = &self.options.compiler;
         let inline_file = &self.inline.file;
         let anchors = self.inline.anchors.iter().map(|anchor| {
             let ((a, b), (c, d)) = (anchor.text, anchor.file);
@@ -130,9 +120,7 @@ impl<'a> Program<'a> {
         };
         let has_state = self.unit.has_state;
         quote!(#private::Source {
-            text: #text,
-            file_names: &[#(#file_names),*],
-            runs: &[#(#runs),*],
+            #embedded
             inline: (#inline_file, &[#(#anchors),*]),
             options: #options,
             macro_names: #macro_names,
@@ -188,44 +176,47 @@ impl<'a> Program<'a> {
     }
 
     fn record(&self, index: usize) -> TokenStream {
-        let (private, record) = (self.private(), &self.unit.types.records[index]);
-        let (is_union, (title, spelling)) = (record.is_union, record.title_and_spelling());
-        let fields = record.field_names().into_iter();
-        let fields = fields.zip(&record.fields).enumerate();
-        let fields = fields.map(|(i, (name, field))| {
-            let offset = number(match &record.layout {
-                Layout::Fixed { offsets, .. } => offsets[i],
-                Layout::Open { .. } => 0,
-            });
-            let shape = self.device_shape(&field.ty);
-            let anonymous = field.name.is_none().then(|| quote!(.anonymous()));
+        let private = self.private();
+        let recipe = self.unit.types.record_recipe(index);
+        let RecordRecipe {
+            name,
+            spelling,
+            is_union,
+            ..
+        } = &recipe;
+        let fields = recipe.fields.iter().map(|field| {
+            let name = &field.name;
+            let offset = number(field.offset);
+            let shape = self.device_shape(field.ty);
+            let anonymous = field.is_anonymous.then(|| quote!(.anonymous()));
             quote!(#private::Field::new(#name, #offset, #shape) #anonymous)
         });
         let mut fields = quote!([#(#fields),*]);
-        let shape = match record.layout {
-            Layout::Fixed { size, align, .. } => {
-                let (size, align) = (number(size), number(align));
-                quote!(record((#title, #spelling), #is_union, const { &#fields }, #size, #align))
+        let shape = match recipe.size {
+            RecordSize::Fixed { size, align } => {
+                let size = number(size);
+                let align = number(align);
+                quote!(record(#name, #spelling, #is_union, const { &#fields }, #size, #align))
             }
-            Layout::Open { pack, min_align } => {
-                let pack = number(pack.unwrap_or(1 << 30));
-                let align = number(min_align.unwrap_or(1));
+            RecordSize::Computed { pack, min_align } => {
+                let pack = number(pack);
+                let align = number(min_align);
                 if !is_union {
                     fields = quote!(#private::Field::placed(#fields, #pack));
                 }
-                quote!(open_record((#title, #spelling), #is_union, const { &#fields }, #pack, #align))
+                quote!(open_record(#name, #spelling, #is_union, const { &#fields }, #pack, #align))
             }
         };
         let function = format_ident!("record_{index}");
         let params = self.declare(self.generics_of(&Type::Record(index)));
         // Asking for these first takes less of rustc's query depth than reaching them through the
         // fields.
-        let inner = record.fields.iter().map(|field| field.ty.element());
+        let inner = recipe.fields.iter().map(|field| field.ty.element());
         let inner =
             inner.filter(|ty| matches!(ty, Type::Record(_)) && !self.generics_of(ty).is_empty());
         let inner = inner.map(|ty| self.device_shape(ty));
-        let number = spelling.is_empty().then(|| quote!(.numbered(#index)));
-        let reserved = clbind_syntax::is_reserved(title).then(|| quote!(.with_reserved_name()));
+        let number = recipe.number.map(|number| quote!(.numbered(#number)));
+        let reserved = clbind_syntax::is_reserved(name).then(|| quote!(.with_reserved_name()));
         let shape = quote!(#private::Shape::#shape #number #reserved);
         let body = match params.is_empty() {
             true => crate::derive::in_static(&self.options.clbind, &shape),
@@ -257,5 +248,34 @@ impl<'a> Program<'a> {
         });
         self.options
             .call_at(span, "check_type", &quote!(#site, #host_shape, #device))
+    }
+}
+
+/// Returns the fields of the runtime's `Source` that hold a joined text and its line map.
+pub fn embedded_fields(private: &TokenStream, embedded: &Embedded) -> TokenStream {
+    let Embedded {
+        text,
+        file_names,
+        runs,
+    } = embedded;
+    let runs = runs.iter().map(|run| {
+        let Run {
+            start,
+            file,
+            line,
+            included_from,
+        } = run;
+        let from = match included_from {
+            Some((run, line)) => quote!(Some((#run, #line))),
+            None => quote!(None),
+        };
+        quote!(#private::Run {
+            start: #start, file: #file, line: #line, included_from: ::core::option::Option::#from
+        })
+    });
+    quote! {
+        text: #text,
+        file_names: &[#(#file_names),*],
+        runs: &[#(#runs),*],
     }
 }

@@ -5,6 +5,7 @@ use super::variant::Variant;
 use crate::check::TypeNames;
 use crate::names::{mentions, plain};
 use crate::parse::Generic;
+use clbind_model::shape::Recipe;
 use clbind_model::{Length, Scalar, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -145,31 +146,37 @@ impl Program<'_> {
             return host();
         }
         let (private, holder) = (self.private(), &self.holder);
-        let kind = match ty {
-            Type::Vector(lane, _) => Some(*lane),
-            _ => self.unit.types.scalar_of(ty),
-        };
-        let kind = kind.map(|scalar| scalar.path(&private));
-        let constructor = match ty {
-            Type::Scalar(_) => quote!(scalar(#kind)),
-            Type::Vector(_, lanes) => quote!(vector(#kind, #lanes)),
-            Type::Spelled(spelling, _) => quote!(spelled(#spelling, #kind)),
-            Type::Pointer(_) => quote!(opaque(#kind)),
-            Type::Enum(index) => match self.unit.types.enums[*index].names.in_source("enum") {
-                Some(spelling) => quote!(spelled(#spelling, #kind)),
-                None => quote!(opaque(#kind)),
-            },
-            Type::Array(element, len) => return self.array_shape(&self.device_shape(element), len),
-            Type::Record(index) => {
+        let path = |scalar: Scalar| scalar.path(&private);
+        let constructor = match self.unit.types.recipe(ty) {
+            Recipe::Void => quote!(void()),
+            Recipe::Scalar(scalar) => {
+                let scalar = path(scalar);
+                quote!(scalar(#scalar))
+            }
+            Recipe::Vector(scalar, lanes) => {
+                let scalar = path(scalar);
+                quote!(vector(#scalar, #lanes))
+            }
+            Recipe::Spelled(spelling, scalar) => {
+                let scalar = path(scalar);
+                quote!(spelled(#spelling, #scalar))
+            }
+            Recipe::Opaque(scalar) => {
+                let scalar = path(scalar);
+                quote!(opaque(#scalar))
+            }
+            Recipe::Array(element, len) => {
+                return self.array_shape(&self.device_shape(element), len);
+            }
+            Recipe::Record(index) => {
                 let function = format_ident!("record_{index}");
                 let generics = Self::pass(self.generics_of(ty));
                 return quote!(#holder::#function #generics());
             }
-            Type::Generic(_) | Type::Host(_) => {
+            Recipe::Generic(_) | Recipe::Host(_) => {
                 let shape = host();
                 quote!(host(#shape))
             }
-            _ => quote!(void()),
         };
         quote!(const { &#private::Shape::#constructor })
     }

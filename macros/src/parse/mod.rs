@@ -41,10 +41,15 @@ pub enum Form {
     Other(TokenStream),
 }
 
+/// Parses what stands between the parentheses of `#[kernel(...)]`.
+pub fn kernel_options(tokens: TokenStream, errors: &mut Errors) -> Options {
+    Options::parse(&options::KERNEL, tokens, errors)
+}
+
 pub fn input(options: TokenStream, item: TokenStream) -> Input {
     let mut errors = Errors::default();
     let mut input = Input {
-        options: Options::parse(&options::KERNEL, options, &mut errors),
+        options: kernel_options(options, &mut errors),
         form: Form::Block,
         functions: Vec::new(),
         promises: Vec::new(),

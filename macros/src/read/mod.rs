@@ -6,6 +6,7 @@ mod paths;
 mod setting;
 
 pub use inline::Inline;
+pub use paths::request;
 pub use setting::{BodyCheck, CHECK_VARIABLE};
 
 use crate::errors::Errors;

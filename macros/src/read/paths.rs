@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use syn::LitStr;
 
 /// `None` if there is nothing to read.
-pub(super) fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
+pub fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
     let source = options.source.as_ref()?;
     // Not `Span::local_file`, which rust-analyzer does not give.
     let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);

@@ -2,6 +2,7 @@
 
 use super::checks::Checks;
 use super::condition::Condition;
+use super::parameters::is_passed_as;
 use super::request::{Answers, refusal};
 use super::text::Builder;
 use super::{Built, KernelSignature};
@@ -9,13 +10,8 @@ use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
 use clbind_checker::{Cuts, check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
-use clbind_model::shape::{Form, Shape};
-use clbind_model::{
-    Diagnostic, ErrorKind, Layout, Passing, Qualified, Space, Type, first_error_in,
-};
-use clbind_syntax::tree::Tree;
+use clbind_model::{Diagnostic, ErrorKind, first_error_in};
 use clbind_syntax::{NoFiles, kernels_that_ignore_groups, kernels_with_barriers, parse};
-use std::collections::HashSet;
 use std::sync::Arc;
 
 const INLINE_ALL: &str =
@@ -117,7 +113,7 @@ impl Builder<'_> {
         if types.len() != kernel.parameters.len()
             || !types
                 .zip(kernel.parameters)
-                .all(|(ty, it)| is_passed_as(tree, ty, &it.passing))
+                .all(|(ty, it)| is_passed_as(tree, ty, &it.passing, self.instance))
         {
             return Err(or_plain(super::mismatch::mismatch(
                 self,
@@ -207,62 +203,4 @@ impl Builder<'_> {
             ..built
         })
     }
-}
-
-/// The device's branches may give a parameter another type than `#[kernel]` read.
-fn is_passed_as(tree: &Tree, ty: &Qualified, passing: &Passing<&Shape>) -> bool {
-    match (&ty.bare, passing) {
-        (Type::Pointer(to), Passing::Pointer(pointer)) => {
-            to.qualifiers.space.unwrap_or(Space::Private) == pointer.space
-                && (matches!(pointer.element.form, Form::Void)
-                    || has_shape(tree, to, pointer.element, &mut HashSet::new()))
-        }
-        (Type::Image(kind), Passing::Image(read, access)) => {
-            kind == read
-                && ty
-                    .qualifiers
-                    .access
-                    .unwrap_or(clbind_model::Access::ReadOnly)
-                    == *access
-        }
-        (Type::Sampler, Passing::Sampler) => true,
-        (Type::Pointer(_) | Type::Image(_) | Type::Sampler, _) => false,
-        (_, Passing::Value(shape)) => has_shape(tree, ty, shape, &mut HashSet::new()),
-        _ => false,
-    }
-}
-
-fn has_shape(tree: &Tree, ty: &Qualified, shape: &Shape, seen: &mut HashSet<usize>) -> bool {
-    let has_size = tree
-        .size_and_align(ty)
-        .is_some_and(|(size, _)| size == shape.size as u64);
-    has_size
-        && match (&ty.bare, shape.form) {
-            (&Type::Scalar(scalar), Form::Scalar(read)) => scalar == read,
-            (&Type::Vector(scalar, lanes), Form::Vector(read, count)) => {
-                (scalar, lanes) == (read, count)
-            }
-            (Type::Array(element, _), Form::Array(read, _)) => has_shape(tree, element, read, seen),
-            (&Type::Record(index), Form::Record(read)) => {
-                !seen.insert(index)
-                    || tree.members(&ty.bare).is_some_and(|members| {
-                        let Layout::Fixed { offsets, .. } = &members.layout else {
-                            return false;
-                        };
-                        let mut fields = members.fields.iter().zip(offsets).zip(read.fields);
-                        offsets.len() == read.fields.len()
-                            && fields.all(|(((_, ty), &offset), read)| {
-                                offset == read.offset as u64
-                                    && has_shape(tree, ty, read.shape, seen)
-                            })
-                    })
-            }
-            (_, Form::Host(read)) if matches!(read.form, Form::Scalar(_) | Form::Vector(..)) => {
-                has_shape(tree, ty, read, seen)
-            }
-            // A Rust type is declared by clbind, and the others cross as bytes of their size.
-            (_, Form::Host(_) | Form::Spelled(..) | Form::Opaque(_))
-            | (Type::Enum(_) | Type::Spelled(..), _) => true,
-            _ => false,
-        }
 }

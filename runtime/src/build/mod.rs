@@ -13,7 +13,11 @@ mod disk;
 mod instance;
 mod kernel_cache;
 mod kernel_object;
+#[cfg(feature = "checked")]
+mod mirror;
 mod mismatch;
+#[cfg(feature = "checked")]
+mod parameters;
 #[cfg(feature = "checked")]
 mod probes;
 #[cfg(feature = "checked")]
@@ -28,4 +32,6 @@ pub(crate) use compile::Built;
 pub use instance::{Definition, EmbeddedSource, Instance};
 pub(crate) use kernel_cache::KernelCache;
 pub(crate) use kernel_object::{KernelObject, PREFERRED_GROUP_SIZE, UNKNOWN_ARGUMENT, left_out};
+#[cfg(feature = "checked")]
+pub(crate) use mirror::Mirror;
 pub use signature::{Generic, KernelSignature, Parameter, Signatures};

@@ -4,7 +4,6 @@ mod compare;
 mod files;
 mod interface;
 mod limits;
-mod mirror;
 mod read;
 mod source;
 mod version;

@@ -4,10 +4,11 @@ use super::compare::compare;
 use super::files::Files;
 use super::interface::{Declaration, Entry, Interface};
 use super::limits::check_fits;
-use super::mirror::Mirror;
 use super::read::{Text, bindable, show};
 use super::source::Source;
-use crate::build::{self, Built, Instance, KernelObject, KernelSignature, Programs, Signatures};
+use crate::build::{
+    self, Built, Instance, KernelObject, KernelSignature, Mirror, Programs, Signatures,
+};
 use crate::error::{Result, error};
 use crate::lock::lock;
 use crate::queue::{QueueLock, WeakQueue};

@@ -211,6 +211,51 @@ fn a_devices_branch_cannot_give_a_generic_another_type() -> clbind::Result<()> {
 }
 
 #[test]
+fn a_devices_branch_may_rename_a_field_but_not_move_or_retype_it() -> Result<()> {
+    #[derive(Clone, Copy, Default, clbind::DeviceType)]
+    #[repr(C)]
+    struct Pair {
+        a: i16,
+        b: u32,
+    }
+    #[kernel(program = Pairs)]
+    extern "OpenCL" {
+        #[grid(1)]
+        fn set(pair: &mut Pair);
+    }
+    let launch = |fields_on_device: &str| {
+        let text = format!(
+            "enum Mode {{ ON = 1 }};
+            struct Pair {{
+            #if __OPENCL_VERSION__ > 120
+                {fields_on_device}
+            #else
+                short a; uint b;
+            #endif
+            }};
+            kernel void set(global struct Pair *pair) {{ pair->b = 1; }}"
+        );
+        let mut pair = Pair::default();
+        Pairs::load(&queue(), Source::text(&text))?.set(&queue(), &mut pair)?;
+        Ok(pair.b)
+    };
+    assert_eq!(launch("short renamed; uint b;")?, 1);
+    assert_eq!(launch("short a; enum Mode b;")?, 1);
+    // The simulator has version 1.2, so it takes the branch that was read.
+    if clbind_tests::is_simulated(&queue()) {
+        return Ok(());
+    }
+    for fields in [
+        "short a; float b;",
+        "short a, c; uint b;",
+        "short a; uint b __attribute__((aligned(8)));",
+    ] {
+        assert_error(launch(fields), ErrorKind::Mismatch, &["not as read"]);
+    }
+    Ok(())
+}
+
+#[test]
 fn one_programs_kernel_does_not_serve_anothers_function() -> Result<()> {
     #[kernel(program = Ints)]
     extern "OpenCL" {

@@ -1,6 +1,6 @@
 //! The error for a Rust type that is not the device's.
 
-use super::compare::{Agreed, Difference, counterpart, has_same_outline};
+use super::compare::{Comparison, Difference, Matching, counterpart};
 use super::message::Message;
 use super::{Field, Form, Record, Shape};
 
@@ -28,7 +28,8 @@ pub const fn compare_types(site: &Site, host: &Shape, device: &Shape) -> Result<
     }
     let mut message = Message::new();
     message.text(site.device);
-    if !has_same_outline(host, device) {
+    let mut comparison = Comparison::new(Matching::ByName);
+    if !comparison.has_same_outline(host, device) {
         if site.is_pointer {
             message.text(", with ").number(device.size);
             message.text("-byte elements");
@@ -41,10 +42,16 @@ pub const fn compare_types(site: &Site, host: &Shape, device: &Shape) -> Result<
         fix(site, message.text(". "), host, device);
         return Err(message);
     }
-    let mut agreed = Agreed::new();
-    if let Some(difference) = agreed.difference(host, device) {
+    if let Some(difference) = comparison.difference(host, device) {
         message.text(", but ").code(site.host).text(" differs at `");
-        describe(site, &mut message, &mut agreed, difference, host, device);
+        describe(
+            site,
+            &mut message,
+            &mut comparison,
+            difference,
+            host,
+            device,
+        );
         return Err(message);
     }
     Ok(())
@@ -67,7 +74,7 @@ const fn fix(site: &Site, message: &mut Message, host: &Shape, device: &Shape) {
 const fn describe<'a>(
     site: &Site,
     message: &mut Message,
-    agreed: &mut Agreed,
+    comparison: &mut Comparison,
     mut difference: Difference<'a>,
     mut host: &'a Shape<'a>,
     mut device: &'a Shape<'a>,
@@ -83,7 +90,7 @@ const fn describe<'a>(
             message.text("[0]");
             array = element;
         }
-        let Some(inner) = agreed.difference(host, device) else {
+        let Some(inner) = comparison.difference(host, device) else {
             return;
         };
         difference = inner;

@@ -15,31 +15,95 @@ pub(super) enum Difference<'a> {
     Alignment,
 }
 
-/// Whether two types are equal, if all structs are taken to be.
-pub(super) const fn has_same_outline<'a>(mut host: &Shape<'a>, mut device: &Shape<'a>) -> bool {
-    loop {
-        return match (host.plain_form(), device.plain_form()) {
-            (_, Form::Void) => true,
-            (Form::Scalar(a), Form::Scalar(b)) => a as u8 == b as u8,
-            (Form::Vector(a, m), Form::Vector(b, n)) => a as u8 == b as u8 && m == n,
-            (Form::Array(a, m), Form::Array(b, n)) if m == n => {
-                (host, device) = (a, b);
-                continue;
-            }
-            (Form::Record(a), Form::Record(b)) => a.is_union == b.is_union,
-            _ => false,
-        };
-    }
+/// How the fields of two structs are paired, and what must agree.
+#[derive(Clone, Copy)]
+pub(super) enum Matching {
+    /// Fields are paired by name, padding is skipped, and alignments must agree.
+    ByName,
+    /// Fields are paired by position, and neither names nor alignments count. Only the size counts
+    /// of an enum, a pointer, a type such as `size_t`, and a struct or array that Rust declares.
+    ByPosition,
 }
 
-/// The pairs of structs that were found to agree, though their padding is declared differently.
-pub(super) struct Agreed([u128; Self::SLOTS]);
+/// Returns whether two readings of one source give a type the same numbers at the same offsets.
+pub fn has_same_bytes(expected: &Shape, found: &Shape) -> bool {
+    let mut comparison = Comparison::new(Matching::ByPosition);
+    comparison.has_same_outline(expected, found) && comparison.difference(expected, found).is_none()
+}
 
-impl Agreed {
+/// A comparison of two types, which walks each pair of structs in them once.
+pub(super) struct Comparison {
+    matching: Matching,
+    /// A hash table of the pairs of structs that agree, though their fingerprints differ.
+    agreed: [u128; Self::SLOTS],
+}
+
+impl Comparison {
     const SLOTS: usize = 4096;
 
-    pub(super) const fn new() -> Self {
-        Self([0; Self::SLOTS])
+    pub(super) const fn new(matching: Matching) -> Self {
+        Self {
+            matching,
+            agreed: [0; Self::SLOTS],
+        }
+    }
+
+    const fn is_by_name(&self) -> bool {
+        matches!(self.matching, Matching::ByName)
+    }
+
+    /// Returns whether this comparison looks at nothing but the size of `shape`.
+    const fn only_size_counts(&self, shape: &Shape) -> bool {
+        !self.is_by_name()
+            && match shape.form {
+                Form::Host(inner) => !matches!(inner.form, Form::Scalar(_) | Form::Vector(..)),
+                form => matches!(form, Form::Spelled(..) | Form::Opaque(_)),
+            }
+    }
+
+    /// Returns whether two types are equal, without looking inside the structs in them.
+    pub(super) const fn has_same_outline<'a>(
+        &self,
+        mut host: &Shape<'a>,
+        mut device: &Shape<'a>,
+    ) -> bool {
+        loop {
+            if self.only_size_counts(host) || self.only_size_counts(device) {
+                return host.size == device.size;
+            }
+            return match (host.plain_form(), device.plain_form()) {
+                (_, Form::Void) => true,
+                (Form::Scalar(a), Form::Scalar(b)) => a as u8 == b as u8,
+                (Form::Vector(a, m), Form::Vector(b, n)) => a as u8 == b as u8 && m == n,
+                (Form::Array(a, m), Form::Array(b, n)) if m == n => {
+                    host = a;
+                    device = b;
+                    continue;
+                }
+                (Form::Record(a), Form::Record(b)) => {
+                    a.is_union == b.is_union || !self.is_by_name()
+                }
+                _ => false,
+            };
+        }
+    }
+
+    /// Returns the next field of `record` to compare, from `index` on, and moves `index` past it.
+    const fn next_field<'a>(
+        &self,
+        record: &Record<'a>,
+        other: &Record,
+        is_host: bool,
+        index: &mut usize,
+    ) -> Option<&'a Field<'a>> {
+        while *index < record.fields.len() {
+            let field = &record.fields[*index];
+            *index += 1;
+            if !self.is_by_name() || !is_padding(field, other, *index - 1, is_host) {
+                return Some(field);
+            }
+        }
+        None
     }
 
     /// The first difference between the structs inside two types of one outline. It takes one
@@ -49,27 +113,35 @@ impl Agreed {
         host: &Shape<'a>,
         device: &Shape<'a>,
     ) -> Option<Difference<'a>> {
-        let (host, device) = (host.element(), device.element());
+        let mut innermost = host;
+        while let Form::Array(element, _) = innermost.form {
+            innermost = element;
+        }
+        if self.only_size_counts(innermost) {
+            return None;
+        }
+        let host = host.element();
+        let device = device.element();
         let (Form::Record(ours), Form::Record(theirs)) = (host.plain_form(), device.plain_form())
         else {
             return None;
         };
         let pair = host.layout.with(0).with(device.layout.0).0;
         let slot = pair as usize % Self::SLOTS;
-        if host.layout.0 == device.layout.0 || self.0[slot] == pair {
+        if (self.is_by_name() && host.layout.0 == device.layout.0) || self.agreed[slot] == pair {
             return None;
         }
         let (mut i, mut j) = (0, 0);
         loop {
             let (a, b) = match (
-                next(&ours, &theirs, true, &mut i),
-                next(&theirs, &ours, false, &mut j),
+                self.next_field(&ours, &theirs, true, &mut i),
+                self.next_field(&theirs, &ours, false, &mut j),
             ) {
                 (None, None) => break,
-                (Some(a), Some(b)) if a.key.0 == b.key.0 => (a, b),
+                (Some(a), Some(b)) if a.key.0 == b.key.0 || !self.is_by_name() => (a, b),
                 (a, b) => return Some(Difference::Name(a, b)),
             };
-            if !has_same_outline(a.shape, b.shape) {
+            if !self.has_same_outline(a.shape, b.shape) {
                 return Some(Difference::Outline(a, b));
             } else if self.difference(a.shape, b.shape).is_some() {
                 return Some(Difference::Inside(a, b));
@@ -79,29 +151,12 @@ impl Agreed {
         }
         if host.size != device.size {
             return Some(Difference::Size);
-        } else if host.align != device.align {
+        } else if self.is_by_name() && host.align != device.align {
             return Some(Difference::Alignment);
         }
-        self.0[slot] = pair;
+        self.agreed[slot] = pair;
         None
     }
-}
-
-/// The next field from `index` on that is not padding.
-const fn next<'a>(
-    record: &Record<'a>,
-    other: &Record,
-    is_host: bool,
-    index: &mut usize,
-) -> Option<&'a Field<'a>> {
-    while *index < record.fields.len() {
-        let field = &record.fields[*index];
-        *index += 1;
-        if !is_padding(field, other, *index - 1, is_host) {
-            return Some(field);
-        }
-    }
-    None
 }
 
 /// The field of `record` that has the name of `field`. The search starts at the index `near`.

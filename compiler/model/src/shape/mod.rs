@@ -7,11 +7,13 @@ mod check;
 mod compare;
 mod fingerprint;
 mod message;
+mod recipe;
 
 pub use check::{Site, compare_types};
-pub use compare::{is_padding_on_both_sides, may_be_padding};
+pub use compare::{has_same_bytes, is_padding_on_both_sides, may_be_padding};
 pub use fingerprint::Fingerprint;
 pub use message::Message;
+pub use recipe::{FieldRecipe, Recipe, RecordRecipe, RecordSize};
 
 use crate::{Placer, Scalar};
 use std::mem::MaybeUninit;
@@ -174,7 +176,8 @@ impl<'a> Shape<'a> {
 
     /// A struct or union whose size and alignment are known.
     pub const fn record(
-        (name, spelling): (&'a str, &'a str),
+        name: &'a str,
+        spelling: &'a str,
         is_union: bool,
         fields: &'a [Field<'a>],
         size: usize,
@@ -218,7 +221,8 @@ impl<'a> Shape<'a> {
 
     /// A struct or union whose size and alignment follow from its fields by C's rule.
     pub const fn open_record(
-        names: (&'a str, &'a str),
+        name: &'a str,
+        spelling: &'a str,
         is_union: bool,
         fields: &'a [Field<'a>],
         pack: usize,
@@ -230,7 +234,7 @@ impl<'a> Shape<'a> {
             rest = after;
         }
         let (size, align) = (placer.size() as usize, placer.align as usize);
-        Self::record(names, is_union, fields, size, align)
+        Self::record(name, spelling, is_union, fields, size, align)
     }
 
     /// Tells a struct that has no name from the others in its source.
