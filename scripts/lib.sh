@@ -47,7 +47,7 @@ install_packages() {
         echo "Missing: $what. Install it with your package manager (on Debian: $*), and run this again." >&2
         exit 1
     fi
-    echo "Installing $what: $*"
+    echo "Installing $what: $*" >&2
     # One unreachable repository fails the update, but need not fail the installation.
     apt_get update || true
     if ! apt_get install -y --no-install-recommends "$@" >/dev/null; then
@@ -55,6 +55,55 @@ install_packages() {
         echo "    apt-get update && apt-get install $*" >&2
         exit 1
     fi
+}
+
+# Runs the command $2 with a new folder and the other arguments, unless that has succeeded before, and prints the
+# folder. Its name starts with $1 and depends on the arguments, so a new version gets a new folder.
+install_once() {
+    local name=$1
+    local command=$2
+    shift 2
+    local folder
+    folder=${XDG_CACHE_HOME:-$HOME/.cache}/clbind-tools/$name-$(cksum <<<"$*" | cut -d ' ' -f 1)
+    mkdir -p "$(dirname "$folder")"
+    (
+        # Bash forgets this option inside the caller's $(...).
+        set -e
+        flock 9
+        if [[ ! -e $folder/.complete ]]; then
+            echo "Installing $* in $folder"
+            rm -rf "$folder"
+            "$command" "$folder" "$@"
+            touch "$folder/.complete"
+        fi
+    ) 9>"$folder.lock" >&2
+    local status=$?
+    ((status == 0)) && echo "$folder"
+}
+
+# Installs packages of conda-forge in the folder $1.
+conda_create() {
+    has micromamba || { echo "Missing: micromamba, to install ${*:2} from conda-forge." >&2 && exit 1; }
+    micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@"
+}
+
+# Unpacks Debian packages in the folder $1, with those of their dependencies that the system lacks.
+unpack_packages() {
+    local folder=$1
+    shift
+    has apt-get || { echo "Missing: apt-get, to download Debian's $*." >&2 && exit 1; }
+    mkdir -p "$folder/apt/lists/partial" "$folder/apt/archives/partial"
+    # With folders of its own, apt-get needs neither root nor the system's locks.
+    local apt=(apt-get -qq -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt"
+        -o Debug::NoLocking=true -o APT::Sandbox::User="$(id -un)")
+    # One unreachable repository fails the update, but need not fail the download.
+    "${apt[@]}" update || true
+    "${apt[@]}" install --download-only --reinstall --no-install-recommends "$@"
+    local package
+    for package in "$folder"/apt/archives/*.deb; do
+        dpkg -x "$package" "$folder"
+    done
+    rm -r "$folder/apt"
 }
 
 # Installs a linker, and PoCL unless there is a driver whose library's name holds $1.

@@ -213,7 +213,11 @@ export! {
         while state().holds_builds {
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
-        if fails { OUT_OF_RESOURCES } else { call() }
+        let status = if fails { OUT_OF_RESOURCES } else { call() };
+        if status == 0 {
+            crate::programs::save(real("clGetProgramInfo"), arguments[0], &options);
+        }
+        status
     }
     clBuildProgram(a b c d e f)
 }

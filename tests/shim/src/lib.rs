@@ -4,6 +4,7 @@
 //! functions of OpenCL 1.2, so a run through it also shows that no later one is needed.
 
 mod exports;
+mod programs;
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
