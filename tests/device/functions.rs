@@ -243,8 +243,8 @@ fn what_only_the_build_can_tell_is_an_error_of_the_launch() {
         .and_then(|mut x| array::<[i32; 2], same>(&queue, &mut x));
     assert_error(
         outcome,
-        ErrorKind::Unsupported,
-        &["put the array in a struct"],
+        ErrorKind::Build,
+        &["cannot return an array", "return a struct"],
     );
 }
 

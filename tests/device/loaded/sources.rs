@@ -245,9 +245,9 @@ fn other_text_and_text_past_the_limits_is_a_quick_error() {
 }
 
 #[test]
-fn a_mistake_that_only_the_device_finds_is_a_build_error() {
+fn a_second_case_of_one_value_is_a_build_error() {
     let source = Source::text(filter("switch (i) { case 1: case 1: x[i] = 0; }"));
-    assert_error(load(source), ErrorKind::Build, &["duplicate case"]);
+    assert_error(load(source), ErrorKind::Build, &["`case 1` twice"]);
 }
 
 /// A thread with a small stack can load a deeply nested source.

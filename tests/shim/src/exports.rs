@@ -104,7 +104,7 @@ export! {
     clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetKernelInfo(a b c d e)
     clGetKernelArgInfo(a b c d e f)
-    clGetEventInfo(a b c d e) clSetEventCallback(a b c d)
+    clGetEventInfo(a b c d e) clSetEventCallback(a b c d) clSetUserEventStatus(a b)
     clSetMemObjectDestructorCallback(a b c) clWaitForEvents(a b) clFlush(a) clFinish(a)
 }
 
@@ -143,7 +143,7 @@ export! {
     clCreateContext(a b c d e f) clCreateCommandQueue(a b c d) clCreateBuffer(a b c d e)
     clCreateSubBuffer(a b c d e) clCreateImage(a b c d e f) clCreateSampler(a b c d e)
     clCreateProgramWithSource(a b c d e) clCreateProgramWithBinary(a b c d e f g) clCreateKernel(a b c)
-    clEnqueueMapBuffer(a b c d e f g h i j)
+    clEnqueueMapBuffer(a b c d e f g h i j) clCreateUserEvent(a b)
 }
 
 export! {
@@ -259,7 +259,9 @@ export! {
         // SAFETY: the caller gave room for the answer, and it is zeroed or written.
         let answer = unsafe { std::slice::from_raw_parts_mut(answer as *mut u8, size) };
         let state = state();
-        if question as u32 == DEVICE_TYPE && (state.is_gpu || state.has_gpu && !is_first) {
+        // A driver for a CPU may be given other programs than a GPU's, and those are not the ones to save.
+        let is_gpu = state.is_gpu || crate::programs::folder().is_some();
+        if question as u32 == DEVICE_TYPE && (is_gpu || state.has_gpu && !is_first) {
             answer.copy_from_slice(&DEVICE_TYPE_GPU.to_ne_bytes());
         }
         if question as u32 == DEVICE_HOST_UNIFIED_MEMORY && state.is_discrete {

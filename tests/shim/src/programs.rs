@@ -2,16 +2,21 @@
 
 use std::ffi::c_void;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::PathBuf;
 
 const PROGRAM_SOURCE: u32 = 0x1164;
 
 type GetProgramInfo = unsafe extern "system" fn(usize, u32, usize, *mut u8, *mut usize) -> i32;
 
-/// Writes a program's source to the folder that `CLBIND_SHIM_PROGRAMS` names, if it is set. The file's
-/// first line is a comment that holds the options. `get_info` is the driver's `clGetProgramInfo`.
+/// The folder to save programs in, if they are to be saved.
+pub(crate) fn folder() -> Option<PathBuf> {
+    std::env::var_os("CLBIND_SHIM_PROGRAMS").map(PathBuf::from)
+}
+
+/// Writes a program's source to [`folder`]. The file's first line is a comment that holds the options.
+/// `get_info` is the driver's `clGetProgramInfo`.
 pub(crate) fn save(get_info: *mut c_void, program: usize, options: &str) {
-    let Some(folder) = std::env::var_os("CLBIND_SHIM_PROGRAMS") else {
+    let Some(folder) = folder() else {
         return;
     };
     // SAFETY: the function has this type, the program has just been built, and the text has room.
@@ -32,5 +37,5 @@ pub(crate) fn save(get_info: *mut c_void, program: usize, options: &str) {
     let mut hasher = DefaultHasher::new();
     contents.hash(&mut hasher);
     let name = format!("{:016x}.cl", hasher.finish());
-    std::fs::write(Path::new(&folder).join(name), contents).unwrap();
+    std::fs::write(folder.join(name), contents).unwrap();
 }
