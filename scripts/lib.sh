@@ -128,3 +128,11 @@ set_up_tests() {
     set_up_linking
     has clang || install_packages "clang, which the tests compare clbind with" clang
 }
+
+# Builds the test program called $1 with the packages that scripts/test selects, and prints its path.
+test_program() {
+    local built
+    built=$(cargo test --workspace --exclude clbind-examples --locked --test "$1" --no-run --color never 2>&1) ||
+        { echo "$built" >&2 && exit 1; }
+    realpath "$(sed -n 's/^ *Executable .*(\(.*\))$/\1/p' <<<"$built")"
+}
