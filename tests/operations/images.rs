@@ -105,11 +105,7 @@ fn samplers(queue: &Queue) -> Result<()> {
     let new = || Image2d::new(queue, 8, 8, ChannelOrder::R, ChannelType::Float);
     let settings = [
         (Coordinates::Normalized, Addressing::Repeat, Filter::Linear),
-        (
-            Coordinates::Unnormalized,
-            Addressing::Clamp,
-            Filter::Nearest,
-        ),
+        (Coordinates::Pixels, Addressing::Clamp, Filter::Nearest),
     ];
     for (coordinates, addressing, filter) in settings {
         let sampler = Sampler::new(queue, coordinates, addressing, filter)?;

@@ -52,7 +52,6 @@ fn arguments(queue: &Queue) -> Result<()> {
             barrier(CLK_LOCAL_MEM_FENCE);
             x[get_global_id(0)] = tile[0] * (float)lens.power;
         }")]
-    #[grid(x.len(), local = 16)]
     fn shade(
         x: &mut Slice<Float4>,
         table: &Slice<f32>,
@@ -64,13 +63,15 @@ fn arguments(queue: &Queue) -> Result<()> {
 
     let mut x = queue.zeros(64)?;
     let table = queue.zeros(4)?;
+    let grid = Grid::new(64).local(16);
     let lens = Lens {
         tint: Float4::splat(1.0),
         power: 2,
     };
-    shade(queue, &mut x, &table, None, Local::len(16), lens, 1)?;
+    shade(queue, grid, &mut x, &table, None, Local::len(16), lens, 1)?;
     shade(
         queue,
+        grid,
         &mut x,
         &table,
         Some(&table),
@@ -101,7 +102,7 @@ fn checks_on_the_device(queue: &Queue) -> Result<()> {
 fn generics_and_defines(queue: &Queue) -> Result<()> {
     #[kernel(src = "kernel void repeat(global T *x) { x[get_global_id(0)] = x[STEP]; }")]
     #[grid(x.len())]
-    unsafe fn repeat<T: DeviceType>(x: &mut Slice<T>, #[define] STEP: u32);
+    unsafe fn repeat<T: DeviceType>(x: &mut Slice<T>, #[define(STEP)] step: u32);
 
     // SAFETY: each buffer has an element at the step, and one for each work-item.
     unsafe {
@@ -111,11 +112,14 @@ fn generics_and_defines(queue: &Queue) -> Result<()> {
 }
 
 fn programs(queue: &Queue) -> Result<()> {
-    let program = scale::program(queue)?;
-    program.max_group_size("scale")?;
-    program.preferred_group_multiple("scale")?;
-    program.local_memory("scale")?;
-    program.private_memory("scale")?;
+    #[kernel(src = "kernel void clear(global float *x) { x[get_global_id(0)] = 0; }")]
+    mod module {}
+
+    let program = module::program(queue)?;
+    program.max_group_size("clear")?;
+    program.preferred_group_multiple("clear")?;
+    program.local_memory("clear")?;
+    program.private_memory("clear")?;
     Ok(())
 }
 

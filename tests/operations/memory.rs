@@ -105,7 +105,7 @@ fn launches_beside_a_map(queue: &Queue) -> Result<()> {
 fn pinned_memory(queue: &Queue) -> Result<()> {
     let mut x = queue.zeros::<u32>(1000)?;
     let write = queue.start_write(&mut x, queue.pinned(1000)?)?;
-    write.is_complete();
+    let _ = write.is_complete();
     let pinned = write.wait()?;
     pollster::block_on(queue.start_read(&x, pinned)?)?;
     Ok(())

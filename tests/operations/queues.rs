@@ -20,8 +20,8 @@ fn devices(queue: &Queue) -> Result<()> {
     Device::all()?;
     Device::best()?;
     let device = queue.device();
-    device.uuid();
-    device.pci_address();
+    let _ = device.uuid();
+    let _ = device.pci_address();
     device.raw_info(CL_DEVICE_NAME)?;
     Ok(())
 }
@@ -57,7 +57,7 @@ fn profiles(queue: &Queue) -> Result<()> {
         x.with_mapped(|_| ())?;
         x.to_vec()
     })?;
-    profile.to_chrome_trace();
+    let _ = profile.to_chrome_trace();
     Ok(())
 }
 
