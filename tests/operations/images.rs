@@ -1,6 +1,7 @@
 //! Each kind of image, whole and in regions, and samplers.
 
 use crate::Step;
+use clbind::opencl3::memory::Image;
 use clbind::{Addressing, ChannelOrder, ChannelType, Coordinates, Filter, Sampler};
 use clbind::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 use clbind::{Queue, Result, kernel};
@@ -39,6 +40,11 @@ macro_rules! step {
             region.copy_from(&image.region(origin, size)?)?;
             region.copy_from_buffer(&part)?;
             region.copy_to_buffer(&mut part)?;
+
+            // The handle still belongs to `other`, so opencl3 must not release it.
+            let mut theirs = std::mem::ManuallyDrop::new(Image::new(other.as_raw()));
+            queue.view_opencl3_mut::<$kind, _>(&mut *theirs)?.fill(7u32)?;
+            queue.view_opencl3::<$kind, _>(&*theirs)?.to_vec::<u32>()?;
 
             // SAFETY: the handle is live, and `image` is not used again.
             unsafe { $kind::from_raw(queue, image.as_raw()) }?.fill(7u32)

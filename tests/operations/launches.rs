@@ -26,6 +26,7 @@ fn grids(queue: &Queue) -> Result<()> {
     let grids = [
         Grid::new(1009),
         Grid::new(1000).local(64).round_up(),
+        Grid::new(1).offset(u32::MAX as usize - 1),
         Grid::new([33, 7]),
         Grid::new([32, 8]).local([8, 4]).offset([1, 2]),
         Grid::new([8, 4, 6]).local([2, 2, 2]).offset([1, 2, 3]),

@@ -75,7 +75,9 @@ fn raw_handles(queue: &Queue) -> Result<()> {
 fn with_opencl3(queue: &Queue) -> Result<()> {
     Device::try_from(&opencl3::device::Device::from(queue.device()))?;
     let adopted = Queue::try_from(&CommandQueue::try_from(queue)?)?;
-    let theirs = queue.zeros::<f32>(1000)?.into_opencl3()?;
+    let mut theirs = queue.zeros::<f32>(1000)?.into_opencl3()?;
+    scale(queue, &mut queue.view_opencl3_mut(&mut theirs)?, 2.0)?;
+    queue.view_opencl3(&theirs)?.to_vec()?;
     scale(&adopted, &mut Buffer::from_opencl3(&adopted, theirs)?, 2.0)?;
     adopted.finish()
 }
