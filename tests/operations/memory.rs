@@ -36,7 +36,7 @@ fn whole_buffers_and_views(queue: &Queue) -> Result<()> {
     use_slice(queue, &mut x)?;
     // A view that starts at 1024 is aligned for a sub-buffer, and one that starts at 3 is not.
     for range in [0..100, 1024..2048, 3..100, 7..7] {
-        use_slice(queue, &mut *x.slice_mut(range)?)?;
+        use_slice(queue, &mut x.slice_mut(range)?)?;
     }
     x.set(5, 1.0)?;
     x.get(5)?;

@@ -36,7 +36,7 @@ fn functions_on_numbers(queue: &Queue) -> Result<()> {
     numbers::inclusive_scan(queue, &mut y, &x)?;
     numbers::exclusive_scan(queue, &mut y, &x)?;
     numbers::transpose(queue, &mut y, &x, SIDE, SIDE)?;
-    numbers::histogram(queue, &*x.cast()?)?;
+    numbers::histogram(queue, &x.cast()?)?;
     Ok(())
 }
 
