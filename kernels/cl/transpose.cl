@@ -1,27 +1,29 @@
 #include "group.h"
 
-// C cannot assign an array, which T may be.
-typedef struct { T value; } Cell;
+// A struct around T, since T may be an array, which C cannot assign.
+typedef struct { T value; } Wrapped;
 
-// Each work-group takes squares of SIDE by SIDE elements in turn.
-kernel GROUPED void transpose(
+// Transposes a matrix. Each work-group handles one square of SIDE by SIDE elements at a time.
+kernel FIXED_GROUP_SIZE void transpose(
     global T *restrict out, global const T *restrict x, ulong rows, ulong columns, uint squares_down,
     ulong squares
 ) {
 #if GROUP > 1
-    // By way of this, both reads and writes go along rows. The spare column spreads the banks.
-    local Cell square[SIDE][SIDE + 1];
+    // Going through local memory makes both reads and writes follow rows. The spare column avoids bank
+    // conflicts.
+    local Wrapped square[SIDE][SIDE + 1];
 #endif
     for (ulong index = get_group_id(0); index < squares; index += get_num_groups(0)) {
         ulong across = index / squares_down;
         ulong left = across * SIDE, top = (index - across * squares_down) * SIDE;
         uint height = min(rows - top, (ulong)SIDE), width = min(columns - left, (ulong)SIDE);
-        global const Cell *from = (global const Cell *)x + top * columns + left;
-        global Cell *to = (global Cell *)out + left * rows + top;
+        global const Wrapped *from = (global const Wrapped *)x + top * columns + left;
+        global Wrapped *to = (global Wrapped *)out + left * rows + top;
 #if GROUP == 1
-        if (sizeof(Cell) <= 16 && width == SIDE && height == SIDE) {
-            // Rows of a large matrix would push each other out of the cache.
-            Cell square[sizeof(Cell) <= 16 ? SIDE : 1][sizeof(Cell) <= 16 ? SIDE : 1];
+        if (sizeof(Wrapped) <= 16 && width == SIDE && height == SIDE) {
+            // The square is copied first, since the rows of a large matrix would push each other out of the
+            // cache.
+            Wrapped square[sizeof(Wrapped) <= 16 ? SIDE : 1][sizeof(Wrapped) <= 16 ? SIDE : 1];
             for (uint row = 0; row < SIDE; row++)
                 for (uint column = 0; column < SIDE; column++)
                     square[row][column] = from[row * columns + column];
@@ -32,19 +34,19 @@ kernel GROUPED void transpose(
         for (uint column = 0; column < width; column++)
             for (uint row = 0; row < height; row++) to[column * rows + row] = from[row * columns + column];
 #else
-        uint along = ITEM % SIDE;
+        uint along = LOCAL_ID % SIDE;
         #pragma unroll
         for (uint i = 0; i < SIDE; i += GROUP / SIDE) {
-            uint row = i + ITEM / SIDE;
+            uint row = i + LOCAL_ID / SIDE;
             if (row < height && along < width) square[row][along] = from[row * columns + along];
         }
-        MEET();
+        LOCAL_BARRIER();
         #pragma unroll
         for (uint i = 0; i < SIDE; i += GROUP / SIDE) {
-            uint column = i + ITEM / SIDE;
+            uint column = i + LOCAL_ID / SIDE;
             if (column < width && along < height) to[column * rows + along] = square[along][column];
         }
-        MEET();
+        LOCAL_BARRIER();
 #endif
     }
 }

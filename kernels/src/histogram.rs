@@ -5,6 +5,7 @@ use clbind::{Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/histogram.cl", options = "-w")]
 unsafe extern "OpenCL" {
+    /// Adds the counts of each chunk's bytes to a row of `counts`.
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(chunk % 16 == 0 && chunk <= 1 << 30 && copies > 0)]
     safe fn count_bytes(
@@ -18,7 +19,7 @@ unsafe extern "OpenCL" {
     );
 }
 
-/// How often each value occurs in `bytes`.
+/// Returns how often each value occurs in `bytes`.
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
@@ -28,12 +29,12 @@ unsafe extern "OpenCL" {
 /// ```
 ///
 /// # Errors
-/// If `bytes` is of another device, or the driver fails.
+/// Fails if `bytes` is of another device, or the driver fails.
 pub fn histogram(queue: &Queue, bytes: &Slice<u8>) -> Result<[u64; 256]> {
     let rows = Layout::with_best(queue, |layout| {
         let (step, copies) = match layout {
             Layout::Groups => (1 << 14, 16),
-            Layout::Alone => (1 << 16, 4),
+            Layout::SingleWorkItem => (1 << 16, 4),
         };
         let chunk = long_chunk(queue, bytes.len(), step, 8);
         let chunks_per_row = u32::MAX / chunk;

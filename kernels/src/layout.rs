@@ -1,20 +1,22 @@
-//! How a device's work-items share the input. Either way is right on any device that can run it.
+//! How a device's work-items share the input. Both layouts give correct results on any device that can run
+//! them.
 //!
-//! The sizes here and at each use were tuned with `scripts/bench primitives`.
+//! The sizes in this file, and those chosen for each layout elsewhere, were tuned with `scripts/bench
+//! primitives`.
 
 use clbind::{DeviceKind, ErrorKind, Queue, Result, bytemuck};
 
 /// The local memory that OpenCL 1.2 promises, and that [`Layout::Groups`] may count on.
 pub const LOCAL_BYTES: usize = 32 << 10;
 
-/// The input is cut into chunks, with a work-group for each.
+/// The size of the work-groups, each of which works on one chunk of the input.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
-    /// Large work-groups, whose work-items take neighbouring elements and meet in local memory: for
+    /// Large work-groups, whose work-items take neighbouring elements and share local memory. This suits
     /// GPUs.
     Groups,
-    /// Work-groups of one work-item, which goes through its chunk in order: for CPUs.
-    Alone,
+    /// Work-groups of one work-item, which goes through its chunk in order. This suits CPUs.
+    SingleWorkItem,
 }
 
 impl Layout {
@@ -22,7 +24,8 @@ impl Layout {
     /// before it changes an input, since it is run again if the device refuses large work-groups
     /// for one.
     pub fn with_best<R>(queue: &Queue, mut work: impl FnMut(Self) -> Result<R>) -> Result<R> {
-        let (kind, limits) = (queue.device().kind(), queue.device().limits());
+        let kind = queue.device().kind();
+        let limits = queue.device().limits();
         let has_room = limits.local_memory >= LOCAL_BYTES as u64
             && limits.max_group_size >= Self::Groups.group() as usize;
         if kind != DeviceKind::Cpu && has_room {
@@ -31,27 +34,29 @@ impl Layout {
                 outcome => return outcome,
             }
         }
-        work(Self::Alone)
+        work(Self::SingleWorkItem)
     }
 
-    /// The work-items in a work-group.
+    /// Returns the number of work-items in a work-group.
     pub fn group(self) -> u32 {
         match self {
             Self::Groups => 256,
-            Self::Alone => 1,
+            Self::SingleWorkItem => 1,
         }
     }
 
-    /// The elements that a work-item loads at once. As an `i32` it is spelt bare, to make `float4`.
+    /// Returns the number of elements that a work-item loads at once. It is an `i32` so that its macro has
+    /// no suffix, and can be pasted into `float4`.
     pub fn lanes<T>(self) -> i32 {
         match self {
             Self::Groups => 16 / size_of::<T>() as i32,
-            Self::Alone => 16,
+            Self::SingleWorkItem => 16,
         }
     }
 }
 
-/// Whether the device runs the PTX of `cl/warp.h`, and lets a work-group wait for one that has started.
+/// Returns whether the device runs the PTX of `cl/warp.h`, and lets a work-group wait for one that has
+/// started.
 pub fn has_warps(queue: &Queue) -> bool {
     const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: u32 = 0x4000;
     let device = queue.device();
@@ -61,11 +66,11 @@ pub fn has_warps(queue: &Queue) -> bool {
             .is_some_and(|bytes| bytemuck::try_pod_read_unaligned(&bytes).unwrap_or(0u32) >= 7)
 }
 
-/// Enough to keep a compute unit busy, and to even out their loads.
+/// The number of chunks that keeps a compute unit busy, and evens out the load between units.
 const CHUNKS_PER_UNIT: usize = 8;
 
-/// A multiple of `step`, up to `most` of them, that cuts `len` elements into enough chunks to keep
-/// the device busy. It is for kernels that pay for each chunk.
+/// Returns a chunk length for kernels that have a fixed cost for each chunk. It is the largest multiple of
+/// `step`, up to `most` times, that cuts `len` elements into enough chunks to keep the device busy.
 pub fn long_chunk(queue: &Queue, len: usize, step: u32, most: u32) -> u32 {
     let enough = queue.device().limits().compute_units.max(1) * CHUNKS_PER_UNIT;
     step * (len / step as usize / enough).clamp(1, most as usize) as u32

@@ -2,11 +2,13 @@
 
 use clbind::{Error, ErrorKind, Result};
 
-/// Fails unless the two named arguments of `function` are equally long.
+/// Fails unless the arguments of `function` that are called `a` and `b` have equal lengths.
 pub(crate) fn check_lengths(
     function: &str,
-    (a, a_len): (&str, usize),
-    (b, b_len): (&str, usize),
+    a: &str,
+    a_len: usize,
+    b: &str,
+    b_len: usize,
 ) -> Result<()> {
     if a_len == b_len {
         return Ok(());
@@ -18,11 +20,13 @@ pub(crate) fn check_lengths(
     Err(Error::new(ErrorKind::InvalidArgument, text))
 }
 
-/// Fails unless the named argument of `function` is as long as the matrix.
+/// Fails unless the argument `name` of `function` has a length of `rows * columns`.
 pub(crate) fn check_matrix(
     function: &str,
-    [rows, columns]: [usize; 2],
-    (name, len): (&str, usize),
+    rows: usize,
+    columns: usize,
+    name: &str,
+    len: usize,
 ) -> Result<()> {
     let needed = rows as u128 * columns as u128;
     if len as u128 == needed {
@@ -35,7 +39,8 @@ pub(crate) fn check_matrix(
     Err(Error::new(ErrorKind::InvalidArgument, text))
 }
 
-/// `len` as the `u32` that the kernels of `subject` count its `things` in.
+/// Converts `len` to the `u32` that kernels count in, or fails with an error that says how many `things`
+/// the `subject` takes.
 pub(crate) fn check_count(subject: &str, things: &str, len: usize) -> Result<u32> {
     u32::try_from(len).map_err(|_| {
         let text = format!(

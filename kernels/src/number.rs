@@ -1,9 +1,9 @@
-//! Numbers as their bits, which wrap where C's signed integers must not, and need no extension.
+//! Treats numbers as unsigned bits. Those wrap where C's signed integers must not, and need no extension.
 
 use clbind::{Integer, Scalar, bytemuck};
 use std::any::TypeId;
 
-/// What a number's bits mean.
+/// How a number's bits are interpreted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Unsigned,
@@ -23,8 +23,8 @@ impl Kind {
         }
     }
 
-    /// The bits to flip in any number, and those to flip too in a negative one, so that it sorts as an
-    /// unsigned integer.
+    /// Returns two masks that make a number of this kind sort as an unsigned integer. The first has the
+    /// bits to flip in every number, and the second has those to flip as well in a negative one.
     pub fn flips<U: Bits>(self) -> (U, U) {
         match self {
             Self::Unsigned => (U::default(), U::default()),
@@ -36,11 +36,13 @@ impl Kind {
 
 /// The unsigned integer that holds a number's bits.
 pub trait Bits: Integer + std::ops::Not<Output = Self> {
+    /// The highest bit, which is the sign of a signed integer or a float of this size.
     const SIGN: Self;
     /// The bits of infinity in the float of this size.
     const INFINITY: Self;
 }
 
+/// Implements [`Bits`] for each type, given the bits of its infinity.
 macro_rules! bits {
     ($($ty:ty: $infinity:expr),+) => {$(
         impl Bits for $ty {
@@ -51,7 +53,7 @@ macro_rules! bits {
 }
 bits!(u8: 0, u16: 0x7c00, u32: f32::INFINITY.to_bits(), u64: f64::INFINITY.to_bits());
 
-/// The same bits as another type of their size.
+/// Reinterprets a number's bits as another type of the same size.
 pub fn recast<From: Scalar, To: Scalar>(value: From) -> To {
     bytemuck::cast(value)
 }

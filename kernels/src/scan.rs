@@ -10,16 +10,17 @@ use clbind::{Queue, Result, Scalar, Slice};
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
-/// let (mut out, x) = (queue.zeros(3)?, queue.upload(&[1, 2, 3])?);
+/// let mut out = queue.zeros(3)?;
+/// let x = queue.upload(&[1, 2, 3])?;
 /// clbind_kernels::inclusive_scan(&queue, &mut out, &x)?;
 /// assert_eq!(out.to_vec()?, [1, 3, 6]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If the lengths differ, and as for [`sum`](crate::sum()).
+/// Fails if the lengths differ, and for the same reasons as [`sum`](crate::sum()).
 pub fn inclusive_scan<T: Scalar>(queue: &Queue, out: &mut Slice<T>, x: &Slice<T>) -> Result<()> {
-    check_lengths("inclusive_scan", ("out", out.len()), ("x", x.len()))?;
+    check_lengths("inclusive_scan", "out", out.len(), "x", x.len())?;
     scan_wrapping(queue, out, x, Scan::Inclusive)
 }
 
@@ -27,20 +28,22 @@ pub fn inclusive_scan<T: Scalar>(queue: &Queue, out: &mut Slice<T>, x: &Slice<T>
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
-/// let (mut out, x) = (queue.zeros(3)?, queue.upload(&[1, 2, 3])?);
+/// let mut out = queue.zeros(3)?;
+/// let x = queue.upload(&[1, 2, 3])?;
 /// clbind_kernels::exclusive_scan(&queue, &mut out, &x)?;
 /// assert_eq!(out.to_vec()?, [0, 1, 3]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If the lengths differ, and as for [`sum`](crate::sum()).
+/// Fails if the lengths differ, and for the same reasons as [`sum`](crate::sum()).
 pub fn exclusive_scan<T: Scalar>(queue: &Queue, out: &mut Slice<T>, x: &Slice<T>) -> Result<()> {
-    check_lengths("exclusive_scan", ("out", out.len()), ("x", x.len()))?;
+    check_lengths("exclusive_scan", "out", out.len(), "x", x.len())?;
     scan_wrapping(queue, out, x, Scan::Exclusive)
 }
 
-/// The lengths are equal.
+/// Writes the running sums of `x` to `out`, and adds signed integers as their bits. The lengths must be
+/// equal.
 fn scan_wrapping<T: Scalar>(
     queue: &Queue,
     out: &mut Slice<T>,
@@ -55,7 +58,8 @@ fn scan_wrapping<T: Scalar>(
         scan(
             queue,
             kind,
-            (Operand::exclusive(out), &Term::of(x)),
+            Operand::exclusive(out),
+            &Term::of(x),
             T::default(),
             ADD,
         )

@@ -18,7 +18,7 @@ use clbind::{DeviceType, Queue, Result, Scalar, Slice};
 /// ```
 ///
 /// # Errors
-/// If there are more than `u32::MAX` keys, they are of another device, or the driver fails.
+/// Fails if there are more than `u32::MAX` keys, they are of another device, or the driver fails.
 pub fn sort<T: Scalar>(queue: &Queue, keys: &mut Slice<T>) -> Result<()> {
     sort_by_bits::<T, u8>(queue, keys, &mut *queue.zeros(0)?, all_bits::<T>())
 }
@@ -28,19 +28,20 @@ pub fn sort<T: Scalar>(queue: &Queue, keys: &mut Slice<T>) -> Result<()> {
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
-/// let (mut keys, mut values) = (queue.upload(&[2u32, 1, 2])?, queue.upload(b"abc")?);
+/// let mut keys = queue.upload(&[2u32, 1, 2])?;
+/// let mut values = queue.upload(b"abc")?;
 /// clbind_kernels::sort_pairs(&queue, &mut keys, &mut values)?;
 /// assert_eq!(values.to_vec()?, b"bac");
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If the lengths differ or the device lacks `V`, and as for [`sort`].
+/// Fails if the lengths differ or the device lacks `V`, and for the same reasons as [`sort`].
 pub fn sort_pairs<K: Scalar, V: DeviceType>(
     queue: &Queue,
     keys: &mut Slice<K>,
     values: &mut Slice<V>,
 ) -> Result<()> {
-    check_lengths("sort_pairs", ("keys", keys.len()), ("values", values.len()))?;
+    check_lengths("sort_pairs", "keys", keys.len(), "values", values.len())?;
     sort_by_bits(queue, keys, values, all_bits::<K>())
 }

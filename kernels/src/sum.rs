@@ -1,15 +1,16 @@
 //! Sums and dot products.
 
-use crate::fusion::{Formula, Term};
+use crate::fusion::{InlineFunction, Term};
 use crate::lengths::check_lengths;
 use crate::number::{Kind, recast, with_bits};
 use crate::passes::{ADD, reduce};
 use clbind::{Queue, Result, Scalar, Slice};
 
-/// C multiplies narrow integers as `int`, which may overflow. This wraps.
-static TIMES: Formula = Formula::new("return (R)(1u * a * b);");
+/// Multiplies two numbers, and wraps. The `1u` is needed since C multiplies narrow integers as `int`, which
+/// may overflow.
+static TIMES: InlineFunction = InlineFunction::new("return (R)(1u * a * b);");
 
-/// The sum of `x`, or 0 if it is empty. See [the rules of arithmetic](crate#arithmetic).
+/// Returns the sum of `x`, or 0 if it is empty. See [the rules of arithmetic](crate#arithmetic).
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
@@ -18,7 +19,7 @@ static TIMES: Formula = Formula::new("return (R)(1u * a * b);");
 /// ```
 ///
 /// # Errors
-/// If `x` is of another device, the device lacks `T`, or the driver fails.
+/// Fails if `x` is of another device, the device lacks `T`, or the driver fails.
 pub fn sum<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<T> {
     match Kind::of::<T>() {
         Kind::Signed => with_bits!(U for T => total(queue, &*x.cast::<U>()?, None).map(recast)),
@@ -26,19 +27,20 @@ pub fn sum<T: Scalar>(queue: &Queue, x: &Slice<T>) -> Result<T> {
     }
 }
 
-/// The sum of `x[i] * y[i]`. See [the rules of arithmetic](crate#arithmetic).
+/// Returns the sum of `x[i] * y[i]`. See [the rules of arithmetic](crate#arithmetic).
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
-/// let (x, y) = (queue.upload(&[1.0f32, 2.0])?, queue.upload(&[3.0, 4.0])?);
+/// let x = queue.upload(&[1.0f32, 2.0])?;
+/// let y = queue.upload(&[3.0, 4.0])?;
 /// assert_eq!(clbind_kernels::dot(&queue, &x, &y)?, 11.0);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If the lengths differ, and as for [`sum`].
+/// Fails if the lengths differ, and for the same reasons as [`sum`].
 pub fn dot<T: Scalar>(queue: &Queue, x: &Slice<T>, y: &Slice<T>) -> Result<T> {
-    check_lengths("dot", ("x", x.len()), ("y", y.len()))?;
+    check_lengths("dot", "x", x.len(), "y", y.len())?;
     match Kind::of::<T>() {
         Kind::Signed => {
             with_bits!(U for T => total(queue, &*x.cast::<U>()?, Some(&*y.cast()?)).map(recast))
@@ -47,12 +49,13 @@ pub fn dot<T: Scalar>(queue: &Queue, x: &Slice<T>, y: &Slice<T>) -> Result<T> {
     }
 }
 
-/// `factors` are as many as `x`.
+/// Returns the sum of `x`, with each element multiplied by its factor if there are `factors`. Those must be
+/// as many as `x` has.
 fn total<T: Scalar>(queue: &Queue, x: &Slice<T>, factors: Option<&Slice<T>>) -> Result<T> {
     let input = match factors {
-        Some(factors) => Term::formula::<T>(&TIMES, [Term::of(x), Term::of(factors)]),
+        Some(factors) => Term::inline_function::<T>(&TIMES, [Term::of(x), Term::of(factors)]),
         None => Term::of(x),
     };
-    // SAFETY: both have that length.
-    unsafe { reduce(queue, (&input, x.len()), T::default(), ADD) }
+    // SAFETY: `x` and any `factors` have `x.len()` elements.
+    unsafe { reduce(queue, &input, x.len(), T::default(), ADD) }
 }

@@ -3,46 +3,53 @@
 use crate::layout::{Layout, has_warps, long_chunk};
 use clbind::Queue;
 
-/// For one sum or kept item of each work-item, in local memory.
-const MAX_SHARED_BYTES: usize = 8 << 10;
+/// The most local memory that a work-group may use to hold one sum or kept item for each work-item.
+const MAX_LOCAL_BYTES: usize = 8 << 10;
 
-/// For one item of each work-item, in private memory.
+/// The most private memory that a work-group may use to hold one item for each work-item.
 const MAX_PRIVATE_BYTES: usize = 256 << 10;
 
-/// A work-item has a bit of one word for each of its items.
+/// The most items that a work-item holds. A filter keeps one bit for each of them in a 32-bit word.
 const MAX_ITEMS: usize = 32;
 
+/// The job of a fused kernel, which decides its best tiling.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
     Assign,
-    /// By an operator whose arguments may be swapped.
+    /// A reduction by an operator whose arguments may be swapped.
     ReduceInAnyOrder,
     Reduce,
     Scan,
-    /// These two have the bytes that go through local memory for an item.
+    /// A filter, with the bytes of each item that go through local memory.
     Filter(usize),
+    /// A reduction by key, with the bytes of each key and value that go through local memory.
     ReduceByKey(usize),
 }
 
-/// Each work-item holds `rounds` runs of `run` items, and a work-group's together are a tile.
+/// How a fused kernel divides its items. Each work-item holds `rounds` runs of `run` items, and the items
+/// that a work-group holds at once are a tile.
 #[derive(Clone, Copy)]
 pub struct Tiling {
+    /// The number of work-items in a work-group.
     pub group: usize,
+    /// The number of neighbouring items in a run.
     pub run: usize,
+    /// The number of runs that a work-item holds.
     pub rounds: usize,
-    /// In a chunk.
+    /// The number of tiles in a chunk, which is the share of one work-group.
     pub tiles: usize,
     /// Whether the kernel may use `cl/warp.h`.
     pub has_warps: bool,
 }
 
+/// Returns the greatest power of two that is at most `number`, or 1 for 0.
 fn power_of_two_up_to(number: usize) -> usize {
     1 << number.max(1).ilog2()
 }
 
 impl Tiling {
-    /// `arrays` are the sizes of the elements that are loaded or stored for each item, and `sum` is the size
-    /// of what the work-items combine.
+    /// Chooses a tiling. `arrays` are the sizes of the elements that are loaded or stored for each item,
+    /// and `sum` is the size of what the work-items combine.
     pub fn new(queue: &Queue, layout: Layout, work: Work, arrays: &[usize], sum: usize) -> Self {
         let staged = if let Work::Filter(size) | Work::ReduceByKey(size) = work {
             size
@@ -50,31 +57,35 @@ impl Tiling {
             1
         };
         let widest = arrays.iter().copied().max().unwrap_or(sum).max(1);
-        let held = match work {
+        let item_bytes = match work {
             Work::Scan => arrays.iter().sum::<usize>().max(sum),
             _ => arrays.iter().sum::<usize>().max(widest),
         };
-        let group = (MAX_SHARED_BYTES / sum.max(staged)).min(MAX_PRIVATE_BYTES / held);
+        let group = (MAX_LOCAL_BYTES / sum.max(staged)).min(MAX_PRIVATE_BYTES / item_bytes);
         let group = power_of_two_up_to(group).min(layout.group() as usize);
         if group < 32 {
-            return Self::alone(held.max(sum));
+            return Self::for_single_work_item(item_bytes.max(sum));
         }
         let has_warps = work != Work::Assign && has_warps(queue);
-        // The bytes of a run, and those that a work-item holds.
-        let (run_bytes, held_bytes) = match work {
+        // These are the targets for the bytes of one run, and for all the bytes that a work-item holds.
+        let (run_bytes, work_item_bytes) = match work {
             Work::Assign => (16, 16),
             Work::Reduce | Work::ReduceByKey(_) if has_warps => (32, 128),
             Work::Scan | Work::Filter(_) if has_warps => (16, 128),
             _ => (16, 64),
         };
-        let room = if has_warps { 32 << 10 } else { 16 << 10 };
-        let run = power_of_two_up_to((run_bytes / widest).min(room / group / staged).min(16));
-        let items = (held_bytes / held)
+        let local_bytes = if has_warps { 32 << 10 } else { 16 << 10 };
+        let run = power_of_two_up_to(
+            (run_bytes / widest)
+                .min(local_bytes / group / staged)
+                .min(16),
+        );
+        let items = (work_item_bytes / item_bytes)
             .min(MAX_ITEMS)
-            .min(room / group / staged);
+            .min(local_bytes / group / staged);
         let most_rounds = match has_warps {
             true => 256 / sum.max(1),
-            false => MAX_SHARED_BYTES / group / sum.max(8),
+            false => MAX_LOCAL_BYTES / group / sum.max(8),
         };
         Self {
             group,
@@ -85,20 +96,21 @@ impl Tiling {
         }
     }
 
-    fn alone(held: usize) -> Self {
-        let items = power_of_two_up_to(256 / held).min(16);
+    /// Returns the tiling for work-groups of one work-item.
+    fn for_single_work_item(item_bytes: usize) -> Self {
+        let items = power_of_two_up_to(256 / item_bytes).min(16);
         Self {
             group: 1,
             run: items,
             rounds: 1,
-            tiles: power_of_two_up_to((1 << 18) / (items * held.max(4))).max(16),
+            tiles: power_of_two_up_to((1 << 18) / (items * item_bytes.max(4))).max(16),
             has_warps: false,
         }
     }
 
-    /// One item for each work-item at a time.
-    pub fn single(layout: Layout, held: usize) -> Self {
-        let group = power_of_two_up_to(MAX_PRIVATE_BYTES / held).min(layout.group() as usize);
+    /// Returns a tiling in which each work-item holds one item at a time.
+    pub fn single(layout: Layout, item_bytes: usize) -> Self {
+        let group = power_of_two_up_to(MAX_PRIVATE_BYTES / item_bytes).min(layout.group() as usize);
         Self {
             group,
             run: 1,
@@ -108,7 +120,8 @@ impl Tiling {
         }
     }
 
-    /// For kernels that pay for each chunk: up to `most` tiles, if that leaves the device enough chunks.
+    /// Gives each chunk up to `most` tiles, if that leaves the device enough chunks. This suits kernels
+    /// that have a fixed cost for each chunk.
     pub fn with_long_chunks(mut self, queue: &Queue, len: usize, most: u32) -> Self {
         if self.group > 1 {
             let tile = self.chunk() as u32;
@@ -117,10 +130,12 @@ impl Tiling {
         self
     }
 
+    /// Returns the number of items in a chunk.
     pub fn chunk(&self) -> usize {
         self.group * self.run * self.rounds * self.tiles
     }
 
+    /// Returns the number of chunks that `len` items need.
     pub fn chunks(&self, len: usize) -> usize {
         len.div_ceil(self.chunk())
     }

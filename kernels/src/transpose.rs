@@ -7,7 +7,8 @@ use clbind::{DeviceType, Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/transpose.cl", options = "-w")]
 unsafe extern "OpenCL" {
-    /// Its attributes say all. It is `unsafe` only because a `safe fn` refuses some unions.
+    /// Launches the transpose. Its attributes state all conditions, and it is `unsafe` only because a `safe
+    /// fn` refuses some unions.
     #[grid(squares.min(1 << 22) * group, local(group))]
     #[requires(group == 1 || group % side == 0 && side * side % group == 0)]
     #[link_name = "transpose"]
@@ -27,14 +28,15 @@ unsafe extern "OpenCL" {
 ///
 /// ```
 /// let queue = clbind::Queue::new()?;
-/// let (mut out, x) = (queue.zeros(6)?, queue.upload(&[1, 2, 3, 4, 5, 6])?);
+/// let mut out = queue.zeros(6)?;
+/// let x = queue.upload(&[1, 2, 3, 4, 5, 6])?;
 /// clbind_kernels::transpose(&queue, &mut out, &x, 2, 3)?;
 /// assert_eq!(out.to_vec()?, [1, 4, 2, 5, 3, 6]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If either length is not `rows * columns`, and as for [`sum`](crate::sum()).
+/// Fails if either length is not `rows * columns`, and for the same reasons as [`sum`](crate::sum()).
 pub fn transpose<T: DeviceType>(
     queue: &Queue,
     out: &mut Slice<T>,
@@ -42,8 +44,8 @@ pub fn transpose<T: DeviceType>(
     rows: usize,
     columns: usize,
 ) -> Result<()> {
-    check_matrix("transpose", [rows, columns], ("x", x.len()))?;
-    check_matrix("transpose", [rows, columns], ("out", out.len()))?;
+    check_matrix("transpose", rows, columns, "x", x.len())?;
+    check_matrix("transpose", rows, columns, "out", out.len())?;
     if x.is_empty() {
         return Ok(());
     }
@@ -51,7 +53,7 @@ pub fn transpose<T: DeviceType>(
     Layout::with_best(queue, |layout| {
         let (layout, side) = match [64, 32, 16].into_iter().find(fits) {
             Some(side) if layout == Layout::Groups => (layout, side as u32),
-            _ => (Layout::Alone, 32),
+            _ => (Layout::SingleWorkItem, 32),
         };
         // SAFETY: the lengths are checked, and the kernel only moves elements.
         overwrite(out, |out| unsafe {

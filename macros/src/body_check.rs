@@ -1,14 +1,16 @@
-//! The errors in kernel bodies. They only add to the others: bindings never depend on them.
+//! Reports the errors in kernel bodies. The generated bindings never depend on them.
 
-use crate::check::Plan;
+use crate::check::BindingPlan;
 use crate::errors::Errors;
 use crate::parse::Input;
 use crate::read::{BodyCheck, CHECK_VARIABLE, Readings};
 use std::collections::BTreeSet;
 
-pub fn errors(input: &Input, readings: &Readings, plan: &Plan<'_>) -> Errors {
-    let (mut errors, span) = (Errors::default(), input.options.source_span());
-    // They would only repeat what has been said of a signature.
+/// Returns the errors in the bodies of each reading that has a bound kernel.
+pub fn errors(input: &Input, readings: &Readings, plan: &BindingPlan<'_>) -> Errors {
+    let mut errors = Errors::default();
+    let span = input.options.source_span();
+    // After an error in a signature, the errors in bodies would only repeat it.
     if readings.body_check == BodyCheck::Off
         || !plan.errors.is_empty()
         || plan.declared.iter().any(Result::is_err)
@@ -27,7 +29,7 @@ pub fn errors(input: &Input, readings: &Readings, plan: &Plan<'_>) -> Errors {
     let units = used.filter_map(|(reading, _)| reading.unit.as_ref());
     let mut shown = BTreeSet::new();
     for error in units.flat_map(|unit| &unit.body_errors) {
-        // Instantiations differ only in the types that they name.
+        // Each location is reported once, since its errors differ only in the types of the generics.
         if shown.insert(error.location.as_ref().map(ToString::to_string)) {
             errors.at(span, readings.show(error));
         }

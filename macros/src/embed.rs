@@ -6,7 +6,7 @@ use clbind_syntax::FileSystem;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Returns an expression of the runtime's hidden type `Source`, for options such as `file = "a.cl"`.
+/// Returns an expression of the runtime's hidden type `EmbeddedSource`, for options such as `file = "a.cl"`.
 pub fn output(options: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let options = parse::kernel_options(options, &mut errors);
@@ -22,7 +22,7 @@ pub fn output(options: TokenStream) -> TokenStream {
             let fields = generate::embedded_fields(&private, &embedded);
             quote!({
                 #rebuild_triggers
-                #private::Source { #fields ..#private::Source::NONE }
+                #private::EmbeddedSource { #fields ..#private::EmbeddedSource::NONE }
             })
         }
         Err(error) => {

@@ -1,18 +1,20 @@
-//! Mistakes are collected, so that one pass reports them all.
+//! A list of compile errors, so that one pass reports all mistakes.
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use std::fmt::Display;
 
+/// The compile errors so far. As tokens they are calls of `compile_error!`.
 #[derive(Clone, Default)]
 pub struct Errors(Vec<syn::Error>);
 
 impl Errors {
-    /// Underlines `tokens`.
+    /// Adds an error that underlines `tokens`.
     pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
         self.push(syn::Error::new_spanned(tokens, message));
     }
 
+    /// Adds an error that underlines `span`.
     pub fn at(&mut self, span: Span, message: impl Display) {
         self.push(syn::Error::new(span, message));
     }
@@ -21,7 +23,7 @@ impl Errors {
         self.0.push(error);
     }
 
-    /// Keeps the error, if there is one.
+    /// Returns the value of `result`, or adds its error and returns `None`.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()
     }

@@ -34,6 +34,7 @@ pub fn embed(options: TokenStream) -> TokenStream {
     embed::output(options.into()).into()
 }
 
+/// Runs the stages that follow parsing, and returns the generated code.
 fn expand(input: &parse::Input) -> TokenStream {
     let readings = read::readings(input);
     let plan = check::plan(input, &readings);

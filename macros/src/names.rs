@@ -8,15 +8,16 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
     ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
 
+/// The keywords that cannot be raw identifiers.
 const NEVER_RAW: [&str; 5] = ["_", "crate", "self", "Self", "super"];
 
-/// The name without `r#`.
-pub fn plain(ident: &Ident) -> String {
+/// Returns an identifier's text without `r#`.
+pub fn unraw(ident: &Ident) -> String {
     ident.unraw().to_string()
 }
 
-/// The nearest text that can be an identifier, raw or not.
-pub fn legal(name: &str) -> String {
+/// Returns the text nearest to `name` that can be an identifier, raw or not.
+pub fn identifier_text(name: &str) -> String {
     let keep = |c| {
         if unicode_ident::is_xid_continue(c) {
             c
@@ -34,7 +35,7 @@ pub fn legal(name: &str) -> String {
     text
 }
 
-/// The identifiers of one namespace.
+/// The names that are taken in one Rust namespace.
 #[derive(Default)]
 pub struct Namespace(HashSet<String>);
 
@@ -51,19 +52,20 @@ impl Namespace {
         self.0.contains(name)
     }
 
-    /// An identifier for `name`, with `_` added until it is free.
+    /// Takes an identifier for `name`, with `_` appended until it is free.
     pub fn claim(&mut self, name: &str) -> Ident {
-        let mut text = legal(name);
+        let mut text = identifier_text(name);
         while !self.0.insert(text.clone()) {
             text.push('_');
         }
         ident(&text)
     }
 
-    /// Identifiers for all of `names`. Those that can stay as they are choose first.
+    /// Takes an identifier for each of `names`. The names that need no change are taken first.
     pub fn claim_all(&mut self, names: &[impl AsRef<str>]) -> Vec<Ident> {
         let names = names.iter().map(AsRef::as_ref);
-        let unchanged = |name| (legal(name) == name && !self.has(name)).then(|| self.claim(name));
+        let unchanged =
+            |name| (identifier_text(name) == name && !self.has(name)).then(|| self.claim(name));
         let first: Vec<_> = names.clone().map(unchanged).collect();
         let rest = |(name, ident): (_, Option<_>)| ident.unwrap_or_else(|| self.claim(name));
         names.zip(first).map(rest).collect()
@@ -74,15 +76,16 @@ pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.contains(word) && KEYWORDS.split(' ').any(|keyword| keyword == word)
 }
 
-fn ident(legal: &str) -> Ident {
-    if is_keyword(legal) {
-        Ident::new_raw(legal, Span::call_site())
+/// Returns an identifier with this text, which is raw if the text is a keyword.
+fn ident(identifier_text: &str) -> Ident {
+    if is_keyword(identifier_text) {
+        Ident::new_raw(identifier_text, Span::call_site())
     } else {
-        Ident::new(legal, Span::call_site())
+        Ident::new(identifier_text, Span::call_site())
     }
 }
 
-/// Whether `name` stands anywhere in `tokens`.
+/// Returns whether `name` stands anywhere in `tokens`.
 pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(ident) => ident == *name,

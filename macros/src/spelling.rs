@@ -2,7 +2,7 @@
 
 use quote::ToTokens;
 
-/// Rust tokens, spaced as a person would write a type.
+/// Returns Rust tokens as text, spaced as a person would write a type.
 pub fn rust(tokens: impl ToTokens) -> String {
     let mut text = tokens.to_token_stream().to_string().replace('\n', " ");
     for tight in [" <", "< ", " >", " ::", ":: ", "& ", "* ", " ;", " ,"] {

@@ -3,21 +3,20 @@
 #![allow(missing_docs, clippy::must_use_candidate)]
 
 pub use crate::build::{
-    Definition, EmbeddedSource as Source, Generic, Instance, KernelSignature as Kernel, Parameter,
-    Signatures,
+    Definition, EmbeddedSource, Generic, Instance, KernelSignature, Parameter, Signatures,
 };
 pub use crate::launch::{
-    Argument, AttributeFormula as Formula, Function, GridRule, GridSource, LocalMemory, Memory,
-    Pointer, Rule, field, launch, launch_at,
+    Argument, AttributeFormula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule,
+    field, launch, launch_at,
 };
 #[cfg(feature = "checked")]
-pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, Written};
+pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, RustParameter};
 pub use crate::memory::overwrite;
 pub use crate::program::program;
 pub use crate::types::{Arithmetic, Constant, MacroValue, Shape, Value, constant};
 pub use clbind_macros::embed;
 pub use clbind_model::formula::{Node, Operator, Quantity};
-pub use clbind_model::shape::{Field, Fingerprint, Form, Site};
+pub use clbind_model::shape::{ComparisonContext, Field, Fingerprint, Form};
 pub use clbind_model::{
     Access, Anchor, Embedded, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
 };
@@ -67,8 +66,8 @@ pub const fn demand(condition: bool, message: &str) {
 
 /// Fails the compilation unless `host` is what `device` describes.
 #[track_caller]
-pub const fn check_type(site: &Site, host: &Shape, device: &Shape) {
-    if let Err(message) = clbind_model::shape::compare_types(site, host, device) {
+pub const fn check_type(context: &ComparisonContext, host: &Shape, device: &Shape) {
+    if let Err(message) = clbind_model::shape::compare_types(context, host, device) {
         panic!("{}", message.as_str());
     }
 }

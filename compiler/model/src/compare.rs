@@ -1,6 +1,6 @@
 //! The comparison of a declared function with its kernel: count, order, kind, mutability and type.
 //!
-//! What the spelling of a Rust type does not show is left to
+//! What the spelling of a Rust type does not show is compared by
 //! [`compare_types`](crate::shape::compare_types).
 
 use crate::{ImageKind, Parameter, Passing, Signature, Type, counted};
@@ -8,42 +8,45 @@ use crate::{ImageKind, Parameter, Passing, Signature, Type, counted};
 /// A parameter of a Rust function.
 pub struct Declared {
     pub name: String,
-    /// The kernel's parameter of that name.
+    /// The index of the kernel's parameter that has the same name, if there is one.
     pub namesake: Option<usize>,
     pub ty: HostType,
+    /// Whether the user says that the kernel only reads through this parameter.
     pub is_read_only: bool,
 }
 
-/// A Rust type.
+/// A Rust type, as the user wrote it and as far as that shows what it is.
 pub struct HostType {
     pub spelling: String,
     pub kind: HostKind,
 }
 
+/// What the spelling of a Rust type shows about it.
 pub enum HostKind {
     /// A number, a vector, a generic, or an array of them.
     Known(Type),
-    /// A type of Rust's own that cannot cross.
+    /// A built-in Rust type that no device can take, such as `bool` or `usize`.
     Foreign,
-    /// What is passed by value, whatever else is known of it.
+    /// A type that is known to be passed by value, even if the inner type is unknown.
     Value(Box<HostType>),
     Reference {
         is_mut: bool,
         to: Box<HostType>,
     },
     Optional(Box<HostType>),
-    /// `Slice<T>`, `Buffer<T>`, `Var<T>` or `[T]`.
+    /// Memory with this element type: `Slice<T>`, `Buffer<T>`, `Var<T>` or `[T]`.
     Memory(Box<HostType>),
     Local(Box<HostType>),
     Image(ImageKind),
     Sampler,
-    /// What is near to a parameter's type but is none: a raw pointer, a `Vec`, a `View`.
+    /// A type that resembles memory but cannot be a parameter, such as a raw pointer, a `Vec` or a `View`.
     Unsuited,
     /// A name that may be an alias.
     Unknown,
 }
 
-/// A difference, with its cause and its fix.
+/// A difference between a declared function and its kernel, with a message that gives the cause and the
+/// fix.
 pub struct Mismatch {
     pub subject: Subject,
     pub message: String,
@@ -51,26 +54,31 @@ pub struct Mismatch {
 
 /// The part of a declared function that a [`Mismatch`] is in.
 pub enum Subject {
+    /// The number of parameters.
     Count,
+    /// The name of the parameter at this position.
     Name(usize),
+    /// The type of the parameter at this position.
     Type(usize),
 }
 
 impl<'a> Signature<'a> {
+    /// Compares the parameters of a declared function with this signature.
+    ///
     /// # Errors
-    /// Every difference.
+    /// Returns every difference, if there is any.
     pub fn compare(&self, declared: &[Declared]) -> Result<(), Vec<Mismatch>> {
         let mut found = Vec::new();
         let mut report = |subject, message| found.push(Mismatch { subject, message });
         let counts_agree = declared.len() == self.parameters.len();
         if !counts_agree {
-            report(Subject::Count, self.wrong_count(declared));
+            report(Subject::Count, self.wrong_count_message(declared));
         }
         for (position, ours) in declared.iter().enumerate() {
             if let Some(other) = ours.namesake.filter(|&n| counts_agree && n != position) {
                 report(
                     Subject::Name(position),
-                    self.misplaced(ours, position, other),
+                    self.misplaced_message(ours, position, other),
                 );
             }
             if let Some(theirs) = self.counterpart(ours.namesake, position, declared.len())
@@ -84,14 +92,19 @@ impl<'a> Signature<'a> {
         if found.is_empty() { Ok(()) } else { Err(found) }
     }
 
-    /// The parameter whose name `is_it` takes, which is the one at `position` if that will do.
-    pub fn namesake(&self, position: usize, is_it: impl Fn(&str) -> bool) -> Option<usize> {
+    /// Returns the index of a parameter whose name passes `is_wanted`. The one at `position` is tried
+    /// first.
+    pub fn namesake(&self, position: usize, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
         let mut indices = [position].into_iter().chain(0..self.parameters.len());
-        indices.find(|&index| self.parameters.get(index).is_some_and(|it| is_it(&it.name)))
+        indices.find(|&index| {
+            self.parameters
+                .get(index)
+                .is_some_and(|it| is_wanted(&it.name))
+        })
     }
 
-    /// The kernel's parameter for one of `count` declared ones. Where positions cannot be trusted,
-    /// names still show the other mistakes.
+    /// Returns the kernel's parameter that matches the one at `position` of `count` declared parameters.
+    /// The name decides first, so that other mistakes still show when the order or the count is wrong.
     pub fn counterpart(
         &self,
         namesake: Option<usize>,
@@ -102,12 +115,14 @@ impl<'a> Signature<'a> {
         self.parameters.get(index?)
     }
 
-    /// The ends of messages about the type and about the mutability.
+    /// Returns the ends of the error messages for one parameter: first about its type, and then about its
+    /// mutability.
     fn differences(&self, ours: &Declared, passing: &Passing) -> [Option<String>; 2] {
         use HostKind::{
             Foreign, Image, Known, Local, Memory, Optional, Reference, Sampler, Unknown, Value,
         };
-        let (written, writes) = (&ours.ty.spelling, passing.writes(ours.is_read_only));
+        let written = &ours.ty.spelling;
+        let writes = passing.writes(ours.is_read_only);
         let element = |host| self.type_difference(passing, host);
         let host = match &ours.ty.kind {
             Optional(inner) if passing.is_memory() => inner,
@@ -119,17 +134,30 @@ impl<'a> Signature<'a> {
             (Passing::Value(_), Value(inner)) => return [element(inner), None],
             (_, Local(inner)) if passing.is_local() => return [element(inner), None],
             (Passing::Value(_), _) => {
-                return [Some(self.wrong_kind(written, passing, writes)), None];
+                return [
+                    Some(self.wrong_kind_message(written, passing, writes)),
+                    None,
+                ];
             }
             (_, Reference { is_mut, to }) if !passing.is_local() => (*is_mut, to),
-            _ => return [Some(self.wrong_kind(written, passing, writes)), None],
+            _ => {
+                return [
+                    Some(self.wrong_kind_message(written, passing, writes)),
+                    None,
+                ];
+            }
         };
         let of_type = match (passing, &to.kind) {
             (_, Unknown) | (Passing::Sampler, Sampler) => None,
             (Passing::Image(wanted, _), Image(given)) if wanted == given => None,
             (Passing::Pointer(_), Memory(inner)) => element(inner),
             (Passing::Pointer(_), Known(_) | Foreign) => element(to),
-            _ => return [Some(self.wrong_kind(written, passing, writes)), None],
+            _ => {
+                return [
+                    Some(self.wrong_kind_message(written, passing, writes)),
+                    None,
+                ];
+            }
         };
         let of_mutability = match (is_mut, passing) {
             (true, _) => format!(", and is only read, but `{written}` is `&mut`. Use `&`."),
@@ -144,7 +172,9 @@ impl<'a> Signature<'a> {
         [of_type, (is_mut != writes).then_some(of_mutability)]
     }
 
-    fn wrong_kind(&self, written: &str, passing: &Passing, writes: bool) -> String {
+    /// Returns the end of the error message for a parameter of the wrong kind, such as a value for a
+    /// pointer.
+    fn wrong_kind_message(&self, written: &str, passing: &Passing, writes: bool) -> String {
         let what = match passing {
             Passing::Value(_) => "a value",
             Passing::Pointer(_) if passing.is_local() => "a work-group's scratch memory",
@@ -156,9 +186,12 @@ impl<'a> Signature<'a> {
         format!(", {what}, which `{written}` cannot stand for. Use `{usual}` here.")
     }
 
+    /// Returns the end of the error message if `host` cannot be the type that a parameter holds or points
+    /// to.
     fn type_difference(&self, passing: &Passing, host: &HostType) -> Option<String> {
         let device = passing.element()?;
-        let (written, wanted) = (&host.spelling, self.types.host_name(device));
+        let written = &host.spelling;
+        let wanted = self.types.host_name(device);
         let known = match &host.kind {
             HostKind::Known(known) if !self.may_match(device, known) => known,
             HostKind::Known(_) | HostKind::Unknown => return None,
@@ -191,6 +224,7 @@ impl<'a> Signature<'a> {
         ))
     }
 
+    /// Returns whether two types may be equal, as far as the spelling of the Rust type shows.
     fn may_match(&self, device: &Type, host: &Type) -> bool {
         match (device, host) {
             (Type::Void | Type::Host(_), _) => true,
@@ -204,8 +238,10 @@ impl<'a> Signature<'a> {
         }
     }
 
-    fn wrong_count(&self, declared: &[Declared]) -> String {
-        let (count, wanted) = (declared.len(), self.parameters.len());
+    /// Returns the error message for a function that declares too many or too few parameters.
+    fn wrong_count_message(&self, declared: &[Declared]) -> String {
+        let count = declared.len();
+        let wanted = self.parameters.len();
         let fix = if count > wanted {
             let unknown = declared.iter().filter(|d| d.namesake.is_none());
             let names: Vec<_> = unknown.map(|d| format!("`{}`", d.name)).collect();
@@ -230,18 +266,17 @@ impl<'a> Signature<'a> {
             let last = &missing[missing.len().saturating_sub(wanted - count)..];
             format!("Add {}.", last.join(" and "))
         };
-        let (noun, name, text, takes) = (
-            self.noun,
-            self.name,
-            self.text,
-            counted(wanted, "parameter"),
-        );
+        let noun = self.noun;
+        let name = self.name;
+        let text = self.text;
+        let takes = counted(wanted, "parameter");
         format!(
             "{noun} `{name}` takes {takes}, but this function declares {count}. {fix} The {noun} is `{text}`."
         )
     }
 
-    fn misplaced(&self, ours: &Declared, position: usize, namesake: usize) -> String {
+    /// Returns the error message for a parameter at `position` whose name the kernel has at `namesake`.
+    fn misplaced_message(&self, ours: &Declared, position: usize, namesake: usize) -> String {
         let order: Vec<_> = self.parameters.iter().map(|p| &*p.name).collect();
         format!(
             "{}, as parameter {}, but `{}: {}` stands there, which is the {}'s parameter {}. \

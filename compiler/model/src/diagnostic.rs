@@ -1,13 +1,14 @@
-//! An error in OpenCL C, and the one way in which it is shown.
+//! An error in OpenCL C, and how it is printed.
 
 use crate::ErrorKind;
 use std::fmt;
 
+/// A position in a source file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Location {
-    /// The file, as it is shown.
+    /// The file's name, as messages show it.
     pub file: String,
-    /// The line, from 1.
+    /// The line number, counted from 1.
     pub line: u32,
     /// The column in characters, from 1.
     pub column: u32,
@@ -16,7 +17,7 @@ pub struct Location {
 /// A step on the way to an error: an `#include`, or a macro that was expanded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
-    /// What happened there: ``in the macro `SQ`, defined``, or `included`.
+    /// What happened at the location, such as ``in the macro `SQ`, defined`` or `included`.
     pub message: String,
     pub location: Option<Location>,
 }
@@ -27,10 +28,11 @@ pub struct Diagnostic {
     pub kind: ErrorKind,
     pub message: String,
     pub location: Option<Location>,
-    /// The line at `location`, and how many of its characters stand before the fault.
+    /// The text of the line at `location`, and the number of its characters before the error.
     pub excerpt: Option<(String, usize)>,
-    /// The chain of macros, then of includes, innermost first.
+    /// The macros and then the includes that lead to the error, innermost first.
     pub notes: Vec<Note>,
+    /// What to write instead, if that is known.
     pub help: Option<String>,
 }
 
@@ -50,7 +52,7 @@ impl fmt::Display for Diagnostic {
             write!(f, "\n{gutter}--> {location}")?;
         }
         if let Some((line, before)) = &self.excerpt {
-            let (line, indent) = window(line, *before);
+            let (line, indent) = excerpt_around(line, *before);
             write!(f, "\n{number} | {line}\n{gutter} | {:indent$}^", "")?;
         }
         for note in &self.notes {
@@ -66,10 +68,12 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// The part of a line around the fault, with tabs as spaces, and the caret's indent under it.
-fn window(line: &str, before: usize) -> (String, usize) {
-    const REACH: usize = 100;
-    let skipped = before.saturating_sub(REACH);
+/// Returns the part of a line around an error, with tabs as spaces, and the indent of the caret under it.
+/// The error comes after `before` characters.
+fn excerpt_around(line: &str, before: usize) -> (String, usize) {
+    /// The most characters that are shown on each side of the error.
+    const MAX_CHARS_EACH_SIDE: usize = 100;
+    let skipped = before.saturating_sub(MAX_CHARS_EACH_SIDE);
     let mut characters = line.chars().skip(skipped);
     let mut shown = String::from(if skipped > 0 { "..." } else { "" });
     let mut show = |count: usize| {
@@ -78,14 +82,14 @@ fn window(line: &str, before: usize) -> (String, usize) {
         shown.chars().count()
     };
     let indent = show(before - skipped);
-    show(REACH);
+    show(MAX_CHARS_EACH_SIDE);
     if characters.next().is_some() {
         shown.push_str("...");
     }
     (shown.trim_end().to_owned(), indent)
 }
 
-/// A count with its noun: "1 element", "2 elements".
+/// Returns a count with its noun, such as "1 element" or "2 elements".
 pub fn counted(count: impl fmt::Display, noun: &str) -> String {
     let count = count.to_string();
     let plural = if count == "1" { "" } else { "s" };

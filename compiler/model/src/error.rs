@@ -1,15 +1,17 @@
-//! An error as a compiler's stages pass it around: cheap, and not yet placed in a file.
+//! The error type of the compiler's stages, which is cheap because it is not yet placed in a file.
 
 use std::sync::Arc;
 
-/// Where a token is spelt, and the macro expansion that made it. 0 is none, for both.
+/// The position of a token, and the macro expansion that made it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
+    /// Where the token is written in the source, or 0 if that is unknown.
     pub position: u32,
+    /// The macro expansion that made the token, or 0 if none did.
     pub origin: u32,
 }
 
-/// What is wrong, and what to write instead.
+/// An error in OpenCL C, with what is wrong and what to write instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub kind: ErrorKind,
@@ -19,28 +21,32 @@ pub struct Error {
     pub help: String,
     /// For [`ErrorKind::DecidedLater`], the number of the `#if` or `##` that is to blame, or 0.
     pub dependence: u16,
-    /// Another place that matters, and what happens there.
+    /// A message about another place that matters to the error, and that place.
     pub note: Option<(&'static str, Span)>,
 }
 
+/// The class of an [`Error`], which decides how the stages react to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// No device builds it: `size_t` or `bool` by value, a pointer with no address space.
+    /// The code builds on no device. Examples are a `size_t` or `bool` passed by value, and a pointer with
+    /// no address space.
     #[default]
     Invalid,
-    /// It names this type, which nothing declares.
+    /// The code uses this name as a type, but nothing declares it.
     UnknownType(String),
-    /// An open name decides it through `#if`, arithmetic or `##`.
+    /// The code depends, through `#if`, arithmetic or `##`, on a generic or a macro whose value is not
+    /// known yet.
     DecidedLater,
-    /// It is good OpenCL C that has no host type: a pipe, a device queue, an incomplete struct.
+    /// The code is valid OpenCL C, but has no Rust type. Examples are a pipe, a device queue and an
+    /// incomplete struct.
     Unsupported,
-    /// It is understood, but cannot be made memory-safe.
+    /// The code is understood, but cannot be made memory-safe.
     Unsafe,
-    /// It ends the reading, even inside a declaration that could be passed over.
+    /// The error ends the reading, even inside a declaration that could otherwise be skipped.
     Fatal,
 }
 
-/// What the parser must tell from other errors of the same kind.
+/// A cause that the parser must distinguish from other errors of the same kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     UnexpectedToken,
@@ -48,13 +54,16 @@ pub enum Cause {
 }
 
 impl ErrorKind {
+    /// Returns an error of this kind at a position.
     pub fn at(
         self,
         at: impl Into<Span>,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Arc<Error> {
-        let (span, message, help) = (at.into(), message.into(), help.into());
+        let span = at.into();
+        let message = message.into();
+        let help = help.into();
         Arc::new(Error {
             kind: self,
             cause: None,
@@ -73,6 +82,7 @@ impl Error {
         self
     }
 
+    /// Returns a copy of this error with a note about another place.
     pub fn with_note(&self, message: &'static str, span: Span) -> Arc<Self> {
         let note = Some((message, span));
         Arc::new(Self {

@@ -1,27 +1,37 @@
-//! The expressions of `#[grid]`, `#[len]`, `#[value]` and `#[requires]`. Nothing in them wraps.
+//! The expressions of `#[grid]`, `#[len]`, `#[value]` and `#[requires]`. Their arithmetic never wraps.
 
-/// A step of an expression, which lists them in postfix order. A condition is 0 or 1.
+/// One node of an expression, which is a list of nodes in postfix order. A condition has the value 0 or 1.
 #[derive(Clone)]
 pub enum Node<Text = &'static str> {
     Literal(i128),
+    /// A number that is known at launch, with the text that names it in messages.
     Quantity(Text, Quantity),
-    /// With the number of nodes in its right operand.
+    /// A binary operator, with the number of nodes in its right operand.
     Binary(Operator, usize),
 }
 
-/// A number that a launch brings.
+/// A number that an expression can name, and whose value is known at launch.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quantity {
+    /// The value of the integer argument with this index.
     Argument(usize),
+    /// The length of the memory argument with this index.
     Length(usize),
+    /// The value of the const generic with this index.
     Generic(usize),
+    /// The value of a Rust constant.
     Constant(i128),
+    /// The number of work-items in the whole grid.
     Items,
+    /// The global size in this dimension.
     Global(usize),
+    /// The local size in this dimension.
     Local(usize),
+    /// The number of work-groups in this dimension.
     Groups(usize),
 }
 
+/// A binary operator of an attribute's expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
     Add,
@@ -50,7 +60,9 @@ pub enum Operator {
 /// Whether negative numbers may appear in a formula.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Domain {
+    /// Values may be negative.
     Integers,
+    /// A negative value at any step is an error.
     Sizes,
 }
 
@@ -62,10 +74,10 @@ pub enum Undefined {
     Negative(i128),
 }
 
-/// The value of an expression.
+/// Returns the value of an expression. `quantity` gives the values of the numbers that it names.
 ///
 /// # Errors
-/// If a step has no result in `domain`.
+/// Fails if a step overflows, divides by zero, or has a result outside `domain`.
 #[inline(always)]
 pub fn evaluate(
     nodes: &[Node],
@@ -76,12 +88,10 @@ pub fn evaluate(
         [] => 0,
         [.., Node::Literal(value)] => value,
         [.., Node::Quantity(_, wanted)] => quantity(wanted),
-        [ref operands @ .., Node::Binary(operator, right)] => binary(
-            operator,
-            operands.split_at(operands.len() - right),
-            domain,
-            quantity,
-        )?,
+        [ref operands @ .., Node::Binary(operator, right)] => {
+            let (left, right) = operands.split_at(operands.len() - right);
+            binary(operator, left, right, domain, quantity)?
+        }
     };
     if value < 0 && domain == Domain::Sizes {
         Err(Undefined::Negative(value))
@@ -92,11 +102,13 @@ pub fn evaluate(
     }
 }
 
-/// Out of line, so that [`evaluate`] can be inlined: most formulas are a single number.
+/// Evaluates a binary operator. This is kept out of line so that [`evaluate`] can be inlined, since most
+/// formulas are a single number.
 #[inline(never)]
 fn binary(
     operator: Operator,
-    (left, right): (&[Node], &[Node]),
+    left: &[Node],
+    right: &[Node],
     domain: Domain,
     quantity: &impl Fn(Quantity) -> i128,
 ) -> Result<i128, Undefined> {
@@ -108,7 +120,8 @@ fn binary(
 }
 
 impl Operator {
-    /// Both operands fit 64 bits, so only products and shifts can outgrow `i128`.
+    /// Returns the operator's result. Both operands fit 64 bits, so only products and shifts can outgrow
+    /// `i128`.
     #[inline]
     fn apply(self, a: i128, b: i128) -> Result<i128, Undefined> {
         Ok(match self {

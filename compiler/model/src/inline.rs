@@ -2,20 +2,21 @@
 
 use crate::{Diagnostic, Location};
 
-/// The name under which such a source is read.
+/// The file name under which the text of `src = "..."` is read.
 pub const INLINE_NAME: &str = "<src>";
 
-/// From here to the next anchor, the text and the literal advance together.
+/// A position in the OpenCL C text, with the matching position in the Rust file. The two advance together
+/// until the next anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Anchor {
-    /// The line and column in the text.
+    /// The line and column in the OpenCL C text.
     pub text: (u32, u32),
-    /// The line and column in the file.
+    /// The line and column in the Rust file.
     pub file: (u32, u32),
 }
 
 impl Location {
-    /// Moves it from [`INLINE_NAME`] to where the literal stands in `file`.
+    /// Moves a location in [`INLINE_NAME`] to the matching place of the string literal in `file`.
     pub fn relocate(&mut self, file: &str, anchors: &[Anchor]) {
         let here = (self.line, self.column);
         let anchor = anchors.iter().rfind(|anchor| anchor.text <= here);
@@ -31,7 +32,7 @@ impl Location {
 }
 
 impl Diagnostic {
-    /// Applies [`Location::relocate`] to each of its locations.
+    /// Applies [`Location::relocate`] to the locations of the diagnostic and of its notes.
     pub fn relocate(&mut self, file: &str, anchors: &[Anchor]) {
         let notes = self.notes.iter_mut().map(|note| &mut note.location);
         for location in notes.chain([&mut self.location]).flatten() {

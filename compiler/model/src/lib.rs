@@ -1,4 +1,4 @@
-//! What clbind's crates all speak of: types, layout, signatures, formulas, diagnostics and line maps.
+//! The data that clbind's crates share: types, layout, signatures, formulas, diagnostics and line maps.
 //!
 //! This crate is internal to clbind. **It has no stable interface**:
 //! depend on `clbind` instead.

@@ -2,7 +2,7 @@
 
 use crate::{Diagnostic, Location, Note};
 
-/// The fixed macros and the inputs as one text that needs no file beside it.
+/// The macros of `define(...)` and the source files, joined into one text that includes no other file.
 #[derive(Clone, Debug, Default)]
 pub struct Embedded {
     /// The source, not preprocessed, with each `#include` replaced by its file. It ends in a
@@ -10,20 +10,21 @@ pub struct Embedded {
     pub text: String,
     /// The files' names, as diagnostics and the text's `#line` directives give them.
     pub file_names: Vec<String>,
-    /// Where the text's lines come from, in order.
+    /// The file and line that each stretch of the text comes from, in order.
     pub runs: Vec<Run>,
 }
 
 /// Lines of the embedded text that follow each other in one file. A run ends where the next starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Run {
-    /// Its first line in the embedded text, from 1.
+    /// The run's first line in the embedded text, counted from 1.
     pub start: u32,
-    /// Its file, in [`Embedded::file_names`].
+    /// The index of the run's file in [`Embedded::file_names`].
     pub file: u32,
-    /// Its first line in that file, from 1.
+    /// The run's first line in its file, counted from 1.
     pub line: u32,
-    /// The `#include` that brought the file in: a run of the including file, and the line there.
+    /// The `#include` that brought the file in, as the index of a run of the including file and a line of
+    /// that file.
     pub included_from: Option<(u32, u32)>,
 }
 
@@ -40,10 +41,11 @@ impl Embedded {
         self.push(text, &[name], &[run]);
     }
 
-    /// Appends the parts of another embedded text.
+    /// Appends another embedded text, given as its three fields.
     pub fn push(&mut self, text: &str, file_names: &[impl AsRef<str>], runs: &[Run]) {
         let lines = self.text.matches('\n').count() as u32;
-        let (files, earlier_runs) = (self.file_names.len() as u32, self.runs.len() as u32);
+        let files = self.file_names.len() as u32;
+        let earlier_runs = self.runs.len() as u32;
         self.runs.extend(runs.iter().map(|run| Run {
             start: run.start + lines,
             file: run.file + files,
@@ -55,8 +57,8 @@ impl Embedded {
         self.text += text;
     }
 
-    /// A diagnostic at a position that a compiler reported, with its chain of includes.
-    /// `None` for a position outside the text, as in the compiler's own headers.
+    /// Returns a diagnostic for a position that a compiler reported, with its chain of includes. The result
+    /// is `None` for a position outside the text, such as in the compiler's own headers.
     pub(super) fn place(&self, file: &str, line: u32, byte_column: u32) -> Option<Diagnostic> {
         let (run, offset) = self.find(file, line)?;
         let index = (run.start + offset).checked_sub(1)?;
@@ -86,7 +88,8 @@ impl Embedded {
         let locate = |at: &mut Location| {
             let placed = self.place(&at.file, at.line, 1)?;
             let Location { file, line, .. } = placed.location?;
-            (at.file, at.line) = (file, line);
+            at.file = file;
+            at.line = line;
             Some(placed.notes)
         };
         for at in diagnostic
@@ -101,6 +104,7 @@ impl Embedded {
         diagnostic
     }
 
+    /// Returns each run that holds this line of `file`, with the line's offset into the run.
     fn runs_with(&self, file: &str, line: u32) -> impl Iterator<Item = (&Run, u32)> {
         let ends = self.runs.iter().skip(1).map(|next| next.start);
         let runs = self.runs.iter().zip(ends.chain([u32::MAX]));
@@ -110,10 +114,12 @@ impl Embedded {
             .map(|(run, _, offset)| (run, offset))
     }
 
+    /// Returns the name of a run's file.
     fn name_of(&self, run: &Run) -> &str {
         self.file_names.get(run.file as usize).map_or("", |n| n)
     }
 
+    /// Returns a location on this line of a run's file, with `before` characters to its left.
     fn location(&self, run: &Run, line: u32, before: usize) -> Location {
         Location {
             file: self.name_of(run).to_owned(),
@@ -122,15 +128,17 @@ impl Embedded {
         }
     }
 
-    /// The run that holds a reported line, and how far into it the line is.
+    /// Returns the run that holds a reported line, and how far into it the line is.
     fn find<'a>(&'a self, file: &'a str, line: u32) -> Option<(&'a Run, u32)> {
         if self.file_names.iter().any(|name| name == file) {
-            // A run ends in directives that are not its file's, so the nearest start wins.
+            // The last lines of a run are generated directives, which overlap the next run's line numbers.
+            // So the run that starts nearest wins.
             return self.runs_with(file, line).min_by_key(|(_, offset)| *offset);
         }
         let is_compilers_own = file.ends_with(".h")
             || ["<built-in>", "<command line>", "<scratch space>"].contains(&file);
-        // Any other name is the compiler's for the whole text: it ignored `#line`.
+        // Any other file name is the compiler's name for the whole text, which means that it ignored
+        // `#line`.
         let run = self.runs.iter().rfind(|run| run.start <= line)?;
         (!is_compilers_own).then_some((run, line - run.start))
     }

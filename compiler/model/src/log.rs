@@ -2,10 +2,10 @@
 
 use crate::{Diagnostic, Embedded, Note};
 
-/// More notes than this, such as a list of overloads, hide the error.
+/// The most notes that a diagnostic keeps. More, such as a list of overloads, would hide the error.
 const MAX_NOTES: usize = 4;
 
-/// The fix for what OpenCL C 1.2 lacks.
+/// The advice for an error about a feature that OpenCL C 1.2 lacks.
 pub const USE_VERSION_2: &str =
     "add the option `-cl-std=CL2.0` or `-cl-std=CL3.0` on a device that has it";
 
@@ -16,18 +16,20 @@ enum Level {
     Note,
 }
 
+/// A file name, a line and a column in bytes.
 type Position<'a> = (&'a str, u32, u32);
 
+/// One line of a compiler's log.
 struct Entry<'a> {
     level: Level,
     position: Option<Position<'a>>,
-    /// Where PoCL says that a macro's token was written.
+    /// The position at which PoCL says that a macro's token was written.
     spelling: Option<Position<'a>>,
     message: &'a str,
 }
 
 impl Embedded {
-    /// The errors in a compiler's log about this text.
+    /// Returns the errors in a compiler's log about this text.
     pub fn explain(&self, log: &str) -> Vec<Diagnostic> {
         let entries: Vec<_> = log.lines().filter_map(entry).collect();
         entries
@@ -37,17 +39,19 @@ impl Embedded {
             .collect()
     }
 
+    /// Turns an error of the log, and the notes that follow it, into a diagnostic.
     fn diagnostic(&self, error: &Entry<'_>, notes: &[Entry<'_>]) -> Diagnostic {
         let place = |at: Option<Position<'_>>| at.and_then(|at| self.place(at.0, at.1, at.2));
         let note = |message: String, at| {
             let location = Some(place(at)?.location?);
             Some(Note { message, location })
         };
-        let (mut macros, mut others) = (Vec::new(), Vec::new());
+        let mut macros = Vec::new();
+        let mut others = Vec::new();
         macros.extend(note("in a macro".to_owned(), error.spelling));
         for entry in notes {
             match entry.message.strip_prefix("expanded from macro ") {
-                // After another note, the macros are that note's.
+                // A macro that is listed after another note belongs to that note, not to the error.
                 Some(_) if !others.is_empty() => {}
                 Some(name) => {
                     let message = format!("in the macro `{}`", name.trim_matches('\''));
@@ -64,13 +68,14 @@ impl Embedded {
             _ => error.message.to_owned(),
         };
         diagnostic.notes = [macros, diagnostic.notes, others].concat();
-        diagnostic.help = missing_macro(error.message).or_else(|| missing_version(error.message));
+        diagnostic.help =
+            missing_macro_help(error.message).or_else(|| missing_version_help(error.message));
         diagnostic
     }
 }
 
 impl Diagnostic {
-    /// Adds the values that generics and `#[define]` macros had.
+    /// Adds a note with the values that the generics and `#[define]` macros had.
     pub fn note_instantiation<'a>(&mut self, macros: impl Iterator<Item = (&'a str, &'a str)>) {
         let values: Vec<_> = macros
             .map(|(name, value)| format!("{name} = {value}"))
@@ -82,14 +87,14 @@ impl Diagnostic {
     }
 }
 
-/// The message of the first error in a compiler's log, without its place.
+/// Returns the message of the first error in a compiler's log, without its place.
 pub fn first_error_in(log: &str) -> Option<&str> {
     let mut entries = log.lines().filter_map(entry);
     Some(entries.find(|entry| entry.level == Level::Error)?.message)
 }
 
-/// The fix for an error that a later version of OpenCL C would not have.
-fn missing_version(message: &str) -> Option<String> {
+/// Returns the fix for an error that a later version of OpenCL C would not have.
+fn missing_version_help(message: &str) -> Option<String> {
     let names = message.split('\'').skip(1).step_by(2);
     let fix = if message.contains("must reside in constant address space") {
         "declare it `constant`"
@@ -109,8 +114,9 @@ fn missing_version(message: &str) -> Option<String> {
     Some(format!("{fix}, or {USE_VERSION_2}"))
 }
 
-/// An unknown name in capitals was most likely meant to come from the build options.
-fn missing_macro(message: &str) -> Option<String> {
+/// Returns the fix for an unknown name in capitals, which was most likely meant to come from the build
+/// options.
+fn missing_macro_help(message: &str) -> Option<String> {
     let name = message.split('\'').nth(1)?;
     let is_unknown = ["use of undeclared identifier", "unknown type name"]
         .iter()
@@ -139,6 +145,7 @@ fn entry(line: &str) -> Option<Entry<'_>> {
     })
 }
 
+/// Splits a prefix such as `error: ` off the start of `text`.
 fn strip_level(text: &str) -> Option<(Level, &str)> {
     let levels = [
         ("error: ", Level::Error),
@@ -151,8 +158,8 @@ fn strip_level(text: &str) -> Option<(Level, &str)> {
         .find_map(|(word, level)| Some((level, text.strip_prefix(word)?)))
 }
 
-/// Finds the first `:LINE:COLUMN`, since a file's name may hold colons too. What is left starts
-/// with `:`, a space or `>`.
+/// Splits a position off the start of `text`. It ends at the first `:LINE:COLUMN`, since a file's name may
+/// hold colons too. The rest starts with `:`, a space or `>`.
 fn strip_position(text: &str) -> Option<(Position<'_>, &str)> {
     fn number(text: &str) -> Option<(u32, &str)> {
         let digits = text.strip_prefix(':')?;

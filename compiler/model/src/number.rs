@@ -1,4 +1,4 @@
-//! Numbers, spelt so that the device's compiler reads the same type and the same bits.
+//! Numbers, and their spelling in OpenCL C, which keeps each one's type and exact bits.
 
 use crate::Scalar;
 use std::fmt;
@@ -7,12 +7,12 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
     pub scalar: Scalar,
-    /// A float's bits, or an integer extended to 64 bits.
+    /// The bits of a float, or the value of an integer extended to 64 bits.
     pub bits: u64,
 }
 
 impl Number {
-    /// An integer, unless `scalar` cannot hold it.
+    /// Returns `value` as an integer of the type `scalar`, or `None` if that type cannot hold it.
     pub const fn integer(scalar: Scalar, value: i128) -> Option<Self> {
         let (min, max) = Self::range(scalar);
         if scalar.is_float() || value < min || value > max {
@@ -22,7 +22,7 @@ impl Number {
         Some(Self { scalar, bits })
     }
 
-    /// The least and the greatest value of an integer type.
+    /// Returns the least and the greatest value of an integer type.
     pub const fn range(scalar: Scalar) -> (i128, i128) {
         let count = 1i128 << (8 * scalar.size());
         if scalar.is_signed_integer() {
@@ -32,7 +32,7 @@ impl Number {
         }
     }
 
-    /// The value of an integer.
+    /// Returns this number's value. The number must be an integer.
     pub const fn value(self) -> i128 {
         if self.scalar.is_signed_integer() {
             self.bits as i64 as i128
@@ -41,20 +41,23 @@ impl Number {
         }
     }
 
+    /// Writes this integer as a literal with `suffix`, in parentheses if it is negative.
     fn spell_integer(self, suffix: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = self.value();
         if value >= 0 {
             write!(f, "{value}{suffix}")
         } else if self.scalar.size() >= 4 && value == Self::range(self.scalar).0 {
-            // C negates a positive literal, and this one would not fit the type.
+            // C has no negative literals, and the magnitude of the least value would not fit the type.
             write!(f, "({}{suffix}-1)", value + 1)
         } else {
             write!(f, "({value}{suffix})")
         }
     }
 
+    /// Writes this float as an exact hexadecimal literal. Its type has `fraction_bits` bits of fraction.
     fn spell_float(self, fraction_bits: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, width) = (self.scalar.name(), 8 * self.scalar.size() as u32);
+        let name = self.scalar.name();
+        let width = 8 * self.scalar.size() as u32;
         let top_exponent = (1u64 << (width - 1 - fraction_bits)) - 1;
         let exponent = (self.bits >> fraction_bits) & top_exponent;
         let fraction = self.bits & ((1 << fraction_bits) - 1);
@@ -68,7 +71,7 @@ impl Number {
         } else if fraction == 0 {
             "INFINITY".to_owned()
         } else {
-            // No literal has a NaN's payload.
+            // No literal can state a NaN's payload, so the bits are reinterpreted.
             let bits = self.bits;
             return match self.scalar {
                 Scalar::Half => write!(f, "as_half((ushort){bits:#x})"),

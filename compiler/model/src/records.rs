@@ -1,61 +1,64 @@
-//! A source's structs, unions and enums, and what types mean in their light.
+//! A source's structs, unions and enums, and the names and sizes of the types that refer to them.
 
 use crate::{Layout, Length, Location, Scalar, Type};
 use std::collections::HashSet;
 
-/// What [`Type::Record`] and [`Type::Enum`] index.
+/// The definitions that [`Type::Record`] and [`Type::Enum`] refer to by index.
 #[derive(Clone, Debug, Default)]
 pub struct Types {
     pub records: Vec<Record>,
     pub enums: Vec<Enum>,
 }
 
-/// The names of a struct, union or enum. One that a parameter names directly has at least one.
+/// The names of a struct, union or enum. A type that a parameter names directly has at least one name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Names {
     pub tag: Option<String>,
-    /// The file-scope typedefs that name it with no qualifier or address space, in source order.
+    /// The file-scope typedefs that name the type with no qualifier or address space, in source order.
     pub typedefs: Vec<String>,
 }
 
+/// The definition of a struct or union.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub names: Names,
     pub is_union: bool,
-    /// Its fields, at least one.
+    /// The fields, of which there is at least one.
     pub fields: Vec<Field>,
     pub layout: Layout,
     pub location: Location,
-    /// The comment just above it, or above its typedef.
+    /// The comment just above the definition, or above its typedef.
     pub comment: Option<String>,
 }
 
+/// A field of a struct or union.
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// Its name. `None` for an anonymous struct or union member.
+    /// The field's name, or `None` for an anonymous struct or union member.
     pub name: Option<String>,
-    /// Its type. A flexible array member has the length 0.
+    /// The field's type. A flexible array member has the length 0.
     pub ty: Type,
 }
 
+/// The definition of an enum.
 #[derive(Clone, Debug)]
 pub struct Enum {
     pub names: Names,
-    /// The integer type that clang gives it.
+    /// The integer type that clang gives the enum.
     pub integer: Scalar,
     pub constants: Vec<(String, i128)>,
     pub location: Location,
-    /// The comment just above it, or above its typedef.
+    /// The comment just above the definition, or above its typedef.
     pub comment: Option<String>,
 }
 
 impl Names {
-    /// The name that people use, which is a typedef's if there is one.
+    /// Returns the name to show for the type: its first typedef, or else its tag.
     pub fn title(&self) -> Option<&str> {
         self.typedefs.first().or(self.tag.as_ref()).map(|n| &**n)
     }
 
-    /// How OpenCL C after the source can name the type.
+    /// Returns how OpenCL C after the source can name the type. `keyword` is `struct`, `union` or `enum`.
     pub fn in_source(&self, keyword: &str) -> Option<String> {
         let by_tag = self.tag.as_ref().map(|tag| format!("{keyword} {tag}"));
         by_tag.or_else(|| self.typedefs.first().cloned())
@@ -63,7 +66,7 @@ impl Names {
 }
 
 impl Record {
-    /// The names of its fields, with one made up for each anonymous member.
+    /// Returns the names of the fields, with one made up for each anonymous member.
     pub fn field_names(&self) -> Vec<String> {
         let taken = HashSet::<_>::from_iter(self.fields.iter().flat_map(|field| &field.name));
         let mut made_up = (0..).map(|index| {
@@ -81,7 +84,7 @@ impl Record {
 }
 
 impl Types {
-    /// The number that a type crosses as, if it is one.
+    /// Returns the scalar that the host passes for a number, an enum or a stored pointer.
     pub fn scalar_of(&self, ty: &Type) -> Option<Scalar> {
         match *ty {
             Type::Scalar(scalar) | Type::Spelled(_, scalar) => Some(scalar),
@@ -91,7 +94,7 @@ impl Types {
         }
     }
 
-    /// The Rust type to write for a device's type.
+    /// Returns the Rust type to write for a device's type.
     pub fn host_name(&self, ty: &Type) -> String {
         match ty {
             Type::Vector(scalar, lanes) => scalar.host_vector_name(*lanes),
@@ -104,7 +107,7 @@ impl Types {
         }
     }
 
-    /// A type that crosses, in OpenCL C.
+    /// Returns the OpenCL C spelling of a type that the host can pass.
     pub fn device_name(&self, ty: &Type) -> String {
         match ty {
             Type::Vector(scalar, lanes) => format!("{}{lanes}", scalar.name()),
@@ -124,11 +127,11 @@ impl Types {
         }
     }
 
-    /// A type's size and alignment, unless a generic decides them.
+    /// Returns a type's size and alignment, unless a generic decides them.
     pub fn size_and_align(&self, ty: &Type) -> Option<(u64, u64)> {
-        let square = |size: usize| (size as u64, size as u64);
+        let aligned_to_size = |size: usize| (size as u64, size as u64);
         match ty {
-            Type::Vector(scalar, lanes) => Some(square(scalar.vector_size(*lanes))),
+            Type::Vector(scalar, lanes) => Some(aligned_to_size(scalar.vector_size(*lanes))),
             Type::Array(element, Length::Fixed(len)) => {
                 let (size, align) = self.size_and_align(element)?;
                 Some((size.checked_mul(*len)?, align))
@@ -137,11 +140,14 @@ impl Types {
                 Layout::Fixed { size, align, .. } => Some((size, align)),
                 Layout::Open { .. } => None,
             },
-            _ => self.scalar_of(ty).map(|scalar| square(scalar.size())),
+            _ => self
+                .scalar_of(ty)
+                .map(|scalar| aligned_to_size(scalar.size())),
         }
     }
 }
 
+/// Returns the text between an array's brackets.
 fn length(length: &Length) -> String {
     match length {
         Length::Fixed(len) => len.to_string(),

@@ -34,7 +34,7 @@ impl Scalar {
     /// The lane counts that vectors come in.
     pub const WIDTHS: [u8; 5] = [2, 3, 4, 8, 16];
 
-    /// Its name in OpenCL C.
+    /// Returns the type's name in OpenCL C.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Char => "char",
@@ -51,7 +51,7 @@ impl Scalar {
         }
     }
 
-    /// The name of the host's type with the same values.
+    /// Returns the name of the Rust type that has the same values.
     pub const fn host_name(self) -> &'static str {
         match self {
             Self::Char => "i8",
@@ -68,13 +68,13 @@ impl Scalar {
         }
     }
 
-    /// The name of clbind's alias for a vector of it: `Float4`.
+    /// Returns clbind's name for a vector of this type, such as `Float4`.
     pub fn host_vector_name(self, lanes: u8) -> String {
         let (first, rest) = self.name().split_at(1);
         format!("{}{rest}{lanes}", first.to_uppercase())
     }
 
-    /// Its size in bytes, which is also its alignment.
+    /// Returns the type's size in bytes, which is also its alignment.
     pub const fn size(self) -> usize {
         match self {
             Self::Char | Self::Uchar => 1,
@@ -84,7 +84,8 @@ impl Scalar {
         }
     }
 
-    /// The size and alignment of a vector of it. Three lanes take the room of four.
+    /// Returns the size in bytes of a vector of this type, which is also its alignment. Three lanes take
+    /// the space of four.
     pub const fn vector_size(self, lanes: u8) -> usize {
         self.size() * (lanes as usize).next_power_of_two()
     }
@@ -93,7 +94,7 @@ impl Scalar {
         matches!(self, Self::Half | Self::Float | Self::Double)
     }
 
-    /// Whether it is an integer type with negative values.
+    /// Returns whether this is an integer type that has negative values.
     pub const fn is_signed_integer(self) -> bool {
         matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
     }

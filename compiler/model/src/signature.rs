@@ -1,24 +1,26 @@
-//! What a kernel takes.
+//! The parameters of a kernel or a device function, and how each is passed.
 
 use crate::{Access, Diagnostic, ImageKind, Space, Type, Types};
 
 /// The declaration of a kernel or a device function, as it was read.
 #[derive(Clone, Copy)]
 pub struct Signature<'a> {
-    /// `kernel` or `function`.
+    /// The word that messages use for the function, which is `kernel` or `function`.
     pub noun: &'static str,
     pub name: &'a str,
-    /// After macros, tidily spaced: `kernel void f(global real *x, uint n)`.
+    /// The declaration after macro expansion, such as `kernel void f(global real *x, uint n)`.
     pub text: &'a str,
     pub parameters: &'a [Parameter],
     pub types: &'a Types,
 }
 
+/// A parameter of a kernel or a device function, as it was read.
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    /// Its name. Empty if it has none, and `return` for a device function's result.
+    /// The parameter's name. It is empty for an unnamed parameter, and `return` for a device function's
+    /// result.
     pub name: String,
-    /// Its type after macros, with typedef names kept: `global const real *`.
+    /// The parameter's type after macro expansion, with typedef names kept, such as `global const real *`.
     pub spelling: String,
     /// What the host must pass, or why it cannot.
     pub passing: Result<Passing, Box<Diagnostic>>,
@@ -33,17 +35,18 @@ pub enum Passing<T = Type> {
     Sampler,
 }
 
+/// A pointer parameter's address space, and the qualifiers and type of its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pointer<T = Type> {
     pub space: Space,
-    /// Whether its elements are declared `const`. `constant` alone does not set this.
+    /// Whether the elements are declared `const`. The address space `constant` alone does not set this.
     pub is_const: bool,
     pub is_volatile: bool,
     pub element: T,
 }
 
 impl<T> Passing<T> {
-    /// It with another model of its type, unless `convert` has none.
+    /// Returns the same way of passing with its type converted, or `None` if `convert` fails.
     pub fn try_map<U>(&self, convert: impl FnOnce(&T) -> Option<U>) -> Option<Passing<U>> {
         Some(match *self {
             Self::Value(ref ty) => Passing::Value(convert(ty)?),
@@ -63,7 +66,7 @@ impl<T> Passing<T> {
         })
     }
 
-    /// What it is or points to.
+    /// Returns the type of a value, or the type that a pointer points to.
     pub fn element(&self) -> Option<&T> {
         match self {
             Self::Value(element) | Self::Pointer(Pointer { element, .. }) => Some(element),
@@ -71,16 +74,18 @@ impl<T> Passing<T> {
         }
     }
 
-    /// Whether it is a `global` or `constant` pointer.
+    /// Returns whether the parameter is a `global` or `constant` pointer.
     pub fn is_memory(&self) -> bool {
         matches!(self, Self::Pointer(pointer) if pointer.space != Space::Local)
     }
 
+    /// Returns whether the parameter is a `local` pointer.
     pub fn is_local(&self) -> bool {
         matches!(self, Self::Pointer(pointer) if pointer.space == Space::Local)
     }
 
-    /// Whether the kernel may write through it, given whether its user says that it only reads.
+    /// Returns whether the kernel may write through the parameter. `is_read_only` is the user's statement
+    /// that it does not.
     pub fn writes(&self, is_read_only: bool) -> bool {
         match self {
             Self::Pointer(p) => p.space == Space::Global && !p.is_const && !is_read_only,
@@ -91,7 +96,8 @@ impl<T> Passing<T> {
 }
 
 impl Signature<'_> {
-    /// How a message about a parameter starts: ``kernel `k`: `x` is `int` on the device``.
+    /// Returns the start of a message about a parameter, such as ``kernel `k`: `x` is `int` on the
+    /// device``.
     pub fn introduce(&self, parameter: &Parameter) -> String {
         let Parameter {
             name,
@@ -116,7 +122,7 @@ impl Signature<'_> {
         )
     }
 
-    /// The Rust type to write for a parameter.
+    /// Returns the Rust type to write for a parameter.
     pub fn usual_type(&self, passing: &Passing, writes: bool) -> String {
         let borrow = if writes { "&mut " } else { "&" };
         let element = passing

@@ -3,19 +3,20 @@
 use crate::{Error, Scalar};
 use std::{ops::Deref, sync::Arc};
 
+/// A type of OpenCL C, without qualifiers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     Void,
     Scalar(Scalar),
     /// A vector, and its lane count.
     Vector(Scalar, u8),
-    /// A type of its own to the device's compiler, which crosses as a number: `signed char`,
-    /// `bool`, `size_t` and its kin, `atomic_int` and its kin.
+    /// A type that the device's compiler knows by this name, and that the host passes as this scalar.
+    /// Examples are `signed char`, `bool`, `size_t` and `atomic_int`.
     Spelled(&'static str, Scalar),
-    /// It is taken to have 8 bytes.
+    /// A pointer, which is taken to have 8 bytes.
     Pointer(Arc<Qualified>),
     Array(Arc<Qualified>, Length),
-    /// What it returns, and where its parameters are among the source's tokens.
+    /// A function, with its result type and the index of its parameter list among the source's tokens.
     Function(Arc<Qualified>, usize),
     /// A struct or union, by its index.
     Record(usize),
@@ -23,39 +24,41 @@ pub enum Type {
     Enum(usize),
     /// A type generic, by name.
     Generic(Arc<str>),
-    /// One that the host declares with `types(...)`, by name.
+    /// A Rust type that `types(...)` lists, by name.
     Host(Arc<str>),
     Image(ImageKind),
     Sampler,
-    /// One that lives only on the device, by name: `event_t`.
+    /// A type that exists only on the device, such as `event_t`, by name.
     Opaque(&'static str),
-    /// It cannot be worked out, which matters only if a kernel's signature needs it.
+    /// A type that the reader cannot work out. That matters only if a kernel's signature needs it.
     Error(Arc<Error>),
 }
 
+/// The length of an array.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Length {
     Fixed(u64),
     /// A const generic, by name.
     Generic(Arc<str>),
-    /// The brackets are empty.
+    /// The length of an array whose brackets are empty.
     Unstated,
-    /// It cannot be worked out, which does not matter if the array decays to a pointer.
+    /// A length that the reader cannot work out. That does not matter if the array decays to a pointer.
     Error(Arc<Error>),
 }
 
-/// A type as a declaration gives it.
+/// A type with the qualifiers and the alignment that a declaration gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Qualified {
+    /// The type without its qualifiers.
     pub bare: Type,
-    /// An array has those of its elements.
+    /// The type's qualifiers. An array has the qualifiers of its elements.
     pub qualifiers: Qualifiers,
-    /// The alignment that a typedef gives it, which may be less than its own.
+    /// The alignment that a typedef gives the type, which may be less than its natural one.
     pub align: Option<u64>,
 }
 
 impl Type {
-    /// A scalar if it has one lane, and otherwise a vector.
+    /// Returns the scalar type if `lanes` is 1, and otherwise a vector of it.
     pub fn number(scalar: Scalar, lanes: u8) -> Self {
         if lanes == 1 {
             Self::Scalar(scalar)
@@ -68,7 +71,7 @@ impl Type {
         matches!(self, Self::Spelled("bool", _))
     }
 
-    /// What it points to, holds or returns.
+    /// Returns the type that a pointer points to, an array holds or a function returns.
     pub fn inner(&self) -> Option<&Qualified> {
         match self {
             Self::Pointer(inner) | Self::Array(inner, _) | Self::Function(inner, _) => Some(inner),
@@ -76,7 +79,7 @@ impl Type {
         }
     }
 
-    /// What is left under all arrays.
+    /// Returns the innermost element type of an array, or this type if it is no array.
     pub fn element(&self) -> &Self {
         match self {
             Self::Array(element, _) => element.element(),
@@ -84,7 +87,7 @@ impl Type {
         }
     }
 
-    /// What is left under all arrays and pointers.
+    /// Returns the type that remains once all arrays and pointers are stripped off.
     pub fn base(&self) -> &Self {
         match self {
             Self::Array(inner, _) | Self::Pointer(inner) => inner.base(),
@@ -92,6 +95,7 @@ impl Type {
         }
     }
 
+    /// Returns the type of an array of this type.
     pub fn array(self, length: Length) -> Self {
         Self::Array(Arc::new(self.into()), length)
     }
@@ -133,6 +137,7 @@ impl Qualifiers {
         access: None,
     };
 
+    /// Adds the qualifiers of `other`, whose address space and access qualifier replace any earlier ones.
     pub fn add(&mut self, other: Self) {
         self.is_const |= other.is_const;
         self.is_volatile |= other.is_volatile;
@@ -142,6 +147,7 @@ impl Qualifiers {
     }
 }
 
+/// An address space of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     Global,
@@ -152,7 +158,7 @@ pub enum Space {
 }
 
 impl Space {
-    /// Its name in OpenCL C.
+    /// Returns the address space's name in OpenCL C.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Global => "global",
@@ -184,7 +190,7 @@ impl ImageKind {
         Self::Image3d,
     ];
 
-    /// Its name in OpenCL C.
+    /// Returns the image type's name in OpenCL C.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Image1d => "image1d_t",
@@ -196,7 +202,7 @@ impl ImageKind {
         }
     }
 
-    /// What its coordinates count, as the `get_image_` functions name that.
+    /// Returns, for each coordinate, the suffix of the `get_image_` function that gives its bound.
     pub const fn axes(self) -> &'static [&'static str] {
         match self {
             Self::Image1d | Self::Image1dBuffer => &["width"],
@@ -207,7 +213,7 @@ impl ImageKind {
         }
     }
 
-    /// The name of clbind's type for it.
+    /// Returns the name of clbind's Rust type for this kind of image.
     pub const fn host_name(self) -> &'static str {
         match self {
             Self::Image1d => "Image1d",
@@ -229,7 +235,7 @@ pub enum Access {
 }
 
 impl Access {
-    /// Its name in OpenCL C.
+    /// Returns the access qualifier's name in OpenCL C.
     pub const fn name(self) -> &'static str {
         match self {
             Self::ReadOnly => "read_only",

@@ -2,7 +2,8 @@
 
 #define TAKE(AT) items[k] = INPUT(AT)
 
-kernel GROUPED void assign(global out_Element *restrict out, ulong n, ulong chunk INPUTS) {
+// Stores each item of INPUT in the element of `out` at its index.
+kernel FIXED_GROUP_SIZE void assign(global out_Element *restrict out, ulong n, ulong chunk INPUTS) {
     FOR_EACH_TILE(get_group_id(0)) {
         out_Element items[ITEMS];
         LOAD_TILE(TAKE)

@@ -1,5 +1,6 @@
-// Moves together the items that KEEP chooses. With HAS_VALUES the last item is kept too, and each gets the
-// sum of the values since the one before it. A Sum is then a count, with the sum of the values after the last.
+// Packs together the items that KEEP chooses. With HAS_VALUES the last item is kept too, and each kept item
+// gets the sum of the values since the previous kept one. A Sum is then a count of kept items, with the sum
+// of the values after the last of them.
 #include "runs.h"
 
 #if LOOKS_BACK
@@ -20,22 +21,24 @@ typedef uint Carry;
 
 #define IS_KEPT(k) (kept >> (k) & 1)
 
-// What is kept goes through local memory, so that neighbouring work-items store side by side.
+// The kept items go through this local memory, so that neighbouring work-items store to neighbouring
+// addresses.
 typedef struct {
     out_Element items[TILE];
 #if HAS_VALUES
     values_out_Element values[TILE];
 #endif
-} Room;
+} Staging;
 
-// With LOOKS_BACK, `sums` are its states, and the last tile leaves the whole count in the upper half of the
-// first. Without, each chunk's results stay at its own start, and `sums` gets its Sum.
-kernel GROUPED void compact(
+// Packs the kept items of each chunk. With LOOKS_BACK, `sums` holds the states of look_back.h, and the last
+// tile leaves the total count in the upper half of the first word. Otherwise each chunk's results stay at
+// the chunk's own start in `out`, and `sums` gets the chunk's Sum.
+kernel FIXED_GROUP_SIZE void compact(
     global sums_Element *sums, global out_Element *restrict out, VALUES_OUT Sum identity, ulong n,
     ulong chunk INPUTS
 ) {
 #if GROUP == 1
-    // A CPU is quicker to store what will be overwritten than to branch.
+    // Every item is stored, even if the next overwrites it, since on a CPU that is quicker than a branch.
     ulong start = get_group_id(0) * chunk, end = min(n, start + chunk), place = start;
     Sum sum = identity;
     #pragma unroll 4
@@ -53,10 +56,10 @@ kernel GROUPED void compact(
     sums[get_group_id(0)] = sum;
 #else
     local Prefix prefix;
-    local Room room;
+    local Staging staging;
 #if LOOKS_BACK
-    local uint taken, found;
-    uint number = take_tile(sums, &taken), first;
+    local uint tile_number, found;
+    uint number = take_tile(sums, &tile_number), first;
 #else
     uint number = get_group_id(0), first = number * chunk;
 #endif
@@ -91,10 +94,10 @@ kernel GROUPED void compact(
             values_out_Element sum = COMBINE(so_far, runs[round]).value;
 #endif
             FOR_EACH_ITEM_OF_ROUND {
-                if (IS_KEPT(k)) room.items[place] = items[k];
+                if (IS_KEPT(k)) staging.items[place] = items[k];
 #if HAS_VALUES
                 sum = COMBINE_VALUES(sum, values[k]);
-                if (IS_KEPT(k)) room.values[place] = sum;
+                if (IS_KEPT(k)) staging.values[place] = sum;
                 sum = IS_KEPT(k) ? identity.value : sum;
 #endif
                 place += IS_KEPT(k);
@@ -102,17 +105,17 @@ kernel GROUPED void compact(
         }
 #if LOOKS_BACK
         look_back(sums, number, total, 0, &found);
-        MEET();
+        LOCAL_BARRIER();
         first = found;
-        if (ITEM == 0 && end == n) ((global uint *)sums)[1] = first + total;
+        if (LOCAL_ID == 0 && end == n) ((global uint *)sums)[1] = first + total;
 #else
-        MEET();
+        LOCAL_BARRIER();
         #pragma unroll 1
 #endif
-        for (uint j = ITEM; j < COUNT_OF(total); j += GROUP) {
-            (out + first)[j] = room.items[j];
+        for (uint j = LOCAL_ID; j < COUNT_OF(total); j += GROUP) {
+            (out + first)[j] = staging.items[j];
 #if HAS_VALUES
-            (values_out + first)[j] = room.values[j];
+            (values_out + first)[j] = staging.values[j];
 #endif
         }
         so_far = COMBINE(so_far, total);
@@ -120,7 +123,7 @@ kernel GROUPED void compact(
         if (LOOKS_BACK) break;
     }
 #if !LOOKS_BACK
-    if (ITEM == 0) sums[number] = so_far;
+    if (LOCAL_ID == 0) sums[number] = so_far;
 #endif
 #endif
 }

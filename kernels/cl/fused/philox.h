@@ -3,6 +3,7 @@
 #ifndef PHILOX_H
 #define PHILOX_H
 
+// Returns the block of four random words for this counter and key.
 static __attribute__((always_inline)) uint4 philox(uint4 counter, uint2 key) {
     uint x = counter.x, y = counter.y, z = counter.z, w = counter.w;
     #pragma unroll
@@ -16,7 +17,7 @@ static __attribute__((always_inline)) uint4 philox(uint4 counter, uint2 key) {
     return (uint4)(x, y, z, w);
 }
 
-// Word `index` of a seed's stream, of which each block of four has its number as the counter.
+// Returns word `index` of a seed's stream. Each block of four words uses its own number as the counter.
 static __attribute__((always_inline)) uint random_word(ulong seed, ulong index) {
     uint4 counter = (uint4)((uint)(index >> 2), (uint)(index >> 34), 0, 0);
     uint4 block = philox(counter, (uint2)((uint)seed, (uint)(seed >> 32)));
@@ -24,7 +25,7 @@ static __attribute__((always_inline)) uint random_word(ulong seed, ulong index) 
     return index & 1 ? pair.y : pair.x;
 }
 
-// Two words of the stream, with the first below.
+// Returns pair `index` of a seed's stream as 64 bits, with the first word in the lower half.
 static __attribute__((always_inline)) ulong random_pair(ulong seed, ulong index) {
     return upsample(random_word(seed, 2 * index + 1), random_word(seed, 2 * index));
 }

@@ -2,8 +2,9 @@
 
 #define TAKE(AT) items[k] = INPUT(AT)
 
-// Sums each chunk. If the order does not matter, the work-items meet only at the end.
-kernel GROUPED void reduce(global Sum *restrict out, Sum identity, ulong n, ulong chunk INPUTS) {
+// Combines the items of each chunk into one element of `out`. With COMMUTES, the work-items synchronise
+// only at the end.
+kernel FIXED_GROUP_SIZE void reduce(global Sum *restrict out, Sum identity, ulong n, ulong chunk INPUTS) {
     local Prefix prefix;
     Sum total = identity, sums[ROUNDS];
     FOR_EACH_ROUND sums[round] = identity;
@@ -23,5 +24,5 @@ kernel GROUPED void reduce(global Sum *restrict out, Sum identity, ulong n, ulon
 #if COMMUTES
     total = scan_runs(&prefix, sums, identity);
 #endif
-    if (ITEM == 0) out[get_group_id(0)] = total;
+    if (LOCAL_ID == 0) out[get_group_id(0)] = total;
 }

@@ -1,12 +1,13 @@
 #include "tile.h"
 
-// The input is blocks of `length` rows of `width` items. Each `part` rows of a block become one row.
-kernel GROUPED void reduce_lines(
+// Combines each `part` rows of a block into one row of `out`. The input is blocks of `length` rows of
+// `width` items.
+kernel FIXED_GROUP_SIZE void reduce_lines(
     global Sum *restrict out, Sum identity, ulong length, ulong width, ulong part, ulong n, ulong chunk INPUTS
 ) {
     ulong parts = (length + part - 1) / part;
     FOR_EACH_TILE(get_group_id(0)) {
-        ulong place = start + ITEM, row = place / width, first = row % parts * part;
+        ulong place = start + LOCAL_ID, row = place / width, first = row % parts * part;
         if (place >= end) break;
         ulong i = (row / parts * length + first) * width + place % width;
         Sum sum = identity;

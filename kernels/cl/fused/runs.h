@@ -1,7 +1,8 @@
 // Running sums, by COMBINE, over the runs of a tile, in their order.
 //
-// All work-items call `scan_runs`. It turns the sum of each run into that of the runs before it, and
-// returns the sum of all. COMBINE only ever sees `identity` and sums of neighbouring items.
+// All work-items must call `scan_runs`. It replaces the sum of each run with the sum of the runs before it,
+// and returns the sum of all runs. COMBINE only ever sees `identity` and sums of neighbouring items. Prefix
+// is the local memory that it needs.
 #pragma once
 #include "tile.h"
 
@@ -9,6 +10,7 @@
 
 typedef char Prefix;
 
+// Scans the runs of a work-group that has a single work-item.
 INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
     Sum total = identity;
     FOR_EACH_ROUND {
@@ -24,6 +26,7 @@ INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
 
 typedef struct { Sum of_warp[WARPS]; } Prefix;
 
+// Scans the runs within each warp by shuffles, and then adds the totals of the earlier warps.
 INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
     Sum in_warp = identity;
     FOR_EACH_ROUND {
@@ -41,13 +44,13 @@ INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
         SHUFFLE(FROM_LANE, Sum, in_warp, 31);
     }
     if (LANE == 0) prefix->of_warp[WARP] = in_warp;
-    MEET();
+    LOCAL_BARRIER();
     Sum total = identity, before_warp = identity;
     UNROLLED for (uint warp = 0; warp < WARPS; warp++) {
         if (warp == WARP) before_warp = total;
         total = COMBINE(total, prefix->of_warp[warp]);
     }
-    MEET();
+    LOCAL_BARRIER();
     FOR_EACH_ROUND sums[round] = COMBINE(before_warp, sums[round]);
     return total;
 }
@@ -58,12 +61,13 @@ INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
 #define ROWS (GROUP * ROUNDS / WIDTH)
 #include "../prefix.h"
 
+// Scans the runs in local memory, on a device without warps.
 INLINED Sum scan_runs(local Prefix *prefix, Sum *sums, Sum identity) {
-    FOR_EACH_ROUND prefix_put(prefix, round * GROUP + ITEM, sums[round]);
+    FOR_EACH_ROUND prefix_put(prefix, round * GROUP + LOCAL_ID, sums[round]);
     prefix_scan(prefix, identity);
-    FOR_EACH_ROUND sums[round] = prefix_before(prefix, round * GROUP + ITEM);
+    FOR_EACH_ROUND sums[round] = prefix_before(prefix, round * GROUP + LOCAL_ID);
     Sum total = prefix_total(prefix);
-    MEET();
+    LOCAL_BARRIER();
     return total;
 }
 

@@ -8,17 +8,17 @@ typedef Sum Carry;
 
 #define TAKE(AT) items[k] = INPUT(AT)
 
-// Scans each chunk, which in a large group is one tile. Without LOOKS_BACK, `carries` has the sum before
-// each, or is null for a single one.
-kernel GROUPED void scan(
+// Scans each chunk, which for a large work-group is one tile. Without LOOKS_BACK, `carries` has the sum
+// before each chunk, or is null if there is only one chunk.
+kernel FIXED_GROUP_SIZE void scan(
     global Sum *restrict out, global carries_Element *carries, Sum identity, uint is_exclusive, ulong n,
     ulong chunk INPUTS
 ) {
     local Prefix prefix;
 #if LOOKS_BACK
-    local uint taken;
+    local uint tile_number;
     local Sum found;
-    uint number = take_tile(carries, &taken);
+    uint number = take_tile(carries, &tile_number);
     Sum carry;
 #else
     size_t number = get_group_id(0);
@@ -26,7 +26,7 @@ kernel GROUPED void scan(
     if (number > 0) carry = carries[number];
 #endif
 #if GROUP == 1
-    // Kept apart from the large carry, small floats are rounded less.
+    // The chunk's sum is kept apart from the large carry, so that small floats are rounded less.
     Sum sum = identity;
     #pragma unroll 4
     for (ulong i = number * chunk, end = min(n, i + chunk); i < end; i++) {
@@ -46,7 +46,7 @@ kernel GROUPED void scan(
     Sum total = scan_runs(&prefix, sums, identity);
 #if LOOKS_BACK
     look_back(carries, number, total, identity, &found);
-    MEET();
+    LOCAL_BARRIER();
     carry = found;
 #endif
     FOR_EACH_ROUND {

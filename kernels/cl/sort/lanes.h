@@ -1,6 +1,8 @@
-// LANES keys of type T, which are loaded at once. Buffers and chunks start at whole vectors.
+// Vectors of LANES keys of type T, which are loaded at once. That is aligned, since buffers and chunks
+// start at whole vectors.
 #pragma once
 
+// JOIN pastes two tokens after expanding them.
 #define JOINED(a, b) a##b
 #define JOIN(a, b) JOINED(a, b)
 

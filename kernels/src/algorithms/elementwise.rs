@@ -6,7 +6,7 @@ use crate::fusion::{Operand, Term, overwrite};
 use crate::passes;
 use clbind::{Buffer, DeviceType, Function, Queue, Result, Slice};
 
-/// The items in a new buffer.
+/// Returns the items in a new buffer.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Mul, collect, indices, map};
@@ -17,12 +17,12 @@ use clbind::{Buffer, DeviceType, Function, Queue, Result, Slice};
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn collect<T: DeviceType>(queue: &Queue, mut input: impl Input<Item = T>) -> Result<Buffer<T>> {
     let input = typed(&mut input)?;
     let len = length("collect", &[&input])?;
-    // SAFETY: the input has that length, and each element is written before the buffer is given out.
+    // SAFETY: the input has `len` items, so each element is written before the buffer is returned.
     unsafe {
         let mut out = queue.uninit(len)?;
         passes::assign(queue, Operand::exclusive(&mut out), &input)?;
@@ -36,14 +36,16 @@ pub fn collect<T: DeviceType>(queue: &Queue, mut input: impl Input<Item = T>) ->
 /// use clbind_kernels::algorithms::{Add, assign, map};
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (x, y, mut sums) = (queue.upload(&[1, 2])?, queue.upload(&[10, 20])?, queue.zeros(2)?);
+/// let x = queue.upload(&[1, 2])?;
+/// let y = queue.upload(&[10, 20])?;
+/// let mut sums = queue.zeros(2)?;
 /// assign(&queue, &mut sums, map((&x, &y), Add))?;
 /// assert_eq!(sums.to_vec()?, [11, 22]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn assign<T: DeviceType>(
     queue: &Queue,
@@ -53,7 +55,7 @@ pub fn assign<T: DeviceType>(
     let input = typed(&mut input)?;
     overwrite(out, |out| {
         let out = Operand::exclusive(out);
-        check_fills("assign", &out, ("input", &input))?;
+        check_fills("assign", &out, "input", &input)?;
         // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
         unsafe { passes::assign(queue, out, &input) }
     })
@@ -68,14 +70,15 @@ pub fn assign<T: DeviceType>(
 /// fn saxpy<T: clbind::Float>(y: T, x: T, a: T) -> T;
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut y, x) = (queue.upload(&[1.0f32, 1.0])?, queue.upload(&[3.0f32, 4.0])?);
+/// let mut y = queue.upload(&[1.0f32, 1.0])?;
+/// let x = queue.upload(&[3.0f32, 4.0])?;
 /// update(&queue, &mut y, (&x, repeat(2.0f32)), saxpy)?;
 /// assert_eq!(y.to_vec()?, [7.0, 9.0]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn update<T: DeviceType, I: Inputs, F: Function<I::After<(T,)>, Output = T>>(
     queue: &Queue,
@@ -83,7 +86,7 @@ pub fn update<T: DeviceType, I: Inputs, F: Function<I::After<(T,)>, Output = T>>
     mut others: I,
     function: F,
 ) -> Result<()> {
-    drop(function); // its type says all
+    drop(function); // The function's type is all that is needed.
     let y = Operand::exclusive(y);
     let mut arguments = vec![Term::elements(y)];
     others.add_terms(&mut arguments)?;

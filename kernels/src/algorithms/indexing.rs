@@ -2,20 +2,23 @@
 
 use super::Input;
 use super::input::{check_fills, length, typed};
-use crate::fusion::{Formula, Operand, Operator, Term, overwrite};
+use crate::fusion::{InlineFunction, Operand, Operator, Term, overwrite};
 use crate::lengths::check_count;
 use crate::number::{Kind, with_bits};
 use crate::passes;
 use clbind::{DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
 
-static GREATER: Formula = Formula::new("return max(a, b);");
+/// Returns the greater of two indices.
+static GREATER: InlineFunction = InlineFunction::new("return max(a, b);");
 
-/// Of `a`, which has `b` elements. The host has refused indices out of range, but one that is computed
-/// from a float may be rounded differently here.
-static ELEMENT: Formula = Formula::new("return a[min(c, b - 1)];");
+/// Returns the element at the index `c` of the array `a`, which has `b` elements. The index is clamped: the
+/// host has refused indices out of range, but one that is computed from a float may be rounded differently
+/// here.
+static ELEMENT: InlineFunction = InlineFunction::new("return a[min(c, b - 1)];");
 
-/// `a` has the bits of `b` sorted keys. `c` is the needle, and `d` and `e` are `Kind::flips`.
-static SEARCH: Formula = Formula::new(
+/// Finds by binary search how many keys are less than the needle `c`. `a` has the bits of `b` sorted keys,
+/// and `d` and `e` are the masks of `Kind::flips`.
+static SEARCH: InlineFunction = InlineFunction::new(
     "union { C number; A bits; } needle = {c};
     A sign = (A)1 << (8 * sizeof(A) - 1), sought = needle.bits ^ d ^ (needle.bits & sign ? e : 0);
     uint low = 0, high = b;
@@ -33,14 +36,16 @@ static SEARCH: Formula = Formula::new(
 /// use clbind_kernels::algorithms::gather;
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut out, source) = (queue.zeros(3)?, queue.upload(b"abc")?);
+/// let mut out = queue.zeros(3)?;
+/// let source = queue.upload(b"abc")?;
 /// gather(&queue, &mut out, &source, &queue.upload(&[2u32, 0, 2])?)?;
 /// assert_eq!(out.to_vec()?, b"cac");
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If an index is out of range, which leaves `out` as it was, and as [the module](super#errors) says.
+/// Fails if an index is out of range, which leaves `out` as it was, and for the reasons that [the
+/// module](super#errors) lists.
 #[track_caller]
 pub fn gather<T: DeviceType, I: Integer>(
     queue: &Queue,
@@ -49,19 +54,12 @@ pub fn gather<T: DeviceType, I: Integer>(
     mut indices: impl Input<Item = I>,
 ) -> Result<()> {
     let indices = typed(&mut indices)?.converted::<u64>();
-    check_fills("gather", &Operand::exclusive(out), ("indices", &indices))?;
+    check_fills("gather", &Operand::exclusive(out), "indices", &indices)?;
     // SAFETY: `indices` has as many items as `out`.
-    unsafe {
-        check_range::<I>(
-            queue,
-            "gather",
-            (&indices, out.len()),
-            ("source", source.len()),
-        )
-    }?;
+    unsafe { check_range::<I>(queue, "gather", &indices, out.len(), "source", source.len()) }?;
     let [pointer, count] = [Operand::shared(source), Operand::size(source.len())].map(Term::whole);
-    let input = Term::formula::<T>(&ELEMENT, [pointer, count, indices]);
-    // SAFETY: the lengths are equal. If there is an index, `source` has an element, and the formula stays
+    let input = Term::inline_function::<T>(&ELEMENT, [pointer, count, indices]);
+    // SAFETY: the lengths are equal. If there is an index, `source` has an element, and the inline function stays
     // inside it.
     overwrite(out, |out| unsafe {
         passes::assign(queue, Operand::exclusive(out), &input)
@@ -84,7 +82,7 @@ pub fn gather<T: DeviceType, I: Integer>(
 /// ```
 ///
 /// # Errors
-/// As for [`gather`].
+/// Fails for the same reasons as [`gather`].
 #[track_caller]
 pub fn scatter<T: DeviceType, I: Integer>(
     queue: &Queue,
@@ -92,15 +90,13 @@ pub fn scatter<T: DeviceType, I: Integer>(
     mut input: impl Input<Item = T>,
     mut indices: impl Input<Item = I>,
 ) -> Result<()> {
-    let terms = [
-        &typed(&mut indices)?.converted::<u64>(),
-        &typed(&mut input)?,
-    ];
-    let len = length("scatter", &terms)?;
-    // SAFETY: both have that length, and `out` is borrowed exclusively.
+    let indices = typed(&mut indices)?.converted::<u64>();
+    let input = typed(&mut input)?;
+    let len = length("scatter", &[&indices, &input])?;
+    // SAFETY: both terms have `len` items, and neither reads `out`, which is borrowed exclusively.
     unsafe {
-        check_range::<I>(queue, "scatter", (terms[0], len), ("out", out.len()))?;
-        passes::scatter(queue, Operand::exclusive(out), terms, len)
+        check_range::<I>(queue, "scatter", &indices, len, "out", out.len())?;
+        passes::scatter(queue, Operand::exclusive(out), &indices, &input, len)
     }
 }
 
@@ -114,14 +110,16 @@ pub fn scatter<T: DeviceType, I: Integer>(
 /// use clbind_kernels::algorithms::{indices, lower_bound};
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut starts, cells) = (queue.zeros(4)?, queue.upload(&[0u32, 0, 2, 2, 2])?);
+/// let mut starts = queue.zeros(4)?;
+/// let cells = queue.upload(&[0u32, 0, 2, 2, 2])?;
 /// lower_bound(&queue, &mut starts, &cells, indices(4))?;
 /// assert_eq!(starts.to_vec()?, [0, 2, 2, 5]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If `sorted` has more than `u32::MAX` elements, and as [the module](super#errors) says.
+/// Fails if `sorted` has more than `u32::MAX` elements, and for the reasons that [the module](super#errors)
+/// lists.
 #[track_caller]
 pub fn lower_bound<T: Scalar>(
     queue: &Queue,
@@ -130,36 +128,36 @@ pub fn lower_bound<T: Scalar>(
     mut needles: impl Input<Item = T>,
 ) -> Result<()> {
     let needles = typed(&mut needles)?;
-    check_fills(
-        "lower_bound",
-        &Operand::exclusive(out),
-        ("needles", &needles),
-    )?;
+    check_fills("lower_bound", &Operand::exclusive(out), "needles", &needles)?;
     let count = check_count("`lower_bound`", "sorted elements", sorted.len())?;
     with_bits!(U for T => {
-        let (bits, (flip, flip_if_negative)) = (sorted.cast::<U>()?, Kind::of::<T>().flips::<U>());
+        let bits = sorted.cast::<U>()?;
+        let (flip, flip_if_negative) = Kind::of::<T>().flips::<U>();
         let [a, b] = [Operand::shared(&bits), Operand::number(count)].map(Term::whole);
         let [d, e] = [flip, flip_if_negative].map(|it| Term::whole(Operand::number(it)));
-        let input = Term::formula::<u32>(&SEARCH, [a, b, needles, d, e]);
-        // SAFETY: the lengths are equal, and the formula stays below `count`.
+        let input = Term::inline_function::<u32>(&SEARCH, [a, b, needles, d, e]);
+        // SAFETY: the lengths are equal, and the inline function stays below `count`.
         overwrite(out, |out| unsafe { passes::assign(queue, Operand::exclusive(out), &input) })
     })
 }
 
-/// As a `u64`, a negative index is greater than any length.
+/// Fails if an index is out of range for the argument `name`, which has `count` elements. As a `u64`, a
+/// negative index is greater than any length.
 ///
 /// # Safety
-/// `indices` has `len` items, which are `u64`s.
+/// `indices` must have `len` items, which must be `u64`s.
 #[track_caller]
 unsafe fn check_range<I: Integer>(
     queue: &Queue,
     function: &str,
-    (indices, len): (&Term, usize),
-    (name, count): (&str, usize),
+    indices: &Term,
+    len: usize,
+    name: &str,
+    count: usize,
 ) -> Result<()> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller vouches that `indices` has `len` items of type `u64`.
     let greatest =
-        unsafe { passes::reduce(queue, (indices, len), 0u64, Operator::commutative(&GREATER)) }?;
+        unsafe { passes::reduce(queue, indices, len, 0u64, Operator::commutative(&GREATER)) }?;
     if len == 0 || greatest < count as u64 {
         return Ok(());
     }

@@ -34,7 +34,7 @@ use std::marker::PhantomData;
     note = "for an `x` that is a `&mut Slice<T>`, write `&*x`"
 )]
 pub trait Input {
-    /// A `DeviceType`, or `bool`.
+    /// The type of the items, which is a `DeviceType` or `bool`.
     type Item;
 
     #[doc(hidden)]
@@ -43,7 +43,7 @@ pub trait Input {
 
 /// One [`Input`], or a tuple of up to twelve, whose items stand side by side. This trait is sealed.
 ///
-/// A device function takes the items as its arguments. Those of a tuple within the tuple count one by
+/// A device function takes the items as its arguments. The items of a tuple within the tuple count one by
 /// one, and `()` has none.
 ///
 /// ```
@@ -79,18 +79,21 @@ impl<I: Input> Inputs for I {
     }
 }
 
-/// The types of a device function's arguments.
+/// A tuple of the types of a device function's arguments.
 pub trait Tuple {
+    /// This tuple with `T` appended.
     type With<T>: Tuple;
 }
 
-/// No device function takes this, and its name is what the error shows.
+/// The type of an argument list that is too long. No device function takes it, so its name shows in the
+/// error.
 pub struct MoreThanSixteenArguments;
 
 impl Tuple for MoreThanSixteenArguments {
     type With<T> = Self;
 }
 
+/// Implements [`Tuple`] for tuples of each length up to the number of names given.
 macro_rules! tuples {
     ($($part:ident)*;) => {
         impl<$($part),*> Tuple for ($($part,)*) {
@@ -114,6 +117,7 @@ impl Inputs for () {
     }
 }
 
+/// Implements [`Inputs`] for tuples of each length up to the number of names given.
 macro_rules! tuples_of_inputs {
     () => {};
     ($first:ident $($rest:ident)*) => {
@@ -133,6 +137,7 @@ macro_rules! tuples_of_inputs {
 }
 tuples_of_inputs!(I1 I2 I3 I4 I5 I6 I7 I8 I9 I10 I11 I12);
 
+/// Implements [`Input`] for each type of memory, with its elements as the items.
 macro_rules! memory {
     ($($ty:ty),+) => {$(
         impl<T: DeviceType> Input for $ty {
@@ -160,12 +165,13 @@ impl<T: DeviceType> Input for &Var<T> {
     }
 }
 
-/// The input that [`indices`] gives, which has an example.
+/// The input that [`indices`] returns. See that function for an example.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "an input is lazy"]
 pub struct Indices(usize);
 
-/// The items `0..len`, as `u32`. A function that is given more than 2^32 of them fails.
+/// Returns an input with the items `0..len`, as `u32`. A function that is given more than 2^32 of them
+/// fails.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{collect, indices};
@@ -193,13 +199,13 @@ impl Input for Indices {
     }
 }
 
-/// The input that [`repeat`] gives, which has an example.
+/// The input that [`repeat`] returns. See that function for an example.
 #[derive(Clone, Copy)]
 #[must_use = "an input is lazy"]
 pub struct Repeat<T: Value>(T::Stored);
 
-/// One value, as often as the other inputs need. It is an argument of the kernel, so another value builds
-/// nothing.
+/// Returns an input that repeats one value as often as the other inputs need. The value is an argument of
+/// the kernel, so changing it builds no new program.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Mul, repeat, update};
@@ -228,14 +234,15 @@ impl<T: Value> std::fmt::Debug for Repeat<T> {
     }
 }
 
-/// The input that [`map`] gives, which has an example.
+/// The input that [`map`] returns. See that function for an example.
 #[must_use = "an input is lazy"]
 pub struct Map<I, F> {
     inputs: I,
     function: PhantomData<fn() -> F>,
 }
 
-/// A device function of each item. The parts of a tuple are its arguments.
+/// Returns an input that applies a device function to each item. The parts of a tuple become the function's
+/// arguments.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, map, reduce};
@@ -249,7 +256,7 @@ pub struct Map<I, F> {
 /// # Ok::<(), clbind::Error>(())
 /// ```
 pub fn map<I: Inputs, F: Function<I::After<()>>>(inputs: I, function: F) -> Map<I, F> {
-    drop(function); // its type says all
+    drop(function); // The function's type is all that is needed.
     let function = PhantomData;
     Map { inputs, function }
 }
@@ -266,7 +273,8 @@ impl<I: Inputs, F: Function<I::After<()>>> Input for Map<I, F> {
 
 impl<I: Clone, F> Clone for Map<I, F> {
     fn clone(&self) -> Self {
-        let (inputs, function) = (self.inputs.clone(), PhantomData);
+        let inputs = self.inputs.clone();
+        let function = PhantomData;
         Self { inputs, function }
     }
 }
@@ -281,13 +289,14 @@ impl<I: std::fmt::Debug, F> std::fmt::Debug for Map<I, F> {
     }
 }
 
-/// The input's term, with its type.
+/// Returns an input's term, whose items have the type `T`.
 #[track_caller]
 pub(super) fn typed<T: DeviceType>(input: &mut impl Input<Item = T>) -> Result<Term<'_>> {
     Ok(input.term()?.typed::<T>())
 }
 
-/// The number of items that the terms have together.
+/// Returns the number of items that the terms share. It fails if their lengths differ, or if none has a
+/// length.
 pub(super) fn length(function: &str, terms: &[&Term]) -> Result<usize> {
     Term::common_len(function, terms)?.ok_or_else(|| {
         let text = format!(
@@ -299,11 +308,7 @@ pub(super) fn length(function: &str, terms: &[&Term]) -> Result<usize> {
 }
 
 /// Fails unless `input` has an item for each element of `out`, or only repeats values.
-pub(super) fn check_fills(
-    function: &str,
-    out: &Operand,
-    (name, input): (&str, &Term),
-) -> Result<()> {
+pub(super) fn check_fills(function: &str, out: &Operand, name: &str, input: &Term) -> Result<()> {
     let len = Term::common_len(function, &[input])?.unwrap_or(out.len);
-    crate::lengths::check_lengths(function, ("out", out.len), (name, len))
+    crate::lengths::check_lengths(function, "out", out.len, name, len)
 }

@@ -1,4 +1,4 @@
-//! The ready operators.
+//! The operators that clbind-kernels supplies.
 
 use crate::fusion::commutative;
 use clbind::{DeviceType, function};

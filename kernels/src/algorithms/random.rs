@@ -1,47 +1,56 @@
 //! Random numbers that are a function of a seed and an index.
 
 use super::Input;
-use crate::fusion::{Formula, Operand, Term};
+use crate::fusion::{InlineFunction, Operand, Term};
 use crate::number::Kind;
 use clbind::{Float, Result, Scalar};
 use std::fmt;
 use std::marker::PhantomData;
 
-/// A formula of the seed `a` and the index `b`.
-const fn of_stream(body: &'static str) -> Formula {
-    let ahead = include_str!("../../cl/fused/philox.h");
-    Formula { ahead, body }
+/// Returns an inline function of the seed `a` and the index `b`, which can call the functions of
+/// `philox.h`.
+const fn random_function(body: &'static str) -> InlineFunction {
+    let prelude = include_str!("../../cl/fused/philox.h");
+    InlineFunction { prelude, body }
 }
 
-static INTEGER: Formula =
-    of_stream("return sizeof(R) == 8 ? random_pair(a, b) : random_word(a, b);");
-static HALF: Formula = of_stream("return (random_word(a, b) >> 21) * 0x1p-11f;");
-static FLOAT: Formula = of_stream("return (random_word(a, b) >> 8) * 0x1p-24f;");
-static DOUBLE: Formula = of_stream("return (random_pair(a, b) >> 11) * 0x1p-53;");
+/// Gives a random integer with any value of its type.
+static INTEGER: InlineFunction =
+    random_function("return sizeof(R) == 8 ? random_pair(a, b) : random_word(a, b);");
+/// Gives a uniform `half` in [0, 1).
+static HALF: InlineFunction = random_function("return (random_word(a, b) >> 21) * 0x1p-11f;");
+/// Gives a uniform `float` in [0, 1).
+static FLOAT: InlineFunction = random_function("return (random_word(a, b) >> 8) * 0x1p-24f;");
+/// Gives a uniform `double` in [0, 1).
+static DOUBLE: InlineFunction = random_function("return (random_pair(a, b) >> 11) * 0x1p-53;");
 
-/// By Box and Muller's method. The logarithm's argument lies in (0, 1].
-static NORMAL_FLOAT: Formula = of_stream(
+/// Gives a normally distributed `float`, by Box and Muller's method. The logarithm's argument lies in (0,
+/// 1].
+static NORMAL_FLOAT: InlineFunction = random_function(
     "float radius = sqrt(-2 * log(random_word(a, 2 * b) * 0x1p-32f + 0x1p-33f));
     return radius * cospi((random_word(a, 2 * b + 1) >> 8) * 0x1p-23f);",
 );
-static NORMAL_DOUBLE: Formula = of_stream(
+/// Gives a normally distributed `double`, by Box and Muller's method. The logarithm's argument lies in (0,
+/// 1].
+static NORMAL_DOUBLE: InlineFunction = random_function(
     "double radius = sqrt(-2 * log(((random_pair(a, 2 * b) >> 11) + 1) * 0x1p-53));
     return radius * cospi((random_pair(a, 2 * b + 1) >> 11) * 0x1p-52);",
 );
 
-/// The input that [`uniform`] and [`normal`] give, which have examples.
+/// The input that [`uniform`] and [`normal`] return. See those functions for examples.
 #[derive(Clone, Copy)]
 #[must_use = "an input is lazy"]
 pub struct Random<T> {
     len: usize,
     seed: u64,
-    formula: &'static Formula,
+    inline_function: &'static InlineFunction,
     item: PhantomData<T>,
 }
 
-/// `len` random numbers: integers of any value, or floats from 0 up to but not including 1.
+/// Returns an input of `len` random numbers: integers of any value, or floats from 0 up to but not
+/// including 1.
 ///
-/// Each is a function of the seed and its index alone, and is the same on every device. They come from
+/// Each number is a function of the seed and its index alone, and is the same on every device. They come from
 /// Philox4x32-10, whose key is the seed, and whose counters 0, 1 and so on give a stream of 32-bit words.
 /// An item takes one word, or two if it has 64 bits. They are not for cryptography.
 ///
@@ -55,18 +64,19 @@ pub struct Random<T> {
 /// # Ok::<(), clbind::Error>(())
 /// ```
 pub fn uniform<T: Scalar>(len: usize, seed: u64) -> Random<T> {
-    let formula = match (Kind::of::<T>(), size_of::<T>()) {
+    let inline_function = match (Kind::of::<T>(), size_of::<T>()) {
         (Kind::Float, 2) => &HALF,
         (Kind::Float, 4) => &FLOAT,
         (Kind::Float, _) => &DOUBLE,
         _ => &INTEGER,
     };
-    Random::new(len, seed, formula)
+    Random::new(len, seed, inline_function)
 }
 
-/// `len` random numbers with a normal distribution, whose mean is 0 and whose standard deviation is 1.
+/// Returns an input of `len` random numbers with a normal distribution, whose mean is 0 and whose standard
+/// deviation is 1.
 ///
-/// They come from the stream of [`uniform`], so give the two different seeds. Devices may round them
+/// The numbers come from the stream of [`uniform`], so give the two different seeds. Devices may round them
 /// differently.
 ///
 /// ```
@@ -84,11 +94,11 @@ pub fn normal<T: Float>(len: usize, seed: u64) -> Random<T> {
 }
 
 impl<T> Random<T> {
-    fn new(len: usize, seed: u64, formula: &'static Formula) -> Self {
+    fn new(len: usize, seed: u64, inline_function: &'static InlineFunction) -> Self {
         Self {
             len,
             seed,
-            formula,
+            inline_function,
             item: PhantomData,
         }
     }
@@ -98,8 +108,12 @@ impl<T: Scalar> Input for Random<T> {
     type Item = T;
 
     fn term(&mut self) -> Result<Term<'_>> {
-        let (seed, index) = (Operand::number(self.seed), Term::index(Some(self.len)));
-        Ok(Term::formula::<T>(self.formula, [Term::whole(seed), index]))
+        let seed = Operand::number(self.seed);
+        let index = Term::index(Some(self.len));
+        Ok(Term::inline_function::<T>(
+            self.inline_function,
+            [Term::whole(seed), index],
+        ))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::lengths::check_matrix;
 use crate::passes;
 use clbind::{DeviceType, Error, ErrorKind, Function, Queue, Result, Slice, Var};
 
-/// All items combined in their order, or `identity` if there are none. It waits for the value.
+/// Returns all items combined in their order, or `identity` if there are none. It waits for the value.
 ///
 /// ```
 /// use clbind_kernels::algorithms::reduce;
@@ -21,7 +21,7 @@ use clbind::{DeviceType, Error, ErrorKind, Function, Queue, Result, Slice, Var};
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn reduce<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -31,12 +31,12 @@ pub fn reduce<T: DeviceType, F: Function<(T, T), Output = T>>(
 ) -> Result<T> {
     let input = typed(&mut input)?;
     let len = length("reduce", &[&input])?;
-    // SAFETY: the input has that length.
-    unsafe { passes::reduce(queue, (&input, len), identity, Operator::function(operator)) }
+    // SAFETY: `len` is the input's number of items.
+    unsafe { passes::reduce(queue, &input, len, identity, Operator::function(operator)) }
 }
 
-/// As [`reduce`], but leaves the value in `out` and does not wait. A `&Var` is an input, so the next step
-/// can use it on the device.
+/// Combines all items as [`reduce`] does, but leaves the value in `out` and does not wait. A `&Var` is an
+/// input, so the next step can use the value on the device.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, reduce_into, update};
@@ -45,7 +45,8 @@ pub fn reduce<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// fn share(x: f32, total: f32) -> f32;
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut x, mut total) = (queue.upload(&[1.0f32, 3.0])?, queue.var(0.0)?);
+/// let mut x = queue.upload(&[1.0f32, 3.0])?;
+/// let mut total = queue.var(0.0)?;
 /// reduce_into(&queue, &mut total, &x, 0.0, Add)?;
 /// update(&queue, &mut x, &total, share)?;
 /// assert_eq!(x.to_vec()?, [0.25, 0.75]);
@@ -53,7 +54,7 @@ pub fn reduce<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn reduce_into<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -62,12 +63,13 @@ pub fn reduce_into<T: DeviceType, F: Function<(T, T), Output = T>>(
     identity: T,
     operator: F,
 ) -> Result<()> {
-    let (input, operator) = (typed(&mut input)?, Operator::function(operator));
+    let input = typed(&mut input)?;
+    let operator = Operator::function(operator);
     match length("reduce_into", &[&input])? {
         0 => out.set(identity),
-        // SAFETY: the input has that length, and a `Var` has one element.
+        // SAFETY: `len` is the input's number of items and is not 0, and a `Var` has one element.
         len => overwrite(out, |out| unsafe {
-            passes::reduce_into(queue, out, (&input, len), identity, operator)
+            passes::reduce_into(queue, out, &input, len, identity, operator)
         }),
     }
 }
@@ -85,7 +87,8 @@ pub fn reduce_into<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// ```
 ///
 /// # Errors
-/// If the input does not have `rows * columns` items, and as [the module](super#errors) says.
+/// Fails if the input does not have `rows * columns` items, and for the reasons that [the
+/// module](super#errors) lists.
 #[track_caller]
 pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -96,19 +99,16 @@ pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
     identity: T,
     operator: F,
 ) -> Result<()> {
-    let (input, operator) = (typed(&mut input)?, Operator::function(operator));
-    check_sides(
-        "reduce_rows",
-        &input,
-        [rows, columns],
-        (out.len(), rows, "row"),
-    )?;
+    let input = typed(&mut input)?;
+    let operator = Operator::function(operator);
+    check_matrix_and_out("reduce_rows", &input, rows, columns, out.len(), rows, "row")?;
     if rows == 0 || columns == 0 {
         return out.fill(identity);
     }
-    // SAFETY: each row is a block, which is one item wide.
+    // SAFETY: the input has `columns` items for each element of `out`, and neither side is 0. Each row is a
+    // block that is one item wide.
     overwrite(out, |out| unsafe {
-        passes::reduce_lines(queue, out, (&input, columns, 1), identity, operator)
+        passes::reduce_lines(queue, out, &input, columns, 1, identity, operator)
     })
 }
 
@@ -125,7 +125,7 @@ pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// ```
 ///
 /// # Errors
-/// As for [`reduce_rows`].
+/// Fails for the same reasons as [`reduce_rows`].
 #[track_caller]
 pub fn reduce_columns<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -136,35 +136,45 @@ pub fn reduce_columns<T: DeviceType, F: Function<(T, T), Output = T>>(
     identity: T,
     operator: F,
 ) -> Result<()> {
-    let (input, operator) = (typed(&mut input)?, Operator::function(operator));
-    check_sides(
+    let input = typed(&mut input)?;
+    let operator = Operator::function(operator);
+    check_matrix_and_out(
         "reduce_columns",
         &input,
-        [rows, columns],
-        (out.len(), columns, "column"),
+        rows,
+        columns,
+        out.len(),
+        columns,
+        "column",
     )?;
     if rows == 0 || columns == 0 {
         return out.fill(identity);
     }
-    // SAFETY: the matrix is one block.
+    // SAFETY: the input has `rows` items for each of the `columns` elements of `out`, and neither side is
+    // 0. The matrix is one block.
     overwrite(out, |out| unsafe {
-        passes::reduce_lines(queue, out, (&input, rows, columns), identity, operator)
+        passes::reduce_lines(queue, out, &input, rows, columns, identity, operator)
     })
 }
 
-fn check_sides(
+/// Fails unless `input` has `rows * columns` items, and `out_len` equals `lines`, the number of results.
+/// `line` is the word "row" or "column".
+fn check_matrix_and_out(
     function: &str,
     input: &Term,
-    sides: [usize; 2],
-    (len, lines, line): (usize, usize, &str),
+    rows: usize,
+    columns: usize,
+    out_len: usize,
+    lines: usize,
+    line: &str,
 ) -> Result<()> {
-    let items = Term::common_len(function, &[input])?.unwrap_or(sides[0].saturating_mul(sides[1]));
-    check_matrix(function, sides, ("input", items))?;
-    if len == lines {
+    let items = Term::common_len(function, &[input])?.unwrap_or(rows.saturating_mul(columns));
+    check_matrix(function, rows, columns, "input", items)?;
+    if out_len == lines {
         return Ok(());
     }
     let text = format!(
-        "`{function}` gives an element for each {line}, of which there are {lines}, but `out` has {len}. \
+        "`{function}` gives an element for each {line}, of which there are {lines}, but `out` has {out_len}. \
          Pass memory of exactly that length."
     );
     Err(Error::new(ErrorKind::InvalidArgument, text))

@@ -12,14 +12,15 @@ use clbind::{DeviceType, Function, Queue, Result, Slice};
 /// use clbind_kernels::algorithms::{Max, inclusive_scan};
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut records, x) = (queue.zeros(4)?, queue.upload(&[2u32, 1, 5, 3])?);
+/// let mut records = queue.zeros(4)?;
+/// let x = queue.upload(&[2u32, 1, 5, 3])?;
 /// inclusive_scan(&queue, &mut records, &x, 0, Max)?;
 /// assert_eq!(records.to_vec()?, [2, 2, 5, 5]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -28,8 +29,15 @@ pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     identity: T,
     operator: F,
 ) -> Result<()> {
-    let kind = ("inclusive_scan", Scan::Inclusive);
-    scan(queue, kind, out, input, identity, operator)
+    scan(
+        queue,
+        "inclusive_scan",
+        Scan::Inclusive,
+        out,
+        input,
+        identity,
+        operator,
+    )
 }
 
 /// Sets `out[i]` to the items `..i`, combined in their order. `out[0]` is `identity`.
@@ -38,14 +46,15 @@ pub fn inclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// use clbind_kernels::algorithms::{Max, exclusive_scan};
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut records, x) = (queue.zeros(4)?, queue.upload(&[2u32, 1, 5, 3])?);
+/// let mut records = queue.zeros(4)?;
+/// let x = queue.upload(&[2u32, 1, 5, 3])?;
 /// exclusive_scan(&queue, &mut records, &x, 0, Max)?;
 /// assert_eq!(records.to_vec()?, [0, 2, 2, 5]);
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn exclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -54,11 +63,18 @@ pub fn exclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     identity: T,
     operator: F,
 ) -> Result<()> {
-    let kind = ("exclusive_scan", Scan::Exclusive);
-    scan(queue, kind, out, input, identity, operator)
+    scan(
+        queue,
+        "exclusive_scan",
+        Scan::Exclusive,
+        out,
+        input,
+        identity,
+        operator,
+    )
 }
 
-/// As [`inclusive_scan`], with the results in place of the items.
+/// Replaces each `x[i]` with the elements `..=i`, combined in their order, as [`inclusive_scan`] does.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, inclusive_scan_in_place};
@@ -71,7 +87,7 @@ pub fn exclusive_scan<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn inclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -83,7 +99,7 @@ pub fn inclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
     passes::scan_in_place(queue, Scan::Inclusive, x, identity, operator)
 }
 
-/// As [`exclusive_scan`], with the results in place of the items.
+/// Replaces each `x[i]` with the elements `..i`, combined in their order, as [`exclusive_scan`] does.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, exclusive_scan_in_place};
@@ -96,7 +112,7 @@ pub fn inclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
 /// ```
 ///
 /// # Errors
-/// As [the module](super#errors) says.
+/// Fails for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn exclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
@@ -108,10 +124,12 @@ pub fn exclusive_scan_in_place<T: DeviceType, F: Function<(T, T), Output = T>>(
     passes::scan_in_place(queue, Scan::Exclusive, x, identity, operator)
 }
 
+/// Checks the lengths and runs a scan of either kind. Errors name the public `function`.
 #[track_caller]
 fn scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     queue: &Queue,
-    (function, kind): (&str, Scan),
+    function: &str,
+    kind: Scan,
     out: &mut Slice<T>,
     mut input: impl Input<Item = T>,
     identity: T,
@@ -121,8 +139,8 @@ fn scan<T: DeviceType, F: Function<(T, T), Output = T>>(
     let operator = Operator::function(operator);
     overwrite(out, |out| {
         let out = Operand::exclusive(out);
-        check_fills(function, &out, ("input", &input))?;
+        check_fills(function, &out, "input", &input)?;
         // SAFETY: the lengths are equal, and `out` is borrowed exclusively.
-        unsafe { passes::scan(queue, kind, (out, &input), identity, operator) }
+        unsafe { passes::scan(queue, kind, out, &input, identity, operator) }
     })
 }

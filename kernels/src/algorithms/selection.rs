@@ -7,7 +7,7 @@ use crate::lengths::check_count;
 use crate::passes;
 use clbind::{Buffer, DeviceType, Function, Queue, Result};
 
-/// The items for which `keep` is true, in their order. It waits for their number.
+/// Returns the items for which `keep` is true, in their order. It waits for their number.
 ///
 /// Each item of `keep` is computed once, and each of `input` too, whether it is kept or not. The
 /// buffer is [scratch memory](Queue::scratch), so the next call can use it again once it is dropped.
@@ -26,24 +26,27 @@ use clbind::{Buffer, DeviceType, Function, Queue, Result};
 /// ```
 ///
 /// # Errors
-/// If there are more than `u32::MAX` items, and as [the module](super#errors) says.
+/// Fails if there are more than `u32::MAX` items, and for the reasons that [the module](super#errors)
+/// lists.
 #[track_caller]
 pub fn filter<T: DeviceType>(
     queue: &Queue,
     mut input: impl Input<Item = T>,
     mut keep: impl Input<Item = bool>,
 ) -> Result<Buffer<T>> {
-    let terms = [&typed(&mut input)?, &keep.term()?.typed::<u8>()];
-    let len = length("filter", &terms)?;
+    let input = typed(&mut input)?;
+    let keep = keep.term()?.typed::<u8>();
+    let len = length("filter", &[&input, &keep])?;
     match check_count("`filter`", "items", len)? {
         0 => queue.zeros(0),
-        // SAFETY: both have that length, and a `bool` converts to 0 or 1.
-        _ => unsafe { passes::filter(queue, terms, len) },
+        // SAFETY: both terms have `len` items, which is from 1 to `u32::MAX`, and a `bool` converts to 0 or
+        // 1.
+        _ => unsafe { passes::filter(queue, &input, &keep, len) },
     }
 }
 
-/// For each run of equal neighbouring keys, the key and its values combined in their order. It waits for
-/// the number of runs.
+/// Returns, for each run of equal neighbouring keys, the key and its values combined in their order. It
+/// waits for the number of runs.
 ///
 /// Keys are compared by `==`, in each field of a struct or union, so each NaN is a run of its own. To combine all values of
 /// one key, [sort](crate::sort_pairs) first. The buffers are scratch memory, as that of [`filter`] is.
@@ -59,7 +62,7 @@ pub fn filter<T: DeviceType>(
 /// ```
 ///
 /// # Errors
-/// As for [`filter`].
+/// Fails for the same reasons as [`filter`].
 #[track_caller]
 pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = V>>(
     queue: &Queue,
@@ -68,13 +71,21 @@ pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = 
     identity: V,
     operator: F,
 ) -> Result<(Buffer<K>, Buffer<V>)> {
-    let terms = [&typed(&mut keys)?, &typed(&mut values)?];
-    let len = length("reduce_by_key", &terms)?;
+    let keys = typed(&mut keys)?;
+    let values = typed(&mut values)?;
+    let len = length("reduce_by_key", &[&keys, &values])?;
     match check_count("`reduce_by_key`", "items", len)? {
         0 => Ok((queue.zeros(0)?, queue.zeros(0)?)),
-        // SAFETY: both have that length.
+        // SAFETY: both terms have `len` items, which is from 1 to `u32::MAX`.
         _ => unsafe {
-            passes::reduce_by_key(queue, terms, len, identity, Operator::function(operator))
+            passes::reduce_by_key(
+                queue,
+                &keys,
+                &values,
+                len,
+                identity,
+                Operator::function(operator),
+            )
         },
     }
 }

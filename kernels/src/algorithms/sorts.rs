@@ -9,8 +9,8 @@ use crate::radix::{self, all_bits};
 use clbind::{Buffer, DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice};
 use std::ops::Range;
 
-/// The indices of the keys, in the order in which [`sort`](crate::sort()) would put them. Equal keys keep
-/// their order. [`gather`](super::gather) applies it to other memory.
+/// Returns the indices of the keys, in the order in which [`sort`](crate::sort()) would put the keys. Equal
+/// keys keep their order. [`gather`](super::gather) applies that order to other memory.
 ///
 /// ```
 /// use clbind_kernels::algorithms::argsort;
@@ -21,14 +21,15 @@ use std::ops::Range;
 /// ```
 ///
 /// # Errors
-/// If there are more than `u32::MAX` keys, and as [the module](super#errors) says.
+/// Fails if there are more than `u32::MAX` keys, and for the reasons that [the module](super#errors) lists.
 #[track_caller]
 pub fn argsort<K: Scalar>(queue: &Queue, mut keys: impl Input<Item = K>) -> Result<Buffer<u32>> {
     let keys = typed(&mut keys)?;
     let len = length("argsort", &[&keys])?;
     check_count("a sort", "keys", len)?;
-    let (mut copy, mut order) = (queue.scratch::<K>(len)?, collect(queue, indices(len))?);
-    // SAFETY: the lengths are equal.
+    let mut copy = queue.scratch::<K>(len)?;
+    let mut order = collect(queue, indices(len))?;
+    // SAFETY: `copy` has as many elements as `keys` has items.
     unsafe { passes::assign(queue, Operand::exclusive(&mut copy), &keys) }?;
     radix::sort_by_bits(queue, &mut copy, &mut order, all_bits::<K>())?;
     Ok(order)
@@ -50,7 +51,7 @@ pub fn argsort<K: Scalar>(queue: &Queue, mut keys: impl Input<Item = K>) -> Resu
 /// ```
 ///
 /// # Errors
-/// If the keys do not have those bits, and as for [`sort`](crate::sort()).
+/// Fails if the keys do not have those bits, and for the same reasons as [`sort`](crate::sort()).
 pub fn sort_by_bits<K: Integer>(
     queue: &Queue,
     keys: &mut Slice<K>,
@@ -66,14 +67,15 @@ pub fn sort_by_bits<K: Integer>(
 /// use clbind_kernels::algorithms::sort_pairs_by_bits;
 ///
 /// let queue = clbind::Queue::new()?;
-/// let (mut keys, mut values) = (queue.upload(&[3u32, 2, 1])?, queue.upload(b"abc")?);
+/// let mut keys = queue.upload(&[3u32, 2, 1])?;
+/// let mut values = queue.upload(b"abc")?;
 /// sort_pairs_by_bits(&queue, &mut keys, &mut values, 0..1)?;
 /// assert_eq!(values.to_vec()?, b"bac");
 /// # Ok::<(), clbind::Error>(())
 /// ```
 ///
 /// # Errors
-/// If the keys do not have those bits, and as for [`sort_pairs`](crate::sort_pairs).
+/// Fails if the keys do not have those bits, and for the same reasons as [`sort_pairs`](crate::sort_pairs).
 pub fn sort_pairs_by_bits<K: Integer, V: DeviceType>(
     queue: &Queue,
     keys: &mut Slice<K>,
@@ -83,12 +85,15 @@ pub fn sort_pairs_by_bits<K: Integer, V: DeviceType>(
     check_bits::<K>("sort_pairs_by_bits", &bits)?;
     check_lengths(
         "sort_pairs_by_bits",
-        ("keys", keys.len()),
-        ("values", values.len()),
+        "keys",
+        keys.len(),
+        "values",
+        values.len(),
     )?;
     radix::sort_by_bits(queue, keys, values, bits)
 }
 
+/// Fails unless `bits` is a range within a key of type `K`.
 fn check_bits<K>(function: &str, bits: &Range<u32>) -> Result<()> {
     let all = all_bits::<K>();
     if bits.start <= bits.end && bits.end <= all.end {

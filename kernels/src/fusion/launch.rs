@@ -1,6 +1,6 @@
 //! Gathers a fused kernel's plan and arguments.
 
-use super::plan::{self, ByAddress, Expression, Parameter, Plan};
+use super::plan::{self, ByAddress, Expression, FusionPlan, Parameter};
 use super::term::{Caller, Kind, conversion};
 use super::{Code, Operand, Operator, Template, Term, Type, program};
 use crate::tiling::Tiling;
@@ -8,25 +8,28 @@ use clbind::__private::{Argument, Function, GridSource, launch_at};
 use clbind::{Grid, Queue, Result};
 use std::panic::Location;
 
-/// A launch in the making. The kernel's own parameters come first and in order, and then its inputs.
+/// A builder for one launch of a fused kernel. The template's parameters come first and in order, and then
+/// those of the inputs.
 #[must_use]
-pub struct Launch<'a> {
-    plan: Plan,
+pub struct FusedLaunch<'a> {
+    plan: FusionPlan,
     arguments: Vec<Argument<'a>>,
+    /// For each argument, the address of its `Slice`, or `None` for a value.
     addresses: Vec<Option<*const ()>>,
     grid: Grid,
     caller: Caller,
 }
 
-impl<'a> Launch<'a> {
-    /// `own` are the kernel's parameters ahead of `n`, which is `len`, and `chunk`.
+impl<'a> FusedLaunch<'a> {
+    /// Starts a launch over `len` items. `parameters` are the template's first parameters, to which `n` and
+    /// `chunk` are added.
     pub fn new(
         template: &'static Template,
         tiling: &Tiling,
         len: usize,
-        own: &[(&'static str, Operand<'a>)],
+        parameters: &[(&'static str, Operand<'a>)],
     ) -> Self {
-        let plan = Plan {
+        let plan = FusionPlan {
             template: ByAddress(template),
             numbers: vec![
                 ("GROUP", tiling.group),
@@ -37,7 +40,8 @@ impl<'a> Launch<'a> {
             typedefs: Vec::new(),
             parameters: Vec::new(),
             macros: Vec::new(),
-            // A CPU's compiler makes better vectors of the elements themselves.
+            // A CPU's compiler vectorises better if it sees the elements themselves, so they are not loaded
+            // as words.
             word: if tiling.group > 1 { 16 } else { 0 },
             run: tiling.run,
         };
@@ -50,29 +54,30 @@ impl<'a> Launch<'a> {
             grid: Grid::new(items).local(tiling.group),
         };
         let last = [("n", len), ("chunk", tiling.chunk())].map(|it| (it.0, Operand::size(it.1)));
-        for (name, operand) in own.iter().chain(&last) {
+        for (name, operand) in parameters.iter().chain(&last) {
             this.push(Some(name), operand);
         }
         this
     }
 
+    /// Defines the macro `name` as 1 or 0.
     pub fn flag(mut self, name: &'static str, is_set: bool) -> Self {
         self.plan.numbers.push((name, is_set.into()));
         self
     }
 
-    /// Defines the type `Sum`, and `COMBINE` on it.
+    /// Defines `Sum` as the type `ty`, and the macro `COMBINE` as `operator` on it.
     pub fn operator(mut self, operator: Operator, ty: Type) -> Self {
         let expression = |ty, kind| Expression { ty: Some(ty), kind };
         let call = |code, ty| {
-            let operands = ["a", "b"].map(|word| expression(ty, plan::Kind::Word(word)));
+            let operands = ["a", "b"].map(|word| expression(ty, plan::Kind::Identifier(word)));
             let call = expression(ty, plan::Kind::Call(code, operands.into()));
             match code {
                 Code::Function(_) => expression(ty, plan::Kind::Call(conversion(), vec![call])),
                 _ => call,
             }
         };
-        let inner = operator.of_values.map(|(code, ty)| call(code, ty));
+        let inner = operator.inner.map(|(code, ty)| call(code, ty));
         let macros = &mut self.plan.macros;
         macros.extend(inner.map(|inner| ("COMBINE_VALUES(a, b)", inner)));
         macros.push(("COMBINE(a, b)", call(operator.code, ty)));
@@ -81,24 +86,26 @@ impl<'a> Launch<'a> {
         self
     }
 
-    /// Defines a macro, such as `INPUT(AT)`.
+    /// Defines a macro with a head such as `INPUT(AT)`, which computes an item of `term`.
     pub fn input(mut self, head: &'static str, term: &Term<'a>) -> Self {
         let expression = self.lower(term, false);
         self.plan.macros.push((head, expression));
         self
     }
 
+    /// Builds the kernel if it is new, and enqueues it.
+    ///
     /// # Safety
-    /// Each input has the items that the kernel takes, its formulas stay inside their memory, and the
-    /// kernel's own parameters are as its source asks.
+    /// Each input must have all the items that the kernel takes, and its inline functions must stay inside
+    /// their memory. The template's own parameters must be as its source describes them.
     pub unsafe fn run(mut self, queue: &Queue) -> Result<()> {
         super::refusal::check(&self.plan)?;
-        let (instance, function) = (program::instance(self.plan), Function::plain(0, false));
-        let (grid, caller) = (
-            GridSource::Caller(self.grid),
-            self.caller.unwrap_or(Location::caller()),
-        );
-        // SAFETY: the instance's signature was made from these arguments, and the caller's promise.
+        let instance = program::instance(self.plan);
+        let function = Function::plain(0, false);
+        let grid = GridSource::Caller(self.grid);
+        let caller = self.caller.unwrap_or(Location::caller());
+        // SAFETY: the instance's signature was made from these arguments, and the caller vouches for the
+        // kernel's accesses.
         unsafe {
             launch_at(
                 caller,
@@ -111,6 +118,8 @@ impl<'a> Launch<'a> {
         }
     }
 
+    /// Adds a parameter and its argument, and returns their index. An input's memory that is already a
+    /// parameter is not added again.
     fn push(&mut self, name: Option<&'static str>, operand: &Operand<'a>) -> usize {
         let mut known = self.addresses.iter();
         if name.is_none()
@@ -129,6 +138,8 @@ impl<'a> Launch<'a> {
         self.arguments.len() - 1
     }
 
+    /// Turns a term into an expression of the plan, and adds its operands as arguments. With `is_next`, the
+    /// expression is for the next item.
     fn lower(&mut self, term: &Term<'a>, is_next: bool) -> Expression {
         self.caller = self.caller.or(term.caller);
         let kind = match &term.kind {
@@ -139,7 +150,7 @@ impl<'a> Launch<'a> {
                 self.plan.parameters[of].is_array = true;
                 plan::Kind::Element { of, is_next }
             }
-            Kind::Index(_) => plan::Kind::Word(if is_next { "NEXT_INDEX" } else { "i" }),
+            Kind::Index(_) => plan::Kind::Identifier(if is_next { "NEXT_INDEX" } else { "i" }),
             Kind::Next(term) => return self.lower(term, true),
             Kind::Call(code, arguments) => {
                 let arguments = arguments.iter().map(|term| self.lower(term, is_next));

@@ -1,7 +1,7 @@
-//! Kernels that are put together at run time, from a source in `cl/fused` and the inputs at hand.
+//! Kernels that are put together at run time, from a source in `cl/fused` and the caller's inputs.
 //!
-//! An input is a [`Term`]. A [`Launch`] takes the arguments out of its terms, and what is left is a plan,
-//! which stands for a program. Only this module uses clbind's hidden interface.
+//! An input is a [`Term`]. A [`FusedLaunch`] splits its terms into kernel arguments and a plan, which determines
+//! the program. Only this module uses clbind's hidden interface.
 
 mod equality;
 mod launch;
@@ -12,18 +12,18 @@ mod term;
 mod text;
 
 pub use clbind::__private::{embed, overwrite};
-pub use launch::Launch;
-pub use plan::{Code, Formula, Type};
+pub use launch::FusedLaunch;
+pub use plan::{Code, InlineFunction, Type};
 pub use term::{Operand, Operator, Term};
 pub use text::Template;
 
 pub use clbind::__private::{Arithmetic, Value};
 
-/// Makes `$name` the device function `$function`, with a note that its arguments may be swapped.
+/// Implements `Function` for `$name` with the device function `$function`, and marks it as commutative.
 #[cfg(feature = "checked")]
 macro_rules! commutative {
     ($name:ty, $function:ty) => {
-        // SAFETY: the definition is that of a function of these types.
+        // SAFETY: the definition is taken from a device function with the same parameter and result types.
         unsafe impl<T: $crate::fusion::Arithmetic> clbind::Function<(T, T)> for $name {
             type Output = T;
             const DEFINITION: &'static clbind::__private::Definition =

@@ -1,35 +1,41 @@
-//! What `#[kernel]` would have generated for each plan. There are no more plans than the executable has
-//! calls and layouts, so these stay for good, as constants would.
+//! Makes for each plan the `Instance` that `#[kernel]` would have generated. Instances are never freed,
+//! since there are no more plans than the executable has calls and layouts.
 
-use super::plan::{Passing, Plan};
-use super::text::Text;
+use super::plan::{FusionPlan, Passing};
+use super::text::Prelude;
 use clbind::__private::{
-    self as hidden, DevicePointer, Embedded, Fingerprint, Instance, Kernel, Shape, Signatures,
-    Source, Space,
+    self as hidden, DevicePointer, Embedded, EmbeddedSource, Fingerprint, Instance,
+    KernelSignature, Shape, Signatures, Space,
 };
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-pub(super) fn instance(plan: Plan) -> &'static Instance<'static> {
-    static KNOWN: LazyLock<RwLock<HashMap<Plan, &Instance>>> = LazyLock::new(RwLock::default);
-    if let Some(known) = KNOWN.read().ok().and_then(|it| it.get(&plan).copied()) {
+/// Returns the instance for a plan, which is made at its first use.
+pub(super) fn instance(plan: FusionPlan) -> &'static Instance<'static> {
+    /// The instance of each plan that has been launched.
+    static INSTANCES: LazyLock<RwLock<HashMap<FusionPlan, &Instance>>> =
+        LazyLock::new(RwLock::default);
+    if let Some(known) = INSTANCES.read().ok().and_then(|it| it.get(&plan).copied()) {
         return known;
     }
-    let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
-    known.entry(plan).or_insert_with_key(describe)
+    let mut known = INSTANCES.write().unwrap_or_else(PoisonError::into_inner);
+    known.entry(plan).or_insert_with_key(make_instance)
 }
 
-fn keep<T>(value: T) -> &'static T {
+/// Moves a value to the heap for the rest of the process.
+fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
 
-fn describe(plan: &Plan) -> &'static Instance<'static> {
+/// Makes the instance for a plan, with its source and its kernel's signature.
+fn make_instance(plan: &FusionPlan) -> &'static Instance<'static> {
+    /// The file name that errors show for the generated part of the source.
     const FILE: &str = "<clbind-kernels>";
-    let Text {
+    let Prelude {
         text: prelude,
         generics,
         ..
-    } = Text::of(plan);
+    } = Prelude::of(plan);
     let template = &plan.template.source;
     let mut embedded = Embedded::default();
     embedded.push_generated(FILE, &prelude);
@@ -38,39 +44,43 @@ fn describe(plan: &Plan) -> &'static Instance<'static> {
         text,
         file_names,
         runs,
-    } = keep(embedded);
+    } = leak(embedded);
     let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
     let definitions = text.lines().filter_map(|it| it.strip_prefix("#define "));
     let macros = definitions.filter_map(|it| it.split(is_separator).next());
     let words = BTreeSet::from_iter(text.split(is_separator));
-    let source = keep(Source {
+    let source = leak(EmbeddedSource {
         text,
         file_names: Vec::from_iter(file_names.iter().map(String::as_str)).leak(),
         runs,
         options: "-w",
         macro_names: Vec::from_iter(macros).join(" ").leak(),
-        // A user's struct then gets another name than any of these.
+        // Every word of the text is listed, so that a user's struct is given a name that clashes with none.
         declared_names: Vec::from_iter(words).join(" ").leak(),
-        ..Source::NONE
+        ..EmbeddedSource::NONE
     });
     let mut id = Fingerprint::START.with_text(text);
-    let parameters = plan.parameters.iter().enumerate().map(|(index, it)| {
-        let element = keep(Shape::host(it.ty.shape.0));
-        id = id.with(element.identity.0).with(it.passing as u128);
-        hidden::Parameter {
-            name: Text::parameter_name(plan, index).leak(),
-            passing: match it.passing {
-                Passing::Value => hidden::Passing::Value(element),
-                passing => hidden::Passing::Pointer(DevicePointer {
-                    space: Space::Global,
-                    is_const: passing == Passing::Shared,
-                    is_volatile: false,
-                    element,
-                }),
-            },
-        }
-    });
-    let kernel = Kernel {
+    let parameters = plan
+        .parameters
+        .iter()
+        .enumerate()
+        .map(|(index, parameter)| {
+            let element = leak(Shape::host(parameter.ty.shape.0));
+            id = id.with(element.identity.0).with(parameter.passing as u128);
+            hidden::Parameter {
+                name: Prelude::parameter_name(plan, index).leak(),
+                passing: match parameter.passing {
+                    Passing::Value => hidden::Passing::Value(element),
+                    passing => hidden::Passing::Pointer(DevicePointer {
+                        space: Space::Global,
+                        is_const: passing == Passing::Shared,
+                        is_volatile: false,
+                        element,
+                    }),
+                },
+            }
+        });
+    let kernel = KernelSignature {
         name: plan.template.name,
         parameters: Vec::from_iter(parameters).leak(),
         ignores_groups: false,
@@ -82,7 +92,7 @@ fn describe(plan: &Plan) -> &'static Instance<'static> {
         launch_macros: &[],
         host_types: &[],
         exported: &[],
-        kernels: keep([kernel]),
+        kernels: leak([kernel]),
     };
-    keep(Instance::new(id.0, source, signatures))
+    leak(Instance::new(id.0, source, signatures))
 }

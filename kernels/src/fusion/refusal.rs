@@ -1,13 +1,15 @@
-//! The types that a plan cannot have.
+//! Refuses the types that a fused kernel cannot handle.
 
 use super::Code;
-use super::plan::{Expression, Kind, Plan};
+use super::plan::{Expression, FusionPlan, Kind};
 use clbind::{Error, ErrorKind, Result};
 
-/// A kernel holds several copies of an item in private memory, which on a CPU is a thread's stack.
+/// The size limit of an item. A kernel holds several copies of an item in private memory, which on a CPU is
+/// a thread's stack.
 const MAX_ITEM_BYTES: usize = 64 << 10;
 
-pub(super) fn check(plan: &Plan) -> Result<()> {
+/// Fails if a plan has an item that is too large, or a call with a type that it cannot take.
+pub(super) fn check(plan: &FusionPlan) -> Result<()> {
     let types = plan.parameters.iter().map(|parameter| parameter.ty);
     if let Some(size) = types
         .map(|ty| ty.size())
@@ -22,6 +24,8 @@ pub(super) fn check(plan: &Plan) -> Result<()> {
     plan.macros.iter().try_for_each(|(_, it)| check_calls(it))
 }
 
+/// Fails if a call in `expression` passes an array to a device function, or reads a union that may be
+/// partly uninitialised.
 fn check_calls(expression: &Expression) -> Result<()> {
     let Kind::Call(code, arguments) = &expression.kind else {
         return Ok(());
@@ -34,7 +38,7 @@ fn check_calls(expression: &Expression) -> Result<()> {
                     "a device function cannot take or return an array. Put it in a struct.",
                 );
             }
-            // Safe Rust may have left some of its bytes uninitialised.
+            // Safe Rust may have left some bytes of such a union uninitialised.
             Code::Function(_) | Code::Differs if ty.shape.has_uneven_union => {
                 return refusal(
                     "a key, or an argument of a device function, holds a union whose fields do not all fill \

@@ -1,22 +1,24 @@
 //! Inputs and operators, with their Rust types erased.
 
 use super::plan::{ByAddress, Passing};
-use super::{Code, Formula, Type};
+use super::{Code, InlineFunction, Type};
 use clbind::__private::{Argument, MacroValue, Memory};
 use clbind::{DeviceType, Error, ErrorKind, Result, Slice};
 use std::panic::Location;
 
-/// Where a device function was passed in, for the message of its fault.
+/// The place in the user's code that passed a device function in, which the message of a fault names.
 pub(super) type Caller = Option<&'static Location<'static>>;
 
-/// A kernel's argument.
+/// An argument of a fused kernel, with its type.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub(super) argument: Argument<'a>,
     pub(super) ty: Type,
     pub(super) passing: Passing,
-    /// Of the `Slice`, so that memory which a kernel names twice is one parameter.
+    /// The address of the `Slice`, so that memory which a kernel names twice becomes one parameter. It is
+    /// `None` for a value.
     pub(super) address: Option<*const ()>,
+    /// The number of elements of a slice, or 0 for a value.
     pub(crate) len: usize,
 }
 
@@ -31,6 +33,7 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// Passes memory that the kernel only reads.
     pub(crate) fn shared<T: DeviceType>(slice: &'a Slice<T>) -> Self {
         Self {
             address: Some(std::ptr::from_ref(slice).cast()),
@@ -39,6 +42,7 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// Passes memory that the kernel may write.
     pub(crate) fn exclusive<T: DeviceType>(slice: &'a mut Slice<T>) -> Self {
         Self {
             address: Some(std::ptr::from_ref(slice).cast()),
@@ -47,15 +51,18 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// Passes a value of any type.
     pub(crate) fn value<T: DeviceType>(value: &'a mut T) -> Self {
-        // SAFETY: the shape is its own.
+        // SAFETY: `T::SHAPE` is the shape of `value`.
         Self::new::<T>(unsafe { Argument::value(value, T::SHAPE) }, Passing::Value)
     }
 
+    /// Passes a number without borrowing it.
     pub(crate) fn number<T: DeviceType + MacroValue>(number: T) -> Self {
         Self::new::<T>(Argument::macro_value(number), Passing::Value)
     }
 
+    /// Passes a length or an index as a `ulong`.
     pub(crate) fn size(size: usize) -> Self {
         Self::number(size as u64)
     }
@@ -65,28 +72,33 @@ impl<'a> Operand<'a> {
     }
 }
 
-/// How an item is computed from its index.
+/// An expression that computes an item from its index.
 #[derive(Clone)]
 pub struct Term<'a> {
+    /// The item's type, or `None` for a device function's result that has not been converted yet.
     pub(super) ty: Option<Type>,
     pub(super) kind: Kind<'a>,
     pub(super) caller: Caller,
 }
 
+/// The operation of a [`Term`].
 #[derive(Clone)]
 pub(super) enum Kind<'a> {
-    /// A value, or a pointer.
+    /// The operand itself, which is a value or a pointer, and is the same for each item.
     Whole(Operand<'a>),
+    /// The operand's element at the item's index.
     Elements(Operand<'a>),
+    /// The operand's first element, for each item.
     First(Operand<'a>),
-    /// With the number of items, if it states one.
+    /// The item's index, with the number of items if the input states one.
     Index(Option<usize>),
-    /// Of the next item, or of the last one again.
+    /// The inner term's value for the next item. For the last item it is that item's own value.
     Next(Box<Term<'a>>),
     Call(Code, Vec<Term<'a>>),
 }
 
-static CONVERT: Formula = Formula::new("return a;");
+/// Converts its argument to the result type, as C does.
+static CONVERT: InlineFunction = InlineFunction::new("return a;");
 
 impl<'a> Term<'a> {
     fn new(ty: Type, kind: Kind<'a>) -> Self {
@@ -97,27 +109,34 @@ impl<'a> Term<'a> {
         }
     }
 
+    /// Returns a term whose value for each item is the operand itself.
     pub(crate) fn whole(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::Whole(operand))
     }
 
+    /// Returns a term whose items are the operand's elements.
     pub(crate) fn elements(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::Elements(operand))
     }
 
+    /// Returns a term whose items are the elements of `slice`.
     pub(crate) fn of<T: DeviceType>(slice: &'a Slice<T>) -> Self {
         Self::elements(Operand::shared(slice))
     }
 
-    /// The operand must have an element.
+    /// Returns a term whose value for each item is the operand's first element. The operand must not be
+    /// empty.
     pub(crate) fn first(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::First(operand))
     }
 
+    /// Returns a term whose items are their own indices, as `u64`. `len` is the number of items, if it is
+    /// fixed.
     pub(crate) fn index(len: Option<usize>) -> Self {
         Self::new(Type::of::<u64>(), Kind::Index(len))
     }
 
+    /// Returns a term that gives each item the value of the next, and the last item its own.
     pub(crate) fn next(self) -> Self {
         Self {
             ty: self.ty,
@@ -126,16 +145,17 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// The arguments' types must be known.
-    pub(crate) fn formula<R: DeviceType>(
-        formula: &'static Formula,
+    /// Returns a call of an inline function whose result is an `R`. The types of the arguments must be
+    /// known.
+    pub(crate) fn inline_function<R: DeviceType>(
+        inline_function: &'static InlineFunction,
         arguments: impl Into<Vec<Self>>,
     ) -> Self {
-        let code = Code::Formula(ByAddress(formula));
+        let code = Code::Inline(ByAddress(inline_function));
         Self::new(Type::of::<R>(), Kind::Call(code, arguments.into()))
     }
 
-    /// 1 or 0.
+    /// Returns a term whose items are the byte 1 where the two terms differ, and 0 elsewhere.
     pub(crate) fn differs_from(self, other: Self) -> Self {
         Self::new(
             Type::of::<u8>(),
@@ -143,6 +163,7 @@ impl<'a> Term<'a> {
         )
     }
 
+    /// Returns a call of the device function `F`. Its type is unknown until [`Self::typed`] is called.
     #[cfg(feature = "checked")]
     pub(crate) fn function<Args, F: clbind::Function<Args>>(arguments: Vec<Self>) -> Self {
         let kind = Kind::Call(Code::Function(ByAddress(F::DEFINITION)), arguments);
@@ -153,21 +174,24 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// It as a `T`, to which a device function's result must convert.
+    /// Gives the type `T` to a call of a device function, whose result must convert to it. Any other term
+    /// is returned unchanged.
     #[track_caller]
     pub(crate) fn typed<T: DeviceType>(mut self) -> Self {
         if self.ty.is_some() {
             return self;
         }
-        (self.ty, self.caller) = (Some(Type::of::<T>()), Some(Location::caller()));
+        self.ty = Some(Type::of::<T>());
+        self.caller = Some(Location::caller());
         self.converted::<T>()
     }
 
-    /// As C converts it.
+    /// Returns this term converted to `T` by C's rules.
     pub(crate) fn converted<T: DeviceType>(self) -> Self {
-        Self::formula::<T>(&CONVERT, [self])
+        Self::inline_function::<T>(&CONVERT, [self])
     }
 
+    /// Calls `visitor` on this term and on each term inside it.
     pub(super) fn visit(&self, visitor: &mut impl FnMut(&Kind<'a>)) {
         visitor(&self.kind);
         match &self.kind {
@@ -177,13 +201,13 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// The size of an element of each array that the terms read.
+    /// Returns the size of an element of each array that the terms read.
     pub(crate) fn element_sizes(terms: &[&Self]) -> Vec<usize> {
         let mut arrays = Vec::new();
         for term in terms {
             term.visit(&mut |kind| match kind {
-                Kind::Elements(it) if !arrays.contains(&(it.address, it.ty)) => {
-                    arrays.push((it.address, it.ty));
+                Kind::Elements(operand) if !arrays.contains(&(operand.address, operand.ty)) => {
+                    arrays.push((operand.address, operand.ty));
                 }
                 _ => {}
             });
@@ -191,7 +215,8 @@ impl<'a> Term<'a> {
         arrays.iter().map(|array| array.1.size()).collect()
     }
 
-    /// The number of items that the terms have together, unless none states one.
+    /// Returns the number of items that the terms share, or `None` if none states one. It fails if they
+    /// differ, with an error that names `function`.
     pub(crate) fn common_len(function: &str, terms: &[&Self]) -> Result<Option<usize>> {
         let mut lengths = Vec::new();
         for term in terms {
@@ -218,22 +243,25 @@ impl<'a> Term<'a> {
 #[derive(Clone, Copy)]
 pub struct Operator {
     pub(super) code: Code,
+    /// Whether the operator's arguments may be swapped.
     pub(crate) commutes: bool,
-    /// What its formula calls as `COMBINE_VALUES`, and on which type.
-    pub(super) of_values: Option<(Code, Type)>,
+    /// The inner operator that `code` calls as `COMBINE_VALUES`, and the type of its operands.
+    pub(super) inner: Option<(Code, Type)>,
     pub(super) caller: Caller,
 }
 
 impl Operator {
-    pub const fn commutative(formula: &'static Formula) -> Self {
+    /// Returns an operator whose arguments may be swapped.
+    pub const fn commutative(inline_function: &'static InlineFunction) -> Self {
         Self {
-            code: Code::Formula(ByAddress(formula)),
+            code: Code::Inline(ByAddress(inline_function)),
             commutes: true,
             caller: None,
-            of_values: None,
+            inner: None,
         }
     }
 
+    /// Returns the device function `F` as an operator.
     #[cfg(feature = "checked")]
     #[track_caller]
     pub fn function<T, F: clbind::Function<(T, T), Output = T>>(_: F) -> Self {
@@ -241,22 +269,24 @@ impl Operator {
             code: Code::Function(ByAddress(F::DEFINITION)),
             commutes: F::COMMUTES,
             caller: Some(Location::caller()),
-            of_values: None,
+            inner: None,
         }
     }
 
-    /// An operator whose formula calls this one, on values of type `T`.
-    pub fn within<T: DeviceType>(self, formula: &'static Formula) -> Self {
+    /// Returns an operator that runs `inline_function`, which can call this operator as `COMBINE_VALUES` on
+    /// values of type `T`.
+    pub fn within<T: DeviceType>(self, inline_function: &'static InlineFunction) -> Self {
         Self {
-            code: Code::Formula(ByAddress(formula)),
+            code: Code::Inline(ByAddress(inline_function)),
             commutes: false,
             caller: self.caller,
-            of_values: Some((self.code, Type::of::<T>())),
+            inner: Some((self.code, Type::of::<T>())),
         }
     }
 }
 
-/// Each source has its own structs, so a device function's result is converted to the kernel's.
+/// Returns the function that converts a device function's result to the kernel's type. That is needed
+/// because each source has its own structs.
 pub(super) fn conversion() -> Code {
-    Code::Formula(ByAddress(&CONVERT))
+    Code::Inline(ByAddress(&CONVERT))
 }

@@ -1,36 +1,41 @@
-//! A plan as OpenCL C: the functions and macros of its inputs, which go ahead of its kernel's source.
+//! Writes a plan as OpenCL C: the functions and macros of its inputs, which go ahead of its kernel's
+//! source.
 
 use super::equality::differences;
-use super::plan::{Code, Expression, Kind, Passing, Plan};
-use super::{Formula, Type};
-use clbind::__private::{Generic, Source};
+use super::plan::{Code, Expression, FusionPlan, Kind, Passing};
+use super::{InlineFunction, Type};
+use clbind::__private::{EmbeddedSource, Generic};
 
-/// A kernel of `cl/fused`.
+/// A kernel of `cl/fused`, which is incomplete until a plan defines its inputs.
 pub struct Template {
     pub name: &'static str,
     /// The kernel's file, joined with its headers.
-    pub source: Source<'static>,
+    pub source: EmbeddedSource<'static>,
 }
 
-/// Past this size, an element is loaded whole and not as words.
+/// The size in bytes of the largest element that is loaded as words. A larger one is loaded whole.
 const MAX_BYTES_AS_WORDS: usize = 128;
 
-pub(super) struct Text<'p> {
-    plan: &'p Plan,
+/// The OpenCL C that goes ahead of a template, while it is being written.
+pub(super) struct Prelude<'p> {
+    plan: &'p FusionPlan,
     pub text: String,
+    /// The Rust types and device functions that the text names, each with its macro.
     pub generics: Vec<(String, Generic)>,
+    /// The number of functions that have been written, which makes their names unique.
     functions: usize,
 }
 
-impl<'p> Text<'p> {
-    pub(super) fn of(plan: &'p Plan) -> Self {
+impl<'p> Prelude<'p> {
+    /// Writes the definitions that a plan's template needs.
+    pub(super) fn of(plan: &'p FusionPlan) -> Self {
         let mut this = Self {
             plan,
             text: String::new(),
             generics: Vec::new(),
             functions: 0,
         };
-        // These come first, since they name fields, which a macro could hide.
+        // The functions come first, since they name fields, which a later macro could hide.
         for (head, expression) in &plan.macros {
             let body = this.expression(expression);
             this.text += &format!("#define {head} {body}\n");
@@ -45,15 +50,20 @@ impl<'p> Text<'p> {
         this
     }
 
-    pub(super) fn parameter_name(plan: &Plan, index: usize) -> String {
+    /// Returns the name in OpenCL C of the plan's parameter at `index`.
+    pub(super) fn parameter_name(plan: &FusionPlan, index: usize) -> String {
         let name = plan.parameters[index].name;
         name.map_or_else(|| format!("input{index}"), str::to_owned)
     }
 
+    /// Defines the macros `INPUTS` and `ARRAYS`, and the element and word types of each pointer parameter.
     fn parameters(&mut self) {
-        let (plan, mut inputs, mut arrays) = (self.plan, String::new(), String::new());
+        let plan = self.plan;
+        let mut inputs = String::new();
+        let mut arrays = String::new();
         for (index, parameter) in plan.parameters.iter().enumerate() {
-            let (name, size) = (Self::parameter_name(plan, index), parameter.ty.size());
+            let name = Self::parameter_name(plan, index);
+            let size = parameter.ty.size();
             if parameter.name.is_none() {
                 let ty = self.declared(index);
                 let is_pointer = parameter.passing != Passing::Value;
@@ -65,7 +75,7 @@ impl<'p> Text<'p> {
             if parameter.passing != Passing::Value {
                 self.typedef(&format!("{name}_Element"), parameter.ty);
                 let word = match plan.word.min(1 << (plan.run * size).trailing_zeros()) {
-                    // As `uint4` these become 128-bit integers, which Oclgrind lacks.
+                    // Loaded as `uint4`, small elements become 128-bit integers, which Oclgrind lacks.
                     16 if size == 1 => "uchar16".into(),
                     16 if size == 2 => "ushort8".into(),
                     16 if size <= MAX_BYTES_AS_WORDS => "uint4".into(),
@@ -79,7 +89,7 @@ impl<'p> Text<'p> {
         self.text += &format!("#define INPUTS {inputs}\n#define ARRAYS(X){arrays}\n");
     }
 
-    /// The type of a parameter.
+    /// Returns the type in OpenCL C of the parameter at `index`.
     fn declared(&mut self, index: usize) -> String {
         let parameter = self.plan.parameters[index];
         let ty = self.type_name(parameter.ty);
@@ -95,6 +105,7 @@ impl<'p> Text<'p> {
         self.text += &format!("typedef {ty} {name};\n");
     }
 
+    /// Returns the macro that stands for a Rust type, and adds one if the type is new.
     fn type_name(&mut self, ty: Type) -> String {
         let known = self.generics.iter().find(
             |generic| matches!(generic.1, Generic::Type(shape) if shape.identity == ty.shape.identity),
@@ -103,12 +114,14 @@ impl<'p> Text<'p> {
         known.unwrap_or_else(|| self.generic(Generic::Type(ty.shape.0)))
     }
 
+    /// Adds a generic to the program, and returns the name of its macro.
     fn generic(&mut self, generic: Generic) -> String {
         let name = format!("CLBIND_{}", self.generics.len());
         self.generics.push((name.clone(), generic));
         name
     }
 
+    /// Returns an expression as OpenCL C, and writes the functions that it calls.
     fn expression(&mut self, expression: &Expression) -> String {
         let name = |index| Self::parameter_name(self.plan, index);
         match &expression.kind {
@@ -116,14 +129,14 @@ impl<'p> Text<'p> {
             &Kind::First(index) => format!("{}[0]", name(index)),
             &Kind::Element { of, is_next: false } => format!("AT({})", name(of)),
             &Kind::Element { of, is_next: true } => format!("AT##_NEXT({})", name(of)),
-            Kind::Word(word) => (*word).into(),
+            Kind::Identifier(word) => (*word).into(),
             Kind::Call(code, arguments) => {
                 let list = Vec::from_iter(arguments.iter().map(|it| self.expression(it)));
                 let function = match code {
                     Code::Function(definition) => self.generic(Generic::Function(definition.0)),
-                    Code::Formula(formula) => {
-                        let Formula { ahead, body } = formula.0;
-                        self.text += &format!("{ahead}\n");
+                    Code::Inline(inline_function) => {
+                        let InlineFunction { prelude, body } = inline_function.0;
+                        self.text += &format!("{prelude}\n");
                         self.function(expression, arguments, body)
                     }
                     Code::Differs => {
@@ -136,9 +149,10 @@ impl<'p> Text<'p> {
         }
     }
 
-    /// Writes a function for this call, and gives its name.
+    /// Writes a function with this body and the types of `call` and its `arguments`, and returns its name.
     fn function(&mut self, call: &Expression, arguments: &[Expression], body: &str) -> String {
-        let (mut parameters, mut typedefs) = (Vec::new(), String::new());
+        let mut parameters = Vec::new();
+        let mut typedefs = String::new();
         for (letter, argument) in ('a'..).zip(arguments) {
             let element = argument.ty.map(|ty| self.type_name(ty)).unwrap_or_default();
             typedefs += &format!("typedef {element} {}; ", letter.to_ascii_uppercase());
@@ -149,7 +163,8 @@ impl<'p> Text<'p> {
         }
         let result = call.ty.map(|ty| self.type_name(ty)).unwrap_or_default();
         self.functions += 1;
-        let (name, parameters) = (format!("formula{}", self.functions), parameters.join(", "));
+        let name = format!("formula{}", self.functions);
+        let parameters = parameters.join(", ");
         self.text += &format!(
             "static __attribute__((always_inline)) {result} {name}({parameters}) {{\n{typedefs}typedef {result} R;\n{body}\n}}\n"
         );

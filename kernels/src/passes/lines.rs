@@ -1,19 +1,23 @@
 //! Reducing a matrix along one axis, a few items at a time, so that any shape keeps a device busy.
 
 use super::template;
-use crate::fusion::{Launch, Operand, Operator, Term, Type};
+use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type};
 use crate::layout::Layout;
 use crate::tiling::Tiling;
 use clbind::{DeviceType, Queue, Result, Slice};
 
-/// The input is blocks of `length` rows of `width` items, and each block becomes a row of `out`.
+/// Reduces a matrix along one axis. The input is blocks of `length` rows of `width` items, and the rows of
+/// each block are combined into one row of `out`.
 ///
 /// # Safety
-/// `input` has `length` items for each element of `out`, which is whole rows. Neither number is 0.
+/// `input` must have `length` items for each element of `out`, whose length must be a multiple of `width`.
+/// Neither `length` nor `width` may be 0.
 pub unsafe fn reduce_lines<T: DeviceType>(
     queue: &Queue,
     out: &mut Slice<T>,
-    (input, length, width): (&Term, usize, usize),
+    input: &Term,
+    length: usize,
+    width: usize,
     mut identity: T,
     operator: Operator,
 ) -> Result<()> {
@@ -21,12 +25,12 @@ pub unsafe fn reduce_lines<T: DeviceType>(
         // On a GPU, neighbouring work-items should load from the same lines of the cache.
         let part = match (layout, width) {
             (Layout::Groups, 1) => 8,
-            (Layout::Alone, 1) => 256,
+            (Layout::SingleWorkItem, 1) => 256,
             _ => 16,
         };
         let len = out.len() * length.div_ceil(part);
         let mut sums = (length > part).then(|| queue.scratch(len)).transpose()?;
-        let own = [
+        let parameters = [
             (
                 "out",
                 Operand::exclusive(sums.as_deref_mut().unwrap_or(out)),
@@ -36,24 +40,25 @@ pub unsafe fn reduce_lines<T: DeviceType>(
             ("width", Operand::size(width)),
             ("part", Operand::size(part)),
         ];
-        let launch = Launch::new(
+        let launch = FusedLaunch::new(
             template!("reduce_lines", "cl/fused/reduce_lines.cl"),
             &Tiling::single(
                 layout,
                 size_of::<T>() + Term::element_sizes(&[input]).iter().sum::<usize>(),
             ),
             len,
-            &own,
+            &parameters,
         )
         .operator(operator, Type::of::<T>())
         .input("INPUT(AT)", input);
-        // SAFETY: the caller's promise, and there is a sum for each part of each line.
+        // SAFETY: the caller vouches for `input`, and the output has an element for each part of each line.
         unsafe { launch.run(queue) }?;
         Ok(sums)
     })?;
     sums.map_or(Ok(()), |sums| {
-        let shorter = (&Term::of(&sums), sums.len() / out.len(), width);
-        // SAFETY: the sums are such blocks too.
-        unsafe { reduce_lines(queue, out, shorter, identity, operator) }
+        let input = Term::of(&sums);
+        let parts = sums.len() / out.len();
+        // SAFETY: the partial sums form blocks of the same width, with one row for each part.
+        unsafe { reduce_lines(queue, out, &input, parts, width, identity, operator) }
     })
 }

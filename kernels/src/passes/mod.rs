@@ -1,5 +1,5 @@
-//! The launches behind each algorithm, on terms. Their callers have compared the lengths: each term has
-//! an item for each index below `len`, or below the length of `out`.
+//! The launches behind each algorithm, which work on terms. Their callers must have compared the lengths:
+//! each term has an item for each index below `len`, or below the length of `out`.
 
 mod assign;
 #[cfg(feature = "checked")]
@@ -17,11 +17,11 @@ pub use lines::reduce_lines;
 pub use reduce::*;
 pub use scan::{Scan, scan, scan_in_place};
 
-use crate::fusion::{Formula, Operator};
+use crate::fusion::{InlineFunction, Operator};
 
-static PLUS: Formula = Formula::new("return a + b;");
+static PLUS: InlineFunction = InlineFunction::new("return a + b;");
 
-/// For unsigned integers and floats. Signed integers are added as their bits.
+/// Addition, for unsigned integers and floats. Callers add signed integers as their unsigned bits.
 pub const ADD: Operator = Operator::commutative(&PLUS);
 
 /// Returns the template for the kernel `$name`, whose source is the file `$path`.

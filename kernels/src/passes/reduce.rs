@@ -1,8 +1,8 @@
-//! The one reduction: each chunk is summed, and then those sums, in an order that only the length and the
-//! device decide.
+//! The reduction behind all sums. Each chunk is summed, and then those sums are, in an order that only the
+//! length and the device decide.
 
 use super::template;
-use crate::fusion::{Launch, Operand, Operator, Term, Type};
+use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type};
 use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
 use clbind::{DeviceType, Queue, Result, Slice};
@@ -10,33 +10,40 @@ use clbind::{DeviceType, Queue, Result, Slice};
 /// The most tiles in a chunk.
 const MAX_TILES: u32 = 16;
 
-/// So few tiles are summed sooner by one work-group than by two launches.
+/// The most tiles that one work-group sums alone, since that is quicker than a second launch.
 const FEW_TILES: usize = 4;
 
+/// Combines the first `len` items of `input`, and waits for the result.
+///
 /// # Safety
-/// As the module says.
+/// `input` must have an item of type `T` for each index below `len`.
 pub unsafe fn reduce<T: DeviceType>(
     queue: &Queue,
-    (input, len): (&Term, usize),
+    input: &Term,
+    len: usize,
     identity: T,
     operator: Operator,
 ) -> Result<T> {
     let mut total = [identity];
     if len > 0 {
         let mut on_device = queue.scratch(1)?;
-        // SAFETY: the caller's promise.
-        unsafe { reduce_into(queue, &mut on_device, (input, len), identity, operator) }?;
+        // SAFETY: the caller vouches for `input`, `on_device` has one element, and `len` is not 0.
+        unsafe { reduce_into(queue, &mut on_device, input, len, identity, operator) }?;
         on_device.read(&mut total)?;
     }
     Ok(total[0])
 }
 
+/// Combines the first `len` items of `input` into `out`.
+///
 /// # Safety
-/// As the module says. `out` has one element, and `len` is not 0.
+/// `input` must have an item of type `T` for each index below `len`, which must not be 0. `out` must have
+/// one element.
 pub unsafe fn reduce_into<T: DeviceType>(
     queue: &Queue,
     out: &mut Slice<T>,
-    (input, len): (&Term, usize),
+    input: &Term,
+    len: usize,
     identity: T,
     operator: Operator,
 ) -> Result<()> {
@@ -54,59 +61,49 @@ pub unsafe fn reduce_into<T: DeviceType>(
         let chunks = tiling.chunks(len);
         let mut sums = (chunks > 1).then(|| queue.scratch(chunks)).transpose()?;
         let sums_or_out = sums.as_deref_mut().unwrap_or(out);
-        // SAFETY: the caller's promise, and there is a sum for each chunk.
-        unsafe {
-            sum_chunks(
-                queue,
-                &tiling,
-                sums_or_out,
-                (input, len),
-                identity,
-                operator,
-            )
-        }?;
+        // SAFETY: the caller vouches for `input`, and there is a sum for each chunk.
+        unsafe { sum_chunks(queue, &tiling, sums_or_out, input, len, identity, operator) }?;
         Ok(sums)
     })?;
-    // SAFETY: the term is of the sums, of which there are several.
+    // SAFETY: the term has an item for each of the sums, of which there are several.
     sums.map_or(Ok(()), |sums| unsafe {
-        reduce_into(
-            queue,
-            out,
-            (&Term::of(&sums), sums.len()),
-            identity,
-            operator,
-        )
+        reduce_into(queue, out, &Term::of(&sums), sums.len(), identity, operator)
     })
 }
 
+/// Combines the items of each chunk into one element of `sums`.
+///
 /// # Safety
-/// As the module says. `sums` has an element for each chunk.
+/// `input` must have an item of type `T` for each index below `len`, and `sums` must have an element for
+/// each chunk.
 pub(super) unsafe fn sum_chunks<T: DeviceType>(
     queue: &Queue,
     tiling: &Tiling,
     sums: &mut Slice<T>,
-    (input, len): (&Term, usize),
+    input: &Term,
+    len: usize,
     mut identity: T,
     operator: Operator,
 ) -> Result<()> {
-    // In any order, a CPU sums best with a round for each lane.
+    // Where the order is free, a CPU sums fastest with a separate running sum for each vector lane.
     let mut tiling = *tiling;
     if tiling.group == 1 && operator.commutes {
-        (tiling.run, tiling.rounds) = (1, tiling.run * tiling.rounds);
+        tiling.rounds *= tiling.run;
+        tiling.run = 1;
     }
-    let own = [
+    let parameters = [
         ("out", Operand::exclusive(sums)),
         ("identity", Operand::value(&mut identity)),
     ];
-    let launch = Launch::new(
+    let launch = FusedLaunch::new(
         template!("reduce", "cl/fused/reduce.cl"),
         &tiling,
         len,
-        &own,
+        &parameters,
     )
     .flag("COMMUTES", operator.commutes)
     .operator(operator, Type::of::<T>())
     .input("INPUT(AT)", input);
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller vouches for the lengths of `input` and `sums`.
     unsafe { launch.run(queue) }
 }

@@ -1,47 +1,56 @@
-//! The one scan. With warps, and sums that are exact, it reads its input once. Otherwise the chunks are
-//! summed, those sums are scanned, and then each chunk is, which rounds the same way in every run.
+//! The scan behind all running sums. On a device with warps, and for types with no floats, it reads its
+//! input once. Otherwise it sums each chunk, scans those sums, and then scans each chunk, which rounds the
+//! same way in every run.
 
 use super::reduce::sum_chunks;
 use super::template;
-use crate::fusion::{Launch, Operand, Operator, Term, Type};
+use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type};
 use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
 use clbind::{Buffer, DeviceType, Queue, Result, Slice};
 
+/// Whether the result for an item includes that item.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scan {
     Inclusive,
     Exclusive,
 }
 
+/// Writes the running results of `operator` over `input` to `out`.
+///
 /// # Safety
-/// As the module says. `out` has elements of `T`. If `input` reads it, it reads each item's own.
+/// `out` must have elements of type `T`, and `input` must have an item for each of them. If `input` reads
+/// `out`, each item must read only its own element.
 pub unsafe fn scan<T: DeviceType>(
     queue: &Queue,
     kind: Scan,
-    (out, input): (Operand, &Term),
+    out: Operand,
+    input: &Term,
     identity: T,
     operator: Operator,
 ) -> Result<()> {
-    let (len, ty) = (out.len, Type::of::<T>());
+    let len = out.len;
+    let ty = Type::of::<T>();
     Layout::with_best(queue, |layout| {
         let arrays = Term::element_sizes(&[input]);
         let tiling = Tiling::new(queue, layout, Work::Scan, &arrays, ty.size());
         let chunks = tiling.chunks(len);
         let looks_back = tiling.has_warps && chunks > 1 && !ty.has_floats();
-        let (mut states, mut sums, mut identity) = (None, None, identity);
+        let mut states = None;
+        let mut sums = None;
+        let mut identity = identity;
         let carries = if looks_back {
             Operand::exclusive(states.insert(cleared_states::<T>(queue, chunks)?))
         } else {
             let sums = sums.insert(queue.scratch::<T>(if chunks > 1 { chunks } else { 0 })?);
             if chunks > 1 {
-                // SAFETY: the caller's promise, and there is a sum for each chunk.
-                unsafe { sum_chunks(queue, &tiling, sums, (input, len), identity, operator) }?;
+                // SAFETY: the caller vouches for `input`, and there is a sum for each chunk.
+                unsafe { sum_chunks(queue, &tiling, sums, input, len, identity, operator) }?;
                 scan_in_place(queue, Scan::Exclusive, sums, identity, operator)?;
             }
             Operand::exclusive(sums)
         };
-        let own = [
+        let parameters = [
             ("out", out),
             ("carries", carries),
             ("identity", Operand::value(&mut identity)),
@@ -50,15 +59,22 @@ pub unsafe fn scan<T: DeviceType>(
                 Operand::number(u32::from(kind == Scan::Exclusive)),
             ),
         ];
-        let launch = Launch::new(template!("scan", "cl/fused/scan.cl"), &tiling, len, &own)
-            .flag("LOOKS_BACK", looks_back)
-            .operator(operator, ty)
-            .input("INPUT(AT)", input);
-        // SAFETY: the caller's promise, and the carries are as the kernel asks.
+        let launch = FusedLaunch::new(
+            template!("scan", "cl/fused/scan.cl"),
+            &tiling,
+            len,
+            &parameters,
+        )
+        .flag("LOOKS_BACK", looks_back)
+        .operator(operator, ty)
+        .input("INPUT(AT)", input);
+        // SAFETY: the caller vouches for `out` and `input`. `carries` has the cleared states with
+        // `LOOKS_BACK`, and otherwise the sum before each chunk.
         unsafe { launch.run(queue) }
     })
 }
 
+/// Replaces the elements of `x` with the running results of `operator` over them.
 pub fn scan_in_place<T: DeviceType>(
     queue: &Queue,
     kind: Scan,
@@ -67,11 +83,11 @@ pub fn scan_in_place<T: DeviceType>(
     operator: Operator,
 ) -> Result<()> {
     let x = Operand::exclusive(x);
-    // SAFETY: each item is its own element.
-    unsafe { scan(queue, kind, (x, &Term::elements(x)), identity, operator) }
+    // SAFETY: the input is the output, and each item reads only its own element.
+    unsafe { scan(queue, kind, x, &Term::elements(x), identity, operator) }
 }
 
-/// What `look_back.h` starts from, for carries of type `T`.
+/// Returns the zeroed `states` that `look_back.h` needs for this many tiles, with carries of type `T`.
 pub(super) fn cleared_states<T>(queue: &Queue, tiles: usize) -> Result<Buffer<u64>> {
     let mut states = queue.scratch(16 + tiles * size_of::<T>().div_ceil(4).next_multiple_of(16))?;
     states.fill(0)?;

@@ -9,32 +9,45 @@ use crate::number::{Bits, Kind, with_bits};
 use clbind::{DeviceType, Queue, Result, Scalar, Slice};
 use std::ops::Range;
 
+/// The number of values that a digit can have.
 const DIGITS: usize = 256;
 
 /// The bytes of the largest value that moves through local memory.
 const MAX_SMALL_VALUE: usize = 8;
 
-/// As in `cl/sort/order.h`.
+/// How one pass takes its digit from a key. It matches `Pass` in `cl/sort/order.h`.
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
 struct Pass<T> {
+    /// The bits to flip in every key, so that it sorts as an unsigned integer.
     flip: T,
+    /// The bits to flip as well in a negative key.
     flip_if_negative: T,
+    /// The position of the digit's lowest bit.
     shift: u32,
+    /// The mask of the digit after the shift, which has up to 8 bits.
     mask: u32,
 }
 
-/// The keys and values that a pass reads, and those that it writes. Then they change places.
-struct Sides<'a, U, V> {
-    from: (&'a mut Slice<U>, &'a mut Slice<V>),
-    to: (&'a mut Slice<U>, &'a mut Slice<V>),
+/// The memory that a pass reads, and the memory that it writes. The two are swapped after each pass.
+struct DoubleBuffer<'a, U, V> {
+    from: KeysAndValues<'a, U, V>,
+    to: KeysAndValues<'a, U, V>,
 }
 
+/// The keys of a sort, and the values that move with them. `values` is empty if there are none.
+struct KeysAndValues<'a, U, V> {
+    keys: &'a mut Slice<U>,
+    values: &'a mut Slice<V>,
+}
+
+/// Returns the range of all bits of a key of type `K`.
 pub fn all_bits<K>() -> Range<u32> {
     0..8 * size_of::<K>() as u32
 }
 
-/// `values` is empty, or as long as `keys`. The keys have those `bits`.
+/// Sorts `keys` by these of their `bits`, and moves `values` with them. `values` must be empty or as long
+/// as `keys`, and the range must lie within a key.
 pub fn sort_by_bits<K: Scalar, V: DeviceType>(
     queue: &Queue,
     keys: &mut Slice<K>,
@@ -48,6 +61,7 @@ pub fn sort_by_bits<K: Scalar, V: DeviceType>(
     with_bits!(U for K => sort::<U, V>(queue, &mut *keys.cast_mut()?, values, &passes(Kind::of::<K>(), bits)))
 }
 
+/// Returns one pass for each 8 of these `bits`, from the lowest.
 fn passes<U: Bits>(kind: Kind, bits: Range<u32>) -> Vec<Pass<U>> {
     let (flip, flip_if_negative) = kind.flips();
     let pass = |shift| Pass {
@@ -59,28 +73,33 @@ fn passes<U: Bits>(kind: Kind, bits: Range<u32>) -> Vec<Pass<U>> {
     bits.clone().step_by(8).map(pass).collect()
 }
 
+/// Runs `passes` on keys that are given as unsigned bits, and leaves the result in `keys` and `values`.
 fn sort<U: Bits, V: DeviceType>(
     queue: &Queue,
     keys: &mut Slice<U>,
     values: &mut Slice<V>,
     passes: &[Pass<U>],
 ) -> Result<()> {
-    let (len, mut other_values) = (keys.len(), queue.scratch(values.len())?);
+    let len = keys.len();
+    let mut other_values = queue.scratch(values.len())?;
     let mut other_keys = queue.scratch(len)?;
-    let mut sides = Sides {
-        from: (keys, values),
-        to: (&mut other_keys, &mut other_values),
+    let mut buffers = DoubleBuffer {
+        from: KeysAndValues { keys, values },
+        to: KeysAndValues {
+            keys: &mut other_keys,
+            values: &mut other_values,
+        },
     };
     Layout::with_best(queue, |layout| match layout {
         Layout::Groups if len < one_sweep::MAX_KEYS && has_warps(queue) => {
-            one_sweep::sort(queue, passes, &mut sides)
+            one_sweep::sort(queue, passes, &mut buffers)
         }
-        _ => portable::sort(queue, layout, passes, &mut sides),
+        _ => portable::sort(queue, layout, passes, &mut buffers),
     })?;
     // An odd number of passes leaves the result in the temporary memory.
     if passes.len() % 2 == 1 {
-        sides.to.0.copy_from(sides.from.0)?;
-        sides.to.1.copy_from(sides.from.1)?;
+        buffers.to.keys.copy_from(buffers.from.keys)?;
+        buffers.to.values.copy_from(buffers.from.values)?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A pass for any device: count each chunk's digits, scan the counts, and move each key to its place.
 
-use super::{DIGITS, MAX_SMALL_VALUE, Pass, Sides};
+use super::{DIGITS, DoubleBuffer, MAX_SMALL_VALUE, Pass};
 use crate::layout::{Layout, long_chunk};
 use crate::number::Bits;
 use crate::passes::{ADD, Scan, scan_in_place};
@@ -11,6 +11,7 @@ const RANKING_BYTES: u64 = 12 << 10;
 
 #[kernel(file = "cl/sort/count.cl", options = "-w")]
 unsafe extern "OpenCL" {
+    /// Counts the digits of each chunk's keys for one pass.
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30 && copies > 0 && pass.mask < 256)]
     safe fn count_digits<T: Integer>(
@@ -27,8 +28,11 @@ unsafe extern "OpenCL" {
 
 #[kernel(file = "cl/sort/place.cl", options = "-w")]
 unsafe extern "OpenCL" {
+    /// Moves the keys and values to their places for one pass.
+    ///
     /// # Safety
-    /// `starts` is the exclusive scan of what `count_digits` gives for these keys, chunks and pass.
+    /// `starts` must be the exclusive scan of what `count_digits` gives for these keys, this chunk length
+    /// and this pass.
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(group == 1 || group == 256 && items <= 15 && chunk <= 1 << 30)]
     unsafe fn place_by_digit<T: Integer, V: DeviceType>(
@@ -51,25 +55,28 @@ unsafe extern "OpenCL" {
     );
 }
 
+/// Runs all passes of the sort. The result ends in `buffers.from`.
 pub(super) fn sort<U: Bits, V: DeviceType>(
     queue: &Queue,
     layout: Layout,
     passes: &[Pass<U>],
-    sides: &mut Sides<U, V>,
+    buffers: &mut DoubleBuffer<U, V>,
 ) -> Result<()> {
-    let (group, lanes, len) = (layout.group(), layout.lanes::<U>(), sides.from.0.len());
-    let items = keys_per_item::<U, V>(queue, !sides.from.1.is_empty());
+    let group = layout.group();
+    let lanes = layout.lanes::<U>();
+    let len = buffers.from.keys.len();
+    let items = keys_per_work_item::<U, V>(queue, !buffers.from.values.is_empty());
     let (chunk, copies) = match layout {
         Layout::Groups => (long_chunk(queue, len, group * items, 2), 1),
-        Layout::Alone => (long_chunk(queue, len, 1 << 14, 256), 2),
+        Layout::SingleWorkItem => (long_chunk(queue, len, 1 << 14, 256), 2),
     };
     let mut counts = queue.scratch(DIGITS * len.div_ceil(chunk as usize))?;
     for &pass in passes {
-        let Sides { from, to } = sides;
+        let DoubleBuffer { from, to } = buffers;
         count_digits(
             queue,
             &mut counts,
-            from.0,
+            from.keys,
             chunk,
             pass,
             group,
@@ -77,10 +84,19 @@ pub(super) fn sort<U: Bits, V: DeviceType>(
             copies,
         )?;
         scan_in_place(queue, Scan::Exclusive, &mut counts, 0, ADD)?;
-        // SAFETY: the starts come from the two lines above.
+        // SAFETY: `counts` is the exclusive scan of what `count_digits` has just given for these keys.
         unsafe {
             place_by_digit(
-                queue, to.0, to.1, from.0, from.1, &counts, chunk, pass, group, items,
+                queue,
+                to.keys,
+                to.values,
+                from.keys,
+                from.values,
+                &counts,
+                chunk,
+                pass,
+                group,
+                items,
             )
         }?;
         std::mem::swap(from, to);
@@ -88,18 +104,19 @@ pub(super) fn sort<U: Bits, V: DeviceType>(
     Ok(())
 }
 
-/// As many as fit local memory. An odd number puts the work-items' keys in different banks.
-fn keys_per_item<U, V>(queue: &Queue, has_values: bool) -> u32 {
+/// Returns how many keys each work-item can hold in local memory. The number is odd, which puts the
+/// work-items' keys in different banks.
+fn keys_per_work_item<U, V>(queue: &Queue, has_values: bool) -> u32 {
     let bytes = match size_of::<V>() {
         _ if !has_values => size_of::<U>(),
         small @ ..=MAX_SMALL_VALUE => size_of::<U>().max(small) + size_of::<u16>(),
         _ => size_of::<U>() + size_of::<u16>(),
     };
-    let room = queue
+    let local_bytes = queue
         .device()
         .limits()
         .local_memory
         .saturating_sub(RANKING_BYTES);
-    let fitting = room / u64::from(Layout::Groups.group()) / bytes as u64;
+    let fitting = local_bytes / u64::from(Layout::Groups.group()) / bytes as u64;
     (fitting.clamp(1, 15) as u32 - 1) | 1
 }

@@ -1,4 +1,4 @@
-//! What a device function's check has beyond a kernel's.
+//! The checks that a device function needs beyond those of a kernel.
 
 use crate::errors::Errors;
 use crate::parse::{host_type, value_type};
@@ -6,6 +6,7 @@ use crate::read::Reading;
 use clbind_model::{Declared, HostKind, Signature, nearest};
 use clbind_syntax::{KernelDefinition, Unit};
 
+/// Returns the source's function of this name, or an error message with a suggestion.
 pub fn helper<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition, String> {
     unit.kernels.first().ok_or_else(|| {
         let fix = match nearest(name, unit.declared_names.iter().map(String::as_str)) {
@@ -16,6 +17,7 @@ pub fn helper<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition, St
     })
 }
 
+/// Compares the declared result type of a device function with the source's.
 pub fn check_result(
     reading: &Reading,
     signature: &Signature<'_>,

@@ -1,6 +1,7 @@
-//! The small language of `#[grid]`, `#[len]`, `#[value]` and `#[requires]`: its names and sorts.
+//! Resolves the names and checks the types in the expressions of `#[grid]`, `#[len]`, `#[value]` and
+//! `#[requires]`.
 
-use crate::names::plain;
+use crate::names::unraw;
 use crate::parse::ungrouped;
 use clbind_model::formula::{Node, Operator, Quantity};
 use clbind_model::suggestion;
@@ -9,14 +10,15 @@ use syn::{BinOp, Error, Expr, ExprField, ExprMethodCall, Lit, UnOp};
 
 /// A resolved expression, with its text.
 #[derive(Clone)]
-pub struct Formula {
+pub struct ResolvedFormula {
     pub text: String,
     pub nodes: Vec<Node<String>>,
-    /// For each [`Quantity::Constant`] in turn, the Rust constant, which rustc looks up.
+    /// The Rust constant for each [`Quantity::Constant`] in `nodes`, in order. rustc supplies its value.
     pub constants: Vec<syn::ExprPath>,
     sort: Sort,
 }
 
+/// The type of an attribute's expression.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
     Integer,
@@ -26,28 +28,30 @@ pub enum Sort {
 /// What a name in a formula stands for.
 #[derive(Clone, Copy)]
 pub enum Meaning {
+    /// A number or a `bool` whose value is known at launch.
     Number(Quantity, Sort),
-    /// An integer of `define(...)`.
+    /// An integer macro of `define(...)`, with its value.
     Fixed(u64),
-    /// A pointer or local memory, by its argument.
+    /// A pointer or local memory, with the index of its argument.
     Memory(usize),
-    /// A parameter that is neither, such as a float.
+    /// A parameter that attributes cannot compute with, such as a float.
     Other,
-    /// A parameter that already has an error, for which any use will do.
+    /// A parameter that already has an error, with its index. Any use of it is accepted.
     Broken(usize),
 }
 
 /// The names that a function's formulas can see.
 pub struct Names {
-    /// The arguments come first.
+    /// Each name with its meaning. The function's arguments come first, in order.
     pub known: Vec<(String, Meaning)>,
-    /// For each argument, whether the host could read its fields.
+    /// For each argument, whether the host can read its fields.
     pub readable: Vec<bool>,
-    /// Those that formulas have named so far.
+    /// The fields of arguments that formulas have named so far.
     pub fields: RefCell<Vec<ExprField>>,
 }
 
-impl Formula {
+impl ResolvedFormula {
+    /// Returns a formula of a single node.
     fn of(text: String, node: Node<String>, sort: Sort) -> Self {
         Self {
             text,
@@ -57,6 +61,7 @@ impl Formula {
         }
     }
 
+    /// Returns a formula that is a single named quantity.
     fn leaf(text: String, quantity: Quantity, sort: Sort) -> Self {
         Self::of(text.clone(), Node::Quantity(text, quantity), sort)
     }
@@ -72,6 +77,7 @@ impl Formula {
         Self { text, sort, ..left }
     }
 
+    /// Returns the quantities that the formula names.
     pub fn quantities(&self) -> impl Iterator<Item = Quantity> {
         self.nodes.iter().filter_map(|node| match node {
             Node::Quantity(_, quantity) => Some(*quantity),
@@ -81,8 +87,9 @@ impl Formula {
 }
 
 impl Names {
-    pub fn resolve(&self, expr: &Expr, sort: Sort) -> syn::Result<Formula> {
-        let formula = self.any(expr)?;
+    /// Resolves an expression that must have the type `sort`.
+    pub fn resolve(&self, expr: &Expr, sort: Sort) -> syn::Result<ResolvedFormula> {
+        let formula = self.resolve_any(expr)?;
         let text = &formula.text;
         let message = match sort {
             _ if formula.sort == sort => return Ok(formula),
@@ -94,13 +101,16 @@ impl Names {
         Err(Error::new_spanned(expr, message))
     }
 
-    fn any(&self, expr: &Expr) -> syn::Result<Formula> {
+    /// Resolves an expression that may be an integer or a condition.
+    fn resolve_any(&self, expr: &Expr) -> syn::Result<ResolvedFormula> {
         match expr {
-            Expr::Group(group) => self.any(&group.expr),
-            Expr::Paren(inner) => self.any(&inner.expr).map(|formula| Formula {
-                text: format!("({})", formula.text),
-                ..formula
-            }),
+            Expr::Group(group) => self.resolve_any(&group.expr),
+            Expr::Paren(inner) => self
+                .resolve_any(&inner.expr)
+                .map(|formula| ResolvedFormula {
+                    text: format!("({})", formula.text),
+                    ..formula
+                }),
             Expr::Lit(syn::ExprLit {
                 lit: Lit::Int(number),
                 ..
@@ -108,19 +118,22 @@ impl Names {
                 let value = number.base10_parse::<i128>().ok();
                 let value = value.filter(|v| (i64::MIN.into()..=u64::MAX.into()).contains(v));
                 let too_big = || Error::new_spanned(number, "this number does not fit 64 bits");
-                Ok(Formula::literal(value.ok_or_else(too_big)?, Sort::Integer))
+                Ok(ResolvedFormula::literal(
+                    value.ok_or_else(too_big)?,
+                    Sort::Integer,
+                ))
             }
             Expr::Lit(syn::ExprLit {
                 lit: Lit::Bool(flag),
                 ..
-            }) => Ok(Formula {
+            }) => Ok(ResolvedFormula {
                 text: flag.value.to_string(),
-                ..Formula::literal(flag.value.into(), Sort::Condition)
+                ..ResolvedFormula::literal(flag.value.into(), Sort::Condition)
             }),
             Expr::Path(path) if self.is_constant(path) => {
                 let text = quote::quote!(#path).to_string().replace(' ', "");
-                let leaf = Formula::leaf(text, Quantity::Constant(0), Sort::Integer);
-                Ok(Formula {
+                let leaf = ResolvedFormula::leaf(text, Quantity::Constant(0), Sort::Integer);
+                Ok(ResolvedFormula {
                     constants: vec![path.clone()],
                     ..leaf
                 })
@@ -131,38 +144,41 @@ impl Names {
                 let (sign, operator, sort) = match unary.op {
                     UnOp::Neg(_) => ("-", Operator::Sub, Sort::Integer),
                     UnOp::Not(_) => ("!", Operator::Eq, Sort::Condition),
-                    _ => return Err(outside_the_language(expr)),
+                    _ => return Err(unsupported_expression(expr)),
                 };
-                let (zero, operand) = (Formula::literal(0, sort), self.resolve(&unary.expr, sort)?);
+                let zero = ResolvedFormula::literal(0, sort);
+                let operand = self.resolve(&unary.expr, sort)?;
                 let text = format!("{sign}{}", operand.text);
-                Ok(Formula::binary(text, zero, operator, operand, sort))
+                Ok(ResolvedFormula::binary(text, zero, operator, operand, sort))
             }
             Expr::Binary(binary) => {
                 let (sign, operator, operands, sort) =
-                    operator(binary.op).ok_or_else(|| outside_the_language(expr))?;
+                    operator(binary.op).ok_or_else(|| unsupported_expression(expr))?;
                 let left = self.resolve(&binary.left, operands)?;
                 let right = self.resolve(&binary.right, operands)?;
                 let text = format!("{} {sign} {}", left.text, right.text);
-                Ok(Formula::binary(text, left, operator, right, sort))
+                Ok(ResolvedFormula::binary(text, left, operator, right, sort))
             }
             Expr::MethodCall(call) => self.call(call),
             Expr::Cast(cast) => Err(Error::new_spanned(
                 cast.as_token,
                 "no cast is needed: all integers here are exact, whatever their types. Remove it.",
             )),
-            _ => Err(outside_the_language(expr)),
+            _ => Err(unsupported_expression(expr)),
         }
     }
 
-    /// A name in capitals that means nothing else here is taken for one.
+    /// Returns whether a path is taken for a Rust constant. That holds for a path of several segments, and
+    /// for a name in capitals that means nothing else here.
     fn is_constant(&self, path: &syn::ExprPath) -> bool {
-        path.path.get_ident().map(plain).is_none_or(|name| {
+        path.path.get_ident().map(unraw).is_none_or(|name| {
             !name.contains(char::is_lowercase) && self.known.iter().all(|known| known.0 != name)
         })
     }
 
+    /// Returns the name that `expr` consists of, and its meaning.
     fn look_up(&self, expr: &Expr) -> syn::Result<(&str, Meaning)> {
-        let name = name_of(expr).ok_or_else(|| outside_the_language(expr))?;
+        let name = name_of(expr).ok_or_else(|| unsupported_expression(expr))?;
         let found = self.known.iter().find(|known| known.0 == name);
         found.map(|known| (&*known.0, known.1)).ok_or_else(|| {
             let fix = suggestion(&name, self.known.iter().map(|known| &*known.0));
@@ -173,19 +189,20 @@ impl Names {
         })
     }
 
-    fn number(&self, expr: &Expr) -> syn::Result<Formula> {
+    /// Resolves a name that must stand for a number.
+    fn number(&self, expr: &Expr) -> syn::Result<ResolvedFormula> {
         let message = match self.look_up(expr)? {
             (name, Meaning::Number(quantity, sort)) => {
-                return Ok(Formula::leaf(name.to_owned(), quantity, sort));
+                return Ok(ResolvedFormula::leaf(name.to_owned(), quantity, sort));
             }
             (name, Meaning::Fixed(value)) => {
-                return Ok(Formula {
+                return Ok(ResolvedFormula {
                     text: name.to_owned(),
-                    ..Formula::literal(value.into(), Sort::Integer)
+                    ..ResolvedFormula::literal(value.into(), Sort::Integer)
                 });
             }
             (name, Meaning::Broken(i)) => {
-                return Ok(Formula::leaf(
+                return Ok(ResolvedFormula::leaf(
                     name.to_owned(),
                     Quantity::Argument(i),
                     Sort::Integer,
@@ -199,8 +216,8 @@ impl Names {
         Err(Error::new_spanned(expr, message))
     }
 
-    /// rustc finds the field, and sees that it is an integer.
-    fn field(&self, field: &ExprField) -> syn::Result<Formula> {
+    /// Resolves a field of an argument. rustc later checks that the field exists and is an integer.
+    fn field(&self, field: &ExprField) -> syn::Result<ResolvedFormula> {
         let mut owner = ungrouped(&field.base);
         while let Expr::Field(outer) = owner {
             owner = ungrouped(&outer.base);
@@ -218,18 +235,19 @@ impl Names {
         let index = self.readable.len() + fields.len();
         fields.push(field.clone());
         let text = quote::quote!(#field).to_string().replace(' ', "");
-        Ok(Formula::leaf(
+        Ok(ResolvedFormula::leaf(
             text,
             Quantity::Argument(index),
             Sort::Integer,
         ))
     }
 
-    fn call(&self, call: &ExprMethodCall) -> syn::Result<Formula> {
+    /// Resolves a method call, such as `x.len()`, `grid.local(0)` or `a.min(b)`.
+    fn call(&self, call: &ExprMethodCall) -> syn::Result<ResolvedFormula> {
         let method = call.method.to_string();
         let arguments: Vec<_> = call.args.iter().collect();
         let is_on_grid = name_of(&call.receiver).is_some_and(|name| name == "grid");
-        let integer = |text, quantity| Ok(Formula::leaf(text, quantity, Sort::Integer));
+        let integer = |text, quantity| Ok(ResolvedFormula::leaf(text, quantity, Sort::Integer));
         let operator = match (&*method, &arguments[..]) {
             ("len", []) => {
                 return match self.look_up(&call.receiver)? {
@@ -244,7 +262,7 @@ impl Names {
             }
             ("items", []) if is_on_grid => return integer("grid.items()".into(), Quantity::Items),
             ("global" | "local" | "groups", [dimension]) if is_on_grid => {
-                let [Node::Literal(d @ 0..=2)] = self.any(dimension)?.nodes[..] else {
+                let [Node::Literal(d @ 0..=2)] = self.resolve_any(dimension)?.nodes[..] else {
                     return Err(Error::new_spanned(dimension, "a dimension is 0, 1 or 2"));
                 };
                 let quantity = match &*method {
@@ -257,23 +275,30 @@ impl Names {
             ("min", [_]) => Operator::Min,
             ("max", [_]) => Operator::Max,
             ("div_ceil", [_]) => Operator::DivCeil,
-            _ => return Err(outside_the_language(call)),
+            _ => return Err(unsupported_expression(call)),
         };
         let left = self.resolve(&call.receiver, Sort::Integer)?;
         let right = self.resolve(arguments[0], Sort::Integer)?;
         let text = format!("{}.{method}({})", left.text, right.text);
-        Ok(Formula::binary(text, left, operator, right, Sort::Integer))
+        Ok(ResolvedFormula::binary(
+            text,
+            left,
+            operator,
+            right,
+            Sort::Integer,
+        ))
     }
 }
 
+/// Returns the name that an expression consists of, if it is a single identifier.
 fn name_of(expr: &Expr) -> Option<String> {
     match ungrouped(expr) {
-        Expr::Path(path) => path.path.get_ident().map(plain),
+        Expr::Path(path) => path.path.get_ident().map(unraw),
         _ => None,
     }
 }
 
-/// An operator's sign, its meaning, and the sorts of its operands and its result.
+/// Returns an operator's symbol, its meaning, the type of its operands and the type of its result.
 fn operator(op: BinOp) -> Option<(&'static str, Operator, Sort, Sort)> {
     let arithmetic = |sign, name| (sign, name, Sort::Integer, Sort::Integer);
     let comparison = |sign, name| (sign, name, Sort::Integer, Sort::Condition);
@@ -301,7 +326,8 @@ fn operator(op: BinOp) -> Option<(&'static str, Operator, Sort, Sort)> {
     })
 }
 
-fn outside_the_language(tokens: impl quote::ToTokens) -> Error {
+/// Returns the error for an expression that attributes do not support.
+fn unsupported_expression(tokens: impl quote::ToTokens) -> Error {
     Error::new_spanned(
         tokens,
         "this cannot stand in an attribute. Use integer literals, integer parameters and fields, const \

@@ -1,18 +1,20 @@
 //! The functions that a module gets for the kernels that it does not declare.
 
 use super::refusals::refusals;
-use super::{Plan, TypeNames, bindable, forgotten_macro};
+use super::{BindingPlan, TypeNames, bindable, missing_macro_error};
 use crate::errors::Errors;
-use crate::names::{Namespace, plain};
+use crate::names::{Namespace, unraw};
 use crate::parse::{Input, Options};
 use crate::read::{Reading, Readings};
 use clbind_model::{ErrorKind, Length, Parameter, Passing, Type, suggestion};
 use clbind_syntax::{KernelDefinition, NO_KERNELS, Unit};
 use proc_macro2::Ident;
 
+/// The end of the error message for a type that holds `half` while that feature is off.
 const NEEDS_HALF: &str =
     "which needs `half::f16`. Turn on clbind's feature for it: `features = [\"half\"]`.";
 
+/// The function that a module gets for a kernel that it does not declare.
 pub struct Inferred<'a> {
     pub name: Ident,
     pub kernel: &'a KernelDefinition,
@@ -21,16 +23,18 @@ pub struct Inferred<'a> {
     pub verdict: Verdict,
 }
 
+/// Whether an inferred function can be called.
 pub enum Verdict {
-    /// With its place in the module's [`Plan::bound`].
+    /// The kernel is bound, and has this index in the module's [`BindingPlan::bound`].
     Bound(usize),
-    /// The source is good, so only a use of this kernel is an error, with this text.
+    /// The source is valid, but the kernel can have no Rust function. A call is an error with this text.
     Unbindable(String),
-    /// An error has been given for it.
+    /// An error has already been reported for the kernel.
     Refused,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> BindingPlan<'a> {
+    /// Adds the names of a module's types, and a function for each kernel that the module does not declare.
     pub(super) fn infer(
         &mut self,
         input: &Input,
@@ -38,7 +42,8 @@ impl<'a> Plan<'a> {
         module: &syn::ItemMod,
         reading: &'a Reading,
     ) {
-        let (options, Some(unit)) = (&input.options, &reading.unit) else {
+        let options = &input.options;
+        let Some(unit) = &reading.unit else {
             return;
         };
         if unit.kernels.is_empty() && input.functions.is_empty() && options.export.is_empty() {
@@ -50,25 +55,25 @@ impl<'a> Plan<'a> {
 
         let is_declared = |name: &str| {
             let mut functions = input.functions.iter();
-            functions.any(|f| f.kernel_name.0 == name || plain(&f.name) == name)
+            functions.any(|f| f.kernel_name.0 == name || unraw(&f.name) == name)
         };
         let kernels = unit.kernels.iter();
         let kernels: Vec<_> = kernels.filter(|k| !is_declared(&k.name)).collect();
-        let declared = input.functions.iter().map(|function| plain(&function.name));
+        let declared = input.functions.iter().map(|function| unraw(&function.name));
         let mut values = Namespace::with(declared.chain(["program".to_owned()]));
         let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
         self.type_names = TypeNames::new(unit, module, &values, options.named_arguments);
         for (name, ty) in options.export.iter().zip(&unit.exported) {
             match ty {
                 Err(error) => self.errors.on(name, readings.show(error)),
-                Ok(ty) if self.type_names.lacks(ty) => self
+                Ok(ty) if self.type_names.needs_half_feature(ty) => self
                     .errors
                     .on(name, format!("`{name}` holds `half`, {NEEDS_HALF}")),
                 Ok(_) => {}
             }
         }
 
-        self.no_program = forgotten_macro(readings, reading);
+        self.program_error = missing_macro_error(readings, reading);
         let mut unknown_types = Vec::new();
         for (kernel, name) in kernels.into_iter().zip(names) {
             let mut verdict = None;
@@ -89,7 +94,7 @@ impl<'a> Plan<'a> {
                 }
                 verdict = Some(Verdict::Refused);
             }
-            let verdict = verdict.or_else(|| self.no_program.clone().map(Verdict::Unbindable));
+            let verdict = verdict.or_else(|| self.program_error.clone().map(Verdict::Unbindable));
             let verdict = verdict.or_else(|| self.needs_half(unit, kernel));
             let verdict = verdict.or_else(|| Some(Verdict::Bound(self.slot(0, bindable(kernel)?))));
             let writes = |parameter: &Parameter| {
@@ -111,15 +116,20 @@ impl<'a> Plan<'a> {
                 Vec::from_iter(self.inferred.iter().map(|it| (it.kernel, &it.writes[..])));
             let refusals = refusals(options, readings, reading, &kernels);
             for (inferred, refusal) in self.inferred.iter_mut().zip(refusals) {
-                if let (Verdict::Bound(_), Some(text)) = (&inferred.verdict, refusal) {
+                if let Verdict::Bound(_) = inferred.verdict
+                    && let Some(text) = refusal
+                {
                     inferred.verdict = Verdict::Unbindable(text);
                 }
             }
         }
     }
 
+    /// Returns the verdict for a kernel that takes `half` while that feature is off.
     fn needs_half(&self, unit: &Unit, kernel: &KernelDefinition) -> Option<Verdict> {
-        let lacks_type = |p: &&Parameter| crossing(p).is_some_and(|ty| self.type_names.lacks(ty));
+        let lacks_type = |p: &&Parameter| {
+            element_type(p).is_some_and(|ty| self.type_names.needs_half_feature(ty))
+        };
         let parameter = kernel.parameters.iter().find(lacks_type)?;
         Some(Verdict::Unbindable(format!(
             "{}, {NEEDS_HALF}",
@@ -128,18 +138,19 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The type whose bytes cross for a parameter.
-fn crossing(parameter: &Parameter) -> Option<&Type> {
+/// Returns the type that a parameter holds or points to.
+fn element_type(parameter: &Parameter) -> Option<&Type> {
     parameter.passing.as_ref().ok()?.element()
 }
 
+/// Reports each entry of `read_only(...)` that names no kernel or no `global` pointer.
 fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
     for (owner, name) in &options.read_only {
         let is_meant =
-            |k: &&KernelDefinition| owner.as_ref().is_none_or(|owner| plain(owner) == k.name);
+            |k: &&KernelDefinition| owner.as_ref().is_none_or(|owner| unraw(owner) == k.name);
         let kernels: Vec<_> = unit.kernels.iter().filter(is_meant).collect();
         if let Some(owner) = owner.as_ref().filter(|_| kernels.is_empty()) {
-            let fix = suggestion(&plain(owner), unit.kernels.iter().map(|k| &*k.name));
+            let fix = suggestion(&unraw(owner), unit.kernels.iter().map(|k| &*k.name));
             errors.on(owner, format!("the source has no kernel `{owner}`. {fix}"));
             continue;
         }
@@ -148,7 +159,7 @@ fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
         let mut names: Vec<_> = pointers.map(|pointer| &*pointer.name).collect();
         names.sort_unstable();
         names.dedup();
-        let text = plain(name);
+        let text = unraw(name);
         if !names.contains(&&*text) {
             let subject = owner.as_ref().map_or("no kernel has a".to_owned(), |o| {
                 format!("kernel `{o}` has no")
@@ -162,7 +173,7 @@ fn check_read_only(options: &Options, unit: &Unit, errors: &mut Errors) {
     }
 }
 
-/// Rust's arrays take only `usize` as their length.
+/// Reports each const generic that is an array's length but no `usize`, as Rust's arrays require.
 fn check_lengths(reading: &Reading, unit: &Unit, errors: &mut Errors) {
     fn has_length(ty: &Type, name: &str) -> bool {
         matches!(ty, Type::Array(element, length)
@@ -171,10 +182,12 @@ fn check_lengths(reading: &Reading, unit: &Unit, errors: &mut Errors) {
     let fields = unit.types.records.iter();
     let fields = fields.flat_map(|r| &r.fields).map(|f| &f.ty);
     let parameters = unit.kernels.iter();
-    let parameters = parameters.flat_map(|k| &k.parameters).filter_map(crossing);
+    let parameters = parameters
+        .flat_map(|k| &k.parameters)
+        .filter_map(element_type);
     let types: Vec<_> = fields.chain(parameters).collect();
     for generic in &reading.generics {
-        let name = plain(&generic.name);
+        let name = unraw(&generic.name);
         let ty = generic
             .const_type
             .as_ref()

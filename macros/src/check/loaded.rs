@@ -6,13 +6,15 @@ use crate::parse::{Declared, foreign, host_type};
 use crate::read::Reading;
 use clbind_model::{Access, HostKind, HostType, Passing, Pointer, Space, Type};
 
+/// Reports a `safe fn`, which a loaded program cannot have.
 pub fn check(function: &Declared, errors: &mut Errors) {
     if let syn::Safety::Safe(token) = function.safety {
         errors.on(token, "`safe fn` is a promise about one kernel, and cannot cover text that is loaded later: write a bare `fn`, which is checked, or `unsafe fn`");
     }
 }
 
-/// With no kernel to ask, a parameter's spelling says how it is passed. An alias is taken for a value.
+/// Decides how each parameter is passed from its spelling alone, since there is no kernel yet. An alias is
+/// taken for a value.
 pub fn by_spelling<'a>(
     reading: &Reading,
     function: &'a Declared,
@@ -41,6 +43,7 @@ pub fn by_spelling<'a>(
     matched.collect()
 }
 
+/// Returns how a parameter of this Rust type is passed, or why it cannot be.
 fn passing(ty: &HostType) -> Result<Passing, String> {
     use HostKind::{Image, Local, Memory, Optional, Reference, Sampler};
     let pointer = |space, is_const, to| {
@@ -71,6 +74,7 @@ fn passing(ty: &HostType) -> Result<Passing, String> {
     }
 }
 
+/// Returns the device's type for a Rust type that a parameter holds or points to, or why there is none.
 fn element(ty: &HostType) -> Result<Type, String> {
     let written = &ty.spelling;
     match &ty.kind {

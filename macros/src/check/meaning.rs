@@ -8,18 +8,20 @@ use crate::spelling;
 use clbind_model::formula::Quantity;
 use clbind_model::{HostKind, Passing, Type, Types};
 
+/// Returns what attributes can do with the kernel argument at `index`. `kind` is `None` if it has an error.
 pub fn meaning_of_argument(types: &Types, kind: Option<&Passing>, index: usize) -> Meaning {
     let integer = Meaning::Number(Quantity::Argument(index), Sort::Integer);
     match kind {
         None => Meaning::Broken(index),
         Some(Passing::Pointer(_)) => Meaning::Memory(index),
-        // rustc is asked whether these are integers.
+        // A generic or a Rust type is taken for an integer here, and rustc checks that later.
         Some(Passing::Value(Type::Generic(_) | Type::Host(_))) => integer,
         Some(Passing::Value(ty)) if types.scalar_of(ty).is_some_and(|s| !s.is_float()) => integer,
         Some(_) => Meaning::Other,
     }
 }
 
+/// Returns what attributes can do with a `#[define]` parameter or a const generic of the type `ty`.
 pub fn meaning_of_macro(
     reading: &Reading,
     ty: &syn::Type,
@@ -45,6 +47,7 @@ pub fn meaning_of_macro(
     }
 }
 
+/// Returns what attributes can do with a `#[host]` parameter, which must be an integer.
 pub fn meaning_of_host(
     reading: &Reading,
     ty: &syn::Type,
@@ -68,7 +71,7 @@ pub fn meaning_of_host(
     Meaning::Broken(index)
 }
 
-/// Whether a parameter's contents, if it has any, are out of the host's reach at a launch.
+/// Returns whether the host cannot read fields of a parameter at launch, as with a buffer's elements.
 pub fn is_on_device(kind: &HostKind) -> bool {
     match kind {
         HostKind::Reference { to, .. } => is_on_device(&to.kind),
@@ -77,7 +80,7 @@ pub fn is_on_device(kind: &HostKind) -> bool {
     }
 }
 
-/// Checks that a parameter's attributes suit it.
+/// Reports each attribute that does not suit the parameter that it stands on.
 pub fn check_placement(
     reading: &Reading,
     declared: &DeclaredParameter,
@@ -85,7 +88,8 @@ pub fn check_placement(
     meaning: Meaning,
     errors: &mut Errors,
 ) {
-    let (name, is_global) = (&declared.name, kind.is_some_and(Passing::is_memory));
+    let name = &declared.name;
+    let is_global = kind.is_some_and(Passing::is_memory);
     if let Meaning::Broken(_) = meaning {
         return;
     }

@@ -1,5 +1,5 @@
-//! The third stage: what was declared is held against what was read. The outcome is a plan, from
-//! which generation cannot fail.
+//! The third stage, which compares what was declared with what was read. The outcome is a plan, from which
+//! generation cannot fail.
 
 mod device_function;
 mod formula;
@@ -12,29 +12,31 @@ mod rules;
 mod signature;
 mod type_names;
 
-pub use formula::Formula;
+pub use formula::ResolvedFormula;
 pub use inferred::{Inferred, Verdict};
 pub use rules::{Rule, Rules};
 pub use type_names::{Naming, TypeNames};
 
 use crate::errors::Errors;
-use crate::names::plain;
-use crate::parse::{Declared, Form, Input, Source};
+use crate::names::unraw;
+use crate::parse::{Declared, Form, Input, SourceOption};
 use crate::read::{Reading, Readings};
 use clbind_model::{ErrorKind, Passing, Types};
 use clbind_syntax::KernelDefinition;
 
+/// What to generate for each function and type, and the errors that were found.
 #[derive(Default)]
-pub struct Plan<'a> {
-    /// For each declared function, its binding, or why it has none. Those errors may be empty if
-    /// the source's own say it all.
+pub struct BindingPlan<'a> {
+    /// For each declared function, its binding, or the errors that prevent one. The errors may be empty if
+    /// the source's own errors give the reason.
     pub declared: Vec<Result<Binding<'a>, Errors>>,
-    /// For a module, its other kernels.
+    /// For a module, the kernels that it does not declare.
     pub inferred: Vec<Inferred<'a>>,
     /// For a module, the Rust names of its structs and enums.
     pub type_names: TypeNames,
-    /// For a module, why its `program` cannot be built, if only its declared functions can.
-    pub no_program: Option<String>,
+    /// For a module, why its function `program` cannot be called. That happens if the source needs macros
+    /// that only the declared functions give.
+    pub program_error: Option<String>,
     /// For each reading, the kernels that are bound, and so get ABI assertions.
     pub bound: Vec<Vec<Bindable<'a>>>,
     pub errors: Errors,
@@ -44,13 +46,15 @@ pub struct Plan<'a> {
 #[derive(Clone)]
 pub struct Bindable<'a> {
     pub kernel: &'a KernelDefinition,
+    /// How each of the kernel's parameters is passed.
     pub kinds: Vec<&'a Passing>,
 }
 
 /// A declared function that matches its kernel, as far as the macro can see.
 pub struct Binding<'a> {
+    /// The index of the function's reading.
     pub reading: usize,
-    /// In the reading's [`Plan::bound`]. `None` if there is no source yet.
+    /// The index of the kernel in the reading's [`BindingPlan::bound`], or `None` if there is no source yet.
     pub slot: Option<usize>,
     /// How each of the kernel's parameters is passed.
     pub kinds: Vec<Passing>,
@@ -59,12 +63,15 @@ pub struct Binding<'a> {
     pub rules: Rules<'a>,
 }
 
-pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> Plan<'a> {
-    let mut plan = Plan {
+/// Checks the input against its readings, and returns what to generate.
+pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> BindingPlan<'a> {
+    let mut plan = BindingPlan {
         bound: vec![Vec::new(); readings.all.len()],
-        ..Plan::default()
+        ..BindingPlan::default()
     };
-    if let (Form::Module(module), Some(reading)) = (&input.form, readings.all.first()) {
+    if let Form::Module(module) = &input.form
+        && let Some(reading) = readings.all.first()
+    {
         plan.infer(input, readings, module, reading);
     }
     for (position, function) in input.functions.iter().enumerate() {
@@ -102,7 +109,8 @@ impl<'a> Binding<'a> {
     }
 }
 
-impl<'a> Plan<'a> {
+impl<'a> BindingPlan<'a> {
+    /// Checks a declared function against its kernel in the reading `index`, and returns its binding.
     fn bind(
         &mut self,
         input: &Input,
@@ -115,7 +123,7 @@ impl<'a> Plan<'a> {
         if input.options.program.is_some() {
             loaded::check(function, errors);
         }
-        if let Some(Source::Loaded) = input.options.source {
+        if let Some(SourceOption::Loaded) = input.options.source {
             let matched = loaded::by_spelling(reading, function, errors);
             let rules = rules::check(
                 &input.options,
@@ -144,7 +152,7 @@ impl<'a> Plan<'a> {
             }
             errors.at(*span, readings.show(error));
         }
-        if let Some(text) = forgotten_macro(readings, reading).filter(|_| errors.is_empty()) {
+        if let Some(text) = missing_macro_error(readings, reading).filter(|_| errors.is_empty()) {
             errors.at(*span, text);
         }
         let matched = signature::check(&input.options, reading, unit, kernel, function, errors);
@@ -172,9 +180,10 @@ impl<'a> Plan<'a> {
         )
     }
 
-    /// Takes the binding from each bare `fn` of a reading whose kernel cannot be checked.
+    /// Replaces with an error the binding of each bare `fn` in a reading whose kernel the checker refuses.
     fn refuse_declared(&mut self, input: &Input, readings: &Readings, reading: usize) {
-        let (mut positions, mut kernels) = (Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut kernels = Vec::new();
         for (position, (function, binding)) in
             input.functions.iter().zip(&self.declared).enumerate()
         {
@@ -201,6 +210,7 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Returns a kernel's index among the bound kernels of a reading, and adds it if it is new.
     fn slot(&mut self, reading: usize, bindable: Bindable<'a>) -> usize {
         let bound = &mut self.bound[reading];
         let known = bound
@@ -213,6 +223,7 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Returns a kernel with how its parameters are passed, or `None` if it has an error.
 fn bindable(kernel: &KernelDefinition) -> Option<Bindable<'_>> {
     let kinds = kernel.parameters.iter().map(|p| p.passing.as_ref().ok());
     let kinds = kinds.collect::<Option<_>>()?;
@@ -222,17 +233,17 @@ fn bindable(kernel: &KernelDefinition) -> Option<Bindable<'_>> {
         .then_some(Bindable { kernel, kinds })
 }
 
-/// The whole source is built for each function, so it needs the generics and `#[define]`s of its
-/// neighbours too.
-fn forgotten_macro(readings: &Readings, reading: &Reading) -> Option<String> {
-    let own = Vec::from_iter(reading.macro_names().map(plain));
+/// Returns an error message if the source uses a generic or `#[define]` that only other readings have. The
+/// whole source is built for each function, so each needs them all.
+fn missing_macro_error(readings: &Readings, reading: &Reading) -> Option<String> {
+    let defined = Vec::from_iter(reading.macro_names().map(unraw));
     let all = readings
         .all
         .iter()
         .flat_map(Reading::macro_names)
-        .map(plain);
+        .map(unraw);
     reading
         .unit
         .as_ref()?
-        .forgotten_macro(all.filter(|name| !own.contains(name)))
+        .forgotten_macro(all.filter(|name| !defined.contains(name)))
 }

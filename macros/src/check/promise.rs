@@ -1,5 +1,5 @@
-//! A `safe fn` promises that its conditions are enough. A promise that leaves something out
-//! cannot be true, so it is refused.
+//! The checks of a `safe fn`. Its author promises that its attributes keep the kernel inside its memory, so
+//! it is refused if they leave something unconstrained.
 
 use super::formula::{Meaning, Sort};
 use super::rules::Rules;
@@ -9,6 +9,8 @@ use crate::parse::Declared;
 use clbind_model::Passing;
 use clbind_model::formula::Quantity;
 
+/// Reports a `safe fn` that has no grid, takes an image, or has a length or an integer macro that no
+/// attribute constrains.
 pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, errors: &mut Errors) {
     if !function.has_grid {
         let message = "a `safe fn` needs `#[grid(...)]`, or a caller could launch more work-items than \
@@ -22,7 +24,7 @@ pub fn check(function: &Declared, matched: &[Matched<'_>], rules: &Rules<'_>, er
             errors.on(&declared.ty, message);
         }
     }
-    if !rules.is_whole {
+    if !rules.is_resolved {
         return;
     }
     let is_free = |quantity| !rules.mentioned.contains(&quantity);

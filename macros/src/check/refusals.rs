@@ -1,10 +1,11 @@
-//! The kernels that cannot be checked functions, as far as that shows before their program is built.
+//! Finds the kernels that cannot be checked functions, as far as that shows before their program is built.
 
 use crate::parse::Options;
 use crate::read::{Reading, Readings};
 use clbind_syntax::KernelDefinition;
 
-/// For each kernel, with whether Rust lends each parameter for writing, why it is refused.
+/// Returns for each kernel why the checker refuses it, if it does. Each comes with whether Rust lends each
+/// of its parameters for writing.
 #[cfg_attr(not(feature = "checked"), expect(unused_variables))]
 pub fn refusals(
     options: &Options,

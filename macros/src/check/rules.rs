@@ -1,43 +1,54 @@
-//! From a function's attributes to the rules of its launches, in an order that can be computed.
+//! Turns a function's attributes into the rules of its launches, ordered so that each needs only earlier
+//! values.
 
-use super::formula::{Formula, Meaning, Names, Sort};
+use super::formula::{Meaning, Names, ResolvedFormula, Sort};
 use super::meaning::{
     check_placement, is_on_device, meaning_of_argument, meaning_of_host, meaning_of_macro,
 };
 use super::signature::Matched;
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::parse::{Declared, DeclaredParameter, Options, classify};
 use crate::read::Reading;
 use clbind_model::formula::Quantity;
 use clbind_model::{Passing, Space, Types};
 use std::cell::RefCell;
 
+/// The resolved attributes of one function.
 #[derive(Default)]
 pub struct Rules<'a> {
-    /// The kernel's arguments, the `#[define]` parameters, and the `#[host]` ones.
+    /// The kernel's arguments, then the `#[define]` parameters, and then the `#[host]` parameters.
     pub arguments: Vec<&'a DeclaredParameter>,
-    /// The fields that attributes read. Formulas count in the arguments, and then in these.
+    /// The fields that attributes read. Formulas index them as if they followed the arguments.
     pub fields: Vec<syn::ExprField>,
-    pub global: Vec<Formula>,
-    pub local: Vec<Formula>,
+    /// The global sizes of `#[grid]`.
+    pub global: Vec<ResolvedFormula>,
+    /// The local sizes of `#[grid]`, if it gives any.
+    pub local: Vec<ResolvedFormula>,
+    /// The rules that a launch applies before it computes the grid.
     pub before_grid: Vec<Rule>,
+    /// The rules that need the grid.
     pub after_grid: Vec<Rule>,
-    /// What the attributes look at, in any of them.
+    /// The quantities that any of the attributes names.
     pub mentioned: Vec<Quantity>,
     /// Whether every formula could be resolved.
-    pub is_whole: bool,
+    pub is_resolved: bool,
     /// For each argument, what formulas can do with it.
     pub(super) meanings: Vec<Meaning>,
+    /// Each const generic, with what formulas can do with it.
     pub(super) generics: Vec<(&'a syn::Ident, Meaning)>,
 }
 
+/// An attribute that a launch applies.
 pub enum Rule {
-    Value(usize, Formula),
-    Length(usize, Formula),
-    Requires(Formula),
+    /// `#[value]` on the argument with this index.
+    Value(usize, ResolvedFormula),
+    /// `#[len]` on the argument with this index.
+    Length(usize, ResolvedFormula),
+    Requires(ResolvedFormula),
 }
 
+/// Checks and resolves the attributes of a function and of its parameters.
 pub fn check<'a>(
     options: &Options,
     reading: &Reading,
@@ -47,7 +58,7 @@ pub fn check<'a>(
     errors: &mut Errors,
 ) -> Rules<'a> {
     let mut rules = Rules {
-        is_whole: true,
+        is_resolved: true,
         ..Rules::default()
     };
     for Matched { declared, kind, .. } in matched {
@@ -69,7 +80,9 @@ pub fn check<'a>(
     }
     for generic in &function.generics {
         let index = reading.generics.iter().position(|g| g.name == generic.name);
-        if let (Some(ty), Some(index)) = (&generic.const_type, index) {
+        if let Some(ty) = &generic.const_type
+            && let Some(index) = index
+        {
             let meaning = meaning_of_macro(reading, ty, Quantity::Generic(index), errors);
             rules.generics.push((&generic.name, meaning));
         }
@@ -83,6 +96,8 @@ pub fn check<'a>(
 }
 
 impl Rules<'_> {
+    /// Resolves each attribute's expression, and sorts the rules into those before and after the grid.
+    /// `is_local` says whether an argument is local memory.
     fn resolve(
         &mut self,
         options: &Options,
@@ -96,7 +111,7 @@ impl Rules<'_> {
         let names = arguments.chain(self.generics.iter().copied());
         let fixed = options.defines.iter().filter_map(|(define, _)| {
             let value = define.text.trim_end_matches(['u', 'U', 'L']).parse().ok()?;
-            // C reads a leading zero as octal.
+            // A number with a leading zero is left out, since C reads it as octal.
             (value == 0 || !define.text.starts_with('0'))
                 .then(|| (define.head.clone(), Meaning::Fixed(value)))
         });
@@ -105,7 +120,7 @@ impl Rules<'_> {
         };
         let names = Names {
             known: names
-                .map(|(name, meaning)| (plain(name), meaning))
+                .map(|(name, meaning)| (unraw(name), meaning))
                 .chain(fixed)
                 .collect(),
             readable: self.arguments.iter().map(is_readable).collect(),
@@ -113,12 +128,14 @@ impl Rules<'_> {
         };
         let mut resolve = |expr, sort| {
             let formula = errors.keep(names.resolve(expr, sort));
-            self.is_whole &= formula.is_some();
+            self.is_resolved &= formula.is_some();
             self.mentioned
-                .extend(formula.iter().flat_map(Formula::quantities));
+                .extend(formula.iter().flat_map(ResolvedFormula::quantities));
             formula
         };
-        let (mut values, mut others, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut others = Vec::new();
+        let mut sizes = Vec::new();
         for expr in &function.requires {
             others.extend(resolve(expr, Sort::Condition).map(Rule::Requires));
         }
@@ -145,20 +162,20 @@ impl Rules<'_> {
         }
         self.fields = names.fields.take();
 
-        // `is_late[i]` is whether argument `i` waits for the grid, once that is known.
+        // `needs_grid[i]` says whether argument `i` depends on the grid. It is `None` until that is known.
         let unset = |i: usize| values[i].is_none().then(|| is_local(i));
-        let mut is_late: Vec<_> = (0..values.len()).map(unset).collect();
+        let mut needs_grid: Vec<_> = (0..values.len()).map(unset).collect();
         while let Some((i, late)) = (0..values.len())
-            .filter(|&i| is_late[i].is_none())
-            .find_map(|i| Some((i, waits_for_grid(values[i].as_ref()?, &is_late)?)))
+            .filter(|&i| needs_grid[i].is_none())
+            .find_map(|i| Some((i, waits_for_grid(values[i].as_ref()?, &needs_grid)?)))
         {
-            is_late[i] = Some(late);
+            needs_grid[i] = Some(late);
             self.push(
                 late,
                 values[i].take().map(|formula| Rule::Value(i, formula)),
             );
         }
-        for (argument, late) in self.arguments.iter().zip(&is_late) {
+        for (argument, late) in self.arguments.iter().zip(&needs_grid) {
             let message = match late {
                 None => {
                     "this value depends on itself, or on one that does: pass one of them instead"
@@ -172,7 +189,7 @@ impl Rules<'_> {
             errors.on(&argument.value, message);
         }
         for (is_global, (expr, formula)) in sizes {
-            if waits_for_grid(&formula, &is_late) == Some(true) {
+            if waits_for_grid(&formula, &needs_grid) == Some(true) {
                 let message = "the grid cannot depend on itself, nor on the length of a `Local` \
                     that is passed: compute it from the other parameters";
                 errors.on(expr, message);
@@ -187,14 +204,16 @@ impl Rules<'_> {
         for rule in others {
             let (Rule::Value(_, formula) | Rule::Length(_, formula) | Rule::Requires(formula)) =
                 &rule;
-            let is_of_late = matches!(rule, Rule::Length(i, _) if is_late[i] == Some(true));
-            let late = is_of_late || waits_for_grid(formula, &is_late) == Some(true);
+            let is_length_after_grid =
+                matches!(rule, Rule::Length(i, _) if needs_grid[i] == Some(true));
+            let late = is_length_after_grid || waits_for_grid(formula, &needs_grid) == Some(true);
             self.push(late, Some(rule));
         }
     }
 
-    fn push(&mut self, is_late: bool, rule: Option<Rule>) {
-        if is_late {
+    /// Appends a rule, if there is one, to those after the grid or to those before it.
+    fn push(&mut self, needs_grid: bool, rule: Option<Rule>) {
+        if needs_grid {
             &mut self.after_grid
         } else {
             &mut self.before_grid
@@ -202,19 +221,20 @@ impl Rules<'_> {
         .extend(rule);
     }
 
-    /// Whether a formula needs the size of the work-groups.
+    /// Returns whether a formula needs the size of the work-groups.
     pub fn needs_local_size(&self) -> bool {
         let is_of_groups = |q: &Quantity| matches!(q, Quantity::Local(_) | Quantity::Groups(_));
         self.mentioned.iter().any(is_of_groups)
     }
 }
 
-/// `None` while it needs a value that is not settled.
-fn waits_for_grid(formula: &Formula, is_late: &[Option<bool>]) -> Option<bool> {
+/// Returns whether a formula depends on the grid, or `None` if that is not yet known of an argument that it
+/// names.
+fn waits_for_grid(formula: &ResolvedFormula, needs_grid: &[Option<bool>]) -> Option<bool> {
     let mut quantities = formula.quantities();
     quantities.try_fold(false, |late, quantity| match quantity {
         Quantity::Argument(i) | Quantity::Length(i) => {
-            Some(is_late.get(i).map_or(Some(false), |it| *it)? || late)
+            Some(needs_grid.get(i).map_or(Some(false), |it| *it)? || late)
         }
         Quantity::Generic(_) | Quantity::Constant(_) => Some(late),
         _ => Some(true),

@@ -1,7 +1,7 @@
 //! The check of a declared function's parameters against its kernel's.
 
 use crate::errors::Errors;
-use crate::names::{legal, plain};
+use crate::names::{identifier_text, unraw};
 use crate::parse::{Declared, DeclaredParameter, Options, host_type, value_type};
 use crate::read::Reading;
 use clbind_model::{HostKind, Mismatch, Parameter, Passing, Subject};
@@ -10,11 +10,14 @@ use clbind_syntax::{KernelDefinition, Unit};
 /// A declared parameter that the kernel gets.
 pub struct Matched<'a> {
     pub declared: &'a DeclaredParameter,
-    /// `None` if an error has been given for it.
+    /// How the parameter is passed, or `None` if an error has been reported for it.
     pub kind: Option<Passing>,
+    /// Whether the kernel may write through the parameter.
     pub writes: bool,
 }
 
+/// Compares a function's parameters with its kernel's, reports the differences, and returns how each is
+/// passed.
 pub fn check<'a>(
     options: &Options,
     reading: &Reading,
@@ -23,11 +26,13 @@ pub fn check<'a>(
     function: &'a Declared,
     errors: &mut Errors,
 ) -> Vec<Matched<'a>> {
-    let (signature, count) = (unit.signature(kernel), function.kernel_arguments().count());
-    let (mut matched, mut ours) = (Vec::new(), Vec::new());
+    let signature = unit.signature(kernel);
+    let count = function.kernel_arguments().count();
+    let mut matched = Vec::new();
+    let mut ours = Vec::new();
     for (position, declared) in function.kernel_arguments().enumerate() {
-        let name = plain(&declared.name);
-        let namesake = signature.namesake(position, |theirs| legal(theirs) == name);
+        let name = unraw(&declared.name);
+        let namesake = signature.namesake(position, |theirs| identifier_text(theirs) == name);
         let parameter = signature.counterpart(namesake, position, count);
         let is_read_only = declared.read_only.is_some()
             || parameter.is_some_and(|p| options.is_read_only(kernel, p));
@@ -38,10 +43,8 @@ pub fn check<'a>(
             kind: kind.cloned(),
             writes,
         });
-        let (name, mut ty) = (
-            declared.name.to_string(),
-            host_type(&reading.generics, &declared.ty),
-        );
+        let name = declared.name.to_string();
+        let mut ty = host_type(&reading.generics, &declared.ty);
         if let Some(known) =
             value_type(&reading.generics, &declared.ty).filter(|_| kernel.result.is_some())
         {
@@ -65,13 +68,13 @@ pub fn check<'a>(
 }
 
 impl Options {
-    /// Whether `read_only(...)` names this parameter.
+    /// Returns whether `read_only(...)` names this parameter.
     pub(super) fn is_read_only(&self, kernel: &KernelDefinition, parameter: &Parameter) -> bool {
         self.read_only.iter().any(|(owner, name)| {
             owner
                 .as_ref()
-                .is_none_or(|owner| plain(owner) == kernel.name)
-                && plain(name) == parameter.name
+                .is_none_or(|owner| unraw(owner) == kernel.name)
+                && unraw(name) == parameter.name
         })
     }
 }

@@ -1,30 +1,32 @@
 //! The Rust names of a module's structs, unions and enums, and which of them the user supplies.
 
-use crate::names::{Namespace, legal, plain};
+use crate::names::{Namespace, identifier_text, unraw};
 use clbind_model::{Names, Scalar, Type};
 use clbind_syntax::Unit;
 use proc_macro2::Ident;
 use syn::{Item, UseTree};
 
-/// In the order of the unit's records and enums.
+/// The Rust names of a module's types, in the order of the unit's records and enums.
 #[derive(Default)]
 pub struct TypeNames {
     pub records: Vec<Naming>,
     pub enums: Vec<Naming>,
-    /// For each record, whether it needs the `half` feature and that is off.
-    lacking: Vec<bool>,
+    /// For each record, whether it holds `half` while the feature `half` is off.
+    holds_missing_half: Vec<bool>,
 }
 
+/// The Rust names of one struct, union or enum.
 pub struct Naming {
     pub name: Ident,
-    /// The module defines or imports it, so it is compared and not generated.
-    pub is_users: bool,
+    /// Whether the module defines or imports the type itself, so that it is compared and not generated.
+    pub is_user_defined: bool,
     pub aliases: Vec<Ident>,
 }
 
 impl TypeNames {
-    /// `values` are the module's functions, which an enum's constructor must not clash with. With
-    /// `named_arguments` they are types too.
+    /// Chooses the names of a module's types. `values` are the module's functions, which an enum's
+    /// constructor must not clash with. With `named_arguments`, the functions' names are taken as types
+    /// too.
     pub(super) fn new(
         unit: &Unit,
         module: &syn::ItemMod,
@@ -32,16 +34,17 @@ impl TypeNames {
         named_arguments: bool,
     ) -> Self {
         let items = module.content.iter().flat_map(|(_, items)| items);
-        let users: Vec<_> = items.flat_map(type_names_of).collect();
+        let user_types: Vec<_> = items.flat_map(type_names_of).collect();
         let functions = values.names().filter(|_| named_arguments);
-        let mut types = Namespace::with(users.iter().map(plain).chain(functions));
+        let mut types = Namespace::with(user_types.iter().map(unraw).chain(functions));
         let records = unit.types.records.iter().map(|record| &record.names);
         let all: Vec<_> = records
             .chain(unit.types.enums.iter().map(|e| &e.names))
             .collect();
 
-        // C keeps tags apart from typedefs and Rust does not, so typedefs choose first.
-        let mut claim = |name: &String| (!types.has(&legal(name))).then(|| types.claim(name));
+        // C keeps tags apart from typedefs and Rust does not, so typedefs get their names first.
+        let mut claim =
+            |name: &String| (!types.has(&identifier_text(name))).then(|| types.claim(name));
         let typedefs = all
             .iter()
             .map(|names| names.typedefs.iter().filter_map(&mut claim).collect());
@@ -52,30 +55,36 @@ impl TypeNames {
         let is_typedef = |name: &String| all.iter().any(|names| names.typedefs.contains(name));
 
         let mut namings: Vec<Option<Naming>> = all.iter().map(|_| None).collect();
-        // Holders come later than what they hold, and a nameless type is named for its holder.
+        // Records are named last to first, since a nameless type is named after the later record that holds
+        // it.
         let order = (0..unit.types.records.len())
             .rev()
             .chain(unit.types.records.len()..all.len());
         for index in order {
-            let (names, mut aliases) = (all[index], std::mem::take(&mut claimed[index]));
-            let own = names.typedefs.iter();
-            let own = own.chain(names.tag.iter().filter(|tag| !is_typedef(tag)));
-            let users_own = own
-                .filter_map(|name| users.iter().find(|u| plain(u) == legal(name)))
+            let names = all[index];
+            let mut aliases = std::mem::take(&mut claimed[index]);
+            let source_names = names.typedefs.iter();
+            let source_names = source_names.chain(names.tag.iter().filter(|tag| !is_typedef(tag)));
+            let user_defined = source_names
+                .filter_map(|name| {
+                    user_types
+                        .iter()
+                        .find(|u| unraw(u) == identifier_text(name))
+                })
                 .next();
             let is_enum = index >= unit.types.records.len();
-            let name = match (users_own, aliases.first()) {
+            let name = match (user_defined, aliases.first()) {
                 (Some(name), _) => name.clone(),
-                (None, Some(first)) if is_enum && values.has(&plain(first)) => {
-                    types.claim(&plain(first))
+                (None, Some(first)) if is_enum && values.has(&unraw(first)) => {
+                    types.claim(&unraw(first))
                 }
                 (None, Some(_)) => aliases.remove(0),
-                (None, None) => types.claim(&invented(unit, index, names, &namings)),
+                (None, None) => types.claim(&invent_name(unit, index, names, &namings)),
             };
-            let is_users = users_own.is_some();
+            let is_user_defined = user_defined.is_some();
             namings[index] = Some(Naming {
                 name,
-                is_users,
+                is_user_defined,
                 aliases,
             });
         }
@@ -83,29 +92,33 @@ impl TypeNames {
         let mut names = Self {
             enums: records.split_off(unit.types.records.len()),
             records,
-            lacking: Vec::new(),
+            holds_missing_half: Vec::new(),
         };
         for record in &unit.types.records {
-            let lacks = record.fields.iter().any(|field| names.lacks(&field.ty));
-            names.lacking.push(lacks);
+            let needs_half_feature = record
+                .fields
+                .iter()
+                .any(|field| names.needs_half_feature(&field.ty));
+            names.holds_missing_half.push(needs_half_feature);
         }
         names
     }
 
-    /// Whether Rust has no type for it, as the `half` feature is off.
-    pub fn lacks(&self, ty: &Type) -> bool {
+    /// Returns whether `ty` holds `half` while the feature `half` is off, so that Rust has no type for it.
+    pub fn needs_half_feature(&self, ty: &Type) -> bool {
         match *ty.element() {
             Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Spelled(_, scalar) => {
                 scalar == Scalar::Half && !cfg!(feature = "half")
             }
-            Type::Record(index) => self.lacking[index],
+            Type::Record(index) => self.holds_missing_half[index],
             _ => false,
         }
     }
 }
 
-/// A name for a type that has no free one: `Holder_field`.
-fn invented(unit: &Unit, index: usize, names: &Names, namings: &[Option<Naming>]) -> String {
+/// Returns a name for a type that has no free one. A nameless type is called `Holder_field`, after the
+/// field that holds it.
+fn invent_name(unit: &Unit, index: usize, names: &Names, namings: &[Option<Naming>]) -> String {
     let ty = match index.checked_sub(unit.types.records.len()) {
         Some(index) => Type::Enum(index),
         None => Type::Record(index),
@@ -121,12 +134,15 @@ fn invented(unit: &Unit, index: usize, names: &Names, namings: &[Option<Naming>]
                 .iter()
                 .find(|field| *field.ty.element() == ty)?;
             let field = field.name.as_deref().unwrap_or("anonymous");
-            Some(format!("{}_{field}", plain(&naming.as_ref()?.name)))
+            Some(format!("{}_{field}", unraw(&naming.as_ref()?.name)))
         });
-    let own = names.title().map(str::to_owned);
-    own.or(by_holder).unwrap_or_else(|| "Anonymous".to_owned())
+    let title = names.title().map(str::to_owned);
+    title
+        .or(by_holder)
+        .unwrap_or_else(|| "Anonymous".to_owned())
 }
 
+/// Returns the names of the types that an item defines or imports.
 fn type_names_of(item: &Item) -> Vec<Ident> {
     fn imported(tree: &UseTree) -> Vec<Ident> {
         match tree {

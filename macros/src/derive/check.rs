@@ -1,28 +1,32 @@
-//! What the derive refuses, and what it learns of the rest.
+//! Checks the input of `#[derive(DeviceType)]`, and collects its fields.
 
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::parse::foreign;
 use crate::spelling;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Attribute, Data, DeriveInput, LitStr, Member, Path, Type, parse_quote};
 
+/// What the derive has learnt of its struct.
 pub(super) struct Checked {
+    /// The path of the crate `clbind`.
     pub clbind: Path,
     pub is_transparent: bool,
     pub fields: Vec<Field>,
-    /// The `PhantomData` fields, which do not cross.
+    /// The `PhantomData` fields, which the device does not see.
     pub markers: Vec<Member>,
 }
 
+/// A field that the device sees.
 pub(super) struct Field {
-    /// On the device.
+    /// The field's name on the device.
     pub name: String,
     pub member: Member,
     pub ty: TokenStream,
 }
 
+/// Reports what keeps a type from being a `DeviceType`, and collects its fields.
 pub(super) fn check(input: &DeriveInput, errors: &mut Errors) -> Checked {
     let clbind = errors
         .keep(option(&input.attrs, "crate", "crate = ::clbind"))
@@ -62,7 +66,7 @@ pub(super) fn check(input: &DeriveInput, errors: &mut Errors) -> Checked {
             checked.markers.push(member);
             continue;
         }
-        if let Some(reason) = cannot_cross(&field.ty) {
+        if let Some(reason) = unsuitable_reason(&field.ty) {
             let ty = spelling::rust(&field.ty);
             errors.on(
                 &field.ty,
@@ -82,6 +86,7 @@ pub(super) fn check(input: &DeriveInput, errors: &mut Errors) -> Checked {
     checked
 }
 
+/// Returns a field's name on the device, and reports it if OpenCL C cannot use it.
 fn device_name(
     field: &syn::Field,
     member: &Member,
@@ -93,7 +98,7 @@ fn device_name(
         .flatten();
     let (name, tokens) = match (&rename, member) {
         (Some(rename), _) => (rename.value(), rename.to_token_stream()),
-        (None, Member::Named(name)) => (plain(name), name.to_token_stream()),
+        (None, Member::Named(name)) => (unraw(name), name.to_token_stream()),
         (None, Member::Unnamed(index)) => {
             (format!("field{}", index.index), field.ty.to_token_stream())
         }
@@ -117,7 +122,7 @@ fn device_name(
     name
 }
 
-/// The value of the one key that `#[clbind(...)]` takes in this place.
+/// Returns the value of the one key that `#[clbind(...)]` takes in this place.
 fn option<T: syn::parse::Parse>(
     attributes: &[Attribute],
     key: &str,
@@ -137,6 +142,7 @@ fn option<T: syn::parse::Parse>(
     Ok(value)
 }
 
+/// Returns the tokens in a type's `#[repr(...)]` attributes, as text.
 fn reprs(attributes: &[Attribute]) -> Vec<String> {
     let lists = attributes.iter().filter(|a| a.path().is_ident("repr"));
     let lists = lists.filter_map(|attribute| attribute.meta.require_list().ok());
@@ -144,6 +150,7 @@ fn reprs(attributes: &[Attribute]) -> Vec<String> {
     tokens.map(|token| token.to_string()).collect()
 }
 
+/// Returns the last segment of a type's path.
 fn last_name(ty: &Type) -> Option<String> {
     match ty {
         Type::Group(group) => last_name(&group.elem),
@@ -152,15 +159,17 @@ fn last_name(ty: &Type) -> Option<String> {
     }
 }
 
-/// The reason and the fix, where the spelling shows them. rustc refuses the rest.
-fn cannot_cross(ty: &Type) -> Option<&'static str> {
+/// Returns why a field cannot have this type and what to use instead, if the spelling shows that. rustc
+/// refuses the other unsuitable types.
+fn unsuitable_reason(ty: &Type) -> Option<&'static str> {
+    /// The error text for a field that holds an address.
     const BY_ADDRESS: &str = "an address means nothing there. Use an index into a buffer, as `u32`";
     match ty {
-        Type::Group(group) => cannot_cross(&group.elem),
+        Type::Group(group) => unsuitable_reason(&group.elem),
         Type::Array(array) if spelling::rust(&array.len) == "0" => {
             Some("OpenCL C has no empty arrays. Remove the field")
         }
-        Type::Array(array) => cannot_cross(&array.elem),
+        Type::Array(array) => unsuitable_reason(&array.elem),
         Type::Reference(_) | Type::Ptr(_) | Type::FnPtr(_) => Some(BY_ADDRESS),
         Type::Tuple(_) => Some("Rust may reorder a tuple. Use an array, a vector or a struct"),
         _ => match &*last_name(ty)? {

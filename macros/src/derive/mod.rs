@@ -3,13 +3,14 @@
 mod check;
 
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use check::Checked;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Path, parse_quote};
 
+/// Returns the `DeviceType` impl for an item, with any errors.
 pub fn output(item: TokenStream) -> TokenStream {
     let mut input: DeriveInput = match syn::parse2(item) {
         Ok(input) => input,
@@ -18,18 +19,18 @@ pub fn output(item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let checked = check::check(&input, &mut errors);
     let clbind = &checked.clbind;
-    // After a mistake the impl stays, so that its uses give no further errors.
+    // The impl is generated even after a mistake, so that uses of the type give no further errors.
     let shape = match errors.is_empty() {
         true => shape(&input, &checked),
         false => quote!({ #errors }),
     };
     for param in input.generics.type_params_mut() {
         let name = &param.ident;
-        let crosses = checked
+        let is_passed = checked
             .fields
             .iter()
             .any(|f| crate::names::mentions(f.ty.clone(), name));
-        param.bounds.push(match crosses {
+        param.bounds.push(match is_passed {
             true => parse_quote!(#clbind::DeviceType),
             false => parse_quote!(::core::marker::Send),
         });
@@ -40,14 +41,15 @@ pub fn output(item: TokenStream) -> TokenStream {
         let predicates = &mut input.generics.make_where_clause().predicates;
         predicates.push(parse_quote!(for<'any> Self: #auto_traits));
     }
-    let (name, (params, arguments, where_clause)) = (&input.ident, input.generics.split_for_impl());
+    let name = &input.ident;
+    let (params, arguments, where_clause) = input.generics.split_for_impl();
     let plain_type = input.generics.params.is_empty().then_some(name);
-    let held = checked.fields.iter().map(|field| field.ty.clone());
+    let field_types = checked.fields.iter().map(|field| field.ty.clone());
     let items = match errors.is_empty() {
-        true => shape_items(clbind, plain_type, held, &shape),
+        true => shape_items(clbind, plain_type, field_types, &shape),
         false => quote!(const SHAPE: &'static #clbind::__private::Shape = #shape;),
     };
-    // Sound as every field is a `DeviceType`, and the shape is measured by rustc.
+    // The impl is sound because every field is a `DeviceType`, and rustc measures the shape.
     quote! {
         #[automatically_derived]
         unsafe impl #params #clbind::DeviceType for #name #arguments #where_clause {
@@ -56,16 +58,17 @@ pub fn output(item: TokenStream) -> TokenStream {
     }
 }
 
-/// The items of a `DeviceType` impl. `plain_type` is the type, unless it is generic.
+/// Returns the items of a `DeviceType` impl. `plain_type` is the type's name unless it is generic, and
+/// `field_types` are the types of its fields.
 pub fn shape_items(
     clbind: &Path,
     plain_type: Option<&Ident>,
-    held: impl Iterator<Item = TokenStream>,
+    field_types: impl Iterator<Item = TokenStream>,
     shape: &TokenStream,
 ) -> TokenStream {
     let definition = |ty: &TokenStream| quote_spanned!(ty.span()=> <#ty as #clbind::DeviceType>::CLBIND_DEFINITION);
     let mut seen = std::collections::HashSet::new();
-    let held = held
+    let field_types = field_types
         .filter(|ty| seen.insert(ty.to_string()))
         .map(|ty| definition(&ty));
     let kept = match plain_type {
@@ -77,12 +80,13 @@ pub fn shape_items(
     };
     quote! {
         const SHAPE: &'static #clbind::__private::Shape = { #kept };
-        const CLBIND_DEFINITION: &'static #clbind::__private::Shape = { #(let _ = #held;)* #shape };
+        const CLBIND_DEFINITION: &'static #clbind::__private::Shape = { #(let _ = #field_types;)* #shape };
     }
 }
 
-/// rustc generates code for a constant once for each path to it, which doubles with each struct
-/// that holds two of another. It stops at a `static`.
+/// Returns an expression that keeps `shape` in a `static` and refers to it. rustc generates code for a
+/// constant once for each path to it, which doubles with each struct that holds two of another, but it
+/// stops at a `static`.
 pub fn in_static(clbind: &Path, shape: &TokenStream) -> TokenStream {
     quote! {
         static __SHAPE: #clbind::__private::Shape = #shape;
@@ -90,6 +94,7 @@ pub fn in_static(clbind: &Path, shape: &TokenStream) -> TokenStream {
     }
 }
 
+/// Returns an expression for the shape of the struct that is being derived for.
 fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
     let clbind = &checked.clbind;
     let fields = checked
@@ -104,15 +109,15 @@ fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
         [(_, _, inner)] if checked.is_transparent => {
             quote!(#clbind::__private::filled_by::<Self>(#inner))
         }
-        _ => record_shape(clbind, &plain(&input.ident), false, &fields),
+        _ => record_shape(clbind, &unraw(&input.ident), false, &fields),
     };
     // A later attribute macro may change the struct, and a type of the user's could be called
     // `PhantomData` too. So rustc confirms that these are all of its fields, with these types.
-    let crossing = checked.fields.iter();
-    let crossing = crossing.map(|field| (&field.member, field.ty.clone()));
+    let passed = checked.fields.iter();
+    let passed = passed.map(|field| (&field.member, field.ty.clone()));
     let markers = checked.markers.iter();
     let markers = markers.map(|member| (member, quote!(::core::marker::PhantomData<_>)));
-    let (members, types): (Vec<_>, Vec<_>) = crossing.chain(markers).unzip();
+    let (members, types): (Vec<_>, Vec<_>) = passed.chain(markers).unzip();
     let values: Vec<_> = (0..members.len())
         .map(|i| format_ident!("__field{i}"))
         .collect();
@@ -124,7 +129,8 @@ fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
     })
 }
 
-/// The shape of `Self`, from each field's name on the device, its Rust member and its shape.
+/// Returns an expression for the shape of `Self`. Each of `fields` has its name on the device, its Rust
+/// member and its shape.
 pub fn record_shape(
     clbind: &Path,
     name: &str,

@@ -1,4 +1,4 @@
-//! Has rustc check what a parameter's spelling cannot show.
+//! Generates the constants with which rustc checks what a parameter's spelling cannot show.
 
 use super::program::Program;
 use crate::check::Binding;
@@ -9,36 +9,38 @@ use clbind_model::formula::Quantity;
 use clbind_model::{Passing, Type};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
+use std::ops::Range;
 
+/// One parameter of a declared function, with all that is needed to generate rustc's checks of it.
 pub(super) struct ConstChecks<'a> {
     pub options: &'a Options,
-    /// `None` if there is no source yet.
+    /// The function's program, or `None` if there is no source yet.
     pub program: Option<&'a Program<'a>>,
     pub function: &'a Declared,
     pub binding: &'a Binding<'a>,
+    /// The parameter's index among the arguments of the binding's rules.
     pub index: usize,
     pub declared: &'a DeclaredParameter,
 }
 
 impl ConstChecks<'_> {
+    /// Returns a statement that makes rustc run all checks of this parameter.
     pub(super) fn all(&self) -> TokenStream {
-        let (options, private, kind) = (
-            self.options,
-            self.options.private(),
-            self.binding.kinds.get(self.index),
-        );
+        let options = self.options;
+        let private = self.options.private();
+        let kind = self.binding.kinds.get(self.index);
         let name = &self.declared.name;
         let ty = without_lifetimes(self.declared.ty.to_token_stream());
         let mentioned = &self.binding.rules.mentioned;
-        let counts = self.declared.value.is_some()
+        let must_be_integer = self.declared.value.is_some()
             || self.declared.host.is_some()
             || mentioned.contains(&Quantity::Argument(self.index));
         let not_integer =
             format!("`{name}` is no integer, and attributes compute with integers only");
         let mut checks = Vec::new();
-        if kind.is_none() && counts {
+        if kind.is_none() && must_be_integer {
             let is_integer = quote!(!<#ty as #private::MacroValue>::KIND.is_float());
-            return self.evaluated(&[self.demand(&is_integer, &not_integer)], None);
+            return self.in_constant(&[self.demand(&is_integer, &not_integer)], None);
         }
         let Some((passing, device)) = kind.and_then(|p| Some((p, p.element()?))) else {
             return quote!();
@@ -58,14 +60,17 @@ impl ConstChecks<'_> {
                 let agrees = quote!(<#ty as #private::Pointer>::WRITES == #writes);
                 checks.push(self.demand(&agrees, &format!("{introduction}, and {fix}")));
             }
-            let site = (
-                &*introduction,
-                &*spelling::rust(&self.declared.ty),
+            let written = spelling::rust(&self.declared.ty);
+            checks.push(program.comparison(
+                &introduction,
+                &written,
                 is_pointer,
-            );
-            checks.push(program.comparison(site, &shape, device, self.span()));
+                &shape,
+                device,
+                self.span(),
+            ));
         }
-        if counts && !is_pointer {
+        if must_be_integer && !is_pointer {
             checks.push(self.demand(&quote!(#private::is_integer(#shape)), &not_integer));
         }
         if !self.function.is_unsafe() {
@@ -75,20 +80,23 @@ impl ConstChecks<'_> {
             );
             checks.push(self.demand(&quote!(!#private::has_uneven_union(#shape)), &message));
         }
-        self.evaluated(&checks, Some(device))
+        self.in_constant(&checks, Some(device))
     }
 
-    fn span(&self) -> (Span, Span) {
+    /// Returns the span of the parameter's type.
+    fn span(&self) -> Range<Span> {
         span_of(&self.declared.ty)
     }
 
+    /// Returns a call that fails the compilation with `message` unless `condition` holds.
     fn demand(&self, condition: &TokenStream, message: &str) -> TokenStream {
         self.options
             .call_at(self.span(), "demand", &quote!(#condition, #message))
     }
 
-    /// `cargo check` evaluates a free constant. One that needs the generics waits for a build.
-    fn evaluated(&self, checks: &[TokenStream], device: Option<&Type>) -> TokenStream {
+    /// Wraps checks in a constant. A free constant is used where possible, since `cargo check` evaluates
+    /// it. Checks that need the generics go in an inline constant, which only a build evaluates.
+    fn in_constant(&self, checks: &[TokenStream], device: Option<&Type>) -> TokenStream {
         let is_generic = self.function.generics.iter().any(|generic| {
             mentions(self.declared.ty.to_token_stream(), &generic.name)
                 || self
@@ -103,16 +111,17 @@ impl ConstChecks<'_> {
     }
 }
 
-pub(super) fn span_of(tokens: &impl ToTokens) -> (Span, Span) {
+/// Returns the spans of the first and the last of these tokens.
+pub(super) fn span_of(tokens: &impl ToTokens) -> Range<Span> {
     let mut spans = tokens
         .to_token_stream()
         .into_iter()
         .map(|token| token.span());
     let start = spans.next().unwrap_or_else(Span::call_site);
-    (start, spans.last().unwrap_or(start))
+    start..spans.last().unwrap_or(start)
 }
 
-/// A free constant cannot name the function's lifetimes.
+/// Replaces each lifetime with `'static`, since a free constant cannot name the function's lifetimes.
 pub(super) fn without_lifetimes(tokens: TokenStream) -> TokenStream {
     let mut follows_tick = false;
     let replace = |token: TokenTree| {

@@ -1,19 +1,20 @@
-//! A declared function: the user's signature, rustc's proof that it is the kernel's, and a launch.
+//! Generates a declared function: the user's signature, rustc's checks of its types, and the launch.
 
 use super::const_checks::{ConstChecks, span_of};
-use super::launch::Launch;
+use super::launch::LaunchCall;
 use super::named::Named;
 use super::program::Program;
 use super::{docs, loaded, rules};
 use crate::check::Binding;
 use crate::errors::Errors;
-use crate::names::{Namespace, plain};
+use crate::names::{Namespace, unraw};
 use crate::parse::{Declared, DeclaredParameter, Options};
 use clbind_model::Passing;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-/// After a mistake the signature stays, so that calls give no further errors.
+/// Returns a declared function, with `inside` at the start of its body. With `method`, it is a method of
+/// that name. The signature is generated even after a mistake, so that calls give no further errors.
 pub(super) fn function(
     options: &Options,
     function: &Declared,
@@ -29,8 +30,8 @@ pub(super) fn function(
         syntax_generics,
         ..
     } = function;
-    let launch = Launch::new(Namespace::with(
-        function.parameters.iter().map(|p| plain(&p.name)),
+    let launch = LaunchCall::new(Namespace::with(
+        function.parameters.iter().map(|p| unraw(&p.name)),
     ));
     let leading = launch.leading_parameters(options, !function.has_grid);
     let passed = function.parameters.iter().filter(|p| p.value.is_none());
@@ -72,7 +73,8 @@ pub(super) fn function(
         ),
         None => {
             let errors = outcome.as_ref().err();
-            // Else the imports of their types would be called unused.
+            // The types of computed parameters are named here, or their imports would be reported as
+            // unused.
             let computed = function.parameters.iter();
             let computed = computed.filter(|p| p.value.is_some()).map(|p| &p.ty);
             (
@@ -83,12 +85,13 @@ pub(super) fn function(
     };
     let clbind = &options.clbind;
     let where_clause = &syntax_generics.where_clause;
-    let lints = Launch::lints();
+    let lints = LaunchCall::lints();
     let tracks_already = attributes
         .iter()
         .any(|it| it.path().is_ident("track_caller"));
     let track_caller = (!tracks_already).then(|| quote!(#[track_caller]));
-    let (name, receiver) = (method.unwrap_or(name), method.map(|_| quote!(&self,)));
+    let name = method.unwrap_or(name);
+    let receiver = method.map(|_| quote!(&self,));
     let item = quote! {
         #(#attributes)*
         #docs
@@ -107,15 +110,17 @@ pub(super) fn function(
     }
 }
 
+/// Returns the body of a declared function, which checks its types and calls the runtime.
 fn body(
     options: &Options,
     program: Option<&Program<'_>>,
     function: &Declared,
     binding: &Binding<'_>,
-    launch: &Launch,
+    launch: &LaunchCall,
 ) -> TokenStream {
     let private = options.private();
-    let (mut arguments, mut proofs) = (Vec::new(), Vec::new());
+    let mut arguments = Vec::new();
+    let mut type_checks = Vec::new();
     for (index, &declared) in binding.rules.arguments.iter().enumerate() {
         let checks = ConstChecks {
             options,
@@ -132,46 +137,53 @@ fn body(
             kind,
             binding.writes.get(index) == Some(&true),
         ));
-        proofs.push(checks.all());
+        type_checks.push(checks.all());
     }
     for (index, field) in binding.rules.fields.iter().enumerate() {
         let value = Ident::new(&format!("field{index}"), Span::mixed_site());
         let integer = options.call_at(span_of(field), "field", &field.to_token_stream());
-        // Outside the launch's `unsafe` block, so that rustc refuses a union's field.
-        proofs.push(quote!(#[deny(unsafe_op_in_unsafe_fn)] let #value = #integer;));
+        // A field is read outside the launch's `unsafe` block, so that rustc refuses a union's field.
+        type_checks.push(quote!(#[deny(unsafe_op_in_unsafe_fn)] let #value = #integer;));
         arguments.push(value.into_token_stream());
     }
-    let (target, slot) = match (program.filter(|_| options.program.is_none()), binding.slot) {
-        (Some(program), Some(slot)) => ((quote!(#private::launch), program.instance()), slot),
-        _ => (
-            (
-                quote!(self.0.launch),
-                loaded::declaration_of(function, &quote!(Self)),
-            ),
-            0,
-        ),
+    let compiled = program
+        .filter(|_| options.program.is_none())
+        .zip(binding.slot);
+    let slot = compiled.map_or(0, |(_, slot)| slot);
+    let callee = match compiled {
+        Some(_) => quote!(#private::launch),
+        None => quote!(self.0.launch),
+    };
+    let target = match compiled {
+        Some((program, _)) => program.instance(),
+        None => loaded::declaration_of(function, &quote!(Self)),
     };
     let description = rules::function(&private, slot, function, &binding.rules);
     let grid = function
         .grid
         .as_ref()
         .map(|grid| rules::grid(&private, grid, &binding.rules));
-    let call = launch.call(options, target, &description, grid, &arguments);
-    quote!(#(#proofs)* #call)
+    let call = launch.call(options, &callee, &target, &description, grid, &arguments);
+    quote!(#(#type_checks)* #call)
 }
 
+/// Returns an expression for the runtime's `Argument`. `kind` is `None` for a `#[define]` or `#[host]`
+/// parameter.
 fn argument(
     options: &Options,
     declared: &DeclaredParameter,
     kind: Option<&Passing>,
     writes: bool,
 ) -> TokenStream {
-    let (private, DeclaredParameter { name, ty, .. }) = (options.private(), declared);
+    let private = options.private();
+    let DeclaredParameter { name, ty, .. } = declared;
     match (kind, &declared.value) {
         (None, None) => quote!(#private::Argument::macro_value::<#ty>(#name)),
         (None, Some(_)) => quote!(#private::Argument::computed_macro::<#ty>()),
         (Some(Passing::Value(_)), Some(_)) => quote!(#private::Argument::computed::<#ty>()),
         (Some(_), Some(_)) => quote!(#private::Argument::computed_local::<#ty>()),
-        (Some(kind), None) => Launch::argument(options, name, &ty.to_token_stream(), kind, writes),
+        (Some(kind), None) => {
+            LaunchCall::argument(options, name, &ty.to_token_stream(), kind, writes)
+        }
     }
 }

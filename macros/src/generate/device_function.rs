@@ -1,20 +1,23 @@
-//! A device function: a type and a value of one name, which implement `Function`.
+//! Generates a device function: a type that implements `Function`, and a function of the same name that
+//! returns it.
 
 use super::const_checks::span_of;
 use super::docs;
 use super::program::Program;
 use crate::check::Binding;
 use crate::errors::Errors;
-use crate::names::{mentions, plain};
+use crate::names::{mentions, unraw};
 use crate::parse::{Declared, Options};
 use crate::spelling;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-/// After a mistake the items stay, so that uses give no further errors.
+/// Returns the items of a device function. They are generated even after a mistake, so that uses give no
+/// further errors.
 pub(super) fn items(
     options: &Options,
-    (function, result): (&Declared, &syn::Type),
+    function: &Declared,
+    result: &syn::Type,
     outcome: &Result<Binding<'_>, Errors>,
     program: Option<&Program<'_>>,
     support: &TokenStream,
@@ -52,11 +55,14 @@ pub(super) fn items(
     let field = (!unused.is_empty()).then(|| quote!(generics: #phantom<fn() -> (#(#unused,)*)>));
     let value = field.as_ref().map(|_| quote!(generics: #phantom));
 
-    let (clbind, private, errors) = (&options.clbind, options.private(), outcome.as_ref().err());
+    let clbind = &options.clbind;
+    let private = options.private();
+    let errors = outcome.as_ref().err();
     let program = program.filter(|_| outcome.is_ok());
     let (checks, definition) = match program {
         Some(program) => {
-            let (instance, helper) = (program.instance(), &function.kernel_name.0);
+            let instance = program.instance();
+            let helper = &function.kernel_name.0;
             (
                 comparisons(program, types.iter().copied().chain([result])),
                 quote!(&#private::Definition { instance: #instance, name: #helper }),
@@ -64,7 +70,8 @@ pub(super) fn items(
         }
         None => (quote!(), quote!(::core::unreachable!())),
     };
-    // `cargo check` evaluates a free constant. One that needs the generics waits for a build.
+    // `cargo check` evaluates a free constant. Checks that need the generics go in the impl, which only a
+    // build evaluates.
     let (early, late) = if function.generics.is_empty() {
         (checks, quote!())
     } else {
@@ -82,12 +89,12 @@ pub(super) fn items(
     });
     let has_docs = attributes.iter().any(|it| it.path().is_ident("doc"));
     let docs = (!has_docs).then(|| {
-        docs::device_function(program.and_then(|it| it.unit.kernels.first()), &plain(name))
+        docs::device_function(program.and_then(|it| it.unit.kernels.first()), &unraw(name))
     });
     let conditions = Vec::from_iter(function.conditions());
     let about = format!(
         " The device function [`{0}`](struct@{0}), as a value.",
-        plain(name)
+        unraw(name)
     );
     quote! {
         #(#attributes)*
@@ -109,7 +116,8 @@ pub(super) fn items(
     }
 }
 
-/// Has rustc compare each parameter, and then the result, with the source's.
+/// Returns calls with which rustc compares each parameter type, and then the result type, with the
+/// source's.
 fn comparisons<'t>(
     program: &Program<'_>,
     types: impl Iterator<Item = &'t syn::Type>,
@@ -119,10 +127,8 @@ fn comparisons<'t>(
     };
     let pairs = types.zip(helper.parameters.iter().chain(&helper.result));
     let checks = pairs.filter_map(|(ty, theirs)| {
-        let (written, introduction) = (
-            spelling::rust(ty),
-            program.unit.signature(helper).introduce(theirs),
-        );
+        let written = spelling::rust(ty);
+        let introduction = program.unit.signature(helper).introduce(theirs);
         let device = theirs
             .passing
             .as_ref()
@@ -130,7 +136,9 @@ fn comparisons<'t>(
             .element()
             .filter(|_| written != "bool")?;
         Some(program.comparison(
-            (&introduction, &written, false),
+            &introduction,
+            &written,
+            false,
             &program.options.shape_of(ty),
             device,
             span_of(ty),

@@ -9,16 +9,20 @@ use clbind_syntax::KernelDefinition;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+/// The "Safety" section of a generated `unsafe fn`.
 const SAFETY: &str = "# Safety\n\nWith this grid and these arguments, the kernel must stay inside \
     its memory, write only what it is given as `&mut`, have no data race, and reach its barriers \
     uniformly.";
 
+/// The paragraph that says what a checked function does about a fault.
 const CHECKED: &str = "The kernel is checked. An access that is out of bounds is skipped, and the \
     first call that waits for the launch returns it as an `ErrorKind::Fault`.";
 
+/// The "Errors" section of a generated function.
 const ERRORS: &str = "# Errors\n\nIf the program does not build, the launch does not fit the \
     device or a stated condition, or the driver fails.";
 
+/// Returns the doc attributes of an inferred function.
 pub(super) fn inferred(program: &Program<'_>, inferred: &Inferred<'_>) -> TokenStream {
     let mut parts = vec![summary(inferred.kernel), origin(program, inferred.kernel)];
     if let Verdict::Unbindable(reason) = &inferred.verdict {
@@ -34,22 +38,21 @@ pub(super) fn inferred(program: &Program<'_>, inferred: &Inferred<'_>) -> TokenS
     attributes(&parts)
 }
 
+/// Returns the doc attributes that follow the user's own on a declared function.
 pub(super) fn declared(
     program: Option<&Program<'_>>,
     function: &Declared,
     binding: &Binding<'_>,
 ) -> TokenStream {
-    let (bound, rules) = (
-        program
-            .zip(binding.slot)
-            .map(|(program, slot)| (program, program.bound[slot].kernel)),
-        &binding.rules,
-    );
-    let own_docs = function.attributes.iter();
-    let own_docs = own_docs.filter(|a| a.path().is_ident("doc"));
-    let own_docs = quote!(#(#own_docs)*).to_string();
+    let bound = program
+        .zip(binding.slot)
+        .map(|(program, slot)| (program, program.bound[slot].kernel));
+    let rules = &binding.rules;
+    let user_docs = function.attributes.iter();
+    let user_docs = user_docs.filter(|a| a.path().is_ident("doc"));
+    let user_docs = quote!(#(#user_docs)*).to_string();
     let mut parts = vec![match bound {
-        _ if !own_docs.is_empty() => String::new(),
+        _ if !user_docs.is_empty() => String::new(),
         Some((_, kernel)) => summary(kernel),
         None => format!("Launches the kernel `{}`.", function.kernel_name.0),
     }];
@@ -77,20 +80,20 @@ pub(super) fn declared(
     let terms: Vec<_> = grid.chain(others).collect();
     parts.extend((!terms.is_empty()).then(|| terms.join("\n")));
     parts.extend(function.is_checked().then(|| CHECKED.to_owned()));
-    if function.is_unsafe() && !own_docs.contains("# Safety") {
+    if function.is_unsafe() && !user_docs.contains("# Safety") {
         parts.push(SAFETY.to_owned());
     }
-    parts.extend((!own_docs.contains("# Errors")).then(|| ERRORS.to_owned()));
+    parts.extend((!user_docs.contains("# Errors")).then(|| ERRORS.to_owned()));
     attributes(&parts)
 }
 
-/// For a device function that has no docs of its own.
+/// Returns the doc attributes of a device function that has no docs of its own.
 pub(super) fn device_function(helper: Option<&KernelDefinition>, name: &str) -> TokenStream {
     let comment = helper.and_then(|helper| helper.comment.as_deref());
     attributes(&[comment.map_or_else(|| format!("The device function `{name}`."), escaped)])
 }
 
-/// For a struct, union or enum.
+/// Returns the doc attributes of a generated struct, union or enum. `what` is its keyword.
 pub(super) fn of_type(
     program: &Program<'_>,
     what: &str,
@@ -102,6 +105,7 @@ pub(super) fn of_type(
     attributes(&parts)
 }
 
+/// Returns the comment above a kernel as Markdown, or a default sentence if it has none.
 fn summary(kernel: &KernelDefinition) -> String {
     match &kernel.comment {
         Some(comment) => escaped(comment),
@@ -109,12 +113,14 @@ fn summary(kernel: &KernelDefinition) -> String {
     }
 }
 
+/// Returns Markdown with a kernel's signature and the place of its definition.
 fn origin(program: &Program<'_>, kernel: &KernelDefinition) -> String {
     let signature = fenced("c", &kernel.signature);
     let place = place(program, &kernel.location);
     format!("{signature}\n\nDefined at {place}.")
 }
 
+/// Returns a location as `file:line` in backticks.
 fn place(program: &Program<'_>, location: &Location) -> String {
     let mut location = location.clone();
     location.relocate(&program.inline.file, &program.inline.anchors);
@@ -125,16 +131,18 @@ fn place(program: &Program<'_>, location: &Location) -> String {
     )
 }
 
+/// Returns `text` as a Markdown code block.
 fn fenced(language: &str, text: &str) -> String {
     format!("```{language}\n{}\n```", text.replace("```", "'''"))
 }
 
-/// Plain text as Markdown that shows just that text, but for `code` in paired backticks.
+/// Escapes plain text so that Markdown shows it unchanged. Text in paired backticks stays code.
 fn escaped(text: &str) -> String {
     let line = |line: &str| {
         let has_code = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
-        let (mut out, mut in_code) = (String::new(), false);
-        // An indent would start a code block, and that a doctest.
+        let mut out = String::new();
+        let mut in_code = false;
+        // Indents are dropped, since one would start a code block, which rustdoc would run as a test.
         for word in line
             .split(|c: char| c.is_whitespace() || c.is_control())
             .filter(|w| !w.is_empty())
@@ -156,8 +164,8 @@ fn escaped(text: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// One attribute a line, each with the space that `///` leaves, so that the user's docs keep
-/// their indent.
+/// Joins paragraphs into one `#[doc]` attribute for each line. Each line starts with the space that `///`
+/// leaves, so that the user's docs keep their indent.
 fn attributes(parts: &[String]) -> TokenStream {
     let text = parts.join("\n\n");
     let lines = text.split('\n').map(|line| format!(" {line}"));

@@ -3,13 +3,14 @@
 
 use super::docs;
 use super::program::Program;
-use super::records::{aliases, proof};
+use super::records::{aliases, layout_check};
 use crate::check::TypeNames;
 use crate::names::Namespace;
 use clbind_model::{Enum, Type};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+/// Returns the items for each enum of a module's source.
 pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
     let mut items = TokenStream::new();
     for (index, (source, naming)) in program
@@ -20,18 +21,24 @@ pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
         .zip(&names.enums)
         .enumerate()
     {
-        if !naming.is_users {
+        if !naming.is_user_defined {
             items.extend(definition(program, source, &naming.name));
         }
         let ty = Type::Enum(index);
         items.extend(aliases(program, names, naming, &ty));
-        items.extend(naming.is_users.then(|| proof(program, names, naming, &ty)));
+        items.extend(
+            naming
+                .is_user_defined
+                .then(|| layout_check(program, names, naming, &ty)),
+        );
     }
     items
 }
 
+/// Returns the newtype for one enum, with its constants and its trait impls.
 fn definition(program: &Program<'_>, source: &Enum, name: &Ident) -> TokenStream {
-    let (clbind, private) = (&program.options.clbind, program.private());
+    let clbind = &program.options.clbind;
+    let private = program.private();
     let integer = program.scalar_type(source.integer);
     let shape = program.options.shape_of(&integer);
     let docs = docs::of_type(program, "enum", source.comment.as_deref(), &source.location);
@@ -39,7 +46,7 @@ fn definition(program: &Program<'_>, source: &Enum, name: &Ident) -> TokenStream
     let constants = Namespace::default().claim_all(&names);
     let value_docs = values.iter().map(|value| format!(" The value {value}."));
     let literals = values.iter().copied().map(Literal::i128_unsuffixed);
-    // The impls are sound as it is its integer.
+    // The unsafe impls are sound because the struct is a transparent wrapper of an integer.
     quote! {
         #docs
         #[repr(transparent)]

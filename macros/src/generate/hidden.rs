@@ -1,25 +1,28 @@
-//! The runtime's hidden interface, in the parts that need no source.
+//! Generates the uses of the runtime's hidden interface that do not depend on a source.
 
 use super::variant::Variant;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::parse::Options;
 use crate::read::Reading;
 use clbind_model::Passing;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::ops::Range;
 
 impl Options {
+    /// Returns the path of the runtime's hidden module.
     pub fn private(&self) -> TokenStream {
         let clbind = &self.clbind;
         quote!(#clbind::__private)
     }
 
+    /// Returns an expression for the `Shape` of a Rust type.
     pub(super) fn shape_of(&self, ty: &impl ToTokens) -> TokenStream {
         let clbind = &self.clbind;
         quote!(<#ty as #clbind::DeviceType>::SHAPE)
     }
 
-    /// The type whose bytes cross for a parameter of the type `ty`.
+    /// Returns the Rust type that a parameter of the type `ty` holds or points to.
     pub(super) fn element_of(&self, ty: &TokenStream, passing: &Passing) -> TokenStream {
         let private = self.private();
         match passing {
@@ -29,13 +32,14 @@ impl Options {
         }
     }
 
-    /// A call of a hidden function, which rustc sees as reaching from one span to the other.
+    /// Returns a call of a function of the hidden module. An error in the call underlines `span`.
     pub(super) fn call_at(
         &self,
-        (start, end): (Span, Span),
+        span: Range<Span>,
         function: &str,
         arguments: &TokenStream,
     ) -> TokenStream {
+        let Range { start, end } = span;
         let mut path: Vec<_> = self.private().into_iter().collect();
         for token in &mut path {
             token.set_span(start);
@@ -45,11 +49,15 @@ impl Options {
         quote_spanned!(start=> #(#path)*::#function #arguments)
     }
 
-    /// The fields of a `Signatures` that say what Rust has chosen.
+    /// Returns the fields of a `Signatures` that give the generics, the `#[define]` names and the Rust
+    /// types.
     pub(super) fn chosen(&self, reading: &Reading) -> TokenStream {
-        let (clbind, private) = (&self.clbind, self.private());
+        let clbind = &self.clbind;
+        let private = self.private();
         let generics = reading.generics.iter().map(|generic| {
-            let (name, text, shape) = (&generic.name, plain(&generic.name), self.shape_of(&generic.name));
+            let name = &generic.name;
+            let text = unraw(&generic.name);
+            let shape = self.shape_of(&generic.name);
             match (&generic.const_type, generic.function.as_ref().map(|bound| &bound.parameters)) {
                 (Some(ty), _) => quote!((#text, #private::Generic::Number(
                     #private::constant::<#ty>(#name as ::core::primitive::i128)
@@ -59,10 +67,11 @@ impl Options {
             }
         });
         let host_types = self.types.iter().map(|(name, ty)| {
-            let (name, shape) = (plain(name), self.shape_of(ty));
+            let name = unraw(name);
+            let shape = self.shape_of(ty);
             quote!((#name, #shape))
         });
-        let launch_macros = reading.launch_macros.iter().map(plain);
+        let launch_macros = reading.launch_macros.iter().map(unraw);
         quote! {
             generics: const { &[#(#generics),*] },
             launch_macros: &[#(#launch_macros),*],
@@ -70,7 +79,8 @@ impl Options {
         }
     }
 
-    /// The runtime's `Parameter`. `shape` is that of its element.
+    /// Returns an expression for the runtime's `Parameter`. `shape` is that of the type that it holds or
+    /// points to.
     pub(super) fn parameter(
         &self,
         name: &str,
@@ -81,14 +91,16 @@ impl Options {
         let passing = match *passing {
             Passing::Value(_) => quote!(Value(#shape)),
             Passing::Pointer(ref p) => {
-                let (space, is_const, is_volatile) =
-                    (p.space.path(&private), p.is_const, p.is_volatile);
+                let space = p.space.path(&private);
+                let is_const = p.is_const;
+                let is_volatile = p.is_volatile;
                 quote!(Pointer(#private::DevicePointer {
                     space: #space, is_const: #is_const, is_volatile: #is_volatile, element: #shape
                 }))
             }
             Passing::Image(kind, access) => {
-                let (kind, access) = (kind.path(&private), access.path(&private));
+                let kind = kind.path(&private);
+                let access = access.path(&private);
                 quote!(Image(#kind, #access))
             }
             Passing::Sampler => quote!(Sampler),

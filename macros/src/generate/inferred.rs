@@ -1,16 +1,16 @@
-//! A function that is written from its kernel alone.
+//! Generates the function for a kernel that a module does not declare.
 
 use super::docs;
-use super::launch::Launch;
+use super::launch::LaunchCall;
 use super::named::Named;
 use super::program::Program;
 use crate::check::{Inferred, TypeNames, Verdict};
-use crate::names::{Namespace, plain};
+use crate::names::{Namespace, unraw};
 use clbind_model::{Parameter, Passing, Space, Type};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-/// The function, its struct of named arguments, and the names of its parameters.
+/// Returns an inferred function, its struct of named arguments, and the names of its parameters.
 pub(super) fn function(
     program: &Program<'_>,
     names: &TypeNames,
@@ -22,8 +22,9 @@ pub(super) fn function(
         writes,
         verdict,
     } = inferred;
-    let (options, private) = (program.options, program.private());
-    let wishes = kernel
+    let options = program.options;
+    let private = program.private();
+    let preferred_names = kernel
         .parameters
         .iter()
         .enumerate()
@@ -32,8 +33,8 @@ pub(super) fn function(
             name => name.to_owned(),
         });
     let mut namespace = Namespace::default();
-    let parameters = namespace.claim_all(&wishes.collect::<Vec<_>>());
-    let launch = Launch::new(namespace);
+    let parameters = namespace.claim_all(&preferred_names.collect::<Vec<_>>());
+    let launch = LaunchCall::new(namespace);
     let types = kernel
         .parameters
         .iter()
@@ -47,34 +48,39 @@ pub(super) fn function(
     let is_checked = options.checked;
     let safety = (!is_checked).then(|| quote!(unsafe));
     let mut docs = docs::inferred(program, inferred);
-    let (mut before, mut bound) = (quote!(), quote!());
+    let mut before = quote!();
+    let mut bound = quote!();
     let mut body = quote!(::core::unreachable!());
     match verdict {
         Verdict::Bound(slot) => {
             let kinds = &program.bound[*slot].kinds;
             let argument = |i: usize| {
-                Launch::argument(options, &parameters[i], &types[i], kinds[i], writes[i])
+                LaunchCall::argument(options, &parameters[i], &types[i], kinds[i], writes[i])
             };
             let arguments: Vec<_> = (0..kinds.len()).map(argument).collect();
-            let proofs = kernel.parameters.iter();
-            let proofs = proofs.map(|p| generic_proof(program, names, inferred, p));
+            let type_checks = kernel.parameters.iter();
+            let type_checks =
+                type_checks.map(|p| generic_layout_check(program, names, inferred, p));
             let call = launch.call(
                 options,
-                (quote!(#private::launch), program.instance()),
+                &quote!(#private::launch),
+                &program.instance(),
                 &quote!(#private::Function::plain(#slot, #is_checked)),
                 None,
                 &arguments,
             );
-            body = quote!(#(#proofs)* #call);
+            body = quote!(#(#type_checks)* #call);
         }
         Verdict::Unbindable(reason) => {
             (before, bound) =
-                error_on_use(&plain(name), reason, "this kernel has no Rust function");
+                error_on_use(&unraw(name), reason, "this kernel has no Rust function");
             docs.extend(quote!(#[allow(unused)]));
         }
         Verdict::Refused => docs.extend(quote!(#[allow(unused)])),
     }
-    let (clbind, generics, lints) = (&options.clbind, &options.generic_params, Launch::lints());
+    let clbind = &options.clbind;
+    let generics = &options.generic_params;
+    let lints = LaunchCall::lints();
     let leading = launch.leading_parameters(options, true);
     let function = quote! {
         #before
@@ -101,7 +107,7 @@ pub(super) fn function(
         is_callable: matches!(verdict, Verdict::Bound(_)),
     };
     if !named.is_callable {
-        // Any fields will do, so that the one error is the reason.
+        // The fields accept any type, so that a use gives only the error that says why it cannot be called.
         for (index, (_, ty)) in named.fields.iter_mut().enumerate() {
             let any = format_ident!("__Field{index}");
             named.generics.push(syn::parse_quote!(#any));
@@ -111,7 +117,8 @@ pub(super) fn function(
     (function, named.items(options), parameters)
 }
 
-/// A trait, and a predicate with it that makes each call of function `name` an error.
+/// Returns a trait and a `where` predicate that make each call of the function `name` an error with the
+/// text `reason`.
 pub(super) fn error_on_use(name: &str, reason: &str, label: &str) -> (TokenStream, TokenStream) {
     let never = format_ident!("__Bindable_{name}");
     let message = reason.replace('{', "{{").replace('}', "}}");
@@ -121,10 +128,11 @@ pub(super) fn error_on_use(name: &str, reason: &str, label: &str) -> (TokenStrea
         #[diagnostic::on_unimplemented(message = #message, label = #label)]
         pub trait #never {}
     };
-    // The lifetime keeps rustc from judging the bound before a call does.
+    // With `for<'never>`, rustc checks the bound only at a call.
     (item, quote!(for<'never> &'never (): #never))
 }
 
+/// Returns the Rust type of an inferred function's parameter.
 fn parameter_type(
     program: &Program<'_>,
     names: &TypeNames,
@@ -150,8 +158,9 @@ fn parameter_type(
     }
 }
 
-/// A struct without generics is compared where it is declared. One with them is compared here.
-fn generic_proof(
+/// Returns a statement in which rustc compares a parameter's generic struct with the source's. A struct
+/// without generics gets none, since it is compared where it is declared.
+fn generic_layout_check(
     program: &Program<'_>,
     names: &TypeNames,
     inferred: &Inferred<'_>,
@@ -167,12 +176,9 @@ fn generic_proof(
         return quote!();
     }
     let introduction = program.unit.signature(inferred.kernel).introduce(parameter);
-    let site = (
-        &*introduction,
-        &*program.unit.types.host_name(record),
-        is_pointer,
-    );
-    let span = (Span::call_site(), Span::call_site());
-    let check = program.comparison(site, &program.host_shape(names, record), record, span);
+    let written = program.unit.types.host_name(record);
+    let shape = program.host_shape(names, record);
+    let span = Span::call_site()..Span::call_site();
+    let check = program.comparison(&introduction, &written, is_pointer, &shape, record, span);
     quote!(const { #check };)
 }

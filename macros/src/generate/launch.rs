@@ -1,4 +1,5 @@
-//! What every generated function has: a queue and a grid in front, and one call to the runtime.
+//! Generates what every function has: a queue and a grid as its first parameters, and one call of the
+//! runtime.
 
 use crate::names::Namespace;
 use crate::parse::Options;
@@ -6,13 +7,15 @@ use clbind_model::{Passing, Space};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-pub(super) struct Launch {
+/// The names of a generated function's queue and grid parameters, from which its launch is written.
+pub(super) struct LaunchCall {
     queue: Ident,
     grid: Ident,
 }
 
-impl Launch {
-    /// The kernel's parameters keep their names, even `queue` and `grid`.
+impl LaunchCall {
+    /// Chooses names that are not among the kernel's `parameters`, so that those keep theirs, even `queue`
+    /// and `grid`.
     pub(super) fn new(mut parameters: Namespace) -> Self {
         Self {
             queue: parameters.claim("queue"),
@@ -20,7 +23,7 @@ impl Launch {
         }
     }
 
-    /// What C's habits would otherwise draw.
+    /// Returns attributes that allow the lints which C's names and long parameter lists would trigger.
     pub(super) fn lints() -> TokenStream {
         quote! {
             #[allow(non_snake_case, non_camel_case_types, non_upper_case_globals)]
@@ -30,18 +33,22 @@ impl Launch {
         }
     }
 
+    /// Returns the declarations of the queue parameter and, with `takes_grid`, the grid parameter.
     pub(super) fn leading_parameters(&self, options: &Options, takes_grid: bool) -> TokenStream {
-        let (Self { queue, grid }, clbind) = (self, &options.clbind);
+        let Self { queue, grid } = self;
+        let clbind = &options.clbind;
         let grid = takes_grid.then(|| quote!(#grid: impl ::core::convert::Into<#clbind::Grid>,));
         quote!(#queue: &#clbind::Queue, #grid)
     }
 
+    /// Returns the arguments that pass on the queue and, with `takes_grid`, the grid.
     pub(super) fn leading_arguments(&self, takes_grid: bool) -> TokenStream {
         let Self { queue, grid } = self;
         let grid = takes_grid.then(|| quote!(#grid,));
         quote!(#queue, #grid)
     }
 
+    /// Returns an expression for the runtime's `Argument` from the parameter `name`.
     pub(super) fn argument(
         options: &Options,
         name: &Ident,
@@ -49,9 +56,11 @@ impl Launch {
         kind: &Passing,
         writes: bool,
     ) -> TokenStream {
-        let (private, clbind) = (options.private(), &options.clbind);
+        let private = options.private();
+        let clbind = &options.clbind;
         let constructor = match kind {
-            // Each names its trait as the type's proof does, so that rustc merges their errors.
+            // Each case names its trait just as the check of the type does, so that rustc merges their
+            // errors.
             Passing::Value(_) => {
                 let shape = options.shape_of(ty);
                 quote!(value(&mut { #name }, #shape))
@@ -72,21 +81,25 @@ impl Launch {
         quote!(#private::Argument::#constructor)
     }
 
-    /// `callee` is the runtime's function, and `program` what that takes after the queue.
+    /// Returns the call that launches a kernel. `callee` is the runtime's function, and `program` is the
+    /// argument that it takes after the queue.
     pub(super) fn call(
         &self,
         options: &Options,
-        (callee, program): (TokenStream, TokenStream),
+        callee: &TokenStream,
+        program: &TokenStream,
         function: &TokenStream,
         grid_rule: Option<TokenStream>,
         arguments: &[TokenStream],
     ) -> TokenStream {
-        let (Self { queue, grid }, private) = (self, options.private());
+        let Self { queue, grid } = self;
+        let private = options.private();
         let grid = match grid_rule {
             Some(rule) => quote!(Attribute(&#rule)),
             None => quote!(Caller(::core::convert::Into::into(#grid))),
         };
-        // Sound by the caller's promise, or the block's author's, as the types have been checked.
+        // The block is sound because the types have been checked, and the rest is vouched for by the
+        // checker, the function's caller or the extern block's author.
         quote! {
             unsafe {
                 #callee(#queue, #program, &#function, #private::GridSource::#grid, &mut [#(#arguments),*])

@@ -6,20 +6,23 @@ use clbind_syntax::Unit;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// A `repr`, and what each field needs besides.
+/// The `repr` attribute of a generated struct or union, and the padding that its fields need.
 pub(super) struct Repr {
+    /// The argument of `packed`, if the type needs it.
     pack: Option<u64>,
+    /// The argument of `align`, if the type needs it.
     align: Option<u64>,
     pub fields: Vec<Placement>,
-    /// The index and the offset of each field that a gap comes before.
+    /// The index and the offset of each field that follows a gap.
     pub after_gaps: Vec<(usize, u64)>,
 }
 
+/// What Rust needs in order to put one field at the device's offset.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Placement {
-    /// Bytes of explicit padding ahead of it.
+    /// The bytes of explicit padding ahead of the field.
     pub padding: u64,
-    /// Its size, if Rust cannot put its type there, and it must be bytes.
+    /// The field's size, if Rust cannot put its type at that offset, so that it becomes an array of bytes.
     pub as_bytes: Option<u64>,
 }
 
@@ -46,25 +49,28 @@ impl Repr {
             .unwrap_or(1);
         let fits_packed = natural
             .iter()
-            .all(|((_, own), offset)| offset % align.min(*own) == 0);
+            .all(|((_, field_align), offset)| offset % align.min(*field_align) == 0);
         let pack = (widest > align && fits_packed).then_some(align);
 
-        let (mut fields, mut end, mut reached) = (Vec::new(), 0u64, 1);
+        let mut fields = Vec::new();
+        let mut end = 0u64;
+        let mut reached_align = 1;
         let mut after_gaps = Vec::new();
-        for ((size, own), offset) in natural {
+        for ((size, field_align), offset) in natural {
             after_gaps.extend((offset > end).then_some((fields.len(), offset)));
-            let own = own.min(pack.unwrap_or(own));
+            let field_align = field_align.min(pack.unwrap_or(field_align));
             // Rust has no struct that is both packed and aligned, and no packed single field.
-            let is_misplaced = own > align || offset % own != 0;
-            let own = if is_misplaced { 1 } else { own };
-            let is_further = !record.is_union && offset > end.next_multiple_of(own);
+            let is_misplaced = field_align > align || offset % field_align != 0;
+            let field_align = if is_misplaced { 1 } else { field_align };
+            let is_further = !record.is_union && offset > end.next_multiple_of(field_align);
             fields.push(Placement {
                 padding: if is_further { offset - end } else { 0 },
                 as_bytes: is_misplaced.then_some(size),
             });
-            (end, reached) = (offset + size, reached.max(own));
+            end = offset + size;
+            reached_align = reached_align.max(field_align);
         }
-        let align = (reached < align).then_some(align);
+        let align = (reached_align < align).then_some(align);
         Self {
             pack,
             align,
@@ -77,6 +83,7 @@ impl Repr {
         self.pack.is_some()
     }
 
+    /// Returns the `#[repr(...)]` attribute.
     pub(super) fn repr(&self) -> TokenStream {
         let pack = self.pack.map(number).into_iter();
         let align = self.align.map(number).into_iter();

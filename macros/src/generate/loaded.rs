@@ -3,9 +3,9 @@
 use super::const_checks::without_lifetimes;
 use super::program::Program;
 use super::variant::Variant;
-use crate::check::{Binding, Plan};
-use crate::names::{Namespace, plain};
-use crate::parse::{Declared, Input, Options, Source, host_type};
+use crate::check::{Binding, BindingPlan};
+use crate::names::{Namespace, unraw};
+use crate::parse::{Declared, Input, Options, SourceOption, host_type};
 use crate::read::{Reading, Readings};
 use crate::spelling;
 use clbind_model::shape::Fingerprint;
@@ -13,13 +13,14 @@ use clbind_model::{HostKind, HostType};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-/// The name of each function's method.
+/// Returns the name of each function's method. A name such as `load`, which the type has already, gets an
+/// underscore.
 pub(super) fn method_names(input: &Input) -> Vec<Ident> {
-    let is_taken = |name: &Ident| ["load", "reload", "built_in"].iter().any(|own| name == own);
-    let mut names = Namespace::with(input.functions.iter().map(|function| plain(&function.name)));
+    let is_taken = |name: &Ident| ["load", "reload", "built_in"].iter().any(|it| name == it);
+    let mut names = Namespace::with(input.functions.iter().map(|function| unraw(&function.name)));
     let name = |function: &Declared| {
         if is_taken(&function.name) {
-            names.claim(&plain(&function.name))
+            names.claim(&unraw(&function.name))
         } else {
             function.name.clone()
         }
@@ -27,25 +28,31 @@ pub(super) fn method_names(input: &Input) -> Vec<Ident> {
     input.functions.iter().map(name).collect()
 }
 
-/// An expression for a function's `Declaration`, under its generics.
+/// Returns an expression for a function's `Declaration`, under the function's generics.
 pub(super) fn declaration_of(function: &Declared, program: &TokenStream) -> TokenStream {
-    let (name, generics) = (hidden_name(function), Program::pass(&function.generics));
+    let name = hidden_name(function);
+    let generics = Program::pass(&function.generics);
     quote!(#program::#name #generics())
 }
 
+/// Returns the name of the hidden method that gives a function's `Declaration`.
 fn hidden_name(function: &Declared) -> Ident {
-    format_ident!("__clbind_{}", plain(&function.name))
+    format_ident!("__clbind_{}", unraw(&function.name))
 }
 
+/// Returns the type of a loaded program, with `load`, `reload` and its hidden methods.
 pub(super) fn program(
     input: &Input,
-    (visibility, name): &(syn::Visibility, Ident),
+    visibility: &syn::Visibility,
+    name: &Ident,
     readings: &Readings,
-    plan: &Plan<'_>,
+    plan: &BindingPlan<'_>,
     programs: &[Option<Program<'_>>],
 ) -> TokenStream {
-    let (options, text) = (&input.options, plain(name));
-    let (clbind, private) = (&options.clbind, options.private());
+    let options = &input.options;
+    let text = unraw(name);
+    let clbind = &options.clbind;
+    let private = options.private();
     let bound = input
         .functions
         .iter()
@@ -61,27 +68,29 @@ pub(super) fn program(
         )
     });
     let entries = bound.map(|(function, binding)| {
-        let (own, kernel, reading, conditions) = (plain(&function.name), &function.kernel_name.0, binding.reading, function.conditions());
+        let function_name = unraw(&function.name);
+        let kernel = &function.kernel_name.0;
+        let reading = binding.reading;
+        let conditions = function.conditions();
         let declaration = declaration_of(function, &quote!(#name));
         let declaration = if function.generics.is_empty() { quote!(Some(#declaration)) } else { quote!(None) };
-        quote!(#(#conditions)* #private::Entry { name: #own, kernel: #kernel, reading: #reading, declaration: ::core::option::Option::#declaration })
+        quote!(#(#conditions)* #private::Entry { name: #function_name, kernel: #kernel, reading: #reading, declaration: ::core::option::Option::#declaration })
     });
     let defines = options.defines.iter().map(|(define, _)| {
-        let (head, text) = (&define.head, &define.text);
+        let head = &define.head;
+        let text = &define.text;
         quote!((#head, #text))
     });
-    let (compiler, check, host_types) = (
-        &options.compiler,
-        options.check,
-        options.types.iter().map(|ty| plain(&ty.0)),
-    );
+    let compiler = &options.compiler;
+    let check = options.check;
+    let host_types = options.types.iter().map(|ty| unraw(&ty.0));
     let readings = readings.all.iter().map(|it| reading(&private, it));
-    let built_in = (!matches!(options.source, Some(Source::Loaded))).then(|| {
+    let built_in = (!matches!(options.source, Some(SourceOption::Loaded))).then(|| {
         quote! {
             /// Builds the source that was checked while Rust compiled. It has no file to reload.
             ///
             /// # Errors
-            /// If it does not build for the queue's device.
+            /// Fails if it does not build for the queue's device.
             pub fn built_in(queue: &#clbind::Queue) -> #clbind::Result<Self> {
                 #private::Loaded::built_in(queue, Self::__clbind()).map(Self)
             }
@@ -103,7 +112,7 @@ pub(super) fn program(
         #[allow(dead_code, non_snake_case, non_camel_case_types, non_upper_case_globals)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
         impl #name {
-            /// Reads a source, holds it against the declared functions, and builds it for the queue's device.
+            /// Reads a source, compares it with the declared functions, and builds it for the queue's device.
             /// A generic function is compared and built at its first launch.
             ///
             /// # Errors
@@ -118,7 +127,7 @@ pub(super) fn program(
             /// Loads the source again if one of its files has changed since the last try, and says whether it did.
             ///
             /// # Errors
-            /// As [`Self::load`]. The old program then stays.
+            /// Fails for the same reasons as [`Self::load`]. The old program then stays.
             pub fn reload(&mut self) -> #clbind::Result<::core::primitive::bool> {
                 self.0.reload()
             }
@@ -142,9 +151,11 @@ pub(super) fn program(
     }
 }
 
+/// Returns an expression for the runtime's `Reading`.
 fn reading(private: &TokenStream, Reading { request, .. }: &Reading) -> TokenStream {
     let open = request.open_names.iter().map(|open| {
-        let (name, kind) = (&open.name, open.kind.path(private));
+        let name = &open.name;
+        let kind = open.kind.path(private);
         let types = request
             .bounds
             .iter()
@@ -157,6 +168,7 @@ fn reading(private: &TokenStream, Reading { request, .. }: &Reading) -> TokenStr
     quote!(#private::Reading { open: &[#(#open),*], functions: &[#(#functions),*] })
 }
 
+/// Returns the hidden method that gives a function's `Declaration`.
 fn declaration(
     options: &Options,
     function: &Declared,
@@ -164,12 +176,11 @@ fn declaration(
     reading: &Reading,
     built_in: Option<&Program<'_>>,
 ) -> TokenStream {
-    let (private, name, kernel) = (
-        options.private(),
-        plain(&function.name),
-        &function.kernel_name.0,
-    );
-    let (mut parameters, mut written) = (Vec::new(), Vec::new());
+    let private = options.private();
+    let name = unraw(&function.name);
+    let kernel = &function.kernel_name.0;
+    let mut parameters = Vec::new();
+    let mut written = Vec::new();
     for ((declared, kind), is_mut) in function
         .kernel_arguments()
         .zip(&binding.kinds)
@@ -179,25 +190,22 @@ fn declaration(
         let shape = kind
             .element()
             .map(|_| options.shape_of(&options.element_of(&ty, kind)));
-        parameters.push(options.parameter(&plain(&declared.name), kind, shape));
-        let (ty, is_read_only) = (spelling::rust(&declared.ty), declared.read_only.is_some());
+        parameters.push(options.parameter(&unraw(&declared.name), kind, shape));
+        let ty = spelling::rust(&declared.ty);
+        let is_read_only = declared.read_only.is_some();
         let element = innermost(host_type(&reading.generics, &declared.ty));
-        written.push(quote!(#private::Written { ty: #ty, element: #element, is_mut: #is_mut, is_read_only: #is_read_only }));
+        written.push(quote!(#private::RustParameter { ty: #ty, element: #element, is_mut: #is_mut, is_read_only: #is_read_only }));
     }
     let built_in = match built_in.map(Program::instance).zip(binding.slot) {
         Some((instance, slot)) => quote!(Some((#instance, #slot))),
         None => quote!(None),
     };
-    let (id, chosen, is_checked) = (
-        Fingerprint::START.with_text(&name).0,
-        options.chosen(reading),
-        function.is_checked(),
-    );
-    let (hidden, generics, conditions) = (
-        hidden_name(function),
-        &function.syntax_generics,
-        function.conditions(),
-    );
+    let id = Fingerprint::START.with_text(&name).0;
+    let chosen = options.chosen(reading);
+    let is_checked = function.is_checked();
+    let hidden = hidden_name(function);
+    let generics = &function.syntax_generics;
+    let conditions = function.conditions();
     let where_clause = &generics.where_clause;
     quote! {
         #(#conditions)*
@@ -206,10 +214,10 @@ fn declaration(
                 &#private::Declaration {
                     name: #name,
                     is_checked: #is_checked,
-                    instance: #private::Instance::new(#id, &#private::Source::NONE, #private::Signatures {
+                    instance: #private::Instance::new(#id, &#private::EmbeddedSource::NONE, #private::Signatures {
                         #chosen
                         exported: &[],
-                        kernels: const { &[#private::Kernel { name: #kernel, parameters: &[#(#parameters),*], ignores_groups: false, has_barrier: false }] },
+                        kernels: const { &[#private::KernelSignature { name: #kernel, parameters: &[#(#parameters),*], ignores_groups: false, has_barrier: false }] },
                     }),
                     written: &[#(#written),*],
                     built_in: ::core::option::Option::#built_in,
@@ -219,7 +227,7 @@ fn declaration(
     }
 }
 
-/// The spelling of the type whose bytes cross.
+/// Returns the spelling of the type that a parameter holds or points to.
 fn innermost(ty: HostType) -> String {
     match ty.kind {
         HostKind::Reference { to: inner, .. }

@@ -1,4 +1,4 @@
-//! The last stage: from the plan to Rust. Nothing here can fail.
+//! The last stage, which generates Rust from the plan. Nothing here can fail.
 
 mod const_checks;
 mod declared;
@@ -20,9 +20,9 @@ mod variant;
 
 pub use program::embedded_fields;
 
-use crate::check::Plan;
+use crate::check::BindingPlan;
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::parse::{Form, Input};
 use crate::read::{CHECK_VARIABLE, Readings};
 use proc_macro2::TokenStream;
@@ -31,22 +31,27 @@ use quote::{format_ident, quote, quote_spanned};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
+/// Returns the whole output of `#[kernel]` or `#[function]`, including its errors.
 pub fn output(
     input: &Input,
     readings: &Readings,
-    plan: &Plan<'_>,
+    plan: &BindingPlan<'_>,
     body_errors: &Errors,
 ) -> TokenStream {
     let programs: Vec<_> = (0..readings.all.len())
         .map(|index| Program::new(input, readings, plan, index, holder_name(input, index)))
         .collect();
     let descriptions = programs.iter().flatten().map(Program::description);
-    let (rebuilds, promises) = (rebuild_triggers(&readings.files), promises(input));
-    let (parsing, reading, checking) = (&input.errors, &readings.errors, &plan.errors);
+    let rebuilds = rebuild_triggers(&readings.files);
+    let unsafe_blocks = unsafe_blocks(input);
+    let parsing = &input.errors;
+    let reading = &readings.errors;
+    let checking = &plan.errors;
     let support =
-        quote!(#parsing #reading #checking #body_errors #rebuilds #promises #(#descriptions)*);
+        quote!(#parsing #reading #checking #body_errors #rebuilds #unsafe_blocks #(#descriptions)*);
 
-    let (options, methods) = (&input.options, loaded::method_names(input));
+    let options = &input.options;
+    let methods = loaded::method_names(input);
     let functions = |inside: TokenStream| {
         let pairs = input.functions.iter().zip(&plan.declared).zip(&methods);
         let functions = pairs.map(|((function, outcome), method)| {
@@ -62,38 +67,42 @@ pub fn output(
         functions.collect::<TokenStream>()
     };
     match &input.form {
-        // All in the body, so that the function may also stand in an `impl`.
+        // The supporting items go in the function's body, so that the function may also stand in an `impl`.
         Form::Function => functions(support),
         Form::Block => {
-            let program = options
-                .program
-                .as_ref()
-                .map(|name| loaded::program(input, name, readings, plan, &programs));
+            let program = options.program.as_ref().map(|(visibility, name)| {
+                loaded::program(input, visibility, name, readings, plan, &programs)
+            });
             [support, program.unwrap_or_default(), functions(quote!())]
                 .into_iter()
                 .collect()
         }
         Form::DeviceFunction(result) => {
-            let (program, pairs) = (
-                programs.first().and_then(Option::as_ref),
-                input.functions.iter().zip(&plan.declared),
-            );
+            let program = programs.first().and_then(Option::as_ref);
+            let pairs = input.functions.iter().zip(&plan.declared);
             pairs
                 .map(|(function, outcome)| {
-                    device_function::items(options, (function, result), outcome, program, &support)
+                    device_function::items(options, function, result, outcome, program, &support)
                 })
                 .collect()
         }
         Form::Module(module) => {
-            let own = programs.first().and_then(Option::as_ref);
+            let module_program = programs.first().and_then(Option::as_ref);
             let functions = functions(quote!());
-            module::module(input, module, own, plan, &quote!(#support #functions))
+            module::module(
+                input,
+                module,
+                module_program,
+                plan,
+                &quote!(#support #functions),
+            )
         }
         Form::Other(item) => quote!(#support #item),
     }
 }
 
-/// The hidden type that holds a program's description. Blocks share their module with others.
+/// Returns the name of the hidden type that holds a program's description. For an extern block the name has
+/// a hash, since several blocks may share a module.
 fn holder_name(input: &Input, index: usize) -> proc_macro2::Ident {
     if !matches!(input.form, Form::Block) {
         return format_ident!("__Clbind{index}");
@@ -103,16 +112,17 @@ fn holder_name(input: &Input, index: usize) -> proc_macro2::Ident {
         .options
         .program
         .as_ref()
-        .map(|program| plain(&program.1))
+        .map(|program| unraw(&program.1))
         .hash(&mut hasher);
     for function in &input.functions {
         let attributes = &function.attributes;
-        (plain(&function.name), quote!(#(#attributes)*).to_string()).hash(&mut hasher);
+        (unraw(&function.name), quote!(#(#attributes)*).to_string()).hash(&mut hasher);
     }
     format_ident!("__Clbind{index}x{:08x}", hasher.finish() as u32)
 }
 
-/// Cargo watches what `include_bytes!` and `option_env!` name. The constants cost nothing.
+/// Returns unused constants that make Cargo rebuild the crate when one of `files` or `CLBIND_CHECK`
+/// changes.
 pub fn rebuild_triggers<'p>(files: impl IntoIterator<Item = &'p PathBuf>) -> TokenStream {
     let paths = files.into_iter().filter_map(|path| path.to_str());
     quote! {
@@ -121,9 +131,10 @@ pub fn rebuild_triggers<'p>(files: impl IntoIterator<Item = &'p PathBuf>) -> Tok
     }
 }
 
-/// Keeps `#![forbid(unsafe_code)]` honest about the blocks that are taken out.
-fn promises(input: &Input) -> TokenStream {
-    let blocks = input.promises.iter();
+/// Returns an empty `unsafe extern` block for each one that the macro consumed, so that
+/// `#![forbid(unsafe_code)]` still sees it.
+fn unsafe_blocks(input: &Input) -> TokenStream {
+    let blocks = input.unsafe_blocks.iter();
     let blocks = blocks.map(|&span| quote_spanned!(span=> unsafe extern "C" {}));
     blocks.collect()
 }

@@ -1,22 +1,23 @@
-//! A `#[kernel]` module: the user's items, and what is inferred beside them.
+//! Generates a `#[kernel]` module, which has the user's items and the inferred ones.
 
 use super::program::Program;
 use super::{enums, inferred, records};
-use crate::check::{Plan, Verdict};
-use crate::names::plain;
+use crate::check::{BindingPlan, Verdict};
+use crate::names::unraw;
 use crate::parse::Input;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-/// `program` is `None` if the source could not be read.
+/// Returns the module with its generated items added. `program` is `None` if the source could not be read.
 pub(super) fn module(
     input: &Input,
     module: &syn::ItemMod,
     program: Option<&Program<'_>>,
-    plan: &Plan<'_>,
+    plan: &BindingPlan<'_>,
     declared: &TokenStream,
 ) -> TokenStream {
-    let (clbind, generics) = (&input.options.clbind, &input.options.generic_params);
+    let clbind = &input.options.clbind;
+    let generics = &input.options.generic_params;
     let mut items = quote! {
         #[allow(unused_imports, clippy::wildcard_imports)]
         use super::*;
@@ -36,27 +37,31 @@ pub(super) fn module(
         None => quote!(::core::unreachable!("{queue:?}")),
     };
     let refuse = |reason| inferred::error_on_use("program", reason, "this would not build");
-    let (before, bound) = plan.no_program.as_deref().map(refuse).unwrap_or_default();
+    let (before, bound) = plan
+        .program_error
+        .as_deref()
+        .map(refuse)
+        .unwrap_or_default();
     items.extend(quote! {
         #before
         /// Builds this module's program for the queue's device, ahead of the first launch.
         ///
         /// # Errors
-        /// If the device's compiler refuses it.
+        /// Fails if the device's compiler refuses it.
         #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
         pub fn program<#(#generics),*>(queue: &#clbind::Queue) -> #clbind::Result<#clbind::Program> where #bound {
             #build
         }
     });
     let mut module = module.clone();
-    if let Some((_, own)) = &mut module.content {
-        own.push(syn::Item::Verbatim(items));
+    if let Some((_, user_items)) = &mut module.content {
+        user_items.push(syn::Item::Verbatim(items));
     }
     module.into_token_stream()
 }
 
-/// The kernels of the module's own program that have checked functions.
-fn checked_slots(input: &Input, plan: &Plan<'_>) -> Vec<usize> {
+/// Returns the indices of the kernels in the module's own program that have checked functions.
+fn checked_slots(input: &Input, plan: &BindingPlan<'_>) -> Vec<usize> {
     let inferred = plan
         .inferred
         .iter()
@@ -77,11 +82,13 @@ fn checked_slots(input: &Input, plan: &Plan<'_>) -> Vec<usize> {
         .collect()
 }
 
-fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {
+/// Returns the inferred functions of a module.
+fn functions(program: &Program<'_>, plan: &BindingPlan<'_>) -> TokenStream {
     let names = &plan.type_names;
-    // In a parameter, the name of a constant or a tuple struct in scope would be a pattern.
+    // A parameter that has the name of a constant or a tuple struct in scope would be read as a pattern.
+    // Its function goes in a module that shadows the name.
     let may_be_pattern = |name: &&Ident| {
-        plain(name)
+        unraw(name)
             .trim_start_matches('_')
             .starts_with(char::is_uppercase)
             || names.enums.iter().any(|naming| naming.name == **name)
@@ -97,7 +104,7 @@ fn functions(program: &Program<'_>, plan: &Plan<'_>) -> TokenStream {
         if shadows.is_empty() {
             return quote!(#function #named);
         }
-        let scope = format_ident!("__clbind_{}", plain(name));
+        let scope = format_ident!("__clbind_{}", unraw(name));
         quote! {
             #[allow(dead_code, non_snake_case, unused_imports, clippy::wildcard_imports)]
             mod #scope {

@@ -1,38 +1,42 @@
-//! With `named_arguments`, a struct of each function's name, whose fields are its parameters.
+//! Generates the structs of `named_arguments`. Each has its function's name, and a field for each
+//! parameter.
 
-use super::launch::Launch;
-use crate::names::{Namespace, mentions, plain};
+use super::launch::LaunchCall;
+use crate::names::{Namespace, mentions, unraw};
 use crate::parse::Options;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Attribute, GenericParam, Lifetime};
 
-/// What the struct needs to know of its function.
+/// The parts of a function from which its struct of named arguments is generated.
 pub(super) struct Named<'a> {
     pub attributes: &'a [Attribute],
     pub visibility: TokenStream,
     pub is_unsafe: bool,
     pub name: &'a Ident,
     pub generics: Vec<GenericParam>,
-    /// The predicates of its `where` clause.
+    /// The predicates of the function's `where` clause.
     pub predicates: Vec<TokenStream>,
     pub takes_grid: bool,
     pub fields: Vec<(&'a Ident, TokenStream)>,
-    /// The program's type and the method's name, if the function is one.
+    /// The program's type and the method's name, if the function is a method of a loaded program.
     pub method: Option<(&'a Ident, &'a Ident)>,
-    /// Whether the function can be called. If not, an error says why.
+    /// Whether the function can be called. If it cannot, a call gives an error that says why.
     pub is_callable: bool,
 }
 
 /// A generic parameter without its bounds.
 struct Parameter {
     name: Ident,
+    /// The generic as a parameter list declares it, such as `const N: usize`.
     declaration: TokenStream,
+    /// The generic as an argument list passes it, such as `N`.
     argument: TokenStream,
     is_lifetime: bool,
 }
 
 impl Named<'_> {
+    /// Returns the struct and its `launch` method, or nothing without the option `named_arguments`.
     pub(super) fn items(mut self, options: &Options) -> TokenStream {
         if !options.named_arguments {
             return quote!();
@@ -63,11 +67,9 @@ impl Named<'_> {
             visibility, name, ..
         } = &self;
         let (fields, types): (Vec<_>, Vec<_>) = self.fields.iter().cloned().unzip();
-        let launch = Launch::new(Namespace::with([plain(name)]));
-        let (leading, passed) = (
-            launch.leading_parameters(options, self.takes_grid),
-            launch.leading_arguments(self.takes_grid),
-        );
+        let launch = LaunchCall::new(Namespace::with([unraw(name)]));
+        let leading = launch.leading_parameters(options, self.takes_grid);
+        let passed = launch.leading_arguments(self.takes_grid);
         let generics = all
             .iter()
             .filter(|it| !it.is_lifetime)
@@ -86,17 +88,19 @@ impl Named<'_> {
                 .iter()
                 .filter(move |it| it.path().is_ident(name))
         };
-        let (conditions, deprecated) = (Vec::from_iter(kept("cfg")), kept("deprecated"));
+        let conditions = Vec::from_iter(kept("cfg"));
+        let deprecated = kept("deprecated");
         let function = match self.method {
-            Some((ty, method)) => format!("[`{}::{}`]", plain(ty), plain(method)),
-            None => format!("[`{0}`]({0}())", plain(name)),
+            Some((ty, method)) => format!("[`{}::{}`]", unraw(ty), unraw(method)),
+            None => format!("[`{0}`]({0}())", unraw(name)),
         };
         let about = format!(" The arguments of {function}, by name.");
         let calls = format!(" Calls {function}.\n\n # Errors\n As that function.");
         let terms = self
             .is_unsafe
             .then(|| quote!(#[doc = "\n # Safety\n As for that function."]));
-        let (clbind, lints) = (&options.clbind, Launch::lints());
+        let clbind = &options.clbind;
+        let lints = LaunchCall::lints();
         quote! {
             #(#conditions)* #(#deprecated)*
             #[doc = #about]
@@ -121,20 +125,21 @@ impl Named<'_> {
     }
 }
 
-/// Its bounds go to `predicates`, since they may name generics that the struct does not have.
+/// Returns a generic without its bounds. Those are added to `predicates`, since they may name generics that
+/// the struct does not have.
 fn unbounded(generic: &GenericParam, predicates: &mut Vec<TokenStream>) -> Parameter {
     let (name, argument, bounds) = match generic {
-        GenericParam::Lifetime(it) => (
-            &it.lifetime.ident,
-            it.lifetime.to_token_stream(),
-            Vec::from_iter(it.bounds.iter().map(ToTokens::to_token_stream)),
+        GenericParam::Lifetime(param) => (
+            &param.lifetime.ident,
+            param.lifetime.to_token_stream(),
+            Vec::from_iter(param.bounds.iter().map(ToTokens::to_token_stream)),
         ),
-        GenericParam::Type(it) => (
-            &it.ident,
-            it.ident.to_token_stream(),
-            Vec::from_iter(it.bounds.iter().map(ToTokens::to_token_stream)),
+        GenericParam::Type(param) => (
+            &param.ident,
+            param.ident.to_token_stream(),
+            Vec::from_iter(param.bounds.iter().map(ToTokens::to_token_stream)),
         ),
-        GenericParam::Const(it) => (&it.ident, it.ident.to_token_stream(), Vec::new()),
+        GenericParam::Const(param) => (&param.ident, param.ident.to_token_stream(), Vec::new()),
     };
     predicates.extend(bounds.iter().map(|bound| quote!(#argument: #bound)));
     Parameter {
@@ -148,11 +153,12 @@ fn unbounded(generic: &GenericParam, predicates: &mut Vec<TokenStream>) -> Param
     }
 }
 
-/// A type with `lifetime` for each one that it leaves out, as a field may not.
+/// Returns a type with `lifetime` in place of each elided lifetime, since a field cannot elide one.
 fn with_lifetime(ty: TokenStream, lifetime: &Lifetime) -> TokenStream {
     let is =
         |token: &TokenTree, sign| matches!(token, TokenTree::Punct(it) if it.as_char() == sign);
-    let (mut tokens, mut named) = (ty.into_iter().peekable(), TokenStream::new());
+    let mut tokens = ty.into_iter().peekable();
+    let mut named = TokenStream::new();
     while let Some(token) = tokens.next() {
         let is_reference = is(&token, '&') && !tokens.peek().is_some_and(|next| is(next, '\''));
         let is_unnamed = is(&token, '\'')
@@ -162,7 +168,7 @@ fn with_lifetime(ty: TokenStream, lifetime: &Lifetime) -> TokenStream {
         match token {
             _ if is_unnamed => lifetime.to_tokens(&mut named),
             _ if is_reference => named.extend(quote!(& #lifetime)),
-            // The others hold elements and lengths, which borrow nothing.
+            // Square brackets and braces hold only element types and lengths, which borrow nothing.
             TokenTree::Group(group)
                 if matches!(group.delimiter(), Delimiter::None | Delimiter::Parenthesis) =>
             {

@@ -1,8 +1,8 @@
 //! The constants that describe a program to the runtime.
 
 use super::types::number;
-use crate::check::{Bindable, Plan};
-use crate::names::plain;
+use crate::check::{Bindable, BindingPlan};
+use crate::names::unraw;
 use crate::parse::{Input, Options};
 use crate::read::{Inline, Reading, Readings};
 use clbind_model::shape::{Fingerprint, RecordRecipe, RecordSize};
@@ -10,25 +10,28 @@ use clbind_model::{Embedded, Run, Type};
 use clbind_syntax::Unit;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
+use std::ops::Range;
 
-/// A reading that succeeded.
+/// A reading that succeeded, with all that is needed to describe it to the runtime.
 pub(super) struct Program<'a> {
     pub options: &'a Options,
     pub reading: &'a Reading,
     pub unit: &'a Unit,
+    /// The kernels that have Rust functions.
     pub bound: &'a [Bindable<'a>],
     pub inline: &'a Inline,
-    /// The hidden type whose functions give the description.
+    /// The name of the hidden type whose functions return the program's description.
     pub holder: Ident,
     /// For each record, the generics that it depends on.
     pub record_generics: Vec<Vec<Ident>>,
 }
 
 impl<'a> Program<'a> {
+    /// Returns the program of the reading with this index, or `None` if that reading failed.
     pub(super) fn new(
         input: &'a Input,
         readings: &'a Readings,
-        plan: &'a Plan<'a>,
+        plan: &'a BindingPlan<'a>,
         index: usize,
         holder: Ident,
     ) -> Option<Self> {
@@ -52,24 +55,29 @@ impl<'a> Program<'a> {
         Some(program)
     }
 
+    /// Returns the path of the runtime's hidden module.
     pub(super) fn private(&self) -> TokenStream {
         self.options.private()
     }
 
-    /// An expression for the program, under the generics of the function that it stands in.
+    /// Returns an expression for the program's `Instance`, under the generics of the function that it
+    /// stands in.
     pub(super) fn instance(&self) -> TokenStream {
-        let (holder, generics) = (&self.holder, Self::pass(&self.reading.generics));
+        let holder = &self.holder;
+        let generics = Self::pass(&self.reading.generics);
         quote!(#holder::instance #generics())
     }
 
+    /// Returns the hidden type whose functions give the program's source, its records' shapes and its
+    /// `Instance`.
     pub(super) fn description(&self) -> TokenStream {
-        let (private, holder, source) = (self.private(), &self.holder, self.source());
+        let private = self.private();
+        let holder = &self.holder;
+        let source = self.source();
         let records = (0..self.unit.types.records.len()).map(|index| self.record(index));
         let kernels = self.bound.iter().map(|bindable| self.kernel(bindable));
-        let (params, chosen) = (
-            self.declare(&self.reading.generics),
-            self.options.chosen(self.reading),
-        );
+        let params = self.declare(&self.reading.generics);
+        let chosen = self.options.chosen(self.reading);
         let exported = self
             .unit
             .exported
@@ -83,8 +91,8 @@ impl<'a> Program<'a> {
             #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
             #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
             impl #holder {
-                const fn source() -> &'static #private::Source<'static> {
-                    static SOURCE: #private::Source<'static> = #source;
+                const fn source() -> &'static #private::EmbeddedSource<'static> {
+                    static SOURCE: #private::EmbeddedSource<'static> = #source;
                     &SOURCE
                 }
 
@@ -103,14 +111,16 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Returns an expression for the runtime's `EmbeddedSource`.
     fn source(&self) -> TokenStream {
         let private = self.private();
         let embedded = embedded_fields(&private, &self.unit.embedded);
         let options = &self.options.compiler;
         let inline_file = &self.inline.file;
         let anchors = self.inline.anchors.iter().map(|anchor| {
-            let ((a, b), (c, d)) = (anchor.text, anchor.file);
-            quote!(#private::Anchor { text: (#a, #b), file: (#c, #d) })
+            let (text_line, text_column) = anchor.text;
+let (file_line, file_column) = anchor.file;
+quote!(#private::Anchor { text: (#text_line, #text_column), file: (#file_line, #file_column) })
         });
         let macro_names = self.unit.macro_names.join(" ");
         let has_type_generic = self.reading.generics.iter().any(|g| g.is_type());
@@ -119,7 +129,7 @@ impl<'a> Program<'a> {
             false => String::new(),
         };
         let has_state = self.unit.has_state;
-        quote!(#private::Source {
+        quote!(#private::EmbeddedSource {
             #embedded
             inline: (#inline_file, &[#(#anchors),*]),
             options: #options,
@@ -129,11 +139,11 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Of all that decides the description, apart from the values of generics.
+    /// Returns a hash of all that decides the program's description, apart from the values of its generics.
     fn id(&self) -> u128 {
         let request = &self.reading.request;
         let open = request.open_names.iter().map(|open| format!("{open:?}"));
-        let open = open.chain(self.reading.macro_names().map(plain));
+        let open = open.chain(self.reading.macro_names().map(unraw));
         let types = self.options.types.iter();
         let types = types.map(|(name, _)| format!("type {name}"));
         let exported = self
@@ -155,10 +165,12 @@ impl<'a> Program<'a> {
             .0
     }
 
+    /// Returns an expression for the runtime's description of one kernel.
     fn kernel(&self, Bindable { kernel, kinds }: &Bindable<'_>) -> TokenStream {
         let ignores_groups = kernel.ignores_groups;
         let has_barrier = kernel.has_barrier;
-        let (private, name) = (self.private(), &kernel.name);
+        let private = self.private();
+        let name = &kernel.name;
         let parameters = kernel
             .parameters
             .iter()
@@ -167,7 +179,7 @@ impl<'a> Program<'a> {
                 let shape = passing.element().map(|ty| self.device_shape(ty));
                 self.options.parameter(&parameter.name, passing, shape)
             });
-        quote!(#private::Kernel {
+        quote!(#private::KernelSignature {
             name: #name,
             parameters: &[#(#parameters),*],
             ignores_groups: #ignores_groups,
@@ -175,6 +187,7 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Returns a `const fn` that gives the shape of the struct or union with this index.
     fn record(&self, index: usize) -> TokenStream {
         let private = self.private();
         let recipe = self.unit.types.record_recipe(index);
@@ -209,8 +222,8 @@ impl<'a> Program<'a> {
         };
         let function = format_ident!("record_{index}");
         let params = self.declare(self.generics_of(&Type::Record(index)));
-        // Asking for these first takes less of rustc's query depth than reaching them through the
-        // fields.
+        // The inner generic records are evaluated first, which takes less of rustc's query depth than
+        // reaching them through the fields.
         let inner = recipe.fields.iter().map(|field| field.ty.element());
         let inner =
             inner.filter(|ty| matches!(ty, Type::Record(_)) && !self.generics_of(ty).is_empty());
@@ -225,33 +238,37 @@ impl<'a> Program<'a> {
         quote!(const fn #function #params() -> &'static #private::Shape { #body })
     }
 
-    /// Has rustc compare a host shape with the device's. An error underlines `span`.
+    /// Returns a call with which rustc compares a Rust type's shape with the device's type. Its error
+    /// starts with `introduction`, calls the Rust type `written`, and underlines `span`.
     pub(super) fn comparison(
         &self,
-        (introduction, written, is_pointer): (&str, &str, bool),
+        introduction: &str,
+        written: &str,
+        is_pointer: bool,
         host_shape: &TokenStream,
         device: &Type,
-        span: (Span, Span),
+        span: Range<Span>,
     ) -> TokenStream {
         let generics = self.generics_of(device.element());
         let generics = generics.iter().map(|generic| {
             format!(
                 " Where the source has `{0}`, have `{0}` in Rust too.",
-                plain(&generic.name)
+                unraw(&generic.name)
             )
         });
         let generics: String = generics.collect();
-        let (private, device) = (self.private(), self.device_shape(device));
+        let private = self.private();
+        let device = self.device_shape(device);
         let noun = self.reading.request.noun();
-        let site = quote!(&#private::Site {
+        let context = quote!(&#private::ComparisonContext {
             device: #introduction, noun: #noun, host: #written, is_pointer: #is_pointer, generics: #generics
         });
         self.options
-            .call_at(span, "check_type", &quote!(#site, #host_shape, #device))
+            .call_at(span, "check_type", &quote!(#context, #host_shape, #device))
     }
 }
 
-/// Returns the fields of the runtime's `Source` that hold a joined text and its line map.
+/// Returns the fields of the runtime's `EmbeddedSource` that hold a joined text and its line map.
 pub fn embedded_fields(private: &TokenStream, embedded: &Embedded) -> TokenStream {
     let Embedded {
         text,

@@ -6,15 +6,18 @@ use super::program::Program;
 use super::types::number;
 use crate::check::{Naming, TypeNames};
 use crate::derive::{record_shape, shape_items};
-use crate::names::{Namespace, plain};
+use crate::names::{Namespace, unraw};
 use clbind_model::{Layout, Record, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+/// Returns the items for each struct and union of a module's source.
 pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
-    let (mut items, mut is_pod) = (TokenStream::new(), Vec::new());
-    // For each record, whether it is all generated from a layout that is known now.
-    let mut is_known: Vec<bool> = Vec::new();
+    let mut items = TokenStream::new();
+    let mut is_pod = Vec::new();
+    // This says for each record whether it and all its parts are generated, with a layout that needs no
+    // generic.
+    let mut is_fully_generated: Vec<bool> = Vec::new();
     for (index, (record, naming)) in program
         .unit
         .types
@@ -24,33 +27,39 @@ pub(super) fn all(program: &Program<'_>, names: &TypeNames) -> TokenStream {
         .enumerate()
     {
         let ty = Type::Record(index);
-        is_pod.push(!naming.is_users && has_no_padding(program, &ty, record, &is_pod));
-        let is_own = |ty: &Type| match ty.element() {
-            Type::Record(inner) => is_known[*inner],
-            Type::Enum(inner) => !names.enums[*inner].is_users,
+        is_pod.push(!naming.is_user_defined && has_no_padding(program, &ty, record, &is_pod));
+        let is_generated = |ty: &Type| match ty.element() {
+            Type::Record(inner) => is_fully_generated[*inner],
+            Type::Enum(inner) => !names.enums[*inner].is_user_defined,
             _ => true,
         };
         let is_fixed = matches!(record.layout, Layout::Fixed { .. });
-        is_known.push(!naming.is_users && is_fixed && record.fields.iter().all(|f| is_own(&f.ty)));
-        if names.lacks(&ty) {
+        is_fully_generated.push(
+            !naming.is_user_defined
+                && is_fixed
+                && record.fields.iter().all(|f| is_generated(&f.ty)),
+        );
+        if names.needs_half_feature(&ty) {
             continue;
         }
-        if !naming.is_users {
+        if !naming.is_user_defined {
             items.extend(definition(
                 program,
                 names,
                 index,
                 is_pod[index],
-                is_known[index],
+                is_fully_generated[index],
             ));
         }
         items.extend(aliases(program, names, naming, &ty));
-        items.extend((!is_known[index]).then(|| proof(program, names, naming, &ty)));
+        items.extend(
+            (!is_fully_generated[index]).then(|| layout_check(program, names, naming, &ty)),
+        );
     }
     items
 }
 
-/// The type's other names.
+/// Returns a type alias for each further name that the source gives a type.
 pub(super) fn aliases(
     program: &Program<'_>,
     names: &TypeNames,
@@ -71,8 +80,9 @@ pub(super) fn aliases(
     }
 }
 
-/// rustc's comparison of the type with the source's. A generic one is compared where it is used.
-pub(super) fn proof(
+/// Returns a constant in which rustc compares a Rust type with the source's. A generic type gets none,
+/// since it is compared where it is used.
+pub(super) fn layout_check(
     program: &Program<'_>,
     names: &TypeNames,
     naming: &Naming,
@@ -81,13 +91,16 @@ pub(super) fn proof(
     if !program.generics_of(ty).is_empty() {
         return quote!();
     }
-    let (name, span) = (plain(&naming.name), naming.name.span());
+    let name = unraw(&naming.name);
+    let span = naming.name.span();
     let introduction = format!("the source declares `{name}`");
     let shape = program.options.shape_of(&program.rust_type(names, ty));
-    let check = program.comparison((&introduction, &name, false), &shape, ty, (span, span));
+    let check = program.comparison(&introduction, &name, false, &shape, ty, span..span);
     quote!(const _: () = #check;)
 }
 
+/// Returns whether a record is a struct that its fields fill. `is_pod` says the same of the earlier
+/// records.
 fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[bool]) -> bool {
     let size = |ty| program.unit.types.size_and_align(ty).map(|(size, _)| size);
     let sizes: Option<u64> = record.fields.iter().map(|field| size(&field.ty)).sum();
@@ -96,19 +109,26 @@ fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[b
     !record.is_union && is_filled && record.fields.iter().all(|field| holds_pod(&field.ty))
 }
 
+/// Returns the definition of one struct or union, with its trait impls. `is_fully_generated` says that it and all its
+/// parts are generated, with a layout that needs no generic.
 fn definition(
     program: &Program<'_>,
     names: &TypeNames,
     index: usize,
     is_pod: bool,
-    is_known: bool,
+    is_fully_generated: bool,
 ) -> TokenStream {
-    let (record, this) = (&program.unit.types.records[index], Type::Record(index));
-    let (clbind, private) = (&program.options.clbind, program.private());
-    let (layout, device_names) = (Repr::new(program.unit, record), record.field_names());
+    let record = &program.unit.types.records[index];
+    let this = Type::Record(index);
+    let clbind = &program.options.clbind;
+    let private = program.private();
+    let layout = Repr::new(program.unit, record);
+    let device_names = record.field_names();
     let mut namespace = Namespace::default();
     let idents = namespace.claim_all(&device_names);
-    let (mut fields, mut shapes, mut foreign) = (TokenStream::new(), Vec::new(), Vec::new());
+    let mut fields = TokenStream::new();
+    let mut shapes = Vec::new();
+    let mut foreign = Vec::new();
     let mut paddings = (0..).map(|i| namespace.claim(&format!("_pad{i}")));
     for (i, (field, placement)) in record.fields.iter().zip(&layout.fields).enumerate() {
         let bytes = |count| {
@@ -116,7 +136,8 @@ fn definition(
             quote!([::core::primitive::u8; #count])
         };
         if placement.padding > 0 {
-            let (name, ty) = (paddings.next(), bytes(placement.padding));
+            let name = paddings.next();
+            let ty = bytes(placement.padding);
             fields
                 .extend(quote!(#[doc = " Padding, which the device never sees."] pub #name: #ty,));
         }
@@ -137,10 +158,11 @@ fn definition(
         } else {
             "The"
         };
-        let (ident, spelled) = (&idents[i], program.unit.types.device_name(&field.ty));
+        let ident = &idents[i];
+        let spelled = program.unit.types.device_name(&field.ty);
         let doc = format!(" {form} `{spelled}` called `{}`.", device_names[i]);
         fields.extend(quote!(#[doc = #doc] pub #ident: #ty,));
-        if !is_known {
+        if !is_fully_generated {
             shapes.push((
                 device_names[i].clone(),
                 quote!(#ident),
@@ -159,11 +181,13 @@ fn definition(
         ("struct", quote!(struct))
     };
     let docs = docs::of_type(program, what, record.comment.as_deref(), &record.location);
-    let items = if is_known {
+    let items = if is_fully_generated {
         let shape = program.device_shape(&this);
-        // Only after a gap can a host that aligns a type less, as i686 does, misplace a field.
+        // A host such as i686 aligns some types less than OpenCL C does. That can only misplace a field
+        // that follows a gap.
         let gaps = layout.after_gaps.iter().map(|&(i, offset)| {
-            let (field, offset) = (&idents[i], number(offset));
+            let field = &idents[i];
+            let offset = number(offset);
             quote!(::core::assert!(
                 ::core::mem::offset_of!(Self, #field) == #offset,
                 "this host aligns a field less than OpenCL C does: fill the gap before it"
@@ -171,13 +195,18 @@ fn definition(
         });
         quote!(const SHAPE: &'static #private::Shape = { #(#gaps)* #private::filled_by::<Self>(#shape) };)
     } else {
-        let held = record.fields.iter();
-        let held = held.map(|field| program.rust_type(names, field.ty.element()));
-        let shape = record_shape(clbind, &plain(name), record.is_union, &shapes);
-        shape_items(clbind, params.is_empty().then_some(name), held, &shape)
+        let field_types = record.fields.iter();
+        let field_types = field_types.map(|field| program.rust_type(names, field.ty.element()));
+        let shape = record_shape(clbind, &unraw(name), record.is_union, &shapes);
+        shape_items(
+            clbind,
+            params.is_empty().then_some(name),
+            field_types,
+            &shape,
+        )
     };
     let header = |of: TokenStream| quote!(#[automatically_derived] impl #params #of for #ty);
-    let comparable = comparable(
+    let debug_and_eq_impls = debug_and_eq_impls(
         &private,
         &header,
         name,
@@ -193,8 +222,8 @@ fn definition(
     ]
     .map(|of| header(quote!(::core::#of)));
     let pod = is_pod.then(|| quote!(unsafe impl #clbind::bytemuck::Pod for #ty {}));
-    // The impls are sound as every field is a `DeviceType`, and the shape is measured by rustc or
-    // is the one that the fields were placed by.
+    // The unsafe impls are sound because every field is a `DeviceType`, and the shape is either measured by
+    // rustc or is the one by which the fields were placed.
     quote! {
         #docs
         #repr
@@ -222,13 +251,14 @@ fn definition(
                     #private::zeroed()
                 }
             }
-            #comparable
+            #debug_and_eq_impls
         };
     }
 }
 
-/// `Debug` and `PartialEq`, without the padding, wherever the `foreign` field types have them.
-fn comparable(
+/// Returns impls of `Debug` and `PartialEq` that skip padding. Each applies only if the field types in
+/// `foreign` implement its trait.
+fn debug_and_eq_impls(
     private: &TokenStream,
     header: &dyn Fn(TokenStream) -> TokenStream,
     name: &Ident,
@@ -237,9 +267,11 @@ fn comparable(
     foreign: &[TokenStream],
     is_packed: bool,
 ) -> TokenStream {
-    let (debug, equal) = (quote!(::core::fmt::Debug), quote!(::core::cmp::PartialEq));
-    let (debug_header, equal_header, name) =
-        (header(debug.clone()), header(equal.clone()), plain(name));
+    let debug = quote!(::core::fmt::Debug);
+    let equal = quote!(::core::cmp::PartialEq);
+    let debug_header = header(debug.clone());
+    let equal_header = header(equal.clone());
+    let name = unraw(name);
     let signature =
         quote!(fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result);
     if record.is_union {
@@ -256,10 +288,10 @@ fn comparable(
         };
         fields.iter().map(place).collect()
     };
-    let labels = Vec::from_iter(fields.iter().map(plain)).join(" ");
+    let labels = Vec::from_iter(fields.iter().map(unraw)).join(" ");
     let ours = of(quote!(self));
     let theirs = of(quote!(other));
-    // The lifetime makes a bound that does not hold a missing impl, not an error.
+    // With `for<'any>`, a bound that does not hold removes the impl instead of causing an error.
     quote! {
         #debug_header where #(for<'any> #foreign: #debug),* {
             #signature {

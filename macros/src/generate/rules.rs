@@ -1,14 +1,14 @@
 //! A function's attributes, as data for the runtime.
 
 use super::variant::Variant;
-use crate::check::{Formula, Rule, Rules};
-use crate::names::plain;
+use crate::check::{ResolvedFormula, Rule, Rules};
+use crate::names::unraw;
 use crate::parse::{Declared, GridAttribute};
 use clbind_model::formula::{Node, Quantity};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// The runtime's `Function`.
+/// Returns an expression for the runtime's `Function`, whose kernel has the index `slot` in its program.
 pub(super) fn function(
     private: &TokenStream,
     slot: usize,
@@ -19,8 +19,10 @@ pub(super) fn function(
         let list = list.iter().map(|r| rule(private, rules, r));
         quote!(&[#(#list),*])
     };
-    let (before, after) = (list(&rules.before_grid), list(&rules.after_grid));
-    let (is_safe, is_checked) = (declared.is_safe(), declared.is_checked());
+    let before = list(&rules.before_grid);
+    let after = list(&rules.after_grid);
+    let is_safe = declared.is_safe();
+    let is_checked = declared.is_checked();
     let needs_local_size = rules.needs_local_size();
     quote!(#private::Function {
         kernel: #slot,
@@ -32,16 +34,18 @@ pub(super) fn function(
     })
 }
 
-/// The runtime's `GridRule`.
+/// Returns an expression for the runtime's `GridRule`.
 pub(super) fn grid(private: &TokenStream, grid: &GridAttribute, rules: &Rules<'_>) -> TokenStream {
-    let (attribute, round_up) = (grid_text(grid, rules), grid.round_up);
+    let attribute = grid_text(grid, rules);
+    let round_up = grid.round_up;
     let global = rules.global.iter().map(|f| formula(private, &attribute, f));
     let local = rules.local.iter().map(|f| formula(private, &attribute, f));
     quote!(#private::GridRule { global: &[#(#global),*], local: &[#(#local),*], round_up: #round_up })
 }
 
+/// Returns the `#[grid(...)]` attribute as messages and docs show it.
 pub(super) fn grid_text(grid: &GridAttribute, rules: &Rules<'_>) -> String {
-    let texts = |list: &[Formula]| list.iter().map(|f| f.text.clone()).collect::<Vec<_>>();
+    let texts = |list: &[ResolvedFormula]| list.iter().map(|f| f.text.clone()).collect::<Vec<_>>();
     let mut parts = texts(&rules.global);
     if !rules.local.is_empty() {
         parts.push(format!("local({})", texts(&rules.local).join(", ")));
@@ -50,17 +54,20 @@ pub(super) fn grid_text(grid: &GridAttribute, rules: &Rules<'_>) -> String {
     format!("#[grid({})]", parts.join(", "))
 }
 
+/// Returns an expression for the runtime's `Rule`.
 fn rule(private: &TokenStream, rules: &Rules<'_>, rule: &Rule) -> TokenStream {
-    let written = |name: &str, f: &Formula| formula(private, &format!("#[{name}({})]", f.text), f);
+    let written =
+        |name: &str, f: &ResolvedFormula| formula(private, &format!("#[{name}({})]", f.text), f);
     match rule {
         Rule::Value(index, value) => {
-            let name = plain(&rules.arguments[*index].name);
+            let name = unraw(&rules.arguments[*index].name);
             let value = written("value", value);
             quote!(#private::Rule::Value { argument: #index, name: #name, formula: #value })
         }
         Rule::Length(index, least) => {
             let argument = rules.arguments[*index];
-            let (name, least) = (plain(&argument.name), written("len", least));
+            let name = unraw(&argument.name);
+            let least = written("len", least);
             let or_null = argument
                 .length
                 .as_ref()
@@ -74,7 +81,9 @@ fn rule(private: &TokenStream, rules: &Rules<'_>, rule: &Rule) -> TokenStream {
     }
 }
 
-fn formula(private: &TokenStream, attribute: &str, formula: &Formula) -> TokenStream {
+/// Returns an expression for the runtime's form of a formula. `attribute` is the text that its errors
+/// quote.
+fn formula(private: &TokenStream, attribute: &str, formula: &ResolvedFormula) -> TokenStream {
     let mut constants = formula.constants.iter();
     let nodes = formula.nodes.iter().map(|node| match node {
         Node::Literal(value) => quote!(Literal(#value)),
@@ -99,5 +108,5 @@ fn formula(private: &TokenStream, attribute: &str, formula: &Formula) -> TokenSt
             quote!(Quantity(#text, #private::Quantity::#quantity))
         }
     });
-    quote!(#private::Formula { attribute: #attribute, nodes: &[#(#private::Node::#nodes),*] })
+    quote!(#private::AttributeFormula { attribute: #attribute, nodes: &[#(#private::Node::#nodes),*] })
 }

@@ -1,20 +1,21 @@
-//! A device's type as a Rust type, and as a description of its bytes.
+//! Generates the Rust type and the `Shape` for a device's type.
 
 use super::program::Program;
 use super::variant::Variant;
 use crate::check::TypeNames;
-use crate::names::{mentions, plain};
+use crate::names::{mentions, unraw};
 use crate::parse::Generic;
 use clbind_model::shape::Recipe;
 use clbind_model::{Length, Scalar, Type};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+/// Returns an integer literal with no suffix.
 pub(super) fn number(value: u64) -> Literal {
     Literal::u64_unsuffixed(value)
 }
 
-/// Whether clbind has its Rust type, whatever the features.
+/// Returns whether a type has a Rust type that needs neither a feature nor a generated definition.
 pub(super) fn is_built_in(ty: &Type) -> bool {
     match ty {
         Type::Scalar(scalar) | Type::Vector(scalar, _) => *scalar != Scalar::Half,
@@ -24,17 +25,18 @@ pub(super) fn is_built_in(ty: &Type) -> bool {
 }
 
 impl Program<'_> {
-    /// The generics that a type depends on, in the order of their declaration.
+    /// Returns the generics that a type depends on, in the order of their declaration.
     pub(super) fn generics_of(&self, ty: &Type) -> Vec<&Generic> {
         let all = self.reading.generics.iter();
         all.filter(|generic| self.depends_on(ty, generic)).collect()
     }
 
+    /// Returns whether a type mentions `generic`, in itself or in any of its parts.
     pub(super) fn depends_on(&self, ty: &Type, generic: &Generic) -> bool {
-        let is_it = |name: &str| name == plain(&generic.name);
+        let is_this_generic = |name: &str| name == unraw(&generic.name);
         match ty {
-            Type::Generic(name) => is_it(name),
-            Type::Array(_, Length::Generic(name)) if is_it(name) => true,
+            Type::Generic(name) => is_this_generic(name),
+            Type::Array(_, Length::Generic(name)) if is_this_generic(name) => true,
             Type::Array(element, _) => self.depends_on(element, generic),
             Type::Record(index) => self.record_generics[*index].contains(&generic.name),
             Type::Host(name) => mentions(
@@ -45,7 +47,7 @@ impl Program<'_> {
         }
     }
 
-    /// `<TYPE: DeviceType, const N: usize>`.
+    /// Returns a list of generic parameters, such as `<TYPE: DeviceType, const N: usize>`.
     pub(super) fn declare<'g>(
         &self,
         generics: impl IntoIterator<Item = &'g Generic>,
@@ -70,7 +72,7 @@ impl Program<'_> {
         }
     }
 
-    /// `::<TYPE, N>`.
+    /// Returns a list of generic arguments, such as `::<TYPE, N>`.
     pub(super) fn pass<'g>(generics: impl IntoIterator<Item = &'g Generic>) -> TokenStream {
         let names: Vec<_> = generics.into_iter().map(|generic| &generic.name).collect();
         if names.is_empty() {
@@ -80,6 +82,7 @@ impl Program<'_> {
         }
     }
 
+    /// Returns the Rust identifier of the generic that the source calls `name`.
     fn generic_name(&self, name: &str) -> TokenStream {
         self.reading
             .generic(name)
@@ -87,6 +90,7 @@ impl Program<'_> {
             .to_token_stream()
     }
 
+    /// Returns the full path of a scalar's Rust type.
     pub(super) fn scalar_type(&self, scalar: Scalar) -> TokenStream {
         let clbind = &self.options.clbind;
         let name = format_ident!("{}", scalar.host_name());
@@ -96,6 +100,7 @@ impl Program<'_> {
         }
     }
 
+    /// Returns the Rust type for a device's type.
     pub(super) fn rust_type(&self, names: &TypeNames, ty: &Type) -> TokenStream {
         let clbind = &self.options.clbind;
         match ty {
@@ -109,7 +114,8 @@ impl Program<'_> {
                 let element = self.rust_type(names, element);
                 let len = match length {
                     Length::Fixed(len) => number(*len).to_token_stream(),
-                    // Another type than `usize` has its own error, which needs no echo.
+                    // A length that is no `usize` has been reported already, so 1 replaces it to avoid a
+                    // second error.
                     Length::Generic(name)
                         if !self
                             .reading
@@ -130,14 +136,15 @@ impl Program<'_> {
             Type::Enum(index) => names.enums[*index].name.to_token_stream(),
             Type::Generic(name) => self.generic_name(name),
             Type::Host(name) => self.options.host_type(name).to_token_stream(),
-            // Only `void` is left of what a bindable kernel takes.
+            // The only other type that a bindable kernel can take is `void`, which becomes `u8`.
             _ => self.scalar_type(Scalar::Uchar),
         }
     }
 
-    /// The shape of a type as the source has it.
+    /// Returns an expression for the shape of a type as the source declares it.
     pub(super) fn device_shape(&self, ty: &Type) -> TokenStream {
-        // rustc evaluates these once, and an inline constant each time.
+        // A Rust type's `SHAPE` is preferred, since rustc evaluates it once, but an inline constant at each
+        // use.
         let host = || {
             self.options
                 .shape_of(&self.rust_type(&TypeNames::default(), ty))
@@ -145,7 +152,8 @@ impl Program<'_> {
         if is_built_in(ty) {
             return host();
         }
-        let (private, holder) = (self.private(), &self.holder);
+        let private = self.private();
+        let holder = &self.holder;
         let path = |scalar: Scalar| scalar.path(&private);
         let constructor = match self.unit.types.recipe(ty) {
             Recipe::Void => quote!(void()),
@@ -181,7 +189,8 @@ impl Program<'_> {
         quote!(const { &#private::Shape::#constructor })
     }
 
-    /// The shape of a type as Rust has it. Unlike Rust's own arrays, these may be empty.
+    /// Returns an expression for the shape of a type as Rust declares it. Unlike the `SHAPE` of a Rust
+    /// array, it may have the length 0.
     pub(super) fn host_shape(&self, names: &TypeNames, ty: &Type) -> TokenStream {
         match ty {
             Type::Array(element, len) => self.array_shape(&self.host_shape(names, element), len),
@@ -189,6 +198,7 @@ impl Program<'_> {
         }
     }
 
+    /// Returns an expression for the shape of an array, given one for the shape of its element.
     fn array_shape(&self, element: &TokenStream, length: &Length) -> TokenStream {
         let private = self.private();
         let len = match length {

@@ -1,15 +1,17 @@
-//! The model's enums in generated code.
+//! Writes the values of the model's enums as paths in generated code.
 
 use clbind_model::{Access, ImageKind, Scalar, Space, formula::Operator};
 use clbind_syntax::OpenKind;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+/// An enum whose values generated code can name.
 pub(super) trait Variant {
-    /// The path to this value, by way of the runtime's hidden module.
+    /// Returns the path of this value in the runtime's hidden module `private`.
     fn path(self, private: &TokenStream) -> TokenStream;
 }
 
+/// Implements [`Variant`] for each enum, given the names of its variants.
 macro_rules! variants {
     ($($name:ident: $($variant:ident)+,)+) => {$(
         impl Variant for $name {

@@ -2,7 +2,7 @@
 
 use super::{Declared, DeclaredParameter};
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::spelling;
 use clbind_model::suggestion;
 use proc_macro2::{Ident, Spacing, TokenTree};
@@ -11,44 +11,55 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, ExprLit, Lit, Meta, Token};
 
+/// The names of clbind's attributes that go on a function.
 const ON_FUNCTIONS: [&str; 3] = ["grid", "requires", "link_name"];
+/// The names of clbind's attributes that go on a parameter.
 const ON_PARAMETERS: [&str; 5] = ["len", "value", "define", "host", "read_only"];
 
+/// The most operators and pairs of brackets in one attribute.
 const MAX_OPERATORS: usize = 1024;
+/// The most levels of brackets in one attribute.
 const MAX_NESTING: usize = 640;
 
+/// The contents of `#[grid(...)]`.
 pub struct GridAttribute {
     pub global: Vec<Expr>,
-    /// Empty, or as many as `global`.
+    /// The local sizes. There are none, or as many as in `global`.
     pub local: Vec<Expr>,
     pub round_up: bool,
 }
 
+/// The contents of `#[len(...)]`.
 pub struct LengthAttribute {
+    /// The least number of elements that the memory must have.
     pub least: Expr,
+    /// Whether `None` is allowed in place of the memory.
     pub or_null: bool,
 }
 
 impl Declared {
+    /// Records one of clbind's attributes on this function, or keeps another attribute for the output.
     pub(super) fn add_attribute(&mut self, attribute: Attribute) {
         let name = spelling::rust(attribute.path());
         let outcome = match &*name {
             "grid" | "requires" if is_too_long(&attribute) => {
                 self.has_grid |= name == "grid";
-                Err(too_long(&attribute))
+                Err(too_long_error(&attribute))
             }
-            "grid" if self.has_grid => Err(twice(&attribute)),
+            "grid" if self.has_grid => Err(repeated_error(&attribute)),
             "grid" => {
                 self.has_grid = true;
                 grid(&attribute).map(|grid| self.grid = Some(grid))
             }
-            "requires" => one(&attribute, "#[requires(n % 4 == 0)]").map(|e| self.requires.push(e)),
+            "requires" => single_expression(&attribute, "#[requires(n % 4 == 0)]")
+                .map(|e| self.requires.push(e)),
             "link_name" => link_name(&attribute).map(|name| self.kernel_name = name),
             _ if ON_PARAMETERS.contains(&&*name) => Err(Error::new_spanned(
                 &attribute,
                 format!("`#[{name}]` goes on a parameter: move it there"),
             )),
-            // Other attributes are rustc's or another macro's, unless they look like ours.
+            // Any other attribute belongs to rustc or another macro, unless it looks like a misspelling of
+            // clbind's.
             _ => match clbind_model::nearest(&name, ON_FUNCTIONS) {
                 Some(near) => Err(Error::new_spanned(
                     attribute.path(),
@@ -62,6 +73,7 @@ impl Declared {
 }
 
 impl DeclaredParameter {
+    /// Records an attribute of this parameter.
     pub(super) fn add_attribute(
         &mut self,
         attribute: &Attribute,
@@ -69,17 +81,18 @@ impl DeclaredParameter {
     ) -> syn::Result<()> {
         let name = spelling::rust(attribute.path());
         let was_given = match &*name {
-            "len" | "value" if is_too_long(attribute) => return Err(too_long(attribute)),
+            "len" | "value" if is_too_long(attribute) => return Err(too_long_error(attribute)),
             "len" => self.length.replace(length(attribute)?).is_some(),
             "value" => {
-                let value = one(attribute, "#[value(x.len())]")?;
+                let value = single_expression(attribute, "#[value(x.len())]")?;
                 self.value.replace(value).is_some()
             }
             "define" => {
                 let parsed = attribute.parse_args_with(Ident::parse_any);
-                // The parameter is no kernel argument, even if its macro's name is missing.
+                // The parameter is marked first, since it is no kernel argument even if the macro's name is
+                // missing.
                 let was_given = self.define.replace(self.name.clone()).is_some();
-                let name = parsed.map_err(|_| usage(attribute, "#[define(WINDOW)]"))?;
+                let name = parsed.map_err(|_| usage_error(attribute, "#[define(WINDOW)]"))?;
                 check_macro_name(&name, errors);
                 self.define = Some(name);
                 was_given
@@ -92,7 +105,7 @@ impl DeclaredParameter {
                 };
                 let was_given = mark.replace(attribute.path().span()).is_some();
                 let bare = attribute.meta.require_path_only();
-                bare.map_err(|_| usage(attribute, &format!("#[{name}]")))?;
+                bare.map_err(|_| usage_error(attribute, &format!("#[{name}]")))?;
                 was_given
             }
             _ => {
@@ -107,15 +120,16 @@ impl DeclaredParameter {
             }
         };
         if was_given {
-            Err(twice(attribute))
+            Err(repeated_error(attribute))
         } else {
             Ok(())
         }
     }
 }
 
+/// Reports an error if `name` cannot be the name of an OpenCL C macro.
 pub(super) fn check_macro_name(name: &Ident, errors: &mut Errors) {
-    let text = plain(name);
+    let text = unraw(name);
     if clbind_syntax::is_reserved(&text) || !text.is_ascii() {
         let message = format!(
             "`{text}` becomes an OpenCL C macro, but cannot be one: it is reserved there, or not \
@@ -125,12 +139,13 @@ pub(super) fn check_macro_name(name: &Ident, errors: &mut Errors) {
     }
 }
 
-/// Whether an attribute is past what syn, clbind and rustc can recurse through.
+/// Returns whether an attribute is too large for syn, clbind and rustc to recurse through.
 fn is_too_long(attribute: &Attribute) -> bool {
     let Meta::List(list) = &attribute.meta else {
         return false;
     };
-    let (mut open, mut operators) = (vec![list.tokens.clone().into_iter()], 0);
+    let mut open = vec![list.tokens.clone().into_iter()];
+    let mut operators = 0;
     while let Some(tokens) = open.last_mut() {
         match tokens.next() {
             None => drop(open.pop()),
@@ -154,7 +169,8 @@ fn is_too_long(attribute: &Attribute) -> bool {
     false
 }
 
-fn too_long(attribute: &Attribute) -> Error {
+/// Returns the error for an attribute that is past the limits on operators or nesting.
+fn too_long_error(attribute: &Attribute) -> Error {
     let message = format!(
         "this attribute passes the limit of {MAX_OPERATORS} operators and pairs of brackets, or {MAX_NESTING} levels of them. \
          Compute the value in Rust, and pass it."
@@ -162,15 +178,18 @@ fn too_long(attribute: &Attribute) -> Error {
     Error::new_spanned(attribute.path(), message)
 }
 
-fn twice(attribute: &Attribute) -> Error {
+/// Returns the error for an attribute that is given twice.
+fn repeated_error(attribute: &Attribute) -> Error {
     let name = spelling::rust(attribute.path());
     Error::new_spanned(attribute, format!("`#[{name}]` is given twice: keep one"))
 }
 
-fn usage(attribute: &Attribute, example: &str) -> Error {
+/// Returns the error for a malformed attribute, with an example of a correct one.
+fn usage_error(attribute: &Attribute, example: &str) -> Error {
     Error::new_spanned(attribute, format!("write this attribute like `{example}`"))
 }
 
+/// Returns an attribute's comma-separated arguments, or none if they do not parse.
 fn expressions(attribute: &Attribute) -> Vec<Expr> {
     let parsed = attribute.parse_args_with(Punctuated::<Expr, Token![,]>::parse_terminated);
     parsed.into_iter().flatten().collect()
@@ -180,24 +199,28 @@ fn is_word(expr: &Expr, word: &str) -> bool {
     matches!(expr, Expr::Path(path) if path.path.is_ident(word))
 }
 
-fn one(attribute: &Attribute, example: &str) -> syn::Result<Expr> {
-    let [expr] =
-        <[Expr; 1]>::try_from(expressions(attribute)).map_err(|_| usage(attribute, example))?;
+/// Parses an attribute that takes exactly one expression. Its error shows `example`.
+fn single_expression(attribute: &Attribute, example: &str) -> syn::Result<Expr> {
+    let [expr] = <[Expr; 1]>::try_from(expressions(attribute))
+        .map_err(|_| usage_error(attribute, example))?;
     Ok(expr)
 }
 
+/// Parses `#[len(...)]`.
 fn length(attribute: &Attribute) -> syn::Result<LengthAttribute> {
     let (least, or_null) = match &expressions(attribute)[..] {
         [least] => (least.clone(), false),
         [least, flag] if is_word(flag, "or_null") => (least.clone(), true),
-        _ => return Err(usage(attribute, "#[len(n)]` or `#[len(n, or_null)]")),
+        _ => return Err(usage_error(attribute, "#[len(n)]` or `#[len(n, or_null)]")),
     };
     Ok(LengthAttribute { least, or_null })
 }
 
+/// Parses `#[grid(...)]`.
 fn grid(attribute: &Attribute) -> syn::Result<GridAttribute> {
     let mut global = expressions(attribute);
-    let (mut local, mut round_up) = (None::<Vec<_>>, false);
+    let mut local = None::<Vec<_>>;
+    let mut round_up = false;
     while let Some(last) = global.last() {
         match last {
             Expr::Call(call) if is_word(&call.func, "local") && local.is_none() => {
@@ -228,6 +251,7 @@ fn grid(attribute: &Attribute) -> syn::Result<GridAttribute> {
     })
 }
 
+/// Parses `#[link_name = "..."]`.
 fn link_name(attribute: &Attribute) -> syn::Result<(String, proc_macro2::Span)> {
     if let Meta::NameValue(pair) = &attribute.meta
         && let Expr::Lit(ExprLit {
@@ -237,7 +261,7 @@ fn link_name(attribute: &Attribute) -> syn::Result<(String, proc_macro2::Span)> 
     {
         return Ok((name.value(), name.span()));
     }
-    Err(usage(attribute, "#[link_name = \"kernelName\"]"))
+    Err(usage_error(attribute, "#[link_name = \"kernelName\"]"))
 }
 
 /// Looks through the invisible groups that `macro_rules!` puts around an expression.

@@ -1,6 +1,6 @@
 //! The entries of `define(...)`.
 
-use crate::names::plain;
+use crate::names::unraw;
 use clbind_model::{Number, Scalar};
 use clbind_syntax::Define;
 use proc_macro2::{Ident, Span};
@@ -8,14 +8,15 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Lit, LitStr, Token};
 
+/// Parses one entry of `define(...)`, such as `SIZE = 32`.
 pub(super) fn parse(input: ParseStream<'_>) -> syn::Result<(Define, Span)> {
     let span = input.span();
     let head = match input.parse::<Option<LitStr>>()? {
         Some(head) => head.value(),
-        None => plain(&Ident::parse_any(input)?),
+        None => unraw(&Ident::parse_any(input)?),
     };
     let text = match input.parse::<Option<Token![=]>>()? {
-        // As `-D NAME` does.
+        // A macro with no value is 1, as with `-D NAME`.
         None => "1".to_owned(),
         Some(_) if input.peek(syn::Ident) => {
             return Err(input.error(
@@ -28,6 +29,7 @@ pub(super) fn parse(input: ParseStream<'_>) -> syn::Result<(Define, Span)> {
     Ok((Define { head, text }, span))
 }
 
+/// Returns the OpenCL C text for a macro's Rust literal.
 fn text(literal: &Lit) -> syn::Result<String> {
     let (digits, suffix) = match literal {
         Lit::Str(text) => return Ok(text.value()),
@@ -40,7 +42,7 @@ fn text(literal: &Lit) -> syn::Result<String> {
         }
     };
     let scalar = match suffix {
-        // Left as it is, so that it also serves `##`: `float ## WIDTH`.
+        // A number with no suffix gets none, so that `##` can paste it, as in `float ## WIDTH`.
         "" if digits.starts_with('-') => return Ok(format!("({digits})")),
         "" => return Ok(digits.to_owned()),
         "usize" => Some(Scalar::Ulong),

@@ -1,17 +1,18 @@
-//! The input of `#[function]`.
+//! Parses the input of `#[function]`.
 
 use super::options::FUNCTION;
 use super::{
-    Declared, Form, Generic, Input, Options, Source, classify, foreign, function, value_type,
+    Declared, Form, Generic, Input, Options, SourceOption, classify, foreign, function, value_type,
 };
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::spelling;
 use clbind_model::{HostKind, Scalar, Type, Types};
 use proc_macro2::{Span, TokenStream};
 use quote::format_ident;
 use syn::{ReturnType, Safety, parse_quote};
 
+/// Parses the options and the item of `#[function]`.
 pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
     let mut errors = Errors::default();
     let mut options = Options::parse(&FUNCTION, options, &mut errors);
@@ -25,7 +26,7 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
             options,
             form: Form::Other(item),
             functions: Vec::new(),
-            promises: Vec::new(),
+            unsafe_blocks: Vec::new(),
             errors,
         };
     };
@@ -60,11 +61,11 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
     }
     let mut function = Declared::new(item, None, false);
     let mut parameters = function.parameters.iter();
-    let has_rule = parameters.any(|it| {
-        it.length.is_some()
-            || it.value.is_some()
-            || it.define.is_some()
-            || it.host.or(it.read_only).is_some()
+    let has_rule = parameters.any(|parameter| {
+        parameter.length.is_some()
+            || parameter.value.is_some()
+            || parameter.define.is_some()
+            || parameter.host.or(parameter.read_only).is_some()
     });
     if has_rule || function.has_grid || !function.requires.is_empty() {
         errors.on(&function.name, "a device function is not launched, so of clbind's attributes it takes only `#[link_name]`: remove the others");
@@ -77,15 +78,15 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
     {
         check_value(&function.generics, ty, &mut errors);
     }
-    if let Some(Source::Expression(literal, _)) = options
+    if let Some(SourceOption::Expression(literal, _)) = options
         .source
-        .take_if(|it| matches!(it, Source::Expression(..)))
+        .take_if(|it| matches!(it, SourceOption::Expression(..)))
     {
         for name in function.parameters.iter().map(|it| &it.name) {
-            if clbind_syntax::is_reserved(&plain(name)) {
+            if clbind_syntax::is_reserved(&unraw(name)) {
                 errors.on(
                     name,
-                    format!("OpenCL C reserves `{}`: rename this parameter", plain(name)),
+                    format!("OpenCL C reserves `{}`: rename this parameter", unraw(name)),
                 );
             }
         }
@@ -96,8 +97,9 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
                 "`expr` is one expression. For statements, write the whole function in `src`",
             );
         }
-        // The expression may call a built-in function of the same name.
-        let name = plain(&function.name);
+        // The generated function needs a name that the expression does not use, since that may call a
+        // built-in function of the same name.
+        let name = unraw(&function.name);
         let is_used = text.contains(&name)
             || options
                 .defines
@@ -109,7 +111,7 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
         } else {
             name.replace(|c: char| !c.is_ascii(), "_") + "_"
         };
-        options.source = Some(Source::Expression(
+        options.source = Some(SourceOption::Expression(
             literal,
             opening(&mut options, &function, &result),
         ));
@@ -121,11 +123,12 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
         options,
         form: Form::DeviceFunction(result),
         functions: vec![function],
-        promises: Vec::new(),
+        unsafe_blocks: Vec::new(),
         errors,
     }
 }
 
+/// Reports an error if the spelling of `ty` shows that a device function cannot take or return it.
 fn check_value(generics: &[Generic], ty: &syn::Type, errors: &mut Errors) {
     let written = spelling::rust(ty);
     let message = match (classify(generics, ty), foreign(&written)) {
@@ -146,7 +149,8 @@ fn check_value(generics: &[Generic], ty: &syn::Type, errors: &mut Errors) {
     errors.on(ty, message);
 }
 
-/// The line that starts the function of an expression. Types that only rustc knows are added to `types(...)`.
+/// Returns the line of OpenCL C that goes before the text of `expr`, up to its `return`. Types that only
+/// rustc knows are added to `types(...)`.
 fn opening(options: &mut Options, function: &Declared, result: &syn::Type) -> String {
     let mut pragma = "";
     let mut spell = |ty: &syn::Type| {
@@ -161,9 +165,9 @@ fn opening(options: &mut Options, function: &Declared, result: &syn::Type) -> St
             .iter()
             .find(|listed| spelling::rust(&listed.1) == spelling::rust(ty))
         {
-            return plain(name);
+            return unraw(name);
         }
-        let own = syn::parse2::<syn::TypePath>(quote::quote!(#ty))
+        let last_segment = syn::parse2::<syn::TypePath>(quote::quote!(#ty))
             .ok()
             .and_then(|path| Some(path.path.segments.last()?.ident.clone()));
         let is_free = |name: &String| {
@@ -171,26 +175,24 @@ fn opening(options: &mut Options, function: &Declared, result: &syn::Type) -> St
                 && !clbind_syntax::is_reserved(name)
                 && options.host_type(name).is_none()
         };
-        let name = own
-            .filter(|name| is_free(&plain(name)))
+        let name = last_segment
+            .filter(|name| is_free(&unraw(name)))
             .unwrap_or_else(|| format_ident!("clbind_parameter_type{}", options.types.len()));
         options.types.push((name.clone(), ty.clone()));
-        plain(&name)
+        unraw(&name)
     };
     let parameters = Vec::from_iter(
         function
             .parameters
             .iter()
-            .map(|it| format!("{} {}", spell(&it.ty), plain(&it.name))),
+            .map(|it| format!("{} {}", spell(&it.ty), unraw(&it.name))),
     );
-    let (result, list) = (
-        spell(result),
-        if parameters.is_empty() {
-            "void".into()
-        } else {
-            parameters.join(", ")
-        },
-    );
+    let result = spell(result);
+    let list = if parameters.is_empty() {
+        "void".into()
+    } else {
+        parameters.join(", ")
+    };
     format!(
         "{pragma}{result} {}({list}) {{ return",
         function.kernel_name.0

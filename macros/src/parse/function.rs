@@ -1,42 +1,53 @@
-//! A function that the user declared.
+//! Parses a function that the user declared.
 
 use super::Generic;
 use super::attributes::{GridAttribute, LengthAttribute};
 use crate::errors::Errors;
-use crate::names::{mentions, plain};
+use crate::names::{mentions, unraw};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, Expr, FnArg, ForeignItemFn, Pat, Safety, Type, Visibility};
 
+/// A function as the user declared it.
 pub struct Declared {
-    /// Those that are not clbind's.
+    /// The function's attributes that are not clbind's.
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub safety: Safety,
     pub name: Ident,
+    /// The generics as they were written, with their lifetimes and `where` clause.
     pub syntax_generics: syn::Generics,
     pub generics: Vec<Generic>,
     pub parameters: Vec<DeclaredParameter>,
+    /// The span of the parameter list, where an error about the number of parameters is shown.
     pub parentheses: Span,
+    /// The name of the kernel, from `#[link_name]` or else from the function, and where it is written.
     pub kernel_name: (String, Span),
     pub grid: Option<GridAttribute>,
-    /// It has `#[grid]`, even if that could not be parsed.
+    /// Whether the function has `#[grid]`, even one that could not be parsed.
     pub has_grid: bool,
+    /// The condition of each `#[requires]`.
     pub requires: Vec<Expr>,
     pub errors: Errors,
 }
 
+/// A parameter as the user declared it, with its attributes.
 pub struct DeclaredParameter {
     pub name: Ident,
     pub ty: Type,
+    /// The contents of `#[len]`.
     pub length: Option<LengthAttribute>,
+    /// The expression of `#[value]`.
     pub value: Option<Expr>,
+    /// The macro that `#[define]` names.
     pub define: Option<Ident>,
+    /// The span of `#[host]`, if the parameter has it.
     pub host: Option<Span>,
+    /// The span of `#[read_only]`, if the parameter has it.
     pub read_only: Option<Span>,
 }
 
-/// A function that ends in `;`, or in a body, whose span is given too.
+/// Parses a function that ends in `;` or in a body. The span of a body is returned too, for its error.
 pub(super) fn parse(tokens: TokenStream) -> Option<(ForeignItemFn, Option<Span>)> {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
     let body = match tokens.pop()? {
@@ -47,7 +58,7 @@ pub(super) fn parse(tokens: TokenStream) -> Option<(ForeignItemFn, Option<Span>)
 }
 
 impl Declared {
-    /// Its `#[cfg]` attributes.
+    /// Returns the function's `#[cfg]` attributes.
     pub fn conditions(&self) -> impl Iterator<Item = &Attribute> {
         self.attributes
             .iter()
@@ -70,7 +81,7 @@ impl Declared {
             attributes: Vec::new(),
             visibility: function.vis,
             safety: signature.safety,
-            kernel_name: (plain(&signature.ident), signature.ident.span()),
+            kernel_name: (unraw(&signature.ident), signature.ident.span()),
             name: signature.ident,
             syntax_generics: signature.generics,
             generics,
@@ -86,10 +97,12 @@ impl Declared {
         declared
     }
 
+    /// Returns whether this is a `safe fn`, whose author vouches for it.
     pub fn is_safe(&self) -> bool {
         matches!(self.safety, Safety::Safe(_))
     }
 
+    /// Returns whether this is a bare `fn`, whose kernel is checked.
     pub fn is_checked(&self) -> bool {
         matches!(self.safety, Safety::Default)
     }
@@ -98,26 +111,29 @@ impl Declared {
         matches!(self.safety, Safety::Unsafe(_))
     }
 
-    /// The parameters that the kernel gets, in order.
+    /// Returns the parameters that the kernel gets, in order.
     pub fn kernel_arguments(&self) -> impl Iterator<Item = &DeclaredParameter> + Clone {
         self.parameters
             .iter()
             .filter(|p| p.define.is_none() && p.host.is_none())
     }
 
-    /// The names of its `#[define]` macros, in order.
+    /// Returns the names of the function's `#[define]` macros, in order.
     pub fn launch_macros(&self) -> impl Iterator<Item = &Ident> {
         self.parameters.iter().filter_map(|p| p.define.as_ref())
     }
 }
 
+/// Reports what a kernel's function cannot have, such as a body, a return type or `async`.
 fn check_signature(
     sig: &syn::Signature,
     body: Option<Span>,
     is_in_block: bool,
     errors: &mut Errors,
 ) {
-    if let (Safety::Safe(token), false) = (&sig.safety, is_in_block) {
+    if let Safety::Safe(token) = &sig.safety
+        && !is_in_block
+    {
         errors.on(
             token,
             "`safe fn` is a promise, so it stands in an `unsafe extern \"OpenCL\" { ... }` block: \
@@ -144,6 +160,7 @@ fn check_signature(
     }
 }
 
+/// Parses the parameter at `index`. The result is `None` for `self`.
 fn parameter(index: usize, input: FnArg, errors: &mut Errors) -> Option<DeclaredParameter> {
     let FnArg::Typed(typed) = input else {
         errors.on(

@@ -7,18 +7,19 @@ use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::{GenericArgument, GenericParam, PathArguments, Type, TypeParamBound};
 
-/// A type, a constant or a device function, which becomes a macro.
+/// A generic type, constant or device function, which becomes a macro in OpenCL C.
 #[derive(Clone)]
 pub struct Generic {
     pub name: Ident,
-    /// `None` unless it is a constant.
+    /// The type of a const generic, or `None` for any other generic.
     pub const_type: Option<Type>,
-    /// The last names of its bounds.
+    /// The last path segment of each of the generic's trait bounds.
     pub bounds: Vec<String>,
+    /// The generic's `Function` bound, if it is a device function.
     pub function: Option<FunctionBound>,
 }
 
-/// `Function<(A, B), Output = C>`.
+/// The types in a bound such as `Function<(A, B), Output = C>`.
 #[derive(Clone)]
 pub struct FunctionBound {
     pub parameters: syn::TypeTuple,
@@ -30,13 +31,15 @@ impl Generic {
         self.const_type.is_none() && self.function.is_none()
     }
 
-    /// Whether it is a constant that Rust takes for no array's length.
+    /// Returns whether this is a const generic of another type than `usize`, which Rust refuses as an
+    /// array's length.
     pub fn is_other_than_usize(&self) -> bool {
         self.const_type
             .as_ref()
             .is_some_and(|ty| spelling::rust(ty) != "usize")
     }
 
+    /// Collects the generics of a parameter list and its `where` clause, without the lifetimes.
     pub(super) fn all<'a>(
         params: impl IntoIterator<Item = &'a GenericParam>,
         clause: Option<&syn::WhereClause>,
@@ -93,13 +96,15 @@ impl Generic {
         generics
     }
 
+    /// Returns whether two generics have the same name and kind, so that their functions can share a
+    /// reading.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let ty = |generic: &Self| generic.const_type.as_ref().map(spelling::rust);
         let signature = |generic: &Self| {
-            generic.function.as_ref().map(|it| {
+            generic.function.as_ref().map(|bound| {
                 (
-                    spelling::rust(&it.parameters),
-                    spelling::rust(it.result.to_token_stream()),
+                    spelling::rust(&bound.parameters),
+                    spelling::rust(bound.result.to_token_stream()),
                 )
             })
         };
@@ -108,6 +113,7 @@ impl Generic {
 }
 
 impl FunctionBound {
+    /// Parses a trait bound, if it has the form `Function<(...), ...>`.
     fn of(bound: &syn::PathSegment) -> Option<Self> {
         let PathArguments::AngleBracketed(list) = &bound.arguments else {
             return None;

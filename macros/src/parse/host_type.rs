@@ -1,17 +1,19 @@
-//! What can be told of a Rust type from its spelling. Any other name may be an alias, which only
-//! rustc can judge.
+//! Classifies a Rust type by its spelling. An unknown name may be an alias, which only rustc can judge.
 
 use super::Generic;
-use crate::names::plain;
+use crate::names::unraw;
 use crate::spelling;
 use clbind_model::{HostKind, HostType, ImageKind, Length, Scalar, Type};
 use syn::{Expr, GenericArgument, PathArguments};
 
+/// Returns the spelling of a Rust type, and what that shows about it.
 pub fn host_type(generics: &[Generic], ty: &syn::Type) -> HostType {
-    let (spelling, kind) = (spelling::rust(ty), classify(generics, ty));
+    let spelling = spelling::rust(ty);
+    let kind = classify(generics, ty);
     HostType { spelling, kind }
 }
 
+/// Returns what the spelling of a Rust type shows about it.
 pub fn classify(generics: &[Generic], ty: &syn::Type) -> HostKind {
     match ty {
         syn::Type::Group(inner) => classify(generics, &inner.elem),
@@ -37,11 +39,12 @@ pub fn classify(generics: &[Generic], ty: &syn::Type) -> HostKind {
     }
 }
 
+/// Classifies a type that is written as a path, such as `f32` or `Slice<T>`.
 fn named(generics: &[Generic], path: &syn::Path) -> HostKind {
     let Some(last) = path.segments.last() else {
         return HostKind::Unknown;
     };
-    let name = plain(&last.ident);
+    let name = unraw(&last.ident);
     if let PathArguments::AngleBracketed(arguments) = &last.arguments {
         let Some(GenericArgument::Type(inner)) = arguments.args.last() else {
             return HostKind::Unknown;
@@ -81,7 +84,7 @@ fn named(generics: &[Generic], path: &syn::Path) -> HostKind {
     }
 }
 
-/// Why a type of Rust's own cannot cross, and what to use.
+/// Returns why no device can take the built-in Rust type of this name, and what to use instead.
 pub fn foreign(name: &str) -> Option<&'static str> {
     Some(match name {
         "bool" => "not every byte is a `bool`. Use `u8`",
@@ -94,6 +97,7 @@ pub fn foreign(name: &str) -> Option<&'static str> {
     })
 }
 
+/// Returns an array's length, if it is a literal or a const generic.
 fn length(generics: &[Generic], expr: &Expr) -> Option<Length> {
     match super::ungrouped(expr) {
         Expr::Lit(syn::ExprLit {
@@ -101,7 +105,7 @@ fn length(generics: &[Generic], expr: &Expr) -> Option<Length> {
             ..
         }) => len.base10_parse().ok().map(Length::Fixed),
         Expr::Path(path) => {
-            let name = plain(path.path.get_ident()?);
+            let name = unraw(path.path.get_ident()?);
             is_generic(generics, &name).then(|| Length::Generic(name.into()))
         }
         _ => None,
@@ -109,10 +113,11 @@ fn length(generics: &[Generic], expr: &Expr) -> Option<Length> {
 }
 
 fn is_generic(generics: &[Generic], name: &str) -> bool {
-    generics.iter().any(|generic| plain(&generic.name) == name)
+    generics.iter().any(|generic| unraw(&generic.name) == name)
 }
 
-/// What a device function takes or returns for a Rust type, if its spelling shows that.
+/// Returns the OpenCL C type that a device function takes or returns for a Rust type, if the spelling shows
+/// it.
 pub fn value_type(generics: &[Generic], ty: &syn::Type) -> Option<Type> {
     match classify(generics, ty) {
         HostKind::Known(known) => Some(known),

@@ -1,10 +1,11 @@
-//! What to write in place of `include_str!`, `env!` and `concat!`, which an attribute gets unexpanded.
+//! The errors for `include_str!`, `env!` and `concat!` in an option, which an attribute macro receives
+//! unexpanded.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use std::path::{Path, PathBuf};
 
-/// The error for an option that calls a macro where a source or a path belongs.
-pub(super) fn refusal(of: &str, option: &str, value: TokenStream) -> Option<String> {
+/// Returns the error for an option that calls a macro where a source or a path belongs.
+pub(super) fn refusal(macro_name: &str, option: &str, value: TokenStream) -> Option<String> {
     let (call, arguments) =
         first_call(value).filter(|_| ["src", "file", "include"].contains(&option))?;
     let path = joined(quote::quote!(#call #arguments));
@@ -24,11 +25,11 @@ pub(super) fn refusal(of: &str, option: &str, value: TokenStream) -> Option<Stri
             .to_owned()
     };
     Some(format!(
-        "`#[{of}]` cannot see what `{call}!` gives, since Rust expands that later. {fix}"
+        "`#[{macro_name}]` cannot see what `{call}!` gives, since Rust expands that later. {fix}"
     ))
 }
 
-/// The first macro call in `tokens`, at any depth.
+/// Returns the name and the arguments of the first macro call in `tokens`, at any depth.
 fn first_call(tokens: TokenStream) -> Option<(Ident, TokenStream)> {
     let tokens = Vec::from_iter(tokens);
     (0..tokens.len()).find_map(|at| match &tokens[at..] {
@@ -43,7 +44,7 @@ fn first_call(tokens: TokenStream) -> Option<(Ident, TokenStream)> {
     })
 }
 
-/// The strings in `tokens` joined, with `$` before the name of an environment variable.
+/// Joins the strings in `tokens`, with `$` before the name of an environment variable.
 fn joined(tokens: TokenStream) -> String {
     let part = |token| match token {
         TokenTree::Ident(name) if name == "env" => "$".to_owned(),
@@ -57,7 +58,8 @@ fn joined(tokens: TokenStream) -> String {
     tokens.into_iter().map(part).collect()
 }
 
-/// The path as `#[kernel]` takes it, if it can.
+/// Returns `path` as `#[kernel]` would take it, or `None` if it uses an unsupported variable. `includes` is
+/// the call of `include_str!` or `include_bytes!` that held it.
 fn literal_path(path: &str, includes: Option<&Ident>) -> Option<String> {
     if let Some(rest) = path.strip_prefix("$CARGO_MANIFEST_DIR") {
         return Some(rest.trim_start_matches('/').to_owned());
@@ -65,12 +67,13 @@ fn literal_path(path: &str, includes: Option<&Ident>) -> Option<String> {
     if path.starts_with('$') {
         return path.starts_with("$OUT_DIR").then(|| path.to_owned());
     }
-    let from_root = includes.and_then(|call| beside(call, path));
+    let from_root = includes.and_then(|call| relative_to_package(call, path));
     Some(from_root.map_or(path.to_owned(), |it| it.display().to_string()))
 }
 
-/// `include_str!` starts at its Rust file, and `file` at the folder of `Cargo.toml`.
-fn beside(call: &Ident, path: &str) -> Option<PathBuf> {
+/// Converts a path relative to the Rust file of `call`, as `include_str!` takes it, to one relative to the
+/// folder of `Cargo.toml`.
+fn relative_to_package(call: &Ident, path: &str) -> Option<PathBuf> {
     let file = call
         .span()
         .unwrap()

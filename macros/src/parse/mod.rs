@@ -1,4 +1,4 @@
-//! The first stage: from the tokens of `#[kernel(...)]` and its item to what the user asked for.
+//! The first stage, which parses the tokens of `#[kernel(...)]` and of its item.
 
 mod attributes;
 mod defines;
@@ -14,30 +14,33 @@ pub use device_function::device_function;
 pub use function::{Declared, DeclaredParameter};
 pub use generics::Generic;
 pub use host_type::{classify, foreign, host_type, value_type};
-pub use options::{Options, Source};
+pub use options::{Options, SourceOption};
 
 use crate::errors::Errors;
 use proc_macro2::{Span, TokenStream};
 use syn::{ForeignItem, Item, ItemForeignMod, ItemMod};
 
+/// The parsed input of `#[kernel]` or `#[function]`.
 pub struct Input {
     pub options: Options,
     pub form: Form,
     pub functions: Vec<Declared>,
-    /// The `unsafe` of each extern block.
-    pub promises: Vec<Span>,
-    /// Those that belong to no one function. If the options have any, nothing is read.
+    /// The span of each extern block's `unsafe`.
+    pub unsafe_blocks: Vec<Span>,
+    /// The errors that belong to no single function. If the options have any, the source is not read.
     pub errors: Errors,
 }
 
+/// The kind of item that the attribute stands on.
 pub enum Form {
-    /// With its extern blocks taken out.
+    /// A module, with its `extern "OpenCL"` blocks taken out.
     Module(Box<ItemMod>),
     Function,
+    /// An `extern "OpenCL"` block.
     Block,
-    /// That of `#[function]`, with its result.
+    /// The signature under `#[function]`, with its result type.
     DeviceFunction(Box<syn::Type>),
-    /// An item that `#[kernel]` does not go on.
+    /// An item that the attribute cannot go on.
     Other(TokenStream),
 }
 
@@ -46,13 +49,14 @@ pub fn kernel_options(tokens: TokenStream, errors: &mut Errors) -> Options {
     Options::parse(&options::KERNEL, tokens, errors)
 }
 
+/// Parses the options and the item of `#[kernel]`.
 pub fn input(options: TokenStream, item: TokenStream) -> Input {
     let mut errors = Errors::default();
     let mut input = Input {
         options: kernel_options(options, &mut errors),
         form: Form::Block,
         functions: Vec::new(),
-        promises: Vec::new(),
+        unsafe_blocks: Vec::new(),
         errors,
     };
     if let Some((function, body)) = function::parse(item.clone()) {
@@ -98,6 +102,7 @@ fn is_opencl(block: &ItemForeignMod) -> bool {
 }
 
 impl Input {
+    /// Takes the declared functions out of a module, and keeps the rest as the form.
     fn add_module(&mut self, mut module: ItemMod) {
         let (_, items) = module.content.get_or_insert_default();
         for item in std::mem::take(items) {
@@ -112,9 +117,12 @@ impl Input {
         self.form = Form::Module(Box::new(module));
     }
 
+    /// Adds the functions of an extern block, each with the block's attributes.
     fn add_block(&mut self, block: ItemForeignMod) {
-        self.promises.extend(block.unsafety.map(|token| token.span));
-        let (first, is_opencl) = (self.functions.len(), is_opencl(&block));
+        self.unsafe_blocks
+            .extend(block.unsafety.map(|token| token.span));
+        let first = self.functions.len();
+        let is_opencl = is_opencl(&block);
         let shared = block.attrs.iter().filter(|a| !a.path().is_ident("doc"));
         let shared = shared.cloned().map(|mut attribute| {
             attribute.style = syn::AttrStyle::Outer;
@@ -147,6 +155,7 @@ impl Input {
     }
 }
 
+/// Returns whether an extern block has a `#[kernel]` attribute of its own.
 fn has_own_source(block: &ItemForeignMod) -> bool {
     let mut names = block.attrs.iter().filter_map(|a| a.path().segments.last());
     names.any(|name| name.ident == "kernel")

@@ -2,7 +2,7 @@
 
 use super::{Generic, defines, macro_calls};
 use crate::errors::Errors;
-use crate::names::plain;
+use crate::names::unraw;
 use clbind_model::suggestion;
 use clbind_syntax::{Define, refusal_of_option};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -11,21 +11,27 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{GenericParam, LitBool, LitStr, Path, Token, Type, parse_quote};
 
-/// An attribute macro: its name, the options that it has, and how it is given a source.
-pub(super) struct Macro(&'static str, &'static str, &'static str);
+/// The description of one of the two attribute macros.
+pub(super) struct Macro {
+    name: &'static str,
+    /// The names of the options that the macro takes, separated by spaces.
+    options: &'static str,
+    /// How the macro is given a source, for the error when it has none.
+    source_examples: &'static str,
+}
 
-pub(super) const KERNEL: Macro = Macro(
-    "kernel",
-    "file src include define generic read_only types export named_arguments options check checked program crate",
-    "`file = \"kernels/name.cl\"` or `src = \"...\"`",
-);
-pub(super) const FUNCTION: Macro = Macro(
-    "function",
-    "expr file src include define types check crate",
-    "`expr = \"x + y\"`, `file = \"kernels/name.cl\"` or `src = \"...\"`",
-);
+pub(super) const KERNEL: Macro = Macro {
+    name: "kernel",
+    options: "file src include define generic read_only types export named_arguments options check checked program crate",
+    source_examples: "`file = \"kernels/name.cl\"` or `src = \"...\"`",
+};
+pub(super) const FUNCTION: Macro = Macro {
+    name: "function",
+    options: "expr file src include define types check crate",
+    source_examples: "`expr = \"x + y\"`, `file = \"kernels/name.cl\"` or `src = \"...\"`",
+};
 
-/// Each option, with an example of it.
+/// The name of each option, with an example of its use.
 const OPTIONS: [(&str, &str); 15] = [
     ("file", "file = \"kernels/blur.cl\""),
     ("src", "src = \"kernel void ...\""),
@@ -44,42 +50,48 @@ const OPTIONS: [(&str, &str); 15] = [
     ("crate", "crate = ::clbind"),
 ];
 
-pub enum Source {
+/// The OpenCL C source that the options name.
+pub enum SourceOption {
     Files(Vec<LitStr>),
     Text(LitStr),
-    /// That of a device function, and the line that goes before it.
+    /// The expression of a device function, and the generated line that goes before it.
     Expression(LitStr, String),
-    /// There is none until run time.
+    /// The source is loaded at run time.
     Loaded,
 }
 
+/// The options of `#[kernel(...)]` or `#[function(...)]`.
 pub struct Options {
-    /// `None` after a mistake in the options, when a reading would only add false errors.
-    pub source: Option<Source>,
+    /// The source, or `None` after a mistake in the options, when reading it would only add false errors.
+    pub source: Option<SourceOption>,
     pub include: Vec<LitStr>,
     pub defines: Vec<(Define, Span)>,
+    /// The parameters of `generic(...)`, as they were written.
     pub generic_params: Vec<GenericParam>,
     pub generics: Vec<Generic>,
-    /// A kernel, unless any is meant, and a parameter.
+    /// Each entry of `read_only(...)`: a kernel, or `None` for all kernels, and a parameter.
     pub read_only: Vec<(Option<Ident>, Ident)>,
-    /// Each with the name that the source knows it by.
+    /// Each Rust type of `types(...)`, after the name that the source knows it by.
     pub types: Vec<(Ident, Type)>,
     /// The source's types that a module generates though no signature reaches them.
     pub export: Vec<Ident>,
     pub named_arguments: bool,
-    /// For the device's compiler, with single spaces.
+    /// The options for the device's compiler, separated by single spaces.
     pub compiler: String,
+    /// Whether errors in kernel bodies are reported.
     pub check: bool,
     /// Whether a module's inferred functions are checked.
     pub checked: bool,
     /// The type whose methods the functions become.
     pub program: Option<(syn::Visibility, Ident)>,
+    /// The path of the crate `clbind`.
     pub clbind: Path,
+    /// The names of the options that have been parsed so far.
     given: Vec<Ident>,
 }
 
 impl Options {
-    pub(super) fn parse(of: &Macro, tokens: TokenStream, errors: &mut Errors) -> Self {
+    pub(super) fn parse(attribute: &Macro, tokens: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Self {
             source: None,
             include: Vec::new(),
@@ -101,10 +113,10 @@ impl Options {
         let is_comma =
             |token: &TokenTree| matches!(token, TokenTree::Punct(p) if p.as_char() == ',');
         for option in tokens.split(is_comma).filter(|option| !option.is_empty()) {
-            options.add(of, option, errors);
+            options.add(attribute, option, errors);
         }
         if options.program.is_some() && options.source.is_none() {
-            options.source = Some(Source::Loaded);
+            options.source = Some(SourceOption::Loaded);
             if let Some(folder) = options.include.first() {
                 errors.on(folder, "`include` is for the source that this attribute names: give a loaded one its folders with `Source::include`");
             }
@@ -112,7 +124,10 @@ impl Options {
         if errors.is_empty() && options.source.is_none() {
             errors.at(
                 Span::call_site(),
-                format!("`#[{}]` needs a source: add {}", of.0, of.2),
+                format!(
+                    "`#[{}]` needs a source: add {}",
+                    attribute.name, attribute.source_examples
+                ),
             );
         }
         if !errors.is_empty() {
@@ -121,6 +136,7 @@ impl Options {
         options
     }
 
+    /// Reports each given option that only a module can have.
     pub(super) fn refuse_module_options(&mut self, errors: &mut Errors) {
         for name in &self.given {
             let fix = match &*name.to_string() {
@@ -136,8 +152,12 @@ impl Options {
         }
     }
 
-    fn add(&mut self, Macro(of, known, _): &Macro, option: &[TokenTree], errors: &mut Errors) {
-        let (first, rest) = (&option[0], TokenStream::from_iter(option[1..].to_vec()));
+    /// Parses one option from its tokens, and reports it if it is unknown or repeated.
+    fn add(&mut self, attribute: &Macro, option: &[TokenTree], errors: &mut Errors) {
+        let macro_name = attribute.name;
+        let known = attribute.options;
+        let first = &option[0];
+        let rest = TokenStream::from_iter(option[1..].to_vec());
         let parse_name = Ident::parse_any.parse2(first.clone().into());
         let Ok(name) = parse_name else {
             return errors.on(
@@ -151,7 +171,10 @@ impl Options {
             .find(|option| option.0 == text && known.split(' ').any(|it| it == text))
         else {
             let fix = suggestion(&text, known.split(' '));
-            return errors.on(name, format!("`#[{of}]` has no option `{text}`. {fix}"));
+            return errors.on(
+                name,
+                format!("`#[{macro_name}]` has no option `{text}`. {fix}"),
+            );
         };
         if self.given.contains(&name) {
             let message = format!("`{name}` is given twice: keep one, and list everything in it");
@@ -168,7 +191,7 @@ impl Options {
                 format!("`{first}` and `{name}` are both given: keep one"),
             );
         }
-        if let Some(message) = macro_calls::refusal(of, &text, rest.clone()) {
+        if let Some(message) = macro_calls::refusal(macro_name, &text, rest.clone()) {
             return errors.on(TokenStream::from_iter(rest.into_iter().skip(1)), message);
         }
         let parser = |input: ParseStream<'_>| self.set(&text, input, errors);
@@ -183,11 +206,12 @@ impl Options {
         self.given.push(name);
     }
 
+    /// Parses the value of the option `name`, and stores it.
     fn set(&mut self, name: &str, input: ParseStream<'_>, errors: &mut Errors) -> syn::Result<()> {
         match name {
-            "file" => self.source = Some(Source::Files(assigned_strings(input)?)),
-            "src" => self.source = Some(Source::Text(assigned(input)?)),
-            "expr" => self.source = Some(Source::Expression(assigned(input)?, String::new())),
+            "file" => self.source = Some(SourceOption::Files(assigned_strings(input)?)),
+            "src" => self.source = Some(SourceOption::Text(assigned(input)?)),
+            "expr" => self.source = Some(SourceOption::Expression(assigned(input)?, String::new())),
             "program" => self.program = Some((assigned(input)?, input.parse()?)),
             "include" => self.include = assigned_strings(input)?,
             "define" => self.defines = listed(input, defines::parse)?,
@@ -224,27 +248,33 @@ impl Options {
         self.compiler = text.split_whitespace().collect::<Vec<_>>().join(" ");
     }
 
-    /// Where errors in the OpenCL C are shown.
+    /// Returns the span at which errors in the OpenCL C are shown.
     pub fn source_span(&self) -> Span {
         match &self.source {
-            Some(Source::Text(literal) | Source::Expression(literal, _)) => literal.span(),
-            Some(Source::Files(files)) => files.last().map_or(Span::call_site(), LitStr::span),
-            Some(Source::Loaded) | None => Span::call_site(),
+            Some(SourceOption::Text(literal) | SourceOption::Expression(literal, _)) => {
+                literal.span()
+            }
+            Some(SourceOption::Files(files)) => {
+                files.last().map_or(Span::call_site(), LitStr::span)
+            }
+            Some(SourceOption::Loaded) | None => Span::call_site(),
         }
     }
 
+    /// Returns the Rust type that `types(...)` lists under this name.
     pub fn host_type(&self, name: &str) -> Option<&Type> {
-        let found = self.types.iter().find(|listed| plain(&listed.0) == name);
+        let found = self.types.iter().find(|listed| unraw(&listed.0) == name);
         found.map(|listed| &listed.1)
     }
 }
 
+/// Parses `= value`.
 fn assigned<T: Parse>(input: ParseStream<'_>) -> syn::Result<T> {
     input.parse::<Token![=]>()?;
     input.parse()
 }
 
-/// `= "a"` or `= ["a", "b"]`.
+/// Parses `= "a"` or `= ["a", "b"]`.
 fn assigned_strings(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
     input.parse::<Token![=]>()?;
     if !input.peek(syn::token::Bracket) {
@@ -256,6 +286,7 @@ fn assigned_strings(input: ParseStream<'_>) -> syn::Result<Vec<LitStr>> {
     Ok(strings.into_iter().collect())
 }
 
+/// Parses a comma-separated list in parentheses, with `item` for each entry.
 fn listed<T>(
     input: ParseStream<'_>,
     item: fn(ParseStream<'_>) -> syn::Result<T>,
@@ -266,6 +297,7 @@ fn listed<T>(
     Ok(items.into_iter().collect())
 }
 
+/// Parses `parameter` or `kernel.parameter`.
 fn parameter_of_kernel(input: ParseStream<'_>) -> syn::Result<(Option<Ident>, Ident)> {
     let first = Ident::parse_any(input)?;
     match input.parse::<Option<Token![.]>>()? {
@@ -274,10 +306,11 @@ fn parameter_of_kernel(input: ParseStream<'_>) -> syn::Result<(Option<Ident>, Id
     }
 }
 
+/// Parses an entry of `types(...)`, and returns it after the last segment of its path.
 fn named_type(input: ParseStream<'_>) -> syn::Result<(Ident, Type)> {
     let path: syn::TypePath = input.parse()?;
     let name = path.path.segments.last().map(|last| last.ident.clone());
-    match name.filter(|name| !clbind_syntax::is_reserved(&plain(name))) {
+    match name.filter(|name| !clbind_syntax::is_reserved(&unraw(name))) {
         Some(name) => Ok((name, Type::Path(path))),
         None => Err(syn::Error::new_spanned(
             path,

@@ -3,7 +3,8 @@
 use clbind_model::Anchor;
 use syn::LitStr;
 
-/// Without anchors, positions stay relative to the text.
+/// The position of a `src` literal in its Rust file. If it has no anchors, positions stay relative to the
+/// literal's text.
 #[derive(Default)]
 pub struct Inline {
     pub file: String,
@@ -11,7 +12,7 @@ pub struct Inline {
 }
 
 impl Inline {
-    /// For a text that has one generated line ahead of the literal's.
+    /// Adjusts the anchors for a text that has one generated line ahead of the literal's text.
     pub(super) fn after_a_line(mut self) -> Self {
         self.anchors
             .iter_mut()
@@ -19,9 +20,10 @@ impl Inline {
         self
     }
 
+    /// Finds where a string literal stands in its file.
     pub(super) fn of(literal: &LitStr) -> Self {
         let span = literal.span().unwrap();
-        // rust-analyzer may know neither.
+        // Under rust-analyzer, a span may have no file or no position.
         if span.file().is_empty()
             || span.line() == span.end().line() && span.column() == span.end().column()
         {
@@ -35,7 +37,8 @@ impl Inline {
     }
 }
 
-/// One anchor at the start, and one wherever an escape makes the text and the file drift apart.
+/// Returns an anchor for the start of a string literal, and one after each escape sequence. `token` is the
+/// literal as written, and `file` is its line and column.
 fn anchors(token: &str, mut file: (u32, u32)) -> Vec<Anchor> {
     let advance = |(line, column): (u32, u32), c| match c {
         '\n' => (line + 1, 1),
@@ -52,7 +55,8 @@ fn anchors(token: &str, mut file: (u32, u32)) -> Vec<Anchor> {
             _ => (first.len_utf8(), Some(first)),
         };
         let (written, after) = rest.split_at_checked(length).unwrap_or((rest, ""));
-        (file, rest) = (written.chars().fold(file, advance), after);
+        file = written.chars().fold(file, advance);
+        rest = after;
         text = meaning.into_iter().fold(text, advance);
         if first == '\\' && !is_raw {
             anchors.push(Anchor { text, file });
@@ -61,7 +65,8 @@ fn anchors(token: &str, mut file: (u32, u32)) -> Vec<Anchor> {
     anchors
 }
 
-/// The length of the escape that `text` starts with, and a character like the one it stands for.
+/// Returns the length of the escape sequence that `text` starts with, and a character that moves the
+/// position as the escaped one does.
 fn escape(text: &str) -> (usize, Option<char>) {
     let after = &text[1..];
     match after.chars().next() {

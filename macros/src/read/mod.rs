@@ -10,38 +10,42 @@ pub use paths::request;
 pub use setting::{BodyCheck, CHECK_VARIABLE};
 
 use crate::errors::Errors;
-use crate::names::plain;
-use crate::parse::{Form, Generic, Input, Options, Source, value_type};
+use crate::names::unraw;
+use crate::parse::{Form, Generic, Input, Options, SourceOption, value_type};
 use clbind_model::{Diagnostic, Scalar};
 use clbind_syntax::{FileSystem, FunctionGeneric, OpenKind, OpenName, Request, Unit};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+/// The results of reading the source, once for each set of generics and `#[define]` macros.
 #[derive(Default)]
 pub struct Readings {
-    /// A module's own comes first.
+    /// The readings. For a module, the one with the module's own generics comes first.
     pub all: Vec<Reading>,
-    /// For each declared function, its reading. Empty if nothing could be read.
+    /// For each declared function, the index of its reading. The list is empty if nothing could be read.
     pub of_function: Vec<usize>,
     pub inline: Inline,
     pub body_check: BodyCheck,
     /// The files whose change must rebuild the crate.
     pub files: BTreeSet<PathBuf>,
     pub errors: Errors,
+    /// The messages that have been reported, so that two readings do not report one twice.
     shown: BTreeSet<String>,
 }
 
-/// The source under one set of open names. It becomes one program.
+/// The source as read with one set of generics and `#[define]` macros. It becomes one program.
 pub struct Reading {
     pub generics: Vec<Generic>,
+    /// The names of the `#[define]` macros, whose values come at launch.
     pub launch_macros: Vec<Ident>,
-    /// `None` if reading failed, or there is no source yet.
+    /// What the reader found, or `None` if reading failed or there is no source yet.
     pub unit: Option<Unit>,
-    /// What was read, with the generics open.
+    /// What the reader was asked to read, with no values for the generics.
     pub request: Request,
 }
 
+/// Reads the source as often as the input's module and functions need.
 pub fn readings(input: &Input) -> Readings {
     let mut readings = Readings::default();
     let Some(mut request) = paths::request(&input.options, &mut readings.errors) else {
@@ -50,11 +54,13 @@ pub fn readings(input: &Input) -> Readings {
     readings.body_check = BodyCheck::new(input.options.check);
     request.checks_bodies = readings.body_check != BodyCheck::Off;
     readings.inline = match &input.options.source {
-        Some(Source::Text(literal)) => Inline::of(literal),
-        Some(Source::Expression(literal, _)) => Inline::of(literal).after_a_line(),
+        Some(SourceOption::Text(literal)) => Inline::of(literal),
+        Some(SourceOption::Expression(literal, _)) => Inline::of(literal).after_a_line(),
         _ => Inline::default(),
     };
-    if let (Form::DeviceFunction(_), [function]) = (&input.form, &input.functions[..]) {
+    if let Form::DeviceFunction(_) = input.form
+        && let [function] = &input.functions[..]
+    {
         request.helper = Some(function.kernel_name.0.clone());
     }
     if let Form::Module(_) = input.form {
@@ -69,13 +75,15 @@ pub fn readings(input: &Input) -> Readings {
 }
 
 impl Readings {
-    /// A diagnostic as it is shown, with positions in a `src` literal moved to the Rust file.
+    /// Returns a diagnostic as text, with positions in a `src` literal moved to the Rust file.
     pub fn show(&self, diagnostic: &Diagnostic) -> String {
         let mut diagnostic = diagnostic.clone();
         diagnostic.relocate(&self.inline.file, &self.inline.anchors);
         diagnostic.to_string()
     }
 
+    /// Returns the index of the reading with these generics and macros, and reads the source if there is
+    /// none yet.
     fn find_or_read(
         &mut self,
         input: &Input,
@@ -106,6 +114,7 @@ impl Readings {
         })
     }
 
+    /// Adds a reading's generics and macros to `request`, and reads the source. Errors go to `self.errors`.
     fn read(
         &mut self,
         options: &Options,
@@ -113,7 +122,7 @@ impl Readings {
         reading: &Reading,
     ) -> Option<Unit> {
         for (index, ident) in reading.macro_names().enumerate() {
-            let name = plain(ident);
+            let name = unraw(ident);
             if options
                 .defines
                 .iter()
@@ -122,7 +131,7 @@ impl Readings {
                 || reading
                     .macro_names()
                     .take(index)
-                    .any(|earlier| plain(earlier) == name)
+                    .any(|earlier| unraw(earlier) == name)
             {
                 let message = format!(
                     "`{name}` is given a meaning twice, among the generics, `#[define]`, \
@@ -133,7 +142,8 @@ impl Readings {
             }
         }
         for generic in &reading.generics {
-            let (name, known) = (plain(&generic.name), |ty| value_type(&reading.generics, ty));
+            let name = unraw(&generic.name);
+            let known = |ty| value_type(&reading.generics, ty);
             let kind = if generic.is_type() {
                 OpenKind::Type
             } else {
@@ -149,7 +159,7 @@ impl Readings {
                 }
             }
         }
-        let macros = reading.launch_macros.iter().map(plain);
+        let macros = reading.launch_macros.iter().map(unraw);
         request.open_names.extend(macros.map(|name| OpenName {
             name,
             kind: OpenKind::Runtime,
@@ -169,15 +179,16 @@ impl Readings {
     }
 }
 
-/// A generic's name, and the types that it may be, unless that could be any. Functions whose bounds
-/// differ share a reading, so what is found in it must hold for the types of them all.
+/// Returns a generic's name and the scalar types that its bounds allow, or `None` if they allow any type.
+/// Functions whose bounds differ share a reading, so the list covers the bounds of them all.
 fn allowed_types(input: &Input, generic: &Generic) -> Option<(String, Vec<Scalar>)> {
     let declared = input.functions.iter().flat_map(|it| &it.generics);
     let namesakes = declared.chain(&input.options.generics);
     let mut types = Vec::new();
     for namesake in namesakes.filter(|it| it.is_same_as(generic)) {
         let has = |bound: &str| namesake.bounds.iter().any(|name| name == bound);
-        let (is_float, is_integer) = (has("Float"), has("Integer"));
+        let is_float = has("Float");
+        let is_integer = has("Integer");
         if is_float == is_integer && (is_float || !has("Scalar")) {
             return None;
         }
@@ -190,13 +201,14 @@ fn allowed_types(input: &Input, generic: &Generic) -> Option<(String, Vec<Scalar
         };
         types.extend(Scalar::ALL.into_iter().filter(is_allowed));
     }
-    // Errors are shown with the first.
+    // `float` and `int` go first, since errors are shown for the first type.
     types.sort_by_key(|&ty| (ty != Scalar::Float, ty != Scalar::Int, ty as u8));
     types.dedup();
-    Some((plain(&generic.name), types))
+    Some((unraw(&generic.name), types))
 }
 
 impl Reading {
+    /// Returns the names that become macros in OpenCL C: the generics, and then the `#[define]`s.
     pub fn macro_names(&self) -> impl Iterator<Item = &Ident> {
         self.generics
             .iter()
@@ -205,6 +217,6 @@ impl Reading {
     }
 
     pub fn generic(&self, name: &str) -> Option<&Generic> {
-        self.generics.iter().find(|g| plain(&g.name) == name)
+        self.generics.iter().find(|g| unraw(&g.name) == name)
     }
 }

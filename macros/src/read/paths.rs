@@ -1,18 +1,18 @@
-//! From the options to a request that names real files.
+//! Turns the macro's options into a request for the reader, with the paths of existing files.
 
 use crate::errors::Errors;
-use crate::names::plain;
-use crate::parse::{Options, Source};
+use crate::names::unraw;
+use crate::parse::{Options, SourceOption};
 use clbind_model::INLINE_NAME;
 use clbind_syntax::{FileSystem, Input, Request, Resolver};
 use std::env;
 use std::path::{Path, PathBuf};
 use syn::LitStr;
 
-/// `None` if there is nothing to read.
+/// Returns the reader's request for these options, or `None` if there is no source or an error.
 pub fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
     let source = options.source.as_ref()?;
-    // Not `Span::local_file`, which rust-analyzer does not give.
+    // Paths start at the package, since rust-analyzer does not give `Span::local_file`.
     let root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
     let root = root.or_else(|| env::current_dir().ok()).unwrap_or_default();
     let mut locate = |literal, is_folder| errors.keep(locate(&root, literal, is_folder));
@@ -22,28 +22,28 @@ pub fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
         folder: root.clone(),
     };
     let inputs = match source {
-        Source::Files(files) => {
+        SourceOption::Files(files) => {
             let found = files.iter().filter_map(|file| locate(file, false));
             found.map(Input::File).collect()
         }
-        Source::Text(text) => vec![inline(text.value())],
-        Source::Expression(text, opening) => {
+        SourceOption::Text(text) => vec![inline(text.value())],
+        SourceOption::Expression(text, opening) => {
             vec![inline(format!("{opening}\n{}\n; }}", text.value()))]
         }
-        Source::Loaded => Vec::new(),
+        SourceOption::Loaded => Vec::new(),
     };
     let include_dirs = options.include.iter();
     let request = Request {
         inputs,
         include_dirs: include_dirs.filter_map(|dir| locate(dir, true)).collect(),
         defines: options.defines.iter().map(|d| d.0.clone()).collect(),
-        host_types: options.types.iter().map(|ty| plain(&ty.0)).collect(),
-        exported: options.export.iter().map(plain).collect(),
-        // rustc names files from here, and editors follow those names.
+        host_types: options.types.iter().map(|ty| unraw(&ty.0)).collect(),
+        exported: options.export.iter().map(unraw).collect(),
+        // rustc names files relative to the current folder, and editors follow those names.
         display_root: env::current_dir().ok(),
         ..Request::under(&options.compiler)
     };
-    if errors.is_empty() && request.inputs.is_empty() && !matches!(source, Source::Loaded) {
+    if errors.is_empty() && request.inputs.is_empty() && !matches!(source, SourceOption::Loaded) {
         errors.at(
             options.source_span(),
             "`file = []` names no file: list at least one",
@@ -52,6 +52,8 @@ pub fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
     errors.is_empty().then_some(request)
 }
 
+/// Resolves the path in `literal` against `root` or `$OUT_DIR`. It fails unless a file, or with `is_folder`
+/// a folder, is there.
 fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf> {
     let refuse = |message| Err(syn::Error::new_spanned(literal, message));
     let written = literal.value();
@@ -68,7 +70,7 @@ fn locate(root: &Path, literal: &LitStr, is_folder: bool) -> syn::Result<PathBuf
         }
         _ => root.join(&written),
     };
-    // A path that was written on Windows.
+    // A path that was written on Windows may have backslashes.
     let forward = PathBuf::from(path.to_string_lossy().replace('\\', "/"));
     let is_wanted = |path: &&PathBuf| path.exists() && path.is_dir() == is_folder;
     if let Some(found) = [&path, &forward].into_iter().find(is_wanted) {

@@ -1,22 +1,24 @@
-//! Whether the environment wants errors in kernel bodies.
+//! Decides from the environment whether errors in kernel bodies are reported.
 
 use std::env;
 
+/// The environment variable that turns the check of kernel bodies off.
 pub const CHECK_VARIABLE: &str = "CLBIND_CHECK";
 
+/// Whether the macro reports errors in kernel bodies.
 #[derive(Default, PartialEq)]
 pub enum BodyCheck {
     #[default]
     Off,
     On,
-    /// It is on, and the variable has this value, which means nothing.
+    /// The check is on, and `CLBIND_CHECK` has this value, which is not a valid one.
     Misspelt(String),
 }
 
 impl BodyCheck {
-    /// `is_wanted` is the option `check`.
+    /// Reads the setting from the environment. `is_wanted` is the value of the option `check`.
     pub(super) fn new(is_wanted: bool) -> Self {
-        if !is_wanted || !is_worked_on() {
+        if !is_wanted || !is_primary_package() {
             return Self::Off;
         }
         match &*env::var(CHECK_VARIABLE).unwrap_or_default() {
@@ -27,9 +29,10 @@ impl BodyCheck {
     }
 }
 
-/// Whether the crate is no dependency, whose users could do nothing about an error in a body.
-/// rust-analyzer does not say which it is, but shows no errors of dependencies.
-fn is_worked_on() -> bool {
+/// Returns whether the crate is being built for its own sake. The users of a dependency could do nothing
+/// about an error in a body. Under rust-analyzer this is always true, since that shows no errors of
+/// dependencies anyway.
+fn is_primary_package() -> bool {
     let signs = [
         "CARGO_PRIMARY_PACKAGE",
         "RUST_ANALYZER_INTERNALS_DO_NOT_USE",

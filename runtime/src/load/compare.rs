@@ -1,13 +1,14 @@
-//! A declared function against the kernel of a loaded source, by the two comparisons that the macro
-//! and rustc make for a compiled one.
+//! Compares a declared function with the kernel of a loaded source. It makes the two comparisons that the
+//! macro and rustc make for a compiled source.
 
-use super::interface::{Declaration, Written};
+use super::interface::{Declaration, RustParameter};
 use crate::build::{KernelSignature, Parameter};
 use crate::error::{Result, error};
-use clbind_model::shape::{Form, Shape, Site, compare_types};
+use clbind_model::shape::{ComparisonContext, Form, Shape, compare_types};
 use clbind_model::{Declared, HostKind, HostType, Length, Passing, Signature, Type};
 
-/// Succeeds only if `theirs`, which mirrors `signature`, takes just what the function passes.
+/// Fails unless the kernel takes exactly what the declared function passes. `theirs` is `signature` with
+/// shapes for its types.
 pub(super) fn compare(
     declaration: &Declaration,
     signature: &Signature<'_>,
@@ -25,13 +26,13 @@ pub(super) fn compare(
         .map(|(position, (parameter, written))| {
             let namesake = signature.namesake(position, |name| name == parameter.name);
             let other = signature.counterpart(namesake, position, declaration.written.len());
-            let is_open = other
+            let depends_on_generic = other
                 .and_then(|it| it.passing.as_ref().ok()?.element())
-                .is_some_and(is_open);
+                .is_some_and(depends_on_generic);
             Declared {
                 name: parameter.name.into(),
                 namesake,
-                ty: host_type(parameter, written, is_open),
+                ty: host_type(parameter, written, depends_on_generic),
                 is_read_only: written.is_read_only,
             }
         });
@@ -43,11 +44,11 @@ pub(super) fn compare(
     let pairs = ours.zip(theirs.parameters.iter().zip(signature.parameters));
     let kinds_agree = messages.is_empty();
     for ((ours, written), (theirs, read)) in pairs.filter(|_| kinds_agree) {
-        let (Some(host), Some(device)) = (ours.passing.element(), theirs.passing.element()) else {
+        let Some((host, device)) = ours.passing.element().zip(theirs.passing.element()) else {
             continue;
         };
         let is_pointer = matches!(theirs.passing, Passing::Pointer(_));
-        let site = Site {
+        let context = ComparisonContext {
             device: &signature.introduce(read),
             noun: signature.noun,
             host: written.ty,
@@ -55,7 +56,7 @@ pub(super) fn compare(
             generics: "",
         };
         messages.extend(
-            compare_types(&site, host, device)
+            compare_types(&context, host, device)
                 .err()
                 .map(|message| message.as_str().to_owned()),
         );
@@ -67,33 +68,42 @@ pub(super) fn compare(
     }
 }
 
-/// Whether a generic is part of it, so that only shapes can be compared.
-fn is_open(ty: &Type) -> bool {
+/// Returns whether a type is a generic or an array that depends on one, so that only its shape can be
+/// compared.
+fn depends_on_generic(ty: &Type) -> bool {
     match ty {
-        Type::Array(element, length) => matches!(length, Length::Generic(_)) || is_open(element),
+        Type::Array(element, length) => {
+            matches!(length, Length::Generic(_)) || depends_on_generic(element)
+        }
         _ => matches!(ty, Type::Generic(_)),
     }
 }
 
-fn host_type(parameter: &Parameter<'_>, written: &Written, is_open: bool) -> HostType {
-    let spelt = |spelling: &str, kind| HostType {
+/// Describes a Rust parameter as the macro's comparison needs it. With `depends_on_generic`, its element type is left
+/// unknown.
+fn host_type(
+    parameter: &Parameter<'_>,
+    written: &RustParameter,
+    depends_on_generic: bool,
+) -> HostType {
+    let spelled = |spelling: &str, kind| HostType {
         spelling: spelling.into(),
         kind,
     };
     let element = |shape| {
-        spelt(
+        spelled(
             written.element,
-            known(shape)
-                .filter(|_| !is_open)
+            known_type(shape)
+                .filter(|_| !depends_on_generic)
                 .map_or(HostKind::Unknown, HostKind::Known),
         )
     };
     let borrowed = |kind| HostKind::Reference {
         is_mut: written.is_mut,
-        to: spelt("", kind).into(),
+        to: spelled("", kind).into(),
     };
     let kind = match parameter.passing {
-        // `Unknown` would pass for any kind.
+        // A value is wrapped, since a bare `Unknown` would also pass for a pointer or an image.
         Passing::Value(shape) => HostKind::Value(element(shape).into()),
         Passing::Pointer(to) if parameter.passing.is_local() => {
             HostKind::Local(element(to.element).into())
@@ -102,14 +112,17 @@ fn host_type(parameter: &Parameter<'_>, written: &Written, is_open: bool) -> Hos
         Passing::Image(kind, _) => borrowed(HostKind::Image(kind)),
         Passing::Sampler => borrowed(HostKind::Sampler),
     };
-    spelt(written.ty, kind)
+    spelled(written.ty, kind)
 }
 
-fn known(shape: &Shape<'_>) -> Option<Type> {
+/// Returns the type of a shape that is a scalar, a vector or an array of them.
+fn known_type(shape: &Shape<'_>) -> Option<Type> {
     match shape.plain_form() {
         Form::Scalar(scalar) => Some(Type::Scalar(scalar)),
         Form::Vector(scalar, lanes) => Some(Type::Vector(scalar, lanes)),
-        Form::Array(element, length) => Some(known(element)?.array(Length::Fixed(length as u64))),
+        Form::Array(element, length) => {
+            Some(known_type(element)?.array(Length::Fixed(length as u64)))
+        }
         _ => None,
     }
 }

@@ -7,20 +7,21 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The folder in which texts and the headers in memory seem to lie.
-pub(super) const MEMORY: &str = "<headers>";
+/// The made-up folder that holds a source's texts and the headers that are in no file.
+pub(super) const VIRTUAL_FOLDER: &str = "<headers>";
 
 /// What one load saw of the host's files.
 #[derive(Clone, Default)]
-pub(super) struct Seen {
-    /// The most bytes that were asked for, and those that were there.
+pub(super) struct FileSnapshot {
+    /// For each file that was read, the limit on its size, and its bytes or `None` if reading failed.
     read: BTreeMap<PathBuf, (u64, Option<Vec<u8>>)>,
     /// Whether each path that was looked for is a folder, or `None` if nothing was there.
     found: BTreeMap<PathBuf, Option<bool>>,
 }
 
-impl Seen {
-    /// Times would miss an edit within one tick of the file system's clock.
+impl FileSnapshot {
+    /// Returns whether any file differs from this snapshot. Contents are compared, since timestamps would
+    /// miss an edit within one tick of the file system's clock.
     pub(super) fn has_changed(&self) -> bool {
         let disk = FileSystem::default();
         self.found
@@ -33,11 +34,11 @@ impl Seen {
     }
 }
 
-/// Reads each file once, so that all readings of a load are of one text.
+/// The resolver of one load. It reads each file once, so that all readings of the load see the same text.
 pub(super) struct Files<'a> {
     source: &'a Source,
     disk: FileSystem,
-    pub seen: RefCell<Seen>,
+    pub snapshot: RefCell<FileSnapshot>,
 }
 
 impl<'a> Files<'a> {
@@ -45,28 +46,30 @@ impl<'a> Files<'a> {
         Self {
             source,
             disk: FileSystem::default(),
-            seen: RefCell::default(),
+            snapshot: RefCell::default(),
         }
     }
 
+    /// Returns the text of the in-memory header at `path`, if there is one.
     fn header(&self, path: &Path) -> Option<&str> {
-        let is_it =
-            |name: &str| tidy(&Path::new(MEMORY).join(name.replace('\\', "/"))) == tidy(path);
+        let is_wanted = |name: &str| {
+            tidy(&Path::new(VIRTUAL_FOLDER).join(name.replace('\\', "/"))) == tidy(path)
+        };
         self.source
             .headers
             .iter()
-            .rfind(|header| is_it(&header.0))
+            .rfind(|header| is_wanted(&header.0))
             .map(|header| &*header.1)
     }
 }
 
 impl Resolver for Files<'_> {
     fn is_folder(&self, path: &Path) -> Option<bool> {
-        if path.starts_with(MEMORY) {
+        if path.starts_with(VIRTUAL_FOLDER) {
             return self.header(path).map(|_| false);
         }
         *self
-            .seen
+            .snapshot
             .borrow_mut()
             .found
             .entry(path.into())
@@ -74,9 +77,9 @@ impl Resolver for Files<'_> {
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        // It notes the path, which may come to exist.
+        // This call records the path, so that a reload notices if the file appears later.
         self.is_folder(path);
-        if path.starts_with(MEMORY) {
+        if path.starts_with(VIRTUAL_FOLDER) {
             Ok(tidy(path))
         } else {
             self.disk.canonicalize(path)
@@ -84,13 +87,13 @@ impl Resolver for Files<'_> {
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        if path.starts_with(MEMORY) {
+        if path.starts_with(VIRTUAL_FOLDER) {
             return self
                 .header(path)
                 .map(Vec::from)
                 .ok_or(io::ErrorKind::NotFound.into());
         }
-        let read = &mut self.seen.borrow_mut().read;
+        let read = &mut self.snapshot.borrow_mut().read;
         if let Some((_, Some(bytes))) = read.get(path) {
             return Ok(bytes.clone());
         }
@@ -100,14 +103,16 @@ impl Resolver for Files<'_> {
     }
 
     fn nearest(&self, path: &Path) -> Option<String> {
-        let Ok(name) = path.strip_prefix(MEMORY) else {
+        let Ok(name) = path.strip_prefix(VIRTUAL_FOLDER) else {
             return self.disk.nearest(path);
         };
         let names = self.source.headers.iter().map(|header| &*header.0);
         clbind_model::nearest(name.to_str()?, names).map(str::to_owned)
     }
 
-    /// A text could choose a file's computed `#include`, by defining its macro.
+    /// Allows the in-memory headers, the include folders, and what a file on disk includes. If the source
+    /// has a text, a file's computed `#include` must stay in its own folder, since the text could define
+    /// its macro.
     fn allows(&self, path: &Path, from: Option<&Path>, is_computed: bool) -> bool {
         let has_text = || {
             self.source
@@ -119,9 +124,10 @@ impl Resolver for Files<'_> {
             (Ok(path), Ok(folder)) => tidy(&path).starts_with(folder),
             _ => true,
         } && tidy(path).starts_with(tidy(folder));
-        tidy(path).starts_with(MEMORY)
+        tidy(path).starts_with(VIRTUAL_FOLDER)
             || from.is_some_and(|folder| {
-                !folder.starts_with(MEMORY) && (!(is_computed && has_text()) || is_inside(folder))
+                !folder.starts_with(VIRTUAL_FOLDER)
+                    && (!(is_computed && has_text()) || is_inside(folder))
             })
             || self.source.folders.iter().any(|folder| is_inside(folder))
     }

@@ -1,4 +1,4 @@
-//! What `#[kernel(program = ...)]` writes of its declarations.
+//! The constants with which `#[kernel(program = ...)]` describes its declarations.
 
 #![allow(missing_docs, reason = "public only for generated code")]
 
@@ -6,11 +6,17 @@ use crate::build::Instance;
 use clbind_model::Scalar;
 use clbind_syntax::OpenKind;
 
+/// All that the declarations of one `#[kernel(program = ...)]` block ask of a source.
 pub struct Interface {
+    /// The name of the generated type.
     pub name: &'static str,
+    /// The head and the replacement text of each macro of `define(...)`.
     pub defines: &'static [(&'static str, &'static str)],
+    /// The options for the device's compiler.
     pub options: &'static str,
+    /// The names of the Rust types that `types(...)` lists.
     pub host_types: &'static [&'static str],
+    /// Whether a load looks for errors in the bodies of kernels.
     pub checks_bodies: bool,
     pub readings: &'static [Reading],
     pub functions: &'static [Entry],
@@ -18,19 +24,20 @@ pub struct Interface {
 
 /// The generics and `#[define]`s that some of the functions share.
 pub struct Reading {
-    /// Each with the types that its bounds allow, or with none for any.
+    /// Each generic and `#[define]`, with the types that its bounds allow. An empty list allows any type.
     pub open: &'static [(&'static str, OpenKind, &'static [Scalar])],
     /// The generics that are device functions.
     pub functions: &'static [&'static str],
 }
 
-/// A declared function.
+/// A function that the block declares.
 pub struct Entry {
     pub name: &'static str,
-    /// Its kernel's name, unless the source gives another.
+    /// The name of the function's kernel, unless `Source::link_name` gives another.
     pub kernel: &'static str,
+    /// The index of the function's reading in [`Interface::readings`].
     pub reading: usize,
-    /// `None` if it has generics.
+    /// The function's declaration, or `None` if it has generics.
     pub declaration: Option<&'static Declaration>,
 }
 
@@ -38,23 +45,26 @@ pub struct Entry {
 pub struct Declaration {
     pub name: &'static str,
     pub is_checked: bool,
-    /// It has no source, and one kernel, which takes Rust's types.
+    /// An instance with no source and one kernel, whose parameters have the function's Rust types.
     pub instance: Instance<'static>,
-    pub written: &'static [Written],
-    /// If the attribute names a source, its program and the kernel's place in that.
+    /// How Rust declares each of the kernel's parameters.
+    pub written: &'static [RustParameter],
+    /// If the attribute names a source, the program of that source and the index of the kernel in it.
     pub built_in: Option<(&'static Instance<'static>, usize)>,
 }
 
-/// A parameter, as Rust has it.
-pub struct Written {
+/// A parameter, as the Rust function declares it.
+pub struct RustParameter {
+    /// The spelling of the parameter's type.
     pub ty: &'static str,
-    /// The type whose bytes cross.
+    /// The spelling of the type that the parameter holds or points to.
     pub element: &'static str,
     pub is_mut: bool,
     pub is_read_only: bool,
 }
 
 impl Reading {
+    /// Returns the names of the reading's generics and `#[define]`s.
     pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         self.open
             .iter()

@@ -1,4 +1,4 @@
-//! The limits of a device that a kernel can pass whatever its grid and its arguments are.
+//! The limits of a device that a kernel can exceed whatever its grid and its arguments are.
 
 use crate::Device;
 use crate::build::KernelObject;

@@ -8,26 +8,26 @@ mod read;
 mod source;
 mod version;
 
-pub use interface::{Declaration, Entry, Interface, Reading, Written};
+pub use interface::{Declaration, Entry, Interface, Reading, RustParameter};
 pub use source::Source;
 
 use crate::build::{Built, KernelObject};
 use crate::launch::{Argument, Function, GridSource, ProgramOrigin, Supplier, launch_from};
 use crate::{Device, Queue, Result};
 use clbind_model::{Number, checks::Variant};
-use files::{Files, Seen};
+use files::{FileSnapshot, Files};
 use std::fmt;
 use std::sync::Arc;
 use version::Version;
 
-/// What the type of a `#[kernel(program = ...)]` holds.
+/// The state inside the type that `#[kernel(program = ...)]` generates.
 #[derive(Clone)]
 pub struct Loaded {
     version: Arc<Version>,
-    /// The one that loads build for.
+    /// The device that loads and reloads build for.
     device: Device,
-    /// By the last load, even if that failed.
-    seen: Arc<Seen>,
+    /// The files that the last load read, even if it failed.
+    snapshot: Arc<FileSnapshot>,
 }
 
 #[allow(
@@ -36,43 +36,51 @@ pub struct Loaded {
     reason = "public only for generated code"
 )]
 impl Loaded {
+    /// Reads a source, compares it with `interface`, and builds it for the queue's device.
     pub fn load(queue: &Queue, interface: &'static Interface, source: Source) -> Result<Self> {
-        let (version, seen) = attempt(queue.device(), interface, &Arc::new(source), None);
+        let (version, snapshot) =
+            read_and_build(queue.device(), interface, &Arc::new(source), None);
         Ok(Self {
             version: version?,
             device: queue.device().clone(),
-            seen,
+            snapshot,
         })
     }
 
+    /// Builds the source that the attribute names, for the queue's device.
     pub fn built_in(queue: &Queue, interface: &'static Interface) -> Result<Self> {
         let version = Version::new(interface, None);
         version.build(queue.device(), None)?;
         Ok(Self {
             version: Arc::new(version),
             device: queue.device().clone(),
-            seen: Arc::default(),
+            snapshot: Arc::default(),
         })
     }
 
+    /// Loads the source again if one of its files has changed, and returns whether it did.
     pub fn reload(&mut self) -> Result<bool> {
         let Some((source, _)) = self
             .version
             .source
             .as_ref()
-            .filter(|_| self.seen.has_changed())
+            .filter(|_| self.snapshot.has_changed())
         else {
             return Ok(false);
         };
         let current = Some(&*self.version);
-        let (version, seen) = attempt(&self.device, self.version.interface, source, current);
-        self.seen = seen;
+        let (version, snapshot) =
+            read_and_build(&self.device, self.version.interface, source, current);
+        self.snapshot = snapshot;
         self.version = version?;
         Ok(true)
     }
 
+    /// Launches the kernel of a declared function.
+    ///
     /// # Safety
-    /// As for [`launch`](crate::launch::launch), with the types that `declaration` gives.
+    /// The conditions of [`launch`](crate::launch::launch) must hold, and `arguments` must have the types
+    /// that `declaration` gives.
     #[track_caller]
     #[inline]
     pub unsafe fn launch(
@@ -83,13 +91,16 @@ impl Loaded {
         grid: GridSource,
         arguments: &mut [Argument<'_>],
     ) -> Result<()> {
-        let (instance, supplier) = (&declaration.instance, (&*self.version, declaration));
-        // A namesake in another program has the same id, but was not compared with this text.
+        let instance = &declaration.instance;
+        let supplier = (&*self.version, declaration);
+        // The address is part of the key. A function of the same name in another program has the same id,
+        // but was not compared with this text.
         let address = std::ptr::from_ref(declaration).addr() as u128;
         let id = instance
             .id
             .with(u128::from(self.version.id) << 64 | address);
-        // SAFETY: the caller's promise, and a version gives only kernels that it has compared.
+        // SAFETY: the caller vouches for the arguments, and a version supplies only kernels that it has
+        // compared with `declaration`.
         unsafe {
             launch_from(
                 std::panic::Location::caller(),
@@ -107,16 +118,17 @@ impl Loaded {
     }
 }
 
-fn attempt(
+/// Reads and builds a new version of a source. The snapshot of its files is returned even if that fails.
+fn read_and_build(
     device: &Device,
     interface: &'static Interface,
     source: &Arc<Source>,
     replaced: Option<&Version>,
-) -> (Result<Arc<Version>>, Arc<Seen>) {
+) -> (Result<Arc<Version>>, Arc<FileSnapshot>) {
     let files = Files::of(source);
     let built = Version::read(interface, source, &files)
         .and_then(|version| version.build(device, replaced).map(|()| version));
-    (built.map(Arc::new), Arc::new(files.seen.take()))
+    (built.map(Arc::new), Arc::new(files.snapshot.take()))
 }
 
 impl Supplier for (&Version, &'static Declaration) {

@@ -1,6 +1,6 @@
-//! A [`Source`] as it was read, once for each set of generics and `#[define]`s.
+//! Reads a [`Source`], once for each set of generics and `#[define]`s.
 
-use super::files::{Files, MEMORY};
+use super::files::{Files, VIRTUAL_FOLDER};
 use super::interface::{Entry, Interface, Reading};
 use super::source::{Part, Source};
 use crate::error::{Error, Result, error};
@@ -9,14 +9,16 @@ use clbind_syntax::{
     Define, FunctionGeneric, Input, KernelDefinition, OpenName, Request, Unit, refusal_of_option,
 };
 
-pub(super) struct Text {
-    /// For each of the interface's readings.
+/// What was read from a [`Source`].
+pub(super) struct ParsedSource {
+    /// The result of each of the interface's readings, in their order.
     pub units: Vec<Unit>,
+    /// The options for the device's compiler, from the attribute and from the source.
     pub options: String,
 }
 
 impl Source {
-    /// The name of a function's kernel.
+    /// Returns the name of the kernel that a declared function launches in this source.
     pub(super) fn kernel_of<'a>(&'a self, function: &'a Entry) -> &'a str {
         let renamed = self
             .link_names
@@ -25,30 +27,32 @@ impl Source {
         renamed.map_or(function.kernel, |(_, kernel)| kernel)
     }
 
-    /// Fails for what can be told of it without a generic's value or a device.
+    /// Reads this source, and returns the result with the request of each reading. It reports the errors
+    /// that show without a device or a generic's value.
     pub(super) fn read(
         &self,
         interface: &Interface,
         files: &Files<'_>,
-    ) -> Result<(Text, Vec<Request>)> {
+    ) -> Result<(ParsedSource, Vec<Request>)> {
         let options = [interface.options]
             .into_iter()
             .chain(self.options.iter().map(String::as_str));
         let options = Vec::from_iter(options.flat_map(str::split_whitespace));
         self.check_settings(interface, &options)?;
         let options = options.join(" ");
-        let (mut units, mut requests) = (Vec::new(), Vec::new());
+        let mut units = Vec::new();
+        let mut requests = Vec::new();
         for reading in interface.readings {
             let request = self.request(interface, reading, &options);
             let unit = clbind_syntax::read(&request, files)
                 .map_err(|error| error!(Build, "{}", show(&error)))?;
             let others = interface.readings.iter().flat_map(Reading::names);
-            let others = others.filter(|&name| reading.names().all(|own| own != name));
+            let others = others.filter(|&name| reading.names().all(|it| it != name));
             if let Some(text) = unit.forgotten_macro(others.map(str::to_owned)) {
                 return Err(error!(Build, "{text}"));
             }
             if unit.past_limit.is_some() || !unit.body_errors.is_empty() {
-                return Err(all_of(
+                return Err(combined_error(
                     crate::ErrorKind::Build,
                     unit.past_limit.iter().chain(&unit.body_errors),
                 ));
@@ -56,12 +60,18 @@ impl Source {
             units.push(unit);
             requests.push(request);
         }
-        Ok((Text { units, options }, requests))
+        Ok((ParsedSource { units, options }, requests))
     }
 
+    /// Fails if this source has a refused option, defines a name that the declaration defines, or renames
+    /// an unknown function.
     fn check_settings(&self, interface: &Interface, options: &[&str]) -> Result<()> {
         if let Some(refusal) = options.iter().find_map(|word| refusal_of_option(word)) {
-            return Err(error!(InvalidArgument, "{}", for_source(&refusal)));
+            return Err(error!(
+                InvalidArgument,
+                "{}",
+                advice_for_loaded_source(&refusal)
+            ));
         }
         let fixed = Vec::from_iter(
             interface
@@ -79,11 +89,11 @@ impl Source {
                 .map(str::to_owned)
                 .chain(fixed.iter().map(|it| it.name().to_owned())),
         );
-        let mut own = self
+        let mut names = self
             .defines
             .iter()
             .map(|(head, text)| define(head, text).name().to_owned());
-        if let Some(name) = own.find(|name| taken.contains(name)) {
+        if let Some(name) = names.find(|name| taken.contains(name)) {
             return Err(error!(
                 InvalidArgument,
                 "`{name}` is given a meaning twice, by `Source::define` and by the declaration of `{}`: keep one",
@@ -108,6 +118,7 @@ impl Source {
         }
     }
 
+    /// Returns what to ask of the reader for one reading of this source.
     fn request(&self, interface: &Interface, reading: &Reading, options: &str) -> Request {
         let inputs = self
             .parts
@@ -122,7 +133,7 @@ impl Source {
                         format!("<text {}>", index + 1)
                     },
                     text: text.clone(),
-                    folder: MEMORY.into(),
+                    folder: VIRTUAL_FOLDER.into(),
                 },
             });
         let mut defines = Vec::from_iter(
@@ -135,7 +146,7 @@ impl Source {
             defines.retain(|old| old.name() != new.name());
             defines.push(new);
         }
-        let memory = (!self.headers.is_empty()).then(|| MEMORY.into());
+        let memory = (!self.headers.is_empty()).then(|| VIRTUAL_FOLDER.into());
         let bounded = reading.open.iter().filter(|open| !open.2.is_empty());
         let mut request = Request {
             inputs: inputs.collect(),
@@ -180,34 +191,40 @@ fn define(head: &str, text: &str) -> Define {
     }
 }
 
-/// The kernel of this name, if it can be bound.
+/// Returns the kernel of this name, if it can be bound.
 pub(super) fn bindable<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition> {
     let kernel = unit
         .kernel(name, "call `Source::link_name`")
         .map_err(|text| error!(Mismatch, "{text}"))?;
     match kernel.all_errors().next().map(|error| &error.kind) {
         None => Ok(kernel),
-        Some(ErrorKind::Unsupported | ErrorKind::DecidedLater) => {
-            Err(all_of(crate::ErrorKind::Unsupported, kernel.all_errors()))
-        }
-        Some(_) => Err(all_of(crate::ErrorKind::Build, kernel.all_errors())),
+        Some(ErrorKind::Unsupported | ErrorKind::DecidedLater) => Err(combined_error(
+            crate::ErrorKind::Unsupported,
+            kernel.all_errors(),
+        )),
+        Some(_) => Err(combined_error(crate::ErrorKind::Build, kernel.all_errors())),
     }
 }
 
-fn all_of<'a>(kind: crate::ErrorKind, errors: impl Iterator<Item = &'a Diagnostic>) -> Error {
+/// Returns one error that shows all of these diagnostics.
+fn combined_error<'a>(
+    kind: crate::ErrorKind,
+    errors: impl Iterator<Item = &'a Diagnostic>,
+) -> Error {
     Error::new(kind, Vec::from_iter(errors.map(show)).join("\n"))
 }
 
+/// Returns a diagnostic as text, with its advice adapted to a loaded source.
 pub(super) fn show(diagnostic: &Diagnostic) -> String {
     Diagnostic {
-        help: diagnostic.help.as_deref().map(for_source),
+        help: diagnostic.help.as_deref().map(advice_for_loaded_source),
         ..diagnostic.clone()
     }
     .to_string()
 }
 
-/// Advice for the macro, as it holds for a loaded source.
-fn for_source(advice: &str) -> String {
+/// Rewrites advice about the macro's options so that it names the methods of [`Source`].
+fn advice_for_loaded_source(advice: &str) -> String {
     let advice = advice.replace("`include = [\"folder\"]`", "`Source::include`");
     match advice.contains("`define(") {
         true => advice + ". For one source alone, `Source::define` does the same",

@@ -1,11 +1,11 @@
-//! What a user says to load.
+//! [`Source`], with which a user says what to load.
 
 use crate::types::MacroValue;
 use std::path::PathBuf;
 
 /// OpenCL C that is chosen at run time, for the `load` of a `#[kernel(program = ...)]`.
 ///
-/// Nothing is read or checked until then.
+/// Nothing is read or checked until `load` is called.
 ///
 /// ```
 /// use clbind::{Queue, Slice, Source, kernel};
@@ -32,21 +32,27 @@ use std::path::PathBuf;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Source {
+    /// The texts and files that are joined, in order.
     pub(super) parts: Vec<Part>,
+    /// The name and the replacement text of each macro.
     pub(super) defines: Vec<(String, String)>,
     pub(super) options: Vec<String>,
+    /// The folders that `#include` searches.
     pub(super) folders: Vec<PathBuf>,
+    /// The name and the text of each header that is in no file.
     pub(super) headers: Vec<(String, String)>,
+    /// Each renamed function, with the name of its kernel.
     pub(super) link_names: Vec<(String, String)>,
 }
 
+/// One of the pieces that a [`Source`] joins.
 #[derive(Clone, Debug)]
 pub(super) enum Part {
     Text(String),
     File(PathBuf),
 }
 
-/// What [`Source::define`] takes. `Display` would make an integer of `1.0`.
+/// A value that [`Source::define`] can take. `Display` would not do, since it writes `1.0` as an integer.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot become an OpenCL C macro",
     label = "use a string, an integer of at most 64 bits, a float or `bool`"
@@ -96,7 +102,8 @@ impl Source {
         }
     }
 
-    /// This text. It can include only what [`header`](Self::header) and [`include`](Self::include) give.
+    /// Makes a source of this text. It can include only what [`header`](Self::header) and
+    /// [`include`](Self::include) give.
     ///
     /// ```
     /// let source = clbind::Source::text(format!("kernel void set(global int *x) {{ *x = {}; }}", 7));
@@ -105,7 +112,7 @@ impl Source {
         Self::of(Part::Text(text.into()))
     }
 
-    /// This file, which may include others. A relative path starts at the current folder.
+    /// Makes a source of this file, which may include others. A relative path starts at the current folder.
     ///
     /// ```
     /// let source = clbind::Source::file("kernels/filters.cl");
@@ -114,7 +121,7 @@ impl Source {
         Self::of(Part::File(absolute(path.into())))
     }
 
-    /// This source followed by `other`, as one. What either was given holds for both.
+    /// Returns this source followed by `other`. The settings of each hold for both.
     ///
     /// ```
     /// # use clbind::Source;
@@ -130,7 +137,8 @@ impl Source {
         self
     }
 
-    /// Puts `#define name text` ahead of the source. Of two with one name, the later holds.
+    /// Puts `#define name text` ahead of the source. If a name is defined twice, the later definition
+    /// holds.
     ///
     /// The text is a string, an integer, a `bool`, or a float, which keeps its type and its exact value.
     ///
@@ -174,7 +182,7 @@ impl Source {
         self
     }
 
-    /// Has the declared function `function` launch the kernel that this source calls `kernel`.
+    /// Makes the declared function `function` launch the kernel that this source calls `kernel`.
     ///
     /// ```
     /// let source = clbind::Source::file("kernels/fields.cl").link_name("fft", format!("{}_fft", "bn254"));
@@ -185,7 +193,7 @@ impl Source {
     }
 }
 
-/// So that a reload finds the same file after the current folder has changed.
+/// Makes a path absolute, so that a reload finds the same file after the current folder has changed.
 fn absolute(path: PathBuf) -> PathBuf {
     std::path::absolute(&path).unwrap_or(path)
 }

@@ -1,10 +1,10 @@
-//! One text of a loaded program, with all that is built from it.
+//! One version of a loaded program's source, with all that is built from it.
 
 use super::compare::compare;
 use super::files::Files;
 use super::interface::{Declaration, Entry, Interface};
 use super::limits::check_fits;
-use super::read::{Text, bindable, show};
+use super::read::{ParsedSource, bindable, show};
 use super::source::Source;
 use crate::build::{
     self, Built, Instance, KernelObject, KernelSignature, Mirror, Programs, Signatures,
@@ -19,16 +19,19 @@ use clbind_syntax::Request;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+/// One version of a loaded program. Each successful load or reload makes a new one.
 pub(super) struct Version {
-    /// No other has had it.
+    /// A number that no other version in this process has had.
     pub id: u64,
     pub interface: &'static Interface,
-    /// `None` for the source that the attribute names.
-    pub source: Option<(Arc<Source>, Text)>,
+    /// The source and what was read from it, or `None` for the source that the attribute names.
+    pub source: Option<(Arc<Source>, ParsedSource)>,
+    /// The programs that have been built from this version, for each device.
     programs: Mutex<Vec<(Device, Arc<Programs>)>>,
-    /// Those that may hold its kernel objects.
+    /// The queues that may hold kernel objects of this version.
     queues: Mutex<Vec<WeakQueue>>,
-    /// What only a launch builds, and a launch of this text or an earlier one has built.
+    /// The functions with generics or `#[define]`s that this version or an earlier one has launched. A
+    /// reload builds them too.
     launched: Mutex<Vec<Launched>>,
 }
 
@@ -36,7 +39,7 @@ pub(super) struct Version {
 type Launched = (&'static Declaration, Vec<Number>);
 
 impl Version {
-    /// Reads a source, and holds it against the functions that have no generics.
+    /// Reads a source, and compares it with the declared functions that have no generics.
     pub(super) fn read(
         interface: &'static Interface,
         source: &Arc<Source>,
@@ -48,12 +51,15 @@ impl Version {
             version.with_kernel(declaration, |_, _| Ok(()))?;
         }
         for (reading, request) in requests.iter().enumerate() {
-            version.try_checker(reading, request, files)?;
+            version.refuse_uncheckable(reading, request, files)?;
         }
         Ok(version)
     }
 
-    pub(super) fn new(interface: &'static Interface, source: Option<(Arc<Source>, Text)>) -> Self {
+    pub(super) fn new(
+        interface: &'static Interface,
+        source: Option<(Arc<Source>, ParsedSource)>,
+    ) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         Self {
             id: COUNT.fetch_add(1, Relaxed),
@@ -65,6 +71,7 @@ impl Version {
         }
     }
 
+    /// Returns the declared functions that have no generics.
     fn declarations(&self) -> impl Iterator<Item = (&'static Entry, &'static Declaration)> {
         self.interface
             .functions
@@ -72,8 +79,13 @@ impl Version {
             .filter_map(|entry| Some((entry, entry.declaration?)))
     }
 
-    /// Fails if a bare `fn` of a reading cannot be checked.
-    fn try_checker(&self, reading: usize, request: &Request, files: &Files<'_>) -> Result<()> {
+    /// Fails if the checker refuses the kernel of a checked function that uses the reading with this index.
+    fn refuse_uncheckable(
+        &self,
+        reading: usize,
+        request: &Request,
+        files: &Files<'_>,
+    ) -> Result<()> {
         let Some((source, text)) = &self.source else {
             return Ok(());
         };
@@ -104,8 +116,8 @@ impl Version {
             .map_or(Ok(()), |text| Err(error!(Unsupported, "{text}")))
     }
 
-    /// Builds what needs no generic and no `#[define]`, and what the `replaced` version has launched, so that
-    /// a bad source never replaces a good one.
+    /// Builds each function that has no generic and no `#[define]`, and each that the `replaced` version has
+    /// launched, so that a bad source never replaces a good one.
     pub(super) fn build(&self, device: &Device, replaced: Option<&Self>) -> Result<()> {
         let launched = replaced.map_or_else(Vec::new, |old| lock(&old.launched).clone());
         let fixed = self.declarations().map(|(_, it)| (it, Vec::new()));
@@ -114,7 +126,8 @@ impl Version {
             let Some(object) = self.build_kernel(device, declaration, &values)? else {
                 continue;
             };
-            // A kernel that never fitted says so when it is launched, and the others stay usable.
+            // A kernel that did not fit before either gives its error at launch, so that the others stay
+            // usable.
             if let Err(error) = check_fits(device, &object)
                 && replaced.is_some_and(|old| old.fits(device, declaration, &values))
             {
@@ -125,7 +138,7 @@ impl Version {
         Ok(())
     }
 
-    /// Whether a function's kernel builds, and is within the device's limits.
+    /// Returns whether a function's kernel builds, and is within the device's limits.
     fn fits(&self, device: &Device, declaration: &Declaration, values: &[Number]) -> bool {
         match self.build_kernel(device, declaration, values) {
             Ok(Some(object)) => check_fits(device, &object).is_ok(),
@@ -142,7 +155,8 @@ impl Version {
     ) -> Result<Option<KernelObject>> {
         let programs = self.programs_of(device);
         self.with_kernel(declaration, |instance, kernel| {
-            // One whose types the device lacks says so when it is launched, and the others stay usable.
+            // A kernel whose types the device lacks gives its error at launch, so that the others stay
+            // usable.
             if kernel.check_extensions(device.driver()).is_err() {
                 return Ok(None);
             }
@@ -155,7 +169,7 @@ impl Version {
         })
     }
 
-    /// A new object of a function's kernel, for `queue` to keep.
+    /// Builds a function's kernel, and returns a new kernel object for `queue` to keep.
     pub(super) fn kernel(
         &self,
         declaration: &'static Declaration,
@@ -167,7 +181,8 @@ impl Version {
         queues.retain(|known| known.is_alive_and_is_not(queue));
         queues.push(WeakQueue::of(queue));
         drop(queues);
-        let (device, programs) = (queue.device().driver(), self.programs_of(queue.device()));
+        let device = queue.device().driver();
+        let programs = self.programs_of(queue.device());
         let built = self.with_kernel(declaration, |instance, kernel| {
             programs.kernel(device, instance, kernel, values, variant)
         })?;
@@ -183,6 +198,7 @@ impl Version {
         Ok(built)
     }
 
+    /// Returns this version's cache of programs for a device.
     fn programs_of(&self, device: &Device) -> Arc<Programs> {
         let mut all = lock(&self.programs);
         let known = all
@@ -196,6 +212,7 @@ impl Version {
         })
     }
 
+    /// Returns the interface's entry for a declared function.
     pub(super) fn entry(&self, declaration: &Declaration) -> Option<&'static Entry> {
         self.interface
             .functions
@@ -203,23 +220,24 @@ impl Version {
             .find(|entry| entry.name == declaration.name)
     }
 
-    /// Hands over a function's kernel and its program's instance, if the kernel is as declared.
+    /// Compares a function's kernel with its declaration, and then calls `work` with the program's instance
+    /// and the kernel.
     fn with_kernel<T>(
         &self,
         declaration: &Declaration,
         work: impl FnOnce(&Instance<'_>, &KernelSignature<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (Some((source, text)), Some(entry)) = (&self.source, self.entry(declaration)) else {
+        let Some(((source, text), entry)) = self.source.as_ref().zip(self.entry(declaration))
+        else {
             let built_in = declaration.built_in.filter(|_| self.source.is_none());
             let (instance, slot) = built_in
                 .ok_or_else(|| error!(InvalidArgument, "it is no function of this program."))?;
             return work(instance, &instance.kernels[slot]);
         };
-        let (arena, unit) = (Bump::new(), &text.units[entry.reading]);
-        let (read, mirror) = (
-            bindable(unit, source.kernel_of(entry))?,
-            Mirror::new(&arena, &unit.types, &declaration.instance),
-        );
+        let arena = Bump::new();
+        let unit = &text.units[entry.reading];
+        let read = bindable(unit, source.kernel_of(entry))?;
+        let mirror = Mirror::new(&arena, &unit.types, &declaration.instance);
         let kernel = mirror.kernel(read).ok_or_else(|| {
             error!(Mismatch, "kernel `{}`: with these generics, one of its types is empty or passes the limit of 1 GiB. Choose other lengths.", read.name)
         })?;

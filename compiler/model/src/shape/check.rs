@@ -1,51 +1,64 @@
-//! The error for a Rust type that is not the device's.
+//! The error message for a Rust type that differs from the device's type.
 
 use super::compare::{Comparison, Difference, Matching, counterpart};
 use super::message::Message;
 use super::{Field, Form, Record, Shape};
 
-/// Where a Rust type meets the device's.
-pub struct Site<'a> {
-    /// The message's start: ``kernel `k`: `x` is `global int *` on the device``.
+/// What an error message says about the place where a Rust type is compared with the device's.
+pub struct ComparisonContext<'a> {
+    /// The start of the message, such as ``kernel `k`: `x` is `global int *` on the device``.
     pub device: &'a str,
-    /// `kernel` or `function`.
+    /// The word for what takes the type, which is `kernel` or `function`.
     pub noun: &'a str,
     /// The Rust type as the user wrote it.
     pub host: &'a str,
     /// Whether the types are those of a pointer's elements.
     pub is_pointer: bool,
-    /// What to add to the fix of a field if the device's type holds generics, which the shapes no
-    /// longer show.
+    /// Advice to add for a mismatched field if the device's type holds generics, which the shapes no longer
+    /// show.
     pub generics: &'a str,
 }
 
+/// Compares a Rust type with the device's.
+///
 /// # Errors
-/// Unless `host` is what `device` describes.
+/// Returns a message with the first difference and its fix, if the types differ.
 #[allow(clippy::result_large_err, reason = "a constant cannot allocate")]
-pub const fn compare_types(site: &Site, host: &Shape, device: &Shape) -> Result<(), Message> {
+pub const fn compare_types(
+    context: &ComparisonContext,
+    host: &Shape,
+    device: &Shape,
+) -> Result<(), Message> {
     if host.layout.0 == device.layout.0 {
         return Ok(());
     }
     let mut message = Message::new();
-    message.text(site.device);
+    message.text(context.device);
     let mut comparison = Comparison::new(Matching::ByName);
     if !comparison.has_same_outline(host, device) {
-        if site.is_pointer {
+        if context.is_pointer {
             message.text(", with ").number(device.size);
             message.text("-byte elements");
         } else {
             message.text(", of ").bytes(device.size);
         }
-        let verb = if site.is_pointer { " holds " } else { " is " };
-        message.text(", but ").code(site.host).text(verb);
+        let verb = if context.is_pointer {
+            " holds "
+        } else {
+            " is "
+        };
+        message.text(", but ").code(context.host).text(verb);
         message.host_type(host).text(", of ").bytes(host.size);
-        fix(site, message.text(". "), host, device);
+        append_fix(context, message.text(". "), host, device);
         return Err(message);
     }
     if let Some(difference) = comparison.difference(host, device) {
-        message.text(", but ").code(site.host).text(" differs at `");
-        describe(
-            site,
+        message
+            .text(", but ")
+            .code(context.host)
+            .text(" differs at `");
+        append_difference(
+            context,
             &mut message,
             &mut comparison,
             difference,
@@ -57,7 +70,13 @@ pub const fn compare_types(site: &Site, host: &Shape, device: &Shape) -> Result<
     Ok(())
 }
 
-const fn fix(site: &Site, message: &mut Message, host: &Shape, device: &Shape) {
+/// Appends the advice to change one of two types to the other.
+const fn append_fix(
+    context: &ComparisonContext,
+    message: &mut Message,
+    host: &Shape,
+    device: &Shape,
+) {
     message.text("Use ");
     if let Form::Record(_) = device.plain_form() {
         message.text("a struct with the fields of ");
@@ -66,13 +85,13 @@ const fn fix(site: &Site, message: &mut Message, host: &Shape, device: &Shape) {
     message
         .device_type(host)
         .text(" in the ")
-        .text(site.noun)
+        .text(context.noun)
         .text(".");
 }
 
-/// Writes the path to a difference, and what it is.
-const fn describe<'a>(
-    site: &Site,
+/// Appends the path of the field at which two structs differ, and then the difference.
+const fn append_difference<'a>(
+    context: &ComparisonContext,
     message: &mut Message,
     comparison: &mut Comparison,
     mut difference: Difference<'a>,
@@ -83,7 +102,8 @@ const fn describe<'a>(
         message.text(record.name);
     }
     while let Difference::Inside(ours, theirs) = difference {
-        (host, device) = (ours.shape, theirs.shape);
+        host = ours.shape;
+        device = theirs.shape;
         message.text(".").text(theirs.name);
         let mut array = device;
         while let Form::Array(element, _) = array.plain_form() {
@@ -95,26 +115,30 @@ const fn describe<'a>(
         };
         difference = inner;
     }
-    let (host, device) = (host.element(), device.element());
+    let host = host.element();
+    let device = device.element();
     match difference {
         Difference::Inside(..) => {}
         Difference::Outline(ours, theirs) => {
-            let (host, device) = (ours.shape, theirs.shape);
-            at(message, theirs).text("it is ").device_type(device);
+            let host = ours.shape;
+            let device = theirs.shape;
+            append_last_field(message, theirs)
+                .text("it is ")
+                .device_type(device);
             message.text(" (").bytes(device.size);
             message.text(") on the device, but ").host_type(host);
             message.text(" (").bytes(host.size).text(") in Rust. ");
-            fix(site, message, host, device);
-            message.text(site.generics);
+            append_fix(context, message, host, device);
+            message.text(context.generics);
         }
         Difference::Offset(ours, theirs) => {
-            offsets(message, ours, theirs).text("Pad, pack and align both sides alike.");
+            append_offsets(message, ours, theirs).text("Pad, pack and align both sides alike.");
         }
         Difference::Name(ours, theirs) => {
-            if let (Form::Record(host), Form::Record(device)) =
-                (host.plain_form(), device.plain_form())
+            if let Form::Record(host) = host.plain_form()
+                && let Form::Record(device) = device.plain_form()
             {
-                unmatched(message, (ours, &host), (theirs, &device));
+                append_name_difference(message, ours, &host, theirs, &device);
             }
         }
         Difference::Size => {
@@ -130,10 +154,14 @@ const fn describe<'a>(
     }
 }
 
-const fn unmatched(
+/// Appends the cause and the fix for two structs whose fields at one position have different names. `ours`
+/// and `theirs` are those fields of `host` and `device`, or `None` past the last field.
+const fn append_name_difference(
     message: &mut Message,
-    (ours, host): (Option<&Field>, &Record),
-    (theirs, device): (Option<&Field>, &Record),
+    ours: Option<&Field>,
+    host: &Record,
+    theirs: Option<&Field>,
+    device: &Record,
 ) {
     let only_ours = match ours {
         Some(field) if counterpart(device, field, 0).is_none() => ours,
@@ -145,22 +173,24 @@ const fn unmatched(
     };
     match (only_ours, theirs, namesake) {
         (Some(ours), Some(theirs), None) => {
-            at(message, theirs).text("Rust has ").code(ours.name);
+            append_last_field(message, theirs)
+                .text("Rust has ")
+                .code(ours.name);
             message.text(" in its place. Rename one, or add `#[clbind(rename = \"");
             message.text(theirs.name).text("\")]` to the Rust field.");
         }
         (Some(ours), _, _) => {
-            at(message, ours).text("the device has no such field. ");
+            append_last_field(message, ours).text("the device has no such field. ");
             message.text("Remove it, or if it is padding, start its name with `_`.");
         }
         (None, Some(theirs), None) => {
-            at(message, theirs).text("the device has this ");
+            append_last_field(message, theirs).text("the device has this ");
             message.device_type(theirs.shape).text(" at offset ");
             message.number(theirs.offset).text(", but Rust has none. ");
             message.text("Add it as ").host_type(theirs.shape).text(".");
         }
         (None, Some(theirs), Some(ours)) => {
-            offsets(message, ours, theirs).text("Put the fields in the same order.");
+            append_offsets(message, ours, theirs).text("Put the fields in the same order.");
         }
         (None, None, _) => {
             message.text("`: Rust has more fields. Declare the same on both sides.");
@@ -168,13 +198,18 @@ const fn unmatched(
     }
 }
 
-/// Ends the path with a field.
-const fn at<'m>(message: &'m mut Message, field: &Field) -> &'m mut Message {
+/// Appends the last field of a path, and closes the path's backticks.
+const fn append_last_field<'m>(message: &'m mut Message, field: &Field) -> &'m mut Message {
     message.text(".").text(field.name).text("`: ")
 }
 
-const fn offsets<'m>(message: &'m mut Message, ours: &Field, theirs: &Field) -> &'m mut Message {
-    at(message, theirs)
+/// Appends the different offsets that a field has on the device and in Rust.
+const fn append_offsets<'m>(
+    message: &'m mut Message,
+    ours: &Field,
+    theirs: &Field,
+) -> &'m mut Message {
+    append_last_field(message, theirs)
         .text("it is at offset ")
         .number(theirs.offset);
     message

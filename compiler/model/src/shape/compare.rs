@@ -2,12 +2,13 @@
 
 use super::{Field, Form, Record, Shape};
 
-/// The first way in which two structs differ. Of two fields, the first is Rust's.
+/// The first way in which two structs differ. Where a variant has two fields, the first is Rust's.
 pub(super) enum Difference<'a> {
-    /// The fields' types differ even if all structs are taken to be equal.
+    /// The types of two fields differ, even without a look inside the structs in them.
     Outline(&'a Field<'a>, &'a Field<'a>),
-    /// It lies in the structs that the fields hold.
+    /// The structs that two fields hold differ.
     Inside(&'a Field<'a>, &'a Field<'a>),
+    /// Two fields have different offsets.
     Offset(&'a Field<'a>, &'a Field<'a>),
     /// The fields at one position have different names, or one has no counterpart.
     Name(Option<&'a Field<'a>>, Option<&'a Field<'a>>),
@@ -20,8 +21,9 @@ pub(super) enum Difference<'a> {
 pub(super) enum Matching {
     /// Fields are paired by name, padding is skipped, and alignments must agree.
     ByName,
-    /// Fields are paired by position, and neither names nor alignments count. Only the size counts
-    /// of an enum, a pointer, a type such as `size_t`, and a struct or array that Rust declares.
+    /// Fields are paired by position, and neither names nor alignments are compared. For an enum, a
+    /// pointer, a type such as `size_t`, and a struct or array that Rust declares, only the size is
+    /// compared.
     ByPosition,
 }
 
@@ -39,6 +41,7 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
+    /// The number of entries in the table of structs that agree.
     const SLOTS: usize = 4096;
 
     pub(super) const fn new(matching: Matching) -> Self {
@@ -106,8 +109,9 @@ impl Comparison {
         None
     }
 
-    /// The first difference between the structs inside two types of one outline. It takes one
-    /// frame for each level of structs, as a constant may have few.
+    /// Returns the first difference between the structs inside two types that pass
+    /// [`Self::has_same_outline`]. It uses one stack frame for each level of structs, since rustc allows a
+    /// constant few frames.
     pub(super) const fn difference<'a>(
         &mut self,
         host: &Shape<'a>,
@@ -122,8 +126,10 @@ impl Comparison {
         }
         let host = host.element();
         let device = device.element();
-        let (Form::Record(ours), Form::Record(theirs)) = (host.plain_form(), device.plain_form())
-        else {
+        let Form::Record(ours) = host.plain_form() else {
+            return None;
+        };
+        let Form::Record(theirs) = device.plain_form() else {
             return None;
         };
         let pair = host.layout.with(0).with(device.layout.0).0;
@@ -131,7 +137,8 @@ impl Comparison {
         if (self.is_by_name() && host.layout.0 == device.layout.0) || self.agreed[slot] == pair {
             return None;
         }
-        let (mut i, mut j) = (0, 0);
+        let mut i = 0;
+        let mut j = 0;
         loop {
             let (a, b) = match (
                 self.next_field(&ours, &theirs, true, &mut i),
@@ -159,13 +166,14 @@ impl Comparison {
     }
 }
 
-/// The field of `record` that has the name of `field`. The search starts at the index `near`.
+/// Returns the field of `record` that has the same name as `field`. The search starts at the index `near`.
 pub(super) const fn counterpart<'a>(
     record: &Record<'a>,
     field: &Field,
     near: usize,
 ) -> Option<&'a Field<'a>> {
-    let (fields, mut step) = (record.fields, 0);
+    let fields = record.fields;
+    let mut step = 0;
     let count = fields.len();
     while step < count {
         let other = &fields[(near + step) % count];
@@ -177,27 +185,30 @@ pub(super) const fn counterpart<'a>(
     None
 }
 
-/// Padding is known by its name. Where both sides have the name, as with a convolution's
-/// `padding`, it takes more than that. So it does for a `_scale` that a kernel may read.
+/// Returns whether `field`, which is at `index` in its struct, is padding when compared with `other`.
+///
+/// Padding is recognised by its name. The name is not enough if both structs have it, as with a
+/// convolution's `padding`. Nor is it enough for a device's scalar such as `_scale`, which a kernel may
+/// read.
 const fn is_padding(field: &Field, other: &Record, index: usize, is_host: bool) -> bool {
-    let says_padding = says_padding(field.name);
-    if !says_padding && !field.is_hidden() {
+    let has_padding_name = has_padding_name(field.name);
+    if !has_padding_name && !field.starts_with_underscore() {
         return false;
     }
     field.is_always_padding()
         || match counterpart(other, field, index) {
-            None => says_padding || is_host || field.is_array(),
-            Some(other) => says_padding && other.is_array(),
+            None => has_padding_name || is_host || field.is_array(),
+            Some(other) => has_padding_name && other.is_array(),
         }
 }
 
 impl Field<'_> {
-    /// Whether it is padding whatever the other side has.
+    /// Returns whether this field is padding, whichever struct it is compared with.
     pub const fn is_always_padding(&self) -> bool {
         is_padding_on_both_sides(self.name, self.is_array())
     }
 
-    const fn is_hidden(&self) -> bool {
+    const fn starts_with_underscore(&self) -> bool {
         matches!(self.name.as_bytes(), [b'_', ..])
     }
 
@@ -206,18 +217,18 @@ impl Field<'_> {
     }
 }
 
-/// Whether a field of this name may be missing from a struct that is otherwise the same.
+/// Returns whether a field of this name may be missing from a struct that is otherwise the same.
 pub fn may_be_padding(name: &str) -> bool {
-    name.starts_with('_') || says_padding(name)
+    name.starts_with('_') || has_padding_name(name)
 }
 
-/// Whether a field is padding even if the other struct has one of its name.
+/// Returns whether a field with this name is padding even if the other struct has a field of the same name.
 pub const fn is_padding_on_both_sides(name: &str, is_array: bool) -> bool {
-    says_padding(name) && (matches!(name.as_bytes(), [b'_', ..]) || is_array)
+    has_padding_name(name) && (matches!(name.as_bytes(), [b'_', ..]) || is_array)
 }
 
-/// Whether a name is a word for padding, with at most underscores and digits around it.
-const fn says_padding(name: &str) -> bool {
+/// Returns whether a name is a word for padding, with at most underscores and digits around it.
+const fn has_padding_name(name: &str) -> bool {
     let mut word = name.as_bytes();
     while let [b'_', rest @ ..] | [rest @ .., b'_' | b'0'..=b'9'] = word {
         word = rest;

@@ -1,10 +1,11 @@
-//! Text that is put together in constants, where `format!` does not work.
+//! Error messages that constants can build, where `format!` does not work.
 
 use super::{Form, Shape};
 
+/// The most bytes that a [`Message`] holds.
 const CAPACITY: usize = 4096;
 
-/// A string of bounded length. What does not fit is left out.
+/// A string of at most `CAPACITY` bytes. A piece that does not fit is left out.
 #[derive(Clone, Copy)]
 pub struct Message {
     bytes: [u8; CAPACITY],
@@ -26,6 +27,7 @@ impl Message {
         }
     }
 
+    /// Appends `text`, unless it does not fit.
     pub(super) const fn text(&mut self, text: &str) -> &mut Self {
         if text.len() <= CAPACITY - self.len {
             let free = self.bytes.split_at_mut(self.len).1;
@@ -36,10 +38,12 @@ impl Message {
         self
     }
 
+    /// Appends `text` in backticks.
     pub(super) const fn code(&mut self, text: &str) -> &mut Self {
         self.text("`").text(text).text("`")
     }
 
+    /// Appends `number` in decimal.
     pub(super) const fn number(&mut self, number: usize) -> &mut Self {
         if number >= 10 {
             self.number(number / 10);
@@ -47,12 +51,13 @@ impl Message {
         self.text("0123456789".split_at(number % 10).1.split_at(1).0)
     }
 
+    /// Appends a size, such as "1 byte" or "4 bytes".
     pub(super) const fn bytes(&mut self, count: usize) -> &mut Self {
         self.number(count)
             .text(if count == 1 { " byte" } else { " bytes" })
     }
 
-    /// The type as OpenCL C spells it, in backticks.
+    /// Appends a type as OpenCL C spells it, in backticks.
     pub(super) const fn device_type(&mut self, shape: &Shape) -> &mut Self {
         let mut element = shape.element();
         self.text("`");
@@ -71,11 +76,12 @@ impl Message {
         self.text("`")
     }
 
-    /// The type as Rust spells it, in backticks.
+    /// Appends a type as Rust spells it, in backticks.
     pub(super) const fn host_type(&mut self, shape: &Shape) -> &mut Self {
         self.text("`").bare_host_type(shape).text("`")
     }
 
+    /// Appends a type as Rust spells it, without backticks.
     const fn bare_host_type(&mut self, shape: &Shape) -> &mut Self {
         match shape.plain_form() {
             Form::Scalar(scalar) => self.text(scalar.host_name()),

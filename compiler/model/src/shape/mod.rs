@@ -1,7 +1,8 @@
-//! The mirror of [`Type`](crate::Type) that constants can hold.
+//! [`Shape`], a description of a type that constants can hold, unlike [`Type`](crate::Type).
 //!
-//! Host types carry one through `DeviceType`, and `#[kernel]` writes one for each type that it
-//! read. Comparing the two, declaring structs for the device and the ABI assertions work on these.
+//! Each Rust type that implements `DeviceType` has a shape, and `#[kernel]` writes one for each type that
+//! it reads. Shapes are used to compare those two, to declare Rust structs for the device, and to write ABI
+//! assertions.
 
 mod check;
 mod compare;
@@ -9,7 +10,7 @@ mod fingerprint;
 mod message;
 mod recipe;
 
-pub use check::{Site, compare_types};
+pub use check::{ComparisonContext, compare_types};
 pub use compare::{has_same_bytes, is_padding_on_both_sides, may_be_padding};
 pub use fingerprint::Fingerprint;
 pub use message::Message;
@@ -24,39 +25,48 @@ pub struct Shape<'a> {
     pub size: usize,
     pub align: usize,
     pub form: Form<'a>,
+    /// Whether the type has bytes that belong to no field and must be zeroed. It is false for a union.
     pub has_padding: bool,
-    /// It holds a union that a Rust value may leave partly uninitialised.
+    /// Whether the type holds a union that a Rust value may leave partly uninitialised.
     pub has_uneven_union: bool,
+    /// Whether the type holds a `double`, which not every device has.
     pub has_double: bool,
+    /// Whether the type holds a `half`, which not every device has.
     pub has_half: bool,
+    /// Whether the type holds a `long` or a `ulong`, which not every device has.
     pub has_long: bool,
+    /// Whether the type is a struct whose name OpenCL C reserves.
     pub has_reserved_name: bool,
-    /// Of what is compared between the host and the device. Types that differ in it may still
-    /// agree, if one declares padding.
+    /// A hash of all that is compared between the host's type and the device's. Two types with different
+    /// hashes may still agree, if they declare their padding differently.
     pub layout: Fingerprint,
-    /// Of what a declaration of it in OpenCL C would say.
+    /// A hash of all that a declaration of the type in OpenCL C would say, including its name.
     pub identity: Fingerprint,
 }
 
+/// The kind of type that a [`Shape`] describes, with its parts.
 #[derive(Clone, Copy, Debug)]
 pub enum Form<'a> {
     Void,
     Scalar(Scalar),
     Vector(Scalar, u8),
-    /// A type of its own to the device's compiler that crosses as a scalar.
+    /// A type such as `size_t` or an enum, which the device's compiler knows by this name, and which the
+    /// host passes as this scalar.
     Spelled(&'a str, Scalar),
-    /// One that cannot be spelt, so that only its size is known: a pointer, a nameless enum.
+    /// A pointer or a nameless enum. It cannot be named after the source, so only its size is asserted.
     Opaque(Scalar),
     Array(&'a Shape<'a>, usize),
     Record(Record<'a>),
-    /// A Rust type in the device's type: a generic, or one of `types(...)`.
+    /// A Rust type inside the device's type, which is a generic or is listed in `types(...)`.
     Host(&'a Shape<'a>),
 }
 
+/// The names and fields of a struct or union.
 #[derive(Clone, Copy, Debug)]
 pub struct Record<'a> {
     pub name: &'a str,
-    /// How its source names it. Empty for a Rust struct, or one without a name.
+    /// How OpenCL C after the source can name the type. It is empty for a Rust struct and for a nameless
+    /// one.
     pub spelling: &'a str,
     pub is_union: bool,
     pub fields: &'a [Field<'a>],
@@ -66,9 +76,9 @@ pub struct Record<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'a> {
     pub name: &'a str,
-    /// Of its name.
+    /// A hash of the field's name, by which fields are matched.
     pub key: Fingerprint,
-    /// Its source gives it no name: `name` is only the Rust field's.
+    /// Whether the source gives the field no name, so that `name` is only that of the Rust field.
     pub is_anonymous: bool,
     pub offset: usize,
     pub shape: &'a Shape<'a>,
@@ -85,6 +95,7 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// Marks the field as an anonymous struct or union member.
     pub const fn anonymous(mut self) -> Self {
         self.is_anonymous = true;
         self
@@ -92,7 +103,8 @@ impl<'a> Field<'a> {
 
     /// Gives a struct's fields the offsets of C's rule, with none aligned to more than `pack`.
     pub const fn placed<const N: usize>(mut fields: [Self; N], pack: usize) -> [Self; N] {
-        let (mut i, mut placer) = (0, Placer::new(false, 1));
+        let mut i = 0;
+        let mut placer = Placer::new(false, 1);
         while i < N {
             fields[i].offset = fields[i].place(&mut placer, pack);
             i += 1;
@@ -100,7 +112,7 @@ impl<'a> Field<'a> {
         fields
     }
 
-    /// Its offset by C's rule, if it comes next.
+    /// Adds this field to `placer`, aligned to at most `pack` bytes, and returns its offset.
     pub const fn place(&self, placer: &mut Placer, pack: usize) -> usize {
         let align = if pack < self.shape.align {
             pack
@@ -110,12 +122,14 @@ impl<'a> Field<'a> {
         placer.place(self.shape.size as u64, align as u64) as usize
     }
 
+    /// Returns the offset of the first byte after the field.
     pub const fn end(&self) -> usize {
         self.offset + self.shape.size
     }
 }
 
 impl<'a> Shape<'a> {
+    /// Returns the shape of a type that has the size of `lanes` scalars, and no fields or elements.
     const fn leaf(form: Form<'a>, scalar: Scalar, lanes: u8) -> Self {
         let size = scalar.vector_size(lanes);
         let layout = Fingerprint((lanes as u128) << 8 | scalar as u128);
@@ -147,10 +161,12 @@ impl<'a> Shape<'a> {
         Self::leaf(Form::Vector(scalar, lanes), scalar, lanes)
     }
 
+    /// Returns the shape of a type that the device knows as `spelling`, and the host as `scalar`.
     pub const fn spelled(spelling: &'a str, scalar: Scalar) -> Self {
         Self::leaf(Form::Spelled(spelling, scalar), scalar, 1)
     }
 
+    /// Returns the shape of a type that cannot be named, and that the host passes as `scalar`.
     pub const fn opaque(scalar: Scalar) -> Self {
         Self::leaf(Form::Opaque(scalar), scalar, 1)
     }
@@ -167,6 +183,7 @@ impl<'a> Shape<'a> {
         }
     }
 
+    /// Marks `shape` as a Rust type that stands inside a device's type.
     pub const fn host(shape: &'a Self) -> Self {
         Self {
             form: Form::Host(shape),
@@ -174,7 +191,7 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// A struct or union whose size and alignment are known.
+    /// Returns the shape of a struct or union whose size and alignment are known.
     pub const fn record(
         name: &'a str,
         spelling: &'a str,
@@ -188,7 +205,8 @@ impl<'a> Shape<'a> {
             "OpenCL C has no empty structs: give this one's arrays a length"
         );
         let mut shape = Self::void();
-        (shape.size, shape.align) = (size, align);
+        shape.size = size;
+        shape.align = align;
         shape.form = Form::Record(Record {
             name,
             spelling,
@@ -200,9 +218,11 @@ impl<'a> Shape<'a> {
             .with(size as u128)
             .with(align as u128);
         shape.identity = shape.layout.with_text(name);
-        let (mut rest, mut covered) = (fields, 0);
+        let mut rest = fields;
+        let mut covered = 0;
         while let [field, after @ ..] = rest {
-            let (part, place) = (field.shape, field.key.with(field.offset as u128).0);
+            let part = field.shape;
+            let place = field.key.with(field.offset as u128).0;
             shape.identity = shape.identity.with(place).with(part.identity.0);
             if !field.is_always_padding() {
                 shape.layout = shape.layout.with(place).with(part.layout.0);
@@ -213,13 +233,15 @@ impl<'a> Shape<'a> {
             shape.has_double |= part.has_double;
             shape.has_half |= part.has_half;
             shape.has_long |= part.has_long;
-            (rest, covered) = (after, covered + part.size);
+            rest = after;
+            covered += part.size;
         }
         shape.has_padding = !is_union && (shape.has_padding || covered < size);
         shape
     }
 
-    /// A struct or union whose size and alignment follow from its fields by C's rule.
+    /// Returns the shape of a struct or union whose size follows from its fields by C's rule. No field is
+    /// aligned to more than `pack` bytes, and the whole is aligned to at least `align`.
     pub const fn open_record(
         name: &'a str,
         spelling: &'a str,
@@ -228,28 +250,30 @@ impl<'a> Shape<'a> {
         pack: usize,
         align: u64,
     ) -> Self {
-        let (mut rest, mut placer) = (fields, Placer::new(is_union, align));
+        let mut rest = fields;
+        let mut placer = Placer::new(is_union, align);
         while let [field, after @ ..] = rest {
             field.place(&mut placer, pack);
             rest = after;
         }
-        let (size, align) = (placer.size() as usize, placer.align as usize);
+        let size = placer.size() as usize;
+        let align = placer.align as usize;
         Self::record(name, spelling, is_union, fields, size, align)
     }
 
-    /// Tells a struct that has no name from the others in its source.
+    /// Gives a nameless struct an identity that differs from those of the others in its source.
     pub const fn numbered(mut self, number: usize) -> Self {
         self.identity = self.identity.with(number as u128);
         self
     }
 
-    /// Notes that a struct's name cannot be a typedef's in OpenCL C.
+    /// Notes that OpenCL C reserves this struct's name, so that its declaration needs another.
     pub const fn with_reserved_name(mut self) -> Self {
         self.has_reserved_name = true;
         self
     }
 
-    /// What it is on the host's side, where spellings mean nothing.
+    /// Returns the form that the host sees, in which `size_t`, an enum or a pointer is just a scalar.
     pub const fn plain_form(&self) -> Form<'a> {
         match self.form {
             Form::Host(shape) => shape.plain_form(),
@@ -258,7 +282,7 @@ impl<'a> Shape<'a> {
         }
     }
 
-    /// It without its array lengths.
+    /// Returns the innermost element type of an array, or this shape if it is no array.
     pub const fn element(&self) -> &Self {
         let mut element = self;
         while let Form::Array(inner, _) = element.plain_form() {
@@ -267,7 +291,7 @@ impl<'a> Shape<'a> {
         element
     }
 
-    /// The integer type that it is, if it is one.
+    /// Returns the integer type that this shape describes, or `None` for any other type.
     pub const fn integer(&self) -> Option<Scalar> {
         match self.plain_form() {
             Form::Scalar(scalar) if !scalar.is_float() => Some(scalar),
