@@ -1,86 +1,133 @@
-//! The stages, in order: reach, purity, origins, loops, uniformity, follow, proof, print.
+//! The checker's stages for one kernel, in order.
 
-use crate::loops::Loops;
-use crate::origins::Origins;
-use crate::print::{self, Cuts, Joins, Printed};
-use crate::proof::{Plan, Proof, plan};
-use crate::reach::Reach;
+use crate::analysis::Analyses;
+use crate::emit::{Text, emit};
+use crate::ir::{Input, Module, validate};
+use crate::lower::{Scope, lower};
+use crate::passes::{self, Cuts};
+use crate::prove::Proof;
 use crate::refusal::{Result, refuse};
-use crate::{follow, purity, uniformity};
-use clbind_model::checks::{Use, Variant};
+use clbind_model::Span;
+use clbind_model::checks::{Origin, Site, Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
 
-/// The stack that the analyses get for each level of statements, operands and calls that they follow.
-const STACK_BYTES_PER_LEVEL: usize = 8 << 10;
-/// The stack that they get besides, of which the prover needs the most.
-const BASE_STACK_BYTES: usize = 128 << 20;
+/// The stages follow calls and nested statements by recursion, so they run on a thread with this much stack.
+const STACK_BYTES: usize = 128 << 20;
 
 /// A variant of a kernel, which is safe for any launch for which its proof holds.
 pub struct Checked {
-    pub program: Printed,
-    /// Only the lean variant has one.
+    pub text: Text,
+    /// The name of the kernel in `text`.
+    pub name: String,
+    /// The places where a fault can happen.
+    pub sites: Vec<Site>,
+    /// The places of the calls of functions that have sites.
+    pub calls: Vec<Span>,
+    /// How many sites the full variant has.
+    pub accesses: usize,
+    /// The objects that a fault can name. A record's origin is a position here, plus one.
+    pub origins: Vec<Origin>,
+    /// Whether the variant counts on `restrict`, so that what it writes must be no other argument.
+    pub has_restrict: bool,
+    /// What a launch must prove. Only the lean variant has this.
     pub proof: Option<Proof>,
-    /// What may happen to each parameter.
+    /// What may happen to each of the kernel's parameters.
     pub uses: Vec<Use>,
-    /// The private memory of one work-item.
+    /// The private memory that a driver may give one work-item.
     pub private_bytes: u64,
 }
 
+/// Makes a variant of a kernel for a device.
+///
 /// # Errors
 /// The first thing in the kernel that is not understood, or that cannot be made safe.
 pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> Result<Checked> {
-    let functions = Reach::of(tree, kernel, &tree.device_functions)?;
-    purity::check(tree, &functions)?;
-    let reach = match variant {
-        Variant::Functions => functions,
-        _ => Reach::of(tree, kernel, &[kernel])?,
-    };
-    let stack_bytes = reach.walk_depth.saturating_mul(STACK_BYTES_PER_LEVEL);
-    let builder =
-        std::thread::Builder::new().stack_size(stack_bytes.saturating_add(BASE_STACK_BYTES));
+    check_and_observe(tree, kernel, variant, cuts, &mut |_, _| {})
+}
+
+/// Does what [`check`] does, and gives `observe` the name of each stage that changes the IR, with a dump of its result.
+///
+/// # Errors
+/// The first thing in the kernel that is not understood, or that cannot be made safe.
+pub fn check_and_observe(
+    tree: &Tree,
+    kernel: FunctionId,
+    variant: Variant,
+    cuts: Cuts,
+    observe: &mut (dyn FnMut(&'static str, &dyn std::fmt::Display) + Send),
+) -> Result<Checked> {
     let span = tree.function(kernel).span;
-    std::thread::scope(|scope| {
-        let Ok(thread) = builder.spawn_scoped(scope, || run_stages(tree, &reach, variant, cuts))
-        else {
-            return refuse(
-                span,
-                "no thread could start to analyse it",
-                "free some memory",
-            );
+    on_large_stack(span, || {
+        let scope = match variant {
+            Variant::Lean | Variant::Full => Scope::Kernel,
+            Variant::Functions => Scope::DeviceFunctions,
         };
-        let bug = |_| refuse(span, "its analysis panicked", "report this bug of clbind's");
-        thread.join().unwrap_or_else(bug)
+        let (mut module, analyses) = lower_and_analyse(tree, kernel, scope)?;
+        let mut after = |stage: &'static str, module: &Module| {
+            observe(stage, module);
+            validate(module).or_else(|rule| {
+                let message = format!("clbind has made a mistake in its stage `{stage}`: {rule}");
+                refuse(span, message, "report this kernel to clbind's maintainers")
+            })
+        };
+        after("lower", &module)?;
+        let accesses = module.count_checks();
+        let findings = passes::run(&mut module, &analyses, variant, cuts, &mut after)?;
+        Ok(Checked {
+            text: emit(&module),
+            name: module.entry.name.clone(),
+            sites: findings.sites.sites,
+            calls: findings.sites.calls,
+            accesses,
+            origins: origins(&module),
+            has_restrict: has_restrict(&module),
+            proof: findings.proof,
+            uses: analyses.uses.of_parameters(&module),
+            private_bytes: analyses.private_bytes,
+        })
     })
 }
 
-fn run_stages(tree: &Tree, reach: &Reach, variant: Variant, cuts: Cuts) -> Result<Checked> {
-    let origins = Origins::of(tree, reach)?;
-    let mut loops = Loops::of(tree, reach, &origins);
-    let mut joins = Joins::default();
-    if variant != Variant::Functions {
-        let uniform = uniformity::check(tree, reach, &origins, &mut loops)?;
-        joins = Joins::of(tree, reach, &uniform, cuts)?;
-    }
-    let claims = || follow::claims(tree, reach, &origins, &loops).unwrap_or_default();
-    let (plan, proof): (Option<Plan>, _) =
-        (variant == Variant::Lean).then(|| plan(claims())).unzip();
-    Ok(Checked {
-        program: print::program(
-            tree,
-            reach,
-            &origins,
-            &loops,
-            &joins,
-            variant,
-            plan.as_ref(),
-        )?,
-        proof,
-        uses: tree
-            .function(reach.kernel)
-            .parameters
-            .iter()
-            .map(|&id| origins.use_of(id))
-            .collect(),
-        private_bytes: reach.private_bytes,
+/// Runs only the stages that can refuse a kernel on every device, and returns what may happen to each parameter.
+pub(crate) fn uses_of_parameters(tree: &Tree, kernel: FunctionId) -> Result<Vec<Use>> {
+    on_large_stack(tree.function(kernel).span, || {
+        let (module, analyses) = lower_and_analyse(tree, kernel, Scope::Kernel)?;
+        Ok(analyses.uses.of_parameters(&module))
     })
+}
+
+fn lower_and_analyse(tree: &Tree, kernel: FunctionId, scope: Scope) -> Result<(Module, Analyses)> {
+    let lowered = lower(tree, kernel, scope)?;
+    let analyses = Analyses::of(&lowered.module)?;
+    match lowered.gap {
+        Some(error) => Err(error),
+        None => Ok((lowered.module, analyses)),
+    }
+}
+
+/// Runs `work` on a thread of its own. A failure of that thread is reported at `span`.
+fn on_large_stack<T: Send>(span: Span, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+    std::thread::scope(|scope| {
+        let Ok(thread) = builder.spawn_scoped(scope, work) else {
+            let help = "allow the process more threads and memory";
+            return refuse(span, "the checker's thread could not be started", help);
+        };
+        let outcome = thread.join();
+        outcome.unwrap_or_else(|_| refuse(span, "the checker has failed", "simplify the kernel"))
+    })
+}
+
+fn origins(module: &Module) -> Vec<Origin> {
+    let origins = module.objects.iter().map(|(_, object)| Origin {
+        name: object.name.to_string(),
+        element_bytes: object.element_bytes,
+        has_rows: object.has_rows,
+    });
+    origins.collect()
+}
+
+fn has_restrict(module: &Module) -> bool {
+    let mut inputs = module.checked_kernel().into_iter().flat_map(|kernel| &kernel.inputs);
+    inputs.any(|input| matches!(input, Input::Memory(memory) if memory.is_restrict))
 }

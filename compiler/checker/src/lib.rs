@@ -1,5 +1,10 @@
-//! Makes a kernel memory-safe: a typed tree in, and out a program in which every access is checked,
-//! a lean one with fewer checks, and what a launch must prove to run that one.
+//! Makes a kernel memory-safe. A typed tree goes in. Out comes a program in which every access is checked, or a lean
+//! one with fewer checks, together with what a launch must prove to run that one.
+//!
+//! ```text
+//! tree -> lower -> ir::Module -> analysis -> passes -> emit -> OpenCL C
+//!                                         -> symbolic -> prove
+//! ```
 //!
 //! This crate is internal to clbind. **It has no stable interface**:
 //! depend on `clbind` instead.
@@ -7,27 +12,21 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs, reason = "the crate is internal")]
 
+mod analysis;
 mod check;
-mod claims;
-mod follow;
-mod loops;
+mod emit;
+mod ir;
+mod lower;
 mod options;
-mod order;
-mod origins;
-mod print;
-mod private_memory;
-mod proof;
+mod passes;
 mod prove;
-mod purity;
-mod queries;
-mod reach;
 mod refusal;
-mod terms;
+mod symbolic;
 mod trial;
-mod uniformity;
 
-pub use check::{Checked, check};
+pub use check::{Checked, check, check_and_observe};
+pub use emit::Text;
 pub use options::checked_options;
-pub use print::{Cuts, Printed};
-pub use proof::Proof;
+pub use passes::Cuts;
+pub use prove::Proof;
 pub use trial::refusals;

@@ -1,9 +1,8 @@
 //! The refusals that show before a program is built, with stand-ins for its generics.
 
-use crate::check::check;
+use crate::check::uses_of_parameters;
 use crate::options::checked_options;
-use crate::print::Cuts;
-use clbind_model::{Diagnostic, ErrorKind, Scalar, checks::Variant};
+use clbind_model::{Diagnostic, ErrorKind, Scalar};
 use clbind_syntax::{Define, KernelDefinition, OpenKind, Request, Resolver, parse};
 
 /// What stands for a const generic or a `#[define]`.
@@ -109,10 +108,10 @@ fn trial(
             .device_functions
             .last()
             .copied())?;
-        let error = match check(&parsed.tree, id, Variant::Full, Cuts::None) {
+        let error = match uses_of_parameters(&parsed.tree, id) {
             Err(error) => Some(error).filter(|error| is_whole || error.kind == ErrorKind::Unsafe),
-            Ok(checked) => {
-                let parameters = checked.uses.iter().zip(&kernel.parameters).zip(*writes);
+            Ok(uses) => {
+                let parameters = uses.iter().zip(&kernel.parameters).zip(*writes);
                 let mut read_only = parameters.filter(|((_, it), writes)| {
                     !**writes && it.passing.as_ref().is_ok_and(|it| it.is_memory())
                 });

@@ -3,51 +3,57 @@
 use crate::{Error, ErrorKind, Scalar, Span, counted};
 use std::sync::Arc;
 
-/// The `ulong`s of a record: the site as a `uint` and the origin as another, the offset, the length,
-/// and the work-item's three ids. A site of 0 is no fault.
+/// The number of `ulong`s in a fault's record. The first holds the site as one `uint` and the origin as another. Then
+/// come the offset, the length, and the work-item's three global ids. A site of 0 means that there was no fault.
 pub const RECORD_WORDS: usize = 6;
 
-/// The offset of a pointer that an index has moved further than an offset can count.
+/// The step that a pointer takes in place of one that is too large to count. It leads outside any memory.
 pub const FAR_OFFSET: u64 = 1 << 62;
 
-/// What the start of all `global` and `constant` memory is a multiple of: the size of `long16`.
+/// The alignment of the start of all `global` and `constant` memory, which is the size of `long16`.
 pub const BUFFER_ALIGNMENT: u64 = 128;
 
-/// One of the programs that are printed for a kernel.
+/// The greatest alignment of a private variable, which is that of `long16`. More would take stack that is not counted.
+pub const MAX_PRIVATE_ALIGNMENT: u64 = 128;
+
+/// One of the programs that the checker makes for a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variant {
-    /// It checks what depends on data, and runs if the launch's numbers prove the rest.
+    /// The program that checks only what depends on data, and runs if the launch's numbers prove the rest.
     Lean,
-    /// It checks every access.
+    /// The program that checks every access.
     Full,
-    /// It checks the device functions, and leaves the kernel's own code as it is.
+    /// The program that checks the device functions, and leaves the kernel's own code as it is.
     Functions,
 }
 
-/// A number that a launch knows, and a proof may rest on. Each has a parameter or a dimension.
+/// A number that a launch knows, and that a proof may rest on. A `usize` in it is the position of a parameter or, for
+/// the sizes of the grid, a dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Known {
-    /// A scalar, a lane or a field, by its offset in bytes.
+    /// An argument that is an integer, or a lane or a field of an argument, by its offset in bytes.
     Integer {
         parameter: usize,
         offset: u64,
         scalar: Scalar,
     },
-    /// The bytes that a pointer leads to.
+    /// The length in bytes of the memory that a pointer parameter is given.
     Length(usize),
-    /// An image's size along one of its axes.
+    /// The size of an image parameter along one of its axes.
     Side(usize, usize),
-    /// A sampler's modes, as bits.
+    /// The modes of a sampler parameter, as bits.
     Flags(usize),
+    /// The number of the grid's dimensions.
     Dimensions,
     GlobalSize(usize),
     GlobalOffset(usize),
-    /// These two differ if the driver chooses.
+    /// The least that the local size can be. It differs from the most only if the driver chooses the size.
     LeastLocalSize(usize),
+    /// The most that the local size can be. It differs from the least only if the driver chooses the size.
     MostLocalSize(usize),
 }
 
-/// What a function of images takes their channels to be.
+/// What a function such as `read_imagef` takes an image's channels to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channels {
     Float,
@@ -55,30 +61,36 @@ pub enum Channels {
     Unsigned,
 }
 
+/// What a kernel may do with one of its parameters.
 #[derive(Clone, Default)]
 pub struct Use {
-    /// Where it may be written.
+    /// The first place where the kernel may write the parameter's memory or image.
     pub written: Option<Span>,
-    /// For an image, how its channels are taken, and by which function.
+    /// For an image, each way in which its channels are taken, with the name of a function that takes them so.
     pub channels: Vec<(Channels, String)>,
 }
 
-/// A place where a fault can happen.
+/// A check in a checked program, which is a place where a fault can happen.
 pub struct Site {
     pub span: Span,
-    pub access: Access,
-    /// Why the lean variant has it.
+    pub operation: Operation,
+    /// Why the lean variant keeps this check.
     pub reason: &'static str,
 }
 
-pub enum Access {
-    /// This many bytes are read or written.
-    Memory { writes: bool, bytes: u64 },
-    /// The offset is the lane, and the length the count of lanes.
+/// What a site checks. That decides what the offset and the length in its fault's record mean.
+pub enum Operation {
+    /// A read or a write of `bytes` bytes. The offset counts in steps of `unit_bytes`, and the length counts bytes.
+    Memory {
+        writes: bool,
+        bytes: u64,
+        unit_bytes: u64,
+    },
+    /// The choice of a vector's lane. The offset is the lane, and the length is the count of lanes.
     Lane,
-    /// The offset is 0 for a division by zero.
+    /// An integer division. The offset is 0 for a division by zero, and 1 for an overflow.
     Division,
-    /// The offset has `x` and `y`, and the length `z`.
+    /// A read or a write of an image that has `axes` coordinates. The offset has `x` and `y`, and the length has `z`.
     Pixel {
         writes: bool,
         image: String,
@@ -86,16 +98,16 @@ pub enum Access {
     },
 }
 
-/// An object that pointers come from. The first is none, for the null pointer.
+/// An object that pointers refer to, as a fault's message describes it.
 pub struct Origin {
     pub name: String,
     pub element_bytes: u64,
-    /// Whether it is an array of arrays, whose innermost elements are counted.
+    /// Whether the object is an array of arrays, whose innermost elements are counted.
     pub has_rows: bool,
 }
 
 impl Use {
-    /// The error for the parameter `name`, if Rust lends it only for reading.
+    /// The error for the parameter `name`, if the kernel may write it though Rust lends it only for reading.
     pub fn refusal_of_write(&self, name: &str) -> Option<Arc<Error>> {
         let message = format!("this may write `{name}`, which Rust lends only for reading");
         let help = "take `const` or `read_only` off the parameter, so that it is lent as `&mut`";
@@ -103,71 +115,63 @@ impl Use {
     }
 }
 
+fn past_tense(writes: bool) -> &'static str {
+    if writes { "wrote" } else { "read" }
+}
+
 impl Site {
-    /// What happened, to follow "work-item 17".
+    /// Says what happened, in words that follow "work-item 17". `origin` is `None` for the null pointer, and
+    /// `offset` and `length` are those of the fault's record.
     pub fn describe(&self, origin: Option<&Origin>, offset: u64, length: u64) -> String {
-        let verb = |writes: bool| if writes { "wrote" } else { "read" };
-        match (
-            &self.access,
-            origin.filter(|origin| !origin.name.is_empty()),
-        ) {
-            (Access::Lane, _) => {
-                format!("chose lane {} of a vector that has {length}", offset as i64)
+        match self.operation {
+            Operation::Lane => format!("chose lane {} of a vector that has {length}", offset as i64),
+            Operation::Division if offset == 0 => "divided by zero".to_owned(),
+            Operation::Division => "divided the least integer by -1, which overflows".to_owned(),
+            Operation::Pixel {
+                writes,
+                ref image,
+                axes,
+            } => {
+                let all = [offset as i32, (offset >> 32) as i32, length as i32].map(|n| n.to_string());
+                let coordinates = all[..axes].join(", ");
+                format!("{} `{image}` at ({coordinates}), which is outside it", past_tense(writes))
             }
-            (Access::Division, _) if offset == 0 => "divided by zero".to_owned(),
-            (Access::Division, _) => "divided the least integer by -1, which overflows".to_owned(),
-            (
-                Access::Pixel {
-                    writes,
-                    image,
-                    axes,
-                },
-                _,
-            ) => {
-                let all =
-                    [offset as i32, (offset >> 32) as i32, length as i32].map(|n| n.to_string());
-                format!(
-                    "{} `{image}` at ({}), which is outside it",
-                    verb(*writes),
-                    all[..*axes].join(", ")
-                )
-            }
-            (&Access::Memory { writes, .. }, None) => {
-                format!("{} through a null pointer", verb(writes))
-            }
-            (
-                &Access::Memory { writes, bytes },
-                Some(Origin {
-                    name,
-                    element_bytes,
-                    has_rows,
-                }),
-            ) => {
-                let (verb, size) = (verb(writes), (*element_bytes).max(1));
-                let (offset, has) = (offset as i64, counted(length / size, "element"));
-                let index = offset.div_euclid(size as i64);
-                let is_inside = offset >= 0 && bytes <= length.saturating_sub(offset as u64);
-                if is_inside {
-                    format!(
-                        "{verb} {bytes} bytes at byte {offset} of `{name}`, which is not aligned for them"
-                    )
-                } else if offset.unsigned_abs() >= FAR_OFFSET / 2 {
-                    format!(
-                        "{verb} `{name}` at an index that is past any memory, and `{name}` has {has}"
-                    )
-                } else if *has_rows {
-                    format!(
-                        "{verb} `{name}` at index {index} when its rows are laid end to end, but `{name}` has {has} in all"
-                    )
-                } else if offset.rem_euclid(size as i64) as u64 + bytes <= size {
-                    format!("{verb} `{name}[{index}]`, but `{name}` has {has}")
-                } else {
-                    format!(
-                        "{verb} {bytes} bytes from `{name}[{index}]` on, but `{name}` has {has} of {}",
-                        counted(size, "byte")
-                    )
+            Operation::Memory {
+                writes,
+                bytes,
+                unit_bytes,
+            } => {
+                let verb = past_tense(writes);
+                let byte_offset = (offset as i64).saturating_mul(unit_bytes as i64);
+                match origin {
+                    Some(origin) => format!("{verb} {}", origin.describe_access(byte_offset, bytes, length)),
+                    None => format!("{verb} through a null pointer"),
                 }
             }
+        }
+    }
+}
+
+impl Origin {
+    /// Describes a faulty access of `bytes` at `offset` in this object, which has `length` bytes.
+    fn describe_access(&self, offset: i64, bytes: u64, length: u64) -> String {
+        let name = &self.name;
+        let size = self.element_bytes.max(1);
+        let count = counted(length / size, "element");
+        let index = offset.div_euclid(size as i64);
+        if offset >= 0 && bytes <= length.saturating_sub(offset as u64) {
+            format!("{bytes} bytes at byte {offset} of `{name}`, which is not aligned for them")
+        } else if offset.unsigned_abs() >= FAR_OFFSET / 2 {
+            format!("`{name}` at an index that is past any memory, and `{name}` has {count}")
+        } else if self.has_rows {
+            format!(
+                "`{name}` at index {index} when its rows are laid end to end, but `{name}` has {count} in all"
+            )
+        } else if offset.rem_euclid(size as i64) as u64 + bytes <= size {
+            format!("`{name}[{index}]`, but `{name}` has {count}")
+        } else {
+            let each = counted(size, "byte");
+            format!("{bytes} bytes from `{name}[{index}]` on, but `{name}` has {count} of {each}")
         }
     }
 }

@@ -50,5 +50,6 @@ pub use request::{
 };
 pub use reserved::is_reserved;
 pub use resolver::{FileSystem, NoFiles, Resolver, tidy};
+pub use source::string_literal;
 pub use split::{kernels_that_ignore_groups, kernels_with_barriers};
 pub use unit::{KernelDefinition, NO_KERNELS, Unit};

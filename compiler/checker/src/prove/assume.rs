@@ -3,13 +3,13 @@
 use super::facts::{HUGE, Mode, Prover};
 use super::interval::{Interval, floor};
 use super::linear::Linear;
-use crate::terms::{Id, ONE, Term, ZERO};
+use crate::symbolic::{TermId, ONE, Term, ZERO};
 
 /// How many alternatives may be tried inside each other.
 pub const MAX_ALTERNATIVES: usize = 2;
 
 impl Prover<'_> {
-    pub fn assume(&mut self, id: Id, holds: bool) -> bool {
+    pub fn assume(&mut self, id: TermId, holds: bool) -> bool {
         let outcome = Interval::point(holds.into());
         if id == ZERO || id == ONE {
             return holds == (id == ONE);
@@ -22,11 +22,11 @@ impl Prover<'_> {
     }
 
     /// Whether what is computed under a guard counts, once that is assumed.
-    pub fn reaches(&mut self, guard: Id) -> bool {
+    pub fn reaches(&mut self, guard: TermId) -> bool {
         self.assume(guard, true) || self.mode == Mode::Trial && guard != ZERO
     }
 
-    fn follow(&mut self, id: Id, holds: bool) -> bool {
+    fn follow(&mut self, id: TermId, holds: bool) -> bool {
         match (&self.terms[id], holds) {
             (&Term::Same(a), _) => self.assume(a, holds),
             (&Term::Not(a), _) => self.assume(a, !holds),
@@ -79,7 +79,7 @@ impl Prover<'_> {
         }
     }
 
-    pub fn difference(&mut self, a: Id, b: Id) -> Option<Linear> {
+    pub fn difference(&mut self, a: TermId, b: TermId) -> Option<Linear> {
         self.form(a)?.minus(&self.form(b)?)
     }
 
@@ -93,7 +93,7 @@ impl Prover<'_> {
         let range = self.range(&form);
         // A count of turns is guessed to stop at the value that it must not have.
         let is_open = |id| {
-            matches!(self.terms[id], Term::Turns(_))
+            matches!(self.terms[id], Term::Iterations(_))
                 && self.interval(id).is_some_and(|it| it.high == HUGE)
         };
         let counted = form
@@ -145,7 +145,7 @@ impl Prover<'_> {
     }
 
     /// The bounds of a wrapped value are those of the exact one, if it can have wrapped in only one way.
-    fn unwrap(&mut self, id: Id, bounds: Interval) -> Option<bool> {
+    fn unwrap(&mut self, id: TermId, bounds: Interval) -> Option<bool> {
         let Term::Wrap(scalar, exact, _) = self.terms[id] else {
             return None;
         };

@@ -4,7 +4,7 @@ use super::assume::MAX_ALTERNATIVES;
 use super::facts::{HUGE, Mode, Prover};
 use super::interval::{Interval, floor};
 use super::linear::Linear;
-use crate::terms::{Id, Term};
+use crate::symbolic::{TermId, Term};
 use clbind_model::checks::FAR_OFFSET;
 use clbind_model::{Number, Scalar};
 
@@ -12,7 +12,7 @@ use clbind_model::{Number, Scalar};
 type Operand = (Linear, Interval);
 
 impl Prover<'_> {
-    pub fn form(&mut self, id: Id) -> Option<Linear> {
+    pub fn form(&mut self, id: TermId) -> Option<Linear> {
         match self.terms[id] {
             Term::Constant(value) => Linear::constant(0).plus(value),
             Term::Known(index, _) => Some(Linear::constant(self.known[index])),
@@ -20,16 +20,16 @@ impl Prover<'_> {
         }
     }
 
-    pub fn range_of(&mut self, id: Id) -> Option<Interval> {
+    pub fn range_of(&mut self, id: TermId) -> Option<Interval> {
         self.operand(id).map(|it| it.1)
     }
 
-    fn operand(&mut self, id: Id) -> Option<Operand> {
+    fn operand(&mut self, id: TermId) -> Option<Operand> {
         let form = self.form(id)?;
         Some((form, self.range(&form)?))
     }
 
-    fn compute(&mut self, id: Id) -> Option<Linear> {
+    fn compute(&mut self, id: TermId) -> Option<Linear> {
         let terms = self.terms;
         match terms[id] {
             Term::Constant(_) | Term::Known(..) => self.form(id),
@@ -39,7 +39,7 @@ impl Prover<'_> {
             Term::Add(a, b) => self.sum(id, a, b, 1),
             Term::Subtract(a, b) => self.sum(id, a, b, -1),
             Term::Multiply(a, b) => self.product(id, a, b),
-            Term::Bytes(count, size) => self.bytes(count, size),
+            Term::Scaled(count, size) => self.bytes(count, size),
             Term::Divide(a, b, scalar) => self
                 .quotient(id, a, b, scalar)
                 .or_else(|| self.opaque(id, self.any(scalar))),
@@ -54,7 +54,7 @@ impl Prover<'_> {
             Term::Not(a) => self.form(a)?.times(-1)?.plus(1),
             Term::Less(..) | Term::Equal(..) | Term::And(..) | Term::Or(..) => self.condition(id),
             Term::Choice(scalar, ref arms) => self.choice(id, scalar, arms),
-            Term::Turns(_) => {
+            Term::Iterations(_) => {
                 let turns = self.summary(id).unwrap_or(Interval::new(0, HUGE));
                 self.opaque(id, turns)
             }
@@ -63,7 +63,7 @@ impl Prover<'_> {
         }
     }
 
-    fn between(&mut self, id: Id, a: Id, b: Id) -> Option<Linear> {
+    fn between(&mut self, id: TermId, a: TermId, b: TermId) -> Option<Linear> {
         let known = self.interval(id).or_else(|| {
             let (low, high) = (self.range_of(a)?.low, self.range_of(b)?.high);
             Some(Interval::new(low, high.max(low)))
@@ -71,7 +71,7 @@ impl Prover<'_> {
         self.opaque(id, known?)
     }
 
-    fn sum(&mut self, id: Id, a: Id, b: Id, sign: i128) -> Option<Linear> {
+    fn sum(&mut self, id: TermId, a: TermId, b: TermId, sign: i128) -> Option<Linear> {
         let (a, b) = (self.form(a)?, self.form(b)?);
         a.combine(1, &b, sign).or_else(|| {
             let all = self
@@ -81,7 +81,7 @@ impl Prover<'_> {
         })
     }
 
-    fn product(&mut self, id: Id, a: Id, b: Id) -> Option<Linear> {
+    fn product(&mut self, id: TermId, a: TermId, b: TermId) -> Option<Linear> {
         let (a, b) = (self.form(a)?, self.form(b)?);
         let scaled = a
             .value()
@@ -93,7 +93,7 @@ impl Prover<'_> {
         })
     }
 
-    fn bytes(&mut self, count: Id, size: u64) -> Option<Linear> {
+    fn bytes(&mut self, count: TermId, size: u64) -> Option<Linear> {
         let (bytes, far) = (
             self.form(count)?.times(size.into())?,
             i128::from(FAR_OFFSET),
@@ -101,7 +101,7 @@ impl Prover<'_> {
         (self.mode != Mode::Exact || self.is_within(&bytes, -far, far)).then_some(bytes)
     }
 
-    fn quotient(&mut self, id: Id, a: Id, b: Id, scalar: Scalar) -> Option<Linear> {
+    fn quotient(&mut self, id: TermId, a: TermId, b: TermId, scalar: Scalar) -> Option<Linear> {
         let ((form, a), b) = (self.operand(a)?, self.range_of(b)?);
         let all = match b.value() {
             Some(by @ 1..) if a.low >= 0 => return self.rounded_down(id, (form, a), by),
@@ -112,7 +112,7 @@ impl Prover<'_> {
         (all.high <= self.any(scalar).high).then(|| self.opaque(id, all))?
     }
 
-    fn rounded_down(&mut self, id: Id, (form, all): Operand, by: i128) -> Option<Linear> {
+    fn rounded_down(&mut self, id: TermId, (form, all): Operand, by: i128) -> Option<Linear> {
         if by == 1 {
             return Some(form);
         }
@@ -125,7 +125,7 @@ impl Prover<'_> {
         Some(quotient)
     }
 
-    fn remainder(&mut self, id: Id, a: Id, b: Id, quotient: Id) -> Option<Linear> {
+    fn remainder(&mut self, id: TermId, a: TermId, b: TermId, quotient: TermId) -> Option<Linear> {
         let ((form, a), b) = (self.operand(a)?, self.range_of(b)?);
         let most = (b.magnitude() - 1).max(0);
         let all = Interval::new(a.low.clamp(-most, 0), a.high.clamp(0, most));
@@ -143,7 +143,7 @@ impl Prover<'_> {
         Some(own)
     }
 
-    fn shifted(&mut self, id: Id, a: Id, count: Id) -> Option<Linear> {
+    fn shifted(&mut self, id: TermId, a: TermId, count: TermId) -> Option<Linear> {
         let (a, count) = (
             self.operand(a)?,
             self.range_of(count).filter(|it| it.low >= 0)?,
@@ -157,7 +157,7 @@ impl Prover<'_> {
         }
     }
 
-    fn power(&mut self, id: Id, count: Id) -> Option<Linear> {
+    fn power(&mut self, id: TermId, count: TermId) -> Option<Linear> {
         let count = self
             .range_of(count)
             .filter(|it| it.low >= 0 && it.high < 100)?;
@@ -167,7 +167,7 @@ impl Prover<'_> {
         )
     }
 
-    fn masked(&mut self, id: Id, a: Id, b: Id) -> Option<Linear> {
+    fn masked(&mut self, id: TermId, a: TermId, b: TermId) -> Option<Linear> {
         let (mut a, mut b) = (self.operand(a)?, self.operand(b)?);
         if a.1.value().is_some() {
             (a, b) = (b, a);
@@ -198,7 +198,7 @@ impl Prover<'_> {
     }
 
     /// `|` or `^`.
-    fn merged(&mut self, id: Id, a: Id, b: Id) -> Option<Linear> {
+    fn merged(&mut self, id: TermId, a: TermId, b: TermId) -> Option<Linear> {
         let (a, b) = (self.operand(a)?, self.operand(b)?);
         let is_or = matches!(self.terms[id], Term::BitOr(..));
         if let Some((a, b)) = a.1.value().zip(b.1.value()) {
@@ -218,7 +218,7 @@ impl Prover<'_> {
     }
 
     /// The lesser of two terms, or with a `sign` of -1, the greater.
-    fn extreme(&mut self, id: Id, a: Id, b: Id, sign: i128) -> Option<Linear> {
+    fn extreme(&mut self, id: TermId, a: TermId, b: TermId, sign: i128) -> Option<Linear> {
         let (a, b) = (self.operand(a)?, self.operand(b)?);
         if let Some(excess) = a.0.minus(&b.0) {
             for (form, sign) in [(a.0, sign), (b.0, -sign)] {
@@ -235,7 +235,7 @@ impl Prover<'_> {
         Some(own)
     }
 
-    fn wrapped(&mut self, id: Id, scalar: Scalar, exact: Id, congruent: Id) -> Option<Linear> {
+    fn wrapped(&mut self, id: TermId, scalar: Scalar, exact: TermId, congruent: TermId) -> Option<Linear> {
         self.unwrapped(scalar, exact, congruent).or_else(|| {
             // Wrapping keeps the low bits.
             let (all, own) = (self.any(scalar), self.range_of(exact));
@@ -249,7 +249,7 @@ impl Prover<'_> {
     }
 
     /// The form of a wrapped value, if it wraps in the same way for all work-items.
-    pub fn unwrapped(&mut self, scalar: Scalar, exact: Id, congruent: Id) -> Option<Linear> {
+    pub fn unwrapped(&mut self, scalar: Scalar, exact: TermId, congruent: TermId) -> Option<Linear> {
         if self.mode != Mode::Exact {
             return self.form(congruent);
         }
@@ -267,7 +267,7 @@ impl Prover<'_> {
         attempt(exact).or_else(|| attempt(Some(congruent).filter(|&it| it != exact)?))
     }
 
-    fn condition(&mut self, id: Id) -> Option<Linear> {
+    fn condition(&mut self, id: TermId) -> Option<Linear> {
         let mut decide = || {
             let (Term::Less(a, b) | Term::Equal(a, b)) = self.terms[id] else {
                 return None;
@@ -285,7 +285,7 @@ impl Prover<'_> {
         self.opaque(id, outcome)
     }
 
-    fn choice(&mut self, id: Id, scalar: Scalar, arms: &[(Id, Id)]) -> Option<Linear> {
+    fn choice(&mut self, id: TermId, scalar: Scalar, arms: &[(TermId, TermId)]) -> Option<Linear> {
         let all = match self.alternatives < MAX_ALTERNATIVES {
             true => match self.hull_of_arms(arms) {
                 (_, Some(only)) => return self.form(only),
@@ -297,7 +297,7 @@ impl Prover<'_> {
     }
 
     /// The interval of the arms that can be taken, and the value if there is only one.
-    pub fn hull_of_arms(&mut self, arms: &[(Id, Id)]) -> (Option<Interval>, Option<Id>) {
+    pub fn hull_of_arms(&mut self, arms: &[(TermId, TermId)]) -> (Option<Interval>, Option<TermId>) {
         self.alternatives += 1;
         let arms = arms.iter().filter_map(|&(when, value)| {
             self.scoped(|it| it.reaches(when).then(|| (it.range_of(value), Some(value))))

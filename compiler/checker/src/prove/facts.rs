@@ -3,7 +3,7 @@
 
 use super::interval::{Interval, as_stride, floor, gcd, is_tame, multiply};
 use super::linear::Linear;
-use crate::terms::{Id, Terms};
+use crate::symbolic::{TermId, Terms};
 use clbind_model::{Number, Scalar};
 
 /// More turns than any loop can make. To a guess, it is also the size of data.
@@ -38,7 +38,7 @@ pub struct Prover<'a> {
     pub entries: Vec<Entry>,
     /// Apart from the entries, since a launch asks for few and they are large.
     forms: Vec<Option<Linear>>,
-    trail: Vec<(Id, (u32, Interval))>,
+    trail: Vec<(TermId, (u32, Interval))>,
     /// Each is at most 0.
     relations: Vec<Linear>,
     now: Moment,
@@ -113,7 +113,7 @@ impl<'a> Prover<'a> {
 
     pub fn return_to(&mut self, moment: Moment) {
         for (id, interval) in self.trail.drain(moment.trail..).rev() {
-            self.entries[id as usize].interval = interval;
+            self.entries[id.index()].interval = interval;
         }
         self.relations.truncate(moment.relations);
         self.now = moment;
@@ -144,15 +144,15 @@ impl<'a> Prover<'a> {
     /// A term's form, which is worked out once for each set of facts.
     pub fn remembered(
         &mut self,
-        id: Id,
-        compute: fn(&mut Self, Id) -> Option<Linear>,
+        id: TermId,
+        compute: fn(&mut Self, TermId) -> Option<Linear>,
     ) -> Option<Linear> {
-        let (stamp, index) = self.entries[id as usize].form;
+        let (stamp, index) = self.entries[id.index()].form;
         if stamp == self.now.stamp {
             return self.forms[index as usize];
         }
         let form = self.deeper(|it| compute(it, id))?;
-        let (stamp, index) = &mut self.entries[id as usize].form;
+        let (stamp, index) = &mut self.entries[id.index()].form;
         *stamp = self.now.stamp;
         match self.forms.get_mut(*index as usize) {
             Some(old) => *old = form,
@@ -185,13 +185,13 @@ impl<'a> Prover<'a> {
         }
     }
 
-    pub fn interval(&self, id: Id) -> Option<Interval> {
-        let (since, interval) = self.entries[id as usize].interval;
+    pub fn interval(&self, id: TermId) -> Option<Interval> {
+        let (since, interval) = self.entries[id.index()].interval;
         (since == self.now.since).then_some(interval)
     }
 
-    pub fn set_interval(&mut self, id: Id, interval: Interval) {
-        let entry = &mut self.entries[id as usize].interval;
+    pub fn set_interval(&mut self, id: TermId, interval: Interval) {
+        let entry = &mut self.entries[id.index()].interval;
         if *entry != (self.now.since, interval) {
             self.trail
                 .push((id, std::mem::replace(entry, (self.now.since, interval))));
@@ -199,13 +199,13 @@ impl<'a> Prover<'a> {
     }
 
     /// Assumes that a term lies in an interval.
-    pub fn suppose(&mut self, id: Id, interval: Interval) {
+    pub fn suppose(&mut self, id: TermId, interval: Interval) {
         self.set_interval(id, interval);
         self.tick();
     }
 
     /// The form of a term of which only an interval is known.
-    pub fn opaque(&mut self, id: Id, interval: Interval) -> Option<Linear> {
+    pub fn opaque(&mut self, id: TermId, interval: Interval) -> Option<Linear> {
         let interval = match self.interval(id) {
             Some(old) => interval.clip(old.low, old.high).unwrap_or(old),
             None => interval,

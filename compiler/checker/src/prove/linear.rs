@@ -1,7 +1,7 @@
 //! Linear forms: a constant, plus multiples of terms that are only known by their intervals.
 
 use super::interval::{floor, gcd, is_tame, multiply};
-use crate::terms::Id;
+use crate::symbolic::TermId;
 
 const MAX_PARTS: usize = 8;
 
@@ -10,7 +10,7 @@ pub struct Linear {
     pub constant: i128,
     count: usize,
     /// In rising order.
-    terms: [Id; MAX_PARTS],
+    terms: [TermId; MAX_PARTS],
     factors: [i64; MAX_PARTS],
 }
 
@@ -22,7 +22,7 @@ impl Linear {
         }
     }
 
-    pub fn term(id: Id) -> Self {
+    pub fn term(id: TermId) -> Self {
         let mut form = Self {
             count: 1,
             ..Self::default()
@@ -40,11 +40,11 @@ impl Linear {
     }
 
     /// Each term with its factor, which is not 0.
-    pub fn parts(&self) -> impl Iterator<Item = (Id, i128)> {
+    pub fn parts(&self) -> impl Iterator<Item = (TermId, i128)> {
         (0..self.count).map(|index| (self.terms[index], self.factors[index].into()))
     }
 
-    pub fn factor(&self, id: Id) -> i128 {
+    pub fn factor(&self, id: TermId) -> i128 {
         self.parts()
             .find(|part| part.0 == id)
             .map_or(0, |part| part.1)
@@ -58,17 +58,11 @@ impl Linear {
         let constant = multiply(a, self.constant)?.checked_add(multiply(b, other.constant)?);
         let (mut sum, mut i, mut j) = (Self::constant(constant.filter(|&it| is_tame(it))?), 0, 0);
         while i < self.count || j < other.count {
-            let next = |form: &Self, at: usize| {
-                if at < form.count {
-                    form.terms[at]
-                } else {
-                    Id::MAX
-                }
-            };
-            let id = next(self, i).min(next(other, j));
+            let next = |form: &Self, at: usize| form.terms[..form.count].get(at).copied();
+            let id = [next(self, i), next(other, j)].into_iter().flatten().min()?;
             let mut factor = 0i64;
             for (form, at, by) in [(self, &mut i, a), (other, &mut j, b)] {
-                if next(form, *at) == id {
+                if next(form, *at) == Some(id) {
                     factor =
                         factor.checked_add(form.factors[*at].checked_mul(by.try_into().ok()?)?)?;
                     *at += 1;

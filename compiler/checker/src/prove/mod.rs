@@ -7,15 +7,18 @@ mod assume;
 mod evaluate;
 mod facts;
 mod interval;
+mod iterations;
 mod linear;
-mod turns;
+mod plan;
+mod proof;
 
-pub use facts::Mode;
-pub use interval::Interval;
+pub use plan::{Reasons, plan};
+pub use proof::Proof;
 
-use crate::claims::{Claim, Goal};
-use crate::terms::{Id, Term, Terms, ZERO};
-use facts::{Moment, Prover};
+use crate::symbolic::{Claim, Goal};
+use crate::symbolic::{TermId, Term, Terms, ZERO};
+use facts::{Mode, Moment, Prover};
+use interval::Interval;
 
 /// The work for each claim, and for all of them. Past that, claims fail.
 const FUEL_EACH: usize = 1_000;
@@ -28,7 +31,7 @@ const MAX_CASES: i128 = 64;
 pub struct Judge<'a> {
     prover: Prover<'a>,
     /// The guards that are assumed, each with the moment before it, and whether it can hold.
-    guards: Vec<(Id, Moment, bool)>,
+    guards: Vec<(TermId, Moment, bool)>,
 }
 
 impl<'a> Judge<'a> {
@@ -40,9 +43,9 @@ impl<'a> Judge<'a> {
     }
 
     /// Assumes a guard in place of the last, and says whether it can hold.
-    fn enter(&mut self, guard: Id) -> bool {
+    fn enter(&mut self, guard: TermId) -> bool {
         // A guard is its parent and one more condition.
-        let parent = |&guard: &Id| match self.prover.terms[guard] {
+        let parent = |&guard: &TermId| match self.prover.terms[guard] {
             Term::And(parent, _) => Some(parent),
             _ => None,
         };
@@ -78,10 +81,10 @@ impl<'a> Judge<'a> {
     /// For values that are linear in each turn of a short loop, but not in the count of turns.
     fn holds_in_each_turn(&mut self, claim: &Claim) -> bool {
         let (loops, prover) = (&self.prover.terms.loops, &mut self.prover);
-        let mut around = std::iter::successors(claim.within, |&it| loops[it].outer);
+        let mut around = std::iter::successors(claim.innermost_loop, |&it| loops[it].outer);
         prover.mode == Mode::Exact
             && around.any(|it| {
-                let turns = loops[it].turns;
+                let turns = loops[it].iterations;
                 let holds = |prover: &mut Prover<'_>, turn| {
                     prover.afresh(|prover| {
                         prover.suppose(turns, Interval::point(turn));
@@ -100,7 +103,7 @@ impl<'a> Judge<'a> {
     }
 
     /// A term's interval where a claim is made.
-    pub fn range(&mut self, claim: &Claim, id: Id) -> Option<Interval> {
+    pub fn range(&mut self, claim: &Claim, id: TermId) -> Option<Interval> {
         self.enter(claim.guard);
         self.prover.range_of(id)
     }
@@ -128,7 +131,7 @@ impl Prover<'_> {
         }
     }
 
-    fn is_at_most(&mut self, a: Id, b: Id) -> bool {
+    fn is_at_most(&mut self, a: TermId, b: TermId) -> bool {
         let most = match a {
             ZERO => self.form(b).and_then(|b| self.most(&b, -1, 0)),
             _ => self

@@ -65,6 +65,15 @@ pub struct Builtin {
     pub(crate) forms: Vec<Vec<&'static str>>,
 }
 
+impl Builtin {
+    /// Whether the function may write through the pointer that is its argument at this position.
+    pub fn writes_through(&self, position: usize) -> bool {
+        // The first word of a form is its result.
+        let mut words = self.forms.iter().filter_map(|form| form.get(1 + position));
+        words.any(|word| word.starts_with('&'))
+    }
+}
+
 /// The parsed `table.txt`, with the index of the row for each function name.
 struct Table {
     rows: Vec<Builtin>,

@@ -1,0 +1,53 @@
+//! Analyses. Each is a function from the IR to a table, and none changes the IR.
+
+mod calls;
+mod last_uses;
+mod lifetimes;
+mod points_to;
+mod private_memory;
+mod termination;
+mod uniformity;
+mod uses;
+
+pub use calls::Calls;
+pub use last_uses::LastUses;
+pub use points_to::{Base, Holder, PointsTo, base_of, flows};
+pub use termination::Bounds;
+pub use uniformity::UniformJumps;
+pub use uses::Uses;
+
+use crate::ir::Module;
+use crate::refusal::Result;
+
+/// The tables of a module that can be made safe. The passes keep them true for what they describe.
+pub struct Analyses {
+    pub calls: Calls,
+    pub points_to: PointsTo,
+    pub uses: Uses,
+    pub bounds: Bounds,
+    pub uniform_jumps: UniformJumps,
+    /// The private memory that a driver may give one work-item.
+    pub private_bytes: u64,
+}
+
+impl Analyses {
+    /// # Errors
+    /// The first reason why the module cannot be made safe.
+    pub fn of(module: &Module) -> Result<Self> {
+        let calls = Calls::of(module);
+        let private_bytes = private_memory::bytes_for_work_item(module, &calls)?;
+        let points_to = PointsTo::of(module);
+        let uses = Uses::of(module, &points_to)?;
+        lifetimes::check(module, &points_to)?;
+        let mut bounds = termination::bounds(module, &calls);
+        let uniform_jumps = uniformity::check(module, &calls, &points_to, &uses, &mut bounds)?;
+        Ok(Self {
+            calls,
+            points_to,
+            uses,
+            bounds,
+            uniform_jumps,
+            private_bytes,
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! The test of a `Check` statement, as a call that returns whether it has passed.
+
+use super::Emitter;
+use super::pointer::Parts;
+use crate::ir::{Check, Condition, ExpressionId, ExpressionKind, Numeric, Type};
+use clbind_model::Space;
+use clbind_model::checks::BUFFER_ALIGNMENT;
+
+impl Emitter<'_> {
+    pub(super) fn test(&mut self, check: &Check) -> String {
+        let site = check.site.map_or("0".to_owned(), |site| self.expression(site));
+        match check.condition {
+            Condition::Inside {
+                pointer,
+                bytes,
+                align,
+                ..
+            } => {
+                let parts = self.parts(pointer);
+                format!(
+                    "{}(state, {}, {}, {}, {bytes}, {}, {}, {site})",
+                    self.helpers.check_bounds(),
+                    parts.index(),
+                    parts.length,
+                    parts.ty.unit.size(),
+                    is_aligned(&parts, align),
+                    parts.origin
+                )
+            }
+            Condition::HasLane { lane, count } => {
+                let lane = self.converted(lane, Numeric::ULONG);
+                let expect = self.helpers.expect();
+                format!("{expect}(state, {lane} < {count}, {site}, 0, {lane}, {count})")
+            }
+            Condition::HasQuotient { division, chosen } => {
+                let mut operands = Vec::new();
+                if let ExpressionKind::Binary { left, right, .. } = self.module.expressions[division].kind {
+                    operands = vec![left, right, chosen];
+                }
+                let helper = self.helpers.check_quotient(self.numeric_type(division));
+                format!("{helper}(state, {}, {site})", self.list(&operands))
+            }
+            Condition::HasPixel {
+                image,
+                coordinates,
+                ref sides,
+                ..
+            } => self.pixel_test(image, coordinates, sides, &site),
+        }
+    }
+
+    /// The fault's offset has `x` and `y`, and its length has `z`.
+    fn pixel_test(
+        &mut self,
+        image: ExpressionId,
+        coordinates: ExpressionId,
+        sides: &[ExpressionId],
+        site: &str,
+    ) -> String {
+        let all = self.operand(coordinates);
+        let is_vector = self.numeric_type(coordinates).is_vector();
+        let coordinate = |axis: usize| match is_vector {
+            true => format!("{all}.s{axis}"),
+            false => all.clone(),
+        };
+        let mut tests = Vec::new();
+        for (axis, &side) in sides.iter().enumerate() {
+            let value = coordinate(axis);
+            tests.push(format!("{value} >= 0 && {value} < {}", self.operand(side)));
+        }
+        let axis_count = match self.module.type_of(image) {
+            Type::Image(kind, _) => kind.axes().len(),
+            _ => 0,
+        };
+        let [x, y, z] = [0, 1, 2].map(|axis| match axis < axis_count {
+            true => format!("(uint)convert_int_sat_rtn({})", coordinate(axis)),
+            false => "0".to_owned(),
+        });
+        let expect = self.helpers.expect();
+        format!("{expect}(state, {}, {site}, 0, {x} | (ulong){y} << 32, {z})", tests.join(" && "))
+    }
+}
+
+/// The condition that a pointer's address is a multiple of `align`.
+fn is_aligned(parts: &Parts, align: u64) -> String {
+    // A buffer is aligned for any type, and a private variable for all the accesses that may reach it.
+    let is_base_aligned = matches!(parts.ty.space, Space::Private | Space::Global) && align <= BUFFER_ALIGNMENT;
+    if align == 1 || is_base_aligned && parts.ty.unit.size() >= align {
+        "true".to_owned()
+    } else if is_base_aligned {
+        format!("{} % {align} == 0", parts.byte_offset())
+    } else {
+        format!("((size_t){} + {}) % {align} == 0", parts.base, parts.byte_offset())
+    }
+}

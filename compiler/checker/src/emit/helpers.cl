@@ -1,0 +1,108 @@
+// The functions and types that an emitted program may use. Each follows a line that gives its section's name, and
+// is emitted at its first use, without comments. The emitter replaces each word that starts with a dollar sign.
+
+// section: pointer
+// A pointer that carries its bounds. The length counts bytes, and the index counts in the base's type. The origin
+// is the number of the object, or 0 for the null pointer.
+typedef struct {
+    $SPACE$TYPE *base;
+    ulong length;
+    ulong index;
+    uint origin;
+} $NAME;
+
+// section: expect
+// Notes a work-item's first fault unless the condition holds, and returns the condition. A branch costs a GPU no
+// more than selects do, and a CPU half as much.
+static bool $NAME(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
+    if (!holds && state->site == 0) {
+        state->site = site;
+        state->origin = origin;
+        state->offset = offset;
+        state->length = length;
+    }
+    return holds;
+}
+
+// section: check_bounds
+// Tests that an object of `length` bytes has `bytes` of them at an index that counts in steps of `unit`. With `?:`
+// in place of `min`, LLVM would make an instruction that Oclgrind lacks.
+static bool $NAME(private clbind_state *state, ulong index, ulong length, ulong unit, ulong bytes, bool is_aligned, uint origin, uint site) {
+    ulong end = (length + unit - min(bytes, length + unit)) / unit;
+    return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
+}
+
+// section: scale
+// Multiplies a count by a stride. A product beyond the limit, on either side, becomes the limit.
+static ulong $NAME(ulong count, ulong stride) {
+    ulong most = $FAR / stride;
+    return count + most <= 2 * most ? count * stride : $FAR;
+}
+
+// section: lacks_quotient_unsigned
+// Returns the mask of the lanes in which a division has no result.
+static $MASK $NAME($TYPE dividend, $TYPE divisor) {
+    return divisor == ($TYPE)(0);
+}
+
+// section: lacks_quotient_signed
+// Returns the mask of the lanes in which a division has no result. The least integer divided by -1 overflows.
+static $MASK $NAME($TYPE dividend, $TYPE divisor) {
+    return divisor == ($TYPE)(0) || (dividend == ($TYPE)($LEAST) && divisor == ($TYPE)(-1));
+}
+
+// section: check_quotient
+// Tests that a division has a result in the chosen lanes. The fault's offset is 0 for a division by zero.
+static bool $NAME(private clbind_state *state, $TYPE dividend, $TYPE divisor, $MASK chosen, uint site) {
+    bool fails = $ANY($LACKS_QUOTIENT(dividend, divisor) & chosen);
+    bool is_by_zero = $ANY((divisor == ($TYPE)(0)) & chosen);
+    return clbind_expect(state, !fails, site, 0, !is_by_zero, 0);
+}
+
+// section: divide
+// Divides or takes the remainder, and gives zero in each lane that has no result.
+static $TYPE $NAME($TYPE dividend, $TYPE divisor) {
+    $MASK fails = $LACKS_QUOTIENT(dividend, divisor);
+    return fails ? ($TYPE)(0) : dividend $OPERATOR (fails ? ($TYPE)(1) : divisor);
+}
+
+// section: abs
+// A driver's own `abs` may negate the least signed integer, which overflows.
+static $UNSIGNED $NAME($TYPE value) {
+    $UNSIGNED bits = as_$UNSIGNED(value);
+    return min(bits, ($UNSIGNED)(-bits));
+}
+
+// section: abs_diff
+// A driver's own `abs_diff` may subtract signed integers, which can overflow.
+static $UNSIGNED $NAME($TYPE first, $TYPE second) {
+    return as_$UNSIGNED(max(first, second)) - as_$UNSIGNED(min(first, second));
+}
+
+// section: sampler
+constant sampler_t $NAME = CLK_NORMALIZED_COORDS_$NORMALIZED | CLK_ADDRESS_$ADDRESSING | CLK_FILTER_$FILTER;
+
+// section: accessed_type
+// A type as an access needs it, which may alias other types or have a lower alignment.
+typedef $TYPE __attribute__(($ATTRIBUTES)) $NAME;
+
+// section: join_intrinsic
+// A call that LLVM may neither copy nor merge, and that becomes no instruction.
+__attribute__((nomerge, noduplicate)) void clbind_join(void) __asm__("llvm.sideeffect");
+
+// section: join_assembly
+#define clbind_join() __asm__ volatile("")
+
+// section: record_fault
+// Writes a work-item's fault to the launch's record, unless that has one already. The runtime reads this layout.
+static void $NAME(private clbind_state *state, global ulong *records, uint index) {
+    global ulong *record = records + $WORDS * index;
+    if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
+        ((global uint *)record)[1] = state->origin;
+        record[1] = state->offset;
+        record[2] = state->length;
+        record[3] = get_global_id(0);
+        record[4] = get_global_id(1);
+        record[5] = get_global_id(2);
+    }
+}

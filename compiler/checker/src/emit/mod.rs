@@ -1,0 +1,144 @@
+//! From the IR to OpenCL C. This stage decides nothing, and cannot fail.
+//!
+//! Each name in the emitted program has a prefix, and none of the source's macros or conditionals is left, so a
+//! device's compiler cannot read it in another way than clbind did. Each function gets one more parameter, `state`,
+//! in which a work-item keeps its first fault.
+
+mod check;
+mod entry;
+mod expression;
+mod helpers;
+mod pointer;
+mod statement;
+mod types;
+
+use crate::ir::{FunctionId, JoinForm, LabelId, Module, Storage, VariableId};
+use clbind_model::{Location, Span};
+use clbind_syntax::without_trigraphs;
+use helpers::Helpers;
+use rustc_hash::FxHashSet;
+
+/// An emitted program.
+pub struct Text {
+    /// The program without `#line` directives.
+    text: String,
+    /// The position in `text` of each line that accesses memory, with that access's place in the source.
+    accesses: Vec<(usize, Span)>,
+}
+
+impl Text {
+    /// The program, with a `#line` directive before each access whose place `locate` knows. A driver's log and
+    /// a simulator's reports then name the source's lines.
+    pub fn with_lines(&self, locate: &mut dyn FnMut(Span) -> Option<Location>) -> String {
+        let mut program = String::new();
+        let mut copied = 0;
+        for &(position, span) in &self.accesses {
+            program += &self.text[copied..position];
+            copied = position;
+            if let Some(Location { file, line, .. }) = locate(span) {
+                program += &format!("#line {line} {}\n", clbind_syntax::string_literal(&file));
+            }
+        }
+        program + &self.text[copied..]
+    }
+}
+
+pub fn emit(module: &Module) -> Text {
+    let mut emitter = Emitter {
+        module,
+        helpers: Helpers::default(),
+        code: String::new(),
+        accesses: Vec::new(),
+        indent: 0,
+        breakable: Vec::new(),
+        used_labels: FxHashSet::default(),
+    };
+    match module.join_form {
+        Some(JoinForm::Intrinsic) => drop(emitter.helpers.define("join_intrinsic", "join", &[])),
+        Some(JoinForm::Assembly) => drop(emitter.helpers.define("join_assembly", "join", &[])),
+        None => {}
+    }
+    emitter.constants();
+    for id in module.functions.ids() {
+        emitter.function(id);
+    }
+    emitter.entry();
+
+    let mut text = without_trigraphs(&module.declarations);
+    text += &emitter.state_type();
+    text += &emitter.helpers.text;
+    let accesses = emitter.accesses.iter().map(|&(position, span)| (text.len() + position, span));
+    Text {
+        accesses: accesses.collect(),
+        text: text + &emitter.code,
+    }
+}
+
+struct Emitter<'a> {
+    module: &'a Module,
+    helpers: Helpers,
+    /// The text that follows the helpers.
+    code: String,
+    /// The position in `code` of each line that accesses memory, with that access's place in the source.
+    accesses: Vec<(usize, Span)>,
+    indent: usize,
+    /// The labels of the enclosing loops and switches, of which `break` leaves the last.
+    breakable: Vec<LabelId>,
+    /// The labels that a `goto` names.
+    used_labels: FxHashSet<LabelId>,
+}
+
+/// Deeper lines are indented no further, so that the text stays in proportion to the source.
+const MAX_INDENT: usize = 16;
+
+impl Emitter<'_> {
+    fn line(&mut self, text: &str) {
+        self.code.extend(std::iter::repeat_n("    ", self.indent.min(MAX_INDENT)));
+        self.code.extend([text, "\n"]);
+    }
+
+    fn variable_name(&self, id: VariableId) -> String {
+        match &self.module.variables[id].name {
+            Some(name) => format!("v{id}_{}", identifier(name)),
+            None => format!("t{id}"),
+        }
+    }
+
+    fn function_name(&self, id: FunctionId) -> String {
+        format!("f{id}_{}", identifier(&self.module.functions[id].name))
+    }
+
+    /// The variables in local memory, which the kernel declares and `state` points to.
+    fn local_variables(&self) -> Vec<VariableId> {
+        let variables = self.module.variables.iter();
+        let local = variables.filter(|(_, variable)| variable.storage == Storage::Local);
+        local.map(|(id, _)| id).collect()
+    }
+
+    fn state_type(&self) -> String {
+        // Where PoCL cuts a kernel, it can take a plain variable for uniform, and keep only one work-item's.
+        let volatile = if self.module.join_form.is_some() { "volatile " } else { "" };
+        let mut text = String::from("\ntypedef struct {\n");
+        text += &format!("    {volatile}uint site, origin;\n");
+        text += &format!("    {volatile}ulong offset, length;\n");
+        for id in self.local_variables() {
+            text += &format!("    local uchar *{};\n", self.variable_name(id));
+        }
+        text + "} clbind_state;\n"
+    }
+
+    fn constants(&mut self) {
+        for (id, variable) in self.module.variables.iter() {
+            if let Storage::Static { space, initializer } = variable.storage {
+                let declaration = self.declare_variable(id);
+                let value = self.initializer(initializer);
+                self.line(&format!("\n{}const {declaration} = {value};", types::space_keyword(space)));
+            }
+        }
+    }
+}
+
+/// A name of the source, with `_` for each character that not every compiler allows.
+fn identifier(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}

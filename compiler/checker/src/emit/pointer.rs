@@ -1,0 +1,144 @@
+//! Pointers. A variable holds one as a struct, but an expression is emitted as the four parts of that struct.
+
+use super::Emitter;
+use super::types::space_keyword;
+use crate::ir::{Access, ExpressionId, ExpressionKind, Numeric, ObjectId, ObjectKind, Pointer, Storage};
+use clbind_model::Space;
+use clbind_syntax::without_trigraphs;
+
+/// The texts of a pointer's parts. Each but the index is fit to be an operand.
+pub(super) struct Parts {
+    pub ty: Pointer,
+    pub base: String,
+    pub length: String,
+    /// A sum of `ulong`s. It is `None` at the start of an object.
+    index: Option<String>,
+    pub origin: String,
+}
+
+impl Parts {
+    /// The parts of a pointer to the start of an object, whose address `start` has any pointer type.
+    pub(super) fn at_start(ty: Pointer, start: &str, length: String, object: ObjectId) -> Self {
+        Self {
+            ty,
+            base: format!("(({}){start})", raw_pointer_type(ty)),
+            length,
+            index: None,
+            origin: (object.index() + 1).to_string(),
+        }
+    }
+
+    pub(super) fn index(&self) -> &str {
+        self.index.as_deref().unwrap_or("0UL")
+    }
+
+    /// How many bytes the pointer is past its base, fit to be an operand of `+` or `%`.
+    pub(super) fn byte_offset(&self) -> String {
+        format!("({}) * {}", self.index(), self.ty.unit.size())
+    }
+
+    /// The initializer of the pointer's struct.
+    pub(super) fn initializer(&self) -> String {
+        format!("{{{}, {}, {}, {}}}", self.base, self.length, self.index(), self.origin)
+    }
+
+    /// The pointer as a `ulong`, which is 0 only for the null pointer.
+    pub(super) fn address(&self) -> String {
+        let Self { base, origin, .. } = self;
+        let start = match self.ty.space {
+            // On a GPU, local and private memory start at the address 0, and their null is another.
+            Space::Local | Space::Private => format!("({origin} ? (size_t){base} + 0x100000000UL : 0)"),
+            Space::Global | Space::Constant | Space::Generic => format!("(ulong)(size_t){base}"),
+        };
+        format!("({start} + {})", self.byte_offset())
+    }
+
+    /// A raw pointer to the place, as a pointer to the type with this name.
+    pub(super) fn raw(&self, pointee: &str) -> String {
+        let space = space_keyword(self.ty.space);
+        format!("({space}{pointee} *)({} + ({}))", self.base, self.index())
+    }
+}
+
+fn raw_pointer_type(ty: Pointer) -> String {
+    format!("{}{} *", space_keyword(ty.space), ty.unit)
+}
+
+impl Emitter<'_> {
+    pub(super) fn parts(&mut self, id: ExpressionId) -> Parts {
+        let expression = &self.module.expressions[id];
+        let ty = expression.ty.pointer().unwrap_or(Pointer {
+            space: Space::Private,
+            unit: Numeric::BYTE,
+        });
+        match expression.kind {
+            ExpressionKind::Variable(variable) => {
+                let name = self.variable_name(variable);
+                Parts {
+                    ty,
+                    base: format!("{name}.base"),
+                    length: format!("{name}.length"),
+                    index: Some(format!("{name}.index")),
+                    origin: format!("{name}.origin"),
+                }
+            }
+            ExpressionKind::AddressOf(object) => self.start_of(object, ty),
+            ExpressionKind::Offset(offset) => {
+                let mut parts = self.parts(offset.pointer);
+                let count = self.converted(offset.count, Numeric::ULONG);
+                let step = match offset.stride {
+                    1 => count,
+                    stride if offset.is_exact => format!("{count} * {stride}"),
+                    stride => format!("{}({count}, {stride})", self.helpers.scale()),
+                };
+                parts.index = Some(match (&parts.index, offset.is_backward) {
+                    (None, false) => step,
+                    (_, false) => format!("{} + {step}", parts.index()),
+                    (_, true) => format!("{} - {step}", parts.index()),
+                });
+                parts
+            }
+            ExpressionKind::Retype(pointer) => self.parts(pointer),
+            ExpressionKind::ChangeSpace(pointer) => {
+                let parts = self.parts(pointer);
+                let raw = raw_pointer_type(ty);
+                let base = format!("({} ? ({raw}){} : ({raw})0)", parts.origin, parts.base);
+                Parts { ty, base, ..parts }
+            }
+            // The validator allows only the null pointer besides these.
+            _ => Parts {
+                ty,
+                base: format!("(({})0)", raw_pointer_type(ty)),
+                length: "0UL".to_owned(),
+                index: None,
+                origin: "0".to_owned(),
+            },
+        }
+    }
+
+    fn start_of(&mut self, id: ObjectId, ty: Pointer) -> Parts {
+        let object = &self.module.objects[id];
+        let ObjectKind::Variable(variable_id) = object.kind else {
+            let literal = without_trigraphs(&object.name);
+            return Parts::at_start(ty, &literal, format!("sizeof({literal})"), id);
+        };
+        let variable = &self.module.variables[variable_id];
+        let name = self.variable_name(variable_id);
+        let start = match variable.storage {
+            Storage::Local => format!("state->{name}"),
+            Storage::Private | Storage::Static { .. } => format!("&{name}"),
+        };
+        Parts::at_start(ty, &start, format!("{}UL", self.module.size_of(variable.ty)), id)
+    }
+
+    /// The lvalue that a load reads or a store writes.
+    pub(super) fn lvalue(&mut self, access: &Access) -> String {
+        let parts = self.parts(access.pointer);
+        let is_plain = !access.is_volatile && !access.may_alias && access.align >= parts.ty.unit.size();
+        if is_plain && access.ty == parts.ty.unit.into() {
+            return format!("{}[{}]", parts.base, parts.index());
+        }
+        let volatile = if access.is_volatile { "volatile " } else { "" };
+        format!("*{}", parts.raw(&format!("{volatile}{}", self.accessed_type(access))))
+    }
+}

@@ -1,0 +1,210 @@
+//! Functions and their statements.
+
+use super::Emitter;
+use super::expression::integer;
+use crate::ir::{
+    Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, FunctionId, LabelId, Loop,
+    Statement, StatementKind, Type, walk,
+};
+
+impl Emitter<'_> {
+    pub(super) fn function(&mut self, id: FunctionId) {
+        let module = self.module;
+        let function = &module.functions[id];
+        self.line("");
+        if let Some(contraction) = function.contraction {
+            self.line(&format!("#pragma OPENCL FP_CONTRACT {}", contraction.word()));
+        }
+        let mut parameters = vec!["private clbind_state *state".to_owned()];
+        for &parameter in &function.parameters {
+            parameters.push(self.declare(module.variables[parameter].ty, &self.variable_name(parameter)));
+        }
+        let result = self.type_name(function.result);
+        self.line(&format!("static {result} {}({}) {{", self.function_name(id), parameters.join(", ")));
+        let mut has_bound = false;
+        walk(&function.body, &mut |statement| {
+            has_bound |= matches!(&statement.kind, StatementKind::Loop(it) if it.bound != Bound::None);
+        });
+        if has_bound {
+            self.line("    volatile uchar side_effect;");
+        }
+        self.indented(&function.body);
+        self.line("}");
+    }
+
+    fn indented(&mut self, block: &Block) {
+        self.indent += 1;
+        block.iter().for_each(|statement| self.statement(statement));
+        self.indent -= 1;
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.kind {
+            StatementKind::Declare { variable, value } => {
+                let text = format!("{} = {};", self.declare_variable(*variable), self.initializer(*value));
+                self.line(&text);
+            }
+            StatementKind::Assign { target, value } => {
+                let text = format!("{} = {};", self.expression(*target), self.expression(*value));
+                self.line(&text);
+            }
+            StatementKind::Check(check) => {
+                let text = format!("bool c{} = {};", check.id, self.test(check));
+                self.line(&text);
+            }
+            StatementKind::Load { access, .. } => {
+                let lvalue = self.lvalue(access);
+                self.access_line(statement, &lvalue);
+            }
+            StatementKind::Store { access, value, .. } => {
+                let assignment = format!("{} = {}", self.lvalue(access), self.expression(*value));
+                self.access_line(statement, &assignment);
+            }
+            StatementKind::Builtin(call) => {
+                let call = self.builtin_call(call);
+                self.access_line(statement, &call);
+            }
+            StatementKind::Call {
+                function,
+                arguments,
+                ..
+            } => {
+                let comma = if arguments.is_empty() { "" } else { ", " };
+                let call = format!("{}(state{comma}{})", self.function_name(*function), self.list(arguments));
+                self.effect_line(statement, &call);
+            }
+            StatementKind::Converge(_) => {}
+            StatementKind::Join => self.line("clbind_join();"),
+            StatementKind::If { arms, otherwise } => self.if_statement(arms, otherwise),
+            StatementKind::Switch {
+                label,
+                value,
+                cases,
+            } => self.switch(*label, *value, cases),
+            StatementKind::Loop(repeated) => self.loop_statement(repeated),
+            StatementKind::Block {
+                label,
+                body,
+                contraction,
+            } => {
+                // Names are unique, so only a pragma needs braces, of which clang allows few levels.
+                if let Some(contraction) = contraction {
+                    self.line("{");
+                    self.line(&format!("#pragma OPENCL FP_CONTRACT {}", contraction.word()));
+                    self.indented(body);
+                    self.line("}");
+                } else {
+                    body.iter().for_each(|statement| self.statement(statement));
+                }
+                self.end_of(*label);
+            }
+            StatementKind::Exit(label) if self.breakable.last() == Some(label) => self.line("break;"),
+            StatementKind::Exit(label) => {
+                self.used_labels.insert(*label);
+                self.line(&format!("goto end{label};"));
+            }
+            StatementKind::Return(None) => self.line("return;"),
+            StatementKind::Return(Some(value)) => {
+                let text = format!("return {};", self.expression(*value));
+                self.line(&text);
+            }
+        }
+    }
+
+    /// Emits a statement that reaches memory, on a line that gets a `#line` directive.
+    fn access_line(&mut self, statement: &Statement, effect: &str) {
+        self.accesses.push((self.code.len(), statement.span));
+        self.effect_line(statement, effect);
+    }
+
+    /// Emits one line that evaluates `effect` under a statement's guards, and declares the statement's result.
+    fn effect_line(&mut self, statement: &Statement, effect: &str) {
+        let guards = Vec::from_iter(statement.guards().iter().map(|id| format!("c{id}"))).join(" && ");
+        let text = match statement.declared_variable() {
+            None if guards.is_empty() => format!("{effect};"),
+            None => format!("if ({guards}) {effect};"),
+            Some(result) if guards.is_empty() => format!("{} = {effect};", self.declare_variable(result)),
+            Some(result) => {
+                let is_record = matches!(self.module.variables[result].ty, Type::Record(_));
+                let zero = if is_record { "{0}" } else { "0" };
+                let declaration = self.declare_variable(result);
+                format!("{declaration} = {zero}; if ({guards}) {} = {effect};", self.variable_name(result))
+            }
+        };
+        self.line(&text);
+    }
+
+    fn builtin_call(&mut self, call: &BuiltinCall) -> String {
+        let argument = |argument: &Argument| match argument {
+            Argument::Value(value) => self.expression(*value),
+            Argument::Pointer(access) => self.parts(access.pointer).raw(&self.type_name(access.ty)),
+        };
+        let arguments = Vec::from_iter(call.arguments.iter().map(argument));
+        format!("{}({})", call.name, arguments.join(", "))
+    }
+
+    /// Emits the label after a statement, if a `goto` leads there.
+    fn end_of(&mut self, label: LabelId) {
+        if self.used_labels.contains(&label) {
+            self.line(&format!("end{label}:;"));
+        }
+    }
+
+    fn if_statement(&mut self, arms: &[Arm], otherwise: &Block) {
+        for (position, arm) in arms.iter().enumerate() {
+            let before = if position == 0 { "" } else { "} else " };
+            let head = format!("{before}if ({}) {{", self.expression(arm.test));
+            self.line(&head);
+            self.indented(&arm.body);
+        }
+        if !otherwise.is_empty() {
+            self.line("} else {");
+            self.indented(otherwise);
+        }
+        self.line("}");
+    }
+
+    fn switch(&mut self, label: LabelId, value: ExpressionId, cases: &[Case]) {
+        let ty = self.numeric_type(value);
+        let head = format!("switch ({}) {{", self.expression(value));
+        self.line(&head);
+        self.breakable.push(label);
+        for case in cases {
+            for range in &case.values {
+                let first = integer(*range.start(), ty);
+                if range.start() == range.end() {
+                    self.line(&format!("case {first}:"));
+                } else {
+                    self.line(&format!("case {first} ... {}:", integer(*range.end(), ty)));
+                }
+            }
+            if case.is_default {
+                self.line("default:");
+            }
+            // A declaration cannot follow a label directly.
+            self.line("    ;");
+            self.indented(&case.body);
+        }
+        self.breakable.pop();
+        self.line("}");
+        self.end_of(label);
+    }
+
+    fn loop_statement(&mut self, repeated: &Loop) {
+        if let Some(pragma) = &repeated.pragma {
+            self.line(&format!("#pragma {pragma}"));
+        }
+        self.line("for (;;) {");
+        if repeated.bound != Bound::None {
+            self.line("    side_effect = 0;");
+        }
+        if repeated.bound == Bound::ExitAfterFault {
+            self.line("    if (state->site != 0) break;");
+        }
+        self.breakable.push(repeated.label);
+        self.indented(&repeated.body);
+        self.breakable.pop();
+        self.line("}");
+        self.end_of(repeated.label);
+    }
+}

@@ -1,0 +1,232 @@
+//! The intermediate representation, or IR, on which all of the checker's stages work.
+//!
+//! A [`Module`] is one kernel with the functions that it reaches. Nothing in it is undefined, and
+//! nothing is left to a compiler's choice: lowering has settled the order of evaluation, the
+//! conversions and the meaning of the built-in functions.
+
+mod arena;
+mod builder;
+mod dump;
+mod expression;
+mod statement;
+mod types;
+mod validate;
+mod visit;
+
+pub use arena::{Arena, Counter, Id};
+pub use builder::Builder;
+pub use expression::{Expression, ExpressionId, ExpressionKind, Offset, PureCall, Unary, sampler};
+pub use statement::{
+    Access, Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Check, CheckId, Condition,
+    Contraction, Label, LabelId, Loop, Statement, StatementId, StatementKind,
+};
+pub use types::{Array, Field, Numeric, Pointer, Record, RecordId, Type};
+pub use validate::validate;
+pub use visit::{walk, walk_blocks_mut};
+
+use clbind_model::{Space, Span};
+use std::sync::Arc;
+
+/// The last parameters of a kernel that has checks: a buffer of fault records, and the index of its own.
+pub const RECORD_PARAMETERS: &str = "global ulong *records, uint index";
+/// The arguments that hand [`RECORD_PARAMETERS`] on.
+pub const RECORD_ARGUMENTS: &str = "records, index";
+
+pub type FunctionId = Id<Function>;
+pub type VariableId = Id<Variable>;
+pub type ObjectId = Id<Object>;
+
+#[derive(Default)]
+pub struct Module {
+    /// Each function comes after those that it calls.
+    pub functions: Arena<Function>,
+    pub variables: Arena<Variable>,
+    pub objects: Arena<Object>,
+    /// Each expression comes after its operands.
+    pub expressions: Arena<Expression>,
+    pub arrays: Arena<Array>,
+    pub records: Arena<Record>,
+    pub statements: Counter<Statement>,
+    pub checks: Counter<Check>,
+    pub labels: Counter<Label>,
+    pub entry: Entry,
+    /// The pragmas that enable extensions, and the definitions of the records, as OpenCL C. The
+    /// reader prints these, since a kernel that is not checked shares them.
+    pub declarations: String,
+    /// How a `Join` statement is emitted, if the module has any.
+    pub join_form: Option<JoinForm>,
+    /// Set once a pass has removed checks or rewritten accesses. Until then, each access is guarded by
+    /// a check of its own pointer.
+    pub accesses_may_lack_checks: bool,
+}
+
+pub struct Function {
+    pub name: Arc<str>,
+    pub span: Span,
+    pub parameters: Vec<VariableId>,
+    pub result: Type,
+    pub body: Block,
+    /// The setting of `#pragma OPENCL FP_CONTRACT` for this function, if the source has that pragma.
+    pub contraction: Option<Contraction>,
+    /// Set if the body is empty only because the macro does not know a device function's text.
+    pub is_stand_in: bool,
+}
+
+pub struct Variable {
+    /// The name in the source. A temporary has none.
+    pub name: Option<Arc<str>>,
+    pub span: Span,
+    pub ty: Type,
+    pub storage: Storage,
+    pub is_volatile: bool,
+    /// The alignment in bytes, which is never less than that of the type.
+    pub align: u64,
+    /// The object that pointers to this variable refer to, if its address is taken.
+    pub object: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    /// The variable is a parameter, or a statement declares it.
+    Private,
+    /// The work-group shares the variable, which is reached only through pointers.
+    Local,
+    /// The variable is a constant that lasts as long as the program.
+    Static {
+        space: Space,
+        initializer: ExpressionId,
+    },
+}
+
+/// Something that a pointer or an image refers to. An access must stay inside one object.
+pub struct Object {
+    pub kind: ObjectKind,
+    pub name: Arc<str>,
+    pub space: Space,
+    /// The type that a fault's message counts in. For an array, it is the innermost element.
+    pub element_bytes: u64,
+    /// That same type, if it is a scalar or a vector.
+    pub element: Option<Numeric>,
+    /// Whether it is an array of arrays.
+    pub has_rows: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ObjectKind {
+    /// The memory or the image that a launch gives to the kernel's parameter at this position.
+    Argument(usize),
+    Variable(VariableId),
+    /// A string literal, which the object's name spells.
+    String,
+}
+
+/// How a launch enters the module.
+#[derive(Default)]
+pub struct Entry {
+    /// The name of the emitted kernel.
+    pub name: String,
+    /// The number of the source kernel's parameters.
+    pub parameter_count: usize,
+    pub kind: EntryKind,
+}
+
+pub enum EntryKind {
+    Checked(CheckedKernel),
+    Unchecked(UncheckedKernel),
+}
+
+impl Default for EntryKind {
+    fn default() -> Self {
+        Self::Unchecked(UncheckedKernel::default())
+    }
+}
+
+/// A kernel that calls the source's kernel as a function, and then records its fault.
+pub struct CheckedKernel {
+    pub function: FunctionId,
+    /// What the function is given for each of its parameters.
+    pub inputs: Vec<Input>,
+    /// The source kernel's attributes that must stay, as OpenCL C.
+    pub attributes: String,
+    /// Set if the kernel must call a work-item function, whether it needs the result or not.
+    pub asks_for_id: bool,
+}
+
+/// Something that a launch gives to a checked kernel.
+#[derive(Clone, Copy)]
+pub enum Input {
+    /// The number, the struct or the sampler for the parameter at this position.
+    Value(usize),
+    Memory(Memory),
+    Image(ObjectId),
+    /// The flags of the sampler at this position, which OpenCL C cannot ask for.
+    SamplerFlags(usize),
+    /// The width of the `image1d_buffer_t` at this position, which PoCL cannot tell a kernel.
+    BufferWidth(usize),
+}
+
+/// The argument for a pointer parameter.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub object: ObjectId,
+    /// What the start of the memory is a multiple of.
+    pub align: u64,
+    pub is_restrict: bool,
+    pub is_const: bool,
+}
+
+/// A kernel that stays as it was written. The module has only the device functions that it calls.
+#[derive(Default)]
+pub struct UncheckedKernel {
+    /// The kernel and its own helpers, as OpenCL C.
+    pub text: String,
+    pub wrappers: Vec<Wrapper>,
+}
+
+/// The function through which an unchecked kernel calls a device function. It records that one's fault.
+pub struct Wrapper {
+    pub function: FunctionId,
+    /// How many arguments the device function takes.
+    pub argument_count: usize,
+    /// The wrapper's result type, name and parameters, as OpenCL C. The parameters are `a0`, `a1` and so on.
+    pub signature: String,
+    /// The declaration of a variable `result` of the result type, as OpenCL C.
+    pub result: String,
+}
+
+/// What keeps a driver's compiler from copying or merging a `Join`. Neither form becomes an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum JoinForm {
+    Intrinsic,
+    /// Empty inline assembly, which holds better but crashes PoCL 6.
+    Assembly,
+}
+
+impl Module {
+    /// The functions that the entry calls.
+    pub fn roots(&self) -> Vec<FunctionId> {
+        match &self.entry.kind {
+            EntryKind::Checked(kernel) => vec![kernel.function],
+            EntryKind::Unchecked(kernel) => {
+                let wrappers = kernel.wrappers.iter();
+                wrappers.map(|wrapper| wrapper.function).collect()
+            }
+        }
+    }
+
+    /// The entry, unless the kernel's own code is left unchecked.
+    pub fn checked_kernel(&self) -> Option<&CheckedKernel> {
+        match &self.entry.kind {
+            EntryKind::Checked(kernel) => Some(kernel),
+            EntryKind::Unchecked(_) => None,
+        }
+    }
+
+    /// The entry for changing it, unless the kernel's own code is left unchecked.
+    pub fn checked_kernel_mut(&mut self) -> Option<&mut CheckedKernel> {
+        match &mut self.entry.kind {
+            EntryKind::Checked(kernel) => Some(kernel),
+            EntryKind::Unchecked(_) => None,
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Statements, which are structured. All effects are statements, in the order in which they happen.
+//!
+//! A statement that has a `result` declares that variable. A declaration's scope is the rest of its block.
+
+use super::{ExpressionId, FunctionId, Id, Type, VariableId};
+use clbind_model::Span;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub type StatementId = Id<Statement>;
+pub type CheckId = Id<Check>;
+pub type LabelId = Id<Label>;
+pub type Block = Vec<Statement>;
+
+/// What a [`LabelId`] names: a loop, a `switch` or a labelled block, which an `Exit` can leave.
+pub enum Label {}
+
+pub struct Statement {
+    pub id: StatementId,
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+pub enum StatementKind {
+    Declare {
+        variable: VariableId,
+        value: ExpressionId,
+    },
+    Assign {
+        /// A variable, or a field, an element or lanes of one.
+        target: ExpressionId,
+        value: ExpressionId,
+    },
+    Check(Check),
+    /// Reads memory if all `guards` have passed. Otherwise the result is zero.
+    Load {
+        result: VariableId,
+        access: Access,
+        guards: Vec<CheckId>,
+    },
+    /// Writes memory if all `guards` have passed.
+    Store {
+        access: Access,
+        value: ExpressionId,
+        guards: Vec<CheckId>,
+    },
+    Builtin(BuiltinCall),
+    Call {
+        result: Option<VariableId>,
+        function: FunctionId,
+        arguments: Vec<ExpressionId>,
+    },
+    /// A point that all work-items of a work-group must reach together, though nothing happens at it.
+    /// It has the name of the built-in function that demands this.
+    Converge(Arc<str>),
+    /// A point where paths meet, which a driver's compiler may neither copy nor merge with another.
+    Join,
+    /// Runs the first arm whose test is not zero, or else `otherwise`.
+    If {
+        arms: Vec<Arm>,
+        otherwise: Block,
+    },
+    /// Runs from the case that has the value to the end of the last case.
+    Switch {
+        label: LabelId,
+        value: ExpressionId,
+        cases: Vec<Case>,
+    },
+    Loop(Loop),
+    Block {
+        label: LabelId,
+        body: Block,
+        /// The block's own setting for `#pragma OPENCL FP_CONTRACT`, if it has one.
+        contraction: Option<Contraction>,
+    },
+    /// Goes on after the enclosing statement that has this label.
+    Exit(LabelId),
+    Return(Option<ExpressionId>),
+}
+
+/// Tests a condition, and records a fault if it fails and the work-item has no fault yet.
+///
+/// This one statement gives both the test in the emitted program and the claim that the prover tries.
+pub struct Check {
+    pub id: CheckId,
+    pub condition: Condition,
+    /// The `uint` that the fault's record gets as its site. It is `None` until the sites are numbered.
+    pub site: Option<ExpressionId>,
+}
+
+pub enum Condition {
+    /// The pointer has this many bytes of its object ahead of it, and its address is a multiple of `align`.
+    Inside {
+        pointer: ExpressionId,
+        bytes: u64,
+        align: u64,
+        writes: bool,
+    },
+    /// A vector of `count` lanes has this lane.
+    HasLane { lane: ExpressionId, count: u8 },
+    /// An integer division or remainder has a result in each lane in which `chosen` is not zero.
+    HasQuotient {
+        division: ExpressionId,
+        chosen: ExpressionId,
+    },
+    /// The first coordinates are not negative, and less than the corresponding `sides` of the image.
+    HasPixel {
+        image: ExpressionId,
+        coordinates: ExpressionId,
+        sides: Vec<ExpressionId>,
+        writes: bool,
+    },
+}
+
+/// Where and how a statement reaches memory.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub pointer: ExpressionId,
+    pub ty: Type,
+    /// How many consecutive values of the type are reached. Only a built-in function reaches several.
+    pub count: u64,
+    pub align: u64,
+    pub writes: bool,
+    pub is_volatile: bool,
+    /// Set if the same bytes may also be accessed as another type.
+    pub may_alias: bool,
+}
+
+/// A call of a built-in function that has an effect or reads memory.
+pub struct BuiltinCall {
+    /// The result is zero if the call is skipped.
+    pub result: Option<VariableId>,
+    pub name: Arc<str>,
+    pub kind: BuiltinKind,
+    pub arguments: Vec<Argument>,
+    /// The call is skipped unless all of these checks have passed.
+    pub guards: Vec<CheckId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BuiltinKind {
+    /// The function does nothing but compute, and read or write through its pointers.
+    Memory,
+    Atomic,
+    Barrier,
+    Fence,
+    /// All work-items of a work-group or a sub-group must make the call together.
+    Collective,
+    /// The function reads the image that is its first argument.
+    ImageRead,
+    /// The function writes the image that is its first argument.
+    ImageWrite,
+    Print,
+}
+
+pub enum Argument {
+    Value(ExpressionId),
+    Pointer(Access),
+}
+
+pub struct Arm {
+    /// A scalar integer.
+    pub test: ExpressionId,
+    pub body: Block,
+    /// The test's place in the source.
+    pub span: Span,
+}
+
+pub struct Case {
+    pub values: Vec<RangeInclusive<i128>>,
+    /// Whether the values that no case lists lead here.
+    pub is_default: bool,
+    pub body: Block,
+}
+
+/// Repeats its body until an `Exit` or a `Return` leaves it.
+///
+/// A loop of the source becomes its test, a labelled block that `continue` exits, and its step.
+pub struct Loop {
+    pub label: LabelId,
+    pub body: Block,
+    pub bound: Bound,
+    /// The text after `#pragma` that advises the compiler, such as `unroll 4`.
+    pub pragma: Option<Arc<str>>,
+}
+
+/// What a loop is given because it may never end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bound {
+    None,
+    /// Each iteration has a side effect. Without one, a compiler may assume that the loop ends, and
+    /// remove the checks that follow it.
+    SideEffect,
+    /// Besides the side effect, a work-item that has a fault leaves the loop at the start of an
+    /// iteration. It could otherwise wait for ever on the zeros that faulty loads give.
+    ExitAfterFault,
+}
+
+/// Whether a compiler may fuse a multiplication and an addition of floats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contraction {
+    On,
+    Off,
+    Default,
+}
+
+impl Contraction {
+    /// The word for this setting in the pragma.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::On => "ON",
+            Self::Off => "OFF",
+            Self::Default => "DEFAULT",
+        }
+    }
+}
+
+impl BuiltinCall {
+    /// The image that the call reads or writes, if it is a function of images.
+    pub fn image(&self) -> Option<ExpressionId> {
+        match (self.kind, self.arguments.first()?) {
+            (BuiltinKind::ImageRead | BuiltinKind::ImageWrite, &Argument::Value(image)) => {
+                Some(image)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! The parts of statements, for code that treats all kinds of statement alike.
+
+use super::{
+    Access, Argument, Block, CheckId, Condition, ExpressionId, Module, Statement, StatementKind,
+    VariableId,
+};
+
+/// Visits each statement of a block at any depth, before those that it holds.
+pub fn walk<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
+    for statement in block {
+        visit(statement);
+        for inner in statement.blocks() {
+            walk(inner, visit);
+        }
+    }
+}
+
+/// Visits each block at any depth for changing it, after the blocks inside it.
+pub fn walk_blocks_mut(block: &mut Block, visit: &mut dyn FnMut(&mut Block)) {
+    for statement in block.iter_mut() {
+        for inner in statement.blocks_mut() {
+            walk_blocks_mut(inner, visit);
+        }
+    }
+    visit(block);
+}
+
+impl Module {
+    /// Visits each statement of each function.
+    pub fn for_each_statement<'a>(&'a self, visit: &mut dyn FnMut(&'a Statement)) {
+        for (_, function) in self.functions.iter() {
+            walk(&function.body, visit);
+        }
+    }
+
+    pub fn count_checks(&self) -> usize {
+        let mut count = 0;
+        self.for_each_statement(&mut |statement| {
+            count += usize::from(matches!(statement.kind, StatementKind::Check(_)));
+        });
+        count
+    }
+
+    /// Visits each statement of each function for changing it.
+    pub fn for_each_statement_mut(&mut self, visit: &mut dyn FnMut(&mut Statement)) {
+        for id in self.functions.ids() {
+            let body = &mut self.functions[id].body;
+            walk_blocks_mut(body, &mut |block| block.iter_mut().for_each(&mut *visit));
+        }
+    }
+}
+
+impl Statement {
+    /// The blocks that stand directly in this statement.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match &self.kind {
+            StatementKind::If { arms, otherwise } => {
+                let bodies = arms.iter().map(|arm| &arm.body);
+                bodies.chain([otherwise]).collect()
+            }
+            StatementKind::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+            StatementKind::Loop(repeated) => vec![&repeated.body],
+            StatementKind::Block { body, .. } => vec![body],
+            StatementKind::Declare { .. }
+            | StatementKind::Assign { .. }
+            | StatementKind::Check(_)
+            | StatementKind::Load { .. }
+            | StatementKind::Store { .. }
+            | StatementKind::Builtin(_)
+            | StatementKind::Call { .. }
+            | StatementKind::Converge(_)
+            | StatementKind::Join
+            | StatementKind::Exit(_)
+            | StatementKind::Return(_) => Vec::new(),
+        }
+    }
+
+    /// The blocks that stand directly in this statement, for changing them.
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match &mut self.kind {
+            StatementKind::If { arms, otherwise } => {
+                let bodies = arms.iter_mut().map(|arm| &mut arm.body);
+                bodies.chain([otherwise]).collect()
+            }
+            StatementKind::Switch { cases, .. } => {
+                cases.iter_mut().map(|case| &mut case.body).collect()
+            }
+            StatementKind::Loop(repeated) => vec![&mut repeated.body],
+            StatementKind::Block { body, .. } => vec![body],
+            StatementKind::Declare { .. }
+            | StatementKind::Assign { .. }
+            | StatementKind::Check(_)
+            | StatementKind::Load { .. }
+            | StatementKind::Store { .. }
+            | StatementKind::Builtin(_)
+            | StatementKind::Call { .. }
+            | StatementKind::Converge(_)
+            | StatementKind::Join
+            | StatementKind::Exit(_)
+            | StatementKind::Return(_) => Vec::new(),
+        }
+    }
+
+    /// The expressions that stand directly in this statement, and not in its blocks.
+    pub fn expressions(&self) -> Vec<ExpressionId> {
+        match &self.kind {
+            StatementKind::Declare { value, .. } | StatementKind::Switch { value, .. } => {
+                vec![*value]
+            }
+            StatementKind::Assign { target, value } => vec![*target, *value],
+            StatementKind::Check(check) => {
+                let mut operands = check.condition.operands();
+                operands.extend(check.site);
+                operands
+            }
+            StatementKind::Load { access, .. } => vec![access.pointer],
+            StatementKind::Store { access, value, .. } => vec![access.pointer, *value],
+            StatementKind::Builtin(call) => {
+                let expression = |argument: &Argument| match argument {
+                    Argument::Value(value) => *value,
+                    Argument::Pointer(access) => access.pointer,
+                };
+                call.arguments.iter().map(expression).collect()
+            }
+            StatementKind::Call { arguments, .. } => arguments.clone(),
+            StatementKind::If { arms, .. } => arms.iter().map(|arm| arm.test).collect(),
+            StatementKind::Return(value) => value.iter().copied().collect(),
+            StatementKind::Converge(_)
+            | StatementKind::Join
+            | StatementKind::Loop(_)
+            | StatementKind::Block { .. }
+            | StatementKind::Exit(_) => Vec::new(),
+        }
+    }
+
+    /// The variable that this statement declares.
+    pub fn declared_variable(&self) -> Option<VariableId> {
+        match &self.kind {
+            StatementKind::Declare { variable, .. } => Some(*variable),
+            StatementKind::Load { result, .. } => Some(*result),
+            StatementKind::Builtin(call) => call.result,
+            StatementKind::Call { result, .. } => *result,
+            _ => None,
+        }
+    }
+
+    /// The accesses to memory that this statement makes itself.
+    pub fn accesses(&self) -> Vec<&Access> {
+        match &self.kind {
+            StatementKind::Load { access, .. } | StatementKind::Store { access, .. } => {
+                vec![access]
+            }
+            StatementKind::Builtin(call) => {
+                let accesses = call.arguments.iter().filter_map(|argument| match argument {
+                    Argument::Pointer(access) => Some(access),
+                    Argument::Value(_) => None,
+                });
+                accesses.collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The checks that must pass for this statement to take effect.
+    pub fn guards(&self) -> &[CheckId] {
+        match &self.kind {
+            StatementKind::Load { guards, .. } | StatementKind::Store { guards, .. } => guards,
+            StatementKind::Builtin(call) => &call.guards,
+            _ => &[],
+        }
+    }
+
+    /// The list of this statement's guards, if it is of a kind that can have any.
+    pub fn guards_mut(&mut self) -> Option<&mut Vec<CheckId>> {
+        match &mut self.kind {
+            StatementKind::Load { guards, .. } | StatementKind::Store { guards, .. } => {
+                Some(guards)
+            }
+            StatementKind::Builtin(call) => Some(&mut call.guards),
+            _ => None,
+        }
+    }
+}
+
+impl Condition {
+    fn operands(&self) -> Vec<ExpressionId> {
+        match self {
+            Self::Inside { pointer, .. } => vec![*pointer],
+            Self::HasLane { lane, .. } => vec![*lane],
+            Self::HasQuotient { division, chosen } => vec![*division, *chosen],
+            Self::HasPixel {
+                image,
+                coordinates,
+                sides,
+                ..
+            } => [&[*image, *coordinates], &sides[..]].concat(),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Functions and their variables.
+
+use super::Lowerer;
+use super::order::addressed_variables;
+use super::types::is_volatile;
+use crate::ir::{self, Contraction, LabelId, Numeric, StatementKind, Storage, Variable, VariableId};
+use crate::refusal::{Result, refuse, refuse_private_alignment};
+use clbind_model::checks::MAX_PRIVATE_ALIGNMENT;
+use clbind_model::{ImageKind, Space, Span, Type};
+use clbind_syntax::tree::{self, Attribute, Item, Tree};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The attributes that only promise or advise, and so can be left out.
+const DROPPED_ATTRIBUTES: &str = "always_inline noinline flatten hot cold overloadable unused used \
+    const pure nothrow noreturn nonnull convergent noduplicate nodebug deprecated visibility \
+    warn_unused_result maybe_unused vec_type_hint work_group_size_hint nosvm";
+
+/// The attributes that the emitted kernel takes over from the source's.
+pub(super) const KEPT_ATTRIBUTES: [&str; 2] = ["reqd_work_group_size", "intel_reqd_sub_group_size"];
+
+/// What lowering knows of the function that it is in.
+#[derive(Default)]
+pub(super) struct Context {
+    /// The result type, unless that is `void`.
+    pub result: Option<ir::Type>,
+    /// The variables whose address the function takes.
+    pub addressed: FxHashSet<tree::VariableId>,
+    pub break_label: Option<LabelId>,
+    pub continue_label: Option<LabelId>,
+}
+
+/// Whether a parameter of this type is followed by a `uint`: a sampler by its flags, and an
+/// `image1d_buffer_t` by its width.
+pub(super) fn has_companion(ty: &Type) -> bool {
+    matches!(ty, Type::Sampler | Type::Image(ImageKind::Image1dBuffer))
+}
+
+/// The setting of a pragma, if it is `FP_CONTRACT`.
+pub(super) fn contraction_of(pragma: &str) -> Option<Contraction> {
+    let (_, setting) = pragma.split_once("FP_CONTRACT")?;
+    Some(match setting.trim() {
+        "ON" => Contraction::On,
+        "OFF" => Contraction::Off,
+        _ => Contraction::Default,
+    })
+}
+
+/// The setting of `FP_CONTRACT` at each function. There is none if the source never has that pragma.
+fn contractions(tree: &Tree) -> FxHashMap<tree::FunctionId, Contraction> {
+    let mut present = None;
+    let mut found = FxHashMap::default();
+    for item in &tree.items {
+        match item {
+            Item::Pragma(pragma) => present = contraction_of(pragma).or(present),
+            Item::Function(id) => {
+                found.insert(*id, present.unwrap_or(Contraction::On));
+            }
+            _ => {}
+        }
+    }
+    if present.is_none() {
+        found.clear();
+    }
+    found
+}
+
+pub(super) fn refuse_unknown_attributes(attributes: &[Attribute]) -> Result<()> {
+    let is_known = |name: &str| {
+        KEPT_ATTRIBUTES.contains(&name) || DROPPED_ATTRIBUTES.split(' ').any(|it| it == name)
+    };
+    match attributes.iter().find(|it| !is_known(&it.name)) {
+        Some(Attribute { name, span, .. }) => refuse(
+            *span,
+            format!("clbind does not know what the attribute `{name}` does"),
+            "remove it",
+        ),
+        None => Ok(()),
+    }
+}
+
+impl Lowerer<'_> {
+    /// Lowers the functions `ids`, of which each comes after those that it calls. The `roots` are among them.
+    pub(super) fn functions(&mut self, ids: &[tree::FunctionId], roots: &[tree::FunctionId]) -> Result<()> {
+        let contractions = contractions(self.tree);
+        for &id in ids {
+            let function = self.function(self.tree.function(id), contractions.get(&id).copied())?;
+            let lowered = self.ir.module.functions.add(function);
+            self.functions.insert(id, lowered);
+        }
+        self.empty_uncalled_functions(roots);
+        Ok(())
+    }
+
+    /// A function may be named only in an operand that is never evaluated, as that of `sizeof` is. Its checks
+    /// could never be proved, since no path leads to them.
+    fn empty_uncalled_functions(&mut self, roots: &[tree::FunctionId]) {
+        let mut called = FxHashSet::from_iter(roots.iter().map(|root| self.functions[root]));
+        for id in self.ir.module.functions.ids().rev() {
+            let function = &mut self.ir.module.functions[id];
+            if !called.contains(&id) {
+                function.body.clear();
+                function.result = ir::Type::Void;
+            }
+            ir::walk(&function.body, &mut |statement| {
+                if let StatementKind::Call { function, .. } = statement.kind {
+                    called.insert(function);
+                }
+            });
+        }
+    }
+
+    fn function(
+        &mut self,
+        function: &tree::Function,
+        contraction: Option<Contraction>,
+    ) -> Result<ir::Function> {
+        refuse_unknown_attributes(&function.attributes)?;
+        let result = self.ty(&function.returns, function.span)?;
+        self.function = Context {
+            result: Some(result).filter(|&ty| ty != ir::Type::Void),
+            addressed: addressed_variables(self.tree, function),
+            ..Context::default()
+        };
+        let statements = function.body.as_deref().unwrap_or_default();
+        let (body, parameters) = self.in_block(|this| {
+            let parameters = this.parameters(function)?;
+            this.statements(statements)?;
+            let last = this.ir.block.last().map(|statement| &statement.kind);
+            if result != ir::Type::Void && !matches!(last, Some(StatementKind::Return(_))) {
+                this.return_statement(None)?;
+            }
+            Ok(parameters)
+        })?;
+        Ok(ir::Function {
+            name: function.name.clone(),
+            span: function.span,
+            parameters,
+            result,
+            body,
+            contraction,
+            is_stand_in: statements.is_empty(),
+        })
+    }
+
+    fn parameters(&mut self, function: &tree::Function) -> Result<Vec<VariableId>> {
+        let mut parameters = Vec::new();
+        for &id in &function.parameters {
+            let declared = self.tree.variable(id);
+            refuse_unknown_attributes(&declared.attributes)?;
+            self.ir.span = declared.span;
+            let variable = self.variable(id, declared.span)?;
+            if self.function.addressed.contains(&id) || is_volatile(&declared.ty) {
+                // A parameter cannot be given an alignment, so it is copied into a variable.
+                let given = self.ir.temporary(self.ir.module.variables[variable].ty);
+                let value = self.ir.variable(given);
+                self.ir.push(StatementKind::Declare { variable, value });
+                parameters.push(given);
+            } else {
+                parameters.push(variable);
+            }
+            if has_companion(&declared.ty) {
+                let companion = self.ir.temporary(Numeric::UINT.into());
+                self.companions.insert(id, companion);
+                parameters.push(companion);
+            }
+        }
+        Ok(parameters)
+    }
+
+    /// The IR's variable for one of the tree's, which is made at its first mention, at `span`.
+    pub(super) fn variable(&mut self, id: tree::VariableId, span: Span) -> Result<VariableId> {
+        if let Some(&known) = self.variables.get(&id) {
+            return Ok(known);
+        }
+        let declared = self.tree.variable(id);
+        let is_automatic = matches!(
+            declared.storage,
+            tree::Storage::Parameter | tree::Storage::Automatic
+        );
+        let storage = match declared.ty.qualifiers.space {
+            Some(Space::Private) if is_automatic => Storage::Private,
+            Some(Space::Local) if is_automatic => Storage::Local,
+            _ => self.static_storage(declared, span)?,
+        };
+        if storage == Storage::Private && declared.ty.align > Some(MAX_PRIVATE_ALIGNMENT) {
+            return refuse_private_alignment(declared.span);
+        }
+        let ty = self.ty(&declared.ty, declared.span)?;
+        let natural_align = self.ir.module.align_of(ty);
+        let variable = self.ir.module.variables.add(Variable {
+            name: Some(declared.name.clone()),
+            span: declared.span,
+            ty,
+            storage,
+            is_volatile: is_volatile(&declared.ty),
+            align: natural_align.max(declared.ty.align.unwrap_or(1)),
+            object: None,
+        });
+        self.variables.insert(id, variable);
+        Ok(variable)
+    }
+}

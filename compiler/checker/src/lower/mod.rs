@@ -1,0 +1,140 @@
+//! From the reader's tree to the IR.
+//!
+//! This stage decides once what C means: the order of evaluation, the conversions and the built-in
+//! functions. It puts a check before each operation that can fail, and refuses each construct of C
+//! that has no safe meaning.
+
+mod arithmetic;
+mod assignment;
+mod branch;
+mod builtin;
+mod constant;
+mod division;
+mod entry;
+mod expression;
+mod function;
+mod order;
+mod place;
+mod pointer;
+mod purity;
+mod reach;
+mod statement;
+mod types;
+
+use crate::ir::{self, Block, Builder, ExpressionId, FunctionId, Module, Numeric, VariableId};
+use crate::refusal::Result;
+use clbind_model::Error;
+use clbind_syntax::Conversions;
+use clbind_syntax::tree::{self, Tree};
+use rustc_hash::FxHashMap;
+use std::mem::replace;
+use std::sync::Arc;
+
+/// Which code of a source is checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The kernel is checked, with all that it calls.
+    Kernel,
+    /// Only the device functions are checked, and the kernel stays as it was written.
+    DeviceFunctions,
+}
+
+pub struct Lowered {
+    pub module: Module,
+    /// The first part of the source that the reader did not understand, if there is one. The module
+    /// then has a placeholder for that part, so it may be analysed but must never be emitted. This
+    /// lets the macro, which does not know the fields of Rust's structs, find refusals elsewhere.
+    pub gap: Option<Arc<Error>>,
+}
+
+/// Lowers a kernel.
+///
+/// # Errors
+/// The first construct that cannot be made safe.
+pub fn lower(tree: &Tree, kernel: tree::FunctionId, scope: Scope) -> Result<Lowered> {
+    let device_functions = reach::reached_from(tree, &tree.device_functions)?;
+    purity::check(tree, &device_functions)?;
+    let roots = match scope {
+        Scope::Kernel => &[kernel],
+        Scope::DeviceFunctions => &tree.device_functions[..],
+    };
+    let reached = reach::reached_from(tree, roots)?;
+
+    let mut module = Module::default();
+    let mut lowerer = Lowerer {
+        tree,
+        ir: module.builder(),
+        functions: FxHashMap::default(),
+        variables: FxHashMap::default(),
+        companions: FxHashMap::default(),
+        records: FxHashMap::default(),
+        conversions: Conversions::default(),
+        function: function::Context::default(),
+        hazards: order::Hazards::default(),
+        chosen_lanes: FxHashMap::default(),
+        gap: None,
+    };
+    let outcome = lowerer
+        .functions(&reached, roots)
+        .and_then(|()| lowerer.entry(kernel, scope));
+    let gap = lowerer.gap;
+    match outcome {
+        Ok(()) => Ok(Lowered { module, gap }),
+        // A placeholder may have caused the refusal.
+        Err(refusal) => Err(gap.unwrap_or(refusal)),
+    }
+}
+
+struct Lowerer<'a> {
+    tree: &'a Tree,
+    ir: Builder<'a>,
+    functions: FxHashMap<tree::FunctionId, FunctionId>,
+    variables: FxHashMap<tree::VariableId, VariableId>,
+    /// For a parameter that is a sampler or an `image1d_buffer_t`, the added one that has its flags or its width.
+    companions: FxHashMap<tree::VariableId, VariableId>,
+    /// The records so far, by their indices among the tree's definitions.
+    records: FxHashMap<usize, ir::RecordId>,
+    conversions: Conversions,
+    function: function::Context,
+    hazards: order::Hazards,
+    /// For a division that is yet to be lowered, the masks of the lanes in which its result is used.
+    chosen_lanes: FxHashMap<tree::ExpressionId, Vec<ExpressionId>>,
+    gap: Option<Arc<Error>>,
+}
+
+impl<'a> Lowerer<'a> {
+    /// Returns the statements that `lower` adds, and what it returns.
+    fn in_block<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<(Block, T)> {
+        let outer = std::mem::take(&mut self.ir.block);
+        let outcome = lower(self);
+        let block = replace(&mut self.ir.block, outer);
+        Ok((block, outcome?))
+    }
+
+    /// Returns the statements that `lower` adds.
+    fn block(&mut self, lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<Block> {
+        self.in_block(lower).map(|(block, ())| block)
+    }
+
+    /// The builder, set to give what it makes the place of this expression.
+    fn at(&mut self, id: tree::ExpressionId) -> &mut Builder<'a> {
+        self.ir.span = self.tree[id].span;
+        &mut self.ir
+    }
+
+    /// Notes that the module will be incomplete, for this reason unless there was an earlier one.
+    fn note_gap(&mut self, error: Arc<Error>) {
+        self.gap.get_or_insert(error);
+    }
+
+    /// The value that stands for an expression which the reader did not understand.
+    fn placeholder(&mut self, error: &Arc<Error>) -> ExpressionId {
+        self.note_gap(error.clone());
+        self.ir.number(0, Numeric::INT)
+    }
+
+    /// The value of an expression of the type `void`, which nothing uses.
+    fn no_value(&mut self) -> ExpressionId {
+        self.ir.zero(ir::Type::Void)
+    }
+}

@@ -1,0 +1,42 @@
+//! Turns the full variant into the lean one, by taking out the precautions that a launch must prove needless.
+
+use crate::ir::{Bound, Condition, ExpressionId, ExpressionKind, Module, StatementKind};
+use crate::symbolic::Precaution;
+use rustc_hash::FxHashSet;
+
+pub fn run(module: &mut Module, spared: &FxHashSet<Precaution>) {
+    for id in module.functions.ids() {
+        module.rewrite(id, &mut |builder, mut statement| {
+            match &mut statement.kind {
+                StatementKind::Check(check) if spared.contains(&Precaution::Check(check.id)) => {
+                    if let Condition::HasQuotient { division, .. } = check.condition {
+                        mark_as_exact(builder.module, division);
+                    }
+                    return;
+                }
+                StatementKind::Loop(repeated) if spared.contains(&Precaution::Bound(repeated.label)) => {
+                    repeated.bound = Bound::None;
+                }
+                _ => {}
+            }
+            if let Some(guards) = statement.guards_mut() {
+                guards.retain(|&check| !spared.contains(&Precaution::Check(check)));
+            }
+            builder.block.push(statement);
+        });
+    }
+    for precaution in spared {
+        if let Precaution::Wrapping(id) = *precaution {
+            mark_as_exact(module, id);
+        }
+    }
+    module.accesses_may_lack_checks = true;
+}
+
+fn mark_as_exact(module: &mut Module, id: ExpressionId) {
+    match &mut module.expressions[id].kind {
+        ExpressionKind::Binary { is_exact, .. } => *is_exact = true,
+        ExpressionKind::Offset(offset) => offset.is_exact = true,
+        _ => {}
+    }
+}

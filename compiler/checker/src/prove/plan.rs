@@ -1,0 +1,189 @@
+//! Which precautions the lean variant leaves out.
+//!
+//! That is decided before any launch is known, by a trial with made-up numbers. A check goes if the trial proves its
+//! claims, or if they are about bounded values that do not come from data. A wrong guess costs only speed, since the
+//! claims of all that is left out make up the [`Proof`] that each launch must pass.
+
+use super::facts::Mode;
+use super::{Judge, Proof};
+use crate::symbolic::{Claim, Claims, Precaution, Term, TermId, Terms, Topic};
+use clbind_model::checks::Known;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The length that a trial gives all memory. A value that can be as large counts as unbounded.
+const ASSUMED_BUFFER_BYTES: i128 = 1 << 56;
+
+/// Why the lean variant keeps each of its precautions, with advice for the user.
+pub type Reasons = FxHashMap<Precaution, &'static str>;
+
+pub struct Plan {
+    /// The precautions that the lean variant leaves out.
+    pub spared: FxHashSet<Precaution>,
+    pub reasons: Reasons,
+    pub proof: Proof,
+}
+
+pub fn plan(claims: Claims) -> Plan {
+    let Claims { terms, list, known } = claims;
+    let numbers = Vec::from_iter(known.iter().copied().map(made_up_number));
+    let mut planner = Planner {
+        terms: &terms,
+        exact: Judge::new(&terms, &numbers, Mode::Exact),
+        trial: Judge::new(&terms, &numbers, Mode::Trial),
+        from_data: depending_on(&terms, |term| matches!(term, Term::Data(_))),
+        from_launch: depending_on(&terms, |term| matches!(term, Term::Known(..))),
+        in_spared_check: vec![false; terms.len()],
+        reasons: Reasons::default(),
+        accepted: Vec::new(),
+    };
+    // Overflows come second, since one is worth proving only on the way to a check that is spared.
+    let is_check = |claim: &Claim| matches!(claim.precaution, Precaution::Check(_));
+    let (checks, others): (Vec<_>, Vec<_>) = list.into_iter().partition(is_check);
+    planner.decide(checks);
+    let subjects = planner.accepted.iter().map(|it| it.claim.goal.subject(&terms));
+    planner.in_spared_check = reached_from(&terms, subjects.collect(), for_each_addend);
+    planner.decide(others);
+
+    let Planner { reasons, accepted, .. } = planner;
+    let spared = accepted.iter().map(|it| it.claim.precaution).collect();
+    let open = accepted.into_iter().filter(|it| !it.holds_for_any_launch);
+    let open = open.map(|it| it.claim).collect();
+    Plan {
+        spared,
+        reasons,
+        proof: Proof::new(terms, open, &known),
+    }
+}
+
+struct Planner<'a> {
+    terms: &'a Terms,
+    exact: Judge<'a>,
+    trial: Judge<'a>,
+    /// For each term, whether it depends on a value that is not followed, such as one from memory.
+    from_data: Vec<bool>,
+    /// For each term, whether it depends on one of the launch's numbers.
+    from_launch: Vec<bool>,
+    /// For each term, whether an overflow in it would reach the subject of a check that is spared.
+    in_spared_check: Vec<bool>,
+    reasons: Reasons,
+    /// The claims of the precautions that are spared.
+    accepted: Vec<Accepted>,
+}
+
+struct Accepted {
+    claim: Claim,
+    holds_for_any_launch: bool,
+}
+
+impl Planner<'_> {
+    /// Accepts the claims of each precaution that has only claims which a launch is likely to prove.
+    fn decide(&mut self, claims: Vec<Claim>) {
+        for claim in claims {
+            let operands = claim.goal.operands(self.terms);
+            let holds_for_any_launch = operands.iter().all(|id| !self.from_launch[id.index()])
+                && self.exact.always_meets(claim.goal);
+            if holds_for_any_launch || self.is_likely_to_hold(&claim) {
+                self.accepted.push(Accepted {
+                    claim,
+                    holds_for_any_launch,
+                });
+            } else {
+                let reason = self.reason_to_stay(&claim);
+                self.reasons.insert(claim.precaution, reason);
+            }
+        }
+        self.accepted.retain(|it| !self.reasons.contains_key(&it.claim.precaution));
+    }
+
+    fn is_likely_to_hold(&mut self, claim: &Claim) -> bool {
+        let subject = claim.goal.subject(self.terms).index();
+        match claim.precaution {
+            Precaution::Wrapping(_) => self.in_spared_check[subject] && self.trial.holds(claim),
+            Precaution::Bound(_) => self.trial.holds(claim),
+            Precaution::Check(_) => {
+                self.trial.holds(claim)
+                    || !self.from_data[subject] && self.is_bounded(claim) && self.trial.is_aligned(claim)
+            }
+        }
+    }
+
+    fn is_bounded(&mut self, claim: &Claim) -> bool {
+        let range = self.trial.range(claim, claim.goal.subject(self.terms));
+        range.is_some_and(|range| range.magnitude() < ASSUMED_BUFFER_BYTES)
+    }
+
+    fn reason_to_stay(&mut self, claim: &Claim) -> &'static str {
+        match claim.topic {
+            Topic::Division => {
+                "this divisor depends on what memory holds, and may be 0. Test it first, or pass it by value"
+            }
+            Topic::Sampler => "the sampler may not keep this read inside. Use one that clamps",
+            Topic::Overflow => "this may overflow. Compute it in a wider type",
+            Topic::LoopEnd => "this loop may not end. See that its counter cannot wrap",
+            Topic::Memory if self.is_bounded(claim) && !self.trial.is_aligned(claim) => {
+                "it may not be aligned. Declare the memory with the type that is accessed"
+            }
+            Topic::Memory | Topic::Index if self.from_data[claim.goal.subject(self.terms).index()] => {
+                "its index depends on what memory holds, or on a float. Bound it with a test, `clamp` or a mask, or pass sizes by value"
+            }
+            Topic::Memory | Topic::Index => {
+                "its index changes in a loop that gives it no bound. Test the index, or count the iterations"
+            }
+        }
+    }
+}
+
+/// The value that the trial gives one of the launch's numbers.
+fn made_up_number(known: Known) -> i128 {
+    match known {
+        Known::Length(_) | Known::Side(..) => ASSUMED_BUFFER_BYTES,
+        Known::GlobalOffset(_) => 0,
+        Known::Flags(_) => crate::ir::sampler::CLAMP_TO_EDGE.into(),
+        Known::LeastLocalSize(_) | Known::MostLocalSize(_) | Known::Dimensions => 2,
+        Known::Integer { .. } | Known::GlobalSize(_) => 64,
+    }
+}
+
+/// For each term, whether it is one of `pending` or is reached from one through the operands that `operands` visits.
+pub(super) fn reached_from(
+    terms: &Terms,
+    mut pending: Vec<TermId>,
+    operands: fn(&Terms, TermId, &mut dyn FnMut(TermId)),
+) -> Vec<bool> {
+    let mut is_reached = vec![false; terms.len()];
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[id.index()], true) {
+            operands(terms, id, &mut |operand| pending.push(operand));
+        }
+    }
+    is_reached
+}
+
+/// For each term, whether it is of a kind or follows from one that is.
+fn depending_on(terms: &Terms, is_of_kind: fn(&Term) -> bool) -> Vec<bool> {
+    let mut users = vec![Vec::new(); terms.len()];
+    for id in terms.ids() {
+        terms.for_each_operand(id, &mut |operand| users[operand.index()].push(id));
+    }
+    let mut depends = vec![false; terms.len()];
+    let mut pending = Vec::from_iter(terms.ids().filter(|&id| is_of_kind(&terms[id])));
+    while let Some(id) = pending.pop() {
+        depends[id.index()] = true;
+        pending.append(&mut users[id.index()]);
+    }
+    depends
+}
+
+/// Visits the operands through which an overflow would reach a term's value as an address.
+fn for_each_addend(terms: &Terms, id: TermId, visit: &mut dyn FnMut(TermId)) {
+    use Term::*;
+    match terms[id] {
+        Add(..) | Subtract(..) | Multiply(..) | Scaled(..) | Min(..) | Max(..) | Same(_) => {
+            terms.for_each_operand(id, visit);
+        }
+        Wrap(_, exact, _) => visit(exact),
+        Choice(_, ref arms) => arms.iter().for_each(|&(_, value)| visit(value)),
+        Carried(carried) => [carried.first, carried.next].into_iter().for_each(visit),
+        _ => {}
+    }
+}

@@ -1,0 +1,119 @@
+//! What a launch must prove to run the lean variant, and why a proof has failed.
+
+use super::Judge;
+use super::facts::Mode;
+use super::interval::Interval;
+use super::plan::reached_from;
+use crate::symbolic::{Claim, Goal, Precaution, Term, TermId, Terms, Topic};
+use clbind_model::checks::Known;
+use clbind_model::{Span, counted};
+use rustc_hash::FxHashSet;
+
+/// The claims that depend on a launch's numbers.
+#[derive(Default)]
+pub struct Proof {
+    terms: Terms,
+    claims: Vec<Claim>,
+    /// How many of a launch's numbers the terms name.
+    known_count: usize,
+    /// The numbers that the claims rest on, each with its position among all that the terms name.
+    needed: Vec<(usize, Known)>,
+}
+
+impl Proof {
+    /// `known` lists the launch's numbers that `terms` name.
+    pub(super) fn new(terms: Terms, mut claims: Vec<Claim>, known: &[Known]) -> Self {
+        // Claims under one guard come together, so that it is assumed once.
+        claims.sort_by_key(|claim| claim.guard);
+        // Each check keeps its claims, since a failure is reported at its place.
+        let mut seen = FxHashSet::default();
+        claims.retain(|claim| {
+            matches!(claim.precaution, Precaution::Check(_)) || seen.insert((claim.guard, claim.goal))
+        });
+
+        let operands = claims.iter().flat_map(|claim| claim.goal.operands(&terms));
+        let roots = operands.chain(claims.iter().map(|claim| claim.guard));
+        let is_used = reached_from(&terms, roots.collect(), Terms::for_each_operand);
+        let needed = terms.ids().filter_map(|id| match terms[id] {
+            Term::Known(position, _) if is_used[id.index()] => Some((position, known[position])),
+            _ => None,
+        });
+        Self {
+            needed: needed.collect(),
+            known_count: known.len(),
+            terms,
+            claims,
+        }
+    }
+
+    /// The numbers that a verdict rests on.
+    pub fn known(&self) -> impl Iterator<Item = Known> {
+        self.needed.iter().map(|&(_, known)| known)
+    }
+
+    /// The places that [`Self::failures`] may name.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.claims.iter().map(|claim| claim.span)
+    }
+
+    /// Runs `work` with a judge for a launch whose [`Self::known`] are these numbers.
+    fn with_judge<T>(&self, numbers: &[i128], work: impl FnOnce(Judge<'_>) -> T) -> T {
+        let mut all = vec![0; self.known_count];
+        for (&(position, _), &number) in self.needed.iter().zip(numbers) {
+            all[position] = number;
+        }
+        work(Judge::new(&self.terms, &all, Mode::Exact))
+    }
+
+    /// Whether the lean variant is safe for a launch whose [`Self::known`] are these numbers.
+    pub fn holds(&self, numbers: &[i128]) -> bool {
+        self.with_judge(numbers, |mut judge| self.claims.iter().all(|claim| judge.holds(claim)))
+    }
+
+    /// For each claim that fails, its position among the [`Self::spans`], and the reason.
+    pub fn failures(&self, numbers: &[i128]) -> Vec<(usize, String)> {
+        self.with_judge(numbers, |mut judge| {
+            let failure = |(position, claim)| {
+                (!judge.holds(claim)).then(|| (position, reason_to_fail(&mut judge, claim)))
+            };
+            self.claims.iter().enumerate().filter_map(failure).collect()
+        })
+    }
+}
+
+fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {
+    let name = &claim.object_names;
+    let is_aligned = judge.is_aligned(claim);
+    let any_long = Interval::new(i64::MIN.into(), i64::MAX.into());
+    let mut range = |id: TermId| judge.range(claim, id).unwrap_or(any_long);
+    match (claim.topic, claim.goal) {
+        (_, Goal::Inside { offset, most, .. }) => {
+            let size = i128::from(claim.element_bytes);
+            let Interval { low, high, .. } = range(offset);
+            let excess = high - range(most).low;
+            if low < 0 {
+                let index = low.div_euclid(size);
+                format!("`{name}` may be indexed with {index}. Test that the index is not negative")
+            } else if excess <= 0 && !is_aligned {
+                format!("it may not be aligned in `{name}`. Make the offset a multiple of the type's size")
+            } else {
+                format!(
+                    "`{name}` may be indexed with {}, which is {} too far. Test the index, pass more memory, or launch fewer work-items",
+                    high / size,
+                    counted((excess + size - 1) / size, "element")
+                )
+            }
+        }
+        (Topic::Index, Goal::Within { value, most, .. }) => {
+            let Interval { low, high, .. } = range(value);
+            let last = range(most).low;
+            format!("an index or a coordinate may be from {low} to {high}, but the last is {last}. Test it first")
+        }
+        (Topic::Division, _) => "the divisor may be 0, or the quotient overflow. Test the divisor first".into(),
+        (Topic::Sampler, _) => format!("the sampler does not keep a read inside `{name}`. Use one that clamps"),
+        (Topic::LoopEnd, _) => "this loop may not end. See that its counter cannot wrap".into(),
+        (Topic::Overflow | Topic::Memory | Topic::Index, _) => {
+            "this may overflow. Compute it in a wider type".into()
+        }
+    }
+}

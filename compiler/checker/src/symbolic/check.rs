@@ -1,0 +1,102 @@
+//! The claims of a `Check` statement, which imply that its condition holds.
+
+use super::{Executor, Goal, ONE, Outcome, Precaution, Term, Topic, ZERO};
+use crate::ir::{Check, Condition, ExpressionId, ExpressionKind};
+use clbind_model::{Number, Span};
+
+impl Executor<'_> {
+    pub(super) fn check(&mut self, check: &Check, span: Span) -> Outcome {
+        let (topic, goals) = match check.condition {
+            Condition::Inside {
+                pointer,
+                bytes,
+                align,
+                ..
+            } => (Topic::Memory, vec![self.inside(pointer, bytes, align)?]),
+            Condition::HasLane { lane, count } => {
+                let lane = *self.value(lane)?.first()?;
+                (Topic::Index, vec![self.within(lane, 0, i128::from(count) - 1)])
+            }
+            // The division is marked as exact if its check goes, so the claims cover the dropped lanes too.
+            Condition::HasQuotient { division, .. } => (Topic::Division, self.has_quotient(division)?),
+            Condition::HasPixel {
+                coordinates,
+                ref sides,
+                ..
+            } => self.has_pixel(coordinates, sides)?,
+        };
+        let first = self.claims.len();
+        for goal in goals {
+            self.claim(Precaution::Check(check.id), topic, span, goal);
+        }
+
+        if let Condition::Inside { pointer: id, .. } | Condition::HasPixel { image: id, .. } = check.condition {
+            let module = self.module;
+            let set = self.analyses.points_to.of_expression(module, id);
+            let element_bytes = set.objects.first().map(|&id| module.objects[id].element_bytes);
+            for claim in &mut self.claims[first..] {
+                claim.object_names = set.names(module);
+                claim.element_bytes = element_bytes.unwrap_or(1).max(1);
+            }
+        }
+        Some(())
+    }
+
+    fn inside(&mut self, id: ExpressionId, bytes: u64, align: u64) -> Outcome<Goal> {
+        let pointer = self.pointer(id)?;
+        let bytes = self.terms.constant(bytes.into());
+        Some(Goal::Inside {
+            offset: self.byte_offset(id, pointer)?,
+            most: self.make(Term::Subtract(pointer.length, bytes)),
+            base: pointer.align,
+            align,
+        })
+    }
+
+    /// The goals that no lane divides by zero, or divides the least integer by -1.
+    fn has_quotient(&mut self, division: ExpressionId) -> Outcome<Vec<Goal>> {
+        let expression = &self.module.expressions[division];
+        let ExpressionKind::Binary { left, right, .. } = expression.kind else {
+            return None;
+        };
+        let ty = expression.ty.numeric()?;
+        let mut goals = Vec::new();
+        for (dividend, divisor) in self.value(left)?.into_iter().zip(self.value(right)?) {
+            let mut conditions = vec![self.make(Term::Equal(divisor, ZERO))];
+            if ty.is_signed() {
+                let least = self.terms.constant(Number::range(ty.scalar).0);
+                let minus_one = self.terms.constant(-1);
+                let is_minus_one = self.make(Term::Equal(divisor, minus_one));
+                let is_least = self.make(Term::Equal(dividend, least));
+                conditions.push(self.make(Term::And(is_minus_one, is_least)));
+            }
+            goals.extend(conditions.into_iter().map(|condition| Goal::Never {
+                condition,
+                value: divisor,
+            }));
+        }
+        Some(goals)
+    }
+
+    fn has_pixel(&mut self, coordinates: ExpressionId, sides: &[ExpressionId]) -> Outcome<(Topic, Vec<Goal>)> {
+        let values = self.value(coordinates)?;
+        if values.is_empty() {
+            // Nothing is known of floats, so the claim is that the launch's sampler never leads here.
+            let goal = Goal::Never {
+                condition: ONE,
+                value: ZERO,
+            };
+            return Some((Topic::Sampler, vec![goal]));
+        }
+        let mut goals = Vec::new();
+        for (value, &side) in values.into_iter().zip(sides) {
+            let side = *self.value(side)?.first()?;
+            goals.push(Goal::Within {
+                value,
+                least: ZERO,
+                most: self.make(Term::Subtract(side, ONE)),
+            });
+        }
+        Some((Topic::Index, goals))
+    }
+}

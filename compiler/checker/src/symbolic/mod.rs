@@ -1,0 +1,144 @@
+//! Symbolic execution: the IR's integers as terms of a launch's numbers, and its checks as claims.
+//!
+//! The executor goes once through all paths of the kernel, with each call inlined. What it does not
+//! follow, such as the contents of memory and the values of floats, is any value of its type.
+
+mod builtin;
+mod check;
+mod claims;
+mod expression;
+mod grid;
+mod loops;
+mod operator;
+mod pointer;
+mod state;
+mod statement;
+mod terms;
+mod values;
+
+pub use claims::{Claim, Claims, Goal, Precaution, Topic};
+pub use terms::{Carried, Loop, ONE, Term, TermId, Terms, ZERO};
+
+use crate::analysis::{Analyses, LastUses};
+use crate::ir::{LabelId, Module, ObjectId, RecordId};
+use clbind_model::checks::Known;
+use clbind_model::{Scalar, Span};
+use rustc_hash::FxHashMap;
+use state::State;
+use values::{Layout, Value};
+
+/// The most work that an execution may take, counted in expressions and in variables that are copied.
+const MAX_STEPS: usize = 2_000_000;
+const MAX_TERMS: usize = 100_000;
+/// How many blocks may be open at once, in all the calls on the way to a statement.
+const MAX_DEPTH: usize = 8192;
+
+/// The result of a step. `None` gives up on the whole kernel, which is too large to follow.
+type Outcome<T = ()> = Option<T>;
+
+struct Executor<'a> {
+    module: &'a Module,
+    analyses: &'a Analyses,
+    last_uses: &'a LastUses,
+    terms: Terms,
+    claims: Vec<Claim>,
+    known: Vec<Known>,
+    state: State,
+    /// The paths that have exited each statement which is still being executed.
+    exits: FxHashMap<LabelId, Vec<State>>,
+    /// The paths that have returned from the present call, each as its guard and its result.
+    returns: Vec<(TermId, Value)>,
+    /// How many paths are waiting in `exits` and `returns`.
+    waiting_paths: usize,
+    /// The position in [`Terms::loops`] of the innermost loop around the present statement.
+    innermost_loop: Option<usize>,
+    layouts: FxHashMap<RecordId, Layout>,
+    /// The unknown address of each object.
+    addresses: FxHashMap<ObjectId, TermId>,
+    grid: grid::Grid,
+    steps: usize,
+    depth: usize,
+}
+
+/// Returns the claims of a checked kernel, or `None` if it is too large to follow.
+pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
+    let kernel = module.checked_kernel()?;
+    let mut terms = Terms::new();
+    // What holds from the start is known only at the end, when it is clear which ids the kernel uses.
+    let at_start = terms.unique(Term::Same(ONE));
+    let mut executor = Executor {
+        module,
+        analyses,
+        last_uses: &LastUses::of(module),
+        terms,
+        claims: Vec::new(),
+        known: Vec::new(),
+        state: State::under(at_start),
+        exits: FxHashMap::default(),
+        returns: Vec::new(),
+        waiting_paths: 0,
+        innermost_loop: None,
+        layouts: FxHashMap::default(),
+        addresses: FxHashMap::default(),
+        grid: grid::Grid::default(),
+        steps: 0,
+        depth: 0,
+    };
+    let parameters = &module.functions[kernel.function].parameters;
+    let pairs = kernel.inputs.iter().zip(parameters);
+    let arguments = pairs.map(|(&input, &id)| executor.input(input, module.variables[id].ty));
+    let arguments = arguments.collect();
+    executor.call(kernel.function, arguments)?;
+    let relations = executor.relations_of_ids();
+    executor.terms.replace(at_start, Term::Same(relations));
+    Some(Claims {
+        terms: executor.terms,
+        list: executor.claims,
+        known: executor.known,
+    })
+}
+
+impl Executor<'_> {
+    /// Counts work, and gives up if that passes a limit.
+    fn spend(&mut self, steps: usize) -> Outcome {
+        self.steps += steps;
+        (self.steps < MAX_STEPS && self.terms.len() < MAX_TERMS && self.depth < MAX_DEPTH).then_some(())
+    }
+
+    fn make(&mut self, term: Term) -> TermId {
+        self.terms.make(term)
+    }
+
+    /// The term for one of the launch's numbers.
+    fn known(&mut self, known: Known, scalar: Scalar) -> TermId {
+        let position = self.known.iter().position(|&other| other == known);
+        let position = position.unwrap_or_else(|| {
+            self.known.push(known);
+            self.known.len() - 1
+        });
+        self.make(Term::Known(position, scalar))
+    }
+
+    /// Claims that a goal is met on the present paths.
+    fn claim(&mut self, precaution: Precaution, topic: Topic, span: Span, goal: Goal) {
+        self.claims.push(Claim {
+            precaution,
+            topic,
+            span,
+            guard: self.state.guard,
+            goal,
+            innermost_loop: self.innermost_loop,
+            object_names: String::new(),
+            element_bytes: 1,
+        });
+    }
+
+    /// The goal that a value lies between two constants.
+    fn within(&mut self, value: TermId, least: i128, most: i128) -> Goal {
+        Goal::Within {
+            value,
+            least: self.terms.constant(least),
+            most: self.terms.constant(most),
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Statements and calls.
+
+use super::state::State;
+use super::values::Value;
+use super::{Executor, ONE, Outcome, Term, TermId, ZERO};
+use crate::ir::{
+    Argument, Arm, Block, Case, ExpressionId, ExpressionKind, FunctionId, LabelId, Statement,
+    StatementKind, VariableId,
+};
+use std::mem::{replace, take};
+
+impl Executor<'_> {
+    /// Executes a function's body, and returns its result.
+    pub(super) fn call(&mut self, id: FunctionId, arguments: Vec<Value>) -> Outcome<Value> {
+        let function = &self.module.functions[id];
+        let callee = State::under(self.state.guard);
+        let caller = replace(&mut self.state, callee);
+        let callers_returns = take(&mut self.returns);
+        for (&parameter, value) in function.parameters.iter().zip(arguments) {
+            self.set(parameter, value);
+        }
+        self.block(&function.body)?;
+        let returns = replace(&mut self.returns, callers_returns);
+        self.waiting_paths -= returns.len();
+        self.state = caller;
+        Some(self.choose(function.result, &returns))
+    }
+
+    pub(super) fn block(&mut self, block: &Block) -> Outcome {
+        self.depth += 1;
+        for statement in block {
+            self.spend(1)?;
+            self.statement(statement)?;
+            for &variable in self.last_uses.dead_after(statement.id) {
+                self.forget(variable);
+            }
+        }
+        self.depth -= 1;
+        Some(())
+    }
+
+    /// The pointer of an access is not executed here, since its check has just executed the same expression.
+    fn statement(&mut self, statement: &Statement) -> Outcome {
+        match &statement.kind {
+            StatementKind::Declare { variable, value } => {
+                let value = self.value(*value)?;
+                self.set(*variable, value);
+            }
+            StatementKind::Assign { target, value } => self.assign(*target, *value)?,
+            StatementKind::Check(check) => self.check(check, statement.span)?,
+            StatementKind::Load { result, .. } => self.set_to_any_value(*result),
+            StatementKind::Store { value, .. } => drop(self.value(*value)?),
+            StatementKind::Builtin(call) => {
+                for argument in &call.arguments {
+                    if let Argument::Value(value) = argument {
+                        self.value(*value)?;
+                    }
+                }
+                if let Some(result) = call.result {
+                    self.set_to_any_value(result);
+                }
+            }
+            StatementKind::Call {
+                result,
+                function,
+                arguments,
+            } => {
+                let arguments = self.values(arguments)?;
+                let value = self.call(*function, arguments)?;
+                if let Some(result) = *result {
+                    self.set(result, value);
+                }
+            }
+            StatementKind::Converge(_) | StatementKind::Join => {}
+            StatementKind::If { arms, otherwise } => self.if_statement(arms, otherwise)?,
+            StatementKind::Switch {
+                label,
+                value,
+                cases,
+            } => self.labelled(*label, |this| this.switch(*label, *value, cases))?,
+            StatementKind::Loop(repeated) => self.repeat(repeated, statement.span)?,
+            StatementKind::Block { label, body, .. } => self.labelled(*label, |this| this.block(body))?,
+            StatementKind::Exit(label) => {
+                let state = self.leave();
+                self.add_exit(*label, state);
+            }
+            StatementKind::Return(value) => {
+                let value = value.map_or(Some(Value::new()), |value| self.value(value))?;
+                let guard = self.leave().guard;
+                self.returns.push((guard, value));
+                self.waiting_paths += 1;
+            }
+        }
+        Some(())
+    }
+
+    fn set_to_any_value(&mut self, variable: VariableId) {
+        let value = self.any_value(self.module.variables[variable].ty);
+        self.set(variable, value);
+    }
+
+    fn assign(&mut self, target: ExpressionId, value: ExpressionId) -> Outcome {
+        let value = self.value(value)?;
+        let variable = self.module.root_variable(target)?;
+        let Some(mut all) = self.state.variables.get(&variable).cloned() else {
+            return Some(());
+        };
+        for (position, term) in self.positions_in_variable(target).into_iter().zip(value) {
+            all[position] = term;
+        }
+        self.set(variable, all);
+        Some(())
+    }
+
+    /// The positions of an assignment target's terms among those of its variable.
+    fn positions_in_variable(&mut self, target: ExpressionId) -> Vec<usize> {
+        let module = self.module;
+        match &module.expressions[target].kind {
+            ExpressionKind::Variable(_) => (0..self.layout(module.type_of(target)).len()).collect(),
+            &ExpressionKind::Field(record, position) => {
+                let all = self.positions_in_variable(record);
+                let range = self.field_range(module.type_of(record), position);
+                range.and_then(|range| all.get(range)).unwrap_or_default().to_vec()
+            }
+            ExpressionKind::Swizzle(vector, lanes) => {
+                let all = self.positions_in_variable(*vector);
+                lanes.iter().filter_map(|&lane| all.get(usize::from(lane)).copied()).collect()
+            }
+            // An array has no terms.
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn add_exit(&mut self, label: LabelId, state: State) {
+        self.exits.entry(label).or_default().push(state);
+        self.waiting_paths += 1;
+    }
+
+    pub(super) fn take_exits(&mut self, label: LabelId) -> Vec<State> {
+        let exits = self.exits.remove(&label).unwrap_or_default();
+        self.waiting_paths -= exits.len();
+        exits
+    }
+
+    /// Executes a statement at whose end its exits meet the other paths.
+    fn labelled(&mut self, label: LabelId, execute: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let entry = self.state.guard;
+        let waiting_before = self.waiting_paths;
+        execute(self)?;
+        let mut ends = self.take_exits(label);
+        ends.push(self.leave());
+        self.join_within(entry, ends, None, waiting_before)
+    }
+
+    /// Joins the paths through a statement. If none has jumped past it, the guard is again that of its entry.
+    fn join_within(
+        &mut self,
+        entry: TermId,
+        ends: Vec<State>,
+        test: Option<TermId>,
+        waiting_before: usize,
+    ) -> Outcome {
+        self.join(entry, ends, test)?;
+        if self.waiting_paths == waiting_before {
+            self.state.guard = entry;
+        }
+        Some(())
+    }
+
+    fn if_statement(&mut self, arms: &[Arm], otherwise: &Block) -> Outcome {
+        let entry = self.state.guard;
+        let waiting_before = self.waiting_paths;
+        let mut ends = Vec::new();
+        let mut only_test = None;
+        for arm in arms {
+            let test = self.truth(arm.test)?;
+            only_test = Some(test).filter(|_| arms.len() == 1);
+            let rest = self.split(test);
+            self.block(&arm.body)?;
+            ends.push(replace(&mut self.state, rest));
+        }
+        self.block(otherwise)?;
+        ends.push(self.leave());
+        self.join_within(entry, ends, only_test, waiting_before)
+    }
+
+    fn switch(&mut self, label: LabelId, value: ExpressionId, cases: &[Case]) -> Outcome {
+        let value = *self.value(value)?.first()?;
+        let mut conditions = Vec::new();
+        let mut is_unlisted = ONE;
+        for case in cases {
+            let is_listed = self.is_listed(value, case);
+            let is_not_listed = self.make(Term::Not(is_listed));
+            is_unlisted = self.make(Term::And(is_unlisted, is_not_listed));
+            conditions.push(is_listed);
+        }
+        let entry = self.leave();
+        let entering_if = |this: &mut Self, condition| State {
+            guard: this.make(Term::And(entry.guard, condition)),
+            variables: entry.variables.clone(),
+        };
+        for (case, mut condition) in cases.iter().zip(conditions) {
+            if case.is_default {
+                condition = self.make(Term::Or(condition, is_unlisted));
+            }
+            let ways = vec![self.leave(), entering_if(self, condition)];
+            self.join(entry.guard, ways, None)?;
+            self.block(&case.body)?;
+        }
+        if cases.iter().all(|case| !case.is_default) {
+            let skipping = entering_if(self, is_unlisted);
+            self.add_exit(label, skipping);
+        }
+        Some(())
+    }
+
+    /// The condition that a case lists a value.
+    fn is_listed(&mut self, value: TermId, case: &Case) -> TermId {
+        let mut any = ZERO;
+        for range in &case.values {
+            let first = self.terms.constant(*range.start());
+            let last = self.terms.constant(*range.end());
+            let is_below = self.make(Term::Less(value, first));
+            let is_above = self.make(Term::Less(last, value));
+            let is_outside = self.make(Term::Or(is_below, is_above));
+            let is_inside = self.make(Term::Not(is_outside));
+            any = self.make(Term::Or(any, is_inside));
+        }
+        any
+    }
+}

@@ -1,0 +1,133 @@
+//! A value as terms: one for each integer in it, four for a pointer, and three for the sides of an image.
+//! Floats, arrays, unions and samplers have none.
+
+use super::{Executor, Term, TermId, ZERO};
+use crate::ir::{Input, ObjectKind, RecordId, Type};
+use clbind_model::Scalar;
+use clbind_model::checks::Known;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// A struct that has more integers than this is not followed.
+const MAX_PARTS: usize = 256;
+
+/// How many sides an image may have.
+const IMAGE_AXES: usize = 3;
+
+pub(super) type Value = Vec<TermId>;
+
+/// The parts of a type that have terms, in order.
+pub(super) type Layout = Rc<[Part]>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub scalar: Scalar,
+    /// Where the part is in its value, in bytes.
+    pub offset: u64,
+}
+
+impl Executor<'_> {
+    pub(super) fn layout(&mut self, ty: Type) -> Layout {
+        let (scalar, count) = match ty {
+            Type::Numeric(numeric) if !numeric.is_float() => (numeric.scalar, numeric.lanes.into()),
+            Type::Pointer(_) => (Scalar::Long, super::pointer::PARTS),
+            Type::Image(..) => (Scalar::Long, IMAGE_AXES),
+            Type::Record(id) => return self.record_layout(id),
+            Type::Numeric(_) | Type::Void | Type::Array(_) | Type::Sampler | Type::Opaque(..) => {
+                (Scalar::Int, 0)
+            }
+        };
+        let part = |position: usize| Part {
+            scalar,
+            offset: (position * scalar.size()) as u64,
+        };
+        (0..count).map(part).collect()
+    }
+
+    fn record_layout(&mut self, id: RecordId) -> Layout {
+        if let Some(known) = self.layouts.get(&id) {
+            return known.clone();
+        }
+        let record = &self.module.records[id];
+        let mut parts = Vec::new();
+        for field in &record.fields {
+            parts.extend(self.layout(field.ty).iter().map(|part| Part {
+                scalar: part.scalar,
+                offset: field.offset + part.offset,
+            }));
+        }
+        if record.is_union || parts.len() > MAX_PARTS {
+            parts.clear();
+        }
+        let layout = Layout::from(parts);
+        self.layouts.insert(id, layout.clone());
+        layout
+    }
+
+    /// The positions of a field's terms among its record's, unless the record has no terms.
+    pub(super) fn field_range(&mut self, record: Type, position: usize) -> Option<Range<usize>> {
+        let Type::Record(id) = record else {
+            return None;
+        };
+        let field = &self.module.records[id].fields[position];
+        let all = self.layout(record);
+        let first = all.partition_point(|part| part.offset < field.offset);
+        let count = self.layout(field.ty).len();
+        (!all.is_empty()).then_some(first..first + count)
+    }
+
+    /// Any value of a type.
+    pub(super) fn any_value(&mut self, ty: Type) -> Value {
+        let layout = self.layout(ty);
+        let any = |part: &Part| self.terms.unique(Term::Data(part.scalar));
+        layout.iter().map(any).collect()
+    }
+
+    pub(super) fn zeros(&mut self, ty: Type) -> Value {
+        vec![ZERO; self.layout(ty).len()]
+    }
+
+    /// The value of an arm whose guard holds. Each arm is a guard and a value of the type `ty`.
+    pub(super) fn choose(&mut self, ty: Type, arms: &[(TermId, Value)]) -> Value {
+        let layout = self.layout(ty);
+        if arms.iter().any(|(_, value)| value.len() != layout.len()) {
+            return self.any_value(ty);
+        }
+        let choice = |(position, part): (usize, &Part)| {
+            let arms = arms.iter().map(|(guard, value)| (*guard, value[position]));
+            self.terms.choice(part.scalar, arms)
+        };
+        layout.iter().enumerate().map(choice).collect()
+    }
+
+    /// What a launch gives to a parameter of the type `ty`.
+    pub(super) fn input(&mut self, input: Input, ty: Type) -> Value {
+        match input {
+            Input::Memory(memory) => self.pointer_argument(memory).into_value(),
+            Input::Image(object) => match self.module.objects[object].kind {
+                ObjectKind::Argument(position) => {
+                    let side = |axis| self.known(Known::Side(position, axis), Scalar::Long);
+                    (0..IMAGE_AXES).map(side).collect()
+                }
+                ObjectKind::Variable(_) | ObjectKind::String => self.any_value(ty),
+            },
+            Input::SamplerFlags(position) => vec![self.known(Known::Flags(position), Scalar::Uint)],
+            Input::BufferWidth(position) => {
+                let width = self.known(Known::Side(position, 0), Scalar::Long);
+                vec![self.terms.wrap(Scalar::Uint, width)]
+            }
+            Input::Value(parameter) => {
+                let layout = self.layout(ty);
+                let known = |&Part { scalar, offset }: &Part| {
+                    let integer = Known::Integer {
+                        parameter,
+                        offset,
+                        scalar,
+                    };
+                    self.known(integer, scalar)
+                };
+                layout.iter().map(known).collect()
+            }
+        }
+    }
+}
