@@ -100,7 +100,7 @@ fn whole_proof(text: &str, dialect: Dialect) -> Option<Proof> {
     let tree = parse(&request, &NoFiles).unwrap().tree;
     let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, Cuts::None);
     let checked = checked.unwrap_or_else(|error| panic!("{}:\n{text}", error.message));
-    checked.proof.filter(|_| checked.program.sites.is_empty())
+    checked.proof.filter(|_| checked.sites.is_empty())
 }
 
 pub fn run(seeds: Range<u64>) -> Result<()> {

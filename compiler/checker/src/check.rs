@@ -128,6 +128,9 @@ fn origins(module: &Module) -> Vec<Origin> {
 }
 
 fn has_restrict(module: &Module) -> bool {
-    let mut inputs = module.checked_kernel().into_iter().flat_map(|kernel| &kernel.inputs);
+    let mut inputs = module
+        .checked_kernel()
+        .into_iter()
+        .flat_map(|kernel| &kernel.inputs);
     inputs.any(|input| matches!(input, Input::Memory(memory) if memory.is_restrict))
 }

@@ -24,7 +24,7 @@ fn the_programs_are_as_their_files_show() {
         let tree = parse(&request, &NoFiles).unwrap().tree;
         let printed = check(&tree, tree.kernel(name).unwrap(), variant, Cuts::None).unwrap();
         let (text, path) = (
-            printed.program.text,
+            printed.text.with_lines(&mut |_| None),
             format!("tests/printed/{name}.{suffix}.cl"),
         );
         if std::env::var_os("CLBIND_TEST_RENEW").is_some() {

@@ -25,7 +25,7 @@ fn checked(body: &str, variant: Variant) -> Checked {
 /// The least length of `x` that proves a launch of 64 work-items in groups of 16, where `n` is 50.
 fn least_length(body: &str) -> Option<i128> {
     let checked = checked(body, Variant::Lean);
-    let proof = checked.proof.filter(|_| checked.program.sites.is_empty())?;
+    let proof = checked.proof.filter(|_| checked.sites.is_empty())?;
     (0..300).find(|length| {
         let value = |known| match known {
             Known::Integer { .. } => 50,
@@ -92,10 +92,6 @@ fn no_length_proves_what_may_stray() {
 
 #[test]
 fn a_fixed_element_of_a_private_array_needs_no_pointer() {
-    let program = checked("int v[2][3]; v[1][2] = v[0][0] + n;", Variant::Full).program;
-    assert!(
-        !program.text.contains("private_pointer"),
-        "{}",
-        program.text
-    );
+    let checked = checked("int v[2][3]; v[1][2] = v[0][0] + n;", Variant::Full);
+    assert_eq!(checked.accesses, 0);
 }

@@ -124,7 +124,9 @@ impl Site {
     /// `offset` and `length` are those of the fault's record.
     pub fn describe(&self, origin: Option<&Origin>, offset: u64, length: u64) -> String {
         match self.operation {
-            Operation::Lane => format!("chose lane {} of a vector that has {length}", offset as i64),
+            Operation::Lane => {
+                format!("chose lane {} of a vector that has {length}", offset as i64)
+            }
             Operation::Division if offset == 0 => "divided by zero".to_owned(),
             Operation::Division => "divided the least integer by -1, which overflows".to_owned(),
             Operation::Pixel {
@@ -132,9 +134,13 @@ impl Site {
                 ref image,
                 axes,
             } => {
-                let all = [offset as i32, (offset >> 32) as i32, length as i32].map(|n| n.to_string());
+                let all =
+                    [offset as i32, (offset >> 32) as i32, length as i32].map(|n| n.to_string());
                 let coordinates = all[..axes].join(", ");
-                format!("{} `{image}` at ({coordinates}), which is outside it", past_tense(writes))
+                format!(
+                    "{} `{image}` at ({coordinates}), which is outside it",
+                    past_tense(writes)
+                )
             }
             Operation::Memory {
                 writes,
@@ -144,7 +150,10 @@ impl Site {
                 let verb = past_tense(writes);
                 let byte_offset = (offset as i64).saturating_mul(unit_bytes as i64);
                 match origin {
-                    Some(origin) => format!("{verb} {}", origin.describe_access(byte_offset, bytes, length)),
+                    Some(origin) => format!(
+                        "{verb} {}",
+                        origin.describe_access(byte_offset, bytes, length)
+                    ),
                     None => format!("{verb} through a null pointer"),
                 }
             }

@@ -122,24 +122,25 @@ impl Builder<'_> {
             )));
         }
 
-        let mut printed = checked.program;
+        let at =
+            |span, message: &str, help| parsed.diagnose(&ErrorKind::Unsafe.at(span, message, help));
+        let mut emitted = checked
+            .text
+            .with_lines(&mut |span| places.locate(at(span, "", "")).location);
         if workarounds.crashes_without_inlining {
-            printed.text = format!(
-                "{INLINE_ALL}\n{}#pragma clang attribute pop\n",
-                printed.text
-            );
+            emitted = format!("{INLINE_ALL}\n{emitted}#pragma clang attribute pop\n");
         }
         let probe_count = if can_judge_source {
             parsed.probes.count()
         } else {
             0
         };
-        let mut text = parsed.probes.text(probe_count) + &printed.text;
+        let mut text = parsed.probes.text(probe_count) + &emitted;
         let mut outcome = self.compile_or_load(&text, &options)?;
         // The compiler's verdict on the source itself counts for more than that on the probes.
         if outcome.0.is_none() && has_plain && probe_count > 0 {
             build_plain()?;
-            text = printed.text;
+            text = emitted;
             outcome = self.compile_or_load(&text, &options)?;
         }
         let (program, log) = outcome;
@@ -156,12 +157,12 @@ impl Builder<'_> {
             };
             return Err(or_compilers(error.with_log(log)));
         };
-        let at =
-            |span, message: &str, help| parsed.diagnose(&ErrorKind::Unsafe.at(span, message, help));
-        let sites = printed.sites.into_iter().map(|site| {
+        let sites = checked.sites.into_iter().map(|site| {
             let place = at(site.span, "", "");
             (site, place)
         });
+        let calls = checked.calls.iter();
+        let calls = calls.map(|&span| places.locate(at(span, "", "")).location);
         let uses = checked
             .uses
             .into_iter()
@@ -180,16 +181,17 @@ impl Builder<'_> {
             Condition {
                 proof,
                 places,
-                accesses: printed.accesses,
-                has_restrict: printed.has_restrict,
+                accesses: checked.accesses,
+                has_restrict: checked.has_restrict,
             }
         });
         let checks = Checks {
             condition: proof,
             kernel: kernel.name.into(),
-            name: printed.name,
+            name: checked.name,
             sites: sites.collect(),
-            origins: printed.origins,
+            calls: calls.collect(),
+            origins: checked.origins,
             uses: uses.collect(),
             private_bytes: checked.private_bytes,
             ignores_groups: kernels_that_ignore_groups(tree).any(|name| name == kernel.name),

@@ -12,6 +12,8 @@ pub(crate) struct Checks {
     pub(super) name: String,
     /// Each with its place in the whole text.
     pub(super) sites: Vec<(Site, Diagnostic)>,
+    /// The place of each call of a function that has sites.
+    pub(super) calls: Vec<Option<clbind_model::Location>>,
     pub(super) origins: Vec<Origin>,
     /// What may happen to each parameter, and where it may be written.
     pub uses: Vec<(Use, Option<Diagnostic>)>,
@@ -65,19 +67,28 @@ impl Checks {
     ) -> Option<Error> {
         let [first, offset, length, ids @ ..]: [u64; RECORD_WORDS] = record.try_into().ok()?;
         let [site, origin]: [u32; 2] = bytemuck::cast(first);
-        let (site, place) = self.sites.get(site.checked_sub(1)? as usize)?;
+        // The record has the site from 1, plus the number of the call times the count of sites.
+        let number = site.checked_sub(1)? as usize;
+        let (site, place) = &self.sites[number.checked_rem(self.sites.len())?];
+        let call = (number / self.sites.len()).checked_sub(1);
+        let origin = (origin as usize).checked_sub(1);
         let ids = Vec::from_iter(ids[..dimensions].iter().map(u64::to_string)).join(", ");
         let item = if dimensions == 1 {
             ids
         } else {
             format!("({ids})")
         };
-        let what = site.describe(self.origins.get(origin as usize), offset, length);
+        let what = site.describe(origin.and_then(|it| self.origins.get(it)), offset, length);
         let mut told = self.places.locate(Diagnostic {
             message: format!("work-item {item} {what}"),
             help: None,
             ..place.clone()
         });
+        told.notes
+            .extend(call.and_then(|it| self.calls.get(it)).map(|location| Note {
+                message: "called".into(),
+                location: location.clone(),
+            }));
         told.notes.push(Note {
             message: format!("launched at {caller}"),
             location: None,

@@ -21,7 +21,10 @@ impl LastUses {
         }
         let mut dying = FxHashMap::<_, Vec<_>>::default();
         for (variable, declaration) in search.declared {
-            dying.entry(declaration.last_use).or_default().push(variable);
+            dying
+                .entry(declaration.last_use)
+                .or_default()
+                .push(variable);
         }
         Self(dying)
     }
@@ -63,7 +66,8 @@ impl Search<'_> {
             }
             if let Some(variable) = statement.declared_variable() {
                 let last_use = statement.id;
-                self.declared.insert(variable, Declaration { depth, last_use });
+                self.declared
+                    .insert(variable, Declaration { depth, last_use });
             }
             for inner in statement.blocks() {
                 self.block(inner);

@@ -49,7 +49,10 @@ fn add_scopes(block: &Block, next_number: &mut usize, scopes: &mut Scopes) {
     for inner in block.iter().flat_map(|statement| statement.blocks()) {
         add_scopes(inner, next_number, scopes);
     }
-    for variable in block.iter().filter_map(|statement| statement.declared_variable()) {
+    for variable in block
+        .iter()
+        .filter_map(|statement| statement.declared_variable())
+    {
         scopes.insert(variable, number..=*next_number - 1);
     }
 }

@@ -114,7 +114,10 @@ pub fn flows(module: &Module) -> Vec<Flow> {
                     add(Holder::Variable(parameter), base_of(module, argument));
                 }
                 if let Some(result) = *result {
-                    add(Holder::Variable(result), Base::Holder(Holder::Result(*function)));
+                    add(
+                        Holder::Variable(result),
+                        Base::Holder(Holder::Result(*function)),
+                    );
                 }
             }
             StatementKind::Return(Some(value)) => add(Holder::Result(id), base_of(module, *value)),

@@ -133,13 +133,18 @@ fn own_bytes(module: &Module, function: &Function, in_memory: &FxHashSet<ObjectI
         }
     }
     let mut largest_value = 0;
-    for ty in copied_types.into_iter().filter(|ty| matches!(ty, Type::Record(_))) {
+    for ty in copied_types
+        .into_iter()
+        .filter(|ty| matches!(ty, Type::Record(_)))
+    {
         let size = module.size_of(ty);
         largest_value = largest_value.max(size);
         if size > MAX_REGISTER_BYTES {
             own.inlined = own.inlined.saturating_add(size);
         }
     }
-    own.stacked = own.declared.saturating_add(largest_value.saturating_mul(COPIES_OF_A_VALUE));
+    own.stacked = own
+        .declared
+        .saturating_add(largest_value.saturating_mul(COPIES_OF_A_VALUE));
     own
 }

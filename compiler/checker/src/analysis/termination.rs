@@ -49,11 +49,17 @@ fn is_exit(statement: &Statement, label: LabelId) -> bool {
 }
 
 /// The condition of a statement of the form `if (!condition) exit label`.
-fn condition_to_go_on(module: &Module, statement: &Statement, label: LabelId) -> Option<ExpressionId> {
+fn condition_to_go_on(
+    module: &Module,
+    statement: &Statement,
+    label: LabelId,
+) -> Option<ExpressionId> {
     let StatementKind::If { arms, .. } = &statement.kind else {
         return None;
     };
-    let arm = arms.first().filter(|arm| matches!(&arm.body[..], [only] if is_exit(only, label)))?;
+    let arm = arms
+        .first()
+        .filter(|arm| matches!(&arm.body[..], [only] if is_exit(only, label)))?;
     match module.expressions[arm.test].kind {
         ExpressionKind::Unary(Unary::Not, condition) => Some(condition),
         _ => None,
@@ -63,7 +69,10 @@ fn condition_to_go_on(module: &Module, statement: &Statement, label: LabelId) ->
 fn counts_to_limit(module: &Module, repeated: &Loop, condition: ExpressionId) -> Option<bool> {
     let (comparison, counter, limit) = operator_on_variable(module, condition)?;
     let variable = &module.variables[counter];
-    let ty = variable.ty.numeric().filter(|ty| !ty.is_float() && !ty.is_vector())?;
+    let ty = variable
+        .ty
+        .numeric()
+        .filter(|ty| !ty.is_float() && !ty.is_vector())?;
     let (operator, step) = only_step(module, repeated, counter)?;
     let (least, most) = Number::range(ty.scalar);
     let limit = module.integer_value(limit);
@@ -79,7 +88,10 @@ fn counts_to_limit(module: &Module, repeated: &Loop, condition: ExpressionId) ->
 }
 
 /// The operator, the variable and the right operand of an expression such as `i < n`.
-fn operator_on_variable(module: &Module, id: ExpressionId) -> Option<(Binary, VariableId, ExpressionId)> {
+fn operator_on_variable(
+    module: &Module,
+    id: ExpressionId,
+) -> Option<(Binary, VariableId, ExpressionId)> {
     let ExpressionKind::Binary {
         operator,
         left,
@@ -98,7 +110,11 @@ fn operator_on_variable(module: &Module, id: ExpressionId) -> Option<(Binary, Va
 /// The operator and the constant of `counter = counter + 4`, if a loop assigns to the counter in no other way.
 fn only_step(module: &Module, repeated: &Loop, counter: VariableId) -> Option<(Binary, i128)> {
     let assigned_value = |statement: &Statement| match statement.kind {
-        StatementKind::Assign { target, value } if module.root_variable(target) == Some(counter) => Some(value),
+        StatementKind::Assign { target, value }
+            if module.root_variable(target) == Some(counter) =>
+        {
+            Some(value)
+        }
         _ => None,
     };
     let mut changes = 0;

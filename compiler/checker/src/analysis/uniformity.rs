@@ -140,7 +140,10 @@ impl Walk<'_> {
         }
         let pairs = function.parameters.iter().zip(&key.1);
         let frame = Frame {
-            varying: pairs.filter(|(_, varies)| **varies).map(|(&id, _)| id).collect(),
+            varying: pairs
+                .filter(|(_, varies)| **varies)
+                .map(|(&id, _)| id)
+                .collect(),
             ..Frame::default()
         };
         let caller = replace(&mut self.frame, frame);
@@ -172,7 +175,10 @@ impl Walk<'_> {
         match &statement.kind {
             StatementKind::Declare { variable, value } => self.set(*variable, self.varies(*value)),
             StatementKind::Assign { target, value } => {
-                let is_whole = matches!(self.module.expressions[*target].kind, ExpressionKind::Variable(_));
+                let is_whole = matches!(
+                    self.module.expressions[*target].kind,
+                    ExpressionKind::Variable(_)
+                );
                 if let Some(variable) = self.module.root_variable(*target) {
                     let rest_varies = !is_whole && self.frame.varying.contains(&variable);
                     self.set(variable, self.varies(*value) || rest_varies);
@@ -246,7 +252,8 @@ impl Walk<'_> {
         };
         let message = format!("only some work-items of a work-group may reach {what}");
         let help = "let all reach it: put the work under the condition, and the barrier outside";
-        refuse(statement.span, message, help).map_err(|error| error.with_note("they may part", branch))
+        refuse(statement.span, message, help)
+            .map_err(|error| error.with_note("they may part", branch))
     }
 
     /// Notes a new value of a variable. It varies too if only some work-items get it.
@@ -281,7 +288,11 @@ impl Walk<'_> {
     }
 
     /// Walks a statement that has a label. The work-items that exit it meet the others again at its end.
-    fn labelled(&mut self, label: LabelId, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    fn labelled(
+        &mut self,
+        label: LabelId,
+        walk: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let outer_branch = self.frame.branch;
         self.frame.targets.push(Target {
             label,
@@ -290,7 +301,9 @@ impl Walk<'_> {
         });
         walk(self)?;
         let exits = self.frame.targets.pop().into_iter();
-        self.frame.varying.extend(exits.flat_map(|target| target.varying));
+        self.frame
+            .varying
+            .extend(exits.flat_map(|target| target.varying));
         self.frame.branch = outer_branch;
         Ok(())
     }
@@ -307,7 +320,10 @@ impl Walk<'_> {
 
     fn switch(&mut self, value: ExpressionId, cases: &[Case]) -> Result<()> {
         if self.varies(value) {
-            self.frame.branch = self.frame.branch.or(Some(self.module.expressions[value].span));
+            self.frame.branch = self
+                .frame
+                .branch
+                .or(Some(self.module.expressions[value].span));
         }
         let at_entry = self.copy_of_varying();
         for case in cases {

@@ -2,10 +2,12 @@
 
 use super::PointsTo;
 use crate::ir::{
-    BuiltinCall, BuiltinKind, ExpressionId, ExpressionKind, Module, ObjectId, ObjectKind, Statement,
-    StatementKind, Storage,
+    BuiltinCall, BuiltinKind, ExpressionId, ExpressionKind, Module, ObjectId, ObjectKind,
+    Statement, StatementKind, Storage,
 };
-use crate::refusal::{Result, refuse, refuse_change_of_space, refuse_private_alignment, refuse_unknown};
+use crate::refusal::{
+    Result, refuse, refuse_change_of_space, refuse_private_alignment, refuse_unknown,
+};
 use clbind_model::checks::{Channels, MAX_PRIVATE_ALIGNMENT, Use};
 use clbind_model::{Space, Span};
 use rustc_hash::FxHashMap;
@@ -40,7 +42,9 @@ impl Uses {
     }
 
     pub fn is_written(&self, object: ObjectId) -> bool {
-        self.uses.get(&object).is_some_and(|it| it.written.is_some())
+        self.uses
+            .get(&object)
+            .is_some_and(|it| it.written.is_some())
     }
 
     pub fn alignment(&self, object: ObjectId) -> u64 {
@@ -62,7 +66,11 @@ impl Uses {
         let span = statement.span;
         let objects_of = |id: ExpressionId| {
             let set = points_to.of_expression(module, id);
-            if set.has_unknown { refuse_unknown(span) } else { Ok(set.objects) }
+            if set.has_unknown {
+                refuse_unknown(span)
+            } else {
+                Ok(set.objects)
+            }
         };
         for access in statement.accesses() {
             for object in objects_of(access.pointer)? {
@@ -78,7 +86,10 @@ impl Uses {
         };
         if let (BuiltinKind::Atomic, Some(access)) = (call.kind, statement.accesses().first()) {
             let objects = objects_of(access.pointer)?;
-            if objects.iter().any(|&id| module.objects[id].space == Space::Private) {
+            if objects
+                .iter()
+                .any(|&id| module.objects[id].space == Space::Private)
+            {
                 let message = "this atomic function may be given private memory";
                 return refuse(span, message, "use plain operators there");
             }
@@ -126,7 +137,9 @@ fn check_changes_of_space(module: &Module, points_to: &PointsTo) -> Result<()> {
         if let ExpressionKind::ChangeSpace(operand) = expression.kind
             && let Some(to) = expression.ty.pointer().map(|pointer| pointer.space)
             && to != Space::Generic
-            && points_to.of_expression(module, operand).may_be(|id| module.objects[id].space != to)
+            && points_to
+                .of_expression(module, operand)
+                .may_be(|id| module.objects[id].space != to)
         {
             return refuse_change_of_space(expression.span, to);
         }

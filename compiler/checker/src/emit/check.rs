@@ -8,7 +8,9 @@ use clbind_model::checks::BUFFER_ALIGNMENT;
 
 impl Emitter<'_> {
     pub(super) fn test(&mut self, check: &Check) -> String {
-        let site = check.site.map_or("0".to_owned(), |site| self.expression(site));
+        let site = check
+            .site
+            .map_or("0".to_owned(), |site| self.expression(site));
         match check.condition {
             Condition::Inside {
                 pointer,
@@ -34,7 +36,9 @@ impl Emitter<'_> {
             }
             Condition::HasQuotient { division, chosen } => {
                 let mut operands = Vec::new();
-                if let ExpressionKind::Binary { left, right, .. } = self.module.expressions[division].kind {
+                if let ExpressionKind::Binary { left, right, .. } =
+                    self.module.expressions[division].kind
+                {
                     operands = vec![left, right, chosen];
                 }
                 let helper = self.helpers.check_quotient(self.numeric_type(division));
@@ -77,19 +81,27 @@ impl Emitter<'_> {
             false => "0".to_owned(),
         });
         let expect = self.helpers.expect();
-        format!("{expect}(state, {}, {site}, 0, {x} | (ulong){y} << 32, {z})", tests.join(" && "))
+        format!(
+            "{expect}(state, {}, {site}, 0, {x} | (ulong){y} << 32, {z})",
+            tests.join(" && ")
+        )
     }
 }
 
 /// The condition that a pointer's address is a multiple of `align`.
 fn is_aligned(parts: &Parts, align: u64) -> String {
     // A buffer is aligned for any type, and a private variable for all the accesses that may reach it.
-    let is_base_aligned = matches!(parts.ty.space, Space::Private | Space::Global) && align <= BUFFER_ALIGNMENT;
+    let is_base_aligned =
+        matches!(parts.ty.space, Space::Private | Space::Global) && align <= BUFFER_ALIGNMENT;
     if align == 1 || is_base_aligned && parts.ty.unit.size() >= align {
         "true".to_owned()
     } else if is_base_aligned {
         format!("{} % {align} == 0", parts.byte_offset())
     } else {
-        format!("((size_t){} + {}) % {align} == 0", parts.base, parts.byte_offset())
+        format!(
+            "((size_t){} + {}) % {align} == 0",
+            parts.base,
+            parts.byte_offset()
+        )
     }
 }

@@ -8,7 +8,8 @@ use super::Emitter;
 use super::pointer::Parts;
 use super::types::space_keyword;
 use crate::ir::{
-    CheckedKernel, EntryKind, Input, Memory, Pointer, RECORD_ARGUMENTS, RECORD_PARAMETERS, Type, Wrapper,
+    CheckedKernel, EntryKind, Input, Memory, Pointer, RECORD_ARGUMENTS, RECORD_PARAMETERS, Type,
+    Wrapper,
 };
 use clbind_model::Space;
 use clbind_syntax::without_trigraphs;
@@ -33,18 +34,32 @@ impl Emitter<'_> {
         let mut companions = Vec::new();
         let mut lengths = Vec::new();
         let mut arguments = vec!["&state".to_owned()];
-        for (&input, &id) in kernel.inputs.iter().zip(&module.functions[kernel.function].parameters) {
+        for (&input, &id) in kernel
+            .inputs
+            .iter()
+            .zip(&module.functions[kernel.function].parameters)
+        {
             let name = self.variable_name(id);
             match (input, module.variables[id].ty) {
                 (Input::Memory(memory), Type::Pointer(ty)) => {
                     parameters.push(pointer_parameter(memory, ty, &name));
                     lengths.push(format!("ulong length_{name}"));
-                    let length = if has_checks { format!("length_{name}") } else { "0".to_owned() };
+                    let length = if has_checks {
+                        format!("length_{name}")
+                    } else {
+                        "0".to_owned()
+                    };
                     let parts = Parts::at_start(ty, &name, length, memory.object);
-                    arguments.push(format!("({}){}", self.helpers.pointer_type(ty), parts.initializer()));
+                    arguments.push(format!(
+                        "({}){}",
+                        self.helpers.pointer_type(ty),
+                        parts.initializer()
+                    ));
                     continue;
                 }
-                (Input::SamplerFlags(_) | Input::BufferWidth(_), ty) => companions.push(self.declare(ty, &name)),
+                (Input::SamplerFlags(_) | Input::BufferWidth(_), ty) => {
+                    companions.push(self.declare(ty, &name))
+                }
                 (_, ty) => parameters.push(self.declare(ty, &name)),
             }
             arguments.push(name);
@@ -56,7 +71,11 @@ impl Emitter<'_> {
         }
 
         let name = &module.entry.name;
-        self.line(&format!("\nkernel {}void {name}({}) {{", kernel.attributes, parameters.join(", ")));
+        self.line(&format!(
+            "\nkernel {}void {name}({}) {{",
+            kernel.attributes,
+            parameters.join(", ")
+        ));
         self.line("    clbind_state state = {0};");
         for id in self.local_variables() {
             let declaration = self.declare_variable(id);
@@ -64,7 +83,11 @@ impl Emitter<'_> {
             self.line(&format!("    local {declaration};"));
             self.line(&format!("    state.{name} = (local uchar *)&{name};"));
         }
-        self.line(&format!("    {}({});", self.function_name(kernel.function), arguments.join(", ")));
+        self.line(&format!(
+            "    {}({});",
+            self.function_name(kernel.function),
+            arguments.join(", ")
+        ));
         if kernel.asks_for_id {
             self.line("    volatile size_t id = get_global_id(0);");
         }
@@ -83,7 +106,11 @@ impl Emitter<'_> {
         let function = self.function_name(wrapper.function);
         self.line(&format!("\nstatic {} {{", wrapper.signature));
         self.line("    clbind_state state = {0};");
-        self.line(&format!("    {} = {function}({});", wrapper.result, arguments.join(", ")));
+        self.line(&format!(
+            "    {} = {function}({});",
+            wrapper.result,
+            arguments.join(", ")
+        ));
         if has_checks {
             self.record_fault();
         }
@@ -106,5 +133,8 @@ fn pointer_parameter(memory: Memory, ty: Pointer, name: &str) -> String {
     };
     let constness = if memory.is_const { "const " } else { "" };
     let restrict = if memory.is_restrict { "restrict " } else { "" };
-    format!("{}{constness}{pointee} *{restrict}{name}", space_keyword(ty.space))
+    format!(
+        "{}{constness}{pointee} *{restrict}{name}",
+        space_keyword(ty.space)
+    )
 }

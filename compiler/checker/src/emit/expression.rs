@@ -109,7 +109,10 @@ impl Emitter<'_> {
             let designator = match ty {
                 _ if position == next => String::new(),
                 Type::Record(id) => {
-                    format!(".{} = ", self.module.records[id].fields[position as usize].name)
+                    format!(
+                        ".{} = ",
+                        self.module.records[id].fields[position as usize].name
+                    )
                 }
                 _ => format!("[{position}] = "),
             };
@@ -126,12 +129,18 @@ impl Emitter<'_> {
         match module.expressions[id].kind {
             ExpressionKind::Integer(value) => Code::primary(integer(value, numeric)),
             ExpressionKind::Literal(ref text) => Code::primary(without_trigraphs(text)),
-            ExpressionKind::Zero if ty.numeric().is_some() => Code::compound(format!("({numeric})(0)")),
+            ExpressionKind::Zero if ty.numeric().is_some() => {
+                Code::compound(format!("({numeric})(0)"))
+            }
             ExpressionKind::Sampler(flags) => Code::primary(self.helpers.sampler(flags)),
             ExpressionKind::Fences(flags) => {
                 let set = (0..FENCES.len()).filter(|bit| flags >> bit & 1 == 1);
                 let names = Vec::from_iter(set.map(|bit| FENCES[bit]));
-                Code::compound(if names.is_empty() { "0".to_owned() } else { names.join(" | ") })
+                Code::compound(if names.is_empty() {
+                    "0".to_owned()
+                } else {
+                    names.join(" | ")
+                })
             }
             ExpressionKind::Variable(variable) => Code::primary(self.variable_name(variable)),
             ExpressionKind::Field(record, position) => {
@@ -148,7 +157,9 @@ impl Emitter<'_> {
                 let digits = String::from_iter(lanes.iter().map(|lane| format!("{lane:x}")));
                 Code::primary(format!("{}.s{digits}", self.operand(vector)))
             }
-            ExpressionKind::Vector(ref parts) => Code::compound(format!("({numeric})({})", self.list(parts))),
+            ExpressionKind::Vector(ref parts) => {
+                Code::compound(format!("({numeric})({})", self.list(parts)))
+            }
             ExpressionKind::Unary(..) | ExpressionKind::Binary { .. } if self.wraps(id) => {
                 self.as_unsigned(id).reinterpreted(numeric)
             }
@@ -167,7 +178,11 @@ impl Emitter<'_> {
                     return Code::primary(format!("{helper}({})", self.list(&[left, right])));
                 }
                 let sign = operator.sign();
-                Code::compound(format!("{} {sign} {}", self.operand(left), self.operand(right)))
+                Code::compound(format!(
+                    "{} {sign} {}",
+                    self.operand(left),
+                    self.operand(right)
+                ))
             }
             ExpressionKind::Select {
                 test,
@@ -181,7 +196,10 @@ impl Emitter<'_> {
             )),
             ExpressionKind::Convert(operand) => {
                 if self.numeric_type(operand).is_float() && !numeric.is_float() {
-                    Code::primary(format!("convert_{numeric}_sat({})", self.expression(operand)))
+                    Code::primary(format!(
+                        "convert_{numeric}_sat({})",
+                        self.expression(operand)
+                    ))
                 } else {
                     Code::compound(format!("({numeric}){}", self.operand(operand)))
                 }
@@ -211,7 +229,10 @@ impl Emitter<'_> {
                 operator, is_exact, ..
             } => {
                 !is_exact
-                    && matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::ShiftLeft)
+                    && matches!(
+                        operator,
+                        Binary::Add | Binary::Subtract | Binary::Multiply | Binary::ShiftLeft
+                    )
             }
             _ => false,
         };
@@ -245,7 +266,10 @@ impl Emitter<'_> {
     }
 
     fn pure_call(&mut self, call: &PureCall, result: Type) -> Code {
-        let first = call.arguments.first().and_then(|&id| self.module.type_of(id).numeric());
+        let first = call
+            .arguments
+            .first()
+            .and_then(|&id| self.module.type_of(id).numeric());
         let name = match (&*call.name, first) {
             (name @ ("abs" | "abs_diff"), Some(ty)) if ty.is_signed() => {
                 self.helpers.for_integers(name, name, ty, &[])

@@ -59,7 +59,11 @@ impl Helpers {
     }
 
     pub(super) fn record_fault(&mut self) -> String {
-        self.define("record_fault", "record_fault", &[("$WORDS", &RECORD_WORDS.to_string())])
+        self.define(
+            "record_fault",
+            "record_fault",
+            &[("$WORDS", &RECORD_WORDS.to_string())],
+        )
     }
 
     /// Defines a helper for integers of the type `ty`, whose name ends in that type.
@@ -74,7 +78,11 @@ impl Helpers {
         let mask = ty.comparison().to_string();
         let unsigned = ty.unsigned().to_string();
         let words = [("$TYPE", &*own), ("$MASK", &mask), ("$UNSIGNED", &unsigned)];
-        self.define(section, &format!("{name}_{ty}"), &[&words, more_words].concat())
+        self.define(
+            section,
+            &format!("{name}_{ty}"),
+            &[&words, more_words].concat(),
+        )
     }
 
     fn lacks_quotient(&mut self, ty: Numeric) -> String {
@@ -86,7 +94,12 @@ impl Helpers {
             true => "lacks_quotient_signed",
             false => "lacks_quotient_unsigned",
         };
-        self.for_integers(section, "lacks_quotient", ty, &[("$LEAST", &least.to_string())])
+        self.for_integers(
+            section,
+            "lacks_quotient",
+            ty,
+            &[("$LEAST", &least.to_string())],
+        )
     }
 
     pub(super) fn check_quotient(&mut self, ty: Numeric) -> String {
@@ -100,14 +113,29 @@ impl Helpers {
     /// The helper for `/` or `%` that has a result for all operands.
     pub(super) fn divide(&mut self, operator: Binary, ty: Numeric) -> String {
         let lacks_quotient = self.lacks_quotient(ty);
-        let name = if operator == Binary::Divide { "quotient" } else { "remainder" };
-        let words = [("$LACKS_QUOTIENT", &*lacks_quotient), ("$OPERATOR", operator.sign())];
+        let name = if operator == Binary::Divide {
+            "quotient"
+        } else {
+            "remainder"
+        };
+        let words = [
+            ("$LACKS_QUOTIENT", &*lacks_quotient),
+            ("$OPERATOR", operator.sign()),
+        ];
         self.for_integers("divide", name, ty, &words)
     }
 
     pub(super) fn sampler(&mut self, flags: u8) -> String {
-        let normalized = if flags & sampler::NORMALIZED == 0 { "FALSE" } else { "TRUE" };
-        let filter = if flags & sampler::LINEAR == 0 { "NEAREST" } else { "LINEAR" };
+        let normalized = if flags & sampler::NORMALIZED == 0 {
+            "FALSE"
+        } else {
+            "TRUE"
+        };
+        let filter = if flags & sampler::LINEAR == 0 {
+            "NEAREST"
+        } else {
+            "LINEAR"
+        };
         let addressing = match flags & sampler::ADDRESSING {
             sampler::CLAMP_TO_EDGE => "CLAMP_TO_EDGE",
             sampler::CLAMP => "CLAMP",
@@ -115,7 +143,11 @@ impl Helpers {
             sampler::MIRRORED_REPEAT => "MIRRORED_REPEAT",
             _ => "NONE",
         };
-        let words = [("$NORMALIZED", normalized), ("$ADDRESSING", addressing), ("$FILTER", filter)];
+        let words = [
+            ("$NORMALIZED", normalized),
+            ("$ADDRESSING", addressing),
+            ("$FILTER", filter),
+        ];
         self.define("sampler", &format!("sampler_{flags}"), &words)
     }
 }

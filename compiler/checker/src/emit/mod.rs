@@ -67,7 +67,10 @@ pub fn emit(module: &Module) -> Text {
     let mut text = without_trigraphs(&module.declarations);
     text += &emitter.state_type();
     text += &emitter.helpers.text;
-    let accesses = emitter.accesses.iter().map(|&(position, span)| (text.len() + position, span));
+    let accesses = emitter
+        .accesses
+        .iter()
+        .map(|&(position, span)| (text.len() + position, span));
     Text {
         accesses: accesses.collect(),
         text: text + &emitter.code,
@@ -93,7 +96,8 @@ const MAX_INDENT: usize = 16;
 
 impl Emitter<'_> {
     fn line(&mut self, text: &str) {
-        self.code.extend(std::iter::repeat_n("    ", self.indent.min(MAX_INDENT)));
+        self.code
+            .extend(std::iter::repeat_n("    ", self.indent.min(MAX_INDENT)));
         self.code.extend([text, "\n"]);
     }
 
@@ -117,7 +121,11 @@ impl Emitter<'_> {
 
     fn state_type(&self) -> String {
         // Where PoCL cuts a kernel, it can take a plain variable for uniform, and keep only one work-item's.
-        let volatile = if self.module.join_form.is_some() { "volatile " } else { "" };
+        let volatile = if self.module.join_form.is_some() {
+            "volatile "
+        } else {
+            ""
+        };
         let mut text = String::from("\ntypedef struct {\n");
         text += &format!("    {volatile}uint site, origin;\n");
         text += &format!("    {volatile}ulong offset, length;\n");
@@ -132,7 +140,10 @@ impl Emitter<'_> {
             if let Storage::Static { space, initializer } = variable.storage {
                 let declaration = self.declare_variable(id);
                 let value = self.initializer(initializer);
-                self.line(&format!("\n{}const {declaration} = {value};", types::space_keyword(space)));
+                self.line(&format!(
+                    "\n{}const {declaration} = {value};",
+                    types::space_keyword(space)
+                ));
             }
         }
     }

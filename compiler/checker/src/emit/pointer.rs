@@ -2,7 +2,9 @@
 
 use super::Emitter;
 use super::types::space_keyword;
-use crate::ir::{Access, ExpressionId, ExpressionKind, Numeric, ObjectId, ObjectKind, Pointer, Storage};
+use crate::ir::{
+    Access, ExpressionId, ExpressionKind, Numeric, ObjectId, ObjectKind, Pointer, Storage,
+};
 use clbind_model::Space;
 use clbind_syntax::without_trigraphs;
 
@@ -39,7 +41,13 @@ impl Parts {
 
     /// The initializer of the pointer's struct.
     pub(super) fn initializer(&self) -> String {
-        format!("{{{}, {}, {}, {}}}", self.base, self.length, self.index(), self.origin)
+        format!(
+            "{{{}, {}, {}, {}}}",
+            self.base,
+            self.length,
+            self.index(),
+            self.origin
+        )
     }
 
     /// The pointer as a `ulong`, which is 0 only for the null pointer.
@@ -47,7 +55,9 @@ impl Parts {
         let Self { base, origin, .. } = self;
         let start = match self.ty.space {
             // On a GPU, local and private memory start at the address 0, and their null is another.
-            Space::Local | Space::Private => format!("({origin} ? (size_t){base} + 0x100000000UL : 0)"),
+            Space::Local | Space::Private => {
+                format!("({origin} ? (size_t){base} + 0x100000000UL : 0)")
+            }
             Space::Global | Space::Constant | Space::Generic => format!("(ulong)(size_t){base}"),
         };
         format!("({start} + {})", self.byte_offset())
@@ -128,17 +138,26 @@ impl Emitter<'_> {
             Storage::Local => format!("state->{name}"),
             Storage::Private | Storage::Static { .. } => format!("&{name}"),
         };
-        Parts::at_start(ty, &start, format!("{}UL", self.module.size_of(variable.ty)), id)
+        Parts::at_start(
+            ty,
+            &start,
+            format!("{}UL", self.module.size_of(variable.ty)),
+            id,
+        )
     }
 
     /// The lvalue that a load reads or a store writes.
     pub(super) fn lvalue(&mut self, access: &Access) -> String {
         let parts = self.parts(access.pointer);
-        let is_plain = !access.is_volatile && !access.may_alias && access.align >= parts.ty.unit.size();
+        let is_plain =
+            !access.is_volatile && !access.may_alias && access.align >= parts.ty.unit.size();
         if is_plain && access.ty == parts.ty.unit.into() {
             return format!("{}[{}]", parts.base, parts.index());
         }
         let volatile = if access.is_volatile { "volatile " } else { "" };
-        format!("*{}", parts.raw(&format!("{volatile}{}", self.accessed_type(access))))
+        format!(
+            "*{}",
+            parts.raw(&format!("{volatile}{}", self.accessed_type(access)))
+        )
     }
 }

@@ -13,17 +13,28 @@ impl Emitter<'_> {
         let function = &module.functions[id];
         self.line("");
         if let Some(contraction) = function.contraction {
-            self.line(&format!("#pragma OPENCL FP_CONTRACT {}", contraction.word()));
+            self.line(&format!(
+                "#pragma OPENCL FP_CONTRACT {}",
+                contraction.word()
+            ));
         }
         let mut parameters = vec!["private clbind_state *state".to_owned()];
         for &parameter in &function.parameters {
-            parameters.push(self.declare(module.variables[parameter].ty, &self.variable_name(parameter)));
+            parameters.push(self.declare(
+                module.variables[parameter].ty,
+                &self.variable_name(parameter),
+            ));
         }
         let result = self.type_name(function.result);
-        self.line(&format!("static {result} {}({}) {{", self.function_name(id), parameters.join(", ")));
+        self.line(&format!(
+            "static {result} {}({}) {{",
+            self.function_name(id),
+            parameters.join(", ")
+        ));
         let mut has_bound = false;
         walk(&function.body, &mut |statement| {
-            has_bound |= matches!(&statement.kind, StatementKind::Loop(it) if it.bound != Bound::None);
+            has_bound |=
+                matches!(&statement.kind, StatementKind::Loop(it) if it.bound != Bound::None);
         });
         if has_bound {
             self.line("    volatile uchar side_effect;");
@@ -41,11 +52,19 @@ impl Emitter<'_> {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Declare { variable, value } => {
-                let text = format!("{} = {};", self.declare_variable(*variable), self.initializer(*value));
+                let text = format!(
+                    "{} = {};",
+                    self.declare_variable(*variable),
+                    self.initializer(*value)
+                );
                 self.line(&text);
             }
             StatementKind::Assign { target, value } => {
-                let text = format!("{} = {};", self.expression(*target), self.expression(*value));
+                let text = format!(
+                    "{} = {};",
+                    self.expression(*target),
+                    self.expression(*value)
+                );
                 self.line(&text);
             }
             StatementKind::Check(check) => {
@@ -70,7 +89,11 @@ impl Emitter<'_> {
                 ..
             } => {
                 let comma = if arguments.is_empty() { "" } else { ", " };
-                let call = format!("{}(state{comma}{})", self.function_name(*function), self.list(arguments));
+                let call = format!(
+                    "{}(state{comma}{})",
+                    self.function_name(*function),
+                    self.list(arguments)
+                );
                 self.effect_line(statement, &call);
             }
             StatementKind::Converge(_) => {}
@@ -90,7 +113,10 @@ impl Emitter<'_> {
                 // Names are unique, so only a pragma needs braces, of which clang allows few levels.
                 if let Some(contraction) = contraction {
                     self.line("{");
-                    self.line(&format!("#pragma OPENCL FP_CONTRACT {}", contraction.word()));
+                    self.line(&format!(
+                        "#pragma OPENCL FP_CONTRACT {}",
+                        contraction.word()
+                    ));
                     self.indented(body);
                     self.line("}");
                 } else {
@@ -98,7 +124,9 @@ impl Emitter<'_> {
                 }
                 self.end_of(*label);
             }
-            StatementKind::Exit(label) if self.breakable.last() == Some(label) => self.line("break;"),
+            StatementKind::Exit(label) if self.breakable.last() == Some(label) => {
+                self.line("break;")
+            }
             StatementKind::Exit(label) => {
                 self.used_labels.insert(*label);
                 self.line(&format!("goto end{label};"));
@@ -119,16 +147,22 @@ impl Emitter<'_> {
 
     /// Emits one line that evaluates `effect` under a statement's guards, and declares the statement's result.
     fn effect_line(&mut self, statement: &Statement, effect: &str) {
-        let guards = Vec::from_iter(statement.guards().iter().map(|id| format!("c{id}"))).join(" && ");
+        let guards =
+            Vec::from_iter(statement.guards().iter().map(|id| format!("c{id}"))).join(" && ");
         let text = match statement.declared_variable() {
             None if guards.is_empty() => format!("{effect};"),
             None => format!("if ({guards}) {effect};"),
-            Some(result) if guards.is_empty() => format!("{} = {effect};", self.declare_variable(result)),
+            Some(result) if guards.is_empty() => {
+                format!("{} = {effect};", self.declare_variable(result))
+            }
             Some(result) => {
                 let is_record = matches!(self.module.variables[result].ty, Type::Record(_));
                 let zero = if is_record { "{0}" } else { "0" };
                 let declaration = self.declare_variable(result);
-                format!("{declaration} = {zero}; if ({guards}) {} = {effect};", self.variable_name(result))
+                format!(
+                    "{declaration} = {zero}; if ({guards}) {} = {effect};",
+                    self.variable_name(result)
+                )
             }
         };
         self.line(&text);

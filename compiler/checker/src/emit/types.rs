@@ -45,7 +45,11 @@ impl Emitter<'_> {
     /// The declaration of a variable with its qualifier and its alignment, and without its address space.
     pub(super) fn declare_variable(&mut self, id: VariableId) -> String {
         let variable = &self.module.variables[id];
-        let volatile = if variable.is_volatile { "volatile " } else { "" };
+        let volatile = if variable.is_volatile {
+            "volatile "
+        } else {
+            ""
+        };
         let mut text = volatile.to_owned() + &self.declare(variable.ty, &self.variable_name(id));
         if variable.align > self.module.align_of(variable.ty) {
             text += &format!(" __attribute__((aligned({})))", variable.align);

@@ -30,7 +30,11 @@ impl Module {
 
     /// Builds each block of a function anew. `rewrite` gets each old statement, after those inside
     /// it, and adds what takes its place.
-    pub fn rewrite(&mut self, id: FunctionId, rewrite: &mut dyn FnMut(&mut Builder<'_>, Statement)) {
+    pub fn rewrite(
+        &mut self,
+        id: FunctionId,
+        rewrite: &mut dyn FnMut(&mut Builder<'_>, Statement),
+    ) {
         let mut body = take(&mut self.functions[id].body);
         let mut builder = self.builder();
         walk_blocks_mut(&mut body, &mut |block| {

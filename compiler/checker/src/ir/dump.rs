@@ -31,7 +31,11 @@ impl fmt::Display for Module {
         }
         if let Some(kernel) = self.checked_kernel() {
             let inputs = joined(kernel.inputs.iter().map(|&input| self.show_input(input)));
-            let id = if kernel.asks_for_id { " asks for id" } else { "" };
+            let id = if kernel.asks_for_id {
+                " asks for id"
+            } else {
+                ""
+            };
             writeln!(f, "kernel({inputs}){id}")?;
         }
         Ok(())
@@ -79,13 +83,23 @@ impl Module {
                 format!("{} = {}", self.show(*target), self.show(*value))
             }
             StatementKind::Check(check) => {
-                let site = check.site.map(|site| format!(" at site {}", self.show(site)));
+                let site = check
+                    .site
+                    .map(|site| format!(" at site {}", self.show(site)));
                 let condition = self.show_condition(&check.condition);
-                format!("check c{}: {condition}{}", check.id, site.unwrap_or_default())
+                format!(
+                    "check c{}: {condition}{}",
+                    check.id,
+                    site.unwrap_or_default()
+                )
             }
             StatementKind::Load { access, .. } => format!("load {}", self.show_access(access)),
             StatementKind::Store { access, value, .. } => {
-                format!("store {} <- {}", self.show_access(access), self.show(*value))
+                format!(
+                    "store {} <- {}",
+                    self.show_access(access),
+                    self.show(*value)
+                )
             }
             StatementKind::Builtin(call) => {
                 let arguments = call.arguments.iter().map(|argument| match argument {
@@ -109,7 +123,11 @@ impl Module {
             StatementKind::Join => "join".to_owned(),
             StatementKind::If { arms, .. } => {
                 let heads = arms.iter().enumerate().map(|(position, arm)| {
-                    format!("{}if {}", word_if(position > 0, "else "), self.show(arm.test))
+                    format!(
+                        "{}if {}",
+                        word_if(position > 0, "else "),
+                        self.show(arm.test)
+                    )
                 });
                 return heads.chain(["else".to_owned()]).collect();
             }
@@ -132,7 +150,11 @@ impl Module {
                     Bound::ExitAfterFault => ", exits after a fault",
                 };
                 let pragma = repeated.pragma.as_ref().map(|text| format!(", {text}"));
-                format!("l{}: loop{bound}{}", repeated.label, pragma.unwrap_or_default())
+                format!(
+                    "l{}: loop{bound}{}",
+                    repeated.label,
+                    pragma.unwrap_or_default()
+                )
             }
             StatementKind::Block {
                 label, contraction, ..
@@ -156,14 +178,25 @@ impl Module {
                 bytes,
                 align,
                 ..
-            } => format!("{bytes} bytes at {}, aligned to {align}", self.show(*pointer)),
+            } => format!(
+                "{bytes} bytes at {}, aligned to {align}",
+                self.show(*pointer)
+            ),
             Condition::HasLane { lane, count } => format!("lane {} of {count}", self.show(*lane)),
             Condition::HasQuotient { division, chosen } => {
-                format!("{} has a result where {}", self.show(*division), self.show(*chosen))
+                format!(
+                    "{} has a result where {}",
+                    self.show(*division),
+                    self.show(*chosen)
+                )
             }
             Condition::HasPixel {
                 coordinates, sides, ..
-            } => format!("pixel {} within {}", self.show(*coordinates), self.show_list(sides)),
+            } => format!(
+                "pixel {} within {}",
+                self.show(*coordinates),
+                self.show_list(sides)
+            ),
         }
     }
 
@@ -275,7 +308,12 @@ impl Module {
                 test,
                 then,
                 otherwise,
-            } => format!("({} ? {} : {})", self.show(test), self.show(then), self.show(otherwise)),
+            } => format!(
+                "({} ? {} : {})",
+                self.show(test),
+                self.show(then),
+                self.show(otherwise)
+            ),
             ExpressionKind::Convert(operand) => format!("{}({})", ty(), self.show(*operand)),
             ExpressionKind::Call(call) => {
                 format!("{}({})", call.name, self.show_list(&call.arguments))

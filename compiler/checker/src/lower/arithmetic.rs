@@ -181,7 +181,9 @@ impl Lowerer<'_> {
             }
             ir::Type::Numeric(_) => {}
             ir::Type::Pointer(_) => {
-                value = self.ir.expression(ExpressionKind::Address(value), Numeric::ULONG);
+                value = self
+                    .ir
+                    .expression(ExpressionKind::Address(value), Numeric::ULONG);
             }
             _ => return refuse_unknown(self.ir.span),
         }

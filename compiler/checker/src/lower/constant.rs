@@ -12,7 +12,11 @@ use clbind_syntax::{Binary, Unary};
 
 impl Lowerer<'_> {
     /// The storage of a variable that is neither private nor local. `span` is its first use.
-    pub(super) fn static_storage(&mut self, variable: &tree::Variable, span: Span) -> Result<Storage> {
+    pub(super) fn static_storage(
+        &mut self,
+        variable: &tree::Variable,
+        span: Span,
+    ) -> Result<Storage> {
         variable.expect_definition(span)?;
         let qualifiers = variable.ty.qualifiers;
         let is_constant = qualifiers.is_const || qualifiers.space == Some(Space::Constant);
@@ -36,22 +40,28 @@ impl Lowerer<'_> {
         let expression = &tree[id];
         let cannot_evaluate = || {
             let help = "write its value as numbers";
-            refuse(expression.span, "clbind cannot work out this constant", help)
+            refuse(
+                expression.span,
+                "clbind cannot work out this constant",
+                help,
+            )
         };
         self.type_of(id)?;
         let Some(ty) = numeric(tree, &expression.ty) else {
             return cannot_evaluate();
         };
-        let is_integer = |id: tree::ExpressionId| matches!(tree[id].value, Some(Constant::Integer(_)));
+        let is_integer =
+            |id: tree::ExpressionId| matches!(tree[id].value, Some(Constant::Integer(_)));
         let kind = match (&expression.kind, expression.value) {
             (tree::ExpressionKind::Literal(_), _) => return self.value(id),
             (_, Some(Constant::Integer(_))) if !ty.is_vector() => return self.value(id),
             (_, Some(Constant::Float(value))) if !value.is_nan() && ty.scalar != Scalar::Half => {
                 ExpressionKind::Literal(spell_float(value, ty.scalar).into())
             }
-            (&(tree::ExpressionKind::Convert(operand) | tree::ExpressionKind::Cast(operand)), _)
-                if ty.is_float() || is_integer(operand) =>
-            {
+            (
+                &(tree::ExpressionKind::Convert(operand) | tree::ExpressionKind::Cast(operand)),
+                _,
+            ) if ty.is_float() || is_integer(operand) => {
                 let value = self.constant(operand)?;
                 return Ok(self.ir.convert(value, ty));
             }

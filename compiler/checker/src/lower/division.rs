@@ -94,7 +94,10 @@ pub(super) fn lanewise_divisions(
             continue;
         }
         let kind = &tree[id].kind;
-        let divides = matches!(kind, ExpressionKind::Binary(Binary::Divide | Binary::Remainder, ..));
+        let divides = matches!(
+            kind,
+            ExpressionKind::Binary(Binary::Divide | Binary::Remainder, ..)
+        );
         if divides && !ty.is_float() {
             divisions.push(id);
         }

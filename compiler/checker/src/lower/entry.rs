@@ -4,8 +4,8 @@ use super::function::KEPT_ATTRIBUTES;
 use super::types::numeric;
 use super::{Lowerer, Scope};
 use crate::ir::{
-    CheckedKernel, Entry, EntryKind, Input, Memory, Object, ObjectId, ObjectKind, RECORD_ARGUMENTS, RECORD_PARAMETERS, UncheckedKernel,
-    Wrapper,
+    CheckedKernel, Entry, EntryKind, Input, Memory, Object, ObjectId, ObjectKind, RECORD_ARGUMENTS,
+    RECORD_PARAMETERS, UncheckedKernel, Wrapper,
 };
 use crate::refusal::Result;
 use clbind_model::checks::BUFFER_ALIGNMENT;
@@ -86,7 +86,9 @@ impl Lowerer<'_> {
             attributes,
             asks_for_id: false,
         };
-        let name = function.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        let name = function
+            .name
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         Ok((format!("checked_{name}"), EntryKind::Checked(kernel)))
     }
 

@@ -48,7 +48,9 @@ impl Lowerer<'_> {
         match &tree[id].kind {
             tree::ExpressionKind::Literal(text) => {
                 let ty = self.type_of(id)?;
-                Ok(self.at(id).expression(ExpressionKind::Literal(text.clone()), ty))
+                Ok(self
+                    .at(id)
+                    .expression(ExpressionKind::Literal(text.clone()), ty))
             }
             tree::ExpressionKind::Variable(_)
             | tree::ExpressionKind::Index(..)
@@ -104,7 +106,9 @@ impl Lowerer<'_> {
             let own_lanes = self.ir.numeric_type(value).lanes;
             lanes.push(self.ir.convert(value, whole.with_lanes(own_lanes)));
         }
-        Ok(self.at(id).expression(ExpressionKind::Vector(lanes.into()), ty))
+        Ok(self
+            .at(id)
+            .expression(ExpressionKind::Vector(lanes.into()), ty))
     }
 
     /// Lowers the initializer of an object of the type `ty`. It may be a list in braces.
@@ -130,7 +134,9 @@ impl Lowerer<'_> {
             (tree::ExpressionKind::List(_), _) => return Ok(self.ir.zero(ty)),
             // A string takes the length of the array that it initializes.
             (tree::ExpressionKind::Literal(text), Type::Array(..)) => {
-                return Ok(self.ir.expression(ExpressionKind::Literal(text.clone()), ty));
+                return Ok(self
+                    .ir
+                    .expression(ExpressionKind::Literal(text.clone()), ty));
             }
             _ => return lower_leaf(self, id),
         };
@@ -148,7 +154,9 @@ impl Lowerer<'_> {
             };
             parts.push((position, self.braces(item, part_type, lower_leaf)?));
         }
-        Ok(self.at(id).expression(ExpressionKind::Aggregate(parts.into()), ty))
+        Ok(self
+            .at(id)
+            .expression(ExpressionKind::Aggregate(parts.into()), ty))
     }
 
     /// Gives the value of `id` a variable of its own, as a compound literal has.
@@ -187,7 +195,10 @@ impl Lowerer<'_> {
     }
 
     /// Makes the variable that a call declares, unless it returns `void`, and the call's value.
-    pub(super) fn result_of_call(&mut self, ty: ir::Type) -> (Option<ir::VariableId>, ExpressionId) {
+    pub(super) fn result_of_call(
+        &mut self,
+        ty: ir::Type,
+    ) -> (Option<ir::VariableId>, ExpressionId) {
         if ty == ir::Type::Void {
             return (None, self.no_value());
         }

@@ -3,7 +3,9 @@
 use super::Lowerer;
 use super::order::addressed_variables;
 use super::types::is_volatile;
-use crate::ir::{self, Contraction, LabelId, Numeric, StatementKind, Storage, Variable, VariableId};
+use crate::ir::{
+    self, Contraction, LabelId, Numeric, StatementKind, Storage, Variable, VariableId,
+};
 use crate::refusal::{Result, refuse, refuse_private_alignment};
 use clbind_model::checks::MAX_PRIVATE_ALIGNMENT;
 use clbind_model::{ImageKind, Space, Span, Type};
@@ -80,7 +82,11 @@ pub(super) fn refuse_unknown_attributes(attributes: &[Attribute]) -> Result<()> 
 
 impl Lowerer<'_> {
     /// Lowers the functions `ids`, of which each comes after those that it calls. The `roots` are among them.
-    pub(super) fn functions(&mut self, ids: &[tree::FunctionId], roots: &[tree::FunctionId]) -> Result<()> {
+    pub(super) fn functions(
+        &mut self,
+        ids: &[tree::FunctionId],
+        roots: &[tree::FunctionId],
+    ) -> Result<()> {
         let contractions = contractions(self.tree);
         for &id in ids {
             let function = self.function(self.tree.function(id), contractions.get(&id).copied())?;

@@ -138,7 +138,9 @@ pub(super) fn addressed_variables(tree: &Tree, function: &Function) -> FxHashSet
         let object = match expression.kind {
             ExpressionKind::Unary(Unary::Address, object) => object,
             ExpressionKind::Convert(array) if is_array(tree, array) => array,
-            ExpressionKind::Index(vector, _) if matches!(tree[vector].ty.bare, Type::Vector(..)) => {
+            ExpressionKind::Index(vector, _)
+                if matches!(tree[vector].ty.bare, Type::Vector(..)) =>
+            {
                 vector
             }
             _ => continue,

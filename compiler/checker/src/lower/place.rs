@@ -179,7 +179,10 @@ impl Lowerer<'_> {
         };
         let index = u64::try_from(index).ok().filter(|index| index < length)?;
         // A vector of three has padding, which a store through a pointer leaves alone.
-        let is_number = matches!(element.element(), Type::Scalar(_) | Type::Vector(_, 2 | 4..));
+        let is_number = matches!(
+            element.element(),
+            Type::Scalar(_) | Type::Vector(_, 2 | 4..)
+        );
         let is_private = match tree[array].kind {
             tree::ExpressionKind::Variable(id) => {
                 let variable = tree.variable(id);
@@ -206,7 +209,9 @@ impl Lowerer<'_> {
                 variable,
                 offset,
             } => Location::Named {
-                expression: self.ir.expression(ExpressionKind::Field(expression, position), ty),
+                expression: self
+                    .ir
+                    .expression(ExpressionKind::Field(expression, position), ty),
                 variable,
                 offset: offset + field_offset,
             },
@@ -247,7 +252,9 @@ impl Lowerer<'_> {
         let start = self.pointer_to(whole)?;
         let lane = self.value(lane)?;
         let lane = self.at(id).reusable(lane);
-        let pointer = self.ir.offset(start, lane, vector_type.lane().size(), false);
+        let pointer = self
+            .ir
+            .offset(start, lane, vector_type.lane().size(), false);
         let memory = Memory {
             lane_check: Some(self.ir.check(Condition::HasLane { lane, count })),
             ..Memory::at(pointer, self.alignment(id)?)

@@ -109,7 +109,9 @@ impl Lowerer<'_> {
         let bytes = self.ir.expression(difference, Numeric::LONG);
         if operator == Binary::Subtract {
             let (size, _) = self.size_and_align(element, self.ir.span)?;
-            return Ok(self.ir.with_constant(Binary::Divide, bytes, size.max(1).into()));
+            return Ok(self
+                .ir
+                .with_constant(Binary::Divide, bytes, size.max(1).into()));
         }
         // The sign of the difference is right even for a pointer just before an object at the address 0.
         Ok(self.ir.with_constant(operator, bytes, 0))

@@ -48,7 +48,10 @@ fn check_body(tree: &Tree, function: &Function) -> Result<()> {
     }
     for expression in tree.expressions_of(function) {
         if let ExpressionKind::Call(Callee::Builtin(builtin, name), _) = &expression.kind
-            && !matches!(builtin.effect, Pure | Convert | Reinterpret | Output | Load | Store)
+            && !matches!(
+                builtin.effect,
+                Pure | Convert | Reinterpret | Output | Load | Store
+            )
         {
             let message = format!(
                 "a device function depends on its arguments alone and changes nothing, so it cannot call `{name}`"

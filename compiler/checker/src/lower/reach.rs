@@ -37,7 +37,11 @@ impl Search<'_> {
         let function = self.tree.function(id);
         let name = &function.name;
         match self.depths.get(&id) {
-            Some(None) => refuse(function.span, format!("`{name}` calls itself"), "use a loop"),
+            Some(None) => refuse(
+                function.span,
+                format!("`{name}` calls itself"),
+                "use a loop",
+            ),
             Some(&Some(depth)) if outer + depth <= MAX_CALL_DEPTH => Ok(depth),
             None if function.body.is_none() => refuse(
                 function.span,

@@ -65,9 +65,7 @@ impl Lowerer<'_> {
         statements: &[Statement],
         lower: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let declares_addressed = |statement: &Statement| {
-            matches!(statement.kind, tree::StatementKind::Declaration(id) if self.function.addressed.contains(&id))
-        };
+        let declares_addressed = |statement: &Statement| matches!(statement.kind, tree::StatementKind::Declaration(id) if self.function.addressed.contains(&id));
         if !statements.iter().any(declares_addressed) {
             return lower(self);
         }
@@ -143,7 +141,8 @@ impl Lowerer<'_> {
         let mut is_read_early = declared.initializer.is_none();
         if let Some(initializer) = declared.initializer {
             tree.walk_expression(initializer, &mut |_| {}, &mut |part| {
-                is_read_early |= matches!(tree[part].kind, ExpressionKind::Variable(it) if it == id);
+                is_read_early |=
+                    matches!(tree[part].kind, ExpressionKind::Variable(it) if it == id);
             });
         }
         // A `switch` has declared its own variables already.
@@ -169,7 +168,8 @@ impl Lowerer<'_> {
             self.ir.assign(target, value);
         } else {
             let ty = self.ir.module.variables[variable].ty;
-            let value = self.full_expression(initializer, |this| this.initializer(initializer, ty))?;
+            let value =
+                self.full_expression(initializer, |this| this.initializer(initializer, ty))?;
             self.ir.push(StatementKind::Declare { variable, value });
         }
         Ok(())
@@ -258,7 +258,10 @@ impl Lowerer<'_> {
         let label = self.ir.module.labels.new_id();
         let outer_break = self.function.break_label.replace(label);
         let is_label = |statement: &Statement| {
-            matches!(statement.kind, tree::StatementKind::Case(..) | tree::StatementKind::Default)
+            matches!(
+                statement.kind,
+                tree::StatementKind::Case(..) | tree::StatementKind::Default
+            )
         };
         let mut cases = Vec::new();
         for run in body.chunk_by(|first, second| is_label(first) || !is_label(second)) {

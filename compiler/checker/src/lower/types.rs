@@ -130,12 +130,13 @@ impl<'a> Lowerer<'a> {
         let Some(Members {
             is_union,
             fields: declared,
-            layout: Layout::Fixed {
-                size,
-                align,
-                offsets,
-                ..
-            },
+            layout:
+                Layout::Fixed {
+                    size,
+                    align,
+                    offsets,
+                    ..
+                },
             ..
         }) = self.tree.members(ty)
         else {
@@ -185,7 +186,10 @@ impl<'a> Lowerer<'a> {
         }
         Ok(match self.stored_type(ty, span)? {
             ir::Type::Void => (1, 1),
-            stored => (self.ir.module.size_of(stored), self.ir.module.align_of(stored)),
+            stored => (
+                self.ir.module.size_of(stored),
+                self.ir.module.align_of(stored),
+            ),
         })
     }
 }

@@ -13,7 +13,8 @@ pub fn run(module: &mut Module) {
     };
     let parameters = module.functions[kernel.function].parameters.iter();
     let mut variables = parameters.map(|&id| &module.variables[id]);
-    let is_needed = variables.any(|it| matches!(it.ty, Type::Record(_)) && it.align > SAFE_ALIGNMENT);
+    let is_needed =
+        variables.any(|it| matches!(it.ty, Type::Record(_)) && it.align > SAFE_ALIGNMENT);
     if let Some(kernel) = module.checked_kernel_mut() {
         kernel.asks_for_id = is_needed;
     }

@@ -31,7 +31,9 @@ pub fn run(module: &mut Module, analyses: &Analyses, cuts: Cuts) -> Result<()> {
     };
     let form = match cuts {
         Cuts::None => return Ok(()),
-        Cuts::WithBarriers if !analyses.calls.function_synchronizes(kernel.function) => return Ok(()),
+        Cuts::WithBarriers if !analyses.calls.function_synchronizes(kernel.function) => {
+            return Ok(());
+        }
         Cuts::WithBarriersOrLoops {
             allows_assembly: true,
         } => JoinForm::Assembly,
@@ -118,7 +120,11 @@ impl Joiner<'_> {
             found |= match statement.kind {
                 StatementKind::Loop(_) => true,
                 StatementKind::Call { function, .. } => self.cut_functions.contains(&function),
-                _ => self.analyses.calls.synchronizing_builtin(statement).is_some(),
+                _ => self
+                    .analyses
+                    .calls
+                    .synchronizing_builtin(statement)
+                    .is_some(),
             };
         });
         found
@@ -135,7 +141,8 @@ impl Joiner<'_> {
         self.cut_block(&mut body, Position::plain(true))?;
         if let Some(variable) = self.has_jumped {
             let value = self.builder.number(0, Numeric::BYTE);
-            self.builder.push(StatementKind::Declare { variable, value });
+            self.builder
+                .push(StatementKind::Declare { variable, value });
         }
         self.builder.block.append(&mut body);
         if self.result.is_some() {
@@ -184,7 +191,11 @@ impl Joiner<'_> {
             );
             let last = self.builder.block.last();
             let follows_join = matches!(last.map(|it| &it.kind), Some(StatementKind::Join));
-            if is_cut && branches && !is_barrier(last) && !(follows_join && self.builder.block.len() == 1) {
+            if is_cut
+                && branches
+                && !is_barrier(last)
+                && !(follows_join && self.builder.block.len() == 1)
+            {
                 self.join();
             }
             self.statement(statement, position.stops_jumps)?;
@@ -267,7 +278,10 @@ impl Joiner<'_> {
     /// Rewrites a statement, and adds it to the present block.
     fn statement(&mut self, mut statement: Statement, stops_jumps: bool) -> Result<()> {
         let is_cut = self.has_cut(slice::from_ref(&statement));
-        let has_barrier = self.analyses.calls.any_synchronizes(slice::from_ref(&statement));
+        let has_barrier = self
+            .analyses
+            .calls
+            .any_synchronizes(slice::from_ref(&statement));
         let position = Position::plain(stops_jumps);
         match &mut statement.kind {
             StatementKind::Exit(label) => {
@@ -305,7 +319,9 @@ impl Joiner<'_> {
                     }
                 }
             }
-            StatementKind::Loop(repeated) => self.loop_body(repeated.label, &mut repeated.body, has_barrier)?,
+            StatementKind::Loop(repeated) => {
+                self.loop_body(repeated.label, &mut repeated.body, has_barrier)?
+            }
             _ => {}
         }
         self.builder.block.push(statement);
@@ -313,10 +329,20 @@ impl Joiner<'_> {
     }
 
     /// Rewrites the inside of a loop. Its test and its step get no `Join`, so that a compiler can still rotate it.
-    fn loop_body(&mut self, label: LabelId, statements: &mut Block, has_barrier: bool) -> Result<()> {
+    fn loop_body(
+        &mut self,
+        label: LabelId,
+        statements: &mut Block,
+        has_barrier: bool,
+    ) -> Result<()> {
         let outer = take(&mut self.builder.block);
         for mut statement in take(statements) {
-            let StatementKind::Block { label: iteration, body, .. } = &mut statement.kind else {
+            let StatementKind::Block {
+                label: iteration,
+                body,
+                ..
+            } = &mut statement.kind
+            else {
                 self.statement(statement, false)?;
                 continue;
             };

@@ -62,7 +62,10 @@ pub fn run(module: &mut Module, points_to: &PointsTo, reasons: &Reasons) -> Site
 
 /// Adds the parameter for the call's number to each function that needs one. None gets it if the numbers
 /// would not fit a `uint`.
-fn add_call_parameters(module: &mut Module, site_count: usize) -> FxHashMap<FunctionId, VariableId> {
+fn add_call_parameters(
+    module: &mut Module,
+    site_count: usize,
+) -> FxHashMap<FunctionId, VariableId> {
     let mut has_checks = FxHashSet::default();
     let mut callees = Vec::new();
     for (id, function) in module.functions.iter() {
@@ -98,7 +101,10 @@ fn operation(module: &Module, points_to: &PointsTo, condition: &Condition) -> Op
         } => Operation::Memory {
             writes,
             bytes,
-            unit_bytes: module.type_of(pointer).pointer().map_or(1, |it| it.unit.size()),
+            unit_bytes: module
+                .type_of(pointer)
+                .pointer()
+                .map_or(1, |it| it.unit.size()),
         },
         Condition::HasLane { .. } => Operation::Lane,
         Condition::HasQuotient { .. } => Operation::Division,

@@ -55,15 +55,28 @@ fn retyped_objects(module: &Module, analyses: &Analyses) -> FxHashSet<ObjectId> 
 
 fn has_padded_type(module: &Module) -> bool {
     module.records.iter().any(|(_, record)| record.has_padding)
-        || module.variables.iter().any(|(_, variable)| module.has_padding(variable.ty))
-        || module.expressions.iter().any(|(_, expression)| module.has_padding(expression.ty))
+        || module
+            .variables
+            .iter()
+            .any(|(_, variable)| module.has_padding(variable.ty))
+        || module
+            .expressions
+            .iter()
+            .any(|(_, expression)| module.has_padding(expression.ty))
 }
 
 fn pass_unwritten_buffers_as_const(module: &mut Module, analyses: &Analyses) {
     let is_global = |id: ObjectId| module.objects[id].space == Space::Global;
-    let unwritten = module.objects.ids().filter(|&id| is_global(id) && !analyses.uses.is_written(id));
+    let unwritten = module
+        .objects
+        .ids()
+        .filter(|&id| is_global(id) && !analyses.uses.is_written(id));
     let unwritten = FxHashSet::from_iter(unwritten);
-    for input in module.checked_kernel_mut().into_iter().flat_map(|kernel| &mut kernel.inputs) {
+    for input in module
+        .checked_kernel_mut()
+        .into_iter()
+        .flat_map(|kernel| &mut kernel.inputs)
+    {
         if let Input::Memory(memory) = input {
             memory.is_const = unwritten.contains(&memory.object);
         }
@@ -114,13 +127,21 @@ impl Qualifier<'_> {
     }
 
     /// Loads the elements of an access into a new private array, and returns a pointer to that.
-    fn private_copy(&self, builder: &mut Builder<'_>, access: &Access, guards: &[CheckId]) -> ExpressionId {
+    fn private_copy(
+        &self,
+        builder: &mut Builder<'_>,
+        access: &Access,
+        guards: &[CheckId],
+    ) -> ExpressionId {
         // A device may lack values of `half`, so those are copied as integers.
         let element = match access.ty {
             Type::Numeric(numeric) if numeric.scalar == Scalar::Half => numeric.unsigned().into(),
             other => other,
         };
-        let unit = builder.type_of(access.pointer).pointer().map_or(1, |it| it.unit.size());
+        let unit = builder
+            .type_of(access.pointer)
+            .pointer()
+            .map_or(1, |it| it.unit.size());
         let units_per_element = builder.module.size_of(element) / unit;
         let mut parts = Vec::new();
         for position in 0..access.count {
@@ -149,7 +170,10 @@ impl Qualifier<'_> {
 }
 
 fn space_of(builder: &Builder<'_>, pointer: ExpressionId) -> Option<Space> {
-    builder.type_of(pointer).pointer().map(|pointer| pointer.space)
+    builder
+        .type_of(pointer)
+        .pointer()
+        .map(|pointer| pointer.space)
 }
 
 /// Adds a `volatile` zero to an access's index. PoCL 7.1's compiler crashes if it can tell that a `volatile`

@@ -14,7 +14,9 @@ pub fn run(module: &mut Module, spared: &FxHashSet<Precaution>) {
                     }
                     return;
                 }
-                StatementKind::Loop(repeated) if spared.contains(&Precaution::Bound(repeated.label)) => {
+                StatementKind::Loop(repeated)
+                    if spared.contains(&Precaution::Bound(repeated.label)) =>
+                {
                     repeated.bound = Bound::None;
                 }
                 _ => {}

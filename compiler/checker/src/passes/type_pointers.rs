@@ -19,7 +19,10 @@ pub fn run(module: &mut Module) {
     }
     let units = choose_units(module, &mut classes);
     let mut retype = |ty: &mut Type, base: Base| {
-        let unit = units.get(&classes.root(base)).copied().unwrap_or(Numeric::BYTE);
+        let unit = units
+            .get(&classes.root(base))
+            .copied()
+            .unwrap_or(Numeric::BYTE);
         if let Type::Pointer(pointer) = ty {
             pointer.unit = unit;
         }
@@ -27,10 +30,16 @@ pub fn run(module: &mut Module) {
     };
 
     for id in module.variables.ids() {
-        retype(&mut module.variables[id].ty, Base::Holder(Holder::Variable(id)));
+        retype(
+            &mut module.variables[id].ty,
+            Base::Holder(Holder::Variable(id)),
+        );
     }
     for id in module.functions.ids() {
-        retype(&mut module.functions[id].result, Base::Holder(Holder::Result(id)));
+        retype(
+            &mut module.functions[id].result,
+            Base::Holder(Holder::Result(id)),
+        );
     }
     for id in module.expressions.ids() {
         if module.type_of(id).pointer().is_none() {
@@ -52,14 +61,20 @@ fn choose_units(module: &Module, classes: &mut Classes) -> FxHashMap<Base, Numer
         // A device may lack `half` and `double`, though it can hold pointers to them.
         let own = match object.element {
             Some(element) if matches!(element.scalar, Scalar::Half | Scalar::Double) => {
-                has_value_of(module, element).then_some(element).unwrap_or(element.unsigned())
+                has_value_of(module, element)
+                    .then_some(element)
+                    .unwrap_or(element.unsigned())
             }
             Some(element) => element,
             None => Numeric::BYTE,
         };
         let unit = units.entry(classes.root(Base::Object(id))).or_insert(own);
         if *unit != own {
-            *unit = if unit.scalar == own.scalar { own.lane() } else { Numeric::BYTE };
+            *unit = if unit.scalar == own.scalar {
+                own.lane()
+            } else {
+                Numeric::BYTE
+            };
         }
     }
     units.insert(classes.root(Base::Unknown), Numeric::BYTE);
@@ -67,7 +82,9 @@ fn choose_units(module: &Module, classes: &mut Classes) -> FxHashMap<Base, Numer
     let mut require_multiple = |pointer, bytes: u64| {
         if let Some(unit) = units.get_mut(&classes.root(base_of(module, pointer))) {
             let candidates = [*unit, unit.lane()];
-            let fitting = candidates.into_iter().find(|it| bytes.is_multiple_of(it.size()));
+            let fitting = candidates
+                .into_iter()
+                .find(|it| bytes.is_multiple_of(it.size()));
             *unit = fitting.unwrap_or(Numeric::BYTE);
         }
     };

@@ -41,7 +41,8 @@ fn is_short_and_checked(module: &Module, repeated: &Loop) -> bool {
                 effects += usize::from(module.root_variable(target).is_some_and(is_named));
             }
             StatementKind::Declare { variable, .. } => is_simple &= !is_named(variable),
-            StatementKind::Load { .. } | StatementKind::Builtin(_) | StatementKind::Call { .. } => {}
+            StatementKind::Load { .. } | StatementKind::Builtin(_) | StatementKind::Call { .. } => {
+            }
             _ => is_simple = false,
         });
     }

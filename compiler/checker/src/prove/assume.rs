@@ -3,7 +3,7 @@
 use super::facts::{HUGE, Mode, Prover};
 use super::interval::{Interval, floor};
 use super::linear::Linear;
-use crate::symbolic::{TermId, ONE, Term, ZERO};
+use crate::symbolic::{ONE, Term, TermId, ZERO};
 
 /// How many alternatives may be tried inside each other.
 pub const MAX_ALTERNATIVES: usize = 2;

@@ -4,7 +4,7 @@ use super::assume::MAX_ALTERNATIVES;
 use super::facts::{HUGE, Mode, Prover};
 use super::interval::{Interval, floor};
 use super::linear::Linear;
-use crate::symbolic::{TermId, Term};
+use crate::symbolic::{Term, TermId};
 use clbind_model::checks::FAR_OFFSET;
 use clbind_model::{Number, Scalar};
 
@@ -235,7 +235,13 @@ impl Prover<'_> {
         Some(own)
     }
 
-    fn wrapped(&mut self, id: TermId, scalar: Scalar, exact: TermId, congruent: TermId) -> Option<Linear> {
+    fn wrapped(
+        &mut self,
+        id: TermId,
+        scalar: Scalar,
+        exact: TermId,
+        congruent: TermId,
+    ) -> Option<Linear> {
         self.unwrapped(scalar, exact, congruent).or_else(|| {
             // Wrapping keeps the low bits.
             let (all, own) = (self.any(scalar), self.range_of(exact));
@@ -249,7 +255,12 @@ impl Prover<'_> {
     }
 
     /// The form of a wrapped value, if it wraps in the same way for all work-items.
-    pub fn unwrapped(&mut self, scalar: Scalar, exact: TermId, congruent: TermId) -> Option<Linear> {
+    pub fn unwrapped(
+        &mut self,
+        scalar: Scalar,
+        exact: TermId,
+        congruent: TermId,
+    ) -> Option<Linear> {
         if self.mode != Mode::Exact {
             return self.form(congruent);
         }
@@ -297,7 +308,10 @@ impl Prover<'_> {
     }
 
     /// The interval of the arms that can be taken, and the value if there is only one.
-    pub fn hull_of_arms(&mut self, arms: &[(TermId, TermId)]) -> (Option<Interval>, Option<TermId>) {
+    pub fn hull_of_arms(
+        &mut self,
+        arms: &[(TermId, TermId)],
+    ) -> (Option<Interval>, Option<TermId>) {
         self.alternatives += 1;
         let arms = arms.iter().filter_map(|&(when, value)| {
             self.scoped(|it| it.reaches(when).then(|| (it.range_of(value), Some(value))))

@@ -3,7 +3,7 @@
 use super::facts::{HUGE, Mode, Prover};
 use super::interval::Interval;
 use super::linear::Linear;
-use crate::symbolic::{Carried, TermId, Loop, Term};
+use crate::symbolic::{Carried, Loop, Term, TermId};
 
 /// Halving or doubling an integer this often leaves 0 or -1.
 const MAX_HALVINGS: i128 = 64;
@@ -110,7 +110,10 @@ impl Prover<'_> {
     }
 
     pub fn sum_of_steps(&mut self, id: TermId, of: usize) -> Option<Linear> {
-        let (step, turns) = (self.summary(id)?, self.form(self.terms.loops[of].iterations)?);
+        let (step, turns) = (
+            self.summary(id)?,
+            self.form(self.terms.loops[of].iterations)?,
+        );
         if let Some(step) = step.value() {
             return turns.times(step);
         }

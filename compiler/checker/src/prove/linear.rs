@@ -59,7 +59,10 @@ impl Linear {
         let (mut sum, mut i, mut j) = (Self::constant(constant.filter(|&it| is_tame(it))?), 0, 0);
         while i < self.count || j < other.count {
             let next = |form: &Self, at: usize| form.terms[..form.count].get(at).copied();
-            let id = [next(self, i), next(other, j)].into_iter().flatten().min()?;
+            let id = [next(self, i), next(other, j)]
+                .into_iter()
+                .flatten()
+                .min()?;
             let mut factor = 0i64;
             for (form, at, by) in [(self, &mut i, a), (other, &mut j, b)] {
                 if next(form, *at) == Some(id) {

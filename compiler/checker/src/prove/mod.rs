@@ -16,7 +16,7 @@ pub use plan::{Reasons, plan};
 pub use proof::Proof;
 
 use crate::symbolic::{Claim, Goal};
-use crate::symbolic::{TermId, Term, Terms, ZERO};
+use crate::symbolic::{Term, TermId, Terms, ZERO};
 use facts::{Mode, Moment, Prover};
 use interval::Interval;
 

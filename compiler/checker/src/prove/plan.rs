@@ -40,11 +40,16 @@ pub fn plan(claims: Claims) -> Plan {
     let is_check = |claim: &Claim| matches!(claim.precaution, Precaution::Check(_));
     let (checks, others): (Vec<_>, Vec<_>) = list.into_iter().partition(is_check);
     planner.decide(checks);
-    let subjects = planner.accepted.iter().map(|it| it.claim.goal.subject(&terms));
+    let subjects = planner
+        .accepted
+        .iter()
+        .map(|it| it.claim.goal.subject(&terms));
     planner.in_spared_check = reached_from(&terms, subjects.collect(), for_each_addend);
     planner.decide(others);
 
-    let Planner { reasons, accepted, .. } = planner;
+    let Planner {
+        reasons, accepted, ..
+    } = planner;
     let spared = accepted.iter().map(|it| it.claim.precaution).collect();
     let open = accepted.into_iter().filter(|it| !it.holds_for_any_launch);
     let open = open.map(|it| it.claim).collect();
@@ -92,7 +97,8 @@ impl Planner<'_> {
                 self.reasons.insert(claim.precaution, reason);
             }
         }
-        self.accepted.retain(|it| !self.reasons.contains_key(&it.claim.precaution));
+        self.accepted
+            .retain(|it| !self.reasons.contains_key(&it.claim.precaution));
     }
 
     fn is_likely_to_hold(&mut self, claim: &Claim) -> bool {
@@ -102,7 +108,9 @@ impl Planner<'_> {
             Precaution::Bound(_) => self.trial.holds(claim),
             Precaution::Check(_) => {
                 self.trial.holds(claim)
-                    || !self.from_data[subject] && self.is_bounded(claim) && self.trial.is_aligned(claim)
+                    || !self.from_data[subject]
+                        && self.is_bounded(claim)
+                        && self.trial.is_aligned(claim)
             }
         }
     }
@@ -123,7 +131,9 @@ impl Planner<'_> {
             Topic::Memory if self.is_bounded(claim) && !self.trial.is_aligned(claim) => {
                 "it may not be aligned. Declare the memory with the type that is accessed"
             }
-            Topic::Memory | Topic::Index if self.from_data[claim.goal.subject(self.terms).index()] => {
+            Topic::Memory | Topic::Index
+                if self.from_data[claim.goal.subject(self.terms).index()] =>
+            {
                 "its index depends on what memory holds, or on a float. Bound it with a test, `clamp` or a mask, or pass sizes by value"
             }
             Topic::Memory | Topic::Index => {

@@ -28,7 +28,8 @@ impl Proof {
         // Each check keeps its claims, since a failure is reported at its place.
         let mut seen = FxHashSet::default();
         claims.retain(|claim| {
-            matches!(claim.precaution, Precaution::Check(_)) || seen.insert((claim.guard, claim.goal))
+            matches!(claim.precaution, Precaution::Check(_))
+                || seen.insert((claim.guard, claim.goal))
         });
 
         let operands = claims.iter().flat_map(|claim| claim.goal.operands(&terms));
@@ -67,7 +68,9 @@ impl Proof {
 
     /// Whether the lean variant is safe for a launch whose [`Self::known`] are these numbers.
     pub fn holds(&self, numbers: &[i128]) -> bool {
-        self.with_judge(numbers, |mut judge| self.claims.iter().all(|claim| judge.holds(claim)))
+        self.with_judge(numbers, |mut judge| {
+            self.claims.iter().all(|claim| judge.holds(claim))
+        })
     }
 
     /// For each claim that fails, its position among the [`Self::spans`], and the reason.
@@ -95,7 +98,9 @@ fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {
                 let index = low.div_euclid(size);
                 format!("`{name}` may be indexed with {index}. Test that the index is not negative")
             } else if excess <= 0 && !is_aligned {
-                format!("it may not be aligned in `{name}`. Make the offset a multiple of the type's size")
+                format!(
+                    "it may not be aligned in `{name}`. Make the offset a multiple of the type's size"
+                )
             } else {
                 format!(
                     "`{name}` may be indexed with {}, which is {} too far. Test the index, pass more memory, or launch fewer work-items",
@@ -107,10 +112,16 @@ fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {
         (Topic::Index, Goal::Within { value, most, .. }) => {
             let Interval { low, high, .. } = range(value);
             let last = range(most).low;
-            format!("an index or a coordinate may be from {low} to {high}, but the last is {last}. Test it first")
+            format!(
+                "an index or a coordinate may be from {low} to {high}, but the last is {last}. Test it first"
+            )
         }
-        (Topic::Division, _) => "the divisor may be 0, or the quotient overflow. Test the divisor first".into(),
-        (Topic::Sampler, _) => format!("the sampler does not keep a read inside `{name}`. Use one that clamps"),
+        (Topic::Division, _) => {
+            "the divisor may be 0, or the quotient overflow. Test the divisor first".into()
+        }
+        (Topic::Sampler, _) => {
+            format!("the sampler does not keep a read inside `{name}`. Use one that clamps")
+        }
         (Topic::LoopEnd, _) => "this loop may not end. See that its counter cannot wrap".into(),
         (Topic::Overflow | Topic::Memory | Topic::Index, _) => {
             "this may overflow. Compute it in a wider type".into()

@@ -8,21 +8,31 @@ use clbind_model::{ImageKind, Number, Scalar};
 
 impl Executor<'_> {
     /// The terms of a call's result, whose type is `ty`, if anything is known of it.
-    pub(super) fn pure_call(&mut self, call: &PureCall, arguments: &[Value], ty: Type) -> Option<Value> {
+    pub(super) fn pure_call(
+        &mut self,
+        call: &PureCall,
+        arguments: &[Value],
+        ty: Type,
+    ) -> Option<Value> {
         let result = ty.numeric().filter(|ty| !ty.is_float())?;
         let name = &*call.name;
         if name == "get_work_dim" {
             return Some(vec![self.known(Known::Dimensions, result.scalar)]);
         }
         // An argument that has no terms is a float.
-        let first = arguments.first().filter(|_| !arguments.iter().any(Vec::is_empty))?;
+        let first = arguments
+            .first()
+            .filter(|_| !arguments.iter().any(Vec::is_empty))?;
         let first_type = match self.module.type_of(call.arguments[0]) {
             Type::Image(kind, _) => return self.sides(name, kind, first, result),
             other => other.numeric()?,
         };
         match (name, arguments) {
             _ if name.starts_with("get_") => {
-                let dimension = self.terms.value(first[0]).filter(|it| (0..3).contains(it))?;
+                let dimension = self
+                    .terms
+                    .value(first[0])
+                    .filter(|it| (0..3).contains(it))?;
                 Some(vec![self.work_item_function(name, dimension as usize)?])
             }
             _ if name.starts_with("as_") => {
@@ -48,7 +58,13 @@ impl Executor<'_> {
     }
 
     /// The result of a function such as `get_image_width`, for an image whose sides are `sides`.
-    fn sides(&mut self, name: &str, kind: ImageKind, sides: &[TermId], result: Numeric) -> Option<Value> {
+    fn sides(
+        &mut self,
+        name: &str,
+        kind: ImageKind,
+        sides: &[TermId],
+        result: Numeric,
+    ) -> Option<Value> {
         let side = |wanted: &str| {
             let axis = kind.axes().iter().position(|&axis| axis == wanted)?;
             Some(sides[axis])
@@ -75,7 +91,12 @@ impl Executor<'_> {
         Some(vec![joined])
     }
 
-    fn function_of_lane(&mut self, name: &str, operands: &[TermId], scalar: Scalar) -> Option<TermId> {
+    fn function_of_lane(
+        &mut self,
+        name: &str,
+        operands: &[TermId],
+        scalar: Scalar,
+    ) -> Option<TermId> {
         let exact = match (name, operands) {
             // The conversions that do not saturate have been dealt with.
             (_, &[value]) if name.starts_with("convert_") => {
@@ -87,13 +108,17 @@ impl Executor<'_> {
             ("min", &[a, b]) => Term::Min(a, b),
             ("max", &[a, b]) => Term::Max(a, b),
             ("abs", &[a]) => Term::Max(a, self.make(Term::Subtract(ZERO, a))),
-            ("abs_diff", &[a, b]) => {
-                Term::Max(self.make(Term::Subtract(a, b)), self.make(Term::Subtract(b, a)))
-            }
+            ("abs_diff", &[a, b]) => Term::Max(
+                self.make(Term::Subtract(a, b)),
+                self.make(Term::Subtract(b, a)),
+            ),
             ("select", &[otherwise, then, test]) => {
                 let holds = self.terms.truth(test);
                 let fails = self.make(Term::Not(holds));
-                return Some(self.terms.choice(scalar, [(holds, then), (fails, otherwise)]));
+                return Some(
+                    self.terms
+                        .choice(scalar, [(holds, then), (fails, otherwise)]),
+                );
             }
             _ => return None,
         };

@@ -15,10 +15,15 @@ impl Executor<'_> {
             } => (Topic::Memory, vec![self.inside(pointer, bytes, align)?]),
             Condition::HasLane { lane, count } => {
                 let lane = *self.value(lane)?.first()?;
-                (Topic::Index, vec![self.within(lane, 0, i128::from(count) - 1)])
+                (
+                    Topic::Index,
+                    vec![self.within(lane, 0, i128::from(count) - 1)],
+                )
             }
             // The division is marked as exact if its check goes, so the claims cover the dropped lanes too.
-            Condition::HasQuotient { division, .. } => (Topic::Division, self.has_quotient(division)?),
+            Condition::HasQuotient { division, .. } => {
+                (Topic::Division, self.has_quotient(division)?)
+            }
             Condition::HasPixel {
                 coordinates,
                 ref sides,
@@ -30,10 +35,15 @@ impl Executor<'_> {
             self.claim(Precaution::Check(check.id), topic, span, goal);
         }
 
-        if let Condition::Inside { pointer: id, .. } | Condition::HasPixel { image: id, .. } = check.condition {
+        if let Condition::Inside { pointer: id, .. } | Condition::HasPixel { image: id, .. } =
+            check.condition
+        {
             let module = self.module;
             let set = self.analyses.points_to.of_expression(module, id);
-            let element_bytes = set.objects.first().map(|&id| module.objects[id].element_bytes);
+            let element_bytes = set
+                .objects
+                .first()
+                .map(|&id| module.objects[id].element_bytes);
             for claim in &mut self.claims[first..] {
                 claim.object_names = set.names(module);
                 claim.element_bytes = element_bytes.unwrap_or(1).max(1);
@@ -78,7 +88,11 @@ impl Executor<'_> {
         Some(goals)
     }
 
-    fn has_pixel(&mut self, coordinates: ExpressionId, sides: &[ExpressionId]) -> Outcome<(Topic, Vec<Goal>)> {
+    fn has_pixel(
+        &mut self,
+        coordinates: ExpressionId,
+        sides: &[ExpressionId],
+    ) -> Outcome<(Topic, Vec<Goal>)> {
         let values = self.value(coordinates)?;
         if values.is_empty() {
             // Nothing is known of floats, so the claim is that the launch's sampler never leads here.

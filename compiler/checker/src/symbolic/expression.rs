@@ -37,11 +37,17 @@ impl Executor<'_> {
             ExpressionKind::Field(record, position) => {
                 let all = self.value(record)?;
                 let range = self.field_range(module.type_of(record), position);
-                range.and_then(|range| all.get(range)).unwrap_or_default().to_vec()
+                range
+                    .and_then(|range| all.get(range))
+                    .unwrap_or_default()
+                    .to_vec()
             }
             ExpressionKind::Swizzle(vector, ref lanes) => {
                 let all = self.value(vector)?;
-                lanes.iter().filter_map(|&lane| all.get(usize::from(lane)).copied()).collect()
+                lanes
+                    .iter()
+                    .filter_map(|&lane| all.get(usize::from(lane)).copied())
+                    .collect()
             }
             ExpressionKind::Element(operand, _) | ExpressionKind::Address(operand) => {
                 self.value(operand)?;
@@ -52,7 +58,9 @@ impl Executor<'_> {
                 lanes => lanes.to_vec(),
             },
             ExpressionKind::Aggregate(ref parts) => self.aggregate(ty, parts)?,
-            ExpressionKind::Unary(operator, operand) => self.unary(operator, operand, ty.numeric()?)?,
+            ExpressionKind::Unary(operator, operand) => {
+                self.unary(operator, operand, ty.numeric()?)?
+            }
             ExpressionKind::Binary {
                 operator,
                 left,
@@ -93,7 +101,10 @@ impl Executor<'_> {
         if to.is_float() {
             return Value::new();
         }
-        value.iter().map(|&lane| self.terms.wrap(to.scalar, lane)).collect()
+        value
+            .iter()
+            .map(|&lane| self.terms.wrap(to.scalar, lane))
+            .collect()
     }
 
     fn aggregate(&mut self, ty: Type, parts: &[(u64, ExpressionId)]) -> Outcome<Value> {
@@ -133,7 +144,10 @@ impl Executor<'_> {
             let then = self.value(then)?;
             let otherwise = self.value(otherwise)?;
             let scalar = ty.numeric()?.scalar;
-            return Some(self.choose_lanes(scalar, &masks, &then, &otherwise).unwrap_or_default());
+            return Some(
+                self.choose_lanes(scalar, &masks, &then, &otherwise)
+                    .unwrap_or_default(),
+            );
         }
         let holds = self.truth(test)?;
         let fails = self.make(Term::Not(holds));
@@ -156,7 +170,10 @@ impl Executor<'_> {
         for ((&mask, &then), &otherwise) in masks.iter().zip(then).zip(otherwise) {
             let holds = self.terms.condition_of_mask(mask)?;
             let fails = self.make(Term::Not(holds));
-            lanes.push(self.terms.choice(scalar, [(holds, then), (fails, otherwise)]));
+            lanes.push(
+                self.terms
+                    .choice(scalar, [(holds, then), (fails, otherwise)]),
+            );
         }
         Some(lanes)
     }

@@ -73,7 +73,9 @@ impl Executor<'_> {
         let mut all = ONE;
         for dimension in 0..3 {
             let is_used = |quantity| self.grid.0.contains_key(&(quantity, dimension));
-            if is_used(Quantity::GlobalId) && (is_used(Quantity::LocalId) || is_used(Quantity::GroupId)) {
+            if is_used(Quantity::GlobalId)
+                && (is_used(Quantity::LocalId) || is_used(Quantity::GroupId))
+            {
                 let relation = self.relation_of_ids(dimension);
                 all = self.make(Term::And(all, relation));
             }

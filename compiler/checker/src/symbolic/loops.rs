@@ -79,7 +79,11 @@ impl Executor<'_> {
             let Some(mut value) = self.state.variables.get(&variable).cloned() else {
                 continue;
             };
-            for (position, part) in self.layout(module.variables[variable].ty).iter().enumerate() {
+            for (position, part) in self
+                .layout(module.variables[variable].ty)
+                .iter()
+                .enumerate()
+            {
                 let carried = Carried {
                     by: loop_position,
                     scalar: part.scalar,
@@ -144,7 +148,9 @@ impl Executor<'_> {
                 self.step(inner, search)
             }
             Term::Same(inner) => self.step(inner, search),
-            Term::Carried(inner) if inner.by > self.innermost_loop? => self.step(inner.formula?, search),
+            Term::Carried(inner) if inner.by > self.innermost_loop? => {
+                self.step(inner.formula?, search)
+            }
             Term::Choice(_, arms) => {
                 let mut steps = Vec::new();
                 for &(guard, value) in &arms {
@@ -171,7 +177,12 @@ impl Executor<'_> {
     }
 
     /// The formula of a value that each iteration multiplies or divides by a power of two.
-    fn geometric_formula(&mut self, id: TermId, carried: Carried, iterations: TermId) -> Option<TermId> {
+    fn geometric_formula(
+        &mut self,
+        id: TermId,
+        carried: Carried,
+        iterations: TermId,
+    ) -> Option<TermId> {
         let mut next = carried.next;
         while let Term::Wrap(scalar, inner, _) = self.terms[next]
             && scalar.size() >= carried.scalar.size()
@@ -181,9 +192,9 @@ impl Executor<'_> {
         let term = self.terms[next].clone();
         let (value, factor) = match term {
             Term::Multiply(left, right) if self.terms.resolve(right) == id => (right, left),
-            Term::Multiply(left, right) | Term::Divide(left, right, _) | Term::ShiftRight(left, right) => {
-                (left, right)
-            }
+            Term::Multiply(left, right)
+            | Term::Divide(left, right, _)
+            | Term::ShiftRight(left, right) => (left, right),
             _ => return None,
         };
         let constant = self.terms.value(factor)?;

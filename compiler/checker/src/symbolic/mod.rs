@@ -102,7 +102,8 @@ impl Executor<'_> {
     /// Counts work, and gives up if that passes a limit.
     fn spend(&mut self, steps: usize) -> Outcome {
         self.steps += steps;
-        (self.steps < MAX_STEPS && self.terms.len() < MAX_TERMS && self.depth < MAX_DEPTH).then_some(())
+        (self.steps < MAX_STEPS && self.terms.len() < MAX_TERMS && self.depth < MAX_DEPTH)
+            .then_some(())
     }
 
     fn make(&mut self, term: Term) -> TermId {

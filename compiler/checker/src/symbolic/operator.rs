@@ -8,7 +8,12 @@ use clbind_syntax::Binary;
 
 impl Executor<'_> {
     /// Executes an operator whose result has the type `ty`.
-    pub(super) fn unary(&mut self, operator: Unary, operand: ExpressionId, ty: Numeric) -> Outcome<Value> {
+    pub(super) fn unary(
+        &mut self,
+        operator: Unary,
+        operand: ExpressionId,
+        ty: Numeric,
+    ) -> Outcome<Value> {
         let mut lanes = self.value(operand)?;
         for lane in &mut lanes {
             let minuend = match operator {
@@ -45,10 +50,19 @@ impl Executor<'_> {
         }
         // A vector may be shifted by one scalar count.
         let pairs = first.into_iter().zip(second.into_iter().cycle());
-        Some(pairs.map(|(a, b)| self.lane(id, operator, a, b, ty)).collect())
+        Some(
+            pairs
+                .map(|(a, b)| self.lane(id, operator, a, b, ty))
+                .collect(),
+        )
     }
 
-    fn short_circuit(&mut self, operator: Binary, left: ExpressionId, right: ExpressionId) -> Outcome<TermId> {
+    fn short_circuit(
+        &mut self,
+        operator: Binary,
+        left: ExpressionId,
+        right: ExpressionId,
+    ) -> Outcome<TermId> {
         let first = self.truth(left)?;
         if operator == Binary::And {
             let (_, second) = self.only_if(first, |this| this.truth(right))?;
@@ -92,12 +106,23 @@ impl Executor<'_> {
     }
 
     /// Applies the operator of the expression `id` to one lane of operands of the type `ty`.
-    fn lane(&mut self, id: ExpressionId, operator: Binary, a: TermId, b: TermId, ty: Numeric) -> TermId {
+    fn lane(
+        &mut self,
+        id: ExpressionId,
+        operator: Binary,
+        a: TermId,
+        b: TermId,
+        ty: Numeric,
+    ) -> TermId {
         let scalar = ty.scalar;
-        let conditions = self.condition_of_lane(a, ty).zip(self.condition_of_lane(b, ty));
+        let conditions = self
+            .condition_of_lane(a, ty)
+            .zip(self.condition_of_lane(b, ty));
         let exact = match (operator, conditions) {
             _ if operator.compares() => return self.comparison(operator, a, b, ty),
-            (Binary::BitAnd | Binary::BitOr, Some((first, second))) if ty.is_signed() || !ty.is_vector() => {
+            (Binary::BitAnd | Binary::BitOr, Some((first, second)))
+                if ty.is_signed() || !ty.is_vector() =>
+            {
                 let both = self.make(match operator {
                     Binary::BitAnd => Term::And(first, second),
                     _ => Term::Or(first, second),

@@ -108,7 +108,11 @@ impl Executor<'_> {
     }
 
     /// How many bytes the first pointer is past the second.
-    pub(super) fn difference(&mut self, left: ExpressionId, right: ExpressionId) -> Outcome<TermId> {
+    pub(super) fn difference(
+        &mut self,
+        left: ExpressionId,
+        right: ExpressionId,
+    ) -> Outcome<TermId> {
         let first = self.pointer(left)?;
         let second = self.pointer(right)?;
         let first_offset = self.byte_offset(left, first)?;

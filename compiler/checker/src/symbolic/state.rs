@@ -45,7 +45,12 @@ impl Executor<'_> {
     /// Goes on where paths meet, on all of which `common` holds.
     ///
     /// If there are two states, `test` may be the condition that held for the first and failed for the second.
-    pub(super) fn join(&mut self, common: TermId, mut states: Vec<State>, test: Option<TermId>) -> Outcome {
+    pub(super) fn join(
+        &mut self,
+        common: TermId,
+        mut states: Vec<State>,
+        test: Option<TermId>,
+    ) -> Outcome {
         states.retain(|state| state.guard != ZERO);
         let [first, others @ ..] = &states[..] else {
             self.state.guard = ZERO;
@@ -60,7 +65,10 @@ impl Executor<'_> {
             any = self.make(Term::Or(any, other.guard));
         }
         self.state.guard = self.make(Term::And(common, any));
-        if others.iter().all(|other| Rc::ptr_eq(&other.variables, &first.variables)) {
+        if others
+            .iter()
+            .all(|other| Rc::ptr_eq(&other.variables, &first.variables))
+        {
             return Some(());
         }
 

@@ -79,7 +79,9 @@ impl Executor<'_> {
                 cases,
             } => self.labelled(*label, |this| this.switch(*label, *value, cases))?,
             StatementKind::Loop(repeated) => self.repeat(repeated, statement.span)?,
-            StatementKind::Block { label, body, .. } => self.labelled(*label, |this| this.block(body))?,
+            StatementKind::Block { label, body, .. } => {
+                self.labelled(*label, |this| this.block(body))?
+            }
             StatementKind::Exit(label) => {
                 let state = self.leave();
                 self.add_exit(*label, state);
@@ -120,11 +122,17 @@ impl Executor<'_> {
             &ExpressionKind::Field(record, position) => {
                 let all = self.positions_in_variable(record);
                 let range = self.field_range(module.type_of(record), position);
-                range.and_then(|range| all.get(range)).unwrap_or_default().to_vec()
+                range
+                    .and_then(|range| all.get(range))
+                    .unwrap_or_default()
+                    .to_vec()
             }
             ExpressionKind::Swizzle(vector, lanes) => {
                 let all = self.positions_in_variable(*vector);
-                lanes.iter().filter_map(|&lane| all.get(usize::from(lane)).copied()).collect()
+                lanes
+                    .iter()
+                    .filter_map(|&lane| all.get(usize::from(lane)).copied())
+                    .collect()
             }
             // An array has no terms.
             _ => Vec::new(),

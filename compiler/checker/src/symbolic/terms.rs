@@ -153,7 +153,9 @@ impl Terms {
             | Equal(a, b)
             | And(a, b)
             | Or(a, b) => visit_all(&[a, b]),
-            Choice(_, ref arms) => arms.iter().for_each(|&(condition, value)| visit_all(&[condition, value])),
+            Choice(_, ref arms) => arms
+                .iter()
+                .for_each(|&(condition, value)| visit_all(&[condition, value])),
             Iterations(of) => visit_all(&[self.loops[of].entry, self.loops[of].repeats]),
             Sum(of, step) => visit_all(&[self.loops[of].iterations, step]),
             Carried(it) => visit_all(&[self.loops[it.by].iterations, it.first, it.next]),
@@ -208,12 +210,17 @@ impl Terms {
 
     /// Adds a term that is a function of its operands, unless an equal one is there already.
     pub fn make(&mut self, term: Term) -> TermId {
-        if let Some(id) = self.simplified(&term).or_else(|| self.ids.get(&term).copied()) {
+        if let Some(id) = self
+            .simplified(&term)
+            .or_else(|| self.ids.get(&term).copied())
+        {
             return id;
         }
         let id = self.unique(term.clone());
         let mut latest = ZERO;
-        self.for_each_operand(id, &mut |operand| latest = self.latest_unique[operand.index()].max(latest));
+        self.for_each_operand(id, &mut |operand| {
+            latest = self.latest_unique[operand.index()].max(latest)
+        });
         self.latest_unique[id.index()] = latest;
         self.ids.insert(term, id);
         id
@@ -280,9 +287,12 @@ impl Terms {
         let (least, most) = Number::range(scalar);
         let (low, high) = match self[id] {
             Term::Constant(value) => {
-                return self.constant(value.wrapping_sub(least).rem_euclid(most - least + 1) + least);
+                return self
+                    .constant(value.wrapping_sub(least).rem_euclid(most - least + 1) + least);
             }
-            Term::Known(_, ty) | Term::Data(ty) | Term::Wrap(ty, ..) | Term::Choice(ty, _) => Number::range(ty),
+            Term::Known(_, ty) | Term::Data(ty) | Term::Wrap(ty, ..) | Term::Choice(ty, _) => {
+                Number::range(ty)
+            }
             Term::Carried(carried) => Number::range(carried.scalar),
             _ if self.is_condition(id) => (0, 1),
             _ => (i128::MIN, i128::MAX),
@@ -318,9 +328,15 @@ impl Terms {
     }
 
     /// The value of an arm whose condition holds. Each arm is a condition and a value.
-    pub fn choice(&mut self, scalar: Scalar, arms: impl IntoIterator<Item = (TermId, TermId)>) -> TermId {
+    pub fn choice(
+        &mut self,
+        scalar: Scalar,
+        arms: impl IntoIterator<Item = (TermId, TermId)>,
+    ) -> TermId {
         let possible = arms.into_iter().filter(|&(condition, _)| condition != ZERO);
-        let arms: Box<[_]> = possible.map(|(condition, value)| (condition, self.resolve(value))).collect();
+        let arms: Box<[_]> = possible
+            .map(|(condition, value)| (condition, self.resolve(value)))
+            .collect();
         match arms.first() {
             None => ZERO,
             Some(&(_, first)) if arms.iter().all(|&(_, value)| value == first) => first,

@@ -52,9 +52,9 @@ fn outcome_of(source: &str, options: &str) -> Outcome {
     }
     let kernel = parsed.tree.kernel("tested");
     match kernel.map(|id| check(&parsed.tree, id, Variant::Full, Cuts::None)) {
-        Some(Ok(checked)) => {
-            Outcome::Program(parsed.probes.text(usize::MAX) + &checked.program.text)
-        }
+        Some(Ok(checked)) => Outcome::Program(
+            parsed.probes.text(usize::MAX) + &checked.text.with_lines(&mut |_| None),
+        ),
         _ => Outcome::Refusal,
     }
 }

@@ -5,64 +5,52 @@ typedef struct {
 } clbind_state;
 
 typedef struct {
-    global uchar *base;
-    ulong length, offset;
+    global float *base;
+    ulong length;
+    ulong index;
     uint origin;
-} global_pointer;
+} clbind_global_float_pointer;
 
-static global_pointer global_moved(global_pointer p, ulong bytes) {
-    p.offset += bytes;
-    return p;
-}
-
-static bool expect(private clbind_state *state, bool is_right, uint site, uint origin, ulong offset, ulong length) {
-    if (!is_right && state->site == 0) {
+static bool clbind_expect(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
+    if (!holds && state->site == 0) {
         state->site = site;
         state->origin = origin;
         state->offset = offset;
         state->length = length;
     }
-    return is_right;
+    return holds;
 }
 
-static bool global_check(private clbind_state *state, global_pointer p, ulong bytes, ulong align, uint site) {
-    ulong end = p.length + 1 - min(bytes, p.length + 1);
-    bool is_inside = (p.offset < end) & (p.offset % align == 0);
-    return expect(state, is_inside, site, p.origin, p.offset, p.length);
+static bool clbind_check_bounds(private clbind_state *state, ulong index, ulong length, ulong unit, ulong bytes, bool is_aligned, uint origin, uint site) {
+    ulong end = (length + unit - min(bytes, length + unit)) / unit;
+    return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
 }
 
-static float load_global_float(private clbind_state *state, global_pointer p, uint site) {
-    float value = 0;
-    if (global_check(state, p, 4, 4, site)) value = *(global float *)(p.base + p.offset);
-    return value;
-}
-
-static float store_global_float(private clbind_state *state, global_pointer p, float value, uint site) {
-    if (global_check(state, p, 4, 4, site)) *(global float *)(p.base + p.offset) = value;
-    return value;
-}
-
-static global_pointer global_object(global uchar *base, ulong length, uint origin) {
-    global_pointer p = {base, length, 0, origin};
-    return p;
-}
-
-static void f0_axpy(private clbind_state *state, global_pointer v_y, global_pointer v_x, float v_a, int v_n) {
-    global_pointer t0;
-    int v_i = (int)((ulong)get_global_id(0u));
-    if (v_i < v_n) {
-        (t0 = global_moved(v_y, (ulong)v_i * 4), store_global_float(state, t0, load_global_float(state, t0, 2) + (v_a * load_global_float(state, global_moved(v_x, (ulong)v_i * 4), 1)), 3));
-    }
-}
-
-kernel void checked_axpy(global uchar *v_y, global const uchar *v_x, float v_a, int v_n, ulong length_v_y, ulong length_v_x, global ulong *records, uint index) {
-    clbind_state state = {0};
-    f0_axpy(&state, global_object((global uchar *)v_y, length_v_y, 1), global_object((global uchar *)v_x, length_v_x, 2), v_a, v_n);
+static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index) {
     global ulong *record = records + 6 * index;
-    if (state.site != 0 && atomic_cmpxchg((global uint *)record, 0u, state.site) == 0) {
-        ((global uint *)record)[1] = state.origin;
-        record[1] = state.offset;
-        record[2] = state.length;
-        for (uint d = 0; d < 3; d++) record[3 + d] = get_global_id(d);
+    if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
+        ((global uint *)record)[1] = state->origin;
+        record[1] = state->offset;
+        record[2] = state->length;
+        record[3] = get_global_id(0);
+        record[4] = get_global_id(1);
+        record[5] = get_global_id(2);
     }
+}
+
+static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_y, clbind_global_float_pointer v1_x, float v2_a, int v3_n) {
+    int v4_i = (int)((ulong)get_global_id(0u));
+    if (v4_i < v3_n) {
+        bool c0 = clbind_check_bounds(state, v1_x.index + (ulong)v4_i, v1_x.length, 4, 4, true, v1_x.origin, 1u);
+        float t5 = 0; if (c0) t5 = v1_x.base[v1_x.index + (ulong)v4_i];
+        bool c1 = clbind_check_bounds(state, v0_y.index + (ulong)v4_i, v0_y.length, 4, 4, true, v0_y.origin, 2u);
+        float t6 = 0; if (c1) t6 = v0_y.base[v0_y.index + (ulong)v4_i];
+        if (c1) v0_y.base[v0_y.index + (ulong)v4_i] = t6 + (v2_a * t5);
+    }
+}
+
+kernel void checked_axpy(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n, ulong length_v0_y, ulong length_v1_x, global ulong *records, uint index) {
+    clbind_state state = {0};
+    f0_axpy(&state, (clbind_global_float_pointer){((global float *)v0_y), length_v0_y, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, v2_a, v3_n);
+    clbind_record_fault(&state, records, index);
 }

@@ -5,39 +5,22 @@ typedef struct {
 } clbind_state;
 
 typedef struct {
-    global uchar *base;
-    ulong length, offset;
+    global float *base;
+    ulong length;
+    ulong index;
     uint origin;
-} global_pointer;
+} clbind_global_float_pointer;
 
-static global_pointer global_moved(global_pointer p, ulong bytes) {
-    p.offset += bytes;
-    return p;
-}
-
-static float read_global_float(global_pointer p) {
-    return *(global float *)(p.base + p.offset);
-}
-
-static float write_global_float(global_pointer p, float value) {
-    *(global float *)(p.base + p.offset) = value;
-    return value;
-}
-
-static global_pointer global_object(global uchar *base, ulong length, uint origin) {
-    global_pointer p = {base, length, 0, origin};
-    return p;
-}
-
-static void f0_axpy(private clbind_state *state, global_pointer v_y, global_pointer v_x, float v_a, int v_n) {
-    global_pointer t0;
-    int v_i = (int)((ulong)get_global_id(0u));
-    if (v_i < v_n) {
-        (t0 = global_moved(v_y, (ulong)v_i * 4), write_global_float(t0, read_global_float(t0) + (v_a * read_global_float(global_moved(v_x, (ulong)v_i * 4)))));
+static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_y, clbind_global_float_pointer v1_x, float v2_a, int v3_n) {
+    int v4_i = (int)((ulong)get_global_id(0u));
+    if (v4_i < v3_n) {
+        float t5 = v1_x.base[v1_x.index + (ulong)v4_i];
+        float t6 = v0_y.base[v0_y.index + (ulong)v4_i];
+        v0_y.base[v0_y.index + (ulong)v4_i] = t6 + (v2_a * t5);
     }
 }
 
-kernel void checked_axpy(global uchar *v_y, global const uchar *v_x, float v_a, int v_n) {
+kernel void checked_axpy(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n) {
     clbind_state state = {0};
-    f0_axpy(&state, global_object((global uchar *)v_y, 0, 1), global_object((global uchar *)v_x, 0, 2), v_a, v_n);
+    f0_axpy(&state, (clbind_global_float_pointer){((global float *)v0_y), 0, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), 0, 0UL, 2}, v2_a, v3_n);
 }

@@ -66,8 +66,14 @@ impl<'a> Validator<'a> {
             }
             if let Some(variable) = statement.declared_variable() {
                 let is_private = self.module.variables[variable].storage == Storage::Private;
-                require(is_private, "a statement declares a variable that is not private")?;
-                require(self.in_scope.insert(variable), "a variable is declared twice")?;
+                require(
+                    is_private,
+                    "a statement declares a variable that is not private",
+                )?;
+                require(
+                    self.in_scope.insert(variable),
+                    "a variable is declared twice",
+                )?;
             }
         }
         for variable in block.iter().filter_map(Statement::declared_variable) {
@@ -122,7 +128,10 @@ impl<'a> Validator<'a> {
             StatementKind::Assign { target, value } => {
                 let root = module.root_variable(*target);
                 let storage = root.map(|variable| module.variables[variable].storage);
-                require(storage == Some(Storage::Private), "a target is no private variable")?;
+                require(
+                    storage == Some(Storage::Private),
+                    "a target is no private variable",
+                )?;
                 self.has_type(*value, module.type_of(*target))
             }
             StatementKind::Check(check) => self.condition(&check.condition),
@@ -135,11 +144,12 @@ impl<'a> Validator<'a> {
                 self.has_type(*value, access.ty)
             }
             StatementKind::Builtin(call) => {
-                let is_raw_pointer = |argument: &Argument| {
-                    matches!(argument, Argument::Value(id) if module.type_of(*id).pointer().is_some())
-                };
+                let is_raw_pointer = |argument: &Argument| matches!(argument, Argument::Value(id) if module.type_of(*id).pointer().is_some());
                 let has_raw_pointer = call.arguments.iter().any(is_raw_pointer);
-                require(!has_raw_pointer, "a built-in function gets a pointer with no access")
+                require(
+                    !has_raw_pointer,
+                    "a built-in function gets a pointer with no access",
+                )
             }
             StatementKind::Call {
                 result,
@@ -174,9 +184,10 @@ impl<'a> Validator<'a> {
                 require(self.labels.contains(label), "an exit is outside its label")
             }
             StatementKind::Return(Some(value)) => self.has_type(*value, self.function.result),
-            StatementKind::Return(None) => {
-                require(self.function.result == Type::Void, "a return lacks its value")
-            }
+            StatementKind::Return(None) => require(
+                self.function.result == Type::Void,
+                "a return lacks its value",
+            ),
         }
     }
 
@@ -184,7 +195,10 @@ impl<'a> Validator<'a> {
         let is_pointer = self.module.type_of(access.pointer).pointer().is_some();
         require(is_pointer, "an access has no pointer")?;
         require(
-            matches!(access.ty, Type::Numeric(_) | Type::Record(_) | Type::Opaque(..)),
+            matches!(
+                access.ty,
+                Type::Numeric(_) | Type::Record(_) | Type::Opaque(..)
+            ),
             "an access has a type that memory cannot hold",
         )
     }
@@ -198,7 +212,10 @@ impl<'a> Validator<'a> {
             ),
             Condition::HasLane { lane, .. } => self.is_scalar_integer(lane),
             Condition::HasQuotient { division, chosen } => {
-                let is_binary = matches!(module.expressions[division].kind, ExpressionKind::Binary { .. });
+                let is_binary = matches!(
+                    module.expressions[division].kind,
+                    ExpressionKind::Binary { .. }
+                );
                 require(is_binary, "a check of a quotient has no division")?;
                 let mask = module.type_of(division).numeric().map(Numeric::comparison);
                 self.has_type(chosen, mask.map_or(Type::Void, Type::Numeric))
@@ -214,7 +231,8 @@ impl<'a> Validator<'a> {
         let module = self.module;
         let found = module.type_of(id);
         // An image that states no access is one that can only be read.
-        let are_images = matches!((found, expected), (Type::Image(a, _), Type::Image(b, _)) if a == b);
+        let are_images =
+            matches!((found, expected), (Type::Image(a, _), Type::Image(b, _)) if a == b);
         if found == expected || are_images {
             return Ok(());
         }

@@ -57,7 +57,9 @@ impl Lowerer<'_> {
 
     fn constant_sampler(&mut self, flags: u8) -> Sampler {
         Sampler {
-            value: self.ir.expression(ExpressionKind::Sampler(flags), ir::Type::Sampler),
+            value: self
+                .ir
+                .expression(ExpressionKind::Sampler(flags), ir::Type::Sampler),
             flags: self.ir.number(flags.into(), Numeric::UINT),
         }
     }
@@ -74,7 +76,11 @@ impl Lowerer<'_> {
             return Ok(self.ir.variable(width));
         }
         let help = "name a parameter";
-        refuse(expression.span, "clbind does not understand this image", help)
+        refuse(
+            expression.span,
+            "clbind does not understand this image",
+            help,
+        )
     }
 
     /// Lowers a call of `read_image` or `write_image`.
@@ -123,7 +129,10 @@ impl Lowerer<'_> {
                 "array_size" => Numeric::ULONG,
                 _ => Numeric::INT,
             };
-            sides.push(self.ir.call(&format!("get_image_{axis}"), &[image], ty.into()));
+            sides.push(
+                self.ir
+                    .call(&format!("get_image_{axis}"), &[image], ty.into()),
+            );
         }
         Ok(sides)
     }
@@ -168,7 +177,9 @@ impl Lowerer<'_> {
         }
         let mut stays_inside = self.ir.number(0, Numeric::INT);
         for &(mask, mode) in modes {
-            let own_mode = self.ir.with_constant(Binary::BitAnd, sampler.flags, mask.into());
+            let own_mode = self
+                .ir
+                .with_constant(Binary::BitAnd, sampler.flags, mask.into());
             let is_mode = self.ir.with_constant(Binary::Equal, own_mode, mode.into());
             stays_inside = self.ir.binary(Binary::Or, stays_inside, is_mode);
         }
@@ -190,7 +201,11 @@ impl Lowerer<'_> {
         let read = |this: &mut Self, pixel: &Pixel, filter: u8| {
             let clamping = this.constant_sampler(sampler::CLAMP_TO_EDGE | filter).value;
             let guard = this.check_pixel(pixel, false);
-            this.image_statement(call, &[pixel.image, clamping, pixel.coordinates], Some(guard))
+            this.image_statement(
+                call,
+                &[pixel.image, clamping, pixel.coordinates],
+                Some(guard),
+            )
         };
         let ty = self.ir.numeric_type(pixel.coordinates);
         if !ty.is_float() {
@@ -210,9 +225,13 @@ impl Lowerer<'_> {
             }
             Ok(())
         })?;
-        let is_normalized = self.ir.with_constant(Binary::BitAnd, flags, sampler::NORMALIZED.into());
+        let is_normalized =
+            self.ir
+                .with_constant(Binary::BitAnd, flags, sampler::NORMALIZED.into());
         self.ir.branch(is_normalized, scaling, Vec::new());
-        let is_linear = self.ir.with_constant(Binary::BitAnd, flags, sampler::LINEAR.into());
+        let is_linear = self
+            .ir
+            .with_constant(Binary::BitAnd, flags, sampler::LINEAR.into());
         self.either_read(
             call,
             is_linear,
@@ -233,7 +252,8 @@ impl Lowerer<'_> {
         let zero = self.ir.zero(ty);
         let result = self.ir.copy(zero);
         let body = self.block(|this| first(this).map(|color| this.ir.assign(result, color)))?;
-        let otherwise = self.block(|this| second(this).map(|color| this.ir.assign(result, color)))?;
+        let otherwise =
+            self.block(|this| second(this).map(|color| this.ir.assign(result, color)))?;
         self.ir.branch(test, body, otherwise);
         Ok(result)
     }

@@ -99,7 +99,8 @@ impl Lowerer<'_> {
     }
 
     fn fences(&mut self, flags: u8) -> ExpressionId {
-        self.ir.expression(ExpressionKind::Fences(flags), Numeric::UINT)
+        self.ir
+            .expression(ExpressionKind::Fences(flags), Numeric::UINT)
     }
 
     /// Lowers a barrier or a fence, whose first argument is its flags.
@@ -115,7 +116,8 @@ impl Lowerer<'_> {
     /// Each work-item does its share of a copy at once, so waiting for copies is a barrier.
     fn wait_for_copies(&mut self, call: Call<'_>) -> Result<ExpressionId> {
         self.values(call.arguments)?;
-        self.at(call.id).push(StatementKind::Converge(call.name.clone()));
+        self.at(call.id)
+            .push(StatementKind::Converge(call.name.clone()));
         let barrier = Call {
             name: &"barrier".into(),
             ..call
@@ -144,6 +146,7 @@ impl Lowerer<'_> {
             arguments: [self.ir.number(dimension, Numeric::UINT)].into(),
             depends_on_work_item: differs,
         };
-        self.ir.expression(ExpressionKind::Call(call), Numeric::ULONG)
+        self.ir
+            .expression(ExpressionKind::Call(call), Numeric::ULONG)
     }
 }

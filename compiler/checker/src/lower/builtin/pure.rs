@@ -18,7 +18,9 @@ impl Lowerer<'_> {
             return refuse_unknown(span);
         };
         let arguments = self.pure_arguments(call)?;
-        let first = arguments.first().and_then(|&id| self.ir.type_of(id).numeric());
+        let first = arguments
+            .first()
+            .and_then(|&id| self.ir.type_of(id).numeric());
         self.ir.span = span;
 
         let name = match (call.builtin.effect, first) {
@@ -37,7 +39,9 @@ impl Lowerer<'_> {
                 }
                 call.name.to_string()
             }
-            _ if &**call.name == "get_image_width" && has_companion(&tree[call.arguments[0]].ty) => {
+            _ if &**call.name == "get_image_width"
+                && has_companion(&tree[call.arguments[0]].ty) =>
+            {
                 let width = self.companion(call.arguments[0])?;
                 return Ok(self.ir.convert(width, result));
             }
@@ -46,7 +50,10 @@ impl Lowerer<'_> {
         let call = PureCall {
             name: name.into(),
             arguments: arguments.into(),
-            depends_on_work_item: matches!(call.builtin.effect, Effect::GlobalId | Effect::WorkItem),
+            depends_on_work_item: matches!(
+                call.builtin.effect,
+                Effect::GlobalId | Effect::WorkItem
+            ),
         };
         Ok(self.ir.expression(ExpressionKind::Call(call), result))
     }
@@ -93,7 +100,11 @@ impl Lowerer<'_> {
             }
             ("mad_hi", &[a, b, c]) if ty.is_signed() => {
                 // Scalars narrower than `int` are added as `int`.
-                let computed = if ty.is_vector() || ty.size() >= 4 { ty } else { Numeric::INT };
+                let computed = if ty.is_vector() || ty.size() >= 4 {
+                    ty
+                } else {
+                    Numeric::INT
+                };
                 let high = builder.call("mul_hi", &[a, b], ty.into());
                 let high = builder.convert(high, computed);
                 let addend = builder.convert(c, computed);
