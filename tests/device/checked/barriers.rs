@@ -111,33 +111,27 @@ fn a_jump_that_some_work_items_take_skips_what_it_should() -> Result<()> {
     assert_writes(with_a_result, [11, 50, 11, 11])
 }
 
-/// Other drivers run the kernel.
-#[track_caller]
-fn assert_refused_on_pocl(launch: Launch, help: &str, expected: [i32; 4]) -> Result<()> {
-    let queue = queue();
-    if !has_fault(&queue, "loses_checks_at_barriers") {
-        return assert_writes(launch, expected);
-    }
-    let launched = launch(&queue, &mut queue.zeros(8)?, 1);
-    assert_error(
-        launched,
-        ErrorKind::Unsupported,
-        &["PoCL could lose a check", help],
-    );
-    Ok(())
+#[test]
+fn a_barrier_may_stand_in_a_conditional_operand() -> Result<()> {
+    assert_writes(in_an_operand, [2, 5, 2, 2])
 }
 
 #[test]
-fn a_barrier_in_a_conditional_operand_is_refused_on_pocl() -> Result<()> {
-    assert_refused_on_pocl(in_an_operand, "a statement in an `if`", [2, 5, 2, 2])
+fn a_work_item_may_jump_out_of_an_expression_beside_a_barrier() -> Result<()> {
+    assert_writes(out_of_an_expression, [1, 0, 1, 1])
 }
 
+/// Other drivers run the kernel.
 #[test]
 fn a_jump_out_of_a_switch_with_a_barrier_is_refused_on_pocl() -> Result<()> {
-    assert_refused_on_pocl(out_of_a_switch, "`switch` with `if`", [11, 10, 11, 11])
-}
-
-#[test]
-fn a_jump_out_of_an_expression_beside_a_barrier_is_refused_on_pocl() -> Result<()> {
-    assert_refused_on_pocl(out_of_an_expression, "out of an expression", [1, 0, 1, 1])
+    let queue = queue();
+    if !has_fault(&queue, "loses_checks_at_barriers") {
+        return assert_writes(out_of_a_switch, [11, 10, 11, 11]);
+    }
+    assert_error(
+        out_of_a_switch(&queue, &mut queue.zeros(8)?, 1),
+        ErrorKind::Unsupported,
+        &["PoCL could lose a check", "`switch` with `if`"],
+    );
+    Ok(())
 }
