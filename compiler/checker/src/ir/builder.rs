@@ -305,7 +305,7 @@ impl Builder<'_> {
         let element = module.innermost_element(variable.ty);
         let object = module.objects.add(Object {
             kind: ObjectKind::Variable(id),
-            name: variable.name.clone().unwrap_or_else(|| "a literal".into()),
+            name: variable.name.clone().unwrap_or_else(|| "temporary".into()),
             space: match variable.storage {
                 Storage::Private => Space::Private,
                 Storage::Local => Space::Local,

@@ -139,7 +139,7 @@ impl Module {
                 let first = format!("l{label}: switch {}", self.show(*value));
                 let heads = cases.iter().map(|case| {
                     let values = joined(case.values.iter().map(|range| format!("{range:?}")));
-                    format!("case {values}{}", word_if(case.is_default, " default"))
+                    format!("case [{values}]{}", word_if(case.is_default, " default"))
                 });
                 return [first].into_iter().chain(heads).collect();
             }

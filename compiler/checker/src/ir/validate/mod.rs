@@ -4,6 +4,8 @@
 //! pass removes checks that are proved.
 
 mod expression;
+#[cfg(test)]
+mod tests;
 
 use super::{
     Access, Argument, Block, Check, CheckId, Condition, ExpressionId, ExpressionKind, Function,

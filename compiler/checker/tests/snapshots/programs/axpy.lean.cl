@@ -14,8 +14,11 @@ typedef struct {
 static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_y, clbind_global_float_pointer v1_x, float v2_a, int v3_n) {
     int v4_i = (int)((ulong)get_global_id(0u));
     if (v4_i < v3_n) {
+#line 3 "programs/axpy.cl"
         float t5 = v1_x.base[v1_x.index + (ulong)v4_i];
+#line 3 "programs/axpy.cl"
         float t6 = v0_y.base[v0_y.index + (ulong)v4_i];
+#line 3 "programs/axpy.cl"
         v0_y.base[v0_y.index + (ulong)v4_i] = t6 + (v2_a * t5);
     }
 }

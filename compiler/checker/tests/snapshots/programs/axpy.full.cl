@@ -42,9 +42,12 @@ static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_
     int v4_i = (int)((ulong)get_global_id(0u));
     if (v4_i < v3_n) {
         bool c0 = clbind_check_bounds(state, v1_x.index + (ulong)v4_i, v1_x.length, 4, 4, true, v1_x.origin, 1u);
+#line 3 "programs/axpy.cl"
         float t5 = 0; if (c0) t5 = v1_x.base[v1_x.index + (ulong)v4_i];
         bool c1 = clbind_check_bounds(state, v0_y.index + (ulong)v4_i, v0_y.length, 4, 4, true, v0_y.origin, 2u);
+#line 3 "programs/axpy.cl"
         float t6 = 0; if (c1) t6 = v0_y.base[v0_y.index + (ulong)v4_i];
+#line 3 "programs/axpy.cl"
         if (c1) v0_y.base[v0_y.index + (ulong)v4_i] = t6 + (v2_a * t5);
     }
 }

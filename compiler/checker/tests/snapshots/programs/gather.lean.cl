@@ -47,9 +47,12 @@ static void clbind_record_fault(private clbind_state *state, global ulong *recor
 
 static void f0_gather(private clbind_state *state, clbind_global_float_pointer v0_out, clbind_global_float_pointer v1_x, clbind_global_int_pointer v2_indices) {
     ulong v3_i = (ulong)get_global_id(0u);
+#line 3 "programs/gather.cl"
     int t4 = v2_indices.base[v2_indices.index + v3_i];
     bool c1 = clbind_check_bounds(state, v1_x.index + (ulong)t4, v1_x.length, 4, 4, true, v1_x.origin, 1u);
+#line 3 "programs/gather.cl"
     float t5 = 0; if (c1) t5 = v1_x.base[v1_x.index + (ulong)t4];
+#line 3 "programs/gather.cl"
     v0_out.base[v0_out.index + v3_i] = t5;
 }
 

@@ -1,0 +1,4 @@
+kernel void k(global int *x) {
+    char bytes[16] = {1};
+    *x = *(int *)bytes;
+}

@@ -1,0 +1,1 @@
+kernel void k(global int *restrict x) { *x = 1; }
