@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 pub(crate) struct Debug {
     /// Whether every launch runs checked, and waits for its fault.
     pub bounds: bool,
-    /// Whether the time of each kernel and transfer is printed when the program ends.
+    /// Whether the time of each kernel and transfer is printed when a device's last queue ends.
     pub profile: bool,
     /// Whether each new verdict of the prover is printed, with its reasons.
     #[cfg(feature = "checked")]

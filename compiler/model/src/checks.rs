@@ -168,7 +168,7 @@ impl Origin {
         let size = self.element_bytes.max(1);
         let count = counted(length / size, "element");
         let index = offset.div_euclid(size as i64);
-        if offset >= 0 && bytes <= length.saturating_sub(offset as u64) {
+        if offset >= 0 && (offset as u64).saturating_add(bytes) <= length {
             format!("{bytes} bytes at byte {offset} of `{name}`, which is not aligned for them")
         } else if offset.unsigned_abs() >= FAR_OFFSET / 2 {
             format!("`{name}` at an index that is past any memory, and `{name}` has {count}")

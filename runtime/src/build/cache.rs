@@ -91,9 +91,15 @@ impl Programs {
         let build = || match checked {
             None => builder.build(&text, Arc::clone(&key.0)),
             #[cfg(feature = "checked")]
-            Some(kernel) => builder.build_checked(kernel, &self.answers, &|| {
-                self.get(device, instance, values, None)
-            }),
+            Some((kernel, variant)) => {
+                let build = super::checked::CheckedBuild {
+                    builder: &builder,
+                    kernel,
+                    variant,
+                    build_plain: &|| self.get(device, instance, values, None),
+                };
+                build.run(&self.answers)
+            }
             #[cfg(not(feature = "checked"))]
             Some(_) => Err(crate::error::error!(
                 Unsupported,

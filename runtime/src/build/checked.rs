@@ -1,6 +1,6 @@
 //! Building one kernel as a checked program, now that its generics and the device's macros are known.
 
-use super::checks::Checks;
+use super::checks::{Checks, ParameterUse, Places};
 use super::condition::Condition;
 use super::parameters::is_passed_as;
 use super::request::{Answers, refusal};
@@ -8,91 +8,166 @@ use super::text::Builder;
 use super::{Built, KernelSignature};
 use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
-use clbind_checker::{Cuts, check, checked_options};
+use clbind_checker::{Checked, Cuts, check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
-use clbind_model::{Diagnostic, ErrorKind, first_error_in};
-use clbind_syntax::{NoFiles, kernels_that_ignore_groups, kernels_with_barriers, parse};
+use clbind_model::{Diagnostic, ErrorKind, Span, first_error_in};
+use clbind_syntax::tree::FunctionId;
+use clbind_syntax::{NoFiles, Parsed, kernels_that_ignore_groups, kernels_with_barriers, parse};
+use std::io::Write;
 use std::sync::Arc;
 
 const INLINE_ALL: &str =
     "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)";
 
-impl Builder<'_> {
-    /// `build_plain` is only called for its error: where something else has failed, where the reader
-    /// skipped a part of the source, or where there are exported types to confirm.
-    pub(super) fn build_checked(
-        &self,
-        (kernel, variant): (&KernelSignature, Variant),
-        answers: &Answers,
-        build_plain: &dyn Fn() -> Result<Arc<Built>>,
-    ) -> Result<Built> {
-        let (device, source) = (self.device, self.instance.source);
-        let refusal = |reason: String| match variant {
-            Variant::Functions => error!(Unsupported, "it cannot take a device function: {reason}"),
-            _ => refusal(reason),
-        };
-        if device.info.address_bits != 64
-            || !device.info.has_long
-            || (device.info.alignment as u64) < BUFFER_ALIGNMENT
-        {
-            return Err(refusal(format!(
-                "`{device}` lacks 64-bit addresses, or aligns its buffers too little. Use another device, or write `unsafe fn`."
-            )));
-        }
-        // A device's compiler knows no device function, and a stranger's text could crash it.
-        let has_functions = self.instance.functions().next().is_some();
-        let has_plain = !has_functions && !self.instance.is_loaded;
-        let or_plain = |error: Error| {
-            has_plain
-                .then(build_plain)
-                .and_then(Result::err)
-                .unwrap_or(error)
-        };
-        let advice = if has_functions {
+/// The build of one variant of one kernel.
+pub(super) struct CheckedBuild<'a> {
+    pub builder: &'a Builder<'a>,
+    pub kernel: &'a KernelSignature<'a>,
+    pub variant: Variant,
+    /// Builds the source as it is written. This is called only for its error: where something else has failed, where the
+    /// reader skipped a part of the source, or where there are exported types to confirm.
+    pub build_plain: &'a dyn Fn() -> Result<Arc<Built>>,
+}
+
+/// A kernel's source, as the reader has read it for the device.
+struct Reading<'a> {
+    parsed: Parsed<'a>,
+    places: &'a Places,
+    /// The options for the checked program.
+    options: &'a str,
+    /// Whether the device has each extension that the source uses. Otherwise its compiler would refuse the source for code
+    /// that the kernel may never reach, so only the checked program is put to it.
+    has_all_extensions: bool,
+}
+
+impl Reading<'_> {
+    /// A diagnostic with no message, at a place in the text that the reader was given.
+    fn at(&self, span: Span) -> Diagnostic {
+        self.parsed.diagnose(&ErrorKind::Unsafe.at(span, "", ""))
+    }
+
+    /// A place in the user's files.
+    fn location(&self, span: Span) -> Option<clbind_model::Location> {
+        self.places.locate(self.at(span)).location
+    }
+}
+
+impl CheckedBuild<'_> {
+    /// `answers` has the programs that have shown which `#if` branches the device takes.
+    pub(super) fn run(&self, answers: &Answers) -> Result<Built> {
+        let builder = self.builder;
+        self.check_device()?;
+        let advice = if self.has_functions() {
             ""
         } else {
             ", or write `unsafe fn`"
         };
-        let options = checked_options(source.options)
-            .map_err(|reason| refusal(format!("{reason}{advice}.")))?;
-        if has_plain && !self.instance.exported.is_empty() {
-            build_plain()?;
+        let options = checked_options(builder.instance.source.options)
+            .map_err(|reason| self.refusal(format!("{reason}{advice}.")))?;
+        if self.has_plain_form() && !builder.instance.exported.is_empty() {
+            (self.build_plain)()?;
         }
-        let (request, places) = self.request(answers).map_err(or_plain)?;
-        let refused = |diagnostic: Diagnostic| match diagnostic.kind {
-            ErrorKind::Invalid | ErrorKind::UnknownType(_) | ErrorKind::Fatal if !has_plain => {
-                error!(Build, "{}", places.locate(diagnostic))
-            }
-            _ => refusal(places.locate(diagnostic).to_string()),
-        };
 
-        let parsed = parse(&request, &NoFiles).map_err(|error| or_plain(refused(*error)))?;
+        let (request, places) = builder
+            .request(answers)
+            .map_err(|error| self.plain_error_or(error))?;
+        let readers_error = |diagnostic| self.plain_error_or(self.error_of(diagnostic, &places));
+        let parsed = parse(&request, &NoFiles).map_err(|error| readers_error(*error))?;
         if let Some(error) = parsed.errors.first() {
-            return Err(or_plain(refused(error.clone())));
+            return Err(readers_error(error.clone()));
         }
-        // A compiler that lacks an extension would refuse the source for code that the kernel may never
-        // reach. The kernel runs there if its own printed program builds.
-        let mut extensions = parsed.probes.extensions();
-        let can_judge_source = extensions.all(|name| device.has_extension(name));
+        let has_all_extensions = parsed
+            .probes
+            .extensions()
+            .all(|name| builder.device.has_extension(name));
+        let reading = Reading {
+            parsed,
+            places: &places,
+            options: &options,
+            has_all_extensions,
+        };
         // Only the device's compiler can find an error in what the reader did not understand.
-        if can_judge_source && has_plain && !parsed.is_understood {
-            match build_plain() {
+        if has_all_extensions && self.has_plain_form() && !reading.parsed.is_understood {
+            match (self.build_plain)() {
                 Err(error) if error.kind() != crate::ErrorKind::Mismatch => return Err(error),
                 _ => {}
             }
         }
-        let or_compilers = |error: Error| match has_plain {
-            true => or_plain(error),
-            false => self
-                .error_of_probes(&parsed, &places, &options)
-                .unwrap_or(error),
-        };
-        let tree = &parsed.tree;
-        let id = tree
-            .kernel(kernel.name)
-            .ok_or_else(|| or_plain(super::left_out(device)))?;
-        let workarounds = &device.info.workarounds;
-        let cuts = if workarounds.adds_barriers_to_loops {
+
+        let checked = self.check(&reading)?;
+        let built = self.compile(&reading, &checked)?;
+        let mut checks = self.checks(&reading, checked);
+        drop(reading);
+        checks.places = places;
+        Ok(Built {
+            checks: Some(Arc::new(checks)),
+            ..built
+        })
+    }
+
+    fn has_functions(&self) -> bool {
+        self.builder.instance.functions().next().is_some()
+    }
+
+    /// Whether a driver may be given the source as it is written. Its compiler knows no device function, and
+    /// text that is loaded could crash it.
+    fn has_plain_form(&self) -> bool {
+        !self.has_functions() && !self.builder.instance.is_loaded
+    }
+
+    fn refusal(&self, reason: String) -> Error {
+        match self.variant {
+            Variant::Functions => error!(Unsupported, "it cannot take a device function: {reason}"),
+            Variant::Lean | Variant::Full => refusal(reason),
+        }
+    }
+
+    /// The error for something that the reader or the checker has found.
+    fn error_of(&self, diagnostic: Diagnostic, places: &Places) -> Error {
+        let is_mistake = matches!(
+            diagnostic.kind,
+            ErrorKind::Invalid | ErrorKind::UnknownType(_) | ErrorKind::Fatal
+        );
+        let located = places.locate(diagnostic);
+        if is_mistake && !self.has_plain_form() {
+            error!(Build, "{located}")
+        } else {
+            self.refusal(located.to_string())
+        }
+    }
+
+    /// Returns the driver's error for the source as it is written, if there is one, and otherwise `error`.
+    fn plain_error_or(&self, error: Error) -> Error {
+        let plain = self.has_plain_form().then(self.build_plain);
+        plain.and_then(Result::err).unwrap_or(error)
+    }
+
+    /// Returns the error that the device's compiler finds in the source or in its probes, and otherwise `error`.
+    fn compilers_error_or(&self, reading: &Reading<'_>, error: Error) -> Error {
+        if self.has_plain_form() {
+            return self.plain_error_or(error);
+        }
+        let found = self
+            .builder
+            .error_of_probes(&reading.parsed, reading.places, reading.options);
+        found.unwrap_or(error)
+    }
+
+    fn check_device(&self) -> Result<()> {
+        let device = self.builder.device;
+        let info = &device.info;
+        if info.address_bits == 64 && info.has_long && info.alignment as u64 >= BUFFER_ALIGNMENT {
+            return Ok(());
+        }
+        Err(self.refusal(format!(
+            "`{device}` lacks 64-bit addresses, or aligns its buffers too little. Use another device, or write `unsafe fn`."
+        )))
+    }
+
+    /// Which kernels the device's compiler may cut in a way that loses checks.
+    fn cuts(&self) -> Cuts {
+        let workarounds = &self.builder.device.info.workarounds;
+        if workarounds.adds_barriers_to_loops {
             Cuts::WithBarriersOrLoops {
                 allows_assembly: !workarounds.aborts_on_inline_assembly,
             }
@@ -100,109 +175,155 @@ impl Builder<'_> {
             Cuts::WithBarriers
         } else {
             Cuts::None
-        };
-        let checked = check(tree, id, variant, cuts).map_err(|error| match error.kind {
-            ErrorKind::Unsafe if has_plain => refused(parsed.diagnose(&error)),
-            _ => or_compilers(refused(parsed.diagnose(&error))),
-        })?;
-        let types = tree
-            .function(id)
-            .parameters
-            .iter()
-            .map(|&id| &*tree.variable(id).ty);
-        if types.len() != kernel.parameters.len()
-            || !types
-                .zip(kernel.parameters)
-                .all(|(ty, it)| is_passed_as(tree, ty, &it.passing, self.instance))
-        {
-            return Err(or_plain(super::mismatch::mismatch(
-                self,
-                &format!("kernel `{}`", kernel.name),
-                "its parameters are not as read",
-            )));
         }
+    }
 
-        let at =
-            |span, message: &str, help| parsed.diagnose(&ErrorKind::Unsafe.at(span, message, help));
-        let mut emitted = checked
-            .text
-            .with_lines(&mut |span| places.locate(at(span, "", "")).location);
-        if workarounds.crashes_without_inlining {
+    fn check(&self, reading: &Reading<'_>) -> Result<Checked> {
+        let tree = &reading.parsed.tree;
+        let Some(id) = tree.kernel(self.kernel.name) else {
+            return Err(self.plain_error_or(super::left_out(self.builder.device)));
+        };
+        let checked = check(tree, id, self.variant, self.cuts()).map_err(|found| {
+            let error = self.error_of(reading.parsed.diagnose(&found), reading.places);
+            match found.kind {
+                ErrorKind::Unsafe if self.has_plain_form() => error,
+                _ => self.compilers_error_or(reading, error),
+            }
+        })?;
+        self.check_parameters(reading, id)?;
+        Ok(checked)
+    }
+
+    /// The device's branches may give a parameter another type than `#[kernel]` read.
+    fn check_parameters(&self, reading: &Reading<'_>, id: FunctionId) -> Result<()> {
+        let tree = &reading.parsed.tree;
+        let read = &tree.function(id).parameters;
+        let declared = self.kernel.parameters;
+        let mut pairs = read.iter().zip(declared);
+        if read.len() == declared.len()
+            && pairs.all(|(&id, it)| {
+                is_passed_as(
+                    tree,
+                    &tree.variable(id).ty,
+                    &it.passing,
+                    self.builder.instance,
+                )
+            })
+        {
+            return Ok(());
+        }
+        let subject = format!("kernel `{}`", self.kernel.name);
+        let error =
+            super::mismatch::mismatch(self.builder, &subject, "its parameters are not as read");
+        Err(self.plain_error_or(error))
+    }
+
+    /// Has the device build the checked program, behind the probes of its source.
+    fn compile(&self, reading: &Reading<'_>, checked: &Checked) -> Result<Built> {
+        let builder = self.builder;
+        let mut emitted = checked.text.with_lines(&mut |span| reading.location(span));
+        if builder.device.info.workarounds.crashes_without_inlining {
             emitted = format!("{INLINE_ALL}\n{emitted}#pragma clang attribute pop\n");
         }
-        let probe_count = if can_judge_source {
-            parsed.probes.count()
+        if DEBUG.source {
+            self.print(&emitted);
+        }
+        let probes = &reading.parsed.probes;
+        let probe_count = if reading.has_all_extensions {
+            probes.count()
         } else {
             0
         };
-        let mut text = parsed.probes.text(probe_count) + &emitted;
-        let mut outcome = self.compile_or_load(&text, &options)?;
+        let mut text = probes.text(probe_count) + &emitted;
+        let mut outcome = builder.compile_or_load(&text, reading.options)?;
         // The compiler's verdict on the source itself counts for more than that on the probes.
-        if outcome.0.is_none() && has_plain && probe_count > 0 {
-            build_plain()?;
+        if outcome.0.is_none() && self.has_plain_form() && probe_count > 0 {
+            (self.build_plain)()?;
             text = emitted;
-            outcome = self.compile_or_load(&text, &options)?;
+            outcome = builder.compile_or_load(&text, reading.options)?;
         }
-        let (program, log) = outcome;
-        let Some(program) = program else {
-            let cause = first_error_in(&log).unwrap_or(log.trim());
-            let error = match has_plain {
-                true => refusal(format!(
-                    "the compiler of `{device}` refused the checked program: {cause}. Write `unsafe fn`."
-                )),
-                false => error!(
-                    Build,
-                    "the compiler of `{device}` refused the program that clbind printed from the source, most likely for a mistake there that clbind does not look for: {cause}"
-                ),
-            };
-            return Err(or_compilers(error.with_log(log)));
+        match outcome {
+            (Some(program), log) => Ok(Built::new(builder, program, text.into(), log)),
+            (None, log) => Err(self.compilers_error_or(reading, self.error_of_log(log))),
+        }
+    }
+
+    /// Writes a checked program to stderr, for `CLBIND_DEBUG=source`.
+    fn print(&self, program: &str) {
+        let what = match self.variant {
+            Variant::Lean => "the lean variant",
+            Variant::Full => "the full variant",
+            Variant::Functions => "the program with checked device functions",
         };
-        let sites = checked.sites.into_iter().map(|site| {
-            let place = at(site.span, "", "");
-            (site, place)
-        });
-        let calls = checked.calls.iter();
-        let calls = calls.map(|&span| places.locate(at(span, "", "")).location);
+        // A closed stderr must not fail the launch.
+        let _ = writeln!(
+            std::io::stderr(),
+            "// clbind: kernel `{}`: {what}\n{program}",
+            self.kernel.name
+        );
+    }
+
+    /// The error for a checked program that the device's compiler has refused with this log.
+    fn error_of_log(&self, log: String) -> Error {
+        let device = self.builder.device;
+        let cause = first_error_in(&log).unwrap_or(log.trim());
+        let error = if self.has_plain_form() {
+            self.refusal(format!("the compiler of `{device}` refused the checked program: {cause}. Write `unsafe fn`."))
+        } else {
+            error!(
+                Build,
+                "the compiler of `{device}` refused the program that clbind printed from the source, most likely for a mistake there that clbind does not look for: {cause}"
+            )
+        };
+        error.with_log(log)
+    }
+
+    /// What launches need to know of the checked program. The caller moves the places in.
+    fn checks(&self, reading: &Reading<'_>, checked: Checked) -> Checks {
+        let tree = &reading.parsed.tree;
+        let name = self.kernel.name;
         let uses = checked
             .uses
             .into_iter()
-            .zip(kernel.parameters)
+            .zip(self.kernel.parameters)
             .map(|(used, parameter)| {
-                let write = used
-                    .refusal_of_write(parameter.name)
-                    .map(|error| places.locate(parsed.diagnose(&error)));
-                (used, write)
+                let write = used.refusal_of_write(parameter.name);
+                ParameterUse {
+                    refusal_of_write: write
+                        .map(|error| reading.places.locate(reading.parsed.diagnose(&error))),
+                    channels: used.channels,
+                }
             });
-        let proof = checked.proof.map(|proof| {
+        let condition = checked.proof.map(|proof| {
             let spans = proof.spans().filter(|_| DEBUG.proofs);
-            let places = spans
-                .map(|span| places.locate(at(span, "", "")).location)
-                .collect();
             Condition {
+                claim_locations: spans.map(|span| reading.location(span)).collect(),
                 proof,
-                places,
                 accesses: checked.accesses,
                 has_restrict: checked.has_restrict,
             }
         });
-        let checks = Checks {
-            condition: proof,
-            kernel: kernel.name.into(),
+        let sites = checked.sites.into_iter().map(|site| {
+            let place = reading.at(site.span);
+            (site, place)
+        });
+        Checks {
+            condition,
+            kernel: name.into(),
             name: checked.name,
             sites: sites.collect(),
-            calls: calls.collect(),
+            calls: checked
+                .calls
+                .iter()
+                .map(|&span| reading.location(span))
+                .collect(),
             origins: checked.origins,
             uses: uses.collect(),
             private_bytes: checked.private_bytes,
-            ignores_groups: kernels_that_ignore_groups(tree).any(|name| name == kernel.name),
-            has_barrier: kernels_with_barriers(tree).any(|name| name == kernel.name),
-            checks_kernel: variant != Variant::Functions,
-            places,
-        };
-        let built = Built::new(self, program, text.into(), log);
-        Ok(Built {
-            checks: Some(Arc::new(checks)),
-            ..built
-        })
+            ignores_groups: kernels_that_ignore_groups(tree).any(|other| other == name),
+            has_barrier: kernels_with_barriers(tree).any(|other| other == name),
+            checks_kernel: self.variant != Variant::Functions,
+            places: Places::default(),
+        }
     }
 }

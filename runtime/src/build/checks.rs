@@ -1,53 +1,68 @@
 //! What launches need to know of a checked program.
 
 use crate::error::{Error, error};
-use clbind_model::checks::{Origin, RECORD_WORDS, Site, Use};
-use clbind_model::{Anchor, Diagnostic, Embedded, Note};
-use std::panic::Location;
+use clbind_model::checks::{Channels, Origin, RECORD_WORDS, Site};
+use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
 
 pub(crate) struct Checks {
     /// The kernel's name in its source.
     pub(super) kernel: String,
-    /// Its name in the checked program.
+    /// The kernel's name in the checked program.
     pub(super) name: String,
-    /// Each with its place in the whole text.
+    /// The program's checks, each with its place in the text that the reader was given.
     pub(super) sites: Vec<(Site, Diagnostic)>,
-    /// The place of each call of a function that has sites.
-    pub(super) calls: Vec<Option<clbind_model::Location>>,
+    /// The place in the user's files of each call of a function that has sites.
+    pub(super) calls: Vec<Option<Location>>,
+    /// The objects that a fault's record can name.
     pub(super) origins: Vec<Origin>,
-    /// What may happen to each parameter, and where it may be written.
-    pub uses: Vec<(Use, Option<Diagnostic>)>,
+    /// What the kernel may do with each of its parameters.
+    pub uses: Vec<ParameterUse>,
+    /// The private memory that a driver may give one work-item.
     pub(super) private_bytes: u64,
-    /// Decided on the text that was checked, since the proof rests on it.
+    /// Whether the kernel cannot tell a split launch from a whole one. This is decided on the text that was
+    /// checked, since the proof rests on it.
     pub(super) ignores_groups: bool,
     pub(super) has_barrier: bool,
     /// Whether the kernel's own code is checked, and not only its device functions.
     pub checks_kernel: bool,
     pub(super) places: Places,
-    /// Set if it is the lean variant.
+    /// What a launch must meet. Only the lean variant has this.
     #[cfg(feature = "checked")]
     pub condition: Option<super::condition::Condition>,
 }
 
-/// Leads from the whole texts of a kernel and of its device functions to the user's files.
-#[derive(Default)]
-pub(super) struct Places(pub Vec<Whole>);
+/// What a kernel may do with one parameter.
+pub(crate) struct ParameterUse {
+    /// If the kernel may write the parameter, the error for a launch that lends it only for reading.
+    pub refusal_of_write: Option<Diagnostic>,
+    /// For an image, each way in which its channels are taken, with the name of a function that takes them so.
+    pub channels: Vec<(Channels, String)>,
+}
 
-pub(super) struct Whole {
-    /// What the reader calls it.
+/// Leads from the texts that the reader was given, one for the kernel and one for each device function, to the user's files.
+#[derive(Default)]
+pub(super) struct Places(pub Vec<ReadText>);
+
+/// One source as the reader was given it, with all of its files joined.
+pub(super) struct ReadText {
+    /// The file name that the reader was given for the text.
     pub name: String,
     pub embedded: Embedded,
-    pub inline: (String, Vec<Anchor>),
+    /// The Rust file in which the source is written as a string, if it is.
+    pub rust_file: String,
+    /// Where the lines of that string are in the Rust file.
+    pub anchors: Vec<Anchor>,
 }
 
 impl Places {
+    /// Moves a diagnostic from one of the joined texts to the user's file.
     pub(super) fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         let file = diagnostic.location.as_ref().map(|at| &at.file);
-        let Some(whole) = self.0.iter().find(|whole| Some(&whole.name) == file) else {
+        let Some(text) = self.0.iter().find(|text| Some(&text.name) == file) else {
             return diagnostic;
         };
-        let mut diagnostic = whole.embedded.locate(diagnostic);
-        diagnostic.relocate(&whole.inline.0, &whole.inline.1);
+        let mut diagnostic = text.embedded.locate(diagnostic);
+        diagnostic.relocate(&text.rust_file, &text.anchors);
         diagnostic
     }
 }
@@ -58,41 +73,43 @@ impl Checks {
         !self.sites.is_empty()
     }
 
-    /// The fault in a launch's record, if it has one.
+    /// The fault in a launch's record, if it has one. The launch's grid had this many dimensions, and `caller` made it.
     pub(crate) fn fault(
         &self,
         record: &[u64],
         dimensions: usize,
-        caller: &Location<'_>,
+        caller: &std::panic::Location<'_>,
     ) -> Option<Error> {
         let [first, offset, length, ids @ ..]: [u64; RECORD_WORDS] = record.try_into().ok()?;
         let [site, origin]: [u32; 2] = bytemuck::cast(first);
-        // The record has the site from 1, plus the number of the call times the count of sites.
+        // Sites, calls and origins count from 1. The record has the site plus the call times the count of sites.
         let number = site.checked_sub(1)? as usize;
         let (site, place) = &self.sites[number.checked_rem(self.sites.len())?];
         let call = (number / self.sites.len()).checked_sub(1);
         let origin = (origin as usize).checked_sub(1);
+
         let ids = Vec::from_iter(ids[..dimensions].iter().map(u64::to_string)).join(", ");
-        let item = if dimensions == 1 {
+        let work_item = if dimensions == 1 {
             ids
         } else {
             format!("({ids})")
         };
         let what = site.describe(origin.and_then(|it| self.origins.get(it)), offset, length);
-        let mut told = self.places.locate(Diagnostic {
-            message: format!("work-item {item} {what}"),
+        let mut diagnostic = self.places.locate(Diagnostic {
+            message: format!("work-item {work_item} {what}"),
             help: None,
             ..place.clone()
         });
-        told.notes
-            .extend(call.and_then(|it| self.calls.get(it)).map(|location| Note {
+        if let Some(location) = call.and_then(|it| self.calls.get(it)) {
+            diagnostic.notes.push(Note {
                 message: "called".into(),
                 location: location.clone(),
-            }));
-        told.notes.push(Note {
+            });
+        }
+        diagnostic.notes.push(Note {
             message: format!("launched at {caller}"),
             location: None,
         });
-        Some(error!(Fault, "{told}").in_kernel(&self.kernel))
+        Some(error!(Fault, "{diagnostic}").in_kernel(&self.kernel))
     }
 }

@@ -1,7 +1,7 @@
 //! What the reader is asked for a checked program: the text of a kernel's source, after those of its
 //! device functions, each as the device would take it.
 
-use super::checks::{Places, Whole};
+use super::checks::{Places, ReadText};
 use super::signature::FP64;
 use super::text::Builder;
 use crate::driver;
@@ -93,10 +93,11 @@ impl Builder<'_> {
                 text,
                 folder: ".".into(),
             }));
-        libraries.places.0.push(Whole {
+        libraries.places.0.push(ReadText {
             name,
             embedded,
-            inline: (file.into(), anchors.into()),
+            rust_file: file.into(),
+            anchors: anchors.into(),
         });
         Ok(request)
     }

@@ -17,16 +17,15 @@ pub(super) fn check_uses(
     is_checked_function: bool,
     arguments: &[Argument<'_>],
 ) -> Result<()> {
-    for ((argument, parameter), (used, write)) in
-        arguments.iter().zip(kernel.parameters).zip(&checks.uses)
-    {
+    for ((argument, parameter), used) in arguments.iter().zip(kernel.parameters).zip(&checks.uses) {
         let name = parameter.name;
         let may_be_written = match argument.0 {
             Kind::Device { writes, .. } | Kind::Image { writes, .. } => writes,
             Kind::Host(host) => host.writes,
             _ => true,
         };
-        if let Some(write) = write
+        if let Some(write) = used
+            .refusal_of_write
             .as_ref()
             .filter(|_| !may_be_written && is_checked_function)
         {

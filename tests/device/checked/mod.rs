@@ -12,6 +12,7 @@ mod holes;
 mod mistakes;
 mod proofs;
 mod reports;
+mod source_lines;
 mod unknown_sizes;
 
 use clbind::{ErrorKind, Queue, Result};

@@ -57,6 +57,23 @@ fn an_array_is_subtracted_from_a_helpers_pointer_in_each_version() {
     }
 }
 
+/// `get_fence` takes a generic pointer and reads nothing through it, so the pointer may be just past its buffer.
+#[test]
+fn a_built_in_function_is_checked_as_its_row_in_the_table_says() {
+    let launch = Launch::of("x[0] = (get_fence(x + a) & CLK_GLOBAL_MEM_FENCE) != 0;")
+        .options("-cl-std=CL2.0")
+        .len(4);
+    // SAFETY: the kernel writes only `x[0]`.
+    match unsafe { launch.plain() } {
+        Ok(expected) => {
+            launch.clone().a(4).assert_gives(&expected);
+            launch.a(5).assert_fails(ErrorKind::Fault, &["`x[5]`"]);
+        }
+        // PoCL and Oclgrind lack the function, and so must refuse the checked kernel too.
+        Err(_) => assert!(launch.checked().is_err()),
+    }
+}
+
 #[test]
 fn a_pointer_in_a_struct_does_not_move_the_other_fields() {
     for pointers in [

@@ -104,3 +104,18 @@ fn the_programs_are_as_their_snapshots_show() {
         assert_snapshot(&format!("programs/{name}.{suffix}.cl"), &outcome.program);
     }
 }
+
+/// The page shows the IR after lowering and after the last pass, and the emitted function.
+#[test]
+fn the_architecture_page_shows_what_the_stages_make_of_its_kernel() {
+    let page = fs::read_to_string("../../docs/architecture.md").unwrap();
+    let outcome = outcome_of("programs/gather.cl", Variant::Lean, Cuts::None);
+    let start = outcome.program.find("static void f0_gather").unwrap();
+    let (function, _) = outcome.program[start..].split_once("\nkernel ").unwrap();
+    let source = fs::read_to_string(format!("{FOLDER}/programs/gather.cl")).unwrap();
+    let first = &outcome.stages.first().unwrap().1;
+    let last = &outcome.stages.last().unwrap().1;
+    for text in [&source, first, last, function] {
+        assert!(page.contains(text), "the page lacks:\n{text}");
+    }
+}

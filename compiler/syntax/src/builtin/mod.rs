@@ -22,7 +22,7 @@ pub enum Effect {
     Convert,
     /// The function is an `as_T`, which reinterprets a value's bits.
     Reinterpret,
-    /// The function writes a second result through its last argument.
+    /// The function reads or writes one value through each of its pointers, as its row says.
     Output,
     /// The function reads as many scalars as its result has lanes, at an offset that counts in
     /// steps of that many.

@@ -12,7 +12,7 @@ const DEVICE_NAME_PREFIXES: &str = "_ cl_ CL_ CLK_ FP_FAST POCL amd_ arm_ img_ i
     bit_reverse clock_read_ dot_4x8 dot_acc read_pipe write_pipe reserve_ commit_ \
     is_valid_ get_pipe_ enqueue_ get_kernel_ get_default_queue ndrange_ retain_event \
     release_event create_user_event set_user_event_status capture_event_ to_global to_local \
-    to_private get_fence get_image_num_ memory_scope_ memory_order_ counter32_t counter64_t \
+    to_private get_image_num_ memory_scope_ memory_order_ counter32_t counter64_t \
     ATOMIC_ MAX_WORK_DIM";
 
 /// The suffixes of the extensions that declare only names which are in `table.txt` or start with

@@ -45,19 +45,21 @@ static void clbind_record_fault(private clbind_state *state, global ulong *recor
     }
 }
 
-static void f0_gather(private clbind_state *state, clbind_global_float_pointer v0_out, clbind_global_float_pointer v1_x, clbind_global_int_pointer v2_indices) {
-    ulong v3_i = (ulong)get_global_id(0u);
+static void f0_gather(private clbind_state *state, clbind_global_float_pointer v0_out, clbind_global_float_pointer v1_x, clbind_global_int_pointer v2_indices, int v3_n) {
+    int v4_i = (int)((ulong)get_global_id(0u));
+    if (v4_i < v3_n) {
 #line 3 "programs/gather.cl"
-    int t4 = v2_indices.base[v2_indices.index + v3_i];
-    bool c1 = clbind_check_bounds(state, v1_x.index + (ulong)t4, v1_x.length, 4, 4, true, v1_x.origin, 1u);
+        int t5 = v2_indices.base[v2_indices.index + (ulong)v4_i];
+        bool c1 = clbind_check_bounds(state, v1_x.index + (ulong)t5, v1_x.length, 4, 4, true, v1_x.origin, 1u);
 #line 3 "programs/gather.cl"
-    float t5 = 0; if (c1) t5 = v1_x.base[v1_x.index + (ulong)t4];
+        float t6 = 0; if (c1) t6 = v1_x.base[v1_x.index + (ulong)t5];
 #line 3 "programs/gather.cl"
-    v0_out.base[v0_out.index + v3_i] = t5;
+        v0_out.base[v0_out.index + (ulong)v4_i] = t6;
+    }
 }
 
-kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
+kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
     clbind_state state = {0};
-    f0_gather(&state, (clbind_global_float_pointer){((global float *)v0_out), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)v2_indices), length_v2_indices, 0UL, 3});
+    f0_gather(&state, (clbind_global_float_pointer){((global float *)v0_out), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)v2_indices), length_v2_indices, 0UL, 3}, v3_n);
     clbind_record_fault(&state, records, index);
 }
