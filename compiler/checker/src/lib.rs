@@ -29,4 +29,4 @@ pub use emit::Text;
 pub use options::checked_options;
 pub use passes::Cuts;
 pub use prove::Proof;
-pub use trial::refusals;
+pub use trial::{KernelToCheck, refusals};

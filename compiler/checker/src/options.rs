@@ -1,5 +1,6 @@
-//! The compiler's options that cannot remove a check.
+//! Filters a source's compiler options, so that a checked program is built with none that could remove a check.
 
+/// The options that are passed on to the compiler, since they cannot remove a check.
 const KEPT: [&str; 10] = [
     "-cl-std=CL1.2",
     "-cl-std=CL2.0",
@@ -13,8 +14,8 @@ const KEPT: [&str; 10] = [
     "-cl-uniform-work-group-size",
 ];
 
-/// They mean nothing to the printed program, or let the compiler assume that no float is NaN, from
-/// which it may conclude anything about an index.
+/// The options that are accepted but not passed on. Each either has no effect on the emitted program, or lets the
+/// compiler assume that no float is NaN, from which it may conclude anything about an index.
 const DROPPED: [&str; 7] = [
     "-w",
     "-Werror",
@@ -25,10 +26,11 @@ const DROPPED: [&str; 7] = [
     "-cl-finite-math-only",
 ];
 
-/// The options for a checked program whose source has these.
+/// Returns the options with which to build a checked program whose source asks for `options`.
 ///
 /// # Errors
-/// The cause and the start of the fix, if one is not known.
+/// Fails if an option is not known to be harmless. The message names the option and ends in "Remove it", with no
+/// full stop, so that the caller can add another way to fix it.
 pub fn checked_options(options: &str) -> Result<String, String> {
     let mut kept = vec!["-w"];
     for option in options.split_whitespace() {

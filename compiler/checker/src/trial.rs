@@ -1,15 +1,17 @@
-//! The refusals that show before a program is built, with stand-ins for its generics.
+//! Finds the kernels that the checker will refuse, before their program is built.
+//!
+//! The values of generics are not known yet, so the source is checked in rounds, each with other sample values.
 
 use crate::check::uses_of_parameters;
 use crate::options::checked_options;
 use clbind_model::{Diagnostic, ErrorKind, Scalar};
 use clbind_syntax::{Define, KernelDefinition, OpenKind, Request, Resolver, parse};
 
-/// What stands for a const generic or a `#[define]`.
-const NUMBERS: [&str; 2] = ["64", "1"];
+/// The sample values for a const generic or a `#[define]`.
+const SAMPLE_NUMBERS: [&str; 2] = ["64", "1"];
 
-/// What stands for a type that may be any: one of each size.
-const ANY_TYPE: [Scalar; 5] = [
+/// The sample types for a type generic that has no bound. They include a type of each size.
+const SAMPLE_TYPES: [Scalar; 5] = [
     Scalar::Float,
     Scalar::Int,
     Scalar::Char,
@@ -17,14 +19,24 @@ const ANY_TYPE: [Scalar; 5] = [
     Scalar::Long,
 ];
 
-/// For each kernel of `request`, with whether Rust lends each parameter for writing, why it is refused.
+/// A kernel that is to become a checked function.
+pub struct KernelToCheck<'a> {
+    pub definition: &'a KernelDefinition,
+    /// For each parameter, whether Rust lends it for writing.
+    pub writes: &'a [bool],
+}
+
+/// Returns, for each of the `kernels` of `request`, the message that refuses it, or `None` if no refusal shows yet.
+///
+/// `options` are the source's compiler options, and `show` formats a diagnostic for a message.
 pub fn refusals(
-    (request, resolver): (&Request, &dyn Resolver),
+    request: &Request,
+    resolver: &dyn Resolver,
     options: &str,
-    kernels: &[(&KernelDefinition, &[bool])],
+    kernels: &[KernelToCheck<'_>],
     show: &dyn Fn(&Diagnostic) -> String,
 ) -> Vec<Option<String>> {
-    let told = |kernel: &KernelDefinition, reason: &str| {
+    let message = |kernel: &KernelDefinition, reason: &str| {
         format!(
             "{} `{}` cannot be checked: {reason}",
             kernel.noun(),
@@ -32,63 +44,66 @@ pub fn refusals(
         )
     };
     if let Err(reason) = checked_options(options) {
+        let reason = format!("{reason}, or write `unsafe fn`.");
         return kernels
             .iter()
-            .map(|(kernel, _)| Some(told(kernel, &format!("{reason}, or write `unsafe fn`."))))
+            .map(|kernel| Some(message(kernel.definition, &reason)))
             .collect();
     }
-    let none = || vec![None; kernels.len()];
-    let mut first = trial(request.clone(), resolver, 0, kernels).unwrap_or_else(none);
-    // What depends on a generic's value is left to the build.
+    let no_refusals = || vec![None; kernels.len()];
+    let mut refusals =
+        refusals_in_round(request.clone(), resolver, 0, kernels).unwrap_or_else(no_refusals);
+    // A refusal counts only if every round finds it at the same place. One that depends on a generic's value is
+    // reported when the program is built.
     let has_types = request
         .open_names
         .iter()
         .any(|it| it.kind == OpenKind::Type);
     let rounds = match (request.open_names.is_empty(), has_types) {
         (true, _) => 1,
-        (false, false) => NUMBERS.len(),
+        (false, false) => SAMPLE_NUMBERS.len(),
         (false, true) => Scalar::ALL.len(),
     };
     for round in 1..rounds {
-        if first.iter().all(Option::is_none) {
+        if refusals.iter().all(Option::is_none) {
             break;
         }
-        // A source that is no C with one of the rarer types says nothing of the others.
-        let outcome = trial(request.clone(), resolver, round, kernels);
-        let others = outcome.or_else(|| (round < NUMBERS.len()).then(none));
-        for (first, other) in first.iter_mut().zip(others.into_iter().flatten()) {
-            first.take_if(|first| other.is_none_or(|other| other.location != first.location));
+        // If the source has errors in one of the first rounds, all refusals are withdrawn. A later round only tries a
+        // rarer type, so errors there say nothing about the other types, and the round is skipped.
+        let outcome = refusals_in_round(request.clone(), resolver, round, kernels);
+        let others = outcome.or_else(|| (round < SAMPLE_NUMBERS.len()).then(no_refusals));
+        for (refusal, other) in refusals.iter_mut().zip(others.into_iter().flatten()) {
+            refusal.take_if(|refusal| other.is_none_or(|other| other.location != refusal.location));
         }
     }
-    let texts = first
-        .into_iter()
-        .zip(kernels)
-        .map(|(refusal, (kernel, _))| {
-            let mut refusal = refusal?;
-            if let (Some(help), None) = (&mut refusal.help, &request.helper) {
-                *help += ", or declare it as an `unsafe fn`";
-            }
-            Some(told(kernel, &show(&refusal)))
-        });
+    let texts = refusals.into_iter().zip(kernels).map(|(refusal, kernel)| {
+        let mut refusal = refusal?;
+        if let (Some(help), None) = (&mut refusal.help, &request.helper) {
+            *help += ", or declare it as an `unsafe fn`";
+        }
+        Some(message(kernel.definition, &show(&refusal)))
+    });
     texts.collect()
 }
 
-/// Runs the checker with one set of values for the generics, unless the source then has errors.
-fn trial(
+/// Checks the kernels with one round's sample values for the generics, and returns each kernel's refusal, if it has
+/// one. Returns `None` if the source has errors with those values.
+fn refusals_in_round(
     mut request: Request,
     resolver: &dyn Resolver,
     round: usize,
-    kernels: &[(&KernelDefinition, &[bool])],
+    kernels: &[KernelToCheck<'_>],
 ) -> Option<Vec<Option<Diagnostic>>> {
-    let is_whole = request.open_names.is_empty()
+    // If the build will add nothing to the source, every error is final. Otherwise only unsafe code is reported.
+    let is_complete = request.open_names.is_empty()
         && request.host_types.is_empty()
         && request.functions.is_empty();
     for open in std::mem::take(&mut request.open_names) {
-        let bound = request.bounds.iter().find(|bound| bound.0 == open.name);
-        let types = bound.map_or(&ANY_TYPE[..], |bound| &bound.1);
+        let bound = request.bounds.iter().find(|(name, _)| *name == open.name);
+        let types = bound.map_or(&SAMPLE_TYPES[..], |(_, types)| types);
         let text = match open.kind {
             OpenKind::Type => types[round % types.len()].name(),
-            _ => NUMBERS[round % NUMBERS.len()],
+            _ => SAMPLE_NUMBERS[round % SAMPLE_NUMBERS.len()],
         };
         request.defines.insert(
             0,
@@ -98,22 +113,25 @@ fn trial(
             },
         );
     }
-    // A typo is the business of the check of bodies, or of the device's compiler.
+    // Errors in the source are reported by the check of function bodies, or by the device's compiler.
     let parsed = parse(&request, resolver)
         .ok()
         .filter(|parsed| parsed.errors.is_empty())?;
-    let refusal = |(kernel, writes): &(&KernelDefinition, &[bool])| {
-        let id = parsed.tree.kernel(&kernel.name).or(parsed
+    let refusal = |kernel: &KernelToCheck<'_>| {
+        let KernelToCheck { definition, writes } = *kernel;
+        let id = parsed.tree.kernel(&definition.name).or(parsed
             .tree
             .device_functions
             .last()
             .copied())?;
         let error = match uses_of_parameters(&parsed.tree, id) {
-            Err(error) => Some(error).filter(|error| is_whole || error.kind == ErrorKind::Unsafe),
+            Err(error) => {
+                Some(error).filter(|error| is_complete || error.kind == ErrorKind::Unsafe)
+            }
             Ok(uses) => {
-                let parameters = uses.iter().zip(&kernel.parameters).zip(*writes);
-                let mut read_only = parameters.filter(|((_, it), writes)| {
-                    !**writes && it.passing.as_ref().is_ok_and(|it| it.is_memory())
+                let parameters = uses.iter().zip(&definition.parameters).zip(writes);
+                let mut read_only = parameters.filter(|((_, parameter), is_writable)| {
+                    !**is_writable && parameter.passing.as_ref().is_ok_and(|it| it.is_memory())
                 });
                 read_only.find_map(|((used, parameter), _)| used.refusal_of_write(&parameter.name))
             }

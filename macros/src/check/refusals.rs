@@ -15,9 +15,14 @@ pub fn refusals(
 ) -> Vec<Option<String>> {
     #[cfg(feature = "checked")]
     return clbind_checker::refusals(
-        (&reading.request, &clbind_syntax::FileSystem::default()),
+        &reading.request,
+        &clbind_syntax::FileSystem::default(),
         &options.compiler,
-        kernels,
+        &Vec::from_iter(
+            kernels
+                .iter()
+                .map(|&(definition, writes)| clbind_checker::KernelToCheck { definition, writes }),
+        ),
         &|it| readings.show(it),
     );
     #[cfg(not(feature = "checked"))]

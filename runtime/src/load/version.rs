@@ -106,9 +106,9 @@ impl Version {
         let kernels = Vec::from_iter(
             kernels
                 .iter()
-                .map(|(kernel, writes)| (*kernel, &writes[..])),
+                .map(|(definition, writes)| clbind_checker::KernelToCheck { definition, writes }),
         );
-        let refusals = clbind_checker::refusals((request, files), &text.options, &kernels, &show);
+        let refusals = clbind_checker::refusals(request, files, &text.options, &kernels, &show);
         refusals
             .into_iter()
             .flatten()

@@ -1,14 +1,20 @@
-//! What follows from a condition. Each function here says whether that can hold at all.
+//! Adds the facts that follow from a condition.
+//!
+//! An assumption returns false if it contradicts the facts, and true if it can hold as far as the prover can tell.
 
-use super::facts::{HUGE, Mode, Prover};
+use super::facts::{Mode, Prover, UNBOUNDED};
 use super::interval::{Interval, floor};
 use super::linear::Linear;
 use crate::symbolic::{ONE, Term, TermId, ZERO};
 
-/// How many alternatives may be tried inside each other.
-pub const MAX_ALTERNATIVES: usize = 2;
+/// The depth of nested case analyses at which the arms of a `Term::Choice` are no longer evaluated one by one.
+pub const MAX_CHOICE_DEPTH: usize = 2;
+
+/// The depth of nested case analyses at which the alternatives of a condition are no longer tried one by one.
+const MAX_CASE_DEPTH: usize = MAX_CHOICE_DEPTH + 2;
 
 impl Prover<'_> {
+    /// Assumes that the condition `id` has the truth value `holds`, and returns whether that is possible.
     pub fn assume(&mut self, id: TermId, holds: bool) -> bool {
         let outcome = Interval::point(holds.into());
         if id == ZERO || id == ONE {
@@ -16,17 +22,20 @@ impl Prover<'_> {
         } else if let Some(known) = self.interval(id).filter(|it| it.value().is_some()) {
             return known == outcome;
         }
-        let can_hold = self.deeper(|it| it.follow(id, holds));
+        let can_hold = self.recurse(|it| it.assume_operands(id, holds));
         self.set_interval(id, outcome);
         can_hold.unwrap_or(true)
     }
 
-    /// Whether what is computed under a guard counts, once that is assumed.
-    pub fn reaches(&mut self, guard: TermId) -> bool {
+    /// Assumes a guard, and returns whether the code under it may be reached. A trial takes every guard but the
+    /// constant 0 to be reachable, since its numbers are made up.
+    pub fn assume_guard(&mut self, guard: TermId) -> bool {
         self.assume(guard, true) || self.mode == Mode::Trial && guard != ZERO
     }
 
-    fn follow(&mut self, id: TermId, holds: bool) -> bool {
+    /// Assumes what follows for a condition's operands if it has the truth value `holds`, and returns whether that
+    /// is possible.
+    fn assume_operands(&mut self, id: TermId, holds: bool) -> bool {
         match (&self.terms[id], holds) {
             (&Term::Same(a), _) => self.assume(a, holds),
             (&Term::Not(a), _) => self.assume(a, !holds),
@@ -37,127 +46,150 @@ impl Prover<'_> {
                 first && second
             }
             (&Term::And(a, b) | &Term::Or(a, b), _) => {
-                self.one_of(&[a, b], |it, &id| it.assume(id, holds))
+                self.assume_one_of(&[a, b], |it, &id| it.assume(id, holds))
             }
-            (&Term::Less(a, b), true) => {
-                self.difference(a, b).is_none_or(|it| self.at_most(it, -1))
-            }
-            (&Term::Less(a, b), false) => {
-                self.difference(b, a).is_none_or(|it| self.at_most(it, 0))
-            }
+            (&Term::Less(a, b), true) => self
+                .difference(a, b)
+                .is_none_or(|it| self.assume_at_most(it, -1)),
+            (&Term::Less(a, b), false) => self
+                .difference(b, a)
+                .is_none_or(|it| self.assume_at_most(it, 0)),
             (&Term::Equal(a, b), _) => match &self.terms[a] {
-                // A flag tells which path has set it.
+                // A choice between conditions is a flag, whose value tells which paths can have set it.
                 Term::Choice(_, arms)
-                    if b == ZERO && arms.iter().all(|arm| self.terms.is_condition(arm.1)) =>
+                    if b == ZERO
+                        && arms
+                            .iter()
+                            .all(|&(_, value)| self.terms.is_condition(value)) =>
                 {
-                    self.one_of(arms, |it, &(when, flag)| {
-                        it.assume(when, true) && it.assume(flag, !holds)
+                    self.assume_one_of(arms, |prover, &(when, flag)| {
+                        prover.assume(when, true) && prover.assume(flag, !holds)
                     })
                 }
                 _ => self
                     .difference(a, b)
-                    .is_none_or(|it| self.is_zero(it, holds)),
+                    .is_none_or(|it| self.assume_zero(it, holds)),
             },
             _ => true,
         }
     }
 
-    /// If only one alternative can hold, that one does.
-    fn one_of<T>(&mut self, alternatives: &[T], assume: impl Fn(&mut Self, &T) -> bool) -> bool {
-        if self.alternatives >= MAX_ALTERNATIVES + 2 {
+    /// Assumes that at least one of the alternatives holds, and returns whether that is possible. Facts are added
+    /// only if all alternatives but one are ruled out.
+    fn assume_one_of<T>(
+        &mut self,
+        alternatives: &[T],
+        assume: impl Fn(&mut Self, &T) -> bool,
+    ) -> bool {
+        if self.case_depth >= MAX_CASE_DEPTH {
             return true;
         }
-        self.alternatives += 1;
+        self.case_depth += 1;
         let mut possible = alternatives
             .iter()
-            .filter(|&one| self.scoped(|it| assume(it, one)));
+            .filter(|&alternative| self.scoped(|it| assume(it, alternative)));
         let found = [possible.next(), possible.next()];
-        self.alternatives -= 1;
+        self.case_depth -= 1;
         match found {
             [Some(only), None] => assume(self, only),
             [first, _] => first.is_some(),
         }
     }
 
+    /// Returns the linear form of `a - b`.
     pub fn difference(&mut self, a: TermId, b: TermId) -> Option<Linear> {
         self.form(a)?.minus(&self.form(b)?)
     }
 
-    fn is_zero(&mut self, form: Linear, holds: bool) -> bool {
+    /// Assumes that a form is 0 if `holds` is true, and that it is not 0 otherwise. Returns whether that is possible.
+    fn assume_zero(&mut self, form: Linear, holds: bool) -> bool {
         let Some(negative) = form.times(-1) else {
             return true;
         };
         if holds {
-            return self.at_most(form, 0) & self.at_most(negative, 0);
+            return self.assume_at_most(form, 0) & self.assume_at_most(negative, 0);
         }
         let range = self.range(&form);
-        // A count of turns is guessed to stop at the value that it must not have.
-        let is_open = |id| {
+        // Outside the exact mode, a count of iterations with no bound is guessed to stop before the form reaches 0.
+        let is_unbounded_count = |id| {
             matches!(self.terms[id], Term::Iterations(_))
-                && self.interval(id).is_some_and(|it| it.high == HUGE)
+                && self.interval(id).is_some_and(|it| it.high == UNBOUNDED)
         };
-        let counted = form
-            .parts()
-            .find(|part| self.mode != Mode::Exact && is_open(part.0));
-        match (range.map(|it| (it.low, it.high)), counted) {
-            (_, Some((_, 1..))) | (Some((_, 0)), _) => self.at_most(form, -1),
-            (_, Some(_)) | (Some((0, _)), _) => self.at_most(negative, -1),
-            _ => true,
+        let factor_of_count = form
+            .variables()
+            .find(|&(id, _)| self.mode != Mode::Exact && is_unbounded_count(id))
+            .map(|(_, factor)| factor);
+        // An interval has no holes, so it can lose the value 0 only at one of its ends.
+        if factor_of_count.is_some_and(|it| it > 0) || range.is_some_and(|it| it.high == 0) {
+            self.assume_at_most(form, -1)
+        } else if factor_of_count.is_some() || range.is_some_and(|it| it.low == 0) {
+            self.assume_at_most(negative, -1)
+        } else {
+            true
         }
     }
 
-    fn at_most(&mut self, form: Linear, most: i128) -> bool {
+    /// Assumes that `form <= most`, narrows the intervals of the form's variables to match, and returns whether that
+    /// is possible.
+    fn assume_at_most(&mut self, form: Linear, most: i128) -> bool {
         let Some(form) = form.plus(-most).map(Linear::reduced) else {
             return true;
         };
-        if self.plain_most(&form, 1).is_some_and(|most| most <= 0) {
+        if self
+            .upper_bound_by_intervals(&form, 1)
+            .is_some_and(|most| most <= 0)
+        {
             return true;
         }
-        let mut can_hold = self.most(&form, -1, -1).is_none_or(|slack| slack >= 0);
-        // Each term can grow by only as much as the others leave when they are least.
-        for (id, factor) in form.parts() {
+        let mut can_hold = self
+            .upper_bound(&form, -1, -1)
+            .is_none_or(|slack| slack >= 0);
+        // Each summand can be at most the negation of the least value that the rest of the form can have.
+        for (id, factor) in form.variables() {
             let Some(old) = self.interval(id) else {
                 continue;
             };
             let others = form.combine(1, &Linear::term(id), -factor);
-            let Some(room) = others.and_then(|others| self.plain_most(&others, -1)) else {
+            let Some(room) = others.and_then(|others| self.upper_bound_by_intervals(&others, -1))
+            else {
                 continue;
             };
             let bound = floor(room, factor.abs());
-            let (low, high) = if factor > 0 {
-                (old.low, bound)
+            let new = if factor > 0 {
+                old.clip(old.low, bound)
             } else {
-                (-bound, old.high)
+                old.clip(-bound, old.high)
             };
-            let new = old.clip(low, high);
             can_hold &= new.is_some();
             let new = new.unwrap_or(Interval::point(if factor > 0 { old.low } else { old.high }));
             if new != old {
-                self.suppose(id, new);
+                self.assume_interval(id, new);
                 can_hold &= self
-                    .deeper(|it| it.unwrap(id, new))
+                    .recurse(|it| it.assume_before_wrapping(id, new))
                     .flatten()
                     .unwrap_or(true);
             }
         }
-        self.relate(Some(form));
+        self.add_inequality(Some(form));
         can_hold
     }
 
-    /// The bounds of a wrapped value are those of the exact one, if it can have wrapped in only one way.
-    fn unwrap(&mut self, id: TermId, bounds: Interval) -> Option<bool> {
+    /// Passes the `bounds` of a `Term::Wrap` on to its exact operand, and returns whether they can hold. Returns `None`
+    /// for any other term, and unless the two values can differ by only one multiple of the size of the type's range.
+    fn assume_before_wrapping(&mut self, id: TermId, bounds: Interval) -> Option<bool> {
         let Term::Wrap(scalar, exact, _) = self.terms[id] else {
             return None;
         };
-        let (form, period) = (self.form(exact)?, 1 << (8 * scalar.size()));
-        let all = self.range(&form)?;
-        let (first, last) = (
-            -floor(bounds.high - all.low, period),
-            floor(all.high - bounds.low, period),
-        );
-        let (shift, negative) = (first * period, form.times(-1)?);
-        (first == last).then(|| {
-            self.at_most(form, bounds.high + shift) & self.at_most(negative, -bounds.low - shift)
+        let form = self.form(exact)?;
+        let period = 1 << (8 * scalar.size());
+        let range = self.range(&form)?;
+        let least_periods = -floor(bounds.high - range.low, period);
+        let most_periods = floor(range.high - bounds.low, period);
+        let shift = least_periods * period;
+        let negative = form.times(-1)?;
+        (least_periods == most_periods).then(|| {
+            self.assume_at_most(form, bounds.high + shift)
+                & self.assume_at_most(negative, -bounds.low - shift)
         })
     }
 }

@@ -1,6 +1,6 @@
-//! Loops: how many turns they make, and what the values that they carry can be.
+//! Bounds for loops: how many iterations they make, and what the values that they carry can be.
 
-use super::facts::{HUGE, Mode, Prover};
+use super::facts::{Mode, Prover, UNBOUNDED};
 use super::interval::Interval;
 use super::linear::Linear;
 use crate::symbolic::{Carried, Loop, Term, TermId};
@@ -8,32 +8,43 @@ use crate::symbolic::{Carried, Loop, Term, TermId};
 /// Halving or doubling an integer this often leaves 0 or -1.
 const MAX_HALVINGS: i128 = 64;
 
+/// A guessed count of iterations is tried only if it is less than this. A greater one stems from [`UNBOUNDED`].
+const GUESS_LIMIT: i128 = UNBOUNDED >> 32;
+
+/// How many intervals are tried in the search for the invariant of a carried value.
+const MAX_WIDENINGS: usize = 4;
+
 impl Prover<'_> {
-    /// An interval that holds wherever a term is computed. It is worked out once, and is unknown to
-    /// what it rests on.
+    /// Returns an interval that holds under any guard for a count of iterations, a carried value or a choice. For a
+    /// `Term::Sum`, the interval is that of one step.
+    ///
+    /// The result is computed only once. While that is in progress, a recursive call for the same term returns `None`.
     pub fn summary(&mut self, id: TermId) -> Option<Interval> {
         if let Some(summary) = self.entries[id.index()].summary {
             return summary;
         }
         self.entries[id.index()].summary = Some(None);
         let terms = self.terms;
-        let summary = self.afresh(|it| match terms[id] {
-            Term::Iterations(of) => it
-                .most_turns(&terms.loops[of])
+        let summary = self.without_assumptions(|prover| match terms[id] {
+            Term::Iterations(of) => prover
+                .most_iterations(&terms.loops[of])
                 .map(|most| Interval::new(0, most)),
-            Term::Carried(carried) => it.invariant(id, carried),
-            Term::Sum(of, step) if it.reaches(terms.loops[of].repeats) => it.range_of(step),
+            Term::Carried(carried) => prover.invariant(id, carried),
+            Term::Sum(of, step) if prover.assume_guard(terms.loops[of].repeats) => {
+                prover.range_of(step)
+            }
             Term::Sum(..) => Some(Interval::point(0)),
-            Term::Choice(_, ref arms) => it.hull_of_arms(arms).0,
+            Term::Choice(_, ref arms) => prover.possible_arms(arms).range,
             _ => None,
         });
         self.entries[id.index()].summary = Some(summary);
         summary
     }
 
-    /// A count of turns after which the loop cannot repeat.
-    fn most_turns(&mut self, it: &Loop) -> Option<i128> {
-        if !self.reaches(it.entry) {
+    /// Returns a count of iterations after which the loop cannot repeat. The candidates are a guess that ignores
+    /// wrapping and, for a geometric loop, each count up to [`MAX_HALVINGS`]. The first that is verified is returned.
+    fn most_iterations(&mut self, repeated: &Loop) -> Option<i128> {
+        if !self.assume_guard(repeated.entry) {
             return Some(0);
         }
         let mode = self.mode;
@@ -43,90 +54,104 @@ impl Prover<'_> {
             } else {
                 mode
             };
-            match prover.assume(it.repeats, true) {
-                true => prover.range_of(it.iterations).map(|turns| turns.high + 1),
+            match prover.assume(repeated.repeats, true) {
+                true => prover
+                    .range_of(repeated.iterations)
+                    .map(|count| count.high + 1),
                 false => Some(0),
             }
         });
         self.mode = mode;
-        let stops = |&turns: &i128| {
+        let stops = |&count: &i128| {
             self.scoped(|prover| {
-                prover.suppose(it.iterations, Interval::point(turns));
-                !prover.assume(it.repeats, true)
+                prover.assume_interval(repeated.iterations, Interval::point(count));
+                !prover.assume(repeated.repeats, true)
             })
         };
-        let halvings = (0..=MAX_HALVINGS).filter(|_| it.is_geometric);
+        let halvings = (0..=MAX_HALVINGS).filter(|_| repeated.is_geometric);
         guess
-            .filter(|&guess| guess < HUGE >> 32)
+            .filter(|&guess| guess < GUESS_LIMIT)
             .into_iter()
             .chain(halvings)
             .find(stops)
     }
 
-    /// An interval that holds the first value, and the next one whenever it holds the present one.
-    fn invariant(&mut self, id: TermId, it: Carried) -> Option<Interval> {
-        let (of, any) = (&self.terms.loops[it.by], self.any(it.scalar));
-        let first = self.reaches(of.entry).then(|| self.range_of(it.first))??;
+    /// Returns an inductive invariant of a carried value: an interval that contains the first value, and contains the
+    /// next value whenever it contains the present one. An end that moves is widened to 0 or to the type's limit.
+    fn invariant(&mut self, id: TermId, carried: Carried) -> Option<Interval> {
+        let repeated = &self.terms.loops[carried.by];
+        let limits = self.type_range(carried.scalar);
+        let first = self
+            .assume_guard(repeated.entry)
+            .then(|| self.range_of(carried.first))??;
         let mut present = first;
-        for _ in 0..4 {
+        for _ in 0..MAX_WIDENINGS {
             let next = self.scoped(|prover| {
-                prover.suppose(id, present);
-                if prover.reaches(of.repeats) {
-                    prover.range_of(it.next)
+                prover.assume_interval(id, present);
+                if prover.assume_guard(repeated.repeats) {
+                    prover.range_of(carried.next)
                 } else {
                     Some(first)
                 }
             })?;
-            let both = present.hull(next);
-            if both == present {
+            let hull = present.hull(next);
+            if hull == present {
                 return Some(first.hull(next));
             }
-            let low = if both.low == present.low {
-                both.low
-            } else if both.low >= 0 {
+            let low = if hull.low == present.low {
+                hull.low
+            } else if hull.low >= 0 {
                 0
             } else {
-                any.low
+                limits.low
             };
-            let high = if both.high == present.high {
-                both.high
+            let high = if hull.high == present.high {
+                hull.high
             } else {
-                any.high
+                limits.high
             };
-            present = both.in_step(low, high)?;
+            present = hull.with_bounds(low, high)?;
         }
         None
     }
 
-    pub fn carried(&mut self, id: TermId, it: Carried) -> Option<Linear> {
-        let by_formula = it.formula.and_then(|formula| match self.terms[formula] {
-            Term::Wrap(scalar, exact, congruent) => self.unwrapped(scalar, exact, congruent),
-            _ => self.form(formula),
-        });
+    /// Returns the form of a carried value: that of its formula if possible, and otherwise a variable that lies in the
+    /// value's invariant.
+    pub fn carried(&mut self, id: TermId, carried: Carried) -> Option<Linear> {
+        let by_formula = carried
+            .formula
+            .and_then(|formula| match self.terms[formula] {
+                Term::Wrap(scalar, exact, congruent) => self.linear_wrap(scalar, exact, congruent),
+                _ => self.form(formula),
+            });
         by_formula.or_else(|| {
-            let all = self.summary(id).unwrap_or(self.any(it.scalar));
-            self.opaque(id, all)
+            let range = self.summary(id).unwrap_or(self.type_range(carried.scalar));
+            self.variable(id, range)
         })
     }
 
+    /// Returns the form of the `Term::Sum` `id`, which adds up a step for each earlier iteration of the loop at the
+    /// position `of`.
     pub fn sum_of_steps(&mut self, id: TermId, of: usize) -> Option<Linear> {
-        let (step, turns) = (
-            self.summary(id)?,
-            self.form(self.terms.loops[of].iterations)?,
-        );
+        let step = self.summary(id)?;
+        let count = self.form(self.terms.loops[of].iterations)?;
         if let Some(step) = step.value() {
-            return turns.times(step);
+            return count.times(step);
         }
-        let all = step.corners(self.range(&turns)?, i128::checked_mul)?;
-        let own = self.opaque(id, Interval::multiples(all.low, all.high, step.divisor()))?;
-        self.relate(own.combine(1, &turns, -step.high));
-        self.relate(turns.combine(step.low, &own, -1));
-        Some(own)
+        let range = step.corners(self.range(&count)?, i128::checked_mul)?;
+        let sum = self.variable(
+            id,
+            Interval::multiples(range.low, range.high, step.divisor()),
+        )?;
+        self.add_inequality(sum.combine(1, &count, -step.high));
+        self.add_inequality(count.combine(step.low, &sum, -1));
+        Some(sum)
     }
 
-    /// Whether a loop has a count of turns, or a value that only rises or only falls.
-    pub fn ends(&mut self, it: &Loop) -> bool {
-        let moves = |prover: &mut Self, id| {
+    /// Whether a loop is proved to end, because its count of iterations has a bound, or because it carries a value
+    /// that rises in every iteration or falls in every iteration.
+    pub fn ends(&mut self, repeated: &Loop) -> bool {
+        let is_monotonic = |prover: &mut Self, id| {
             let Term::Carried(carried) = prover.terms[id] else {
                 return None;
             };
@@ -135,11 +160,14 @@ impl Prover<'_> {
                 .range(&step)
                 .map(|step| step.low > 0 || step.high < 0)
         };
-        self.summary(it.iterations).is_some()
+        self.summary(repeated.iterations).is_some()
             || self.mode == Mode::Exact
                 && self.scoped(|prover| {
-                    !prover.assume(it.repeats, true)
-                        || it.carried.iter().any(|&id| moves(prover, id) == Some(true))
+                    !prover.assume(repeated.repeats, true)
+                        || repeated
+                            .carried
+                            .iter()
+                            .any(|&id| is_monotonic(prover, id) == Some(true))
                 })
     }
 }

@@ -1,7 +1,8 @@
-//! The prover: whether a launch's numbers make a kernel's claims hold.
+//! The prover, which decides whether a kernel's claims hold for a launch's numbers.
 //!
-//! A term is evaluated to a linear form over terms that are known by their intervals, under the
-//! conditions that lead to its claim.
+//! The prover assumes a claim's guard, evaluates the terms of its goal to linear forms, and bounds those forms. The
+//! variables of a form are the terms that are not linear in others. Each has an interval, and linear inequalities
+//! relate them to each other.
 
 mod assume;
 mod evaluate;
@@ -15,44 +16,56 @@ mod proof;
 pub use plan::{Reasons, plan};
 pub use proof::Proof;
 
-use crate::symbolic::{Claim, Goal};
-use crate::symbolic::{Term, TermId, Terms, ZERO};
-use facts::{Mode, Moment, Prover};
+use crate::symbolic::{Claim, Goal, Term, TermId, Terms, ZERO};
+use facts::{Checkpoint, Mode, Prover};
 use interval::Interval;
 
-/// The work for each claim, and for all of them. Past that, claims fail.
-const FUEL_EACH: usize = 1_000;
-const FUEL: usize = 100_000;
+/// The steps of work that each claim adds to the prover's fuel.
+const FUEL_PER_CLAIM: usize = 1_000;
 
-/// A loop with no more turns is tried a turn at a time.
-const MAX_CASES: i128 = 64;
+/// The steps of work that all claims share. A claim that needs more fuel than is left fails.
+const SHARED_FUEL: usize = 100_000;
 
-/// Judges claims one after another, and keeps the conditions that they share.
+/// The most iterations that a loop may have for a claim to be tried in each of them separately.
+const MAX_UNROLLED_ITERATIONS: i128 = 64;
+
+/// Decides claims one after another. The conditions that consecutive guards share are assumed only once.
 pub struct Judge<'a> {
     prover: Prover<'a>,
-    /// The guards that are assumed, each with the moment before it, and whether it can hold.
-    guards: Vec<(TermId, Moment, bool)>,
+    /// The guards that are assumed at present. Each is the one before it with one more condition.
+    guards: Vec<AssumedGuard>,
+}
+
+/// A guard that is among the prover's facts.
+struct AssumedGuard {
+    guard: TermId,
+    /// The facts as they were before the guard was assumed.
+    before: Checkpoint,
+    /// False if the guard is known never to hold.
+    can_hold: bool,
 }
 
 impl<'a> Judge<'a> {
+    /// Makes a judge for a launch whose numbers are `known`.
     pub fn new(terms: &'a Terms, known: &'a [i128], mode: Mode) -> Self {
         Self {
-            prover: Prover::new(terms, known, mode, FUEL),
+            prover: Prover::new(terms, known, mode, SHARED_FUEL),
             guards: Vec::new(),
         }
     }
 
-    /// Assumes a guard in place of the last, and says whether it can hold.
-    fn enter(&mut self, guard: TermId) -> bool {
-        // A guard is its parent and one more condition.
+    /// Assumes a guard in place of the previous one, and returns whether it can hold.
+    fn switch_to_guard(&mut self, guard: TermId) -> bool {
+        // A guard is the conjunction of its parent, which is the guard around it, and one more condition.
         let parent = |&guard: &TermId| match self.prover.terms[guard] {
             Term::And(parent, _) => Some(parent),
             _ => None,
         };
-        let (mut missing, mut kept) = (Vec::new(), 0);
+        let mut missing = Vec::new();
+        let mut kept = 0;
         for guard in std::iter::successors(Some(guard), parent) {
-            // Parents are older, so the assumed guards are in order.
-            match self.guards.binary_search_by_key(&guard, |it| it.0) {
+            // A parent has a lower id than its child, so the assumed guards are sorted.
+            match self.guards.binary_search_by_key(&guard, |it| it.guard) {
                 Ok(index) => {
                     kept = index + 1;
                     break;
@@ -60,62 +73,75 @@ impl<'a> Judge<'a> {
                 Err(_) => missing.push(guard),
             }
         }
-        if let Some(&(_, moment, _)) = self.guards.get(kept) {
-            self.prover.return_to(moment);
+        if let Some(first_withdrawn) = self.guards.get(kept) {
+            self.prover.backtrack(first_withdrawn.before);
             self.guards.truncate(kept);
         }
-        let mut can_hold = self.guards.last().is_none_or(|it| it.2);
+        let mut can_hold = self.guards.last().is_none_or(|it| it.can_hold);
         for guard in missing.into_iter().rev() {
-            let moment = self.prover.mark();
-            can_hold = can_hold && self.prover.reaches(guard);
-            self.guards.push((guard, moment, can_hold));
+            let before = self.prover.checkpoint();
+            can_hold = can_hold && self.prover.assume_guard(guard);
+            self.guards.push(AssumedGuard {
+                guard,
+                before,
+                can_hold,
+            });
         }
         can_hold
     }
 
+    /// Whether the claim's goal is proved to be met wherever its guard holds.
     pub fn holds(&mut self, claim: &Claim) -> bool {
-        self.prover.fuel += FUEL_EACH;
-        !self.enter(claim.guard) || self.prover.meets(claim.goal) || self.holds_in_each_turn(claim)
+        self.prover.fuel += FUEL_PER_CLAIM;
+        !self.switch_to_guard(claim.guard)
+            || self.prover.meets(claim.goal)
+            || self.holds_in_each_iteration(claim)
     }
 
-    /// For values that are linear in each turn of a short loop, but not in the count of turns.
-    fn holds_in_each_turn(&mut self, claim: &Claim) -> bool {
-        let (loops, prover) = (&self.prover.terms.loops, &mut self.prover);
+    /// Whether a claim is proved separately for each iteration of a short loop around it. This proves claims about
+    /// values that are linear within each iteration, but are not linear in the count of iterations.
+    fn holds_in_each_iteration(&mut self, claim: &Claim) -> bool {
+        let loops = &self.prover.terms.loops;
+        let prover = &mut self.prover;
         let mut around = std::iter::successors(claim.innermost_loop, |&it| loops[it].outer);
         prover.mode == Mode::Exact
-            && around.any(|it| {
-                let turns = loops[it].iterations;
-                let holds = |prover: &mut Prover<'_>, turn| {
-                    prover.afresh(|prover| {
-                        prover.suppose(turns, Interval::point(turn));
+            && around.any(|position| {
+                let iterations = loops[position].iterations;
+                let holds = |prover: &mut Prover<'_>, iteration| {
+                    prover.without_assumptions(|prover| {
+                        prover.assume_interval(iterations, Interval::point(iteration));
                         !prover.assume(claim.guard, true) || prover.meets(claim.goal)
                     })
                 };
-                let all = prover.summary(turns).filter(|all| all.high <= MAX_CASES);
-                all.is_some_and(|all| (0..=all.high).all(|turn| holds(prover, turn)))
+                let range = prover
+                    .summary(iterations)
+                    .filter(|it| it.high <= MAX_UNROLLED_ITERATIONS);
+                range
+                    .is_some_and(|range| (0..=range.high).all(|iteration| holds(prover, iteration)))
             })
     }
 
-    /// Whether a goal is met wherever its claim is.
+    /// Whether a goal is proved to be met without the help of any guard.
     pub fn always_meets(&mut self, goal: Goal) -> bool {
-        self.prover.fuel += FUEL_EACH;
-        self.prover.afresh(|prover| prover.meets(goal))
+        self.prover.fuel += FUEL_PER_CLAIM;
+        self.prover.without_assumptions(|prover| prover.meets(goal))
     }
 
-    /// A term's interval where a claim is made.
+    /// Returns the interval of the term `id` under a claim's guard.
     pub fn range(&mut self, claim: &Claim, id: TermId) -> Option<Interval> {
-        self.enter(claim.guard);
+        self.switch_to_guard(claim.guard);
         self.prover.range_of(id)
     }
 
-    /// Whether an access is aligned, if that is what is claimed.
+    /// Whether a claim's access is proved to be aligned. A claim that is not about an access counts as aligned.
     pub fn is_aligned(&mut self, claim: &Claim) -> bool {
-        self.enter(claim.guard);
+        self.switch_to_guard(claim.guard);
         self.prover.is_aligned(claim.goal) == Some(true)
     }
 }
 
 impl Prover<'_> {
+    /// Whether the present facts prove that a goal is met.
     fn meets(&mut self, goal: Goal) -> bool {
         match goal {
             Goal::Within { value, least, most } => {
@@ -127,20 +153,23 @@ impl Prover<'_> {
                     && self.is_aligned(goal) == Some(true)
             }
             Goal::Never { condition, .. } => !self.scoped(|it| it.assume(condition, true)),
-            Goal::Ends(it) => self.ends(&self.terms.loops[it]),
+            Goal::Ends(position) => self.ends(&self.terms.loops[position]),
         }
     }
 
+    /// Whether the present facts prove that `a <= b`.
     fn is_at_most(&mut self, a: TermId, b: TermId) -> bool {
-        let most = match a {
-            ZERO => self.form(b).and_then(|b| self.most(&b, -1, 0)),
+        let most_excess = match a {
+            ZERO => self.form(b).and_then(|b| self.upper_bound(&b, -1, 0)),
             _ => self
                 .difference(a, b)
-                .and_then(|excess| self.most(&excess, 1, 0)),
+                .and_then(|excess| self.upper_bound(&excess, 1, 0)),
         };
-        most.is_some_and(|most| most <= 0)
+        most_excess.is_some_and(|excess| excess <= 0)
     }
 
+    /// Whether the present facts prove the alignment that a goal asks for, if it asks for any. Returns `None` if the
+    /// goal's offset or base cannot be evaluated.
     fn is_aligned(&mut self, goal: Goal) -> Option<bool> {
         let Goal::Inside {
             offset,
@@ -153,9 +182,10 @@ impl Prover<'_> {
         };
         let mut is_multiple = |id| {
             let form = self.form(id)?;
-            let divides = |n: i128| n & i128::from(align - 1) == 0;
-            let plainly = divides(form.constant) && form.parts().all(|part| divides(part.1));
-            Some(plainly || divides(self.plain_range(&form)?.divisor().into()))
+            let is_aligned = |n: i128| n & i128::from(align - 1) == 0;
+            let by_factors =
+                is_aligned(form.constant) && form.variables().all(|(_, factor)| is_aligned(factor));
+            Some(by_factors || is_aligned(self.range_by_intervals(&form)?.divisor().into()))
         };
         Some(is_multiple(offset)? && is_multiple(base)?)
     }
