@@ -12,6 +12,20 @@ fn random_interval(rng: &mut Rng, origin: i128) -> Interval {
     Interval::strided(low, low + i128::from(stride) * rng.i128(0..6), stride)
 }
 
+/// Makes an interval of large numbers, which either lie near `origin` or have a large common divisor.
+fn random_large_interval(rng: &mut Rng, origin: i128) -> Interval {
+    if rng.bool() {
+        return random_interval(rng, origin);
+    }
+    let small = random_interval(rng, 0);
+    let scale = rng.u64(1 << 59..1 << 60) >> rng.u32(0..40);
+    Interval::strided(
+        small.low * i128::from(scale),
+        small.high * i128::from(scale),
+        small.stride * scale,
+    )
+}
+
 /// Returns a number that lies near a power of two of any size or near its negation, or is a small multiple of one.
 fn random_number(rng: &mut Rng) -> i128 {
     let power = 1i128 << rng.u32(0..128);
@@ -199,8 +213,8 @@ fn results_contain_all_values_at_any_magnitude() {
     let mut rng = Rng::with_seed(7);
     for _ in 0..2 * CASES {
         let origin = random_number(&mut rng) >> 9;
-        let a = random_interval(&mut rng, origin);
-        let b = random_interval(&mut rng, origin);
+        let a = random_large_interval(&mut rng, origin);
+        let b = random_large_interval(&mut rng, origin);
         let case = format!("{a:?}, {b:?}");
         for member in [members(a), members(b)].concat() {
             assert!(contains(a.hull(b), member), "{case}");
