@@ -154,7 +154,7 @@ impl Lowerer<'_> {
         let ty = self.type_of(id)?;
         self.ir.span = tree[id].span;
         if let Some(target) = numeric(tree, to) {
-            return self.to_number(value, to, target);
+            return self.convert_to_number(value, to, target);
         }
         // A struct of one source becomes its counterpart in another through a function that copies it.
         let types = self.type_printer();
@@ -166,7 +166,7 @@ impl Lowerer<'_> {
     }
 
     /// Converts a number or a pointer to the type `to`, which computes as `target`.
-    pub(super) fn to_number(
+    pub(super) fn convert_to_number(
         &mut self,
         mut value: ExpressionId,
         to: &Type,

@@ -264,6 +264,6 @@ impl Lowerer<'_> {
         let left = self.ir.convert(old, computed);
         let right = right.unwrap_or_else(|| self.ir.number(1, computed));
         let result = self.arithmetic(id, operator, left, right);
-        self.to_number(result, ty, own)
+        self.convert_to_number(result, ty, own)
     }
 }

@@ -61,9 +61,11 @@ fn choose_units(module: &Module, classes: &mut Classes) -> FxHashMap<Base, Numer
         // A device may lack `half` and `double`, though it can hold pointers to them.
         let own = match object.element {
             Some(element) if matches!(element.scalar, Scalar::Half | Scalar::Double) => {
-                has_value_of(module, element)
-                    .then_some(element)
-                    .unwrap_or(element.unsigned())
+                if has_value_of(module, element) {
+                    element
+                } else {
+                    element.unsigned()
+                }
             }
             Some(element) => element,
             None => Numeric::BYTE,
