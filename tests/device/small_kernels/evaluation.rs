@@ -31,6 +31,24 @@ fn operands_with_side_effects_are_evaluated_in_the_plain_kernels_order() {
 }
 
 #[test]
+fn a_struct_argument_is_read_after_the_other_arguments() {
+    let helpers = "
+        typedef struct { int count, other; } Pair;
+        int digits(Pair pair, int last) { return pair.count * 10 + last; }";
+    let statements = [
+        "x[0] = digits(pair, next(&pair.count));",
+        "x[0] = digits(pairs[a], next(&pairs[a].count));",
+        "x[0] = digits(pairs[a], next(&a));",
+    ];
+    for statement in statements {
+        let body = format!("Pair pair = {{ 1 }}, pairs[2] = {{ {{ 3 }}, {{ 5 }} }}; {statement}");
+        let launch = Launch::of(&body).after(&format!("{COUNTER} {helpers}"));
+        // SAFETY: no index is above 1.
+        unsafe { launch.assert_matches_plain() };
+    }
+}
+
+#[test]
 fn a_product_beside_a_call_is_contracted_as_in_the_plain_kernel() {
     let statements = [
         "sum += twice(v) * v;",

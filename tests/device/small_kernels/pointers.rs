@@ -108,3 +108,49 @@ fn a_write_to_a_compound_literal_does_not_reach_its_initializer() {
             .assert_gives(&[1]);
     }
 }
+
+/// Asserts that a kernel whose index depends on where a driver puts its variables stays inside `x`.
+#[track_caller]
+fn assert_stays_inside(launch: &Launch) {
+    if let Err(error) = launch.checked() {
+        assert_eq!(error.kind(), ErrorKind::Fault, "{error}");
+    }
+}
+
+#[test]
+fn a_helpers_variable_is_not_taken_to_have_one_address_in_all_calls() {
+    let helpers = "
+        long inner(global int *x, int a) {
+            char own[64];
+            own[a] = 1;
+            x[1] = own[a ^ 1];
+            return own - (char *)0;
+        }
+        long outer(global int *x, int a) {
+            char own[4096];
+            own[a] = 1;
+            long address = inner(x, a);
+            x[2] = own[a ^ 1];
+            return address;
+        }";
+    let body = "x[inner(x, a) - outer(x, a + 1)] = 1;";
+    assert_stays_inside(&Launch::of(body).after(helpers));
+}
+
+#[test]
+fn a_pointer_is_not_taken_to_keep_its_address_in_another_space() {
+    let body = "
+        char own[4];
+        private char *named = own;
+        char *unnamed = named;
+        x[((named - (private char *)0) - (unnamed - (char *)0)) >> 27] = 1;";
+    for version in versions() {
+        assert_stays_inside(&Launch::of(body).options(version));
+    }
+}
+
+#[test]
+fn an_array_may_be_a_statement_of_its_own() {
+    Launch::of("int rows[2][2]; local int shared[2]; rows[a++]; shared; x[0] = a;")
+        .assert_gives(&[1]);
+}

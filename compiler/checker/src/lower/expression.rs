@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::function::has_companion;
 use super::order::assignment_target;
-use super::types::{numeric, refuse_stored_pointer};
+use super::types::{is_array, numeric, refuse_stored_pointer};
 use crate::ir::{self, ExpressionId, ExpressionKind, StatementKind};
 use crate::refusal::{Result, refuse_unknown};
 use clbind_model::Type;
@@ -18,6 +18,8 @@ impl Lowerer<'_> {
             Some(target) if !matches!(expression.ty.bare, Type::Error(_)) => {
                 self.assignment(id, target, false)?
             }
+            // An array has no value that could be read.
+            _ if is_array(self.tree, id) => return self.place(id).map(drop),
             _ => self.value(id)?,
         };
         Ok(())
@@ -177,11 +179,21 @@ impl Lowerer<'_> {
         given: &[tree::ExpressionId],
     ) -> Result<ExpressionId> {
         let mut arguments = Vec::new();
+        // clang finds a struct or a union in its turn, but reads it only after all the other arguments.
+        let mut unread = Vec::new();
         for &argument in given {
+            let ty = &self.tree[argument].ty;
+            if matches!(ty.bare, Type::Record(_)) && self.tree.is_lvalue(argument) {
+                unread.push((arguments.len() + unread.len(), self.place(argument)?));
+                continue;
+            }
             arguments.push(self.value(argument)?);
-            if has_companion(&self.tree[argument].ty) {
+            if has_companion(ty) {
                 arguments.push(self.companion(argument)?);
             }
+        }
+        for (position, mut place) in unread {
+            arguments.insert(position, self.read(&mut place)?);
         }
         let function = self.functions[&callee];
         self.ir.span = self.tree[id].span;

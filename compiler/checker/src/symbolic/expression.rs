@@ -82,8 +82,9 @@ impl Executor<'_> {
             }
             ExpressionKind::AddressOf(object) => self.start_of(object).into_value(),
             ExpressionKind::Offset(offset) => self.offset(id, offset)?.into_value(),
-            ExpressionKind::Retype(pointer) | ExpressionKind::ChangeSpace(pointer) => {
-                self.value(pointer)?
+            ExpressionKind::Retype(pointer) => self.value(pointer)?,
+            ExpressionKind::ChangeSpace(pointer) => {
+                self.in_space(pointer, ty.pointer()?.space)?.into_value()
             }
             ExpressionKind::Difference(left, right) => vec![self.difference(left, right)?],
         })

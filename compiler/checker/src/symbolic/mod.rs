@@ -55,6 +55,8 @@ struct Executor<'a> {
     layouts: FxHashMap<RecordId, Layout>,
     /// The unknown address of each object.
     addresses: FxHashMap<ObjectId, TermId>,
+    /// The unknown address that each base has once it is converted to the address space of that name.
+    converted_bases: FxHashMap<(TermId, &'static str), TermId>,
     grid: grid::Grid,
     steps: usize,
     depth: usize,
@@ -80,6 +82,7 @@ pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
         innermost_loop: None,
         layouts: FxHashMap::default(),
         addresses: FxHashMap::default(),
+        converted_bases: FxHashMap::default(),
         grid: grid::Grid::default(),
         steps: 0,
         depth: 0,

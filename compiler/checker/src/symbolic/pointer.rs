@@ -85,6 +85,17 @@ impl Executor<'_> {
         }
     }
 
+    /// Converts the pointer `id` to an address space, in which its object may have another address.
+    pub(super) fn in_space(&mut self, id: ExpressionId, space: Space) -> Outcome<Pointer> {
+        let mut pointer = self.pointer(id)?;
+        if pointer.base != ZERO {
+            let unknown = || self.terms.unique(Term::Data(Scalar::Long));
+            let entry = self.converted_bases.entry((pointer.base, space.name()));
+            pointer.base = *entry.or_insert_with(unknown);
+        }
+        Some(pointer)
+    }
+
     /// Executes the expression `id`, which moves a pointer.
     pub(super) fn offset(&mut self, id: ExpressionId, offset: Offset) -> Outcome<Pointer> {
         let mut pointer = self.pointer(offset.pointer)?;

@@ -45,6 +45,10 @@ impl Executor<'_> {
             StatementKind::Declare { variable, value } => {
                 let value = self.value(*value)?;
                 self.set(*variable, value);
+                // A variable may be at another address each time that its declaration runs.
+                if let Some(object) = self.module.variables[*variable].object {
+                    self.addresses.remove(&object);
+                }
             }
             StatementKind::Assign { target, value } => self.assign(*target, *value)?,
             StatementKind::Check(check) => self.check(check, statement.span)?,
