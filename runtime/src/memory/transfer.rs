@@ -16,7 +16,8 @@ use std::task::{Context, Poll, ready};
 ///
 /// ```
 /// async fn there_and_back(queue: &clbind::Queue) -> clbind::Result<Vec<u32>> {
-///     let (mut host, mut device) = (queue.pinned(2)?, queue.zeros(2)?);
+///     let mut host = queue.pinned(2)?;
+///     let mut device = queue.zeros(2)?;
 ///     host.copy_from_slice(&[7, 8]);
 ///     host = queue.start_write(&mut device, host)?.await?;
 ///     host = queue.start_read(&device, host)?.await?;
