@@ -53,7 +53,8 @@ pub const fn integer<T: Constant>(_: &T, value: i128) -> i128 {
     value
 }
 
-/// Whether safe code could hand a kernel bytes of this type that were never initialised.
+/// Whether the type holds a union whose fields do not all fill it. Safe code could then hand a kernel bytes that were
+/// never initialised.
 pub const fn has_uneven_union(shape: &Shape) -> bool {
     shape.has_uneven_union
 }
@@ -64,7 +65,8 @@ pub const fn demand(condition: bool, message: &str) {
     assert!(condition, "{}", message);
 }
 
-/// Fails the compilation unless `host` is what `device` describes.
+/// Fails the compilation unless the Rust type that `host` describes matches the OpenCL C type that `device`
+/// describes. `context` has the words for the error message.
 #[track_caller]
 pub const fn check_type(context: &ComparisonContext, host: &Shape, device: &Shape) {
     if let Err(message) = clbind_model::shape::compare_types(context, host, device) {

@@ -27,13 +27,14 @@ use std::sync::Arc;
 pub struct Program {
     built: Arc<Built>,
     kernels: Vec<String>,
-    /// The objects of the kernels that are each printed as a program of their own. They answer queries, and are
-    /// never launched.
+    /// The objects of the kernels for which clbind generates a separate program, because they are checked or take
+    /// device functions. These objects only answer queries, and are never launched.
     checked: Vec<Arc<KernelObject>>,
     device: Device,
 }
 
-/// Builds a module's program, and those of its `checked` kernels, unless that was done before.
+/// Builds a `#[kernel]` module's program, unless that was done before. It also builds the checked program of each
+/// kernel whose index is in `checked`.
 pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Result<Program> {
     let device = queue.device().clone();
     let programs = device.programs();
@@ -82,9 +83,10 @@ pub fn program(queue: &Queue, instance: &Instance<'_>, checked: &[usize]) -> Res
 }
 
 impl Program {
-    /// Returns the text that the device's compiler was given: the source with its includes, between clbind's
-    /// declarations and its ABI assertions. If the module takes a device function, it is the program that
-    /// clbind printed for the first kernel.
+    /// Returns the text that the device's compiler was given: the source with its includes, after clbind's
+    /// declarations of Rust types, and before the assertions with which clbind confirms signatures and layouts. If
+    /// the module takes a device function, the text is instead the program that clbind generated for the first
+    /// kernel.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]

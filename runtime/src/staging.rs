@@ -14,15 +14,16 @@ use std::thread;
 /// The size of each thread's pinned block. A command costs NVIDIA's driver as long as copying a megabyte or
 /// two, so blocks are large.
 const BLOCK_BYTES: usize = 4 << 20;
-/// A staged transfer is cut into parts whose size is a multiple of this.
+/// A transfer through the pinned blocks is cut into parts whose size is a multiple of this.
 const MIN_PART_BYTES: usize = 2 << 20;
 const MAX_THREADS: usize = 16;
 
-/// The smallest transfer that is staged. Below this size, starting the threads takes as long as they save.
+/// The smallest transfer that several threads copy through pinned blocks. Below this size, starting the threads takes
+/// as long as they save.
 const MIN_BYTES: usize = 16 << 20;
 
-/// The blocks are pinned only once large transfers have moved this many bytes, which is about when pinning pays
-/// off.
+/// The pinned blocks for large transfers are allocated only once such transfers have moved this many bytes, which is
+/// about when the cost of pinning pays off.
 const BYTES_BEFORE_PINNING: usize = 128 << 20;
 
 /// The pinned host memory through which a device's large transfers go.
@@ -32,11 +33,13 @@ pub(crate) struct Staging {
     blocks: Mutex<Option<Mapping>>,
     /// The total bytes of the large transfers that were made while there were no blocks.
     demand: AtomicUsize,
-    /// The addresses of each [`Pinned`](crate::Pinned), which needs no staging.
+    /// The addresses of each [`Pinned`](crate::Pinned). That memory is pinned already, so its transfers skip the
+    /// blocks.
     pinned: Mutex<Vec<Range<usize>>>,
 }
 
-/// A function that runs a command and waits for it. Its flag is set for each part of a transfer but the first.
+/// A function that runs a command and waits for it. Its `bool` is `true` if the command continues a transfer that was
+/// cut into parts, and `false` for the first part or a whole transfer.
 pub(crate) type Run<'r> = &'r (dyn Fn(Command<'_>, bool) -> Result<()> + Sync);
 
 /// A transfer between a buffer and the host.
@@ -178,7 +181,7 @@ impl<'a> HostCopy<'a> {
     }
 }
 
-/// Returns how many threads share a staged transfer.
+/// Returns how many threads share a large transfer that goes through the pinned blocks.
 fn threads() -> usize {
     static THREADS: OnceLock<usize> = OnceLock::new();
     *THREADS.get_or_init(|| thread::available_parallelism().map_or(1, |n| n.get().min(MAX_THREADS)))

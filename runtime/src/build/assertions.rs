@@ -7,7 +7,8 @@ use clbind_model::Passing;
 use clbind_model::shape::{Fingerprint, Form, Shape};
 use std::collections::HashSet;
 
-/// What one line of ABI assertions asserts.
+/// What one line of ABI assertions asserts. Such a line follows the source, and compiles only if the device's
+/// compiler agrees with clbind about a signature or a layout.
 #[derive(Clone)]
 pub(super) enum Subject<'a> {
     /// The line asserts that this kernel has the parameters that were read.
@@ -30,7 +31,8 @@ impl Syntax {
     };
 }
 
-/// The ABI assertions for a program, one to a line.
+/// The ABI assertions for a program, one to a line. Each is a declaration that compiles only if the device's compiler
+/// agrees with clbind about a kernel's signature or a type's layout.
 pub(super) struct Assertions<'a> {
     pub lines: Vec<(String, Subject<'a>)>,
     declarations: &'a Declarations<'a>,
@@ -88,7 +90,8 @@ impl<'a> Assertions<'a> {
         self.cover(shape, false);
     }
 
-    /// Asserts that `device_type`, as the device named it, is what a parameter holds or points to.
+    /// Asserts that the type which clbind read for a parameter's value or pointee is the same as `device_type`, the
+    /// name that the driver reports for the parameter's type.
     pub(super) fn probe(
         &mut self,
         kernel: &KernelSignature,
@@ -153,6 +156,7 @@ impl<'a> Assertions<'a> {
         self.assert_size(spelling, name, shape);
     }
 
+    /// Adds the assertions for each field of `parent`, if its type `shape` is a struct or a union.
     fn cover_fields(&mut self, parent: Member<'_>, shape: &Shape) {
         let Form::Record(record) = shape.form else {
             return;

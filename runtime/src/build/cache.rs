@@ -11,12 +11,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// How many programs with `#[define]` values are kept, apart from those that have state. The others
-/// are as many as the executable has instantiations, so they all stay.
+/// How many programs with `#[define]` values are kept. Programs with variables that last from launch to launch are
+/// not counted, and are never evicted. Programs without `#[define]` values all stay too, since there are only as many
+/// as the executable has instantiations.
 const MAX_WITH_VALUES: usize = 64;
 
-/// What identifies a built program: its text, its options, the kernel and variant if it is a checked one, and
-/// the ids of its device functions.
+/// What identifies a built program: its text, its options, and the ids of its device functions. For a checked
+/// program, the third part has the kernel's name and the variant, which says how much of the kernel is checked.
 type Key = (Arc<str>, String, Option<(String, Variant)>, Vec<u128>);
 
 /// The clock by which the least recently used program is found. It advances only at a lookup in some
@@ -40,8 +41,8 @@ struct Slot {
 }
 
 impl Programs {
-    /// Returns a new object of a kernel, and its program. Without a `variant`, only the kernel's device
-    /// functions are checked.
+    /// Returns a new object of a kernel, and its program. `variant` says which run-time checks the program has. If it
+    /// is `None`, the kernel's own code is unchecked, but any device functions that it takes are still checked.
     pub(crate) fn kernel(
         &self,
         device: &Device,
@@ -61,8 +62,8 @@ impl Programs {
         Ok((KernelObject::new(device, &built, kernel)?, built))
     }
 
-    /// Returns the checked program of one kernel if `checked` is given, and otherwise the unchecked program of
-    /// all. It builds the program unless the cache has it.
+    /// Returns the checked program of one kernel if `checked` is given, and otherwise the unchecked program that has
+    /// all of the source's kernels. The program is built unless the cache has it.
     pub(crate) fn get(
         &self,
         device: &Device,
@@ -106,8 +107,8 @@ impl Programs {
                 "it cannot be checked: turn on clbind's feature `checked`."
             )),
         };
-        // A checked kernel cannot use variables at program scope, but one that only calls checked functions
-        // can.
+        // A checked kernel cannot use variables at program scope. An unchecked kernel can, even if it calls checked
+        // device functions.
         let can_have_state = matches!(checked, None | Some((_, Variant::Functions)));
         let share = |built: Built| {
             let has_state =

@@ -16,44 +16,50 @@ use clbind_syntax::{NoFiles, Parsed, kernels_that_ignore_groups, kernels_with_ba
 use std::io::Write;
 use std::sync::Arc;
 
+/// The pragma that makes clang inline each function that follows, for drivers that crash without inlining.
 const INLINE_ALL: &str =
     "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)";
 
-/// The build of one variant of one kernel.
+/// The build of one kernel as a checked program, which clbind prints from the source with run-time checks added.
+/// `variant` says which checks the program has.
 pub(super) struct CheckedBuild<'a> {
     pub builder: &'a Builder<'a>,
     pub kernel: &'a KernelSignature<'a>,
     pub variant: Variant,
-    /// Builds the source as it is written. This is called only for its error: where something else has failed, where the
-    /// reader skipped a part of the source, or where there are exported types to confirm.
+    /// Builds the user's original source. This is called only to learn whether the device's compiler refuses that
+    /// source: after another step has failed, if clbind's parser did not understand a part of the source, or if the
+    /// layouts of exported types must be confirmed.
     pub build_plain: &'a dyn Fn() -> Result<Arc<Built>>,
 }
 
-/// A kernel's source, as the reader has read it for the device.
+/// A kernel's source, parsed with the `#if` branches that the device takes.
 struct Reading<'a> {
     parsed: Parsed<'a>,
     places: &'a Places,
     /// The options for the checked program.
     options: &'a str,
-    /// Whether the device has each extension that the source uses. Otherwise its compiler would refuse the source for code
-    /// that the kernel may never reach, so only the checked program is put to it.
+    /// Whether the device has each extension that the source uses. If not, its compiler would refuse the original
+    /// source, perhaps for code that the kernel never reaches. The compiler is then given only the checked program,
+    /// which leaves such code out.
     has_all_extensions: bool,
 }
 
 impl Reading<'_> {
-    /// A diagnostic with no message, at a place in the text that the reader was given.
+    /// Returns a diagnostic that has no message, and only holds the place of `span` in the joined text that was
+    /// parsed.
     fn at(&self, span: Span) -> Diagnostic {
         self.parsed.diagnose(&ErrorKind::Unsafe.at(span, "", ""))
     }
 
-    /// A place in the user's files.
+    /// Returns the place of `span` in the user's files.
     fn location(&self, span: Span) -> Option<clbind_model::Location> {
         self.places.locate(self.at(span)).location
     }
 }
 
 impl CheckedBuild<'_> {
-    /// `answers` has the programs that have shown which `#if` branches the device takes.
+    /// Parses the source, adds the checks to the kernel, and builds the result. `answers` caches the small programs
+    /// that were built to find out which `#if` branches the device takes.
     pub(super) fn run(&self, answers: &Answers) -> Result<Built> {
         let builder = self.builder;
         self.check_device()?;
@@ -86,7 +92,7 @@ impl CheckedBuild<'_> {
             options: &options,
             has_all_extensions,
         };
-        // Only the device's compiler can find an error in what the reader did not understand.
+        // Only the device's compiler can find an error in code that clbind's parser did not understand.
         if has_all_extensions && self.has_plain_form() && !reading.parsed.is_understood {
             match (self.build_plain)() {
                 Err(error) if error.kind() != crate::ErrorKind::Mismatch => return Err(error),
@@ -109,8 +115,9 @@ impl CheckedBuild<'_> {
         self.builder.instance.functions().next().is_some()
     }
 
-    /// Whether a driver may be given the source as it is written. Its compiler knows no device function, and
-    /// text that is loaded could crash it.
+    /// Whether a driver may be given the user's original source. It may not if the source takes device functions,
+    /// whose definitions are not in that source, or if the source was loaded at run time, since such text could crash
+    /// the driver's compiler.
     fn has_plain_form(&self) -> bool {
         !self.has_functions() && !self.builder.instance.is_loaded
     }
@@ -122,7 +129,7 @@ impl CheckedBuild<'_> {
         }
     }
 
-    /// The error for something that the reader or the checker has found.
+    /// Returns the error for a diagnostic from clbind's parser or checker, with its place in the user's files.
     fn error_of(&self, diagnostic: Diagnostic, places: &Places) -> Error {
         let is_mistake = matches!(
             diagnostic.kind,
@@ -142,7 +149,9 @@ impl CheckedBuild<'_> {
         plain.and_then(Result::err).unwrap_or(error)
     }
 
-    /// Returns the error that the device's compiler finds in the source or in its probes, and otherwise `error`.
+    /// Returns the error that the device's compiler finds in the user's source, or `error` if it finds none. If the
+    /// driver may not be given that source, it gets the source's probes, which are small declarations that each
+    /// compile only if the compiler accepts one construct that the source uses.
     fn compilers_error_or(&self, reading: &Reading<'_>, error: Error) -> Error {
         if self.has_plain_form() {
             return self.plain_error_or(error);
@@ -153,6 +162,8 @@ impl CheckedBuild<'_> {
         found.unwrap_or(error)
     }
 
+    /// Fails unless the device has the 64-bit addresses, 64-bit integers and buffer alignment that checked programs
+    /// need.
     fn check_device(&self) -> Result<()> {
         let device = self.builder.device;
         let info = &device.info;
@@ -164,7 +175,8 @@ impl CheckedBuild<'_> {
         )))
     }
 
-    /// Which kernels the device's compiler may cut in a way that loses checks.
+    /// Returns which kernels the device's compiler may miscompile so that a check is lost. PoCL can do so where it
+    /// cuts a kernel into regions at barriers, including the barriers that it adds to loops.
     fn cuts(&self) -> Cuts {
         let workarounds = &self.builder.device.info.workarounds;
         if workarounds.adds_barriers_to_loops {
@@ -178,6 +190,7 @@ impl CheckedBuild<'_> {
         }
     }
 
+    /// Runs the checker, which prints the kernel with its run-time checks, and then confirms the kernel's parameters.
     fn check(&self, reading: &Reading<'_>) -> Result<Checked> {
         let tree = &reading.parsed.tree;
         let Some(id) = tree.kernel(self.kernel.name) else {
@@ -194,7 +207,8 @@ impl CheckedBuild<'_> {
         Ok(checked)
     }
 
-    /// The device's branches may give a parameter another type than `#[kernel]` read.
+    /// Fails unless the kernel's parameters have the types that `#[kernel]` read. They may differ if the device takes
+    /// other `#if` branches than the macro did.
     fn check_parameters(&self, reading: &Reading<'_>, id: FunctionId) -> Result<()> {
         let tree = &reading.parsed.tree;
         let read = &tree.function(id).parameters;
@@ -218,7 +232,9 @@ impl CheckedBuild<'_> {
         Err(self.plain_error_or(error))
     }
 
-    /// Has the device build the checked program, behind the probes of its source.
+    /// Has the device build the checked program, with the source's probes ahead of it in the same text. A probe is an
+    /// unused declaration that compiles only if the compiler accepts one construct of the user's source. The probes
+    /// reveal errors in code that the checked program leaves out or rewrites.
     fn compile(&self, reading: &Reading<'_>, checked: &Checked) -> Result<Built> {
         let builder = self.builder;
         let mut emitted = checked.text.with_lines(&mut |span| reading.location(span));
@@ -236,7 +252,8 @@ impl CheckedBuild<'_> {
         };
         let mut text = probes.text(probe_count) + &emitted;
         let mut outcome = builder.compile_or_load(&text, reading.options)?;
-        // The compiler's verdict on the source itself counts for more than that on the probes.
+        // The failure may come from a probe alone. If the user's original source fails too, its error is returned.
+        // Otherwise the checked program is built again without the probes.
         if outcome.0.is_none() && self.has_plain_form() && probe_count > 0 {
             (self.build_plain)()?;
             text = emitted;
@@ -278,7 +295,8 @@ impl CheckedBuild<'_> {
         error.with_log(log)
     }
 
-    /// What launches need to know of the checked program. The caller moves the places in.
+    /// Collects what launches need to know of the checked program. The field `places` is left empty, for the caller
+    /// to fill in.
     fn checks(&self, reading: &Reading<'_>, checked: Checked) -> Checks {
         let tree = &reading.parsed.tree;
         let name = self.kernel.name;

@@ -4,29 +4,33 @@ use crate::error::{Error, error};
 use clbind_model::checks::{Channels, Origin, RECORD_WORDS, Site};
 use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
 
+/// What launches need to know of a checked program, which is one kernel with run-time checks added: what it demands
+/// of its arguments, and how to turn a failed check into an error.
 pub(crate) struct Checks {
     /// The kernel's name in its source.
     pub(super) kernel: String,
     /// The kernel's name in the checked program.
     pub(super) name: String,
-    /// The program's checks, each with its place in the text that the reader was given.
+    /// The program's run-time checks, each with its place in the joined text that was parsed.
     pub(super) sites: Vec<(Site, Diagnostic)>,
-    /// The place in the user's files of each call of a function that has sites.
+    /// The place in the user's files of each call of a function that has run-time checks.
     pub(super) calls: Vec<Option<Location>>,
-    /// The objects that a fault's record can name.
+    /// The objects, such as arguments and variables, that the device can name by number when it reports a failed
+    /// check.
     pub(super) origins: Vec<Origin>,
     /// What the kernel may do with each of its parameters.
     pub uses: Vec<ParameterUse>,
     /// The private memory that a driver may give one work-item.
     pub(super) private_bytes: u64,
-    /// Whether the kernel cannot tell a split launch from a whole one. This is decided on the text that was
-    /// checked, since the proof rests on it.
+    /// Whether the kernel cannot tell one launch from several that cover the same grid. This is decided on the text
+    /// that was checked, not on the macro's reading, since the proof that accesses are in bounds rests on it.
     pub(super) ignores_groups: bool,
     pub(super) has_barrier: bool,
     /// Whether the kernel's own code is checked, and not only its device functions.
     pub checks_kernel: bool,
     pub(super) places: Places,
-    /// What a launch must meet. Only the lean variant has this.
+    /// What a launch must meet to run this program. Only the lean variant has a condition, since it leaves out the
+    /// checks that a launch's lengths, integer arguments and grid are expected to prove needless.
     #[cfg(feature = "checked")]
     pub condition: Option<super::condition::Condition>,
 }
@@ -35,17 +39,19 @@ pub(crate) struct Checks {
 pub(crate) struct ParameterUse {
     /// If the kernel may write the parameter, the error for a launch that lends it only for reading.
     pub refusal_of_write: Option<Diagnostic>,
-    /// For an image, each way in which its channels are taken, with the name of a function that takes them so.
+    /// For an image, each type as which the kernel reads or writes its channels (float, signed or unsigned), with the
+    /// name of a built-in function that does so.
     pub channels: Vec<(Channels, String)>,
 }
 
-/// Leads from the texts that the reader was given, one for the kernel and one for each device function, to the user's files.
+/// Maps places in the joined texts that were parsed back to the user's files. There is one text for the kernel, and
+/// one for each device function.
 #[derive(Default)]
 pub(super) struct Places(pub Vec<ReadText>);
 
-/// One source as the reader was given it, with all of its files joined.
+/// One source as clbind's parser was given it, with all of its files joined into one text.
 pub(super) struct ReadText {
-    /// The file name that the reader was given for the text.
+    /// The made-up file name under which the text was parsed.
     pub name: String,
     pub embedded: Embedded,
     /// The Rust file in which the source is written as a string, if it is.
@@ -68,12 +74,14 @@ impl Places {
 }
 
 impl Checks {
-    /// Whether a launch needs lengths and a record.
+    /// Whether the program has any run-time check. If so, a launch must pass the lengths of its memory, and a record
+    /// in which the device can report a failed check.
     pub(crate) fn has_sites(&self) -> bool {
         !self.sites.is_empty()
     }
 
-    /// The fault in a launch's record, if it has one. The launch's grid had this many dimensions, and `caller` made it.
+    /// Returns the error for the failed check that the device wrote to a launch's `record`, or `None` if no check
+    /// failed. `dimensions` is that of the launch's grid, and `caller` is the Rust code that made the launch.
     pub(crate) fn fault(
         &self,
         record: &[u64],
@@ -82,7 +90,8 @@ impl Checks {
     ) -> Option<Error> {
         let [first, offset, length, ids @ ..]: [u64; RECORD_WORDS] = record.try_into().ok()?;
         let [site, origin]: [u32; 2] = bytemuck::cast(first);
-        // Sites, calls and origins count from 1. The record has the site plus the call times the count of sites.
+        // The record numbers checks (sites), calls and accessed objects (origins) from 1, so that 0 means none. It
+        // packs the first two into one number, `site + call * self.sites.len()`.
         let number = site.checked_sub(1)? as usize;
         let (site, place) = &self.sites[number.checked_rem(self.sites.len())?];
         let call = (number / self.sites.len()).checked_sub(1);

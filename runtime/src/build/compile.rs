@@ -80,8 +80,8 @@ impl Builder<'_> {
         Ok((program, log))
     }
 
-    /// Builds the unchecked program of all kernels, or explains why that fails. `source` is the cache's copy of
-    /// `text`.
+    /// Builds the unchecked program that has all of the source's kernels, or explains why that fails. `source` has
+    /// the same characters as `text`, in the allocation that the program cache's key shares.
     pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
         let log = match self.compile_or_load(&source, &self.options)? {
             (Some(program), log) => return Ok(Built::new(self, program, source, log)),

@@ -1,4 +1,5 @@
-//! What a launch must meet to run a checked kernel's lean variant, and the verdicts so far.
+//! Decides whether a launch may run a checked kernel's lean variant, which leaves out the checks that the launch's
+//! lengths, integer arguments and grid are expected to prove needless. Recent answers are cached.
 
 use super::Checks;
 use crate::debug::DEBUG;
@@ -8,30 +9,38 @@ use clbind_model::checks::Known;
 use rustc_hash::FxHashMap;
 use std::io::Write;
 
-/// How many verdicts a queue keeps for one kernel. A program whose lengths keep changing gains nothing from more.
+/// For how many different sets of launch numbers a queue remembers whether a kernel's proof holds. A program whose
+/// lengths keep changing gains nothing from more.
 const MAX_VERDICTS: usize = 256;
 
+/// What a launch must meet to run a kernel's lean variant, the program that leaves out some run-time checks. `proof`
+/// must show, from the launch's lengths, integer arguments and grid, that none of those checks could fail.
 pub(crate) struct Condition {
     pub(super) proof: Proof,
-    /// The place in the user's files of each of the proof's claims. It is empty unless proofs are being debugged.
+    /// For each fact that the proof must show, the place in the user's files of the code that needs it. The list is
+    /// empty unless `CLBIND_DEBUG=proofs` is set.
     pub(super) claim_locations: Vec<Option<Location>>,
-    /// How many checks the full variant has.
+    /// How many run-time checks the kernel has when none is left out.
     pub(super) accesses: usize,
-    /// Whether the lean variant counts on `restrict`, so that what it writes must be no other argument.
+    /// Whether the program with fewer checks keeps `restrict` on a parameter. If so, it may run only if no memory
+    /// that it writes overlaps another argument.
     pub has_restrict: bool,
 }
 
-/// The verdicts of one kernel's proof on one queue.
+/// One queue's cache of whether a kernel's proof held, that is, whether a launch could do without the checks that the
+/// kernel's faster program leaves out.
 #[derive(Default)]
 pub(crate) struct Verdicts {
-    /// Whether the proof holds, by the launch's numbers that it rests on.
+    /// Whether the proof holds, keyed by the numbers that it depends on: a launch's lengths, integer arguments and
+    /// grid.
     by_numbers: FxHashMap<Box<[i128]>, bool>,
-    /// The last launch's numbers. The list is kept so that a warm launch allocates nothing.
+    /// The last launch's key for `by_numbers`. The list is reused so that a repeated launch allocates nothing.
     numbers: Vec<i128>,
 }
 
 impl Condition {
-    /// Whether the proof holds for a launch, of which `value` gives each number.
+    /// Whether the proof shows that a launch needs none of the checks that were left out. `value` gives each of the
+    /// launch's lengths, integer arguments and grid sizes that the proof asks for.
     pub(crate) fn holds(
         &self,
         checks: &Checks,

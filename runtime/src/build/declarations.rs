@@ -1,4 +1,5 @@
-//! OpenCL C for Rust types: each declared once, after what it holds, under a name of its own.
+//! Writes the OpenCL C typedefs for Rust types. Each struct is declared once, after the structs that it holds, and
+//! under a name that nothing else uses.
 
 use super::Instance;
 use clbind_model::Placer;
@@ -139,6 +140,7 @@ impl<'a> Declarations<'a> {
         }
     }
 
+    /// Returns the typedef of a struct or union, with attributes if C would otherwise lay it out differently.
     fn definition(&self, name: &str, shape: &Shape, record: &Record) -> String {
         let is_plain = follows_plain_rule(shape, record);
         let keyword = if record.is_union { "union" } else { "struct" };

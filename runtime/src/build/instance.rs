@@ -1,4 +1,4 @@
-//! A source, and its pairing with signatures.
+//! An OpenCL C source, and its pairing with the kernel signatures and generics that Rust declares for it.
 
 #![allow(missing_docs, reason = "public only for generated code")]
 
@@ -19,11 +19,12 @@ pub struct EmbeddedSource<'a> {
     /// The names that the text declares at file scope, with a space between them. This is empty if no Rust type
     /// is declared.
     pub declared_names: &'a str,
-    /// Whether the reader saw a variable that lasts from launch to launch.
+    /// Whether clbind's parser saw a variable at program scope that keeps its value from launch to launch.
     pub has_state: bool,
 }
 
-/// All that a program is built from. What is built keeps only the `id`, so this may be short-lived.
+/// All that a program is built from: a source, with the signatures and the values of generics that Rust declares for
+/// it. Caches keep only the `id` and borrow nothing, so an instance may be short-lived.
 pub struct Instance<'a> {
     pub(crate) id: Fingerprint,
     pub(crate) source: &'a EmbeddedSource<'a>,
@@ -87,8 +88,8 @@ impl<'a> Instance<'a> {
         }
     }
 
-    /// Returns the generics that are device functions. If there is any, each kernel is printed as a program of
-    /// its own.
+    /// Returns the generics that are device functions. If there is any, the source is not built as it is written.
+    /// Instead clbind generates a separate program for each kernel, which includes those functions.
     pub(crate) fn functions(&self) -> impl Iterator<Item = (&'static str, &'static Definition)> {
         self.generics
             .iter()

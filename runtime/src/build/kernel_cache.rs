@@ -28,7 +28,8 @@ impl KernelCache {
         entry.kernels[index].as_ref()
     }
 
-    /// Returns the program that is kept under `key`, if that is the unchecked program of all kernels.
+    /// Returns the program that is kept under `key`, if it is unchecked. Such a program has all of its source's
+    /// kernels, whereas a checked program has only one.
     pub(crate) fn program(&self, key: Fingerprint) -> Option<Arc<Built>> {
         let built = &self.0.get(&key)?.built;
         built.checks.is_none().then(|| Arc::clone(built))

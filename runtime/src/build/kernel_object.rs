@@ -10,7 +10,8 @@ use std::sync::atomic::AtomicU64;
 /// The size of the work-groups that clbind chooses. It fills every GPU, and leaves room for registers.
 pub(crate) const PREFERRED_GROUP_SIZE: usize = 256;
 
-/// The identity of an argument that cannot be compared with the last one, and so is always set.
+/// The value in `KernelObject::last_arguments` for an argument that cannot be compared with the previous launch's,
+/// and so is always set again.
 pub(crate) const UNKNOWN_ARGUMENT: u64 = u64::MAX;
 
 /// A kernel of a built program, with what a launch needs to know of it.
@@ -37,7 +38,8 @@ pub(crate) struct KernelObject {
     pub needs_local_size: bool,
     /// What launches need to know of the kernel's checks, if it is of a checked program.
     pub checks: Option<Arc<Checks>>,
-    /// Whether the proof held, for the numbers of recent launches.
+    /// For the lengths, integer arguments and grids of recent launches, whether they proved that the checks which
+    /// this program leaves out cannot fail.
     #[cfg(feature = "checked")]
     pub verdicts: std::sync::Mutex<super::condition::Verdicts>,
     /// For each parameter, a number that tells its last argument from any other. The driver keeps arguments,
@@ -64,13 +66,15 @@ impl KernelObject {
             Some(checks) => driver_limit.min(items_on_stack(device, kernel, checks)?),
             None => driver_limit,
         };
-        // A checked program also takes up to one number for each parameter, and its record.
+        // A checked program also takes up to one length or other number for each parameter, and two arguments that
+        // say where to report a failed check.
         let count = if checks.is_some() {
             2 * kernel.parameters.len() + 2
         } else {
             kernel.parameters.len()
         };
-        // A work-item that changes an argument has a copy of its own.
+        // A work-item that changes an argument has its own copy of it. If the driver keeps work-groups on a stack,
+        // the preferred size is limited so that these copies fit in a quarter of that stack.
         let stack = device.info.workarounds.work_group_stack;
         let fitting =
             stack.and_then(|stack| (stack / 4).checked_div(kernel.argument_bytes(device)));

@@ -1,14 +1,16 @@
-//! Constructs shapes for the types of a source that is read at run time.
+//! Constructs shapes for the types of a source that is read at run time. A `Shape` describes a type's layout, in the
+//! form that Rust types also have, so that the two can be compared.
 
 use super::{Generic, KernelSignature, Parameter, Signatures};
 use bumpalo::Bump;
 use clbind_model::shape::{Field, Recipe, RecordSize, Shape};
 use clbind_model::{Length, Placer, Type, Types};
 
-/// The reader's limit on the size of a type. It is applied again here, once the generics are known.
+/// The limit that clbind's parser puts on the size of a type. It is applied again here, once the generics are known.
 const MAX_BYTES: usize = clbind_syntax::TYPE_BYTES as usize;
 
-/// Follows the recipes of a source's types, and keeps the resulting shapes in an arena.
+/// Converts the parsed types of a source into `Shape`s, the descriptions of layout that can be compared with those of
+/// Rust types. The shapes are kept in an arena.
 pub(crate) struct Mirror<'a> {
     arena: &'a Bump,
     types: &'a Types,
@@ -32,8 +34,9 @@ impl<'a> Mirror<'a> {
         mirror
     }
 
-    /// Returns a kernel's signature with shapes for its types. The result is `None` if the kernel
-    /// cannot be bound, or if the generics make one of its types empty or too large.
+    /// Returns a kernel's signature with a `Shape` for each type. The result is `None` if the kernel's declaration
+    /// has an error or a parameter that Rust cannot pass, or if the generics make one of its types empty or too
+    /// large.
     pub(crate) fn kernel(
         &self,
         kernel: &'a clbind_syntax::KernelDefinition,
@@ -110,7 +113,8 @@ impl<'a> Mirror<'a> {
         }
     }
 
-    /// Constructs the shape of a struct or union. The records that it holds must have theirs already.
+    /// Constructs the shape of a struct or union. The shapes of the structs and unions inside it must already be in
+    /// `self.records`.
     fn record(&self, index: usize) -> Option<&'a Shape<'a>> {
         let recipe = self.types.record_recipe(index);
         let mut fields = Vec::new();

@@ -1,5 +1,6 @@
-//! What to do when an ABI assertion fails: find out whether only some kernels are left out on this
-//! device, and if not, which parameter or field the two readings disagree on.
+//! Handles the failure of an ABI assertion, a line after the source that compiles only if the device's compiler reads
+//! a signature or a struct as `#[kernel]` did. The cause may only be that an `#if` leaves some kernels out on this
+//! device. Otherwise this module finds the parameter or field on which the two disagree.
 
 use super::assertions::{Assertions, Subject, Syntax, owner, spell_parameter};
 use super::text::{Builder, Text};
@@ -8,8 +9,9 @@ use crate::driver::{self, ArgumentInfo};
 use crate::error::{Error, Result, counted, error};
 use clbind_model::{Passing, Space};
 
-/// Handles a build that may have failed in an ABI assertion. It builds the program again with assertions for
-/// only the kernels that the device has, and otherwise returns an error that says what differs.
+/// Handles a build that may have failed in an ABI assertion, one of the lines that clbind appends to confirm
+/// signatures and layouts. It builds the program again with assertions for only the kernels that the device has. If
+/// that fails too, it returns an error that says what differs.
 pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     let unasserted = builder.text(Vec::new());
     let program = match builder.compile(&unasserted.embedded.text, &builder.options)? {

@@ -9,8 +9,8 @@ use clbind_model::{Access, Field, Passing, Qualified, Record, Space, Type, Types
 use clbind_syntax::tree::Tree;
 use std::collections::HashMap;
 
-/// Returns whether a parameter that has the type `ty` in the device's branches takes what `passing`
-/// describes.
+/// Returns whether a kernel's parameter accepts the argument that `passing` describes. `ty` is the parameter's type
+/// in the `#if` branches that the device takes.
 pub(super) fn is_passed_as(
     tree: &Tree,
     ty: &Qualified,
@@ -45,7 +45,8 @@ pub(super) fn is_passed_as(
     }
 }
 
-/// Copies the structs and unions that a type holds from a tree into a table, each after its parts.
+/// Copies the structs and unions that a type holds from the syntax tree into the table `types`. Each is added after
+/// the structs and unions that it contains.
 struct Lowering<'t> {
     tree: &'t Tree,
     types: Types,

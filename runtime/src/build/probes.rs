@@ -1,7 +1,8 @@
 //! Finding the line of a source for which a device's compiler refuses a checked program.
 //!
-//! The reader gives a probe for each construct that compilers may judge differently. The first probe
-//! that the compiler refuses leads to the user's line.
+//! For each construct that compilers may judge differently, clbind's parser notes a probe: a small declaration that
+//! compiles only if the compiler accepts the construct. The first probe that the compiler refuses leads to the user's
+//! line.
 
 use super::checks::Places;
 use super::text::Builder;
@@ -9,11 +10,14 @@ use crate::error::{Error, error};
 use clbind_model::{Note, first_error_in};
 use clbind_syntax::Parsed;
 
-/// An empty kernel that follows the probes, since some drivers refuse a program that has no kernel.
+/// An empty kernel that is appended to a trial text of declarations, since some drivers refuse a program that has no
+/// kernel.
 const KERNEL: &str = "kernel void clbind_probes(void) {}\n";
 
 impl Builder<'_> {
-    /// Returns the error of the first construct in the source that the device's compiler refuses, if any.
+    /// Returns the error of the first construct in the source that the device's compiler refuses, if any. The
+    /// compiler is not given the source but its probes, which are small declarations that each try one such
+    /// construct.
     pub(super) fn error_of_probes(
         &self,
         parsed: &Parsed<'_>,

@@ -1,5 +1,5 @@
-//! What the reader is asked for a checked program: the text of a kernel's source, after those of its
-//! device functions, each as the device would take it.
+//! Prepares the parser's input for a checked program: the texts of a kernel's device functions, and then that of its
+//! own source. In each, the `#if` conditions on the device's macros are decided as the device decides them.
 
 use super::checks::{Places, ReadText};
 use super::signature::FP64;
@@ -11,8 +11,8 @@ use clbind_syntax::{Branches, Define, FunctionGeneric, Input, Request};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-/// The programs that showed which `#if` branches a device takes, by their text and options. The kernels of a
-/// source share one.
+/// A cache of the small programs that are built to find out which `#if` branches a device takes, by their text and
+/// options. All kernels of a source share the same such program.
 pub(super) type Answers = Mutex<HashMap<(String, String), Arc<driver::Program>>>;
 
 const MAX_ANSWERS: usize = 64;
@@ -22,7 +22,7 @@ pub(super) fn refusal(reason: impl std::fmt::Display) -> Error {
     error!(Unsupported, "it cannot be checked: {reason}")
 }
 
-/// The device functions that a request has collected so far.
+/// The device functions that have been collected so far, to be parsed ahead of a kernel's source.
 #[derive(Default)]
 struct Libraries {
     requests: Vec<Request>,
@@ -31,8 +31,8 @@ struct Libraries {
 }
 
 impl Builder<'_> {
-    /// Returns what the reader needs to read this instance with its device functions, and the map from those
-    /// texts to the user's files.
+    /// Returns the parser's input for this builder's source and its device functions, and the map from places in
+    /// those texts to the user's files.
     pub(super) fn request(&self, answers: &Answers) -> Result<(Request, Places)> {
         let mut libraries = Libraries::default();
         let request = self.request_after(&mut libraries, self.instance.source.options, answers)?;
@@ -45,8 +45,8 @@ impl Builder<'_> {
         ))
     }
 
-    /// Returns the request for this instance's own text, after adding its device functions to `libraries`.
-    /// `options` are the kernel's, and hold for the whole program.
+    /// Returns the parser's input for this builder's own source, after adding its device functions to `libraries`.
+    /// `options` are the kernel's build options, which hold for the device functions too.
     fn request_after(
         &self,
         libraries: &mut Libraries,

@@ -115,8 +115,8 @@ impl KernelSignature<'_> {
             .fold(0, usize::saturating_add)
     }
 
-    /// Fails if the arguments are so large that they would crash the driver. Drivers run far more than they
-    /// state, so nothing else is refused beforehand.
+    /// Fails if the arguments are so large that they would crash the driver. Drivers accept far larger arguments than
+    /// their stated limit, so exceeding that limit alone is not refused.
     fn check_argument_bytes(&self, device: &Device) -> Result<()> {
         /// The bytes of stack that the driver's own frames need. The rest must hold the arguments twice.
         const RESERVE: usize = 64 << 10;

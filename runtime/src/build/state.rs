@@ -11,7 +11,8 @@ impl Programs {
         if builder.instance.source.has_state {
             return true;
         }
-        // The macro read only one branch of each `#if` that the device decides.
+        // The macro saw no such variable, but it read only one branch of each `#if` that the device decides. So the
+        // driver is asked, or the source is examined again if the driver's answer cannot be trusted.
         let workarounds = &builder.device.info.workarounds;
         if workarounds.hides_global_variables || workarounds.invents_global_variables {
             allows_variables(&builder.options) && self.has_state_in_devices_branches(builder)
@@ -20,7 +21,8 @@ impl Programs {
         }
     }
 
-    /// Whether the source has such variables in the `#if` branches that the device takes, or cannot be read.
+    /// Whether the source has variables that last from launch to launch, in the `#if` branches that the device takes.
+    /// The answer is also `true` if the source cannot be parsed.
     #[cfg(feature = "checked")]
     fn has_state_in_devices_branches(&self, builder: &Builder<'_>) -> bool {
         let Ok((request, _)) = builder.request(&self.answers) else {
@@ -32,8 +34,8 @@ impl Programs {
         !parsed.errors.is_empty() || parsed.tree.variables.iter().any(|it| it.is_state())
     }
 
-    /// Whether the source has any conditional, since without the reader any of them might hold a `global`
-    /// variable.
+    /// Whether the source has any `#if`, `#ifdef` or `#ifndef`. Without the feature `checked` there is no parser at
+    /// run time, so any conditional must be assumed to hide a `global` variable.
     #[cfg(not(feature = "checked"))]
     #[expect(clippy::unused_self)]
     fn has_state_in_devices_branches(&self, builder: &Builder<'_>) -> bool {

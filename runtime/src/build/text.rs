@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 const PRELUDE: &str = "<clbind prelude>";
 const ASSERTIONS: &str = "<clbind assertions>";
 
-/// Builds the programs of one instance for one device. It holds all that their texts need, apart from the ABI
-/// assertions.
+/// Builds the programs of one source, with its generics chosen, for one device. It holds all that their texts need,
+/// apart from the ABI assertions, which are appended to confirm signatures and layouts.
 pub(super) struct Builder<'a> {
     pub device: &'a Device,
     pub instance: &'a Instance<'a>,
@@ -86,7 +86,8 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Returns the kernels whose types the device can name. The others refuse to launch.
+    /// Returns the kernels for whose parameter types the device has the needed extensions. Launching any other kernel
+    /// gives an error.
     pub(super) fn supported_kernels(&self) -> Vec<&'a KernelSignature<'a>> {
         let kernels = self.instance.kernels.iter();
         kernels
@@ -121,7 +122,9 @@ impl<'a> Builder<'a> {
         let mut prelude = String::new();
         let mut epilogue = String::new();
         for name in source.macro_names.split(' ').filter(|n| words.contains(n)) {
-            // The driver's own macros stay: PoCL renames even a field called `min` through one.
+            // The source's macros are undefined ahead of the assertions, whose words they could change. A macro that
+            // the driver had already defined stays, since PoCL renames even a field called `min` through such a
+            // macro.
             prelude += &format!("#ifdef {name}\n#define clbind_keeps_{name}\n#endif\n");
             epilogue += &format!("#ifndef clbind_keeps_{name}\n#undef {name}\n#endif\n");
         }

@@ -35,8 +35,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
-/// A device's samplers, by their settings. There are only sixteen, so each stays as long as its device, which
-/// outlives all work on it. PoCL does not keep a sampler alive for the launches that use it.
+/// A device's samplers, by their settings. PoCL does not keep a sampler alive for the launches that use it. So each
+/// sampler is kept as long as its device, which outlives all work on it. That is cheap, since there are only sixteen
+/// valid settings.
 type Samplers = Mutex<HashMap<(Coordinates, Addressing, Filter), Arc<Sampler>>>;
 
 /// The state that the clones of a [`Device`] share.
@@ -164,9 +165,8 @@ impl Device {
         self.0.driver.has_extension(name)
     }
 
-    /// Runs `work`, and gives its result with a [`Profile`] of what all of this device's queues were given
-    /// meanwhile, from any thread. It waits for that only at the end, so queues overlap as they would
-    /// otherwise.
+    /// Runs `work`, and gives its result with a [`Profile`] of the commands that any thread enqueued meanwhile on
+    /// this device's queues. It waits for those commands only at the end, so queues overlap as they would otherwise.
     ///
     /// ```
     /// let queue = clbind::Queue::new()?;

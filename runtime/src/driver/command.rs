@@ -25,7 +25,8 @@ pub(crate) struct Pitched {
 /// An image, and the coordinates of a pixel in it.
 type Corner<'a> = (&'a Memory, [usize; 3]);
 
-/// A command that can be enqueued. Offsets and sizes are in bytes, and so is the first of a rectangle's sides.
+/// A command that can be enqueued. Offsets and sizes are in bytes. A rectangle's `size` counts bytes, rows and
+/// slices.
 #[derive(Clone, Copy)]
 #[rustfmt::skip] // One kind a line shows how they differ.
 pub(crate) enum Command<'a> {

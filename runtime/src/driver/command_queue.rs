@@ -59,7 +59,8 @@ impl CommandQueue {
         call!(clFinish(self.raw())).map_err(codes::blame_earlier_launch)
     }
 
-    /// Notes that a wait for one of the queue's events has been given up.
+    /// Notes that a wait for one of the queue's events has been given up. Until the event completes, releases of
+    /// objects in the queue's OpenCL context are put off, since they could block.
     pub(crate) fn note_overdue(&self, event: &Arc<Event>) -> Result<()> {
         let (context, _) = self.context_and_device()?;
         overdue::note(context, event);

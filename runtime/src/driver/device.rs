@@ -46,8 +46,8 @@ impl Device {
         Ok(self.context.get_or_init(|| context))
     }
 
-    /// Returns the buffer that a kernel gets for empty memory, which is none unless the driver
-    /// `refuses_null_buffers`.
+    /// Returns the placeholder buffer that a kernel gets for empty memory, if the driver refuses null buffers. Other
+    /// drivers get a null pointer, and the result is then `None`.
     pub(crate) fn empty_buffer(&self) -> Result<Option<&Memory>> {
         /// The size of OpenCL C's largest vector.
         const BYTES: usize = 128;

@@ -1,7 +1,8 @@
 //! Ending the process while a driver is still at work.
 //!
-//! The exit handlers of Intel's CPU runtime wait for its kernels, and those of PoCL destroy the compiler
-//! that its threads may be using. Only glibc tells a handler the exit status, which it needs to skip them.
+//! The exit handlers of Intel's CPU runtime wait for its kernels, and those of PoCL destroy the compiler that its
+//! threads may be using. clbind skips them by calling `_exit` from a handler of its own. That needs the exit status,
+//! which only glibc passes to a handler.
 
 use super::overdue;
 use std::ffi::{c_int, c_void};
@@ -15,7 +16,8 @@ unsafe extern "C" {
     fn on_exit(handler: Handler, argument: *mut c_void) -> c_int;
 }
 
-/// Makes an exit skip the handlers that have been registered so far, if work is overdue at that time.
+/// Makes the process skip the exit handlers that have been registered so far, if it exits while work for which a wait
+/// has timed out is still running.
 pub(super) fn skip_handlers_while_overdue() {
     static REGISTERED: Once = Once::new();
     REGISTERED.call_once(|| {

@@ -61,7 +61,8 @@ impl Handle {
         context.ok()
     }
 
-    /// Hands the reference over for a later release if its context has overdue work, and says whether it did.
+    /// Puts off the release of this reference if the object's OpenCL context is still running work for which a wait
+    /// has timed out, since the release could block on that work. Returns whether the release was put off.
     #[cold]
     fn postpone_release(&self) -> bool {
         let same_reference = || Some(Self::created(self.object, self.raw));
@@ -76,7 +77,7 @@ impl Drop for Handle {
             return;
         }
         let raw = self.raw;
-        // A failed release may still have counted, so it is neither reported nor tried again.
+        // A failed release may still have lowered the reference count, so it is neither reported nor tried again.
         let _ = match self.object {
             Object::Context => call!(clReleaseContext(raw)),
             Object::Device => call!(clReleaseDevice(raw)),

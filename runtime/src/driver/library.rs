@@ -150,7 +150,7 @@ fn load() -> Result<&'static Functions> {
     Ok(functions)
 }
 
-/// Fails unless a handle of clbind's means the same to opencl3.
+/// Fails unless clbind and the crate opencl3 reach the same OpenCL drivers, so that they can share handles.
 ///
 /// The platforms are compared and not the libraries, since a preloaded one that only forwards calls, as a tracer
 /// does, is no obstacle.
@@ -170,8 +170,8 @@ pub(crate) fn check_one_library() -> Result<()> {
     is_one.then_some(()).ok_or_else(codes::two_libraries)
 }
 
-/// Opens the system's library behind whatever is preloaded, as the linker would. `oclgrind` puts itself first
-/// by preloading.
+/// Opens the system's OpenCL library, but lets the symbols of a preloaded library take precedence, as the dynamic
+/// linker would. `oclgrind` relies on that, since it replaces OpenCL by preloading.
 #[cfg(unix)]
 fn open_system_library() -> Result<Library, libloading::Error> {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};

@@ -59,7 +59,8 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        // The unmap could wait behind overdue work, which may also still use these bytes.
+        // If the context is still running work for which a wait has timed out, the unmap could block behind that
+        // work, which may also still use these bytes. So the buffer is leaked.
         if self.queue.has_overdue_work() {
             return self.memory.leak();
         }

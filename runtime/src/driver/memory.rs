@@ -138,8 +138,9 @@ impl Memory {
             .transpose()
     }
 
-    /// Returns the memory object that has the storage, or `None` if that is this object, and the bytes of it
-    /// that this object can reach. An image counts as reaching all of the object that it was made of.
+    /// Returns the root, which is the memory object that owns this object's storage, and the range of the root's
+    /// bytes that this object can reach. If this object is itself the root, the result is `None` and `0..usize::MAX`.
+    /// An image counts as reaching all of the object that it was made of.
     pub(crate) fn place_in_root(&self) -> Result<(Option<Self>, Range<usize>)> {
         let Some(parent) = self.parent()? else {
             return Ok((None, 0..usize::MAX));
@@ -152,7 +153,8 @@ impl Memory {
         Ok((root.or(Some(parent)), bytes))
     }
 
-    /// Drops `token` when the driver frees the object, before its handle can name another.
+    /// Drops `token` when the driver frees the memory object, which is before the driver can reuse the handle for
+    /// another object.
     pub(crate) fn keep_until_freed(&self, token: Arc<()>) -> Result<()> {
         unsafe extern "system" fn release(_: Raw, token: *mut c_void) {
             // SAFETY: this is the reference that was given up below, and the driver calls this once.

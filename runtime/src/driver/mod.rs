@@ -1,6 +1,7 @@
 //! Every call to OpenCL. Only version 1.2 is needed, which is all that macOS has.
 //!
-//! A function here is `unsafe` when its caller must vouch for a pointer or an order.
+//! A function here is `unsafe` when its caller must guarantee that a pointer is valid, or that calls happen in a safe
+//! order.
 
 mod codes;
 mod command;
@@ -69,7 +70,8 @@ macro_rules! call {
     };
 }
 
-/// Calls a function that returns a pointer, and takes the place for its status last.
+/// Calls an OpenCL function that returns a pointer and writes its status through its last parameter. The macro
+/// supplies that last argument, and gives a `Result`.
 macro_rules! create {
     ($function:ident($($argument:expr),* $(,)?)) => {{
         let mut status = 0;
@@ -102,8 +104,8 @@ fn pointer(query: impl Query) -> Result<Raw> {
     value(query).map(ptr::with_exposed_provenance_mut)
 }
 
-/// Calls a function that lists things twice: once for their number, and once for the list. `ask` takes the
-/// list's capacity, its address, and the place for its length.
+/// Returns the list that an OpenCL function gives, by calling `ask` twice: once for the list's length, and once for
+/// its items. `ask` takes the list's capacity, its address, and the place for its length.
 fn list<T: Clone>(blank: T, ask: impl Fn(u32, *mut T, *mut u32) -> Result<()>) -> Result<Vec<T>> {
     let mut count = 0;
     ask(0, ptr::null_mut(), &raw mut count)?;

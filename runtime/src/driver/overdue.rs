@@ -23,13 +23,14 @@ struct OverdueContext {
     postponed: Vec<Handle>,
 }
 
-/// Whether any context may have overdue work. Unlike a real check, this takes no lock and calls no driver.
+/// Whether any OpenCL context may still be running work for which a wait has timed out. This only reads a flag, so it
+/// takes no lock and calls no driver, and may say `true` after the work has ended.
 #[inline]
 pub(super) fn is_possible() -> bool {
     HAS_CONTEXTS.load(SeqCst)
 }
 
-/// Whether any context has overdue work.
+/// Whether any OpenCL context is still running work for which a wait has timed out.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(super) fn exists() -> bool {
     let contexts = lock(&CONTEXTS);
@@ -37,7 +38,7 @@ pub(super) fn exists() -> bool {
     events.any(|event| is_under_way(event))
 }
 
-/// Records that a wait for an event of `context` has timed out, or was skipped because another wait had.
+/// Records that a wait for an event of `context` has timed out, or was skipped because an earlier wait had timed out.
 pub(super) fn note(context: Raw, event: &Arc<Event>) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     super::exit::skip_handlers_while_overdue();
@@ -58,8 +59,8 @@ pub(super) fn note(context: Raw, event: &Arc<Event>) {
     HAS_CONTEXTS.store(true, SeqCst);
 }
 
-/// Returns whether `context` has overdue work. If so, the handle that `to_postpone` gives is kept until that
-/// work is done. If not, the handles that were kept are released.
+/// Returns whether `context` is still running work for which a wait has timed out. If so, the handle that
+/// `to_postpone` gives is kept until that work is done. If not, the handles that earlier calls kept are released.
 pub(super) fn check(context: Raw, to_postpone: impl FnOnce() -> Option<Handle>) -> bool {
     let mut contexts = lock(&CONTEXTS);
     let Some(index) = contexts.iter().position(|it| it.address == context.addr()) else {

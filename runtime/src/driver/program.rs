@@ -97,7 +97,8 @@ impl Program {
         Ok(binary)
     }
 
-    /// Whether the program has `global` variables. A driver that does not know the query has none.
+    /// Whether the program has `global` variables. If the driver does not know the query, it supports no such
+    /// variables, and the answer is `false`. After any other error the answer is `true`.
     pub(crate) fn has_variables(&self, device: &DeviceId) -> bool {
         let name = CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
         match value::<usize>(query!(clGetProgramBuildInfo(
@@ -183,8 +184,8 @@ impl KernelHandle {
         Ok((!size.contains(&0)).then_some(size))
     }
 
-    /// Returns the bytes of local memory that the kernel declares itself. Once arguments have been set, the
-    /// result includes theirs.
+    /// Returns the bytes of local memory that the kernel declares itself. Once `local` arguments have been set, the
+    /// result includes their sizes too.
     pub(crate) fn local_memory(&self, device: &DeviceId) -> Result<u64> {
         self.group_info(device, CL_KERNEL_LOCAL_MEM_SIZE)
     }

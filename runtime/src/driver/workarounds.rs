@@ -99,7 +99,8 @@ impl Workarounds {
             misplaces_pixels: is_rusticl,
             poses_as_an_accelerator: identity.device.contains("FPGA Emulation"),
             refuses_null_buffers: platform == "clvk",
-            // So many drivers truncate grids that only those which were seen to count further are trusted.
+            // Many drivers truncate a grid's size to 32 bits, so only those that were seen to run larger grids are
+            // trusted.
             truncates_grids_to_32_bits: !(is_pocl_cpu || is_intel_cpu || is_oclgrind),
             work_group_stack: is_pocl_cpu.then(default_stack_bytes),
         }

@@ -24,7 +24,7 @@ pub struct Argument<'a>(pub(super) Kind<'a>);
 #[repr(u8)]
 pub(super) enum Kind<'a> {
     Value(&'a [MaybeUninit<u8>], &'static Shape),
-    /// A macro's value, or an integer that a rule computes.
+    /// The value of a `#[define]` macro, or an integer that an attribute computes at launch.
     Number(Number),
     Device {
         region: &'a Region,
@@ -87,19 +87,19 @@ impl<'a> Argument<'a> {
         Self(Kind::Number(value.number()))
     }
 
-    /// Returns a placeholder for an integer argument that a rule computes.
+    /// Returns a placeholder for an integer argument whose value an attribute computes at launch.
     #[inline]
     pub fn computed<T: DeviceType>() -> Self {
         Self::zero(T::SHAPE.integer().unwrap_or(Scalar::Int))
     }
 
-    /// Returns a placeholder for a macro's value that a rule computes.
+    /// Returns a placeholder for a `#[define]` macro whose value an attribute computes at launch.
     #[inline]
     pub fn computed_macro<T: MacroValue>() -> Self {
         Self::zero(T::KIND)
     }
 
-    /// Returns a placeholder for local memory whose length a rule computes.
+    /// Returns a placeholder for local memory whose length an attribute computes at launch.
     #[inline]
     pub fn computed_local<L: LocalMemory>() -> Self {
         Local::<L::Element>::len(0).into_argument()
@@ -147,8 +147,8 @@ impl<'a> Argument<'a> {
         let bytes = match self.0 {
             Kind::Number(number) if number.scalar == scalar => return number,
             Kind::Number(number) => {
-                // The `#if` branch that the device takes may give the parameter another sign than the one that
-                // was bound.
+                // The `#if` branch that the device takes may make the parameter signed where the Rust function has it
+                // unsigned, or the reverse.
                 let spare = 64 - 8 * scalar.size();
                 let bits = match scalar.is_signed_integer() {
                     true => ((number.bits << spare) as i64 >> spare) as u64,
@@ -196,7 +196,9 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// Returns the launch's claim on the argument's allocation, if the argument is device memory or an image.
+    /// Returns which allocation the launch uses through this argument and whether it may write it, so that the launch
+    /// can be ordered after other queues' work. The result is `None` unless the argument is device memory or an
+    /// image.
     #[inline]
     pub(super) fn claim(&self) -> Option<Claim<'a>> {
         let (order, writes) = match self.0 {
@@ -207,7 +209,8 @@ impl<'a> Argument<'a> {
         Some(Claim { order, writes })
     }
 
-    /// Returns the claim on the argument's memory, with the bytes of the allocation that the kernel can reach.
+    /// For device memory or an image, returns which allocation the launch uses and whether it may write it, with the
+    /// range of the allocation's bytes that the kernel can reach.
     #[inline]
     pub(super) fn claimed_bytes(&self) -> Option<(Claim<'a>, std::ops::Range<usize>)> {
         let bytes = match self.0 {

@@ -1,5 +1,5 @@
-//! What the launch of a checked program adds: conditions on its arguments, their lengths, and a record for
-//! faults.
+//! The extra steps in the launch of a checked program: validating how the kernel uses its arguments, and passing
+//! their lengths and a buffer in which the device reports a failed check.
 
 use super::argument::{Argument, Kind};
 use crate::build::{Checks, KernelObject, KernelSignature};
@@ -63,7 +63,9 @@ pub(super) fn check_uses(
 }
 
 impl KernelObject {
-    /// Sets the extra arguments that a checked program takes after the kernel's own `arguments`.
+    /// Sets the extra arguments that a checked program takes after the kernel's own `arguments`: the sizes and
+    /// sampler flags that its checks need, and then `record`, the buffer and the slot in which it reports a failed
+    /// check.
     ///
     /// # Safety
     /// The object is of a checked program, `record` is given only if that program has checks that can fault,

@@ -1,4 +1,4 @@
-//! The values of formulas at a launch.
+//! Evaluates formulas at a launch. A formula is an expression in an attribute, such as `n - 1` in `#[len(n - 1)]`.
 
 #![allow(missing_docs, reason = "public only for generated code")]
 
@@ -16,12 +16,12 @@ pub struct AttributeFormula {
     pub nodes: &'static [Node],
 }
 
-/// The values of a launch that its formulas can refer to.
+/// The values of a launch that the expressions in its function's attributes can refer to.
 pub(super) struct Scope<'s, 'a> {
     pub device: &'s Device,
     pub instance: &'s Instance<'s>,
     pub arguments: &'s mut [Argument<'a>],
-    /// The launch's grid, which is known once the rules that come before it have run.
+    /// The launch's grid. It is `None` while the attributes that do not depend on the grid are applied.
     pub range: Option<Range>,
 }
 
@@ -75,8 +75,9 @@ impl Scope<'_, '_> {
         }
     }
 
-    /// Returns the value of a quantity. The macro has ensured that the grid is known where a formula needs it,
-    /// and that the arguments in formulas are integers.
+    /// Returns the value of an operand in an attribute's expression, such as an argument, a length or a size of the
+    /// grid. The macro has ensured that the grid is known where an expression needs it, and that such arguments are
+    /// integers.
     #[inline]
     fn quantity(&self, quantity: Quantity) -> i128 {
         let global = |d: usize| self.range.map_or(0, |r| r.global[d]) as i128;

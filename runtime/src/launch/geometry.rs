@@ -156,7 +156,7 @@ fn choose_local_size(
         };
         return dividing_local_size(sides, room, limits);
     }
-    // Doubling each side in turn gives squarish work-groups, and little overhang.
+    // Doubling each side in turn gives squarish work-groups, so that rounding the grid up adds few extra work-items.
     let mut local = [1; 3];
     for d in (0..3).cycle().take(3 * room.ilog2() as usize) {
         if room >= 2 && local[d] < global[d] && 2 * local[d] <= limits[d] {

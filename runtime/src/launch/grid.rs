@@ -4,8 +4,8 @@ use std::fmt;
 
 /// The work-items of a launch, in one to three dimensions.
 ///
-/// A `usize`, `[usize; 2]` or `[usize; 3]` is a grid by itself. With no local size given, it is the
-/// kernel's `reqd_work_group_size`, or else chosen at launch. An empty grid launches nothing.
+/// A `usize`, `[usize; 2]` or `[usize; 3]` is a grid by itself. If no local size is given, the kernel's
+/// `reqd_work_group_size` is used, or else a size is chosen at launch. An empty grid launches nothing.
 ///
 /// ```
 /// use clbind::Grid;
@@ -86,7 +86,8 @@ impl Grid {
     }
 }
 
-// A second integer `From` would make every literal grid ambiguous.
+// `usize` must stay the only integer type that converts to a grid. With a second, the type of an integer literal that
+// is passed as a grid could not be inferred.
 impl From<usize> for Grid {
     #[inline]
     fn from(items: usize) -> Self {

@@ -36,17 +36,18 @@ use std::sync::{Arc, Mutex};
 pub struct Function {
     /// The kernel's index in [`Signatures::kernels`](crate::build::Signatures::kernels).
     pub kernel: usize,
-    /// Whether the function is a `safe fn`, whose grid is bounded.
+    /// Whether the function is declared `safe fn`, which may launch at most `i32::MAX` work-items.
     pub is_safe: bool,
-    /// Whether the function is a bare `fn`, which runs the checked program.
+    /// Whether the function is declared with neither `safe` nor `unsafe`, and so runs the kernel with run-time
+    /// checks.
     pub is_checked: bool,
-    /// The rules that do not look at the grid, each after the values that it needs. They run
-    /// before the build, so that a bad `#[define]` never reaches the compiler.
+    /// The attributes that do not depend on the grid, ordered so that each comes after those that compute its inputs.
+    /// They are applied before the build, so that a bad `#[define]` never reaches the compiler.
     pub before_grid: &'static [Rule],
-    /// The rules that look at the grid, each after the values that it needs.
+    /// The attributes that depend on the grid, ordered so that each comes after those that compute its inputs.
     pub after_grid: &'static [Rule],
-    /// Whether a rule looks at the work-groups. clbind must then choose their size, since a driver does not
-    /// reveal its own choice.
+    /// Whether an attribute uses the size or the number of the work-groups. clbind must then choose their size, since
+    /// a driver does not reveal its own choice.
     pub needs_local_size: bool,
 }
 
@@ -63,8 +64,9 @@ impl Function {
         }
     }
 
-    /// Returns the index of a variant of this function's kernel in a [`KernelCache`], which has three slots for
-    /// each kernel.
+    /// Returns the index of this function's kernel object in a [`KernelCache`]. Each kernel has three slots there:
+    /// for the lean variant, which leaves out checks that a launch can prove needless, for the full variant, which
+    /// has all checks, and for `None`, where the kernel's own code is unchecked.
     #[inline]
     fn slot(&self, variant: Option<Variant>) -> usize {
         3 * self.kernel + variant.map_or(2, |variant| variant as usize)
@@ -79,8 +81,8 @@ pub enum GridSource {
     Attribute(&'static GridRule),
 }
 
-/// Builds the kernel of a loaded program. The instance of such a launch has only what Rust declares, and no
-/// source.
+/// Builds the kernel of a program whose source was loaded at run time. The `Instance` that such a launch passes has
+/// only the signature that Rust declares, and no source to build from.
 pub(crate) trait Supplier {
     fn kernel_name(&self) -> &str;
     fn kernel(
@@ -100,13 +102,13 @@ pub(crate) struct ProgramOrigin<'a> {
     pub supplier: Option<&'a dyn Supplier>,
 }
 
-/// Checks and enqueues a launch. `arguments` are the kernel's, the values of its `#[define]` macros,
-/// and the numbers that only its attributes see.
+/// Checks and enqueues a launch. `arguments` has, in this order, the kernel's arguments, the values of its
+/// `#[define]` macros, and the numbers that only its attributes see.
 ///
 /// # Safety
-/// The arguments have the kernel's types. Unless the function is checked, and where its rules hold,
-/// the kernel stays inside its memory, writes only what is passed for writing, has no data race
-/// and reaches its barriers uniformly.
+/// The arguments have the kernel's types. Unless the function is checked, the caller also guarantees this for each
+/// launch that satisfies the function's attributes: the kernel stays inside its memory, writes only what is passed
+/// for writing, has no data race and reaches its barriers uniformly.
 #[track_caller]
 #[inline]
 pub unsafe fn launch(
@@ -155,8 +157,8 @@ pub unsafe fn launch_at(
 /// none.
 ///
 /// # Safety
-/// The conditions of [`launch`] hold. A supplier gives only kernels that take the same types as the instance's
-/// kernel.
+/// The conditions of [`launch`] hold. If `origin` has a supplier to build the kernel, it gives only kernels that take
+/// the same types as the kernel that `instance` declares.
 pub(crate) unsafe fn launch_from(
     caller: &'static Location<'static>,
     origin: ProgramOrigin<'_>,

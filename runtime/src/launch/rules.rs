@@ -9,7 +9,8 @@ use super::local::Count;
 use crate::error::{Result, counted, error};
 use clbind_model::{Number, formula::Domain};
 
-/// An attribute other than `#[grid]`.
+/// What one attribute of a launch function computes or demands at each launch. `#[grid]` has its own type,
+/// `GridRule`.
 pub enum Rule {
     /// Computes an integer argument, a macro's value or the length of local memory.
     Value {

@@ -14,7 +14,7 @@ impl KernelObject {
     ///
     /// # Safety
     /// The argument suits the parameter and needs no copy, and no other thread uses this object.
-    #[inline(always)] // Each warm launch runs this for every argument.
+    #[inline(always)] // Each launch runs this for every argument.
     pub(super) unsafe fn set(
         &self,
         index: usize,

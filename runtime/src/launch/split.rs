@@ -1,4 +1,5 @@
-//! The local size of a launch that states none, and the parts that this may cut the grid into.
+//! Chooses the local size for a launch that states none. That may cut the grid into several launches, each with a
+//! local size that divides it.
 
 use super::geometry::dividing_local_size;
 use crate::build::{KernelObject, PREFERRED_GROUP_SIZE};
@@ -94,8 +95,9 @@ fn with_small_groups(device: &Device, kernel: &KernelObject, range: &Range) -> R
     }
 }
 
-/// Splits the grid into whole work-groups and a tail, if that will be faster. A local size must divide the
-/// global size, so a driver runs a prime number of work-items in work-groups of one.
+/// Splits the grid into a launch of whole work-groups and a launch of the remainder, if that will be faster. A local
+/// size must divide the global size, so a driver would otherwise run a prime number of work-items in work-groups of
+/// one.
 #[inline]
 fn body_and_tail(device: &Device, kernel: &KernelObject, range: &Range) -> Option<[Range; 2]> {
     let full = kernel.preferred_group_size;

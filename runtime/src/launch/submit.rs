@@ -10,8 +10,9 @@ use crate::queue::{CheckedLaunch, QueueLock};
 use crate::{Queue, Result};
 use std::panic::Location;
 
-/// Whether the launch can be enqueued under this lock: no argument needs a copy, or has to be handed over from
-/// another queue. It records the uses of the memory as it goes.
+/// Whether the launch can be enqueued under this lock: no argument needs a copy, or must first wait for another
+/// queue's work on its memory. As a side effect, each allocation notes this queue's use of it, for ordering later
+/// work.
 #[inline]
 pub(super) fn is_ready(locked: &QueueLock<'_>, arguments: &[Argument<'_>]) -> bool {
     arguments.iter().all(|argument| match argument.claim() {
@@ -29,7 +30,8 @@ fn needs_copy(argument: &Argument<'_>) -> bool {
     }
 }
 
-/// Sets the arguments, enqueues the launch, and marks the memory that it may write.
+/// Sets the arguments and enqueues the launch. It then marks the memory that the launch may write as depending on
+/// this launch and on its inputs, so that a later read of that memory returns any failed check that affected it.
 ///
 /// # Safety
 /// `object` is of the locked queue, the launch has passed its checks and is sound, and
@@ -46,8 +48,8 @@ pub(super) unsafe fn enqueue(
         // SAFETY: the argument suits the parameter, and the lock keeps other threads off `object`.
         unsafe { object.set(index, argument, range) }?;
     }
-    // SAFETY: the caller guarantees that the launch is sound and that its memory is claimed. The parts of a
-    // split have the same work-items as the whole, and the kernel cannot tell the difference.
+    // SAFETY: the caller guarantees that the launch is sound and that this queue has the right to use its memory. If
+    // the grid is split, the parts have the same work-items as the whole, and the kernel cannot tell the difference.
     let launch = |range: &Range| unsafe {
         locked.enqueue(Command::Launch(&object.handle, range, &object.name))
     };
@@ -57,7 +59,8 @@ pub(super) unsafe fn enqueue(
         unsafe { object.set_bounds(arguments, range, record) }?;
         launch()
     };
-    // The results are marked even after an error, since a part of the launch may have been enqueued.
+    // The memory that the launch may write is marked as affected by its faults even after an error, since a part of
+    // the launch may have been enqueued.
     let memory = arguments.iter().filter_map(Argument::claimed_bytes);
     let enqueued = match &object.checks {
         None => launch(),
@@ -99,7 +102,8 @@ pub(super) unsafe fn prepare_and_enqueue(
     let mut copies: Vec<Region> = Vec::new();
     let mut copy_of: Vec<Option<usize>> = Vec::new();
     for argument in arguments {
-        // Aliases of one view must share their copy, as they share their memory.
+        // Arguments that are the same range of memory must share one copy, so that each still sees the other's
+        // writes.
         let earlier_alias = arguments.iter().zip(&copy_of).find(|(earlier, _)| {
             matches!((earlier.0, argument.0),
                 (Kind::Device { region: a, .. }, Kind::Device { region: b, .. }) if a.is_same_as(b))
@@ -125,8 +129,8 @@ pub(super) unsafe fn prepare_and_enqueue(
     });
     let replaced: Vec<_> = replaced.collect();
     let locked = queue.lock(replaced.iter().filter_map(Argument::claim))?;
-    // SAFETY: the caller guarantees that the launch is sound, all memory is claimed, and each copy has its
-    // original's bytes.
+    // SAFETY: the caller guarantees that the launch is sound, `queue.lock` has ordered it after other queues' work on
+    // its memory, and each copy has its original's bytes.
     unsafe { enqueue(&locked, object, range, &replaced, caller) }?;
     drop(locked);
 

@@ -1,4 +1,5 @@
-//! Whether a launch's numbers prove what a checked kernel's lean variant assumes.
+//! Decides whether a launch may run a checked kernel's lean variant, the program that leaves out some run-time
+//! checks. The launch's lengths, integer arguments and grid must prove that none of those checks could fail.
 
 use super::argument::{Argument, Kind};
 use crate::Device;
@@ -7,7 +8,9 @@ use crate::driver::Range;
 use crate::lock::lock;
 use clbind_model::checks::Known;
 
-/// Whether this variant of a checked kernel may run with these arguments. The full variant always may.
+/// Whether the checked program of `object` may run with these arguments. A program that leaves out some checks may
+/// run only if the launch's lengths, integer arguments and grid prove them needless. One that has all checks always
+/// may.
 #[inline(never)]
 pub(super) fn may_run(
     device: &Device,
@@ -50,7 +53,8 @@ pub(super) fn may_run(
         range.offset[d] + range.global[d] > i32::MAX as usize
             && (range.offset[d] > 0 || workarounds.truncates_grids_to_32_bits)
     };
-    // A proof takes empty memory for a null pointer, which a placeholder is not.
+    // The proof assumes that empty memory is passed as a null pointer. That is false on a driver that refuses null
+    // buffers, and gets a placeholder buffer instead.
     let has_placeholder = workarounds.refuses_null_buffers && has_empty_memory(arguments);
     !((0..3).any(is_far) || has_placeholder || condition.has_restrict && has_alias(arguments))
         && condition.holds(checks, &mut lock(&object.verdicts), value)

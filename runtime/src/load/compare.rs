@@ -1,5 +1,6 @@
-//! Compares a declared function with the kernel of a loaded source. It makes the two comparisons that the
-//! macro and rustc make for a compiled source.
+//! Compares a declared function with the kernel of a source that is loaded at run time. It makes both comparisons
+//! that an embedded source gets at compile time: the macro's, of how the parameters are written, and rustc's, of the
+//! layouts of their types.
 
 use super::interface::{Declaration, RustParameter};
 use crate::build::{KernelSignature, Parameter};
@@ -7,8 +8,9 @@ use crate::error::{Result, error};
 use clbind_model::shape::{ComparisonContext, Form, Shape, compare_types};
 use clbind_model::{Declared, HostKind, HostType, Length, Passing, Signature, Type};
 
-/// Fails unless the kernel takes exactly what the declared function passes. `theirs` is `signature` with
-/// shapes for its types.
+/// Fails unless the kernel takes exactly what the declared function passes. `signature` and `theirs` both describe
+/// the kernel: the first with its types as they were parsed, and the second with their layouts for the chosen
+/// generics.
 pub(super) fn compare(
     declaration: &Declaration,
     signature: &Signature<'_>,
@@ -68,8 +70,8 @@ pub(super) fn compare(
     }
 }
 
-/// Returns whether a type is a generic or an array that depends on one, so that only its shape can be
-/// compared.
+/// Returns whether a type is a generic or an array that depends on one. Such a type cannot be compared as it is
+/// written, but only by its layout once the generic is chosen.
 fn depends_on_generic(ty: &Type) -> bool {
     match ty {
         Type::Array(element, length) => {

@@ -34,7 +34,8 @@ impl FileSnapshot {
     }
 }
 
-/// The resolver of one load. It reads each file once, so that all readings of the load see the same text.
+/// Gives the parser the files and headers of one load. It reads each file once, so that the text stays the same when
+/// the load parses the source several times.
 pub(super) struct Files<'a> {
     source: &'a Source,
     disk: FileSystem,
@@ -110,9 +111,9 @@ impl Resolver for Files<'_> {
         clbind_model::nearest(name.to_str()?, names).map(str::to_owned)
     }
 
-    /// Allows the in-memory headers, the include folders, and what a file on disk includes. If the source
-    /// has a text, a file's computed `#include` must stay in its own folder, since the text could define
-    /// its macro.
+    /// Whether the source may include `path`. It may include the in-memory headers, files in the include folders, and
+    /// whatever a file on disk includes. There is one exception if a part of the source is a string: a file's
+    /// `#include MACRO` must then stay in that file's folder, since the string could define the macro.
     fn allows(&self, path: &Path, from: Option<&Path>, is_computed: bool) -> bool {
         let has_text = || {
             self.source

@@ -22,7 +22,8 @@ pub struct Interface {
     pub functions: &'static [Entry],
 }
 
-/// The generics and `#[define]`s that some of the functions share.
+/// A set of generics and `#[define]`s that some of the declared functions share. A loaded source is parsed once for
+/// each such set.
 pub struct Reading {
     /// Each generic and `#[define]`, with the types that its bounds allow. An empty list allows any type.
     pub open: &'static [(&'static str, OpenKind, &'static [Scalar])],
@@ -35,7 +36,7 @@ pub struct Entry {
     pub name: &'static str,
     /// The name of the function's kernel, unless `Source::link_name` gives another.
     pub kernel: &'static str,
-    /// The index of the function's reading in [`Interface::readings`].
+    /// The index in [`Interface::readings`] of the function's set of generics and `#[define]`s.
     pub reading: usize,
     /// The function's declaration, or `None` if it has generics.
     pub declaration: Option<&'static Declaration>,
@@ -45,11 +46,13 @@ pub struct Entry {
 pub struct Declaration {
     pub name: &'static str,
     pub is_checked: bool,
-    /// An instance with no source and one kernel, whose parameters have the function's Rust types.
+    /// The function's signature and generics, as a program description with an empty source and one kernel, whose
+    /// parameters have the function's Rust types.
     pub instance: Instance<'static>,
     /// How Rust declares each of the kernel's parameters.
     pub written: &'static [RustParameter],
-    /// If the attribute names a source, the program of that source and the index of the kernel in it.
+    /// If the `#[kernel]` attribute names a source to embed, the program of that source and the index of the kernel
+    /// in it.
     pub built_in: Option<(&'static Instance<'static>, usize)>,
 }
 
@@ -64,7 +67,7 @@ pub struct RustParameter {
 }
 
 impl Reading {
-    /// Returns the names of the reading's generics and `#[define]`s.
+    /// Returns the names of all generics and `#[define]`s in this set, including the device functions.
     pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         self.open
             .iter()

@@ -47,7 +47,7 @@ impl Loaded {
         })
     }
 
-    /// Builds the source that the attribute names, for the queue's device.
+    /// Builds the source that the `#[kernel]` attribute embedded at compile time, for the queue's device.
     pub fn built_in(queue: &Queue, interface: &'static Interface) -> Result<Self> {
         let version = Version::new(interface, None);
         version.build(queue.device(), None)?;
@@ -93,8 +93,8 @@ impl Loaded {
     ) -> Result<()> {
         let instance = &declaration.instance;
         let supplier = (&*self.version, declaration);
-        // The address is part of the key. A function of the same name in another program has the same id,
-        // but was not compared with this text.
+        // The declaration's address is part of the key under which queues cache the kernel object. A function of the
+        // same name in another program has the same `instance.id`, but was not compared with this version's source.
         let address = std::ptr::from_ref(declaration).addr() as u128;
         let id = instance
             .id

@@ -11,7 +11,7 @@ use clbind_syntax::{
 
 /// What was read from a [`Source`].
 pub(super) struct ParsedSource {
-    /// The result of each of the interface's readings, in their order.
+    /// The parsed source for each set of generics and `#[define]`s, in the order of `Interface::readings`.
     pub units: Vec<Unit>,
     /// The options for the device's compiler, from the attribute and from the source.
     pub options: String,
@@ -27,8 +27,8 @@ impl Source {
         renamed.map_or(function.kernel, |(_, kernel)| kernel)
     }
 
-    /// Reads this source, and returns the result with the request of each reading. It reports the errors
-    /// that show without a device or a generic's value.
+    /// Parses this source once for each of the interface's sets of generics and `#[define]`s. Returns the results,
+    /// and the parser's input for each. It reports the errors that show without a device or a generic's value.
     pub(super) fn read(
         &self,
         interface: &Interface,
@@ -118,7 +118,8 @@ impl Source {
         }
     }
 
-    /// Returns what to ask of the reader for one reading of this source.
+    /// Returns the parser's input for this source, with the generics and `#[define]`s of `reading` left without
+    /// values.
     fn request(&self, interface: &Interface, reading: &Reading, options: &str) -> Request {
         let inputs = self
             .parts
@@ -191,7 +192,8 @@ fn define(head: &str, text: &str) -> Define {
     }
 }
 
-/// Returns the kernel of this name, if it can be bound.
+/// Returns the kernel of this name, or fails if there is none or if a Rust function cannot be bound to it, as for a
+/// parameter of an unsupported type.
 pub(super) fn bindable<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition> {
     let kernel = unit
         .kernel(name, "call `Source::link_name`")

@@ -24,7 +24,7 @@ pub(super) struct Version {
     /// A number that no other version in this process has had.
     pub id: u64,
     pub interface: &'static Interface,
-    /// The source and what was read from it, or `None` for the source that the attribute names.
+    /// The source and what was parsed from it, or `None` for the source that `#[kernel]` embedded at compile time.
     pub source: Option<(Arc<Source>, ParsedSource)>,
     /// The programs that have been built from this version, for each device.
     programs: Mutex<Vec<(Device, Arc<Programs>)>>,
@@ -79,7 +79,9 @@ impl Version {
             .filter_map(|entry| Some((entry, entry.declaration?)))
     }
 
-    /// Fails if the checker refuses the kernel of a checked function that uses the reading with this index.
+    /// Fails if the kernel of a checked function without generics cannot be given run-time checks. Only the functions
+    /// whose set of `#[define]`s has the index `reading` in the interface are tried, and `request` is the parser's
+    /// input for them.
     fn refuse_uncheckable(
         &self,
         reading: usize,
@@ -126,8 +128,8 @@ impl Version {
             let Some(object) = self.build_kernel(device, declaration, &values)? else {
                 continue;
             };
-            // A kernel that did not fit before either gives its error at launch, so that the others stay
-            // usable.
+            // Exceeding the device's limits fails the build only if the kernel was within them in the replaced
+            // version. Otherwise the kernel gives its error at launch, so that the other kernels stay usable.
             if let Err(error) = check_fits(device, &object)
                 && replaced.is_some_and(|old| old.fits(device, declaration, &values))
             {
@@ -220,8 +222,8 @@ impl Version {
             .find(|entry| entry.name == declaration.name)
     }
 
-    /// Compares a function's kernel with its declaration, and then calls `work` with the program's instance
-    /// and the kernel.
+    /// Compares a function's kernel with its declaration, and then calls `work` with all that the program is built
+    /// from and with the kernel's signature.
     fn with_kernel<T>(
         &self,
         declaration: &Declaration,
@@ -243,7 +245,8 @@ impl Version {
         })?;
         compare(declaration, &unit.signature(read), &kernel)?;
 
-        // The functions of a reading share a program, and with it its variables.
+        // Functions with the same generics and `#[define]`s share one program, and so share its variables at program
+        // scope.
         let is_declared = |name: &str| {
             self.interface
                 .functions
@@ -283,7 +286,8 @@ impl Drop for Version {
     fn drop(&mut self) {
         lock(&self.programs).clear();
         for queue in lock(&self.queues).iter().filter_map(WeakQueue::upgrade) {
-            // Another thread may hold the queue's lock for as long as overdue work lasts.
+            // Skip a queue whose context is still running work for which a wait has timed out. Another thread may
+            // hold the queue's lock until that work ends, which may be never.
             if !queue.has_overdue_work() {
                 QueueLock::new(&queue).state.kernels.drop_evicted();
             }

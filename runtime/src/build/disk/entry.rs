@@ -43,8 +43,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Hashes `bytes`. If another version of Rust hashes differently, its programs merely miss the entries of this
-/// one.
+/// Hashes `bytes`. If another version of Rust hashes differently, executables built with the two versions merely miss
+/// each other's cache entries.
 pub(super) fn checksum(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     hasher.write(bytes);

@@ -1,4 +1,5 @@
-//! The binaries of built programs, kept from run to run. No failure here costs more than time.
+//! The binaries of built programs, kept on disk from run to run. Failures here are ignored, since the program can
+//! always be compiled again.
 
 mod entry;
 mod folder;
