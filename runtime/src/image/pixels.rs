@@ -13,6 +13,7 @@ pub struct Pixels {
     /// The buffer that holds the pixels of an `image1d_buffer_t`. Not every driver keeps it alive by itself.
     buffer: Option<Memory>,
     pub(crate) kind: ImageKind,
+    /// The kinds of access that kernels may have to the image.
     uses: ImageUses,
     pub(crate) layout: ImageLayout,
     pub(crate) order: Order,
@@ -42,7 +43,7 @@ impl Pixels {
         let mut image = Self::with(queue, memory, kind, uses, ImageLayout { size, pixel_bytes });
         image.buffer = buffer;
         let locked = queue.lock([image.order.writing()])?;
-        // SAFETY: the image is claimed, and clearing it takes no host pointer.
+        // SAFETY: `locked` was taken for writing the image, and clearing the image takes no host pointer.
         unsafe {
             match &image.buffer {
                 // PoCL 3.1 crashes when such an image is filled as an image.
@@ -128,7 +129,8 @@ impl Pixels {
 impl Drop for Pixels {
     fn drop(&mut self) {
         match self.kind {
-            // PoCL keeps only the buffer of such an image for the work that uses it.
+            // For queued work on such an image, PoCL keeps only the underlying buffer alive and not the image
+            // itself, so the drop must wait for that work.
             ImageKind::Image1dBuffer => {
                 if !self.order.wait_for_drop() {
                     self.memory.leak();

@@ -223,7 +223,8 @@ impl ImageView<'_> {
         self.part.size == self.image.layout.size
     }
 
-    /// Claims the image, and runs a command that reads its pixels to the host or writes them from there.
+    /// Runs a command that reads the image's pixels to the host or writes them from there, after conflicting work in
+    /// other queues, and blocks until the host memory is no longer needed.
     ///
     /// # Safety
     /// The command's host memory has the region's size, and the image is borrowed exclusively if it `writes`.
@@ -293,7 +294,7 @@ impl ImageViewMut<'_> {
     /// Returns an error if the size of `P` is not a pixel's, or the driver fails.
     pub fn fill<P: Pod>(&mut self, pixel: P) -> Result<()> {
         self.check::<P>(HOST, self.part.count())?;
-        // OpenCL's own fill takes a colour, which it rounds.
+        // `clEnqueueFillImage` takes a colour and rounds it, so the exact bytes are copied from a filled buffer.
         let pixels = Region::allocate(
             &self.image.order.default_queue(),
             self.part.count(),

@@ -13,9 +13,9 @@ use std::marker::PhantomData;
 
 /// Device memory that is owned. It derefs to [`Slice`](crate::Slice), which has the methods.
 ///
-/// Make one with [`Queue::upload`] or [`Queue::zeros`]. It may be dropped while work on it is
-/// still under way: the memory is freed afterwards. The drop waits for that only if a kernel has
-/// been given a part of it. It waits for older work if hundreds of megabytes are yet to be freed.
+/// Make one with [`Queue::upload`] or [`Queue::zeros`]. It may be dropped while work on it is still under way: the
+/// memory is freed afterwards. The drop waits for that work only if a kernel has been given a view of part of the
+/// buffer. The drop also waits for older work if hundreds of megabytes of dropped memory are yet to be freed.
 ///
 /// ```
 /// let buffer = clbind::Queue::new()?.upload(&[1.0f32, 2.0])?;

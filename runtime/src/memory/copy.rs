@@ -38,7 +38,7 @@ pub(crate) struct CopySide<'a> {
     pub footprint: Footprint,
 }
 
-/// Enqueues a copy, whose target takes on the marks of faults that its source has.
+/// Enqueues a copy, and records that any kernel fault which affected the source now affects the target too.
 ///
 /// # Safety
 /// `command` has no host pointers, reads only the memory of `from`, and writes only that of `to`.
@@ -49,7 +49,8 @@ pub(crate) unsafe fn copy_on(
     command: Command<'_>,
 ) -> Result<()> {
     let locked = queue.lock([to.order.writing(), from.order.reading()])?;
-    // SAFETY: the caller guarantees that the command uses only these two allocations, and both are claimed.
+    // SAFETY: the caller guarantees that the command uses only these two allocations, and the lock was taken for
+    // both.
     unsafe { locked.enqueue(command) }?;
     let marks = &to.order.marks;
     marks.note_copied(to.footprint, &from.order.marks, from.footprint);
@@ -101,7 +102,7 @@ impl Region {
         Ok(())
     }
 
-    /// Removes the region's fault marks, since all of its bytes get new values.
+    /// Forgets the kernel faults that may have affected the region, since all of its bytes get new values.
     pub(super) fn note_overwritten(&self) {
         self.order().marks.note_overwritten(self.range().into());
     }
@@ -134,8 +135,8 @@ impl Region {
         })
     }
 
-    /// Claims the region on its default queue, and runs `work`, which blocks. If `writes` is set, the caller
-    /// must have borrowed the region exclusively.
+    /// Runs `work`, which blocks, on the queue that made or last wrote the region, after conflicting work in other
+    /// queues. If `writes` is set, the caller must have borrowed the region exclusively.
     pub(super) fn block_on(
         &self,
         writes: bool,
@@ -146,7 +147,8 @@ impl Region {
         let queue = order.default_queue();
         let locked = queue.lock([claim])?;
         let held = self.sub_buffers().map(SubBuffers::hold);
-        // Other threads may go on only if the caller's borrow keeps them off the whole allocation.
+        // The queue's lock may be released during `work` only if the caller's borrow keeps other threads'
+        // conflicting work off the whole allocation.
         if self.is_whole() {
             return locked.unlock_and_run(claim, |queue| {
                 let outcome = work(queue);

@@ -9,8 +9,8 @@ use std::mem::MaybeUninit;
 /// The longest pattern that `clEnqueueFillBuffer` takes, in bytes.
 const MAX_PATTERN: usize = 128;
 
-/// The offset in a buffer up to which the driver's own fill is used. NVIDIA's hangs or faults once it counts
-/// past 2^31.
+/// The offset in a buffer up to which `clEnqueueFillBuffer` is used. On NVIDIA's driver that call hangs or faults
+/// once it counts past 2^31.
 const MAX_DRIVER_FILL: usize = 1 << 30;
 
 impl Region {
@@ -25,7 +25,8 @@ impl Region {
         };
         let queue = self.order().default_queue();
         let locked = queue.lock([self.order().writing()])?;
-        // SAFETY: the memory is claimed under `locked`, and the region lies inside it and holds whole patterns.
+        // SAFETY: `locked` was taken for writing this memory, and the region lies inside the memory and holds whole
+        // patterns.
         unsafe { fill(&locked, memory, offset, self.bytes(), pattern) }?;
         self.note_overwritten();
         Ok(())
@@ -42,8 +43,8 @@ pub(crate) fn zero_pattern(bytes: usize) -> &'static [MaybeUninit<u8>] {
 /// one pattern is written. Copies then double the filled part until it is long enough.
 ///
 /// # Safety
-/// The memory was claimed under this lock, or no other queue has seen it. The bytes lie inside the memory, and
-/// are at least as many as the pattern has.
+/// The memory was passed to the `Queue::lock` call that gave `locked`, or no other queue has seen it. The bytes lie
+/// inside the memory, and are at least as many as the pattern has.
 pub(crate) unsafe fn fill(
     locked: &QueueLock<'_>,
     memory: &Memory,

@@ -87,9 +87,9 @@ impl<T: DeviceType> Drop for MappedCopy<'_, T> {
 
 /// Whether mapping the region is both useful and safe.
 ///
-/// A driver whose device has memory of its own would only copy. OpenCL also leaves it undefined to use any part
-/// of a buffer while another part is mapped, unless both only read, and the halves of a split could do that.
-/// Never mapping them avoids `refuses_touching_maps` too.
+/// A driver whose device has memory of its own would only copy. OpenCL also leaves it undefined to use any part of a
+/// buffer while another part is mapped, unless both only read, and the two halves from `split_at_mut` could do that.
+/// Never mapping such halves also avoids the driver bug that is called `refuses_touching_maps`.
 fn can_be_mapped(region: &Region) -> bool {
     region.device().info().shares_host_memory && region.borrows_whole_allocation()
 }
@@ -151,7 +151,7 @@ impl<'a> Mapped<'a> {
         }
         let _guard = self.region.lock_mapping();
         let queue = self.claim.order.default_queue();
-        // SAFETY: the memory is claimed, and was mapped at this address.
+        // SAFETY: the queue's lock is taken for this memory, which was mapped at this address.
         unsafe {
             queue
                 .lock([self.claim])?

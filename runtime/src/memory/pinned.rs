@@ -47,7 +47,8 @@ impl Queue {
     pub fn pinned<T: DeviceType>(&self, len: usize) -> Result<Pinned<T>> {
         let device = self.device().clone();
         let bytes = allocation_size(&device, len as u128, size_of::<T>())?;
-        // Drivers align for OpenCL's largest vector, but promise it only of device memory.
+        // Drivers align memory for OpenCL's largest vector type, but promise that only for device memory. So there
+        // is extra room to align the first element here.
         let room = bytes + align_of::<T>();
         allocation_size(&device, room as u128, 1)
             .map_err(|error| error.followed_by("Pinned memory also needs room to be aligned."))?;
@@ -80,8 +81,8 @@ impl<T> Deref for Pinned<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the elements are aligned, owned and initialised, and a transfer that is under way owns
-        // `self`.
+        // SAFETY: the elements are aligned, owned and initialised. No transfer is using them, since a transfer owns
+        // the `Pinned` for as long as it is under way.
         unsafe { self.elements().as_ref() }
     }
 }

@@ -26,8 +26,8 @@ struct Allocation {
     sub_buffers: Option<SubBuffers>,
     /// Whether OpenCL forbids kernels to read `memory`, so that they must get a copy.
     is_write_only: bool,
-    /// This lock is held for each map and unmap, since PoCL's unmap can take the record of a map that is still
-    /// under way.
+    /// This lock is held for each map and unmap, since an unmap in PoCL can take the driver's record of another map
+    /// that is still under way.
     mapping: Mutex<()>,
     order: Order,
     device: Device,
@@ -83,8 +83,8 @@ pub(crate) struct Region {
     allocation: Arc<Allocation>,
     offset: usize,
     bytes: usize,
-    /// Whether the region lies in one half of a split, so that the other half may be written while it is
-    /// borrowed.
+    /// Whether the region lies in one half from `split_at_mut`, so that the other half may be written while this
+    /// region is borrowed.
     is_in_split: bool,
 }
 
@@ -136,7 +136,9 @@ impl Region {
         Ok(region)
     }
 
-    /// Takes a lease on the buffer that this region has just adopted, or has borrowed from the variable at `address`.
+    /// Registers this region's use of a buffer that came from opencl3, which orders it after earlier uses of the
+    /// same bytes, and fails if a conflicting use still lasts. If the buffer is borrowed, `address` is that of the
+    /// borrowed variable.
     pub(crate) fn lease(&self, ownership: Ownership, address: Option<usize>) -> Result<()> {
         let Some((memory, _)) = self.start() else {
             return Ok(());
@@ -196,7 +198,7 @@ impl Region {
         }
     }
 
-    /// Marks the region as one half of a split, which its parts then inherit.
+    /// Flags the region as one half from `split_at_mut`. Regions that are taken from it inherit the flag.
     pub(super) fn into_half(self) -> Self {
         Self {
             is_in_split: true,
@@ -312,8 +314,8 @@ impl Region {
 
     /// Returns how a kernel gets a region that is only part of `memory`.
     ///
-    /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer beside one of its
-    /// sub-buffers, as the two halves of a split would.
+    /// Even a part at offset 0 gets a sub-buffer: OpenCL leaves it undefined to use a buffer at the same time as one
+    /// of its sub-buffers, which could otherwise happen with the two halves from `split_at_mut`.
     #[inline(never)]
     fn partial_binding<'a>(&'a self, memory: &'a Memory) -> Binding<'a> {
         if self.device().info().workarounds.aborts_on_freed_sub_buffers && self.offset == 0 {
@@ -329,8 +331,8 @@ impl Region {
         }
     }
 
-    /// Makes a sub-buffer for the region if it needs one and can have one, so that its binding becomes direct.
-    /// This may wait, so the caller must hold no queue's lock.
+    /// Makes a sub-buffer for the region if it needs one and can have one, so that kernels get the region itself and
+    /// not a copy. This may wait, so the caller must hold no queue's lock.
     pub(crate) fn prepare_binding(&self) -> Result<()> {
         let info = self.device().info();
         if matches!(self.binding(), Binding::ThroughCopy)

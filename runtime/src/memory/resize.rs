@@ -4,9 +4,9 @@ use super::{Buffer, Region, Slice};
 use crate::{DeviceType, Result};
 
 impl<T: DeviceType> Buffer<T> {
-    /// Keeps the first `len` elements, or all if the buffer has fewer. They move to a smaller allocation if
-    /// more than three quarters of the buffer's memory would be unused, or if only then they can be `constant`
-    /// memory.
+    /// Keeps the first `len` elements, or all if the buffer has fewer. They move to a smaller allocation if more
+    /// than three quarters of the buffer's memory would be unused, or if they fit the device's limit for `constant`
+    /// memory and the present allocation does not.
     ///
     /// ```
     /// let mut x = clbind::Queue::new()?.upload(&[1, 2, 3])?;

@@ -1,5 +1,5 @@
-//! Small allocations, which a queue keeps for the next of the same size. NVIDIA's driver takes up to eight
-//! times as long to make and free one as to write it.
+//! Small dropped buffers, which a queue keeps for the next allocation of the same size. NVIDIA's driver takes up to
+//! eight times as long to make and free such a buffer as to write it.
 
 use crate::Queue;
 use crate::driver::Memory;
@@ -23,7 +23,8 @@ pub(super) fn take(queue: &Queue, bytes: usize) -> Option<Memory> {
 /// size `bytes`, and was made by clbind.
 pub(super) fn offer(memory: Memory, bytes: usize, order: &Order) {
     let queue = order.only_user().filter(|_| bytes <= MAX_KEPT_BYTES);
-    // While work is overdue, the memory may have sub-buffers that could not be released.
+    // While work for which a wait has timed out is still running, drops do not wait, so the memory may have
+    // sub-buffers that could not be released.
     let queue = queue.filter(|queue| !queue.has_overdue_work());
     if let Some(queue) = queue.filter(|queue| !queue.device().info().shares_host_memory) {
         let mut dropped = lock(queue.dropped());

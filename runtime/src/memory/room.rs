@@ -21,8 +21,8 @@ pub(crate) fn allocation_size(device: &Device, len: u128, element: usize) -> Res
     Ok(bytes as usize)
 }
 
-/// Returns the largest capacity that an allocation for `bytes` may have. A driver looks at the whole capacity,
-/// so memory that is small enough to be `constant` gets no more than `constant` memory may have.
+/// Returns the largest capacity that an allocation for `bytes` may have. A driver compares a buffer's whole capacity
+/// with its limit for `constant` memory, so if `bytes` is within that limit, the capacity must be too.
 pub(super) fn max_capacity(device: &Device, bytes: usize) -> usize {
     let limits = device.limits();
     let most = match limits.constant_memory {

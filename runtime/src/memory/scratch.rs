@@ -75,8 +75,9 @@ impl Queue {
         lock(self.dropped()).clear();
     }
 
-    /// Takes the smallest spare buffer whose capacity is from `bytes` to `most`. If there is none, it frees a
-    /// smaller one, so that their number stays bounded. `small` is the device's limit for `constant` memory.
+    /// Takes the smallest spare buffer whose capacity is from `bytes` to `most`. If there is none, it frees a spare
+    /// buffer that is too small, so that the number of spares stays bounded. `small` is the device's limit for
+    /// `constant` memory.
     fn take_spare(&self, bytes: usize, most: usize, small: usize) -> Option<(Memory, usize)> {
         let mut spares = lock(self.spares());
         let fitting = spares.partition_point(|&(_, capacity)| capacity < bytes);
@@ -86,8 +87,8 @@ impl Queue {
         {
             return Some(spares.remove(fitting));
         }
-        // A buffer that could be `constant` is freed only for another such, or the two sorts would keep
-        // evicting each other.
+        // A spare that is small enough for `constant` memory is freed only for a request that is that small too.
+        // Otherwise small and large requests would keep evicting each other's buffers.
         if fitting > 0 && (bytes <= small || spares[fitting - 1].1 > small) {
             spares.remove(fitting - 1);
         }
@@ -99,11 +100,12 @@ impl Loan {
     /// Gives `memory` back to the lending queue as a spare buffer, or frees it if that would need a wait or
     /// fails.
     pub(super) fn give_back(self, memory: Memory, order: &Order) {
-        // Another thread may hold the queue's lock for as long as overdue work lasts.
+        // While work for which a wait has timed out is still running, another thread may be blocked on that work
+        // with the queue's lock held, and a drop must not wait for it.
         if self.lender.has_overdue_work() {
             return;
         }
-        // The next borrower's work must come after what other queues still have to do with it.
+        // The work of the memory's next user must come after any work that other queues still have on this memory.
         if self.lender.lock([order.writing()]).is_ok() {
             let mut spares = lock(self.lender.spares());
             let place = spares.partition_point(|&(_, capacity)| capacity < self.capacity);

@@ -183,8 +183,8 @@ impl<T: DeviceType> Slice<T> {
     }
 }
 
-/// Runs `work`, whose launches write all of `out` and use none of its old values. So the faults that affected
-/// those values do not affect the new ones.
+/// Runs `work`, whose launches must write all of `out` and use none of its old values. Faults of checked kernels
+/// that affected the old values are then not returned by reads of the new values.
 ///
 /// # Errors
 /// Returns the error of `work`, in which case `out` keeps its faults.

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-/// Each time that the number of an allocation's sub-buffers reaches a multiple of this, those without a view
-/// are released.
+/// Each time that the number of an allocation's sub-buffers reaches a multiple of this, the sub-buffers that no view
+/// uses are released.
 const RELEASE_INTERVAL: usize = 256;
 
 /// Sub-buffers by their first byte, each with its end. Views hold the other references to them.
@@ -31,7 +31,8 @@ enum Lookup {
     Found(Arc<Memory>),
     /// A sub-buffer that has a view overlaps the requested bytes.
     Blocked,
-    /// A sub-buffer can be made. If `needs_clearing` is set, those without a view must be released first.
+    /// A sub-buffer can be made. If `needs_clearing` is set, the existing sub-buffers that no view uses must be
+    /// released first.
     Free { needs_clearing: bool },
 }
 
@@ -88,16 +89,16 @@ impl SubBuffers {
         Ok(Some(made))
     }
 
-    /// Keeps sub-buffers from being made or released while the guard lives. A transfer that outlasts its
-    /// queue's lock takes the guard under that lock.
+    /// Keeps sub-buffers from being made or released while the guard lives. A transfer that goes on after it has
+    /// released its queue's lock must take this guard before releasing that lock.
     pub(super) fn hold(&self) -> RwLockReadGuard<'_, ()> {
         self.transfers
             .read()
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Releases the sub-buffers after the work on their allocation, once nothing else refers to it. They are
-    /// leaked if work is overdue.
+    /// Waits for the work on an allocation that is being dropped, and releases its sub-buffers. They are leaked
+    /// instead if the device is still running work for which a wait has timed out.
     pub(super) fn release(self, order: &Order) {
         let is_empty = lock(&self.all).is_empty();
         if !is_empty && !order.wait_for_drop() {

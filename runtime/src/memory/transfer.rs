@@ -1,4 +1,4 @@
-//! Transfers that do not block. Each owns its host memory, so forgetting one only leaks that.
+//! Transfers that do not block. Each owns its host memory, so `mem::forget` on a transfer only leaks that memory.
 
 use super::{Pinned, Region, Slice};
 use crate::driver::Command;
@@ -28,8 +28,8 @@ use std::task::{Context, Poll, ready};
 pub struct Transfer<T> {
     /// The host's memory, or `None` once it has been given back.
     pinned: Option<Pinned<T>>,
-    /// The events that are still to be waited for: those of the reads of fault records, and last the transfer's
-    /// own.
+    /// The events that are still to be waited for. First come the reads that fetch the faults of earlier checked
+    /// launches from the device, and last comes the transfer itself.
     events: Vec<Event>,
     /// The launches whose faults the transfer returns.
     launches: ReadMarks,
@@ -146,7 +146,8 @@ impl Queue {
                     region.order().reading(),
                 )
             };
-            // SAFETY: the memory is claimed, and the transfer keeps the host's until the event completes.
+            // SAFETY: the lock is taken for the device memory, and the transfer owns the host memory until the event
+            // completes.
             events.push(unsafe { self.lock([claim])?.enqueue_with_event(command, false) }?);
             if writes {
                 region.note_overwritten();
@@ -265,7 +266,7 @@ impl<T> Drop for Transfer<T> {
             return std::mem::forget(self.pinned.take());
         }
         let waited = transfer_event.map_or(Ok(()), Event::wait);
-        // A fault that nobody gets here is left for the queue to return.
+        // A drop cannot return a kernel's fault, so any fault is left for a later wait on the queue to return.
         let _ = self.end(waited, |_| Ok(()));
     }
 }

@@ -56,9 +56,9 @@ deref_to_slice!(mut ViewMut<'_, T>);
 impl<T: DeviceType> Slice<T> {
     /// Returns a view of some of the elements.
     ///
-    /// Any range works in a launch. One that starts where the device cannot point (see the
-    /// device's base address alignment, often 128 to 512 bytes) goes through a copy. So does one
-    /// that overlaps another view which has been launched on and is still alive.
+    /// Any range works in a launch, but the kernel gets a temporary copy in two cases: if the range does not start
+    /// at a multiple of the device's base address alignment (often 128 to 512 bytes), or if it overlaps another view
+    /// that has been passed to a launch and is still alive.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -164,9 +164,9 @@ impl<T: DeviceType> Slice<T> {
     /// ```
     ///
     /// # Safety
-    /// A kernel that gets both owners must be right for memory that overlaps: it has no `restrict`, and no
-    /// work-item touches what another writes. The promise of a `safe fn` does not cover this. No thread may
-    /// write through one owner while another thread uses the other, or while that is mapped.
+    /// A kernel that gets both owners must be right for memory that overlaps: it has no `restrict`, and no work-item
+    /// touches what another writes. Declaring the kernel as a `safe fn` does not promise this. No thread may write
+    /// through one owner while another thread uses the other owner, or while the other owner is mapped.
     #[must_use]
     pub unsafe fn alias(&self) -> Buffer<T> {
         Buffer::new(self.region().part(0, self.region().bytes()))

@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// Past this many events, the times of those that are complete are taken, so that they can be released.
+/// Once a profile holds more events than this, it reads the times of the oldest complete ones and releases them.
 const MAX_PENDING: usize = 256;
 
 /// The key of the log for `CLBIND_DEBUG=profile`, which lasts as long as the device has a queue.
@@ -86,8 +86,8 @@ impl Profiler {
         state.queues_so_far
     }
 
-    /// Counts the end of a queue. After the last one it prints the log for `CLBIND_DEBUG=profile`, which leaves
-    /// out unfinished work unless `may_wait` is set.
+    /// Counts the drop of a queue. After the device's last queue it prints the profile that `CLBIND_DEBUG=profile`
+    /// asks for, which leaves out unfinished work unless `may_wait` is set.
     pub(crate) fn remove_queue(&self, device: &dyn Display, may_wait: bool) {
         let mut state = lock(&self.state);
         let is_last = self.queues.fetch_sub(1, Relaxed) == 1;
@@ -107,8 +107,8 @@ impl Profiler {
         }
     }
 
-    /// Runs `work` and returns its profile. The profile has only the totals of `queue` if that is given, and
-    /// otherwise each command of all queues.
+    /// Runs `work` and returns its profile. If `queue` is given, the profile covers only the queue with that number,
+    /// and has only totals. Otherwise it covers all queues, and also lists each command.
     pub(crate) fn record<R>(
         &self,
         device: String,
@@ -143,8 +143,8 @@ impl Profiler {
         Ok((result, recording.end().finish(device, self.tick)?))
     }
 
-    /// Adds a command to each log that covers `queue`. The command's `event` is of a profiling queue, which has
-    /// been flushed.
+    /// Adds a command to each profile in progress that covers `queue`. The command's `event` must be of a command
+    /// queue that has profiling enabled and has been flushed.
     pub(crate) fn note(
         &self,
         queue: usize,

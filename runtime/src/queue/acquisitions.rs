@@ -1,10 +1,10 @@
 //! Where in a queue's work an allocation was last used.
 //!
-//! The acquisitions of a queue's lock are numbered, and an allocation records the last one in which it was
-//! used. Another queue then waits for the first event from that acquisition on, or else for all work so far. So
-//! events only shorten waits, and not every acquisition needs one. Since an event makes a launch a quarter
-//! slower, they are made only while the device has other queues, and stop when this queue has long exchanged no
-//! memory with those.
+//! The acquisitions of a queue's lock are numbered, and an allocation records the last acquisition in which it was
+//! used. Another queue that needs the allocation waits for the first event kept from that acquisition or a later
+//! one, or for all work so far if there is no such event. So events only shorten waits, and not every acquisition
+//! needs an event. Since an event makes a launch a quarter slower, events are made only while the device has other
+//! queues, and stop when this queue has long exchanged no memory with other queues.
 
 use super::QueueLock;
 use crate::Result;
@@ -13,13 +13,16 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// The acquisition number of memory that the queue has never used.
+/// A use of memory is recorded as the count of times that the queue's lock had been taken. This value means that the
+/// queue has never used the memory.
 pub(super) const NEVER: u64 = 0;
 
-/// The acquisition number of memory that any of the queue's work so far may have used.
+/// A use of memory is recorded as the count of times that the queue's lock had been taken. This value means that any
+/// of the queue's work so far may have used the memory.
 pub(super) const UNKNOWN: u64 = u64::MAX;
 
-/// How many events a queue makes after memory has last moved between it and another queue.
+/// A queue makes events so that other queues can wait for just a part of its work. It stops, to save time, once it
+/// has made this many since memory last moved between it and another queue.
 const MAX_EVENTS_SINCE_HANDOVER: u32 = 1024;
 
 /// How many of its latest events a queue keeps for other queues to wait for.
@@ -30,8 +33,8 @@ const MAX_KEPT_EVENTS: usize = 256;
 pub(super) struct Acquisitions {
     /// The number of the current acquisition.
     current: u64,
-    /// Events with the numbers of their acquisitions, oldest first. Each completes after all work that was
-    /// enqueued up to its acquisition.
+    /// Events, oldest first, each with the number of an acquisition of the queue's lock. Each event completes after
+    /// all work that was enqueued up to and in that acquisition.
     events: RefCell<VecDeque<(u64, Arc<Event>)>>,
     /// Whether work has been enqueued after the last of `events`.
     has_later_work: Cell<bool>,
@@ -40,7 +43,8 @@ pub(super) struct Acquisitions {
 }
 
 impl Acquisitions {
-    /// Starts the next acquisition, and returns whether another queue is likely to ask for its event.
+    /// Counts a new acquisition of the queue's lock, and returns whether another queue is likely to want an event
+    /// for the work that is enqueued in it.
     #[inline]
     pub(super) fn begin(&mut self) -> bool {
         self.current += 1;
@@ -53,7 +57,8 @@ impl Acquisitions {
         self.has_later_work.set(true);
     }
 
-    /// Keeps `event` as the one that completes after the work of `acquisition`.
+    /// Keeps `event` for other queues to wait for. It completes after the work that was enqueued when the queue's
+    /// lock was taken for the `acquisition`th time.
     fn keep(&self, acquisition: u64, event: Arc<Event>) {
         let mut events = self.events.borrow_mut();
         if events.back().is_some_and(|last| last.0 == acquisition) {
@@ -75,8 +80,8 @@ impl QueueLock<'_> {
         self.state.acquisitions.current
     }
 
-    /// Calls `enqueue`, which enqueues a command with an event. If events are being kept, that event then
-    /// stands for this acquisition of the lock.
+    /// Calls `enqueue`, which enqueues a command with an event. If events are being kept, other queues then wait for
+    /// that event when they need the work that was enqueued under this lock.
     pub(super) fn with_event(
         &self,
         enqueue: impl FnOnce() -> Result<Arc<Event>>,
@@ -92,7 +97,8 @@ impl QueueLock<'_> {
         enqueue().inspect(|event| acquisitions.keep(acquisitions.current, Arc::clone(event)))
     }
 
-    /// Makes work that was enqueued without this lock count as part of this acquisition.
+    /// Treats all of the queue's work so far as enqueued under this lock, even if it was enqueued without the lock.
+    /// Another queue that waits for this lock's work then waits for that work too.
     pub(crate) fn note_work_so_far(&self) {
         let acquisitions = &self.state.acquisitions;
         match self.keeps_events.then(|| self.marker()) {
@@ -101,7 +107,8 @@ impl QueueLock<'_> {
         }
     }
 
-    /// Holds this queue's later work back until the queue of `other` has done the work of its `acquisition`.
+    /// Holds this queue's later work back until the queue of `other` has done the work that was enqueued when its
+    /// lock was taken for the `acquisition`th time.
     pub(super) fn wait_for(&self, other: &QueueLock<'_>, acquisition: u64) -> Result<()> {
         let other_acquisitions = &other.state.acquisitions;
         self.state.acquisitions.events_since_handover.set(0);

@@ -76,10 +76,10 @@ impl Event {
 
     /// Blocks until the work is done or `timeout` has passed, and returns whether it is done.
     ///
-    /// OpenCL cannot stop a kernel. So that a program can give up on one and end, no drop waits for this device
-    /// from a timeout until the work is done: whatever the device may still use is leaked. Calls that ask for
-    /// results, such as a read or [`Queue::finish`], wait as ever. With glibc, an exit during that time
-    /// skips the C exit handlers that were registered before the first timeout, since a driver's may hang.
+    /// OpenCL cannot stop a kernel. So that a program can give up on a kernel and end, no drop waits for this device
+    /// between a timeout and the end of the work: whatever the device may still use is leaked. Calls that ask for
+    /// results, such as a read or [`Queue::finish`], still wait. With glibc, an exit during that time skips the C
+    /// exit handlers that were registered before the first timeout, since a driver's handler may hang.
     ///
     /// ```
     /// use clbind::{Error, ErrorKind};
@@ -135,7 +135,8 @@ impl Event {
         Ok(is_complete)
     }
 
-    /// Returns the event's signal. The first call registers a callback with the driver that sets it.
+    /// Returns the state through which an awaiting task learns that the event has ended. The first call registers
+    /// the driver callback that causes this state to be set.
     fn signal(&mut self) -> Result<&Mutex<Signal>> {
         if self.signal.is_none() {
             let signal = Arc::<Mutex<Signal>>::default();
@@ -151,7 +152,8 @@ impl Event {
 
 /// Returns the channel to the thread that wakes tasks, and starts that thread at the first call.
 ///
-/// A waker may poll or drop its task, and so wait for a queue, which must not happen in the driver's callback.
+/// A waker may poll or drop its task, and so wait for a queue. Such a wait must not happen in the driver's callback,
+/// so wakers run on a thread of their own.
 fn wakeups() -> Result<Sender<Arc<Mutex<Signal>>>> {
     static WAKEUPS: Mutex<Option<Sender<Arc<Mutex<Signal>>>>> = Mutex::new(None);
     let mut wakeups = lock(&WAKEUPS);

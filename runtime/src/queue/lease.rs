@@ -1,8 +1,9 @@
 //! Order, faults and exclusive access for memory that belongs to other code.
 //!
-//! Such memory gets a new [`Order`] each time that clbind is given it, and several handles can reach the same
-//! bytes. So each of those orders has a lease on a range of the underlying memory object, whose history outlasts
-//! them. Only queues and leases own a history. It holds no reference to the memory, which its owner can free.
+//! Such memory gets a new [`Order`] each time that clbind is given it, and several handles can reach the same bytes.
+//! So each `Order` takes a lease, which registers its use of a range of the underlying memory object. The leases on
+//! one object are recorded in a history, which outlasts them. Only queues and leases own a history. A history holds
+//! no reference to the memory, so the memory's owner can free it.
 
 use super::faults::AllocationMarks;
 use super::{Order, Queue};
@@ -14,7 +15,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
-/// The history of each memory object that has been leased, by the address of its handle.
+/// The record of clbind's uses of each memory object that it got from opencl3, by the address of the object's
+/// handle.
 static HISTORIES: LazyLock<Mutex<FxHashMap<usize, Registered>>> = LazyLock::new(Mutex::default);
 
 /// An entry of [`HISTORIES`], which does not keep its history alive.
@@ -43,12 +45,13 @@ impl Lifetime {
 /// What clbind has done with one memory object, its sub-buffers and the images that are made of it.
 struct History {
     lifetime: Lifetime,
-    /// The fault marks that ended leases have left on the memory.
+    /// The checked launches whose faults could have affected the memory, as left by views and buffers that are gone.
     marks: AllocationMarks,
     uses: Mutex<Uses>,
 }
 
-/// The leases on one memory object: the current ones, and the ended ones whose work may still be under way.
+/// clbind's uses of one memory object of opencl3's: the views and buffers that are still live, and those that are
+/// gone but whose work may still be under way.
 #[derive(Default)]
 struct Uses {
     current: Vec<(Access, Option<Borrow>)>,
@@ -57,19 +60,20 @@ struct Uses {
 
 /// The borrow behind a view of a buffer.
 ///
-/// Rust ends such a borrow at the view's last use, which may be long before its drop. A conflicting borrow of
-/// the same variable proves that this has happened, and so ends the view's lease.
+/// Rust ends such a borrow at the view's last use, which may be long before the view's drop. A conflicting borrow of
+/// the same variable proves that the earlier borrow is over, so the earlier view then gives up its right to the
+/// memory.
 pub(crate) struct Borrow {
     /// The address of the borrowed variable.
     pub address: usize,
-    /// The allocation behind the view, through which its lease can be ended.
+    /// The allocation behind the view, through which the view's right to the memory can be ended early.
     pub allocation: Weak<dyn AsRef<Order> + Send + Sync>,
 }
 
-/// The bytes of a memory object that one lease covers, and whether it may write them.
+/// The bytes of opencl3's memory object that one view or buffer of clbind's uses, and whether it may write them.
 #[derive(Clone)]
 struct Access {
-    /// The serial number of the lease's `Memory`, which no other lease has.
+    /// The serial number of the `Memory` through which the bytes are used, which identifies this access.
     serial: u64,
     bytes: Range<usize>,
     writes: bool,
@@ -82,7 +86,8 @@ impl Access {
     }
 }
 
-/// The reads or the writes of ended leases that may still be under way in one queue.
+/// The reads or the writes of opencl3's memory that may still be under way in one queue, although the views or
+/// buffers that they went through are gone.
 struct EndedUse {
     leasing_queue: Weak<LeasingQueue>,
     writes: bool,
@@ -90,8 +95,8 @@ struct EndedUse {
     followers: Vec<Weak<LeasingQueue>>,
 }
 
-/// A queue that has had leases, with the histories that it keeps alive. This value is dropped only after the
-/// queue has waited for its work.
+/// A queue that has used opencl3's memory, with the records of that memory's uses, which the queue keeps alive. This
+/// value is dropped only after the queue has waited for its work.
 pub(super) struct LeasingQueue {
     commands: CommandQueue,
     histories: Mutex<Vec<Arc<History>>>,
@@ -108,7 +113,8 @@ pub(crate) enum Ownership {
     Owned,
 }
 
-/// The right of one [`Order`] to a range of a memory object.
+/// The right of one view, image or buffer, represented by its [`Order`], to use a range of a memory object that came
+/// from opencl3. While it lasts, conflicting uses of that range are refused.
 pub(super) struct Lease {
     history: Arc<History>,
     leasing_queue: Arc<LeasingQueue>,
@@ -152,7 +158,8 @@ impl History {
         Ok(history)
     }
 
-    /// Ends the leases of views that can no longer be used, now that `borrow` has been made for `access`.
+    /// Ends the right to the memory of each earlier view that borrowed the same variable as `borrow` and conflicts
+    /// with `access`. Rust's borrow rules prove that such a view can no longer be used.
     fn end_expired(&self, access: &Access, borrow: &Borrow) {
         let uses = lock(&self.uses);
         let conflicting = uses.current.iter().filter(|it| it.0.conflicts_with(access));
@@ -194,7 +201,8 @@ impl LeasingQueue {
 }
 
 impl Lease {
-    /// Makes `queue` wait for conflicting work on `memory` in other queues, and gives `order` the memory's marks.
+    /// Registers the use of `memory` by `order`, or fails if a conflicting use still lasts. Makes the queue of
+    /// `order` wait for conflicting work in other queues, and passes the memory's possible faults on to `order`.
     pub(super) fn begin(
         order: &Order,
         memory: &Memory,
@@ -256,7 +264,8 @@ impl Lease {
         Ok(lease)
     }
 
-    /// Makes the queue that began the lease wait for all work under it, since the owner goes on in that queue.
+    /// Ends this use of opencl3's memory. The queue on which the use began is made to wait for all work on `order`,
+    /// since the memory's owner goes on in that queue.
     pub(super) fn end(&self, order: &Order) {
         if self.has_ended.swap(true, Ordering::Relaxed) {
             return;
@@ -298,7 +307,8 @@ impl Lease {
         self.ownership != Ownership::Owned
     }
 
-    /// Returns the leased bytes twice: relative to the allocation, and relative to the history's memory object.
+    /// Returns the range whose faults are tracked in two forms: relative to clbind's allocation, and relative to the
+    /// outermost memory object that contains it.
     fn marked_ranges(&self) -> (Range<usize>, Range<usize>) {
         let start = self.access.bytes.start;
         (0..self.marked_bytes, start..start + self.marked_bytes)

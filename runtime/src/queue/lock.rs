@@ -23,10 +23,11 @@ pub(crate) struct State {
 pub(crate) struct QueueLock<'q> {
     pub queue: &'q Queue,
     pub state: MutexGuard<'q, State>,
-    /// Whether commands get events. This is fixed for the whole acquisition, whose event must be that of its
-    /// last command.
+    /// Whether commands get events that other queues can wait for. This is fixed while the lock is held, because the
+    /// one event that is kept for that time must be the event of the last command.
     pub(super) keeps_events: bool,
-    /// Whether a launch has been enqueued with an event under this lock, so that further ones are parts of it.
+    /// Whether a launch has been enqueued with an event under this lock. A profile counts further launches under the
+    /// same lock as parts of that first launch.
     has_launched: Cell<bool>,
 }
 
@@ -46,8 +47,8 @@ impl<'q> QueueLock<'q> {
     /// Enqueues a command. A command that touches host memory blocks.
     ///
     /// # Safety
-    /// The command's host pointers are valid for its size, a launch is sound to run, and the command's device
-    /// memory was claimed under this lock.
+    /// The command's host pointers are valid for its size, a launch is sound to run, and the command's device memory
+    /// was claimed under this lock: passed to `Queue::lock`, so that conflicting work comes first.
     #[inline]
     pub(crate) unsafe fn enqueue(&self, command: Command<'_>) -> Result<()> {
         // SAFETY: the caller vouches for the command's host pointers and its launch, and the command blocks.
@@ -78,8 +79,8 @@ impl<'q> QueueLock<'q> {
 
     /// Releases the lock and then runs `work`, which blocks, so that other threads can go on meanwhile.
     ///
-    /// `work` uses the memory of `claim`. That memory must have been claimed under this lock, and a borrow must
-    /// keep conflicting work off it.
+    /// `work` uses the memory of `claim`. `claim` must have been passed to the `Queue::lock` call that took this
+    /// lock, and a Rust borrow must keep conflicting work off that memory.
     pub(crate) fn unlock_and_run(
         self,
         claim: Claim<'_>,
@@ -88,8 +89,9 @@ impl<'q> QueueLock<'q> {
         let queue = self.queue;
         drop(self);
         let outcome = work(queue);
-        // A write may return before it is done, and later acquisitions of the lock may have ended before it was
-        // enqueued. So the claim is recorded again, after all work so far.
+        // A write may return before the device has done it, and other threads may have taken and released the lock
+        // before the write was enqueued. So the use of the memory is recorded again, as coming after all of the
+        // queue's work so far.
         queue.lock([claim])?.note_work_so_far();
         outcome
     }

@@ -65,11 +65,12 @@ impl WeakQueue {
     }
 }
 
-/// A queue's unused scratch buffers with their sizes, smallest first. All work on them is in that queue.
+/// A queue's unused scratch buffers with their sizes, smallest first. Any unfinished work on these buffers is
+/// ordered before that queue's later work.
 pub(crate) type SpareScratch = Mutex<Vec<(Memory, usize)>>;
 
-/// The small buffers that a queue keeps for reuse after they were dropped, with their sizes, oldest first. All
-/// work on them is in that queue.
+/// The small buffers that a queue keeps for reuse after they were dropped, with their sizes, oldest first. No other
+/// queue has unfinished work on these buffers.
 pub(crate) type DroppedBuffers = Mutex<VecDeque<(Memory, usize)>>;
 
 /// The state that the clones of a [`Queue`] share.
@@ -78,7 +79,8 @@ struct Shared {
     spares: SpareScratch,
     dropped: DroppedBuffers,
     backlog: backlog::Backlog,
-    /// The queue's identity in leases. It is set at the first lease of memory that belongs to other code.
+    /// Stands for this queue in the records of who has used opencl3's buffers and images. It is set when the queue
+    /// first borrows or takes over such memory.
     leasing_queue: OnceLock<Arc<lease::LeasingQueue>>,
     faults: faults::QueueMarks,
     commands: CommandQueue,
@@ -170,15 +172,15 @@ impl Queue {
         self.0.commands.finish()
     }
 
-    /// Whether the device still has work for which [a wait has timed out](Event::wait_timeout). A drop
-    /// must not wait then, not even for another queue, whose work may be held up by that work.
+    /// Whether the device still has work for which [a wait has timed out](Event::wait_timeout). While it has, no
+    /// drop may wait for any queue of the device, since any queue's work may be held up by the timed-out work.
     #[inline]
     pub(crate) fn has_overdue_work(&self) -> bool {
         self.0.commands.has_overdue_work()
     }
 
-    /// Starts the work given so far, and does not wait. A driver may otherwise hold it back until somebody
-    /// does.
+    /// Starts the work given so far, and does not wait. A driver may otherwise hold the work back until somebody
+    /// waits for it.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;
@@ -304,9 +306,10 @@ impl Drop for Shared {
             // CPU drivers crash if the process ends while their threads still compile or run.
             let _ = self.commands.finish();
         } else {
-            // The work may use the device's samplers, which not every driver keeps by itself.
+            // The unfinished work may use the device's samplers, which not every driver keeps alive by itself.
             std::mem::forget(self.device.clone());
-            // Nothing else will wait for this queue, so its own work counts as overdue until it is done.
+            // Nothing else will wait for this queue, so its unfinished work is treated like work for which a wait
+            // has timed out: no drop waits for the device until that work is done.
             if let Ok(marker) = self.commands.marker() {
                 let _ = self.commands.note_overdue(&Arc::new(marker));
             }

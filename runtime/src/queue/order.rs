@@ -1,8 +1,9 @@
 //! Program order for one allocation across queues.
 //!
-//! An allocation has one writing queue, and any number of reading queues that have waited for it. A queue that
-//! lacks the right it needs first waits, on the device, for their last uses that conflict. Each use is recorded
-//! as the number of an [acquisition](super::acquisitions) of its queue's lock.
+//! An allocation has one writing queue, which may read and write it, and any number of reading queues, which have
+//! waited for the writer. A queue that lacks the right it needs first waits, on the device, for the other queues'
+//! last conflicting uses. Each [acquisition](super::acquisitions) of a queue's lock has a number, and a use is
+//! recorded as the number under which it was enqueued.
 //!
 //! A right is only taken from a queue under that queue's lock, so a right that is seen under the
 //! lock lasts until the command is enqueued. Only the holder of the device's `handover_lock` lock takes
@@ -27,20 +28,21 @@ pub(crate) struct Order {
     /// The id of the writing queue while there are no reading queues, and 0 otherwise. A typical launch needs
     /// to look at nothing else.
     sole_user: AtomicUsize,
-    /// The acquisition of the writing queue's lock in which that queue last wrote the allocation. It changes
-    /// only under that lock.
+    /// When the writing queue last wrote the allocation, as the count of times that its lock had been taken. The
+    /// value changes only under that lock.
     last_write: AtomicU64,
-    /// The acquisition of the writing queue's lock in which that queue last read or wrote the allocation. It
-    /// changes only under that lock.
+    /// When the writing queue last read or wrote the allocation, as the count of times that its lock had been taken.
+    /// The value changes only under that lock.
     last_use: AtomicU64,
     /// Whether other code has had the allocation's handle, and so may have enqueued work that clbind has not
     /// seen.
     is_exposed: AtomicBool,
-    /// The allocation's fault marks. They are dropped ahead of `users`, so that a queue which ends prints all
-    /// unreturned faults as one.
+    /// The checked launches whose faults could have affected each byte. This field is dropped before `users`, so
+    /// that a queue which is dropped with the allocation prints all faults that no call returned in one message.
     pub marks: AllocationMarks,
     users: Mutex<Users>,
-    /// The lease on the allocation's memory, if that came from opencl3.
+    /// If the memory came from opencl3, the registration that orders this use of it against other uses of the same
+    /// bytes, and refuses conflicting ones.
     lease: OnceLock<Box<Lease>>,
 }
 
@@ -54,11 +56,12 @@ impl Drop for Order {
 #[derive(Clone)]
 struct Users {
     writer: Queue,
-    /// The reading queues, each with the acquisition of its lock in which it last read the allocation.
+    /// The reading queues, each with the time of its last read, as the count of times that its lock had been taken.
     readers: Vec<(Queue, u64)>,
 }
 
-/// A command's use of an allocation.
+/// Declares that a command will read or write an allocation. `Queue::lock` takes claims, and orders the command
+/// after conflicting work in other queues.
 #[derive(Clone, Copy)]
 pub(crate) struct Claim<'a> {
     pub order: &'a Order,
@@ -84,7 +87,9 @@ impl Order {
         }
     }
 
-    /// Takes a [lease](super::lease) on `memory`, which has `bytes` and is the allocation of this new order.
+    /// Takes a [lease](super::lease) on opencl3's `memory`, which orders this use after earlier uses of the same
+    /// bytes, and fails if a conflicting use still lasts. `memory` has the size `bytes`, and is the allocation for
+    /// which `self` has just been made.
     pub(crate) fn lease(
         &self,
         memory: &Memory,
@@ -108,8 +113,8 @@ impl Order {
         self.lease.get().is_some_and(|lease| lease.is_borrowed())
     }
 
-    /// Returns the queue for work that names none, such as a read. It is the queue that made or last wrote the
-    /// allocation.
+    /// Returns the queue for calls that take no queue argument, such as a read. It is the queue that made or last
+    /// wrote the allocation.
     pub(crate) fn default_queue(&self) -> Queue {
         lock(&self.users).writer.clone()
     }
@@ -126,7 +131,8 @@ impl Order {
         is_alone.then(|| users.writer.clone())
     }
 
-    /// Adds the allocation, which is being dropped, to the backlog of each queue that may still use it.
+    /// Counts the allocation, which is being dropped, towards the memory that each of its queues has yet to free.
+    /// This may wait if a queue has too much such memory.
     pub(crate) fn note_dropped(&self, bytes: usize) {
         if self.is_borrowed() {
             return;
@@ -151,8 +157,8 @@ impl Order {
             .and_then(|()| queue.drain());
     }
 
-    /// Waits for all work on the allocation, on behalf of a drop. Returns `false` at once if the device has
-    /// overdue work, and the caller must then leak whatever that work may use.
+    /// Waits for all work on the allocation, on behalf of a drop. Returns `false` at once if the device is still
+    /// running work for which a wait has timed out. The caller must then leak whatever the device may still use.
     #[must_use]
     pub(crate) fn wait_for_drop(&self) -> bool {
         let may_wait = !self.default_queue().has_overdue_work();
@@ -162,7 +168,8 @@ impl Order {
         may_wait
     }
 
-    /// Records a read by the locked queue and returns `true`, if that queue already has the right to read.
+    /// Records a read by the locked queue and returns `true`, if that queue may read without first waiting for
+    /// another queue.
     #[inline(never)]
     fn note_read(&self, locked: &QueueLock<'_>) -> bool {
         let mut users = lock(&self.users);
@@ -192,8 +199,8 @@ impl Order {
 }
 
 impl Claim<'_> {
-    /// Records the use and returns `true`, if the locked queue already has the right to it. The right lasts as
-    /// long as the lock.
+    /// Records this read or write and returns `true`, if the locked queue may do it without first waiting for
+    /// another queue. That stays true for as long as the lock is held.
     #[inline]
     pub(crate) fn try_use(self, locked: &QueueLock<'_>) -> bool {
         let order = self.order;
@@ -211,8 +218,9 @@ impl Claim<'_> {
         true
     }
 
-    /// Gives the locked queue the right to this use, and makes it wait for conflicting work in other queues.
-    /// Returns the earlier users, which may be the last references to their queues.
+    /// Makes the locked queue wait for conflicting work in other queues, and records it as a reader or as the writer
+    /// of the allocation. Returns the earlier reading and writing queues, since these may be the last references to
+    /// them, and dropping a queue waits.
     fn grant(self, locked: &QueueLock<'_>) -> Result<Users> {
         let order = self.order;
         let queue = locked.queue;
@@ -259,8 +267,9 @@ impl Claim<'_> {
 }
 
 impl Queue {
-    /// Takes the queue's lock. Commands that are enqueued under it come after all conflicting work on the
-    /// claimed memory, which must be of this queue's device.
+    /// Takes the queue's lock. `claims` lists the allocations that the caller's commands will read or write, which
+    /// must be of this queue's device. Commands that are enqueued under the lock come after all conflicting work on
+    /// those allocations.
     #[inline]
     pub(crate) fn lock<'a, C>(&self, claims: C) -> Result<QueueLock<'_>>
     where
@@ -274,13 +283,15 @@ impl Queue {
         self.lock_after_handover(&mut claims.into_iter())
     }
 
-    /// Takes the queue's lock where some claimed memory must first be handed over from other queues.
+    /// Takes the queue's lock in the slow case, where this queue must first wait for other queues' work on some of
+    /// the allocations in `claims`.
     #[cold]
     fn lock_after_handover(
         &self,
         claims: &mut dyn Iterator<Item = Claim<'_>>,
     ) -> Result<QueueLock<'_>> {
-        // A queue's drop waits for its work, so the earlier users are dropped only after the device's lock.
+        // A queue's drop waits for its work, so the queues that used the memory before are dropped only after
+        // `handover_lock` has been released.
         let mut earlier_users = Vec::new();
         let _guard = lock(&self.device().driver().handover_lock);
         let locked = QueueLock::new(self);

@@ -25,8 +25,8 @@ pub(super) struct Profiling {
 }
 
 impl Queue {
-    /// Enqueues a command, on the profiling queue if a profile is being taken, and returns its event. A profile
-    /// does not count a command that `is_part` of the one before.
+    /// Enqueues a command, on the profiling queue if a profile is being taken, and returns its event. `is_part` says
+    /// that the command continues the previous one, so a profile adds its time but does not count another run.
     ///
     /// # Safety
     /// The command's host pointers are valid for its size while it runs, and a launch is sound to run.
@@ -54,7 +54,8 @@ impl Queue {
             .and_then(|()| main.barrier(&event))
             .is_err()
         {
-            // The command is under way, so no error may be returned. Waiting keeps the order too.
+            // The command is under way, so no error may be returned. Waiting for it on the host keeps it ahead of
+            // the main queue's later work, as the barrier would have.
             let _ = profiling.finish();
         }
         let (name, bytes) = command.describe();
@@ -62,8 +63,9 @@ impl Queue {
         Ok(event)
     }
 
-    /// Enqueues a command without the queue's lock, and blocks if it touches host memory. The caller has
-    /// claimed the command's memory, and records the use afterwards.
+    /// Enqueues a command without the queue's lock, and blocks if it touches host memory. The caller has ordered
+    /// this queue after conflicting work on the command's memory with `Queue::lock`, and records the use of that
+    /// memory afterwards.
     ///
     /// # Safety
     /// The command's host pointers are valid for its size, and a launch is sound to run.

@@ -31,8 +31,9 @@ pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const SHAPE: &'static Shape;
 
-    /// The same as `SHAPE`, which may be a `static` copy of it. rustc reaches the types inside this
-    /// one with the least depth of queries, so a holder asks for it first.
+    /// The same layout as `SHAPE`, which may be a `static` copy of this constant. rustc evaluates nested types
+    /// through this constant with the least depth of queries, so a type that contains `Self` evaluates it before
+    /// `SHAPE`.
     #[doc(hidden)]
     const CLBIND_DEFINITION: &'static Shape = Self::SHAPE;
 }

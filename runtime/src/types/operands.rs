@@ -1,5 +1,5 @@
-//! Sets of types for clbind-kernels. They are here because only the crate of `DeviceType` can show rustc that
-//! their implementations do not overlap.
+//! Traits that the clbind-kernels crate uses as bounds. They are here because rustc can see that their
+//! implementations do not overlap only in the crate that defines `DeviceType`.
 
 use super::vector::{Vector2, Vector3, Vector4, Vector8, Vector16};
 use super::{DeviceType, Scalar};

@@ -92,7 +92,7 @@ pub trait Sealed {
     type ClbindAlign16: Alignment;
 }
 
-/// A value that can become a macro.
+/// A Rust value that can be passed to OpenCL C as the definition of a preprocessor macro.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot become an OpenCL C macro",
     label = "use an integer of at most 64 bits, a float or `bool`"

@@ -23,8 +23,9 @@ use std::mem::ManuallyDrop;
 const PLAIN_FLAGS: opencl3::types::cl_mem_flags =
     CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-/// Gives opencl3 the same device. If the crates use two OpenCL libraries, the other library's handle could crash
-/// opencl3. This then prints that error to stderr and gives a null device, for which each call of opencl3's fails.
+/// Gives opencl3 the same device. If clbind and opencl3 have loaded different OpenCL libraries, clbind's handle
+/// could crash opencl3. The conversion then prints an error to stderr and gives a null device, for which each call
+/// of opencl3's fails.
 impl From<&Device> for opencl3::device::Device {
     fn from(device: &Device) -> Self {
         if let Err(error) = check_one_library() {
@@ -35,7 +36,8 @@ impl From<&Device> for opencl3::device::Device {
     }
 }
 
-/// Finds the same device, with clbind's own context. To share memory, convert a queue, which brings its context.
+/// Finds the same device, with clbind's own OpenCL context. To share memory with opencl3, convert its queue instead,
+/// which gives a device with that queue's context.
 impl TryFrom<&opencl3::device::Device> for Device {
     type Error = Error;
 
@@ -144,7 +146,8 @@ impl<T: DeviceType> Buffer<T> {
         Self::adopt_opencl3(queue, &buffer).map_err(|error| FromOpencl3Error { error, buffer })
     }
 
-    /// Retains and leases opencl3's buffer, or copies it if its flags restrict its use.
+    /// Retains opencl3's buffer and registers clbind's use of its bytes, which fails if they overlap memory that
+    /// clbind is already using. Returns a copy if the buffer's flags restrict its use.
     fn adopt_opencl3(queue: &Queue, buffer: &Opencl3Buffer<T>) -> Result<Self> {
         check_one_library()?;
         // SAFETY: the handle is live, and its owner is dropped if this succeeds. To make a buffer, or to

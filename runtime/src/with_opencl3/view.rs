@@ -49,9 +49,9 @@ impl Queue {
     /// the view comes after all that this queue was given so far, through either crate. Work that opencl3 has
     /// given to another queue must have finished. Memory that was never written holds arbitrary numbers.
     ///
-    /// Kernels get a copy of a part of a view, and of a buffer that was made `CL_MEM_WRITE_ONLY`, since they may
-    /// read it. [`with_mapped`](Slice::with_mapped) copies too.
-    /// Flags such as `CL_MEM_HOST_NO_ACCESS` make the host's reads and writes fail, as in opencl3.
+    /// A kernel that is given only a part of a view gets a temporary copy. It also gets a copy of a buffer that was
+    /// made `CL_MEM_WRITE_ONLY`, since the kernel may read it. [`with_mapped`](Slice::with_mapped) copies too. Flags
+    /// such as `CL_MEM_HOST_NO_ACCESS` make the host's reads and writes fail, as in opencl3.
     ///
     /// ```
     /// use clbind::opencl3::memory::Buffer;
@@ -116,7 +116,8 @@ impl<T: DeviceType> Opencl3Memory<Slice<T>> for memory::Buffer<T> {
     }
 }
 
-/// Returns a region for all of opencl3's buffer, with a lease on its memory.
+/// Returns a region for all of opencl3's buffer. The use is registered, so that it is ordered after earlier uses of
+/// the same bytes, and conflicting uses are refused while it lasts.
 fn borrow_buffer<T: DeviceType>(
     queue: &Queue,
     buffer: &memory::Buffer<T>,
@@ -155,11 +156,12 @@ impl<I: Image> Opencl3Memory<I> for memory::Image {
     }
 }
 
-/// Wraps opencl3's image as an `I`, with a lease on its memory. The lease is inside the `I`, so it moves with
-/// that value even if `mem::swap` takes it out of its view.
+/// Wraps opencl3's image as an `I`, with a lease: a registration that orders this use of the memory and refuses
+/// conflicting ones. The lease is inside the `I`, so it moves with that value even if `mem::swap` takes the value
+/// out of its view.
 fn borrow_image<I: Image>(queue: &Queue, image: &memory::Image, ownership: Ownership) -> Result<I> {
-    // SAFETY: the handle is live. The lease orders clbind's work on the memory and keeps other handles to it
-    // out of a launch that writes it. Each launch checks the image's flags.
+    // SAFETY: the handle is live. The call of `lease` below orders clbind's work on the memory, and keeps other
+    // handles to that memory out of a launch that writes it. Each launch checks the image's flags.
     let image = unsafe { I::adopt(queue, image.get()) }?;
     let pixels = image.pixels();
     let bytes = pixels.layout.bytes();

@@ -1,4 +1,5 @@
-//! The marks of one allocation, and what reads, writes and copies do with them.
+//! Tracks which checked launches could have affected each byte of an allocation, through reads, writes and copies. A
+//! reference to such launches is called a mark.
 
 use super::footprint::Footprint;
 use super::is_fault_possible;
@@ -16,9 +17,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 #[derive(Default)]
 pub(crate) struct AllocationMarks {
     ranges: Mutex<MarkedRanges>,
-    /// Whether `ranges` is not empty. Memory that has no marks thus needs no lock.
+    /// Whether `ranges` is not empty. Memory that no fault can have affected thus needs no lock.
     has_ranges: AtomicBool,
-    /// The number by which a fault remembers a read of this allocation.
+    /// A unique number for this allocation. A fault stores it to remember that an async read of the allocation has
+    /// already returned that fault.
     id: OnceLock<u64>,
 }
 
@@ -35,7 +37,8 @@ impl AllocationMarks {
         self.has_ranges.load(Ordering::Acquire) && is_fault_possible()
     }
 
-    /// Runs `work` on the locked ranges, and then sweeps them and updates `has_ranges`.
+    /// Runs `work` on the locked ranges. Then it drops the ranges that turned out to have no faults, if enough have
+    /// changed, and updates `has_ranges`.
     #[inline]
     fn with_ranges(&self, work: impl FnOnce(&mut MarkedRanges)) {
         let mut ranges = lock(&self.ranges);
@@ -44,7 +47,7 @@ impl AllocationMarks {
         self.has_ranges.store(!ranges.is_empty(), Ordering::Release);
     }
 
-    /// Adds the marks of `bytes` to `all`.
+    /// Adds to `all` the launches whose faults could have affected `bytes`.
     #[inline]
     pub(super) fn gather(&self, bytes: &Range<usize>, all: &mut Marks) {
         if self.may_have_any() {
@@ -52,7 +55,8 @@ impl AllocationMarks {
         }
     }
 
-    /// Gives `bytes` these marks in place of their own.
+    /// Records that exactly the launches in `marks` could have affected `bytes`, in place of what was recorded
+    /// before.
     #[inline]
     pub(super) fn replace(&self, bytes: Range<usize>, marks: &Marks) {
         if !marks.is_empty() || self.may_have_any() {
@@ -86,21 +90,23 @@ impl AllocationMarks {
         self.for_read(read).report_to_wait()
     }
 
-    /// Notes that the host has overwritten these bytes, or that a fill will.
+    /// Forgets the faults that affected these bytes, because the host has overwritten them or a fill will.
     pub(crate) fn note_overwritten(&self, written: Footprint) {
         if !self.may_have_any() {
             return;
         }
         if written.has_gaps() {
-            // Only a blocking write has gaps, so the launches are over. Reading their records is cheaper
-            // than cutting their marks into rows, and a failure to read them only leaves the marks.
+            // Only a blocking write has gaps, so earlier launches on these bytes are over. Reading their fault
+            // records, which usually shows that nothing needs tracking, is cheaper than splitting the tracked ranges
+            // into rows. If a read fails, its launches merely stay tracked.
             let launches = self.for_read(written).marks;
             for block in launches.unread_blocks() {
                 let _ = block.wait();
             }
         }
         self.with_ranges(|ranges| {
-            // A visit updates the marks, so that the sweep finds those that have vanished.
+            // Visiting a range drops its launches that turned out to have no fault, so that `sweep` can then remove
+            // the ranges that have none left.
             ranges.for_each(&written.span(), |_, _| {});
             ranges.sweep();
             if !ranges.is_empty() {
@@ -109,7 +115,8 @@ impl AllocationMarks {
         });
     }
 
-    /// Gives each byte of `to` the marks of its counterpart in `source`. Both footprints have the same size.
+    /// Records a copy: each byte of `to` takes on the possible faults of the matching byte of `from` in `source`.
+    /// `to` and `from` have the same size.
     pub(crate) fn note_copied(&self, to: Footprint, source: &Self, from: Footprint) {
         if !self.may_have_any() && !source.may_have_any() {
             return;
@@ -135,8 +142,8 @@ impl AllocationMarks {
         });
     }
 
-    /// Runs `work`, whose launches write all of `bytes` and use none of their old values, and drops the marks
-    /// that those values had. If `work` fails, the bytes may be unchanged, so they keep their marks.
+    /// Runs `work`, whose launches write all of `bytes` and use none of their old values, and forgets the faults
+    /// that may have affected the old values. If `work` fails, the bytes may be unchanged, so those faults are kept.
     pub(crate) fn overwrite_with<T>(
         &self,
         bytes: Range<usize>,
@@ -159,7 +166,8 @@ impl AllocationMarks {
 }
 
 impl ReadMarks {
-    /// Enqueues the reads of the launches' records, and returns the events of those reads.
+    /// Enqueues the reads of the device buffers in which the launches note their faults, and returns the events of
+    /// those reads.
     pub(crate) fn close(&self) -> Result<Vec<Arc<Event>>> {
         self.marks.close()
     }

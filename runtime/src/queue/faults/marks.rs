@@ -7,8 +7,8 @@ use crate::Result;
 use crate::driver::Event;
 use std::sync::Arc;
 
-/// Names some of the launches of one block. Memory, queues and events carry marks for the launches whose faults
-/// would affect them.
+/// Refers to some of the checked launches that share one block, which is a device buffer of fault records. Memory,
+/// queues and events carry marks for the launches whose faults would affect them.
 #[derive(Clone)]
 pub(crate) struct Mark {
     pub(super) block: Arc<Block>,
@@ -24,7 +24,8 @@ impl PartialEq for Mark {
 /// A set of launches that have faulted, or may have.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Marks {
-    /// The launches whose records were unread at the last update, by ascending number of their block.
+    /// The launches whose fault records had not been read from the device at the last call of `update`, sorted by
+    /// `block.number`.
     unread: Vec<Mark>,
     /// The faults of the launches whose records have been read. [`Self::update`] unites them into one set at
     /// most.
@@ -67,7 +68,8 @@ impl Marks {
         self.faults.clone_from(&other.faults);
     }
 
-    /// Replaces the launches whose records have been read with their faults.
+    /// Replaces each launch whose fault record has been read from the device with its fault, or drops the launch if
+    /// it had none.
     #[inline]
     pub(super) fn update(&mut self) {
         let is_read = |mark: &Mark| mark.block.outcome().is_some();
@@ -92,7 +94,8 @@ impl Marks {
         }
     }
 
-    /// Updates the set, and then keeps only the faults whose recipients pass a test.
+    /// Calls `update`, and then keeps only the faults for which `passes` is true. `passes` is given the record of
+    /// which threads have received a fault.
     #[inline]
     pub(super) fn retain_faults(&mut self, passes: impl Fn(&Recipients) -> bool) {
         self.update();
@@ -101,18 +104,20 @@ impl Marks {
         }
     }
 
-    /// Returns the blocks that were unread at the last update, oldest first.
+    /// Returns the buffers of fault records that had not been read back at the last call of `update`, oldest first.
     pub(super) fn unread_blocks(&self) -> impl ExactSizeIterator<Item = &Arc<Block>> {
         self.unread.iter().map(|mark| &mark.block)
     }
 
-    /// Enqueues the reads of the launches' records, and returns the events of those reads.
+    /// Enqueues the reads of the device buffers in which the launches note their faults, and returns the events of
+    /// those reads.
     pub(super) fn close(&self) -> Result<Vec<Arc<Event>>> {
         let reads = self.unread_blocks().map(|block| block.close());
         reads.filter_map(Result::transpose).collect()
     }
 
-    /// Waits for the launches, and returns the faults that are due to this call.
+    /// Waits for the launches, and returns their faults, except those that this kind of call need not return again
+    /// on this thread.
     pub(super) fn report(&self, call: Call<'_>) -> Result<()> {
         let mut faults = self.faults.clone();
         for mark in &self.unread {

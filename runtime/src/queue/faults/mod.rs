@@ -1,8 +1,10 @@
 //! How the fault of a checked launch reaches those who wait for its queue, and those who read its results.
 //!
-//! A launch gets a [record](records) on the device, and leaves a [mark](marks) on its queue and on each
-//! [range](ranges) that it may write. Later launches and copies hand marks on. Once a record has been read, its
-//! marks turn into a fault in the [ledger], or vanish. [`recipients`] says which calls return that fault.
+//! A launch gets a [record](records), which is a place in device memory where its kernel notes a failed check. It
+//! leaves a [mark](marks), which is a reference to that record, on its queue and on each [range](ranges) of memory
+//! that it may write. Later launches and copies pass the marks of their inputs on to their outputs. Once a record
+//! has been read, its marks turn into a fault in the process-wide [ledger], or vanish if no check failed.
+//! [`recipients`] says which calls return that fault.
 
 mod allocation;
 mod footprint;
@@ -27,14 +29,15 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, Weak};
 
-/// If a queue has more unread blocks than this, a launch waits for the oldest.
+/// Checked launches note their faults in device buffers, called blocks, which each serve many launches. If a queue
+/// has more blocks than this that the host has not read back, a launch waits for the oldest.
 const MAX_UNREAD_BLOCKS: usize = 64;
 
-/// How many faults and unread blocks the process has.
+/// How many kernel faults the process holds, plus how many buffers of fault records it has yet to read back.
 static POSSIBLE_FAULTS: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether the process has any fault or unread block. If not, as is always so without checked functions, no
-/// mark needs to be looked at.
+/// Whether the process holds any kernel fault, or any buffer of fault records that has not been read back. If not,
+/// as is always so without checked functions, all tracking of faults through memory can be skipped.
 #[inline]
 fn is_fault_possible() -> bool {
     POSSIBLE_FAULTS.load(SeqCst) != 0
@@ -66,26 +69,27 @@ pub(super) struct QueueMarks {
 /// The state for recording faults that launches keep under their queue's lock.
 #[derive(Default)]
 pub(super) struct LaunchState {
-    /// The block that took the last launch.
+    /// The buffer of fault records that the queue's last checked launch used.
     block: RefCell<Weak<Block>>,
-    /// A buffer for the marks of a launch's memory. It is empty between launches, and is kept so that they need
-    /// not allocate.
+    /// Working space in which a launch collects the earlier launches whose faults could affect its memory. It is
+    /// empty between launches, and is kept so that they need not allocate.
     gathered: RefCell<Marks>,
 }
 
 impl QueueMarks {
-    /// Returns the queue's launches so far, without those whose fault no wait would return.
+    /// Returns the queue's checked launches so far, except those whose fault no wait for the queue would return.
     fn current(&self) -> Marks {
         let mut marks = lock(&self.marks);
         marks.retain_faults(Recipients::is_due_to_a_wait);
         marks.clone()
     }
 
-    /// Reads the records of a queue that ends, so that the memory that it has marked need not keep them.
+    /// Reads back the fault records of a queue that is being dropped, so that memory which its launches wrote need
+    /// not keep their device buffers alive. Unless `may_wait` is set, unfinished reads are not waited for.
     pub(super) fn read_all(&self, may_wait: bool) {
         let mut marks = lock(&self.marks);
         for block in marks.unread_blocks() {
-            // A block that cannot be read now is tried again by a read of the memory that it has marked.
+            // If these records cannot be read now, a later read of memory that their launches wrote tries again.
             let _ = match may_wait {
                 true => block.wait(),
                 false => block.poll().map(drop),
@@ -96,8 +100,9 @@ impl QueueMarks {
 }
 
 impl QueueLock<'_> {
-    /// Marks the memory that a launch may write with the marks of all of the launch's memory, and with the
-    /// launch's own mark.
+    /// Passes possible faults on from a launch's arguments to its results. Each range that the launch may write gets
+    /// the marks (references to checked launches that may have faulted) of all of `memory`, and `own_mark`, which
+    /// refers to this launch.
     #[inline]
     pub(crate) fn mark_results<'a>(
         &self,
@@ -126,7 +131,8 @@ impl QueueLock<'_> {
         if gathered.is_empty() {
             return;
         }
-        // Memory that passes through many queues would otherwise keep a block of each until somebody waits.
+        // Memory that passes through many queues would otherwise keep a buffer of fault records alive for each
+        // queue, until somebody waits.
         let blocks = gathered.unread_blocks();
         let excess = blocks.len().saturating_sub(2 * MAX_UNREAD_BLOCKS);
         for block in blocks.take(excess) {
@@ -141,8 +147,9 @@ impl QueueLock<'_> {
         gathered.clear();
     }
 
-    /// Has `enqueue` launch with a record of its own. Returns the launch's mark with the result of `enqueue`,
-    /// since a part of the launch may run even after an error.
+    /// Calls `enqueue` with an unused fault record, in which the kernel can note a failed check. Returns a reference
+    /// to that record even if `enqueue` fails, together with the result of `enqueue`, since a part of the launch may
+    /// run even after an error.
     pub(crate) fn record(
         &self,
         launch: CheckedLaunch<'_>,
@@ -159,7 +166,8 @@ impl QueueLock<'_> {
         }
     }
 
-    /// Reads the queue's earlier blocks as far as they are done, and gives the queue a new block.
+    /// Gives the queue a new block, which is a device buffer for the fault records of many launches. First it reads
+    /// back the earlier blocks whose launches are done, and waits for the oldest if too many are unread.
     #[cold]
     fn start_block(&self) -> Result<Arc<Block>> {
         let shared = &self.queue.0;
@@ -189,8 +197,8 @@ impl QueueLock<'_> {
 }
 
 impl Queue {
-    /// Returns the checked launches so far that may have a fault to return, and enqueues the reads of their
-    /// records.
+    /// Returns the checked launches so far that may have a fault to return, and enqueues the reads of the device
+    /// buffers in which they note their faults.
     pub(super) fn launches(&self) -> Result<Marks> {
         if !is_fault_possible() {
             return Ok(Marks::default());

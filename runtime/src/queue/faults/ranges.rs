@@ -1,25 +1,29 @@
-//! A map from ranges of bytes to their marks.
+//! A map from ranges of bytes to their marks, which refer to the checked launches whose faults could have affected
+//! those bytes.
 
 use super::marks::Marks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Up to this many marked ranges, visiting them all is as quick as caching the union of their marks.
+/// While an allocation has at most this many ranges that faults may have affected, visiting them all is as quick as
+/// caching the union of their possible faults.
 const MAX_RANGES_WITHOUT_UNION: usize = 8;
 
-/// Ranges of bytes that do not overlap, each with its fault marks.
+/// Ranges of bytes that do not overlap, each with its marks: the checked launches whose faults could affect it.
 #[derive(Default)]
 pub(super) struct MarkedRanges {
     by_start: BTreeMap<usize, Marked>,
-    /// How many ranges have been added, or found to have no marks, since the last sweep.
+    /// How many ranges have been added, or found to be free of faults, since `sweep` last dropped the fault-free
+    /// ones.
     changes: usize,
     /// The bytes that [`Self::gather`] was last asked for. The range is emptied when any marked range changes.
     union_bytes: Range<usize>,
-    /// The marks of `union_bytes`, which launches that read many marked ranges can share.
+    /// The cached union of the possible faults of all ranges in `union_bytes`, so that repeated launches on those
+    /// bytes need not visit each range.
     union: Marks,
 }
 
-/// The end and the marks of a range, whose start is its key in the map.
+/// The end of a range, and the launches whose faults could affect it. The range's start is its key in the map.
 struct Marked {
     end: usize,
     marks: Marks,
@@ -30,7 +34,7 @@ impl MarkedRanges {
         self.by_start.is_empty()
     }
 
-    /// Adds the marks of `bytes` to `all`.
+    /// Adds to `all` the launches whose faults could have affected `bytes`.
     #[inline]
     pub(super) fn gather(&mut self, bytes: &Range<usize>, all: &mut Marks) {
         if self.by_start.len() <= MAX_RANGES_WITHOUT_UNION {
@@ -55,7 +59,7 @@ impl MarkedRanges {
         }
     }
 
-    /// Calls `visit` for each part of `bytes` that has marks, from the last to the first.
+    /// Calls `visit` for each part of `bytes` that a fault may have affected, from the last part to the first.
     #[inline]
     pub(super) fn for_each(
         &mut self,
@@ -88,7 +92,8 @@ impl MarkedRanges {
         }
     }
 
-    /// Gives `bytes` these marks in place of their own.
+    /// Records that exactly the launches in `marks` could have affected `bytes`, in place of what was recorded
+    /// before.
     #[inline]
     pub(super) fn replace(&mut self, bytes: Range<usize>, marks: &Marks) {
         self.forget_union();
@@ -119,7 +124,7 @@ impl MarkedRanges {
         self.changes += 1;
     }
 
-    /// Takes all marks off `bytes`.
+    /// Records that no fault affects `bytes`.
     pub(super) fn remove(&mut self, bytes: &Range<usize>) {
         if bytes.is_empty() {
             return;

@@ -5,16 +5,18 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-/// A fault remembers this many awaited reads. A read of a range that it has forgotten returns it again.
-const MAX_AWAITED_READS: usize = 16;
+/// How many async reads (`Transfer`s from the device that were ended with `.await`) a kernel's fault remembers
+/// having been returned by, so that the same thread is not given the fault again for the same bytes. Beyond this
+/// number the oldest read is forgotten, and a new read of its bytes returns the fault again.
+const MAX_REMEMBERED_ASYNC_READS: usize = 16;
 
 /// Identifies a thread. Unlike a `ThreadId`, it also tells whether the thread has ended.
 #[derive(Clone, Default)]
 pub(super) struct ThreadKey(Weak<()>);
 
 impl ThreadKey {
-    /// Returns the key of the calling thread, which counts as ended while its thread-local variables are
-    /// dropped.
+    /// Returns the key of the calling thread. A thread that is already dropping its thread-local variables may get a
+    /// key that counts as ended.
     pub(super) fn current() -> Self {
         thread_local!(static ALIVE: Arc<()> = Arc::new(()));
         Self(ALIVE.try_with(Arc::downgrade).unwrap_or_default())
@@ -46,17 +48,18 @@ pub(super) struct ReadRange {
     pub bytes: Range<usize>,
 }
 
-/// A kind of call that returns faults.
+/// A kind of API call that returns the faults of checked kernels as its error.
 #[derive(Clone, Copy)]
 pub(super) enum Call<'a> {
     /// A blocking read of memory, or a blocking wait for a transfer.
     Read,
-    /// An awaited transfer. Tasks share threads, so the fault counts as delivered only for the range that was
-    /// read.
+    /// A `Transfer` that is ended with `.await`. Several async tasks may share the thread, so the fault counts as
+    /// delivered only for the range that was read.
     AwaitedRead(&'a ReadRange),
     /// A blocking wait for a queue or an event.
     Wait,
-    /// An event that is awaited or polled. Tasks share threads, so later reads still return the fault.
+    /// An `.await` or a poll of an event. Several async tasks may share the thread, so later reads of the affected
+    /// memory still return the fault.
     Poll,
 }
 
@@ -70,7 +73,7 @@ pub(super) struct Recipients {
     of_any_call: Vec<ThreadKey>,
     /// The threads that have got the fault from a blocking call.
     of_blocking_call: Vec<ThreadKey>,
-    /// The awaited transfers that have returned the fault, oldest first.
+    /// The thread and the bytes of each `.await`ed transfer that has returned the fault, oldest first.
     awaited_reads: VecDeque<(ThreadKey, ReadRange)>,
 }
 
@@ -89,7 +92,7 @@ impl Recipients {
         self.was_returned
     }
 
-    /// Decides whether a call on `thread` returns the fault, and notes it if so.
+    /// Decides whether a call on `thread` returns the fault, and if so records that the thread has received it.
     pub(super) fn deliver(&mut self, thread: &ThreadKey, call: Call<'_>) -> bool {
         let is_due = match call {
             Call::Read | Call::AwaitedRead(_) => !self.of_blocking_call.contains(thread),
@@ -108,7 +111,7 @@ impl Recipients {
         match call {
             Call::Read | Call::Wait => self.of_blocking_call.push(thread.clone()),
             Call::AwaitedRead(range) => {
-                if self.awaited_reads.len() == MAX_AWAITED_READS {
+                if self.awaited_reads.len() == MAX_REMEMBERED_ASYNC_READS {
                     self.awaited_reads.pop_front();
                 }
                 self.awaited_reads
@@ -119,12 +122,13 @@ impl Recipients {
         true
     }
 
-    /// Whether a wait for the fault's queue, on some thread, would still return it.
+    /// Whether a wait for the faulty kernel's queue would still return the fault on some thread. That is so until
+    /// some call has returned the fault, and until the launching thread has received it or has ended.
     pub(super) fn is_due_to_a_wait(&self) -> bool {
         !self.was_returned || self.launcher.is_alive() && !self.of_any_call.contains(&self.launcher)
     }
 
-    /// Whether `thread` has got the fault from an awaited read of all of `range`.
+    /// Whether `thread` has got the fault by `.await`ing a transfer that read all of `range`.
     pub(super) fn was_awaited(&self, thread: &ThreadKey, range: &ReadRange) -> bool {
         self.awaited_reads.iter().any(|(reader, read)| {
             reader == thread
@@ -134,21 +138,22 @@ impl Recipients {
         })
     }
 
-    /// Whether a launch on `thread` knowingly goes on in spite of the fault, so that its results are not
-    /// marked.
+    /// Whether a launch on `thread` knowingly goes on in spite of the fault, so that reads of that launch's results
+    /// need not return the fault.
     ///
-    /// The thread that caused the fault must know of it too, or another thread could hide it from that one.
+    /// The thread that launched the faulty kernel must have received the fault too, or have ended. Otherwise another
+    /// thread could hide the fault from the launching thread.
     pub(super) fn is_handled_on(&self, thread: &ThreadKey) -> bool {
         self.is_known_to(thread) && (self.is_known_to(&self.launcher) || !self.launcher.is_alive())
     }
 
-    /// Whether `thread` has received the fault from a blocking call or from an awaited read.
+    /// Whether `thread` has received the fault from a blocking call, or by `.await`ing a transfer from the device.
     fn is_known_to(&self, thread: &ThreadKey) -> bool {
         self.of_blocking_call.contains(thread)
             || self.awaited_reads.iter().any(|read| read.0 == *thread)
     }
 
-    /// Drops what is known of threads that have ended, so that faults which differ only in those are equal.
+    /// Forgets the threads that have ended, so that two values which differ only in such threads compare equal.
     pub(super) fn forget_ended_threads(&mut self) {
         if !self.launcher.is_alive() {
             self.launcher = ThreadKey::default();

@@ -1,4 +1,5 @@
-//! The records in which checked launches note their faults, a block of them to a buffer.
+//! The records in which checked launches note their faults on the device. The records of consecutive launches share
+//! one buffer, which is called a block.
 //!
 //! A block takes launches until it is full or somebody waits. It is then closed, which enqueues the one
 //! read of its records. When that read is done, the block's faults go to the [ledger](super::ledger).
@@ -17,25 +18,27 @@ use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// A set of a block's records, with one bit for each.
+/// A set of the fault records in one device buffer, with one bit for each record, and so for each launch.
 pub(super) type Slots = u128;
 
 const RECORDS_PER_BLOCK: usize = Slots::BITS as usize;
 const RECORD_BYTES: usize = RECORD_WORDS * size_of::<u64>();
 
-/// Buffers whose records are all zero, which a queue keeps for its next blocks.
+/// Device buffers for fault records that are still all zero, which a queue keeps for later checked launches.
 pub(super) type SpareBuffers = Arc<Mutex<Vec<Memory>>>;
 
-/// A function that enqueues a launch, given the buffer of records and the index of the launch's record.
+/// A function that enqueues a checked launch, given a buffer of fault records and the index of the record in which
+/// that launch is to note a fault.
 pub(crate) type Enqueue<'a> = &'a dyn Fn(&Memory, u32) -> Result<()>;
 
-/// Numbers the blocks and the launches of all queues, so that faults are reported in program order.
+/// Returns the next number for a checked launch or a buffer of fault records. All queues share the counter, so that
+/// faults are reported in program order.
 fn next_number() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     NEXT.fetch_add(1, Relaxed)
 }
 
-/// What is needed to turn the record of a checked launch into an error.
+/// What is needed to turn the fault that a checked launch has noted on the device into an error.
 #[derive(Clone, Copy)]
 pub(crate) struct CheckedLaunch<'a> {
     pub checks: &'a Arc<Checks>,
@@ -43,7 +46,7 @@ pub(crate) struct CheckedLaunch<'a> {
     pub caller: &'static Location<'static>,
 }
 
-/// A launch whose record has not been read.
+/// A checked launch whose fault record has not been read back from the device.
 struct UnreadLaunch {
     number: u64,
     launcher: ThreadKey,
@@ -52,15 +55,16 @@ struct UnreadLaunch {
     caller: &'static Location<'static>,
 }
 
-/// The records of consecutive launches of one queue.
+/// A device buffer in which consecutive checked launches of one queue note their faults, in one record each. Once
+/// the buffer has been read back, the block holds the faults that were found.
 pub(super) struct Block {
     pub number: u64,
-    /// The records and their launches, or `None` once the block has an outcome.
+    /// The fault records and their launches, or `None` once the records have been read back and `outcome` is set.
     unread: Mutex<Option<Unread>>,
     outcome: OnceLock<Outcome>,
 }
 
-/// The part of a block that is only needed until its records have been read.
+/// The part of a `Block` that is only needed until its fault records have been read back from the device.
 struct Unread {
     memory: Memory,
     commands: CommandQueue,
@@ -74,13 +78,15 @@ struct Unread {
     _possible_fault: PossibleFault,
 }
 
-/// The faults of a block that has been read.
+/// The faults that were found in one buffer of fault records, after it was read back from the device.
 #[derive(Default)]
 pub(super) struct Outcome {
-    /// The id of each fault, with the bit of its launch.
+    /// The id of each fault, with a mask whose one set bit is the index of the faulty launch in its buffer of
+    /// records.
     faults: Vec<(Slots, FaultId)>,
     set: Option<FaultSet>,
-    /// The sets that have been asked for, by the bits of their faults, so that equal marks share one.
+    /// The results of `faults_of` so far, by the bit mask of their faulty launches, so that requests for the same
+    /// faults share one set.
     subsets: Mutex<FxHashMap<Slots, FaultSet>>,
 }
 
@@ -143,8 +149,8 @@ impl Block {
         })
     }
 
-    /// Has `enqueue` use the next record, and gives that record's bit with the result of `enqueue`.
-    /// Returns `None` if the block is full or closed.
+    /// Calls `enqueue` with the next unused fault record, and returns that record's bit with the result of
+    /// `enqueue`. Returns `None` if all records are in use, or their read has already been enqueued.
     pub(super) fn add(
         &self,
         launch: CheckedLaunch<'_>,
@@ -166,8 +172,8 @@ impl Block {
         Some((1 << slot, enqueue(&unread.memory, slot as u32)))
     }
 
-    /// Enqueues the read of the records if that has not been done. Returns the read's event, or `None` if the
-    /// block already has an outcome.
+    /// Enqueues the read of the fault records if that has not been done, after which no launch can be added. Returns
+    /// the read's event, or `None` if the records have already been read and decoded.
     pub(super) fn close(&self) -> Result<Option<Arc<Event>>> {
         let mut unread = lock(&self.unread);
         let Some(unread) = unread.as_mut() else {
@@ -195,7 +201,7 @@ impl Block {
         self.outcome.get()
     }
 
-    /// Closes the block, and waits until it has an outcome.
+    /// Enqueues the read of the fault records if needed, waits for that read, and stores the faults in `outcome`.
     pub(super) fn wait(&self) -> Result<()> {
         let Some(read) = self.close()? else {
             return Ok(());
@@ -213,7 +219,8 @@ impl Block {
         Ok(())
     }
 
-    /// Closes the block, and gives it its outcome if that takes no wait. Returns whether it has one.
+    /// Enqueues the read of the fault records if needed, and stores the faults in `outcome` if that read has ended.
+    /// Returns whether it has ended, and does not block.
     pub(super) fn poll(&self) -> Result<bool> {
         let has_ended = match self.close()? {
             Some(read) => read.is_complete().unwrap_or(true),
@@ -248,7 +255,7 @@ impl Unread {
         Vec::from_iter(launches.map(|(slot, launch)| (1 << slot, launch.fault(error.clone()))))
     }
 
-    /// Leaves `words` to the driver, which may still write to them.
+    /// Leaks `words`, since the driver may still write to that memory.
     fn leak_words(&mut self) {
         std::mem::forget(std::mem::take(&mut self.words));
     }
@@ -272,8 +279,9 @@ impl UnreadLaunch {
 }
 
 impl Drop for Block {
-    /// Leaks the host's copy of records that are still unread, since the driver may yet write to it. A queue
-    /// reads its blocks before it ends, so this happens only if its work is overdue or the driver fails.
+    /// Leaks the host's copy of fault records that are still unread, since the driver may yet write to it. A queue
+    /// reads all its records when it is dropped, so this happens only if the driver fails, or if the queue could not
+    /// wait because work for which a wait has timed out was still running.
     fn drop(&mut self) {
         if let Some(unread) = lock(&self.unread).as_mut() {
             unread.leak_words();

@@ -1,19 +1,21 @@
-//! Keeps the ledger small while faults, and unions of them, go on being made.
+//! Keeps the ledger, the process-wide table of kernel faults, small while faults and unions of them go on being
+//! made.
 //!
-//! Faults that are in the same owned sets and have the same recipients can never again be told apart, so they
-//! are merged into the first of them, with a count. The ledger therefore grows with the ranges that have
-//! different faults, and not with the number of faults.
+//! A set is owned if a `FaultSet` outside the ledger refers to it. Faults that are in the same owned sets and have
+//! been returned to the same threads can never again be told apart, so they are merged into the first of them, with
+//! a count. The ledger therefore grows with the ranges of memory that have different faults, and not with the number
+//! of faults.
 
 use super::{FaultId, Ledger, Recipients, Set, SetId, members};
 use rustc_hash::FxHashMap;
 
-/// Merging is not worth its time for a ledger that is smaller than this.
+/// Merging indistinguishable faults is not worth its time while `Ledger::size` is less than this.
 const MIN_SIZE_TO_MERGE: usize = 1024;
 
-/// An attempt to merge gives up once it has done as much work as this many visits of the whole ledger.
+/// An attempt to merge faults may give up once it has done as much work as this many passes over all sets of faults.
 const MAX_VISITS: usize = 8;
 
-/// A number for each fault, which is equal for faults that are in the same owned sets.
+/// A class number for each fault. Two faults have the same number if each live `FaultSet` has both or neither.
 type Classes = FxHashMap<FaultId, usize>;
 
 impl Ledger {
@@ -31,10 +33,11 @@ impl Ledger {
         self.least_size = self.size;
     }
 
-    /// Gives a class to each fault that may be merged, or returns `None` if that takes too long.
+    /// Gives each fault that may be merged a class number, which is equal for faults that are in exactly the same
+    /// sets of `owned`. Returns `None` if that takes too long.
     ///
-    /// Classifying takes quadratic time where many sets share their parts. It never gives up once the ledger's
-    /// size has reached the square of the number of owned sets, which therefore bounds the ledger.
+    /// Classifying takes quadratic time where many sets share their subsets. It never gives up once `self.size` has
+    /// reached the square of `owned.len()`, so that square bounds the ledger's growth.
     fn classify(&self, owned: &[SetId]) -> Option<Classes> {
         let may_give_up = self.size < owned.len().saturating_pow(2);
         let mut work = 0;
@@ -64,7 +67,8 @@ impl Ledger {
         Some(classes)
     }
 
-    /// Merges each group of faults that have the same class and the same recipients.
+    /// Merges each group of faults that have the same number in `classes`, were launched by the same thread, and
+    /// have been returned to the same threads.
     fn merge_faults(&mut self, classes: Classes) {
         let mut groups: FxHashMap<(usize, Recipients), Vec<FaultId>> = FxHashMap::default();
         for (id, class) in classes {
@@ -88,7 +92,8 @@ impl Ledger {
         self.size = self.sets.values().map(Set::size).sum();
     }
 
-    /// Has each owned set list all of its faults itself, and drops the other sets, unless that takes more memory.
+    /// Makes each set of `owned` list all of its faults directly instead of through subsets, and drops all other
+    /// sets. Does nothing if the result would take more memory.
     fn flatten(&mut self, owned: &[SetId]) {
         let mut flat_sets = Vec::new();
         let mut flat_size = 0;

@@ -38,7 +38,7 @@ pub(super) struct NewFault {
 /// A fault in the ledger, into which later faults may have been merged.
 struct Fault {
     error: Error,
-    /// How many faults this one stands for, including itself.
+    /// How many faults this entry stands for: its own, and those that were merged into it.
     count: u64,
     recipients: Recipients,
     /// How many sets list this fault directly.
@@ -55,7 +55,8 @@ struct Set {
     has_owner: bool,
     /// How many sets have this set as a part.
     references: usize,
-    /// Whether the set's owner may still ask for single faults by their ids, so that none may be merged.
+    /// Whether `FaultSet::select` may still ask for this set's faults by their ids, in which case none of them may
+    /// be merged with another fault.
     keeps_ids: bool,
     /// A value of [`Ledger::reports`] at which no call had returned any of this set's faults.
     unreturned_at: Option<u64>,
@@ -71,7 +72,7 @@ struct Ledger {
     reports: u64,
     /// The sum of the sets' sizes.
     size: usize,
-    /// The least that `size` has been since the last attempt to merge.
+    /// The least that `size` has been since the last attempt to merge indistinguishable faults.
     least_size: usize,
 }
 
@@ -84,8 +85,8 @@ pub(super) struct FaultSet(Arc<SetOwner>);
 struct SetOwner(SetId);
 
 impl FaultSet {
-    /// Adds faults to the ledger, and returns the set of them. They keep their ids for as long as that set
-    /// lives.
+    /// Adds faults to the process-wide table, and returns the set of them. While that set lives, they are not merged
+    /// with other faults, so their ids stay valid.
     pub(super) fn enter(faults: Vec<NewFault>) -> Self {
         let mut ledger = lock(&LEDGER);
         ledger.merge_if_grown();
@@ -128,8 +129,9 @@ impl FaultSet {
         })
     }
 
-    /// Returns the set of the faults whose recipients pass a test, or `None` if there are none. The test must
-    /// pass each fault that no call has returned, which lets most launches skip looking at each fault.
+    /// Returns the set of the faults for which `passes` is true, or `None` if there are none. `passes` is given the
+    /// record of which threads have received a fault. It must be true for each fault that no call has returned,
+    /// which lets most launches skip looking at each fault.
     pub(super) fn filter(&self, passes: impl Fn(&Recipients) -> bool) -> Option<Self> {
         let mut ledger = lock(&LEDGER);
         if ledger.is_known_unreturned(self.id()) {
@@ -148,7 +150,8 @@ impl FaultSet {
         Some(self.clone())
     }
 
-    /// Returns the first of the faults that this call must return, with the count of the others.
+    /// Delivers the faults that this kind of call must still return on this thread. The error is the first of them,
+    /// with the count of the others.
     pub(super) fn report(&self, call: Call<'_>) -> Result<()> {
         let thread = ThreadKey::current();
         let mut summary = Summary::default();
@@ -259,8 +262,8 @@ impl Ledger {
         self.sets.insert(id, set);
     }
 
-    /// Takes a set's owner away, and removes the sets and the faults that nothing else has. Returns those of
-    /// the faults that no call has returned.
+    /// Records that no `FaultSet` refers to a set any more, and removes the sets and the faults that nothing else
+    /// refers to. Returns a summary of the removed faults that no call has returned.
     fn disown(&mut self, id: SetId) -> Summary {
         if let Some(set) = self.sets.get_mut(&id) {
             set.has_owner = false;
