@@ -20,7 +20,8 @@ pub struct Body {
 }
 
 impl Body {
-    /// Returns the spelling of each token. A generic is spelt by its name, not by its value.
+    /// Returns the spelling of each token. A macro that gets its value only when the program is
+    /// built, such as a generic, appears as its name.
     pub fn spellings(&self) -> impl ExactSizeIterator<Item = &str> {
         let tokens = self.stream.tokens[self.range.clone()].iter();
         tokens.map(|token| self.stream.symbols.text(token.symbol))

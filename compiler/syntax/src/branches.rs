@@ -8,11 +8,11 @@ use std::ops::Range;
 /// The conditionals whose outcome may depend on the device, in a text that has no `#include`.
 pub struct Branches<'a> {
     text: &'a str,
-    /// For each such condition, the byte range of its directive, and whether that directive opens
-    /// the conditional (`#if`) rather than continues it (`#elif`).
+    /// For each condition that may depend on the device, the byte range of its directive, and
+    /// whether that directive opens the conditional (`#if`) rather than continues it (`#elif`).
     conditions: Vec<(Range<usize>, bool)>,
-    /// The text's conditionals, `#define`s and `#undef`s alone. A line `#define clbind_branch_N` is
-    /// added under each entry of `conditions`.
+    /// A copy of the text that keeps only its conditional directives, `#define`s and `#undef`s. A
+    /// line `#define clbind_branch_N` is added under each entry of `conditions`.
     directives: String,
 }
 
@@ -94,8 +94,9 @@ impl<'a> Branches<'a> {
         lines
     }
 
-    /// Returns a program that defines one kernel for each group that the device takes, or `None` if
-    /// no conditional depends on the device.
+    /// Returns a program that reveals which device-dependent conditions hold: once built, it has
+    /// the kernel `clbind_taken_N` only if the device's compiler took the branch of condition N.
+    /// Returns `None` if no conditional depends on the device.
     pub fn question(&self) -> Option<String> {
         let kernel = |i| {
             format!("#ifdef clbind_branch_{i}\n__kernel void clbind_taken_{i}(void) {{}}\n#endif\n")
@@ -106,7 +107,8 @@ impl<'a> Branches<'a> {
     }
 
     /// Returns the text with each device-dependent condition replaced by 0 or 1. Line numbers are
-    /// kept. `has_kernel` says whether the program from [`Self::question`] has a kernel of a name.
+    /// kept. `has_kernel` says whether the program from [`Self::question`] has a kernel of the
+    /// given name.
     ///
     /// # Errors
     /// Returns the first error of `has_kernel`.

@@ -19,8 +19,9 @@ enum Role {
 /// A field's name, unless it is anonymous, and its type.
 type Field = (Option<Arc<str>>, Arc<Qualified>);
 
-/// Returns whether a conversion copies one of two fields that may be padding into the other. It
-/// does if they have the same type, or if they share a name under which Rust compares them.
+/// Returns whether converting one struct to another copies the field `source` into `target`, where
+/// both are named like padding. The field is copied if the two have the same type, or if they share
+/// a name that the layout check against Rust structs treats as data and not as padding.
 fn is_copied(source: &Field, target: &Field) -> bool {
     let (name, ty) = source;
     let (other_name, other) = target;
@@ -46,8 +47,9 @@ impl Tree {
             && self.have_matching_layout(from, to, &mut FxHashSet::default())
     }
 
-    /// Returns the fields that a conversion copies, as pairs of an index in `from` and one in `to`.
-    /// Returns `None` if a field that is not padding has no partner.
+    /// Returns the fields to copy when the struct `from` is converted to `to`, which is another
+    /// source's declaration of the same struct. They are given as pairs of an index in `from` and
+    /// one in `to`. Returns `None` if a field that is not padding has no partner.
     pub fn paired_fields(&self, from: &Type, to: &Type) -> Option<Vec<(usize, usize)>> {
         let from_members = self.members(from)?;
         let to_members = self.members(to)?;
@@ -55,7 +57,8 @@ impl Tree {
             let keys = members.fields.iter().enumerate().map(|(index, (name, _))| {
                 let role = match name {
                     Some(name) if may_be_padding(name) => Role::Padding,
-                    // Rust has its own names for anonymous members.
+                    // A struct that comes from Rust names its anonymous members `anonymous...`, so
+                    // such a name is treated as no name.
                     _ => Role::Field(name.clone().filter(|name| !name.starts_with("anonymous"))),
                 };
                 Some((role, self.offset(ty, index)?))

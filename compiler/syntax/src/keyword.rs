@@ -121,8 +121,8 @@ const OPAQUE: [(&str, Standard); 13] = [
     ("memory_scope", Standard::Cl20),
 ];
 
-/// The types that are stored as a scalar but keep a name of their own, each with that scalar and
-/// the first version of OpenCL C that has it.
+/// The types, such as `size_t`, that have the representation of a scalar but are distinct from it.
+/// Each comes with that scalar and the first version of OpenCL C that has it.
 const SPELLED: [(&str, Scalar, Standard); 16] = [
     ("bool", Scalar::Uchar, Standard::Cl10),
     ("size_t", Scalar::Ulong, Standard::Cl10),

@@ -13,8 +13,8 @@ pub const INCLUDES: usize = 50_000;
 /// The greatest depth to which brackets, statements and operators, or macro calls in arguments may
 /// nest.
 pub const NESTING: usize = 256;
-/// The most operators, or `else if`s, that may follow each other in a checked function or in a
-/// source that is loaded at run time.
+/// The most operators, or `else if`s, that may follow each other in a function whose memory
+/// accesses clbind checks, or in a source that is loaded at run time.
 pub const CHAIN: usize = 10_000;
 /// The greatest depth to which declarators, struct definitions, and types that hold each other may
 /// nest.
@@ -49,9 +49,10 @@ pub const BODY_ERRORS: usize = 50;
 /// The most overloads that one function name may have. Calls of a name that has more are not
 /// analysed.
 pub const OVERLOADS: usize = 256;
-/// The most variants of a source that are read. A variant is one choice of the generics' types and
-/// of the device's conditionals.
+/// The most variants of a source that are read. A variant is the source with one type chosen for
+/// each generic, and one outcome for each `#if` that depends on the device.
 pub const VARIANTS: usize = 128;
-/// The most tokens that the variants of a source may have together, not counting two that are
-/// always read.
+/// The most tokens that the variants of a source may have together, not counting two variants that
+/// are always allowed. A variant is the source with one type chosen for each generic, and one
+/// outcome for each `#if` that depends on the device.
 pub const VARIANT_TOKENS: usize = 1 << 20;

@@ -2,11 +2,12 @@
 //! can judge.
 //!
 //! Whether a source is valid can depend on the device's extensions, on the version of OpenCL C that
-//! its driver chooses, and on the age of its compiler. A checked program leaves most of the source
-//! out and rewrites the rest, so it would hide such an error. The reader therefore notes a probe for
-//! each such construct: an unused declaration that is valid just if the construct is. Probes go ahead
-//! of the checked program, so they cost no second build. They hold types and operators, and none of
-//! the source's own names.
+//! its driver chooses, and on the age of its compiler. A checked program, which is the copy of a
+//! kernel to which clbind adds run-time checks, leaves most of the source out and rewrites the
+//! rest, so it would hide such an error. This crate therefore notes a probe for each such
+//! construct: an unused declaration that is valid just if the construct is. Probes go ahead of the
+//! checked program, so they cost no second build. They hold types and operators, and none of the
+//! source's own names.
 
 use crate::error::Error;
 use rustc_hash::FxHashSet;
@@ -17,8 +18,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Probes {
     probes: Vec<Probe>,
-    /// Each pragma that enables or disables an extension, after the number of probes that precede
-    /// it.
+    /// Each pragma that enables or disables an extension, paired with the number of test snippets
+    /// in `probes` that come before it.
     pragmas: Vec<(usize, Arc<str>)>,
     /// The texts of the probes that were added since the last pragma, so that none is added twice.
     known: FxHashSet<Arc<str>>,
@@ -40,7 +41,7 @@ impl Probes {
     }
 
     /// Returns the extensions whose types or functions the source uses. A device that lacks one of
-    /// them refuses some probes even if the source has no mistake.
+    /// them refuses some of these test snippets even if the source has no mistake.
     pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
         self.extensions.iter().copied()
     }

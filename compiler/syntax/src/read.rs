@@ -1,5 +1,7 @@
-//! This module runs the stages in order: load, preprocess, embed, parse and check, bind, depth, and
-//! variants.
+//! This module runs the stages in order: it loads the files, preprocesses them, joins them into one
+//! text for the driver, parses and type-checks, works out how each kernel's parameters are passed,
+//! and checks the depth of nesting. Last, it reads the source again for other devices and other
+//! types of the generics.
 
 use crate::body::Stream;
 use crate::depth::past_limit;
@@ -62,8 +64,8 @@ pub fn embed_only(request: &Request, resolver: &dyn Resolver) -> Result<Embedded
     run().map_err(|error| Box::new(sources.diagnose(&error)))
 }
 
-/// Loads and reads the inputs. If that gives no kernel, checks whether an input is in another
-/// language, which makes a better error.
+/// Loads and reads the inputs. If that fails or gives no kernel, and an input looks like another
+/// language such as CUDA, the error says so instead, since that is more helpful.
 fn run_stages(sources: &mut Sources) -> Result<(Unit, Vec<Token>)> {
     let roots = sources.load_roots()?;
     let outcome = read_roots(sources, &roots);
@@ -125,8 +127,10 @@ fn read_roots(sources: &mut Sources, roots: &[usize]) -> Result<(Unit, Vec<Token
     ))
 }
 
-/// Replaces each error in `body_errors` by a kernel's error at the same location, if there is one,
-/// since the kernel's wording names the parameter.
+/// Picks the better message for a mistake that was found twice. A bad kernel parameter may be
+/// reported both by the type checker, in `unit.body_errors`, and in the errors of its entry in
+/// `unit.kernels`. Where two such errors have the same location, the one in `body_errors` is
+/// overwritten with the kernel's, whose message names the parameter.
 fn prefer_errors_of_kernels(unit: &mut Unit) {
     for error in &mut unit.body_errors {
         let mut of_kernels = unit.kernels.iter().flat_map(KernelDefinition::all_errors);
@@ -136,7 +140,8 @@ fn prefer_errors_of_kernels(unit: &mut Unit) {
     }
 }
 
-/// A source's typed tree, with the errors and probes that were found while it was built.
+/// A source's typed tree, with the errors that were found while it was built, and the test snippets
+/// (probes) for constructs that only a device's compiler can judge.
 pub struct Parsed<'a> {
     pub tree: Tree,
     /// The errors of the source as it was read. No other values of its generics or of the device's
@@ -157,7 +162,8 @@ impl Parsed<'_> {
     }
 }
 
-/// Reads a source and the libraries of its request into one typed tree.
+/// Reads a source into one typed tree, together with `request.libraries`, which are the sources of
+/// the functions that Rust passes to it as generic arguments.
 ///
 /// # Errors
 /// Fails if a file is missing, the preprocessor or a kernel's declaration meets an error, brackets

@@ -26,12 +26,15 @@ pub struct Request {
     pub host_types: Vec<String>,
     /// The names of the structs, unions and enums to bind even if no kernel takes them.
     pub exported: Vec<String>,
-    /// The name of the function to read as a device function. If it is set, kernels are skipped.
+    /// The name of a non-kernel function to bind, so that Rust can pass it to kernels as a generic
+    /// argument. If this is set, the source's kernels are skipped.
     pub helper: Option<String>,
-    /// The generics that are device functions, each with its name.
+    /// The generics that stand for OpenCL C functions which Rust supplies, each with the name by
+    /// which the source calls it.
     pub functions: Vec<(String, FunctionGeneric)>,
-    /// The sources of device functions, each after those that it calls. They share the tree with
-    /// the inputs, but no name and no macro.
+    /// The sources of the OpenCL C functions that Rust supplies as generic arguments, each after
+    /// those that it calls. They are parsed into the same tree as `inputs`, but each has its own
+    /// names and macros.
     pub libraries: Vec<Request>,
     pub standard: Standard,
     /// Whether `-cl-fast-relaxed-math` is on, which predefines `__FAST_RELAXED_MATH__`.
@@ -75,15 +78,17 @@ pub struct OpenName {
 /// What an [`OpenName`] will stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OpenKind {
-    /// A type generic. It may be a whole element or field type.
+    /// A type generic. In a kernel's parameters, it may be the entire type of a value, an element
+    /// or a field, but not a part of a type, as in `unsigned T`.
     Type,
-    /// A const generic. It may be a whole array length.
+    /// A const generic. In a type that the host passes, it may be an array's entire length, as in
+    /// `[N]`, but not a part of one, as in `[N + 1]`.
     Constant,
     /// A number that is known only at launch. No type that the host passes may depend on it.
     Runtime,
 }
 
-/// What is known of a generic that is a device function.
+/// What is known of a generic that stands for an OpenCL C function which Rust supplies.
 #[derive(Clone, Debug)]
 pub enum FunctionGeneric {
     /// Neither the function's body nor its types are known.
@@ -163,8 +168,8 @@ impl Request {
         !self.host_types.is_empty() || self.open_names.iter().any(is_type)
     }
 
-    /// Adds a generic that is a device function. Its name is also defined as a macro, so that
-    /// `#ifdef` sees it like any other generic.
+    /// Adds a generic that stands for an OpenCL C function which Rust supplies. Its name is also
+    /// defined as a macro, so that `#ifdef` sees it like any other generic.
     pub fn add_function(&mut self, name: &str, function: FunctionGeneric) {
         self.defines.push(Define {
             head: name.into(),

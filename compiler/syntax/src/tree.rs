@@ -29,12 +29,14 @@ pub struct Tree {
     pub definitions: Vec<Option<Result<Definition, Arc<Error>>>>,
     /// The indices of the defined structs, unions and enums, each after the types that it holds.
     pub completed: Vec<usize>,
-    /// The device function that each library defines, followed by the request's own if it names
-    /// one.
+    /// The functions that Rust can pass to kernels as generic arguments: one for each entry of
+    /// `Request::libraries`, followed by the function that `Request::helper` names, if it is set.
     pub device_functions: Vec<FunctionId>,
-    /// For each library, the length that `definitions` had when the library ended.
+    /// For each entry of `Request::libraries`, the length that `definitions` had after that source
+    /// was parsed. This tells which source declared a struct.
     pub library_ends: Vec<usize>,
-    /// Whether a pointer with no address space is generic, and not private.
+    /// Whether a pointer with no address space points to the generic address space, and not to
+    /// private memory.
     pub has_generic_space: bool,
 }
 
@@ -73,8 +75,8 @@ pub struct Members {
 pub struct Extent {
     pub size: u64,
     pub align: u64,
-    /// The name of a generic or host type that the layout depends on. If there is one, `size` and
-    /// `align` are only lower bounds.
+    /// The name of a generic, or of a type that Rust declares, that the layout depends on. If there
+    /// is one, `size` and `align` are only lower bounds.
     pub open: Option<Arc<str>>,
     /// How many levels of arrays, structs and unions the type has.
     pub depth: usize,
@@ -233,7 +235,8 @@ pub enum ExpressionKind {
 #[derive(Clone)]
 pub enum Callee {
     Function(FunctionId),
-    /// A built-in function, with its family and the full name that was called, such as `vload4`.
+    /// A built-in function, with its family of overloads and the full name that was called, such as
+    /// `vload4`.
     Builtin(&'static Builtin, Arc<str>),
 }
 

@@ -14,8 +14,8 @@ pub const NO_KERNELS: &str = "It defines no kernels: if they stand under `#ifdef
 pub struct Unit {
     /// The kernels that have a body, in source order.
     pub kernels: Vec<KernelDefinition>,
-    /// The structs, unions and enums that bindable kernels reach, each after the types that it
-    /// holds.
+    /// The structs, unions and enums that the kernels' valid parameters use, directly or
+    /// indirectly, each after the types that it holds.
     pub types: Types,
     /// The type of each name in [`Request::exported`](crate::Request::exported), or why it cannot
     /// be exported.
@@ -23,7 +23,8 @@ pub struct Unit {
     /// The errors in function bodies that occur on every device and with every value of the
     /// generics.
     pub body_errors: Vec<Diagnostic>,
-    /// The error of a source that is loaded at run time and is too deep for a device's compiler.
+    /// For a source that is loaded at run time, the error for the first construct that is nested or
+    /// chained so deeply that it might overflow the stack of a device's compiler.
     pub past_limit: Option<Diagnostic>,
     /// The text for the device's compiler, with all includes inserted.
     pub embedded: Embedded,
@@ -54,8 +55,8 @@ pub struct KernelDefinition {
     pub result: Option<Parameter>,
     /// The kernel's errors, apart from those of a single parameter's type.
     pub errors: Vec<Diagnostic>,
-    /// Whether the kernel's work-items observe neither work-groups nor the grid's size, and so may
-    /// run in any work-groups and any number of launches.
+    /// Whether the kernel's work-items observe neither work-groups nor the grid's size, so that
+    /// clbind may choose any local size, and may split the grid over several launches.
     pub ignores_groups: bool,
     /// Whether the kernel calls a barrier, directly or through other functions.
     pub has_barrier: bool,
@@ -98,7 +99,8 @@ impl Unit {
     }
 
     /// Returns an error message if a kernel uses one of `others`, which are the generics and
-    /// `#[define]`s that only other Rust functions supply.
+    /// `#[define]`s that other Rust functions of this source supply, but the current one does not.
+    /// The whole source is built for each function, so that build would fail.
     pub fn forgotten_macro(&self, others: impl Iterator<Item = String>) -> Option<String> {
         let needs = |kernel: &KernelDefinition, name: &String| {
             kernel.body.spellings().any(|word| word == name)

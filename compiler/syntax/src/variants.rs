@@ -1,8 +1,8 @@
 //! This module finds what holds of a source for every device and every instantiation.
 //!
 //! A variant is the source with a type for each bounded generic, and an outcome for each
-//! conditional that a device or a generic decides. Variants are read only while some finding holds
-//! in all of them so far.
+//! conditional that a device or a generic decides. The search is for errors, or properties of
+//! kernels, that all variants share, so it stops as soon as the variants read so far share none.
 
 use crate::error::{ErrorKind, Result};
 use crate::parse::Declarations;
@@ -21,7 +21,9 @@ pub struct Findings {
     errors: Vec<Diagnostic>,
     /// The names of the kernels that do not observe their work-groups.
     ignoring_groups: FxHashSet<String>,
-    /// The keys of the conditionals that could have gone the other way, in order.
+    /// A key for each conditional that another device or another value of a generic could decide
+    /// the other way, in order. The keys are used to read the source again with those conditionals
+    /// inverted.
     choices: Vec<String>,
     /// Whether a device could build this variant. It is `false` after a fatal error, such as an
     /// `#error`.
@@ -45,16 +47,16 @@ impl Findings {
 /// device-dependent conditionals.
 pub struct Variants<'a> {
     pub sources: &'a Sources<'a>,
-    /// The findings of the first reading, in which the generics had no values.
+    /// The results of the first reading of the source, in which the generics had no values.
     pub uninstantiated: Findings,
     /// The number of tokens in the first reading, which limits how many variants are read.
     pub tokens: usize,
 }
 
 impl Variants<'_> {
-    /// Returns the names of the kernels that ignore their work-groups in every variant. The
-    /// generics' types are varied only if `types_matter`, which is so when one reaches `#if` or
-    /// `##`.
+    /// Returns the names of the kernels that do not observe their work-groups, whichever way the
+    /// device-dependent conditionals go. The generics' types are varied too if `types_matter`,
+    /// which the caller sets when a type generic is used by `#if` or `##`.
     pub fn ignoring_groups(&self, types_matter: bool) -> FxHashSet<String> {
         let mut common = None::<FxHashSet<String>>;
         let is_complete = self.visit(types_matter, &mut |findings| {
@@ -65,7 +67,8 @@ impl Variants<'_> {
         common.filter(|_| is_complete).unwrap_or_default()
     }
 
-    /// Returns the errors that every variant has. `text` is the whole source.
+    /// Returns the errors that occur for every type of the generics and every outcome of the
+    /// device-dependent conditionals. `text` is the whole source.
     pub fn errors(&self, text: &str) -> Vec<Diagnostic> {
         let mut common = None::<Vec<Diagnostic>>;
         let is_complete = self.visit(true, &mut |findings| {
@@ -79,15 +82,17 @@ impl Variants<'_> {
             !common.is_empty()
         });
         let mut errors = common.unwrap_or_default();
-        // If there were too many variants to read, only an undeclared name that occurs once in the
-        // text is a certain error, since no variant can declare it.
+        // If there were too many combinations of types and branches to read them all, the only
+        // certain error is an undeclared name that occurs once in the text, since no other branch
+        // can declare it.
         errors.retain(|error| is_complete || matches!(&error.kind, ErrorKind::UnknownType(name) if text.matches(name).count() == 1));
         errors
     }
 
-    /// Calls `wants_more` with the findings of each variant until it returns `false`. The generics'
-    /// types are varied only if `instantiates`. Returns `false` if there were too many variants to
-    /// read.
+    /// Calls `wants_more` with the results of each variant of the source, until `wants_more`
+    /// returns `false`. A variant is one choice of the generics' types and of the undecided
+    /// conditionals' outcomes. The generics' types are varied only if `instantiates`. Returns
+    /// `false` if there were too many variants to read.
     fn visit(&self, instantiates: bool, wants_more: &mut dyn FnMut(&Findings) -> bool) -> bool {
         let bounds = if instantiates {
             &self.sources.request.bounds[..]
@@ -121,8 +126,8 @@ impl Variants<'_> {
             if findings.is_possible && !wants_more(findings) {
                 return true;
             }
-            // Only choices after the last flipped one are flipped, so that each combination is read
-            // once.
+            // Each new reading inverts one more conditional. Only the conditionals after the last
+            // inverted one are tried, so that each combination is read once.
             let later = findings
                 .choices
                 .rsplit(|choice| Some(choice) == flips.last())
@@ -137,8 +142,9 @@ impl Variants<'_> {
         pending.is_empty()
     }
 
-    /// Reads the variant in which the generics have these `types`, and the conditionals whose keys
-    /// are in `flips` go the other way.
+    /// Reads the source again, with these `types` for the generics, and with the assumed outcome
+    /// inverted for each conditional that `flips` names. The names are keys from
+    /// `Findings::choices`.
     fn read(&self, types: &[(&str, Scalar)], flips: &[String]) -> Findings {
         let mut request = self.sources.request.clone();
         for &(name, ty) in types {

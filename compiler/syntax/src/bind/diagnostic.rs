@@ -8,7 +8,7 @@ use clbind_model::{Diagnostic, nearest};
 
 impl Binder<'_> {
     /// Counts an error, and returns a diagnostic that says that `kernel`, or its `parameter`,
-    /// cannot be bound because of it.
+    /// cannot be bound because of that error.
     pub(super) fn diagnose(
         &mut self,
         error: &Error,

@@ -1,4 +1,5 @@
-//! This module binds the types that a request asks for by name.
+//! This module binds the types that the caller lists by name in `Request::exported`, so that they
+//! get Rust types even if no kernel takes them.
 
 use super::Binder;
 use crate::parse::Tagged;

@@ -19,18 +19,18 @@ struct Binder<'a> {
     declarations: &'a Declarations<'a>,
     tokens: &'a [Token],
     unit: Unit,
-    /// The unit's type for each struct, union or enum that has been lowered, by its index in
-    /// `declarations`.
+    /// For each struct, union or enum that has been added to `unit`, its type there. The key is its
+    /// index in `declarations`.
     lowered: HashMap<usize, Type>,
     /// The indices of the structs, unions and enums that pointers in memory lead to, and that are
-    /// still to be lowered.
+    /// still to be added to `unit`.
     pointed_to: Vec<usize>,
     /// How many more names may be compared in the search for a "did you mean".
     comparisons_left: usize,
     /// The number of errors so far, in all kernels.
     errors: usize,
-    /// The position at which a comment was last looked for, and the result. It is kept because one
-    /// macro call can define many kernels.
+    /// The position at which a comment was last looked for, and the result. The result is cached
+    /// because one macro call can define many kernels, which all get the comment above that call.
     last_comment: (u32, Option<String>),
     /// How many more bytes of comments may be copied from `last_comment`.
     repeats_left: usize,
@@ -129,8 +129,8 @@ impl<'a> Binder<'a> {
                 kernels.push((place, kernel));
             }
         }
-        // A skipped kernel has an empty body, so it sorts before a kernel that starts at the same
-        // token.
+        // A kernel from a skipped `#if` branch has an empty body, so it sorts before any other
+        // kernel that starts at the same token.
         kernels.sort_by_key(|(place, kernel)| (*place, kernel.body.range.end));
         self.unit.kernels = kernels.into_iter().map(|(_, kernel)| kernel).collect();
         Ok(())
@@ -206,8 +206,8 @@ impl<'a> Binder<'a> {
         kernel
     }
 
-    /// Reports that `kernel` is defined a second time at `name`, unless an error that it already
-    /// has covers this.
+    /// Reports that `kernel` is defined a second time at `name`, unless the kernel already has an
+    /// error of the kind `Invalid` or `DecidedLater`.
     fn report_redefinition(&mut self, kernel: &mut KernelDefinition, name: Token) {
         if kernel
             .errors

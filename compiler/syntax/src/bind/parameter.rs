@@ -76,7 +76,8 @@ impl Binder<'_> {
         })
     }
 
-    /// Lowers the type of a parameter that is passed by value, or says why a kernel cannot take it.
+    /// Returns the type of a by-value parameter as the output `Unit` stores it, or says why a
+    /// kernel cannot take that type.
     fn value(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
         let extent = self.declarations.extent(&self.declarations.tree, ty, at)?;
         let is_record = matches!(ty.bare, Type::Record(_) | Type::Enum(_));
@@ -110,7 +111,8 @@ impl Binder<'_> {
         self.named_type(ty, at)
     }
 
-    /// Lowers a type that a Rust signature must spell. Fails if the type has no name or no bytes.
+    /// Returns `ty` as the output `Unit` stores it, for use in a generated Rust signature. Fails if
+    /// the type has no name or no bytes.
     pub(super) fn named_type(&mut self, ty: &Qualified, at: Token) -> Result<Type> {
         if self
             .declarations

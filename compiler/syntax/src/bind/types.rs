@@ -1,5 +1,5 @@
-//! This module lowers the types that kernels reach: it drops their qualifiers, and lists their
-//! structs and enums in order.
+//! This module copies the types that kernels use into the output `Unit`. It drops their qualifiers,
+//! and lists each struct and enum after the types that it holds.
 
 use super::Binder;
 use crate::tree::Definition;
@@ -7,9 +7,9 @@ use clbind_model::{Enum, Field, Length, Names, Record, Type};
 use std::sync::Arc;
 
 impl Binder<'_> {
-    /// Returns `ty` as the unit stores it, and adds the structs, unions and enums that it holds to
-    /// the unit. The size of `ty` must have been worked out without an error, which also bounds the
-    /// depth of this recursion.
+    /// Returns `ty` as the output `Unit` stores it, without qualifiers, and adds the structs,
+    /// unions and enums that it holds to the unit. The size of `ty` must have been worked out
+    /// without an error, which also bounds the depth of this recursion.
     pub(super) fn lower(&mut self, ty: &Type) -> Type {
         match ty {
             Type::Record(index) | Type::Enum(index) => self.lower_tagged(*index),
@@ -25,7 +25,8 @@ impl Binder<'_> {
         }
     }
 
-    /// Adds the types that pointers in memory lead to, since the host fills their buffers too.
+    /// Adds to the output `Unit` the named structs, unions and enums that pointer fields point to,
+    /// since the host fills buffers of those types too.
     pub(super) fn lower_pointees(&mut self) {
         while let Some(index) = self.pointed_to.pop() {
             let tagged = &self.declarations.tagged[index];
@@ -35,8 +36,8 @@ impl Binder<'_> {
         }
     }
 
-    /// Adds the struct, union or enum at this index to the unit, unless it is there, and returns
-    /// its type.
+    /// Adds the struct, union or enum at this index to the output `Unit`, unless it is already
+    /// there, and returns its type.
     fn lower_tagged(&mut self, index: usize) -> Type {
         if let Some(ty) = self.lowered.get(&index) {
             return ty.clone();

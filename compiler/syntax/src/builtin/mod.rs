@@ -22,7 +22,8 @@ pub enum Effect {
     Convert,
     /// The function is an `as_T`, which reinterprets a value's bits.
     Reinterpret,
-    /// The function reads or writes one value through each of its pointers, as its row says.
+    /// The function reads or writes one value through each of its pointers, as its signature in
+    /// `table.txt` says.
     Output,
     /// The function reads as many scalars as its result has lanes, at an offset that counts in
     /// steps of that many.
@@ -68,7 +69,8 @@ pub struct Builtin {
 impl Builtin {
     /// Whether the function may write through the pointer that is its argument at this position.
     pub fn writes_through(&self, position: usize) -> bool {
-        // The first word of a form is its result.
+        // Each signature in `forms` lists the result's type first, so the parameters start at index
+        // 1.
         let mut words = self.forms.iter().filter_map(|form| form.get(1 + position));
         words.any(|word| word.starts_with('&'))
     }
@@ -153,7 +155,8 @@ pub enum Suffix {
     Target(Type),
 }
 
-/// Returns the family of the built-in function `name`, and what the end of the name adds to it.
+/// Returns the family of overloads that the built-in function `name` belongs to, and the lane count
+/// or result type that the name ends in, if any.
 pub fn find(name: &str) -> Option<(&'static Builtin, Suffix)> {
     let table = &*TABLE;
     let row = |name: &str| Some(&table.rows[*table.by_name.get(name)?]);

@@ -76,8 +76,8 @@ impl Checker {
             .collect()
     }
 
-    /// Returns whether the function `id` takes exactly these parameter types, so that it is the
-    /// same overload.
+    /// Returns whether the function `id` takes exactly these parameter types. If so, a declaration
+    /// with these types declares `id` again, and is not a new overload.
     pub fn has_same_parameters(&self, id: FunctionId, parameters: &[Arc<Qualified>]) -> bool {
         let is_same = |(a, b): (&Arc<Qualified>, &Arc<Qualified>)| {
             let constness = |ty: &Type| {

@@ -67,7 +67,8 @@ impl Checker {
     }
 
     /// Adds a probe for an array's length that reads an integer variable which was initialized with
-    /// a floating-point number. The length's expressions start at the index `first`.
+    /// a floating-point number. The length's expressions start at the index `first`. A probe is a
+    /// snippet that the device's compiler must accept, or else the source has an error.
     pub fn probe_length(&mut self, first: usize) {
         let tree = &self.tree;
         let is_converted_float = |id: ExpressionId| {
@@ -92,7 +93,8 @@ impl Checker {
     }
 
     /// Adds a probe for a constant initializer that reads an array's element, which only some
-    /// compilers fold.
+    /// compilers fold. A probe is a snippet that the device's compiler must accept, or else the
+    /// source has an error.
     pub fn probe_elements(&mut self, initializer: ExpressionId) {
         let mut pending = vec![initializer];
         while let Some(id) = pending.pop() {
@@ -120,8 +122,8 @@ impl Checker {
             if matches!(self.tree[array].kind, ExpressionKind::Variable(_)))
     }
 
-    /// Returns a parameter's type. If it was declared as an array with no address space, the type
-    /// points to private memory.
+    /// Returns a parameter's type. If the parameter was declared as an array with no address space,
+    /// the result is a pointer to private memory.
     pub fn parameter_type(&self, id: VariableId) -> Arc<Qualified> {
         let ty = &self.tree.variable(id).ty;
         match &ty.bare {

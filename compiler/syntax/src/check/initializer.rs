@@ -17,7 +17,8 @@ pub struct Initializer {
     parts: BTreeMap<u64, Part>,
     /// The values so far, if the list initializes a scalar, a vector, or an array from a string.
     values: Vec<ExpressionId>,
-    /// Whether it is known which part each value so far initializes.
+    /// Whether the checker knows, for every value so far, which element or field that value
+    /// initializes.
     is_understood: bool,
 }
 
@@ -43,7 +44,8 @@ impl Initializer {
         }
     }
 
-    /// Starts a list of designators.
+    /// Clears the current position in the object, since designators such as `.x[2]` follow and will
+    /// set a new one.
     pub fn restart(&mut self) {
         self.path.clear();
     }
@@ -205,8 +207,9 @@ impl Checker {
         }
     }
 
-    /// Returns the expression for a finished initializer list. If it initializes an array of no
-    /// stated length, its type has the length.
+    /// Returns the expression for a finished initializer list. If the list initializes an array
+    /// that was declared without a length, as in `int a[] = {1, 2}`, the returned expression's type
+    /// is an array whose length is worked out from the values.
     pub fn finish(&mut self, mut list: Initializer) -> ExpressionId {
         let span = list.span;
         match (&list.ty.bare, &list.values[..]) {
@@ -251,8 +254,9 @@ impl Checker {
                 let length = values.last().map_or(0, |last| last.0.saturating_add(1));
                 plain_type(Type::Array(element.clone(), Length::Fixed(length)))
             }
-            // The union's field that was named last counts, but `parts` is sorted by index and has
-            // lost that order.
+            // If a list initializes several fields of a union, the one that is written last wins.
+            // `parts` is sorted by index and has lost that order, so the expression is treated as
+            // not understood.
             _ if values.len() > 1 && self.tree.members(ty).is_some_and(|m| m.is_union) => {
                 self.undetermined_type(span, &[])
             }

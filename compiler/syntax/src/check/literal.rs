@@ -87,7 +87,7 @@ impl Checker {
         self.constant(ExpressionKind::Literal(text.into()), ty, value, span)
     }
 
-    /// Returns the type in the tree for an integer type of constant arithmetic.
+    /// Returns the OpenCL C type that has the width and signedness of `integer`.
     pub fn integer_type(&self, integer: Integer) -> Arc<Qualified> {
         match (integer.bits, integer.is_signed) {
             (128, true) => plain_type(Type::Spelled("long long", Scalar::Long)),

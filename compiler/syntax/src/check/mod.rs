@@ -3,7 +3,8 @@
 //!
 //! The checker reports only what no compiler accepts. Anything else that it does not understand
 //! gets the type [`Type::Error`], and so does all that is computed from it, without a further
-//! error. A construct that compilers disagree on gets a [probe](crate::probe).
+//! error. A construct that compilers disagree on gets a [probe](crate::probe), which is a snippet
+//! that asks the device's compiler whether it accepts that construct.
 
 mod access;
 mod call;
@@ -40,8 +41,9 @@ pub struct Checker {
     /// The name by which errors refer to each struct, union and enum.
     pub type_names: Vec<String>,
     pub probes: Probes,
-    /// Whether all struct definitions have been seen, so that neither Rust nor a skipped
-    /// declaration can have supplied one.
+    /// Whether a struct with no visible definition is certainly undefined. This is false if Rust
+    /// may declare structs ahead of the source, or if a declaration that the parser could not
+    /// follow may have defined one.
     pub knows_all_definitions: bool,
     /// The `const` variables whose values are known only at run time.
     pub run_time_constants: FxHashSet<VariableId>,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// The rank of an argument that has the parameter's type.
 const EXACT: u8 = 0;
-/// The rank of a pointer that gains a qualifier or becomes generic.
+/// The rank of a pointer that gains a qualifier or is converted to the generic address space.
 const QUALIFICATION: u8 = 1;
 /// The rank of an integer promotion, or of a `float` that becomes a `double`.
 const PROMOTION: u8 = 2;
@@ -38,8 +38,11 @@ impl Candidate {
     }
 }
 
-/// Returns the candidate whose conversions are at least as good as every other's, for each
-/// argument. Among equal candidates it returns the first, and for an ambiguous call `None`.
+/// Chooses the overload to call: the candidate that converts every argument at least as well as
+/// each other candidate does. Returns `None` if there is no such candidate. If several candidates
+/// have the same ranks, the first is chosen when they match exactly or have identical types, and
+/// otherwise the call is ambiguous and gives `None`. A candidate that needs an incompatible pointer
+/// conversion is considered only if all candidates need one.
 pub(super) fn best_candidate(mut candidates: Vec<Candidate>) -> Option<Candidate> {
     if candidates
         .iter()
@@ -66,8 +69,9 @@ pub(super) fn best_candidate(mut candidates: Vec<Candidate>) -> Option<Candidate
 }
 
 impl Checker {
-    /// Ranks the arguments against an overload's `types`, which start with its result's. Returns
-    /// `None` if they do not fit.
+    /// Ranks the conversion of each argument for one overload. `types` holds the overload's result
+    /// type, followed by its parameter types. Returns `None` if the arguments do not fit the
+    /// parameters.
     pub(super) fn candidate(
         &self,
         callee: &Callee,
@@ -219,8 +223,8 @@ impl Checker {
     }
 
     /// Returns the type that a `word` of `table.txt` stands for, in the overload for `scalar` and
-    /// `lanes`. `argument` is the one that is passed for this word, and `all` are the call's
-    /// arguments.
+    /// `lanes`. A word is one type in a signature, such as `T`. `argument` is the argument that is
+    /// passed for that parameter, or `None` for the result, and `all` are the call's arguments.
     fn type_of_table_word(
         &self,
         word: &str,

@@ -1,5 +1,6 @@
 //! This module decides which expressions are left to a device's compiler, and writes the
-//! [probes](crate::probe) for them.
+//! [probes](crate::probe) for them. A probe is a snippet that the device's compiler must accept, or
+//! else the source has an error.
 //!
 //! Compilers agree on scalars, and on operands of one type. For most other operands, the probe
 //! applies the same operator to parameters of the same types.
@@ -15,26 +16,29 @@ use std::collections::BTreeSet;
 /// The advice for an operator whose operands a compiler refuses.
 const OTHER_TYPES: &str = "give it operands of other types, or convert them first";
 
-/// The indices of the structs, unions and enums that a probe names, and so must define.
+/// The indices of the structs, unions and enums that a probe, which is a test snippet for the
+/// device's compiler, names and so must define.
 type Records = BTreeSet<usize>;
 
 impl Checker {
-    /// Adds a probe: if a device's compiler refuses the declarations in `text`, the source has this
-    /// error.
+    /// Records the declarations in `text` as a probe, which is a test snippet for the device's
+    /// compiler. If that compiler refuses them, `message` and `help` are reported at `at`. Each `@`
+    /// in `text` becomes a unique name.
     pub fn probe(&mut self, text: &str, at: impl Into<Span>, message: &str, help: &str) {
         let error = || ErrorKind::Invalid.at(at, message, help);
         self.probes.add(text, error);
     }
 
-    /// Adds a probe: if a device's compiler refuses the statements in `body`, the source has this
-    /// error.
+    /// Records a function with the statements in `body` as a probe, which is a test snippet for the
+    /// device's compiler. If that compiler refuses them, `message` and `help` are reported at `at`.
     pub fn probe_body(&mut self, body: &str, at: impl Into<Span>, message: &str, help: &str) {
         let text = format!("static void @(void) {{ {body} }}");
         self.probe(&text, at, message, help);
     }
 
-    /// Returns how a probe spells a type with its qualifiers, or `None` if the type is not known.
-    /// The structs, unions and enums that it names are added to `records`.
+    /// Spells a type with its qualifiers, for use in a test snippet for the device's compiler.
+    /// Returns `None` if the type is not known. The structs, unions and enums that the spelling
+    /// names are added to `records`.
     pub fn spell(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
         let mut text = match &ty.bare {
             Type::Pointer(to) => format!("{} *", self.spell(to, records)?),
@@ -74,7 +78,8 @@ impl Checker {
         Some(text)
     }
 
-    /// Returns minimal definitions of the structs, unions and enums that a probe names.
+    /// Returns minimal definitions of the structs, unions and enums in `records`, so that a test
+    /// snippet for the device's compiler can name them.
     fn definitions(&self, records: &Records) -> String {
         let definition = |&index: &usize| match self.tree.scalar(&Type::Enum(index)) {
             Some(Scalar::Int) => format!("enum @_{index} {{ @_{index}_value = -1 }}; "),
@@ -84,8 +89,9 @@ impl Checker {
         records.iter().map(definition).collect()
     }
 
-    /// Returns how a probe spells the type of a value, which has no qualifier but an image's
-    /// access. The structs, unions and enums that it names are added to `records`.
+    /// Spells the type of a value, for use in a test snippet for the device's compiler. The
+    /// outermost qualifiers are dropped, except for an image's access. The structs, unions and
+    /// enums that the spelling names are added to `records`.
     fn spell_value(&self, ty: &Qualified, records: &mut Records) -> Option<String> {
         let qualifiers = Qualifiers {
             access: ty.qualifiers.access,
@@ -98,8 +104,9 @@ impl Checker {
         self.spell(&value, records)
     }
 
-    /// Returns a literal to stand for an operand in a probe, if the operand is a constant. A
-    /// parameter would not do, since a null pointer or a sampler must be a constant.
+    /// Returns a literal to stand for an operand in a test snippet for the device's compiler, if
+    /// the operand is a constant. Other operands become parameters of the snippet's function, but
+    /// that would not do here, since a null pointer or a sampler must be a constant.
     fn spell_constant(&self, id: ExpressionId) -> Option<String> {
         let expression = &self.tree[id];
         match (&expression.ty.bare, expression.value, &expression.kind) {
@@ -118,7 +125,8 @@ impl Checker {
 
     /// Adds a probe for the statement that `statement` builds from the operands' spellings. In that
     /// statement, `$0`, `$1` and so on stand for the entries of `types`. Nothing is added if a type
-    /// cannot be spelt.
+    /// cannot be spelt. A probe is a snippet that the device's compiler must accept, or else the
+    /// source has an error.
     fn probe_statement(
         &mut self,
         operands: &[ExpressionId],
@@ -156,7 +164,8 @@ impl Checker {
         Some(())
     }
 
-    /// Adds a probe for an operator, which `template` spells with a `_` for each operand.
+    /// Adds a probe for an operator, which `template` spells with a `_` for each operand. A probe
+    /// is a snippet that the device's compiler must accept, or else the source has an error.
     fn probe_operator(&mut self, template: &str, operands: &[ExpressionId], span: Span) {
         let statement = |spellings: &[String]| {
             let parts = template.split('_').zip(spellings);
@@ -188,7 +197,8 @@ impl Checker {
         }
     }
 
-    /// Adds a probe for a unary operator, if compilers disagree on its operand.
+    /// Adds a probe for a unary operator, if compilers disagree on its operand. A probe is a
+    /// snippet that the device's compiler must accept, or else the source has an error.
     pub(super) fn probe_unary(&mut self, operator: Unary, id: ExpressionId, span: Span) {
         let needs_probe = match self.class_of(id) {
             Class::Number(scalar, 2..) => scalar.is_float() && operator.step().is_some(),
@@ -203,7 +213,8 @@ impl Checker {
     }
 
     /// Adds a probe for a binary operator, if compilers disagree on its operands. `suffix` is `=`
-    /// for a compound assignment, and otherwise empty.
+    /// for a compound assignment, and otherwise empty. A probe is a snippet that the device's
+    /// compiler must accept, or else the source has an error.
     pub(super) fn probe_binary(
         &mut self,
         operator: Binary,
@@ -255,7 +266,8 @@ impl Checker {
             Class::Number(scalar, lanes) => lanes == 1 && !scalar.is_float(),
             class => class == Class::Pointer,
         };
-        // Each source has its own structs, and those of two sources may convert.
+        // A kernel's source and a device function's source may each declare the same struct. clbind
+        // converts between the two itself, so the device's compiler is not asked about them.
         let has_counterparts = self
             .tree
             .are_counterparts(&self.tree[then].ty, &self.tree[otherwise].ty);
@@ -266,7 +278,8 @@ impl Checker {
     }
 
     /// Adds a probe for an operand such as an image, a sampler or an event. `template` is a
-    /// statement with a `_` in the operand's place.
+    /// statement with a `_` in the operand's place. A probe is a snippet that the device's compiler
+    /// must accept, or else the source has an error.
     pub(super) fn probe_opaque_operand(&mut self, template: &str, id: ExpressionId) {
         if self.class_of(id) == Class::Other {
             let span = self.tree[id].span;
@@ -280,7 +293,8 @@ impl Checker {
     }
 
     /// Adds a probe for a cast or for the conversion of an assignment, unless all compilers allow
-    /// it.
+    /// it. A probe is a snippet that the device's compiler must accept, or else the source has an
+    /// error.
     pub(super) fn probe_conversion(
         &mut self,
         id: ExpressionId,
@@ -336,7 +350,8 @@ impl Checker {
         self.probe_statement(&[id], &[to], &statement, &error);
     }
 
-    /// Adds a probe for a vector literal or, with `has_braces`, for a vector's initializer list.
+    /// Adds a probe for a vector literal or, with `has_braces`, for a vector's initializer list. A
+    /// probe is a snippet that the device's compiler must accept, or else the source has an error.
     pub(super) fn probe_vector(
         &mut self,
         ty: &Qualified,
@@ -355,7 +370,8 @@ impl Checker {
     }
 
     /// Adds a probe for a call of a built-in function, unless its overload is known and all devices
-    /// have it.
+    /// have it. A probe is a snippet that the device's compiler must accept, or else the source has
+    /// an error.
     pub(super) fn probe_builtin(
         &mut self,
         name: &str,
@@ -389,7 +405,8 @@ impl Checker {
     }
 
     /// Adds a probe for a call that fits none of the source's overloads, or several of them
-    /// equally.
+    /// equally. A probe is a snippet that the device's compiler must accept, or else the source has
+    /// an error.
     pub(super) fn probe_overloads(
         &mut self,
         name: &str,
@@ -422,8 +439,10 @@ impl Checker {
         self.probe_statement(arguments, &types, &statement, &error);
     }
 
-    /// Adds a probe if `ty` is `half`, since a value of that type needs an extension and its
-    /// pragma.
+    /// If `ty` is `half`, records a test snippet that declares a `half` variable, for the device's
+    /// compiler to judge. Such a value is valid only if the device has the extension `cl_khr_fp16`
+    /// and the source has enabled it with `#pragma OPENCL EXTENSION`. If the compiler refuses the
+    /// snippet, an error is reported at `at`.
     pub fn probe_half(&mut self, ty: &Type, at: impl Into<Span>) {
         if *ty == Type::Scalar(Scalar::Half) {
             let message = "a value of the type `half` needs the extension cl_khr_fp16";
@@ -434,7 +453,8 @@ impl Checker {
         }
     }
 
-    /// Adds a probe if `ty`, which the source names at `at`, is a type that a device may lack.
+    /// Adds a probe if `ty`, which the source names at `at`, is a type that a device may lack. A
+    /// probe is a snippet that the device's compiler must accept, or else the source has an error.
     pub fn probe_optional_type(&mut self, ty: &Type, at: impl Into<Span>) {
         let (text, extension) = match ty {
             Type::Vector(Scalar::Half, _) => ("typedef half4 @;", "cl_khr_fp16"),
@@ -448,7 +468,8 @@ impl Checker {
         self.probe(text, at, &message, "use `float`, or another device");
     }
 
-    /// Adds a probe that tests whether two declarations may give one name these two types.
+    /// Adds a probe that tests whether two declarations may give one name these two types. A probe
+    /// is a snippet that the device's compiler must accept, or else the source has an error.
     pub fn probe_compatibility(&mut self, types: [&Qualified; 2], error: &crate::error::Error) {
         let mut records = Records::new();
         if let [Some(one), Some(other)] = types.map(|ty| self.spell_value(ty, &mut records)) {

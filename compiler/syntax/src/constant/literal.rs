@@ -56,7 +56,8 @@ pub fn float(text: &str) -> Option<(Scalar, f64)> {
                 .parse::<i32>()
                 .ok()?
                 .saturating_sub(4 * fraction.len() as i32);
-            // The power of two is applied in two steps, since it alone may be out of range.
+            // The power of two is applied in two steps, since that factor may be out of the range
+            // of `f64` even when the product is not.
             value * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
         }
         None if !digits.contains(['.', 'e', 'E']) => return None,

@@ -65,7 +65,8 @@ pub struct Value {
     /// The constant's value. An unsigned number of 128 bits is kept as its bit pattern.
     pub number: i128,
     pub ty: Integer,
-    /// How the value depends on a generic, or 0 if it does not.
+    /// The id of the place where a generic influenced this value, or 0 if none did. A generic is a
+    /// macro that gets its value only when the program is built.
     pub dependence: DependenceId,
     /// Whether the value results from a division by zero, which is harmless in an operand that is
     /// not used.
@@ -86,14 +87,14 @@ impl Value {
         self.derive(self.number, ty)
     }
 
-    /// Returns a value with another number and type, which keeps this one's dependence and
-    /// undefinedness.
+    /// Returns a value with another number and type, and with the `dependence` and `is_undefined`
+    /// of `self`.
     fn derive(self, number: i128, ty: Integer) -> Self {
         let number = ty.wrap(number);
         Self { number, ty, ..self }
     }
 
-    /// Returns this value, marked as dependent on a generic or as undefined if `other` is.
+    /// Returns this value, with the `dependence` and `is_undefined` of `other` merged into its own.
     fn tainted_by(mut self, other: Self) -> Self {
         self.dependence = self.dependence.max(other.dependence);
         self.is_undefined |= other.is_undefined;
@@ -161,7 +162,8 @@ impl Value {
     }
 
     /// Evaluates `||` if `decisive` is true, and otherwise `&&`. An operand whose truth equals
-    /// `decisive` and depends on no generic fixes the result, whatever the other is.
+    /// `decisive` and depends on no generic fixes the result, whatever the other operand is. A
+    /// generic is a macro that gets its value only when the program is built.
     fn logical(self, decisive: bool, right: Self, int: Integer) -> Self {
         let decides = |value: Self| (value.number != 0) == decisive;
         let result = if decides(self) && self.dependence == 0 {
@@ -177,7 +179,8 @@ impl Value {
 
     fn shifted(self, operator: Binary, right: Self, int: Integer) -> Self {
         let ty = self.ty.promoted(int);
-        // OpenCL C takes the count modulo the width. Clang's preprocessor does not.
+        // OpenCL C takes a shift count modulo the width of the shifted type. Clang's preprocessor
+        // does not.
         let count = match int == Integer::WIDEST {
             true => u32::try_from(right.number).unwrap_or(u32::MAX),
             false => right.number as u32 % ty.bits,

@@ -32,8 +32,8 @@ struct History {
     sites: Vec<DefinitionSite>,
     /// The macro's latest definition, and the number of the group that holds it.
     latest: Option<(DefinitionSite, u32)>,
-    /// The number of the outermost group that defines the macro. It counts only while that group is
-    /// open.
+    /// The number of the outermost group that defines the macro. The macro is certain to be defined
+    /// only until that conditional group ends.
     defined_in: Option<u32>,
     was_undefined: bool,
     /// Whether the macro may have a definition that `sites` does not list.
@@ -71,8 +71,9 @@ impl MacroFacts {
         });
     }
 
-    /// Enters the group of an include guard. By the end of that group its content has been read,
-    /// now or earlier, so it counts as part of the group around it.
+    /// Enters the lines under the `#ifndef` of an include guard. By the `#endif`, those lines have
+    /// certainly been read, either now or at an earlier `#include`. So they count as part of the
+    /// enclosing conditional group.
     pub fn enter_guard(&mut self) {
         self.open.push(self.current());
     }

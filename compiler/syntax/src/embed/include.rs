@@ -15,7 +15,8 @@ const SELF_INCLUSIONS: usize = 2;
 /// What takes the place of an `#include` in the embedded text.
 enum Target {
     Nothing,
-    /// A file, with the index of the preprocessor's visit to it if its branch was taken.
+    /// A file, with the index in `Sources::visits` of the preprocessor's pass through it, if the
+    /// preprocessor read the file here.
     File(FileId, Option<usize>),
     /// An `#error` with this message.
     Error(String),
@@ -118,9 +119,9 @@ impl Embedder<'_, '_, '_> {
         ))
     }
 
-    /// Follows a `#define` of `selector`, a macro that names a file to include, with one that
-    /// records which of its definitions this is. That number is needed since `#if` cannot compare
-    /// file names.
+    /// Follows a `#define` of `selector`, a macro that names a file to include, with the `#define`
+    /// of a helper macro, whose value numbers this definition of `selector`. The `#include` is
+    /// replaced by an `#if` on that number, since `#if` cannot compare file names.
     pub(super) fn mark_selection(
         &mut self,
         copy: &mut FileCopy,
@@ -143,7 +144,8 @@ impl Embedder<'_, '_, '_> {
     }
 
     /// Replaces `#include selector` by a conditional with one branch for each file in `names`.
-    /// `taken` is the file that the preprocessor included here, with its visit.
+    /// `taken` is the file that the preprocessor included here, with the index of its pass through
+    /// that file in `Sources::visits`.
     fn include_selected(
         &mut self,
         copy: &mut FileCopy,
@@ -185,7 +187,7 @@ impl Embedder<'_, '_, '_> {
 
     /// Opens the file that an `#include` in `from` names, and returns what replaces that directive.
     /// `next` is set for `#include_next`, and `taken` is the file that the preprocessor included
-    /// here, with its visit.
+    /// here, with the index of its pass through that file in `Sources::visits`.
     fn open(
         &mut self,
         name: &HeaderName,

@@ -18,7 +18,8 @@ use facts::{DefinitionSite, MacroFacts};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-/// The least size that a file counts as towards the limit, since copying a tiny one takes time too.
+/// The least size that a file counts as towards `limits::UNTAKEN_BYTES`, since copying a tiny one
+/// takes time too.
 const LEAST_FILE_BYTES: usize = 256;
 
 /// The state while a source's files are joined into one text.
@@ -42,27 +43,33 @@ struct Embedder<'p, 's, 'r> {
 struct FileCopy {
     id: FileId,
     file: Rc<File>,
-    /// The index of the preprocessor's visit to the file, if it took the branch that includes it.
+    /// The index in `Sources::visits` of the preprocessor's pass through the file, or `None` if the
+    /// preprocessor did not read the file at this place.
     visit: Option<usize>,
     /// The offset up to which the file's text has been copied or replaced.
     copied_to: usize,
-    /// The index of the latest run of lines that this copy has added to the line map.
+    /// The index of the latest entry that this copy has added to `Embedded::runs`. Each entry maps
+    /// consecutive lines of the embedded text back to their file.
     run: u32,
-    /// The index of the run that holds the `#include` of this file, and that directive's line.
+    /// The place of the `#include` of this file: the index of the entry of `Embedded::runs` that
+    /// covers the directive, and the directive's line in its own file.
     included_from: Option<(u32, u32)>,
-    /// For each open `#if`, the number of runs that the line map had at its start.
+    /// For each open `#if`, the length that the line map `Embedded::runs` had at that directive. If
+    /// the map has grown since, lines were inserted inside the conditional.
     conditionals: Vec<usize>,
 }
 
-/// Joins the files `roots`, each given with the preprocessor's visit to it, and all that they
-/// include. Returns the text and the sorted names of the macros that it defines.
+/// Joins the files `roots` and all that they include into one text. Each root comes with the index
+/// of the preprocessor's pass through it, if there was one. Returns the text and the sorted names
+/// of the macros that it defines.
 pub fn embed(
     preprocessor: &mut Preprocessor,
     roots: &[(FileId, Option<usize>)],
 ) -> Result<(Embedded, Vec<String>)> {
     let mut embedder = Embedder::run(preprocessor, roots, HashSet::new())?;
-    // A macro that selects a file is found only at its `#include`, too late to mark its
-    // definitions, so the text is built again.
+    // If `#include MACRO` may name different files, each `#define` of that macro needs a helper
+    // macro after it that tells the definitions apart. Such a macro is found only at its
+    // `#include`, when the definitions have already been copied, so the text is built again.
     if !embedder.selectors.is_empty() {
         let selectors = embedder.selectors;
         embedder = Embedder::run(preprocessor, roots, selectors)?;
@@ -159,8 +166,8 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         )
     }
 
-    /// Records what a file's directive at `index` does to macros and groups, and replaces it if it
-    /// needs a file.
+    /// Records what a file's directive at `index` does to macros and groups, and replaces the
+    /// directive if the driver would need a file to execute it.
     fn directive(
         &mut self,
         copy: &mut FileCopy,
@@ -221,8 +228,9 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
                     DirectiveKind::Endif => drop(copy.conditionals.pop()),
                     _ => self.facts.enter_group(),
                 }
-                // A driver that skipped the added lines has skipped their `#line` too, so a new one
-                // is written.
+                // Lines were inserted inside this conditional. A driver that skips their branch
+                // also skips the `#line` that restores the numbering, so another `#line` is written
+                // here.
                 if runs_at_start != Some(self.out.runs.len()) {
                     self.copy_to(copy, directive.newline + 1);
                     self.start_run(copy);
@@ -255,8 +263,8 @@ impl<'p, 's, 'r> Embedder<'p, 's, 'r> {
         self.facts.is_once(id) || guard.is_some_and(|name| self.facts.is_defined(name))
     }
 
-    /// Returns the position that the preprocessor gave to a token of this copy, or `None` if it did
-    /// not visit the copy.
+    /// Returns the position that the preprocessor gave to a token of this copy, or `None` if the
+    /// preprocessor did not read the file at this `#include`.
     fn position(&self, copy: &FileCopy, token: &Token) -> Option<u32> {
         Some(self.preprocessor.sources.visits[copy.visit?].base + token.position)
     }

@@ -52,8 +52,8 @@ impl Embedder<'_, '_, '_> {
         copy.copied_to = end;
     }
 
-    /// Writes a `#line` for what comes next in a file, and starts a new run of lines in the line
-    /// map.
+    /// Writes a `#line` for what comes next in a file, and adds an entry to `Embedded::runs`, which
+    /// maps the following lines back to that file.
     pub(super) fn start_run(&mut self, copy: &mut FileCopy) {
         let line = copy.file.line(copy.copied_to);
         let (number, name) = self

@@ -96,8 +96,9 @@ pub struct Guard {
 }
 
 impl Lexed {
-    /// Returns whether the directive at `index` is the `#ifndef` of an include guard. A group that
-    /// holds only the `#define`, or has an `#else`, is not one, since it gives a macro a default.
+    /// Returns whether the directive at `index` is the `#ifndef` of an include guard. An `#ifndef`
+    /// that holds only the `#define`, or that has an `#else`, is not a guard, since its purpose is
+    /// to give a macro a default value.
     pub fn is_include_guard(&self, index: usize) -> bool {
         let absent = self.macro_required_undefined(&self.directives[index]);
         let next = self

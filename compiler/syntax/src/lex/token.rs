@@ -3,8 +3,9 @@
 use super::{Symbol, symbol};
 use clbind_model::Span;
 
-/// Identifies one place where a generic influences tokens, through `#if`, `#` or `##`. It is an
-/// index in `Sources::dependences` plus one, and 0 means that no generic does.
+/// Identifies one place where a generic influences tokens, through `#if`, `#` or `##`. A generic is
+/// a macro that gets its value only when the program is built. The id is an index in
+/// `Sources::dependences` plus one, and 0 means that no generic has any influence.
 pub type DependenceId = u16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,8 @@ pub enum Kind {
     Punctuator,
     /// A quote that is not closed on its line.
     Unclosed,
-    /// The name of a generic, in a place where the device will have replaced it by its value.
+    /// The name of a macro that gets its value only when the program is built, such as a generic.
+    /// The device's compiler will see that value in place of this token.
     Open,
     /// A parameter in a macro's replacement list. The token's symbol is the parameter's index.
     Parameter,
@@ -39,9 +41,11 @@ pub mod flag {
     pub const SPACED: u8 = 1;
     /// The token names a macro inside that macro's own expansion, and so is never expanded.
     pub const PAINTED: u8 = 2;
-    /// With another value of a generic, the token might be absent or spelt differently.
+    /// With another value of a generic, the token might be absent or spelt differently. A generic
+    /// is a macro that gets its value only when the program is built.
     pub const DEPENDENT: u8 = 4;
-    /// With another value of a generic, more tokens might come just before this one.
+    /// With another value of a generic, more tokens might come just before this one. A generic is a
+    /// macro that gets its value only when the program is built.
     pub const AFTER_GAP: u8 = 8;
     /// The token follows a `#` in a macro's replacement list.
     pub const STRINGIZED: u8 = 16;
@@ -53,11 +57,12 @@ pub mod flag {
 pub struct Token {
     pub kind: Kind,
     pub flags: u8,
-    /// The reason for [`flag::DEPENDENT`] or [`flag::AFTER_GAP`].
+    /// The id of the `#if`, `#` or `##` that caused [`flag::DEPENDENT`] or [`flag::AFTER_GAP`].
     pub dependence: DependenceId,
     pub symbol: Symbol,
     /// The place where the token is spelt. The lexer sets it to an offset in the file, and the
-    /// preprocessor adds the base of its visit to that file.
+    /// preprocessor adds a base that is unique to this inclusion of the file, so that the position
+    /// also identifies the file.
     pub position: u32,
     /// The macro expansion that produced the token, as an index in `Sources::expansions`, or 0 if
     /// none did.
@@ -83,8 +88,9 @@ impl Token {
         }
     }
 
-    /// Returns how the token itself depends on a generic, or 0. Tokens that a generic might insert
-    /// before it do not count.
+    /// Returns the id of the place where a generic decides this token's presence or spelling, or 0
+    /// if there is none. A generic is a macro that gets its value only when the program is built.
+    /// Tokens that a generic might insert before it do not count.
     pub fn own_dependence(self) -> DependenceId {
         if self.flags & flag::DEPENDENT == 0 {
             0
@@ -94,7 +100,7 @@ impl Token {
     }
 
     /// Marks the token as dependent on a generic, unless `dependence` is 0 or the token is already
-    /// marked.
+    /// marked. A generic is a macro that gets its value only when the program is built.
     pub fn add_dependence(&mut self, dependence: DependenceId) {
         if dependence != 0 && self.flags & flag::DEPENDENT == 0 {
             self.flags |= flag::DEPENDENT;
@@ -102,8 +108,9 @@ impl Token {
         }
     }
 
-    /// Takes over the leading white space of a token that expanded to nothing. If that token
-    /// depended on a generic, notes that tokens might come before this one.
+    /// Takes over the leading white space of `removed`, a token that expanded to nothing. If
+    /// `removed` depended on a macro whose value is not known yet, it might expand to something
+    /// after all, so `self` gets the flag `AFTER_GAP`.
     pub fn inherit_spacing(&mut self, removed: Self) {
         self.flags |= removed.flags & flag::SPACED;
         if removed.dependence != 0 {

@@ -119,8 +119,8 @@ impl Parser<'_> {
                     });
                 }
             }
-            // Older compilers accept two attributes without a comma between them, so that gets a
-            // probe.
+            // Older compilers accept two attributes without a comma between them, so the device's
+            // compiler is given a test snippet to decide whether this is an error.
             if self.cursor < close && self.next() != symbol::COMMA {
                 let text = "void @(void) __attribute__((unused unused));";
                 let message = "a `,` must stand between two attributes";

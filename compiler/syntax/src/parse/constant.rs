@@ -80,7 +80,9 @@ impl Parser<'_> {
     }
 
     /// Reports an error that follows from the value of the last constant. That value assumes 64-bit
-    /// addresses, so if it depends on their size, a probe leaves the decision to the device.
+    /// addresses, so if the constant uses the size of an address, the error is not reported now. It
+    /// is attached to a test snippet that the device's compiler refuses only if `size_t` has 64
+    /// bits.
     pub(super) fn report_constant_error(&mut self, error: &Arc<Error>) {
         if self.needs_address_size {
             let text = "typedef char @[sizeof(size_t) == 8 ? -1 : 1];";

@@ -1,6 +1,7 @@
 //! This module checks what C and OpenCL C forbid in a declaration, though the grammar allows it.
 //!
-//! What every compiler refuses is an error. What some accept gets a [probe](crate::probe).
+//! What every compiler refuses is an error. What only some accept gets a [probe](crate::probe),
+//! which is a snippet that asks the device's compiler whether it accepts the construct.
 
 use super::Parser;
 use super::attribute::Attributes;
@@ -98,7 +99,8 @@ impl Parser<'_> {
     }
 
     /// Adds a probe for a compound or vector literal in a function, if its type has an address
-    /// space.
+    /// space. A probe is a snippet that the device's compiler must accept, or else the source has
+    /// an error.
     pub(super) fn probe_space_of_literal(&mut self, ty: &Qualified, span: Span) {
         if let Some(space) = ty.qualifiers.space.filter(|_| self.scope_depth > 0) {
             let body = format!("({} int){{0}};", space.name());
@@ -139,7 +141,7 @@ impl Parser<'_> {
     }
 
     /// Reports a storage class or a function specifier in a parameter, a field or a cast. `noun`
-    /// names which of those it is.
+    /// names the place for the message, such as "a parameter".
     pub(super) fn forbid_storage_words(&mut self, specifiers: &Specifiers, noun: &str) {
         self.forbid_function_words(specifiers);
         if let Some(word) = specifiers.storage_word {
@@ -345,7 +347,8 @@ impl Parser<'_> {
     }
 
     /// Adds a probe for a variable's storage class and address space, unless all versions of OpenCL
-    /// C allow them.
+    /// C allow them. A probe is a snippet that the device's compiler must accept, or else the
+    /// source has an error.
     fn probe_variable(
         &mut self,
         name: Token,

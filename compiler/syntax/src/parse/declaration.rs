@@ -95,8 +95,9 @@ impl Parser<'_> {
                 && self.sources.request.helper.is_some()
                 && self.next() == symbol::OPEN_BRACE
             {
-                // A kernel is skipped when a device function is read. It may need what only its own
-                // Rust function supplies, such as the device function under another name.
+                // When the source is read to bind a helper function, the bodies of its kernels are
+                // skipped. A kernel may use names that only its own Rust declaration supplies, such
+                // as a generic that stands for this very helper.
                 self.cursor = self.end_of(self.cursor) + 1;
                 return Ok(());
             } else if let Type::Function(returns, open) = ty.bare {
@@ -140,9 +141,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Records a function's definition for binding, if it is a kernel or the requested device
-    /// function. Its name is at the token `index`, and its `(` at `open`. Returns whether a body
-    /// follows.
+    /// Records a function's definition so that a Rust function can be generated for it, if it is a
+    /// kernel or the function that `Request::helper` names. The function's name is at the token
+    /// `index`, and its `(` at `open`. Returns whether a body follows.
     fn signature(
         &mut self,
         specifiers: &Specifiers,
@@ -201,8 +202,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Declares each new name in a skipped typedef as a type with this `error`, since any of them
-    /// may be the one that it declares.
+    /// Declares each new name in a skipped typedef as a type with this `error`, since the parser
+    /// cannot tell which of those names the typedef was meant to declare.
     fn invalidate_typedefs(&mut self, error: Arc<Error>) {
         let mut index = self.declaration_start;
         while index < self.cursor {

@@ -1,5 +1,6 @@
-//! This module handles device functions: the libraries that are read ahead of a source, and the
-//! generics that name them.
+//! This module handles device functions, which are OpenCL C functions that Rust passes to a kernel
+//! as generic arguments. Their sources, called libraries, are parsed into the same tree ahead of
+//! the kernel's source.
 
 use super::scope::Meaning;
 use super::types::are_compatible;
@@ -13,7 +14,8 @@ use crate::tree::{Function, FunctionId, Item, Storage, Tree, VariableId};
 use clbind_model::{Qualified, Span, Type};
 use std::sync::Arc;
 
-/// The state that the parser of a library hands to the parser of the next source.
+/// The state that the parser of a library hands to the parser of the next source. A library is the
+/// source of a function that Rust passes to a kernel as a generic argument.
 pub struct Libraries {
     tree: Tree,
     tagged: Vec<Tagged>,
@@ -34,7 +36,8 @@ impl Declarations<'_> {
         }
     }
 
-    /// Ends a library's source, and returns the state with which the next source is parsed.
+    /// Ends a library's source, and returns the state with which the next source is parsed. A
+    /// library is the source of a function that Rust passes to a kernel as a generic argument.
     pub fn into_libraries(self) -> Libraries {
         let Self {
             mut tree,
@@ -62,8 +65,9 @@ impl Declarations<'_> {
 }
 
 impl Parser<'_> {
-    /// Takes over the tree of the `libraries` that were read before, and declares the generics that
-    /// are device functions.
+    /// Takes over the tree of the `libraries` that were read before, and declares each generic that
+    /// stands for a function. A library is the source of a function that Rust passes to a kernel as
+    /// a generic argument.
     pub(super) fn link(&mut self, libraries: Option<Libraries>) {
         if let Some(Libraries {
             tree,
@@ -95,8 +99,9 @@ impl Parser<'_> {
         }
     }
 
-    /// Records a function's definition if it is the requested device function, and reports it if it
-    /// has the name of a generic.
+    /// Records the definition of the function `id` if it is the one that `Request::helper` names.
+    /// Otherwise, reports an error if Rust also supplies a function of this name as a generic
+    /// argument.
     pub(super) fn note_definition(&mut self, name: Token, id: FunctionId) {
         let request = self.sources.request;
         let text = self.text(name);
@@ -111,9 +116,9 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports a prototype of a function generic whose types differ from those of the function `id`
-    /// that the generic stands for. Calls convert by the latter's types, so the prototype would
-    /// mislead.
+    /// If `name` is a generic for which Rust supplies the function `id`, reports an error when the
+    /// source's `prototype` of that name has other types. Calls convert their arguments to the
+    /// types of `id`, so such a prototype would mislead.
     pub(super) fn compare_prototype(&mut self, name: Token, prototype: &Function, id: FunctionId) {
         let tree = &self.checker.tree;
         let text = self.text(name);
@@ -126,8 +131,8 @@ impl Parser<'_> {
         };
         let stated = types(prototype);
         let real = types(tree.function(id));
-        // Structs and enums are skipped here, since each source has its own. They are compared at
-        // each call.
+        // Structs and enums are skipped here, since the kernel's source and the supplied function's
+        // source each declare their own. Such types are compared at each call.
         let is_tagged = |ty: &Type| matches!(ty, Type::Record(_) | Type::Enum(_) | Type::Host(_));
         let mut pairs = stated.iter().zip(&real);
         if stated.len() != real.len()
@@ -141,8 +146,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Adds a function with an empty body, to stand for a generic of which only the `types` are
-    /// known. The first type is the result's.
+    /// Adds a function with an empty body, to stand for a function that Rust will supply later, and
+    /// of which only the `types` are known. The first type is the result's.
     fn add_stub_function(&mut self, name: Token, types: &[Option<Type>]) -> Option<FunctionId> {
         let (result, parameters) = types.split_first()?;
         let first = self.checker.tree.variables.len() as VariableId;
@@ -170,8 +175,8 @@ impl Parser<'_> {
         Some(self.checker.tree.functions.len() as FunctionId - 1)
     }
 
-    /// Returns the type for one entry of a function generic's bound, or an error type if only Rust
-    /// knows it.
+    /// Returns the OpenCL C type for the result or one parameter in a generic's `Function` bound,
+    /// or an error type if only the Rust compiler knows that type.
     fn type_from_bound(&self, ty: &Option<Type>, at: Token) -> Qualified {
         let request = self.sources.request;
         let known = match ty {

@@ -12,8 +12,9 @@ use clbind_model::{Qualified, Scalar, Type};
 use std::sync::Arc;
 
 impl Parser<'_> {
-    /// Reads an enum's constants up to the `}` at `close`. `dependence` is the error if a generic
-    /// may change the definition, and then no constant has a known value.
+    /// Reads an enum's constants up to the `}` at `close`. `dependence` is set if the enum's text
+    /// depends on a macro whose value is not known yet. Every constant then gets that error in
+    /// place of a value.
     pub(super) fn enumerators(
         &mut self,
         close: usize,

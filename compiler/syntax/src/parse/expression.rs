@@ -10,7 +10,8 @@ use clbind_model::{Qualified, Span, Type};
 
 impl Parser<'_> {
     /// Enters one more level of expressions or statements, and fails past the limit. The caller
-    /// lowers `nesting` again, and code that recovers from an error must restore it.
+    /// must decrement `nesting` afterwards, and code that recovers from an error must restore
+    /// `nesting` itself.
     pub(super) fn descend(&mut self) -> Result<()> {
         self.nesting += 1;
         if self.nesting <= limits::NESTING {

@@ -28,7 +28,7 @@ pub(super) struct BodyState {
     /// The `switch` statements that enclose the current statement, outermost first.
     pub switches: Vec<Switch>,
     /// The number of errors that there were when a statement was first not understood. Later errors
-    /// may only be consequences of that.
+    /// in the body are dropped, since they may be mere consequences of skipping that statement.
     pub trusted_errors: Option<usize>,
     /// Whether a statement was skipped or a generic names a label, so that a `goto` without a known
     /// label may still be valid.
@@ -269,8 +269,8 @@ impl Parser<'_> {
         }
         let tree = &mut self.checker.tree;
         let function = &mut tree.functions[id as usize];
-        // A body that passes a limit only counts as not understood, so the rest of the source is
-        // still read.
+        // A body that exceeds a limit is not a fatal error. It becomes one unknown statement, so
+        // that the rest of the source is still read.
         function.body = Some(read.unwrap_or_else(|error| {
             vec![Statement {
                 span: error.span,

@@ -1,4 +1,5 @@
-//! This module parses a kernel's definition for binding: its parameters, and its errors as a whole.
+//! This module parses a kernel's definition as far as its Rust binding needs: the parameters, and
+//! the errors that concern the whole kernel.
 
 use super::specifiers::Specifiers;
 use super::types::{decayed, erroneous};
@@ -9,7 +10,8 @@ use crate::{Standard, limits};
 use clbind_model::{Qualified, Type};
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
-/// A kernel or a device function as the parser found it, before its types are bound.
+/// A kernel, or the function that `Request::helper` names, as the parser found it. It is not yet
+/// decided whether and how the host can pass its parameters.
 pub struct ParsedKernel {
     /// The index of the declaration's first token.
     pub start: usize,
@@ -131,7 +133,8 @@ impl Parser<'_> {
             }
             match propagate_fatal(self.parameter(end, &mut names))? {
                 Ok(parameter) => kernel.parameters.push(parameter),
-                // The list may well be valid with the value that the generic gets.
+                // The parameter list depends on a macro whose value is not known yet, and may well
+                // be valid with that value, so the error is dropped.
                 Err(_) if list_dependence.is_some() => {}
                 Err(error) => return Err(error),
             }

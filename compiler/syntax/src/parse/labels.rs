@@ -80,7 +80,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Adds a probe if a `}` or a declaration follows a label, which only C23 allows.
+    /// Adds a probe if a `}` or a declaration follows a label, which only C23 allows. A probe is a
+    /// snippet that the device's compiler must accept, or else the source has an error.
     pub(super) fn check_after_label(&mut self, label: Token) {
         let body = if self.next() == symbol::CLOSE_BRACE {
             "label:"

@@ -102,8 +102,9 @@ struct Parser<'a> {
     declares_pasted_names: bool,
 }
 
-/// Parses and type-checks a preprocessed source. Its tree continues that of `libraries`, if there
-/// are any.
+/// Parses and type-checks a preprocessed source. If `libraries` is given, it holds the already
+/// parsed sources of functions that this source may call, and the declarations are appended to its
+/// tree.
 pub fn parse<'a>(
     sources: &'a Sources<'a>,
     input: &'a Output,
@@ -287,8 +288,9 @@ impl<'a> Parser<'a> {
         index
     }
 
-    /// Returns an error if a generic might change the tokens in `range`. Tokens that it might
-    /// insert before the first do not count.
+    /// Returns an error if the tokens in `range` might change with the value of a generic. Tokens
+    /// that might be inserted before the range do not count. A generic is a macro that gets its
+    /// value only when the program is built.
     fn dependence_in(&self, range: Range<usize>) -> Option<Arc<Error>> {
         if !self.sources.has_dependences() {
             return None;

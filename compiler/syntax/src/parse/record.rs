@@ -155,7 +155,9 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports the fields that no compiler allows, and adds probes for those that only some do.
+    /// Reports the fields that no compiler allows, and adds probes for the fields that only some
+    /// compilers allow. A probe is a snippet that the device's compiler must accept, or else the
+    /// source has an error.
     fn check_fields(&mut self, fields: &[Field], is_union: bool) {
         let mut places = HashMap::new();
         for (index, field) in fields.iter().enumerate() {
@@ -250,7 +252,8 @@ impl Parser<'_> {
         })
     }
 
-    /// Returns the error for a generic that stands where a name is declared.
+    /// Returns the error for a generic that stands where a name is declared. A generic is a macro
+    /// that gets its value only when the program is built.
     pub(super) fn generic_as_name_error(&self, name: Token) -> Arc<Error> {
         let text = self.text(name);
         let mut error = Error::clone(&decided_later(name, 0, text, "as a name"));

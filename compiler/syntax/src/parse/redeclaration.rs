@@ -224,7 +224,8 @@ impl Parser<'_> {
         has_body: bool,
     ) {
         let text = self.text(name);
-        // The name of a function generic is checked by `compare_prototype` and `note_definition`.
+        // A function that Rust supplies as a generic argument is checked instead by
+        // `compare_prototype` and `note_definition`.
         if self.sources.request.functions.iter().any(|it| it.0 == text) {
             return;
         }
@@ -301,8 +302,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports `error` if two declarations of `name` are incompatible, or adds a probe for it if
-    /// that depends on the device.
+    /// Reports `error` if two declarations of `name` are incompatible, or, if their compatibility
+    /// depends on the device, records a test snippet that lets the device's compiler decide.
     fn report_incompatibility(
         &mut self,
         name: Token,
@@ -371,7 +372,8 @@ impl Parser<'_> {
     }
 }
 
-/// Returns whether a type can have this address space only by stating it.
+/// Returns whether this address space must be written out. `private` and `generic` need not be,
+/// since one of them is the default.
 fn is_named_space(space: Space) -> bool {
     !matches!(space, Space::Private | Space::Generic)
 }

@@ -17,7 +17,8 @@ pub(super) enum Meaning {
     Undeclared,
     Keyword(Keyword),
     Type(Qualified),
-    /// A variable. It has an error if a generic may change its declaration.
+    /// A variable. The error is set if the variable's declaration depends on a macro whose value is
+    /// not known yet.
     Variable(VariableId, Option<Arc<Error>>),
     /// An enum's constant, with its value or the reason why that is not known.
     Constant(Result<Value>),
@@ -81,7 +82,8 @@ impl Parser<'_> {
             .any(|host| host == name)
     }
 
-    /// Returns the kind of generic that the token names, if it names one.
+    /// Returns the kind of generic that the token names, if it names one. A generic is a macro that
+    /// gets its value only when the program is built.
     pub(super) fn open_kind(&self, token: Token) -> Option<OpenKind> {
         let mut open_names = self.sources.request.open_names.iter();
         let generic =
@@ -187,7 +189,7 @@ impl Parser<'_> {
     }
 
     /// Returns an error if `name`, which is undeclared here, might be declared with another value
-    /// of a generic.
+    /// of a generic. A generic is a macro that gets its value only when the program is built.
     pub(super) fn generic_dependence_error(&self, name: Token) -> Option<Arc<Error>> {
         let skipped = self.input.skipped_names.get(&name.symbol).copied();
         let dependence = Some(name.own_dependence())

@@ -164,8 +164,9 @@ impl Parser<'_> {
         }
     }
 
-    /// Adds a probe if `word` is `auto` or `register`. OpenCL C forbids them, but some compilers
-    /// accept them.
+    /// If `word` is `auto` or `register`, records a test snippet that lets the device's compiler
+    /// decide whether it is an error. OpenCL C forbids both keywords, but some compilers accept
+    /// them.
     pub(super) fn probe_storage_word(&mut self, word: Token) {
         if let text @ ("auto" | "register") = self.text(word) {
             let message = format!("OpenCL C has no `{text}`");
@@ -231,8 +232,8 @@ impl Parser<'_> {
         true
     }
 
-    /// Returns whether the name at the cursor, which is not a known type, can only be meant as one.
-    /// Otherwise it is the declared name, as in `const n`, which declares an `int`.
+    /// Returns whether the name at the cursor, which is not a known type, can only be meant as a
+    /// type. Otherwise it is the declared name, as in `const n`, which declares an `int`.
     fn must_be_type_name(&mut self, is_first: bool, follows_type: bool) -> bool {
         let next = self.token(self.cursor + 1);
         match next.symbol {

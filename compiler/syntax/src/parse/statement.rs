@@ -161,6 +161,8 @@ impl Parser<'_> {
     }
 
     /// Adds a probe if the `#pragma unroll` that was just consumed is repeated or precedes no loop.
+    /// A probe is a snippet that the device's compiler must accept, or else the source has an
+    /// error.
     fn check_loop_pragma(&mut self, follows_another: bool) {
         use symbol::{ATTRIBUTE, DO, FOR, WHILE};
         let pragmas = &self.input.pragmas[..self.pragmas];

@@ -74,7 +74,8 @@ impl Parser<'_> {
     }
 
     /// Adds a probe if an address space follows the `}` of a type's definition. Some versions of
-    /// clang take that for a missing `;`.
+    /// clang take that for a missing `;`. A probe is a snippet that the device's compiler must
+    /// accept, or else the source has an error.
     fn probe_space_after_definition(&mut self) {
         let word = self.peek();
         if let Some(Keyword::Qualifier(qualifiers)) = self.keyword(word)
@@ -146,8 +147,8 @@ impl Parser<'_> {
         self.cursor = close + 1;
         self.attributes(&mut attributes)?;
         let end = std::mem::replace(&mut self.cursor, open + 1);
-        // The token after the definition is included, since a generic might insert one more
-        // attribute before it.
+        // The token after the definition is included, since a macro whose value is not known yet
+        // might add one more attribute just before that token.
         let dependence = self.dependence_in(start..end + 1);
         let errors = self.checker.errors.len();
         let content = propagate_fatal(match keyword {

@@ -8,8 +8,8 @@ use crate::limits;
 use clbind_model::{Length, Qualified, Type};
 use std::sync::Arc;
 
-/// The names and the place of a struct, union or enum. Until types are bound, `Type::Record` and
-/// `Type::Enum` index a list of these.
+/// The names and the place of a struct, union or enum. Until the `bind` module renumbers the types
+/// for its output, `Type::Record` and `Type::Enum` index a list of these.
 pub struct Tagged {
     /// The keyword `struct`, `union` or `enum`.
     pub keyword: Symbol,

@@ -23,12 +23,14 @@ pub(super) enum NameUse {
 }
 
 impl Parser<'_> {
-    /// Returns whether `#` or `##` builds this token from a generic's value.
+    /// Returns whether `#` or `##` builds this token from a generic's value. A generic is a macro
+    /// that gets its value only when the program is built.
     pub(super) fn is_pasted(&self, token: Token) -> bool {
         token.own_dependence() != 0 && self.sources.has_pasted_dependence(token)
     }
 
-    /// Returns whether the name's spelling is known only once the generics have values.
+    /// Returns whether the name's spelling is known only once the generics have values. A generic
+    /// is a macro that gets its value only when the program is built.
     pub(super) fn is_decided_later(&self, name: Token) -> bool {
         name.kind == Kind::Open || self.is_pasted(name)
     }

@@ -200,8 +200,8 @@ impl Preprocessor<'_, '_> {
         Ok(answer)
     }
 
-    /// Returns the text of `tokens`. Its bytes are counted towards the limit first, since a few
-    /// copies of a long token make a vast text.
+    /// Returns the text of `tokens`. The text's bytes are first counted towards the limit on steps
+    /// of macro expansion, since a few copies of a long token make a vast text.
     pub(super) fn spell(&mut self, tokens: &[Token], at: Token) -> Result<String> {
         self.count_steps(
             tokens

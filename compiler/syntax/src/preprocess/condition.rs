@@ -7,8 +7,9 @@ use crate::error::{ErrorKind, Result, fail};
 use crate::lex::{DependenceId, DirectiveKind, Kind, Token, flag, symbol};
 
 impl Preprocessor<'_, '_> {
-    /// Returns whether the group under a conditional directive is taken, and how that depends on a
-    /// generic.
+    /// Returns whether the group under a conditional directive is taken, and the id of the place
+    /// where a generic influences that outcome, or 0. A generic is a macro that gets its value only
+    /// when the program is built.
     pub(super) fn condition(
         &mut self,
         kind: DirectiveKind,
@@ -28,14 +29,16 @@ impl Preprocessor<'_, '_> {
         ))
     }
 
-    /// Expands and evaluates the expression of an `#if` or `#elif`. Returns its truth, and how that
-    /// depends on a generic.
+    /// Expands and evaluates the expression of an `#if` or `#elif`. Returns its truth, and the id
+    /// of the place where a generic influences that outcome, or 0. A generic is a macro that gets
+    /// its value only when the program is built.
     fn evaluate(&mut self, hash: Token, operands: &[Token]) -> Result<(bool, DependenceId)> {
         self.has_include_used_macro = false;
         let mut tokens = self.read_list(operands, hash, Self::next_in_condition)?;
         self.count_steps(tokens.len() * 2, hash)?;
-        // An operand that depends on a generic affects only what is computed from it, but such an
-        // operator affects the whole condition.
+        // An operand that depends on a macro with no value yet makes only the results computed from
+        // it uncertain. If an operator depends on such a macro, or tokens might be inserted, the
+        // whole condition is uncertain.
         let mut any_dependence = 0;
         let mut shape_dependence = 0;
         for token in &mut tokens {

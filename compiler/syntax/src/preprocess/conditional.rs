@@ -10,9 +10,12 @@ pub(super) struct Conditional {
     /// Whether one of the conditional's groups has been taken.
     was_taken: bool,
     has_else: bool,
-    /// How a generic might make the device take another group, or 0.
+    /// The id of the place where a generic influences which branch is taken, or 0 if none does. A
+    /// generic is a macro that gets its value only when the program is built.
     dependence: DependenceId,
-    /// How the group around the conditional depends on a generic, or 0.
+    /// The id of the place where a generic decides whether the lines around this conditional are
+    /// read, or 0 if none does. A generic is a macro that gets its value only when the program is
+    /// built.
     outer_dependence: DependenceId,
     /// Whether one of the conditional's conditions so far tests a macro of the device.
     tests_device: bool,
@@ -94,8 +97,8 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    /// Skips the group under the directive at `hash`, and notes what it would change if a device or
-    /// a generic made it be taken.
+    /// Skips the group under the directive at `hash`, and notes which macros and declarations that
+    /// group would change if it were taken on another device, or with another value of a generic.
     fn skip_group(&mut self, hash: Token, dependence: DependenceId) -> Result<()> {
         let frame = &mut self.frame;
         let lexed = &frame.file.lexed;

@@ -11,7 +11,8 @@ pub(super) enum Macro {
     /// A macro that a `#define` has defined.
     Written(MacroDefinition),
     Builtin(BuiltinMacro),
-    /// A generic, which counts as defined but is never replaced.
+    /// A macro that gets its value only when the program is built, such as a generic. It counts as
+    /// defined but is never replaced.
     Open(OpenKind),
 }
 
@@ -31,16 +32,19 @@ pub(super) struct MacroSlot {
     pub meaning: Option<Rc<Macro>>,
     /// Whether the macro's expansion is being rescanned, so that it must not be expanded again.
     pub is_active: bool,
-    /// How a generic might give the symbol another definition, or 0.
+    /// The id of the place where a generic decides how this symbol is defined, or 0 if none does. A
+    /// generic is a macro that gets its value only when the program is built.
     pub dependence: DependenceId,
-    /// Whether a group that the device's macros decide defines or undefines the symbol.
+    /// Whether the symbol has a `#define` or an `#undef` under an `#if` whose outcome depends on
+    /// the device.
     pub varies_by_device: bool,
     /// The symbol's index plus one among the parameters of the `#define` that is being read, or 0.
     parameter: u32,
 }
 
 impl Preprocessor<'_, '_> {
-    /// Gives each new symbol its slot. This must be called after anything that interns symbols.
+    /// Extends `slots` so that each interned symbol has an entry. This must be called after
+    /// anything that interns symbols.
     pub(super) fn add_missing_slots(&mut self) {
         self.slots
             .resize_with(self.sources.symbols.count(), MacroSlot::default);
@@ -90,8 +94,9 @@ impl Preprocessor<'_, '_> {
         self.set_meaning(macro_name(hash, operands)?, None, "undefines")
     }
 
-    /// Defines the macro `name`, or undefines it if `meaning` is `None`. Doing so to a generic is
-    /// an error, whose message uses `verb`.
+    /// Defines the macro `name`, or undefines it if `meaning` is `None`. If `name` gets its value
+    /// from Rust, it keeps its meaning. That is an error, whose message uses `verb`, unless the
+    /// directive is in a branch that such a macro decides.
     fn set_meaning(&mut self, name: Token, meaning: Option<Rc<Macro>>, verb: &str) -> Result<()> {
         if self.open_kind(name.symbol).is_none() {
             self.slots[name.symbol as usize].meaning = meaning;

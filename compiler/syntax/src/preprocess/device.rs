@@ -45,14 +45,15 @@ pub fn is_device_macro(name: &str) -> bool {
 }
 
 impl Preprocessor<'_, '_> {
-    /// Returns whether the device decides the macro `name`. Unless `is_direct`, this includes a
-    /// macro that a device-dependent group may define.
+    /// Returns whether the definition of the macro `name` may differ between devices. With
+    /// `is_direct`, only macros that a device's compiler predefines count. Without it, so do macros
+    /// that the source may define under a device-dependent `#if`.
     fn is_decided_by_device(&self, name: Symbol, is_direct: bool) -> bool {
         let slot = &self.slots[name as usize];
         let is_defined_by_source = slot.meaning.is_some() && !self.is_defined_outside(name);
         let is_indirect = slot.varies_by_device
             || slot.meaning.is_none() && self.skipped_device_dependent_include;
-        // PoCL's built-in functions are macros.
+        // The names of built-in functions count too, since the PoCL driver defines them as macros.
         let text = self.sources.symbols.text(name);
         !is_defined_by_source && (is_device_macro(text) || find(text).is_some())
             || !is_direct && is_indirect
@@ -120,15 +121,18 @@ impl Preprocessor<'_, '_> {
         false
     }
 
-    /// Returns whether a macro is defined in the variant of the source that is being read.
+    /// Returns whether a macro counts as defined in this reading of the source. A source is read
+    /// several times to cover different devices, so for a device's macro `flips` may invert the
+    /// assumed answer.
     pub(super) fn is_defined(&mut self, name: Symbol) -> bool {
         let is_assumed = self.slots[name as usize].meaning.is_some();
         let is_choice = self.condition_tests_device && self.is_decided_by_device(name, true);
         is_assumed ^ (is_choice && self.is_flipped(self.sources.symbols.text(name).to_owned()))
     }
 
-    /// Returns whether this variant of the source inverts the condition that was just read, whose
-    /// true value is not known.
+    /// Returns whether this reading of the source inverts the condition that was just read. The
+    /// condition's real value is not known until the program is built, so the source is read
+    /// several times to try both outcomes.
     pub(super) fn is_condition_flipped(&mut self, operands: &[Token]) -> bool {
         let mut names = operands.iter().filter(|token| token.kind == Kind::Name);
         if names.all(|name| self.is_decided_by_device(name.symbol, true)) {
@@ -142,7 +146,8 @@ impl Preprocessor<'_, '_> {
     }
 
     /// Records that the conditionals with this `key` could go either way, and returns whether this
-    /// variant of the source inverts them. All with one key go the same way.
+    /// reading of the source inverts their assumed outcome. A key is the name of a tested macro, or
+    /// the text or place of a condition. All conditionals with the same key are inverted together.
     fn is_flipped(&mut self, key: String) -> bool {
         if self.conditional_has_no_effect() {
             return false;
@@ -189,9 +194,10 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    /// Returns whether to take the group at hand, where `is_taken` is its condition's value, so
-    /// that no `#error` is reached. The source can only be built for a device that avoids its
-    /// `#error`s, so such a device is assumed.
+    /// Returns whether to take the branch under a device-dependent condition, whose assumed value
+    /// is `is_taken`. A branch that has an `#error` is not taken. Any other is taken if `is_taken`,
+    /// or if the `#else` right after it has an `#error`. The source can only be built for a device
+    /// that avoids its `#error`s, so such a device is assumed.
     pub(super) fn choose_avoiding_error_directives(&mut self, is_taken: bool) -> bool {
         let lexed = &self.frame.file.lexed;
         let first = self.frame.directive;

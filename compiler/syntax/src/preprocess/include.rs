@@ -6,8 +6,8 @@ use crate::lex::{DependenceId, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{FileId, HeaderName, Renumbering, Sources};
 
-/// Starts a visit to the file `id`, which is included at the token `at`, and returns the state for
-/// reading it.
+/// Starts a pass of the preprocessor through the file `id`, which is included at the token `at`,
+/// and returns the state for reading it.
 pub(super) fn frame(
     sources: &mut Sources,
     id: FileId,
@@ -50,8 +50,8 @@ impl Preprocessor<'_, '_> {
         self.add_missing_slots();
         let file = match found {
             Ok(file) => file,
-            // A generic decides this branch, so the error is left to an `#error` in the embedded
-            // text.
+            // Whether this branch is taken depends on a macro that has no value yet, so the error
+            // is not reported now. The text for the driver gets an `#error` here instead.
             Err(_) if self.dependence != 0 => return Ok(()),
             Err(error) => return Err(error),
         };

@@ -1,8 +1,8 @@
 //! This module is the C99 preprocessor, with clang's extensions.
 //!
-//! Generics count as defined and are never replaced. Where one decides an `#if`, the branch for a
-//! stand-in value is read, and whatever another value might change is marked with a
-//! [`DependenceId`].
+//! Generics, which are macros that get their values only when the program is built, count as
+//! defined and are never replaced. Where a generic decides an `#if`, the branch for a stand-in
+//! value is read, and whatever another value might change is marked with a [`DependenceId`].
 
 mod arithmetic;
 mod builtin;
@@ -36,10 +36,12 @@ pub struct Output {
     pub tokens: Vec<Token>,
     /// Each change of `#pragma pack`, with the number of tokens before it.
     pub packings: Vec<(usize, Packing)>,
-    /// The names that a skipped branch may declare, where a generic chooses the branch.
+    /// The names that a skipped branch may declare, where a generic chooses the branch. A generic
+    /// is a macro that gets its value only when the program is built.
     pub skipped_names: HashMap<Symbol, DependenceId>,
     /// The names of the kernels in branches that a generic chooses and that were skipped, each with
-    /// the number of tokens before it.
+    /// the number of tokens before it. A generic is a macro that gets its value only when the
+    /// program is built.
     pub skipped_kernels: Vec<(usize, Token)>,
     /// The pragmas of OpenCL C and of loops, each with the number of tokens before it.
     pub pragmas: Vec<(usize, Arc<str>)>,
@@ -47,7 +49,8 @@ pub struct Output {
     pub enables_unknown_extension: bool,
     /// The macros that the source defines.
     pub macros: Vec<Symbol>,
-    /// The keys of the conditionals that a device or a generic decides, in order.
+    /// A key for each conditional whose outcome depends on the device or on a generic, in order.
+    /// Passing a key to `Preprocessor::new` reads the source again with that conditional inverted.
     pub choices: Vec<String>,
 }
 
@@ -55,8 +58,8 @@ pub struct Output {
 /// those files.
 #[derive(Default)]
 pub struct Trace {
-    /// For the position of each executed `#include`, its file, and the index of the visit if the
-    /// file was read.
+    /// For the position of each executed `#include`, its file, and, if the file was read, the index
+    /// of that pass in `Sources::visits`.
     pub includes: HashMap<u32, (FileId, Option<usize>)>,
     /// For the position of each `__has_include` that is written in an `#if`, its result.
     pub has_include_results: HashMap<u32, bool>,
@@ -71,9 +74,10 @@ pub struct Trace {
 struct Frame {
     file: Rc<File>,
     id: FileId,
-    /// The index of this visit to the file in `Sources::visits`.
+    /// The index of this pass through the file in `Sources::visits`.
     visit: usize,
-    /// The position of the file's first byte in this visit.
+    /// The position of the file's first byte. Each inclusion of a file gets its own range of
+    /// positions.
     base: u32,
     /// The index of the next token.
     next: usize,
@@ -83,7 +87,8 @@ struct Frame {
     /// left.
     stop: usize,
     conditionals: Vec<Conditional>,
-    /// How the group that holds this file's `#include` depends on a generic, or 0.
+    /// The id of the place where a generic decides whether this file's `#include` is executed, or 0
+    /// if none does. A generic is a macro that gets its value only when the program is built.
     outer_dependence: DependenceId,
 }
 
@@ -102,12 +107,15 @@ impl Frame {
 pub struct Preprocessor<'s, 'r> {
     pub sources: &'s mut Sources<'r>,
     pub trace: Trace,
-    /// The keys of the conditionals that this variant of the source takes the other way than is
-    /// assumed.
+    /// The keys of the conditionals whose assumed outcome is inverted in this reading of the
+    /// source. They come from `Output::choices` of an earlier reading, and serve to try the
+    /// branches that another device or another value of a generic would take.
     flips: &'s [String],
     /// Whether the device decides the condition that is being read.
     condition_tests_device: bool,
-    /// How often each key of an undecided conditional has occurred.
+    /// The keys that have been given to conditionals whose outcome is not known until the program
+    /// is built. An entry for a place in a file counts how often the conditional there was reached,
+    /// so that each time gets its own key.
     choices: HashMap<String, usize>,
     output: Output,
     output_bytes: usize,
@@ -120,15 +128,16 @@ pub struct Preprocessor<'s, 'r> {
     initially_defined: Vec<bool>,
     /// The tokens to read before the file's next one, in reverse order.
     pending: Vec<Token>,
-    /// The leading white space and the dependence that the next token inherits from tokens that
-    /// expanded to nothing.
+    /// A dummy token whose `flags` and `dependence` the next token inherits. They come from tokens
+    /// that expanded to nothing.
     pending_spacing: Token,
-    /// How the conditional group that is being read depends on a generic, or 0.
+    /// The id of the place where a generic decides whether the current lines are read, or 0 if none
+    /// does. A generic is a macro that gets its value only when the program is built.
     dependence: DependenceId,
     /// Whether the device's macros decide if the current conditional group is read.
     is_device_dependent_group: bool,
-    /// Whether a skipped group that the device's macros decide has an `#include`, which may define
-    /// anything.
+    /// Whether an `#include` was skipped under an `#if` that depends on the device. On another
+    /// device, that file could define any macro.
     skipped_device_dependent_include: bool,
     /// How many lists of tokens are being expanded, one inside another.
     nesting: usize,
@@ -146,7 +155,8 @@ pub struct Preprocessor<'s, 'r> {
 
 impl<'s, 'r> Preprocessor<'s, 'r> {
     /// Creates a preprocessor in which the predefined macros and the generics are defined. It
-    /// inverts the conditionals whose keys are in `flips`.
+    /// inverts the assumed outcome of the conditionals that `flips` names, by keys from
+    /// `Output::choices` of an earlier reading.
     pub fn new(sources: &'s mut Sources<'r>, flips: &'s [String]) -> Result<Self> {
         let built_in = sources.add_text(BUILT_IN, predefined::text(sources.request));
         let mut this = Self {
@@ -190,8 +200,8 @@ impl<'s, 'r> Preprocessor<'s, 'r> {
         self.initially_defined.get(name as usize) == Some(&true)
     }
 
-    /// Preprocesses one input. Returns the index of its visit, or `None` if an include guard or
-    /// `#pragma once` made it needless.
+    /// Preprocesses one input. Returns the index of this pass in `Sources::visits`, or `None` if an
+    /// include guard or `#pragma once` shows that the file has already been read.
     pub fn read(&mut self, file: FileId) -> Result<Option<usize>> {
         if self.is_already_included(file) {
             return Ok(None);

@@ -11,7 +11,8 @@ use crate::lex::{DependenceId, Kind, Symbol, Token, lex, symbol};
 pub struct Packing {
     /// The greatest alignment that a field gets, in bytes.
     pub limit: Option<u64>,
-    /// How a generic might change the limit, or 0.
+    /// The id of the place where a generic influences `limit`, or 0 if none does. A generic is a
+    /// macro that gets its value only when the program is built.
     pub dependence: DependenceId,
 }
 

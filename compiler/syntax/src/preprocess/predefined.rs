@@ -54,7 +54,8 @@ const MATHEMATICAL: &str = "
     M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2
     M_SQRT1_2";
 
-/// The macros that the assumed device predefines in every version of OpenCL C.
+/// The macros that clbind assumes a device to predefine, after clang's generic 64-bit target, in
+/// every version of OpenCL C.
 const DEVICE: &str = "
     __ENDIAN_LITTLE__ __LITTLE_ENDIAN__ __ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321
     __BYTE_ORDER__=1234 __IMAGE_SUPPORT__ __LP64__ _LP64 __CHAR_BIT__=8 __SIZEOF_SHORT__=2
@@ -69,10 +70,10 @@ const DEVICE: &str = "
     cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics
     cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
 
-/// The macros that the assumed device predefines from OpenCL C 1.2 on.
+/// The macros that clbind assumes a device to predefine from OpenCL C 1.2 on.
 const DEVICE_FROM_1_2: &str = "cl_khr_depth_images cl_khr_gl_msaa_sharing cles_khr_int64";
 
-/// The macros that the assumed device predefines from OpenCL C 2.0 on.
+/// The macros that clbind assumes a device to predefine from OpenCL C 2.0 on.
 const DEVICE_FROM_2_0: &str = "
     cl_khr_subgroups cl_khr_subgroup_ballot cl_khr_subgroup_clustered_reduce
     cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_arithmetic
@@ -84,7 +85,7 @@ const DEVICE_FROM_2_0: &str = "
     __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device
     __opencl_c_atomic_scope_all_devices __opencl_c_work_group_collective_functions";
 
-/// The macros that the assumed device predefines from OpenCL C 3.0 on.
+/// The macros that clbind assumes a device to predefine from OpenCL C 3.0 on.
 const DEVICE_FROM_3_0: &str = "__opencl_c_fp64 __opencl_c_3d_image_writes __opencl_c_subgroups";
 
 /// Each list of predefined macros, with the first version of OpenCL C that has it.
@@ -136,8 +137,8 @@ pub(super) fn text(request: &Request) -> String {
     text + &format!("#define kernel_exec{KERNEL_EXEC}\n#define __kernel_exec{KERNEL_EXEC}\n")
 }
 
-/// The names of the object-like macros that the language and the assumed device predefine, in any
-/// version.
+/// The names of the object-like macros that OpenCL C predefines or that clbind assumes a device to
+/// predefine, in any version.
 pub static PREDEFINED: LazyLock<FxHashSet<String>> = LazyLock::new(|| {
     let entries = TABLES
         .iter()

@@ -1,5 +1,6 @@
-//! This module notes what a skipped group might change, when a generic could make the device take
-//! it.
+//! This module notes what a skipped group might change, when another value of a generic could make
+//! the device's compiler take that `#if` branch. A generic is a macro that gets its value only when
+//! the program is built.
 
 use super::{Packing, Preprocessor};
 use crate::error::Result;
@@ -8,8 +9,9 @@ use crate::source::{FileId, HeaderName};
 use std::{collections::HashSet, ops::Range};
 
 impl Preprocessor<'_, '_> {
-    /// Marks with `dependence` all that a skipped group of the current file, or a file that it
-    /// includes, could define or declare.
+    /// Handles an `#if` branch that was skipped, but that another value of a generic could select.
+    /// Every macro, type name and kernel that the branch or its includes could define is tagged
+    /// with `dependence`, which identifies that use of the generic.
     pub(super) fn mark_skipped_group(
         &mut self,
         tokens: Range<usize>,
@@ -37,7 +39,8 @@ impl Preprocessor<'_, '_> {
             }
             text.extend_from_slice(&file.lexed.tokens[next..tokens.end]);
             for token in &mut text {
-                // An included file has no positions until it is visited.
+                // The preprocessor has not entered a file that is included here, so its tokens have
+                // no positions of their own. They get the position of the conditional directive.
                 token.position = base.map_or(hash.position, |base| base + token.position);
                 token.add_dependence(dependence);
             }
@@ -46,7 +49,8 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
-    /// Marks the macro or the packing that a skipped directive would change. Returns the file that
+    /// Tags with `dependence` the macro or the `#pragma pack` state that a skipped directive would
+    /// change, since another value of a generic could make the directive run. Returns the file that
     /// the directive includes, if it names one.
     fn mark_skipped_directive(
         &mut self,
@@ -57,7 +61,8 @@ impl Preprocessor<'_, '_> {
         let file = self.sources.files[id].clone();
         let operands = file.lexed.operands(directive);
         match (directive.kind, file.lexed.subject(directive)) {
-            // A generic's default, under `#ifndef`, never applies.
+            // A `#define` that gives a generic a default under `#ifndef` never takes effect, since
+            // Rust always defines the generic.
             (DirectiveKind::Define, Some(name)) if self.open_kind(name).is_some() => {}
             (DirectiveKind::Define | DirectiveKind::Undef, Some(name)) => {
                 self.slots[name as usize].dependence = dependence;

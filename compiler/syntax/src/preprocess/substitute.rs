@@ -9,7 +9,8 @@ pub(super) struct Call {
     pub name: Token,
     /// The call's index in `Sources::expansions`.
     pub origin: u32,
-    /// How everything that the call expands to depends on a generic, or 0.
+    /// The id of the place where a generic influences this call, and so all that it expands to, or
+    /// 0 if none does. A generic is a macro that gets its value only when the program is built.
     pub dependence: DependenceId,
     pub arguments: Vec<Argument>,
     pub is_variadic: bool,
@@ -44,8 +45,8 @@ const PLACEMARKER: Token = Token {
 };
 
 impl Preprocessor<'_, '_> {
-    /// Returns the tokens that replace a macro call, and a token with the white space and the
-    /// dependence that the token after them inherits.
+    /// Returns the tokens that replace a macro call, and a dummy token whose `flags` and
+    /// `dependence` the token after the call must inherit.
     pub(super) fn substitute(
         &mut self,
         replacement: &[Token],
@@ -278,8 +279,9 @@ impl Preprocessor<'_, '_> {
         Ok(joined)
     }
 
-    /// Returns how an operand of `#` or `##` depends on a generic. If the operand is itself one, a
-    /// new dependence is recorded.
+    /// Returns the id of the place where a generic influences an operand of `#` or `##`, or 0. If
+    /// the operand is itself a generic, this use is recorded under a new id. A generic is a macro
+    /// that gets its value only when the program is built.
     fn operand_dependence(&mut self, operand: Token, operator: &'static str) -> DependenceId {
         match operand.kind {
             Kind::Open => self

@@ -43,8 +43,8 @@ impl Conversions {
         let name = format!("clbind_convert_{a}_{b}");
         if a != b && self.defined.insert((a, b)) {
             let mut pairs = types.tree.paired_fields(from, to).unwrap_or_default();
-            // Copying one field of a union is enough, since each field of a device function's union
-            // fills it.
+            // Copying one field of a union is enough, since a union that is passed to or from a
+            // device function must have fields that each cover all of its bytes.
             pairs.truncate(if from_members.is_union { 1 } else { usize::MAX });
             let mut body = String::new();
             for (source, target) in pairs {

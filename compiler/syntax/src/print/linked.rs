@@ -1,5 +1,6 @@
-//! This module prints a kernel that calls device functions. The device functions themselves are
-//! printed by the checker.
+//! This module prints a kernel that calls device functions, which are OpenCL C functions that Rust
+//! passes to it as generic arguments. Those functions are printed elsewhere, by the code that adds
+//! run-time checks to them.
 
 use super::{Conversions, Printer, TypePrinter};
 use crate::error::{Error, ErrorKind, Result};
@@ -7,7 +8,8 @@ use crate::tree::{Callee, ExpressionKind, FunctionId, Item, Storage, Tree, Varia
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-/// The settings for printing a kernel's own code so that it fits the rest of its program.
+/// The settings for printing a kernel's own code so that it can be joined with the separately
+/// printed functions that Rust passes to it as generic arguments.
 #[derive(Clone, Copy, Default)]
 pub struct Linked<'a> {
     /// The prefix for the names of the kernel's functions and variables.
@@ -40,8 +42,9 @@ impl Linked<'_> {
     /// the definitions of structs.
     ///
     /// # Errors
-    /// Fails at the first part that is not understood, or that would behave differently in a
-    /// program of its own.
+    /// Fails at the first part that is not understood, or at a variable that keeps its value
+    /// between launches. The printed kernel is built as a separate program, so it could not share
+    /// that variable with the source's other kernels.
     pub fn print(
         self,
         types: TypePrinter<'_>,
@@ -66,7 +69,8 @@ impl Linked<'_> {
     }
 }
 
-/// Returns the functions and variables that a kernel reaches, without entering device functions.
+/// Returns the functions and variables that a kernel reaches, without entering the functions that
+/// Rust supplies as generic arguments.
 fn reached(
     tree: &Tree,
     kernel: FunctionId,

@@ -219,8 +219,9 @@ impl TypePrinter<'_> {
                 align,
                 ..Qualified::clone(field)
             };
-            // A checked program zeroes its variables and converts structs field by field, so no
-            // field may be `const`.
+            // A prefix means that the struct is for a program with added run-time checks. Such a
+            // program zeroes its variables and converts structs field by field, so no field may be
+            // `const`.
             if !self.prefix.is_empty() {
                 drop_const(&mut field);
             }
@@ -257,7 +258,8 @@ impl TypePrinter<'_> {
 
 impl TypePrinter<'_> {
     /// Returns the designator for the element or field `index` in an initializer list. It is empty
-    /// if `index` is `next`, the part that comes without one.
+    /// if `index` is `next`, the element or field that a value without a designator would
+    /// initialize.
     pub fn designator(self, ty: &Type, index: u64, next: u64) -> String {
         match ty {
             _ if index == next => String::new(),

@@ -27,8 +27,8 @@ impl Sources<'_> {
                 break;
             }
             let text = &file.text[comment.clone()];
-            // A comment of several lines stands alone, since a comment that touches it from above
-            // is usually a banner.
+            // A comment that spans several lines is never joined with its neighbours, since an
+            // adjacent comment above it is usually a banner and not documentation.
             let is_block = text.contains('\n');
             if !is_block || found.is_empty() {
                 found.push(text);

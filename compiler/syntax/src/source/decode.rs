@@ -7,7 +7,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::ops::Range;
 
-/// The hint that makes chardetng expect Windows-1252. It takes such a hint as a country's domain.
+/// The hint that makes chardetng expect Windows-1252. chardetng takes its hint in the form of a
+/// country's top-level domain.
 const WESTERN_DOMAIN: &[u8] = b"fr";
 
 /// Decodes and normalizes the `bytes` of the file `name`. An error is shown at the token `at`.

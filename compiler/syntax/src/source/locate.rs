@@ -18,7 +18,8 @@ impl Sources<'_> {
         }
     }
 
-    /// Returns the visit, the file and the offset in that file that a position stands for.
+    /// Returns what a token's position stands for: the preprocessor's pass through a file, that
+    /// file, and the offset in it.
     pub(super) fn resolve(&self, position: u32) -> Option<(&Visit, &File, usize)> {
         let after = self.visits.partition_point(|visit| visit.base <= position);
         let visit = &self.visits[after.checked_sub(1)?];
@@ -39,7 +40,8 @@ impl Sources<'_> {
     }
 
     /// Returns the values of `__LINE__` and `__FILE__` on a line of a file, after the `#line`
-    /// directives of this visit.
+    /// directives that were executed in `visit`, which is one pass of the preprocessor through the
+    /// file.
     pub fn presumed(&self, file: FileId, visit: Option<usize>, line: u32) -> (u32, String) {
         let marks = visit.map_or(&[][..], |visit| &self.visits[visit].renumberings);
         let mark = marks[..marks.partition_point(|mark| mark.from_line <= line)].last();

@@ -59,7 +59,8 @@ pub struct Expansion {
     pub call_site: u32,
 }
 
-/// A place where a generic's value influences tokens. A [`DependenceId`] refers to one of these.
+/// A place where a generic's value influences tokens. A [`DependenceId`] refers to one of these. A
+/// generic is a macro that gets its value only when the program is built.
 #[derive(Clone, Copy)]
 pub struct Dependence {
     pub open_name: Symbol,
@@ -84,7 +85,8 @@ pub struct Sources<'a> {
     searches: HashMap<search::Search, Result<Option<FileId>>>,
     /// The number of bytes in all files and texts that have been loaded.
     pub source_bytes: usize,
-    /// The position at which the next visit to a file starts.
+    /// The first unused token position. Each pass of the preprocessor through a file gets its own
+    /// range of positions, and the next range starts here.
     next_base: usize,
 }
 
@@ -174,7 +176,8 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    /// Starts a visit of the preprocessor to a file, and returns its index in `visits`.
+    /// Records a new pass of the preprocessor through a file, with its own range of token
+    /// positions, and returns the index of that record in `visits`.
     pub fn visit(&mut self, file: FileId, included_at: Token) -> Result<usize> {
         let base = self.next_base as u32;
         self.next_base += self.files[file].text.len() + 1;
@@ -196,9 +199,9 @@ impl<'a> Sources<'a> {
         Ok(self.visits.len() - 1)
     }
 
-    /// Records that a generic reaches `operator` at the token `at`, and returns the id of that
-    /// record. When ids run out the last is used again, which can only make a message point at
-    /// another such place.
+    /// Records that `open_name`, a macro whose value is not known yet, is used by `operator`, such
+    /// as `#if` or `##`, at the token `at`, and returns the id of that record. When ids run out the
+    /// last is used again, which can only make a message point at another such place.
     pub fn new_dependence(
         &mut self,
         open_name: Symbol,
@@ -230,8 +233,8 @@ impl<'a> Sources<'a> {
         self.dependences[usize::from(dependence) - 1]
     }
 
-    /// Returns whether a token depends on a generic through `#` or `##`. The token must have a
-    /// dependence.
+    /// Returns whether a token depends on a generic through `#` or `##`. The token's `dependence`
+    /// must not be 0. A generic is a macro that gets its value only when the program is built.
     pub fn has_pasted_dependence(&self, token: Token) -> bool {
         matches!(self.dependence(token.dependence).operator, "#" | "##")
     }
@@ -242,8 +245,8 @@ impl<'a> Sources<'a> {
             .is_none_or(|(_, file, _)| file.folder.is_none() && file.name == BUILT_IN)
     }
 
-    /// Returns the error for a construct at `at` that a generic may change. `dependence` says how,
-    /// and must not be 0.
+    /// Returns the error for a construct at `at` that may change with a macro whose value is not
+    /// known yet. `dependence` identifies the use of that macro, and must not be 0.
     pub fn dependence_error(&self, at: Token, dependence: DependenceId) -> Arc<Error> {
         let cause = self.dependence(dependence);
         let how = format!("through `{}`", cause.operator);
