@@ -14,22 +14,26 @@ use clbind_syntax::tree::{FunctionId, Tree};
 /// The stages follow calls and nested statements by recursion, so they run on a thread with this much stack.
 const STACK_BYTES: usize = 128 << 20;
 
-/// A variant of a kernel, which is safe for any launch for which its proof holds.
+/// One memory-safe program for a kernel, with what the runtime needs to launch it and explain its faults. If it has a
+/// `proof`, it is safe only for the launches for which that holds.
 pub struct Checked {
     pub text: Text,
     /// The name of the kernel in `text`.
     pub name: String,
     /// The places where a fault can happen.
     pub sites: Vec<Site>,
-    /// The places of the calls of functions that have sites.
+    /// The places in the source of the calls of functions that contain checks.
     pub calls: Vec<Span>,
-    /// How many sites the full variant has.
+    /// How many checks the kernel has before any is removed as provable.
     pub accesses: usize,
-    /// The objects that a fault can name. A record's origin is a position here, plus one.
+    /// The buffers and variables that a fault can name. A fault's record holds the position in this list plus one, or 0
+    /// for none.
     pub origins: Vec<Origin>,
-    /// Whether the variant counts on `restrict`, so that what it writes must be no other argument.
+    /// Whether the program keeps `restrict` on a parameter. If so, memory that it writes must not overlap another
+    /// argument.
     pub has_restrict: bool,
-    /// What a launch must prove. Only the lean variant has this.
+    /// What a launch must prove in place of the checks that were left out. Only the lean variant, which leaves checks
+    /// out, has this.
     pub proof: Option<Proof>,
     /// What may happen to each of the kernel's parameters.
     pub uses: Vec<Use>,
@@ -37,7 +41,8 @@ pub struct Checked {
     pub private_bytes: u64,
 }
 
-/// Makes a variant of a kernel for a device.
+/// Makes one of a kernel's checked programs. `variant` says which checks it has, and `cuts` says where the device's
+/// compiler may split a kernel, as PoCL does at barriers.
 ///
 /// # Errors
 /// The first thing in the kernel that is not understood, or that cannot be made safe.

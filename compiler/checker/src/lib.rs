@@ -1,5 +1,5 @@
-//! Makes a kernel memory-safe. A typed tree goes in. Out comes a program in which every access is checked, or a lean
-//! one with fewer checks, together with what a launch must prove to run that one.
+//! Makes a kernel memory-safe. The input is a typed syntax tree. The output is a program in which every access is
+//! checked, or a *lean* program with fewer checks, together with what a launch must prove in order to run it.
 //!
 //! ```text
 //! tree -> lower -> ir::Module -> analysis -> passes -> emit -> OpenCL C

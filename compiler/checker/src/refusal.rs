@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 pub type Result<T> = std::result::Result<T, Arc<Error>>;
 
-/// Refuses something that is understood. The kind of the error tells it from the reader's own errors.
+/// Returns the error for code that is understood but cannot be made safe. Its kind, `ErrorKind::Unsafe`, tells it from
+/// the parser's errors.
 pub fn refuse<T>(span: Span, message: impl Into<String>, help: &str) -> Result<T> {
     Err(ErrorKind::Unsafe.at(span, message, help))
 }

@@ -53,8 +53,8 @@ pub fn refusals(
     let no_refusals = || vec![None; kernels.len()];
     let mut refusals =
         refusals_in_round(request.clone(), resolver, 0, kernels).unwrap_or_else(no_refusals);
-    // A refusal counts only if every round finds it at the same place. One that depends on a generic's value is
-    // reported when the program is built.
+    // A kernel is refused only if every round, each with other sample values for the generics, finds unsafe code at the
+    // same place. An error that depends on a generic's value is reported when the program is built.
     let has_types = request
         .open_names
         .iter()

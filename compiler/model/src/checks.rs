@@ -3,23 +3,27 @@
 use crate::{Error, ErrorKind, Scalar, Span, counted};
 use std::sync::Arc;
 
-/// The number of `ulong`s in a fault's record. The first holds the site as one `uint` and the origin as another. Then
-/// come the offset, the length, and the work-item's three global ids. A site of 0 means that there was no fault.
+/// The number of `ulong`s in a fault's record. The first holds two `uint`s: the number of the check that failed, which
+/// is 0 if there was no fault, and the number of the object that was accessed. Then come the offset, the length, and
+/// the work-item's three global ids.
 pub const RECORD_WORDS: usize = 6;
 
-/// The step that a pointer takes in place of one that is too large to count. It leads outside any memory.
+/// The greatest step that a pointer takes. A larger step is replaced with this one, so that it cannot wrap around, and
+/// still leads outside any memory.
 pub const FAR_OFFSET: u64 = 1 << 62;
 
 /// The alignment of the start of all `global` and `constant` memory, which is the size of `long16`.
 pub const BUFFER_ALIGNMENT: u64 = 128;
 
-/// The greatest alignment of a private variable, which is that of `long16`. More would take stack that is not counted.
+/// The greatest alignment of a private variable, which is that of `long16`. A greater one would need padding on the
+/// stack, which the estimate of private memory does not count.
 pub const MAX_PRIVATE_ALIGNMENT: u64 = 128;
 
 /// One of the programs that the checker makes for a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variant {
-    /// The program that checks only what depends on data, and runs if the launch's numbers prove the rest.
+    /// The program that checks only what depends on the contents of memory. It runs if the launch's arguments and sizes
+    /// prove that the other checks would pass.
     Lean,
     /// The program that checks every access.
     Full,
@@ -74,11 +78,12 @@ pub struct Use {
 pub struct Site {
     pub span: Span,
     pub operation: Operation,
-    /// Why the lean variant keeps this check.
+    /// Why this check could not be left out of the lean variant, the program that omits the checks which a launch can
+    /// prove.
     pub reason: &'static str,
 }
 
-/// What a site checks. That decides what the offset and the length in its fault's record mean.
+/// The operation that a check guards. It decides what the offset and the length mean in the record of a fault there.
 pub enum Operation {
     /// A read or a write of `bytes` bytes. The offset counts in steps of `unit_bytes`, and the length counts bytes.
     Memory {
@@ -120,8 +125,8 @@ fn past_tense(writes: bool) -> &'static str {
 }
 
 impl Site {
-    /// Says what happened, in words that follow "work-item 17". `origin` is `None` for the null pointer, and
-    /// `offset` and `length` are those of the fault's record.
+    /// Says what happened, in words that follow "work-item 17". `origin` is the object that was accessed, or `None` for
+    /// the null pointer. `offset` and `length` are those of the fault's record.
     pub fn describe(&self, origin: Option<&Origin>, offset: u64, length: u64) -> String {
         match self.operation {
             Operation::Lane => {

@@ -1,6 +1,6 @@
 //! The comparison of a declared function with its kernel: count, order, kind, mutability and type.
 //!
-//! What the spelling of a Rust type does not show is compared by
+//! What cannot be told from the syntax of a Rust type alone, such as a struct's fields, is compared by
 //! [`compare_types`](crate::shape::compare_types).
 
 use crate::{ImageKind, Parameter, Passing, Signature, Type, counted};
@@ -15,13 +15,13 @@ pub struct Declared {
     pub is_read_only: bool,
 }
 
-/// A Rust type, as the user wrote it and as far as that shows what it is.
+/// A Rust type as the user wrote it, with what can be told about it from that syntax alone.
 pub struct HostType {
     pub spelling: String,
     pub kind: HostKind,
 }
 
-/// What the spelling of a Rust type shows about it.
+/// What can be told about a Rust type from its syntax alone.
 pub enum HostKind {
     /// A number, a vector, a generic, or an array of them.
     Known(Type),
@@ -224,7 +224,7 @@ impl<'a> Signature<'a> {
         ))
     }
 
-    /// Returns whether two types may be equal, as far as the spelling of the Rust type shows.
+    /// Returns whether two types may be equal, as far as can be told from the Rust type's syntax alone.
     fn may_match(&self, device: &Type, host: &Type) -> bool {
         match (device, host) {
             (Type::Void | Type::Host(_), _) => true,

@@ -19,7 +19,8 @@ pub struct Error {
     pub span: Span,
     pub message: String,
     pub help: String,
-    /// For [`ErrorKind::DecidedLater`], the number of the `#if` or `##` that is to blame, or 0.
+    /// For [`ErrorKind::DecidedLater`], the number that identifies the `#if` or `##` which depends on a value that is
+    /// not known yet, or 0 if there is none.
     pub dependence: u16,
     /// A message about another place that matters to the error, and that place.
     pub note: Option<(&'static str, Span)>,
@@ -42,7 +43,7 @@ pub enum ErrorKind {
     Unsupported,
     /// The code is understood, but cannot be made memory-safe.
     Unsafe,
-    /// The error ends the reading, even inside a declaration that could otherwise be skipped.
+    /// The error stops the parser, even inside a declaration that could otherwise be skipped.
     Fatal,
 }
 

@@ -10,8 +10,8 @@ pub enum Layout {
         align: u64,
         offsets: Vec<u64>,
     },
-    /// The layout depends on a generic or a Rust type. It follows C's rule, with at most one of these two
-    /// changes.
+    /// The layout depends on a generic or a Rust type. It follows C's rule, changed by at most one of `pack` and
+    /// `min_align`.
     Open {
         /// If set, no field is aligned to more than this many bytes.
         pack: Option<u64>,

@@ -131,8 +131,8 @@ impl Embedded {
     /// Returns the run that holds a reported line, and how far into it the line is.
     fn find<'a>(&'a self, file: &'a str, line: u32) -> Option<(&'a Run, u32)> {
         if self.file_names.iter().any(|name| name == file) {
-            // The last lines of a run are generated directives, which overlap the next run's line numbers.
-            // So the run that starts nearest wins.
+            // A run, which is a stretch of lines from one file, ends in generated directives whose line numbers overlap
+            // those of the next run. So the run that starts nearest before the line wins.
             return self.runs_with(file, line).min_by_key(|(_, offset)| *offset);
         }
         let is_compilers_own = file.ends_with(".h")

@@ -58,7 +58,7 @@ impl Names {
         self.typedefs.first().or(self.tag.as_ref()).map(|n| &**n)
     }
 
-    /// Returns how OpenCL C after the source can name the type. `keyword` is `struct`, `union` or `enum`.
+    /// Returns how OpenCL C that is appended to the source can name the type. `keyword` is `struct`, `union` or `enum`.
     pub fn in_source(&self, keyword: &str) -> Option<String> {
         let by_tag = self.tag.as_ref().map(|tag| format!("{keyword} {tag}"));
         by_tag.or_else(|| self.typedefs.first().cloned())

@@ -30,7 +30,7 @@ pub enum Type {
     Sampler,
     /// A type that exists only on the device, such as `event_t`, by name.
     Opaque(&'static str),
-    /// A type that the reader cannot work out. That matters only if a kernel's signature needs it.
+    /// A type that clbind's parser cannot work out. That matters only if a kernel's signature needs it.
     Error(Arc<Error>),
 }
 
@@ -42,7 +42,7 @@ pub enum Length {
     Generic(Arc<str>),
     /// The length of an array whose brackets are empty.
     Unstated,
-    /// A length that the reader cannot work out. That does not matter if the array decays to a pointer.
+    /// A length that clbind's parser cannot work out. That does not matter if the array decays to a pointer.
     Error(Arc<Error>),
 }
 

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 pub struct Calls {
-    /// For each function that synchronizes, the name of the first built-in function that makes it so.
+    /// For each function that all work-items of a work-group must run together, the name of the first built-in
+    /// function, such as `barrier`, that demands this.
     first_builtins: FxHashMap<FunctionId, Arc<str>>,
 }
 
@@ -50,7 +51,7 @@ impl Calls {
         }
     }
 
-    /// Whether one of these statements synchronizes, at any depth.
+    /// Whether one of these statements, at any depth, must be reached by all work-items of a work-group together.
     pub fn any_synchronizes(&self, statements: &[Statement]) -> bool {
         let mut found = false;
         walk(statements, &mut |statement| {

@@ -37,13 +37,13 @@ impl LastUses {
 struct Declaration {
     /// How many statements are around the declaring one.
     depth: usize,
-    /// The last statement so far, at that depth, that mentions the variable.
+    /// Among the statements of the declaring block, the last so far that mentions the variable at any depth.
     last_use: StatementId,
 }
 
 struct Search<'a> {
     module: &'a Module,
-    /// The present statement, after all that are around it.
+    /// The statements that enclose the present one, from the outermost on, and then the present statement itself.
     enclosing: Vec<StatementId>,
     declared: FxHashMap<VariableId, Declaration>,
 }

@@ -17,7 +17,8 @@ pub fn check(module: &Module, points_to: &PointsTo) -> Result<()> {
         add_scopes(&function.body, &mut 0, &mut scopes);
         scopes.extend(function.parameters.iter().map(|&id| (id, 0..=usize::MAX)));
 
-        // The function's own variables that a holder may point to, each with its scope.
+        // The function's own variables that `holder`, a pointer variable or a function's result, may point to. Each
+        // comes with its scope.
         let own_targets = |holder: Holder| {
             let objects = points_to.of_holder(holder).objects.into_iter();
             objects.filter_map(|object| match module.objects[object].kind {

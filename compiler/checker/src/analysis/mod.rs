@@ -19,7 +19,8 @@ pub use uses::Uses;
 use crate::ir::Module;
 use crate::refusal::Result;
 
-/// The tables of a module that can be made safe. The passes keep them true for what they describe.
+/// The results of all analyses of a module that can be made safe. They are computed once, before the passes, and stay
+/// true of the statements and variables that they describe.
 pub struct Analyses {
     pub calls: Calls,
     pub points_to: PointsTo,

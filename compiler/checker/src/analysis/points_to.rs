@@ -35,7 +35,7 @@ pub enum Base {
     Unknown,
 }
 
-/// One way in which a holder gets a value.
+/// One way in which a variable or a function's result gets a pointer or an image, such as an assignment or an argument.
 pub struct Flow {
     pub to: Holder,
     pub from: Base,
@@ -50,7 +50,8 @@ pub fn base_of(module: &Module, mut id: ExpressionId) -> Base {
             ExpressionKind::Zero => return Base::Null(id),
             ExpressionKind::Offset(offset) => offset.pointer,
             ExpressionKind::Retype(pointer) | ExpressionKind::ChangeSpace(pointer) => pointer,
-            // A placeholder of an incomplete module is an integer, and refers to nothing.
+            // Lowering puts an integer in place of an expression that the parser did not understand. Such a placeholder
+            // refers to nothing.
             ExpressionKind::Integer(_) => return Base::Null(id),
             ExpressionKind::Literal(_)
             | ExpressionKind::Sampler(_)
@@ -139,7 +140,7 @@ pub struct PointsTo {
 impl PointsTo {
     pub fn of(module: &Module) -> Self {
         let mut receivers = FxHashMap::<Holder, Vec<Holder>>::default();
-        // Each entry is a holder with an object for it, or with `None` for the unknown element.
+        // Each entry is a variable or a result, with an object to add to its set. `None` stands for an unknown object.
         let mut pending = Vec::new();
         for Flow { to, from } in flows(module) {
             match from {
@@ -186,7 +187,8 @@ impl PointsTo {
 }
 
 impl PointsToSet {
-    /// Whether the pointer may refer to an object of which `test` holds. The unknown element may be any.
+    /// Whether the pointer may refer to an object of which `test` holds. This is always true if the analysis has lost
+    /// track of the pointer.
     pub fn may_be(&self, test: impl Fn(ObjectId) -> bool) -> bool {
         self.has_unknown || self.objects.iter().copied().any(test)
     }

@@ -21,8 +21,8 @@ const COPIES_OF_A_VALUE: u64 = 4;
 struct Bytes {
     /// The source's variables on the deepest path of calls.
     declared: u64,
-    /// The variables and temporaries on the deepest path of calls, and in each call that has a
-    /// barrier, since a CPU's driver keeps those apart.
+    /// The bytes of the variables and temporaries on the deepest path of calls. Each call that has a barrier is added
+    /// in full, since a CPU's driver does not let such calls share memory.
     stacked: u64,
     /// What does not fit registers, once for each call. PoCL keeps a copy for each call that it inlines.
     inlined: u64,

@@ -1,4 +1,5 @@
-//! Which loops are known to end, whatever the launch, and what each of the others must be given.
+//! Which loops are known to end, whatever the launch, and how each other loop is made safe: it gets a side effect, so
+//! that a compiler cannot assume that it ends, and perhaps an exit after a fault.
 
 use super::Calls;
 use crate::ir::{
@@ -9,7 +10,8 @@ use clbind_model::Number;
 use clbind_syntax::Binary;
 use rustc_hash::FxHashMap;
 
-/// The bound for each loop that may not end.
+/// For each loop that may not end, by its label, the safeguard that it gets: a side effect in each iteration, and
+/// perhaps an exit after a fault.
 pub type Bounds = FxHashMap<LabelId, Bound>;
 
 pub fn bounds(module: &Module, calls: &Calls) -> Bounds {

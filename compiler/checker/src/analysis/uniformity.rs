@@ -26,7 +26,8 @@ pub type UniformJumps = FxHashSet<StatementId>;
 
 type Varying = BTreeSet<VariableId>;
 
-/// Shows that each barrier is reached together. It weakens the bound of a loop that work-items must not leave alone.
+/// Proves that all work-items of a work-group reach each barrier together. If that holds only without the loops' exits
+/// after a fault, the loops that all work-items run together lose that exit in `bounds`.
 ///
 /// # Errors
 /// A barrier that only some work-items may reach.
@@ -61,8 +62,8 @@ pub fn check(
         walk.call(kernel, arguments).map(|_| walk)
     };
 
-    // Leaving a loop after a fault makes it diverge. If a barrier depends on that, only the loops that
-    // diverge anyway are left.
+    // A loop that a work-item leaves after a fault is no longer run by all work-items together. If that makes a barrier
+    // unsafe, only the loops in which work-items diverge anyway keep their exit after a fault.
     let walk = match walk_with(bounds) {
         Ok(walk) => walk,
         Err(_) => {
@@ -88,9 +89,11 @@ struct Walk<'a> {
     bounds: Bounds,
     /// The loops that all work-items run together on at least one of the ways to them.
     uniform_loops: FxHashSet<LabelId>,
-    /// For each exit and return, whether it is uniform on all the ways to it.
+    /// For each exit and return, whether all work-items of a work-group take it together, on every path that leads to
+    /// it.
     jumps: FxHashMap<StatementId, bool>,
-    /// Whether a function's result varies, by which of its arguments do.
+    /// For a function and a flag for each argument that may differ between work-items, whether the result may differ
+    /// too.
     results: FxHashMap<(FunctionId, Vec<bool>), bool>,
     steps: usize,
     depth: usize,
@@ -101,7 +104,7 @@ struct Walk<'a> {
 #[derive(Default)]
 struct Frame {
     varying: Varying,
-    /// The test of an enclosing statement.
+    /// The test of an enclosing statement at which work-items may have taken different branches, if there is one.
     branch: Option<Span>,
     /// The test under which some work-items may have returned.
     returned: Option<Span>,
@@ -110,12 +113,12 @@ struct Frame {
     result_varies: bool,
 }
 
-/// What is known of the exits so far from one statement.
+/// An enclosing loop, `switch` or labelled block, with what is known of the exits from it so far.
 struct Target {
     label: LabelId,
     /// The test under which some work-items may have left.
     branch: Option<Span>,
-    /// The variables that varied at any of the exits.
+    /// The variables whose values may have differed between work-items at any of the exits.
     varying: Varying,
 }
 
@@ -128,7 +131,8 @@ impl Frame {
 }
 
 impl Walk<'_> {
-    /// Walks a function, and returns whether its result varies.
+    /// Walks a function, and returns whether its result may differ between work-items. `arguments` says the same of
+    /// each argument.
     fn call(&mut self, id: FunctionId, arguments: Vec<bool>) -> Result<bool> {
         let function = &self.module.functions[id];
         if function.is_stand_in {
@@ -256,7 +260,8 @@ impl Walk<'_> {
             .map_err(|error| error.with_note("they may part", branch))
     }
 
-    /// Notes a new value of a variable. It varies too if only some work-items get it.
+    /// Notes whether a variable's new value may differ between work-items. It also may if only some work-items reach
+    /// the assignment.
     fn set(&mut self, variable: VariableId, varies: bool) {
         if varies || self.frame.divergence().is_some() {
             self.frame.varying.insert(variable);

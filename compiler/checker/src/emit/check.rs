@@ -53,7 +53,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The fault's offset has `x` and `y`, and its length has `z`.
+    /// Returns the test that coordinates lie inside an image. If it fails, the fault's record gets `x` and `y` in the
+    /// two halves of its offset, and `z` as its length.
     fn pixel_test(
         &mut self,
         image: ExpressionId,

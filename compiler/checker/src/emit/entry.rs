@@ -100,7 +100,8 @@ impl Emitter<'_> {
     fn wrapper(&mut self, wrapper: &Wrapper, has_checks: bool) {
         let mut arguments = vec!["&state".to_owned()];
         arguments.extend((0..wrapper.argument_count).map(|position| format!("a{position}")));
-        // A function that takes the number of its call gets 0, which stands for none.
+        // A function with checks may have one more parameter, which tells a fault's message where it was called. A
+        // wrapper passes 0, which names no call.
         let parameter_count = self.module.functions[wrapper.function].parameters.len();
         arguments.resize(1 + parameter_count, "0".to_owned());
         let function = self.function_name(wrapper.function);

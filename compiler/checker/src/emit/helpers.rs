@@ -20,7 +20,8 @@ pub(super) struct Helpers {
 }
 
 impl Helpers {
-    /// Defines `clbind_{name}` from a section, in which each of `words` is replaced with its text.
+    /// Defines `clbind_{name}` from the named section of `helpers.cl`, unless it is defined already, and returns that
+    /// name. Each of `words` is a placeholder in the section, with the text that replaces it.
     pub(super) fn define(&mut self, section: &str, name: &str, words: &[(&str, &str)]) -> String {
         let name = format!("clbind_{name}");
         if !self.defined.insert(name.clone()) {

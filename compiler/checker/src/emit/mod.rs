@@ -120,7 +120,8 @@ impl Emitter<'_> {
     }
 
     fn state_type(&self) -> String {
-        // Where PoCL cuts a kernel, it can take a plain variable for uniform, and keep only one work-item's.
+        // Where PoCL splits a kernel at barriers, it can wrongly take a variable that is not `volatile` to be the same
+        // in all work-items, and keep only one work-item's value.
         let volatile = if self.module.join_form.is_some() {
             "volatile "
         } else {

@@ -1,4 +1,5 @@
-//! Pointers. A variable holds one as a struct, but an expression is emitted as the four parts of that struct.
+//! Emits pointers, each of which has four parts: its object's base address, length and number, and an index. A variable
+//! holds them as a struct, but an expression is emitted part by part.
 
 use super::Emitter;
 use super::types::space_keyword;
@@ -13,8 +14,9 @@ pub(super) struct Parts {
     pub ty: Pointer,
     pub base: String,
     pub length: String,
-    /// A sum of `ulong`s. It is `None` at the start of an object.
+    /// The pointer's index, as the text of a sum of `ulong`s. It is `None` at the start of an object.
     index: Option<String>,
+    /// The number by which a fault names the pointer's object. It is 0 for the null pointer.
     pub origin: String,
 }
 
@@ -54,7 +56,8 @@ impl Parts {
     pub(super) fn address(&self) -> String {
         let Self { base, origin, .. } = self;
         let start = match self.ty.space {
-            // On a GPU, local and private memory start at the address 0, and their null is another.
+            // On a GPU, a local or private object can be at the address 0, and null has another value. Adding 2^32
+            // keeps a valid pointer from being 0.
             Space::Local | Space::Private => {
                 format!("({origin} ? (size_t){base} + 0x100000000UL : 0)")
             }

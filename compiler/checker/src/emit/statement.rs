@@ -110,7 +110,8 @@ impl Emitter<'_> {
                 body,
                 contraction,
             } => {
-                // Names are unique, so only a pragma needs braces, of which clang allows few levels.
+                // All emitted names are unique, so a block needs braces only to limit a pragma. Other blocks get none,
+                // since clang limits how deeply braces nest.
                 if let Some(contraction) = contraction {
                     self.line("{");
                     self.line(&format!(
@@ -145,7 +146,8 @@ impl Emitter<'_> {
         self.effect_line(statement, effect);
     }
 
-    /// Emits one line that evaluates `effect` under a statement's guards, and declares the statement's result.
+    /// Emits one line that evaluates `effect` only if the checks that guard `statement` have passed, and declares the
+    /// statement's result.
     fn effect_line(&mut self, statement: &Statement, effect: &str) {
         let guards =
             Vec::from_iter(statement.guards().iter().map(|id| format!("c{id}"))).join(" && ");

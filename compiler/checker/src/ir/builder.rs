@@ -135,7 +135,8 @@ impl Builder<'_> {
         self.module.type_of(id)
     }
 
-    /// The type of an expression that is a number. Any other counts as `int`, which the validator then rejects.
+    /// The type of an expression that is a number. For any other expression it returns `int`, and the IR's validator
+    /// later rejects the mismatch.
     pub fn numeric_type(&self, id: ExpressionId) -> Numeric {
         self.type_of(id).numeric().unwrap_or(Numeric::INT)
     }
@@ -257,7 +258,7 @@ impl Builder<'_> {
         self.expression(ExpressionKind::Call(call), result)
     }
 
-    /// Moves a pointer by `count * stride` of its units.
+    /// Moves a pointer by `count * stride` units. A unit is what the pointer's index counts: a byte or an element.
     pub fn offset(
         &mut self,
         pointer: ExpressionId,
@@ -283,7 +284,8 @@ impl Builder<'_> {
         self.expression(ExpressionKind::Offset(offset), self.type_of(pointer))
     }
 
-    /// Moves a pointer forward by a constant number of its units.
+    /// Moves a pointer forward by a constant number of units. A unit is what the pointer's index counts: a byte or an
+    /// element.
     pub fn offset_by(&mut self, pointer: ExpressionId, units: u64) -> ExpressionId {
         let one = self.number(1, Numeric::INT);
         self.offset(pointer, one, units, false)

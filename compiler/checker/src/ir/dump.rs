@@ -1,7 +1,7 @@
 //! A module as text, for tests and for those who change the checker.
 //!
-//! A variable is shown with its id, as in `sum.3`, and a temporary as `%4`. An operator that ends in `!`
-//! is exact.
+//! A variable is shown with its id, as in `sum.3`, and a temporary as `%4`. An operator that ends in `!` is known never
+//! to overflow or to divide by zero.
 
 use super::{
     Access, Argument, Block, Bound, Condition, ExpressionId, ExpressionKind, Input, Module,
@@ -57,7 +57,8 @@ impl Module {
         for statement in block {
             let mut heads = self.show_heads(statement).into_iter();
             let blocks = statement.blocks();
-            // The first head of a `switch` has no block of its own, nor has a simple statement.
+            // A head is the line that introduces a block. The first line of a `switch` has no block after it, nor has
+            // the line of a simple statement.
             if heads.len() > blocks.len() {
                 writeln!(f, "{indent}{}", heads.next().unwrap_or_default())?;
             }

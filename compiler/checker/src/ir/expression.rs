@@ -49,7 +49,8 @@ pub enum ExpressionKind {
         operator: Binary,
         left: ExpressionId,
         right: ExpressionId,
-        /// Set if C's own operator will do, because this one is known never to wrap or to lack a result.
+        /// Set if the operation is known never to overflow or to divide by zero, so that it can be emitted as C's plain
+        /// operator.
         is_exact: bool,
     },
     /// `test ? then : otherwise` for numbers. A vector test chooses each lane by its sign.
@@ -100,14 +101,15 @@ pub struct Offset {
     pub pointer: ExpressionId,
     /// An integer of any scalar type.
     pub count: ExpressionId,
-    /// The step for each count, in the pointer's units.
+    /// The step for each count, in what the pointer's index counts: bytes or elements.
     pub stride: u64,
     pub is_backward: bool,
-    /// Set if the product is known to stay within the limit.
+    /// Set if `count * stride` is known to stay within `FAR_OFFSET`, so that it can be emitted as a plain
+    /// multiplication.
     pub is_exact: bool,
 }
 
-/// The flags of a sampler, which have the values of the reader's `CLK_` macros.
+/// The flags of a sampler. They have the values that clbind's own preprocessor gives the `CLK_` macros.
 pub mod sampler {
     pub const NORMALIZED: u8 = 0x01;
     /// The bits that hold one of the addressing modes.

@@ -27,7 +27,8 @@ pub use visit::{walk, walk_blocks_mut};
 use clbind_model::{Space, Span};
 use std::sync::Arc;
 
-/// The last parameters of a kernel that has checks: a buffer of fault records, and the index of its own.
+/// The last parameters of a kernel that has checks: a buffer of fault records, and the index of the record that this
+/// launch writes.
 pub const RECORD_PARAMETERS: &str = "global ulong *records, uint index";
 /// The arguments that hand [`RECORD_PARAMETERS`] on.
 pub const RECORD_ARGUMENTS: &str = "records, index";
@@ -50,8 +51,8 @@ pub struct Module {
     pub checks: Counter<Check>,
     pub labels: Counter<Label>,
     pub entry: Entry,
-    /// The pragmas that enable extensions, and the definitions of the records, as OpenCL C. The
-    /// reader prints these, since a kernel that is not checked shares them.
+    /// The pragmas that enable extensions, and the definitions of the structs and unions, as OpenCL C. They are kept as
+    /// text from `clbind_syntax`, since the code of an unchecked kernel uses them too.
     pub declarations: String,
     /// How a `Join` statement is emitted, if the module has any.
     pub join_form: Option<JoinForm>,
@@ -103,9 +104,9 @@ pub struct Object {
     pub kind: ObjectKind,
     pub name: Arc<str>,
     pub space: Space,
-    /// The type that a fault's message counts in. For an array, it is the innermost element.
+    /// The size in bytes of the elements that a fault's message counts. For an array, those are the innermost elements.
     pub element_bytes: u64,
-    /// That same type, if it is a scalar or a vector.
+    /// The type of the object's innermost elements, if that is a scalar or a vector.
     pub element: Option<Numeric>,
     /// Whether it is an array of arrays.
     pub has_rows: bool,
@@ -141,14 +142,16 @@ impl Default for EntryKind {
     }
 }
 
-/// A kernel that calls the source's kernel as a function, and then records its fault.
+/// The emitted kernel. It calls the source's kernel as an ordinary function, and then records the work-item's fault, if
+/// there was one.
 pub struct CheckedKernel {
     pub function: FunctionId,
     /// What the function is given for each of its parameters.
     pub inputs: Vec<Input>,
     /// The source kernel's attributes that must stay, as OpenCL C.
     pub attributes: String,
-    /// Set if the kernel must call a work-item function, whether it needs the result or not.
+    /// Set if the kernel must call `get_global_id` even though it needs no result. PoCL 3.1 misaligns some struct
+    /// arguments in a kernel that calls no work-item function.
     pub asks_for_id: bool,
 }
 
@@ -169,7 +172,7 @@ pub enum Input {
 #[derive(Clone, Copy)]
 pub struct Memory {
     pub object: ObjectId,
-    /// What the start of the memory is a multiple of.
+    /// The alignment in bytes of the start of the memory.
     pub align: u64,
     pub is_restrict: bool,
     pub is_const: bool,
@@ -183,7 +186,8 @@ pub struct UncheckedKernel {
     pub wrappers: Vec<Wrapper>,
 }
 
-/// The function through which an unchecked kernel calls a device function. It records that one's fault.
+/// The function through which an unchecked kernel calls a checked device function. It records any fault of the device
+/// function.
 pub struct Wrapper {
     pub function: FunctionId,
     /// How many arguments the device function takes.
@@ -194,16 +198,18 @@ pub struct Wrapper {
     pub result: String,
 }
 
-/// What keeps a driver's compiler from copying or merging a `Join`. Neither form becomes an instruction.
+/// How a `Join` statement, which marks where paths meet, is emitted so that a driver's compiler neither copies nor
+/// merges it. Neither form becomes an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum JoinForm {
     Intrinsic,
-    /// Empty inline assembly, which holds better but crashes PoCL 6.
+    /// Empty inline assembly. It resists optimization better than the intrinsic does, but crashes PoCL 6.
     Assembly,
 }
 
 impl Module {
-    /// The functions that the entry calls.
+    /// The functions that the emitted kernel calls directly: the source's kernel if that is checked, and otherwise the
+    /// device functions.
     pub fn roots(&self) -> Vec<FunctionId> {
         match &self.entry.kind {
             EntryKind::Checked(kernel) => vec![kernel.function],

@@ -80,11 +80,12 @@ pub enum StatementKind {
 
 /// Tests a condition, and records a fault if it fails and the work-item has no fault yet.
 ///
-/// This one statement gives both the test in the emitted program and the claim that the prover tries.
+/// The test in the emitted program, and the property that the prover must show to leave the test out, are both derived
+/// from this statement.
 pub struct Check {
     pub id: CheckId,
     pub condition: Condition,
-    /// The `uint` that the fault's record gets as its site. It is `None` until the sites are numbered.
+    /// The `uint` by which a fault's record identifies this check. It is `None` until the pass `number_sites` has run.
     pub site: Option<ExpressionId>,
 }
 
@@ -184,7 +185,7 @@ pub struct Loop {
     pub pragma: Option<Arc<str>>,
 }
 
-/// What a loop is given because it may never end.
+/// The safeguard that is added to a loop which may never end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
     None,

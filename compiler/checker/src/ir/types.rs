@@ -34,7 +34,7 @@ pub struct Numeric {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pointer {
     pub space: Space,
-    /// What the index counts. It says nothing about the type that an access reads or writes.
+    /// The type in whose size the pointer's index counts. An access through the pointer may read or write another type.
     pub unit: Numeric,
 }
 

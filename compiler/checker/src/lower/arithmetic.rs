@@ -13,7 +13,8 @@ use clbind_syntax::{Binary, Unary};
 const MAX_HEIGHT: usize = 32;
 
 impl Lowerer<'_> {
-    /// Puts a high tree into a temporary. A product of floats stays, since it may yet be contracted with a sum.
+    /// Puts an expression into a temporary if its tree is too deep. A product of floats is left as it is, since a
+    /// compiler may yet fuse it with an addition.
     pub(super) fn limit_height(&mut self, value: ExpressionId) -> ExpressionId {
         if self.is_float_product(value) {
             value
@@ -125,7 +126,8 @@ impl Lowerer<'_> {
             Binary::Divide | Binary::Remainder if !self.ir.numeric_type(left).is_float() => {
                 return self.division(id, operator, left, right);
             }
-            // The product itself is never put into a temporary, so its factors must be.
+            // `limit_height` never puts a product of floats into a temporary, so the depth of the factors is limited
+            // here.
             Binary::Multiply => {
                 left = self.limit_any_height(left);
                 right = self.limit_any_height(right);
@@ -165,7 +167,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Converts a number or a pointer to the type `to`, which computes as `target`.
+    /// Converts a number or a pointer to the source's type `to`, whose type in the IR is `target`.
     pub(super) fn convert_to_number(
         &mut self,
         mut value: ExpressionId,

@@ -256,7 +256,7 @@ impl Lowerer<'_> {
         };
         let is_promoted = !own.is_vector() && !own.is_float() && own.size() < 4;
         let computed = match right {
-            // The reader has converted the right operand to the type in which the operator computes.
+            // The parser has already converted the right operand to the type in which the operator computes.
             Some(right) if !operator.shifts() => self.ir.numeric_type(right),
             _ if is_promoted => Numeric::INT,
             _ => own,

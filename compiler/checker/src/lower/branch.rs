@@ -67,7 +67,7 @@ impl Lowerer<'_> {
         Ok(self.as_condition(value))
     }
 
-    /// Turns a scalar or a pointer into an integer that is zero where that is zero or null.
+    /// Turns a scalar or a pointer into an integer that is zero exactly if `value` is zero or null.
     pub(super) fn as_condition(&mut self, value: ExpressionId) -> ExpressionId {
         match self.ir.type_of(value) {
             ir::Type::Numeric(numeric) if !numeric.is_float() => value,
@@ -75,7 +75,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Turns a scalar or a pointer into an `int` that is 0 where that is zero or null, and otherwise 1.
+    /// Turns a scalar or a pointer into an `int` that is 0 if `value` is zero or null, and otherwise 1.
     pub(super) fn as_boolean(&mut self, mut value: ExpressionId) -> ExpressionId {
         let expression = &self.ir.module.expressions[value];
         let ty = expression.ty;
@@ -161,7 +161,8 @@ impl Lowerer<'_> {
             && !has_vector(test)
             && !matches!(tree[rest].ty.bare, Type::Error(_))
         {
-            // A compiler sees through a constant test, and may contract the operand with what is around it.
+            // A compiler folds a constant test, and may then fuse the chosen operand with the float arithmetic around
+            // it. Folding here too keeps that possible.
             if let Some(Constant::Integer(constant)) = tree[test].value {
                 rest = if constant == 0 { otherwise } else { then };
                 continue;

@@ -52,8 +52,9 @@ impl Lowerer<'_> {
         all
     }
 
-    /// Notes in which lanes the divisions of some operands are used, before those are lowered. Each operand comes
-    /// with the operator that compares `test`, as a signed number, with zero in the lanes where it is chosen.
+    /// Notes in which lanes the integer divisions inside `operands` are used, so that only those lanes are checked. It
+    /// must be called before the operands are lowered. An operand is chosen in the lanes where `test OP 0` holds, with
+    /// the operator that is paired with it, and with `test` taken as signed.
     ///
     /// Returns the expression that now stands for `test`.
     pub(super) fn note_chosen_lanes(
@@ -78,7 +79,7 @@ impl Lowerer<'_> {
     }
 }
 
-/// The integer divisions in an expression whose lanes reach only the same lanes of its value.
+/// The integer divisions inside `root` for which each lane of the result affects only the same lane of `root`.
 pub(super) fn lanewise_divisions(
     tree: &Tree,
     root: tree::ExpressionId,
@@ -110,7 +111,8 @@ pub(super) fn lanewise_divisions(
 fn is_lanewise(tree: &Tree, id: tree::ExpressionId) -> bool {
     match &tree[id].kind {
         _ if tree[id].value.is_some() => false,
-        // A test decides which side effects happen, whatever lanes are chosen.
+        // If these operators have a side effect, a lane can decide whether it happens, even if that lane of the result
+        // is dropped.
         ExpressionKind::Conditional(..) | ExpressionKind::Binary(Binary::And | Binary::Or, ..) => {
             !has_side_effect(tree, id)
         }

@@ -1,4 +1,5 @@
-//! How a launch enters the module, and the declarations that the reader prints for it.
+//! Lowers the entry point of the emitted program, and prints the pragmas and type definitions that come before its
+//! code.
 
 use super::function::KEPT_ATTRIBUTES;
 use super::types::numeric;
@@ -130,8 +131,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The kernel of an `unsafe fn` or a `safe fn`. It cannot become a helper of a new kernel, since it may
-    /// declare `local` variables. So its functions hand the record on to each call of a device function.
+    /// Returns the name and the entry of a kernel whose own code is not checked, as for an `unsafe fn` or a `safe fn`.
+    /// A new kernel cannot wrap it, since it may declare `local` variables. So its functions get extra parameters,
+    /// which pass the buffer for faults on to each call of a device function.
     fn unchecked_kernel(&mut self, id: tree::FunctionId) -> Result<(String, EntryKind)> {
         let has_checks = self.ir.module.count_checks() > 0;
         let linked = Linked {

@@ -179,7 +179,8 @@ impl Lowerer<'_> {
         given: &[tree::ExpressionId],
     ) -> Result<ExpressionId> {
         let mut arguments = Vec::new();
-        // clang finds a struct or a union in its turn, but reads it only after all the other arguments.
+        // For an argument that is a struct or a union, clang evaluates the address in order, but reads the value only
+        // after all the other arguments.
         let mut unread = Vec::new();
         for &argument in given {
             let ty = &self.tree[argument].ty;
@@ -230,7 +231,8 @@ impl Lowerer<'_> {
         if ty != ir::Type::Void {
             result = self.ir.copy(result);
         }
-        // The result outlives the block's variables, so it counts as one of the source's own.
+        // The result outlives the block's variables. It gets a name because the analysis of dangling pointers skips
+        // nameless temporaries.
         if let Some(variable) = self.ir.module.root_variable(result) {
             self.ir.module.variables[variable].name = Some("block".into());
         }

@@ -31,8 +31,8 @@ pub(super) struct Context {
     pub continue_label: Option<LabelId>,
 }
 
-/// Whether a parameter of this type is followed by a `uint`: a sampler by its flags, and an
-/// `image1d_buffer_t` by its width.
+/// Whether a parameter of this type gets an extra `uint` parameter after it, which holds a sampler's flags or the width
+/// of an `image1d_buffer_t`.
 pub(super) fn has_companion(ty: &Type) -> bool {
     matches!(ty, Type::Sampler | Type::Image(ImageKind::Image1dBuffer))
 }
@@ -97,8 +97,8 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// A function may be named only in an operand that is never evaluated, as that of `sizeof` is. Its checks
-    /// could never be proved, since no path leads to them.
+    /// Empties the functions that are never called, because they are named only in an operand that is not evaluated,
+    /// such as that of `sizeof`. Their checks could never be proved, since no path leads to them.
     fn empty_uncalled_functions(&mut self, roots: &[tree::FunctionId]) {
         let mut called = FxHashSet::from_iter(roots.iter().map(|root| self.functions[root]));
         for id in self.ir.module.functions.ids().rev() {

@@ -1,4 +1,4 @@
-//! From the reader's tree to the IR.
+//! Lowers the typed syntax tree of `clbind_syntax` to the IR.
 //!
 //! This stage decides once what C means: the order of evaluation, the conversions and the built-in
 //! functions. It puts a check before each operation that can fail, and refuses each construct of C
@@ -41,9 +41,9 @@ pub enum Scope {
 
 pub struct Lowered {
     pub module: Module,
-    /// The first part of the source that the reader did not understand, if there is one. The module
-    /// then has a placeholder for that part, so it may be analysed but must never be emitted. This
-    /// lets the macro, which does not know the fields of Rust's structs, find refusals elsewhere.
+    /// The error for the first part of the source that the parser did not understand, if there is one. The module then
+    /// has a placeholder for that part, so it may be analysed but must never be emitted. This lets the macro, which
+    /// does not know the fields of Rust's structs, find unsafe code elsewhere.
     pub gap: Option<Arc<Error>>,
 }
 
@@ -80,7 +80,8 @@ pub fn lower(tree: &Tree, kernel: tree::FunctionId, scope: Scope) -> Result<Lowe
     let gap = lowerer.gap;
     match outcome {
         Ok(()) => Ok(Lowered { module, gap }),
-        // A placeholder may have caused the refusal.
+        // If a part of the source was not understood, the placeholder for it may have caused this error, so the
+        // parser's error is returned in its place.
         Err(refusal) => Err(gap.unwrap_or(refusal)),
     }
 }
@@ -90,9 +91,10 @@ struct Lowerer<'a> {
     ir: Builder<'a>,
     functions: FxHashMap<tree::FunctionId, FunctionId>,
     variables: FxHashMap<tree::VariableId, VariableId>,
-    /// For a parameter that is a sampler or an `image1d_buffer_t`, the added one that has its flags or its width.
+    /// For a parameter that is a sampler or an `image1d_buffer_t`, the extra parameter that holds its flags or its
+    /// width.
     companions: FxHashMap<tree::VariableId, VariableId>,
-    /// The records so far, by their indices among the tree's definitions.
+    /// The structs and unions that have been lowered so far, by their indices among the tree's definitions.
     records: FxHashMap<usize, ir::RecordId>,
     conversions: Conversions,
     function: function::Context,
@@ -116,7 +118,7 @@ impl<'a> Lowerer<'a> {
         self.in_block(lower).map(|(block, ())| block)
     }
 
-    /// The builder, set to give what it makes the place of this expression.
+    /// Returns the builder, after setting it to give new expressions and statements the span of the expression `id`.
     fn at(&mut self, id: tree::ExpressionId) -> &mut Builder<'a> {
         self.ir.span = self.tree[id].span;
         &mut self.ir
@@ -127,7 +129,7 @@ impl<'a> Lowerer<'a> {
         self.gap.get_or_insert(error);
     }
 
-    /// The value that stands for an expression which the reader did not understand.
+    /// Notes that the parser did not understand an expression, and returns an integer 0 to stand in for it.
     fn placeholder(&mut self, error: &Arc<Error>) -> ExpressionId {
         self.note_gap(error.clone());
         self.ir.number(0, Numeric::INT)

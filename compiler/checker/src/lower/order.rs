@@ -50,8 +50,8 @@ impl Lowerer<'_> {
         self.with_hazards(hazards, lower)
     }
 
-    /// Runs `lower` for a full expression whose value is not used. Its own effect comes last, so only
-    /// those of its operands are hazards.
+    /// Runs `lower` for a full expression whose value is not used. The outermost operator takes effect last, so only
+    /// the operands' effects can change a variable between a read and its use.
     pub(super) fn discarded_full_expression<T>(
         &mut self,
         id: ExpressionId,

@@ -161,8 +161,9 @@ impl Lowerer<'_> {
         Ok(Location::Memory(Memory::at(moved, 1)))
     }
 
-    /// The array and the index of `array[2]` or `array[2][1]`, if that is inside a private array of numbers.
-    /// Unrolled code has thousands of these, and LLVM's time grows with the square of a function's pointers.
+    /// The array and the index of an expression such as `array[2]` or `array[2][1]`, if the index is constant and in
+    /// bounds, and the array is private and holds numbers. Such an element is accessed without a pointer, since
+    /// unrolled code has thousands of them, and LLVM's time grows with the square of a function's pointers.
     fn fixed_element(&self, id: tree::ExpressionId) -> Option<(tree::ExpressionId, u64)> {
         let tree = self.tree;
         let tree::ExpressionKind::Index(pointer, index) = tree[id].kind else {
@@ -197,7 +198,7 @@ impl Lowerer<'_> {
     /// The location of a record's field, whose type is `ty`.
     fn field(&mut self, whole: Place, position: usize, ty: ir::Type) -> Location {
         let ir::Type::Record(record) = whole.ty else {
-            // The record is a placeholder.
+            // The struct's layout is not known, and an `int` stands in for its type.
             return whole.location;
         };
         let record = &self.ir.module.records[record];
@@ -316,7 +317,8 @@ pub(super) fn common_alignment(offset: u64, align: u64) -> u64 {
 }
 
 fn choose_lanes(mut place: Place, lanes: &[u8]) -> Place {
-    // A lane that does not exist among the earlier choice becomes one that no vector has.
+    // If an index is past the lanes that an earlier swizzle chose, it becomes `u8::MAX`, which is a lane that no vector
+    // has.
     let lane_of_whole = |&lane: &u8| match &place.lanes {
         Some(earlier) => earlier.get(usize::from(lane)).copied().unwrap_or(u8::MAX),
         None => lane,

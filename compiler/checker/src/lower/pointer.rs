@@ -1,4 +1,5 @@
-//! Making, converting, moving and comparing pointers. Each starts with an index that counts bytes.
+//! Making, converting, moving and comparing pointers. Here a pointer's index always counts bytes. A later pass may make
+//! it count elements.
 
 use super::Lowerer;
 use super::types::pointee;

@@ -32,7 +32,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Visits a function that is called from `outer` nested calls, and returns the depth of its own.
+    /// Visits a function that is reached through `outer` nested calls, and returns how deeply the calls inside it are
+    /// nested.
     fn visit(&mut self, id: FunctionId, outer: usize) -> Result<usize> {
         let function = self.tree.function(id);
         let name = &function.name;
@@ -78,7 +79,7 @@ impl Search<'_> {
     }
 }
 
-/// Limits the binary operators and `?:` in a row, which the reader's limit on nesting does not count.
+/// Refuses too many binary operators or `?:` in a row. The parser's limit on nesting does not count such chains.
 fn refuse_long_chains(tree: &Tree, function: &Function) -> Result<()> {
     let first = function.expressions.start;
     let mut lengths = Vec::new();
@@ -104,7 +105,7 @@ fn refuse_long_chains(tree: &Tree, function: &Function) -> Result<()> {
     Ok(())
 }
 
-/// Compilers widen `true` to 1 in some places and to -1 in others.
+/// Refuses to convert a `bool` to a vector, since compilers widen `true` to 1 in some places and to -1 in others.
 fn refuse_bool_as_vector(tree: &Tree, expression: &Expression) -> Result<()> {
     use ExpressionKind::{Assign, Cast, Convert};
     match (&expression.kind, &expression.ty.bare) {

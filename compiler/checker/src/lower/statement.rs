@@ -116,7 +116,8 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Whether a variable is a work-item's own that a declaration makes. A sampler is a constant instead.
+    /// Whether a variable is an automatic one in private memory. A sampler does not count, since it is treated as a
+    /// constant.
     fn is_private(&self, id: tree::VariableId) -> bool {
         let variable = self.tree.variable(id);
         variable.storage == Storage::Automatic
@@ -145,7 +146,7 @@ impl Lowerer<'_> {
                     matches!(tree[part].kind, ExpressionKind::Variable(it) if it == id);
             });
         }
-        // A `switch` has declared its own variables already.
+        // A variable that is declared directly in a `switch` has been declared already, before the `switch`.
         if is_read_early && !self.variables.contains_key(&id) {
             self.declare_as_zero(id)?;
         }

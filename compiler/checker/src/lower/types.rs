@@ -32,7 +32,8 @@ pub(super) fn is_array(tree: &Tree, id: tree::ExpressionId) -> bool {
     matches!(tree[id].ty.bare, Type::Array(..))
 }
 
-/// Whether a variable of this type stays `volatile`. A pointer does not, since no result can show that.
+/// Whether a variable of this type stays `volatile` in the IR. A pointer, an image or a sampler does not, since
+/// dropping the qualifier there cannot change any result.
 pub(super) fn is_volatile(ty: &Qualified) -> bool {
     match &ty.bare {
         Type::Pointer(_) | Type::Image(_) | Type::Sampler => false,
@@ -115,8 +116,8 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Notes a type whose layout is not known. That is no refusal, since a build knows the layout of
-    /// a Rust struct, which the macro does not.
+    /// Notes a type whose layout is not known, and returns a placeholder for it. The kernel is not refused, since the
+    /// type may be a Rust struct, whose layout the macro does not know but the build at run time does.
     fn unknown_type(&mut self, ty: &Qualified, span: Span) -> ir::Type {
         let readers_error = self.type_printer().declare(ty, "").err();
         self.note_gap(readers_error.unwrap_or_else(|| {

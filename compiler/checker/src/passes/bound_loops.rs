@@ -1,4 +1,5 @@
-//! Gives each loop that may not end the [`Bound`] that the analyses have chosen for it.
+//! Gives each loop that may not end the [`Bound`] that the analyses have chosen for it: a side effect in each
+//! iteration, and perhaps an exit after a fault.
 
 use crate::analysis::Bounds;
 use crate::ir::{Bound, Module, StatementKind};

@@ -1,6 +1,7 @@
 //! Takes `restrict` off the kernel's parameters.
 //!
-//! Only the lean variant keeps that promise, since a launch passes that variant over if two arguments overlap.
+//! Only the lean variant, the program with fewer checks, keeps `restrict`. A launch whose arguments overlap does not
+//! run that variant, so the other variants must be correct for such a launch.
 
 use crate::ir::{Input, Module};
 

@@ -17,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::{replace, take};
 use std::slice;
 
-/// Which kernels a device's compiler may cut.
+/// Which kernels a device's compiler may cut, which means to split them at barriers into loops over the work-items, as
+/// PoCL does. It may also add barriers of its own to loops.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cuts {
     None,
@@ -63,7 +64,7 @@ pub fn run(module: &mut Module, analyses: &Analyses, cuts: Cuts) -> Result<()> {
 struct Joiner<'a> {
     builder: Builder<'a>,
     analyses: &'a Analyses,
-    /// The functions so far that may be cut.
+    /// The functions so far that PoCL may split, because they have a barrier or a loop, directly or through calls.
     cut_functions: &'a FxHashSet<FunctionId>,
     /// The enclosing blocks at whose ends a jump must stop, from the function's body on.
     frames: Vec<Frame>,
@@ -75,24 +76,28 @@ struct Joiner<'a> {
     result: Option<ExpressionId>,
 }
 
+/// An enclosing block at whose end a jump out of it must stop, to meet the other paths before it goes on.
 #[derive(Default)]
 struct Frame {
-    /// The label that the jumps since the block's last cut exit.
+    /// The label that jumps to this block's end exit at present. A new one is made after each statement that has a
+    /// barrier or a loop.
     label: Option<LabelId>,
-    /// All such labels so far. The jumps of each join after those of the later ones have.
+    /// All labels that have been made for jumps to this block's end, in order. Their blocks are nested with the first
+    /// outermost, so later jumps meet the other paths before earlier ones do.
     labels: Vec<LabelId>,
     is_case: bool,
     /// Whether a jump goes on from the end of the present inner statement to the end of this block.
     is_passed: bool,
-    /// Whether a jump that has set the flag ends at the end of this block.
+    /// Whether a jump through several blocks has its target at the end of this one, so that `has_jumped` must be
+    /// cleared there.
     is_reached: bool,
 }
 
 /// Where a block stands.
 #[derive(Clone, Copy)]
 struct Position {
-    /// Whether jumps stop at the block's end. They do not inside a loop or a `switch` that has no barrier, since
-    /// PoCL adds no barrier past a jump there.
+    /// Whether a jump out of the block must first stop at the block's end, to meet the other paths. It need not inside
+    /// a loop or a `switch` that has no barrier, since PoCL adds no barrier past a jump there.
     stops_jumps: bool,
     is_case: bool,
     is_loop_body: bool,
@@ -108,7 +113,8 @@ impl Position {
     }
 }
 
-/// Paths meet at a barrier too, and a `Join` beside one would cost one more loop over the work-items.
+/// Whether a statement is a call of `barrier`. Paths meet there anyway, and a `Join` beside it would cost PoCL one more
+/// loop over the work-items.
 fn is_barrier(statement: Option<&Statement>) -> bool {
     matches!(statement.map(|it| &it.kind), Some(StatementKind::Builtin(call)) if &*call.name == "barrier")
 }
@@ -152,7 +158,8 @@ impl Joiner<'_> {
         Ok(())
     }
 
-    /// Rewrites a block, whether it has a cut or not.
+    /// Rewrites the jumps in a block. If the block has a barrier or a loop, at which PoCL may split it, it also gets
+    /// `Join` statements.
     fn block(&mut self, block: &mut Block, position: Position) -> Result<()> {
         if self.has_cut(block) {
             return self.cut_block(block, position);
@@ -165,7 +172,8 @@ impl Joiner<'_> {
         Ok(())
     }
 
-    /// Rewrites a block so that its paths meet at its start, around each branch that has a cut, and at its end.
+    /// Adds a `Join`, at which paths meet, at a block's start, at its end, and around each branching statement that has
+    /// a barrier or a loop.
     fn cut_block(&mut self, block: &mut Block, position: Position) -> Result<()> {
         if block.is_empty() {
             return Ok(());
@@ -178,7 +186,7 @@ impl Joiner<'_> {
             });
         }
         let outer = take(&mut self.builder.block);
-        // PoCL adds a barrier where a path to one begins.
+        // PoCL adds a barrier of its own at the start of a branch that leads to a barrier.
         if position.is_case || !is_barrier(block.first()) {
             self.join();
         }
@@ -204,7 +212,8 @@ impl Joiner<'_> {
             }
             self.pass_jumps_on(depth, is_cut);
         }
-        // The barriers at the ends of two arms could be merged.
+        // A `Join` follows even a final barrier, except in a loop's body, since a compiler could merge the barriers
+        // that end two arms of a branch.
         if !(position.is_loop_body && is_barrier(self.builder.block.last())) {
             self.join();
         }
@@ -234,7 +243,8 @@ impl Joiner<'_> {
         }
     }
 
-    /// Wraps the statements so far in the labelled blocks that a frame's jumps exit.
+    /// Wraps the statements so far in a labelled block for each label that jumps to the end of `frame` exit, with a
+    /// `Join` after each.
     fn end_jumps(&mut self, frame: &Frame) {
         for &label in frame.labels.iter().rev() {
             let body = take(&mut self.builder.block);
@@ -246,7 +256,7 @@ impl Joiner<'_> {
         }
     }
 
-    /// The label for a jump from here to the end of the innermost frame's block.
+    /// The label that a jump from here must exit to reach the end of the innermost block in `frames`.
     fn label_of_end(&mut self) -> LabelId {
         let labels = &mut self.builder.module.labels;
         let Some(frame) = self.frames.last_mut() else {
@@ -262,7 +272,7 @@ impl Joiner<'_> {
     fn flag(&mut self) -> ExpressionId {
         let variable = *self.has_jumped.get_or_insert_with(|| {
             let variable = self.builder.temporary(Numeric::BYTE.into());
-            // A compiler would turn a plain variable back into the jump.
+            // If the flag were not `volatile`, a compiler would turn its tests back into a direct jump.
             self.builder.module.variables[variable].is_volatile = true;
             variable
         });
@@ -364,7 +374,8 @@ impl Joiner<'_> {
         Ok(())
     }
 
-    /// Rewrites an exit or a return that leaves the frames from `depth` on.
+    /// Rewrites an exit or a return that leaves the blocks in `frames[depth..]`. Unless all work-items take it
+    /// together, it is made to stop at the end of each of those blocks.
     fn jump(&mut self, jump: Statement, depth: usize) -> Result<()> {
         if self.analyses.uniform_jumps.contains(&jump.id) {
             self.join();

@@ -23,7 +23,8 @@ use clbind_model::checks::Variant;
 
 /// What the passes learn besides changing the module.
 pub struct Findings {
-    /// What a launch must prove. Only the lean variant has this.
+    /// What a launch must prove in place of the checks that were left out. Only the lean variant, which leaves checks
+    /// out, has this.
     pub proof: Option<Proof>,
     pub sites: Sites,
 }
@@ -46,7 +47,8 @@ pub fn run(
     bound_loops::run(module, &analyses.bounds);
     after("bound_loops", module)?;
 
-    // The claims rest on all that the passes above have decided. Those below keep the meaning of the module.
+    // What a launch must prove is derived here, since it depends on the results of the passes above. The passes below
+    // do not change what the module computes.
     let mut proof = None;
     let mut reasons = prove::Reasons::default();
     if variant == Variant::Lean {

@@ -1,7 +1,8 @@
 //! Numbers the checks, so that a fault's record can say which one failed, and from where its function was called.
 //!
-//! The sites count from 1. A function that has checks and is called gets one more parameter, which it adds to its
-//! sites: the number of the call, from 1, times the count of sites. That costs nothing once the call is inlined.
+//! A check's number is called its site, and sites count from 1. A function that has checks and is called gets one more
+//! parameter, which it adds to its sites: the number of the call, from 1, times the count of sites. That costs nothing
+//! once the call is inlined.
 
 use crate::analysis::PointsTo;
 use crate::ir::{Condition, FunctionId, Module, Numeric, StatementKind, Type, VariableId, walk};
@@ -12,7 +13,8 @@ use clbind_model::checks::{Operation, Site};
 use clbind_syntax::Binary;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Why the lean variant keeps a check for which there is no claim.
+/// The reason that the user is given for a check that was kept because symbolic execution gave up, so that nothing
+/// could be proved about it.
 const NOT_FOLLOWED: &str = "the kernel is too large to follow";
 
 #[derive(Default)]
@@ -60,8 +62,8 @@ pub fn run(module: &mut Module, points_to: &PointsTo, reasons: &Reasons) -> Site
     found
 }
 
-/// Adds the parameter for the call's number to each function that needs one. None gets it if the numbers
-/// would not fit a `uint`.
+/// Gives each called function that has checks a parameter that identifies the call, and returns those parameters. No
+/// function gets one if the combined numbers of calls and checks would not fit a `uint`.
 fn add_call_parameters(
     module: &mut Module,
     site_count: usize,

@@ -110,8 +110,8 @@ impl Qualifier<'_> {
         }
     }
 
-    /// Gives a built-in function a private copy of what it reads, where the read needs a qualifier.
-    /// The driver's own function would read without one.
+    /// If memory that a built-in function reads must be read as `volatile` or `may_alias`, loads it that way into a
+    /// private copy, and gives the function the copy. The driver's own function would read without the qualifier.
     fn read_through_copies(&self, builder: &mut Builder<'_>, call: &mut BuiltinCall) {
         for argument in &mut call.arguments {
             let Argument::Pointer(access) = argument else {

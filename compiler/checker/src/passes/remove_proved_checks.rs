@@ -1,4 +1,5 @@
-//! Turns the full variant into the lean one, by taking out the precautions that a launch must prove needless.
+//! Turns the fully checked program into the lean one. It removes the checks, the protection against overflow and the
+//! safeguards of loops that each launch will have to prove needless.
 
 use crate::ir::{Bound, Condition, ExpressionId, ExpressionKind, Module, StatementKind};
 use crate::symbolic::Precaution;

@@ -54,7 +54,8 @@ pub fn run(module: &mut Module) {
     }
 }
 
-/// The unit of each class that has objects, by the class's root.
+/// Chooses the type in which the indices of each class of pointers count, by the class's root. A class is a set of
+/// pointers that flow into each other, together with their objects.
 fn choose_units(module: &Module, classes: &mut Classes) -> FxHashMap<Base, Numeric> {
     let mut units = FxHashMap::default();
     for (id, object) in module.objects.iter() {

@@ -27,8 +27,8 @@ impl Prover<'_> {
         can_hold.unwrap_or(true)
     }
 
-    /// Assumes a guard, and returns whether the code under it may be reached. A trial takes every guard but the
-    /// constant 0 to be reachable, since its numbers are made up.
+    /// Assumes a guard, which is the condition under which some code runs, and returns whether that code may be
+    /// reached. `Mode::Trial` takes every guard but the constant 0 to be reachable, since its launch is made up.
     pub fn assume_guard(&mut self, guard: TermId) -> bool {
         self.assume(guard, true) || self.mode == Mode::Trial && guard != ZERO
     }
@@ -41,7 +41,7 @@ impl Prover<'_> {
             (&Term::Not(a), _) => self.assume(a, !holds),
             (&Term::And(a, b), true) | (&Term::Or(a, b), false) => {
                 let first = self.assume(a, holds);
-                // A trial goes on past a guard that fails, so it needs both facts.
+                // `Mode::Trial` goes on even if the first operand cannot hold, so it needs the facts of both.
                 let second = (first || self.mode == Mode::Trial) && self.assume(b, holds);
                 first && second
             }
@@ -55,7 +55,8 @@ impl Prover<'_> {
                 .difference(b, a)
                 .is_none_or(|it| self.assume_at_most(it, 0)),
             (&Term::Equal(a, b), _) => match &self.terms[a] {
-                // A choice between conditions is a flag, whose value tells which paths can have set it.
+                // A `Term::Choice` whose values are all conditions is a boolean flag. Testing the flag tells which of
+                // its arms can have been taken.
                 Term::Choice(_, arms)
                     if b == ZERO
                         && arms
@@ -101,7 +102,8 @@ impl Prover<'_> {
         self.form(a)?.minus(&self.form(b)?)
     }
 
-    /// Assumes that a form is 0 if `holds` is true, and that it is not 0 otherwise. Returns whether that is possible.
+    /// Assumes that a linear form is 0 if `holds` is true, and that it is not 0 otherwise. Returns whether that is
+    /// possible.
     fn assume_zero(&mut self, form: Linear, holds: bool) -> bool {
         let Some(negative) = form.times(-1) else {
             return true;
@@ -110,7 +112,8 @@ impl Prover<'_> {
             return self.assume_at_most(form, 0) & self.assume_at_most(negative, 0);
         }
         let range = self.range(&form);
-        // Outside the exact mode, a count of iterations with no bound is guessed to stop before the form reaches 0.
+        // In the modes that only guess, a loop whose count of iterations has no bound is taken to stop before the form
+        // reaches 0, as `i != n` usually does.
         let is_unbounded_count = |id| {
             matches!(self.terms[id], Term::Iterations(_))
                 && self.interval(id).is_some_and(|it| it.high == UNBOUNDED)
@@ -174,8 +177,9 @@ impl Prover<'_> {
         can_hold
     }
 
-    /// Passes the `bounds` of a `Term::Wrap` on to its exact operand, and returns whether they can hold. Returns `None`
-    /// for any other term, and unless the two values can differ by only one multiple of the size of the type's range.
+    /// Given that the `Term::Wrap` `id` lies within `bounds`, assumes the matching bounds for its value before
+    /// wrapping, and returns whether they can hold. Returns `None` for any other term, or if the facts do not settle
+    /// which multiple of the type's range the wrapping has subtracted.
     fn assume_before_wrapping(&mut self, id: TermId, bounds: Interval) -> Option<bool> {
         let Term::Wrap(scalar, exact, _) = self.terms[id] else {
             return None;

@@ -121,7 +121,8 @@ impl Prover<'_> {
         })
     }
 
-    /// Returns the form of `count * size`. The exact mode returns `None` if its magnitude may pass [`FAR_OFFSET`].
+    /// Returns the linear form of `count * size`. In `Mode::Exact`, it returns `None` if the magnitude may pass
+    /// [`FAR_OFFSET`], past which a pointer's step is no longer that product.
     fn bytes(&mut self, count: TermId, size: u64) -> Option<Linear> {
         let bytes = self.form(count)?.times(size.into())?;
         let far = i128::from(FAR_OFFSET);
@@ -313,8 +314,8 @@ impl Prover<'_> {
         })
     }
 
-    /// Returns the form of a `Term::Wrap` with these operands, if wrapping subtracts the same constant from all values
-    /// of one operand. Outside the exact mode, nothing is taken to wrap.
+    /// Returns the linear form of a `Term::Wrap` with these operands, if wrapping subtracts the same constant from all
+    /// values of `exact`, or from all values of `congruent`. Outside `Mode::Exact`, nothing is taken to wrap.
     pub fn linear_wrap(
         &mut self,
         scalar: Scalar,

@@ -28,15 +28,15 @@ pub enum Mode {
     Exact,
     /// No arithmetic is taken to wrap. A conclusion is only a guess, which the exact mode must then verify.
     Guess,
-    /// No arithmetic is taken to wrap, data has no bounds, and no path is ruled out. With made-up numbers, this mode
-    /// shows which claims a real launch could prove.
+    /// No arithmetic is taken to wrap, values from memory have no bounds, and no path is ruled out. With made-up
+    /// arguments and sizes, this mode predicts which checks a real launch could prove needless.
     Trial,
 }
 
 /// Evaluates a kernel's terms for one launch, under a set of facts that can be extended and withdrawn.
 pub struct Prover<'a> {
     pub terms: &'a Terms,
-    /// The launch's numbers, in the order in which `Term::Known` counts them.
+    /// The launch's integer arguments, lengths and grid sizes, in the order in which `Term::Known` counts them.
     pub known: &'a [i128],
     pub mode: Mode,
     /// The steps of work that are left. Once they are used up, no further term is evaluated.
@@ -47,11 +47,12 @@ pub struct Prover<'a> {
     pub case_depth: usize,
     /// What is known of each term, by the term's index.
     pub entries: Vec<Entry>,
-    /// The cached forms of terms. They are kept apart from the entries, since they are large and a launch needs few.
+    /// The cached linear forms of terms. They are kept apart from `entries`, since they are large and a launch needs
+    /// few.
     forms: Vec<Option<Linear>>,
     /// Each term whose interval was changed, with its former interval, so that backtracking can restore it.
     undo_log: Vec<(TermId, StoredInterval)>,
-    /// The forms that are known to be at most 0.
+    /// The linear forms that are known to be at most 0.
     inequalities: Vec<Linear>,
     /// The identity of the present set of facts.
     state: State,
@@ -71,10 +72,12 @@ pub struct Entry {
     pub summary: Option<Option<Interval>>,
 }
 
-/// A term's interval, which is valid only in the context in which it was stored.
+/// A term's interval, tagged with the call of `Prover::without_assumptions` that stored it, if any. Each such call
+/// starts with no facts, so an interval is valid only while its tag is the present one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct StoredInterval {
-    /// The [`State::context`] in which the interval was stored.
+    /// The value of [`State::context`] when the interval was stored, which identifies the innermost call of
+    /// `Prover::without_assumptions` that was then in progress.
     context: u32,
     interval: Interval,
 }
@@ -86,7 +89,8 @@ struct State {
     version: u32,
     /// A number that is new in each call of [`Prover::without_assumptions`], to hide the intervals from outside it.
     context: u32,
-    /// The position of the first inequality of this context. The earlier ones are hidden.
+    /// The position of the first inequality that was added in the innermost call of `Prover::without_assumptions`, or 0
+    /// outside any. The earlier ones are hidden.
     first_inequality: usize,
 }
 
@@ -99,10 +103,11 @@ pub struct Checkpoint {
 }
 
 impl<'a> Prover<'a> {
-    /// Makes a prover with no facts, for a launch whose numbers are `known`.
+    /// Makes a prover with no facts, for a launch whose integer arguments, lengths and grid sizes are `known`.
     pub fn new(terms: &'a Terms, known: &'a [i128], mode: Mode, fuel: usize) -> Self {
         let entry = Entry {
-            // No state has the context 0 or the version 0, so neither the interval nor the form is valid.
+            // `State::context` and `State::version` start at 1, so these zeros mark the interval and the cached form as
+            // not valid.
             interval: StoredInterval {
                 context: 0,
                 interval: Interval::point(0),
@@ -220,8 +225,8 @@ impl<'a> Prover<'a> {
         Some(result)
     }
 
-    /// Returns the interval of all values of a type. A trial does not rely on a type's limits, since few buffers are
-    /// long enough for every index that a type can hold.
+    /// Returns the interval of all values of a type. `Mode::Trial` widens it to `UNBOUNDED`, so that its predictions do
+    /// not rely on a type's limits: few buffers are long enough for every index that a type can hold.
     pub fn type_range(&self, scalar: Scalar) -> Interval {
         match (self.mode, Number::range(scalar)) {
             (Mode::Trial, (least, _)) => Interval::new(least.signum() * UNBOUNDED, UNBOUNDED),
@@ -229,7 +234,7 @@ impl<'a> Prover<'a> {
         }
     }
 
-    /// Returns the interval that is stored for a term in the present context, if there is one.
+    /// Returns the interval that is stored for a term, unless there is none or `Self::without_assumptions` hides it.
     pub fn interval(&self, id: TermId) -> Option<Interval> {
         let stored = self.entries[id.index()].interval;
         (stored.context == self.state.context).then_some(stored.interval)
@@ -253,8 +258,9 @@ impl<'a> Prover<'a> {
         self.invalidate_forms();
     }
 
-    /// Makes a term a variable that lies in `interval` and within the bounds that it has already. Returns its form,
-    /// which is a constant if only one value is left. The result is never `None`: it has the type that callers return.
+    /// Treats a term as a variable of linear forms, which lies in `interval` and within the bounds that it has already.
+    /// Returns its form, which is a constant if only one value is left. The result is never `None`, and is an `Option`
+    /// only so that callers can return it directly.
     pub fn variable(&mut self, id: TermId, interval: Interval) -> Option<Linear> {
         let interval = match self.interval(id) {
             Some(old) => interval.clip(old.low, old.high).unwrap_or(old),
@@ -310,7 +316,8 @@ impl<'a> Prover<'a> {
         self.fuel = self
             .fuel
             .saturating_sub(MAX_TRIES - tries + self.inequalities.len() / 8);
-        // The form's values differ from its constant by multiples of its divisor, so the bound can be rounded down.
+        // The form's values differ from its constant by multiples of the greatest common divisor of its factors, so the
+        // bound can be rounded down to such a value.
         let divisor = form.divisor();
         Some(form.constant + floor(bound - form.constant, divisor) * divisor)
     }

@@ -11,12 +11,12 @@ const MAX_HALVINGS: i128 = 64;
 /// A guessed count of iterations is tried only if it is less than this. A greater one stems from [`UNBOUNDED`].
 const GUESS_LIMIT: i128 = UNBOUNDED >> 32;
 
-/// How many intervals are tried in the search for the invariant of a carried value.
+/// How many intervals are tried in the search for one that contains a loop variable's value in every iteration.
 const MAX_WIDENINGS: usize = 4;
 
 impl Prover<'_> {
-    /// Returns an interval that holds under any guard for a count of iterations, a carried value or a choice. For a
-    /// `Term::Sum`, the interval is that of one step.
+    /// Returns an interval that holds on every path for a count of iterations, a loop-carried value or a
+    /// `Term::Choice`. For a `Term::Sum`, the interval is that of what one iteration adds.
     ///
     /// The result is computed only once. While that is in progress, a recursive call for the same term returns `None`.
     pub fn summary(&mut self, id: TermId) -> Option<Interval> {
@@ -42,7 +42,8 @@ impl Prover<'_> {
     }
 
     /// Returns a count of iterations after which the loop cannot repeat. The candidates are a guess that ignores
-    /// wrapping and, for a geometric loop, each count up to [`MAX_HALVINGS`]. The first that is verified is returned.
+    /// wrapping and, if the loop multiplies or divides a variable by a power of two, each count up to [`MAX_HALVINGS`].
+    /// The first that is verified is returned.
     fn most_iterations(&mut self, repeated: &Loop) -> Option<i128> {
         if !self.assume_guard(repeated.entry) {
             return Some(0);
@@ -115,8 +116,8 @@ impl Prover<'_> {
         None
     }
 
-    /// Returns the form of a carried value: that of its formula if possible, and otherwise a variable that lies in the
-    /// value's invariant.
+    /// Returns the linear form of a loop-carried value. It comes from the value's formula in the count of iterations if
+    /// possible. Otherwise it is a variable whose interval holds in every iteration.
     pub fn carried(&mut self, id: TermId, carried: Carried) -> Option<Linear> {
         let by_formula = carried
             .formula

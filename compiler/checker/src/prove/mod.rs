@@ -1,4 +1,5 @@
-//! The prover, which decides whether a kernel's claims hold for a launch's numbers.
+//! The prover, which decides whether a kernel's claims hold for one launch's arguments and sizes. A claim says that a
+//! goal, such as an index being in bounds, is met wherever a path condition, its guard, holds.
 //!
 //! The prover assumes a claim's guard, evaluates the terms of its goal to linear forms, and bounds those forms. The
 //! variables of a form are the terms that are not linear in others. Each has an interval, and linear inequalities
@@ -20,23 +21,25 @@ use crate::symbolic::{Claim, Goal, Term, TermId, Terms, ZERO};
 use facts::{Checkpoint, Mode, Prover};
 use interval::Interval;
 
-/// The steps of work that each claim adds to the prover's fuel.
+/// The steps of work that the prover may take for each claim, or property to prove, besides those that are left over.
 const FUEL_PER_CLAIM: usize = 1_000;
 
-/// The steps of work that all claims share. A claim that needs more fuel than is left fails.
+/// The steps of work that the prover starts with, for all the properties that it must prove. A proof that needs more
+/// steps than are left fails.
 const SHARED_FUEL: usize = 100_000;
 
-/// The most iterations that a loop may have for a claim to be tried in each of them separately.
+/// The most iterations that a loop may have for the prover to try a proof in each of them separately.
 const MAX_UNROLLED_ITERATIONS: i128 = 64;
 
-/// Decides claims one after another. The conditions that consecutive guards share are assumed only once.
+/// Decides claims one after another. A claim says that a goal is met wherever a path condition, its guard, holds. The
+/// conditions that consecutive guards share are assumed only once.
 pub struct Judge<'a> {
     prover: Prover<'a>,
     /// The guards that are assumed at present. Each is the one before it with one more condition.
     guards: Vec<AssumedGuard>,
 }
 
-/// A guard that is among the prover's facts.
+/// A guard, or path condition, that the prover assumes at present.
 struct AssumedGuard {
     guard: TermId,
     /// The facts as they were before the guard was assumed.
@@ -46,7 +49,7 @@ struct AssumedGuard {
 }
 
 impl<'a> Judge<'a> {
-    /// Makes a judge for a launch whose numbers are `known`.
+    /// Makes a judge for a launch whose integer arguments, lengths and grid sizes are `known`.
     pub fn new(terms: &'a Terms, known: &'a [i128], mode: Mode) -> Self {
         Self {
             prover: Prover::new(terms, known, mode, SHARED_FUEL),
@@ -54,7 +57,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Assumes a guard in place of the previous one, and returns whether it can hold.
+    /// Assumes the path condition `guard` in place of the previous one, and returns whether it can hold.
     fn switch_to_guard(&mut self, guard: TermId) -> bool {
         // A guard is the conjunction of its parent, which is the guard around it, and one more condition.
         let parent = |&guard: &TermId| match self.prover.terms[guard] {
@@ -121,7 +124,7 @@ impl<'a> Judge<'a> {
             })
     }
 
-    /// Whether a goal is proved to be met without the help of any guard.
+    /// Whether a goal is proved to be met everywhere, without assuming any path condition.
     pub fn always_meets(&mut self, goal: Goal) -> bool {
         self.prover.fuel += FUEL_PER_CLAIM;
         self.prover.without_assumptions(|prover| prover.meets(goal))

@@ -1,4 +1,5 @@
-//! Which precautions the lean variant leaves out.
+//! Decides which precautions the lean variant of a kernel leaves out. A precaution is a check, a protection against
+//! overflow, or a safeguard of a loop. Its claims are the properties that make it needless.
 //!
 //! That is decided before any launch is known, by a trial with made-up numbers. A check goes if the trial proves its
 //! claims, or if they are about bounded values that do not come from data. A wrong guess costs only speed, since the
@@ -10,14 +11,16 @@ use crate::symbolic::{Claim, Claims, Precaution, Term, TermId, Terms, Topic};
 use clbind_model::checks::Known;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The length that a trial gives all memory. A value that can be as large counts as unbounded.
+/// The length that all memory is given in the made-up launch that predicts which checks can be proved. A value that can
+/// be as large counts as unbounded.
 const ASSUMED_BUFFER_BYTES: i128 = 1 << 56;
 
-/// Why the lean variant keeps each of its precautions, with advice for the user.
+/// For each check or other safeguard that even the program with the fewest checks keeps, the reason, with advice for
+/// the user.
 pub type Reasons = FxHashMap<Precaution, &'static str>;
 
 pub struct Plan {
-    /// The precautions that the lean variant leaves out.
+    /// The checks and other safeguards that are left out of the program, and that `proof` replaces.
     pub spared: FxHashSet<Precaution>,
     pub reasons: Reasons,
     pub proof: Proof,
@@ -36,7 +39,8 @@ pub fn plan(claims: Claims) -> Plan {
         reasons: Reasons::default(),
         accepted: Vec::new(),
     };
-    // Overflows come second, since one is worth proving only on the way to a check that is spared.
+    // Checks are decided first, since an overflow is worth ruling out only if its value reaches a check that is left
+    // out.
     let is_check = |claim: &Claim| matches!(claim.precaution, Precaution::Check(_));
     let (checks, others): (Vec<_>, Vec<_>) = list.into_iter().partition(is_check);
     planner.decide(checks);
@@ -66,12 +70,12 @@ struct Planner<'a> {
     trial: Judge<'a>,
     /// For each term, whether it depends on a value that is not followed, such as one from memory.
     from_data: Vec<bool>,
-    /// For each term, whether it depends on one of the launch's numbers.
+    /// For each term, whether it depends on one of the launch's integer arguments, lengths or grid sizes.
     from_launch: Vec<bool>,
-    /// For each term, whether an overflow in it would reach the subject of a check that is spared.
+    /// For each term, whether an overflow in it would reach the value that is tested by a check which is left out.
     in_spared_check: Vec<bool>,
     reasons: Reasons,
-    /// The claims of the precautions that are spared.
+    /// The properties that must hold in place of the checks and other safeguards that are left out.
     accepted: Vec<Accepted>,
 }
 
@@ -81,7 +85,9 @@ struct Accepted {
 }
 
 impl Planner<'_> {
-    /// Accepts the claims of each precaution that has only claims which a launch is likely to prove.
+    /// Decides which checks and other safeguards to leave out. One is left out if a launch is likely to prove all of
+    /// its claims, the properties that make it needless. Those go into `accepted`. Otherwise it gets an entry in
+    /// `reasons`.
     fn decide(&mut self, claims: Vec<Claim>) {
         for claim in claims {
             let operands = claim.goal.operands(self.terms);
@@ -143,7 +149,7 @@ impl Planner<'_> {
     }
 }
 
-/// The value that the trial gives one of the launch's numbers.
+/// The value of an argument, a length or a grid size in the made-up launch that predicts which checks can be proved.
 fn made_up_number(known: Known) -> i128 {
     match known {
         Known::Length(_) | Known::Side(..) => ASSUMED_BUFFER_BYTES,
@@ -169,7 +175,7 @@ pub(super) fn reached_from(
     is_reached
 }
 
-/// For each term, whether it is of a kind or follows from one that is.
+/// For each term, whether `is_of_kind` holds for it or for any term that it depends on.
 fn depending_on(terms: &Terms, is_of_kind: fn(&Term) -> bool) -> Vec<bool> {
     let mut users = vec![Vec::new(); terms.len()];
     for id in terms.ids() {
@@ -184,7 +190,7 @@ fn depending_on(terms: &Terms, is_of_kind: fn(&Term) -> bool) -> Vec<bool> {
     depends
 }
 
-/// Visits the operands through which an overflow would reach a term's value as an address.
+/// Visits those operands of a term whose overflow would carry over into an address that is computed from the term.
 fn for_each_addend(terms: &Terms, id: TermId, visit: &mut dyn FnMut(TermId)) {
     use Term::*;
     match terms[id] {

@@ -1,4 +1,4 @@
-//! What a launch must prove to run the lean variant, and why a proof has failed.
+//! What a launch must prove to run the lean variant of a kernel, which leaves checks out, and why a proof has failed.
 
 use super::Judge;
 use super::facts::Mode;
@@ -9,23 +9,26 @@ use clbind_model::checks::Known;
 use clbind_model::{Span, counted};
 use rustc_hash::FxHashSet;
 
-/// The claims that depend on a launch's numbers.
+/// The properties that a launch must prove from its arguments and sizes, in place of the checks that were left out of a
+/// kernel.
 #[derive(Default)]
 pub struct Proof {
     terms: Terms,
     claims: Vec<Claim>,
-    /// How many of a launch's numbers the terms name.
+    /// How many of a launch's arguments, lengths and grid sizes the terms name.
     known_count: usize,
-    /// The numbers that the claims rest on, each with its position among all that the terms name.
+    /// The arguments, lengths and grid sizes that the proof depends on, each with its position among all that the terms
+    /// name.
     needed: Vec<(usize, Known)>,
 }
 
 impl Proof {
     /// `known` lists the launch's numbers that `terms` name.
     pub(super) fn new(terms: Terms, mut claims: Vec<Claim>, known: &[Known]) -> Self {
-        // Claims under one guard come together, so that it is assumed once.
+        // Sorting brings claims with the same path condition together, so that the prover assumes it only once.
         claims.sort_by_key(|claim| claim.guard);
-        // Each check keeps its claims, since a failure is reported at its place.
+        // Duplicate claims are dropped, except those of checks, since a failure is reported at each check's own place
+        // in the source.
         let mut seen = FxHashSet::default();
         claims.retain(|claim| {
             matches!(claim.precaution, Precaution::Check(_))
@@ -47,7 +50,8 @@ impl Proof {
         }
     }
 
-    /// The numbers that a verdict rests on.
+    /// The arguments, lengths and grid sizes that decide whether the proof holds, in the order in which `holds` takes
+    /// their values.
     pub fn known(&self) -> impl Iterator<Item = Known> {
         self.needed.iter().map(|&(_, known)| known)
     }
@@ -57,7 +61,7 @@ impl Proof {
         self.claims.iter().map(|claim| claim.span)
     }
 
-    /// Runs `work` with a judge for a launch whose [`Self::known`] are these numbers.
+    /// Runs `work` with a prover for one launch. `numbers` has the launch's value for each item of [`Self::known`].
     fn with_judge<T>(&self, numbers: &[i128], work: impl FnOnce(Judge<'_>) -> T) -> T {
         let mut all = vec![0; self.known_count];
         for (&(position, _), &number) in self.needed.iter().zip(numbers) {
@@ -66,14 +70,15 @@ impl Proof {
         work(Judge::new(&self.terms, &all, Mode::Exact))
     }
 
-    /// Whether the lean variant is safe for a launch whose [`Self::known`] are these numbers.
+    /// Whether a launch is safe without the checks that were left out. `numbers` has the launch's value for each item
+    /// of [`Self::known`].
     pub fn holds(&self, numbers: &[i128]) -> bool {
         self.with_judge(numbers, |mut judge| {
             self.claims.iter().all(|claim| judge.holds(claim))
         })
     }
 
-    /// For each claim that fails, its position among the [`Self::spans`], and the reason.
+    /// For each property that cannot be proved from `numbers`, its position among the [`Self::spans`], and the reason.
     pub fn failures(&self, numbers: &[i128]) -> Vec<(usize, String)> {
         self.with_judge(numbers, |mut judge| {
             let failure = |(position, claim)| {

@@ -19,7 +19,7 @@ impl Executor<'_> {
         if name == "get_work_dim" {
             return Some(vec![self.known(Known::Dimensions, result.scalar)]);
         }
-        // An argument that has no terms is a float.
+        // Floats are not tracked and so have no terms. Nothing is known of the result if an argument is one.
         let first = arguments
             .first()
             .filter(|_| !arguments.iter().any(Vec::is_empty))?;
@@ -76,7 +76,8 @@ impl Executor<'_> {
         Some(self.wrapped(&chosen, result))
     }
 
-    /// Joins the conditions of masks with `&&` or `||`, whose identity is `start`.
+    /// Joins the lanes of a vector comparison with `operator`, which is `&&` or `||` and has the identity `start`.
+    /// Returns `None` if a lane is not the result of a comparison.
     fn join_masks(
         &mut self,
         masks: &[TermId],

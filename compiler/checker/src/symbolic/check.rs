@@ -1,4 +1,4 @@
-//! The claims of a `Check` statement, which imply that its condition holds.
+//! Turns a `Check` statement into claims: properties for the prover, which together imply that the check passes.
 
 use super::{Executor, Goal, ONE, Outcome, Precaution, Term, Topic, ZERO};
 use crate::ir::{Check, Condition, ExpressionId, ExpressionKind};
@@ -20,7 +20,8 @@ impl Executor<'_> {
                     vec![self.within(lane, 0, i128::from(count) - 1)],
                 )
             }
-            // The division is marked as exact if its check goes, so the claims cover the dropped lanes too.
+            // Without its check, the division is emitted as C's plain operator. So it must be proved to have a result
+            // in all lanes, even those that are not chosen.
             Condition::HasQuotient { division, .. } => {
                 (Topic::Division, self.has_quotient(division)?)
             }
@@ -95,7 +96,8 @@ impl Executor<'_> {
     ) -> Outcome<(Topic, Vec<Goal>)> {
         let values = self.value(coordinates)?;
         if values.is_empty() {
-            // Nothing is known of floats, so the claim is that the launch's sampler never leads here.
+            // The coordinates are floats, which are not tracked. So the prover must show that this check is never
+            // reached, because the launch's sampler keeps reads inside the image.
             let goal = Goal::Never {
                 condition: ONE,
                 value: ZERO,

@@ -1,21 +1,22 @@
-//! Claims: what must hold for a check, or for another precaution, to be left out.
+//! Claims: the properties that must be proved for a check, or another safeguard in the emitted program, to be left out.
 
 use super::terms::{TermId, Terms};
 use crate::ir::{CheckId, ExpressionId, LabelId};
 use clbind_model::Span;
 use clbind_model::checks::Known;
 
-/// Something that the IR does for safety's sake, and that a proof can spare.
+/// Something that the emitted program does for safety's sake, and that can be left out if it is proved needless.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Precaution {
     Check(CheckId),
-    /// The operator or the offset is not marked as exact, so it is emitted in a form that cannot overflow.
+    /// This operator or pointer offset may overflow, so it is emitted in a form in which overflow is harmless.
     Wrapping(ExpressionId),
-    /// The loop with this label has a bound.
+    /// The loop with this label may not end, so it has a side effect in each iteration, and perhaps an exit after a
+    /// fault.
     Bound(LabelId),
 }
 
-/// What a claim is about, which decides how a failure is explained.
+/// The kind of property that is to be proved, which decides how a failure is explained.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Topic {
     Memory,
@@ -28,6 +29,7 @@ pub enum Topic {
     LoopEnd,
 }
 
+/// What the prover must show about some terms.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Goal {
     /// The value is from `least` to `most`.
@@ -49,7 +51,8 @@ pub enum Goal {
     Ends(usize),
 }
 
-/// A precaution can be left out if all of its claims hold. One in a helper has claims for each call.
+/// A property to prove: `goal` is met wherever `guard` holds. A check or another safeguard can be left out if all of
+/// its claims hold. A safeguard in a helper function has separate claims for each call.
 pub struct Claim {
     pub precaution: Precaution,
     pub topic: Topic,
@@ -70,7 +73,8 @@ pub struct Claim {
 pub struct Claims {
     pub terms: Terms,
     pub list: Vec<Claim>,
-    /// The launch's numbers that the terms name, in the order in which [`Term::Known`](super::Term::Known) counts them.
+    /// The launch's arguments, lengths and grid sizes that the terms name, in the order in which
+    /// [`Term::Known`](super::Term::Known) counts them.
     pub known: Vec<Known>,
 }
 

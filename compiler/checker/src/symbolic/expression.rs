@@ -1,4 +1,5 @@
-//! Expressions. All operands are executed, whatever their type, so that each makes its claims.
+//! Symbolic execution of expressions. Even operands whose values are not tracked, such as floats, are executed, since
+//! they may contain integer operations that must be proved not to overflow.
 
 use super::values::Value;
 use super::{Executor, Outcome, Term, TermId};
@@ -21,7 +22,7 @@ impl Executor<'_> {
         ids.iter().map(|&id| self.value(id)).collect()
     }
 
-    /// The terms of an expression of the type `ty`. It returns none where nothing is known of the value.
+    /// The terms of an expression of the type `ty`. The list is empty where nothing is known of the value.
     fn compute(&mut self, id: ExpressionId, ty: Type) -> Outcome<Value> {
         let module = self.module;
         Some(match module.expressions[id].kind {

@@ -5,7 +5,7 @@ use clbind_model::Scalar;
 use clbind_model::checks::Known;
 use rustc_hash::FxHashMap;
 
-/// A work-item function whose result a launch's numbers only bound.
+/// A work-item function whose result is not known at launch, but lies between bounds that are.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Quantity {
     GlobalId,
@@ -36,7 +36,7 @@ impl Executor<'_> {
         Some(self.quantity(quantity, dimension))
     }
 
-    /// One of the launch's numbers that is a `size_t`.
+    /// The term for one of the grid's sizes or offsets, which is a `size_t` that is known at launch.
     fn size(&mut self, known: Known) -> TermId {
         self.known(known, Scalar::Ulong)
     }

@@ -6,7 +6,7 @@ use crate::ir::{self, Bound, StatementKind, VariableId, walk};
 use clbind_model::{Scalar, Span};
 use std::collections::BTreeSet;
 
-/// How many terms the search for a step may look at.
+/// How many terms may be looked at in the search for what one iteration adds to a variable.
 const MAX_SEARCH: usize = 256;
 
 /// One of the terms of a variable that a loop assigns to.
@@ -67,7 +67,8 @@ impl Executor<'_> {
                 assigned.extend(module.root_variable(target));
             }
         });
-        // A variable of the loop's own may linger from an earlier execution, but is declared anew.
+        // A variable that is declared inside the loop carries no value between iterations, even if the state still
+        // holds one from an earlier execution.
         walk(&repeated.body, &mut |statement| {
             if let Some(variable) = statement.declared_variable() {
                 assigned.remove(&variable);
@@ -104,7 +105,8 @@ impl Executor<'_> {
         parts
     }
 
-    /// Completes the carried term `id`, with a formula of the count of iterations if there is one.
+    /// Completes the term `id`, which is a variable's value at the start of an iteration. It gets a formula in the
+    /// count of iterations, if one can be found.
     fn find_formula(&mut self, id: TermId, mut carried: Carried) {
         if carried.next == id {
             return self.terms.replace(id, Term::Same(carried.first));
@@ -135,7 +137,8 @@ impl Executor<'_> {
         self.terms.loops[carried.by].carried.push(id);
     }
 
-    /// What the term `id` adds to a carried value, modulo the range of that value's type.
+    /// Returns `id - search.carried` modulo the range of the carried value's type, if `id` is that value plus some
+    /// step.
     fn step(&mut self, id: TermId, search: &mut StepSearch) -> Option<TermId> {
         search.fuel = search.fuel.checked_sub(1)?;
         if id == search.carried {

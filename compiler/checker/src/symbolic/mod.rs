@@ -1,4 +1,5 @@
-//! Symbolic execution: the IR's integers as terms of a launch's numbers, and its checks as claims.
+//! Symbolic execution. It expresses the IR's integers as terms of a launch's arguments and sizes, and turns its checks
+//! into claims, which are the properties that the prover must show.
 //!
 //! The executor goes once through all paths of the kernel, with each call inlined. What it does not
 //! follow, such as the contents of memory and the values of floats, is any value of its type.
@@ -46,7 +47,7 @@ struct Executor<'a> {
     state: State,
     /// The paths that have exited each statement which is still being executed.
     exits: FxHashMap<LabelId, Vec<State>>,
-    /// The paths that have returned from the present call, each as its guard and its result.
+    /// The paths that have returned from the present call, each as its path condition and its result.
     returns: Vec<(TermId, Value)>,
     /// How many paths are waiting in `exits` and `returns`.
     waiting_paths: usize,
@@ -55,18 +56,20 @@ struct Executor<'a> {
     layouts: FxHashMap<RecordId, Layout>,
     /// The unknown address of each object.
     addresses: FxHashMap<ObjectId, TermId>,
-    /// The unknown address that each base has once it is converted to the address space of that name.
+    /// For an object's address and the name of an address space, the unknown address that the object has in that space.
     converted_bases: FxHashMap<(TermId, &'static str), TermId>,
     grid: grid::Grid,
     steps: usize,
     depth: usize,
 }
 
-/// Returns the claims of a checked kernel, or `None` if it is too large to follow.
+/// Returns the properties that would make a kernel's checks needless, or `None` if the kernel is unchecked or too large
+/// to follow.
 pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
     let kernel = module.checked_kernel()?;
     let mut terms = Terms::new();
-    // What holds from the start is known only at the end, when it is clear which ids the kernel uses.
+    // This stands for the relations between the global, local and group ids, which hold on all paths. It is filled in
+    // at the end, when it is clear which ids the kernel uses.
     let at_start = terms.unique(Term::Same(ONE));
     let mut executor = Executor {
         module,
@@ -113,7 +116,7 @@ impl Executor<'_> {
         self.terms.make(term)
     }
 
-    /// The term for one of the launch's numbers.
+    /// The term for an argument, a length or a grid size, whose value will be known at launch.
     fn known(&mut self, known: Known, scalar: Scalar) -> TermId {
         let position = self.known.iter().position(|&other| other == known);
         let position = position.unwrap_or_else(|| {
@@ -123,7 +126,7 @@ impl Executor<'_> {
         self.make(Term::Known(position, scalar))
     }
 
-    /// Claims that a goal is met on the present paths.
+    /// Records that `precaution` can be left out only if `goal` is met on the paths that are being executed.
     fn claim(&mut self, precaution: Precaution, topic: Topic, span: Span, goal: Goal) {
         self.claims.push(Claim {
             precaution,

@@ -82,7 +82,7 @@ impl Executor<'_> {
         }
     }
 
-    /// The condition whose value a lane of the type `ty` is, if there is one.
+    /// If `lane`, of the type `ty`, is the result of a comparison or of another condition, returns that condition.
     fn condition_of_lane(&self, lane: TermId, ty: Numeric) -> Option<TermId> {
         if ty.is_vector() {
             self.terms.condition_of_mask(lane)

@@ -18,7 +18,7 @@ pub(super) struct Pointer {
     pub length: TermId,
     /// A number that the base is a multiple of.
     pub align: TermId,
-    /// The index as a `long`, in the units of the pointer's type.
+    /// The index as a `long`. It counts bytes or elements, as the pointer's type says.
     pub index: TermId,
 }
 

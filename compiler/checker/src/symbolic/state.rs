@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub(super) struct State {
     /// A condition that holds on those paths, and perhaps on others. It is `ZERO` if there are none.
     pub guard: TermId,
-    /// The variables that are followed and still needed.
+    /// The values of the variables that are tracked and that a later statement still mentions.
     pub variables: Rc<BTreeMap<VariableId, Value>>,
 }
 
@@ -109,7 +109,8 @@ impl Executor<'_> {
         Some(vec![self.make(term)])
     }
 
-    /// Gives a variable a value, unless it has no terms or a pointer may change it unseen.
+    /// Records a variable's value. It records nothing for a type that is not tracked, such as a float, or for a
+    /// variable that may be written through a pointer.
     pub(super) fn set(&mut self, id: VariableId, value: Value) {
         let object = self.module.variables[id].object;
         if !value.is_empty() && !object.is_some_and(|it| self.analyses.uses.is_written(it)) {

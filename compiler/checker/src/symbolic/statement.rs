@@ -39,7 +39,8 @@ impl Executor<'_> {
         Some(())
     }
 
-    /// The pointer of an access is not executed here, since its check has just executed the same expression.
+    /// Executes one statement. The pointer of a memory access is not executed here, since the check before the access
+    /// has just executed the same expression.
     fn statement(&mut self, statement: &Statement) -> Outcome {
         match &statement.kind {
             StatementKind::Declare { variable, value } => {
@@ -164,7 +165,8 @@ impl Executor<'_> {
         self.join_within(entry, ends, None, waiting_before)
     }
 
-    /// Joins the paths through a statement. If none has jumped past it, the guard is again that of its entry.
+    /// Joins the paths through a statement. If none of them has jumped out past it, the path condition is again
+    /// `entry`, as it was before the statement.
     fn join_within(
         &mut self,
         entry: TermId,

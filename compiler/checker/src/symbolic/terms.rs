@@ -1,4 +1,4 @@
-//! Terms: what a kernel's integers are, as exact functions of a launch's numbers.
+//! Terms: symbolic expressions for a kernel's integers, as exact functions of a launch's arguments and sizes.
 //!
 //! A term has one value for each work-item. Inside a loop, that is its value in the present iteration, and
 //! after the loop, its value in the last one. A condition is a term whose value is 0 or 1.
@@ -23,7 +23,7 @@ impl TermId {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Term {
     Constant(i128),
-    /// One of the launch's numbers, by its position in [`Claims::known`](super::Claims::known).
+    /// An argument, a length or a grid size of the launch, by its position in [`Claims::known`](super::Claims::known).
     Known(usize, Scalar),
     /// Any value of the type.
     Data(Scalar),
@@ -46,8 +46,9 @@ pub enum Term {
     BitXor(TermId, TermId),
     Min(TermId, TermId),
     Max(TermId, TermId),
-    /// The value of the type that is congruent to both operands, modulo the type's range. The first is the exact
-    /// result. The second is that result without the inner wrapping that this one makes needless.
+    /// An integer result after it has wrapped into the type's range. The first term is the result before wrapping. The
+    /// second is the same computation with the wrapping of its own operands left out, where that cannot change the low
+    /// bits. Both wrap to the same value.
     Wrap(Scalar, TermId, TermId),
     Less(TermId, TermId),
     Equal(TermId, TermId),
@@ -170,7 +171,7 @@ impl Terms {
         id
     }
 
-    /// Says what a unique term has turned out to be.
+    /// Replaces the term `id`, which `Self::unique` made as a placeholder, now that its definition is known.
     pub fn replace(&mut self, id: TermId, term: Term) {
         if let Term::Same(same) = term {
             self.latest_unique[id.index()] = self.latest_unique[same.index()];
@@ -178,7 +179,8 @@ impl Terms {
         self.list[id.index()] = term;
     }
 
-    /// Says that a unique term has had its value from the start of the kernel.
+    /// Notes that the term `id`, which `Self::unique` made, has had its value from the start of the kernel, so that no
+    /// loop is taken to change it.
     pub fn make_oldest(&mut self, id: TermId) {
         self.latest_unique[id.index()] = ZERO;
     }
@@ -282,7 +284,7 @@ impl Terms {
         }
     }
 
-    /// The value that the exact result `id` has in an integer type.
+    /// The term for `id`, an unbounded integer, after it has wrapped into the range of the type `scalar`.
     pub fn wrap(&mut self, scalar: Scalar, id: TermId) -> TermId {
         let (least, most) = Number::range(scalar);
         let (low, high) = match self[id] {
@@ -315,7 +317,8 @@ impl Terms {
         self.make(Term::Wrap(scalar, id, congruent))
     }
 
-    /// A term that has the same low bits as `id`, as many as the type has, and is likelier to fit the type.
+    /// A term that wraps to the same value of the type `scalar` as `id` does, but is likelier to fit that type without
+    /// wrapping.
     pub fn congruent(&mut self, scalar: Scalar, id: TermId) -> TermId {
         match self[id] {
             Term::Wrap(ty, _, congruent) if ty.size() >= scalar.size() => congruent,

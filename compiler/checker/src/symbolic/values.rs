@@ -16,7 +16,7 @@ const IMAGE_AXES: usize = 3;
 
 pub(super) type Value = Vec<TermId>;
 
-/// The parts of a type that have terms, in order.
+/// The integers inside a type that symbolic execution tracks, in order.
 pub(super) type Layout = Rc<[Part]>;
 
 #[derive(Clone, Copy)]
@@ -87,7 +87,8 @@ impl Executor<'_> {
         vec![ZERO; self.layout(ty).len()]
     }
 
-    /// The value of an arm whose guard holds. Each arm is a guard and a value of the type `ty`.
+    /// Merges the values of several paths into the value of whichever path was taken. Each arm is a path condition and
+    /// a value of the type `ty`.
     pub(super) fn choose(&mut self, ty: Type, arms: &[(TermId, Value)]) -> Value {
         let layout = self.layout(ty);
         if arms.iter().any(|(_, value)| value.len() != layout.len()) {

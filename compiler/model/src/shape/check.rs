@@ -14,8 +14,8 @@ pub struct ComparisonContext<'a> {
     pub host: &'a str,
     /// Whether the types are those of a pointer's elements.
     pub is_pointer: bool,
-    /// Advice to add for a mismatched field if the device's type holds generics, which the shapes no longer
-    /// show.
+    /// Advice to add for a mismatched field if the device's type holds generics. The caller must give it, since a
+    /// `Shape` has only the types that the generics stand for.
     pub generics: &'a str,
 }
 

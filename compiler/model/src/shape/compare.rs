@@ -27,7 +27,8 @@ pub(super) enum Matching {
     ByPosition,
 }
 
-/// Returns whether two readings of one source give a type the same numbers at the same offsets.
+/// Returns whether two shapes of one type, from parsing the same source twice, have the same numeric types at the same
+/// offsets.
 pub fn has_same_bytes(expected: &Shape, found: &Shape) -> bool {
     let mut comparison = Comparison::new(Matching::ByPosition);
     comparison.has_same_outline(expected, found) && comparison.difference(expected, found).is_none()
@@ -36,7 +37,7 @@ pub fn has_same_bytes(expected: &Shape, found: &Shape) -> bool {
 /// A comparison of two types, which walks each pair of structs in them once.
 pub(super) struct Comparison {
     matching: Matching,
-    /// A hash table of the pairs of structs that agree, though their fingerprints differ.
+    /// A hash table of the pairs of structs that have been found to agree, so that no pair is compared twice.
     agreed: [u128; Self::SLOTS],
 }
 

@@ -53,7 +53,8 @@ pub enum Form<'a> {
     /// A type such as `size_t` or an enum, which the device's compiler knows by this name, and which the
     /// host passes as this scalar.
     Spelled(&'a str, Scalar),
-    /// A pointer or a nameless enum. It cannot be named after the source, so only its size is asserted.
+    /// A pointer or a nameless enum. Code that is appended to the source cannot name such a type, so the assertions for
+    /// the device's compiler test only its size.
     Opaque(Scalar),
     Array(&'a Shape<'a>, usize),
     Record(Record<'a>),
@@ -65,7 +66,7 @@ pub enum Form<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Record<'a> {
     pub name: &'a str,
-    /// How OpenCL C after the source can name the type. It is empty for a Rust struct and for a nameless
+    /// How OpenCL C that is appended to the source can name the type. It is empty for a Rust struct and for a nameless
     /// one.
     pub spelling: &'a str,
     pub is_union: bool,

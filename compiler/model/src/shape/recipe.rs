@@ -1,7 +1,7 @@
 //! The rules by which a source's [`Type`] becomes a [`Shape`](super::Shape).
 //!
-//! A recipe names the constructor of a shape and its arguments. `#[kernel]` writes that call as a
-//! constant, since only rustc knows the generics. The runtime makes the same call at once.
+//! A recipe names the constructor of a shape and its arguments. `#[kernel]` writes that call into a constant, since
+//! only rustc knows the generics. The runtime calls the constructor directly.
 
 use crate::{Layout, Length, Scalar, Type, Types};
 
@@ -27,7 +27,7 @@ pub enum Recipe<'t> {
 pub struct RecordRecipe<'t> {
     /// The name that messages use.
     pub name: &'t str,
-    /// How OpenCL C after the source can name the type. It is empty if the type has no name.
+    /// How OpenCL C that is appended to the source can name the type. It is empty if the type has no name.
     pub spelling: String,
     pub is_union: bool,
     pub fields: Vec<FieldRecipe<'t>>,
@@ -49,7 +49,7 @@ pub struct FieldRecipe<'t> {
 /// The size and alignment of a struct or union, or the rule that gives them.
 #[derive(Clone, Copy)]
 pub enum RecordSize {
-    /// The reader knows the layout, in bytes.
+    /// The size and the alignment in bytes, which follow from the OpenCL C source alone.
     Fixed { size: u64, align: u64 },
     /// The layout depends on Rust types, and follows C's rule. No field is aligned to more than
     /// `pack` bytes, and the whole is aligned to at least `min_align`.

@@ -45,7 +45,8 @@ struct Validator<'a> {
     labels: Vec<LabelId>,
 }
 
-/// The checks of one block that still describe the variables' present values.
+/// The earlier checks of one block that are still valid, because no statement since could have changed a variable that
+/// they test.
 type Checks<'a> = FxHashMap<CheckId, &'a Condition>;
 
 impl<'a> Validator<'a> {
@@ -93,7 +94,7 @@ impl<'a> Validator<'a> {
         Ok(())
     }
 
-    /// Tests that a statement's guards come before it, and cover all that it accesses.
+    /// Tests that the checks which guard a statement come just before it, and cover all the memory that it accesses.
     fn guards(&self, statement: &Statement, checks: &Checks<'_>) -> Outcome {
         let guards = statement.guards().iter();
         let conditions: Option<Vec<_>> = guards.map(|id| checks.get(id).copied()).collect();

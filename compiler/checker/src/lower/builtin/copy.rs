@@ -9,7 +9,8 @@ use clbind_model::Space;
 use clbind_syntax::Binary;
 
 impl Lowerer<'_> {
-    /// Each work-item copies its share at once: the elements at its linear id, in steps of the work-group's size.
+    /// Lowers an asynchronous copy to a loop in which each work-item copies its share immediately: the elements from
+    /// its position in the work-group on, in steps of the work-group's size.
     pub(super) fn copy_by_work_group(&mut self, call: Call<'_>) -> Result<ExpressionId> {
         let span = self.tree[call.id].span;
         let mut values = self.values(call.arguments)?;

@@ -64,7 +64,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The flags of a sampler, or the width of an `image1d_buffer_t`.
+    /// Returns the extra `uint` that is passed along with the expression `id`: the flags of a sampler, or the width of
+    /// an `image1d_buffer_t`.
     pub(in crate::lower) fn companion(&mut self, id: tree::ExpressionId) -> Result<ExpressionId> {
         let expression = &self.tree[id];
         if expression.ty.bare == Type::Sampler {
@@ -191,7 +192,8 @@ impl Lowerer<'_> {
         )
     }
 
-    /// Reads through a sampler that clamps, since a filter may look one pixel past coordinates that are inside.
+    /// Checks the coordinates, and then reads through a clamping sampler in place of the source's. A linear filter may
+    /// look one pixel past coordinates that are inside the image.
     fn checked_sampled_read(
         &mut self,
         call: Call<'_>,

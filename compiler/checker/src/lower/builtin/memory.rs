@@ -1,5 +1,5 @@
-//! Built-in functions that take pointers. Each pointer is checked for what the function's row in the
-//! reader's table says that it reads or writes, so no function is known here by its name.
+//! Built-in functions that take pointers. The table of built-in functions in `clbind_syntax` says what each one reads
+//! or writes through each pointer, and the checks follow from that and not from the function's name.
 
 use super::Call;
 use crate::ir::{self, Access, Argument, BuiltinKind, ExpressionId, Numeric};
@@ -35,7 +35,8 @@ impl Lowerer<'_> {
                 guards.push(self.check_access(access));
             }
         }
-        // The offset has been applied, so the forms of `vloada_half` that step as `vload_half` does will do.
+        // `vloada_half` and `vstorea_half` become `vload_half` and `vstore_half`. They differ in how they scale the
+        // offset, which has been added to the pointer already.
         let call = Call {
             name: &call.name.replace("a_half", "_half").into(),
             ..call

@@ -1,4 +1,4 @@
-//! Calls of built-in functions. What each one does comes from its row in the reader's table.
+//! Calls of built-in functions. What each one does comes from the table of built-in functions in `clbind_syntax`.
 
 mod copy;
 mod image;
@@ -113,7 +113,8 @@ impl Lowerer<'_> {
         self.unguarded_statement(call, kind, values)
     }
 
-    /// Each work-item does its share of a copy at once, so waiting for copies is a barrier.
+    /// Lowers `wait_group_events` to a barrier. That suffices, since an asynchronous copy is lowered so that each
+    /// work-item copies its share immediately.
     fn wait_for_copies(&mut self, call: Call<'_>) -> Result<ExpressionId> {
         self.values(call.arguments)?;
         self.at(call.id)

@@ -58,7 +58,8 @@ impl Lowerer<'_> {
         Ok(self.ir.expression(ExpressionKind::Call(call), result))
     }
 
-    /// Lowers the arguments. The test of a `select` comes first if it may drop the lanes of a division.
+    /// Lowers the arguments. If an operand of `select` has an integer division, the test is lowered first, so that the
+    /// division is checked only in the lanes that are chosen.
     fn pure_arguments(&mut self, call: Call<'_>) -> Result<Vec<ExpressionId>> {
         let tree = self.tree;
         let ("select", &[otherwise, then, test]) = (&**call.name, call.arguments) else {
@@ -66,7 +67,7 @@ impl Lowerer<'_> {
         };
         let lanes = numeric(tree, &tree[test].ty).map_or(1, |ty| ty.lanes);
         let has_division = |id| !lanewise_divisions(tree, id, lanes).is_empty();
-        // A side effect could show that the test has moved.
+        // With a side effect in the call, evaluating the test first could change the result.
         if !has_division(otherwise) && !has_division(then) || has_side_effect(tree, call.id) {
             return self.values(call.arguments);
         }
