@@ -6,7 +6,8 @@ use crate::number::{Kind, recast, with_bits};
 use crate::passes::assign;
 use clbind::{Queue, Result, Scalar, Slice};
 
-/// Computes `a + b * c`. It rounds twice, as the host does, and narrow integers wrap.
+/// Computes `a + b * c`. For floats the product and the sum are rounded separately, as on the host. The `1u` makes
+/// narrow integers wrap, where C would multiply them as `int`.
 static AXPY: InlineFunction = InlineFunction {
     prelude: "#pragma OPENCL FP_CONTRACT OFF",
     body: "return a + (R)(1u * b * c);",

@@ -1,31 +1,34 @@
-//! Finds the least and the greatest element, by reducing pairs of a rank and an index to the least pair.
+//! Finds the least and the greatest element. Each element gets a rank, an unsigned integer that is lowest for the
+//! wanted element, and a reduction finds the least pair of rank and index.
 
 use crate::fusion::{InlineFunction, Operand, Operator, Term};
 use crate::number::{Bits, Kind, with_bits};
 use crate::passes::reduce;
 use clbind::{Queue, Result, Scalar, Slice, Ulong2};
 
-/// Gives the rank of an integer with the bits `a`. The mask `b` accounts for the sign, and reverses the
-/// order for a maximum.
+/// Maps the bits `a` of an integer to its rank, an unsigned number that is lowest for the wanted element. The mask
+/// `b` accounts for the sign, and reverses the order for a maximum.
 static INTEGER_RANK: InlineFunction = InlineFunction::new("return a ^ b;");
 
-/// Gives the rank of a float with the bits `a`, by its sign and magnitude, so that both zeros tie. The mask
-/// `b` sets the order. A NaN, whose magnitude is above the infinity `c`, ranks last.
+/// Maps the bits `a` of a float to its rank, an unsigned number that is lowest for the wanted element. The rank
+/// comes from the sign and magnitude, so that both zeros tie. The mask `b` selects ascending or descending order.
+/// `c` is the bits of infinity, and a NaN, whose magnitude is greater, gets the highest rank.
 static FLOAT_RANK: InlineFunction = InlineFunction::new(
     "A sign = (A)1 << (8 * sizeof(A) - 1), magnitude = a & (A)~sign;
     A value = a >= sign ? (A)-magnitude : magnitude;
     return magnitude > c ? (A)~(A)0 : (A)(value ^ b);",
 );
 
-/// Packs the rank `a` above the index `b` in one 64-bit word. It is used where both fit.
+/// Packs an element's sort key `a` above its index `b` in one 64-bit word. It is used where both fit.
 static WORD: InlineFunction = InlineFunction::new(
     "return (ulong)a << (64 - 8 * sizeof(A)) | (sizeof(A) == 4 ? (uint)b : b);",
 );
-/// Returns the lesser of two packed words.
+/// Returns the lesser of two words, each of which has an element's sort key above its index.
 static LESSER_WORD: InlineFunction = InlineFunction::new("return min(a, b);");
-/// Makes a pair of the rank `a` and the index `b`, where they do not fit one word.
+/// Makes a pair of an element's sort key `a` and its index `b`, for when they do not fit one 64-bit word.
 static PAIR: InlineFunction = InlineFunction::new("return (ulong2)(a, b);");
-/// Returns the pair with the lesser rank, or with the lesser index if the ranks are equal.
+/// Of two pairs of a sort key and an index, returns the pair with the lesser key, or with the lesser index if the
+/// keys are equal.
 static LESSER_PAIR: InlineFunction =
     InlineFunction::new("return b.x < a.x || b.x == a.x && b.y < a.y ? b : a;");
 
@@ -127,7 +130,7 @@ fn first_extreme<U: Bits>(
     let parts = [rank, Term::index(None)];
     let len = x.len();
     let last_in_word = u64::MAX.unbounded_shr(8 * size_of::<U>() as u32);
-    // SAFETY: the terms read only `x`, which has `len` elements.
+    // SAFETY: the reduced expression reads only `x`, which has `len` elements.
     let index = unsafe {
         if size_of::<U>() < 8 && len as u64 <= last_in_word {
             let words = Term::inline_function::<u64>(&WORD, parts);

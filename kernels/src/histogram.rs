@@ -5,7 +5,8 @@ use clbind::{Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/histogram.cl", options = "-w")]
 unsafe extern "OpenCL" {
-    /// Adds the counts of each chunk's bytes to a row of `counts`.
+    /// Each work-group counts the values of `chunk` bytes, and adds its counts to a row of `counts`.
+    /// `chunks_per_row` work-groups share a row.
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(chunk % 16 == 0 && chunk <= 1 << 30 && copies > 0)]
     safe fn count_bytes(

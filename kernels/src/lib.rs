@@ -12,9 +12,9 @@
 //! The functions here take numbers. Those of the module `algorithms` take any type and operators of your
 //! own, and need the feature `checked`, which is on by default.
 //!
-//! Each function works on any view of any length, but for the limit of a [`sort`](sort()). It runs on any
-//! OpenCL 1.2 device that has 64-bit integers, and builds its kernels at the first call for a type. A function that returns
-//! a value waits for it; the others return once their work is enqueued.
+//! Each function works on any view of any length, except that a [`sort`](sort()) takes at most `u32::MAX` keys.
+//! Each runs on any OpenCL 1.2 device that has 64-bit integers, and builds its kernels at the first call for a
+//! type. A function that returns a value waits for it; the others return once their work is enqueued.
 //!
 //! Temporary memory comes from [`Queue::scratch`](clbind::Queue::scratch), so repeated calls
 //! allocate nothing, and [`Queue::free_scratch`](clbind::Queue::free_scratch) frees it. The
@@ -22,9 +22,9 @@
 //!
 //! # Arithmetic
 //!
-//! Integers wrap. Floats are added in their own precision, in an order that depends only on the
-//! length and the device, so a result is the same from run to run. It is rounded differently than
-//! in a loop on the host, and mostly less. A NaN makes each sum that it is part of NaN.
+//! Integers wrap. Floats are added in their own precision, in an order that depends only on the length and the
+//! device, so a result is the same from run to run. Its rounding error differs from that of a loop on the host, and
+//! is mostly smaller. A sum that includes a NaN is NaN.
 //!
 //! Arithmetic on `f64` or `f16` needs the device's support for that type. Sorting and finding
 //! extremes do not, since they look only at bits.

@@ -1,4 +1,5 @@
-//! Treats numbers as unsigned bits. Those wrap where C's signed integers must not, and need no extension.
+//! Treats numbers as unsigned integers with the same bits. Unsigned integers wrap, whereas signed overflow is
+//! undefined in C, and they need no OpenCL extension, whereas `half` and `double` do.
 
 use clbind::{Integer, Scalar, bytemuck};
 use std::any::TypeId;
@@ -58,7 +59,7 @@ pub fn recast<From: Scalar, To: Scalar>(value: From) -> To {
     bytemuck::cast(value)
 }
 
-/// Evaluates `$body` with `$bits` as the [`Bits`] of `$ty`.
+/// Evaluates `$body` with `$bits` as an alias of the unsigned [`Bits`] type that has the size of `$ty`.
 macro_rules! with_bits {
     ($bits:ident for $ty:ty => $body:expr) => {
         $crate::number::with_bits!(@among $bits, $ty, $body, 1 u8, 2 u16, 4 u32, _ u64)

@@ -42,8 +42,8 @@ pub fn exclusive_scan<T: Scalar>(queue: &Queue, out: &mut Slice<T>, x: &Slice<T>
     scan_wrapping(queue, out, x, Scan::Exclusive)
 }
 
-/// Writes the running sums of `x` to `out`, and adds signed integers as their bits. The lengths must be
-/// equal.
+/// Writes the running sums of `x` to `out`. Signed integers are added as unsigned integers, so that they wrap. The
+/// lengths must be equal.
 fn scan_wrapping<T: Scalar>(
     queue: &Queue,
     out: &mut Slice<T>,

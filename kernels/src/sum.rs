@@ -49,8 +49,8 @@ pub fn dot<T: Scalar>(queue: &Queue, x: &Slice<T>, y: &Slice<T>) -> Result<T> {
     }
 }
 
-/// Returns the sum of `x`, with each element multiplied by its factor if there are `factors`. Those must be
-/// as many as `x` has.
+/// Returns the sum of `x`, with each element multiplied by its factor if there are `factors`. `factors` must be as
+/// long as `x`.
 fn total<T: Scalar>(queue: &Queue, x: &Slice<T>, factors: Option<&Slice<T>>) -> Result<T> {
     let input = match factors {
         Some(factors) => Term::inline_function::<T>(&TIMES, [Term::of(x), Term::of(factors)]),

@@ -1,4 +1,5 @@
-//! How many items a work-item of a fused kernel holds. The sizes were tuned with `scripts/bench primitives`.
+//! Chooses how the kernels of the algorithms divide their items among work-items and work-groups. The sizes were
+//! tuned with `scripts/bench primitives`.
 
 use crate::layout::{Layout, has_warps, long_chunk};
 use clbind::Queue;
@@ -12,7 +13,7 @@ const MAX_PRIVATE_BYTES: usize = 256 << 10;
 /// The most items that a work-item holds. A filter keeps one bit for each of them in a 32-bit word.
 const MAX_ITEMS: usize = 32;
 
-/// The job of a fused kernel, which decides its best tiling.
+/// The job of a kernel, which decides how its items are best divided among work-items.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
     Assign,
@@ -26,19 +27,19 @@ pub enum Work {
     ReduceByKey(usize),
 }
 
-/// How a fused kernel divides its items. Each work-item holds `rounds` runs of `run` items, and the items
-/// that a work-group holds at once are a tile.
+/// How a kernel divides its items. Each work-item holds `rounds` runs of `run` neighbouring items. The items that a
+/// work-group holds at once are a tile, and all the tiles of one work-group are a chunk.
 #[derive(Clone, Copy)]
 pub struct Tiling {
     /// The number of work-items in a work-group.
     pub group: usize,
-    /// The number of neighbouring items in a run.
+    /// The number of neighbouring items that a work-item loads together, which are called a run.
     pub run: usize,
-    /// The number of runs that a work-item holds.
+    /// The number of runs of neighbouring items that a work-item holds at once.
     pub rounds: usize,
-    /// The number of tiles in a chunk, which is the share of one work-group.
+    /// The number of tiles that one work-group processes. A tile is as many items as the work-group holds at once.
     pub tiles: usize,
-    /// Whether the kernel may use `cl/warp.h`.
+    /// Whether the kernel may use NVIDIA's warp instructions, through `cl/warp.h`.
     pub has_warps: bool,
 }
 
@@ -48,8 +49,8 @@ fn power_of_two_up_to(number: usize) -> usize {
 }
 
 impl Tiling {
-    /// Chooses a tiling. `arrays` are the sizes of the elements that are loaded or stored for each item,
-    /// and `sum` is the size of what the work-items combine.
+    /// Chooses how to divide the items among work-items. `arrays` are the sizes in bytes of the elements that are
+    /// loaded or stored for each item, and `sum` is the size of the partial results that the work-items combine.
     pub fn new(queue: &Queue, layout: Layout, work: Work, arrays: &[usize], sum: usize) -> Self {
         let staged = if let Work::Filter(size) | Work::ReduceByKey(size) = work {
             size
@@ -120,8 +121,9 @@ impl Tiling {
         }
     }
 
-    /// Gives each chunk up to `most` tiles, if that leaves the device enough chunks. This suits kernels
-    /// that have a fixed cost for each chunk.
+    /// Gives each work-group up to `most` tiles of the `len` items, as far as that leaves enough work-groups to
+    /// keep the device busy. A tile is as many items as a work-group holds at once. This suits kernels that have a
+    /// fixed cost for each work-group.
     pub fn with_long_chunks(mut self, queue: &Queue, len: usize, most: u32) -> Self {
         if self.group > 1 {
             let tile = self.chunk() as u32;
@@ -130,12 +132,12 @@ impl Tiling {
         self
     }
 
-    /// Returns the number of items in a chunk.
+    /// Returns the number of items that one work-group processes.
     pub fn chunk(&self) -> usize {
         self.group * self.run * self.rounds * self.tiles
     }
 
-    /// Returns the number of chunks that `len` items need.
+    /// Returns the number of work-groups that `len` items need.
     pub fn chunks(&self, len: usize) -> usize {
         len.div_ceil(self.chunk())
     }

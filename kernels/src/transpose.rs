@@ -7,8 +7,8 @@ use clbind::{DeviceType, Queue, Result, Slice, kernel};
 
 #[kernel(file = "cl/transpose.cl", options = "-w")]
 unsafe extern "OpenCL" {
-    /// Launches the transpose. Its attributes state all conditions, and it is `unsafe` only because a `safe
-    /// fn` refuses some unions.
+    /// Launches the transpose. The attributes state all conditions for safety. The function is `unsafe` only
+    /// because a `safe fn` would refuse a `T` that holds a union whose fields do not all fill it.
     #[grid(squares.min(1 << 22) * group, local(group))]
     #[requires(group == 1 || group % side == 0 && side * side % group == 0)]
     #[link_name = "transpose"]

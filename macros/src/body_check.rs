@@ -6,7 +6,8 @@ use crate::parse::Input;
 use crate::read::{BodyCheck, CHECK_VARIABLE, Readings};
 use std::collections::BTreeSet;
 
-/// Returns the errors in the bodies of each reading that has a bound kernel.
+/// Returns the errors in the function bodies of the OpenCL C source. The source is read once for each set of
+/// generics and `#[define]` macros, and only the readings in which some kernel gets a Rust function count.
 pub fn errors(input: &Input, readings: &Readings, plan: &BindingPlan<'_>) -> Errors {
     let mut errors = Errors::default();
     let span = input.options.source_span();

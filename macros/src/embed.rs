@@ -1,4 +1,5 @@
-//! `embed!`, which joins a file with its headers for clbind-kernels, and binds nothing in it.
+//! `embed!`, which joins an OpenCL C file with its headers for clbind-kernels, and generates no Rust functions for
+//! its kernels.
 
 use crate::errors::Errors;
 use crate::{generate, parse, read};

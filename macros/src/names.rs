@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use std::collections::HashSet;
 use syn::ext::IdentExt;
 
+/// Rust's keywords that can be written as raw identifiers, separated by spaces.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
     ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
@@ -52,7 +53,7 @@ impl Namespace {
         self.0.contains(name)
     }
 
-    /// Takes an identifier for `name`, with `_` appended until it is free.
+    /// Returns an identifier for `name`, with `_` appended until it is unused, and records it as taken.
     pub fn claim(&mut self, name: &str) -> Ident {
         let mut text = identifier_text(name);
         while !self.0.insert(text.clone()) {
@@ -61,7 +62,8 @@ impl Namespace {
         ident(&text)
     }
 
-    /// Takes an identifier for each of `names`. The names that need no change are taken first.
+    /// Returns an unused identifier for each of `names`, and records it as taken. The names that need no change are
+    /// handled first, so that a changed name cannot displace one of them.
     pub fn claim_all(&mut self, names: &[impl AsRef<str>]) -> Vec<Ident> {
         let names = names.iter().map(AsRef::as_ref);
         let unchanged =

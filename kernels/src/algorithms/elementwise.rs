@@ -1,4 +1,4 @@
-//! Storing an input's items.
+//! The algorithms that compute each item of a lazy input sequence and store it in device memory.
 
 use super::input::{check_fills, length, typed};
 use super::{Input, Inputs};
@@ -6,7 +6,7 @@ use crate::fusion::{Operand, Term, overwrite};
 use crate::passes;
 use clbind::{Buffer, DeviceType, Function, Queue, Result, Slice};
 
-/// Returns the items in a new buffer.
+/// Computes the items of `input`, and returns them in a new buffer.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Mul, collect, indices, map};
@@ -30,7 +30,7 @@ pub fn collect<T: DeviceType>(queue: &Queue, mut input: impl Input<Item = T>) ->
     }
 }
 
-/// Overwrites `out` with the items.
+/// Computes the items of `input`, and overwrites `out` with them.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, assign, map};
@@ -61,7 +61,8 @@ pub fn assign<T: DeviceType>(
     })
 }
 
-/// Replaces each `y[i]` with `function(y[i], others[i]...)`. For no others, pass `()`.
+/// Replaces each `y[i]` with `function(y[i], others[i]...)`. If `function` takes only `y[i]`, pass `()` as
+/// `others`.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{repeat, update};

@@ -1,4 +1,4 @@
-//! Loads, stores and searches by indices that are data.
+//! The algorithms whose indices are computed on the device: gather, scatter and binary search.
 
 use super::Input;
 use super::input::{check_fills, length, typed};
@@ -11,13 +11,14 @@ use clbind::{DeviceType, Error, ErrorKind, Integer, Queue, Result, Scalar, Slice
 /// Returns the greater of two indices.
 static GREATER: InlineFunction = InlineFunction::new("return max(a, b);");
 
-/// Returns the element at the index `c` of the array `a`, which has `b` elements. The index is clamped: the
-/// host has refused indices out of range, but one that is computed from a float may be rounded differently
-/// here.
+/// Returns the element at the index `c` of the array `a`, which has `b` elements. `gather` has already checked the
+/// indices in an earlier launch. The index is still clamped, since an index that is computed from a float may be
+/// rounded differently in this launch.
 static ELEMENT: InlineFunction = InlineFunction::new("return a[min(c, b - 1)];");
 
-/// Finds by binary search how many keys are less than the needle `c`. `a` has the bits of `b` sorted keys,
-/// and `d` and `e` are the masks of `Kind::flips`.
+/// Finds by binary search how many keys are less than the value `c`. `a` points to the bits of `b` sorted keys. To
+/// make the bits compare as unsigned integers, the mask `d` is flipped in every key, and the mask `e` as well in a
+/// negative key.
 static SEARCH: InlineFunction = InlineFunction::new(
     "union { C number; A bits; } needle = {c};
     A sign = (A)1 << (8 * sizeof(A) - 1), sought = needle.bits ^ d ^ (needle.bits & sign ? e : 0);
@@ -30,7 +31,8 @@ static SEARCH: InlineFunction = InlineFunction::new(
     return low;",
 );
 
-/// Sets `out[i]` to `source[indices[i]]`. It first waits to see that all indices are in range.
+/// Sets `out[i]` to `source[indices[i]]`. The call first checks on the device that all indices are in range, and
+/// waits for that check.
 ///
 /// ```
 /// use clbind_kernels::algorithms::gather;
@@ -59,15 +61,15 @@ pub fn gather<T: DeviceType, I: Integer>(
     unsafe { check_range::<I>(queue, "gather", &indices, out.len(), "source", source.len()) }?;
     let [pointer, count] = [Operand::shared(source), Operand::size(source.len())].map(Term::whole);
     let input = Term::inline_function::<T>(&ELEMENT, [pointer, count, indices]);
-    // SAFETY: the lengths are equal. If there is an index, `source` has an element, and the inline function stays
-    // inside it.
+    // SAFETY: the lengths are equal. If there is any index, it passed the check above, so `source` is not empty,
+    // and `ELEMENT` clamps each index to the length of `source`.
     overwrite(out, |out| unsafe {
         passes::assign(queue, Operand::exclusive(out), &input)
     })
 }
 
-/// Sets `out[indices[i]]` to item `i` of `input`, and leaves the other elements. It first waits to see
-/// that all indices are in range.
+/// Sets `out[indices[i]]` to item `i` of `input`, and leaves the other elements unchanged. The call first checks on
+/// the device that all indices are in range, and waits for that check.
 ///
 /// If two indices are equal, their element gets either item, or bytes of both.
 ///
@@ -93,18 +95,18 @@ pub fn scatter<T: DeviceType, I: Integer>(
     let indices = typed(&mut indices)?.converted::<u64>();
     let input = typed(&mut input)?;
     let len = length("scatter", &[&indices, &input])?;
-    // SAFETY: both terms have `len` items, and neither reads `out`, which is borrowed exclusively.
+    // SAFETY: `indices` and `input` both have `len` items, and neither reads `out`, which is borrowed exclusively.
     unsafe {
         check_range::<I>(queue, "scatter", &indices, len, "out", out.len())?;
         passes::scatter(queue, Operand::exclusive(out), &indices, &input, len)
     }
 }
 
-/// Sets `out[i]` to the number of elements of `sorted` that are less than item `i` of `needles`: the first
-/// place where that could be inserted.
+/// Sets `out[i]` to the number of elements of `sorted` that are less than item `i` of `needles`. That is the first
+/// index at which the item could be inserted to keep `sorted` in order.
 ///
-/// The order is that of [`sort`](crate::sort()), so `-0.0` is less than `0.0`. If `sorted` is not in that
-/// order, each result is some number up to its length.
+/// The order is that of [`sort`](crate::sort()), so `-0.0` is less than `0.0`. If `sorted` is not in that order,
+/// each result is an unspecified number from 0 to `sorted.len()`.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{indices, lower_bound};
@@ -136,7 +138,7 @@ pub fn lower_bound<T: Scalar>(
         let [a, b] = [Operand::shared(&bits), Operand::number(count)].map(Term::whole);
         let [d, e] = [flip, flip_if_negative].map(|it| Term::whole(Operand::number(it)));
         let input = Term::inline_function::<u32>(&SEARCH, [a, b, needles, d, e]);
-        // SAFETY: the lengths are equal, and the inline function stays below `count`.
+        // SAFETY: the lengths are equal, and `SEARCH` reads the keys only at indices below `count`.
         overwrite(out, |out| unsafe { passes::assign(queue, Operand::exclusive(out), &input) })
     })
 }

@@ -41,10 +41,11 @@ pub trait Input {
     fn term(&mut self) -> Result<Term<'_>>;
 }
 
-/// One [`Input`], or a tuple of up to twelve, whose items stand side by side. This trait is sealed.
+/// One [`Input`], or a tuple of up to twelve inputs, whose items are paired by index as with `zip`. This trait is
+/// sealed.
 ///
-/// A device function takes the items as its arguments. The items of a tuple within the tuple count one by
-/// one, and `()` has none.
+/// A device function takes the items at one index as its arguments. A nested tuple is flattened, so each of its
+/// inputs gives one argument, and `()` gives none.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{collect, indices, map, repeat};
@@ -62,7 +63,7 @@ pub trait Input {
     note = "a single value becomes an input through `repeat`"
 )]
 pub trait Inputs {
-    /// The tuple `A`, followed by the types of the items.
+    /// The tuple type `A`, with the item type of each of these inputs appended.
     type After<A: Tuple>: Tuple;
 
     #[doc(hidden)]
@@ -170,8 +171,8 @@ impl<T: DeviceType> Input for &Var<T> {
 #[must_use = "an input is lazy"]
 pub struct Indices(usize);
 
-/// Returns an input with the items `0..len`, as `u32`. A function that is given more than 2^32 of them
-/// fails.
+/// Returns an input with the items `0..len`, as `u32`. If `len` is more than 2^32, the algorithm that is given this
+/// input fails.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{collect, indices};
@@ -289,14 +290,15 @@ impl<I: std::fmt::Debug, F> std::fmt::Debug for Map<I, F> {
     }
 }
 
-/// Returns an input's term, whose items have the type `T`.
+/// Converts an input to a `Term`, which is the expression that computes each item, and gives that expression the
+/// type `T`.
 #[track_caller]
 pub(super) fn typed<T: DeviceType>(input: &mut impl Input<Item = T>) -> Result<Term<'_>> {
     Ok(input.term()?.typed::<T>())
 }
 
-/// Returns the number of items that the terms share. It fails if their lengths differ, or if none has a
-/// length.
+/// Returns the number of items that all the input expressions in `terms` have. It fails if their lengths differ, or
+/// if none has a length because all only repeat values. Errors name the public `function`.
 pub(super) fn length(function: &str, terms: &[&Term]) -> Result<usize> {
     Term::common_len(function, terms)?.ok_or_else(|| {
         let text = format!(

@@ -20,15 +20,15 @@
 //!
 //! # Inputs
 //!
-//! The functions take [`Input`]s, which are lazy. A chain of them becomes part of the kernel that uses
-//! it, so it reads its memory once and needs none of its own. That kernel is built at its first call.
+//! The functions take [`Input`]s, which are lazy. A chain of inputs becomes part of the kernel that uses the chain,
+//! so the source memory is read once and no intermediate buffer is needed. That kernel is built at its first call.
 //!
 //! # Operators
 //!
-//! An operator is a [device function](macro@clbind::function) of two items that returns one, or a ready
-//! one: [`Add`], [`Mul`], [`Min`] or [`Max`]. It must be associative, and need not be commutative. Its
-//! `identity` must leave any item as it is, on either side, since it may be combined any number of times.
-//! If these do not hold, the values are wrong, but no access strays.
+//! An operator is a [device function](macro@clbind::function) that combines two items into one, or one of the ready
+//! operators [`Add`], [`Mul`], [`Min`] and [`Max`]. It must be associative, and need not be commutative. Combining
+//! its `identity` with any item, on either side, must give that item, since the identity may be combined any number
+//! of times. If these rules do not hold, the values are wrong, but no access goes out of bounds.
 //!
 //! A Rust closure is no device function. rustc then says that it "is expected to take 0 arguments".
 //!

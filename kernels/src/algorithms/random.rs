@@ -7,8 +7,8 @@ use clbind::{Float, Result, Scalar};
 use std::fmt;
 use std::marker::PhantomData;
 
-/// Returns an inline function of the seed `a` and the index `b`, which can call the functions of
-/// `philox.h`.
+/// Returns an OpenCL C function with this `body`, which takes the seed as `a` and the item's index as `b`, and can
+/// call the functions of `philox.h`.
 const fn random_function(body: &'static str) -> InlineFunction {
     let prelude = include_str!("../../cl/fused/philox.h");
     InlineFunction { prelude, body }
@@ -50,9 +50,9 @@ pub struct Random<T> {
 /// Returns an input of `len` random numbers: integers of any value, or floats from 0 up to but not
 /// including 1.
 ///
-/// Each number is a function of the seed and its index alone, and is the same on every device. They come from
-/// Philox4x32-10, whose key is the seed, and whose counters 0, 1 and so on give a stream of 32-bit words.
-/// An item takes one word, or two if it has 64 bits. They are not for cryptography.
+/// Each number is a function of the seed and its index alone, and is the same on every device. The numbers come
+/// from Philox4x32-10, whose key is the seed, and whose counters 0, 1 and so on give a stream of 32-bit words. An
+/// item takes one word, or two if it has 64 bits. The numbers are not suitable for cryptography.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{collect, uniform};
@@ -76,8 +76,8 @@ pub fn uniform<T: Scalar>(len: usize, seed: u64) -> Random<T> {
 /// Returns an input of `len` random numbers with a normal distribution, whose mean is 0 and whose standard
 /// deviation is 1.
 ///
-/// The numbers come from the stream of [`uniform`], so give the two different seeds. Devices may round them
-/// differently.
+/// The numbers are made from the same stream of random words as those of [`uniform`], so give the two functions
+/// different seeds to get independent numbers. Devices may round the results differently.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{Add, normal, reduce};

@@ -1,4 +1,4 @@
-//! Combining all items, or those of each row or column.
+//! Reductions, which combine all items of an input, or the items of each row or column of a matrix.
 
 use super::Input;
 use super::input::{length, typed};
@@ -105,8 +105,8 @@ pub fn reduce_rows<T: DeviceType, F: Function<(T, T), Output = T>>(
     if rows == 0 || columns == 0 {
         return out.fill(identity);
     }
-    // SAFETY: the input has `columns` items for each element of `out`, and neither side is 0. Each row is a
-    // block that is one item wide.
+    // SAFETY: the input has `columns` items for each element of `out`, and neither dimension is 0. `reduce_lines`
+    // sees each row as a separate matrix of `columns` rows and one column.
     overwrite(out, |out| unsafe {
         passes::reduce_lines(queue, out, &input, columns, 1, identity, operator)
     })
@@ -150,8 +150,8 @@ pub fn reduce_columns<T: DeviceType, F: Function<(T, T), Output = T>>(
     if rows == 0 || columns == 0 {
         return out.fill(identity);
     }
-    // SAFETY: the input has `rows` items for each of the `columns` elements of `out`, and neither side is
-    // 0. The matrix is one block.
+    // SAFETY: the input has `rows` items for each of the `columns` elements of `out`, and neither dimension is 0.
+    // `reduce_lines` sees the whole input as a single matrix.
     overwrite(out, |out| unsafe {
         passes::reduce_lines(queue, out, &input, rows, columns, identity, operator)
     })

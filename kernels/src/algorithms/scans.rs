@@ -1,4 +1,4 @@
-//! Running results of an operator.
+//! Scans, which store for each index the combination of the items up to that index.
 
 use super::Input;
 use super::input::{check_fills, typed};

@@ -7,10 +7,11 @@ use crate::lengths::check_count;
 use crate::passes;
 use clbind::{Buffer, DeviceType, Function, Queue, Result};
 
-/// Returns the items for which `keep` is true, in their order. It waits for their number.
+/// Returns the items of `input` for which `keep` is true, in their order. The call waits until the device has
+/// counted the kept items.
 ///
-/// Each item of `keep` is computed once, and each of `input` too, whether it is kept or not. The
-/// buffer is [scratch memory](Queue::scratch), so the next call can use it again once it is dropped.
+/// Each item of `keep` and of `input` is computed once, whether the item is kept or not. The returned buffer is
+/// [scratch memory](Queue::scratch), so a later call can reuse its memory after it is dropped.
 ///
 /// ```
 /// use clbind_kernels::algorithms::{filter, indices, map};
@@ -39,8 +40,8 @@ pub fn filter<T: DeviceType>(
     let len = length("filter", &[&input, &keep])?;
     match check_count("`filter`", "items", len)? {
         0 => queue.zeros(0),
-        // SAFETY: both terms have `len` items, which is from 1 to `u32::MAX`, and a `bool` converts to 0 or
-        // 1.
+        // SAFETY: `input` and `keep` both have `len` items, which is from 1 to `u32::MAX`, and a `bool` converts to
+        // 0 or 1.
         _ => unsafe { passes::filter(queue, &input, &keep, len) },
     }
 }
@@ -76,7 +77,7 @@ pub fn reduce_by_key<K: DeviceType, V: DeviceType, F: Function<(V, V), Output = 
     let len = length("reduce_by_key", &[&keys, &values])?;
     match check_count("`reduce_by_key`", "items", len)? {
         0 => Ok((queue.zeros(0)?, queue.zeros(0)?)),
-        // SAFETY: both terms have `len` items, which is from 1 to `u32::MAX`.
+        // SAFETY: `keys` and `values` both have `len` items, which is from 1 to `u32::MAX`.
         _ => unsafe {
             passes::reduce_by_key(
                 queue,

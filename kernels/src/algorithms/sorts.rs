@@ -1,4 +1,4 @@
-//! Sorts that give the order, or that look at some bits only.
+//! Sorts that return the sorting permutation, or that compare only some bits of the keys.
 
 use super::input::{length, typed};
 use super::{Input, collect, indices};
@@ -35,8 +35,8 @@ pub fn argsort<K: Scalar>(queue: &Queue, mut keys: impl Input<Item = K>) -> Resu
     Ok(order)
 }
 
-/// Sorts `keys` by these of their `bits` alone, of which the lowest is 0. Keys that are equal in them keep
-/// their order. Each 8 bits take a pass, so small keys are sorted sooner.
+/// Sorts `keys` by only the bits in the range `bits`, where bit 0 is the lowest. Keys that are equal in those bits
+/// keep their order. The sort makes one pass over the keys for each 8 bits, so a shorter range is faster.
 ///
 /// If the range has the sign bit of a signed key, negative keys come first.
 ///

@@ -8,8 +8,8 @@ pub(super) fn differences(ty: Type) -> String {
     differences_at(ty.shape.0, "", 0)
 }
 
-/// Returns statements that return 1 if one part of `a` and `b` differs. `path` leads to that part, through
-/// `depth` arrays.
+/// Returns OpenCL C statements that return 1 if one part of the variables `a` and `b` differs. `path` is the suffix
+/// that selects the part, such as `.x[i0]`, and `depth` is the number of array indices in `path`.
 fn differences_at(shape: &Shape, path: &str, depth: usize) -> String {
     match shape.plain_form() {
         Form::Vector(..) => format!("if (any(a{path} != b{path})) return 1;\n"),

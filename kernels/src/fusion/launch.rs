@@ -1,4 +1,5 @@
-//! Gathers a fused kernel's plan and arguments.
+//! Prepares the launch of a fused kernel, which is a kernel template combined at run time with the caller's input
+//! expressions. It collects the arguments, and the `FusionPlan` that determines the program's text.
 
 use super::plan::{self, ByAddress, Expression, FusionPlan, Parameter};
 use super::term::{Caller, Kind, conversion};
@@ -8,8 +9,9 @@ use clbind::__private::{Argument, Function, GridSource, launch_at};
 use clbind::{Grid, Queue, Result};
 use std::panic::Location;
 
-/// A builder for one launch of a fused kernel. The template's parameters come first and in order, and then
-/// those of the inputs.
+/// A builder for one launch of a fused kernel, which is a kernel template combined at run time with the caller's
+/// input expressions. The kernel takes the template's own parameters first, in order, and then the parameters that
+/// the inputs need.
 #[must_use]
 pub struct FusedLaunch<'a> {
     plan: FusionPlan,
@@ -21,8 +23,8 @@ pub struct FusedLaunch<'a> {
 }
 
 impl<'a> FusedLaunch<'a> {
-    /// Starts a launch over `len` items. `parameters` are the template's first parameters, to which `n` and
-    /// `chunk` are added.
+    /// Starts a launch of the kernel `template` over `len` items. `parameters` are the kernel's first parameters.
+    /// Two more follow them: `n`, which is `len`, and `chunk`, the number of items for each work-group.
     pub fn new(
         template: &'static Template,
         tiling: &Tiling,
@@ -40,8 +42,8 @@ impl<'a> FusedLaunch<'a> {
             typedefs: Vec::new(),
             parameters: Vec::new(),
             macros: Vec::new(),
-            // A CPU's compiler vectorises better if it sees the elements themselves, so they are not loaded
-            // as words.
+            // Work-groups of one work-item are meant for CPUs. A CPU's compiler vectorises better if it sees the
+            // elements themselves, so there they are not loaded as wider integer words.
             word: if tiling.group > 1 { 16 } else { 0 },
             run: tiling.run,
         };
@@ -86,7 +88,8 @@ impl<'a> FusedLaunch<'a> {
         self
     }
 
-    /// Defines a macro with a head such as `INPUT(AT)`, which computes an item of `term`.
+    /// Defines an OpenCL C macro that computes one item of the expression `term`. `head` is the macro's name and
+    /// parameter list, such as `INPUT(AT)`.
     pub fn input(mut self, head: &'static str, term: &Term<'a>) -> Self {
         let expression = self.lower(term, false);
         self.plan.macros.push((head, expression));
@@ -96,15 +99,16 @@ impl<'a> FusedLaunch<'a> {
     /// Builds the kernel if it is new, and enqueues it.
     ///
     /// # Safety
-    /// Each input must have all the items that the kernel takes, and its inline functions must stay inside
-    /// their memory. The template's own parameters must be as its source describes them.
+    /// Each input expression must have all the items that the kernel reads, and each unchecked `InlineFunction` in
+    /// it must stay inside the memory that it is given. The arguments that were passed to `new` must be as the
+    /// template's OpenCL C source describes them.
     pub unsafe fn run(mut self, queue: &Queue) -> Result<()> {
         super::refusal::check(&self.plan)?;
         let instance = program::instance(self.plan);
         let function = Function::plain(0, false);
         let grid = GridSource::Caller(self.grid);
         let caller = self.caller.unwrap_or(Location::caller());
-        // SAFETY: the instance's signature was made from these arguments, and the caller vouches for the
+        // SAFETY: the kernel signature in `instance` was made from these arguments, and the caller vouches for the
         // kernel's accesses.
         unsafe {
             launch_at(
@@ -118,8 +122,8 @@ impl<'a> FusedLaunch<'a> {
         }
     }
 
-    /// Adds a parameter and its argument, and returns their index. An input's memory that is already a
-    /// parameter is not added again.
+    /// Adds a kernel parameter and its argument, and returns their index. `name` is `None` for a parameter that an
+    /// input expression needs. If such a parameter's memory is passed already, the existing index is returned.
     fn push(&mut self, name: Option<&'static str>, operand: &Operand<'a>) -> usize {
         let mut known = self.addresses.iter();
         if name.is_none()
@@ -138,8 +142,8 @@ impl<'a> FusedLaunch<'a> {
         self.arguments.len() - 1
     }
 
-    /// Turns a term into an expression of the plan, and adds its operands as arguments. With `is_next`, the
-    /// expression is for the next item.
+    /// Converts `term` to an `Expression`, which refers to kernel parameters by index, and adds the term's memory
+    /// and values as kernel arguments. With `is_next`, the expression computes the item after the current one.
     fn lower(&mut self, term: &Term<'a>, is_next: bool) -> Expression {
         self.caller = self.caller.or(term.caller);
         let kind = match &term.kind {

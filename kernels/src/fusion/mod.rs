@@ -1,7 +1,8 @@
 //! Kernels that are put together at run time, from a source in `cl/fused` and the caller's inputs.
 //!
-//! An input is a [`Term`]. A [`FusedLaunch`] splits its terms into kernel arguments and a plan, which determines
-//! the program. Only this module uses clbind's hidden interface.
+//! Each input is a [`Term`], an expression tree that computes an item from its index. A [`FusedLaunch`] splits
+//! those trees into kernel arguments and a `FusionPlan`, which holds all that determines the program's text. Only
+//! this module uses `clbind::__private`.
 
 mod equality;
 mod launch;

@@ -1,4 +1,5 @@
-//! The plan of a fused kernel, which is the key by which its program is looked up.
+//! The description of a kernel that is put together at run time from a template and input expressions. The
+//! description is also the key by which the kernel's program is cached.
 
 use super::Template;
 use clbind::__private::{Definition, Form, Shape};
@@ -6,7 +7,8 @@ use clbind::DeviceType;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
-/// All that determines a fused kernel's program, without the values of its arguments.
+/// All that determines the program of a fused kernel, which is a kernel template combined at run time with input
+/// expressions. It holds no values of arguments, so that launches can share the program.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FusionPlan {
     pub template: ByAddress<Template>,
@@ -14,20 +16,20 @@ pub struct FusionPlan {
     pub numbers: Vec<(&'static str, usize)>,
     pub typedefs: Vec<(&'static str, Type)>,
     pub parameters: Vec<Parameter>,
-    /// The macros to define for inputs and operators, each with a head such as `INPUT(AT)`. A macro may use
-    /// earlier ones.
+    /// The macros to define for inputs and operators. Each entry is a macro's name and parameter list, such as
+    /// `INPUT(AT)`, and its body. A macro may use earlier macros.
     pub macros: Vec<(&'static str, Expression)>,
-    /// The size in bytes of the widest word as which elements are loaded and stored. With 0 they move one
-    /// by one.
+    /// The most bytes that one load or store may move when neighbouring elements are accessed together as an
+    /// integer or a vector. With 0, the elements are moved one by one.
     pub word: usize,
     /// The number of neighbouring items that a work-item loads together.
     pub run: usize,
 }
 
-/// A parameter of a fused kernel.
+/// A parameter of a kernel that is put together at run time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Parameter {
-    /// The name that the template gives the parameter, or `None` for a parameter of an input.
+    /// The parameter's name in the kernel's source file, or `None` for a parameter that an input expression adds.
     pub name: Option<&'static str>,
     pub ty: Type,
     pub passing: Passing,
@@ -35,7 +37,7 @@ pub struct Parameter {
     pub is_array: bool,
 }
 
-/// How a fused kernel takes a parameter.
+/// How a kernel that is put together at run time takes a parameter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Passing {
     Value,
@@ -45,11 +47,12 @@ pub enum Passing {
     Exclusive,
 }
 
-/// An expression of OpenCL C in a plan. It is a term with parameter indices in place of its arguments.
+/// An expression of OpenCL C that computes an input's item or applies an operator. Unlike a `Term`, it refers to
+/// kernel parameters by index and holds no arguments.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Expression {
-    /// The expression's type. It is `None` for the result of a device function that only another device
-    /// function takes.
+    /// The expression's type. It is `None` for a call of a device function whose result goes straight to another
+    /// device function.
     pub ty: Option<Type>,
     pub kind: Kind,
 }
@@ -66,7 +69,7 @@ pub enum Kind {
     },
     /// The first element of the parameter with this index.
     First(usize),
-    /// An identifier that the template or the enclosing macro defines.
+    /// An identifier that the kernel's source file or the enclosing macro defines.
     Identifier(&'static str),
     Call(Code, Vec<Expression>),
 }
@@ -77,11 +80,11 @@ pub enum Code {
     Inline(ByAddress<InlineFunction>),
     /// A generated function that returns whether two values differ in any field.
     Differs,
-    /// A user's device function, which is checked.
+    /// A user's device function, to which clbind adds run-time safety checks.
     Function(ByAddress<Definition>),
 }
 
-/// A function that clbind-kernels supplies as plain OpenCL C. It is trusted, and so is not checked.
+/// A function that clbind-kernels supplies as plain OpenCL C. It is trusted, and so gets no run-time safety checks.
 pub struct InlineFunction {
     /// The text that the function needs ahead of it, at file scope.
     pub prelude: &'static str,
@@ -143,8 +146,8 @@ impl Type {
     }
 }
 
-/// A reference that is compared and hashed by its address. A constant may have several addresses, but that
-/// only repeats a plan, whose program is then found in the runtime's cache.
+/// A reference that is compared and hashed by its address. Rust may give one constant several addresses. That only
+/// gives one kernel several cache keys in this crate, and the runtime's own cache still finds the built program.
 pub struct ByAddress<T: 'static>(pub &'static T);
 
 impl<T> Clone for ByAddress<T> {

@@ -1,5 +1,6 @@
-//! Makes for each plan the `Instance` that `#[kernel]` would have generated. Instances are never freed,
-//! since there are no more plans than the executable has calls and layouts.
+//! Makes for each `FusionPlan` the `Instance` that `#[kernel]` would have generated, which is a program's source
+//! with its kernel signatures. Instances are never freed. Their number is bounded, since a plan depends only on a
+//! call in the executable and on how its work is divided among work-items.
 
 use super::plan::{FusionPlan, Passing};
 use super::text::Prelude;
@@ -10,9 +11,9 @@ use clbind::__private::{
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
-/// Returns the instance for a plan, which is made at its first use.
+/// Returns the source and signature of the kernel that `plan` describes. They are made at first use, and cached.
 pub(super) fn instance(plan: FusionPlan) -> &'static Instance<'static> {
-    /// The instance of each plan that has been launched.
+    /// The source and signature for each distinct kernel that has been launched.
     static INSTANCES: LazyLock<RwLock<HashMap<FusionPlan, &Instance>>> =
         LazyLock::new(RwLock::default);
     if let Some(known) = INSTANCES.read().ok().and_then(|it| it.get(&plan).copied()) {
@@ -27,7 +28,7 @@ fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
 
-/// Makes the instance for a plan, with its source and its kernel's signature.
+/// Makes the source and signature of the kernel that `plan` describes, and leaks them.
 fn make_instance(plan: &FusionPlan) -> &'static Instance<'static> {
     /// The file name that errors show for the generated part of the source.
     const FILE: &str = "<clbind-kernels>";

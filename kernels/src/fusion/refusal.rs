@@ -1,4 +1,4 @@
-//! Refuses the types that a fused kernel cannot handle.
+//! Refuses the item types that the kernels of the algorithms cannot handle.
 
 use super::Code;
 use super::plan::{Expression, FusionPlan, Kind};
@@ -8,7 +8,8 @@ use clbind::{Error, ErrorKind, Result};
 /// a thread's stack.
 const MAX_ITEM_BYTES: usize = 64 << 10;
 
-/// Fails if a plan has an item that is too large, or a call with a type that it cannot take.
+/// Fails if the kernel that `plan` describes has a parameter whose element type is too large, or calls a function
+/// with a type that the function cannot take.
 pub(super) fn check(plan: &FusionPlan) -> Result<()> {
     let types = plan.parameters.iter().map(|parameter| parameter.ty);
     if let Some(size) = types

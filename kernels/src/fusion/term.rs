@@ -1,4 +1,4 @@
-//! Inputs and operators, with their Rust types erased.
+//! The input expressions and the combining operators of the algorithms, with their Rust types erased.
 
 use super::plan::{ByAddress, Passing};
 use super::{Code, InlineFunction, Type};
@@ -6,10 +6,12 @@ use clbind::__private::{Argument, MacroValue, Memory};
 use clbind::{DeviceType, Error, ErrorKind, Result, Slice};
 use std::panic::Location;
 
-/// The place in the user's code that passed a device function in, which the message of a fault names.
+/// The place in the user's code that passed a device function in. If a run-time check fails in that function, the
+/// error message names this place.
 pub(super) type Caller = Option<&'static Location<'static>>;
 
-/// An argument of a fused kernel, with its type.
+/// An argument, with its type, for a kernel that is put together at run time. It is a value or a slice of device
+/// memory.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub(super) argument: Argument<'a>,
@@ -92,7 +94,7 @@ pub(super) enum Kind<'a> {
     First(Operand<'a>),
     /// The item's index, with the number of items if the input states one.
     Index(Option<usize>),
-    /// The inner term's value for the next item. For the last item it is that item's own value.
+    /// The value of the inner expression at the next index. At the last index it is the value at that same index.
     Next(Box<Term<'a>>),
     Call(Code, Vec<Term<'a>>),
 }
@@ -109,34 +111,35 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// Returns a term whose value for each item is the operand itself.
+    /// Returns an expression whose value for each item is the kernel argument `operand` itself, a value or a
+    /// pointer.
     pub(crate) fn whole(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::Whole(operand))
     }
 
-    /// Returns a term whose items are the operand's elements.
+    /// Returns an expression whose item `i` is element `i` of the memory `operand`.
     pub(crate) fn elements(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::Elements(operand))
     }
 
-    /// Returns a term whose items are the elements of `slice`.
+    /// Returns an expression whose item `i` is `slice[i]`.
     pub(crate) fn of<T: DeviceType>(slice: &'a Slice<T>) -> Self {
         Self::elements(Operand::shared(slice))
     }
 
-    /// Returns a term whose value for each item is the operand's first element. The operand must not be
-    /// empty.
+    /// Returns an expression whose value for each item is the first element of the memory `operand`, which must not
+    /// be empty.
     pub(crate) fn first(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::First(operand))
     }
 
-    /// Returns a term whose items are their own indices, as `u64`. `len` is the number of items, if it is
-    /// fixed.
+    /// Returns an expression whose item `i` is `i`, as `u64`. `len` is the number of items, or `None` if other
+    /// inputs decide that number.
     pub(crate) fn index(len: Option<usize>) -> Self {
         Self::new(Type::of::<u64>(), Kind::Index(len))
     }
 
-    /// Returns a term that gives each item the value of the next, and the last item its own.
+    /// Returns an expression whose item `i` is item `i + 1` of `self`. The last item keeps its own value.
     pub(crate) fn next(self) -> Self {
         Self {
             ty: self.ty,
@@ -155,7 +158,8 @@ impl<'a> Term<'a> {
         Self::new(Type::of::<R>(), Kind::Call(code, arguments.into()))
     }
 
-    /// Returns a term whose items are the byte 1 where the two terms differ, and 0 elsewhere.
+    /// Returns an expression whose items are the byte 1 where the items of `self` and `other` differ, and 0
+    /// elsewhere.
     pub(crate) fn differs_from(self, other: Self) -> Self {
         Self::new(
             Type::of::<u8>(),
@@ -174,8 +178,8 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// Gives the type `T` to a call of a device function, whose result must convert to it. Any other term
-    /// is returned unchanged.
+    /// If this expression is a call of a device function and has no type yet, converts the call's result to `T`,
+    /// which must be possible. Any other expression is returned unchanged.
     #[track_caller]
     pub(crate) fn typed<T: DeviceType>(mut self) -> Self {
         if self.ty.is_some() {
@@ -201,7 +205,7 @@ impl<'a> Term<'a> {
         }
     }
 
-    /// Returns the size of an element of each array that the terms read.
+    /// Returns the element size in bytes of each distinct slice that the expressions in `terms` read item by item.
     pub(crate) fn element_sizes(terms: &[&Self]) -> Vec<usize> {
         let mut arrays = Vec::new();
         for term in terms {
@@ -215,8 +219,8 @@ impl<'a> Term<'a> {
         arrays.iter().map(|array| array.1.size()).collect()
     }
 
-    /// Returns the number of items that the terms share, or `None` if none states one. It fails if they
-    /// differ, with an error that names `function`.
+    /// Returns the number of items that all the expressions in `terms` have, or `None` if none has a length. It
+    /// fails if the lengths differ, with an error that names `function`.
     pub(crate) fn common_len(function: &str, terms: &[&Self]) -> Result<Option<usize>> {
         let mut lengths = Vec::new();
         for term in terms {
@@ -285,8 +289,8 @@ impl Operator {
     }
 }
 
-/// Returns the function that converts a device function's result to the kernel's type. That is needed
-/// because each source has its own structs.
+/// Returns the function that converts a device function's result to the kernel's type. The device function and the
+/// kernel have separate sources, so one Rust struct is a distinct C struct in each.
 pub(super) fn conversion() -> Code {
     Code::Inline(ByAddress(&CONVERT))
 }

@@ -1,22 +1,23 @@
-//! Writes a plan as OpenCL C: the functions and macros of its inputs, which go ahead of its kernel's
-//! source.
+//! Writes the OpenCL C functions and macros that compute the inputs of a `FusionPlan`. They go ahead of the source
+//! of the kernel that uses them.
 
 use super::equality::differences;
 use super::plan::{Code, Expression, FusionPlan, Kind, Passing};
 use super::{InlineFunction, Type};
 use clbind::__private::{EmbeddedSource, Generic};
 
-/// A kernel of `cl/fused`, which is incomplete until a plan defines its inputs.
+/// A kernel of `cl/fused`. Its source is incomplete until generated macros for its inputs are put ahead of it.
 pub struct Template {
     pub name: &'static str,
     /// The kernel's file, joined with its headers.
     pub source: EmbeddedSource<'static>,
 }
 
-/// The size in bytes of the largest element that is loaded as words. A larger one is loaded whole.
+/// The size in bytes of the largest element that is loaded in pieces, as integer vectors such as `uint4`. A larger
+/// element is loaded as its own type.
 const MAX_BYTES_AS_WORDS: usize = 128;
 
-/// The OpenCL C that goes ahead of a template, while it is being written.
+/// A builder for the generated OpenCL C that goes ahead of a kernel of `cl/fused` and defines its inputs.
 pub(super) struct Prelude<'p> {
     plan: &'p FusionPlan,
     pub text: String,
@@ -27,7 +28,7 @@ pub(super) struct Prelude<'p> {
 }
 
 impl<'p> Prelude<'p> {
-    /// Writes the definitions that a plan's template needs.
+    /// Writes the functions, macros and typedefs that the kernel of `plan` needs ahead of its source.
     pub(super) fn of(plan: &'p FusionPlan) -> Self {
         let mut this = Self {
             plan,
@@ -56,7 +57,9 @@ impl<'p> Prelude<'p> {
         name.map_or_else(|| format!("input{index}"), str::to_owned)
     }
 
-    /// Defines the macros `INPUTS` and `ARRAYS`, and the element and word types of each pointer parameter.
+    /// Defines the macro `INPUTS`, which declares the parameters that the input expressions add, and `ARRAYS`,
+    /// which lists the parameters that are read item by item. Each pointer parameter also gets two typedefs:
+    /// `name_Element`, and `name_Word`, the type as which its elements are loaded and stored.
     fn parameters(&mut self) {
         let plan = self.plan;
         let mut inputs = String::new();
@@ -114,7 +117,8 @@ impl<'p> Prelude<'p> {
         known.unwrap_or_else(|| self.generic(Generic::Type(ty.shape.0)))
     }
 
-    /// Adds a generic to the program, and returns the name of its macro.
+    /// Adds a Rust type or a device function to the program as a generic, and returns the name of the macro that
+    /// stands for it in the source.
     fn generic(&mut self, generic: Generic) -> String {
         let name = format!("CLBIND_{}", self.generics.len());
         self.generics.push((name.clone(), generic));

@@ -6,13 +6,14 @@ use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
 use clbind::{Queue, Result};
 
-/// Returns the tiling for a kernel that stores `len` items of `terms` to `out`.
+/// Chooses how to divide the items among work-items, for a kernel that computes `len` items of the expressions
+/// `terms` and stores them to `out`.
 fn tiling(queue: &Queue, layout: Layout, terms: &[&Term], out: &Operand, len: usize) -> Tiling {
     let mut arrays = Term::element_sizes(terms);
     arrays.push(out.ty().size());
     let mut tiling = Tiling::new(queue, layout, Work::Assign, &arrays, 0);
-    // One tile for each work-group is fastest, as long as that makes no more work-items than a grid may
-    // have.
+    // It is fastest if each work-group takes one tile, which is as many items as it holds at once. A work-group
+    // takes more only if the grid would otherwise have too many work-items.
     tiling.tiles *= 1 + ((tiling.chunks(len) * tiling.group) >> 30);
     tiling
 }
@@ -36,10 +37,10 @@ pub unsafe fn assign(queue: &Queue, out: Operand, input: &Term) -> Result<()> {
     })
 }
 
-/// Stores each item of `input` in `out` at the matching item of `indices`, unless that is out of range.
+/// Stores item `i` of `input` in `out[indices[i]]`. An item whose index is out of range is skipped.
 ///
 /// # Safety
-/// Both terms must have an item for each index below `len`, and neither may read `out`.
+/// `indices` and `input` must each have an item for each index below `len`, and neither may read `out`.
 #[cfg(feature = "checked")]
 pub unsafe fn scatter(
     queue: &Queue,
@@ -58,8 +59,8 @@ pub unsafe fn scatter(
             &parameters,
         );
         let launch = launch.input("INDEX(AT)", indices).input("INPUT(AT)", input);
-        // SAFETY: the caller vouches for the terms. Stores to equal indices race, but any resulting bytes
-        // are a valid element.
+        // SAFETY: the caller vouches for `indices` and `input`. Stores to equal indices race, but any resulting
+        // bytes are a valid element.
         unsafe { launch.run(queue) }
     })
 }

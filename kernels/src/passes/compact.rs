@@ -1,9 +1,9 @@
 //! The launches that keep some items: those that a flag chooses, or the last of each run of equal keys.
 //!
-//! Each flag is computed once, so the output positions agree with the count whatever the flags are. Each
-//! chunk's results first go to its own part of a temporary buffer, and are then joined. Only a filter on a
-//! device with warps writes them straight to their final positions. A reduction by key was slower that way,
-//! since it waited for other tiles.
+//! Each flag is computed once, so the output positions agree with the count whatever the flags are. Each work-group
+//! first writes its results to its own part of a temporary buffer, and a second kernel joins the parts. Only a
+//! filter on a recent NVIDIA GPU writes its results straight to their final positions. A reduction by key was
+//! slower that way, since its work-groups waited for each other.
 
 use super::scan::cleared_states;
 use super::{ADD, Scan, scan_in_place, template};
@@ -12,10 +12,11 @@ use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
 use clbind::{Buffer, DeviceType, Queue, Result};
 
-/// The most tiles in a chunk.
+/// The most tiles that one work-group processes. A tile is as many items as the work-group holds at once.
 const MAX_TILES: u32 = 8;
 
-/// A count of kept items, and the sum of the values after the last of them.
+/// The summary of a range of items in a reduction by key. `count` is the number of runs of equal keys that end in
+/// the range, and `value` combines the values after the last such end.
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
 struct Segment<T> {
@@ -31,8 +32,8 @@ static JOIN_SEGMENTS: InlineFunction = InlineFunction::new(
 /// Returns the items of `input` for which `keep` is 1, in their order.
 ///
 /// # Safety
-/// Both terms must have an item for each index below `len`, which must be from 1 to `u32::MAX`. The items
-/// of `input` must be `T`s, and those of `keep` the bytes 0 or 1.
+/// `input` and `keep` must each have an item for each index below `len`, which must be from 1 to `u32::MAX`. The
+/// items of `input` must be `T`s, and those of `keep` the bytes 0 or 1.
 pub unsafe fn filter<T: DeviceType>(
     queue: &Queue,
     input: &Term,
@@ -61,8 +62,8 @@ pub unsafe fn filter<T: DeviceType>(
             .operator(ADD, Type::of::<u32>())
             .input("INPUT(AT)", input)
             .input("KEEP(AT)", keep);
-            // SAFETY: the caller vouches for the terms, `sums` has the length that the tiling needs, and
-            // `items` has room for all items.
+            // SAFETY: the caller vouches for `input` and `keep`, `sums` was sized for this number of work-groups,
+            // and `items` has room for all items.
             unsafe { launch.run(queue) }
         };
         if tiling.has_warps {
@@ -87,8 +88,8 @@ pub unsafe fn filter<T: DeviceType>(
             len,
             &parameters,
         );
-        // SAFETY: `sums` is the scan of these chunks' counts, and `out` has as many elements as their
-        // total.
+        // SAFETY: `sums` has the running totals of the items that each work-group kept, and the length of `out` is
+        // the last total.
         unsafe {
             launch
                 .flag("HAS_VALUES", false)
@@ -102,8 +103,8 @@ pub unsafe fn filter<T: DeviceType>(
 /// Returns the key and the combined values of each run of equal keys. `value` is the operator's identity.
 ///
 /// # Safety
-/// Both terms must have an item for each index below `len`, which must be from 1 to `u32::MAX`. The items
-/// of `keys` must be `K`s, and those of `values` must be `V`s.
+/// `keys` and `values` must each have an item for each index below `len`, which must be from 1 to `u32::MAX`. The
+/// items of `keys` must be `K`s, and those of `values` must be `V`s.
 pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
     queue: &Queue,
     keys: &Term,
@@ -142,8 +143,8 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
         .input("INPUT(AT)", keys)
         .input("VALUE(AT)", values)
         .input("KEEP(AT)", &keep);
-        // SAFETY: the caller vouches for the terms, there is a sum for each chunk, and the outputs have
-        // room for all items.
+        // SAFETY: the caller vouches for `keys` and `values`, `sums` has an element for each work-group, and the
+        // outputs have room for all items.
         unsafe { launch.run(queue) }?;
         scan_in_place(queue, Scan::Inclusive, &mut sums, identity, operator)?;
         let count = sums.get(sums.len() - 1)?.count;
@@ -162,8 +163,8 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
             len,
             &parameters,
         );
-        // SAFETY: `sums` is the scan of these chunks' counts, and both outputs have as many elements as
-        // their total. The user's operator cannot change a count.
+        // SAFETY: `sums` has the running totals of the keys that each work-group kept, and the length of both
+        // outputs is the last total. The user's operator cannot change a count.
         unsafe {
             launch
                 .flag("HAS_VALUES", true)
@@ -174,8 +175,8 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
     })
 }
 
-/// Returns scratch memory of `count` elements for a result. The user may keep it, so it is truncated in
-/// order not to hold on to a much larger allocation.
+/// Returns a buffer of `count` elements for a result, from the queue's pool of scratch memory. The user may keep
+/// the buffer, so it is truncated in order not to hold on to a much larger allocation from the pool.
 fn result_buffer<T: DeviceType>(queue: &Queue, count: u32) -> Result<Buffer<T>> {
     let mut buffer = queue.scratch(count as usize)?;
     buffer.truncate(count as usize)?;

@@ -6,8 +6,8 @@ use crate::layout::Layout;
 use crate::tiling::Tiling;
 use clbind::{DeviceType, Queue, Result, Slice};
 
-/// Reduces a matrix along one axis. The input is blocks of `length` rows of `width` items, and the rows of
-/// each block are combined into one row of `out`.
+/// Reduces matrices along one axis. The input is a sequence of matrices, each with `length` rows of `width` items.
+/// The rows of each matrix are combined into one row of `out`.
 ///
 /// # Safety
 /// `input` must have `length` items for each element of `out`, whose length must be a multiple of `width`.
@@ -51,14 +51,15 @@ pub unsafe fn reduce_lines<T: DeviceType>(
         )
         .operator(operator, Type::of::<T>())
         .input("INPUT(AT)", input);
-        // SAFETY: the caller vouches for `input`, and the output has an element for each part of each line.
+        // SAFETY: the caller vouches for `input`. For each element of `out`, the kernel's output has one element
+        // for each `part` of the `length` items that are combined.
         unsafe { launch.run(queue) }?;
         Ok(sums)
     })?;
     sums.map_or(Ok(()), |sums| {
         let input = Term::of(&sums);
         let parts = sums.len() / out.len();
-        // SAFETY: the partial sums form blocks of the same width, with one row for each part.
+        // SAFETY: the partial sums form matrices of the same `width`, each with `parts` rows.
         unsafe { reduce_lines(queue, out, &input, parts, width, identity, operator) }
     })
 }

@@ -1,5 +1,6 @@
-//! The launches behind each algorithm, which work on terms. Their callers must have compared the lengths:
-//! each term has an item for each index below `len`, or below the length of `out`.
+//! The kernel launches behind each algorithm. Their inputs are `Term`s, which are expressions that compute an item
+//! from its index. The callers must have checked that each input has an item for each index below `len`, or below
+//! the length of `out`.
 
 mod assign;
 #[cfg(feature = "checked")]
@@ -19,12 +20,13 @@ pub use scan::{Scan, scan, scan_in_place};
 
 use crate::fusion::{InlineFunction, Operator};
 
+/// The OpenCL C function that adds two numbers.
 static PLUS: InlineFunction = InlineFunction::new("return a + b;");
 
 /// Addition, for unsigned integers and floats. Callers add signed integers as their unsigned bits.
 pub const ADD: Operator = Operator::commutative(&PLUS);
 
-/// Returns the template for the kernel `$name`, whose source is the file `$path`.
+/// Returns a static `Template` for the kernel `$name`, with the text of the file `$path` and its headers embedded.
 macro_rules! template {
     ($name:literal, $path:tt) => {{
         static TEMPLATE: $crate::fusion::Template = $crate::fusion::Template {

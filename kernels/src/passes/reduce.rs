@@ -1,5 +1,5 @@
-//! The reduction behind all sums. Each chunk is summed, and then those sums are, in an order that only the
-//! length and the device decide.
+//! The reduction behind all sums. Each work-group sums one part of the input, and those partial sums are then
+//! reduced in the same way. Only the length and the device decide the order.
 
 use super::template;
 use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type};
@@ -7,10 +7,11 @@ use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
 use clbind::{DeviceType, Queue, Result, Slice};
 
-/// The most tiles in a chunk.
+/// The most tiles that one work-group sums. A tile is as many items as the work-group holds at once.
 const MAX_TILES: u32 = 16;
 
-/// The most tiles that one work-group sums alone, since that is quicker than a second launch.
+/// An input of up to this many tiles is summed by a single work-group, since that is quicker than a second launch.
+/// A tile is as many items as a work-group holds at once.
 const FEW_TILES: usize = 4;
 
 /// Combines the first `len` items of `input`, and waits for the result.
@@ -61,17 +62,17 @@ pub unsafe fn reduce_into<T: DeviceType>(
         let chunks = tiling.chunks(len);
         let mut sums = (chunks > 1).then(|| queue.scratch(chunks)).transpose()?;
         let sums_or_out = sums.as_deref_mut().unwrap_or(out);
-        // SAFETY: the caller vouches for `input`, and there is a sum for each chunk.
+        // SAFETY: the caller vouches for `input`, and `sums_or_out` has an element for each work-group.
         unsafe { sum_chunks(queue, &tiling, sums_or_out, input, len, identity, operator) }?;
         Ok(sums)
     })?;
-    // SAFETY: the term has an item for each of the sums, of which there are several.
+    // SAFETY: the new input is `sums`, which has `sums.len()` elements and is not empty.
     sums.map_or(Ok(()), |sums| unsafe {
         reduce_into(queue, out, &Term::of(&sums), sums.len(), identity, operator)
     })
 }
 
-/// Combines the items of each chunk into one element of `sums`.
+/// Combines the items of each chunk, which is one work-group's part of the input, into one element of `sums`.
 ///
 /// # Safety
 /// `input` must have an item of type `T` for each index below `len`, and `sums` must have an element for
@@ -85,7 +86,7 @@ pub(super) unsafe fn sum_chunks<T: DeviceType>(
     mut identity: T,
     operator: Operator,
 ) -> Result<()> {
-    // Where the order is free, a CPU sums fastest with a separate running sum for each vector lane.
+    // If the operator is commutative, a CPU sums fastest with a separate running sum for each vector lane.
     let mut tiling = *tiling;
     if tiling.group == 1 && operator.commutes {
         tiling.rounds *= tiling.run;

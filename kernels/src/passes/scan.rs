@@ -1,6 +1,6 @@
-//! The scan behind all running sums. On a device with warps, and for types with no floats, it reads its
-//! input once. Otherwise it sums each chunk, scans those sums, and then scans each chunk, which rounds the
-//! same way in every run.
+//! The scan behind all running sums. If the device is a recent NVIDIA GPU and the type holds no floats, the scan
+//! reads its input once. Otherwise it sums each work-group's part of the input, scans those sums, and then scans
+//! each part. That method rounds the same way in every run.
 
 use super::reduce::sum_chunks;
 use super::template;
@@ -44,7 +44,7 @@ pub unsafe fn scan<T: DeviceType>(
         } else {
             let sums = sums.insert(queue.scratch::<T>(if chunks > 1 { chunks } else { 0 })?);
             if chunks > 1 {
-                // SAFETY: the caller vouches for `input`, and there is a sum for each chunk.
+                // SAFETY: the caller vouches for `input`, and `sums` has an element for each work-group.
                 unsafe { sum_chunks(queue, &tiling, sums, input, len, identity, operator) }?;
                 scan_in_place(queue, Scan::Exclusive, sums, identity, operator)?;
             }
@@ -68,8 +68,9 @@ pub unsafe fn scan<T: DeviceType>(
         .flag("LOOKS_BACK", looks_back)
         .operator(operator, ty)
         .input("INPUT(AT)", input);
-        // SAFETY: the caller vouches for `out` and `input`. `carries` has the cleared states with
-        // `LOOKS_BACK`, and otherwise the sum before each chunk.
+        // SAFETY: the caller vouches for `out` and `input`. With `LOOKS_BACK`, `carries` is the zeroed memory in
+        // which work-groups publish their sums. Otherwise, if there are several work-groups, it has for each the
+        // sum of all earlier items.
         unsafe { launch.run(queue) }
     })
 }
@@ -87,7 +88,8 @@ pub fn scan_in_place<T: DeviceType>(
     unsafe { scan(queue, kind, x, &Term::elements(x), identity, operator) }
 }
 
-/// Returns the zeroed `states` that `look_back.h` needs for this many tiles, with carries of type `T`.
+/// Returns the zeroed `states` buffer of `look_back.h`, in which each of `tiles` work-groups publishes its sum of
+/// type `T` for the later work-groups.
 pub(super) fn cleared_states<T>(queue: &Queue, tiles: usize) -> Result<Buffer<u64>> {
     let mut states = queue.scratch(16 + tiles * size_of::<T>().div_ceil(4).next_multiple_of(16))?;
     states.fill(0)?;

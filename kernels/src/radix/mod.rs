@@ -12,7 +12,7 @@ use std::ops::Range;
 /// The number of values that a digit can have.
 const DIGITS: usize = 256;
 
-/// The bytes of the largest value that moves through local memory.
+/// The size in bytes of the largest value that the sort moves through local memory along with its key.
 const MAX_SMALL_VALUE: usize = 8;
 
 /// How one pass takes its digit from a key. It matches `Pass` in `cl/sort/order.h`.
@@ -46,8 +46,8 @@ pub fn all_bits<K>() -> Range<u32> {
     0..8 * size_of::<K>() as u32
 }
 
-/// Sorts `keys` by these of their `bits`, and moves `values` with them. `values` must be empty or as long
-/// as `keys`, and the range must lie within a key.
+/// Sorts `keys` by the bits in the range `bits`, and moves `values` with their keys. `values` must be empty or as
+/// long as `keys`, and the range must lie within a key.
 pub fn sort_by_bits<K: Scalar, V: DeviceType>(
     queue: &Queue,
     keys: &mut Slice<K>,
@@ -61,7 +61,7 @@ pub fn sort_by_bits<K: Scalar, V: DeviceType>(
     with_bits!(U for K => sort::<U, V>(queue, &mut *keys.cast_mut()?, values, &passes(Kind::of::<K>(), bits)))
 }
 
-/// Returns one pass for each 8 of these `bits`, from the lowest.
+/// Returns one pass of the radix sort for each 8 bits of the range `bits`, from the lowest.
 fn passes<U: Bits>(kind: Kind, bits: Range<u32>) -> Vec<Pass<U>> {
     let (flip, flip_if_negative) = kind.flips();
     let pass = |shift| Pass {

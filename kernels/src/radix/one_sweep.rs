@@ -1,11 +1,12 @@
-//! The passes for a device with warps, each of which reads the keys once.
+//! The radix sort for recent NVIDIA GPUs, in which each pass reads the keys only once.
 
 use super::{DIGITS, DoubleBuffer, MAX_SMALL_VALUE, Pass};
 use crate::layout::{Layout, long_chunk};
 use crate::number::Bits;
 use clbind::{DeviceType, Integer, Queue, Result, Slice, kernel};
 
-/// The bound on the number of keys. A count has 30 bits, since it shares its word with two bits of status.
+/// The exclusive bound on the number of keys. The kernel stores each count of keys in 30 bits, since the count
+/// shares its word with two bits of status.
 pub(super) const MAX_KEYS: usize = 1 << 30;
 
 #[kernel(file = "cl/sort/count_all.cl", options = "-w")]
@@ -31,8 +32,9 @@ unsafe extern "OpenCL" {
     /// Moves the keys and values to their places for the pass with this index.
     ///
     /// # Safety
-    /// The device must have warps. `table` must have started as zeros, and since then `count_all_digits`
-    /// and the earlier passes must have run on it, with these keys and this tile size.
+    /// The device must be an NVIDIA GPU for which `has_warps` is true. `table` must have started as zeros, and
+    /// since then `count_all_digits` and the earlier passes must have run on it, with these keys and the same
+    /// `group * items`.
     #[grid(n.div_ceil(group * items) * group, local(group))]
     #[requires(group >= 256 && group % 32 == 0 && n < 1 << 30 && pass_index < pass_count)]
     unsafe fn sweep<T: Integer, V: DeviceType>(
@@ -55,7 +57,8 @@ unsafe extern "OpenCL" {
     );
 }
 
-/// Runs all passes of the sort. The device must have warps, and the result ends in `buffers.from`.
+/// Runs all passes of the sort, and leaves the result in `buffers.from`. The device must be an NVIDIA GPU for which
+/// `has_warps` is true.
 pub(super) fn sort<U: Bits, V: DeviceType>(
     queue: &Queue,
     passes: &[Pass<U>],
@@ -94,8 +97,8 @@ pub(super) fn sort<U: Bits, V: DeviceType>(
     let has_float_keys = first.flip_if_negative != U::default();
     for (pass_index, &pass) in (0..).zip(passes) {
         let DoubleBuffer { from, to } = buffers;
-        // SAFETY: the caller has checked that the device has warps, and the table was zeroed and counted
-        // above.
+        // SAFETY: the caller has checked `has_warps` for the device. `table` was zeroed above, and then filled by
+        // `count_all_digits`.
         unsafe {
             sweep(
                 queue,

@@ -1,4 +1,5 @@
-//! A pass for any device: count each chunk's digits, scan the counts, and move each key to its place.
+//! The radix sort for any device. Each pass counts the digits in each work-group's part of the keys, scans the
+//! counts, and moves each key to its place.
 
 use super::{DIGITS, DoubleBuffer, MAX_SMALL_VALUE, Pass};
 use crate::layout::{Layout, long_chunk};
@@ -6,12 +7,13 @@ use crate::number::Bits;
 use crate::passes::{ADD, Scan, scan_in_place};
 use clbind::{DeviceType, Integer, Queue, Result, Slice, kernel};
 
-/// The local memory that `place_by_digit` needs beside its tile, with some to spare for the driver.
+/// The bytes of local memory that `place_by_digit` needs in addition to the keys and values that it holds there,
+/// with some to spare for the driver.
 const RANKING_BYTES: u64 = 12 << 10;
 
 #[kernel(file = "cl/sort/count.cl", options = "-w")]
 unsafe extern "OpenCL" {
-    /// Counts the digits of each chunk's keys for one pass.
+    /// Counts for one pass how often each digit occurs among the `chunk` keys of each work-group.
     #[grid(n.div_ceil(chunk) * group, local(group))]
     #[requires(lanes != 3 && chunk % lanes == 0 && chunk <= 1 << 30 && copies > 0 && pass.mask < 256)]
     safe fn count_digits<T: Integer>(

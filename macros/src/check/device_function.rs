@@ -6,7 +6,8 @@ use crate::read::Reading;
 use clbind_model::{Declared, HostKind, Signature, nearest};
 use clbind_syntax::{KernelDefinition, Unit};
 
-/// Returns the source's function of this name, or an error message with a suggestion.
+/// Returns the OpenCL C function that a `#[function]` declares, or an error message with a suggestion. `unit` was
+/// read for the function `name` alone, so that function is its only entry in `kernels`.
 pub fn helper<'a>(unit: &'a Unit, name: &str) -> Result<&'a KernelDefinition, String> {
     unit.kernels.first().ok_or_else(|| {
         let fix = match nearest(name, unit.declared_names.iter().map(String::as_str)) {

@@ -25,7 +25,7 @@ pub enum Sort {
     Condition,
 }
 
-/// What a name in a formula stands for.
+/// What a name stands for in the expression of an attribute such as `#[len]` or `#[grid]`.
 #[derive(Clone, Copy)]
 pub enum Meaning {
     /// A number or a `bool` whose value is known at launch.
@@ -40,13 +40,13 @@ pub enum Meaning {
     Broken(usize),
 }
 
-/// The names that a function's formulas can see.
+/// The names that the expressions in a function's attributes, such as `#[len]` and `#[grid]`, can use.
 pub struct Names {
     /// Each name with its meaning. The function's arguments come first, in order.
     pub known: Vec<(String, Meaning)>,
     /// For each argument, whether the host can read its fields.
     pub readable: Vec<bool>,
-    /// The fields of arguments that formulas have named so far.
+    /// The fields of arguments that the attributes' expressions have named so far.
     pub fields: RefCell<Vec<ExprField>>,
 }
 
@@ -61,7 +61,7 @@ impl ResolvedFormula {
         }
     }
 
-    /// Returns a formula that is a single named quantity.
+    /// Returns an expression that consists of one value which is known at launch, such as an argument or a length.
     fn leaf(text: String, quantity: Quantity, sort: Sort) -> Self {
         Self::of(text.clone(), Node::Quantity(text, quantity), sort)
     }
@@ -77,7 +77,7 @@ impl ResolvedFormula {
         Self { text, sort, ..left }
     }
 
-    /// Returns the quantities that the formula names.
+    /// Returns the values that the expression names, such as arguments, lengths and grid sizes.
     pub fn quantities(&self) -> impl Iterator<Item = Quantity> {
         self.nodes.iter().filter_map(|node| match node {
             Node::Quantity(_, quantity) => Some(*quantity),

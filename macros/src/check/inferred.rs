@@ -1,4 +1,5 @@
-//! The functions that a module gets for the kernels that it does not declare.
+//! Plans the Rust functions that a `#[kernel]` module gets automatically, for the kernels that the user has not
+//! declared in it.
 
 use super::refusals::refusals;
 use super::{BindingPlan, TypeNames, bindable, missing_macro_error};
@@ -14,7 +15,8 @@ use proc_macro2::Ident;
 const NEEDS_HALF: &str =
     "which needs `half::f16`. Turn on clbind's feature for it: `features = [\"half\"]`.";
 
-/// The function that a module gets for a kernel that it does not declare.
+/// The Rust function that a `#[kernel]` module gets automatically for a kernel that the user has not declared in
+/// it.
 pub struct Inferred<'a> {
     pub name: Ident,
     pub kernel: &'a KernelDefinition,
@@ -23,9 +25,9 @@ pub struct Inferred<'a> {
     pub verdict: Verdict,
 }
 
-/// Whether an inferred function can be called.
+/// Whether the function that is generated for an undeclared kernel can be called.
 pub enum Verdict {
-    /// The kernel is bound, and has this index in the module's [`BindingPlan::bound`].
+    /// The kernel gets a working Rust function, and has this index in the module's list in [`BindingPlan::bound`].
     Bound(usize),
     /// The source is valid, but the kernel can have no Rust function. A call is an error with this text.
     Unbindable(String),
@@ -125,7 +127,8 @@ impl<'a> BindingPlan<'a> {
         }
     }
 
-    /// Returns the verdict for a kernel that takes `half` while that feature is off.
+    /// Returns `Verdict::Unbindable` with the reason if a parameter of `kernel` holds `half` while the Cargo
+    /// feature `half` is off, and otherwise `None`.
     fn needs_half(&self, unit: &Unit, kernel: &KernelDefinition) -> Option<Verdict> {
         let lacks_type = |p: &&Parameter| {
             element_type(p).is_some_and(|ty| self.type_names.needs_half_feature(ty))

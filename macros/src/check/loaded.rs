@@ -6,15 +6,15 @@ use crate::parse::{Declared, foreign, host_type};
 use crate::read::Reading;
 use clbind_model::{Access, HostKind, HostType, Passing, Pointer, Space, Type};
 
-/// Reports a `safe fn`, which a loaded program cannot have.
+/// Reports an error if `function` is a `safe fn`. Its author cannot vouch for a source that is loaded at run time.
 pub fn check(function: &Declared, errors: &mut Errors) {
     if let syn::Safety::Safe(token) = function.safety {
         errors.on(token, "`safe fn` is a promise about one kernel, and cannot cover text that is loaded later: write a bare `fn`, which is checked, or `unsafe fn`");
     }
 }
 
-/// Decides how each parameter is passed from its spelling alone, since there is no kernel yet. An alias is
-/// taken for a value.
+/// Decides how each parameter is passed from the syntax of its Rust type alone, since the kernel's source arrives
+/// only at run time. A type alias cannot be seen through, so it is assumed to be passed by value.
 pub fn by_spelling<'a>(
     reading: &Reading,
     function: &'a Declared,

@@ -1,4 +1,5 @@
-//! What attributes can do with each parameter.
+//! Decides how the expressions in attributes such as `#[len]` may use each parameter: as a number, as memory that
+//! has a length, or not at all.
 
 use super::formula::{Meaning, Sort};
 use crate::errors::Errors;
@@ -8,7 +9,8 @@ use crate::spelling;
 use clbind_model::formula::Quantity;
 use clbind_model::{HostKind, Passing, Type, Types};
 
-/// Returns what attributes can do with the kernel argument at `index`. `kind` is `None` if it has an error.
+/// Returns how the expressions in attributes may use the kernel argument at `index`. `kind` is how the argument is
+/// passed, or `None` if the argument has an error.
 pub fn meaning_of_argument(types: &Types, kind: Option<&Passing>, index: usize) -> Meaning {
     let integer = Meaning::Number(Quantity::Argument(index), Sort::Integer);
     match kind {
@@ -21,7 +23,8 @@ pub fn meaning_of_argument(types: &Types, kind: Option<&Passing>, index: usize) 
     }
 }
 
-/// Returns what attributes can do with a `#[define]` parameter or a const generic of the type `ty`.
+/// Returns how the expressions in attributes may use a `#[define]` parameter or a const generic of the type `ty`.
+/// It reports a type whose values cannot become an OpenCL C macro.
 pub fn meaning_of_macro(
     reading: &Reading,
     ty: &syn::Type,
@@ -47,7 +50,8 @@ pub fn meaning_of_macro(
     }
 }
 
-/// Returns what attributes can do with a `#[host]` parameter, which must be an integer.
+/// Returns how the expressions in attributes may use a `#[host]` parameter, which the kernel never gets. It reports
+/// a type that is no integer.
 pub fn meaning_of_host(
     reading: &Reading,
     ty: &syn::Type,

@@ -1,5 +1,5 @@
-//! The third stage, which compares what was declared with what was read. The outcome is a plan, from which
-//! generation cannot fail.
+//! The macro's third stage, which compares the Rust declarations with the OpenCL C source. The outcome is a
+//! `BindingPlan`, which says what to generate. Generating code from it cannot fail.
 
 mod device_function;
 mod formula;
@@ -27,8 +27,8 @@ use clbind_syntax::KernelDefinition;
 /// What to generate for each function and type, and the errors that were found.
 #[derive(Default)]
 pub struct BindingPlan<'a> {
-    /// For each declared function, its binding, or the errors that prevent one. The errors may be empty if
-    /// the source's own errors give the reason.
+    /// For each declared function, how it maps to its kernel, or the errors that prevent a mapping. The list of
+    /// errors may be empty if the source's own errors give the reason.
     pub declared: Vec<Result<Binding<'a>, Errors>>,
     /// For a module, the kernels that it does not declare.
     pub inferred: Vec<Inferred<'a>>,
@@ -37,12 +37,13 @@ pub struct BindingPlan<'a> {
     /// For a module, why its function `program` cannot be called. That happens if the source needs macros
     /// that only the declared functions give.
     pub program_error: Option<String>,
-    /// For each reading, the kernels that are bound, and so get ABI assertions.
+    /// For each reading of the source (one for each set of generics and `#[define]` macros), the kernels that get
+    /// Rust functions. The device's compiler later checks their parameter types through generated assertions.
     pub bound: Vec<Vec<Bindable<'a>>>,
     pub errors: Errors,
 }
 
-/// A kernel all of whose parameters have host types.
+/// A kernel that can get a Rust function, since each of its parameters has a Rust type.
 #[derive(Clone)]
 pub struct Bindable<'a> {
     pub kernel: &'a KernelDefinition,
@@ -52,9 +53,11 @@ pub struct Bindable<'a> {
 
 /// A declared function that matches its kernel, as far as the macro can see.
 pub struct Binding<'a> {
-    /// The index of the function's reading.
+    /// The index in `Readings::all` of the source as it was read with this function's generics and `#[define]`
+    /// macros.
     pub reading: usize,
-    /// The index of the kernel in the reading's [`BindingPlan::bound`], or `None` if there is no source yet.
+    /// The index of the kernel in the list `bound[reading]` of [`BindingPlan::bound`], or `None` if the source is
+    /// loaded only at run time.
     pub slot: Option<usize>,
     /// How each of the kernel's parameters is passed.
     pub kinds: Vec<Passing>,
@@ -63,7 +66,7 @@ pub struct Binding<'a> {
     pub rules: Rules<'a>,
 }
 
-/// Checks the input against its readings, and returns what to generate.
+/// Checks the macro's input against the parsed OpenCL C source, and returns what to generate.
 pub fn plan<'a>(input: &'a Input, readings: &'a Readings) -> BindingPlan<'a> {
     let mut plan = BindingPlan {
         bound: vec![Vec::new(); readings.all.len()],
@@ -110,7 +113,8 @@ impl<'a> Binding<'a> {
 }
 
 impl<'a> BindingPlan<'a> {
-    /// Checks a declared function against its kernel in the reading `index`, and returns its binding.
+    /// Checks a declared function against its kernel in the parsed source `readings.all[index]`, and returns how
+    /// the function maps to the kernel. Mistakes are added to `errors`.
     fn bind(
         &mut self,
         input: &Input,
@@ -180,7 +184,9 @@ impl<'a> BindingPlan<'a> {
         )
     }
 
-    /// Replaces with an error the binding of each bare `fn` in a reading whose kernel the checker refuses.
+    /// Runs clbind's safety checker on the kernel of each `fn` that is neither `safe` nor `unsafe` and uses the
+    /// parsed source `readings.all[reading]`. If the checker refuses a kernel, the function's entry in
+    /// `self.declared` becomes an error.
     fn refuse_declared(&mut self, input: &Input, readings: &Readings, reading: usize) {
         let mut positions = Vec::new();
         let mut kernels = Vec::new();
@@ -210,7 +216,8 @@ impl<'a> BindingPlan<'a> {
         }
     }
 
-    /// Returns a kernel's index among the bound kernels of a reading, and adds it if it is new.
+    /// Returns a kernel's index in `self.bound[reading]`, the list of kernels that get Rust functions. The kernel
+    /// is added if it is not in the list yet.
     fn slot(&mut self, reading: usize, bindable: Bindable<'a>) -> usize {
         let bound = &mut self.bound[reading];
         let known = bound
@@ -233,8 +240,9 @@ fn bindable(kernel: &KernelDefinition) -> Option<Bindable<'_>> {
         .then_some(Bindable { kernel, kinds })
 }
 
-/// Returns an error message if the source uses a generic or `#[define]` that only other readings have. The
-/// whole source is built for each function, so each needs them all.
+/// Returns an error message if the source uses a generic or a `#[define]` macro that `reading` lacks and another
+/// function declares. The whole source is built for each function, so each function must supply all the macros that
+/// the source uses.
 fn missing_macro_error(readings: &Readings, reading: &Reading) -> Option<String> {
     let defined = Vec::from_iter(reading.macro_names().map(unraw));
     let all = readings

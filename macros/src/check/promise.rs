@@ -1,5 +1,5 @@
-//! The checks of a `safe fn`. Its author promises that its attributes keep the kernel inside its memory, so
-//! it is refused if they leave something unconstrained.
+//! The checks of a `safe fn`. The author of such a function promises that its attributes keep the kernel inside its
+//! memory, so the function is refused if the attributes leave something unconstrained.
 
 use super::formula::{Meaning, Sort};
 use super::rules::Rules;

@@ -1,11 +1,12 @@
-//! Finds the kernels that cannot be checked functions, as far as that shows before their program is built.
+//! Finds the kernels to which clbind cannot add run-time safety checks, as far as that can be told at compile time,
+//! before the generics and the device are known.
 
 use crate::parse::Options;
 use crate::read::{Reading, Readings};
 use clbind_syntax::KernelDefinition;
 
-/// Returns for each kernel why the checker refuses it, if it does. Each comes with whether Rust lends each
-/// of its parameters for writing.
+/// Returns for each kernel why clbind cannot add run-time safety checks to it, or `None` if no reason is found.
+/// Each entry of `kernels` has a flag for each parameter, which says whether the kernel may write through it.
 #[cfg_attr(not(feature = "checked"), expect(unused_variables))]
 pub fn refusals(
     options: &Options,

@@ -1,5 +1,5 @@
-//! Turns a function's attributes into the rules of its launches, ordered so that each needs only earlier
-//! values.
+//! Turns a function's attributes into the steps that each launch runs to compute values and check conditions. The
+//! steps are ordered so that each needs only values from earlier steps.
 
 use super::formula::{Meaning, Names, ResolvedFormula, Sort};
 use super::meaning::{
@@ -19,23 +19,24 @@ use std::cell::RefCell;
 pub struct Rules<'a> {
     /// The kernel's arguments, then the `#[define]` parameters, and then the `#[host]` parameters.
     pub arguments: Vec<&'a DeclaredParameter>,
-    /// The fields that attributes read. Formulas index them as if they followed the arguments.
+    /// The fields of arguments that attributes read. In a resolved expression, field `i` has the argument index
+    /// `arguments.len() + i`.
     pub fields: Vec<syn::ExprField>,
     /// The global sizes of `#[grid]`.
     pub global: Vec<ResolvedFormula>,
     /// The local sizes of `#[grid]`, if it gives any.
     pub local: Vec<ResolvedFormula>,
-    /// The rules that a launch applies before it computes the grid.
+    /// The `#[value]`, `#[len]` and `#[requires]` attributes that a launch applies before it computes the grid.
     pub before_grid: Vec<Rule>,
-    /// The rules that need the grid.
+    /// The `#[value]`, `#[len]` and `#[requires]` attributes that depend on the grid, and so are applied after it.
     pub after_grid: Vec<Rule>,
-    /// The quantities that any of the attributes names.
+    /// The values, such as arguments, lengths and grid sizes, that any of the attributes names.
     pub mentioned: Vec<Quantity>,
-    /// Whether every formula could be resolved.
+    /// Whether the expression of every attribute could be resolved.
     pub is_resolved: bool,
-    /// For each argument, what formulas can do with it.
+    /// For each argument, how the expressions in attributes may use it.
     pub(super) meanings: Vec<Meaning>,
-    /// Each const generic, with what formulas can do with it.
+    /// Each const generic, with how the expressions in attributes may use it.
     pub(super) generics: Vec<(&'a syn::Ident, Meaning)>,
 }
 
@@ -221,15 +222,15 @@ impl Rules<'_> {
         .extend(rule);
     }
 
-    /// Returns whether a formula needs the size of the work-groups.
+    /// Returns whether any attribute uses `grid.local` or `grid.groups`, and so needs the size of the work-groups.
     pub fn needs_local_size(&self) -> bool {
         let is_of_groups = |q: &Quantity| matches!(q, Quantity::Local(_) | Quantity::Groups(_));
         self.mentioned.iter().any(is_of_groups)
     }
 }
 
-/// Returns whether a formula depends on the grid, or `None` if that is not yet known of an argument that it
-/// names.
+/// Returns whether the expression `formula` depends on the grid. `needs_grid` says the same for each argument. The
+/// result is `None` if the expression names an argument whose entry is still `None`.
 fn waits_for_grid(formula: &ResolvedFormula, needs_grid: &[Option<bool>]) -> Option<bool> {
     let mut quantities = formula.quantities();
     quantities.try_fold(false, |late, quantity| match quantity {

@@ -7,7 +7,8 @@ use crate::read::Reading;
 use clbind_model::{HostKind, Mismatch, Parameter, Passing, Subject};
 use clbind_syntax::{KernelDefinition, Unit};
 
-/// A declared parameter that the kernel gets.
+/// A parameter of a declared Rust function that is passed on to the kernel, unlike a `#[define]` or `#[host]`
+/// parameter.
 pub struct Matched<'a> {
     pub declared: &'a DeclaredParameter,
     /// How the parameter is passed, or `None` if an error has been reported for it.

@@ -6,7 +6,8 @@ use clbind_syntax::Unit;
 use proc_macro2::Ident;
 use syn::{Item, UseTree};
 
-/// The Rust names of a module's types, in the order of the unit's records and enums.
+/// The Rust names of a `#[kernel]` module's types. `records` (structs and unions) and `enums` are in the same order
+/// as the lists of the parsed source.
 #[derive(Default)]
 pub struct TypeNames {
     pub records: Vec<Naming>,
@@ -18,15 +19,16 @@ pub struct TypeNames {
 /// The Rust names of one struct, union or enum.
 pub struct Naming {
     pub name: Ident,
-    /// Whether the module defines or imports the type itself, so that it is compared and not generated.
+    /// Whether the user defines or imports the type in the module. Such a type is not generated, and its layout is
+    /// compared with the OpenCL C type's.
     pub is_user_defined: bool,
     pub aliases: Vec<Ident>,
 }
 
 impl TypeNames {
-    /// Chooses the names of a module's types. `values` are the module's functions, which an enum's
-    /// constructor must not clash with. With `named_arguments`, the functions' names are taken as types
-    /// too.
+    /// Chooses the Rust names of a module's types. `values` has the names of the module's functions. An enum
+    /// becomes a tuple struct, whose constructor must not clash with them. With `named_arguments`, each function
+    /// also gets a struct of its own name, so no other type may have that name.
     pub(super) fn new(
         unit: &Unit,
         module: &syn::ItemMod,
@@ -116,8 +118,8 @@ impl TypeNames {
     }
 }
 
-/// Returns a name for a type that has no free one. A nameless type is called `Holder_field`, after the
-/// field that holds it.
+/// Returns a name to start from for a type that has no name in C, or whose names are all taken in Rust. A nameless
+/// type is called `Holder_field`, after the struct and the field that hold it.
 fn invent_name(unit: &Unit, index: usize, names: &Names, namings: &[Option<Naming>]) -> String {
     let ty = match index.checked_sub(unit.types.records.len()) {
         Some(index) => Type::Enum(index),

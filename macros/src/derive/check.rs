@@ -122,7 +122,8 @@ fn device_name(
     name
 }
 
-/// Returns the value of the one key that `#[clbind(...)]` takes in this place.
+/// Returns the value of `key` in the `#[clbind(...)]` attributes, if it is given. Any other key, or a repeated one,
+/// is an error that shows `example`.
 fn option<T: syn::parse::Parse>(
     attributes: &[Attribute],
     key: &str,
@@ -159,8 +160,8 @@ fn last_name(ty: &Type) -> Option<String> {
     }
 }
 
-/// Returns why a field cannot have this type and what to use instead, if the spelling shows that. rustc
-/// refuses the other unsuitable types.
+/// Returns why a field cannot have this type and what to use instead, or `None` if the type's syntax alone shows
+/// nothing wrong. rustc refuses the other unsuitable types.
 fn unsuitable_reason(ty: &Type) -> Option<&'static str> {
     /// The error text for a field that holds an address.
     const BY_ADDRESS: &str = "an address means nothing there. Use an index into a buffer, as `u32`";

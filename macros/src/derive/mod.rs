@@ -49,7 +49,8 @@ pub fn output(item: TokenStream) -> TokenStream {
         true => shape_items(clbind, plain_type, field_types, &shape),
         false => quote!(const SHAPE: &'static #clbind::__private::Shape = #shape;),
     };
-    // The impl is sound because every field is a `DeviceType`, and rustc measures the shape.
+    // The impl is sound because every field is a `DeviceType`, and the size, alignment and offsets in `SHAPE` come
+    // from rustc itself.
     quote! {
         #[automatically_derived]
         unsafe impl #params #clbind::DeviceType for #name #arguments #where_clause {
@@ -58,8 +59,9 @@ pub fn output(item: TokenStream) -> TokenStream {
     }
 }
 
-/// Returns the items of a `DeviceType` impl. `plain_type` is the type's name unless it is generic, and
-/// `field_types` are the types of its fields.
+/// Returns the associated constants of a `DeviceType` impl. `shape` is an expression for the `Shape` that describes
+/// the type's layout. `plain_type` is the type's name unless the type is generic, and `field_types` are the types
+/// of its fields.
 pub fn shape_items(
     clbind: &Path,
     plain_type: Option<&Ident>,
@@ -84,9 +86,9 @@ pub fn shape_items(
     }
 }
 
-/// Returns an expression that keeps `shape` in a `static` and refers to it. rustc generates code for a
-/// constant once for each path to it, which doubles with each struct that holds two of another, but it
-/// stops at a `static`.
+/// Returns an expression that keeps `shape` in a `static` and refers to it. rustc processes a constant once for
+/// each chain of references that leads to it, so the work doubles with each struct that holds two fields of another
+/// struct. rustc does not follow such a chain into a `static`.
 pub fn in_static(clbind: &Path, shape: &TokenStream) -> TokenStream {
     quote! {
         static __SHAPE: #clbind::__private::Shape = #shape;
@@ -94,7 +96,7 @@ pub fn in_static(clbind: &Path, shape: &TokenStream) -> TokenStream {
     }
 }
 
-/// Returns an expression for the shape of the struct that is being derived for.
+/// Returns an expression for the `Shape`, the run-time description of a type's layout, of the struct in `input`.
 fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
     let clbind = &checked.clbind;
     let fields = checked
@@ -129,8 +131,8 @@ fn shape(input: &DeriveInput, checked: &Checked) -> TokenStream {
     })
 }
 
-/// Returns an expression for the shape of `Self`. Each of `fields` has its name on the device, its Rust
-/// member and its shape.
+/// Returns an expression for the `Shape` that describes the layout of `Self`. Each of `fields` has the field's name
+/// on the device, its Rust member, and an expression for the `Shape` of its type.
 pub fn record_shape(
     clbind: &Path,
     name: &str,

@@ -1,4 +1,5 @@
-//! Generates the constants with which rustc checks what a parameter's spelling cannot show.
+//! Generates constant assertions with which rustc checks what the syntax of a parameter's type cannot show, such as
+//! the type behind an alias or a struct's layout.
 
 use super::program::Program;
 use crate::check::Binding;
@@ -14,11 +15,12 @@ use std::ops::Range;
 /// One parameter of a declared function, with all that is needed to generate rustc's checks of it.
 pub(super) struct ConstChecks<'a> {
     pub options: &'a Options,
-    /// The function's program, or `None` if there is no source yet.
+    /// The parsed OpenCL C program that has the function's kernel, or `None` if the source is loaded only at run
+    /// time.
     pub program: Option<&'a Program<'a>>,
     pub function: &'a Declared,
     pub binding: &'a Binding<'a>,
-    /// The parameter's index among the arguments of the binding's rules.
+    /// The parameter's index in `binding.rules.arguments`.
     pub index: usize,
     pub declared: &'a DeclaredParameter,
 }
@@ -94,8 +96,8 @@ impl ConstChecks<'_> {
             .call_at(self.span(), "demand", &quote!(#condition, #message))
     }
 
-    /// Wraps checks in a constant. A free constant is used where possible, since `cargo check` evaluates
-    /// it. Checks that need the generics go in an inline constant, which only a build evaluates.
+    /// Wraps `checks` in a constant. A `const _` item is used where possible, since `cargo check` evaluates it.
+    /// Checks that need the function's generics go in an inline `const` block, which only a full build evaluates.
     fn in_constant(&self, checks: &[TokenStream], device: Option<&Type>) -> TokenStream {
         let is_generic = self.function.generics.iter().any(|generic| {
             mentions(self.declared.ty.to_token_stream(), &generic.name)

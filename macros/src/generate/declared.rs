@@ -13,8 +13,9 @@ use clbind_model::Passing;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
-/// Returns a declared function, with `inside` at the start of its body. With `method`, it is a method of
-/// that name. The signature is generated even after a mistake, so that calls give no further errors.
+/// Returns the Rust definition of a function that the user declared, with the tokens `inside` at the start of its
+/// body. If `method` is given, the function becomes a method with that name. The signature is generated even after
+/// a mistake, so that calls give no further errors.
 pub(super) fn function(
     options: &Options,
     function: &Declared,
@@ -73,8 +74,8 @@ pub(super) fn function(
         ),
         None => {
             let errors = outcome.as_ref().err();
-            // The types of computed parameters are named here, or their imports would be reported as
-            // unused.
+            // Parameters with `#[value]` are left out of the signature. Their types are named here, or the imports
+            // of those types would be reported as unused.
             let computed = function.parameters.iter();
             let computed = computed.filter(|p| p.value.is_some()).map(|p| &p.ty);
             (

@@ -1,5 +1,5 @@
-//! Generates a device function: a type that implements `Function`, and a function of the same name that
-//! returns it.
+//! Generates the items for a `#[function]`: a struct that implements `Function`, and a `const fn` of the same name
+//! that returns a value of the struct.
 
 use super::const_checks::span_of;
 use super::docs;
@@ -70,8 +70,8 @@ pub(super) fn items(
         }
         None => (quote!(), quote!(::core::unreachable!())),
     };
-    // `cargo check` evaluates a free constant. Checks that need the generics go in the impl, which only a
-    // build evaluates.
+    // Checks go in a `const _` item where possible, since `cargo check` evaluates it. Checks that need the generics
+    // go in the impl's associated constant, which only a full build evaluates.
     let (early, late) = if function.generics.is_empty() {
         (checks, quote!())
     } else {

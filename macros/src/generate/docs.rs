@@ -14,7 +14,8 @@ const SAFETY: &str = "# Safety\n\nWith this grid and these arguments, the kernel
     its memory, write only what it is given as `&mut`, have no data race, and reach its barriers \
     uniformly.";
 
-/// The paragraph that says what a checked function does about a fault.
+/// The paragraph for the docs of a function whose kernel gets run-time safety checks. It says what happens when a
+/// check fails.
 const CHECKED: &str = "The kernel is checked. An access that is out of bounds is skipped, and the \
     first call that waits for the launch returns it as an `ErrorKind::Fault`.";
 
@@ -22,7 +23,7 @@ const CHECKED: &str = "The kernel is checked. An access that is out of bounds is
 const ERRORS: &str = "# Errors\n\nIf the program does not build, the launch does not fit the \
     device or a stated condition, or the driver fails.";
 
-/// Returns the doc attributes of an inferred function.
+/// Returns the doc attributes of the function that is generated for a kernel which the module does not declare.
 pub(super) fn inferred(program: &Program<'_>, inferred: &Inferred<'_>) -> TokenStream {
     let mut parts = vec![summary(inferred.kernel), origin(program, inferred.kernel)];
     if let Verdict::Unbindable(reason) = &inferred.verdict {

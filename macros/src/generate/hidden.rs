@@ -1,4 +1,4 @@
-//! Generates the uses of the runtime's hidden interface that do not depend on a source.
+//! Generates the paths and expressions that use `clbind::__private` and do not depend on an OpenCL C source.
 
 use super::variant::Variant;
 use crate::names::unraw;
@@ -49,8 +49,8 @@ impl Options {
         quote_spanned!(start=> #(#path)*::#function #arguments)
     }
 
-    /// Returns the fields of a `Signatures` that give the generics, the `#[define]` names and the Rust
-    /// types.
+    /// Returns initialisers for three fields of the runtime's `Signatures`: the values of the generics, the names
+    /// of the `#[define]` macros, and the Rust types of `types(...)`.
     pub(super) fn chosen(&self, reading: &Reading) -> TokenStream {
         let clbind = &self.clbind;
         let private = self.private();
@@ -79,8 +79,8 @@ impl Options {
         }
     }
 
-    /// Returns an expression for the runtime's `Parameter`. `shape` is that of the type that it holds or
-    /// points to.
+    /// Returns an expression for the runtime's `Parameter`. `shape` is an expression for the `Shape` of the type
+    /// that the parameter holds or points to, or `None` for an image or a sampler.
     pub(super) fn parameter(
         &self,
         name: &str,

@@ -10,7 +10,8 @@ use clbind_model::{Parameter, Passing, Space, Type};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-/// Returns an inferred function, its struct of named arguments, and the names of its parameters.
+/// Returns the function for a kernel that the module does not declare, the function's struct for the option
+/// `named_arguments`, and the names of the function's parameters.
 pub(super) fn function(
     program: &Program<'_>,
     names: &TypeNames,
@@ -107,7 +108,8 @@ pub(super) fn function(
         is_callable: matches!(verdict, Verdict::Bound(_)),
     };
     if !named.is_callable {
-        // The fields accept any type, so that a use gives only the error that says why it cannot be called.
+        // The fields accept any type, so that using the struct gives only the error that says why the kernel cannot
+        // be called.
         for (index, (_, ty)) in named.fields.iter_mut().enumerate() {
             let any = format_ident!("__Field{index}");
             named.generics.push(syn::parse_quote!(#any));
@@ -132,7 +134,8 @@ pub(super) fn error_on_use(name: &str, reason: &str, label: &str) -> (TokenStrea
     (item, quote!(for<'never> &'never (): #never))
 }
 
-/// Returns the Rust type of an inferred function's parameter.
+/// Returns the Rust type for a parameter of a kernel that the module does not declare. `writes` says whether the
+/// kernel may write through the parameter.
 fn parameter_type(
     program: &Program<'_>,
     names: &TypeNames,
@@ -158,8 +161,9 @@ fn parameter_type(
     }
 }
 
-/// Returns a statement in which rustc compares a parameter's generic struct with the source's. A struct
-/// without generics gets none, since it is compared where it is declared.
+/// If a parameter holds or points to a generic struct, returns a statement in which rustc compares the Rust
+/// struct's layout with the OpenCL C struct's. A struct without generics needs no statement, since it is compared
+/// where it is declared.
 fn generic_layout_check(
     program: &Program<'_>,
     names: &TypeNames,

@@ -14,8 +14,8 @@ pub(super) struct LaunchCall {
 }
 
 impl LaunchCall {
-    /// Chooses names that are not among the kernel's `parameters`, so that those keep theirs, even `queue`
-    /// and `grid`.
+    /// Chooses names for the queue and grid parameters that are not among the kernel's `parameters`. The kernel's
+    /// parameters thus keep their names, even if they are called `queue` or `grid`.
     pub(super) fn new(mut parameters: Namespace) -> Self {
         Self {
             queue: parameters.claim("queue"),
@@ -59,8 +59,8 @@ impl LaunchCall {
         let private = options.private();
         let clbind = &options.clbind;
         let constructor = match kind {
-            // Each case names its trait just as the check of the type does, so that rustc merges their
-            // errors.
+            // Each case names its trait in the same way as the generated assertion on the parameter's type. If the
+            // type lacks the trait, rustc then merges the two errors into one.
             Passing::Value(_) => {
                 let shape = options.shape_of(ty);
                 quote!(value(&mut { #name }, #shape))
@@ -98,8 +98,9 @@ impl LaunchCall {
             Some(rule) => quote!(Attribute(&#rule)),
             None => quote!(Caller(::core::convert::Into::into(#grid))),
         };
-        // The block is sound because the types have been checked, and the rest is vouched for by the
-        // checker, the function's caller or the extern block's author.
+        // The `unsafe` block is sound because the types have been checked, and the kernel's accesses are vouched
+        // for: by clbind's safety checks for a plain `fn`, by the caller for an `unsafe fn`, and by the author of
+        // the extern block for a `safe fn`.
         quote! {
             unsafe {
                 #callee(#queue, #program, &#function, #private::GridSource::#grid, &mut [#(#arguments),*])

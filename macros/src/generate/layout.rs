@@ -1,4 +1,4 @@
-//! How to make Rust lay a record out as the device does.
+//! How to make Rust lay a struct or union out as the device does.
 
 use super::types::number;
 use clbind_model::{Layout, Record};
@@ -22,7 +22,7 @@ pub(super) struct Repr {
 pub(super) struct Placement {
     /// The bytes of explicit padding ahead of the field.
     pub padding: u64,
-    /// The field's size, if Rust cannot put its type at that offset, so that it becomes an array of bytes.
+    /// If Rust cannot put the field's type at the device's offset, the field becomes an array of this many bytes.
     pub as_bytes: Option<u64>,
 }
 

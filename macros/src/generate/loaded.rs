@@ -28,19 +28,23 @@ pub(super) fn method_names(input: &Input) -> Vec<Ident> {
     input.functions.iter().map(name).collect()
 }
 
-/// Returns an expression for a function's `Declaration`, under the function's generics.
+/// Returns an expression for a function's `Declaration`, the constant that describes its Rust signature to the
+/// runtime. `program` is the type that has the function as a method. The expression names the function's generics,
+/// so they must be in scope.
 pub(super) fn declaration_of(function: &Declared, program: &TokenStream) -> TokenStream {
     let name = hidden_name(function);
     let generics = Program::pass(&function.generics);
     quote!(#program::#name #generics())
 }
 
-/// Returns the name of the hidden method that gives a function's `Declaration`.
+/// Returns the name of the hidden method that gives a function's `Declaration`, the constant that describes its
+/// Rust signature to the runtime.
 fn hidden_name(function: &Declared) -> Ident {
     format_ident!("__clbind_{}", unraw(&function.name))
 }
 
-/// Returns the type of a loaded program, with `load`, `reload` and its hidden methods.
+/// Returns the struct that `program = Name` asks for, which holds an OpenCL C program that is loaded at run time.
+/// The struct comes with `load`, `reload` and hidden methods that describe the declared functions.
 pub(super) fn program(
     input: &Input,
     visibility: &syn::Visibility,
@@ -151,7 +155,8 @@ pub(super) fn program(
     }
 }
 
-/// Returns an expression for the runtime's `Reading`.
+/// Returns an expression for the runtime's `Reading`, which lists the generics and `#[define]` macros whose values
+/// are unknown when a loaded source is parsed.
 fn reading(private: &TokenStream, Reading { request, .. }: &Reading) -> TokenStream {
     let open = request.open_names.iter().map(|open| {
         let name = &open.name;
@@ -168,7 +173,8 @@ fn reading(private: &TokenStream, Reading { request, .. }: &Reading) -> TokenStr
     quote!(#private::Reading { open: &[#(#open),*], functions: &[#(#functions),*] })
 }
 
-/// Returns the hidden method that gives a function's `Declaration`.
+/// Returns the hidden method that gives a function's `Declaration`, the constant that describes its Rust signature
+/// to the runtime. `built_in` is the source that the attribute names, if it names one.
 fn declaration(
     options: &Options,
     function: &Declared,
@@ -227,7 +233,7 @@ fn declaration(
     }
 }
 
-/// Returns the spelling of the type that a parameter holds or points to.
+/// Returns, as Rust source text, the type that a parameter holds or points to.
 fn innermost(ty: HostType) -> String {
     match ty.kind {
         HostKind::Reference { to: inner, .. }

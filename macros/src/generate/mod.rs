@@ -1,4 +1,5 @@
-//! The last stage, which generates Rust from the plan. Nothing here can fail.
+//! The macro's last stage, which generates Rust code from the `BindingPlan` of the checking stage. Nothing here can
+//! fail.
 
 mod const_checks;
 mod declared;
@@ -67,7 +68,8 @@ pub fn output(
         functions.collect::<TokenStream>()
     };
     match &input.form {
-        // The supporting items go in the function's body, so that the function may also stand in an `impl`.
+        // The errors and the hidden items in `support` go in the function's body, so that the function may also
+        // stand in an `impl`.
         Form::Function => functions(support),
         Form::Block => {
             let program = options.program.as_ref().map(|(visibility, name)| {

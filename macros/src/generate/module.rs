@@ -1,4 +1,5 @@
-//! Generates a `#[kernel]` module, which has the user's items and the inferred ones.
+//! Generates a `#[kernel]` module, which has the user's items, and the types and functions that are derived from
+//! the OpenCL C source.
 
 use super::program::Program;
 use super::{enums, inferred, records};
@@ -60,7 +61,8 @@ pub(super) fn module(
     module.into_token_stream()
 }
 
-/// Returns the indices of the kernels in the module's own program that have checked functions.
+/// Returns the indices in `plan.bound[0]` of the kernels that are launched with run-time safety checks. That list
+/// is for the program which is built with the module's own generics.
 fn checked_slots(input: &Input, plan: &BindingPlan<'_>) -> Vec<usize> {
     let inferred = plan
         .inferred
@@ -82,7 +84,7 @@ fn checked_slots(input: &Input, plan: &BindingPlan<'_>) -> Vec<usize> {
         .collect()
 }
 
-/// Returns the inferred functions of a module.
+/// Returns the functions for the kernels that the module does not declare.
 fn functions(program: &Program<'_>, plan: &BindingPlan<'_>) -> TokenStream {
     let names = &plan.type_names;
     // A parameter that has the name of a constant or a tuple struct in scope would be read as a pattern.

@@ -1,5 +1,5 @@
-//! Generates the structs of `named_arguments`. Each has its function's name, and a field for each
-//! parameter.
+//! Generates the structs for the option `named_arguments`, with which a caller passes arguments by name. Each
+//! struct has the name of its function, and a field for each parameter.
 
 use super::launch::LaunchCall;
 use crate::names::{Namespace, mentions, unraw};
@@ -125,8 +125,8 @@ impl Named<'_> {
     }
 }
 
-/// Returns a generic without its bounds. Those are added to `predicates`, since they may name generics that
-/// the struct does not have.
+/// Returns a generic without its bounds. The bounds are added to `predicates`, since they may name generics that
+/// the struct of named arguments does not have.
 fn unbounded(generic: &GenericParam, predicates: &mut Vec<TokenStream>) -> Parameter {
     let (name, argument, bounds) = match generic {
         GenericParam::Lifetime(param) => (

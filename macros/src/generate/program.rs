@@ -12,7 +12,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use std::ops::Range;
 
-/// A reading that succeeded, with all that is needed to describe it to the runtime.
+/// The OpenCL C source as it was successfully parsed with one set of generics and `#[define]` macros, with all that
+/// is needed to describe it to the runtime.
 pub(super) struct Program<'a> {
     pub options: &'a Options,
     pub reading: &'a Reading,
@@ -22,12 +23,12 @@ pub(super) struct Program<'a> {
     pub inline: &'a Inline,
     /// The name of the hidden type whose functions return the program's description.
     pub holder: Ident,
-    /// For each record, the generics that it depends on.
+    /// For each struct or union of the source, the generics that it depends on.
     pub record_generics: Vec<Vec<Ident>>,
 }
 
 impl<'a> Program<'a> {
-    /// Returns the program of the reading with this index, or `None` if that reading failed.
+    /// Returns the program for `readings.all[index]`, or `None` if that entry has no parsed source.
     pub(super) fn new(
         input: &'a Input,
         readings: &'a Readings,
@@ -60,16 +61,16 @@ impl<'a> Program<'a> {
         self.options.private()
     }
 
-    /// Returns an expression for the program's `Instance`, under the generics of the function that it
-    /// stands in.
+    /// Returns an expression for the program's `Instance`, which is its source and signatures with values for its
+    /// generics. The expression names those generics, so they must be in scope where it is used.
     pub(super) fn instance(&self) -> TokenStream {
         let holder = &self.holder;
         let generics = Self::pass(&self.reading.generics);
         quote!(#holder::instance #generics())
     }
 
-    /// Returns the hidden type whose functions give the program's source, its records' shapes and its
-    /// `Instance`.
+    /// Returns the hidden type whose functions give the program's source, the layouts of its structs and unions,
+    /// and the `Instance` from which the runtime builds it.
     pub(super) fn description(&self) -> TokenStream {
         let private = self.private();
         let holder = &self.holder;
@@ -187,7 +188,8 @@ quote!(#private::Anchor { text: (#text_line, #text_column), file: (#file_line, #
         })
     }
 
-    /// Returns a `const fn` that gives the shape of the struct or union with this index.
+    /// Returns a `const fn` that gives the `Shape`, which describes a type's layout, of the struct or union with
+    /// this index.
     fn record(&self, index: usize) -> TokenStream {
         let private = self.private();
         let recipe = self.unit.types.record_recipe(index);
@@ -238,8 +240,9 @@ quote!(#private::Anchor { text: (#text_line, #text_column), file: (#file_line, #
         quote!(const fn #function #params() -> &'static #private::Shape { #body })
     }
 
-    /// Returns a call with which rustc compares a Rust type's shape with the device's type. Its error
-    /// starts with `introduction`, calls the Rust type `written`, and underlines `span`.
+    /// Returns a call with which rustc compares a Rust type's layout, given as the expression `host_shape`, with
+    /// the OpenCL C type `device`. The error for a mismatch starts with `introduction`, calls the Rust type
+    /// `written`, and underlines `span`.
     pub(super) fn comparison(
         &self,
         introduction: &str,
@@ -268,7 +271,8 @@ quote!(#private::Anchor { text: (#text_line, #text_column), file: (#file_line, #
     }
 }
 
-/// Returns the fields of the runtime's `EmbeddedSource` that hold a joined text and its line map.
+/// Returns initialisers for the fields of the runtime's `EmbeddedSource` that hold the source joined with its
+/// headers, and the map from its lines back to the original files.
 pub fn embedded_fields(private: &TokenStream, embedded: &Embedded) -> TokenStream {
     let Embedded {
         text,

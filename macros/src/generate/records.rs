@@ -1,4 +1,4 @@
-//! Rust structs and unions for those that a module's kernels take.
+//! Generates a Rust type for each OpenCL C struct and union that a module's kernels take.
 
 use super::docs;
 use super::layout::Repr;
@@ -80,8 +80,8 @@ pub(super) fn aliases(
     }
 }
 
-/// Returns a constant in which rustc compares a Rust type with the source's. A generic type gets none,
-/// since it is compared where it is used.
+/// Returns a constant in which rustc compares a Rust type's layout with the OpenCL C type's. For a generic type the
+/// result is empty, since such a type is compared where it is used.
 pub(super) fn layout_check(
     program: &Program<'_>,
     names: &TypeNames,
@@ -99,8 +99,8 @@ pub(super) fn layout_check(
     quote!(const _: () = #check;)
 }
 
-/// Returns whether a record is a struct that its fields fill. `is_pod` says the same of the earlier
-/// records.
+/// Returns whether `record` is a struct with no padding, in itself or in any nested struct. `is_pod` says for each
+/// earlier struct or union whether it is a generated type with no padding.
 fn has_no_padding(program: &Program<'_>, ty: &Type, record: &Record, is_pod: &[bool]) -> bool {
     let size = |ty| program.unit.types.size_and_align(ty).map(|(size, _)| size);
     let sizes: Option<u64> = record.fields.iter().map(|field| size(&field.ty)).sum();
@@ -222,8 +222,8 @@ fn definition(
     ]
     .map(|of| header(quote!(::core::#of)));
     let pod = is_pod.then(|| quote!(unsafe impl #clbind::bytemuck::Pod for #ty {}));
-    // The unsafe impls are sound because every field is a `DeviceType`, and the shape is either measured by
-    // rustc or is the one by which the fields were placed.
+    // The unsafe impls are sound because every field is a `DeviceType`, and `SHAPE` is correct: either rustc
+    // supplies its offsets and size, or it is the device's layout, by which the fields were placed.
     quote! {
         #docs
         #repr

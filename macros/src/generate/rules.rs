@@ -81,8 +81,8 @@ fn rule(private: &TokenStream, rules: &Rules<'_>, rule: &Rule) -> TokenStream {
     }
 }
 
-/// Returns an expression for the runtime's form of a formula. `attribute` is the text that its errors
-/// quote.
+/// Returns an expression for the runtime's `AttributeFormula`, which a launch evaluates. `attribute` is the text of
+/// the attribute that `formula` stands in, which error messages quote.
 fn formula(private: &TokenStream, attribute: &str, formula: &ResolvedFormula) -> TokenStream {
     let mut constants = formula.constants.iter();
     let nodes = formula.nodes.iter().map(|node| match node {

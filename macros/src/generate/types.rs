@@ -1,4 +1,4 @@
-//! Generates the Rust type and the `Shape` for a device's type.
+//! Generates, for an OpenCL C type, the Rust type and the `Shape` constant that describes its layout.
 
 use super::program::Program;
 use super::variant::Variant;
@@ -141,10 +141,10 @@ impl Program<'_> {
         }
     }
 
-    /// Returns an expression for the shape of a type as the source declares it.
+    /// Returns an expression for the `Shape` that describes a type's layout as the OpenCL C source declares it.
     pub(super) fn device_shape(&self, ty: &Type) -> TokenStream {
-        // A Rust type's `SHAPE` is preferred, since rustc evaluates it once, but an inline constant at each
-        // use.
+        // A Rust type's `SHAPE` is preferred to an inline constant. rustc evaluates `SHAPE` once, but evaluates an
+        // inline constant again at each use.
         let host = || {
             self.options
                 .shape_of(&self.rust_type(&TypeNames::default(), ty))
@@ -189,8 +189,8 @@ impl Program<'_> {
         quote!(const { &#private::Shape::#constructor })
     }
 
-    /// Returns an expression for the shape of a type as Rust declares it. Unlike the `SHAPE` of a Rust
-    /// array, it may have the length 0.
+    /// Returns an expression for the `Shape` that describes the layout of the Rust type for `ty`. Unlike the
+    /// `SHAPE` of a Rust array, the result may describe an array of length 0.
     pub(super) fn host_shape(&self, names: &TypeNames, ty: &Type) -> TokenStream {
         match ty {
             Type::Array(element, len) => self.array_shape(&self.host_shape(names, element), len),
@@ -198,7 +198,8 @@ impl Program<'_> {
         }
     }
 
-    /// Returns an expression for the shape of an array, given one for the shape of its element.
+    /// Returns an expression for the `Shape` of an array. `element` is an expression for the `Shape` of its
+    /// elements.
     fn array_shape(&self, element: &TokenStream, length: &Length) -> TokenStream {
         let private = self.private();
         let len = match length {

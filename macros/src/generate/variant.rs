@@ -1,4 +1,4 @@
-//! Writes the values of the model's enums as paths in generated code.
+//! Writes the values of clbind's own enums, such as `Scalar`, as paths in generated code.
 
 use clbind_model::{Access, ImageKind, Scalar, Space, formula::Operator};
 use clbind_syntax::OpenKind;

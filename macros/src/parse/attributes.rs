@@ -89,8 +89,8 @@ impl DeclaredParameter {
             }
             "define" => {
                 let parsed = attribute.parse_args_with(Ident::parse_any);
-                // The parameter is marked first, since it is no kernel argument even if the macro's name is
-                // missing.
+                // `define` is set before the parse error is returned, so that the parameter does not count as a
+                // kernel argument even if the macro's name is missing.
                 let was_given = self.define.replace(self.name.clone()).is_some();
                 let name = parsed.map_err(|_| usage_error(attribute, "#[define(WINDOW)]"))?;
                 check_macro_name(&name, errors);

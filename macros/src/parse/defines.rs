@@ -42,7 +42,7 @@ fn text(literal: &Lit) -> syn::Result<String> {
         }
     };
     let scalar = match suffix {
-        // A number with no suffix gets none, so that `##` can paste it, as in `float ## WIDTH`.
+        // A Rust number with no suffix gets no C suffix either, so that `##` can paste it, as in `float ## WIDTH`.
         "" if digits.starts_with('-') => return Ok(format!("({digits})")),
         "" => return Ok(digits.to_owned()),
         "usize" => Some(Scalar::Ulong),

@@ -97,8 +97,8 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
                 "`expr` is one expression. For statements, write the whole function in `src`",
             );
         }
-        // The generated function needs a name that the expression does not use, since that may call a
-        // built-in function of the same name.
+        // The generated OpenCL C function needs a name that the expression does not use, since the expression may
+        // call a built-in function that has the Rust function's name.
         let name = unraw(&function.name);
         let is_used = text.contains(&name)
             || options
@@ -128,7 +128,8 @@ pub fn device_function(options: TokenStream, item: TokenStream) -> Input {
     }
 }
 
-/// Reports an error if the spelling of `ty` shows that a device function cannot take or return it.
+/// Reports an error if the syntax of the Rust type `ty` alone shows that a device function cannot take or return
+/// it.
 fn check_value(generics: &[Generic], ty: &syn::Type, errors: &mut Errors) {
     let written = spelling::rust(ty);
     let message = match (classify(generics, ty), foreign(&written)) {
@@ -149,8 +150,9 @@ fn check_value(generics: &[Generic], ty: &syn::Type, errors: &mut Errors) {
     errors.on(ty, message);
 }
 
-/// Returns the line of OpenCL C that goes before the text of `expr`, up to its `return`. Types that only
-/// rustc knows are added to `types(...)`.
+/// Returns the start of the OpenCL C function that wraps the option `expr`, such as `float name(float x) { return`.
+/// A Rust type whose OpenCL C type cannot be told from its syntax is added to `options.types`, as if the user had
+/// listed it in `types(...)`.
 fn opening(options: &mut Options, function: &Declared, result: &syn::Type) -> String {
     let mut pragma = "";
     let mut spell = |ty: &syn::Type| {

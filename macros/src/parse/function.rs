@@ -47,7 +47,8 @@ pub struct DeclaredParameter {
     pub read_only: Option<Span>,
 }
 
-/// Parses a function that ends in `;` or in a body. The span of a body is returned too, for its error.
+/// Parses a function that ends in `;` or in a body. A body is not allowed, so its span is returned too, for the
+/// caller to report.
 pub(super) fn parse(tokens: TokenStream) -> Option<(ForeignItemFn, Option<Span>)> {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
     let body = match tokens.pop()? {
@@ -97,12 +98,14 @@ impl Declared {
         declared
     }
 
-    /// Returns whether this is a `safe fn`, whose author vouches for it.
+    /// Returns whether this is a `safe fn`, whose author promises that its attributes keep the kernel inside its
+    /// memory.
     pub fn is_safe(&self) -> bool {
         matches!(self.safety, Safety::Safe(_))
     }
 
-    /// Returns whether this is a bare `fn`, whose kernel is checked.
+    /// Returns whether the function is neither `safe` nor `unsafe`, so that clbind adds run-time safety checks to
+    /// its kernel.
     pub fn is_checked(&self) -> bool {
         matches!(self.safety, Safety::Default)
     }

@@ -96,8 +96,8 @@ impl Generic {
         generics
     }
 
-    /// Returns whether two generics have the same name and kind, so that their functions can share a
-    /// reading.
+    /// Returns whether two generics have the same name, and the same const type or function signature if they have
+    /// one. Functions whose generics all agree in this way share one parse of the OpenCL C source.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let ty = |generic: &Self| generic.const_type.as_ref().map(spelling::rust);
         let signature = |generic: &Self| {

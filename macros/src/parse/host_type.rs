@@ -1,4 +1,4 @@
-//! Classifies a Rust type by its spelling. An unknown name may be an alias, which only rustc can judge.
+//! Classifies a Rust type by its syntax alone. An unknown name may be an alias, which only rustc can resolve.
 
 use super::Generic;
 use crate::names::unraw;
@@ -6,14 +6,15 @@ use crate::spelling;
 use clbind_model::{HostKind, HostType, ImageKind, Length, Scalar, Type};
 use syn::{Expr, GenericArgument, PathArguments};
 
-/// Returns the spelling of a Rust type, and what that shows about it.
+/// Returns a Rust type as text, with its kind as far as that can be told from its syntax alone.
 pub fn host_type(generics: &[Generic], ty: &syn::Type) -> HostType {
     let spelling = spelling::rust(ty);
     let kind = classify(generics, ty);
     HostType { spelling, kind }
 }
 
-/// Returns what the spelling of a Rust type shows about it.
+/// Returns the kind of a Rust type, such as a scalar, a reference or device memory. The result is
+/// `HostKind::Unknown` if the kind cannot be told from the type's syntax alone.
 pub fn classify(generics: &[Generic], ty: &syn::Type) -> HostKind {
     match ty {
         syn::Type::Group(inner) => classify(generics, &inner.elem),
@@ -116,8 +117,8 @@ fn is_generic(generics: &[Generic], name: &str) -> bool {
     generics.iter().any(|generic| unraw(&generic.name) == name)
 }
 
-/// Returns the OpenCL C type that a device function takes or returns for a Rust type, if the spelling shows
-/// it.
+/// Returns the OpenCL C type that corresponds to the Rust type `ty` as a parameter or result of a device function,
+/// or `None` if that cannot be told from the Rust type's syntax alone.
 pub fn value_type(generics: &[Generic], ty: &syn::Type) -> Option<Type> {
     match classify(generics, ty) {
         HostKind::Known(known) => Some(known),

@@ -58,8 +58,9 @@ fn joined(tokens: TokenStream) -> String {
     tokens.into_iter().map(part).collect()
 }
 
-/// Returns `path` as `#[kernel]` would take it, or `None` if it uses an unsupported variable. `includes` is
-/// the call of `include_str!` or `include_bytes!` that held it.
+/// Returns `path` as the user should write it in `#[kernel]`, or `None` if it starts with an unsupported
+/// environment variable. `includes` is the call of `include_str!` or `include_bytes!` that held the path, if there
+/// is one.
 fn literal_path(path: &str, includes: Option<&Ident>) -> Option<String> {
     if let Some(rest) = path.strip_prefix("$CARGO_MANIFEST_DIR") {
         return Some(rest.trim_start_matches('/').to_owned());

@@ -102,7 +102,8 @@ fn is_opencl(block: &ItemForeignMod) -> bool {
 }
 
 impl Input {
-    /// Takes the declared functions out of a module, and keeps the rest as the form.
+    /// Moves the functions of a module's `extern "OpenCL"` blocks to `self.functions`, and stores the rest of the
+    /// module in `self.form`. A block with a `#[kernel]` attribute of its own stays in the module.
     fn add_module(&mut self, mut module: ItemMod) {
         let (_, items) = module.content.get_or_insert_default();
         for item in std::mem::take(items) {

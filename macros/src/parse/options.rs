@@ -11,7 +11,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{GenericParam, LitBool, LitStr, Path, Token, Type, parse_quote};
 
-/// The description of one of the two attribute macros.
+/// The description of an attribute macro, which is `#[kernel]` or `#[function]`.
 pub(super) struct Macro {
     name: &'static str,
     /// The names of the options that the macro takes, separated by spaces.
@@ -54,7 +54,8 @@ const OPTIONS: [(&str, &str); 15] = [
 pub enum SourceOption {
     Files(Vec<LitStr>),
     Text(LitStr),
-    /// The expression of a device function, and the generated line that goes before it.
+    /// The text of the option `expr`, and the generated start of the OpenCL C function that returns that
+    /// expression.
     Expression(LitStr, String),
     /// The source is loaded at run time.
     Loaded,
@@ -71,18 +72,19 @@ pub struct Options {
     pub generics: Vec<Generic>,
     /// Each entry of `read_only(...)`: a kernel, or `None` for all kernels, and a parameter.
     pub read_only: Vec<(Option<Ident>, Ident)>,
-    /// Each Rust type of `types(...)`, after the name that the source knows it by.
+    /// For each entry of `types(...)`, the name by which the OpenCL C source knows the type, and the Rust type.
     pub types: Vec<(Ident, Type)>,
-    /// The source's types that a module generates though no signature reaches them.
+    /// The entries of `export(...)`: OpenCL C types that get a Rust type even if no kernel's parameters use them.
     pub export: Vec<Ident>,
     pub named_arguments: bool,
     /// The options for the device's compiler, separated by single spaces.
     pub compiler: String,
     /// Whether errors in kernel bodies are reported.
     pub check: bool,
-    /// Whether a module's inferred functions are checked.
+    /// Whether the kernels that a module does not declare get run-time safety checks, and so get safe functions.
     pub checked: bool,
-    /// The type whose methods the functions become.
+    /// The visibility and name from `program = ...`. They declare a type for a program that is loaded at run time,
+    /// and the declared functions become its methods.
     pub program: Option<(syn::Visibility, Ident)>,
     /// The path of the crate `clbind`.
     pub clbind: Path,
@@ -306,7 +308,8 @@ fn parameter_of_kernel(input: ParseStream<'_>) -> syn::Result<(Option<Ident>, Id
     }
 }
 
-/// Parses an entry of `types(...)`, and returns it after the last segment of its path.
+/// Parses an entry of `types(...)`. It returns the last segment of the type's path, which is the type's name in
+/// OpenCL C, and the type itself.
 fn named_type(input: ParseStream<'_>) -> syn::Result<(Ident, Type)> {
     let path: syn::TypePath = input.parse()?;
     let name = path.path.segments.last().map(|last| last.ident.clone());

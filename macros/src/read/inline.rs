@@ -3,8 +3,8 @@
 use clbind_model::Anchor;
 use syn::LitStr;
 
-/// The position of a `src` literal in its Rust file. If it has no anchors, positions stay relative to the
-/// literal's text.
+/// The position of a `src` literal in its Rust file. Each of `anchors` pairs a position in the literal's text with
+/// a position in the file. If there are none, errors show positions relative to the literal's text.
 #[derive(Default)]
 pub struct Inline {
     pub file: String,
@@ -12,7 +12,7 @@ pub struct Inline {
 }
 
 impl Inline {
-    /// Adjusts the anchors for a text that has one generated line ahead of the literal's text.
+    /// Adjusts the mapping of positions for a source that has one generated line ahead of the literal's text.
     pub(super) fn after_a_line(mut self) -> Self {
         self.anchors
             .iter_mut()
@@ -37,8 +37,9 @@ impl Inline {
     }
 }
 
-/// Returns an anchor for the start of a string literal, and one after each escape sequence. `token` is the
-/// literal as written, and `file` is its line and column.
+/// Returns anchors, which pair a position in a string literal's value with a position in the Rust file. There is
+/// one for the start of the literal, and one after each escape sequence. `token` is the literal as written, and
+/// `file` is its line and column.
 fn anchors(token: &str, mut file: (u32, u32)) -> Vec<Anchor> {
     let advance = |(line, column): (u32, u32), c| match c {
         '\n' => (line + 1, 1),
@@ -65,8 +66,8 @@ fn anchors(token: &str, mut file: (u32, u32)) -> Vec<Anchor> {
     anchors
 }
 
-/// Returns the length of the escape sequence that `text` starts with, and a character that moves the
-/// position as the escaped one does.
+/// Returns the length of the escape sequence that `text` starts with, and a stand-in for the escaped character, for
+/// counting lines and columns. The stand-in is a newline, a space, or `None` for a line continuation.
 fn escape(text: &str) -> (usize, Option<char>) {
     let after = &text[1..];
     match after.chars().next() {

@@ -21,16 +21,19 @@ use std::path::PathBuf;
 /// The results of reading the source, once for each set of generics and `#[define]` macros.
 #[derive(Default)]
 pub struct Readings {
-    /// The readings. For a module, the one with the module's own generics comes first.
+    /// One result for each set of generics and `#[define]` macros. For a module, the result for the module's own
+    /// generics comes first.
     pub all: Vec<Reading>,
-    /// For each declared function, the index of its reading. The list is empty if nothing could be read.
+    /// For each declared function, the index in `all` of the source as read with that function's generics and
+    /// macros. The list is empty if nothing could be read.
     pub of_function: Vec<usize>,
     pub inline: Inline,
     pub body_check: BodyCheck,
     /// The files whose change must rebuild the crate.
     pub files: BTreeSet<PathBuf>,
     pub errors: Errors,
-    /// The messages that have been reported, so that two readings do not report one twice.
+    /// The error messages that have been reported, so that reading the source again with other generics does not
+    /// repeat a message.
     shown: BTreeSet<String>,
 }
 
@@ -39,9 +42,10 @@ pub struct Reading {
     pub generics: Vec<Generic>,
     /// The names of the `#[define]` macros, whose values come at launch.
     pub launch_macros: Vec<Ident>,
-    /// What the reader found, or `None` if reading failed or there is no source yet.
+    /// The parsed source with its kernels and types, or `None` if parsing failed or the source is loaded only at
+    /// run time.
     pub unit: Option<Unit>,
-    /// What the reader was asked to read, with no values for the generics.
+    /// The files and settings that were given to the OpenCL C parser, with no values for the generics.
     pub request: Request,
 }
 
@@ -82,8 +86,8 @@ impl Readings {
         diagnostic.to_string()
     }
 
-    /// Returns the index of the reading with these generics and macros, and reads the source if there is
-    /// none yet.
+    /// Returns the index in `self.all` of the source as read with these generics and macros. If there is no such
+    /// entry yet, the source is read and the entry is added.
     fn find_or_read(
         &mut self,
         input: &Input,
@@ -114,7 +118,7 @@ impl Readings {
         })
     }
 
-    /// Adds a reading's generics and macros to `request`, and reads the source. Errors go to `self.errors`.
+    /// Adds the generics and macros of `reading` to `request`, and parses the source. Errors go to `self.errors`.
     fn read(
         &mut self,
         options: &Options,
@@ -179,8 +183,9 @@ impl Readings {
     }
 }
 
-/// Returns a generic's name and the scalar types that its bounds allow, or `None` if they allow any type.
-/// Functions whose bounds differ share a reading, so the list covers the bounds of them all.
+/// Returns a generic's name and the scalar types that its trait bounds allow, or `None` if they allow any type.
+/// Functions that have the same generic with different bounds share one parse of the source, so the list has the
+/// types that any of those functions allows.
 fn allowed_types(input: &Input, generic: &Generic) -> Option<(String, Vec<Scalar>)> {
     let declared = input.functions.iter().flat_map(|it| &it.generics);
     let namesakes = declared.chain(&input.options.generics);

@@ -1,4 +1,5 @@
-//! Turns the macro's options into a request for the reader, with the paths of existing files.
+//! Turns the macro's options into a `Request`, the input of the OpenCL C parser, and checks that the paths in them
+//! exist.
 
 use crate::errors::Errors;
 use crate::names::unraw;
@@ -9,7 +10,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 use syn::LitStr;
 
-/// Returns the reader's request for these options, or `None` if there is no source or an error.
+/// Returns the input of the OpenCL C parser for these options. The result is `None` if the options name no source,
+/// or if there is an error.
 pub fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
     let source = options.source.as_ref()?;
     // Paths start at the package, since rust-analyzer does not give `Span::local_file`.

@@ -29,9 +29,9 @@ impl BodyCheck {
     }
 }
 
-/// Returns whether the crate is being built for its own sake. The users of a dependency could do nothing
-/// about an error in a body. Under rust-analyzer this is always true, since that shows no errors of
-/// dependencies anyway.
+/// Returns whether the crate is one that the user asked Cargo to build, and not a dependency. The users of a
+/// dependency could do nothing about an error in its kernel bodies. Under rust-analyzer the result is always true,
+/// since rust-analyzer shows no errors of dependencies anyway.
 fn is_primary_package() -> bool {
     let signs = [
         "CARGO_PRIMARY_PACKAGE",
