@@ -40,7 +40,7 @@ pub fn axpy<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, a: T) -> R
 /// Adds `a * x[i]` to each `y[i]`. The lengths must be equal, and `T` must be no signed integer.
 fn add<T: Scalar>(queue: &Queue, y: &mut Slice<T>, x: &Slice<T>, mut a: T) -> Result<()> {
     let y = Operand::exclusive(y);
-    let a = Term::whole(Operand::value(&mut a));
+    let a = Term::value(&mut a);
     let sum = Term::inline_function::<T>(&AXPY, [Term::elements(y), a, Term::of(x)]);
     // SAFETY: the lengths are equal, and each item reads its own element of `y`.
     unsafe { assign(queue, y, &sum) }

@@ -1,7 +1,7 @@
 //! Finds the least and the greatest element. Each element gets a rank, an unsigned integer that is lowest for the
 //! wanted element, and a reduction finds the least pair of rank and index.
 
-use crate::fusion::{InlineFunction, Operand, Operator, Term};
+use crate::fusion::{InlineFunction, Operator, Term};
 use crate::number::{Bits, Kind, with_bits};
 use crate::passes::reduce;
 use clbind::{Queue, Result, Scalar, Slice, Ulong2};
@@ -122,7 +122,7 @@ fn first_extreme<U: Bits>(
         Extreme::Greatest => !flip,
     };
     let mut infinity = U::INFINITY;
-    let [flip, infinity] = [&mut flip, &mut infinity].map(|it| Term::whole(Operand::value(it)));
+    let [flip, infinity] = [&mut flip, &mut infinity].map(Term::value);
     let rank = match kind {
         Kind::Float => Term::inline_function::<U>(&FLOAT_RANK, [Term::of(x), flip, infinity]),
         _ => Term::inline_function::<U>(&INTEGER_RANK, [Term::of(x), flip]),

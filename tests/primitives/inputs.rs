@@ -83,6 +83,16 @@ fn views_may_start_anywhere_and_overlap() {
 }
 
 #[test]
+fn a_repeated_value_may_be_larger_than_a_kernels_arguments() -> Result<()> {
+    let queue = queue();
+    let row: [u32; 2000] = std::array::from_fn(|i| i as u32);
+    let mut rows = queue.zeros::<[u32; 2000]>(2)?;
+    assign(&queue, &mut rows, repeat(row))?;
+    assert!(rows.to_vec()? == [row; 2]);
+    Ok(())
+}
+
+#[test]
 fn arrays_are_items_too() -> Result<()> {
     let queue = queue();
     let mut rows = queue.zeros::<[u8; 3]>(2)?;

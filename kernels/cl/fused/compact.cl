@@ -34,9 +34,9 @@ typedef struct {
 // tile leaves the total count in the upper half of the first word. Otherwise each chunk's results stay at
 // the chunk's own start in `out`, and `sums` gets the chunk's Sum.
 kernel FIXED_GROUP_SIZE void compact(
-    global sums_Element *sums, global out_Element *restrict out, VALUES_OUT Sum identity, ulong n,
-    ulong chunk INPUTS
+    global sums_Element *sums, global out_Element *restrict out, VALUES_OUT ulong n, ulong chunk INPUTS
 ) {
+    Sum identity = IDENTITY;
 #if GROUP == 1
     // Every item is stored, even if the next overwrites it, since on a CPU that is quicker than a branch.
     ulong start = get_group_id(0) * chunk, end = min(n, start + chunk), place = start;

@@ -4,8 +4,9 @@
 
 // Combines the items of each chunk into one element of `out`. With COMMUTES, the work-items synchronise
 // only at the end.
-kernel FIXED_GROUP_SIZE void reduce(global Sum *restrict out, Sum identity, ulong n, ulong chunk INPUTS) {
+kernel FIXED_GROUP_SIZE void reduce(global Sum *restrict out, ulong n, ulong chunk INPUTS) {
     local Prefix prefix;
+    Sum identity = IDENTITY;
     Sum total = identity, sums[ROUNDS];
     FOR_EACH_ROUND sums[round] = identity;
     FOR_EACH_TILE(get_group_id(0)) {

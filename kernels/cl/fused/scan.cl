@@ -11,10 +11,10 @@ typedef Sum Carry;
 // Scans each chunk, which for a large work-group is one tile. Without LOOKS_BACK, `carries` has the sum
 // before each chunk, or is null if there is only one chunk.
 kernel FIXED_GROUP_SIZE void scan(
-    global Sum *restrict out, global carries_Element *carries, Sum identity, uint is_exclusive, ulong n,
-    ulong chunk INPUTS
+    global Sum *restrict out, global carries_Element *carries, uint is_exclusive, ulong n, ulong chunk INPUTS
 ) {
     local Prefix prefix;
+    Sum identity = IDENTITY;
 #if LOOKS_BACK
     local uint tile_number;
     local Sum found;

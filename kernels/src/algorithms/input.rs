@@ -225,7 +225,7 @@ impl<T: Value> Input for Repeat<T> {
     type Item = T;
 
     fn term(&mut self) -> Result<Term<'_>> {
-        Ok(Term::whole(Operand::value(&mut self.0)))
+        Ok(Term::value(&mut self.0))
     }
 }
 

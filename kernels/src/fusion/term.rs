@@ -10,6 +10,10 @@ use std::panic::Location;
 /// error message names this place.
 pub(super) type Caller = Option<&'static Location<'static>>;
 
+/// The size of the largest value that is passed as a kernel argument, which is that of the largest vector. A device
+/// may limit all arguments of a kernel to 1,024 bytes together.
+const MAX_ARGUMENT_BYTES: usize = 128;
+
 /// An argument, with its type, for a kernel that is put together at run time. It is a value or a slice of device
 /// memory.
 #[derive(Clone, Copy)]
@@ -53,8 +57,8 @@ impl<'a> Operand<'a> {
         }
     }
 
-    /// Passes a value of any type.
-    pub(crate) fn value<T: DeviceType>(value: &'a mut T) -> Self {
+    /// Passes a value as a kernel argument.
+    fn value<T: DeviceType>(value: &'a mut T) -> Self {
         // SAFETY: `T::SHAPE` is the shape of `value`.
         Self::new::<T>(unsafe { Argument::value(value, T::SHAPE) }, Passing::Value)
     }
@@ -115,6 +119,16 @@ impl<'a> Term<'a> {
     /// pointer.
     pub(crate) fn whole(operand: Operand<'a>) -> Self {
         Self::new(operand.ty, Kind::Whole(operand))
+    }
+
+    /// Returns an expression whose value for each item is `value`. A large value is passed through memory.
+    pub(crate) fn value<T: DeviceType>(value: &'a mut T) -> Self {
+        if size_of::<T>() <= MAX_ARGUMENT_BYTES {
+            Self::whole(Operand::value(value))
+        } else {
+            let memory = std::slice::from_ref(value).shared();
+            Self::first(Operand::new::<T>(memory, Passing::Shared))
+        }
     }
 
     /// Returns an expression whose item `i` is element `i` of the memory `operand`.

@@ -46,11 +46,7 @@ pub unsafe fn filter<T: DeviceType>(
         let tiling = Tiling::new(queue, layout, work, &arrays, size_of::<u32>());
         let mut items = queue.scratch::<T>(len)?;
         let mut compact = |tiling: &Tiling, sums: Operand| {
-            let parameters = [
-                ("sums", sums),
-                ("out", Operand::exclusive(&mut items)),
-                ("identity", Operand::number(0u32)),
-            ];
+            let parameters = [("sums", sums), ("out", Operand::exclusive(&mut items))];
             let launch = FusedLaunch::new(
                 template!("compact", "cl/fused/compact.cl"),
                 tiling,
@@ -60,6 +56,7 @@ pub unsafe fn filter<T: DeviceType>(
             .flag("LOOKS_BACK", tiling.has_warps)
             .flag("HAS_VALUES", false)
             .operator(ADD, Type::of::<u32>())
+            .input("IDENTITY", &Term::whole(Operand::number(0u32)))
             .input("INPUT(AT)", input)
             .input("KEEP(AT)", keep);
             // SAFETY: the caller vouches for `input` and `keep`, `sums` was sized for this number of work-groups,
@@ -94,6 +91,7 @@ pub unsafe fn filter<T: DeviceType>(
             launch
                 .flag("HAS_VALUES", false)
                 .operator(ADD, Type::of::<u32>())
+                .input("IDENTITY", &Term::whole(Operand::number(0u32)))
                 .run(queue)
         }?;
         Ok(out)
@@ -129,7 +127,6 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
             ("sums", Operand::exclusive(&mut sums)),
             ("out", Operand::exclusive(&mut items)),
             ("values_out", Operand::exclusive(&mut partial)),
-            ("identity", Operand::value(&mut identity)),
         ];
         let launch = FusedLaunch::new(
             template!("compact", "cl/fused/compact.cl"),
@@ -140,6 +137,7 @@ pub unsafe fn reduce_by_key<K: DeviceType, V: DeviceType>(
         .flag("LOOKS_BACK", false)
         .flag("HAS_VALUES", true)
         .operator(operator, sum)
+        .input("IDENTITY", &Term::value(&mut identity))
         .input("INPUT(AT)", keys)
         .input("VALUE(AT)", values)
         .input("KEEP(AT)", &keep);

@@ -35,7 +35,6 @@ pub unsafe fn reduce_lines<T: DeviceType>(
                 "out",
                 Operand::exclusive(sums.as_deref_mut().unwrap_or(out)),
             ),
-            ("identity", Operand::value(&mut identity)),
             ("length", Operand::size(length)),
             ("width", Operand::size(width)),
             ("part", Operand::size(part)),
@@ -50,6 +49,7 @@ pub unsafe fn reduce_lines<T: DeviceType>(
             &parameters,
         )
         .operator(operator, Type::of::<T>())
+        .input("IDENTITY", &Term::value(&mut identity))
         .input("INPUT(AT)", input);
         // SAFETY: the caller vouches for `input`. For each element of `out`, the kernel's output has one element
         // for each `part` of the `length` items that are combined.

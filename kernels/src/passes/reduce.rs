@@ -92,10 +92,7 @@ pub(super) unsafe fn sum_chunks<T: DeviceType>(
         tiling.rounds *= tiling.run;
         tiling.run = 1;
     }
-    let parameters = [
-        ("out", Operand::exclusive(sums)),
-        ("identity", Operand::value(&mut identity)),
-    ];
+    let parameters = [("out", Operand::exclusive(sums))];
     let launch = FusedLaunch::new(
         template!("reduce", "cl/fused/reduce.cl"),
         &tiling,
@@ -104,6 +101,7 @@ pub(super) unsafe fn sum_chunks<T: DeviceType>(
     )
     .flag("COMMUTES", operator.commutes)
     .operator(operator, Type::of::<T>())
+    .input("IDENTITY", &Term::value(&mut identity))
     .input("INPUT(AT)", input);
     // SAFETY: the caller vouches for the lengths of `input` and `sums`.
     unsafe { launch.run(queue) }

@@ -53,7 +53,6 @@ pub unsafe fn scan<T: DeviceType>(
         let parameters = [
             ("out", out),
             ("carries", carries),
-            ("identity", Operand::value(&mut identity)),
             (
                 "is_exclusive",
                 Operand::number(u32::from(kind == Scan::Exclusive)),
@@ -67,6 +66,7 @@ pub unsafe fn scan<T: DeviceType>(
         )
         .flag("LOOKS_BACK", looks_back)
         .operator(operator, ty)
+        .input("IDENTITY", &Term::value(&mut identity))
         .input("INPUT(AT)", input);
         // SAFETY: the caller vouches for `out` and `input`. With `LOOKS_BACK`, `carries` is the zeroed memory in
         // which work-groups publish their sums. Otherwise, if there are several work-groups, it has for each the
