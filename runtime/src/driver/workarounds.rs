@@ -47,6 +47,7 @@ flags! {
     misplaces_pixels,
     poses_as_an_accelerator,
     refuses_null_buffers,
+    reuses_handles_early,
     truncates_grids_to_32_bits,
 }
 
@@ -99,6 +100,7 @@ impl Workarounds {
             misplaces_pixels: is_rusticl,
             poses_as_an_accelerator: identity.device.contains("FPGA Emulation"),
             refuses_null_buffers: platform == "clvk",
+            reuses_handles_early: is_nvidia,
             // Many drivers truncate a grid's size to 32 bits, so only those that were seen to run larger grids are
             // trusted.
             truncates_grids_to_32_bits: !(is_pocl_cpu || is_intel_cpu || is_oclgrind),

@@ -7,13 +7,15 @@
 
 use super::faults::AllocationMarks;
 use super::{Order, Queue};
-use crate::driver::{CommandQueue, Memory};
+use crate::Device;
+use crate::driver::{CommandQueue, Context, Memory};
 use crate::error::{Result, error};
 use crate::lock::lock;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::time::{Duration, Instant};
 
 /// The record of clbind's uses of each memory object that it got from opencl3, by the address of the object's
 /// handle.
@@ -39,6 +41,21 @@ impl Lifetime {
 
     fn is_alive(&self) -> bool {
         self.0.strong_count() > 0
+    }
+
+    /// Waits until each memory object that the driver has freed so far is known to be freed.
+    ///
+    /// A driver that `reuses_handles_early` calls the destructor callbacks in order on a thread of its own. So this
+    /// frees one more buffer, and waits for that buffer's callback.
+    fn wait_for_earlier_frees(context: &Context) -> Result<()> {
+        /// The wait is limited, since this code may itself run in a callback on the driver's thread.
+        const LONGEST_WAIT: Duration = Duration::from_secs(1);
+        let last = Self::of(&Memory::buffer(context, 1)?)?;
+        let start = Instant::now();
+        while last.is_alive() && start.elapsed() < LONGEST_WAIT {
+            std::thread::yield_now();
+        }
+        Ok(())
     }
 }
 
@@ -128,9 +145,13 @@ pub(super) struct Lease {
 
 impl History {
     /// Returns the history of `root`, which is no part of another memory object, and starts one if it has none.
-    fn of(root: &Memory) -> Result<Arc<Self>> {
-        let mut histories = lock(&HISTORIES);
+    fn of(root: &Memory, device: &Device) -> Result<Arc<Self>> {
         let handle = root.raw().addr();
+        if device.info().workarounds.reuses_handles_early && lock(&HISTORIES).contains_key(&handle)
+        {
+            Lifetime::wait_for_earlier_frees(device.context()?)?;
+        }
+        let mut histories = lock(&HISTORIES);
         let known = histories.get(&handle).filter(|it| it.lifetime.is_alive());
         if let Some(history) = known.and_then(|it| it.history.upgrade()) {
             return Ok(history);
@@ -213,7 +234,7 @@ impl Lease {
         let queue = order.default_queue();
         let leasing_queue = Arc::clone(LeasingQueue::of(&queue)?);
         let (parent, bytes) = memory.place_in_root()?;
-        let history = History::of(parent.as_ref().unwrap_or(memory))?;
+        let history = History::of(parent.as_ref().unwrap_or(memory), queue.device())?;
         let access = Access {
             serial: memory.serial(),
             bytes,

@@ -4,7 +4,8 @@ use super::{APPLE_SILICON, APPLE_WITH_RADEON, NVIDIA, POCL_3, POCL_6, RUSTICL, p
 use crate::count;
 use clbind::ChannelOrder::Rgba;
 use clbind::ChannelType::UnsignedInt8;
-use clbind::{Image1dArray, Image1dBuffer, Image2d, Slice, kernel};
+use clbind::{ErrorKind, Image1dArray, Image1dBuffer, Image2d, Slice, kernel};
+use clbind_tests::assert_error;
 
 #[test]
 fn fills_wrongly() {
@@ -90,6 +91,25 @@ fn misplaces_pixels() {
         assert_eq!(copy.to_vec()?, [[0; 4], PIXELS[0], PIXELS[1]]);
         // That is the copy out of the new buffer.
         assert_eq!(count("clEnqueueCopyBuffer"), 1);
+        Ok(())
+    });
+}
+
+#[kernel(src = "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }")]
+fn twice(x: &mut Slice<i32>);
+
+#[test]
+fn reuses_handles_early() {
+    posing_as(NVIDIA, |queue| {
+        clbind_shim::state().delays_destructors = true;
+        for _ in 0..30 {
+            let mut x = queue.upload(&[1, 2])?.into_opencl3()?;
+            assert_eq!(queue.view_opencl3(&x)?.to_vec()?, [1, 2]);
+            twice(queue, 3, &mut queue.view_opencl3_mut(&mut x)?)?;
+            // A wait of clbind's would return the fault, which must stay with the buffer.
+            opencl3::command_queue::finish(queue.as_raw()).unwrap();
+        }
+        assert_error(queue.finish(), ErrorKind::Fault, &["`twice`"]);
         Ok(())
     });
 }

@@ -105,7 +105,22 @@ export! {
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetKernelInfo(a b c d e)
     clGetKernelArgInfo(a b c d e f)
     clGetEventInfo(a b c d e) clSetEventCallback(a b c d) clSetUserEventStatus(a b)
-    clSetMemObjectDestructorCallback(a b c) clWaitForEvents(a b) clFlush(a) clFinish(a)
+    clWaitForEvents(a b) clFlush(a) clFinish(a)
+}
+
+export! {
+    |name, arguments, call| -> i32 {
+        let [memory, callback, data] = arguments;
+        if fails(name) {
+            OUT_OF_RESOURCES
+        } else if state().delays_destructors {
+            // SAFETY: these are the real function and the caller's arguments for it.
+            unsafe { crate::destructors::set_delayed(real(name), memory, callback, data) }
+        } else {
+            call()
+        }
+    }
+    clSetMemObjectDestructorCallback(a b c)
 }
 
 export! {

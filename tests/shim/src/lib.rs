@@ -3,6 +3,7 @@
 //! A test points `OPENCL_DYLIB_PATH` at [`path`] and steers it through [`state`]. It has only
 //! functions of OpenCL 1.2, so a run through it also shows that no later one is needed.
 
+mod destructors;
 mod exports;
 mod programs;
 
@@ -52,6 +53,8 @@ pub struct State {
     pub answers_of_later_devices: Answers,
     /// Whether a null buffer is refused as a kernel's argument.
     pub refuses_null_buffers: bool,
+    /// Whether the destructor callbacks of memory objects are called late, in order, on a thread of the shim's.
+    pub delays_destructors: bool,
     /// Whether launches succeed without reaching the driver. They must not ask for an event.
     pub drops_launches: bool,
     /// While this is set, it is given the text of each new program.
@@ -88,6 +91,7 @@ static STATE: Mutex<State> = Mutex::new(State {
     answers: &[],
     answers_of_later_devices: &[],
     refuses_null_buffers: false,
+    delays_destructors: false,
     drops_launches: false,
     last_source: None,
     image_formats: &[],
