@@ -99,6 +99,36 @@ fn a_block_takes_attributes_rust_types_host_memory_and_none() -> Result<()> {
 )]
 mod pictures {}
 
+#[kernel(
+    src = "
+    kernel void sample(global float *out, read_only image2d_t from, sampler_t how, float x) {
+        out[0] = read_imagef(from, how, (float2)(x, 0.5f)).x;
+    }",
+    checked
+)]
+mod sampling {}
+
+#[test]
+fn a_sampler_argument_keeps_its_filter_and_coordinates_with_each_addressing() -> Result<()> {
+    let queue = queue();
+    let mut from = Image2d::new(&queue, 2, 1, ChannelOrder::Rgba, ChannelType::Float)?;
+    from.write(&[[4f32; 4], [8.0; 4]])?;
+    let mut out = queue.zeros(1)?;
+    for (coordinates, width) in [(Coordinates::Pixels, 2.0), (Coordinates::Normalized, 1.0)] {
+        for (filter, expected) in [(Filter::Nearest, 4.0), (Filter::Linear, 5.0)] {
+            for addressing in [Addressing::ClampToEdge, Addressing::None] {
+                let how = Sampler::new(&queue, coordinates, addressing, filter)?;
+                sampling::sample(&queue, 1, &mut out, &from, &how, 0.375 * width)?;
+                assert_eq!(out.to_vec()?, [expected]);
+            }
+            let how = Sampler::new(&queue, coordinates, Addressing::None, filter)?;
+            let outside = sampling::sample(&queue, 1, &mut out, &from, &how, 2.0 * width);
+            assert_fault(&queue, outside, &["read `from`"]);
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn images_are_held_to_their_size_and_their_channels() -> Result<()> {
     let queue = queue();

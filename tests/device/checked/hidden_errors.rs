@@ -1,5 +1,7 @@
 //! Mistakes in a source, which the program that clbind prints from it would not have.
 
+use clbind::opencl3::context::Context;
+use clbind::opencl3::program::Program;
 use clbind::{ErrorKind, Result, Slice, Source, kernel};
 use clbind_tests::{assert_error, queue};
 
@@ -18,6 +20,14 @@ fn result_of(declarations: &str, body: &str, options: &str) -> Result<i32> {
     let mut x = queue.upload(&[3])?;
     program.run(&queue, 1, &mut x)?;
     Ok(x.to_vec()?[0])
+}
+
+/// Whether the driver's own compiler takes a source. NVIDIA's takes `half` without listing its extension, and a
+/// call of an undeclared function in code that no kernel reaches.
+fn driver_builds(text: &str) -> bool {
+    let queue = queue();
+    let context = Context::from_device(&queue.device().into()).unwrap();
+    Program::create_and_build_from_source(&context, text, "").is_ok()
 }
 
 /// Asserts that the mistake on the second line of `declarations` is reported there, though the
@@ -137,8 +147,11 @@ fn a_global_pointer_for_a_plain_one_gets_its_line_and_both_fixes() {
 #[test]
 fn half_vectors_work_or_name_their_line_and_extension() -> Result<()> {
     let pragma = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable";
-    let outcome = result_of(pragma, "half4 v = (half4)(x[0]); x[0] = v.x + v.w;", "");
-    if queue().device().has_extension("cl_khr_fp16") {
+    let body = "half4 v = (half4)(x[0]); x[0] = v.x + v.w;";
+    let outcome = result_of(pragma, body, "");
+    if driver_builds(&format!(
+        "{pragma}\nkernel void run(global int *x) {{ {body} }}"
+    )) {
         assert_eq!(outcome?, 6);
     } else {
         let parts = [":2:", "half4 v", "cl_khr_fp16"];
@@ -190,7 +203,10 @@ fn a_compiled_source_fails_at_its_first_launch_for_what_the_macro_did_not_report
     assert_error(twice(&queue, 1, x), ErrorKind::Build, &["SIZE", &place]);
     let parts = ["const int STEPS[2]", "`constant`", "-cl-std=CL2.0"];
     assert_error(table(&queue, 1, x), ErrorKind::Build, &parts);
-    let parts = ["intel_no_such_function"];
-    assert_error(beside_unknown(&queue, 1, x), ErrorKind::Build, &parts);
+    let outcome = beside_unknown(&queue, 1, x);
+    if driver_builds("int unused(void) { return intel_no_such_function(); } kernel void k() {}") {
+        return outcome;
+    }
+    assert_error(outcome, ErrorKind::Build, &["intel_no_such_function"]);
     Ok(())
 }

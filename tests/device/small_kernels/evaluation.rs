@@ -130,3 +130,23 @@ fn a_division_in_a_lane_that_is_chosen_is_a_fault() {
     Launch::of("int4 d = vload4(0, counting); vstore4(d != 1 ? 12 / d : 7, 0, x);")
         .assert_fails(ErrorKind::Fault, &["by zero"]);
 }
+
+#[test]
+fn a_loop_with_a_pragma_evaluates_its_condition_before_each_iteration() {
+    let conditions = [
+        "i < 5",
+        "counting[i] < a + 5",
+        "counting[counting[i]] < counting[a + 6] / (a + 1)",
+        "i < 9 && counting[i] != 7",
+        "next(&a) < 6",
+    ];
+    for condition in conditions {
+        let body = format!(
+            "\n#pragma unroll 2\nfor (int i = 0; {condition}; i++) {{ if (i == 1) continue; x[0] += i; }}"
+        );
+        // SAFETY: no index is above 9.
+        unsafe { Launch::of(&body).after(COUNTER).assert_matches_plain() };
+    }
+    let endless = "\n#pragma unroll 2\nfor (int i = 0; counting[i] >= 0; i++) x[0] += i;";
+    Launch::of(endless).assert_fails(ErrorKind::Fault, &["read `counting["]);
+}

@@ -42,8 +42,14 @@ impl Generator {
             }
             16 => {
                 let bound = self.number(Number::INT, size);
+                let pragma = self.pick(&["", "\n#pragma unroll 2\n"]);
+                let conditions = [
+                    format!("n < 4 && n < {bound}"),
+                    format!("n < ({bound} & 3)"),
+                ];
+                let condition = self.pick(&conditions);
                 format!(
-                    "for (int n = 0; n < 4 && n < {bound}; n++) {{\n{}}}",
+                    "{pragma}for (int n = 0; {condition}; n++) {{\n{}}}",
                     self.statement(inner)
                 )
             }

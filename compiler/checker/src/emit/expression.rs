@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::ir::{ExpressionId, ExpressionKind, Numeric, PureCall, Type, Unary};
-use clbind_model::Number;
+use clbind_model::{Number, Scalar};
 use clbind_syntax::{Binary, without_trigraphs};
 
 /// The flags of a barrier, from the lowest bit on.
@@ -195,7 +195,12 @@ impl Emitter<'_> {
                 self.operand(otherwise)
             )),
             ExpressionKind::Convert(operand) => {
-                if self.numeric_type(operand).is_float() && !numeric.is_float() {
+                let from = self.numeric_type(operand);
+                if from.scalar == Scalar::Half && !numeric.is_float() {
+                    // NVIDIA's compiler has `half`, but no conversion functions for it. A `float` holds each value.
+                    let wider = format!("(float){}", self.operand(operand));
+                    Code::primary(format!("convert_{numeric}_sat({wider})"))
+                } else if from.is_float() && !numeric.is_float() {
                     Code::primary(format!(
                         "convert_{numeric}_sat({})",
                         self.expression(operand)

@@ -8,6 +8,7 @@ mod check;
 mod entry;
 mod expression;
 mod helpers;
+mod loops;
 mod pointer;
 mod statement;
 mod types;

@@ -3,8 +3,8 @@
 use super::Emitter;
 use super::expression::integer;
 use crate::ir::{
-    Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, FunctionId, LabelId, Loop,
-    Statement, StatementKind, Type, walk,
+    Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, FunctionId, LabelId, Statement,
+    StatementKind, Type, walk,
 };
 
 impl Emitter<'_> {
@@ -43,7 +43,7 @@ impl Emitter<'_> {
         self.line("}");
     }
 
-    fn indented(&mut self, block: &Block) {
+    pub(super) fn indented(&mut self, block: &[Statement]) {
         self.indent += 1;
         block.iter().for_each(|statement| self.statement(statement));
         self.indent -= 1;
@@ -149,25 +149,27 @@ impl Emitter<'_> {
     /// Emits one line that evaluates `effect` only if the checks that guard `statement` have passed, and declares the
     /// statement's result.
     fn effect_line(&mut self, statement: &Statement, effect: &str) {
-        let guards =
-            Vec::from_iter(statement.guards().iter().map(|id| format!("c{id}"))).join(" && ");
-        let text = match statement.declared_variable() {
-            None if guards.is_empty() => format!("{effect};"),
-            None => format!("if ({guards}) {effect};"),
-            Some(result) if guards.is_empty() => {
-                format!("{} = {effect};", self.declare_variable(result))
-            }
-            Some(result) => {
+        let text = match (statement.declared_variable(), Self::guard_of(statement)) {
+            (None, None) => format!("{effect};"),
+            (None, Some(guard)) => format!("if ({guard}) {effect};"),
+            (Some(result), None) => format!("{} = {effect};", self.declare_variable(result)),
+            (Some(result), Some(guard)) => {
                 let is_record = matches!(self.module.variables[result].ty, Type::Record(_));
                 let zero = if is_record { "{0}" } else { "0" };
                 let declaration = self.declare_variable(result);
                 format!(
-                    "{declaration} = {zero}; if ({guards}) {} = {effect};",
+                    "{declaration} = {zero}; if ({guard}) {} = {effect};",
                     self.variable_name(result)
                 )
             }
         };
         self.line(&text);
+    }
+
+    /// Returns the condition that all checks which guard `statement` have passed, or `None` if none guards it.
+    pub(super) fn guard_of(statement: &Statement) -> Option<String> {
+        let checks = Vec::from_iter(statement.guards().iter().map(|id| format!("c{id}")));
+        (!checks.is_empty()).then(|| checks.join(" && "))
     }
 
     fn builtin_call(&mut self, call: &BuiltinCall) -> String {
@@ -180,7 +182,7 @@ impl Emitter<'_> {
     }
 
     /// Emits the label after a statement, if a `goto` leads there.
-    fn end_of(&mut self, label: LabelId) {
+    pub(super) fn end_of(&mut self, label: LabelId) {
         if self.used_labels.contains(&label) {
             self.line(&format!("end{label}:;"));
         }
@@ -224,23 +226,5 @@ impl Emitter<'_> {
         self.breakable.pop();
         self.line("}");
         self.end_of(label);
-    }
-
-    fn loop_statement(&mut self, repeated: &Loop) {
-        if let Some(pragma) = &repeated.pragma {
-            self.line(&format!("#pragma {pragma}"));
-        }
-        self.line("for (;;) {");
-        if repeated.bound != Bound::None {
-            self.line("    side_effect = 0;");
-        }
-        if repeated.bound == Bound::ExitAfterFault {
-            self.line("    if (state->site != 0) break;");
-        }
-        self.breakable.push(repeated.label);
-        self.indented(&repeated.body);
-        self.breakable.pop();
-        self.line("}");
-        self.end_of(repeated.label);
     }
 }

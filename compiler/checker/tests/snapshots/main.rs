@@ -99,6 +99,7 @@ fn the_programs_are_as_their_snapshots_show() {
         ("axpy", "lean", Variant::Lean),
         ("axpy", "full", Variant::Full),
         ("gather", "lean", Variant::Lean),
+        ("row_sums", "full", Variant::Full),
     ] {
         let outcome = outcome_of(&format!("programs/{name}.cl"), variant, Cuts::None);
         assert_snapshot(&format!("programs/{name}.{suffix}.cl"), &outcome.program);

@@ -231,15 +231,21 @@ impl Lowerer<'_> {
             self.ir
                 .with_constant(Binary::BitAnd, flags, sampler::NORMALIZED.into());
         self.ir.branch(is_normalized, scaling, Vec::new());
+        if let Some(flags) = self.ir.module.integer_value(flags) {
+            return read(
+                self,
+                &scaled,
+                flags as u8 & (sampler::NEAREST | sampler::LINEAR),
+            );
+        }
+        // Both filters are read, and one result is chosen. From two reads in the arms of a branch, LLVM would make
+        // one whose sampler's flags are no constant, on which PoCL crashes.
+        let linear = read(self, &scaled, sampler::LINEAR)?;
+        let nearest = read(self, &scaled, sampler::NEAREST)?;
         let is_linear = self
             .ir
             .with_constant(Binary::BitAnd, flags, sampler::LINEAR.into());
-        self.either_read(
-            call,
-            is_linear,
-            |this| read(this, &scaled, sampler::LINEAR),
-            |this| read(this, &scaled, sampler::NEAREST),
-        )
+        self.either_read(call, is_linear, |_| Ok(linear), |_| Ok(nearest))
     }
 
     /// Returns the result of the first read if `test` holds, and otherwise that of the second.

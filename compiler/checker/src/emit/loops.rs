@@ -1,0 +1,121 @@
+//! Loops.
+//!
+//! A loop is emitted as `for (;;)`, with its test as a statement of the body. NVIDIA's compiler ignores the pragma of
+//! such a loop, so a loop that has one gets its test as the condition of the `for`.
+
+use super::Emitter;
+use crate::ir::{Bound, ExpressionId, Loop, Module, Statement, StatementKind, Type};
+
+/// A loop's body, divided at the test with which each iteration starts.
+struct TestedBody<'a> {
+    /// The statements that compute the test's operands. Each can be written as an expression.
+    operands: &'a [Statement],
+    /// The condition under which the loop ends.
+    exit: ExpressionId,
+    rest: &'a [Statement],
+}
+
+impl<'a> TestedBody<'a> {
+    /// Divides a loop's body, or returns `None` if it does not start with a test that fits in one expression.
+    fn of(module: &Module, repeated: &'a Loop) -> Option<Self> {
+        let is_operand = |statement: &&Statement| match statement.kind {
+            StatementKind::Check(_) => true,
+            StatementKind::Declare { .. } | StatementKind::Load { .. } => statement
+                .declared_variable()
+                .is_some_and(|id| matches!(module.variables[id].ty, Type::Numeric(_))),
+            _ => false,
+        };
+        let count = repeated.body.iter().take_while(is_operand).count();
+        let (operands, rest) = repeated.body.split_at(count);
+        let (test, rest) = rest.split_first()?;
+        let StatementKind::If { arms, otherwise } = &test.kind else {
+            return None;
+        };
+        let [arm] = &arms[..] else {
+            return None;
+        };
+        let [only] = &arm.body[..] else {
+            return None;
+        };
+        let exits = matches!(only.kind, StatementKind::Exit(label) if label == repeated.label);
+        (exits && otherwise.is_empty()).then_some(Self {
+            operands,
+            exit: arm.test,
+            rest,
+        })
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn loop_statement(&mut self, repeated: &Loop) {
+        let tested = TestedBody::of(self.module, repeated);
+        let body = match (&repeated.pragma, tested) {
+            (Some(pragma), Some(tested)) => {
+                self.tested_head(pragma, &tested);
+                tested.rest
+            }
+            (pragma, _) => {
+                if let Some(pragma) = pragma {
+                    self.line(&format!("#pragma {pragma}"));
+                }
+                self.line("for (;;) {");
+                &repeated.body
+            }
+        };
+        if repeated.bound != Bound::None {
+            self.line("    side_effect = 0;");
+        }
+        if repeated.bound == Bound::ExitAfterFault {
+            self.line("    if (state->site != 0) break;");
+        }
+        self.breakable.push(repeated.label);
+        self.indented(body);
+        self.breakable.pop();
+        self.line("}");
+        self.end_of(repeated.label);
+    }
+
+    /// Emits the head of a `for` whose condition is a comma expression of the test's operands and the test. The
+    /// operands' variables are declared ahead of it.
+    fn tested_head(&mut self, pragma: &str, tested: &TestedBody) {
+        for statement in tested.operands {
+            if let StatementKind::Check(check) = &statement.kind {
+                self.line(&format!("bool c{};", check.id));
+            } else if let Some(variable) = statement.declared_variable() {
+                let declaration = self.declare_variable(variable);
+                self.line(&format!("{declaration};"));
+            }
+        }
+        self.line(&format!("#pragma {pragma}"));
+        self.line("for (;");
+        for statement in tested.operands {
+            if let Some(assignment) = self.operand_assignment(statement) {
+                self.line(&format!("    {assignment},"));
+            }
+        }
+        let test = format!("    !({});", self.expression(tested.exit));
+        self.line(&test);
+        self.line(") {");
+    }
+
+    /// Returns a check, a declaration or a load as an assignment to its variable.
+    fn operand_assignment(&mut self, statement: &Statement) -> Option<String> {
+        let value = match &statement.kind {
+            StatementKind::Check(check) => {
+                return Some(format!("c{} = {}", check.id, self.test(check)));
+            }
+            StatementKind::Declare { value, .. } => self.expression(*value),
+            StatementKind::Load { access, .. } => {
+                let lvalue = self.lvalue(access);
+                self.accesses.push((self.code.len(), statement.span));
+                match Self::guard_of(statement) {
+                    Some(guard) => format!("{guard} ? {lvalue} : 0"),
+                    None => lvalue,
+                }
+            }
+            _ => return None,
+        };
+        let variable = self.variable_name(statement.declared_variable()?);
+        Some(format!("{variable} = {value}"))
+    }
+}
