@@ -244,8 +244,8 @@ impl ImageView<'_> {
         Ok(())
     }
 
-    /// Fails unless `P` has the size of a pixel, and `len` is the view's number of pixels. The error calls the
-    /// memory of that length `other`.
+    /// Fails unless `P` has the size of a pixel, and `len` is the view's number of pixels. In the error, `other`
+    /// names the memory that has that length.
     fn check<P>(&self, other: &str, len: usize) -> Result<()> {
         let bytes = self.part.pixel_bytes;
         if size_of::<P>() != bytes {

@@ -167,7 +167,8 @@ fn choose_local_size(
     local
 }
 
-/// Returns a large local size of at most `room` work-items whose sides divide those of `global`.
+/// Returns a large local size of at most `room` work-items. Each side divides that of `global`, and is at most that
+/// of `limits`.
 pub(super) fn dividing_local_size(
     global: [usize; 3],
     mut room: usize,

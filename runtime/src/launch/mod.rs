@@ -84,7 +84,10 @@ pub enum GridSource {
 /// Builds the kernel of a program whose source was loaded at run time. The `Instance` that such a launch passes has
 /// only the signature that Rust declares, and no source to build from.
 pub(crate) trait Supplier {
+    /// Returns the name of the kernel in the OpenCL C source, which may differ from that of its Rust function.
     fn kernel_name(&self) -> &str;
+
+    /// Returns the kernel, built for the device of `queue` with these values of its `#[define]` macros.
     fn kernel(
         &self,
         queue: &Queue,

@@ -76,7 +76,8 @@ impl Loaded {
         Ok(true)
     }
 
-    /// Launches the kernel of a declared function.
+    /// Launches the kernel of the loaded source that belongs to `declaration`, which is a function in the
+    /// `extern` block of `#[kernel]`.
     ///
     /// # Safety
     /// The conditions of [`launch`](crate::launch::launch) must hold, and `arguments` must have the types
@@ -133,9 +134,13 @@ fn read_and_build(
 
 impl Supplier for (&Version, &'static Declaration) {
     fn kernel_name(&self) -> &str {
-        match (&self.0.source, self.0.entry(self.1)) {
-            (Some((source, _)), Some(entry)) => source.kernel_of(entry),
-            (_, entry) => entry.map_or(self.1.name, |entry| entry.kernel),
+        let (version, declaration) = *self;
+        let Some(entry) = version.entry(declaration) else {
+            return declaration.name;
+        };
+        match &version.source {
+            Some((source, _)) => source.kernel_of(entry),
+            None => entry.kernel,
         }
     }
 
@@ -145,7 +150,8 @@ impl Supplier for (&Version, &'static Declaration) {
         values: &[Number],
         variant: Option<Variant>,
     ) -> Result<(KernelObject, Arc<Built>)> {
-        self.0.kernel(self.1, queue, values, variant)
+        let (version, declaration) = *self;
+        version.kernel(declaration, queue, values, variant)
     }
 }
 

@@ -77,9 +77,11 @@ impl Event {
     /// Blocks until the work is done or `timeout` has passed, and returns whether it is done.
     ///
     /// OpenCL cannot stop a kernel. So that a program can give up on a kernel and end, no drop waits for this device
-    /// between a timeout and the end of the work: whatever the device may still use is leaked. Calls that ask for
-    /// results, such as a read or [`Queue::finish`], still wait. With glibc, an exit during that time skips the C
-    /// exit handlers that were registered before the first timeout, since a driver's handler may hang.
+    /// between a timeout and the end of the work: releases are put off until then, and a few kinds of memory are
+    /// leaked. Calls that ask for results, such as a read or [`Queue::finish`], still wait.
+    ///
+    /// With glibc, an exit during that time skips the C exit handlers that were registered before the first
+    /// timeout, since a driver's handler may hang.
     ///
     /// ```
     /// use clbind::{Error, ErrorKind};

@@ -59,10 +59,11 @@ impl Lifetime {
     }
 }
 
-/// What clbind has done with one memory object, its sub-buffers and the images that are made of it.
+/// clbind's current and past uses of one memory object of opencl3's, and of the sub-buffers and images made of it.
 struct History {
     lifetime: Lifetime,
-    /// The checked launches whose faults could have affected the memory, as left by views and buffers that are gone.
+    /// The checked launches whose faults could have affected the memory. Views and buffers record them here when they
+    /// are dropped.
     marks: AllocationMarks,
     uses: Mutex<Uses>,
 }
@@ -144,7 +145,7 @@ pub(super) struct Lease {
 }
 
 impl History {
-    /// Returns the history of `root`, which is no part of another memory object, and starts one if it has none.
+    /// Returns the history of `root`, and starts one if it has none. `root` must have no parent memory object.
     fn of(root: &Memory, device: &Device) -> Result<Arc<Self>> {
         let handle = root.raw().addr();
         if device.info().workarounds.reuses_handles_early && lock(&HISTORIES).contains_key(&handle)

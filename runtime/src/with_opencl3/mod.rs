@@ -123,7 +123,7 @@ impl<T> std::error::Error for FromOpencl3Error<T> {}
 
 impl<T: DeviceType> Buffer<T> {
     /// Takes over a buffer of opencl3's, of the context of `queue`. It must have been written, and work on it
-    /// that is still under way must be on that queue.
+    /// that is still under way must be on that queue. A buffer that restricts access or lies over host memory is copied.
     /// [`Queue::view_opencl3`] only borrows it.
     ///
     /// ```

@@ -102,7 +102,7 @@ impl<'a> Field<'a> {
         self
     }
 
-    /// Gives a struct's fields the offsets of C's rule, with none aligned to more than `pack`.
+    /// Sets each field's offset as C lays out a struct, with no field aligned to more than `pack` bytes.
     pub const fn placed<const N: usize>(mut fields: [Self; N], pack: usize) -> [Self; N] {
         let mut i = 0;
         let mut placer = Placer::new(false, 1);

@@ -8,9 +8,9 @@ use crate::lex::{Directive, DirectiveKind, Kind, Symbol, Token};
 use crate::limits;
 use crate::source::{FileId, HeaderName, string_literal};
 
-/// How many times a file may be nested inside itself, in branches that the preprocessor did not
-/// take.
-const SELF_INCLUSIONS: usize = 2;
+/// The most copies of one file that may be open at once, counting the outermost. This limits recursive `#include`s in
+/// branches that the preprocessor skipped, which are embedded because a device's compiler may take them.
+const MAX_OPEN_COPIES: usize = 2;
 
 /// What takes the place of an `#include` in the embedded text.
 enum Target {
@@ -229,7 +229,7 @@ impl Embedder<'_, '_, '_> {
         } else if self.is_already_included(id) || self.facts.is_dead() {
             return Target::Nothing;
         } else if self.stack.len() >= limits::INCLUDE_DEPTH
-            || self.stack.iter().filter(|&&open| open == id).count() >= SELF_INCLUSIONS
+            || self.stack.iter().filter(|&&open| open == id).count() >= MAX_OPEN_COPIES
         {
             "is included inside itself, or too deeply, here; give it #pragma once"
         } else if self.untaken_bytes > limits::UNTAKEN_BYTES {
