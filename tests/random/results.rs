@@ -45,16 +45,21 @@ fn arguments(items: usize, scalars: [i64; 3]) -> Arguments {
     }
 }
 
+/// Returns the build options for a kernel. Oclgrind lacks some of the integer types and intrinsics that LLVM's
+/// optimiser makes, so it gets unoptimised code.
+fn options_for(queue: &Queue, dialect: Dialect) -> String {
+    if clbind_tests::is_simulated(queue) {
+        format!("{} -cl-opt-disable", dialect.option)
+    } else {
+        dialect.option.to_owned()
+    }
+}
+
 /// Says how the checked function differs from the plain kernel, if it does.
 fn compare(queue: &Queue, seed: u64, text: &str, dialect: Dialect) -> Result<Option<String>> {
     let is_simulated = clbind_tests::is_simulated(queue);
     let unoptimised_options = format!("{} -cl-opt-disable", dialect.option);
-    // Oclgrind lacks some of the integer types that LLVM's optimiser makes.
-    let options = if is_simulated {
-        &unoptimised_options
-    } else {
-        dialect.option
-    };
+    let options = &options_for(queue, dialect);
     let plain = PlainKernel::load(queue, text, options)
         .unwrap_or_else(|error| panic!("the generator wrote no valid kernel: {error}\n{text}"));
     let checked = match CheckedKernel::load(queue, text, options) {
@@ -103,7 +108,8 @@ fn launch_valid(queue: &Queue, plain: &PlainKernel, arguments: Arguments) -> Res
 /// Launches a hostile kernel, which panics if it writes behind its memory.
 fn contain(queue: &Queue, seed: u64, dialect: Dialect) -> Result<()> {
     let mut generator = Generator::new(seed, Intent::Hostile, dialect);
-    let checked = CheckedKernel::load(queue, &generator.source(), dialect.option)?;
+    let options = options_for(queue, dialect);
+    let checked = CheckedKernel::load(queue, &generator.source(), &options)?;
     for scalars in generator.hostile_scalars() {
         checked.launch_contained(queue, arguments(1, scalars))?;
     }
