@@ -49,9 +49,17 @@ fn structs_are_combined_in_order() {
     in_each_layout(check_each_length::<Ends<1>>);
 }
 
+/// An operator takes structs of the largest size, or a driver with this fault refuses them.
 #[test]
-fn an_operator_takes_structs_of_the_largest_size() {
-    in_each_layout(|trial| check::<Ends<{ 65_536 - 8 }>>(trial, 3));
+fn multiplies_private_memory() {
+    in_each_layout(|trial| {
+        let largest = check::<Ends<{ 65_536 - 8 }>>(trial, 3);
+        if !clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
+            return largest;
+        }
+        clbind_tests::assert_error(largest, clbind::ErrorKind::Limit, &["65536", "4096"]);
+        check::<Ends<{ 4096 - 16 }>>(trial, 3)
+    });
 }
 
 /// Work-groups shrink for the first, and have no room for the second.

@@ -104,6 +104,7 @@ impl<'a> FusedLaunch<'a> {
     /// template's OpenCL C source describes them.
     pub unsafe fn run(mut self, queue: &Queue) -> Result<()> {
         super::refusal::check(&self.plan)?;
+        super::refusal::check_operands(&self.plan, queue.device())?;
         let instance = program::instance(self.plan);
         let function = Function::plain(0, false);
         let grid = GridSource::Caller(self.grid);

@@ -2,11 +2,31 @@
 
 use super::Code;
 use super::plan::{Expression, FusionPlan, Kind};
-use clbind::{Error, ErrorKind, Result};
+use clbind::__private::driver_faults;
+use clbind::{Device, Error, ErrorKind, Result};
 
 /// The size limit of an item. A kernel holds several copies of an item in private memory, which on a CPU is
 /// a thread's stack.
 const MAX_ITEM_BYTES: usize = 64 << 10;
+
+/// The size limit of an operator's operands on a driver that keeps a copy of private memory for each vector lane.
+const MAX_MULTIPLIED_OPERAND_BYTES: usize = 4 << 10;
+
+/// Fails if the kernel that `plan` describes combines values that could overflow a stack of `device`.
+pub(super) fn check_operands(plan: &FusionPlan, device: &Device) -> Result<()> {
+    let mut sizes = plan.typedefs.iter().map(|(_, ty)| ty.size());
+    if let Some(size) = sizes.find(|&size| size > MAX_MULTIPLIED_OPERAND_BYTES)
+        && driver_faults(device).contains(&("multiplies_private_memory", true))
+    {
+        let text = format!(
+            "an operator's values have {size} bytes, but the stack of `{}` has room only for values of \
+             {MAX_MULTIPLIED_OPERAND_BYTES}. Combine the items' parts one at a time.",
+            device.name()
+        );
+        return Err(Error::new(ErrorKind::Limit, text));
+    }
+    Ok(())
+}
 
 /// Fails if the kernel that `plan` describes has a parameter whose element type is too large, or calls a function
 /// with a type that the function cannot take.
