@@ -57,7 +57,7 @@ fn multiplies_private_memory() {
         if !clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
             return largest;
         }
-        clbind_tests::assert_error(largest, clbind::ErrorKind::Limit, &["65536", "4096"]);
+        assert_error(largest, ErrorKind::Limit, &["65536", "4096"]);
         check::<Ends<{ 4096 - 16 }>>(trial, 3)
     });
 }
