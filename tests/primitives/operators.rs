@@ -53,6 +53,10 @@ fn structs_are_combined_in_order() {
 #[test]
 fn multiplies_private_memory() {
     in_each_layout(|trial| {
+        // A simulator takes too long for the largest structs.
+        if is_simulated(&trial.queue) {
+            return check::<Ends<{ 1024 - 8 }>>(trial, 3);
+        }
         let largest = check::<Ends<{ 65_536 - 8 }>>(trial, 3);
         if !clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
             return largest;

@@ -119,9 +119,12 @@ fn a_division_in_a_lane_that_is_dropped_is_no_fault() {
         ("d != 0 && 12 / d > 5", [0, -1, -1, 0]),
         ("d == 0 || 12 / d < 5", [-1, 0, 0, -1]),
     ];
+    // Oclgrind runs some optimised code on vectors wrongly.
+    let is_simulated = clbind_tests::is_simulated(&clbind_tests::queue());
+    let options = if is_simulated { "-cl-opt-disable" } else { "" };
     for (choice, expected) in choices {
         let body = format!("int4 d = vload4(0, counting); vstore4({choice}, 0, x);");
-        Launch::of(&body).assert_gives(&expected);
+        Launch::of(&body).options(options).assert_gives(&expected);
     }
 }
 

@@ -60,6 +60,10 @@ fn an_array_is_subtracted_from_a_helpers_pointer_in_each_version() {
 /// `get_fence` takes a generic pointer and reads nothing through it, so the pointer may be just past its buffer.
 #[test]
 fn a_built_in_function_is_checked_as_its_row_in_the_table_says() {
+    // Oclgrind reports a fatal error for a kernel that calls this function.
+    if clbind_tests::is_simulated(&clbind_tests::queue()) {
+        return;
+    }
     let launch = Launch::of("x[0] = (get_fence(x + a) & CLK_GLOBAL_MEM_FENCE) != 0;")
         .options("-cl-std=CL2.0")
         .len(4);
@@ -69,7 +73,7 @@ fn a_built_in_function_is_checked_as_its_row_in_the_table_says() {
             launch.clone().a(4).assert_gives(&expected);
             launch.a(5).assert_fails(ErrorKind::Fault, &["`x[5]`"]);
         }
-        // PoCL and Oclgrind lack the function, and so must refuse the checked kernel too.
+        // PoCL lacks the function, and so must refuse the checked kernel too.
         Err(_) => assert!(launch.checked().is_err()),
     }
 }
