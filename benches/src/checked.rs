@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use crate::measure::{compare, median, medians, print};
-use crate::ordinary::{NAMES, checked, plain, prepare};
+use crate::ordinary::{NAMES, TUNED_NAMES, checked, plain, prepare};
 use clbind::{DeviceKind, Queue};
 use std::cell::RefCell;
 use std::time::Instant;
@@ -19,19 +19,32 @@ pub fn run(queue: &Queue) -> Outcome {
     let is_gpu = queue.device().kind() == DeviceKind::Gpu;
     let (side, repeats) = if is_gpu { (8192, 5) } else { (1024, 1) };
     let mut ratios = Vec::new();
-    for name in NAMES {
+    for name in NAMES.into_iter().chain(TUNED_NAMES) {
+        if std::env::var("ONLY").is_ok_and(|it| !it.contains(name)) {
+            continue;
+        }
         let (launch, len) = prepare(queue, name, side)?;
         let [got, expected] = [true, false].map(|is_checked| {
             let mut out = queue.zeros(len)?;
             launch(queue, is_checked, &mut out).and_then(|()| out.to_vec())
         });
-        assert!(got? == expected?, "`{name}` gives another result");
+        // A driver's scalar and vector versions of a function such as `rsqrt` may round differently.
+        let is_close = |(a, b): (f32, f32)| {
+            a.to_bits() == b.to_bits()
+                || name == "n_body" && (a - b).abs() <= 1e-4 * b.abs().max(1e3)
+        };
+        let is_same = got?.into_iter().zip(expected?).all(is_close);
+        assert!(is_same, "`{name}` gives another result");
         let out = RefCell::new(queue.zeros(len)?);
         let way = |is_checked| -> Outcome {
             (0..repeats).try_for_each(|_| launch(queue, is_checked, &mut out.borrow_mut()))?;
             Ok(queue.finish()?)
         };
-        let rounds = if is_gpu { 21 } else { 101 };
+        let rounds = if is_gpu {
+            21
+        } else {
+            std::env::var("ROUNDS").map_or(101, |it| it.parse().unwrap())
+        };
         let times = medians(
             rounds,
             &mut [("", &mut || way(false)), ("", &mut || way(true))],
@@ -41,6 +54,9 @@ pub fn run(queue: &Queue) -> Outcome {
         ratios.push(times[1] / times[0]);
     }
     print_mean(&ratios);
+    if std::env::var("ROUNDS").is_ok() {
+        return Ok(());
+    }
     new_lengths(queue)
 }
 

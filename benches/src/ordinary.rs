@@ -1,12 +1,20 @@
-//! Ordinary kernels with their data, each as an `unsafe fn` and as a checked function.
+//! Ordinary and tuned kernels with their data, each as an `unsafe fn` and as a checked function.
 
-use clbind::{Buffer, DeviceType, Float4, Grid, Local, Queue, Result, kernel};
+use clbind::{Buffer, DeviceType, Float4, Grid, Int2, Local, Queue, Result, kernel};
 
 #[kernel(file = "kernels/ordinary.cl")]
 pub mod plain {}
 
 #[kernel(file = "kernels/ordinary.cl", checked)]
 pub mod checked {}
+
+#[kernel(file = "kernels/tuned.cl")]
+pub mod tuned_plain {}
+
+#[kernel(file = "kernels/tuned.cl", checked)]
+pub mod tuned_checked {}
+
+pub const TUNED_NAMES: [&str; 3] = ["gemm_rows", "walk_tree", "sort_tiles"];
 
 pub const NAMES: [&str; 13] = [
     "axpy",
@@ -35,11 +43,14 @@ fn random<T: DeviceType>(queue: &Queue, len: usize, item: impl Fn() -> T) -> Res
 #[rustfmt::skip]
 pub fn prepare(queue: &Queue, name: &str, side: usize) -> Result<(Launch, usize)> {
     macro_rules! both {
-        ($len:expr, |$out:ident| $kernel:ident($($argument:expr),+)) => {{
+        ($len:expr, |$out:ident| $kernel:ident($($argument:expr),+)) => {
+            both!(checked, plain, $len, |$out| $kernel($($argument),+))
+        };
+        ($checked:ident, $plain:ident, $len:expr, |$out:ident| $kernel:ident($($argument:expr),+)) => {{
             let launch: Launch = Box::new(move |queue, is_checked, $out| match is_checked {
-                true => checked::$kernel(queue, $($argument),+),
+                true => $checked::$kernel(queue, $($argument),+),
                 // SAFETY: the checked function has no fault with the same arguments.
-                false => unsafe { plain::$kernel(queue, $($argument),+) },
+                false => unsafe { $plain::$kernel(queue, $($argument),+) },
             });
             (launch, $len)
         }};
@@ -73,6 +84,17 @@ pub fn prepare(queue: &Queue, name: &str, side: usize) -> Result<(Launch, usize)
             let starts = queue.upload(&Vec::from_iter((0..=count).step_by(16)))?;
             both!(rows, |y| sparse_rows(rows, y, &starts, &columns, &x, &x, rows as i32))
         }
+        "gemm_rows" => both!(tuned_checked, tuned_plain, n, |c| gemm_rows([order, order / 8], c, &x, &x, order as i32)),
+        "walk_tree" => {
+            // The tree is complete, and has 14 levels.
+            const NODES: i32 = (1 << 14) - 1;
+            let child = |node| if node < NODES { node } else { 0 };
+            let children = (0..NODES).flat_map(|node| [child(2 * node + 1), child(2 * node + 2)]);
+            let children = queue.upload(&Vec::from_iter(children))?;
+            let weights = random(queue, NODES as usize, || fastrand::u32(..256))?;
+            both!(tuned_checked, tuned_plain, n / 64, |out| walk_tree(n / 64, &mut out.cast_mut::<u32>()?, &children.cast::<Int2>()?, &weights))
+        }
+        "sort_tiles" => both!(tuned_checked, tuned_plain, n, |out| sort_tiles(n / 4, &mut out.cast_mut::<u32>()?, &x.cast::<u32>()?)),
         _ => {
             let indices = indices(n)?;
             both!(n, |y| gather(n, y, &x, &indices, count))

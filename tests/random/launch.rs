@@ -7,6 +7,12 @@ extern "OpenCL" {
     fn k(x: &mut Slice<i32>, bytes: &mut Slice<u8>, tile: Local<i32>, a: i32, b: i32, c: i64);
 }
 
+#[kernel(program = CheckedWithoutTile)]
+extern "OpenCL" {
+    #[link_name = "k"]
+    fn without_tile(x: &mut Slice<i32>, bytes: &mut Slice<u8>, a: i32, b: i32, c: i64);
+}
+
 #[kernel(program = Plain)]
 unsafe extern "OpenCL" {
     unsafe fn k(
@@ -62,15 +68,37 @@ impl Arguments {
 }
 
 /// A kernel that is loaded as a checked function.
-pub struct CheckedKernel(Checked);
+pub struct CheckedKernel(Program);
+
+enum Program {
+    WithTile(Checked),
+    /// With no `local` parameter, the kernel may be one that cannot observe its work-groups.
+    WithoutTile(CheckedWithoutTile),
+}
 
 impl CheckedKernel {
     pub fn load(queue: &Queue, text: &str, options: &str) -> Result<Self> {
-        Checked::load(queue, Source::text(text).options(options)).map(Self)
+        Checked::load(queue, Source::text(text).options(options))
+            .map(|it| Self(Program::WithTile(it)))
+    }
+
+    pub fn load_without_tile(queue: &Queue, text: &str, options: &str) -> Result<Self> {
+        CheckedWithoutTile::load(queue, Source::text(text).options(options))
+            .map(|it| Self(Program::WithoutTile(it)))
     }
 
     /// Launches the kernel on views, and panics if it writes behind them.
     pub fn launch(&self, queue: &Queue, arguments: Arguments) -> Result<Output> {
+        let (output, outcome) = self.launch_and_read(queue, arguments)?;
+        outcome.map(|()| output)
+    }
+
+    /// Does what [`Self::launch`] does, but returns the memory beside the launch's outcome.
+    pub fn launch_and_read(
+        &self,
+        queue: &Queue,
+        arguments: Arguments,
+    ) -> Result<(Output, Result<()>)> {
         let [x_len, bytes_len, tile_len] = arguments.lengths;
         let [a, b, c] = arguments.scalars;
         let mut memory = arguments.initial_memory();
@@ -78,16 +106,26 @@ impl CheckedKernel {
         memory.bytes.resize(bytes_len + GUARD_ELEMENTS, GUARD_VALUE);
         let mut x = queue.upload(&memory.x)?;
         let mut bytes = queue.upload(&memory.bytes)?;
-        let launched = self.0.k(
-            queue,
-            arguments.grid,
-            &mut x.slice_mut(..x_len)?,
-            &mut bytes.slice_mut(..bytes_len)?,
-            Local::len(tile_len),
-            a as i32,
-            b as i32,
-            c,
-        );
+        let launched = {
+            let x = &mut x.slice_mut(..x_len)?;
+            let bytes = &mut bytes.slice_mut(..bytes_len)?;
+            let grid = arguments.grid;
+            match &self.0 {
+                Program::WithTile(it) => it.k(
+                    queue,
+                    grid,
+                    x,
+                    bytes,
+                    Local::len(tile_len),
+                    a as i32,
+                    b as i32,
+                    c,
+                ),
+                Program::WithoutTile(it) => {
+                    it.without_tile(queue, grid, x, bytes, a as i32, b as i32, c)
+                }
+            }
+        };
         let finished = launched.and_then(|()| queue.finish());
         let mut output = Output {
             x: x.to_vec()?,
@@ -98,7 +136,7 @@ impl CheckedKernel {
                 && output.bytes.split_off(bytes_len) == memory.bytes[bytes_len..],
             "the kernel wrote behind its memory, with {arguments:?}"
         );
-        finished.map(|()| output)
+        Ok((output, finished))
     }
 
     /// Launches the kernel only to see that it stays inside its memory. A fault is no error.

@@ -5,11 +5,11 @@
 //! | `strays` | Oclgrind finds no invalid access in them. |
 //! | `results` | Valid ones give the plain kernel's results. |
 //! | `proofs` | A launch that is proved never faults in the full variant. |
-//! | `barriers` | The driver keeps the checks beside barriers. |
+//! | `groups` | With barriers and jumps in many places, they give Oclgrind's results on the device. |
 
-mod barriers;
 mod dialect;
 mod generator;
+mod groups;
 mod launch;
 mod proofs;
 mod provable;
@@ -29,7 +29,8 @@ fn main() -> Result<()> {
     };
     let [first, count] = [first, count].map(|it| it.parse::<u64>().unwrap());
     match (&**test, std::env::var_os(CHILD).is_some()) {
-        ("barriers", _) => barriers::run(first..first + count)?,
+        ("groups", false) => groups::run(first..first + count)?,
+        ("groups", true) => groups::print_expected(first..first + count)?,
         ("results", _) => results::run(first..first + count)?,
         ("strays", false) => strays::judge(count),
         ("strays", true) => strays::run(first..first + count)?,
@@ -45,7 +46,7 @@ fn main() -> Result<()> {
             assert!(command.status().unwrap().success());
         }
         ("proofs", true) => proofs::run(first..first + count)?,
-        _ => panic!("the judges are `strays`, `results`, `proofs` and `barriers`"),
+        _ => panic!("the judges are `strays`, `results`, `proofs` and `groups`"),
     }
     Ok(())
 }

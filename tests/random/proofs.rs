@@ -5,7 +5,7 @@ use crate::dialect::Dialect;
 use crate::launch::{Arguments, CheckedKernel};
 use crate::provable::Generator;
 use clbind::{Grid, Queue, Result};
-use clbind_checker::{Cuts, Proof, check};
+use clbind_checker::{Proof, check};
 use clbind_model::checks::{Known, Variant};
 use clbind_syntax::{Input, NoFiles, Request, parse};
 use fastrand::Rng;
@@ -98,7 +98,7 @@ fn whole_proof(text: &str, dialect: Dialect) -> Option<Proof> {
         ..Request::under(dialect.option)
     };
     let tree = parse(&request, &NoFiles).unwrap().tree;
-    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, Cuts::None);
+    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, None);
     let checked = checked.unwrap_or_else(|error| panic!("{}:\n{text}", error.message));
     checked.proof.filter(|_| checked.sites.is_empty())
 }

@@ -4,11 +4,11 @@ use crate::analysis::Analyses;
 use crate::emit::{Text, emit};
 use crate::ir::{Input, Module, validate};
 use crate::lower::{Scope, lower};
-use crate::passes::{self, Cuts};
+use crate::passes::{self, Cpu};
 use crate::prove::Proof;
 use crate::refusal::{Result, refuse};
 use clbind_model::Span;
-use clbind_model::checks::{Origin, Site, Use, Variant};
+use clbind_model::checks::{GroupLayout, Origin, Site, Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
 
 /// The stages follow calls and nested statements by recursion, so they run on a thread with this much stack.
@@ -39,15 +39,22 @@ pub struct Checked {
     pub uses: Vec<Use>,
     /// The private memory that a driver may give one work-item.
     pub private_bytes: u64,
+    /// The memory of a work-group, if the program runs its work-groups as loops.
+    pub layout: Option<GroupLayout>,
 }
 
-/// Makes one of a kernel's checked programs. `variant` says which checks it has, and `cuts` says where the device's
-/// compiler may split a kernel, as PoCL does at barriers.
+/// Makes one of a kernel's checked programs. `variant` says which checks it has, and `cpu` is given if it is to run
+/// each work-group as loops in one work-item of the driver.
 ///
 /// # Errors
 /// The first thing in the kernel that is not understood, or that cannot be made safe.
-pub fn check(tree: &Tree, kernel: FunctionId, variant: Variant, cuts: Cuts) -> Result<Checked> {
-    check_and_observe(tree, kernel, variant, cuts, &mut |_, _| {})
+pub fn check(
+    tree: &Tree,
+    kernel: FunctionId,
+    variant: Variant,
+    cpu: Option<Cpu>,
+) -> Result<Checked> {
+    check_and_observe(tree, kernel, variant, cpu, &mut |_, _| {})
 }
 
 /// Does what [`check`] does, and gives `observe` the name of each stage that changes the IR, with a dump of its result.
@@ -58,7 +65,7 @@ pub fn check_and_observe(
     tree: &Tree,
     kernel: FunctionId,
     variant: Variant,
-    cuts: Cuts,
+    cpu: Option<Cpu>,
     observe: &mut (dyn FnMut(&'static str, &dyn std::fmt::Display) + Send),
 ) -> Result<Checked> {
     let span = tree.function(kernel).span;
@@ -77,7 +84,7 @@ pub fn check_and_observe(
         };
         after("lower", &module)?;
         let accesses = module.count_checks();
-        let findings = passes::run(&mut module, &analyses, variant, cuts, &mut after)?;
+        let findings = passes::run(&mut module, &analyses, variant, cpu, &mut after)?;
         Ok(Checked {
             text: emit(&module),
             name: module.entry.name.clone(),
@@ -89,6 +96,7 @@ pub fn check_and_observe(
             proof: findings.proof,
             uses: analyses.uses.of_parameters(&module),
             private_bytes: analyses.private_bytes,
+            layout: findings.layout,
         })
     })
 }

@@ -26,7 +26,8 @@ mod trial;
 
 pub use check::{Checked, check, check_and_observe};
 pub use emit::Text;
+pub use ir::SubGroupSize;
 pub use options::checked_options;
-pub use passes::Cuts;
+pub use passes::Cpu;
 pub use prove::Proof;
 pub use trial::{KernelToCheck, refusals};

@@ -1,6 +1,6 @@
 //! How much memory the prover asks for. `random_kernels` tests that this is enough.
 
-use clbind_checker::{Checked, Cuts, check};
+use clbind_checker::{Checked, check};
 use clbind_model::checks::{Known, Variant};
 use clbind_syntax::{Input, NoFiles, Request, parse};
 
@@ -19,7 +19,7 @@ fn checked(body: &str, variant: Variant) -> Checked {
         ..Request::under("")
     };
     let tree = parse(&request, &NoFiles).unwrap().tree;
-    check(&tree, tree.kernel("k").unwrap(), variant, Cuts::None).unwrap()
+    check(&tree, tree.kernel("k").unwrap(), variant, None).unwrap()
 }
 
 /// The least length of `x` that proves a launch of 64 work-items in groups of 16, where `n` is 50.

@@ -31,6 +31,21 @@ pub enum Variant {
     Functions,
 }
 
+/// The memory of a work-group that runs as loops.
+#[derive(Clone, Copy, Debug)]
+pub struct GroupLayout {
+    /// The most work-items that a work-group may have. It is 0 if not even one fits the stack.
+    pub max_group_size: u64,
+    /// The local size that `reqd_work_group_size` demands.
+    pub required_size: Option<[u64; 3]>,
+    /// The stack that a work-group of one work-item needs.
+    pub private_bytes: u64,
+    /// The bytes of the `local` variables.
+    pub local_bytes: u64,
+    /// Whether some variable is kept in an array that has an element for each work-item.
+    pub has_arrays: bool,
+}
+
 /// A number that a launch knows, and that a proof may rest on. A `usize` in it is the position of a parameter or, for
 /// the sizes of the grid, a dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

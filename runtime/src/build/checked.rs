@@ -8,11 +8,12 @@ use super::text::Builder;
 use super::{Built, KernelSignature};
 use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
-use clbind_checker::{Checked, Cuts, check, checked_options};
+use clbind_checker::{Checked, Cpu, SubGroupSize, check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::{Diagnostic, ErrorKind, Span, first_error_in};
 use clbind_syntax::tree::FunctionId;
 use clbind_syntax::{NoFiles, Parsed, kernels_that_ignore_groups, kernels_with_barriers, parse};
+use opencl3::device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -175,19 +176,23 @@ impl CheckedBuild<'_> {
         )))
     }
 
-    /// Returns which kernels the device's compiler may miscompile so that a check is lost. PoCL can do so where it
-    /// cuts a kernel into regions at barriers, including the barriers that it adds to loops.
-    fn cuts(&self) -> Cuts {
-        let workarounds = &self.builder.device.info.workarounds;
-        if workarounds.adds_barriers_to_loops {
-            Cuts::WithBarriersOrLoops {
-                allows_assembly: !workarounds.aborts_on_inline_assembly,
-            }
-        } else if workarounds.loses_checks_at_barriers {
-            Cuts::WithBarriers
+    /// Describes the device, if the kernel is to run its work-groups as loops there.
+    fn cpu(&self) -> Result<Option<Cpu>> {
+        let device = self.builder.device;
+        let Some(loops) = device.info.workarounds.group_loops else {
+            return Ok(None);
+        };
+        let sub_group_size = if loops.has_rows_as_sub_groups {
+            SubGroupSize::Row
         } else {
-            Cuts::None
-        }
+            let lanes: u32 = device.id.value(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT)?;
+            SubGroupSize::Fixed(lanes.max(1).into())
+        };
+        Ok(Some(Cpu {
+            stack_bytes: loops.stack_bytes as u64,
+            max_group_size: device.info.limits.max_group_size as u64,
+            sub_group_size,
+        }))
     }
 
     /// Runs the checker, which prints the kernel with its run-time checks, and then confirms the kernel's parameters.
@@ -196,7 +201,7 @@ impl CheckedBuild<'_> {
         let Some(id) = tree.kernel(self.kernel.name) else {
             return Err(self.plain_error_or(super::left_out(self.builder.device)));
         };
-        let checked = check(tree, id, self.variant, self.cuts()).map_err(|found| {
+        let checked = check(tree, id, self.variant, self.cpu()?).map_err(|found| {
             let error = self.error_of(reading.parsed.diagnose(&found), reading.places);
             match found.kind {
                 ErrorKind::Unsafe if self.has_plain_form() => error,
@@ -337,6 +342,7 @@ impl CheckedBuild<'_> {
                 .collect(),
             origins: checked.origins,
             uses: uses.collect(),
+            layout: checked.layout,
             private_bytes: checked.private_bytes,
             ignores_groups: kernels_that_ignore_groups(tree).any(|other| other == name),
             has_barrier: kernels_with_barriers(tree).any(|other| other == name),

@@ -1,7 +1,7 @@
 //! What launches need to know of a checked program.
 
 use crate::error::{Error, error};
-use clbind_model::checks::{Channels, Origin, RECORD_WORDS, Site};
+use clbind_model::checks::{Channels, GroupLayout, Origin, RECORD_WORDS, Site};
 use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
 
 /// What launches need to know of a checked program, which is one kernel with run-time checks added: what it demands
@@ -20,6 +20,8 @@ pub(crate) struct Checks {
     pub(super) origins: Vec<Origin>,
     /// What the kernel may do with each of its parameters.
     pub uses: Vec<ParameterUse>,
+    /// The memory of a work-group, if the program runs each work-group as loops in one work-item of the driver.
+    pub layout: Option<GroupLayout>,
     /// The private memory that a driver may give one work-item.
     pub(super) private_bytes: u64,
     /// Whether the kernel cannot tell one launch from several that cover the same grid. This is decided on the text

@@ -4,6 +4,7 @@ use super::{Built, Checks, KernelSignature};
 use crate::driver::{self, Device};
 use crate::error::{Result, error};
 use clbind_model::Passing;
+use clbind_model::checks::GroupLayout;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -36,6 +37,8 @@ pub(crate) struct KernelObject {
     pub has_barrier: bool,
     /// Whether the driver's own choice of a work-group might not fit its stack, or not suit a barrier.
     pub needs_local_size: bool,
+    /// The memory of a work-group, if the kernel runs each work-group as loops in one work-item of the driver.
+    pub layout: Option<GroupLayout>,
     /// What launches need to know of the kernel's checks, if it is of a checked program.
     pub checks: Option<Arc<Checks>>,
     /// For the lengths, integer arguments and grids of recent launches, whether they proved that the checks which
@@ -61,21 +64,38 @@ impl KernelObject {
         let has_barrier = checks
             .as_ref()
             .map_or(kernel.has_barrier, |checks| checks.has_barrier);
-        let driver_limit = handle.max_group_size(&device.id)?;
+        let layout = checks.as_ref().and_then(|checks| checks.layout);
+        let mut driver_limit = handle.max_group_size(&device.id)?;
+        let mut required_group_size = handle.required_group_size(&device.id)?;
+        let mut local_memory = handle.local_memory(&device.id)?;
+        if let Some(layout) = layout {
+            // The driver knows only of the one work-item that runs the loops.
+            driver_limit = items_in_loops(device, layout)?;
+            required_group_size = layout
+                .required_size
+                .map(|size| size.map(|side| side as usize));
+            local_memory = local_memory.max(layout.local_bytes);
+        }
         let max_group_size = match &checks {
-            Some(checks) => driver_limit.min(items_on_stack(device, kernel, checks)?),
-            None => driver_limit,
+            Some(checks) if layout.is_none() => {
+                driver_limit.min(items_on_stack(device, kernel, checks)?)
+            }
+            _ => driver_limit,
         };
-        // A checked program also takes up to one length or other number for each parameter, and two arguments that
-        // say where to report a failed check.
+        // A checked program also takes up to one length or other number for each parameter, two arguments that
+        // say where to report a failed check, and the grid.
         let count = if checks.is_some() {
-            2 * kernel.parameters.len() + 2
+            2 * kernel.parameters.len() + 3
         } else {
             kernel.parameters.len()
         };
         // A work-item that changes an argument has its own copy of it. If the driver keeps work-groups on a stack,
         // the preferred size is limited so that these copies fit in a quarter of that stack.
-        let stack = device.info.workarounds.work_group_stack;
+        let stack = device
+            .info
+            .workarounds
+            .work_group_stack
+            .filter(|_| layout.is_none());
         let fitting =
             stack.and_then(|stack| (stack / 4).checked_div(kernel.argument_bytes(device)));
         let fitting = 1 << fitting.unwrap_or(usize::MAX).max(1).ilog2();
@@ -88,12 +108,13 @@ impl KernelObject {
             parameters: parameters.collect(),
             max_group_size,
             preferred_group_size: PREFERRED_GROUP_SIZE.min(max_group_size).min(fitting),
-            required_group_size: handle.required_group_size(&device.id)?,
-            local_memory: handle.local_memory(&device.id)?,
+            required_group_size,
+            local_memory,
             takes_local_memory,
             may_be_split: ignores_groups && !takes_local_memory,
             has_barrier,
             needs_local_size: has_barrier || max_group_size < driver_limit,
+            layout,
             checks,
             #[cfg(feature = "checked")]
             verdicts: Default::default(),
@@ -103,7 +124,7 @@ impl KernelObject {
     }
 }
 
-/// Returns how many work-items of a checked kernel fit on the driver's stack. There is no limit for a GPU,
+/// Returns how many work-items of a kernel with checked device functions fit on the driver's stack. There is no limit for a GPU,
 /// whose driver refuses too large a work-group by itself.
 fn items_on_stack(device: &Device, kernel: &KernelSignature, checks: &Checks) -> Result<usize> {
     /// The bytes that the compiler may keep on the stack for each work-item, beside its variables.
@@ -114,13 +135,30 @@ fn items_on_stack(device: &Device, kernel: &KernelSignature, checks: &Checks) ->
     let room = stack as u64 / 4;
     let bytes = checks.private_bytes;
     match room / bytes.saturating_add(kernel.argument_bytes(device) as u64 + SPILL_BYTES) {
-        0 => Err(error!(
-            Limit,
-            "a work-item has {bytes} bytes of private memory, but `{device}` has room for {room}. \
-             Put large arrays in `global` memory."
-        )),
+        0 => Err(lacks_stack(device, bytes, room)),
         items => Ok(1 << items.ilog2()),
     }
+}
+
+/// Returns how many work-items a work-group may have that runs as loops.
+fn items_in_loops(device: &Device, layout: GroupLayout) -> Result<usize> {
+    let room = device
+        .info
+        .workarounds
+        .group_loops
+        .map_or(0, |it| it.stack_bytes);
+    match layout.max_group_size {
+        0 => Err(lacks_stack(device, layout.private_bytes, room as u64)),
+        items => Ok(items as usize),
+    }
+}
+
+fn lacks_stack(device: &Device, bytes: u64, room: u64) -> crate::Error {
+    error!(
+        Limit,
+        "a work-item has {bytes} bytes of private memory, but `{device}` has room for {room}. \
+         Put large arrays in `global` memory."
+    )
 }
 
 /// Returns the error for a kernel that `#[kernel]` saw and the device's compiler did not.

@@ -16,6 +16,8 @@ macro_rules! flags {
             /// The bytes of the stack on which a work-group runs, if the driver
             /// `keeps_work_groups_on_the_stack`.
             pub work_group_stack: Option<usize>,
+            /// Set if checked kernels run their work-groups as loops of clbind's own.
+            pub group_loops: Option<GroupLoops>,
         }
 
         impl Workarounds {
@@ -28,8 +30,6 @@ macro_rules! flags {
 
 flags! {
     aborts_on_freed_sub_buffers,
-    aborts_on_inline_assembly,
-    adds_barriers_to_loops,
     cannot_copy_image_layers,
     compiles_all_for_a_binary,
     counts_time_in_ticks,
@@ -43,14 +43,28 @@ flags! {
     hides_local_variables,
     invents_global_variables,
     keeps_work_groups_on_the_stack,
-    loses_checks_at_barriers,
     misplaces_pixels,
     multiplies_private_memory,
     poses_as_an_accelerator,
     refuses_null_buffers,
+    repeats_narrow_work_groups,
     reuses_handles_early,
     truncates_grids_to_32_bits,
 }
+
+/// What a checked kernel needs to know of a CPU's driver in order to run its work-groups without it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GroupLoops {
+    /// How much of its thread's stack a work-group may fill.
+    pub stack_bytes: usize,
+    /// Whether the driver makes a sub-group of each row of a work-group, and not of as many work-items as a vector has.
+    #[cfg_attr(not(feature = "checked"), expect(dead_code))]
+    pub has_rows_as_sub_groups: bool,
+}
+
+/// The stack that is assumed for a thread of an unknown driver, or for the user's thread on which a driver may run a
+/// work-group. Rust gives a new thread this much.
+const UNKNOWN_STACK_BYTES: usize = 2 << 20;
 
 /// What a device and its driver call themselves.
 pub(super) struct Identity<'a> {
@@ -79,11 +93,16 @@ impl Workarounds {
         // A tick is a nanosecond for a program that was compiled for an Intel Mac, even under Rosetta.
         let has_long_ticks = !cfg!(all(target_os = "macos", target_arch = "x86_64"))
             && identity.device.starts_with("Apple");
+        let work_group_stack = is_pocl_cpu.then(default_stack_bytes);
+        // Oclgrind is the judge of the form that GPUs get. rusticl runs a CPU as it runs a GPU, with a work-item in each
+        // lane of a vector, and ends any work-item's loops after 65,535 iterations.
+        let group_loops = (is_cpu && !is_oclgrind && !is_rusticl).then(|| GroupLoops {
+            stack_bytes: work_group_stack.unwrap_or(UNKNOWN_STACK_BYTES) / 4,
+            has_rows_as_sub_groups: is_pocl,
+        });
 
         Self {
             aborts_on_freed_sub_buffers: is_pocl && major >= 6,
-            aborts_on_inline_assembly: is_pocl_cpu && major == 6,
-            adds_barriers_to_loops: is_pocl_cpu && major >= 6,
             cannot_copy_image_layers: is_nvidia,
             compiles_all_for_a_binary: is_pocl,
             counts_time_in_ticks: is_apple_gpu && has_long_ticks,
@@ -97,16 +116,17 @@ impl Workarounds {
             hides_local_variables: is_pocl && major == 6,
             invents_global_variables: is_amd,
             keeps_work_groups_on_the_stack: is_pocl_cpu,
-            loses_checks_at_barriers: is_pocl_cpu,
             misplaces_pixels: is_rusticl,
             multiplies_private_memory: is_intel_cpu || platform == "Intel(R) OpenCL",
             poses_as_an_accelerator: identity.device.contains("FPGA Emulation"),
             refuses_null_buffers: platform == "clvk",
+            repeats_narrow_work_groups: is_pocl_cpu && major >= 7,
             reuses_handles_early: is_nvidia,
             // Many drivers truncate a grid's size to 32 bits, so only those that were seen to run larger grids are
             // trusted.
             truncates_grids_to_32_bits: !(is_pocl_cpu || is_intel_cpu || is_oclgrind),
-            work_group_stack: is_pocl_cpu.then(default_stack_bytes),
+            work_group_stack,
+            group_loops,
         }
     }
 

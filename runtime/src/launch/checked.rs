@@ -2,6 +2,8 @@
 //! their lengths and a buffer in which the device reports a failed check.
 
 use super::argument::{Argument, Kind};
+use super::group_loops;
+use crate::Device;
 use crate::build::{Checks, KernelObject, KernelSignature};
 use crate::driver::{Memory, Range};
 use crate::error::{Result, error};
@@ -65,13 +67,14 @@ pub(super) fn check_uses(
 impl KernelObject {
     /// Sets the extra arguments that a checked program takes after the kernel's own `arguments`: the sizes and
     /// sampler flags that its checks need, and then `record`, the buffer and the slot in which it reports a failed
-    /// check.
+    /// check. A program that runs its work-groups as loops takes the grid last.
     ///
     /// # Safety
     /// The object is of a checked program, `record` is given only if that program has checks that can fault,
     /// and no other thread uses the object.
     pub(super) unsafe fn set_bounds(
         &self,
+        device: &Device,
         arguments: &[Argument<'_>],
         range: &Range,
         record: Option<(&Memory, u32)>,
@@ -86,13 +89,10 @@ impl KernelObject {
             Kind::Image { pixels, .. } => pixels.kind == ImageKind::Image1dBuffer,
             kind => matches!(kind, Kind::Sampler(_)),
         });
-        let pointers = arguments.iter().filter(|argument| {
-            is_checked
-                && record.is_some()
-                && matches!(
-                    argument.0,
-                    Kind::Device { .. } | Kind::Local(..) | Kind::Null
-                )
+        let pointers = arguments.iter().filter(|argument| match argument.0 {
+            Kind::Local(..) if self.layout.is_some() => true,
+            Kind::Device { .. } | Kind::Local(..) | Kind::Null => is_checked && record.is_some(),
+            _ => false,
         });
         let numbers = numbers.map(|it| number(Scalar::Uint, it.extent(0) as u64));
         let mut index = arguments.len();
@@ -103,10 +103,17 @@ impl KernelObject {
                 self.set(index, &bound, range)?;
                 index += 1;
             }
-            record.map_or(Ok(()), |(records, slot)| {
+            if let Some((records, slot)) = record {
                 self.set_memory(index, Some(records))?;
-                self.set(index + 1, &number(Scalar::Uint, slot.into()), range)
-            })
+                self.set(index + 1, &number(Scalar::Uint, slot.into()), range)?;
+                index += 2;
+            }
+            if self.layout.is_some() {
+                let grid = group_loops::grid_argument(device, self, range);
+                self.handle
+                    .set(index, size_of_val(&grid), grid.as_ptr().cast())?;
+            }
         }
+        Ok(())
     }
 }

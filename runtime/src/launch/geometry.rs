@@ -40,6 +40,12 @@ pub(super) fn resolve(
     {
         let room = items_that_fit(device, kernel, arguments);
         range.local = Some(choose_local_size(device, kernel, room, grid));
+    } else if kernel.layout.is_some() && !kernel.may_be_split {
+        range.local = Some(super::group_loops::dividing_size(
+            device,
+            kernel,
+            range.global,
+        ));
     }
     if let Some(local) = range.local {
         range.global = whole_groups(grid, local)?;

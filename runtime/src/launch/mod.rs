@@ -5,6 +5,7 @@ mod checked;
 mod formula;
 mod geometry;
 mod grid;
+mod group_loops;
 mod local;
 mod resources;
 mod rules;

@@ -23,6 +23,11 @@ pub(super) fn for_each_part(
     range: &Range,
     mut launch: impl FnMut(&Range) -> Result<()>,
 ) -> Result<()> {
+    if kernel.layout.is_some() {
+        return launch(&super::group_loops::one_item_for_each_group(
+            device, kernel, range,
+        ));
+    }
     if range.local.is_some() {
         return launch(range);
     }

@@ -56,7 +56,7 @@ pub(super) unsafe fn enqueue(
     let launch = || split::for_each_part(locked.queue.device(), object, range, launch);
     let with_bounds = |record: Option<(&Memory, u32)>| {
         // SAFETY: the lock keeps other threads off `object`.
-        unsafe { object.set_bounds(arguments, range, record) }?;
+        unsafe { object.set_bounds(locked.queue.device(), arguments, range, record) }?;
         launch()
     };
     // The memory that the launch may write is marked as affected by its faults even after an error, since a part of

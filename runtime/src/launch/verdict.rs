@@ -48,10 +48,12 @@ pub(super) fn may_run(
         number as i128
     };
     let workarounds = &device.info().workarounds;
-    // Some drivers compute a work-item's id as a signed 32-bit integer.
+    // Some drivers compute a work-item's id as a signed 32-bit integer, and so do the lean variant's own loops.
     let is_far = |d: usize| {
         range.offset[d] + range.global[d] > i32::MAX as usize
-            && (range.offset[d] > 0 || workarounds.truncates_grids_to_32_bits)
+            && (range.offset[d] > 0
+                || workarounds.truncates_grids_to_32_bits
+                || object.layout.is_some())
     };
     // The proof assumes that empty memory is passed as a null pointer. That is false on a driver that refuses null
     // buffers, and gets a placeholder buffer instead.

@@ -1,8 +1,8 @@
-//! Checks beside a barrier that a launch may pass by. `random_kernels barriers` tries many more.
+//! Checks beside a barrier that a launch may pass by. `random_kernels groups` tries many more.
 
 use super::assert_fault;
-use clbind::{ErrorKind, Queue, Result, Slice, kernel};
-use clbind_tests::{assert_error, has_fault, queue};
+use clbind::{Queue, Result, Slice, kernel};
+use clbind_tests::queue;
 
 #[kernel(src = "
 #define I get_local_id(0)
@@ -121,17 +121,7 @@ fn a_work_item_may_jump_out_of_an_expression_beside_a_barrier() -> Result<()> {
     assert_writes(out_of_an_expression, [1, 0, 1, 1])
 }
 
-/// Other drivers run the kernel.
 #[test]
-fn a_jump_out_of_a_switch_with_a_barrier_is_refused_on_pocl() -> Result<()> {
-    let queue = queue();
-    if !has_fault(&queue, "loses_checks_at_barriers") {
-        return assert_writes(out_of_a_switch, [11, 10, 11, 11]);
-    }
-    assert_error(
-        out_of_a_switch(&queue, &mut queue.zeros(8)?, 1),
-        ErrorKind::Unsupported,
-        &["PoCL could lose a check", "`switch` with `if`"],
-    );
-    Ok(())
+fn a_work_item_may_jump_out_of_a_switch_that_has_a_barrier() -> Result<()> {
+    assert_writes(out_of_a_switch, [11, 10, 11, 11])
 }

@@ -12,8 +12,8 @@ mod uses;
 pub use calls::Calls;
 pub use last_uses::LastUses;
 pub use points_to::{Base, Holder, PointsTo, base_of, flows};
-pub use termination::Bounds;
-pub use uniformity::UniformJumps;
+pub use private_memory::stack_bytes;
+pub use termination::{Bounds, trip_count};
 pub use uses::Uses;
 
 use crate::ir::Module;
@@ -26,7 +26,6 @@ pub struct Analyses {
     pub points_to: PointsTo,
     pub uses: Uses,
     pub bounds: Bounds,
-    pub uniform_jumps: UniformJumps,
     /// The private memory that a driver may give one work-item.
     pub private_bytes: u64,
 }
@@ -36,18 +35,17 @@ impl Analyses {
     /// The first reason why the module cannot be made safe.
     pub fn of(module: &Module) -> Result<Self> {
         let calls = Calls::of(module);
-        let private_bytes = private_memory::bytes_for_work_item(module, &calls)?;
+        let private_bytes = private_memory::bytes_for_work_item(module)?;
         let points_to = PointsTo::of(module);
         let uses = Uses::of(module, &points_to)?;
         lifetimes::check(module, &points_to)?;
         let mut bounds = termination::bounds(module, &calls);
-        let uniform_jumps = uniformity::check(module, &calls, &points_to, &uses, &mut bounds)?;
+        uniformity::check(module, &calls, &points_to, &uses, &mut bounds)?;
         Ok(Self {
             calls,
             points_to,
             uses,
             bounds,
-            uniform_jumps,
             private_bytes,
         })
     }

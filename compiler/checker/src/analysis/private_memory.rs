@@ -1,6 +1,6 @@
 //! How much private memory a work-item needs.
 
-use super::{Base, Calls, base_of};
+use super::{Base, base_of};
 use crate::ir::{
     ExpressionId, ExpressionKind, Function, FunctionId, Module, ObjectId, StatementKind, Type, walk,
 };
@@ -21,18 +21,47 @@ const COPIES_OF_A_VALUE: u64 = 4;
 struct Bytes {
     /// The source's variables on the deepest path of calls.
     declared: u64,
-    /// The bytes of the variables and temporaries on the deepest path of calls. Each call that has a barrier is added
-    /// in full, since a CPU's driver does not let such calls share memory.
+    /// The bytes of the variables and temporaries on the deepest path of calls.
     stacked: u64,
     /// What does not fit registers, once for each call. PoCL keeps a copy for each call that it inlines.
     inlined: u64,
+}
+
+impl Bytes {
+    /// The most stack that a driver's compiler may need.
+    fn on_stack(self) -> u64 {
+        self.stacked.max(self.inlined)
+    }
 }
 
 /// Returns the most private memory that a driver may allocate for one work-item.
 ///
 /// # Errors
 /// If the source's own variables pass the limit.
-pub fn bytes_for_work_item(module: &Module, calls: &Calls) -> Result<u64> {
+pub fn bytes_for_work_item(module: &Module) -> Result<u64> {
+    let totals = totals(module);
+    let mut most = 0;
+    for root in module.roots() {
+        let declared = totals[&root].declared;
+        if declared > MAX_DECLARED_BYTES {
+            let message = format!(
+                "a work-item needs {declared} bytes of private memory, but the limit is {MAX_DECLARED_BYTES}"
+            );
+            let span = module.functions[root].span;
+            return refuse(span, message, "pass the large arrays as buffers");
+        }
+        most = most.max(totals[&root].on_stack());
+    }
+    Ok(most)
+}
+
+/// Returns the most stack that a function needs for what it declares and calls.
+pub fn stack_bytes(module: &Module, function: FunctionId) -> u64 {
+    totals(module)[&function].on_stack()
+}
+
+/// The bytes of each function together with those of its calls.
+fn totals(module: &Module) -> FxHashMap<FunctionId, Bytes> {
     let in_memory = objects_in_memory(module);
     let mut totals = FxHashMap::<FunctionId, Bytes>::default();
     for (id, function) in module.functions.iter() {
@@ -45,34 +74,13 @@ pub fn bytes_for_work_item(module: &Module, calls: &Calls) -> Result<u64> {
             let callee = totals.get(&function).copied().unwrap_or_default();
             own.inlined = own.inlined.saturating_add(callee.inlined);
             deepest.declared = deepest.declared.max(callee.declared);
-            if calls.function_synchronizes(function) {
-                own.stacked = own.stacked.saturating_add(callee.stacked);
-            } else {
-                deepest.stacked = deepest.stacked.max(callee.stacked);
-            }
+            deepest.stacked = deepest.stacked.max(callee.stacked);
         });
         own.declared = own.declared.saturating_add(deepest.declared);
         own.stacked = own.stacked.saturating_add(deepest.stacked);
         totals.insert(id, own);
     }
-
-    let mut most = 0;
-    for root in module.roots() {
-        let Bytes {
-            declared,
-            stacked,
-            inlined,
-        } = totals[&root];
-        if declared > MAX_DECLARED_BYTES {
-            let message = format!(
-                "a work-item needs {declared} bytes of private memory, but the limit is {MAX_DECLARED_BYTES}"
-            );
-            let span = module.functions[root].span;
-            return refuse(span, message, "pass the large arrays as buffers");
-        }
-        most = most.max(stacked).max(inlined);
-    }
-    Ok(most)
+    totals
 }
 
 /// The objects that a compiler cannot keep in registers, because a pointer to them is stored, passed on, or

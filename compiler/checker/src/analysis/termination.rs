@@ -46,6 +46,25 @@ fn ends(module: &Module, repeated: &Loop) -> bool {
     })
 }
 
+/// Returns how many iterations a loop makes at most, if its counter runs from one constant to another.
+/// `initial_value` gives the constant that a variable has when the loop starts, if there is one.
+pub fn trip_count(
+    module: &Module,
+    repeated: &Loop,
+    initial_value: impl Fn(VariableId) -> Option<i128>,
+) -> Option<u64> {
+    let condition = condition_to_go_on(module, repeated.body.first()?, repeated.label)?;
+    let (comparison, counter, limit) = operator_on_variable(module, condition)?;
+    let (_, step) = only_step(module, repeated, counter)?;
+    counts_to_limit(module, repeated, condition).filter(|&counts| counts)?;
+    let distance = module
+        .integer_value(limit)?
+        .abs_diff(initial_value(counter)?);
+    let is_inclusive = matches!(comparison, Binary::AtMost | Binary::AtLeast);
+    let count = (distance + u128::from(is_inclusive)).div_ceil(step.unsigned_abs());
+    count.try_into().ok()
+}
+
 fn is_exit(statement: &Statement, label: LabelId) -> bool {
     matches!(statement.kind, StatementKind::Exit(target) if target == label)
 }

@@ -7,9 +7,9 @@
 use super::{Bounds, Calls, LastUses, PointsTo, Uses};
 use crate::ir::{
     Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, ExpressionId, ExpressionKind,
-    FunctionId, LabelId, Loop, Module, ObjectId, Statement, StatementId, StatementKind, VariableId,
+    FunctionId, LabelId, Loop, Module, ObjectId, Statement, StatementKind, VariableId,
 };
-use crate::refusal::{Result, refuse};
+use crate::refusal::{Result, refuse, refuse_unknown};
 use clbind_model::{Space, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -20,9 +20,6 @@ const MAX_STEPS: usize = 5_000_000;
 
 /// How many blocks may be open at once, in all the calls on the way to a statement.
 const MAX_DEPTH: usize = 8192;
-
-/// The exits and returns that all work-items of a work-group take together, or not at all.
-pub type UniformJumps = FxHashSet<StatementId>;
 
 type Varying = BTreeSet<VariableId>;
 
@@ -37,10 +34,10 @@ pub fn check(
     points_to: &PointsTo,
     uses: &Uses,
     bounds: &mut Bounds,
-) -> Result<UniformJumps> {
+) -> Result<()> {
     let kernel = module.checked_kernel().map(|kernel| kernel.function);
     let Some(kernel) = kernel.filter(|&id| calls.function_synchronizes(id)) else {
-        return Ok(UniformJumps::default());
+        return Ok(());
     };
     let last_uses = LastUses::of(module);
     let walk_with = |bounds: &Bounds| {
@@ -52,7 +49,6 @@ pub fn check(
             last_uses: &last_uses,
             bounds: bounds.clone(),
             uniform_loops: FxHashSet::default(),
-            jumps: FxHashMap::default(),
             results: FxHashMap::default(),
             steps: 0,
             depth: 0,
@@ -64,20 +60,15 @@ pub fn check(
 
     // A loop that a work-item leaves after a fault is no longer run by all work-items together. If that makes a barrier
     // unsafe, only the loops in which work-items diverge anyway keep their exit after a fault.
-    let walk = match walk_with(bounds) {
-        Ok(walk) => walk,
-        Err(_) => {
-            let walk = walk_with(&Bounds::default())?;
-            for (label, bound) in bounds.iter_mut() {
-                if walk.uniform_loops.contains(label) {
-                    *bound = Bound::SideEffect;
-                }
+    if walk_with(bounds).is_err() {
+        let walk = walk_with(&Bounds::default())?;
+        for (label, bound) in bounds.iter_mut() {
+            if walk.uniform_loops.contains(label) {
+                *bound = Bound::SideEffect;
             }
-            walk
         }
-    };
-    let uniform = walk.jumps.into_iter().filter(|&(_, is_uniform)| is_uniform);
-    Ok(uniform.map(|(id, _)| id).collect())
+    }
+    Ok(())
 }
 
 struct Walk<'a> {
@@ -89,9 +80,6 @@ struct Walk<'a> {
     bounds: Bounds,
     /// The loops that all work-items run together on at least one of the ways to them.
     uniform_loops: FxHashSet<LabelId>,
-    /// For each exit and return, whether all work-items of a work-group take it together, on every path that leads to
-    /// it.
-    jumps: FxHashMap<StatementId, bool>,
     /// For a function and a flag for each argument that may differ between work-items, whether the result may differ
     /// too.
     results: FxHashMap<(FunctionId, Vec<bool>), bool>,
@@ -220,18 +208,18 @@ impl Walk<'_> {
             StatementKind::Block { label, body, .. } => {
                 self.labelled(*label, |walk| walk.block(body))?;
             }
-            StatementKind::Exit(label) => self.exit(statement.id, *label),
+            StatementKind::Exit(label) => self.exit(*label),
             StatementKind::Return(value) => {
                 let divergence = self.frame.divergence();
                 let varies = value.is_some_and(|value| self.varies(value));
                 self.frame.result_varies |= varies || divergence.is_some();
                 self.frame.returned = self.frame.returned.or(divergence);
-                *self.jumps.entry(statement.id).or_insert(true) &= divergence.is_none();
             }
-            StatementKind::Check(_)
-            | StatementKind::Store { .. }
-            | StatementKind::Converge(_)
-            | StatementKind::Join => {}
+            StatementKind::Check(_) | StatementKind::Store { .. } | StatementKind::Converge(_) => {}
+            // Only the passes make these, after this analysis.
+            StatementKind::WorkItems { .. } | StatementKind::Versions { .. } => {
+                return refuse_unknown(statement.span);
+            }
         }
         Ok(())
     }
@@ -313,9 +301,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn exit(&mut self, id: StatementId, label: LabelId) {
+    fn exit(&mut self, label: LabelId) {
         let divergence = self.frame.divergence();
-        *self.jumps.entry(id).or_insert(true) &= divergence.is_none();
         let varying = self.copy_of_varying();
         if let Some(target) = self.frame.targets.iter_mut().rfind(|it| it.label == label) {
             target.branch = target.branch.or(divergence);

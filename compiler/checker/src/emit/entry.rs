@@ -3,101 +3,156 @@
 //! A checked kernel takes its own arguments, and then a `uint` for each sampler's flags and for each
 //! `image1d_buffer_t`'s width. If it has checks, it then takes each pointer's length in bytes as a `ulong`, a buffer of
 //! fault records, and the index of its own record. An unchecked kernel takes only the last two of these.
+//!
+//! A kernel that runs its work-groups as loops takes the lengths of its `local` arguments even if it has no checks, and
+//! takes the grid last of all.
 
 use super::Emitter;
 use super::pointer::Parts;
 use super::types::space_keyword;
 use crate::ir::{
-    CheckedKernel, EntryKind, Input, Memory, Pointer, RECORD_ARGUMENTS, RECORD_PARAMETERS, Type,
-    Wrapper,
+    CheckedKernel, EntryKind, Input, Memory, Pointer, RECORD_ARGUMENTS, RECORD_PARAMETERS, Storage,
+    Type, Wrapper,
 };
 use clbind_model::Space;
 use clbind_syntax::without_trigraphs;
 
+/// The parameters of a checked kernel, and how they reach the function that has the source's code.
+pub(super) struct Interface {
+    pub parameters: Vec<Parameter>,
+    /// The names of each `local` argument and of its length, if the kernel clears that memory.
+    pub local_arguments: Vec<(String, String)>,
+    /// The call of that function, which needs the parameters and a variable `state`.
+    pub call: String,
+}
+
+pub(super) struct Parameter {
+    declaration: String,
+    pub name: String,
+}
+
+impl Parameter {
+    fn new(declaration: String, name: &str) -> Self {
+        let name = name.to_owned();
+        Self { declaration, name }
+    }
+}
+
+impl Interface {
+    pub(super) fn declarations(&self) -> Vec<String> {
+        self.parameters
+            .iter()
+            .map(|it| it.declaration.clone())
+            .collect()
+    }
+}
+
 impl Emitter<'_> {
     pub(super) fn entry(&mut self) {
-        let has_checks = self.module.count_checks() > 0;
         match &self.module.entry.kind {
-            EntryKind::Checked(kernel) => self.checked_kernel(kernel, has_checks),
+            EntryKind::Checked(kernel) => self.checked_kernel(kernel),
             EntryKind::Unchecked(kernel) => {
                 for wrapper in &kernel.wrappers {
-                    self.wrapper(wrapper, has_checks);
+                    self.wrapper(wrapper);
                 }
                 self.code += &without_trigraphs(&kernel.text);
             }
         }
     }
 
-    fn checked_kernel(&mut self, kernel: &CheckedKernel, has_checks: bool) {
-        let module = self.module;
-        let mut parameters = Vec::new();
-        let mut companions = Vec::new();
-        let mut lengths = Vec::new();
-        let mut arguments = vec!["&state".to_owned()];
-        for (&input, &id) in kernel
-            .inputs
-            .iter()
-            .zip(&module.functions[kernel.function].parameters)
-        {
-            let name = self.variable_name(id);
-            match (input, module.variables[id].ty) {
-                (Input::Memory(memory), Type::Pointer(ty)) => {
-                    parameters.push(pointer_parameter(memory, ty, &name));
-                    lengths.push(format!("ulong length_{name}"));
-                    let length = if has_checks {
-                        format!("length_{name}")
-                    } else {
-                        "0".to_owned()
-                    };
-                    let parts = Parts::at_start(ty, &name, length, memory.object);
-                    arguments.push(format!(
-                        "({}){}",
-                        self.helpers.pointer_type(ty),
-                        parts.initializer()
-                    ));
-                    continue;
-                }
-                (Input::SamplerFlags(_) | Input::BufferWidth(_), ty) => {
-                    companions.push(self.declare(ty, &name))
-                }
-                (_, ty) => parameters.push(self.declare(ty, &name)),
-            }
-            arguments.push(name);
+    fn checked_kernel(&mut self, kernel: &CheckedKernel) {
+        let interface = self.interface(kernel);
+        if kernel.loops.is_some() {
+            return self.kernel_with_loops(&interface);
         }
-        parameters.extend(companions);
-        if has_checks {
-            parameters.extend(lengths);
-            parameters.push(RECORD_PARAMETERS.to_owned());
+        let mut attributes = String::new();
+        if let Some([x, y, z]) = kernel.required_size {
+            attributes += &format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) ");
         }
-
-        let name = &module.entry.name;
+        if let Some(size) = kernel.required_sub_group_size {
+            attributes += &format!("__attribute__((intel_reqd_sub_group_size({size}))) ");
+        }
+        let name = &self.module.entry.name;
+        let parameters = interface.declarations().join(", ");
         self.line(&format!(
-            "\nkernel {}void {name}({}) {{",
-            kernel.attributes,
-            parameters.join(", ")
+            "\nkernel {attributes}void {name}({parameters}) {{"
         ));
         self.line("    clbind_state state = {0};");
-        for id in self.local_variables() {
-            let declaration = self.declare_variable(id);
-            let name = self.variable_name(id);
-            self.line(&format!("    local {declaration};"));
+        for name in self.declare_local_variables() {
             self.line(&format!("    state.{name} = (local uchar *)&{name};"));
         }
-        self.line(&format!(
-            "    {}({});",
-            self.function_name(kernel.function),
-            arguments.join(", ")
-        ));
-        if kernel.asks_for_id {
-            self.line("    volatile size_t id = get_global_id(0);");
-        }
-        if has_checks {
+        self.line(&format!("    {};", interface.call));
+        if self.has_checks {
             self.record_fault();
         }
         self.line("}");
     }
 
-    fn wrapper(&mut self, wrapper: &Wrapper, has_checks: bool) {
+    /// Declares the variables in local memory, as only a kernel may, and returns their names.
+    pub(super) fn declare_local_variables(&mut self) -> Vec<String> {
+        let mut names = Vec::new();
+        for id in self.variables_in(Storage::Local) {
+            let declaration = self.declare_variable(id);
+            self.line(&format!("    local {declaration};"));
+            names.push(self.variable_name(id));
+        }
+        names
+    }
+
+    fn interface(&mut self, kernel: &CheckedKernel) -> Interface {
+        let module = self.module;
+        let mut parameters = Vec::new();
+        let mut companions = Vec::new();
+        let mut lengths = Vec::new();
+        let mut local_arguments = Vec::new();
+        let mut arguments = vec!["&state".to_owned()];
+        let ids = &module.functions[kernel.function].parameters;
+        for (&input, &id) in kernel.inputs.iter().zip(ids) {
+            let name = self.variable_name(id);
+            match (input, module.variables[id].ty) {
+                (Input::Memory(memory), Type::Pointer(ty)) => {
+                    parameters.push(Parameter::new(pointer_parameter(memory, ty, &name), &name));
+                    let is_cleared = kernel.loops.is_some() && ty.space == Space::Local;
+                    let mut length = "0".to_owned();
+                    if self.has_checks || is_cleared {
+                        length = format!("length_{name}");
+                        lengths.push(Parameter::new(format!("ulong {length}"), &length));
+                    }
+                    if is_cleared {
+                        local_arguments.push((name.clone(), length.clone()));
+                    }
+                    let parts = Parts::at_start(ty, &name, length, memory.object);
+                    let pointer_type = self.helpers.pointer_type(ty);
+                    arguments.push(format!("({pointer_type}){}", parts.initializer()));
+                    continue;
+                }
+                (Input::SamplerFlags(_) | Input::BufferWidth(_), ty) => {
+                    companions.push(Parameter::new(self.declare(ty, &name), &name));
+                }
+                (_, ty) => parameters.push(Parameter::new(self.declare(ty, &name), &name)),
+            }
+            arguments.push(name);
+        }
+        parameters.extend(companions);
+        parameters.extend(lengths);
+        if self.has_checks {
+            parameters.push(Parameter::new(
+                RECORD_PARAMETERS.to_owned(),
+                RECORD_ARGUMENTS,
+            ));
+        }
+        Interface {
+            parameters,
+            local_arguments,
+            call: format!(
+                "{}({})",
+                self.function_name(kernel.function),
+                arguments.join(", ")
+            ),
+        }
+    }
+
+    fn wrapper(&mut self, wrapper: &Wrapper) {
         let mut arguments = vec!["&state".to_owned()];
         arguments.extend((0..wrapper.argument_count).map(|position| format!("a{position}")));
         // A function with checks may have one more parameter, which tells a fault's message where it was called. A
@@ -112,7 +167,7 @@ impl Emitter<'_> {
             wrapper.result,
             arguments.join(", ")
         ));
-        if has_checks {
+        if self.has_checks {
             self.record_fault();
         }
         self.line("    return result;");
@@ -121,7 +176,7 @@ impl Emitter<'_> {
 
     fn record_fault(&mut self) {
         let helper = self.helpers.record_fault();
-        self.line(&format!("    {helper}(&state, {RECORD_ARGUMENTS});"));
+        self.line(&format!("    {helper}(&state, {RECORD_ARGUMENTS}, get_global_id(0), get_global_id(1), get_global_id(2));"));
     }
 }
 

@@ -142,7 +142,7 @@ impl Emitter<'_> {
                     names.join(" | ")
                 })
             }
-            ExpressionKind::Variable(variable) => Code::primary(self.variable_name(variable)),
+            ExpressionKind::Variable(variable) => Code::primary(self.variable_place(variable)),
             ExpressionKind::Field(record, position) => {
                 let name = match module.type_of(record) {
                     Type::Record(id) => &*module.records[id].fields[position].name,
@@ -151,7 +151,10 @@ impl Emitter<'_> {
                 Code::primary(format!("{}.{name}", self.operand(record)))
             }
             ExpressionKind::Element(array, index) => {
-                Code::primary(format!("{}[{index}]", self.operand(array)))
+                let element = self.interleaved_element(id);
+                Code::primary(
+                    element.unwrap_or_else(|| format!("{}[{index}]", self.operand(array))),
+                )
             }
             ExpressionKind::Swizzle(vector, ref lanes) => {
                 let digits = String::from_iter(lanes.iter().map(|lane| format!("{lane:x}")));
@@ -271,6 +274,9 @@ impl Emitter<'_> {
     }
 
     fn pure_call(&mut self, call: &PureCall, result: Type) -> Code {
+        if let Some(text) = self.work_item_function(call) {
+            return Code::primary(text);
+        }
         let first = call
             .arguments
             .first()

@@ -86,23 +86,17 @@ constant sampler_t $NAME = CLK_NORMALIZED_COORDS_$NORMALIZED | CLK_ADDRESS_$ADDR
 // A type as an access needs it, which may alias other types or have a lower alignment.
 typedef $TYPE __attribute__(($ATTRIBUTES)) $NAME;
 
-// section: join_intrinsic
-// A call that LLVM may neither copy nor merge, and that becomes no instruction.
-__attribute__((nomerge, noduplicate)) void clbind_join(void) __asm__("llvm.sideeffect");
-
-// section: join_assembly
-#define clbind_join() __asm__ volatile("")
-
 // section: record_fault
 // Writes a work-item's fault to the launch's record, unless that has one already. The runtime reads this layout.
-static void $NAME(private clbind_state *state, global ulong *records, uint index) {
+static void $NAME(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
     global ulong *record = records + $WORDS * index;
     if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
         ((global uint *)record)[1] = state->origin;
         record[1] = state->offset;
         record[2] = state->length;
-        record[3] = get_global_id(0);
-        record[4] = get_global_id(1);
-        record[5] = get_global_id(2);
+        record[3] = x;
+        record[4] = y;
+        record[5] = z;
     }
 }
+

@@ -1,4 +1,4 @@
-//! The definitions from `helpers.cl` that a program uses.
+//! The definitions from `helpers.cl` and `group_loops.cl` that a program uses.
 
 use crate::ir::{Numeric, Pointer, sampler};
 use clbind_model::Number;
@@ -8,34 +8,48 @@ use rustc_hash::FxHashSet;
 
 use super::types::space_keyword;
 
-const SECTIONS: &str = include_str!("helpers.cl");
+const SECTIONS: &str = concat!(include_str!("helpers.cl"), include_str!("group_loops.cl"));
 const SECTION_START: &str = "// section: ";
 
+/// Returns the code of a section, without its comments and after an empty line.
+pub(super) fn section(name: &str) -> String {
+    let start = format!("{SECTION_START}{name}");
+    let lines = SECTIONS.lines().skip_while(|line| *line != start).skip(1);
+    let lines = lines.take_while(|line| !line.starts_with(SECTION_START));
+    let code = lines.filter(|line| !line.is_empty() && !line.starts_with("//"));
+    format!("\n{}\n", Vec::from_iter(code).join("\n"))
+}
+
 /// Each method returns the name of a helper, and defines it at its first use.
-#[derive(Default)]
 pub(super) struct Helpers {
+    /// Whether the program runs its work-groups as loops.
+    runs_groups: bool,
     /// The definitions, each after those that it uses.
     pub text: String,
     defined: FxHashSet<String>,
 }
 
 impl Helpers {
-    /// Defines `clbind_{name}` from the named section of `helpers.cl`, unless it is defined already, and returns that
+    pub(super) fn new(runs_groups: bool) -> Self {
+        Self {
+            runs_groups,
+            text: String::new(),
+            defined: FxHashSet::default(),
+        }
+    }
+
+    /// Defines `clbind_{name}` from the named section, unless it is defined already, and returns that
     /// name. Each of `words` is a placeholder in the section, with the text that replaces it.
     pub(super) fn define(&mut self, section: &str, name: &str, words: &[(&str, &str)]) -> String {
         let name = format!("clbind_{name}");
         if !self.defined.insert(name.clone()) {
             return name;
         }
-        let start = format!("{SECTION_START}{section}");
-        let lines = SECTIONS.lines().skip_while(|line| *line != start).skip(1);
-        let lines = lines.take_while(|line| !line.starts_with(SECTION_START));
-        let code = lines.filter(|line| !line.is_empty() && !line.starts_with("//"));
-        let mut text = Vec::from_iter(code).join("\n").replace("$NAME", &name);
+        let mut text = self::section(section).replace("$NAME", &name);
         for (word, replacement) in words {
             text = text.replace(word, replacement);
         }
-        self.text += &format!("\n{text}\n");
+        self.text += &text;
         name
     }
 
@@ -47,7 +61,12 @@ impl Helpers {
     }
 
     pub(super) fn expect(&mut self) -> String {
-        self.define("expect", "expect", &[])
+        let section = if self.runs_groups {
+            "expect_in_group"
+        } else {
+            "expect"
+        };
+        self.define(section, "expect", &[])
     }
 
     pub(super) fn check_bounds(&mut self) -> String {

@@ -7,13 +7,14 @@
 mod check;
 mod entry;
 mod expression;
+mod group_loops;
 mod helpers;
 mod loops;
 mod pointer;
 mod statement;
 mod types;
 
-use crate::ir::{FunctionId, JoinForm, LabelId, Module, Storage, VariableId};
+use crate::ir::{FunctionId, LabelId, Module, Storage, VariableId};
 use clbind_model::{Location, Span};
 use clbind_syntax::without_trigraphs;
 use helpers::Helpers;
@@ -47,18 +48,14 @@ impl Text {
 pub fn emit(module: &Module) -> Text {
     let mut emitter = Emitter {
         module,
-        helpers: Helpers::default(),
+        has_checks: module.count_checks() > 0,
+        helpers: Helpers::new(module.group_loops().is_some()),
         code: String::new(),
         accesses: Vec::new(),
         indent: 0,
         breakable: Vec::new(),
         used_labels: FxHashSet::default(),
     };
-    match module.join_form {
-        Some(JoinForm::Intrinsic) => drop(emitter.helpers.define("join_intrinsic", "join", &[])),
-        Some(JoinForm::Assembly) => drop(emitter.helpers.define("join_assembly", "join", &[])),
-        None => {}
-    }
     emitter.constants();
     for id in module.functions.ids() {
         emitter.function(id);
@@ -80,6 +77,7 @@ pub fn emit(module: &Module) -> Text {
 
 struct Emitter<'a> {
     module: &'a Module,
+    has_checks: bool,
     helpers: Helpers,
     /// The text that follows the helpers.
     code: String,
@@ -109,29 +107,38 @@ impl Emitter<'_> {
         }
     }
 
+    /// The lvalue of a variable. For one that is kept in an array, that is the present work-item's element.
+    fn variable_place(&self, id: VariableId) -> String {
+        let name = self.variable_name(id);
+        match self.module.variables[id].storage {
+            Storage::PerWorkItem => format!("{name}[item].value"),
+            Storage::Private | Storage::Interleaved | Storage::Local | Storage::Static { .. } => {
+                name
+            }
+        }
+    }
+
     fn function_name(&self, id: FunctionId) -> String {
         format!("f{id}_{}", identifier(&self.module.functions[id].name))
     }
 
-    /// The variables in local memory, which the kernel declares and `state` points to.
-    fn local_variables(&self) -> Vec<VariableId> {
+    fn variables_in(&self, storage: Storage) -> Vec<VariableId> {
         let variables = self.module.variables.iter();
-        let local = variables.filter(|(_, variable)| variable.storage == Storage::Local);
-        local.map(|(id, _)| id).collect()
+        let stored = variables.filter(|(_, variable)| variable.storage == storage);
+        stored.map(|(id, _)| id).collect()
     }
 
     fn state_type(&self) -> String {
-        // Where PoCL splits a kernel at barriers, it can wrongly take a variable that is not `volatile` to be the same
-        // in all work-items, and keep only one work-item's value.
-        let volatile = if self.module.join_form.is_some() {
-            "volatile "
-        } else {
-            ""
-        };
-        let mut text = String::from("\ntypedef struct {\n");
-        text += &format!("    {volatile}uint site, origin;\n");
-        text += &format!("    {volatile}ulong offset, length;\n");
-        for id in self.local_variables() {
+        let mut text = String::new();
+        if self.module.group_loops().is_some() {
+            text += &helpers::section("group_types");
+        }
+        text += "\ntypedef struct {\n    uint site, origin;\n    ulong offset, length;\n";
+        if self.module.group_loops().is_some() {
+            text += "    private const clbind_group *group;\n    int item, local_id[3];\n";
+        }
+        // The kernel declares the variables in local memory, and `state` points to them.
+        for id in self.variables_in(Storage::Local) {
             text += &format!("    local uchar *{};\n", self.variable_name(id));
         }
         text + "} clbind_state;\n"

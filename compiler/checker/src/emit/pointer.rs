@@ -86,7 +86,7 @@ impl Emitter<'_> {
         });
         match expression.kind {
             ExpressionKind::Variable(variable) => {
-                let name = self.variable_name(variable);
+                let name = self.variable_place(variable);
                 Parts {
                     ty,
                     base: format!("{name}.base"),
@@ -136,10 +136,13 @@ impl Emitter<'_> {
             return Parts::at_start(ty, &literal, format!("sizeof({literal})"), id);
         };
         let variable = &self.module.variables[variable_id];
-        let name = self.variable_name(variable_id);
+        let name = self.variable_place(variable_id);
         let start = match variable.storage {
             Storage::Local => format!("state->{name}"),
-            Storage::Private | Storage::Static { .. } => format!("&{name}"),
+            Storage::Private
+            | Storage::PerWorkItem
+            | Storage::Interleaved
+            | Storage::Static { .. } => format!("&{name}"),
         };
         Parts::at_start(
             ty,
@@ -152,6 +155,9 @@ impl Emitter<'_> {
     /// The lvalue that a load reads or a store writes.
     pub(super) fn lvalue(&mut self, access: &Access) -> String {
         let parts = self.parts(access.pointer);
+        if let Some(element) = self.interleaved_access(access.pointer, parts.index()) {
+            return element;
+        }
         let is_plain =
             !access.is_volatile && !access.may_alias && access.align >= parts.ty.unit.size();
         if is_plain && access.ty == parts.ty.unit.into() {

@@ -39,6 +39,9 @@ impl Emitter<'_> {
         if has_bound {
             self.line("    volatile uchar side_effect;");
         }
+        if module.roots() == [id] {
+            self.declare_work_item_arrays();
+        }
         self.indented(&function.body);
         self.line("}");
     }
@@ -60,11 +63,15 @@ impl Emitter<'_> {
                 self.line(&text);
             }
             StatementKind::Assign { target, value } => {
-                let text = format!(
-                    "{} = {};",
-                    self.expression(*target),
-                    self.expression(*value)
-                );
+                let text = self
+                    .assignment_of_array(*target, *value)
+                    .unwrap_or_else(|| {
+                        format!(
+                            "{} = {};",
+                            self.expression(*target),
+                            self.expression(*value)
+                        )
+                    });
                 self.line(&text);
             }
             StatementKind::Check(check) => {
@@ -97,7 +104,13 @@ impl Emitter<'_> {
                 self.effect_line(statement, &call);
             }
             StatementKind::Converge(_) => {}
-            StatementKind::Join => self.line("clbind_join();"),
+            StatementKind::WorkItems {
+                filter,
+                is_parallel,
+                body,
+            } => self.work_items(filter.as_ref(), *is_parallel, body),
+            // Both versions have the same effect. The passes leave none, but choose between them with an `if`.
+            StatementKind::Versions { apart, .. } => apart.iter().for_each(|it| self.statement(it)),
             StatementKind::If { arms, otherwise } => self.if_statement(arms, otherwise),
             StatementKind::Switch {
                 label,

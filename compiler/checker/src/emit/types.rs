@@ -44,13 +44,18 @@ impl Emitter<'_> {
 
     /// The declaration of a variable with its qualifier and its alignment, and without its address space.
     pub(super) fn declare_variable(&mut self, id: VariableId) -> String {
+        self.declare_variable_as(id, &self.variable_name(id))
+    }
+
+    /// The declaration of something that has another name, but a variable's type, qualifier and alignment.
+    pub(super) fn declare_variable_as(&mut self, id: VariableId, name: &str) -> String {
         let variable = &self.module.variables[id];
         let volatile = if variable.is_volatile {
             "volatile "
         } else {
             ""
         };
-        let mut text = volatile.to_owned() + &self.declare(variable.ty, &self.variable_name(id));
+        let mut text = volatile.to_owned() + &self.declare(variable.ty, name);
         if variable.align > self.module.align_of(variable.ty) {
             text += &format!(" __attribute__((aligned({})))", variable.align);
         }

@@ -8,7 +8,7 @@ use super::{
 use clbind_model::checks::FAR_OFFSET;
 use clbind_model::{Number, Space, Span};
 use clbind_syntax::Binary;
-use std::mem::take;
+use std::mem::{replace, take};
 
 pub struct Builder<'m> {
     pub module: &'m mut Module,
@@ -56,6 +56,13 @@ impl Builder<'_> {
             kind,
             span: self.span,
         }
+    }
+
+    /// Returns the statements that `build` adds, and leaves them out of the builder's own block.
+    pub fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
+        let outer = take(&mut self.block);
+        build(self);
+        replace(&mut self.block, outer)
     }
 
     pub fn push(&mut self, kind: StatementKind) {
@@ -258,6 +265,33 @@ impl Builder<'_> {
         self.expression(ExpressionKind::Call(call), result)
     }
 
+    /// Calls a work-item function, such as `get_local_id`. `differs` says whether its result differs between the
+    /// work-items of a work-group.
+    pub fn work_item_function(
+        &mut self,
+        name: &str,
+        dimension: Option<i128>,
+        differs: bool,
+        result: Numeric,
+    ) -> ExpressionId {
+        let dimension = dimension.map(|it| self.number(it, Numeric::UINT));
+        let call = PureCall {
+            name: name.into(),
+            arguments: dimension.into_iter().collect(),
+            depends_on_work_item: differs,
+        };
+        self.expression(ExpressionKind::Call(call), result)
+    }
+
+    /// The number of work-items in the work-group, as a `ulong`.
+    pub fn work_group_size(&mut self) -> ExpressionId {
+        let [x, y, z] = [0, 1, 2].map(|dimension| {
+            self.work_item_function("get_local_size", Some(dimension), false, Numeric::ULONG)
+        });
+        let area = self.binary(Binary::Multiply, x, y);
+        self.binary(Binary::Multiply, area, z)
+    }
+
     /// Moves a pointer by `count * stride` units. A unit is what the pointer's index counts: a byte or an element.
     pub fn offset(
         &mut self,
@@ -309,7 +343,7 @@ impl Builder<'_> {
             kind: ObjectKind::Variable(id),
             name: variable.name.clone().unwrap_or_else(|| "temporary".into()),
             space: match variable.storage {
-                Storage::Private => Space::Private,
+                Storage::Private | Storage::PerWorkItem | Storage::Interleaved => Space::Private,
                 Storage::Local => Space::Local,
                 Storage::Static { space, .. } => space,
             },

@@ -15,6 +15,8 @@ impl fmt::Display for Module {
             let declaration = || self.show_declaration(id);
             match variable.storage {
                 Storage::Private => {}
+                Storage::PerWorkItem => writeln!(f, "for each work-item {}", declaration())?,
+                Storage::Interleaved => writeln!(f, "interleaved {}", declaration())?,
                 Storage::Local => writeln!(f, "local {}", declaration())?,
                 Storage::Static { space, initializer } => {
                     let value = self.show(initializer);
@@ -31,12 +33,7 @@ impl fmt::Display for Module {
         }
         if let Some(kernel) = self.checked_kernel() {
             let inputs = joined(kernel.inputs.iter().map(|&input| self.show_input(input)));
-            let id = if kernel.asks_for_id {
-                " asks for id"
-            } else {
-                ""
-            };
-            writeln!(f, "kernel({inputs}){id}")?;
+            writeln!(f, "kernel({inputs})")?;
         }
         Ok(())
     }
@@ -121,7 +118,22 @@ impl Module {
                 format!("call {name}({})", self.show_list(arguments))
             }
             StatementKind::Converge(name) => format!("converge for {name}"),
-            StatementKind::Join => "join".to_owned(),
+            StatementKind::WorkItems {
+                filter,
+                is_parallel,
+                ..
+            } => {
+                let test = filter
+                    .iter()
+                    .map(|it| format!("for those with {}", self.show(it.test)));
+                return [format!("{}work-items", word_if(*is_parallel, "parallel "))]
+                    .into_iter()
+                    .chain(test)
+                    .collect();
+            }
+            StatementKind::Versions { .. } => {
+                return vec!["together".to_owned(), "or apart".to_owned()];
+            }
             StatementKind::If { arms, .. } => {
                 let heads = arms.iter().enumerate().map(|(position, arm)| {
                     format!(

@@ -122,6 +122,13 @@ pub mod sampler {
     pub const LINEAR: u8 = 0x20;
 }
 
+impl Expression {
+    /// Whether this is a call, such as of `get_local_id`, whose result differs between the work-items of a work-group.
+    pub fn depends_on_work_item(&self) -> bool {
+        matches!(&self.kind, ExpressionKind::Call(call) if call.depends_on_work_item)
+    }
+}
+
 impl Unary {
     pub fn sign(self) -> &'static str {
         match self {
@@ -133,6 +140,37 @@ impl Unary {
 }
 
 impl ExpressionKind {
+    /// The operands, for replacing them.
+    pub fn operands_mut(&mut self) -> Vec<&mut ExpressionId> {
+        match self {
+            Self::Integer(_)
+            | Self::Literal(_)
+            | Self::Zero
+            | Self::Sampler(_)
+            | Self::Fences(_)
+            | Self::Variable(_)
+            | Self::AddressOf(_) => Vec::new(),
+            Self::Field(operand, _)
+            | Self::Element(operand, _)
+            | Self::Swizzle(operand, _)
+            | Self::Unary(_, operand)
+            | Self::Convert(operand)
+            | Self::Retype(operand)
+            | Self::ChangeSpace(operand)
+            | Self::Address(operand) => vec![operand],
+            Self::Binary { left, right, .. } | Self::Difference(left, right) => vec![left, right],
+            Self::Offset(offset) => vec![&mut offset.pointer, &mut offset.count],
+            Self::Select {
+                test,
+                then,
+                otherwise,
+            } => vec![test, then, otherwise],
+            Self::Vector(parts) => parts.iter_mut().collect(),
+            Self::Call(call) => call.arguments.iter_mut().collect(),
+            Self::Aggregate(parts) => parts.iter_mut().map(|(_, part)| part).collect(),
+        }
+    }
+
     pub fn for_each_operand(&self, visit: &mut dyn FnMut(ExpressionId)) {
         match *self {
             Self::Integer(_)
@@ -180,6 +218,13 @@ impl Module {
         visit(id);
         let kind = &self.expressions[id].kind;
         kind.for_each_operand(&mut |operand| self.walk_expression(operand, visit));
+    }
+
+    /// Whether `test` holds for an expression or for one of its operands, at any depth.
+    pub fn any_part(&self, root: ExpressionId, test: &dyn Fn(&Expression) -> bool) -> bool {
+        let mut found = false;
+        self.walk_expression(root, &mut |id| found |= test(&self.expressions[id]));
+        found
     }
 
     /// The variable that an expression names, or names a field, an element or lanes of.

@@ -6,8 +6,10 @@
 
 mod arena;
 mod builder;
+mod copier;
 mod dump;
 mod expression;
+mod group_loops;
 mod statement;
 mod types;
 mod validate;
@@ -15,14 +17,16 @@ mod visit;
 
 pub use arena::{Arena, Counter, Id};
 pub use builder::Builder;
+pub use copier::Copier;
 pub use expression::{Expression, ExpressionId, ExpressionKind, Offset, PureCall, Unary, sampler};
+pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
 pub use statement::{
     Access, Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Check, CheckId, Condition,
-    Contraction, Label, LabelId, Loop, Statement, StatementId, StatementKind,
+    Contraction, Filter, Label, LabelId, Loop, Statement, StatementId, StatementKind,
 };
 pub use types::{Array, Field, Numeric, Pointer, Record, RecordId, Type};
 pub use validate::validate;
-pub use visit::{walk, walk_blocks_mut};
+pub use visit::{contains, count_statements, outward_exits, walk, walk_blocks_mut};
 
 use clbind_model::{Space, Span};
 use std::sync::Arc;
@@ -54,8 +58,6 @@ pub struct Module {
     /// The pragmas that enable extensions, and the definitions of the structs and unions, as OpenCL C. They are kept as
     /// text from `clbind_syntax`, since the code of an unchecked kernel uses them too.
     pub declarations: String,
-    /// How a `Join` statement is emitted, if the module has any.
-    pub join_form: Option<JoinForm>,
     /// Set once a pass has removed checks or rewritten accesses. Until then, each access is guarded by
     /// a check of its own pointer.
     pub accesses_may_lack_checks: bool,
@@ -73,6 +75,7 @@ pub struct Function {
     pub is_stand_in: bool,
 }
 
+#[derive(Clone)]
 pub struct Variable {
     /// The name in the source. A temporary has none.
     pub name: Option<Arc<str>>,
@@ -90,6 +93,12 @@ pub struct Variable {
 pub enum Storage {
     /// The variable is a parameter, or a statement declares it.
     Private,
+    /// The variable is private, and lives from one `WorkItems` statement to another. So it is kept in an array that has
+    /// an element for each work-item, and no statement declares it.
+    PerWorkItem,
+    /// The variable is an array of scalars that is kept for each work-item too, but the work-items' copies of each element
+    /// are side by side. It is only used for accesses to single elements.
+    Interleaved,
     /// The work-group shares the variable, which is reached only through pointers.
     Local,
     /// The variable is a constant that lasts as long as the program.
@@ -100,6 +109,7 @@ pub enum Storage {
 }
 
 /// Something that a pointer or an image refers to. An access must stay inside one object.
+#[derive(Clone)]
 pub struct Object {
     pub kind: ObjectKind,
     pub name: Arc<str>,
@@ -148,11 +158,12 @@ pub struct CheckedKernel {
     pub function: FunctionId,
     /// What the function is given for each of its parameters.
     pub inputs: Vec<Input>,
-    /// The source kernel's attributes that must stay, as OpenCL C.
-    pub attributes: String,
-    /// Set if the kernel must call `get_global_id` even though it needs no result. PoCL 3.1 misaligns some struct
-    /// arguments in a kernel that calls no work-item function.
-    pub asks_for_id: bool,
+    /// The local size that `reqd_work_group_size` demands.
+    pub required_size: Option<[u64; 3]>,
+    /// The size of sub-groups that `intel_reqd_sub_group_size` demands.
+    pub required_sub_group_size: Option<u64>,
+    /// Set once the function runs a whole work-group, and no longer one work-item.
+    pub loops: Option<GroupLoops>,
 }
 
 /// Something that a launch gives to a checked kernel.
@@ -198,15 +209,6 @@ pub struct Wrapper {
     pub result: String,
 }
 
-/// How a `Join` statement, which marks where paths meet, is emitted so that a driver's compiler neither copies nor
-/// merges it. Neither form becomes an instruction.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum JoinForm {
-    Intrinsic,
-    /// Empty inline assembly. It resists optimization better than the intrinsic does, but crashes PoCL 6.
-    Assembly,
-}
-
 impl Module {
     /// The functions that the emitted kernel calls directly: the source's kernel if that is checked, and otherwise the
     /// device functions.
@@ -226,6 +228,11 @@ impl Module {
             EntryKind::Checked(kernel) => Some(kernel),
             EntryKind::Unchecked(_) => None,
         }
+    }
+
+    /// How the kernel runs its work-groups, if it does so by loops of its own.
+    pub fn group_loops(&self) -> Option<&GroupLoops> {
+        self.checked_kernel()?.loops.as_ref()
     }
 
     /// The entry for changing it, unless the kernel's own code is left unchecked.

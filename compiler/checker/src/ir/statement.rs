@@ -15,12 +15,14 @@ pub type Block = Vec<Statement>;
 /// What a [`LabelId`] names: a loop, a `switch` or a labelled block, which an `Exit` can leave.
 pub enum Label {}
 
+#[derive(Clone)]
 pub struct Statement {
     pub id: StatementId,
     pub kind: StatementKind,
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub enum StatementKind {
     Declare {
         variable: VariableId,
@@ -53,8 +55,20 @@ pub enum StatementKind {
     /// A point that all work-items of a work-group must reach together, though nothing happens at it.
     /// It has the name of the built-in function that demands this.
     Converge(Arc<str>),
-    /// A point where paths meet, which a driver's compiler may neither copy nor merge with another.
-    Join,
+    /// Runs its body once for each work-item of the work-group, in the order of their linear ids. The statements around
+    /// it run once for the whole work-group.
+    WorkItems {
+        filter: Option<Filter>,
+        /// Set if the work-items may run in any order, or several at once.
+        is_parallel: bool,
+        body: Block,
+    },
+    /// Runs one of two blocks that have the same effect. `together` is chosen if all work-items of the work-group reach
+    /// this statement, and its rows are long enough for vector instructions.
+    Versions {
+        together: Block,
+        apart: Block,
+    },
     /// Runs the first arm whose test is not zero, or else `otherwise`.
     If {
         arms: Vec<Arm>,
@@ -82,6 +96,7 @@ pub enum StatementKind {
 ///
 /// The test in the emitted program, and the property that the prover must show to leave the test out, are both derived
 /// from this statement.
+#[derive(Clone)]
 pub struct Check {
     pub id: CheckId,
     pub condition: Condition,
@@ -89,6 +104,7 @@ pub struct Check {
     pub site: Option<ExpressionId>,
 }
 
+#[derive(Clone)]
 pub enum Condition {
     /// The pointer has this many bytes of its object ahead of it, and its address is a multiple of `align`.
     Inside {
@@ -128,6 +144,7 @@ pub struct Access {
 }
 
 /// A call of a built-in function that has an effect or reads memory.
+#[derive(Clone)]
 pub struct BuiltinCall {
     /// The result is zero if the call is skipped.
     pub result: Option<VariableId>,
@@ -154,11 +171,21 @@ pub enum BuiltinKind {
     Print,
 }
 
+#[derive(Clone)]
 pub enum Argument {
     Value(ExpressionId),
     Pointer(Access),
 }
 
+/// Decides for which work-items the body of a `WorkItems` statement runs. In each row, those are consecutive.
+#[derive(Clone)]
+pub struct Filter {
+    /// Declarations for the test and the body. They have no effect, so they may run more than once for a work-item.
+    pub operands: Block,
+    pub test: ExpressionId,
+}
+
+#[derive(Clone)]
 pub struct Arm {
     /// A scalar integer.
     pub test: ExpressionId,
@@ -167,6 +194,7 @@ pub struct Arm {
     pub span: Span,
 }
 
+#[derive(Clone)]
 pub struct Case {
     pub values: Vec<RangeInclusive<i128>>,
     /// Whether the values that no case lists lead here.
@@ -177,6 +205,7 @@ pub struct Case {
 /// Repeats its body until an `Exit` or a `Return` leaves it.
 ///
 /// A loop of the source becomes its test, a labelled block that `continue` exits, and its step.
+#[derive(Clone)]
 pub struct Loop {
     pub label: LabelId,
     pub body: Block,

@@ -1,9 +1,10 @@
 //! The parts of statements, for code that treats all kinds of statement alike.
 
 use super::{
-    Access, Argument, Block, CheckId, Condition, ExpressionId, Module, Statement, StatementKind,
-    VariableId,
+    Access, Argument, Block, BuiltinKind, CheckId, Condition, ExpressionId, ExpressionKind,
+    LabelId, Module, ObjectKind, Statement, StatementKind, VariableId,
 };
+use rustc_hash::FxHashSet;
 
 /// Visits each statement of a block at any depth, before those that it holds.
 pub fn walk<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
@@ -13,6 +14,31 @@ pub fn walk<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
             walk(inner, visit);
         }
     }
+}
+
+/// Whether `test` holds for one of these statements, at any depth.
+pub fn contains(block: &[Statement], test: &mut dyn FnMut(&Statement) -> bool) -> bool {
+    block.iter().any(|statement| {
+        test(statement) || statement.blocks().iter().any(|inner| contains(inner, test))
+    })
+}
+
+/// The number of statements in a block, at any depth.
+pub fn count_statements(block: &[Statement]) -> usize {
+    let mut count = 0;
+    walk(block, &mut |_| count += 1);
+    count
+}
+
+/// The labels outside a block to which its statements exit. A label is listed once for each exit.
+pub fn outward_exits(block: &[Statement]) -> Vec<LabelId> {
+    let mut own = FxHashSet::default();
+    let mut targets = Vec::new();
+    walk(block, &mut |statement| match statement.kind {
+        StatementKind::Exit(label) if !own.contains(&label) => targets.push(label),
+        _ => own.extend(statement.label()),
+    });
+    targets
 }
 
 /// Visits each block at any depth for changing it, after the blocks inside it.
@@ -31,6 +57,43 @@ impl Module {
         for (_, function) in self.functions.iter() {
             walk(&function.body, visit);
         }
+    }
+
+    /// Visits each variable that a statement reads, assigns or takes the address of, leaving aside its blocks.
+    pub fn for_each_mention(&self, statement: &Statement, visit: &mut dyn FnMut(VariableId)) {
+        for root in statement.expressions() {
+            self.for_each_variable_in(root, visit);
+        }
+    }
+
+    /// Visits each variable that an expression reads or takes the address of.
+    pub fn for_each_variable_in(&self, root: ExpressionId, visit: &mut dyn FnMut(VariableId)) {
+        self.walk_expression(root, &mut |id| match self.expressions[id].kind {
+            ExpressionKind::Variable(variable) => visit(variable),
+            ExpressionKind::AddressOf(object) => {
+                if let ObjectKind::Variable(variable) = self.objects[object].kind {
+                    visit(variable);
+                }
+            }
+            _ => {}
+        });
+    }
+
+    /// The variable that a statement assigns to, wholly or in part.
+    pub fn assigned_variable(&self, statement: &Statement) -> Option<VariableId> {
+        match statement.kind {
+            StatementKind::Assign { target, .. } => self.root_variable(target),
+            _ => None,
+        }
+    }
+
+    /// The variables that these statements assign to, at any depth.
+    pub fn assigned_variables(&self, block: &[Statement]) -> FxHashSet<VariableId> {
+        let mut assigned = FxHashSet::default();
+        walk(block, &mut |statement| {
+            assigned.extend(self.assigned_variable(statement));
+        });
+        assigned
     }
 
     pub fn count_checks(&self) -> usize {
@@ -61,6 +124,10 @@ impl Statement {
             StatementKind::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
             StatementKind::Loop(repeated) => vec![&repeated.body],
             StatementKind::Block { body, .. } => vec![body],
+            StatementKind::WorkItems { filter, body, .. } => {
+                filter.iter().map(|it| &it.operands).chain([body]).collect()
+            }
+            StatementKind::Versions { together, apart } => vec![together, apart],
             StatementKind::Declare { .. }
             | StatementKind::Assign { .. }
             | StatementKind::Check(_)
@@ -69,7 +136,6 @@ impl Statement {
             | StatementKind::Builtin(_)
             | StatementKind::Call { .. }
             | StatementKind::Converge(_)
-            | StatementKind::Join
             | StatementKind::Exit(_)
             | StatementKind::Return(_) => Vec::new(),
         }
@@ -87,6 +153,12 @@ impl Statement {
             }
             StatementKind::Loop(repeated) => vec![&mut repeated.body],
             StatementKind::Block { body, .. } => vec![body],
+            StatementKind::WorkItems { filter, body, .. } => filter
+                .iter_mut()
+                .map(|it| &mut it.operands)
+                .chain([body])
+                .collect(),
+            StatementKind::Versions { together, apart } => vec![together, apart],
             StatementKind::Declare { .. }
             | StatementKind::Assign { .. }
             | StatementKind::Check(_)
@@ -95,7 +167,6 @@ impl Statement {
             | StatementKind::Builtin(_)
             | StatementKind::Call { .. }
             | StatementKind::Converge(_)
-            | StatementKind::Join
             | StatementKind::Exit(_)
             | StatementKind::Return(_) => Vec::new(),
         }
@@ -126,10 +197,71 @@ impl Statement {
             StatementKind::If { arms, .. } => arms.iter().map(|arm| arm.test).collect(),
             StatementKind::Return(value) => value.iter().copied().collect(),
             StatementKind::Converge(_)
-            | StatementKind::Join
+            | StatementKind::WorkItems { .. }
+            | StatementKind::Versions { .. }
             | StatementKind::Loop(_)
             | StatementKind::Block { .. }
             | StatementKind::Exit(_) => Vec::new(),
+        }
+    }
+
+    /// The expressions that stand directly in this statement, for replacing them.
+    pub fn expressions_mut(&mut self) -> Vec<&mut ExpressionId> {
+        match &mut self.kind {
+            StatementKind::Declare { value, .. } | StatementKind::Switch { value, .. } => {
+                vec![value]
+            }
+            StatementKind::Assign { target, value } => vec![target, value],
+            StatementKind::Check(check) => {
+                let mut operands = check.condition.operands_mut();
+                operands.extend(&mut check.site);
+                operands
+            }
+            StatementKind::Load { access, .. } => vec![&mut access.pointer],
+            StatementKind::Store { access, value, .. } => vec![&mut access.pointer, value],
+            StatementKind::Builtin(call) => {
+                let arguments = call.arguments.iter_mut().map(|argument| match argument {
+                    Argument::Value(value) => value,
+                    Argument::Pointer(access) => &mut access.pointer,
+                });
+                arguments.collect()
+            }
+            StatementKind::Call { arguments, .. } => arguments.iter_mut().collect(),
+            StatementKind::If { arms, .. } => arms.iter_mut().map(|arm| &mut arm.test).collect(),
+            StatementKind::Return(value) => value.iter_mut().collect(),
+            StatementKind::Converge(_)
+            | StatementKind::WorkItems { .. }
+            | StatementKind::Versions { .. }
+            | StatementKind::Loop(_)
+            | StatementKind::Block { .. }
+            | StatementKind::Exit(_) => Vec::new(),
+        }
+    }
+
+    /// The label by which an `Exit` can leave this statement.
+    pub fn label(&self) -> Option<LabelId> {
+        match &self.kind {
+            StatementKind::Switch { label, .. } | StatementKind::Block { label, .. } => {
+                Some(*label)
+            }
+            StatementKind::Loop(repeated) => Some(repeated.label),
+            _ => None,
+        }
+    }
+
+    /// Whether this statement calls a built-in function of the given kind.
+    pub fn is_builtin(&self, kind: BuiltinKind) -> bool {
+        matches!(&self.kind, StatementKind::Builtin(call) if call.kind == kind)
+    }
+
+    /// The variable that this statement declares, for replacing it.
+    pub fn declared_variable_mut(&mut self) -> Option<&mut VariableId> {
+        match &mut self.kind {
+            StatementKind::Declare { variable, .. } => Some(variable),
+            StatementKind::Load { result, .. } => Some(result),
+            StatementKind::Builtin(call) => call.result.as_mut(),
+            StatementKind::Call { result, .. } => result.as_mut(),
+            _ => None,
         }
     }
 
@@ -183,6 +315,20 @@ impl Statement {
 }
 
 impl Condition {
+    fn operands_mut(&mut self) -> Vec<&mut ExpressionId> {
+        match self {
+            Self::Inside { pointer, .. } => vec![pointer],
+            Self::HasLane { lane, .. } => vec![lane],
+            Self::HasQuotient { division, chosen } => vec![division, chosen],
+            Self::HasPixel {
+                image,
+                coordinates,
+                sides,
+                ..
+            } => [image, coordinates].into_iter().chain(sides).collect(),
+        }
+    }
+
     fn operands(&self) -> Vec<ExpressionId> {
         match self {
             Self::Inside { pointer, .. } => vec![*pointer],

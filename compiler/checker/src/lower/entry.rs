@@ -1,14 +1,14 @@
 //! Lowers the entry point of the emitted program, and prints the pragmas and type definitions that come before its
 //! code.
 
-use super::function::KEPT_ATTRIBUTES;
+use super::function::{REQUIRED_SIZE, REQUIRED_SUB_GROUP_SIZE};
 use super::types::numeric;
 use super::{Lowerer, Scope};
 use crate::ir::{
     CheckedKernel, Entry, EntryKind, Input, Memory, Object, ObjectId, ObjectKind, RECORD_ARGUMENTS,
     RECORD_PARAMETERS, UncheckedKernel, Wrapper,
 };
-use crate::refusal::Result;
+use crate::refusal::{Result, refuse};
 use clbind_model::checks::BUFFER_ALIGNMENT;
 use clbind_model::{ImageKind, Qualified, Space, Type};
 use clbind_syntax::tree::{self, Item};
@@ -75,17 +75,13 @@ impl Lowerer<'_> {
                 _ => inputs.push(Input::Value(position)),
             }
         }
-        let mut attributes = String::new();
-        for attribute in &function.attributes {
-            if KEPT_ATTRIBUTES.contains(&&*attribute.name) {
-                attributes += &attribute.print()?;
-            }
-        }
         let kernel = CheckedKernel {
             function: self.functions[&id],
             inputs,
-            attributes,
-            asks_for_id: false,
+            required_size: sizes_of_attribute(function, REQUIRED_SIZE)?,
+            required_sub_group_size: sizes_of_attribute(function, REQUIRED_SUB_GROUP_SIZE)?
+                .map(|[size]| size),
+            loops: None,
         };
         let name = function
             .name
@@ -173,5 +169,26 @@ impl Lowerer<'_> {
             signature: format!("{head}({})", parameters.join(", ")),
             result: declare(&function.returns, "result")?,
         })
+    }
+}
+
+/// The `N` sizes that a kernel's attribute with this name demands, if the kernel has that attribute.
+fn sizes_of_attribute<const N: usize>(
+    kernel: &tree::Function,
+    name: &str,
+) -> Result<Option<[u64; N]>> {
+    let Some(attribute) = kernel.attributes.iter().find(|it| *it.name == *name) else {
+        return Ok(None);
+    };
+    let as_size = |&number: &i128| u32::try_from(number).ok().filter(|&size| size > 0);
+    let numbers = attribute.arguments.iter().flatten();
+    let sizes: Option<Vec<u32>> = numbers.map(as_size).collect();
+    match sizes.and_then(|sizes| <[u32; N]>::try_from(sizes).ok()) {
+        Some(sizes) => Ok(Some(sizes.map(u64::from))),
+        None => refuse(
+            attribute.span,
+            format!("clbind does not understand the attribute `{name}`"),
+            "give it positive integer constants",
+        ),
     }
 }

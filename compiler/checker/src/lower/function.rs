@@ -17,8 +17,10 @@ const DROPPED_ATTRIBUTES: &str = "always_inline noinline flatten hot cold overlo
     const pure nothrow noreturn nonnull convergent noduplicate nodebug deprecated visibility \
     warn_unused_result maybe_unused vec_type_hint work_group_size_hint nosvm";
 
-/// The attributes that the emitted kernel takes over from the source's.
-pub(super) const KEPT_ATTRIBUTES: [&str; 2] = ["reqd_work_group_size", "intel_reqd_sub_group_size"];
+/// The attribute by which a kernel demands a local size.
+pub(super) const REQUIRED_SIZE: &str = "reqd_work_group_size";
+/// The attribute by which a kernel demands a size of sub-groups.
+pub(super) const REQUIRED_SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
 
 /// What lowering knows of the function that it is in.
 #[derive(Default)]
@@ -68,7 +70,8 @@ fn contractions(tree: &Tree) -> FxHashMap<tree::FunctionId, Contraction> {
 
 pub(super) fn refuse_unknown_attributes(attributes: &[Attribute]) -> Result<()> {
     let is_known = |name: &str| {
-        KEPT_ATTRIBUTES.contains(&name) || DROPPED_ATTRIBUTES.split(' ').any(|it| it == name)
+        [REQUIRED_SIZE, REQUIRED_SUB_GROUP_SIZE].contains(&name)
+            || DROPPED_ATTRIBUTES.split(' ').any(|it| it == name)
     };
     match attributes.iter().find(|it| !is_known(&it.name)) {
         Some(Attribute { name, span, .. }) => refuse(

@@ -116,7 +116,10 @@ impl Lowerer<'_> {
         self.ir.span = span;
         Ok(match self.ir.module.variables[variable].storage {
             Storage::Local => Location::Memory(Memory::at(self.ir.address_of(variable), 1)),
-            Storage::Private | Storage::Static { .. } => Location::Named {
+            Storage::Private
+            | Storage::PerWorkItem
+            | Storage::Interleaved
+            | Storage::Static { .. } => Location::Named {
                 expression: self.ir.variable(variable),
                 variable: Some(id),
                 offset: 0,

@@ -1,17 +1,16 @@
 //! The passes, each of which takes the IR and leaves IR. [`run`] is the list of them, in order.
 
 mod align_variables;
-mod ask_for_id;
 mod bound_loops;
 mod drop_restrict;
-mod join_paths;
+mod group_loops;
 mod number_sites;
 mod qualify_accesses;
 mod remove_proved_checks;
 mod type_pointers;
 mod unroll_checked_loops;
 
-pub use join_paths::Cuts;
+pub use group_loops::Cpu;
 pub use number_sites::Sites;
 
 use crate::analysis::Analyses;
@@ -19,7 +18,7 @@ use crate::ir::Module;
 use crate::prove::{self, Proof};
 use crate::refusal::Result;
 use crate::symbolic;
-use clbind_model::checks::Variant;
+use clbind_model::checks::{GroupLayout, Variant};
 
 /// What the passes learn besides changing the module.
 pub struct Findings {
@@ -27,17 +26,19 @@ pub struct Findings {
     /// out, has this.
     pub proof: Option<Proof>,
     pub sites: Sites,
+    /// The memory of a work-group, if the kernel runs its work-groups as loops.
+    pub layout: Option<GroupLayout>,
 }
 
-/// Runs the passes for a variant. `after` is called with each pass's name and its result.
+/// Runs the passes for a variant. `cpu` is given if the kernel is to run its work-groups as loops. `after` is called with each pass's name and its result.
 ///
 /// # Errors
-/// An error of `after`, or a construct that PoCL cannot be trusted with.
+/// An error of `after`, or a kernel that would grow too large.
 pub fn run(
     module: &mut Module,
     analyses: &Analyses,
     variant: Variant,
-    cuts: Cuts,
+    cpu: Option<Cpu>,
     after: &mut dyn FnMut(&'static str, &Module) -> Result<()>,
 ) -> Result<Findings> {
     type_pointers::run(module);
@@ -55,7 +56,10 @@ pub fn run(
         let plan = prove::plan(symbolic::claims(module, analyses).unwrap_or_default());
         remove_proved_checks::run(module, &plan.spared);
         after("remove_proved_checks", module)?;
-        unroll_checked_loops::run(module);
+        // A CPU overlaps the loads of several iterations by itself.
+        if cpu.is_none() {
+            unroll_checked_loops::run(module);
+        }
         after("unroll_checked_loops", module)?;
         proof = Some(plan.proof);
         reasons = plan.reasons;
@@ -64,13 +68,18 @@ pub fn run(
         after("drop_restrict", module)?;
     }
 
-    qualify_accesses::run(module, analyses);
+    let kernel = module.checked_kernel().map(|kernel| kernel.function);
+    let loops = kernel.zip(cpu);
+    qualify_accesses::run(module, analyses, loops.is_some());
     after("qualify_accesses", module)?;
-    ask_for_id::run(module);
-    after("ask_for_id", module)?;
-    join_paths::run(module, analyses, cuts)?;
-    after("join_paths", module)?;
     let sites = number_sites::run(module, &analyses.points_to, &reasons);
     after("number_sites", module)?;
-    Ok(Findings { proof, sites })
+    let layout = loops
+        .map(|(kernel, cpu)| group_loops::run(module, kernel, &analyses.calls, variant, cpu, after))
+        .transpose()?;
+    Ok(Findings {
+        proof,
+        sites,
+        layout,
+    })
 }

@@ -15,9 +15,11 @@ use crate::ir::{
 use clbind_model::{Scalar, Space};
 use rustc_hash::FxHashSet;
 
-pub fn run(module: &mut Module, analyses: &Analyses) {
+/// `clears_local_memory` says whether the emitted kernel fills its local memory with zeros before it starts.
+pub fn run(module: &mut Module, analyses: &Analyses, clears_local_memory: bool) {
     let qualifier = Qualifier {
         analyses,
+        clears_local_memory,
         retyped: retyped_objects(module, analyses),
         has_padding: has_padded_type(module),
     };
@@ -85,6 +87,7 @@ fn pass_unwritten_buffers_as_const(module: &mut Module, analyses: &Analyses) {
 
 struct Qualifier<'a> {
     analyses: &'a Analyses,
+    clears_local_memory: bool,
     retyped: FxHashSet<ObjectId>,
     /// Whether the module has a type with padding, whose values could leave bytes without a value.
     has_padding: bool,
@@ -98,7 +101,8 @@ impl Qualifier<'_> {
 
     fn may_lack_value(&self, module: &Module, pointer: ExpressionId) -> bool {
         let set = self.analyses.points_to.of_expression(module, pointer);
-        set.may_be(|object| module.objects[object].space == Space::Local)
+        !self.clears_local_memory
+            && set.may_be(|object| module.objects[object].space == Space::Local)
             || self.has_padding && self.may_alias(module, pointer)
     }
 

@@ -76,7 +76,8 @@ impl Executor<'_> {
                     self.set(result, value);
                 }
             }
-            StatementKind::Converge(_) | StatementKind::Join => {}
+            StatementKind::Converge(_) => {}
+            StatementKind::WorkItems { .. } | StatementKind::Versions { .. } => return None,
             StatementKind::If { arms, otherwise } => self.if_statement(arms, otherwise)?,
             StatementKind::Switch {
                 label,

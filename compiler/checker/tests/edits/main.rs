@@ -6,7 +6,7 @@
 mod clang;
 mod edit;
 
-use clbind_checker::{Cuts, check};
+use clbind_checker::check;
 use clbind_model::checks::Variant;
 use clbind_syntax::{Input, NoFiles, Request, parse};
 use fastrand::Rng;
@@ -51,7 +51,7 @@ fn outcome_of(source: &str, options: &str) -> Outcome {
         return Outcome::Error(error.to_string());
     }
     let kernel = parsed.tree.kernel("tested");
-    match kernel.map(|id| check(&parsed.tree, id, Variant::Full, Cuts::None)) {
+    match kernel.map(|id| check(&parsed.tree, id, Variant::Full, None)) {
         Some(Ok(checked)) => Outcome::Program(
             parsed.probes.text(usize::MAX) + &checked.text.with_lines(&mut |_| None),
         ),

@@ -17,15 +17,20 @@ impl Validator<'_> {
     }
 
     fn is_in_scope(&self, id: VariableId) -> Outcome {
-        let is_private = self.module.variables[id].storage == Storage::Private;
-        require(
-            !is_private || self.in_scope.contains(&id),
-            "a variable is used outside its scope",
-        )
+        let is_in_scope = match self.module.variables[id].storage {
+            Storage::Private => self.in_scope.contains(&id),
+            Storage::PerWorkItem | Storage::Interleaved => !self.runs_for_group,
+            Storage::Local | Storage::Static { .. } => true,
+        };
+        require(is_in_scope, "a variable is used outside its scope")
     }
 
     fn node(&self, id: ExpressionId) -> Outcome {
         let module = self.module;
+        require(
+            !(self.runs_for_group && module.expressions[id].depends_on_work_item()),
+            "a work-group asks for the id of a work-item",
+        )?;
         let ty = module.type_of(id);
         let numeric = |id| module.type_of(id).numeric();
         let pointer = |id| module.type_of(id).pointer();

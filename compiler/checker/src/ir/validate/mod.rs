@@ -8,8 +8,9 @@ mod expression;
 mod tests;
 
 use super::{
-    Access, Argument, Block, Check, CheckId, Condition, ExpressionId, ExpressionKind, Function,
-    FunctionId, LabelId, Module, Numeric, Statement, StatementKind, Storage, Type, VariableId,
+    Access, Argument, Block, BuiltinKind, Check, CheckId, Condition, ExpressionId, ExpressionKind,
+    Filter, Function, FunctionId, LabelId, Module, Numeric, Statement, StatementKind, Storage,
+    Type, VariableId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,6 +26,7 @@ pub fn validate(module: &Module) -> Outcome {
             function,
             in_scope: function.parameters.iter().copied().collect(),
             labels: Vec::new(),
+            runs_for_group: module.group_loops().is_some() && module.roots() == [id],
         };
         let outcome = validator.block(&function.body);
         outcome.map_err(|rule| format!("in `{}`, {rule}", function.name))?;
@@ -43,6 +45,8 @@ struct Validator<'a> {
     in_scope: FxHashSet<VariableId>,
     /// The labels of the statements around the present one.
     labels: Vec<LabelId>,
+    /// Whether the present statement runs once for a whole work-group.
+    runs_for_group: bool,
 }
 
 /// The earlier checks of one block that are still valid, because no statement since could have changed a variable that
@@ -51,12 +55,26 @@ type Checks<'a> = FxHashMap<CheckId, &'a Condition>;
 
 impl<'a> Validator<'a> {
     fn block(&mut self, block: &'a Block) -> Outcome {
+        self.statements(block)?;
+        self.end_scope(block);
+        Ok(())
+    }
+
+    fn end_scope(&mut self, block: &[Statement]) {
+        for variable in block.iter().filter_map(Statement::declared_variable) {
+            self.in_scope.remove(&variable);
+        }
+    }
+
+    /// Tests some statements, and leaves their variables in scope.
+    fn statements(&mut self, block: &'a [Statement]) -> Outcome {
         let mut checks = Checks::default();
         for statement in block {
             for id in statement.expressions() {
                 self.expression(id)?;
             }
             self.guards(statement, &checks)?;
+            self.fits_group_loops(statement)?;
             self.statement(statement)?;
             match &statement.kind {
                 StatementKind::Check(Check { id, condition, .. }) => {
@@ -79,9 +97,6 @@ impl<'a> Validator<'a> {
                 )?;
             }
         }
-        for variable in block.iter().filter_map(Statement::declared_variable) {
-            self.in_scope.remove(&variable);
-        }
         Ok(())
     }
 
@@ -92,6 +107,45 @@ impl<'a> Validator<'a> {
         }
         self.labels.pop();
         Ok(())
+    }
+
+    fn work_items(&mut self, filter: Option<&'a Filter>, body: &'a Block) -> Outcome {
+        require(
+            self.runs_for_group,
+            "a loop over work-items is inside a work-item's code",
+        )?;
+        // No exit may leave the loop, since that would skip the later work-items.
+        let outer_labels = std::mem::take(&mut self.labels);
+        self.runs_for_group = false;
+        let operands = filter.map_or(&[][..], |filter| &filter.operands);
+        self.statements(operands)?;
+        if let Some(filter) = filter {
+            self.expression(filter.test)?;
+            self.is_scalar_integer(filter.test)?;
+        }
+        self.block(body)?;
+        self.end_scope(operands);
+        self.runs_for_group = true;
+        self.labels = outer_labels;
+        Ok(())
+    }
+
+    /// Tests that a statement fits the place where it runs, in a kernel that has loops over its work-items.
+    fn fits_group_loops(&self, statement: &Statement) -> Outcome {
+        if self.module.group_loops().is_none() {
+            return Ok(());
+        }
+        let synchronizes = statement.is_builtin(BuiltinKind::Barrier)
+            || statement.is_builtin(BuiltinKind::Collective);
+        require(!synchronizes, "a barrier is left for the driver")?;
+        let needs_work_item = matches!(
+            statement.kind,
+            StatementKind::Check(_) | StatementKind::Store { .. }
+        );
+        require(
+            !(needs_work_item && self.runs_for_group),
+            "a work-item's statement runs for the work-group",
+        )
     }
 
     /// Tests that the checks which guard a statement come just before it, and cover all the memory that it accesses.
@@ -132,7 +186,10 @@ impl<'a> Validator<'a> {
                 let root = module.root_variable(*target);
                 let storage = root.map(|variable| module.variables[variable].storage);
                 require(
-                    storage == Some(Storage::Private),
+                    matches!(
+                        storage,
+                        Some(Storage::Private | Storage::PerWorkItem | Storage::Interleaved)
+                    ),
                     "a target is no private variable",
                 )?;
                 self.has_type(*value, module.type_of(*target))
@@ -169,7 +226,12 @@ impl<'a> Validator<'a> {
                 let mut pairs = arguments.iter().zip(&callee.parameters);
                 pairs.try_for_each(|(&given, &id)| self.has_type(given, type_of_variable(id)))
             }
-            StatementKind::Converge(_) | StatementKind::Join => Ok(()),
+            StatementKind::Converge(_) => Ok(()),
+            StatementKind::WorkItems { filter, body, .. } => self.work_items(filter.as_ref(), body),
+            StatementKind::Versions { together, apart } => {
+                self.block(together)?;
+                self.block(apart)
+            }
             StatementKind::If { arms, otherwise } => {
                 for arm in arms {
                     self.is_scalar_integer(arm.test)?;

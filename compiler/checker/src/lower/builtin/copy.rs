@@ -81,8 +81,15 @@ impl Lowerer<'_> {
         let mut linear_id = self.ir.number(0, Numeric::ULONG);
         let mut size = self.ir.number(1, Numeric::ULONG);
         for dimension in 0..3 {
-            let id = self.work_item_function("get_local_id", dimension, true);
-            let side = self.work_item_function("get_local_size", dimension, false);
+            let id =
+                self.ir
+                    .work_item_function("get_local_id", Some(dimension), true, Numeric::ULONG);
+            let side = self.ir.work_item_function(
+                "get_local_size",
+                Some(dimension),
+                false,
+                Numeric::ULONG,
+            );
             let part = self.ir.binary(Binary::Multiply, id, size);
             linear_id = self.ir.binary(Binary::Add, linear_id, part);
             size = self.ir.binary(Binary::Multiply, size, side);

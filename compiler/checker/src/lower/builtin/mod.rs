@@ -8,7 +8,7 @@ mod pure;
 
 use super::Lowerer;
 use crate::ir::{
-    self, Argument, BuiltinCall, BuiltinKind, CheckId, ExpressionId, ExpressionKind, Numeric,
+    Argument, BuiltinCall, BuiltinKind, CheckId, ExpressionId, ExpressionKind, Numeric,
     StatementKind,
 };
 use crate::refusal::{Result, refuse};
@@ -138,16 +138,5 @@ impl Lowerer<'_> {
         }
         let values = self.values(call.arguments)?;
         self.unguarded_statement(call, BuiltinKind::Collective, values)
-    }
-
-    /// Calls a function of the work-item's place in the grid, such as `get_local_id`.
-    fn work_item_function(&mut self, name: &str, dimension: i128, differs: bool) -> ExpressionId {
-        let call = ir::PureCall {
-            name: name.into(),
-            arguments: [self.ir.number(dimension, Numeric::UINT)].into(),
-            depends_on_work_item: differs,
-        };
-        self.ir
-            .expression(ExpressionKind::Call(call), Numeric::ULONG)
     }
 }

@@ -1,0 +1,262 @@
+//! The parts of a program that runs each work-group as loops in one work-item of the driver.
+//!
+//! The kernel only hands its place in the grid to a function that is never inlined. That function asks the driver for
+//! nothing, so the passes with which a driver rebuilds a kernel's control flow have no reason to touch it.
+
+use super::Emitter;
+use super::entry::Interface;
+use crate::analysis::{Base, base_of};
+use crate::ir::{
+    ARRAY_PADDING, Block, ExpressionId, ExpressionKind, Filter, ObjectKind, PureCall,
+    RECORD_ARGUMENTS, Statement, StatementKind, Storage, SubGroupSize, Type, VariableId, contains,
+};
+
+/// The work-item functions that `group_loops.cl` defines, each in a section of its name.
+const WORK_ITEM_FUNCTIONS: [&str; 15] = [
+    "get_work_dim",
+    "get_global_size",
+    "get_global_offset",
+    "get_num_groups",
+    "get_group_id",
+    "get_local_size",
+    "get_local_id",
+    "get_global_id",
+    "get_local_linear_id",
+    "get_global_linear_id",
+    "get_max_sub_group_size",
+    "get_num_sub_groups",
+    "get_sub_group_id",
+    "get_sub_group_local_id",
+    "get_sub_group_size",
+];
+
+impl Emitter<'_> {
+    pub(super) fn kernel_with_loops(&mut self, interface: &Interface) {
+        self.group_function(interface);
+        let mut parameters = interface.declarations();
+        parameters.push("clbind_grid grid".to_owned());
+        self.line(&format!(
+            "\nkernel void {}({}) {{",
+            self.module.entry.name,
+            parameters.join(", ")
+        ));
+        let mut arguments = Vec::from_iter(interface.parameters.iter().map(|it| it.name.clone()));
+        for name in self.declare_local_variables() {
+            // PoCL gives each thread its own copy of a `local` variable only where the kernel itself names it. So its
+            // compiler must not be able to move the address into the function.
+            self.line(&format!(
+                "    local uchar *volatile address_{name} = (local uchar *)&{name};"
+            ));
+            arguments.push(format!("address_{name}"));
+        }
+        arguments.push("&grid, get_work_dim()".to_owned());
+        arguments.extend((0..3).map(|it| format!("get_group_id({it}), get_num_groups({it})")));
+        self.line(&format!("    clbind_run_group({});", arguments.join(", ")));
+        self.line("}");
+    }
+
+    fn group_function(&mut self, interface: &Interface) {
+        let local_variables = self.variables_in(Storage::Local);
+        let mut parameters = interface.declarations();
+        let names = local_variables.iter().map(|&id| self.variable_name(id));
+        parameters.extend(names.map(|name| format!("local uchar *restrict {name}")));
+        parameters.push("private const clbind_grid *grid, uint dimensions".to_owned());
+        parameters.extend((0..3).map(|it| format!("ulong id{it}, ulong count{it}")));
+        self.line(&format!(
+            "\n__attribute__((noinline)) static void clbind_run_group({}) {{",
+            parameters.join(", ")
+        ));
+
+        self.line("    clbind_group group;");
+        self.line("    group.dimensions = dimensions;");
+        let place = self.helpers.define("place_group", "place_group", &[]);
+        for it in 0..3 {
+            self.line(&format!(
+                "    {place}(&group, grid, {it}, id{it}, count{it});"
+            ));
+        }
+        if self.has_checks {
+            self.line("    volatile clbind_fault fault;");
+            self.line("    fault.site = 0;");
+            self.line("    group.fault = &fault;");
+        }
+        self.line("    clbind_state state = {0};");
+        self.line("    state.group = &group;");
+        let mut cleared = interface.local_arguments.clone();
+        for id in local_variables {
+            let name = self.variable_name(id);
+            self.line(&format!("    state.{name} = {name};"));
+            cleared.push((
+                name,
+                format!("{}UL", self.module.size_of(self.module.variables[id].ty)),
+            ));
+        }
+        for (name, bytes) in cleared {
+            let clear = self.helpers.define("clear", "clear", &[]);
+            self.line(&format!("    {clear}((local uchar *){name}, {bytes});"));
+        }
+        self.line(&format!("    {};", interface.call));
+        if self.has_checks {
+            self.helpers.record_fault();
+            let record = self
+                .helpers
+                .define("record_fault_of_group", "record_fault_of_group", &[]);
+            self.line(&format!("    {record}(&group, {RECORD_ARGUMENTS});"));
+        }
+        self.line("}");
+    }
+
+    /// Declares the arrays that have an element for each work-item. An element is a struct, so that it can have any
+    /// alignment, and can be assigned even if the variable is an array.
+    pub(super) fn declare_work_item_arrays(&mut self) {
+        let Some(loops) = self.module.group_loops() else {
+            return;
+        };
+        let length = loops.capacity + ARRAY_PADDING;
+        for id in self.variables_in(Storage::Interleaved) {
+            let ty = self.module.variables[id].ty;
+            let element = self.module.innermost_element(ty);
+            let count = self.module.size_of(ty) / self.module.size_of(element);
+            let declaration = self.declare(element, &self.variable_name(id));
+            self.line(&format!("    {declaration}[{count}][{length}];"));
+        }
+        for id in self.variables_in(Storage::PerWorkItem) {
+            let field = self.declare_variable_as(id, "value");
+            let name = self.variable_name(id);
+            self.line(&format!(
+                "    struct {name}_element {{ {field}; }} {name}[{length}];"
+            ));
+        }
+    }
+
+    /// Returns the place of a fixed element of an interleaved array, if an expression is one.
+    pub(super) fn interleaved_element(&self, mut id: ExpressionId) -> Option<String> {
+        let module = self.module;
+        let variable = module.root_variable(id)?;
+        let element_bytes = module.size_of(module.type_of(id));
+        let mut index = 0;
+        while let ExpressionKind::Element(array, position) = module.expressions[id].kind {
+            index += position * module.size_of(module.type_of(id)) / element_bytes.max(1);
+            id = array;
+        }
+        self.interleaved_place(variable, &index.to_string())
+    }
+
+    /// Returns the place that a pointer with this index leads to, if that is in an interleaved array.
+    pub(super) fn interleaved_access(&self, pointer: ExpressionId, index: &str) -> Option<String> {
+        match base_of(self.module, pointer) {
+            Base::Object(object) => match self.module.objects[object].kind {
+                ObjectKind::Variable(variable) => self.interleaved_place(variable, index),
+                ObjectKind::Argument(_) | ObjectKind::String => None,
+            },
+            Base::Holder(_) | Base::Null(_) | Base::Unknown => None,
+        }
+    }
+
+    fn interleaved_place(&self, id: VariableId, index: &str) -> Option<String> {
+        let is_interleaved = self.module.variables[id].storage == Storage::Interleaved;
+        is_interleaved.then(|| format!("{}[{index}][item]", self.variable_name(id)))
+    }
+
+    /// Returns the statement that gives a work-item's array its initial value, if `target` is such an array.
+    pub(super) fn assignment_of_array(
+        &mut self,
+        target: ExpressionId,
+        value: ExpressionId,
+    ) -> Option<String> {
+        let variable = self.module.root_variable(target)?;
+        let name = self.variable_name(variable);
+        matches!(self.module.type_of(target), Type::Array(_)).then(|| {
+            format!(
+                "{name}[item] = (struct {name}_element){{{}}};",
+                self.initializer(value)
+            )
+        })
+    }
+
+    /// Emits a loop over the rows of the work-group, and in it the loop over a row that a compiler can vectorise.
+    pub(super) fn work_items(&mut self, filter: Option<&Filter>, is_parallel: bool, body: &Block) {
+        let concerns_faults = contains(body, &mut |it| {
+            matches!(
+                it.kind,
+                StatementKind::Check(_) | StatementKind::Loop(_) | StatementKind::Call { .. }
+            )
+        });
+        let fault_site = self.module.group_loops().and_then(|it| it.fault_site);
+        let fault_site = fault_site
+            .filter(|_| concerns_faults)
+            .map(|id| self.variable_place(id));
+
+        self.helpers
+            .define("work_item_loops", "work_item_loops", &[]);
+        self.line("clbind_for_each_row {");
+        match filter {
+            Some(filter) => self.find_range(filter),
+            None => self.line("int start = 0, end = width;"),
+        }
+        // A row may be too short for several vectors at once.
+        let assumption = if is_parallel {
+            " vectorize(assume_safety)"
+        } else {
+            ""
+        };
+        self.line(&format!(
+            "#pragma clang loop interleave_count(1){assumption}"
+        ));
+        self.line("for (int x = start; x < end; x++) {");
+        self.enter_work_item("x", filter.map_or(&[], |filter| &filter.operands));
+        if let Some(site) = &fault_site {
+            self.line(&format!("    state->site = {site};"));
+        }
+        self.indented(body);
+        if let Some(site) = &fault_site {
+            self.line(&format!("    {site} = state->site;"));
+        }
+        self.line("}");
+        self.line("}");
+    }
+
+    /// Sets `start` and `end` to the range of the work-items in a row that pass a filter. It looks for the first of them
+    /// one by one. For the last, it tries the row's last two work-items, and then bisects.
+    fn find_range(&mut self, filter: &Filter) {
+        let test = self.operand(filter.test);
+        self.line("int start = 0, end = width;");
+        self.line("for (; start < width; start++) {");
+        self.enter_work_item("start", &filter.operands);
+        self.line(&format!("    if ({test}) break;"));
+        self.line("}");
+        self.line("for (int last = start; last + 1 < end;) {");
+        self.line("    int tried = end + 1 >= width ? end - 1 : (last + end) / 2;");
+        self.enter_work_item("tried", &filter.operands);
+        self.line(&format!("    if ({test}) last = tried; else end = tried;"));
+        self.line("}");
+    }
+
+    /// Makes the work-item at this position in the row the present one, and declares `operands` for it.
+    fn enter_work_item(&mut self, position: &str, operands: &[Statement]) {
+        self.line(&format!("    clbind_enter_work_item({position});"));
+        self.indented(operands);
+    }
+
+    /// Returns the call of the program's own version of a work-item function, if the program needs one.
+    pub(super) fn work_item_function(&mut self, call: &PureCall) -> Option<String> {
+        let loops = self.module.group_loops()?;
+        let section = match &*call.name {
+            "get_global_id" if loops.has_small_ids => "get_small_global_id",
+            // All work-groups have the same size, unless the kernel cannot observe them.
+            "get_enqueued_local_size" => "get_local_size",
+            "get_enqueued_num_sub_groups" => "get_num_sub_groups",
+            name => WORK_ITEM_FUNCTIONS.into_iter().find(|&it| it == name)?,
+        };
+        let size = match loops.sub_group_size {
+            SubGroupSize::Row => "(uint)state->group->size[0]".to_owned(),
+            SubGroupSize::Fixed(size) => format!("{size}u"),
+        };
+        let helper = self.helpers.define(section, section, &[("$SIZE", &size)]);
+        let comma = if call.arguments.is_empty() { "" } else { ", " };
+        Some(format!(
+            "{helper}(state{comma}{})",
+            self.list(&call.arguments)
+        ))
+    }
+}

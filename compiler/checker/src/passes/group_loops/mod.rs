@@ -1,0 +1,232 @@
+//! The passes that make one work-item of the driver run a whole work-group, for a CPU.
+//!
+//! A CPU's driver rebuilds a kernel's control flow in order to run its work-items in loops, and sometimes does that
+//! wrongly. These passes do it themselves. They cut the kernel at its barriers into *regions*, and wrap each region in a
+//! loop over the work-items. The driver then sees no barrier, no id and no work-group.
+
+mod expand_collectives;
+mod filter_work_items;
+mod flatten_branches;
+mod inline_barriers;
+mod interchange_loops;
+mod interleave_arrays;
+mod isolate_counters;
+mod make_regions;
+mod mark_parallel_regions;
+mod place_variables;
+mod split_variables;
+mod uniform_statements;
+mod unroll_short_loops;
+mod variation;
+mod widen_indices;
+
+use crate::analysis::{Calls, stack_bytes};
+use crate::ir::{
+    ARRAY_PADDING, Block, Builder, BuiltinCall, BuiltinKind, Expression, ExpressionKind,
+    FunctionId, GroupLoops, Input, Module, Statement, StatementKind, Storage, SubGroupSize,
+    contains,
+};
+use crate::refusal::Result;
+use clbind_model::checks::{GroupLayout, Variant};
+use clbind_syntax::Binary;
+use std::mem::take;
+
+/// What the passes need to know of a CPU and its driver.
+#[derive(Clone, Copy, Debug)]
+pub struct Cpu {
+    /// How much of its thread's stack a work-group may fill.
+    pub stack_bytes: u64,
+    /// The most work-items that the device allows in a work-group.
+    pub max_group_size: u64,
+    /// The size that the driver gives sub-groups, unless a kernel demands one.
+    pub sub_group_size: SubGroupSize,
+}
+
+/// The bytes of a pointer with its bounds.
+const POINTER_BYTES: u64 = 32;
+
+/// Loops are interchanged only if this many work-items would still fit the stack.
+const LEAST_GROUP_FOR_INTERCHANGE: u64 = 2048;
+
+/// Runs the passes on a checked kernel. `after` is called with each pass's name and its result.
+///
+/// # Errors
+/// An error of `after`, or a kernel that would grow too large.
+pub fn run(
+    module: &mut Module,
+    kernel: FunctionId,
+    calls: &Calls,
+    variant: Variant,
+    cpu: Cpu,
+    after: &mut dyn FnMut(&'static str, &Module) -> Result<()>,
+) -> Result<GroupLayout> {
+    // A launch whose ids do not fit an `int` does not run the lean variant.
+    let has_small_ids = variant == Variant::Lean;
+    let is_independent = !has_communication(module);
+    unroll_short_loops::run(module);
+    after("unroll_short_loops", module)?;
+    inline_barriers::run(module, kernel, calls)?;
+    after("inline_barriers", module)?;
+    expand_collectives::run(module, kernel);
+    after("expand_collectives", module)?;
+    split_variables::run(module, kernel);
+    after("split_variables", module)?;
+    isolate_counters::run(module, kernel);
+    after("isolate_counters", module)?;
+    if is_independent
+        && stack_bytes(module, kernel) <= cpu.stack_bytes / LEAST_GROUP_FOR_INTERCHANGE
+    {
+        interchange_loops::run(module, kernel);
+    }
+    after("interchange_loops", module)?;
+    flatten_branches::run(module, kernel);
+    after("flatten_branches", module)?;
+
+    // The module breaks the rules of scope between these two steps, so they count as one pass.
+    let regions = make_regions::run(module, kernel, !is_independent)?;
+    place_variables::run(module, kernel, &regions.points_to);
+    let layout = layout(module, kernel, cpu);
+    if let Some(entry) = module.checked_kernel_mut() {
+        let required = entry.required_sub_group_size.map(SubGroupSize::Fixed);
+        entry.loops = Some(GroupLoops {
+            capacity: layout.max_group_size.max(1),
+            sub_group_size: required.unwrap_or(cpu.sub_group_size),
+            has_small_ids,
+            fault_site: regions.fault_site,
+        });
+        // A launch whose arguments overlap does not run the lean variant, so that may count on `restrict`. The compiler
+        // then needs no tests of overlap before it uses vector instructions.
+        for input in &mut entry.inputs {
+            if let Input::Memory(memory) = input {
+                memory.is_restrict |= variant == Variant::Lean && is_independent;
+            }
+        }
+    }
+    after("make_regions", module)?;
+    interleave_arrays::run(module, kernel);
+    after("interleave_arrays", module)?;
+    widen_indices::run(module, kernel, has_small_ids);
+    after("widen_indices", module)?;
+    if is_independent {
+        mark_parallel_regions::run(module, kernel);
+    }
+    after("mark_parallel_regions", module)?;
+    filter_work_items::run(module, kernel, has_small_ids);
+    after("filter_work_items", module)?;
+    Ok(layout)
+}
+
+/// Whether work-items may reach each other or the user by other means than barriers, so that the order of their
+/// statements may matter.
+fn has_communication(module: &Module) -> bool {
+    let mut found = false;
+    module.for_each_statement(&mut |statement| {
+        let kinds = [BuiltinKind::Atomic, BuiltinKind::Fence, BuiltinKind::Print];
+        found |= kinds.into_iter().any(|kind| statement.is_builtin(kind))
+            || statement.accesses().iter().any(|access| access.is_volatile);
+    });
+    found
+}
+
+fn layout(module: &Module, kernel: FunctionId, cpu: Cpu) -> GroupLayout {
+    let bytes_in = |storage: Storage| {
+        let variables = module.variables.iter().map(|(_, variable)| variable);
+        let sizes = variables.filter(|it| it.storage == storage).map(|it| {
+            let size = it
+                .ty
+                .pointer()
+                .map_or(module.size_of(it.ty), |_| POINTER_BYTES);
+            size.checked_next_multiple_of(it.align).unwrap_or(u64::MAX)
+        });
+        sizes.fold(0, u64::saturating_add)
+    };
+    let item_bytes = bytes_in(Storage::PerWorkItem);
+    // The initial value of an element may pass through a temporary, and the arguments are copied for the call.
+    let parameters = module.functions[kernel].parameters.iter();
+    let arguments = parameters.map(|&id| module.size_of(module.variables[id].ty));
+    let fixed_bytes = arguments
+        .chain([
+            item_bytes.saturating_mul(ARRAY_PADDING + 1),
+            stack_bytes(module, kernel),
+        ])
+        .fold(0, u64::saturating_add);
+    let fitting = match cpu.stack_bytes.checked_sub(fixed_bytes) {
+        Some(room) => room.checked_div(item_bytes).unwrap_or(u64::MAX),
+        None => 0,
+    };
+    let required_size = module.checked_kernel().and_then(|it| it.required_size);
+    let wanted = required_size.map_or(u64::MAX, |size| {
+        size.into_iter().fold(1, u64::saturating_mul)
+    });
+    let wanted = wanted.min(cpu.max_group_size);
+    GroupLayout {
+        max_group_size: match fitting.checked_ilog2() {
+            _ if wanted <= fitting => wanted,
+            Some(exponent) => 1 << exponent,
+            None => 0,
+        },
+        required_size,
+        private_bytes: fixed_bytes.saturating_add(item_bytes),
+        local_bytes: bytes_in(Storage::Local),
+        has_arrays: item_bytes > 0,
+    }
+}
+
+/// Replaces a function's body with what `rebuild` adds, given the old body.
+fn rebuild_body(
+    module: &mut Module,
+    id: FunctionId,
+    rebuild: impl FnOnce(&mut Builder<'_>, Block),
+) {
+    let body = take(&mut module.functions[id].body);
+    let mut builder = module.builder();
+    rebuild(&mut builder, body);
+    module.functions[id].body = builder.block;
+}
+
+/// Adds a barrier that the source does not have, at which the kernel will be cut.
+fn add_barrier(builder: &mut Builder<'_>) {
+    builder.push(StatementKind::Builtin(BuiltinCall {
+        result: None,
+        name: "barrier".into(),
+        kind: BuiltinKind::Barrier,
+        arguments: Vec::new(),
+        guards: Vec::new(),
+    }));
+}
+
+/// The built-in functions that are cheap enough to call again, besides the work-item functions.
+const CHEAP_FUNCTIONS: [&str; 2] = ["min", "max"];
+
+/// Whether an operator on integers or pointers is cheap, and harmless even for a work-item that waits.
+fn is_cheap(module: &Module, expression: &Expression) -> bool {
+    let is_integer = expression.ty.numeric().is_some_and(|ty| !ty.is_float());
+    match &expression.kind {
+        ExpressionKind::Call(call) => {
+            is_integer && (call.name.starts_with("get_") || CHEAP_FUNCTIONS.contains(&&*call.name))
+        }
+        ExpressionKind::Variable(_) => true,
+        ExpressionKind::Aggregate(_)
+        | ExpressionKind::Address(_)
+        | ExpressionKind::Difference(..) => false,
+        _ if may_trap(module, expression) => false,
+        _ => is_integer || expression.ty.pointer().is_some(),
+    }
+}
+
+/// Whether an operator is a division of integers that may have no result.
+fn may_trap(module: &Module, expression: &Expression) -> bool {
+    let is_integer = expression.ty.numeric().is_some_and(|ty| !ty.is_float());
+    matches!(expression.kind, ExpressionKind::Binary { operator: Binary::Divide | Binary::Remainder, right, .. }
+        if is_integer && module.integer_value(right).is_none_or(|divisor| divisor <= 0))
+}
+
+fn has_check(block: &[Statement]) -> bool {
+    contains(block, &mut |it| matches!(it.kind, StatementKind::Check(_)))
+}
+
+fn has_barrier(statement: &Statement) -> bool {
+    contains(std::slice::from_ref(statement), &mut |it| {
+        it.is_builtin(BuiltinKind::Barrier)
+    })
+}
