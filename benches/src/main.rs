@@ -5,6 +5,7 @@ mod builds;
 mod checked;
 mod child;
 mod compile;
+mod growth;
 mod launches;
 mod measure;
 mod ordinary;
@@ -20,9 +21,10 @@ use clbind::Queue;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 10] = [
+const SECTIONS: [(&str, Section); 11] = [
     ("checked", checked::run),
     ("first", checked::first_launches),
+    ("growth", growth::run),
     ("launches", launches::run),
     ("threads", threads::run),
     ("awkward", awkward::run),

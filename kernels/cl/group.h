@@ -15,9 +15,14 @@
 
 // A work-group of one work-item gets no barrier, which would keep a CPU's compiler from optimising the loop
 // around it.
+//
+// Each kernel starts with START_KERNEL. PoCL 7 adds barriers to the loops that it takes to be uniform, and may then
+// run the code after them twice in a work-group of one. After a test of the local id, it takes no loop to be uniform.
 #if GROUP == 1
+#define START_KERNEL() volatile size_t only_id = get_local_id(0); if (only_id != 0) return
 #define LOCAL_BARRIER()
 #else
+#define START_KERNEL()
 #define LOCAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 

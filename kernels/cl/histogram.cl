@@ -6,6 +6,7 @@ kernel FIXED_GROUP_SIZE void count_bytes(
     global uint (*counts)[DIGITS], global const uchar *restrict bytes, ulong n, uint chunk,
     uint chunks_per_row
 ) {
+    START_KERNEL();
     local uint tally[DIGITS * COPIES];
     bytes += chunk_start(chunk);
     uint length = chunk_length(n, chunk), vectors = length / 16;

@@ -8,6 +8,7 @@ kernel FIXED_GROUP_SIZE void transpose(
     global T *restrict out, global const T *restrict x, ulong rows, ulong columns, uint squares_down,
     ulong squares
 ) {
+    START_KERNEL();
 #if GROUP > 1
     // Going through local memory makes both reads and writes follow rows. The spare column avoids bank
     // conflicts.

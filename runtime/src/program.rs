@@ -182,10 +182,14 @@ impl Program {
     /// # Errors
     /// Returns an error if the program has no such kernel.
     pub fn local_memory(&self, kernel_name: &str) -> Result<u64> {
-        self.query_kernel(kernel_name, KernelHandle::local_memory)
+        match self.checked_kernel(kernel_name) {
+            Some(object) => Ok(object.local_memory),
+            None => self.query_kernel(kernel_name, KernelHandle::local_memory),
+        }
     }
 
-    /// Returns the bytes of private memory that a work-item of this kernel needs, as the driver counts them.
+    /// Returns the bytes of private memory that a work-item of this kernel needs, as the driver counts them. For a
+    /// checked function on a CPU, they are clbind's own count.
     ///
     /// ```
     /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
@@ -199,7 +203,13 @@ impl Program {
     /// # Errors
     /// Returns an error if the program has no such kernel.
     pub fn private_memory(&self, kernel_name: &str) -> Result<u64> {
-        self.query_kernel(kernel_name, KernelHandle::private_memory)
+        match self
+            .checked_kernel(kernel_name)
+            .and_then(|object| object.layout)
+        {
+            Some(layout) => Ok(layout.private_bytes),
+            None => self.query_kernel(kernel_name, KernelHandle::private_memory),
+        }
     }
 
     fn checked_kernel(&self, name: &str) -> Option<&KernelObject> {

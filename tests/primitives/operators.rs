@@ -220,6 +220,27 @@ fn an_operator_that_is_not_associative_strays_nowhere() {
     });
 }
 
+#[function(src = "uint stepped(uint x, uint count) {
+    if (count > 1) for (uint i = 0; i < count; i++) x = x * x % 1009 + i;
+    return x + 1;
+}")]
+fn stepped(x: u32, count: u32) -> u32;
+
+/// PoCL 7 can run the code after a uniform loop twice, if a work-group has one work-item and passes the loop by.
+#[test]
+fn a_function_with_a_loop_runs_once_for_each_item() {
+    in_each_layout(|Trial { queue, .. }| {
+        for len in [1, 100, 5000] {
+            let mut x = queue.upload(&Vec::from_iter(0..len))?;
+            update(queue, &mut x, repeat(0u32), stepped)?;
+            assert_equal(&x.to_vec()?, &Vec::from_iter(1..=len));
+            let total = reduce(queue, map((&x, repeat(1u32)), stepped), 0, Add)?;
+            assert_eq!(total, (2..len + 2).sum());
+        }
+        Ok(())
+    });
+}
+
 #[function(expr = "1000 / x")]
 fn thousand_over(x: i32) -> i32;
 

@@ -36,6 +36,7 @@ typedef struct {
 kernel FIXED_GROUP_SIZE void compact(
     global sums_Element *sums, global out_Element *restrict out, VALUES_OUT ulong n, ulong chunk INPUTS
 ) {
+    START_KERNEL();
     Sum identity = IDENTITY;
 #if GROUP == 1
     // Every item is stored, even if the next overwrites it, since on a CPU that is quicker than a branch.

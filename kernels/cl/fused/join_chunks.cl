@@ -15,6 +15,7 @@ kernel FIXED_GROUP_SIZE void join_chunks(
     global const Sum *restrict sums, global out_Element *restrict out, global const out_Element *restrict items,
     VALUES ulong n, ulong chunk INPUTS
 ) {
+    START_KERNEL();
     size_t number = get_group_id(0), from = number * chunk;
     uint to = number > 0 ? COUNT_OF(sums[number - 1]) : 0, count = COUNT_OF(sums[number]) - to;
     #pragma unroll 4

@@ -5,6 +5,7 @@
 // Combines the items of each chunk into one element of `out`. With COMMUTES, the work-items synchronise
 // only at the end.
 kernel FIXED_GROUP_SIZE void reduce(global Sum *restrict out, ulong n, ulong chunk INPUTS) {
+    START_KERNEL();
     local Prefix prefix;
     Sum identity = IDENTITY;
     Sum total = identity, sums[ROUNDS];

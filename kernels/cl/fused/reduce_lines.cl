@@ -5,6 +5,7 @@
 kernel FIXED_GROUP_SIZE void reduce_lines(
     global Sum *restrict out, ulong length, ulong width, ulong part, ulong n, ulong chunk INPUTS
 ) {
+    START_KERNEL();
     ulong parts = (length + part - 1) / part;
     FOR_EACH_TILE(get_group_id(0)) {
         ulong place = start + LOCAL_ID, row = place / width, first = row % parts * part;

@@ -13,6 +13,7 @@ typedef Sum Carry;
 kernel FIXED_GROUP_SIZE void scan(
     global Sum *restrict out, global carries_Element *carries, uint is_exclusive, ulong n, ulong chunk INPUTS
 ) {
+    START_KERNEL();
     local Prefix prefix;
     Sum identity = IDENTITY;
 #if LOOKS_BACK

@@ -8,6 +8,7 @@
 
 // Stores each item of INPUT in `out`, at the matching item of INDEX.
 kernel FIXED_GROUP_SIZE void scatter(global out_Element *restrict out, ulong length, ulong n, ulong chunk INPUTS) {
+    START_KERNEL();
     FOR_EACH_TILE(get_group_id(0)) {
         LOAD_TILE(TAKE)
     }

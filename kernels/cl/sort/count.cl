@@ -6,6 +6,7 @@
 kernel FIXED_GROUP_SIZE void count_digits(
     global uint *restrict counts, global const T *restrict keys, uint n, uint chunk, Pass pass
 ) {
+    START_KERNEL();
     local uint tally[DIGITS * COPIES];
     keys += chunk_start(chunk);
     uint length = chunk_length(n, chunk), vectors = length / LANES;

@@ -50,6 +50,7 @@ kernel FIXED_GROUP_SIZE void place_by_digit(
     global T *restrict keys_out, global V *restrict values_out, global const T *restrict keys,
     global const V *restrict values, global const uint *restrict starts, uint n, uint chunk, Pass pass
 ) {
+    START_KERNEL();
     local uint next[DIGITS];
     for (uint digit = LOCAL_ID; digit < DIGITS; digit += GROUP)
         next[digit] = starts[digit * get_num_groups(0) + get_group_id(0)];

@@ -160,7 +160,12 @@ fn choose_local_size(
         } else {
             global
         };
-        return dividing_local_size(sides, room, limits);
+        let local = dividing_local_size(sides, room, limits);
+        return if kernel.layout.is_some() {
+            local
+        } else {
+            widened(device, local, sides, room)
+        };
     }
     // Doubling each side in turn gives squarish work-groups, so that rounding the grid up adds few extra work-items.
     let mut local = [1; 3];
@@ -188,6 +193,23 @@ pub(super) fn dividing_local_size(
         room /= side;
         side
     })
+}
+
+/// Replaces a local size whose width is 1, on a driver that may run a work-item of such a work-group twice. The new one
+/// is the narrowest other that divides `global`, if there is one of at most `room` work-items.
+pub(super) fn widened(
+    device: &Device,
+    local: [usize; 3],
+    global: [usize; 3],
+    room: usize,
+) -> [usize; 3] {
+    if local[0] > 1 || !device.info().workarounds.repeats_narrow_work_groups {
+        return local;
+    }
+    let mut widths = 2..=room.min(global[0]).min(device.limits().max_local_size[0]);
+    widths
+        .find(|&width| global[0].is_multiple_of(width))
+        .map_or(local, |width| [width, 1, 1])
 }
 
 /// Returns the global size in whole work-groups, or fails if that needs rounding and the grid does not allow

@@ -1,7 +1,7 @@
 //! Chooses the local size for a launch that states none. That may cut the grid into several launches, each with a
 //! local size that divides it.
 
-use super::geometry::dividing_local_size;
+use super::geometry::{dividing_local_size, widened};
 use crate::build::{KernelObject, PREFERRED_GROUP_SIZE};
 use crate::driver::Range;
 use crate::{Device, Result};
@@ -63,25 +63,45 @@ fn launch_in_fixed_sizes(
         longest
     };
     let across = sides[(d + 1) % 3] * sides[(d + 2) % 3];
+
+    // Where no work-group may have a width of 1, a narrow grid gets work-groups of its whole width. A wide one ends in
+    // work-groups of two, and in one of three if its width is odd.
+    let most = kernel.preferred_group_size;
+    let avoids_one =
+        device.info().workarounds.repeats_narrow_work_groups && sides[0] > 1 && most >= 4;
+    let width = if avoids_one && d > 0 && sides[0] <= most {
+        sides[0]
+    } else {
+        1
+    };
+    let least = if avoids_one && d == 0 { 2 } else { 1 };
+    let odd_tail = sides[d] % least * 3;
+
     let mut part = *range;
-    let mut rest = sides[d];
+    let mut rest = sides[d] - odd_tail;
     for size in FIXED_LOCAL_SIZES {
         let size = size
-            .min(kernel.preferred_group_size)
+            .min(most / width)
             .min(limits.max_local_size[d])
-            .max(1);
+            .max(least);
         let groups = rest / size;
         let is_short_tail = rest < sides[d] && rest * across < PREFERRED_GROUP_SIZE;
-        if groups == 0 || size > 1 && (groups * across < limits.compute_units || is_short_tail) {
+        if groups == 0 || size > least && (groups * across < limits.compute_units || is_short_tail)
+        {
             continue;
         }
-        let mut local = [1; 3];
+        let mut local = [width, 1, 1];
         local[d] = size;
         part.global[d] = groups * size;
         part.local = Some(local);
         launch(&part)?;
         part.offset[d] += groups * size;
         rest -= groups * size;
+    }
+    if odd_tail > 0 {
+        part.global[0] = odd_tail;
+        part.local = Some([odd_tail, 1, 1]);
+        launch(&part)?;
     }
     Ok(())
 }
@@ -93,9 +113,13 @@ fn with_small_groups(device: &Device, kernel: &KernelObject, range: &Range) -> R
     let items = range.global.iter().product::<usize>();
     let most = kernel.preferred_group_size;
     let room = most.min(items / limits.compute_units.max(1)).max(1);
-    let choose = || dividing_local_size(range.global, room, limits.max_local_size);
+    let choose = || {
+        let local = dividing_local_size(range.global, room, limits.max_local_size);
+        widened(device, local, range.global, kernel.max_group_size)
+    };
+    let is_chosen = items > most || device.info().workarounds.repeats_narrow_work_groups;
     Range {
-        local: (items > most).then(choose),
+        local: is_chosen.then(choose),
         ..*range
     }
 }

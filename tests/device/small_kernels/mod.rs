@@ -3,6 +3,7 @@
 //! They are loaded as text and judged only by what a user can see, so they hold for any checker.
 
 mod evaluation;
+mod group_loops;
 mod limits;
 mod pointers;
 mod private_memory;
@@ -86,6 +87,12 @@ impl Launch {
 
     /// Returns `x` after a checked launch.
     fn checked(&self) -> Result<Vec<i32>> {
+        let (x, outcome) = self.checked_and_read()?;
+        outcome.map(|()| x)
+    }
+
+    /// Returns `x` after a checked launch, beside the launch's outcome.
+    fn checked_and_read(&self) -> Result<(Vec<i32>, Result<()>)> {
         let queue = clbind_tests::queue();
         let program = Checked::load(&queue, self.source())?;
         self.with_memory(&queue, |x, counting| {
@@ -100,17 +107,18 @@ impl Launch {
     unsafe fn plain(&self) -> Result<Vec<i32>> {
         let queue = clbind_tests::queue();
         let program = Plain::load(&queue, self.source())?;
-        self.with_memory(&queue, |x, counting| {
+        let (x, outcome) = self.with_memory(&queue, |x, counting| {
             // SAFETY: the caller promises that the launch is valid.
             unsafe { program.k(&queue, self.grid, x, counting, self.a) }
-        })
+        })?;
+        outcome.map(|()| x)
     }
 
     fn with_memory(
         &self,
         queue: &Queue,
         launch: impl FnOnce(&mut Slice<i32>, &Slice<i32>) -> Result<()>,
-    ) -> Result<Vec<i32>> {
+    ) -> Result<(Vec<i32>, Result<()>)> {
         let counting = queue.upload(&Vec::from_iter(0..COUNTING_LEN))?;
         let mut values = vec![0; self.len];
         values.resize(self.len + GUARD_LEN, GUARD_VALUE);
@@ -124,7 +132,7 @@ impl Launch {
             "this wrote behind `x`: {}",
             self.body
         );
-        finished.map(|()| values)
+        Ok((values, finished))
     }
 
     /// Asserts that a checked launch leaves these values at the start of `x`.

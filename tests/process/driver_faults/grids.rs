@@ -54,15 +54,15 @@ fn truncates_grids_to_32_bits() {
 }
 
 #[test]
-fn an_id_past_31_bits_keeps_its_checks_on_a_driver_that_truncates() {
-    for (driver, builds) in [(NVIDIA, 2), (POCL_3, 1)] {
+fn an_id_past_31_bits_keeps_its_checks() {
+    for driver in [NVIDIA, POCL_3] {
         posing_as(driver, |queue| {
             state().drops_launches = true;
             let mut x = queue.zeros(4096)?;
             last(queue, 1 << 30, &mut x)?;
             last(queue, 3 << 30, &mut x)?;
             // The second program is the variant that checks everything.
-            assert_eq!(count("clBuildProgram"), builds);
+            assert_eq!(count("clBuildProgram"), 2);
             Ok(())
         });
     }

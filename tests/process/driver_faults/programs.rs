@@ -1,8 +1,8 @@
 //! What a driver's compiler is given, and which programs are kept.
 
-use super::{AMD, INTEL_CPU, NVIDIA, POCL_3, POCL_6, POCL_7, RUSTICL, answer, posing_as};
+use super::{AMD, INTEL_CPU, NVIDIA, POCL_3, POCL_7, RUSTICL, answer, posing_as};
 use crate::{count, with_shim};
-use clbind::{Queue, Result, Slice, kernel};
+use clbind::{Grid, Queue, Result, Slice, kernel};
 use clbind_shim::state;
 use clbind_tests::queue;
 use opencl3::program::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
@@ -108,26 +108,37 @@ fn printed_program(queue: &Queue) -> Result<String> {
 }
 
 #[test]
-fn adds_barriers_to_loops() {
-    for (driver, has_joins) in [(POCL_3, false), (POCL_6, true), (POCL_7, true)] {
+fn only_a_cpus_driver_gets_work_groups_as_loops() {
+    for (driver, has_loops) in [
+        (POCL_3, true),
+        (POCL_7, true),
+        (INTEL_CPU, true),
+        (RUSTICL, false),
+        (NVIDIA, false),
+    ] {
         posing_as(driver, |queue| {
-            assert_eq!(printed_program(queue)?.contains("__asm__"), has_joins);
+            let program = printed_program(queue)?;
+            let (functions, _) = program.rsplit_once("\nkernel ").unwrap();
+            assert_eq!(functions.contains(")get_global_id("), !has_loops);
+            assert_eq!(program.contains("noinline"), has_loops);
             Ok(())
         });
     }
 }
 
 #[test]
-fn aborts_on_inline_assembly() {
-    for (driver, has_assembly) in [(POCL_6, false), (POCL_7, true)] {
-        posing_as(driver, |queue| {
-            assert_eq!(
-                printed_program(queue)?.contains("__asm__ volatile"),
-                has_assembly
-            );
-            Ok(())
-        });
-    }
+fn all_local_sizes_share_one_build_on_a_cpu() {
+    posing_as(POCL_3, |queue| {
+        let mut x = queue.zeros(600)?;
+        looping(queue, 1, &mut x, 0)?;
+        let builds = count("clBuildProgram");
+        for size in [2, 3, 64, 300] {
+            looping(queue, Grid::new(2 * size).local(size), &mut x, 0)?;
+        }
+        assert_eq!(count("clBuildProgram"), builds);
+        assert_eq!(state().local_sizes, [[1; 3]; 5]);
+        Ok(())
+    });
 }
 
 #[test]

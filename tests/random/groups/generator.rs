@@ -348,9 +348,27 @@ int id = {id}, n = (int)c;
             true => self.pick(&["(a & 3)", "(b & 3)", "2", "(bytes[b & 63] & 3)"]),
             false => self.pick(&["id % 3", "(bytes[id] & 3)"]),
         };
-        let head = match self.rng.u8(..3) {
-            0 => format!("for (int {counter} = {count}; {counter} > 0; {counter} >>= 1)"),
-            _ => format!("for (int {counter} = 0; {counter} < {count}; {counter}++)"),
+        let (head, tail) = match self.rng.u8(..6) {
+            0 => (
+                format!("for (int {counter} = {count}; {counter} > 0; {counter} >>= 1) {{"),
+                String::new(),
+            ),
+            1 => (
+                format!(
+                    "int {counter} = 9; v1++;\nfor ({counter} = 0; {counter} < {count}; {counter}++) {{"
+                ),
+                format!(" v1 += {counter};"),
+            ),
+            2 => (
+                format!(
+                    "int {counter} = 0, also_{counter} = 1;\nwhile ({counter} < {count}) {{ {counter}++; also_{counter} += 2;"
+                ),
+                format!(" v1 += {counter} * also_{counter};"),
+            ),
+            _ => (
+                format!("for (int {counter} = 0; {counter} < {count}; {counter}++) {{"),
+                String::new(),
+            ),
         };
         self.counters.extend(is_shared.then_some(counter));
         let target = if is_shared {
@@ -364,7 +382,7 @@ int id = {id}, n = (int)c;
         if is_shared {
             self.counters.pop();
         }
-        format!("{head} {{\n{body}}}")
+        format!("{head}\n{body}}}{tail}")
     }
 
     /// A uniform loop over neighbouring elements, like that of a matrix product.

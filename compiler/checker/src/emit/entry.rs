@@ -7,9 +7,10 @@
 //! A kernel that runs its work-groups as loops takes the lengths of its `local` arguments even if it has no checks, and
 //! takes the grid last of all.
 
-use super::Emitter;
 use super::pointer::Parts;
+use super::statement::may_fault;
 use super::types::space_keyword;
+use super::{Emitter, NOT_INLINED};
 use crate::ir::{
     CheckedKernel, EntryKind, Input, Memory, Pointer, RECORD_ARGUMENTS, RECORD_PARAMETERS, Storage,
     Type, Wrapper,
@@ -167,7 +168,7 @@ impl Emitter<'_> {
             wrapper.result,
             arguments.join(", ")
         ));
-        if self.has_checks {
+        if may_fault(&self.module.functions[wrapper.function]) && self.has_checks {
             self.record_fault();
         }
         self.line("    return result;");
@@ -175,7 +176,12 @@ impl Emitter<'_> {
     }
 
     fn record_fault(&mut self) {
-        let helper = self.helpers.record_fault();
+        let attribute = if self.module.isolates_checks() {
+            NOT_INLINED
+        } else {
+            ""
+        };
+        let helper = self.helpers.record_fault(attribute);
         self.line(&format!("    {helper}(&state, {RECORD_ARGUMENTS}, get_global_id(0), get_global_id(1), get_global_id(2));"));
     }
 }

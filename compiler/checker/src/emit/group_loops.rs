@@ -3,8 +3,8 @@
 //! The kernel only hands its place in the grid to a function that is never inlined. That function asks the driver for
 //! nothing, so the passes with which a driver rebuilds a kernel's control flow have no reason to touch it.
 
-use super::Emitter;
 use super::entry::Interface;
+use super::{Emitter, NOT_INLINED};
 use crate::analysis::{Base, base_of};
 use crate::ir::{
     ARRAY_PADDING, Block, ExpressionId, ExpressionKind, Filter, ObjectKind, PureCall,
@@ -63,7 +63,7 @@ impl Emitter<'_> {
         parameters.push("private const clbind_grid *grid, uint dimensions".to_owned());
         parameters.extend((0..3).map(|it| format!("ulong id{it}, ulong count{it}")));
         self.line(&format!(
-            "\n__attribute__((noinline)) static void clbind_run_group({}) {{",
+            "\n{NOT_INLINED}static void clbind_run_group({}) {{",
             parameters.join(", ")
         ));
 
@@ -97,7 +97,7 @@ impl Emitter<'_> {
         }
         self.line(&format!("    {};", interface.call));
         if self.has_checks {
-            self.helpers.record_fault();
+            self.helpers.record_fault("");
             let record = self
                 .helpers
                 .define("record_fault_of_group", "record_fault_of_group", &[]);
@@ -112,15 +112,17 @@ impl Emitter<'_> {
         let Some(loops) = self.module.group_loops() else {
             return;
         };
-        let length = loops.capacity + ARRAY_PADDING;
+        let length_for = |element_bytes: u64| loops.capacity + ARRAY_PADDING / element_bytes.max(1);
         for id in self.variables_in(Storage::Interleaved) {
             let ty = self.module.variables[id].ty;
             let element = self.module.innermost_element(ty);
             let count = self.module.size_of(ty) / self.module.size_of(element);
+            let length = length_for(self.module.size_of(element));
             let declaration = self.declare(element, &self.variable_name(id));
             self.line(&format!("    {declaration}[{count}][{length}];"));
         }
         for id in self.variables_in(Storage::PerWorkItem) {
+            let length = length_for(self.module.stored_bytes(id));
             let field = self.declare_variable_as(id, "value");
             let name = self.variable_name(id);
             self.line(&format!(

@@ -88,7 +88,7 @@ typedef $TYPE __attribute__(($ATTRIBUTES)) $NAME;
 
 // section: record_fault
 // Writes a work-item's fault to the launch's record, unless that has one already. The runtime reads this layout.
-static void $NAME(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
+$ATTRIBUTEstatic void $NAME(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
     global ulong *record = records + $WORDS * index;
     if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
         ((global uint *)record)[1] = state->origin;

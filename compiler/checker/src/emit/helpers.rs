@@ -78,11 +78,14 @@ impl Helpers {
         self.define("scale", "scale", &[("$FAR", &format!("{FAR_OFFSET:#x}UL"))])
     }
 
-    pub(super) fn record_fault(&mut self) -> String {
+    pub(super) fn record_fault(&mut self, attribute: &str) -> String {
         self.define(
             "record_fault",
             "record_fault",
-            &[("$WORDS", &RECORD_WORDS.to_string())],
+            &[
+                ("$WORDS", &RECORD_WORDS.to_string()),
+                ("$ATTRIBUTE", attribute),
+            ],
         )
     }
 

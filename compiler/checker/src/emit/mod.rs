@@ -90,6 +90,8 @@ struct Emitter<'a> {
     used_labels: FxHashSet<LabelId>,
 }
 
+const NOT_INLINED: &str = "__attribute__((noinline)) ";
+
 /// Deeper lines are indented no further, so that the text stays in proportion to the source.
 const MAX_INDENT: usize = 16;
 

@@ -1,11 +1,21 @@
 //! Functions and their statements.
 
-use super::Emitter;
 use super::expression::integer;
+use super::{Emitter, NOT_INLINED};
 use crate::ir::{
-    Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, FunctionId, LabelId, Statement,
-    StatementKind, Type, walk,
+    Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, Function, FunctionId, LabelId,
+    Statement, StatementKind, Type, contains, walk,
 };
+
+/// Whether a function has a check, or calls a function, which may have one.
+pub(super) fn may_fault(function: &Function) -> bool {
+    contains(&function.body, &mut |it| {
+        matches!(
+            it.kind,
+            StatementKind::Check(_) | StatementKind::Call { .. }
+        )
+    })
+}
 
 impl Emitter<'_> {
     pub(super) fn function(&mut self, id: FunctionId) {
@@ -26,8 +36,11 @@ impl Emitter<'_> {
             ));
         }
         let result = self.type_name(function.result);
+        let is_isolated =
+            module.isolates_checks() && module.roots().contains(&id) && may_fault(function);
+        let attribute = if is_isolated { NOT_INLINED } else { "" };
         self.line(&format!(
-            "static {result} {}({}) {{",
+            "{attribute}static {result} {}({}) {{",
             self.function_name(id),
             parameters.join(", ")
         ));

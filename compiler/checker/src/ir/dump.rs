@@ -35,6 +35,9 @@ impl fmt::Display for Module {
             let inputs = joined(kernel.inputs.iter().map(|&input| self.show_input(input)));
             writeln!(f, "kernel({inputs})")?;
         }
+        if self.isolates_checks() {
+            writeln!(f, "checks are not inlined")?;
+        }
         Ok(())
     }
 }

@@ -1,10 +1,13 @@
 //! The form of a kernel in which one work-item of the driver runs a whole work-group.
 
-use super::VariableId;
+use super::{Module, VariableId};
 
-/// Each array of the work-items' variables gets this many more elements than it needs. Arrays whose sizes are large
-/// powers of two would otherwise compete for the same sets of the cache.
-pub const ARRAY_PADDING: u64 = 16;
+/// The bytes of a pointer with its bounds.
+const POINTER_BYTES: u64 = 32;
+
+/// Each array of the work-items' variables is up to this many bytes longer than it needs to be. Arrays whose sizes are
+/// large powers of two would otherwise compete for the same sets of the cache.
+pub const ARRAY_PADDING: u64 = 64;
 
 /// What the emitted kernel needs to know to run its work-groups as loops.
 ///
@@ -27,4 +30,17 @@ pub enum SubGroupSize {
     /// As many as the local size has in its first dimension.
     Row,
     Fixed(u64),
+}
+
+impl Module {
+    /// The bytes that a variable takes in the emitted program, with the padding that its alignment needs.
+    pub fn stored_bytes(&self, id: VariableId) -> u64 {
+        let variable = &self.variables[id];
+        let size = variable
+            .ty
+            .pointer()
+            .map_or(self.size_of(variable.ty), |_| POINTER_BYTES);
+        size.checked_next_multiple_of(variable.align)
+            .unwrap_or(u64::MAX)
+    }
 }

@@ -195,6 +195,8 @@ pub struct UncheckedKernel {
     /// The kernel and its own helpers, as OpenCL C.
     pub text: String,
     pub wrappers: Vec<Wrapper>,
+    /// Set if the functions that branch on a check must stay out of the kernel's own control flow, and so are not inlined.
+    pub isolates_checks: bool,
 }
 
 /// The function through which an unchecked kernel calls a checked device function. It records any fault of the device
@@ -233,6 +235,11 @@ impl Module {
     /// How the kernel runs its work-groups, if it does so by loops of its own.
     pub fn group_loops(&self) -> Option<&GroupLoops> {
         self.checked_kernel()?.loops.as_ref()
+    }
+
+    /// See [`UncheckedKernel::isolates_checks`].
+    pub fn isolates_checks(&self) -> bool {
+        matches!(&self.entry.kind, EntryKind::Unchecked(kernel) if kernel.isolates_checks)
     }
 
     /// The entry for changing it, unless the kernel's own code is left unchecked.

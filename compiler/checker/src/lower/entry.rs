@@ -143,7 +143,11 @@ impl Lowerer<'_> {
         let mut conversions = std::mem::take(&mut self.conversions);
         let text = linked.print(self.unchecked_type_printer(), id, &mut conversions)?;
         self.conversions = conversions;
-        let kind = EntryKind::Unchecked(UncheckedKernel { text, wrappers });
+        let kind = EntryKind::Unchecked(UncheckedKernel {
+            text,
+            wrappers,
+            isolates_checks: false,
+        });
         Ok((linked.function_name(self.tree, id), kind))
     }
 

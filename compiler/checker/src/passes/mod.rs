@@ -4,6 +4,7 @@ mod align_variables;
 mod bound_loops;
 mod drop_restrict;
 mod group_loops;
+mod isolate_checks;
 mod number_sites;
 mod qualify_accesses;
 mod remove_proved_checks;
@@ -74,6 +75,10 @@ pub fn run(
     after("qualify_accesses", module)?;
     let sites = number_sites::run(module, &analyses.points_to, &reasons);
     after("number_sites", module)?;
+    if cpu.is_some() && variant == Variant::Functions {
+        isolate_checks::run(module);
+        after("isolate_checks", module)?;
+    }
     let layout = loops
         .map(|(kernel, cpu)| group_loops::run(module, kernel, &analyses.calls, variant, cpu, after))
         .transpose()?;

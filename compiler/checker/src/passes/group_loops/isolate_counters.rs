@@ -5,7 +5,7 @@
 
 use crate::ir::{
     Builder, Copier, ExpressionKind, FunctionId, Module, Statement, StatementKind, VariableId,
-    outward_exits, walk,
+    outward_exits, walk, walk_blocks_mut,
 };
 use rustc_hash::FxHashMap;
 use std::slice;
@@ -60,9 +60,11 @@ fn isolate(builder: &mut Builder<'_>, repeated: Statement, mentions: &mut Mentio
     body.push(repeated);
 
     let own_mentions = count_mentions(builder.module, &body);
+    let mut copier = Copier::default();
     let mut last_values = Vec::new();
     for (position, &counter) in counters.iter().enumerate() {
         let statement = &mut body[position];
+        copier.update_expressions(builder.module, statement);
         let is_used_elsewhere = mentions.get(&counter) != own_mentions.get(&counter);
         let value = match statement.kind {
             StatementKind::Declare { value, .. } if is_used_elsewhere => {
@@ -76,11 +78,16 @@ fn isolate(builder: &mut Builder<'_>, repeated: Statement, mentions: &mut Mentio
             StatementKind::Assign { value, .. } => value,
             _ => continue,
         };
-        let mut copier = Copier::default();
         let variable = copier.rename(builder.module, counter);
         statement.kind = StatementKind::Declare { variable, value };
-        copier.renew(builder.module, &mut body[position + 1..]);
         last_values.push((counter, variable));
+    }
+    for inner in body.last_mut().into_iter().flat_map(Statement::blocks_mut) {
+        walk_blocks_mut(inner, &mut |block| {
+            for statement in block {
+                copier.update_expressions(builder.module, statement);
+            }
+        });
     }
     for (counter, own) in last_values {
         let target = builder.variable(counter);

@@ -11,6 +11,7 @@ mod inline_barriers;
 mod interchange_loops;
 mod interleave_arrays;
 mod isolate_counters;
+mod layout;
 mod make_regions;
 mod mark_parallel_regions;
 mod place_variables;
@@ -22,9 +23,8 @@ mod widen_indices;
 
 use crate::analysis::{Calls, stack_bytes};
 use crate::ir::{
-    ARRAY_PADDING, Block, Builder, BuiltinCall, BuiltinKind, Expression, ExpressionKind,
-    FunctionId, GroupLoops, Input, Module, Statement, StatementKind, Storage, SubGroupSize,
-    contains,
+    Block, Builder, BuiltinCall, BuiltinKind, Expression, ExpressionKind, FunctionId, GroupLoops,
+    Input, Module, Statement, StatementKind, SubGroupSize, VariableId, contains,
 };
 use crate::refusal::Result;
 use clbind_model::checks::{GroupLayout, Variant};
@@ -41,9 +41,6 @@ pub struct Cpu {
     /// The size that the driver gives sub-groups, unless a kernel demands one.
     pub sub_group_size: SubGroupSize,
 }
-
-/// The bytes of a pointer with its bounds.
-const POINTER_BYTES: u64 = 32;
 
 /// Loops are interchanged only if this many work-items would still fit the stack.
 const LEAST_GROUP_FOR_INTERCHANGE: u64 = 2048;
@@ -85,22 +82,9 @@ pub fn run(
     // The module breaks the rules of scope between these two steps, so they count as one pass.
     let regions = make_regions::run(module, kernel, !is_independent)?;
     place_variables::run(module, kernel, &regions.points_to);
-    let layout = layout(module, kernel, cpu);
-    if let Some(entry) = module.checked_kernel_mut() {
-        let required = entry.required_sub_group_size.map(SubGroupSize::Fixed);
-        entry.loops = Some(GroupLoops {
-            capacity: layout.max_group_size.max(1),
-            sub_group_size: required.unwrap_or(cpu.sub_group_size),
-            has_small_ids,
-            fault_site: regions.fault_site,
-        });
-        // A launch whose arguments overlap does not run the lean variant, so that may count on `restrict`. The compiler
-        // then needs no tests of overlap before it uses vector instructions.
-        for input in &mut entry.inputs {
-            if let Input::Memory(memory) = input {
-                memory.is_restrict |= variant == Variant::Lean && is_independent;
-            }
-        }
+    describe_loops(module, cpu, has_small_ids, regions.fault_site);
+    if variant == Variant::Lean && is_independent {
+        restrict_arguments(module);
     }
     after("make_regions", module)?;
     interleave_arrays::run(module, kernel);
@@ -113,7 +97,44 @@ pub fn run(
     after("mark_parallel_regions", module)?;
     filter_work_items::run(module, kernel, has_small_ids);
     after("filter_work_items", module)?;
+
+    let layout = layout::of(module, kernel, cpu);
+    if let Some(loops) = module.checked_kernel_mut().and_then(|it| it.loops.as_mut()) {
+        loops.capacity = layout.max_group_size.max(1);
+    }
     Ok(layout)
+}
+
+/// Notes in the module's entry that its function now runs a whole work-group.
+fn describe_loops(
+    module: &mut Module,
+    cpu: Cpu,
+    has_small_ids: bool,
+    fault_site: Option<VariableId>,
+) {
+    if let Some(entry) = module.checked_kernel_mut() {
+        let required = entry.required_sub_group_size.map(SubGroupSize::Fixed);
+        entry.loops = Some(GroupLoops {
+            capacity: cpu.max_group_size,
+            sub_group_size: required.unwrap_or(cpu.sub_group_size),
+            has_small_ids,
+            fault_site,
+        });
+    }
+}
+
+/// Adds `restrict` to each pointer parameter, so that the compiler needs no tests of overlap before it uses vector
+/// instructions. A launch whose arguments overlap does not run the lean variant.
+fn restrict_arguments(module: &mut Module) {
+    let inputs = module
+        .checked_kernel_mut()
+        .into_iter()
+        .flat_map(|it| &mut it.inputs);
+    for input in inputs {
+        if let Input::Memory(memory) = input {
+            memory.is_restrict = true;
+        }
+    }
 }
 
 /// Whether work-items may reach each other or the user by other means than barriers, so that the order of their
@@ -126,50 +147,6 @@ fn has_communication(module: &Module) -> bool {
             || statement.accesses().iter().any(|access| access.is_volatile);
     });
     found
-}
-
-fn layout(module: &Module, kernel: FunctionId, cpu: Cpu) -> GroupLayout {
-    let bytes_in = |storage: Storage| {
-        let variables = module.variables.iter().map(|(_, variable)| variable);
-        let sizes = variables.filter(|it| it.storage == storage).map(|it| {
-            let size = it
-                .ty
-                .pointer()
-                .map_or(module.size_of(it.ty), |_| POINTER_BYTES);
-            size.checked_next_multiple_of(it.align).unwrap_or(u64::MAX)
-        });
-        sizes.fold(0, u64::saturating_add)
-    };
-    let item_bytes = bytes_in(Storage::PerWorkItem);
-    // The initial value of an element may pass through a temporary, and the arguments are copied for the call.
-    let parameters = module.functions[kernel].parameters.iter();
-    let arguments = parameters.map(|&id| module.size_of(module.variables[id].ty));
-    let fixed_bytes = arguments
-        .chain([
-            item_bytes.saturating_mul(ARRAY_PADDING + 1),
-            stack_bytes(module, kernel),
-        ])
-        .fold(0, u64::saturating_add);
-    let fitting = match cpu.stack_bytes.checked_sub(fixed_bytes) {
-        Some(room) => room.checked_div(item_bytes).unwrap_or(u64::MAX),
-        None => 0,
-    };
-    let required_size = module.checked_kernel().and_then(|it| it.required_size);
-    let wanted = required_size.map_or(u64::MAX, |size| {
-        size.into_iter().fold(1, u64::saturating_mul)
-    });
-    let wanted = wanted.min(cpu.max_group_size);
-    GroupLayout {
-        max_group_size: match fitting.checked_ilog2() {
-            _ if wanted <= fitting => wanted,
-            Some(exponent) => 1 << exponent,
-            None => 0,
-        },
-        required_size,
-        private_bytes: fixed_bytes.saturating_add(item_bytes),
-        local_bytes: bytes_in(Storage::Local),
-        has_arrays: item_bytes > 0,
-    }
 }
 
 /// Replaces a function's body with what `rebuild` adds, given the old body.

@@ -26,15 +26,15 @@ static bool clbind_check_bounds(private clbind_state *state, ulong index, ulong 
     return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
 }
 
-static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index) {
+static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
     global ulong *record = records + 6 * index;
     if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
         ((global uint *)record)[1] = state->origin;
         record[1] = state->offset;
         record[2] = state->length;
-        record[3] = get_global_id(0);
-        record[4] = get_global_id(1);
-        record[5] = get_global_id(2);
+        record[3] = x;
+        record[4] = y;
+        record[5] = z;
     }
 }
 
@@ -55,5 +55,5 @@ static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_
 kernel void checked_axpy(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n, ulong length_v0_y, ulong length_v1_x, global ulong *records, uint index) {
     clbind_state state = {0};
     f0_axpy(&state, (clbind_global_float_pointer){((global float *)v0_y), length_v0_y, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, v2_a, v3_n);
-    clbind_record_fault(&state, records, index);
+    clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));
 }

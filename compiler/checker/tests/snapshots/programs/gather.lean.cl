@@ -33,15 +33,15 @@ static bool clbind_check_bounds(private clbind_state *state, ulong index, ulong 
     return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
 }
 
-static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index) {
+static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
     global ulong *record = records + 6 * index;
     if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
         ((global uint *)record)[1] = state->origin;
         record[1] = state->offset;
         record[2] = state->length;
-        record[3] = get_global_id(0);
-        record[4] = get_global_id(1);
-        record[5] = get_global_id(2);
+        record[3] = x;
+        record[4] = y;
+        record[5] = z;
     }
 }
 
@@ -61,5 +61,5 @@ static void f0_gather(private clbind_state *state, clbind_global_float_pointer v
 kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
     clbind_state state = {0};
     f0_gather(&state, (clbind_global_float_pointer){((global float *)v0_out), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)v2_indices), length_v2_indices, 0UL, 3}, v3_n);
-    clbind_record_fault(&state, records, index);
+    clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));
 }

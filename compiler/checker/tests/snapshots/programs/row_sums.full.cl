@@ -33,15 +33,15 @@ static bool clbind_check_bounds(private clbind_state *state, ulong index, ulong 
     return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
 }
 
-static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index) {
+static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
     global ulong *record = records + 6 * index;
     if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
         ((global uint *)record)[1] = state->origin;
         record[1] = state->offset;
         record[2] = state->length;
-        record[3] = get_global_id(0);
-        record[4] = get_global_id(1);
-        record[5] = get_global_id(2);
+        record[3] = x;
+        record[4] = y;
+        record[5] = z;
     }
 }
 
@@ -77,5 +77,5 @@ static void f0_row_sums(private clbind_state *state, clbind_global_float_pointer
 kernel void checked_row_sums(global uchar *v0_sums, global const uchar *v1_x, global const uchar *v2_starts, ulong length_v0_sums, ulong length_v1_x, ulong length_v2_starts, global ulong *records, uint index) {
     clbind_state state = {0};
     f0_row_sums(&state, (clbind_global_float_pointer){((global float *)v0_sums), length_v0_sums, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)v2_starts), length_v2_starts, 0UL, 3});
-    clbind_record_fault(&state, records, index);
+    clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));
 }
