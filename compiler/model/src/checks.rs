@@ -44,6 +44,8 @@ pub struct GroupLayout {
     pub local_bytes: u64,
     /// Whether some variable is kept in an array that has an element for each work-item.
     pub has_arrays: bool,
+    /// Whether the kernel cannot tell which work-items share a work-group. Its local size then need not divide the grid.
+    pub ignores_groups: bool,
 }
 
 /// A number that a launch knows, and that a proof may rest on. A `usize` in it is the position of a parameter or, for

@@ -15,6 +15,10 @@ pub(crate) const PREFERRED_GROUP_SIZE: usize = 256;
 /// and so is always set again.
 pub(crate) const UNKNOWN_ARGUMENT: u64 = u64::MAX;
 
+/// How many numbers describe a grid to a kernel that runs its work-groups as loops: the global size, the local size and the
+/// offset in three dimensions. Each has its own place in `KernelObject::last_arguments`.
+pub(crate) const GRID_NUMBERS: usize = 9;
+
 /// A kernel of a built program, with what a launch needs to know of it.
 pub(crate) struct KernelObject {
     /// The driver's kernel object, whose arguments are only set under its queue's lock.
@@ -30,7 +34,8 @@ pub(crate) struct KernelObject {
     /// The bytes of local memory that the kernel declares itself, apart from its arguments.
     pub local_memory: u64,
     pub takes_local_memory: bool,
-    /// Whether the kernel cannot tell one launch from several that cover the same grid.
+    /// Whether the grid may be cut into work-groups of several sizes. For the driver's own work-groups, that takes several
+    /// launches, which the kernel must not be able to tell from one.
     pub may_be_split: bool,
     /// Whether the kernel has a barrier. Code around one often halves the work-group, so clbind then chooses a
     /// size that is a power of two.
@@ -85,7 +90,7 @@ impl KernelObject {
         // A checked program also takes up to one length or other number for each parameter, two arguments that
         // say where to report a failed check, and the grid.
         let count = if checks.is_some() {
-            2 * kernel.parameters.len() + 3
+            2 * kernel.parameters.len() + 2 + GRID_NUMBERS
         } else {
             kernel.parameters.len()
         };
@@ -111,7 +116,9 @@ impl KernelObject {
             required_group_size,
             local_memory,
             takes_local_memory,
-            may_be_split: ignores_groups && !takes_local_memory,
+            may_be_split: layout.map_or(ignores_groups && !takes_local_memory, |it| {
+                it.ignores_groups
+            }),
             has_barrier,
             needs_local_size: has_barrier || max_group_size < driver_limit,
             layout,

@@ -31,7 +31,9 @@ pub(crate) use checks::Checks;
 pub(crate) use compile::Built;
 pub use instance::{Definition, EmbeddedSource, Instance};
 pub(crate) use kernel_cache::KernelCache;
-pub(crate) use kernel_object::{KernelObject, PREFERRED_GROUP_SIZE, UNKNOWN_ARGUMENT, left_out};
+pub(crate) use kernel_object::{
+    GRID_NUMBERS, KernelObject, PREFERRED_GROUP_SIZE, UNKNOWN_ARGUMENT, left_out,
+};
 #[cfg(feature = "checked")]
 pub(crate) use mirror::Mirror;
 pub use signature::{Generic, KernelSignature, Parameter, Signatures};

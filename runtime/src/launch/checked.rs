@@ -109,9 +109,7 @@ impl KernelObject {
                 index += 2;
             }
             if self.layout.is_some() {
-                let grid = group_loops::grid_argument(device, self, range);
-                self.handle
-                    .set(index, size_of_val(&grid), grid.as_ptr().cast())?;
+                self.set_grid(index, &group_loops::grid_argument(device, self, range))?;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 
 use super::geometry::dividing_local_size;
 use crate::Device;
-use crate::build::KernelObject;
+use crate::build::{GRID_NUMBERS, KernelObject};
 use crate::driver::Range;
 
 /// The size of the work-groups that clbind chooses if nothing is kept for each work-item. It makes the driver's cost for
@@ -73,7 +73,8 @@ pub(super) fn grid_argument(
     device: &Device,
     kernel: &KernelObject,
     range: &Range,
-) -> [[u64; 3]; 3] {
+) -> [u64; GRID_NUMBERS] {
     let local = local_size(device, kernel, range);
-    [range.global, local, range.offset].map(|sides| sides.map(|side| side as u64))
+    let parts = [range.global, local, range.offset];
+    std::array::from_fn(|position| parts[position / 3][position % 3] as u64)
 }

@@ -1,7 +1,7 @@
 //! The setting of a kernel object's arguments.
 
 use super::argument::{Argument, Kind};
-use crate::build::{KernelObject, UNKNOWN_ARGUMENT};
+use crate::build::{GRID_NUMBERS, KernelObject, UNKNOWN_ARGUMENT};
 use crate::driver::{Memory, Range, Raw};
 use crate::error::{Result, error};
 use crate::memory::{Binding, Region};
@@ -113,6 +113,33 @@ impl KernelObject {
         // SAFETY: the caller guarantees that `memory` suits the parameter, and that no other thread uses this
         // object.
         unsafe { self.set_handle(index, identity, handle) }
+    }
+
+    /// Passes the grid to a kernel that runs its work-groups as loops, unless the driver already has the same one.
+    ///
+    /// # Safety
+    /// The parameter is the kernel's last, which has the type `clbind_grid`, and no other thread uses this object.
+    pub(super) unsafe fn set_grid(&self, index: usize, grid: &[u64; GRID_NUMBERS]) -> Result<()> {
+        let last = &self.last_arguments[index..index + GRID_NUMBERS];
+        if last
+            .iter()
+            .zip(grid)
+            .all(|(last, &number)| last.load(Relaxed) == number)
+        {
+            return Ok(());
+        }
+        // No local size is this large, so the next launch sets the grid again if the driver fails now.
+        last.iter()
+            .for_each(|it| it.store(UNKNOWN_ARGUMENT, Relaxed));
+        // SAFETY: the array has the parameter's layout, and the caller guarantees that no other thread uses this object.
+        unsafe {
+            self.handle
+                .set(index, size_of_val(grid), grid.as_ptr().cast())
+        }?;
+        last.iter()
+            .zip(grid)
+            .for_each(|(it, &number)| it.store(number, Relaxed));
+        Ok(())
     }
 
     /// Passes the handle of a memory object or a sampler, which `identity` tells from all other arguments.

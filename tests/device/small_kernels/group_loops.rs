@@ -72,12 +72,11 @@ fn ids_sizes_and_offsets_are_those_of_the_users_grid() {
 
 #[test]
 fn a_grid_that_no_local_size_divides_runs_each_work_item_once() {
-    let body = "x[(get_global_id(1) - 2) * a + get_global_id(0) - 1] += 1;";
+    let body = "x[(get_global_id(1) - 2) * get_global_size(0) + get_global_id(0) - get_global_offset(0)] += 1;";
     for [width, height] in [[1009, 3], [7, 431], [1, 1]] {
         let launch = Launch::of(body).grid(Grid::new([width, height]).offset([1, 2]));
         launch
             .len(width * height)
-            .a(width as i32)
             .assert_gives(&vec![1; width * height]);
     }
 }
@@ -212,6 +211,18 @@ fn one_work_items_fault_does_not_end_anothers_loop() -> clbind::Result<()> {
     Ok(())
 }
 
+/// Returns `x` after a checked launch. Where the device lacks the kernel's functions, the build must fail instead. Oclgrind
+/// builds them but cannot run them.
+fn where_the_device_has_the_functions(launch: &Launch) -> Option<Vec<i32>> {
+    if is_simulated(&queue()) {
+        return None;
+    }
+    let outcome = launch.checked();
+    outcome
+        .inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Build, "{error}"))
+        .ok()
+}
+
 #[test]
 fn collective_functions_combine_a_work_group_in_order() {
     let body = "
@@ -246,9 +257,8 @@ fn collective_functions_combine_a_work_group_in_order() {
         .options("-cl-std=CL3.0")
         .len(expected.len());
     let launch = launch.grid(Grid::new([8, 3]).local([4, 3]));
-    match launch.checked() {
-        Ok(x) => assert_eq!(x, expected),
-        Err(error) => assert!(!has_loops(), "{error}"),
+    if let Some(x) = where_the_device_has_the_functions(&launch) {
+        assert_eq!(x, expected);
     }
 }
 
@@ -263,9 +273,8 @@ fn collective_functions_combine_each_sub_group() {
         .options("-cl-std=CL3.0")
         .grid(Grid::new(20).local(20))
         .len(81);
-    let x = match launch.checked() {
-        Ok(x) => x,
-        Err(error) => return assert!(!has_loops(), "{error}"),
+    let Some(x) = where_the_device_has_the_functions(&launch) else {
+        return;
     };
     let size = x[80];
     for i in 0..20 {

@@ -76,19 +76,17 @@ fn counts_work_groups_in_32_bits() {
         for grid in [
             Grid::new(MOST + 1).local(1),
             Grid::new([1 << 20, 1 << 16]).local([4, 4]),
-            Grid::new(1 << 40),
+            Grid::new(1 << 44),
         ] {
             assert_error(nothing(queue, grid), Limit, &["4294967296 work-groups"]);
         }
         // This is a prime, and the kernel cannot be split.
         let prime = MOST + 16;
-        assert_error(
-            last(queue, prime, &mut x),
-            Limit,
-            &["4294967311 work-groups"],
-        );
+        // SAFETY: no launch reaches the driver.
+        let outcome = unsafe { plain_last(queue, prime, &mut x) };
+        assert_error(outcome, Limit, &["4294967311 work-groups"]);
         assert_eq!(count("clEnqueueNDRangeKernel"), 0);
-        nothing(queue, prime)?;
+        last(queue, prime, &mut x)?;
         nothing(queue, Grid::new(2 * MOST).local(2))
     });
 }

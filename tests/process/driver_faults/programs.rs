@@ -136,7 +136,8 @@ fn all_local_sizes_share_one_build_on_a_cpu() {
             looping(queue, Grid::new(2 * size).local(size), &mut x, 0)?;
         }
         assert_eq!(count("clBuildProgram"), builds);
-        assert_eq!(state().local_sizes, [[1; 3]; 5]);
+        let local_sizes = state().local_sizes.clone();
+        assert_eq!(local_sizes, [[1, 0, 0]; 5]);
         Ok(())
     });
 }

@@ -17,17 +17,25 @@ use std::slice;
 /// A longer loop is left alone, since a second version of it would add too much to the time of the build.
 const MAX_STATEMENTS: usize = 400;
 
+/// Later loops are left alone, since each one that is cut adds as much to the time of the build as several others.
+const MAX_LOOPS: usize = 12;
+
 pub fn run(module: &mut Module, kernel: FunctionId) {
     let mut variations = Variations::default();
     for &parameter in &module.functions[kernel].parameters {
         variations.set(parameter, Variation::Uniform);
     }
-    let mut search = Search { variations };
+    let mut search = Search {
+        variations,
+        count: 0,
+    };
     rebuild_body(module, kernel, |builder, body| search.add(builder, body));
 }
 
 struct Search {
     variations: Variations,
+    /// How many loops have two versions so far.
+    count: usize,
 }
 
 impl Search {
@@ -35,7 +43,8 @@ impl Search {
     fn add(&mut self, builder: &mut Builder<'_>, block: Block) {
         for mut statement in block {
             builder.span = statement.span;
-            if self.pays(builder.module, &statement) {
+            if self.count < MAX_LOOPS && self.pays(builder.module, &statement) {
+                self.count += 1;
                 add_versions(builder, statement);
                 continue;
             }

@@ -5,7 +5,12 @@ use crate::analysis::stack_bytes;
 use crate::ir::{ARRAY_PADDING, FunctionId, Module, Storage};
 use clbind_model::checks::GroupLayout;
 
-pub(super) fn of(module: &Module, kernel: FunctionId, cpu: Cpu) -> GroupLayout {
+pub(super) fn of(
+    module: &Module,
+    kernel: FunctionId,
+    cpu: Cpu,
+    ignores_groups: bool,
+) -> GroupLayout {
     let mut item_bytes = 0u64;
     let mut local_bytes = 0u64;
     let mut fixed_bytes = stack_bytes(module, kernel);
@@ -50,5 +55,6 @@ pub(super) fn of(module: &Module, kernel: FunctionId, cpu: Cpu) -> GroupLayout {
         private_bytes: fixed_bytes.saturating_add(item_bytes),
         local_bytes,
         has_arrays: item_bytes > 0,
+        ignores_groups,
     }
 }

@@ -27,6 +27,7 @@ use crate::ir::{
     Input, Module, Statement, StatementKind, SubGroupSize, VariableId, contains,
 };
 use crate::refusal::Result;
+use clbind_model::Space;
 use clbind_model::checks::{GroupLayout, Variant};
 use clbind_syntax::Binary;
 use std::mem::take;
@@ -59,6 +60,7 @@ pub fn run(
 ) -> Result<GroupLayout> {
     // A launch whose ids do not fit an `int` does not run the lean variant.
     let has_small_ids = variant == Variant::Lean;
+    let ignores_groups = !calls.function_synchronizes(kernel) && !asks_about_groups(module);
     let is_independent = !has_communication(module);
     unroll_short_loops::run(module);
     after("unroll_short_loops", module)?;
@@ -98,7 +100,7 @@ pub fn run(
     filter_work_items::run(module, kernel, has_small_ids);
     after("filter_work_items", module)?;
 
-    let layout = layout::of(module, kernel, cpu);
+    let layout = layout::of(module, kernel, cpu, ignores_groups);
     if let Some(loops) = module.checked_kernel_mut().and_then(|it| it.loops.as_mut()) {
         loops.capacity = layout.max_group_size.max(1);
     }
@@ -135,6 +137,19 @@ fn restrict_arguments(module: &mut Module) {
             memory.is_restrict = true;
         }
     }
+}
+
+/// Whether the kernel has local memory, or calls a work-item function whose result depends on the local size.
+fn asks_about_groups(module: &Module) -> bool {
+    let depends_on_size =
+        |name: &str| name.starts_with("get_") && (name.contains("local") || name.contains("group"));
+    let mut expressions = module.expressions.iter().map(|(_, it)| &it.kind);
+    expressions
+        .any(|kind| matches!(kind, ExpressionKind::Call(call) if depends_on_size(&call.name)))
+        || module
+            .objects
+            .iter()
+            .any(|(_, object)| object.space == Space::Local)
 }
 
 /// Whether work-items may reach each other or the user by other means than barriers, so that the order of their
