@@ -95,7 +95,7 @@ impl Workarounds {
             && identity.device.starts_with("Apple");
         let work_group_stack = is_pocl_cpu.then(default_stack_bytes);
         // Oclgrind is the judge of the form that GPUs get. rusticl runs a CPU as it runs a GPU, with a work-item in each
-        // lane of a vector, and ends any work-item's loops after 65,535 iterations.
+        // lane of a vector, so loops would leave all lanes but one idle.
         let group_loops = (is_cpu && !is_oclgrind && !is_rusticl).then(|| GroupLoops {
             stack_bytes: work_group_stack.unwrap_or(UNKNOWN_STACK_BYTES) / 4,
             has_rows_as_sub_groups: is_pocl,

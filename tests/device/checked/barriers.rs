@@ -100,7 +100,7 @@ fn assert_writes(launch: Launch, expected: [i32; 4]) -> Result<()> {
 
 /// Each work-item makes its own checks.
 #[test]
-fn loses_checks_at_barriers() -> Result<()> {
+fn follows_the_first_work_item() -> Result<()> {
     assert_writes(in_an_if, [11; 4])?;
     assert_writes(after_a_return, [1, 0, 1, 1])
 }
@@ -121,7 +121,8 @@ fn a_work_item_may_jump_out_of_an_expression_beside_a_barrier() -> Result<()> {
     assert_writes(out_of_an_expression, [1, 0, 1, 1])
 }
 
+/// Some work-items also jump out of the `switch`.
 #[test]
-fn a_work_item_may_jump_out_of_a_switch_that_has_a_barrier() -> Result<()> {
+fn aborts_on_barriers_in_switches() -> Result<()> {
     assert_writes(out_of_a_switch, [11, 10, 11, 11])
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-/// No test can show these: clbind does nothing about them, and most would end the test program.
+/// No test can show these: clbind does nothing about them or no small kernel is known to bring them on, and
+/// most would end the test program.
 const WITHOUT_A_TEST: [&str; 5] = [
-    "aborts_on_barriers_in_switches",
+    "aborts_on_inline_assembly",
     "drops_private_stores",
     "fails_on_extreme_kernels",
     "fails_on_generic_local_pointers",
