@@ -20,9 +20,6 @@ pub fn run(queue: &Queue) -> Outcome {
     let (side, repeats) = if is_gpu { (8192, 5) } else { (1024, 1) };
     let mut ratios = Vec::new();
     for name in NAMES.into_iter().chain(TUNED_NAMES) {
-        if std::env::var("ONLY").is_ok_and(|it| !it.contains(name)) {
-            continue;
-        }
         let (launch, len) = prepare(queue, name, side)?;
         let [got, expected] = [true, false].map(|is_checked| {
             let mut out = queue.zeros(len)?;
@@ -40,11 +37,7 @@ pub fn run(queue: &Queue) -> Outcome {
             (0..repeats).try_for_each(|_| launch(queue, is_checked, &mut out.borrow_mut()))?;
             Ok(queue.finish()?)
         };
-        let rounds = if is_gpu {
-            21
-        } else {
-            std::env::var("ROUNDS").map_or(101, |it| it.parse().unwrap())
-        };
+        let rounds = if is_gpu { 21 } else { 101 };
         let times = medians(
             rounds,
             &mut [("", &mut || way(false)), ("", &mut || way(true))],
@@ -54,9 +47,6 @@ pub fn run(queue: &Queue) -> Outcome {
         ratios.push(times[1] / times[0]);
     }
     print_mean(&ratios);
-    if std::env::var("ROUNDS").is_ok() {
-        return Ok(());
-    }
     new_lengths(queue)
 }
 

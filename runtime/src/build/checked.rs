@@ -192,6 +192,7 @@ impl CheckedBuild<'_> {
             stack_bytes: loops.stack_bytes as u64,
             max_group_size: device.info.limits.max_group_size as u64,
             sub_group_size,
+            reorders_sums: device.info.workarounds.reorders_sums,
         }))
     }
 

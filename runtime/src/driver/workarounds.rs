@@ -47,6 +47,7 @@ flags! {
     multiplies_private_memory,
     poses_as_an_accelerator,
     refuses_null_buffers,
+    reorders_sums,
     repeats_narrow_work_groups,
     reuses_handles_early,
     truncates_grids_to_32_bits,
@@ -120,6 +121,7 @@ impl Workarounds {
             multiplies_private_memory: is_intel_cpu || platform == "Intel(R) OpenCL",
             poses_as_an_accelerator: identity.device.contains("FPGA Emulation"),
             refuses_null_buffers: platform == "clvk",
+            reorders_sums: is_intel_cpu,
             repeats_narrow_work_groups: is_pocl_cpu && major >= 7,
             reuses_handles_early: is_nvidia,
             // Many drivers truncate a grid's size to 32 bits, so only those that were seen to run larger grids are

@@ -13,6 +13,9 @@ const LARGE_GROUP_SIZE: usize = 4096;
 /// The number of work-groups for each compute unit that evens out the load between the units.
 const GROUPS_PER_UNIT: usize = 8;
 
+/// Work-groups get smaller than this only where some compute unit would otherwise have none.
+const SMALL_GROUP_SIZE: usize = 32;
+
 /// Returns the most work-items that clbind would put in a work-group of this grid.
 fn room(device: &Device, kernel: &KernelObject, global: [usize; 3]) -> usize {
     // The arrays of a small work-group stay in the first-level cache.
@@ -23,7 +26,8 @@ fn room(device: &Device, kernel: &KernelObject, global: [usize; 3]) -> usize {
         LARGE_GROUP_SIZE.min(kernel.max_group_size)
     };
     let items = global.into_iter().fold(1, usize::saturating_mul);
-    let share = items / (GROUPS_PER_UNIT * device.limits().compute_units.max(1));
+    let for_each_unit = items / device.limits().compute_units.max(1);
+    let share = (for_each_unit / GROUPS_PER_UNIT).max(for_each_unit.min(SMALL_GROUP_SIZE));
     most.min(1 << share.max(1).ilog2())
 }
 

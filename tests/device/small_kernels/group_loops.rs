@@ -337,3 +337,42 @@ fn calls_that_would_multiply_their_barriers_without_end_are_refused() {
         launch.assert_gives(&[1]);
     }
 }
+
+/// Where LLVM may take work-items to be independent, it merges the two fixed accesses, past the one between them.
+#[test]
+fn one_work_items_accesses_keep_their_order() {
+    let stores =
+        "int i = get_global_id(0); x[2 * i] = 1; x[2 * i + (a & 1)] += 10; x[2 * i + 1] = 2;";
+    let loads = "
+        local int pairs[128];
+        int i = get_local_id(0);
+        pairs[2 * i] = 1;
+        pairs[2 * i + 1] = 2;
+        BARRIER;
+        int first = pairs[2 * i];
+        pairs[2 * i + 1 - (a & 1)] = 10;
+        x[i] = first + pairs[2 * i + 1];";
+    let launch = |body| {
+        Launch::of(body)
+            .after(BARRIER)
+            .grid(Grid::new(64).local(64))
+            .len(128)
+    };
+    launch(stores).assert_gives(&[11, 2].repeat(64));
+    launch(loads).assert_gives(&[11; 64]);
+}
+
+#[test]
+fn reorders_sums() {
+    let body = "
+        float sum = 0;
+        for (int k = 0; k < a; k++) {
+            float term = counting[k] * 0.37f;
+            sum += term;
+        }
+        x[0] = as_int(sum);";
+    let sum = (0..1000).fold(0.0, |sum, k| sum + k as f32 * 0.37);
+    Launch::of(body)
+        .a(1000)
+        .assert_gives(&[sum.to_bits() as i32]);
+}

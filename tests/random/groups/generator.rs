@@ -1,7 +1,8 @@
 //! Writes random kernels whose control flow is what a CPU's driver finds hard: barriers under conditions and in helpers,
 //! jumps that all or only some work-items take, and guards whose bounds may be extreme.
 //!
-//! Each kernel is valid for any scalars and any grid. Work-item `id` owns one column of `x`, and local memory is only
+//! Each kernel is valid for any scalars and any grid. Work-item `id` owns one column of the first two rows of `x`
+//! and one pair of neighbours in the other two, and local memory is only
 //! exchanged between barriers, so nothing races.
 
 use fastrand::Rng;
@@ -163,6 +164,13 @@ int id = {id}, n = (int)c;
                 .pick(&["i = get_global_id(0) + 1;", "p = x + n + id;", "i++;"])
                 .into(),
             9 => format!("{} ^= {};", self.element(), self.value()),
+            10 if self.may_have_barrier() => {
+                let [first, second] = self.pick(&[["0", "1"], ["1", "0"]]);
+                let pair = "x[2 * n + 2 * id";
+                format!(
+                    "BARRIER; v1 += {pair} + {first}]; {pair} + (a & 1)] = v0; v0 += {pair} + {second}]; BARRIER;"
+                )
+            }
             0..12 => format!("{} = v0 * 3 + {};", self.pick(&["v0", "v1"]), self.value()),
             12..16 => self.if_statement(depth - 1),
             16..19 => self.loop_statement(depth - 1),
@@ -172,10 +180,11 @@ int id = {id}, n = (int)c;
         }
     }
 
-    /// An element of the work-item's column.
+    /// One of the work-item's own elements of `x`.
     fn element(&mut self) -> String {
         match self.rng.usize(..=ROWS) {
             ROWS => "*p".into(),
+            2 | 3 => format!("x[2 * n + 2 * id + {}]", self.pick(&["0", "1", "(a & 1)"])),
             row => format!("x[{row} * n + id]"),
         }
     }

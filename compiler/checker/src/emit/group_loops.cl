@@ -21,7 +21,7 @@ typedef struct {
 
 // section: place_group
 // Fills in one dimension of a work-group. If a kernel cannot observe its work-groups, the local size need not divide
-// the global size, and the last work-group is smaller.
+// the global size, and the last work-group is smaller. The mask tells the compiler that a size is not negative.
 static void $NAME(private clbind_group *group, private const clbind_grid *grid, uint dimension, ulong id, ulong count) {
     ulong start = id * grid->local_size[dimension];
     group->id[dimension] = id;

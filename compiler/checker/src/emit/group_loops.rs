@@ -196,12 +196,12 @@ impl Emitter<'_> {
             Some(filter) => self.find_range(filter),
             None => self.line("int start = 0, end = width;"),
         }
-        // A row may be too short for several vectors at once.
         let assumption = if is_parallel {
             " vectorize(assume_safety)"
         } else {
             ""
         };
+        // The count of 1 asks for one vector in each iteration, since a row may be too short for several.
         self.line(&format!(
             "#pragma clang loop interleave_count(1){assumption}"
         ));

@@ -50,14 +50,12 @@ impl Emitter<'_> {
     pub(super) fn loop_statement(&mut self, repeated: &Loop) {
         let tested = TestedBody::of(self.module, repeated);
         let body = match (&repeated.pragma, tested) {
-            (Some(pragma), Some(tested)) => {
-                self.tested_head(pragma, &tested);
+            (Some(_), Some(tested)) => {
+                self.tested_head(repeated, &tested);
                 tested.rest
             }
-            (pragma, _) => {
-                if let Some(pragma) = pragma {
-                    self.line(&format!("#pragma {pragma}"));
-                }
+            _ => {
+                self.pragmas(repeated);
                 self.line("for (;;) {");
                 &repeated.body
             }
@@ -75,9 +73,18 @@ impl Emitter<'_> {
         self.end_of(repeated.label);
     }
 
+    fn pragmas(&mut self, repeated: &Loop) {
+        if let Some(pragma) = &repeated.pragma {
+            self.line(&format!("#pragma {pragma}"));
+        }
+        if repeated.is_sequential {
+            self.line("#pragma clang loop vectorize(disable)");
+        }
+    }
+
     /// Emits the head of a `for` whose condition is a comma expression of the test's operands and the test. The
     /// operands' variables are declared ahead of it.
-    fn tested_head(&mut self, pragma: &str, tested: &TestedBody) {
+    fn tested_head(&mut self, repeated: &Loop, tested: &TestedBody) {
         for statement in tested.operands {
             if let StatementKind::Check(check) = &statement.kind {
                 self.line(&format!("bool c{};", check.id));
@@ -86,7 +93,7 @@ impl Emitter<'_> {
                 self.line(&format!("{declaration};"));
             }
         }
-        self.line(&format!("#pragma {pragma}"));
+        self.pragmas(repeated);
         self.line("for (;");
         for statement in tested.operands {
             if let Some(assignment) = self.operand_assignment(statement) {

@@ -167,8 +167,9 @@ impl Module {
                 };
                 let pragma = repeated.pragma.as_ref().map(|text| format!(", {text}"));
                 format!(
-                    "l{}: loop{bound}{}",
+                    "l{}: loop{bound}{}{}",
                     repeated.label,
+                    word_if(repeated.is_sequential, ", sequential"),
                     pragma.unwrap_or_default()
                 )
             }

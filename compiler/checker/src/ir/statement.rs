@@ -212,6 +212,8 @@ pub struct Loop {
     pub bound: Bound,
     /// The text after `#pragma` that advises the compiler, such as `unroll 4`.
     pub pragma: Option<Arc<str>>,
+    /// Set if the compiler must not vectorise the loop.
+    pub is_sequential: bool,
 }
 
 /// The safeguard that is added to a loop which may never end.

@@ -225,6 +225,7 @@ impl Lowerer<'_> {
             body,
             bound: Bound::None,
             pragma: repeated.pragma.clone(),
+            is_sequential: false,
         }));
         Ok(())
     }

@@ -16,6 +16,7 @@ const CPU: Cpu = Cpu {
     stack_bytes: 2 << 20,
     max_group_size: 4096,
     sub_group_size: SubGroupSize::Row,
+    reorders_sums: true,
 };
 
 /// What the checker has made of a kernel.

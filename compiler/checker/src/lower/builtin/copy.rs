@@ -72,6 +72,7 @@ impl Lowerer<'_> {
             body,
             bound: Bound::None,
             pragma: None,
+            is_sequential: false,
         }));
         Ok(event)
     }

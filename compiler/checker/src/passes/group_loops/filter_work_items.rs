@@ -23,7 +23,7 @@ pub fn run(module: &mut Module, kernel: FunctionId, has_small_ids: bool) {
             let mut search = Search {
                 has_small_ids,
                 courses: FxHashMap::default(),
-                ending: Vec::new(),
+                final_labels: Vec::new(),
                 operands: Block::new(),
             };
             let test = search.take_guard(builder, body);
@@ -52,7 +52,7 @@ struct Search {
     /// The course of each variable that the region has declared so far. All others belong to the whole work-group.
     courses: FxHashMap<VariableId, Course>,
     /// The labels whose ends are the end of the region.
-    ending: Vec<LabelId>,
+    final_labels: Vec<LabelId>,
     /// The declarations ahead of the guard, once that has been found.
     operands: Block,
 }
@@ -77,7 +77,7 @@ impl Search {
                 body,
                 contraction: None,
             } if is_last => {
-                self.ending.push(*label);
+                self.final_labels.push(*label);
                 self.take_guard(builder, body)?
             }
             StatementKind::If { arms, otherwise } if otherwise.is_empty() => {
@@ -85,7 +85,7 @@ impl Search {
                     return None;
                 };
                 let test = arm.test;
-                let exits = matches!(arm.body[..], [Statement { kind: StatementKind::Exit(label), .. }] if self.ending.contains(&label));
+                let exits = matches!(arm.body[..], [Statement { kind: StatementKind::Exit(label), .. }] if self.final_labels.contains(&label));
                 if !is_repeatable(builder.module, test)
                     || !self.is_convex(builder.module, test, !exits)
                 {

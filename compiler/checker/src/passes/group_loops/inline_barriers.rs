@@ -6,8 +6,8 @@
 use super::rebuild_body;
 use crate::analysis::Calls;
 use crate::ir::{
-    Block, Builder, Copier, ExpressionId, FunctionId, LabelId, Module, StatementKind, Type,
-    VariableId, count_statements, walk_blocks_mut,
+    Block, Builder, Contraction, Copier, ExpressionId, FunctionId, LabelId, Module, StatementKind,
+    Type, VariableId, count_statements, walk_blocks_mut,
 };
 use crate::refusal::{Result, refuse};
 use std::mem::take;
@@ -19,6 +19,7 @@ pub fn run(module: &mut Module, kernel: FunctionId, calls: &Calls) -> Result<()>
     let mut inliner = Inliner {
         calls,
         room: MAX_ADDED_STATEMENTS,
+        default_contraction: has_block_with_contraction(module).then_some(Contraction::On),
     };
     let mut outcome = Ok(());
     rebuild_body(module, kernel, |builder, mut body| {
@@ -38,6 +39,20 @@ pub fn run(module: &mut Module, kernel: FunctionId, calls: &Calls) -> Result<()>
         }
     }
     outcome
+}
+
+fn has_block_with_contraction(module: &Module) -> bool {
+    let mut found = false;
+    module.for_each_statement(&mut |statement| {
+        found |= matches!(
+            statement.kind,
+            StatementKind::Block {
+                contraction: Some(_),
+                ..
+            }
+        );
+    });
+    found
 }
 
 /// Declares each parameter that `body` assigns to as a variable, and gives the kernel a new parameter in its place.
@@ -83,6 +98,8 @@ struct Inliner<'a> {
     calls: &'a Calls,
     /// How many more statements may be added.
     room: usize,
+    /// The setting for a function that has none, if it could otherwise take that of the block which calls it.
+    default_contraction: Option<Contraction>,
 }
 
 impl Inliner<'_> {
@@ -128,7 +145,7 @@ impl Inliner<'_> {
         };
         self.room = room;
         let mut body = function.body.clone();
-        let contraction = function.contraction;
+        let contraction = function.contraction.or(self.default_contraction);
         let parameters = function.parameters.clone();
 
         if let Some(variable) = result {

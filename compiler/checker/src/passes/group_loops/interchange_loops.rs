@@ -130,7 +130,7 @@ impl Search {
                             && !has_loop(slice::from_ref(statement))
                 }
                 StatementKind::Load { access, .. } | StatementKind::Store { access, .. } => {
-                    self.is_cheap(module, access)
+                    self.touches_few_lines(module, access)
                 }
                 StatementKind::Call { function, .. } => only_computes(module, *function),
                 StatementKind::Declare { .. }
@@ -148,7 +148,7 @@ impl Search {
     }
 
     /// Whether the work-items of a row access few cache lines. Local and private memory is small anyway.
-    fn is_cheap(&self, module: &Module, access: &Access) -> bool {
+    fn touches_few_lines(&self, module: &Module, access: &Access) -> bool {
         let space = module.type_of(access.pointer).pointer().map(|it| it.space);
         matches!(space, Some(Space::Local | Space::Private))
             || self.variations.of(module, access.pointer) <= Variation::Gradual

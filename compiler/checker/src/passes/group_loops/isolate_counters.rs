@@ -48,7 +48,7 @@ fn isolate(builder: &mut Builder<'_>, repeated: Statement, mentions: &mut Mentio
         .assigned_variables(slice::from_ref(&repeated));
     let mut counters = Vec::new();
     for statement in builder.block.iter().rev() {
-        match initialized_counter(builder.module, statement) {
+        match replaced_index(builder.module, statement) {
             Some(it) if assigned.contains(&it) && !counters.contains(&it) => counters.push(it),
             _ => break,
         }
@@ -100,8 +100,9 @@ fn isolate(builder: &mut Builder<'_>, repeated: Statement, mentions: &mut Mentio
     builder.labelled_block(label, body);
 }
 
-/// The variable to which a statement gives a whole new value, if that variable could be a counter.
-pub(super) fn initialized_counter(module: &Module, statement: &Statement) -> Option<VariableId> {
+/// The variable to which a statement gives a whole new value, if that is an integer or a pointer that only its name
+/// can reach.
+pub(super) fn replaced_index(module: &Module, statement: &Statement) -> Option<VariableId> {
     let id = match statement.kind {
         StatementKind::Declare { variable, .. } => variable,
         StatementKind::Assign { target, .. } => match module.expressions[target].kind {

@@ -174,6 +174,7 @@ impl Cutter {
             .nested(|builder| self.add_block(builder, take(body), ending_inside.unwrap_or(0)));
         builder.block.push(statement);
         let is_waited_at = self.labels.pop().is_some_and(|label| label.is_waited_at);
+        // If the ends of all outer labels follow directly, nothing is left to run for the work-items that wait.
         let ends_kernel = ending == self.labels.len();
         if is_waited_at && !ends_kernel {
             self.wake(builder, id);

@@ -1,10 +1,14 @@
 //! Marks the regions in which a compiler may take the work-items to be independent.
 //!
 //! Work-items that access the same `global` or `local` bytes between two barriers have a data race, so any order will
-//! do for them. But all iterations of the loop share a region's private variables. So a region is marked only if all of
-//! those certainly stay in registers, even once its calls are inlined.
+//! do for them. But LLVM then looks for no dependences at all, so a region must meet two more conditions.
+//!
+//! - All of its private variables stay in registers, even once its calls are inlined. The iterations of the loop would
+//!   otherwise share them.
+//! - The order of one work-item's accesses cannot be changed. LLVM merges strided accesses by moving loads up and stores
+//!   down, so each object has at most one store, and no load after it.
 
-use crate::analysis::{Base, base_of};
+use crate::analysis::{Base, PointsTo, base_of};
 use crate::ir::{
     Access, Expression, ExpressionKind, FunctionId, Module, ObjectKind, Statement, StatementKind,
     Storage, Type, contains,
@@ -18,10 +22,12 @@ const SIMPLE_FUNCTIONS: [&str; 14] = [
     "select", "sqrt",
 ];
 
-pub fn run(module: &mut Module, kernel: FunctionId) {
+/// The kernel's arguments must not overlap.
+pub fn run(module: &mut Module, kernel: FunctionId, points_to: &PointsTo) {
     let mut simple_functions = FxHashSet::default();
     for (id, function) in module.functions.iter() {
-        if stays_in_registers(module, &function.body, &simple_functions) {
+        let has_access = contains(&function.body, &mut |it| !it.accesses().is_empty());
+        if !has_access && stays_in_registers(module, &function.body, &simple_functions) {
             simple_functions.insert(id);
         }
     }
@@ -30,10 +36,40 @@ pub fn run(module: &mut Module, kernel: FunctionId) {
             body, is_parallel, ..
         } = &mut statement.kind
         {
-            *is_parallel = stays_in_registers(builder.module, body, &simple_functions);
+            *is_parallel = stays_in_registers(builder.module, body, &simple_functions)
+                && stores_come_last(builder.module, points_to, body);
         }
         builder.block.push(statement);
     });
+}
+
+/// Whether no access to shared memory can follow a store to the same object.
+fn stores_come_last(module: &Module, points_to: &PointsTo, region: &[Statement]) -> bool {
+    let is_shared = |access: &&Access| is_shared(module, access);
+    let mut written = FxHashSet::default();
+    !contains(region, &mut |statement| {
+        if let StatementKind::Loop(repeated) = &statement.kind {
+            let stores = |it: &Statement| {
+                it.accesses()
+                    .into_iter()
+                    .filter(is_shared)
+                    .any(|access| access.writes)
+            };
+            return contains(&repeated.body, &mut |it| stores(it));
+        }
+        statement
+            .accesses()
+            .into_iter()
+            .filter(is_shared)
+            .any(|access| {
+                let targets = points_to.of_expression(module, access.pointer);
+                let follows_store = targets.may_be(|object| written.contains(&object));
+                if access.writes {
+                    written.extend(targets.objects);
+                }
+                follows_store
+            })
+    })
 }
 
 fn stays_in_registers(
@@ -44,7 +80,7 @@ fn stays_in_registers(
     !contains(block, &mut |statement| {
         let is_simple = match &statement.kind {
             StatementKind::Load { access, .. } | StatementKind::Store { access, .. } => {
-                is_shared_or_own(module, access)
+                is_shared(module, access) || is_interleaved(module, access)
             }
             StatementKind::Call { function, .. } => simple_functions.contains(function),
             StatementKind::Loop(repeated) => super::unroll_short_loops::is_unrolled(repeated),
@@ -52,8 +88,12 @@ fn stays_in_registers(
                 let variable = &module.variables[*variable];
                 variable.object.is_none() && !variable.is_volatile
             }
-            StatementKind::Assign { .. }
-            | StatementKind::If { .. }
+            // A work-item's own array or pointer has several parts, whose accesses would be strided.
+            StatementKind::Assign { .. } => module.assigned_variable(statement).is_some_and(|id| {
+                let variable = &module.variables[id];
+                variable.storage != Storage::PerWorkItem || variable.ty.numeric().is_some()
+            }),
+            StatementKind::If { .. }
             | StatementKind::Block { .. }
             | StatementKind::Exit(_)
             | StatementKind::Return(_) => true,
@@ -65,16 +105,17 @@ fn stays_in_registers(
     })
 }
 
-/// Whether an access reaches memory that the work-group shares, or an array that each work-item has a copy of.
-fn is_shared_or_own(module: &Module, access: &Access) -> bool {
-    match module.type_of(access.pointer).pointer().map(|it| it.space) {
-        Some(Space::Global | Space::Constant | Space::Local) => true,
-        _ => match base_of(module, access.pointer) {
-            Base::Object(object) => matches!(module.objects[object].kind, ObjectKind::Variable(id)
-                if module.variables[id].storage == Storage::Interleaved),
-            _ => false,
-        },
-    }
+fn is_shared(module: &Module, access: &Access) -> bool {
+    let space = module.type_of(access.pointer).pointer().map(|it| it.space);
+    matches!(space, Some(Space::Global | Space::Constant | Space::Local))
+}
+
+/// Whether an access reaches an interleaved array. Those of neighbouring work-items are consecutive, and so are not merged.
+fn is_interleaved(module: &Module, access: &Access) -> bool {
+    let Base::Object(object) = base_of(module, access.pointer) else {
+        return false;
+    };
+    matches!(module.objects[object].kind, ObjectKind::Variable(id) if module.variables[id].storage == Storage::Interleaved)
 }
 
 fn is_simple_operator(module: &Module, expression: &Expression) -> bool {

@@ -11,6 +11,7 @@ mod inline_barriers;
 mod interchange_loops;
 mod interleave_arrays;
 mod isolate_counters;
+mod keep_sums_in_order;
 mod layout;
 mod make_regions;
 mod mark_parallel_regions;
@@ -41,6 +42,8 @@ pub struct Cpu {
     pub max_group_size: u64,
     /// The size that the driver gives sub-groups, unless a kernel demands one.
     pub sub_group_size: SubGroupSize,
+    /// Whether the driver changes the order of a sum of floats when it vectorises a loop.
+    pub reorders_sums: bool,
 }
 
 /// Loops are interchanged only if this many work-items would still fit the stack.
@@ -62,6 +65,10 @@ pub fn run(
     let has_small_ids = variant == Variant::Lean;
     let ignores_groups = !calls.function_synchronizes(kernel) && !asks_about_groups(module);
     let is_independent = !has_communication(module);
+    if cpu.reorders_sums {
+        keep_sums_in_order::run(module);
+    }
+    after("keep_sums_in_order", module)?;
     unroll_short_loops::run(module);
     after("unroll_short_loops", module)?;
     inline_barriers::run(module, kernel, calls)?;
@@ -85,18 +92,19 @@ pub fn run(
     let regions = make_regions::run(module, kernel, !is_independent)?;
     place_variables::run(module, kernel, &regions.points_to);
     describe_loops(module, cpu, has_small_ids, regions.fault_site);
-    if variant == Variant::Lean && is_independent {
+    let has_restrict = variant == Variant::Lean && is_independent;
+    if has_restrict {
         restrict_arguments(module);
     }
     after("make_regions", module)?;
     interleave_arrays::run(module, kernel);
     after("interleave_arrays", module)?;
-    widen_indices::run(module, kernel, has_small_ids);
-    after("widen_indices", module)?;
-    if is_independent {
-        mark_parallel_regions::run(module, kernel);
+    if has_restrict {
+        mark_parallel_regions::run(module, kernel, &regions.points_to);
     }
     after("mark_parallel_regions", module)?;
+    widen_indices::run(module, kernel, has_small_ids);
+    after("widen_indices", module)?;
     filter_work_items::run(module, kernel, has_small_ids);
     after("filter_work_items", module)?;
 

@@ -243,6 +243,7 @@ impl Survey {
     /// Whether the work-group may assign to `input` between a declaration and a use of the declared variable.
     fn changes_during(&self, input: VariableId, declaration: &Declaration) -> bool {
         let end = match declaration.last_loop {
+            // An assignment after the loop's last region comes before the use in the next iteration.
             Some(position) => self.loops[position].end + 1,
             None => declaration.last_region,
         };

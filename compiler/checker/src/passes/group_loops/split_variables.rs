@@ -3,7 +3,7 @@
 //! Code such as `int i; i = get_global_id(0);` then has a variable that never changes, which a later region can compute
 //! again and need not store.
 
-use super::isolate_counters::initialized_counter;
+use super::isolate_counters::replaced_index;
 use crate::ir::{Block, Copier, FunctionId, Module, StatementKind};
 use rustc_hash::FxHashSet;
 use std::mem::take;
@@ -17,7 +17,7 @@ pub fn run(module: &mut Module, kernel: FunctionId) {
 fn split(module: &mut Module, copier: &mut Copier, block: &mut Block) {
     let mut declared = FxHashSet::default();
     for statement in block {
-        let replaced = initialized_counter(module, statement).filter(|it| declared.contains(it));
+        let replaced = replaced_index(module, statement).filter(|it| declared.contains(it));
         declared.extend(statement.declared_variable());
         copier.update_expressions(module, statement);
         if let (Some(old), &StatementKind::Assign { value, .. }) = (replaced, &statement.kind) {

@@ -84,7 +84,8 @@ impl UniformStatements {
                     .is_some_and(|object| uses.is_written(object))
         });
         search.varying.extend(always_varying.map(|(id, _)| id));
-        if (0..MAX_ROUNDS).all(|_| search.spread_variation()) {
+        let has_settled = (0..MAX_ROUNDS).any(|_| !search.spread_variation());
+        if !has_settled {
             for leaf in &mut search.leaves {
                 leaf.is_uniform = false;
             }
