@@ -89,15 +89,21 @@ fn adds_barriers_to_loops() {
         for (int j = 0; j < n; j++) s += from[j];
         return s;
     }";
-    let body = "int i = get_global_id(0), v = 1;
-        if (a && sum(counting, a) > counting[i]) v = 2;
-        if (i < 1000) x[i] += v;";
     let expected = Vec::from_iter((0..1000).map(|i| if i < 10 { 2 } else { 1 }));
-    let launch = Launch::of(body).after(helper).len(1000);
-    launch.clone().grid(1024).a(5).assert_gives(&expected);
-    launch
-        .grid(Grid::new(1024).local(1))
-        .assert_gives(&[1; 1000]);
+    // PoCL treats the functions that call `printf` in a way of their own.
+    for printing in ["", r#"if (a < 0) printf("%d", a);"#] {
+        let body = format!(
+            "int i = get_global_id(0), v = 1;
+            {printing}
+            if (a && sum(counting, a) > counting[i]) v = 2;
+            if (i < 1000) x[i] += v;"
+        );
+        let launch = Launch::of(&body).after(helper).len(1000);
+        launch.clone().grid(1024).a(5).assert_gives(&expected);
+        launch
+            .grid(Grid::new(1024).local(1))
+            .assert_gives(&[1; 1000]);
+    }
 }
 
 /// Intel's CPU runtime turns such a guard into the bounds of its own loop, as if nothing wrapped.

@@ -63,7 +63,7 @@ impl Generator {
     pub fn new(seed: u64) -> Self {
         Self {
             rng: Rng::with_seed(seed),
-            has_groups: seed % 4 != 0,
+            has_groups: !seed.is_multiple_of(4),
             helpers: String::new(),
             names: 0,
             frames: Vec::new(),

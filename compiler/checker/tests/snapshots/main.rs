@@ -12,11 +12,17 @@ use std::fs;
 
 const FOLDER: &str = "tests/snapshots";
 
-const CPU: Cpu = Cpu {
+const POCL: Cpu = Cpu {
     stack_bytes: 2 << 20,
     max_group_size: 4096,
     sub_group_size: SubGroupSize::Row,
+    reorders_sums: false,
+};
+
+/// This CPU needs all of the passes.
+const CPU: Cpu = Cpu {
     reorders_sums: true,
+    ..POCL
 };
 
 /// What the checker has made of a kernel.
@@ -124,7 +130,7 @@ fn the_programs_are_as_their_snapshots_show() {
         let outcome = outcome_of(&format!("programs/{name}.cl"), variant, None);
         assert_snapshot(&format!("programs/{name}.{suffix}.cl"), &outcome.program);
     }
-    let outcome = outcome_of("programs/tree_sum.cl", Variant::Lean, Some(CPU));
+    let outcome = outcome_of("programs/tree_sum.cl", Variant::Lean, Some(POCL));
     assert_snapshot("programs/tree_sum.loops.cl", &outcome.program);
 }
 
@@ -146,7 +152,7 @@ fn the_architecture_page_shows_what_the_stages_make_of_its_kernel() {
 #[test]
 fn the_architecture_page_shows_the_regions_of_its_tree_sum() {
     let page = fs::read_to_string("../../docs/architecture.md").unwrap();
-    let stages = outcome_of("programs/tree_sum.cl", Variant::Lean, Some(CPU)).stages;
+    let stages = outcome_of("programs/tree_sum.cl", Variant::Lean, Some(POCL)).stages;
     let (_, regions) = stages.iter().find(|it| it.0 == "make_regions").unwrap();
     let source = fs::read_to_string(format!("{FOLDER}/programs/tree_sum.cl")).unwrap();
     for text in [&source, regions] {
