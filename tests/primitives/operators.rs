@@ -226,7 +226,6 @@ fn an_operator_that_is_not_associative_strays_nowhere() {
 }")]
 fn stepped(x: u32, count: u32) -> u32;
 
-/// PoCL 7 can run the code after a uniform loop twice, if a work-group has one work-item and passes the loop by.
 #[test]
 fn a_function_with_a_loop_runs_once_for_each_item() {
     in_each_layout(|Trial { queue, .. }| {

@@ -49,14 +49,15 @@ fn a_copy_that_only_some_work_items_reach_is_refused() {
     }
 }
 
-/// With a local size of 1, PoCL 7 runs the code after this loop twice.
+/// In a work-group whose width is 1, PoCL 7 runs the code twice that follows a conditional call of this function.
+const SUM: &str = "int sum(global const int *from, int n) {
+    int s = 0;
+    for (int j = 0; j < n; j++) s += from[j];
+    return s;
+}";
+
 #[test]
 fn repeats_narrow_work_groups() {
-    let helper = "int sum(global const int *from, int n) {
-        int s = 0;
-        for (int j = 0; j < n; j++) s += from[j];
-        return s;
-    }";
     // A kernel that asks for the size of its grid cannot be launched in parts.
     for width in ["WIDTH", "get_global_size(0)"] {
         for [x, y] in [[1000, 1], [257, 1], [3, 1], [5, 301]] {
@@ -64,10 +65,22 @@ fn repeats_narrow_work_groups() {
                 "int i = get_global_id(1) * {width} + get_global_id(0);
                 x[i] += 1 + (a && sum(counting + i % 512, a) > i);"
             );
-            let launch = Launch::of(&body).after(&format!("#define WIDTH {x}\n{helper}"));
+            let launch = Launch::of(&body).after(&format!("#define WIDTH {x}\n{SUM}"));
             // SAFETY: each work-item has an element.
             let written = unsafe { launch.grid([x, y]).len(x * y).plain() }.unwrap();
             assert_eq!(written, vec![1; x * y], "for {x} by {y}");
         }
     }
+}
+
+#[test]
+fn the_ready_kernels_first_statement_makes_a_width_of_1_safe() {
+    let header = include_str!("../../../kernels/cl/group.h");
+    let body = "START_KERNEL();
+        int i = get_global_id(0);
+        x[i] += 1 + (a && sum(counting + i, a) > i);";
+    let launch = Launch::of(body).after(&format!("#define GROUP 1\n{header}\n{SUM}"));
+    // SAFETY: each work-item has an element.
+    let written = unsafe { launch.grid(clbind::Grid::new(16).local(1)).plain() };
+    assert_eq!(written.unwrap(), [1; 16]);
 }
