@@ -84,7 +84,6 @@ static void f0_tree_sum(private clbind_state *state, clbind_global_float_pointer
         v2_partial.base[v2_partial.index + (ulong)t14] = t5;
     }
     }
-    #pragma clang loop vectorize(disable)
     for (;;) {
         if (!(v6_step > 0)) {
             break;
