@@ -25,7 +25,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn modules_import_downwards_only() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let page = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
-    let rows: Vec<_> = page.lines().filter(|line| line.contains(" > ")).collect();
+    let diagram = page.split("```").nth(1).unwrap();
+    let rows = Vec::from_iter(diagram.lines().filter(|line| line.contains(" > ")));
     assert_eq!(rows.len(), 5);
     for row in rows {
         let (folder, layers) = row.split_once(' ').unwrap();
