@@ -384,3 +384,13 @@ fn reorders_sums() {
         .a(1000)
         .assert_gives(&[sum.to_bits() as i32]);
 }
+
+/// PoCL 3.1 crashes on such a helper if it is not inlined.
+#[test]
+fn crashes_on_printing_helpers() {
+    let lines =
+        String::from_iter((0..20).map(|it| format!(r#"if (a == {it}) printf("%d", x[{it}]);"#)));
+    let helper = format!("void add(global int *x, int a) {{ {lines} x[0] += a; }}");
+    let launch = Launch::of("add(x, a); add(x, a + 1); add(x, a + 2);").after(&helper);
+    launch.len(20).a(100).assert_gives(&[303]);
+}

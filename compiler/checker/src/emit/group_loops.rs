@@ -1,10 +1,11 @@
 //! The parts of a program that runs each work-group as loops in one work-item of the driver.
 //!
 //! The kernel only hands its place in the grid to a function that is never inlined. That function asks the driver for
-//! nothing, so the passes with which a driver rebuilds a kernel's control flow have no reason to touch it.
+//! nothing, so the passes with which a driver rebuilds a kernel's control flow have no reason to touch it. Only a program
+//! that prints is inlined whole.
 
 use super::entry::Interface;
-use super::{Emitter, NOT_INLINED};
+use super::{Emitter, INLINED, NOT_INLINED};
 use crate::analysis::{Base, base_of};
 use crate::ir::{
     ARRAY_PADDING, Block, ExpressionId, ExpressionKind, Filter, ObjectKind, PureCall,
@@ -40,6 +41,11 @@ impl Emitter<'_> {
             self.module.entry.name,
             parameters.join(", ")
         ));
+        if !self.inlined.is_empty() {
+            // The loops now end up in the kernel. PoCL 7 adds barriers to none that follows a test of the local id.
+            self.line("    volatile size_t only_id = get_local_id(0);");
+            self.line("    if (only_id != 0) return;");
+        }
         let mut arguments = Vec::from_iter(interface.parameters.iter().map(|it| it.name.clone()));
         for name in self.declare_local_variables() {
             // PoCL gives each thread its own copy of a `local` variable only where the kernel itself names it. So its
@@ -62,8 +68,13 @@ impl Emitter<'_> {
         parameters.extend(names.map(|name| format!("local uchar *restrict {name}")));
         parameters.push("private const clbind_grid *grid, uint dimensions".to_owned());
         parameters.extend((0..3).map(|it| format!("ulong id{it}, ulong count{it}")));
+        let attribute = if self.inlined.is_empty() {
+            NOT_INLINED
+        } else {
+            INLINED
+        };
         self.line(&format!(
-            "\n{NOT_INLINED}static void clbind_run_group({}) {{",
+            "\n{attribute}static void clbind_run_group({}) {{",
             parameters.join(", ")
         ));
 

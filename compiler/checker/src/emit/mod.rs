@@ -14,7 +14,9 @@ mod pointer;
 mod statement;
 mod types;
 
-use crate::ir::{FunctionId, LabelId, Module, Storage, VariableId};
+use crate::ir::{
+    BuiltinKind, FunctionId, LabelId, Module, StatementKind, Storage, VariableId, contains,
+};
 use clbind_model::{Location, Span};
 use clbind_syntax::without_trigraphs;
 use helpers::Helpers;
@@ -49,6 +51,7 @@ pub fn emit(module: &Module) -> Text {
     let mut emitter = Emitter {
         module,
         has_checks: module.count_checks() > 0,
+        inlined: functions_to_inline(module),
         helpers: Helpers::new(module.group_loops().is_some()),
         code: String::new(),
         accesses: Vec::new(),
@@ -75,9 +78,30 @@ pub fn emit(module: &Module) -> Text {
     }
 }
 
+/// Returns the functions of a CPU's program that lead to `printf`. PoCL 3.1 calls such a function wrongly, so it must be
+/// inlined.
+fn functions_to_inline(module: &Module) -> FxHashSet<FunctionId> {
+    let mut found = FxHashSet::default();
+    if module.group_loops().is_none() && !module.isolates_checks() {
+        return found;
+    }
+    for (id, function) in module.functions.iter() {
+        let prints = contains(&function.body, &mut |statement| match statement.kind {
+            StatementKind::Call { function, .. } => found.contains(&function),
+            _ => statement.is_builtin(BuiltinKind::Print),
+        });
+        if prints {
+            found.insert(id);
+        }
+    }
+    found
+}
+
 struct Emitter<'a> {
     module: &'a Module,
     has_checks: bool,
+    /// The functions that the compiler must inline.
+    inlined: FxHashSet<FunctionId>,
     helpers: Helpers,
     /// The text that follows the helpers.
     code: String,
@@ -90,6 +114,7 @@ struct Emitter<'a> {
     used_labels: FxHashSet<LabelId>,
 }
 
+const INLINED: &str = "__attribute__((always_inline)) ";
 const NOT_INLINED: &str = "__attribute__((noinline)) ";
 
 /// Deeper lines are indented no further, so that the text stays in proportion to the source.

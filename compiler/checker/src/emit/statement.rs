@@ -1,7 +1,7 @@
 //! Functions and their statements.
 
 use super::expression::integer;
-use super::{Emitter, NOT_INLINED};
+use super::{Emitter, INLINED, NOT_INLINED};
 use crate::ir::{
     Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, Function, FunctionId, LabelId,
     Statement, StatementKind, Type, contains, walk,
@@ -38,7 +38,13 @@ impl Emitter<'_> {
         let result = self.type_name(function.result);
         let is_isolated =
             module.isolates_checks() && module.roots().contains(&id) && may_fault(function);
-        let attribute = if is_isolated { NOT_INLINED } else { "" };
+        let attribute = if self.inlined.contains(&id) {
+            INLINED
+        } else if is_isolated {
+            NOT_INLINED
+        } else {
+            ""
+        };
         self.line(&format!(
             "{attribute}static {result} {}({}) {{",
             self.function_name(id),
