@@ -86,12 +86,12 @@ fn volatile_variables_keep_a_rounding_error_from_the_optimiser() {
         let body = format!(
             "float large = counting[512] * 1e6f, small = counting[3]; {statements} x[0] = lost;"
         );
-        // The sum has too few digits for the 3, but algebra would keep it.
+        // The sum has too few digits for the 3, but algebra would keep it. The plain kernel is no judge, since PoCL 7
+        // can keep the 3 there.
         let launch = Launch::of(&body)
             .after(helper)
             .options("-cl-fast-relaxed-math");
-        // SAFETY: all indices are constants, and inside their memory.
-        unsafe { launch.assert_matches_plain() };
+        launch.assert_gives(&[0]);
     }
 }
 
