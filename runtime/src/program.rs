@@ -168,6 +168,44 @@ impl Program {
         self.query_kernel(kernel_name, KernelHandle::preferred_group_multiple)
     }
 
+    /// Returns how many work-items a sub-group of this kernel has, in a work-group of this local size. The last sub-group may
+    /// have fewer. The result is `None` if the device has no sub-groups.
+    ///
+    /// ```
+    /// # #[clbind::kernel(src = "kernel void clear(global int *x) { *x = 0; }", options = "-w")]
+    /// # mod fill {}
+    /// # fn main() -> clbind::Result<()> {
+    /// # let program = fill::program(&clbind::Queue::new()?)?;
+    /// if let Some(size) = program.sub_group_size("clear", &[64])? {
+    ///     println!("a work-group of 64 has {} sub-groups", 64usize.div_ceil(size));
+    /// }
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    /// Returns an error if the program has no such kernel, or if the local size does not have one to three sides above zero.
+    pub fn sub_group_size(&self, kernel_name: &str, local_size: &[usize]) -> Result<Option<usize>> {
+        if !(1..=3).contains(&local_size.len()) || local_size.contains(&0) {
+            return Err(error!(
+                InvalidArgument,
+                "{local_size:?} is no local size. Give one to three sides, each above zero."
+            ));
+        }
+        if let Some(layout) = self
+            .checked_kernel(kernel_name)
+            .and_then(|object| object.layout)
+        {
+            return Ok(Some(
+                layout
+                    .sub_group_size
+                    .map_or(local_size[0], |size| size as usize),
+            ));
+        }
+        self.query_kernel(kernel_name, |kernel, _| {
+            kernel.sub_group_size(self.device.driver(), local_size)
+        })
+    }
+
     /// Returns the bytes of `local` memory that a work-group of this kernel needs, apart from its arguments.
     ///
     /// ```
@@ -221,7 +259,7 @@ impl Program {
     fn query_kernel<T>(
         &self,
         kernel_name: &str,
-        query: fn(&KernelHandle, &DeviceId) -> Result<T>,
+        query: impl FnOnce(&KernelHandle, &DeviceId) -> Result<T>,
     ) -> Result<T> {
         let device = &self.device.driver().id;
         if let Some(object) = self.checked_kernel(kernel_name) {

@@ -119,6 +119,7 @@ fn programs(queue: &Queue) -> Result<()> {
     let program = module::program(queue)?;
     program.max_group_size("clear")?;
     program.preferred_group_multiple("clear")?;
+    program.sub_group_size("clear", &[64])?;
     program.local_memory("clear")?;
     program.private_memory("clear")?;
     Ok(())

@@ -127,3 +127,31 @@ fn without_64_bit_integers_the_primitives_name_the_extension() {
         unsafe { with_options::k(&queue, 1, &mut out) }.unwrap();
     });
 }
+
+#[kernel(
+    checked,
+    src = "kernel void sizes(global ulong *x, global const ulong *last) {
+        size_t before = get_global_id(0) - 1;
+        x[0] = before;
+        x[1] = sizeof(size_t) + sizeof(x - last);
+        (x + 3)[before] = 5;
+        x[*last] = 6;
+    }"
+)]
+mod narrow {}
+
+#[test]
+fn a_device_with_32_bit_addresses_runs_checked_functions_with_its_own_size_t() {
+    with_shim(|| {
+        const BITS: [u8; 4] = 32u32.to_ne_bytes();
+        // CL_DEVICE_ADDRESS_BITS
+        state().answers = &[(0x100d, &BITS)];
+        let queue = queue();
+        let mut x = queue.zeros(4).unwrap();
+        let last = |index| queue.upload(&[index]).unwrap();
+        narrow::sizes(&queue, 1, &mut x, &last(3)).unwrap();
+        assert_eq!(x.to_vec().unwrap(), [u32::MAX.into(), 8, 5, 6]);
+        let past_32_bits = narrow::sizes(&queue, 1, &mut x, &last(1 << 32)).and(queue.finish());
+        assert_error(past_32_bits, clbind::ErrorKind::Fault, &["`x[4294967296]`"]);
+    });
+}

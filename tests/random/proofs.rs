@@ -60,7 +60,7 @@ impl Numbers {
             Known::MostLocalSize(d) => side(self.local.unwrap_or(self.global), d),
             Known::Side(..) | Known::Flags(_) => panic!("the kernels take no images"),
         };
-        proof.holds(&Vec::from_iter(proof.known().map(value)))
+        proof.unproved_classes(&Vec::from_iter(proof.known().map(value))) == 0
     }
 
     /// With each length at the edge of what is proved.

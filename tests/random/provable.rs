@@ -3,7 +3,9 @@
 
 use fastrand::Rng;
 
-const FIELDS: [&str; 5] = [
+const FIELDS: [&str; 7] = [
+    "s.sizes[1]",
+    "few[2]",
     "s.first",
     "s.second",
     "s.pair.x",
@@ -23,6 +25,7 @@ impl Generator {
             "global float *unused;",
             "float scale;",
             "char row[3];",
+            "int sizes[3];",
             "struct { local int *unused; uchar last; } inner;",
         ];
         self.0.shuffle(&mut fields);
@@ -31,6 +34,7 @@ impl Generator {
             "typedef struct {{ {fields} }} Shape;
             int inside(int at, int end) {{ if (at < 0) return 0; return at < end ? at : end - 1; }}
             void put(global int *to, int at, int end) {{ if (at >= end) return; to[at] = end; }}
+            int size(const Shape *shape, int at) {{ return shape->sizes[at] + shape->second; }}
             kernel void k(global int *x, global uchar *bytes, local int *tile, int a, int b, long c) {{
                 int i = get_global_id(0), y = get_global_id(1), l = get_local_id(0);
                 int n = 0, j = 1, own[6] = {{ 0 }};
@@ -38,6 +42,8 @@ impl Generator {
                 global int *p = x;
                 Shape s;
                 s.first = a; s.second = 1; s.pair = (int2)(b, 2); s.inner.last = 0;
+                const Shape fixed = {{ .sizes = {{ a, 2, b }}, .second = 1 }};
+                int few[3] = {{ 0, a, l }}, written[4] = {{ 1 }};
                 {body}
             }}\n"
         )
@@ -81,7 +87,7 @@ impl Generator {
                 .into();
         };
         let (left, right) = (self.number(depth), self.number(depth));
-        match self.0.u8(..16) {
+        match self.0.u8(..19) {
             0..5 => format!(
                 "({left} {} {right})",
                 self.pick(&["+", "+", "+", "-", "*", "&", "|", "^"])
@@ -123,6 +129,12 @@ impl Generator {
                 self.pick(&["x[1]", "~j", "-i", "abs(b - i)"]),
                 self.pick(&["7", "12", "a"])
             ),
+            15 => format!(
+                "size(&fixed, {})",
+                self.pick(&["0", "2", "y", "n", "l % 3"])
+            ),
+            16 => format!("few[{}]", self.pick(&["1", "n", "y", "j", "l % 3"])),
+            17 => format!("written[{}]", self.pick(&["0", "1", "n & 3", "l % 4"])),
             _ => left,
         }
     }
@@ -172,6 +184,8 @@ impl Generator {
             "u",
             field,
             field,
+            "written[n & 3]",
+            "written[1]",
             "(int){ j }",
             "(int2){ j++, 0 }.x",
         ])
@@ -204,7 +218,7 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) -> String {
         let inner = depth.saturating_sub(1);
-        let text = match self.0.u8(..if depth == 0 { 6 } else { 17 }) {
+        let text = match self.0.u8(..if depth == 0 { 6 } else { 18 }) {
             0..4 => self.access(),
             4 => format!(
                 "{} {} {}; {}",
@@ -252,6 +266,15 @@ impl Generator {
                 self.small(),
                 self.statement(inner)
             ),
+            14 => {
+                let label = format!("skip{}", self.0.u64(..));
+                format!(
+                    "if ({}) goto {label}; {} {label}: {}",
+                    self.condition(1),
+                    self.statement(inner),
+                    self.access()
+                )
+            }
             _ => format!("{} {{ {} }}", self.head(), self.statement(inner)),
         };
         text + "\n"

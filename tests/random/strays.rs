@@ -25,7 +25,8 @@ pub fn run(seeds: Range<u64>) -> Result<()> {
         let unoptimised = format!("{} -cl-opt-disable -w", dialect.option);
         let plain = PlainKernel::load(&queue, &text, &unoptimised)?;
         let checked = CheckedKernel::load(&queue, &text, &unoptimised)?;
-        let optimised = CheckedKernel::load(&queue, &text, dialect.option)?;
+        let optimised = CheckedKernel::load(&queue, &text, dialect.option);
+        let optimised = unless_too_new(optimised)?;
         for scalars in generator.hostile_scalars() {
             let arguments = Arguments {
                 // The last `long` in `bytes` is only partly inside.
@@ -43,10 +44,20 @@ pub fn run(seeds: Range<u64>) -> Result<()> {
                 Err(error) if error.kind() == ErrorKind::Fault => eprintln!("@fault"),
                 Err(error) => return Err(error),
             }
-            optimised.launch_contained(&queue, arguments)?;
+            if let Some(optimised) = &optimised {
+                unless_too_new(optimised.launch_contained(&queue, arguments))?;
+            }
         }
     }
     Ok(())
+}
+
+/// Passes over the error for a kernel that Oclgrind cannot create, because the optimiser has used an intrinsic that it lacks.
+fn unless_too_new<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.to_string().contains("has no such kernel") => Ok(None),
+        outcome => outcome.map(Some),
+    }
 }
 
 pub fn judge(count: u64) {
@@ -89,14 +100,16 @@ pub fn judge(count: u64) {
     assert!(strays > 0 && same > 0);
 }
 
+/// Whether Oclgrind has found an access outside its memory. A misaligned one does not count.
 fn is_invalid(report: &str) -> bool {
-    report.contains("\nInvalid ")
+    let mut lines = report.lines();
+    lines.any(|line| line.starts_with("Invalid ") && !line.contains("not aligned"))
 }
 
 /// What is wrong with a checked launch, given what both launches wrote to stderr.
 fn flaw(plain: &str, checked: &str) -> Option<&'static str> {
-    if is_invalid(checked) {
-        Some("a stray access")
+    if checked.contains("\nInvalid ") {
+        Some("a stray or misaligned access")
     } else if is_invalid(plain) && !checked.contains("@fault") {
         Some("no fault")
     } else {

@@ -2,11 +2,12 @@
 
 use crate::analysis::Analyses;
 use crate::emit::{Text, emit};
-use crate::ir::{Input, Module, validate};
+use crate::ir::{BuiltinKind, Input, Module, StatementKind, validate};
 use crate::lower::{Scope, lower};
 use crate::passes::{self, Cpu};
 use crate::prove::Proof;
 use crate::refusal::{Result, refuse};
+use crate::unpack;
 use clbind_model::Span;
 use clbind_model::checks::{GroupLayout, Origin, Site, Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
@@ -37,6 +38,8 @@ pub struct Checked {
     pub proof: Option<Proof>,
     /// What may happen to each of the kernel's parameters.
     pub uses: Vec<Use>,
+    /// Whether the program has inline assembly, which is for NVIDIA's GPUs.
+    pub has_assembly: bool,
     /// The private memory that a driver may give one work-item.
     pub private_bytes: u64,
     /// The memory of a work-group, if the program runs its work-groups as loops.
@@ -71,7 +74,7 @@ pub fn check_and_observe(
     let span = tree.function(kernel).span;
     on_large_stack(span, || {
         let scope = match variant {
-            Variant::Lean | Variant::Full => Scope::Kernel,
+            Variant::Lean | Variant::Partial(_) | Variant::Full => Scope::Kernel,
             Variant::Functions => Scope::DeviceFunctions,
         };
         let (mut module, analyses) = lower_and_analyse(tree, kernel, scope)?;
@@ -94,6 +97,7 @@ pub fn check_and_observe(
             origins: origins(&module),
             has_restrict: has_restrict(&module),
             proof: findings.proof,
+            has_assembly: has_assembly(&module),
             uses: analyses.uses.of_parameters(&module),
             private_bytes: analyses.private_bytes,
             layout: findings.layout,
@@ -110,7 +114,8 @@ pub(crate) fn uses_of_parameters(tree: &Tree, kernel: FunctionId) -> Result<Vec<
 }
 
 fn lower_and_analyse(tree: &Tree, kernel: FunctionId, scope: Scope) -> Result<(Module, Analyses)> {
-    let lowered = lower(tree, kernel, scope)?;
+    let mut lowered = lower(tree, kernel, scope)?;
+    unpack::run(&mut lowered.module, &lowered.stored_pointers)?;
     let analyses = Analyses::of(&lowered.module)?;
     match lowered.gap {
         Some(error) => Err(error),
@@ -146,4 +151,13 @@ fn has_restrict(module: &Module) -> bool {
         .into_iter()
         .flat_map(|kernel| &kernel.inputs);
     inputs.any(|input| matches!(input, Input::Memory(memory) if memory.is_restrict))
+}
+
+fn has_assembly(module: &Module) -> bool {
+    let mut found = false;
+    module.for_each_statement(&mut |statement| {
+        found |= matches!(&statement.kind, StatementKind::Builtin(call)
+            if matches!(call.kind, BuiltinKind::Assembly { .. }));
+    });
+    found
 }

@@ -2,8 +2,8 @@
 //! checked, or a *lean* program with fewer checks, together with what a launch must prove in order to run it.
 //!
 //! ```text
-//! tree -> lower -> ir::Module -> analysis -> passes -> emit -> OpenCL C
-//!                                         -> symbolic -> prove
+//! tree -> lower -> ir::Module -> unpack -> analysis -> passes -> emit -> OpenCL C
+//!                                                   -> symbolic -> prove
 //! ```
 //!
 //! This crate is internal to clbind. **It has no stable interface**:
@@ -23,6 +23,7 @@ mod prove;
 mod refusal;
 mod symbolic;
 mod trial;
+mod unpack;
 
 pub use check::{Checked, check, check_and_observe};
 pub use emit::Text;

@@ -25,10 +25,28 @@ pub enum Variant {
     /// The program that checks only what depends on the contents of memory. It runs if the launch's arguments and sizes
     /// prove that the other checks would pass.
     Lean,
+    /// The lean program with some classes of safeguards put back, for a launch that cannot prove those needless. Each
+    /// bit stands for a class, such as the checks of one argument.
+    Partial(u64),
     /// The program that checks every access.
     Full,
     /// The program that checks the device functions, and leaves the kernel's own code as it is.
     Functions,
+}
+
+impl Variant {
+    /// Whether the program leaves out what a launch must then prove needless.
+    pub fn is_lean(self) -> bool {
+        matches!(self, Self::Lean | Self::Partial(_))
+    }
+
+    /// The classes of safeguards that a lean program keeps, even if a launch might prove them needless.
+    pub fn kept(self) -> u64 {
+        match self {
+            Self::Partial(kept) => kept,
+            Self::Lean | Self::Full | Self::Functions => 0,
+        }
+    }
 }
 
 /// The memory of a work-group that runs as loops.
@@ -38,6 +56,8 @@ pub struct GroupLayout {
     pub max_group_size: u64,
     /// The local size that `reqd_work_group_size` demands.
     pub required_size: Option<[u64; 3]>,
+    /// The number of work-items in a whole sub-group, or `None` if each row of the work-group is one.
+    pub sub_group_size: Option<u64>,
     /// The stack that a work-group of one work-item needs.
     pub private_bytes: u64,
     /// The bytes of the `local` variables.
@@ -110,6 +130,13 @@ pub enum Operation {
     },
     /// The choice of a vector's lane. The offset is the lane, and the length is the count of lanes.
     Lane,
+    /// The choice of a work-item in a broadcast or a shuffle. The offset is its id, and the length is their count.
+    WorkItem,
+    /// A barrier or a collective function with this name, in a "work-group" or a "sub-group". The offset is the site of
+    /// the one that the work-item has passed by.
+    Barrier { name: String, group: &'static str },
+    /// An asynchronous copy that some work-items do not reach.
+    Copy,
     /// An integer division. The offset is 0 for a division by zero, and 1 for an overflow.
     Division,
     /// A read or a write of an image that has `axes` coordinates. The offset has `x` and `y`, and the length has `z`.
@@ -142,12 +169,30 @@ fn past_tense(writes: bool) -> &'static str {
 }
 
 impl Site {
+    /// Whether this check finds work-items that are out of step, and guards no access.
+    pub fn is_barrier(&self) -> bool {
+        matches!(self.operation, Operation::Barrier { .. } | Operation::Copy)
+    }
+
     /// Says what happened, in words that follow "work-item 17". `origin` is the object that was accessed, or `None` for
     /// the null pointer. `offset` and `length` are those of the fault's record.
     pub fn describe(&self, origin: Option<&Origin>, offset: u64, length: u64) -> String {
         match self.operation {
             Operation::Lane => {
                 format!("chose lane {} of a vector that has {length}", offset as i64)
+            }
+            Operation::WorkItem => {
+                let count = counted(length, "work-item");
+                format!(
+                    "asked for the value of work-item {offset}, but there are only {count} to choose from"
+                )
+            }
+            Operation::Barrier { ref name, group } => format!(
+                "reached this `{name}`, but had passed by a barrier that others of its {group} reached"
+            ),
+            Operation::Copy => {
+                "reached this copy without some of its work-group, but all must take part"
+                    .to_owned()
             }
             Operation::Division if offset == 0 => "divided by zero".to_owned(),
             Operation::Division => "divided the least integer by -1, which overflows".to_owned(),

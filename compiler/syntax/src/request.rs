@@ -12,6 +12,8 @@ pub struct Request {
     pub include_dirs: Vec<PathBuf>,
     /// The macros whose values are known, which are defined ahead of the first input.
     pub defines: Vec<Define>,
+    /// The macros of the device that are undefined ahead of the first input.
+    pub undefined: Vec<String>,
     /// The macros that will be defined when the program is built, and whose values are not known
     /// yet.
     pub open_names: Vec<OpenName>,
@@ -41,6 +43,8 @@ pub struct Request {
     pub fast_relaxed_math: bool,
     /// Whether a floating literal with no suffix is a `float`.
     pub single_precision_constants: bool,
+    /// Whether `size_t` and its kin have 32 bits.
+    pub has_narrow_addresses: bool,
     /// The folder relative to which the files under it are named, in diagnostics and in `#line`.
     pub display_root: Option<PathBuf>,
 }

@@ -60,7 +60,9 @@ fn propagate_to_callers(tree: &Tree, has_property: impl Fn(&Function) -> bool) -
 /// Returns whether a function's own code, leaving aside its callees, may observe its work-group or
 /// the grid's size.
 fn observes_groups_directly(tree: &Tree, function: &Function) -> bool {
-    use Effect::{AsyncCopy, Barrier, Collective, Wait, WorkGroup, WorkItem};
+    use Effect::{
+        AsyncCopy, Barrier, BlockRead, BlockWrite, Collective, Wait, WorkGroup, WorkItem,
+    };
     let mut observes = function.body.is_none();
     tree.for_each_statement(function, &mut |statement| {
         observes |= matches!(
@@ -76,7 +78,14 @@ fn observes_groups_directly(tree: &Tree, function: &Function) -> bool {
             || match &expression.kind {
                 ExpressionKind::Call(Callee::Builtin(builtin, _), _) => matches!(
                     builtin.effect,
-                    WorkItem | WorkGroup | Barrier | Collective | AsyncCopy | Wait
+                    WorkItem
+                        | WorkGroup
+                        | Barrier
+                        | Collective
+                        | BlockRead
+                        | BlockWrite
+                        | AsyncCopy
+                        | Wait
                 ),
                 &ExpressionKind::Variable(id) => tree.variable(id).storage == Storage::Extern,
                 kind => matches!(kind, ExpressionKind::Unknown),

@@ -38,6 +38,8 @@ pub struct Tree {
     /// Whether a pointer with no address space points to the generic address space, and not to
     /// private memory.
     pub has_generic_space: bool,
+    /// Whether `size_t` and its kin have 32 bits. A pointer in memory takes 8 bytes even so.
+    pub has_narrow_addresses: bool,
 }
 
 /// A declaration or a pragma at file scope.
@@ -108,6 +110,8 @@ pub struct Attribute {
     /// The values of the attribute's arguments, or `None` if one of them is not an integer
     /// constant.
     pub arguments: Option<Vec<i128>>,
+    /// The spelling of the attribute's first argument, if that is a string.
+    pub string: Option<Arc<str>>,
     pub span: Span,
 }
 
@@ -469,6 +473,20 @@ impl Tree {
             _ => aligned_to_size(self.scalar(ty)?.size()),
         };
         Some((size, ty.align.unwrap_or(align)))
+    }
+
+    /// Gives `size_t` and its kin the size of the device's addresses. Any other type is returned as it is.
+    pub(crate) fn sized_for_device(&self, ty: Type) -> Type {
+        match ty {
+            Type::Spelled(name, scalar) if self.has_narrow_addresses && name.ends_with("_t") => {
+                let narrow = match scalar.is_signed_integer() {
+                    true => Scalar::Int,
+                    false => Scalar::Uint,
+                };
+                Type::Spelled(name, narrow)
+            }
+            other => other,
+        }
     }
 
     /// Returns the offset in bytes of a field of a struct or union, if its layout is known.

@@ -5,10 +5,9 @@ use clbind::{Buffer, Error, ErrorKind, Queue, Result, Slice, kernel};
 
 #[kernel(src = "
 kernel void first_zeros(global uint *found, global const int *rows, uint width) {
+    global const int *row = (global const int *)((size_t)rows + get_global_id(0) * width * sizeof(int));
     uint i = 0;
-    for (; i < width; i++)
-        if (rows[get_global_id(0) * width + i] == 0) goto done;
-done:
+    while (i < width && row[i] != 0) i++;
     found[get_global_id(0)] = i;
 }
 
@@ -16,8 +15,8 @@ kernel void pick(global float *out, global const float *x, global const uint *in
     out[get_global_id(0)] = x[indices[get_global_id(0)]];
 }")]
 unsafe extern "OpenCL" {
-    /// clbind does not check a kernel that has `goto`. But lengths alone make this one safe, so its
-    /// author promises that once, and each launch tests the lengths.
+    /// clbind does not check a kernel that makes a pointer of an integer. But lengths alone make this one safe,
+    /// so its author promises that once, and each launch tests the lengths.
     #[grid(found.len())]
     safe fn first_zeros(
         found: &mut Slice<u32>,

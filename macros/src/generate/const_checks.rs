@@ -75,7 +75,7 @@ impl ConstChecks<'_> {
         if must_be_integer && !is_pointer {
             checks.push(self.demand(&quote!(#private::is_integer(#shape)), &not_integer));
         }
-        if !self.function.is_unsafe() {
+        if self.function.is_safe() {
             let message = format!(
                 "`{name}` holds a union whose fields do not all fill it, so a kernel could read \
                  bytes that safe code never initialised. Write `unsafe fn`."

@@ -80,6 +80,7 @@ pub(super) fn program(
         let declaration = if function.generics.is_empty() { quote!(Some(#declaration)) } else { quote!(None) };
         quote!(#(#conditions)* #private::Entry { name: #function_name, kernel: #kernel, reading: #reading, declaration: ::core::option::Option::#declaration })
     });
+    let undefined = &options.undefined;
     let defines = options.defines.iter().map(|(define, _)| {
         let head = &define.head;
         let text = &define.text;
@@ -141,6 +142,7 @@ pub(super) fn program(
                     &#private::Interface {
                         name: #text,
                         defines: &[#(#defines),*],
+                        undefined: &[#(#undefined),*],
                         options: #compiler,
                         host_types: &[#(#host_types),*],
                         checks_bodies: #check,

@@ -22,23 +22,24 @@ pub(super) struct Macro {
 
 pub(super) const KERNEL: Macro = Macro {
     name: "kernel",
-    options: "file src include define generic read_only types export named_arguments options check checked program crate",
+    options: "file src include define undefine generic read_only types export named_arguments options check checked program crate",
     source_examples: "`file = \"kernels/name.cl\"` or `src = \"...\"`",
 };
 pub(super) const FUNCTION: Macro = Macro {
     name: "function",
-    options: "expr file src include define types check crate",
+    options: "expr file src include define undefine types check crate",
     source_examples: "`expr = \"x + y\"`, `file = \"kernels/name.cl\"` or `src = \"...\"`",
 };
 
 /// The name of each option, with an example of its use.
-const OPTIONS: [(&str, &str); 15] = [
+const OPTIONS: [(&str, &str); 16] = [
     ("file", "file = \"kernels/blur.cl\""),
     ("src", "src = \"kernel void ...\""),
     ("expr", "expr = \"a * x + y\""),
     ("program", "program = pub Filters"),
     ("include", "include = [\"kernels/include\"]"),
     ("define", "define(SIZE = 32, FAST, real = \"float\")"),
+    ("undefine", "undefine(cl_nv_pragma_unroll)"),
     ("generic", "generic(TYPE: Float, const TILE: usize)"),
     ("read_only", "read_only(weights, blur.input)"),
     ("types", "types(Particle)"),
@@ -67,6 +68,8 @@ pub struct Options {
     pub source: Option<SourceOption>,
     pub include: Vec<LitStr>,
     pub defines: Vec<(Define, Span)>,
+    /// The device's macros that `undefine(...)` takes away.
+    pub undefined: Vec<String>,
     /// The parameters of `generic(...)`, as they were written.
     pub generic_params: Vec<GenericParam>,
     pub generics: Vec<Generic>,
@@ -98,6 +101,7 @@ impl Options {
             source: None,
             include: Vec::new(),
             defines: Vec::new(),
+            undefined: Vec::new(),
             generic_params: Vec::new(),
             generics: Vec::new(),
             read_only: Vec::new(),
@@ -217,6 +221,10 @@ impl Options {
             "program" => self.program = Some((assigned(input)?, input.parse()?)),
             "include" => self.include = assigned_strings(input)?,
             "define" => self.defines = listed(input, defines::parse)?,
+            "undefine" => {
+                let names = listed(input, Ident::parse_any)?;
+                self.undefined = names.iter().map(unraw).collect();
+            }
             "generic" => {
                 self.generic_params = listed(input, GenericParam::parse)?;
                 self.generics = Generic::all(&self.generic_params, None, errors);

@@ -39,6 +39,7 @@ pub fn request(options: &Options, errors: &mut Errors) -> Option<Request> {
         inputs,
         include_dirs: include_dirs.filter_map(|dir| locate(dir, true)).collect(),
         defines: options.defines.iter().map(|d| d.0.clone()).collect(),
+        undefined: options.undefined.clone(),
         host_types: options.types.iter().map(|ty| unraw(&ty.0)).collect(),
         exported: options.export.iter().map(unraw).collect(),
         // rustc names files relative to the current folder, and editors follow those names.

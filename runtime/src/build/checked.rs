@@ -1,7 +1,7 @@
 //! Building one kernel as a checked program, now that its generics and the device's macros are known.
 
 use super::checks::{Checks, ParameterUse, Places};
-use super::condition::Condition;
+use super::condition::{Condition, Fallbacks};
 use super::parameters::is_passed_as;
 use super::request::{Answers, refusal};
 use super::text::Builder;
@@ -12,7 +12,9 @@ use clbind_checker::{Checked, Cpu, SubGroupSize, check, checked_options};
 use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
 use clbind_model::{Diagnostic, ErrorKind, Span, first_error_in};
 use clbind_syntax::tree::FunctionId;
-use clbind_syntax::{NoFiles, Parsed, kernels_that_ignore_groups, kernels_with_barriers, parse};
+use clbind_syntax::{
+    NoFiles, Parsed, Request, Standard, kernels_that_ignore_groups, kernels_with_barriers, parse,
+};
 use opencl3::device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
 use std::io::Write;
 use std::sync::Arc;
@@ -79,7 +81,16 @@ impl CheckedBuild<'_> {
             .request(answers)
             .map_err(|error| self.plain_error_or(error))?;
         let readers_error = |diagnostic| self.plain_error_or(self.error_of(diagnostic, &places));
-        let parsed = parse(&request, &NoFiles).map_err(|error| readers_error(*error))?;
+        let newer;
+        let mut parsed = parse(&request, &NoFiles).map_err(|error| readers_error(*error))?;
+        // A source that has chosen its branches for a newer language must be read as that language.
+        if !parsed.errors.is_empty()
+            && request.standard < Standard::Cl20
+            && builder.has_generic_space(answers).unwrap_or(false)
+        {
+            newer = in_version_3(request.clone());
+            parsed = parse(&newer, &NoFiles).map_err(|error| readers_error(*error))?;
+        }
         if let Some(error) = parsed.errors.first() {
             return Err(readers_error(error.clone()));
         }
@@ -126,7 +137,7 @@ impl CheckedBuild<'_> {
     fn refusal(&self, reason: String) -> Error {
         match self.variant {
             Variant::Functions => error!(Unsupported, "it cannot take a device function: {reason}"),
-            Variant::Lean | Variant::Full => refusal(reason),
+            Variant::Lean | Variant::Partial(_) | Variant::Full => refusal(reason),
         }
     }
 
@@ -163,16 +174,15 @@ impl CheckedBuild<'_> {
         found.unwrap_or(error)
     }
 
-    /// Fails unless the device has the 64-bit addresses, 64-bit integers and buffer alignment that checked programs
-    /// need.
+    /// Fails unless the device has the 64-bit integers and the alignment of buffers that checked programs need.
     fn check_device(&self) -> Result<()> {
         let device = self.builder.device;
         let info = &device.info;
-        if info.address_bits == 64 && info.has_long && info.alignment as u64 >= BUFFER_ALIGNMENT {
+        if info.has_long && info.alignment as u64 >= BUFFER_ALIGNMENT {
             return Ok(());
         }
         Err(self.refusal(format!(
-            "`{device}` lacks 64-bit addresses, or aligns its buffers too little. Use another device, or write `unsafe fn`."
+            "`{device}` lacks 64-bit integers, or aligns its buffers too little. Use another device, or write `unsafe fn`."
         )))
     }
 
@@ -193,6 +203,7 @@ impl CheckedBuild<'_> {
             max_group_size: device.info.limits.max_group_size as u64,
             sub_group_size,
             reorders_sums: device.info.workarounds.reorders_sums,
+            crashes_on_last_values: device.info.workarounds.crashes_on_last_values,
         }))
     }
 
@@ -210,6 +221,13 @@ impl CheckedBuild<'_> {
             }
         })?;
         self.check_parameters(reading, id)?;
+        // Another compiler could take the text for instructions of its own, or abort on it.
+        let device = self.builder.device;
+        if checked.has_assembly && !device.has_extension("cl_nv_compiler_options") {
+            return Err(self.refusal(format!(
+                "its inline assembly is PTX, which `{device}` does not run. Choose the source's portable branch, with `define` or `undefine`."
+            )));
+        }
         Ok(checked)
     }
 
@@ -275,6 +293,7 @@ impl CheckedBuild<'_> {
     fn print(&self, program: &str) {
         let what = match self.variant {
             Variant::Lean => "the lean variant",
+            Variant::Partial(_) => "the lean variant, with some checks put back",
             Variant::Full => "the full variant",
             Variant::Functions => "the program with checked device functions",
         };
@@ -325,6 +344,7 @@ impl CheckedBuild<'_> {
                 proof,
                 accesses: checked.accesses,
                 has_restrict: checked.has_restrict,
+                fallbacks: Fallbacks::of(self.variant),
             }
         });
         let sites = checked.sites.into_iter().map(|site| {
@@ -350,5 +370,14 @@ impl CheckedBuild<'_> {
             checks_kernel: self.variant != Variant::Functions,
             places: Places::default(),
         }
+    }
+}
+
+/// Makes a request, and those of its device functions, read their sources as OpenCL C 3.0.
+fn in_version_3(request: Request) -> Request {
+    Request {
+        standard: Standard::Cl30,
+        libraries: request.libraries.into_iter().map(in_version_3).collect(),
+        ..request
     }
 }

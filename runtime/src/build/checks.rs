@@ -1,7 +1,7 @@
 //! What launches need to know of a checked program.
 
 use crate::error::{Error, error};
-use clbind_model::checks::{Channels, GroupLayout, Origin, RECORD_WORDS, Site};
+use clbind_model::checks::{Channels, GroupLayout, Operation, Origin, RECORD_WORDS, Site};
 use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
 
 /// What launches need to know of a checked program, which is one kernel with run-time checks added: what it demands
@@ -111,6 +111,16 @@ impl Checks {
             help: None,
             ..place.clone()
         });
+        if let Operation::Barrier { .. } = site.operation
+            && let Some((_, passed)) = (offset as usize)
+                .checked_sub(1)
+                .and_then(|it| self.sites.get(it))
+        {
+            diagnostic.notes.push(Note {
+                message: "it passed by the one".into(),
+                location: self.places.locate(passed.clone()).location,
+            });
+        }
         if let Some(location) = call.and_then(|it| self.calls.get(it)) {
             diagnostic.notes.push(Note {
                 message: "called".into(),

@@ -3,15 +3,20 @@
 
 use super::Checks;
 use crate::debug::DEBUG;
+use crate::lock::lock;
 use clbind_checker::Proof;
 use clbind_model::Location;
-use clbind_model::checks::Known;
+use clbind_model::checks::{Known, Variant};
 use rustc_hash::FxHashMap;
 use std::io::Write;
+use std::sync::Mutex;
 
 /// For how many different sets of launch numbers a queue remembers whether a kernel's proof holds. A program whose
 /// lengths keep changing gains nothing from more.
 const MAX_VERDICTS: usize = 256;
+
+/// How many programs with some checks put back are built for one kernel. Each costs a build.
+const MAX_PARTIAL_VARIANTS: usize = 3;
 
 /// What a launch must meet to run a kernel's lean variant, the program that leaves out some run-time checks. `proof`
 /// must show, from the launch's lengths, integer arguments and grid, that none of those checks could fail.
@@ -25,28 +30,56 @@ pub(crate) struct Condition {
     /// Whether the program with fewer checks keeps `restrict` on a parameter. If so, it may run only if no memory
     /// that it writes overlaps another argument.
     pub has_restrict: bool,
+    pub(super) fallbacks: Fallbacks,
+}
+
+/// The programs with more checks that serve the launches which fail a proof.
+pub(super) struct Fallbacks {
+    /// The classes of safeguards that each partial variant so far puts back. It is `None` for a program that is such a
+    /// variant itself, and gives way only to the full one.
+    partial: Option<Mutex<Vec<u64>>>,
+}
+
+impl Fallbacks {
+    pub(super) fn of(variant: Variant) -> Self {
+        let partial = (variant == Variant::Lean).then(Mutex::default);
+        Self { partial }
+    }
+
+    /// Chooses a variant that has the safeguards of these classes.
+    fn with(&self, classes: u64) -> Variant {
+        let Some(mut partial) = self.partial.as_ref().map(lock) else {
+            return Variant::Full;
+        };
+        if !partial.contains(&classes) && partial.len() < MAX_PARTIAL_VARIANTS {
+            partial.push(classes);
+        }
+        let fitting = partial.iter().filter(|&&kept| kept & classes == classes);
+        let best = fitting.min_by_key(|kept| kept.count_ones());
+        best.map_or(Variant::Full, |&kept| Variant::Partial(kept))
+    }
 }
 
 /// One queue's cache of whether a kernel's proof held, that is, whether a launch could do without the checks that the
 /// kernel's faster program leaves out.
 #[derive(Default)]
 pub(crate) struct Verdicts {
-    /// Whether the proof holds, keyed by the numbers that it depends on: a launch's lengths, integer arguments and
-    /// grid.
-    by_numbers: FxHashMap<Box<[i128]>, bool>,
+    /// The variant to run in place of this one, or `None` if the proof holds. The key is the numbers that the proof
+    /// depends on: a launch's lengths, integer arguments and grid.
+    by_numbers: FxHashMap<Box<[i128]>, Option<Variant>>,
     /// The last launch's key for `by_numbers`. The list is reused so that a repeated launch allocates nothing.
     numbers: Vec<i128>,
 }
 
 impl Condition {
-    /// Whether the proof shows that a launch needs none of the checks that were left out. `value` gives each of the
-    /// launch's lengths, integer arguments and grid sizes that the proof asks for.
-    pub(crate) fn holds(
+    /// Returns the variant that a launch must run in place of this one, unless it needs none of the checks that were left
+    /// out. `value` gives each of the launch's lengths, integer arguments and grid sizes that the proof asks for.
+    pub(crate) fn fallback(
         &self,
         checks: &Checks,
         verdicts: &mut Verdicts,
         value: impl Fn(Known) -> i128,
-    ) -> bool {
+    ) -> Option<Variant> {
         let Verdicts {
             by_numbers,
             numbers,
@@ -59,7 +92,8 @@ impl Condition {
         if by_numbers.len() == MAX_VERDICTS {
             by_numbers.clear();
         }
-        let verdict = self.proof.holds(numbers);
+        let classes = self.proof.unproved_classes(numbers);
+        let verdict = (classes != 0).then(|| self.fallbacks.with(classes));
         by_numbers.insert(numbers[..].into(), verdict);
         if DEBUG.proofs {
             let explanation = self.explain(checks, numbers, verdict);
@@ -72,22 +106,19 @@ impl Condition {
         verdict
     }
 
-    /// Says which accesses the device checks in a launch with these numbers, and why.
-    fn explain(&self, checks: &Checks, numbers: &[i128], verdict: bool) -> String {
-        if verdict && checks.sites.is_empty() {
-            return "all accesses proved".into();
-        }
+    /// Says which accesses the device checks in a launch with these numbers, and why. A partial variant will list its own.
+    fn explain(&self, checks: &Checks, numbers: &[i128], fallback: Option<Variant>) -> String {
         let mut reasons = Vec::new();
-        if !verdict {
+        if fallback.is_some() {
             for (position, reason) in self.proof.failures(numbers) {
                 reasons.push((self.claim_locations[position].clone(), reason));
             }
         }
-        for (site, place) in &checks.sites {
-            reasons.push((
-                checks.places.locate(place.clone()).location,
-                site.reason.into(),
-            ));
+        if !matches!(fallback, Some(Variant::Partial(_))) {
+            for (site, place) in &checks.sites {
+                let location = checks.places.locate(place.clone()).location;
+                reasons.push((location, site.reason.into()));
+            }
         }
         reasons.sort_by_key(|(location, reason)| {
             let place = location
@@ -98,15 +129,16 @@ impl Condition {
         reasons.dedup();
 
         let all = self.accesses;
-        let mut text = if verdict {
-            format!(
-                "{} of {all} accesses checked on the device",
-                checks.sites.len()
-            )
-        } else {
-            format!(
+        let checked = checks.sites.iter().filter(|it| !it.0.is_barrier()).count();
+        let mut text = match fallback {
+            None if checked == 0 => "all accesses proved".to_owned(),
+            None => format!("{checked} of {all} accesses checked on the device"),
+            Some(Variant::Partial(_)) => {
+                "some checks are put back, since the proof fails for this launch".to_owned()
+            }
+            Some(_) => format!(
                 "{all} of {all} accesses checked on the device, since the proof fails for this launch"
-            )
+            ),
         };
         for (location, reason) in reasons {
             let place = location.map(|at| at.to_string()).unwrap_or_default();

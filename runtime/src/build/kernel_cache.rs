@@ -2,7 +2,7 @@
 //! set arguments.
 
 use super::{Built, KernelObject};
-use clbind_model::{Number, shape::Fingerprint};
+use clbind_model::{Number, Scalar, checks::Variant, shape::Fingerprint};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -19,6 +19,16 @@ impl KernelCache {
     #[inline]
     pub(crate) fn key(id: Fingerprint, values: impl Iterator<Item = Number>) -> Fingerprint {
         values.fold(id, Fingerprint::with_number)
+    }
+
+    /// Returns the key under which a variant of the program with this `key` is kept.
+    #[inline]
+    pub(crate) fn key_of_variant(key: Fingerprint, variant: Option<Variant>) -> Fingerprint {
+        let Some(Variant::Partial(bits)) = variant else {
+            return key;
+        };
+        let scalar = Scalar::Ulong;
+        key.with_number(Number { scalar, bits })
     }
 
     #[inline]

@@ -55,6 +55,7 @@ impl Builder<'_> {
     ) -> Result<Request> {
         let mut request = Request::under(options);
         request.single_precision_constants |= !self.device.has_extension(FP64);
+        request.has_narrow_addresses = self.device.info.address_bits < 64;
         for (name, function) in self.instance.functions() {
             let known = libraries.ids.iter().position(|&id| id == function.id());
             if known.is_none() {
@@ -100,6 +101,14 @@ impl Builder<'_> {
             anchors: anchors.into(),
         });
         Ok(request)
+    }
+
+    /// Whether the device's compiler has the generic address space under this builder's options. Some take OpenCL C 3.0
+    /// for their default, against the specification.
+    pub(super) fn has_generic_space(&self, answers: &Answers) -> Result<bool> {
+        let question = "#ifdef __opencl_c_generic_address_space\n#endif\n";
+        let answer = self.with_branches_taken(question, answers)?;
+        Ok(answer.starts_with("#if 1"))
     }
 
     /// Returns `text` with each conditional on the device's macros decided as the device's compiler decides it.

@@ -1,4 +1,5 @@
-//! The OpenCL library, loaded at run time, and the functions of OpenCL 1.2 that clbind calls.
+//! The OpenCL library, loaded at run time, and the functions that clbind calls. All are of OpenCL 1.2, but for
+//! those that ask about sub-groups.
 //!
 //! The types are opencl3's, but the calls are not. opencl3 calls the library by Rust's ABI, where C's is needed,
 //! and passes over a library that is preloaded.
@@ -57,6 +58,8 @@ functions! {
     clGetKernelInfo(cl_kernel, cl_kernel_info, usize, Data, *mut usize) -> cl_int;
     clGetKernelArgInfo(cl_kernel, cl_uint, cl_kernel_arg_info, usize, Data, *mut usize) -> cl_int;
     clGetKernelWorkGroupInfo(cl_kernel, cl_device_id, cl_kernel_work_group_info, usize, Data, *mut usize) -> cl_int;
+    clGetKernelSubGroupInfo(cl_kernel, cl_device_id, cl_kernel_sub_group_info, usize, *const c_void, usize, Data, *mut usize) -> cl_int;
+    clGetKernelSubGroupInfoKHR(cl_kernel, cl_device_id, cl_kernel_sub_group_info, usize, *const c_void, usize, Data, *mut usize) -> cl_int;
     clGetEventInfo(cl_event, cl_event_info, usize, Data, *mut usize) -> cl_int;
     clGetEventProfilingInfo(cl_event, cl_profiling_info, usize, Data, *mut usize) -> cl_int;
 

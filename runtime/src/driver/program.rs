@@ -1,9 +1,10 @@
 //! Programs and kernel objects.
 
 use super::handle::{Handle, Object, Raw};
-use super::{Context, DeviceId, call, create, query, text, value};
+use super::{Context, Device, DeviceId, call, create, query, text, value};
 use crate::error::{Result, error};
 use clbind_model::Space;
+use opencl3::device::CL_DEVICE_MAX_NUM_SUB_GROUPS;
 use opencl3::error_codes::{
     CL_BUILD_PROGRAM_FAILURE, CL_INVALID_KERNEL_NAME, CL_INVALID_OPERATION, CL_INVALID_VALUE,
 };
@@ -177,6 +178,36 @@ impl KernelHandle {
 
     pub(crate) fn max_group_size(&self, device: &DeviceId) -> Result<usize> {
         self.group_info(device, CL_KERNEL_WORK_GROUP_SIZE)
+    }
+
+    /// Returns the size of the largest sub-group in a work-group of this local size, unless the device has no sub-groups.
+    pub(crate) fn sub_group_size(
+        &self,
+        device: &Device,
+        local_size: &[usize],
+    ) -> Result<Option<usize>> {
+        let kernel = self.raw();
+        let id = device.id.raw();
+        let name = CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE;
+        let bytes = size_of_val(local_size);
+        let input = local_size.as_ptr().cast();
+        // A driver that is older than OpenCL 2.1 refuses this query, and has no entry for the core function.
+        let size = match device.id.value::<u32>(CL_DEVICE_MAX_NUM_SUB_GROUPS) {
+            Ok(0) => return Ok(None),
+            Ok(_) => value(query!(clGetKernelSubGroupInfo(
+                kernel, id, name, bytes, input
+            ))),
+            Err(_)
+                if device.has_extension("cl_khr_subgroups")
+                    || device.has_extension("cl_intel_subgroups") =>
+            {
+                value(query!(clGetKernelSubGroupInfoKHR(
+                    kernel, id, name, bytes, input
+                )))
+            }
+            Err(_) => return Ok(None),
+        };
+        size.map(Some)
     }
 
     pub(crate) fn required_group_size(&self, device: &DeviceId) -> Result<Option<[usize; 3]>> {

@@ -10,8 +10,7 @@ use crate::error::{Result, error};
 use clbind_model::checks::Channels;
 use clbind_model::{ImageKind, Number, Scalar};
 
-/// Fails if the kernel may write an argument that is read-only, takes a union whose fields do not all fill it,
-/// or uses an image's channels as another type than they have.
+/// Fails if the kernel may write an argument that is read-only, or uses an image's channels as another type than they have.
 #[inline(never)]
 pub(super) fn check_uses(
     checks: &Checks,
@@ -32,17 +31,6 @@ pub(super) fn check_uses(
             .filter(|_| !may_be_written && is_checked_function)
         {
             return Err(error!(Unsupported, "it cannot be checked: {write}"));
-        }
-        if is_checked_function
-            && parameter
-                .passing
-                .element()
-                .is_some_and(|shape| shape.has_uneven_union)
-        {
-            return Err(error!(
-                Unsupported,
-                "it cannot be checked: `{name}` holds a union whose fields do not all fill it. Pad them to one size."
-            ));
         }
         let Kind::Image { pixels, .. } = argument.0 else {
             continue;

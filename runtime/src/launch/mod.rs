@@ -67,10 +67,15 @@ impl Function {
 
     /// Returns the index of this function's kernel object in a [`KernelCache`]. Each kernel has three slots there:
     /// for the lean variant, which leaves out checks that a launch can prove needless, for the full variant, which
-    /// has all checks, and for `None`, where the kernel's own code is unchecked.
+    /// has all checks, and for `None`, where the kernel's own code is unchecked. A partial variant has a key of its own.
     #[inline]
     fn slot(&self, variant: Option<Variant>) -> usize {
-        3 * self.kernel + variant.map_or(2, |variant| variant as usize)
+        let own = match variant {
+            Some(Variant::Lean | Variant::Partial(_)) => 0,
+            Some(Variant::Full) => 1,
+            Some(Variant::Functions) | None => 2,
+        };
+        3 * self.kernel + own
     }
 }
 
@@ -188,12 +193,13 @@ pub(crate) unsafe fn launch_from(
             GridSource::Attribute(rule) => scope.grid(rule)?,
         };
         let values = &scope.arguments[macros.clone()];
-        let key = KernelCache::key(*id, values.iter().filter_map(Argument::number));
+        let own_key = KernelCache::key(*id, values.iter().filter_map(Argument::number));
         let mut locked = QueueLock::new(queue);
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
         let mut variant = function.is_checked.then_some(Variant::Lean);
         let mut waits = false;
         let (object, range) = loop {
+            let key = KernelCache::key_of_variant(own_key, variant);
             let Some(object) = locked.state.kernels.find(key, function.slot(variant)) else {
                 drop(locked);
                 let values = &scope.arguments[macros.clone()];
@@ -211,9 +217,10 @@ pub(crate) unsafe fn launch_from(
                 waits = DEBUG.bounds;
                 #[cfg(feature = "checked")]
                 if !range.global.contains(&0)
-                    && !verdict::may_run(queue.device(), object, checks, &range, arguments)
+                    && let Some(fallback) =
+                        verdict::fallback(queue.device(), object, checks, &range, arguments)
                 {
-                    variant = Some(Variant::Full);
+                    variant = Some(fallback);
                     continue;
                 }
             }

@@ -6,22 +6,20 @@ use crate::Device;
 use crate::build::{Checks, KernelObject};
 use crate::driver::Range;
 use crate::lock::lock;
-use clbind_model::checks::Known;
+use clbind_model::checks::{Known, Variant};
 
-/// Whether the checked program of `object` may run with these arguments. A program that leaves out some checks may
-/// run only if the launch's lengths, integer arguments and grid prove them needless. One that has all checks always
-/// may.
+/// Returns the variant that must run with these arguments in place of the checked program of `object`, if that may not. A
+/// program that leaves out some checks may run only if the launch's lengths, integer arguments and grid prove them needless.
+/// One that has all checks always may.
 #[inline(never)]
-pub(super) fn may_run(
+pub(super) fn fallback(
     device: &Device,
     object: &KernelObject,
     checks: &Checks,
     range: &Range,
     arguments: &[Argument<'_>],
-) -> bool {
-    let Some(condition) = &checks.condition else {
-        return true;
-    };
+) -> Option<Variant> {
+    let condition = checks.condition.as_ref()?;
     let value = |known| {
         let number = match known {
             Known::Integer {
@@ -58,8 +56,10 @@ pub(super) fn may_run(
     // The proof assumes that empty memory is passed as a null pointer. That is false on a driver that refuses null
     // buffers, and gets a placeholder buffer instead.
     let has_placeholder = workarounds.refuses_null_buffers && has_empty_memory(arguments);
-    !((0..3).any(is_far) || has_placeholder || condition.has_restrict && has_alias(arguments))
-        && condition.holds(checks, &mut lock(&object.verdicts), value)
+    if (0..3).any(is_far) || has_placeholder || condition.has_restrict && has_alias(arguments) {
+        return Some(Variant::Full);
+    }
+    condition.fallback(checks, &mut lock(&object.verdicts), value)
 }
 
 #[cold]

@@ -12,6 +12,8 @@ pub struct Interface {
     pub name: &'static str,
     /// The head and the replacement text of each macro of `define(...)`.
     pub defines: &'static [(&'static str, &'static str)],
+    /// The macros that `undefine(...)` takes away.
+    pub undefined: &'static [&'static str],
     /// The options for the device's compiler.
     pub options: &'static str,
     /// The names of the Rust types that `types(...)` lists.

@@ -156,6 +156,9 @@ impl Source {
                 .chain(self.folders.iter().cloned())
                 .collect(),
             defines,
+            undefined: (interface.undefined.iter().map(|&name| name.to_owned()))
+                .chain(self.undefined.iter().cloned())
+                .collect(),
             open_names: reading
                 .open
                 .iter()

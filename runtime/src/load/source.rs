@@ -36,6 +36,8 @@ pub struct Source {
     pub(super) parts: Vec<Part>,
     /// The name and the replacement text of each macro.
     pub(super) defines: Vec<(String, String)>,
+    /// The macros of the device that are taken away.
+    pub(super) undefined: Vec<String>,
     pub(super) options: Vec<String>,
     /// The folders that `#include` searches.
     pub(super) folders: Vec<PathBuf>,
@@ -95,6 +97,7 @@ impl Source {
         Self {
             parts: vec![part],
             defines: Vec::new(),
+            undefined: Vec::new(),
             options: Vec::new(),
             folders: Vec::new(),
             headers: Vec::new(),
@@ -130,6 +133,7 @@ impl Source {
     pub fn join(mut self, other: Self) -> Self {
         self.parts.extend(other.parts);
         self.defines.extend(other.defines);
+        self.undefined.extend(other.undefined);
         self.options.extend(other.options);
         self.folders.extend(other.folders);
         self.headers.extend(other.headers);
@@ -148,6 +152,17 @@ impl Source {
     /// ```
     pub fn define(mut self, name: impl Into<String>, text: impl MacroText) -> Self {
         self.defines.push((name.into(), text.spell()));
+        self
+    }
+
+    /// Puts `#undef name` ahead of the source and of its definitions. This takes one of the device's own macros away, so
+    /// that the source chooses its portable branch.
+    ///
+    /// ```
+    /// let source = clbind::Source::file("kernels/fields.cl").undefine("__NV_CL_C_VERSION");
+    /// ```
+    pub fn undefine(mut self, name: impl Into<String>) -> Self {
+        self.undefined.push(name.into());
         self
     }
 

@@ -81,11 +81,11 @@ fn a_pointer_keeps_its_origin_through_swaps_and_helpers() -> Result<()> {
 }
 
 #[test]
-fn width_alignment_and_a_wrapping_offset_count() -> Result<()> {
+fn the_width_of_an_access_and_a_wrapping_offset_count() -> Result<()> {
     let queue = queue();
     let launch = |offset, index| kernels::wide(&queue, 1, &mut queue.zeros(40)?, offset, index);
     launch(16, 0).and_then(|()| queue.finish())?;
-    assert_fault(&queue, launch(4, 0), &["not aligned"]);
+    launch(5, 0).and_then(|()| queue.finish())?;
     assert_fault(&queue, launch(32, 0), &["16 bytes from `bytes[32]` on"]);
     assert_fault(&queue, launch(0, 1 << 60), &["past any memory"]);
     let short = kernels::wide(&queue, 1, &mut queue.zeros(35)?, 0, 0);

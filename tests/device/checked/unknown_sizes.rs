@@ -2,7 +2,7 @@
 
 use super::assert_fault;
 use clbind::*;
-use clbind_tests::{assert_error, queue};
+use clbind_tests::queue;
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
 #[repr(C)]
@@ -81,16 +81,13 @@ extern "OpenCL" {
 }
 
 #[test]
-fn a_union_that_only_some_types_fill_is_judged_at_the_launch() -> Result<()> {
+fn a_union_may_hold_a_generic_type_of_any_size() -> Result<()> {
     let (queue, mut word, mut half) = (queue(), 0, 0);
     bits(&queue, &mut word, 1.0f32)?;
     halves(&queue, &mut half, -1i16)?;
     assert_eq!((word, half), (1.0f32.to_bits(), u16::MAX));
-    assert_error(
-        bits(&queue, &mut word, 1u8),
-        ErrorKind::Unsupported,
-        &["do not all fill it"],
-    );
+    bits(&queue, &mut word, 7u8)?;
+    assert_eq!(word as u8, 7);
     Ok(())
 }
 

@@ -27,7 +27,10 @@ fn an_edit_is_taken_up_and_a_bad_one_is_not() -> Result<()> {
             filter("").replace("float gain", "int gain"),
             ErrorKind::Mismatch,
         ),
-        (filter("goto end; end:;"), ErrorKind::Unsupported),
+        (
+            filter("goto inner; for (;;) { inner: break; }"),
+            ErrorKind::Unsupported,
+        ),
     ] {
         folder.write("a.cl", text);
         assert_error(filters.reload(), kind, &[]);
@@ -105,7 +108,10 @@ fn a_bad_edit_does_not_replace_what_a_generic_function_has_launched() -> Result<
     for (text, kind) in [
         (String::new(), ErrorKind::Mismatch),
         (text("").replace("*x", "*x, int n"), ErrorKind::Mismatch),
-        (text("goto end; end:;"), ErrorKind::Unsupported),
+        (
+            text("goto inner; for (;;) { inner: break; }"),
+            ErrorKind::Unsupported,
+        ),
     ] {
         folder.write("a.cl", text);
         assert_error(program.reload(), kind, &[]);

@@ -385,6 +385,15 @@ fn reorders_sums() {
         .assert_gives(&[sum.to_bits() as i32]);
 }
 
+#[test]
+fn crashes_on_last_values() {
+    let by_all = "float sum = 0; for (int i = 0; i < a; i++) sum += counting[i]; x[0] = sum;";
+    Launch::of(by_all).a(5).assert_gives(&[10]);
+    let by_loop =
+        "int last = 0; for (int i = 0; i < a; i++) last = min(counting[i], 3); x[0] = last;";
+    Launch::of(by_loop).a(5).assert_gives(&[3]);
+}
+
 /// PoCL 3.1 crashes on such a helper if it is not inlined.
 #[test]
 fn crashes_on_printing_helpers() {

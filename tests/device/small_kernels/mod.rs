@@ -2,11 +2,16 @@
 //!
 //! They are loaded as text and judged only by what a user can see, so they hold for any checker.
 
+mod assembly;
+mod divergence;
 mod evaluation;
 mod group_loops;
+mod jumps;
 mod limits;
 mod pointers;
 mod private_memory;
+mod storage;
+mod sub_groups;
 mod work_groups;
 
 use clbind::{ErrorKind, Grid, Queue, Result, Slice, Source, kernel};

@@ -1,7 +1,6 @@
-//! The local size of a kernel that has a barrier, and functions that a whole work-group must call.
+//! The local size that a kernel gets if it is given none.
 
 use super::Launch;
-use clbind::ErrorKind;
 
 /// Counts the work-items by halving, which is right only if the local size is a power of two.
 const COUNT_BY_HALVING: &str = "
@@ -25,27 +24,6 @@ fn a_kernel_with_a_barrier_gets_a_local_size_that_is_a_power_of_two() {
         launch.assert_gives(&[items]);
         // SAFETY: no device has work-groups of more than 1,024 work-items for these grids.
         assert_eq!(unsafe { launch.plain() }.unwrap()[0], items);
-    }
-}
-
-#[test]
-fn a_copy_that_only_some_work_items_reach_is_refused() {
-    let copies = [
-        "async_work_group_copy(tile, counting, 4, 0)",
-        "async_work_group_strided_copy(tile, counting, 4, 2, 0)",
-    ];
-    for copy in copies {
-        let body = format!(
-            "local int tile[4];
-            event_t copied = 0;
-            if (get_local_id(0) < 2) copied = {copy};
-            wait_group_events(1, &copied);
-            x[get_local_id(0)] = tile[get_local_id(0)];"
-        );
-        let name = copy.split('(').next().unwrap();
-        Launch::of(&body)
-            .grid(clbind::Grid::new(4).local(4))
-            .assert_fails(ErrorKind::Unsupported, &[name]);
     }
 }
 

@@ -8,6 +8,7 @@ mod expression;
 mod number;
 mod pointer;
 mod statement;
+mod storage;
 
 use crate::dialect::Dialect;
 use fastrand::Rng;
@@ -93,7 +94,7 @@ impl Generator {
             rng: Rng::with_seed(seed),
             intent,
             dialect,
-            definitions: String::new(),
+            definitions: storage::DEFINITIONS.to_owned(),
             names: 0,
             variables: Vec::new(),
             arrays: Vec::new(),

@@ -7,7 +7,7 @@ impl Generator {
         self.start_full_expression();
         let size = self.rng.u32(..3);
         let inner = depth.saturating_sub(1);
-        let text = match self.rng.u8(..if depth == 0 { 14 } else { 19 }) {
+        let text = match self.rng.u8(..if depth == 0 { 17 } else { 24 }) {
             0..4 => {
                 let (place, ty) = self.element(size);
                 self.assignment(&place, ty, size)
@@ -32,7 +32,8 @@ impl Generator {
                 .into(),
             12 => self.many_calls(),
             13 => self.contraction(),
-            14 | 15 => {
+            14..17 => self.storage_statement(size),
+            17 | 18 => {
                 let test = self.comparison(Number::INT, size);
                 let then = self.statement(inner);
                 format!(
@@ -40,7 +41,7 @@ impl Generator {
                     self.statement(inner)
                 )
             }
-            16 => {
+            19 => {
                 let bound = self.number(Number::INT, size);
                 let pragma = self.pick(&["", "\n#pragma unroll 2\n"]);
                 let conditions = [
@@ -53,7 +54,8 @@ impl Generator {
                     self.statement(inner)
                 )
             }
-            17 => self.pointer_loop(inner),
+            20 => self.pointer_loop(inner),
+            21 | 22 => self.jump(inner),
             _ => {
                 let test = self.number(Number::UINT, size);
                 let first = self.statement(inner);
@@ -65,6 +67,33 @@ impl Generator {
             }
         };
         text + "\n"
+    }
+
+    /// Two statements with a `goto` that leads forward, backward, out of a loop, or into an arm or a `case`.
+    fn jump(&mut self, depth: u32) -> String {
+        let label = self.fresh_name("label");
+        let test = self.comparison(Number::INT, 1);
+        let [first, second] = [(); 2].map(|()| self.statement(depth));
+        match self.rng.u8(..6) {
+            0 => format!(
+                "{{ if {test} goto {label};\nint late[2] = {{ a, 2 }};\n{first}n1 += late[b & 1];\n{label}: {second}}}"
+            ),
+            1 => format!(
+                "{{ int left = 3;\n{label}: {first}if (--left > 0 && {test}) goto {label};\n{second}}}"
+            ),
+            2 => format!(
+                "{{ for (int n = 0; n < 3; n++) {{\n{first}if {test} goto {label};\n}}\n{second}{label}:; }}"
+            ),
+            3 => format!(
+                "{{ if {test} goto {label};\nif (b & 1) {{\nn1++; {label}: {first}}} else {{\n{second}}} }}"
+            ),
+            4 => format!(
+                "if {test} {{\n{first}if (a & 2) goto {label};\n}} else {{\nn1++; {label}: {second}}}"
+            ),
+            _ => format!(
+                "switch (a & 0x80000003) {{\ncase 0: if {test} goto {label}; break;\ncase 1: {first}{label}: default: {second}}}"
+            ),
+        }
     }
 
     fn assignable_variable(&mut self) -> Variable {

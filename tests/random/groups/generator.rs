@@ -4,6 +4,9 @@
 //! Each kernel is valid for any scalars and any grid. Work-item `id` owns one column of the first two rows of `x`
 //! and one pair of neighbours in the other two, and local memory is only
 //! exchanged between barriers, so nothing races.
+//!
+//! A *divergent* kernel is the exception. It has barriers that only some work-items may reach, but exchanges nothing. Its plain
+//! form has no barriers, and gives the results that are due unless the launch has a fault.
 
 use fastrand::Rng;
 
@@ -17,7 +20,11 @@ pub const BYTES: usize = 512;
 const PRELUDE: &str = "#define G(d) (get_global_id(d) - get_global_offset(d))
 #define L ((uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)))
 #define SIZE ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
+#if defined(PLAIN) && defined(DIVERGENT)
+#define BARRIER
+#else
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 uint sum(global const uchar *from, int n) { uint s = 0; for (int j = 0; j < n; j++) s += from[j]; return s; }
 ";
 
@@ -51,6 +58,9 @@ pub struct Generator {
     rng: Rng,
     /// Whether the kernel may observe its work-groups. If not, it is launched in one dimension with no local size.
     has_groups: bool,
+    is_divergent: bool,
+    /// Whether some uniform values are written so that only a launch's numbers, or a vote, can show them to be uniform.
+    hides_uniformity: bool,
     helpers: String,
     names: usize,
     /// What encloses the present statement, from the outermost on.
@@ -64,6 +74,8 @@ impl Generator {
         Self {
             rng: Rng::with_seed(seed),
             has_groups: !seed.is_multiple_of(4),
+            is_divergent: seed % 4 == 1,
+            hides_uniformity: seed % 4 == 2,
             helpers: String::new(),
             names: 0,
             frames: Vec::new(),
@@ -73,6 +85,10 @@ impl Generator {
 
     pub fn has_groups(&self) -> bool {
         self.has_groups
+    }
+
+    pub fn is_divergent(&self) -> bool {
+        self.is_divergent
     }
 
     /// The kernel's parameter `c` has the number of work-items in its lower half.
@@ -95,8 +111,13 @@ impl Generator {
                 "get_global_id(0)",
             )
         };
+        let kind = if self.is_divergent {
+            "#define DIVERGENT\n"
+        } else {
+            ""
+        };
         format!(
-            "{PRELUDE}{}kernel void k(global int *x, global uchar *bytes, {tile}
+            "{kind}{PRELUDE}{}kernel void k(global int *x, global uchar *bytes, {tile}
 int id = {id}, n = (int)c;
 {VARIABLES}{guard}{body}x[id] ^= v0 + 3 * v1 + 5 * u0 + 7 * u1 + own[0] + own[1] + own[2] + own[3];
 }}
@@ -148,7 +169,8 @@ int id = {id}, n = (int)c;
     }
 
     fn statement(&mut self, depth: u32) -> String {
-        match self.rng.u8(..if depth == 0 { 12 } else { 24 }) {
+        match self.rng.u8(..if depth == 0 { 12 } else { 25 }) {
+            0..3 if self.is_divergent => "BARRIER;".into(),
             0 if self.may_have_barrier() => "BARRIER;".into(),
             1 | 2 if self.may_have_barrier() => self.exchange(),
             3 if self.is_uniform() => {
@@ -176,6 +198,7 @@ int id = {id}, n = (int)c;
             16..19 => self.loop_statement(depth - 1),
             19 => self.product(),
             20 => self.switch(depth - 1),
+            21 => self.skipped_block(depth - 1),
             _ => self.call(depth - 1),
         }
     }
@@ -220,6 +243,15 @@ int id = {id}, n = (int)c;
         if self.has_groups {
             options.push("(uint)get_group_id(0)".into());
         }
+        if self.hides_uniformity {
+            let hidden = [
+                "(uint)(G(0) / get_local_size(0))",
+                "(uint)(G(0) >= (a & 3) * get_local_size(0))",
+                "(uint)(L / SIZE + b)",
+                "(uint)(bytes[id] / 256 + a)",
+            ];
+            options.extend(hidden.map(String::from));
+        }
         self.pick(&options)
     }
 
@@ -254,7 +286,12 @@ int id = {id}, n = (int)c;
         if self.has_groups {
             options.extend([
                 "get_local_id(0) < u0",
-                "get_local_id(0) == 0",
+                // The other form would be refused if a barrier stood under it.
+                if self.is_divergent {
+                    "get_local_id(0) == (a & 1)"
+                } else {
+                    "get_local_id(0) == 0"
+                },
                 "get_local_id(1) >= u1",
             ]);
         }
@@ -298,9 +335,10 @@ int id = {id}, n = (int)c;
         let Some(position) = position.filter(|&it| it >= function) else {
             return "v1++;".into();
         };
-        let may_diverge = self.frames[position..]
-            .iter()
-            .all(|it| it.target != Target::SharedLoop);
+        let may_diverge = self.is_divergent
+            || self.frames[position..]
+                .iter()
+                .all(|it| it.target != Target::SharedLoop);
         let is_varying = may_diverge && self.rng.bool();
         let is_divergent = is_varying || self.frames[position..].iter().any(|it| it.has_diverged);
         if is_divergent && !may_diverge {
@@ -318,6 +356,19 @@ int id = {id}, n = (int)c;
             "if {test} {{ {before}{}; }}",
             keyword.replace("RESULT", result)
         )
+    }
+
+    /// A block that a `goto` may skip.
+    fn skipped_block(&mut self, depth: u32) -> String {
+        let label = self.fresh_name("skip");
+        let is_varying = self.rng.bool();
+        let test = if is_varying {
+            self.varying_test()
+        } else {
+            self.uniform_test()
+        };
+        let body = self.inside(Target::Arm, is_varying, |this| this.block(depth));
+        format!("if {test} goto {label};\n{{\n{body}}}\n{label}:;")
     }
 
     fn if_statement(&mut self, depth: u32) -> String {

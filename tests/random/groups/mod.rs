@@ -1,7 +1,8 @@
 //! Holds a device to Oclgrind's results, for kernels with hard control flow in grids of many shapes.
 //!
 //! With enough memory, a checked function must give what the plain kernel gives on Oclgrind. With too little, it must
-//! give what the checked function gives there, and write nothing behind its view.
+//! give what the checked function gives there, and write nothing behind its view. A divergent kernel must end, and must
+//! have a fault at a barrier just if it has one on Oclgrind, which reports no divergence in it.
 
 mod generator;
 
@@ -47,6 +48,7 @@ const VALID_LAUNCHES: usize = 5;
 struct Trial {
     text: String,
     has_groups: bool,
+    is_divergent: bool,
     launches: Vec<Arguments>,
 }
 
@@ -71,6 +73,7 @@ impl Trial {
         Self {
             launches: launches.collect(),
             has_groups: generator.has_groups(),
+            is_divergent: generator.is_divergent(),
             text,
         }
     }
@@ -106,17 +109,26 @@ fn random_grid(rng: &mut Rng, has_groups: bool) -> (Grid, usize) {
     }
 }
 
+/// The outcome of a divergent kernel's launch that has a fault. Such a launch stops early, so its memory is not compared.
+const STOPPED: &str = "a fault that may end the launch";
+
 /// Describes whether a checked launch has a fault, and what it leaves in `x`.
-fn checked_outcome(queue: &Queue, kernel: &CheckedKernel, arguments: Arguments) -> Result<String> {
+fn checked_outcome(
+    queue: &Queue,
+    trial: &Trial,
+    kernel: &CheckedKernel,
+    arguments: Arguments,
+) -> Result<String> {
     let (output, outcome) = kernel.launch_and_read(queue, arguments)?;
     match outcome {
         Ok(()) => Ok(format!("{:?}", output.x)),
-        Err(error) if error.kind() == ErrorKind::Fault => Ok(format!("a fault and {:?}", output.x)),
-        Err(error) => Err(error),
+        Err(error) if error.kind() != ErrorKind::Fault => Err(error),
+        Err(_) if trial.is_divergent => Ok(STOPPED.to_owned()),
+        Err(_) => Ok(format!("a fault and {:?}", output.x)),
     }
 }
 
-/// Prints a line with the outcome of each launch on Oclgrind.
+/// Prints a line with the outcome of each checked launch on Oclgrind, after holding it to the plain kernel's.
 pub fn print_expected(seeds: Range<u64>) -> Result<()> {
     let queue = Queue::new()?;
     assert!(clbind_tests::is_simulated(&queue));
@@ -124,21 +136,40 @@ pub fn print_expected(seeds: Range<u64>) -> Result<()> {
     let options = "-cl-opt-disable -w";
     for trial in seeds.map(Trial::new) {
         let plain = PlainKernel::load(&queue, &trial.text, options)?;
-        for &arguments in &trial.launches[..VALID_LAUNCHES] {
-            // SAFETY: the device is Oclgrind.
-            println!("{:?}", unsafe { plain.launch(&queue, arguments) }?.x);
-        }
         let checked = trial.load_checked(&queue, options)?;
-        println!(
-            "{}",
-            checked_outcome(&queue, &checked, trial.launches[VALID_LAUNCHES])?
-        );
+        for (position, &arguments) in trial.launches.iter().enumerate() {
+            let outcome = checked_outcome(&queue, &trial, &checked, arguments)?;
+            if position < VALID_LAUNCHES && outcome != STOPPED {
+                // SAFETY: the device is Oclgrind.
+                let expected = unsafe { plain.launch(&queue, arguments) }?;
+                let text = &trial.text;
+                assert_eq!(
+                    outcome,
+                    format!("{:?}", expected.x),
+                    "with {arguments:?}\n{text}"
+                );
+            }
+            println!("{outcome}");
+        }
     }
     Ok(())
 }
 
 /// Returns what [`print_expected`] prints. Oclgrind must find no race and no other mistake in the kernels.
+///
+/// For a machine without Oclgrind, `CLBIND_TEST_EXPECTED` names a file with those lines. A file that is missing is written.
 fn expected_outcomes() -> String {
+    let Some(path) = std::env::var_os("CLBIND_TEST_EXPECTED") else {
+        return outcomes_on_oclgrind();
+    };
+    std::fs::read_to_string(&path).unwrap_or_else(|_| {
+        let outcomes = outcomes_on_oclgrind();
+        std::fs::write(&path, &outcomes).unwrap();
+        outcomes
+    })
+}
+
+fn outcomes_on_oclgrind() -> String {
     let mut command = Command::new("oclgrind");
     command
         .arg("--data-races")
@@ -170,7 +201,7 @@ pub fn run(seeds: Range<u64>) -> Result<()> {
         let kernel = trial.load_checked(&queue, "")?;
         for &arguments in &trial.launches {
             let expected = expected.next().unwrap();
-            let outcome = checked_outcome(&queue, &kernel, arguments)?;
+            let outcome = checked_outcome(&queue, &trial, &kernel, arguments)?;
             faults += usize::from(outcome.starts_with("a fault"));
             if outcome != expected && failures.last() != Some(&seed) {
                 println!(

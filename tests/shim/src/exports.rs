@@ -103,7 +103,7 @@ export! {
     }
     clGetDeviceIDs(a b c d e) clGetCommandQueueInfo(a b c d e)
     clGetMemObjectInfo(a b c d e) clGetImageInfo(a b c d e) clGetKernelInfo(a b c d e)
-    clGetKernelArgInfo(a b c d e f)
+    clGetKernelArgInfo(a b c d e f) clGetKernelSubGroupInfo(a b c d e f g h)
     clGetEventInfo(a b c d e) clSetEventCallback(a b c d) clSetUserEventStatus(a b)
     clWaitForEvents(a b) clFlush(a) clFinish(a)
 }

@@ -1,6 +1,6 @@
 #[clbind::kernel(checked, named_arguments, src = "
     kernel void crop(int width, int height) {}
-    kernel void jump(int n) { goto end; end:; }")]
+    kernel void jump(int n) { goto inner; for (;;) { inner: break; } }")]
 mod k {}
 
 fn main() -> clbind::Result<()> {

@@ -1,13 +1,13 @@
-//! Which statements all work-items of a work-group must reach together, directly or through calls.
+//! Which statements the work-items of a work-group or a sub-group must reach together, directly or through calls.
 
-use crate::ir::{BuiltinKind, FunctionId, Module, Statement, StatementKind, walk};
+use crate::ir::{FunctionId, Group, Module, Statement, StatementKind, contains, walk};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 pub struct Calls {
-    /// For each function that all work-items of a work-group must run together, the name of the first built-in
-    /// function, such as `barrier`, that demands this.
-    first_builtins: FxHashMap<FunctionId, Arc<str>>,
+    /// For each function that the work-items of a group must run together, the name of the first built-in function,
+    /// such as `barrier`, that demands this.
+    first_builtins: FxHashMap<(FunctionId, Group), Arc<str>>,
 }
 
 impl Calls {
@@ -17,46 +17,47 @@ impl Calls {
         };
         // Each function comes after those that it calls, so one pass is enough.
         for (id, function) in module.functions.iter() {
-            let mut first = None;
-            walk(&function.body, &mut |statement| {
-                if first.is_none() {
-                    first = calls.synchronizing_builtin(statement).cloned();
-                }
-            });
-            calls.first_builtins.extend(first.map(|name| (id, name)));
+            for group in Group::BOTH {
+                let mut first = None;
+                walk(&function.body, &mut |statement| {
+                    if first.is_none() {
+                        first = calls.synchronizing_builtin(statement, group).cloned();
+                    }
+                });
+                let entry = first.map(|name| ((id, group), name));
+                calls.first_builtins.extend(entry);
+            }
         }
         calls
     }
 
+    /// Whether a function leads to a barrier, a collective function or a copy.
     pub fn function_synchronizes(&self, id: FunctionId) -> bool {
-        self.first_builtins.contains_key(&id)
+        let mut groups = Group::BOTH.into_iter();
+        groups.any(|group| self.first_builtins.contains_key(&(id, group)))
     }
 
-    /// The built-in function because of which a work-group must run this statement together. The
+    /// The built-in function because of which the work-items of a group must run this statement together. The
     /// statement's own blocks do not count.
-    pub fn synchronizing_builtin<'a>(&'a self, statement: &'a Statement) -> Option<&'a Arc<str>> {
-        match &statement.kind {
-            StatementKind::Converge(name) => Some(name),
-            StatementKind::Call { function, .. } => self.first_builtins.get(function),
-            StatementKind::Builtin(call) => match call.kind {
-                BuiltinKind::Barrier | BuiltinKind::Collective => Some(&call.name),
-                BuiltinKind::Memory
-                | BuiltinKind::Atomic
-                | BuiltinKind::Fence
-                | BuiltinKind::ImageRead
-                | BuiltinKind::ImageWrite
-                | BuiltinKind::Print => None,
-            },
-            _ => None,
+    pub fn synchronizing_builtin<'a>(
+        &'a self,
+        statement: &'a Statement,
+        group: Group,
+    ) -> Option<&'a Arc<str>> {
+        match statement.kind {
+            StatementKind::Call { function, .. } => self.first_builtins.get(&(function, group)),
+            _ => statement
+                .synchronizing_function()
+                .filter(|name| Group::of_function(name) == group),
         }
     }
 
-    /// Whether one of these statements, at any depth, must be reached by all work-items of a work-group together.
-    pub fn any_synchronizes(&self, statements: &[Statement]) -> bool {
-        let mut found = false;
-        walk(statements, &mut |statement| {
-            found |= self.synchronizing_builtin(statement).is_some();
-        });
-        found
+    /// The largest group whose work-items must reach one of these statements together, at any depth.
+    pub fn synchronized_group(&self, statements: &[Statement]) -> Option<Group> {
+        Group::BOTH.into_iter().find(|&group| {
+            contains(statements, &mut |it| {
+                self.synchronizing_builtin(it, group).is_some()
+            })
+        })
     }
 }

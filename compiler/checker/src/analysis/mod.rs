@@ -11,9 +11,10 @@ mod uses;
 
 pub use calls::Calls;
 pub use last_uses::LastUses;
-pub use points_to::{Base, Holder, PointsTo, base_of, flows};
+pub use points_to::{Base, Flow, Holder, PointsTo, base_of, flows};
 pub use private_memory::stack_bytes;
 pub use termination::{Bounds, trip_count};
+pub use uniformity::{Divergence, Uniformity};
 pub use uses::Uses;
 
 use crate::ir::Module;
@@ -26,6 +27,7 @@ pub struct Analyses {
     pub points_to: PointsTo,
     pub uses: Uses,
     pub bounds: Bounds,
+    pub uniformity: Uniformity,
     /// The private memory that a driver may give one work-item.
     pub private_bytes: u64,
 }
@@ -40,12 +42,13 @@ impl Analyses {
         let uses = Uses::of(module, &points_to)?;
         lifetimes::check(module, &points_to)?;
         let mut bounds = termination::bounds(module, &calls);
-        uniformity::check(module, &calls, &points_to, &uses, &mut bounds)?;
+        let uniformity = Uniformity::of(module, &calls, &points_to, &uses, &mut bounds)?;
         Ok(Self {
             calls,
             points_to,
             uses,
             bounds,
+            uniformity,
             private_bytes,
         })
     }

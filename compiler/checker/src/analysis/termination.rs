@@ -24,7 +24,7 @@ pub fn bounds(module: &Module, calls: &Calls) -> Bounds {
             return;
         }
         // A work-item that left a loop with a barrier would never meet the others there.
-        let bound = if calls.any_synchronizes(&repeated.body) {
+        let bound = if calls.synchronized_group(&repeated.body).is_some() {
             Bound::SideEffect
         } else {
             Bound::ExitAfterFault

@@ -1,10 +1,7 @@
 //! The test of a `Check` statement, as a call that returns whether it has passed.
 
 use super::Emitter;
-use super::pointer::Parts;
 use crate::ir::{Check, Condition, ExpressionId, ExpressionKind, Numeric, Type};
-use clbind_model::Space;
-use clbind_model::checks::BUFFER_ALIGNMENT;
 
 impl Emitter<'_> {
     pub(super) fn test(&mut self, check: &Check) -> String {
@@ -16,16 +13,18 @@ impl Emitter<'_> {
                 pointer,
                 bytes,
                 align,
+                needs_alignment,
                 ..
             } => {
                 let parts = self.parts(pointer);
+                let align = if needs_alignment { align } else { 1 };
                 format!(
                     "{}(state, {}, {}, {}, {bytes}, {}, {}, {site})",
                     self.helpers.check_bounds(),
                     parts.index(),
                     parts.length,
                     parts.ty.unit.size(),
-                    is_aligned(&parts, align),
+                    parts.is_aligned(align),
                     parts.origin
                 )
             }
@@ -33,6 +32,16 @@ impl Emitter<'_> {
                 let lane = self.converted(lane, Numeric::ULONG);
                 let expect = self.helpers.expect();
                 format!("{expect}(state, {lane} < {count}, {site}, 0, {lane}, {count})")
+            }
+            Condition::HasWorkItem { id, count } => {
+                let [id, count] = [id, count].map(|it| self.operand(it));
+                let expect = self.helpers.expect();
+                format!("{expect}(state, {id} < {count}, {site}, 0, {id}, {count})")
+            }
+            Condition::InStep { lapse, .. } => {
+                let lapse = self.operand(lapse);
+                let expect = self.helpers.expect();
+                format!("{expect}(state, {lapse} == 0, {site}, 0, {lapse}, 0)")
             }
             Condition::HasQuotient { division, chosen } => {
                 let mut operands = Vec::new();
@@ -85,24 +94,6 @@ impl Emitter<'_> {
         format!(
             "{expect}(state, {}, {site}, 0, {x} | (ulong){y} << 32, {z})",
             tests.join(" && ")
-        )
-    }
-}
-
-/// The condition that a pointer's address is a multiple of `align`.
-fn is_aligned(parts: &Parts, align: u64) -> String {
-    // A buffer is aligned for any type, and a private variable for all the accesses that may reach it.
-    let is_base_aligned =
-        matches!(parts.ty.space, Space::Private | Space::Global) && align <= BUFFER_ALIGNMENT;
-    if align == 1 || is_base_aligned && parts.ty.unit.size() >= align {
-        "true".to_owned()
-    } else if is_base_aligned {
-        format!("{} % {align} == 0", parts.byte_offset())
-    } else {
-        format!(
-            "((size_t){} + {}) % {align} == 0",
-            parts.base,
-            parts.byte_offset()
         )
     }
 }

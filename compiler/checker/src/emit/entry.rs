@@ -73,6 +73,9 @@ impl Emitter<'_> {
         if let Some(size) = kernel.required_sub_group_size {
             attributes += &format!("__attribute__((intel_reqd_sub_group_size({size}))) ");
         }
+        for attribute in &kernel.vendor_attributes {
+            attributes += &format!("__attribute__(({attribute})) ");
+        }
         let name = &self.module.entry.name;
         let parameters = interface.declarations().join(", ");
         self.line(&format!(

@@ -218,6 +218,11 @@ impl Emitter<'_> {
                 Code::compound(format!("(long)({first} - {})", self.parts(right).address()))
             }
             ExpressionKind::Address(pointer) => Code::primary(self.parts(pointer).address()),
+            ExpressionKind::Pack(pointer) => {
+                let parts = self.parts(pointer);
+                let pack = self.helpers.pack();
+                Code::primary(format!("{pack}({}, {})", parts.origin, parts.byte_offset()))
+            }
             ExpressionKind::Zero
             | ExpressionKind::Aggregate(_)
             | ExpressionKind::AddressOf(_)

@@ -188,7 +188,8 @@ impl Emitter<'_> {
     }
 
     /// Emits a loop over the rows of the work-group, and in it the loop over a row that a compiler can vectorise.
-    pub(super) fn work_items(&mut self, filter: Option<&Filter>, is_parallel: bool, body: &Block) {
+    /// `hint` is the latter's advice to clang.
+    pub(super) fn work_items(&mut self, filter: Option<&Filter>, hint: &str, body: &Block) {
         let concerns_faults = contains(body, &mut |it| {
             matches!(
                 it.kind,
@@ -207,15 +208,7 @@ impl Emitter<'_> {
             Some(filter) => self.find_range(filter),
             None => self.line("int start = 0, end = width;"),
         }
-        let assumption = if is_parallel {
-            " vectorize(assume_safety)"
-        } else {
-            ""
-        };
-        // The count of 1 asks for one vector in each iteration, since a row may be too short for several.
-        self.line(&format!(
-            "#pragma clang loop interleave_count(1){assumption}"
-        ));
+        self.line(&format!("#pragma clang loop {hint}"));
         self.line("for (int x = start; x < end; x++) {");
         self.enter_work_item("x", filter.map_or(&[], |filter| &filter.operands));
         if let Some(site) = &fault_site {

@@ -39,6 +39,13 @@ static ulong $NAME(ulong count, ulong stride) {
     return count + most <= 2 * most ? count * stride : $FAR;
 }
 
+// section: pack
+// Returns a pointer in the form that memory holds. An offset that does not fit becomes the greatest one.
+static ulong $NAME(uint origin, ulong offset) {
+    ulong count = 1UL << $BITS;
+    return (ulong)origin << $BITS | (offset + count / 2 < count ? offset % count : count / 2 - 1);
+}
+
 // section: lacks_quotient_unsigned
 // Returns the mask of the lanes in which a division has no result.
 static $MASK $NAME($TYPE dividend, $TYPE divisor) {

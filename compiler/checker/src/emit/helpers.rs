@@ -1,6 +1,6 @@
 //! The definitions from `helpers.cl` and `group_loops.cl` that a program uses.
 
-use crate::ir::{Numeric, Pointer, sampler};
+use crate::ir::{Numeric, PACKED_OFFSET_BITS, Pointer, sampler};
 use clbind_model::Number;
 use clbind_model::checks::{FAR_OFFSET, RECORD_WORDS};
 use clbind_syntax::Binary;
@@ -76,6 +76,14 @@ impl Helpers {
 
     pub(super) fn scale(&mut self) -> String {
         self.define("scale", "scale", &[("$FAR", &format!("{FAR_OFFSET:#x}UL"))])
+    }
+
+    pub(super) fn pack(&mut self) -> String {
+        self.define(
+            "pack",
+            "pack",
+            &[("$BITS", &PACKED_OFFSET_BITS.to_string())],
+        )
     }
 
     pub(super) fn record_fault(&mut self, attribute: &str) -> String {

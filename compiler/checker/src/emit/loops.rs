@@ -113,7 +113,7 @@ impl Emitter<'_> {
             }
             StatementKind::Declare { value, .. } => self.expression(*value),
             StatementKind::Load { access, .. } => {
-                let lvalue = self.lvalue(access);
+                let lvalue = self.access(access, &|lvalue| lvalue);
                 self.accesses.push((self.code.len(), statement.span));
                 match Self::guard_of(statement) {
                     Some(guard) => format!("{guard} ? {lvalue} : 0"),

@@ -4,6 +4,7 @@
 //! device's compiler cannot read it in another way than clbind did. Each function gets one more parameter, `state`,
 //! in which a work-item keeps its first fault.
 
+mod assembly;
 mod check;
 mod entry;
 mod expression;

@@ -41,6 +41,19 @@ impl Parts {
         format!("({}) * {}", self.index(), self.ty.unit.size())
     }
 
+    /// The condition that the pointer's address is a multiple of `align`.
+    pub(super) fn is_aligned(&self, align: u64) -> String {
+        let is_base_aligned = self.ty.has_base_aligned_to(align);
+        let offset = self.byte_offset();
+        if align == 1 || is_base_aligned && self.ty.unit.size() >= align {
+            "true".to_owned()
+        } else if is_base_aligned {
+            format!("{offset} % {align} == 0")
+        } else {
+            format!("((size_t){} + {offset}) % {align} == 0", self.base)
+        }
+    }
+
     /// The initializer of the pointer's struct.
     pub(super) fn initializer(&self) -> String {
         format!(
@@ -152,8 +165,23 @@ impl Emitter<'_> {
         )
     }
 
+    /// Returns the expression that `use_of` makes of an access's lvalue. If the address may be misaligned, that is tested, and
+    /// another lvalue serves for that case.
+    pub(super) fn access(&mut self, access: &Access, use_of: &dyn Fn(String) -> String) -> String {
+        let aligned = use_of(self.lvalue(access));
+        if !self.module.may_be_misaligned(access) {
+            return aligned;
+        }
+        let misaligned = use_of(self.lvalue(&Access {
+            align: 1,
+            ..*access
+        }));
+        let test = self.parts(access.pointer).is_aligned(access.align);
+        format!("({test} ? ({aligned}) : ({misaligned}))")
+    }
+
     /// The lvalue that a load reads or a store writes.
-    pub(super) fn lvalue(&mut self, access: &Access) -> String {
+    fn lvalue(&mut self, access: &Access) -> String {
         let parts = self.parts(access.pointer);
         if let Some(element) = self.interleaved_access(access.pointer, parts.index()) {
             return element;

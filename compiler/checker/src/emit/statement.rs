@@ -3,8 +3,8 @@
 use super::expression::integer;
 use super::{Emitter, INLINED, NOT_INLINED};
 use crate::ir::{
-    Argument, Arm, Block, Bound, BuiltinCall, Case, ExpressionId, Function, FunctionId, LabelId,
-    Statement, StatementKind, Type, contains, walk,
+    Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, ExpressionId, Function,
+    FunctionId, LabelId, Statement, StatementKind, Type, contains, walk,
 };
 
 /// Whether a function has a check, or calls a function, which may have one.
@@ -98,17 +98,26 @@ impl Emitter<'_> {
                 self.line(&text);
             }
             StatementKind::Load { access, .. } => {
-                let lvalue = self.lvalue(access);
-                self.access_line(statement, &lvalue);
+                let read = self.access(access, &|lvalue| lvalue);
+                self.access_line(statement, &read);
             }
             StatementKind::Store { access, value, .. } => {
-                let assignment = format!("{} = {}", self.lvalue(access), self.expression(*value));
+                let value = self.expression(*value);
+                // The cast keeps a compiler from reading a `volatile` lvalue again for the value of a `?:`.
+                let is_operand = self.module.may_be_misaligned(access);
+                let assignment = self.access(access, &|lvalue| match is_operand {
+                    true => format!("(void)({lvalue} = {value})"),
+                    false => format!("{lvalue} = {value}"),
+                });
                 self.access_line(statement, &assignment);
             }
-            StatementKind::Builtin(call) => {
-                let call = self.builtin_call(call);
-                self.access_line(statement, &call);
-            }
+            StatementKind::Builtin(call) => match call.kind {
+                BuiltinKind::Assembly { outputs } => self.assembly(call, outputs.into()),
+                _ => {
+                    let call = self.builtin_call(call);
+                    self.access_line(statement, &call);
+                }
+            },
             StatementKind::Call {
                 function,
                 arguments,
@@ -126,8 +135,17 @@ impl Emitter<'_> {
             StatementKind::WorkItems {
                 filter,
                 is_parallel,
+                is_sequential,
                 body,
-            } => self.work_items(filter.as_ref(), *is_parallel, body),
+            } => {
+                // The count of 1 asks for one vector in each iteration, since a row may be too short for several.
+                let hint = match (is_sequential, is_parallel) {
+                    (true, _) => "vectorize(disable)",
+                    (false, true) => "interleave_count(1) vectorize(assume_safety)",
+                    (false, false) => "interleave_count(1)",
+                };
+                self.work_items(filter.as_ref(), hint, body);
+            }
             // Both versions have the same effect. The passes leave none, but choose between them with an `if`.
             StatementKind::Versions { apart, .. } => apart.iter().for_each(|it| self.statement(it)),
             StatementKind::If { arms, otherwise } => self.if_statement(arms, otherwise),

@@ -124,15 +124,20 @@ impl Module {
             StatementKind::WorkItems {
                 filter,
                 is_parallel,
+                is_sequential,
                 ..
             } => {
                 let test = filter
                     .iter()
                     .map(|it| format!("for those with {}", self.show(it.test)));
-                return [format!("{}work-items", word_if(*is_parallel, "parallel "))]
-                    .into_iter()
-                    .chain(test)
-                    .collect();
+                return [format!(
+                    "{}{}work-items",
+                    word_if(*is_parallel, "parallel "),
+                    word_if(*is_sequential, "sequential ")
+                )]
+                .into_iter()
+                .chain(test)
+                .collect();
             }
             StatementKind::Versions { .. } => {
                 return vec!["together".to_owned(), "or apart".to_owned()];
@@ -194,11 +199,21 @@ impl Module {
                 pointer,
                 bytes,
                 align,
+                needs_alignment: true,
                 ..
             } => format!(
                 "{bytes} bytes at {}, aligned to {align}",
                 self.show(*pointer)
             ),
+            Condition::Inside { pointer, bytes, .. } => {
+                format!("{bytes} bytes at {}", self.show(*pointer))
+            }
+            Condition::HasWorkItem { id, count } => {
+                format!("work-item {} of {}", self.show(*id), self.show(*count))
+            }
+            Condition::InStep { name, lapse } => {
+                format!("in step at {name} unless {}", self.show(*lapse))
+            }
             Condition::HasLane { lane, count } => format!("lane {} of {count}", self.show(*lane)),
             Condition::HasQuotient { division, chosen } => {
                 format!(
@@ -223,7 +238,8 @@ impl Module {
             count => format!("{count} of "),
         };
         format!(
-            "{count}{}{}{} at {}",
+            "{count}{}{}{}{} at {}",
+            word_if(self.may_be_misaligned(access), "unaligned "),
             word_if(access.is_volatile, "volatile "),
             word_if(access.may_alias, "aliasing "),
             self.show_type(access.ty),
@@ -351,6 +367,7 @@ impl Module {
                 format!("difference({})", self.show_list(&[*left, *right]))
             }
             ExpressionKind::Address(pointer) => format!("address({})", self.show(*pointer)),
+            ExpressionKind::Pack(pointer) => format!("pack({})", self.show(*pointer)),
         }
     }
 }

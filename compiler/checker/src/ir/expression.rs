@@ -74,7 +74,13 @@ pub enum ExpressionKind {
     Difference(ExpressionId, ExpressionId),
     /// A pointer's address as a `ulong`.
     Address(ExpressionId),
+    /// A pointer as the `ulong` that memory holds for it. The low [`PACKED_OFFSET_BITS`] are its offset in bytes, with a
+    /// sign, which saturates. The others are a number for its object, which is 0 only for the null pointer.
+    Pack(ExpressionId),
 }
+
+/// How many bits of a pointer in memory hold its offset. They reach 8 TiB to either side.
+pub const PACKED_OFFSET_BITS: u32 = 44;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unary {
@@ -157,7 +163,8 @@ impl ExpressionKind {
             | Self::Convert(operand)
             | Self::Retype(operand)
             | Self::ChangeSpace(operand)
-            | Self::Address(operand) => vec![operand],
+            | Self::Address(operand)
+            | Self::Pack(operand) => vec![operand],
             Self::Binary { left, right, .. } | Self::Difference(left, right) => vec![left, right],
             Self::Offset(offset) => vec![&mut offset.pointer, &mut offset.count],
             Self::Select {
@@ -187,7 +194,8 @@ impl ExpressionKind {
             | Self::Convert(operand)
             | Self::Retype(operand)
             | Self::ChangeSpace(operand)
-            | Self::Address(operand) => visit(operand),
+            | Self::Address(operand)
+            | Self::Pack(operand) => visit(operand),
             Self::Binary { left, right, .. } | Self::Difference(left, right) => {
                 visit(left);
                 visit(right);

@@ -6,6 +6,7 @@
 
 mod arena;
 mod builder;
+mod collective;
 mod copier;
 mod dump;
 mod expression;
@@ -17,8 +18,11 @@ mod visit;
 
 pub use arena::{Arena, Counter, Id};
 pub use builder::Builder;
+pub use collective::{Collective, Combination, Group, Outcome};
 pub use copier::Copier;
-pub use expression::{Expression, ExpressionId, ExpressionKind, Offset, PureCall, Unary, sampler};
+pub use expression::{
+    Expression, ExpressionId, ExpressionKind, Offset, PACKED_OFFSET_BITS, PureCall, Unary, sampler,
+};
 pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
 pub use statement::{
     Access, Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Check, CheckId, Condition,
@@ -162,6 +166,8 @@ pub struct CheckedKernel {
     pub required_size: Option<[u64; 3]>,
     /// The size of sub-groups that `intel_reqd_sub_group_size` demands.
     pub required_sub_group_size: Option<u64>,
+    /// Other attributes that may decide the size of sub-groups, as OpenCL C.
+    pub vendor_attributes: Vec<String>,
     /// Set once the function runs a whole work-group, and no longer one work-item.
     pub loops: Option<GroupLoops>,
 }

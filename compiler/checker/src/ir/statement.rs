@@ -52,8 +52,8 @@ pub enum StatementKind {
         function: FunctionId,
         arguments: Vec<ExpressionId>,
     },
-    /// A point that all work-items of a work-group must reach together, though nothing happens at it.
-    /// It has the name of the built-in function that demands this.
+    /// The start of an asynchronous copy, with that function's name. Nothing happens here, but each work-item goes on to
+    /// copy its share, so all of a work-group must reach it.
     Converge(Arc<str>),
     /// Runs its body once for each work-item of the work-group, in the order of their linear ids. The statements around
     /// it run once for the whole work-group.
@@ -61,6 +61,8 @@ pub enum StatementKind {
         filter: Option<Filter>,
         /// Set if the work-items may run in any order, or several at once.
         is_parallel: bool,
+        /// Set if the compiler must not vectorise the loop.
+        is_sequential: bool,
         body: Block,
     },
     /// Runs one of two blocks that have the same effect. `together` is chosen if all work-items of the work-group reach
@@ -106,15 +108,30 @@ pub struct Check {
 
 #[derive(Clone)]
 pub enum Condition {
-    /// The pointer has this many bytes of its object ahead of it, and its address is a multiple of `align`.
+    /// The pointer has this many bytes of its object ahead of it.
     Inside {
         pointer: ExpressionId,
         bytes: u64,
+        /// The alignment of the accesses that this check guards.
         align: u64,
+        /// Set if the address must also be a multiple of `align`, as for an atomic function.
+        needs_alignment: bool,
         writes: bool,
     },
     /// A vector of `count` lanes has this lane.
     HasLane { lane: ExpressionId, count: u8 },
+    /// A broadcast or a shuffle names one of `count` work-items. Both numbers are `ulong`s.
+    HasWorkItem {
+        id: ExpressionId,
+        count: ExpressionId,
+    },
+    /// The work-item is in step with the others at the barrier, the collective function or the copy with this name.
+    InStep {
+        name: Arc<str>,
+        /// A `uint` that is 0 if so. For a copy, any other value means that a work-item is missing. Otherwise it is the
+        /// site of the barrier that this work-item has passed by.
+        lapse: ExpressionId,
+    },
     /// An integer division or remainder has a result in each lane in which `chosen` is not zero.
     HasQuotient {
         division: ExpressionId,
@@ -136,7 +153,10 @@ pub struct Access {
     pub ty: Type,
     /// How many consecutive values of the type are reached. Only a built-in function reaches several.
     pub count: u64,
+    /// The alignment that C demands of the address.
     pub align: u64,
+    /// Set unless the address is known to have that alignment. The access must then work at any address.
+    pub may_be_misaligned: bool,
     pub writes: bool,
     pub is_volatile: bool,
     /// Set if the same bytes may also be accessed as another type.
@@ -169,6 +189,12 @@ pub enum BuiltinKind {
     /// The function writes the image that is its first argument.
     ImageWrite,
     Print,
+    /// Inline assembly that only computes in registers. The call's name is the text of its instructions. Its first
+    /// `outputs` arguments are the initial values of the registers that it may change, and the lanes of its result, which
+    /// are `ulong`s, get their bits.
+    Assembly {
+        outputs: u8,
+    },
 }
 
 #[derive(Clone)]

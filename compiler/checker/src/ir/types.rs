@@ -1,6 +1,7 @@
 //! The IR's types. A `bool` is a `uchar` here, and an enum or a `size_t` is its integer.
 
-use super::{Id, Module};
+use super::{ExpressionId, Id, Module};
+use clbind_model::checks::BUFFER_ALIGNMENT;
 use clbind_model::{Access, ImageKind, Scalar, Space};
 use std::fmt;
 
@@ -61,6 +62,14 @@ pub struct Field {
     pub name: String,
     pub ty: Type,
     pub offset: u64,
+}
+
+impl Pointer {
+    /// Whether each object in this pointer's address space starts at a multiple of `align`, if it is accessed with that
+    /// alignment.
+    pub fn has_base_aligned_to(self, align: u64) -> bool {
+        matches!(self.space, Space::Private | Space::Global) && align <= BUFFER_ALIGNMENT
+    }
 }
 
 impl Numeric {
@@ -205,6 +214,18 @@ impl Module {
             Type::Record(id) => self.records[id].align,
             element => self.size_of(element),
         }
+    }
+
+    /// Whether a pointer's type alone shows that its address is a multiple of `align`. A buffer is aligned for any type, and
+    /// a private variable for all the accesses that may reach it.
+    pub fn is_aligned_by_type(&self, pointer: ExpressionId, align: u64) -> bool {
+        let is_aligned = |ty: Pointer| ty.has_base_aligned_to(align) && ty.unit.size() >= align;
+        align == 1 || self.type_of(pointer).pointer().is_some_and(is_aligned)
+    }
+
+    /// Whether the emitted program must be ready for a misaligned address in an access.
+    pub fn may_be_misaligned(&self, access: &super::Access) -> bool {
+        access.may_be_misaligned && !self.is_aligned_by_type(access.pointer, access.align)
     }
 
     /// Whether some bytes of a value of this type belong to no lane and no field.

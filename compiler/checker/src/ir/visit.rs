@@ -293,6 +293,24 @@ impl Statement {
         }
     }
 
+    /// The accesses to memory that this statement makes itself, for changing them.
+    pub fn accesses_mut(&mut self) -> Vec<&mut Access> {
+        match &mut self.kind {
+            StatementKind::Load { access, .. } | StatementKind::Store { access, .. } => {
+                vec![access]
+            }
+            StatementKind::Builtin(call) => {
+                let arguments = call.arguments.iter_mut();
+                let accesses = arguments.filter_map(|argument| match argument {
+                    Argument::Pointer(access) => Some(access),
+                    Argument::Value(_) => None,
+                });
+                accesses.collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The checks that must pass for this statement to take effect.
     pub fn guards(&self) -> &[CheckId] {
         match &self.kind {
@@ -319,6 +337,8 @@ impl Condition {
         match self {
             Self::Inside { pointer, .. } => vec![pointer],
             Self::HasLane { lane, .. } => vec![lane],
+            Self::HasWorkItem { id, count } => vec![id, count],
+            Self::InStep { lapse, .. } => vec![lapse],
             Self::HasQuotient { division, chosen } => vec![division, chosen],
             Self::HasPixel {
                 image,
@@ -333,6 +353,8 @@ impl Condition {
         match self {
             Self::Inside { pointer, .. } => vec![*pointer],
             Self::HasLane { lane, .. } => vec![*lane],
+            Self::HasWorkItem { id, count } => vec![*id, *count],
+            Self::InStep { lapse, .. } => vec![*lapse],
             Self::HasQuotient { division, chosen } => vec![*division, *chosen],
             Self::HasPixel {
                 image,

@@ -6,18 +6,22 @@ use super::types::numeric;
 use crate::ir::{
     self, Access, CheckId, Condition, ExpressionId, ExpressionKind, Numeric, StatementKind,
 };
-use crate::refusal::{Result, refuse_unknown};
+use crate::refusal::{Result, refuse, refuse_unknown};
 use clbind_model::{Span, Type};
 use clbind_syntax::Binary;
 use clbind_syntax::tree;
 
+/// The most elements of an array that are assigned one by one.
+const MAX_ASSIGNED_ELEMENTS: u64 = 4096;
+
 impl Lowerer<'_> {
-    /// Adds the check that an access stays inside its object and is aligned.
+    /// Adds the check that an access stays inside its object, and is aligned if it must be.
     pub(super) fn check_access(&mut self, access: &Access) -> CheckId {
         self.ir.check(Condition::Inside {
             pointer: access.pointer,
             bytes: self.ir.module.size_of(access.ty) * access.count,
             align: access.align,
+            needs_alignment: !access.may_be_misaligned,
             writes: access.writes,
         })
     }
@@ -36,6 +40,7 @@ impl Lowerer<'_> {
             ty: place.ty,
             count: 1,
             align: memory.align,
+            may_be_misaligned: true,
             writes,
             is_volatile: place.is_volatile,
             may_alias: false,
@@ -73,7 +78,34 @@ impl Lowerer<'_> {
             let is_true = self.as_boolean(value);
             value = self.ir.convert(is_true, Numeric::BYTE);
         }
+        if let Some(kind) = place.stored_pointer {
+            value = self.unpack(value, kind);
+            // The lookup will stand between this read and a write of the same place, so they cannot share a check.
+            if let Location::Memory(memory) = &mut place.location {
+                memory.bounds_check = None;
+            }
+        }
         Ok(value)
+    }
+
+    /// Assigns to a variable or a part of one, which may be an array.
+    pub(super) fn assign_whole(
+        &mut self,
+        target: ExpressionId,
+        value: ExpressionId,
+        span: Span,
+    ) -> Result<()> {
+        let module = &self.ir.module;
+        let ty = module.type_of(target);
+        let element_bytes = module.size_of(module.innermost_element(ty));
+        if module.size_of(ty) > MAX_ASSIGNED_ELEMENTS * element_bytes {
+            let message = format!(
+                "this array would have to be copied, but has more than {MAX_ASSIGNED_ELEMENTS} elements"
+            );
+            return refuse(span, message, "declare it at the start of its function");
+        }
+        self.ir.assign_each_element(target, value);
+        Ok(())
     }
 
     /// Reads the whole of a place that is in memory.
@@ -115,7 +147,10 @@ impl Lowerer<'_> {
     }
 
     /// Writes a value of the place's type. `span` is that of the assignment.
-    pub(super) fn write(&mut self, mut place: Place, value: ExpressionId, span: Span) {
+    pub(super) fn write(&mut self, mut place: Place, mut value: ExpressionId, span: Span) {
+        if let Some(kind) = place.stored_pointer {
+            value = self.pack(value, kind);
+        }
         if let Some(lanes) = place.lanes.take() {
             return self.write_lanes(place, &lanes, value, span);
         }

@@ -1,7 +1,7 @@
 //! Lowers the entry point of the emitted program, and prints the pragmas and type definitions that come before its
 //! code.
 
-use super::function::{REQUIRED_SIZE, REQUIRED_SUB_GROUP_SIZE};
+use super::function::{REQUIRED_SIZE, REQUIRED_SUB_GROUP_SIZE, VENDOR_ATTRIBUTES};
 use super::types::numeric;
 use super::{Lowerer, Scope};
 use crate::ir::{
@@ -81,6 +81,7 @@ impl Lowerer<'_> {
             required_size: sizes_of_attribute(function, REQUIRED_SIZE)?,
             required_sub_group_size: sizes_of_attribute(function, REQUIRED_SUB_GROUP_SIZE)?
                 .map(|[size]| size),
+            vendor_attributes: vendor_attributes(function)?,
             loops: None,
         };
         let name = function
@@ -195,4 +196,26 @@ fn sizes_of_attribute<const N: usize>(
             "give it positive integer constants",
         ),
     }
+}
+
+/// Spells those of a kernel's attributes that a driver gets as they are.
+fn vendor_attributes(kernel: &tree::Function) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    for attribute in &kernel.attributes {
+        let name = &*attribute.name;
+        if !VENDOR_ATTRIBUTES.contains(&name) {
+            continue;
+        }
+        let argument = match (attribute.string.as_deref(), attribute.arguments.as_deref()) {
+            (Some(size @ ("\"half\"" | "\"full\"")), _) => size.to_owned(),
+            (None, Some([number])) => number.to_string(),
+            _ => {
+                let message = format!("clbind does not understand the attribute `{name}`");
+                let help = "give it an integer constant, `\"half\"` or `\"full\"`";
+                return refuse(attribute.span, message, help);
+            }
+        };
+        texts.push(format!("{name}({argument})"));
+    }
+    Ok(texts)
 }

@@ -3,7 +3,7 @@
 use super::Lowerer;
 use super::function::has_companion;
 use super::order::assignment_target;
-use super::types::{is_array, numeric, refuse_stored_pointer};
+use super::types::{is_array, numeric};
 use crate::ir::{self, ExpressionId, ExpressionKind, StatementKind};
 use crate::refusal::{Result, refuse_unknown};
 use clbind_model::Type;
@@ -144,9 +144,6 @@ impl Lowerer<'_> {
         };
         let mut parts = Vec::new();
         for &(position, item) in items {
-            if let Type::Pointer(_) = tree[item].ty.bare {
-                return refuse_stored_pointer(tree[item].span);
-            }
             let part_type = match ty {
                 ir::Type::Array(array) => self.ir.module.arrays[array].element,
                 ir::Type::Record(record) => {
@@ -154,7 +151,11 @@ impl Lowerer<'_> {
                 }
                 _ => self.type_of(item)?,
             };
-            parts.push((position, self.braces(item, part_type, lower_leaf)?));
+            let mut part = self.braces(item, part_type, lower_leaf)?;
+            if let Some(kind) = self.pointer_kind(&tree[item].ty) {
+                part = self.pack(part, kind);
+            }
+            parts.push((position, part));
         }
         Ok(self
             .at(id)

@@ -1,7 +1,8 @@
 //! Functions and their variables.
 
 use super::Lowerer;
-use super::order::addressed_variables;
+use super::jump::Jumps;
+use super::order::{addressed_variables, named_variable};
 use super::types::is_volatile;
 use crate::ir::{
     self, Contraction, LabelId, Numeric, StatementKind, Storage, Variable, VariableId,
@@ -15,12 +16,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The attributes that only promise or advise, and so can be left out.
 const DROPPED_ATTRIBUTES: &str = "always_inline noinline flatten hot cold overloadable unused used \
     const pure nothrow noreturn nonnull convergent noduplicate nodebug deprecated visibility \
-    warn_unused_result maybe_unused vec_type_hint work_group_size_hint nosvm";
+    warn_unused_result maybe_unused vec_type_hint work_group_size_hint nosvm \
+    amdgpu_flat_work_group_size amdgpu_waves_per_eu amdgpu_num_sgpr amdgpu_num_vgpr";
 
 /// The attribute by which a kernel demands a local size.
 pub(super) const REQUIRED_SIZE: &str = "reqd_work_group_size";
 /// The attribute by which a kernel demands a size of sub-groups.
 pub(super) const REQUIRED_SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
+/// The other attributes by which a vendor lets a kernel choose its sub-groups. A GPU's driver gets them as they are.
+pub(super) const VENDOR_ATTRIBUTES: [&str; 3] = [
+    "qcom_reqd_sub_group_size",
+    "qcom_wave_pair_mode",
+    "reqd_sub_group_size",
+];
 
 /// What lowering knows of the function that it is in.
 #[derive(Default)]
@@ -31,6 +39,9 @@ pub(super) struct Context {
     pub addressed: FxHashSet<tree::VariableId>,
     pub break_label: Option<LabelId>,
     pub continue_label: Option<LabelId>,
+    pub jumps: Jumps,
+    /// The declarations that lowering adds at the start of the function.
+    pub prologue: ir::Block,
 }
 
 /// Whether a parameter of this type gets an extra `uint` parameter after it, which holds a sampler's flags or the width
@@ -71,6 +82,7 @@ fn contractions(tree: &Tree) -> FxHashMap<tree::FunctionId, Contraction> {
 pub(super) fn refuse_unknown_attributes(attributes: &[Attribute]) -> Result<()> {
     let is_known = |name: &str| {
         [REQUIRED_SIZE, REQUIRED_SUB_GROUP_SIZE].contains(&name)
+            || VENDOR_ATTRIBUTES.contains(&name)
             || DROPPED_ATTRIBUTES.split(' ').any(|it| it == name)
     };
     match attributes.iter().find(|it| !is_known(&it.name)) {
@@ -130,8 +142,10 @@ impl Lowerer<'_> {
             addressed: addressed_variables(self.tree, function),
             ..Context::default()
         };
+        self.note_uneven_unions(function)?;
+        self.prepare_jumps(function);
         let statements = function.body.as_deref().unwrap_or_default();
-        let (body, parameters) = self.in_block(|this| {
+        let (mut body, parameters) = self.in_block(|this| {
             let parameters = this.parameters(function)?;
             this.statements(statements)?;
             let last = this.ir.block.last().map(|statement| &statement.kind);
@@ -140,6 +154,7 @@ impl Lowerer<'_> {
             }
             Ok(parameters)
         })?;
+        body.splice(..0, std::mem::take(&mut self.function.prologue));
         Ok(ir::Function {
             name: function.name.clone(),
             span: function.span,
@@ -151,6 +166,34 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Counts each variable as addressed in which a field is chosen from a union that not all of its fields fill.
+    fn note_uneven_unions(&mut self, function: &tree::Function) -> Result<()> {
+        let tree = self.tree;
+        for expression in tree.expressions_of(function) {
+            if let tree::ExpressionKind::Member(whole, _) = expression.kind
+                && tree.members(&tree[whole].ty).is_some_and(|it| it.is_union)
+            {
+                let ty = self.type_of(whole)?;
+                let variable = named_variable(tree, whole);
+                let uneven = variable.filter(|_| self.ir.module.has_padding(ty));
+                self.function.addressed.extend(uneven);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a variable that is zero at the start of the function, and lasts to its end.
+    pub(super) fn function_variable(&mut self, name: &str, ty: ir::Type) -> VariableId {
+        let variable = self.ir.temporary(ty);
+        self.ir.module.variables[variable].name = Some(name.into());
+        let value = self.ir.zero(ty);
+        let declaration = self
+            .ir
+            .statement(StatementKind::Declare { variable, value });
+        self.function.prologue.push(declaration);
+        variable
+    }
+
     fn parameters(&mut self, function: &tree::Function) -> Result<Vec<VariableId>> {
         let mut parameters = Vec::new();
         for &id in &function.parameters {
@@ -160,8 +203,10 @@ impl Lowerer<'_> {
             let variable = self.variable(id, declared.span)?;
             if self.function.addressed.contains(&id) || is_volatile(&declared.ty) {
                 // A parameter cannot be given an alignment, so it is copied into a variable.
-                let given = self.ir.temporary(self.ir.module.variables[variable].ty);
+                let ty = self.ty(&declared.ty, declared.span)?;
+                let given = self.ir.temporary(ty);
                 let value = self.ir.variable(given);
+                let value = self.as_held_by(id, value);
                 self.ir.push(StatementKind::Declare { variable, value });
                 parameters.push(given);
             } else {
@@ -194,7 +239,10 @@ impl Lowerer<'_> {
         if storage == Storage::Private && declared.ty.align > Some(MAX_PRIVATE_ALIGNMENT) {
             return refuse_private_alignment(declared.span);
         }
-        let ty = self.ty(&declared.ty, declared.span)?;
+        let ty = match self.is_stored_pointer(id) {
+            true => self.stored_type(&declared.ty, declared.span)?,
+            false => self.ty(&declared.ty, declared.span)?,
+        };
         let natural_align = self.ir.module.align_of(ty);
         let variable = self.ir.module.variables.add(Variable {
             name: Some(declared.name.clone()),

@@ -5,6 +5,7 @@
 //! that has no safe meaning.
 
 mod arithmetic;
+mod assembly;
 mod assignment;
 mod branch;
 mod builtin;
@@ -13,13 +14,18 @@ mod division;
 mod entry;
 mod expression;
 mod function;
+mod jump;
 mod order;
 mod place;
 mod pointer;
+mod ptx;
 mod purity;
 mod reach;
 mod statement;
+mod stored_pointer;
 mod types;
+
+pub use stored_pointer::{PointerKind, PointerLoad, StoredPointers};
 
 use crate::ir::{self, Block, Builder, ExpressionId, FunctionId, Module, Numeric, VariableId};
 use crate::refusal::Result;
@@ -41,6 +47,8 @@ pub enum Scope {
 
 pub struct Lowered {
     pub module: Module,
+    /// The loads of pointers that the stage `unpack` must complete, with the stores that they may see.
+    pub stored_pointers: StoredPointers,
     /// The error for the first part of the source that the parser did not understand, if there is one. The module then
     /// has a placeholder for that part, so it may be analysed but must never be emitted. This lets the macro, which
     /// does not know the fields of Rust's structs, find unsafe code elsewhere.
@@ -72,14 +80,24 @@ pub fn lower(tree: &Tree, kernel: tree::FunctionId, scope: Scope) -> Result<Lowe
         function: function::Context::default(),
         hazards: order::Hazards::default(),
         chosen_lanes: FxHashMap::default(),
+        stored_pointers: StoredPointers::default(),
+        open_constants: Vec::new(),
         gap: None,
     };
     let outcome = lowerer
         .functions(&reached, roots)
         .and_then(|()| lowerer.entry(kernel, scope));
-    let gap = lowerer.gap;
+    let Lowerer {
+        gap,
+        stored_pointers,
+        ..
+    } = lowerer;
     match outcome {
-        Ok(()) => Ok(Lowered { module, gap }),
+        Ok(()) => Ok(Lowered {
+            module,
+            stored_pointers,
+            gap,
+        }),
         // If a part of the source was not understood, the placeholder for it may have caused this error, so the
         // parser's error is returned in its place.
         Err(refusal) => Err(gap.unwrap_or(refusal)),
@@ -101,6 +119,9 @@ struct Lowerer<'a> {
     hazards: order::Hazards,
     /// For a division that is yet to be lowered, the masks of the lanes in which its result is used.
     chosen_lanes: FxHashMap<tree::ExpressionId, Vec<ExpressionId>>,
+    stored_pointers: StoredPointers,
+    /// The initializers of the constants that are being lowered, one inside the other.
+    open_constants: Vec<tree::ExpressionId>,
     gap: Option<Arc<Error>>,
 }
 

@@ -120,7 +120,7 @@ pub(super) fn assignment_target(kind: &ExpressionKind) -> Option<ExpressionId> {
 }
 
 /// The variable that an lvalue names, or names a field or lanes of.
-fn named_variable(tree: &Tree, mut id: ExpressionId) -> Option<VariableId> {
+pub(super) fn named_variable(tree: &Tree, mut id: ExpressionId) -> Option<VariableId> {
     loop {
         id = match tree[id].kind {
             ExpressionKind::Variable(variable) => return Some(variable),

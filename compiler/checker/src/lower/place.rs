@@ -2,7 +2,8 @@
 
 use super::Lowerer;
 use super::order::is_written_before;
-use super::types::{is_array, is_volatile, numeric, pointee, refuse_stored_pointer};
+use super::stored_pointer::{PointerKind, refuse_shared_pointer};
+use super::types::{is_array, is_volatile, numeric, pointee};
 use crate::ir::{self, CheckId, Condition, ExpressionId, ExpressionKind, Storage};
 use crate::refusal::{Result, refuse, refuse_unknown};
 use clbind_model::{Length, Space, Span, Type};
@@ -12,8 +13,10 @@ use clbind_syntax::{Binary, Unary};
 /// An lvalue, or a value of which a part is chosen.
 pub(super) struct Place {
     pub location: Location,
-    /// The type of the whole vector, if lanes are chosen.
+    /// The type of the whole vector, if lanes are chosen, and `ulong` for a pointer that is stored.
     pub ty: ir::Type,
+    /// Set if the place holds a pointer in the form that memory has for it.
+    pub stored_pointer: Option<PointerKind>,
     pub is_bool: bool,
     pub is_volatile: bool,
     /// The chosen lanes. Some may not exist, since `.hi` names a fourth lane of three.
@@ -45,6 +48,21 @@ pub(super) struct Memory {
     pub bounds_check: Option<CheckId>,
 }
 
+impl Place {
+    /// The place of a whole value that is no `bool`, no stored pointer and not `volatile`.
+    pub(super) fn plain(location: Location, ty: ir::Type, span: Span) -> Self {
+        Self {
+            location,
+            ty,
+            stored_pointer: None,
+            is_bool: false,
+            is_volatile: false,
+            lanes: None,
+            span,
+        }
+    }
+}
+
 impl Memory {
     pub(super) fn at(pointer: ExpressionId, align: u64) -> Self {
         Self {
@@ -60,7 +78,11 @@ impl Lowerer<'_> {
     pub(super) fn place(&mut self, id: tree::ExpressionId) -> Result<Place> {
         let tree = self.tree;
         let expression = &tree[id];
-        let ty = self.type_of(id)?;
+        let stored_pointer = self.stored_pointer_at(id);
+        let ty = match stored_pointer {
+            Some(_) => ir::Numeric::ULONG.into(),
+            None => self.type_of(id)?,
+        };
         let mut span = expression.span;
         let mut is_volatile = is_volatile(&expression.ty);
         let mut location = match expression.kind {
@@ -77,7 +99,7 @@ impl Lowerer<'_> {
                 let whole = self.place(record)?;
                 span = whole.span;
                 is_volatile |= whole.is_volatile;
-                self.field(whole, position, ty)
+                self.field(whole, position, ty)?
             }
             tree::ExpressionKind::Swizzle(vector, ref lanes) => {
                 return self.place(vector).map(|whole| choose_lanes(whole, lanes));
@@ -85,10 +107,8 @@ impl Lowerer<'_> {
             _ => self.value_location(id)?,
         };
 
-        let is_whole_variable = matches!(expression.kind, tree::ExpressionKind::Variable(_))
-            && matches!(location, Location::Named { .. });
-        if ty.pointer().is_some() && !is_whole_variable && tree.is_lvalue(id) {
-            return refuse_stored_pointer(expression.span);
+        if stored_pointer.is_some() && self.is_shared(&location) {
+            return refuse_shared_pointer(expression.span);
         }
         if let Location::Memory(memory) = &mut location {
             memory.align = self.alignment(id)?;
@@ -96,11 +116,21 @@ impl Lowerer<'_> {
         Ok(Place {
             location,
             ty,
+            stored_pointer,
             is_bool: expression.ty.is_bool(),
             is_volatile,
             lanes: None,
             span,
         })
+    }
+
+    /// Whether a location is known to be outside private memory.
+    fn is_shared(&self, location: &Location) -> bool {
+        let Location::Memory(memory) = location else {
+            return false;
+        };
+        let pointer = self.ir.type_of(memory.pointer).pointer();
+        pointer.is_some_and(|it| !matches!(it.space, Space::Private | Space::Generic))
     }
 
     fn value_location(&mut self, id: tree::ExpressionId) -> Result<Location> {
@@ -199,15 +229,22 @@ impl Lowerer<'_> {
     }
 
     /// The location of a record's field, whose type is `ty`.
-    fn field(&mut self, whole: Place, position: usize, ty: ir::Type) -> Location {
+    fn field(&mut self, whole: Place, position: usize, ty: ir::Type) -> Result<Location> {
         let ir::Type::Record(record) = whole.ty else {
             // The struct's layout is not known, and an `int` stands in for its type.
-            return whole.location;
+            return Ok(whole.location);
         };
         let record = &self.ir.module.records[record];
         let field_offset = record.fields[position].offset;
         let is_union = record.is_union;
-        match whole.location {
+        // A field of such a union may show bytes that have no value, which only an access to memory can read safely.
+        let location = match whole.location {
+            Location::Named { .. } if is_union && record.has_padding => {
+                Location::Memory(Memory::at(self.pointer_to(whole)?, 1))
+            }
+            other => other,
+        };
+        Ok(match location {
             Location::Named {
                 expression,
                 variable,
@@ -226,7 +263,7 @@ impl Lowerer<'_> {
                 }
                 Location::Memory(memory)
             }
-        }
+        })
     }
 
     /// The place of `vector[lane]`.
@@ -264,19 +301,15 @@ impl Lowerer<'_> {
             ..Memory::at(pointer, self.alignment(id)?)
         };
         Ok(Place {
-            location: Location::Memory(memory),
-            ty: vector_type.lane().into(),
-            is_bool: false,
             is_volatile,
-            lanes: None,
-            span,
+            ..Place::plain(Location::Memory(memory), vector_type.lane().into(), span)
         })
     }
 
     /// A pointer to a place.
     pub(super) fn pointer_to(&mut self, place: Place) -> Result<ExpressionId> {
         match place.location {
-            _ if place.ty.pointer().is_some() => refuse_stored_pointer(place.span),
+            _ if place.ty.pointer().is_some() => refuse_unknown(place.span),
             Location::Memory(memory) => Ok(memory.pointer),
             Location::Named {
                 variable: Some(id),
@@ -287,11 +320,13 @@ impl Lowerer<'_> {
                 let start = self.ir.address_of(variable);
                 Ok(self.ir.offset_by(start, offset))
             }
-            Location::Named { .. } => refuse(
-                place.span,
-                "this points into a value that may not last",
-                "put the value in a variable first",
-            ),
+            Location::Named { expression, .. } => {
+                // The variable lasts for the whole call, so no pointer to it can dangle before the function returns.
+                let variable = self.function_variable("temporary", self.ir.type_of(expression));
+                let target = self.ir.variable(variable);
+                self.assign_whole(target, expression, place.span)?;
+                Ok(self.ir.address_of(variable))
+            }
         }
     }
 

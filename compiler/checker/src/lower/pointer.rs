@@ -93,7 +93,11 @@ impl Lowerer<'_> {
     ) -> Result<ExpressionId> {
         let (size, _) = self.size_and_align(element, self.ir.span)?;
         // A check and its access must see one value, which a second computation from floats might not give.
-        let count = self.ir.reusable(count);
+        let mut count = self.ir.reusable(count);
+        // An address wraps as `size_t` does, so a great count is a step back. For 64 bits the IR's index does that itself.
+        if self.tree.has_narrow_addresses && self.ir.numeric_type(count) == Numeric::UINT {
+            count = self.ir.convert(count, Numeric::INT);
+        }
         let is_backward = operator == Binary::Subtract;
         Ok(self.ir.offset(pointer, count, size, is_backward))
     }
@@ -110,9 +114,13 @@ impl Lowerer<'_> {
         let bytes = self.ir.expression(difference, Numeric::LONG);
         if operator == Binary::Subtract {
             let (size, _) = self.size_and_align(element, self.ir.span)?;
-            return Ok(self
+            let count = self
                 .ir
-                .with_constant(Binary::Divide, bytes, size.max(1).into()));
+                .with_constant(Binary::Divide, bytes, size.max(1).into());
+            return Ok(match self.tree.has_narrow_addresses {
+                true => self.ir.convert(count, Numeric::INT),
+                false => count,
+            });
         }
         // The sign of the difference is right even for a pointer just before an object at the address 0.
         Ok(self.ir.with_constant(operator, bytes, 0))

@@ -122,7 +122,7 @@ fn refuse_bool_as_vector(tree: &Tree, expression: &Expression) -> Result<()> {
     }
 }
 
-/// The IR has only structured control flow, and no assembly.
+/// Refuses a statement that could not be read, and a `case` that jumps into an inner statement.
 fn refuse_unstructured_statements(tree: &Tree, function: &Function) -> Result<()> {
     let mut statements = Vec::new();
     tree.for_each_statement(function, &mut |statement| statements.push(statement));
@@ -135,14 +135,6 @@ fn refuse_unstructured_statements(tree: &Tree, function: &Function) -> Result<()
         };
         match &statement.kind {
             StatementKind::Unknown(error) => return Err(error.clone()),
-            StatementKind::Assembly(_) => {
-                let help = "write it in OpenCL C";
-                return refuse(span, "inline assembly could do anything", help);
-            }
-            StatementKind::Goto(_) => {
-                let help = "use `break`, `return` or a flag";
-                return refuse(span, "`goto` is not followed", help);
-            }
             StatementKind::Switch(_, body) => switch_bodies.push(&body[..]),
             StatementKind::Case(..) | StatementKind::Default
                 if !switch_bodies.iter().any(is_directly_in) =>

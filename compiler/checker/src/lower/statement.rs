@@ -4,13 +4,14 @@ use super::Lowerer;
 use super::branch::Alternative;
 use super::function::{contraction_of, refuse_unknown_attributes};
 use crate::ir::{self, Bound, Case, ExpressionId, LabelId, Loop, StatementKind, Unary};
-use crate::refusal::{Result, refuse, refuse_unknown};
+use crate::refusal::{Result, refuse_unknown};
 use clbind_model::{Space, Span, Type};
 use clbind_syntax::Binary;
 use clbind_syntax::tree::{self, Constant, ExpressionKind, Statement, Storage};
 
 impl Lowerer<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement]) -> Result<()> {
+        let first_jump = self.first_jump(statements);
         for (position, statement) in statements.iter().enumerate() {
             if let tree::StatementKind::Pragma(pragma) = &statement.kind
                 && let contraction @ Some(_) = contraction_of(pragma)
@@ -24,12 +25,15 @@ impl Lowerer<'_> {
                 });
                 break;
             }
+            if first_jump == Some(position) {
+                return self.statements_with_labels(&statements[position..]);
+            }
             self.statement(statement)?;
         }
         Ok(())
     }
 
-    fn statement(&mut self, statement: &Statement) -> Result<()> {
+    pub(super) fn statement(&mut self, statement: &Statement) -> Result<()> {
         let span = statement.span;
         self.ir.span = span;
         match &statement.kind {
@@ -49,11 +53,15 @@ impl Lowerer<'_> {
             tree::StatementKind::Break => self.exit(self.function.break_label),
             tree::StatementKind::Continue => self.exit(self.function.continue_label),
             tree::StatementKind::Return(value) => self.return_statement(*value),
-            tree::StatementKind::Label(_) | tree::StatementKind::Pragma(_) => Ok(()),
+            tree::StatementKind::Label(name) => {
+                self.arrive_at(name);
+                Ok(())
+            }
+            tree::StatementKind::Goto(name) => self.goto(name),
+            tree::StatementKind::Assembly(assembly) => self.assembly(assembly),
+            tree::StatementKind::Pragma(_) => Ok(()),
             tree::StatementKind::Case(..)
             | tree::StatementKind::Default
-            | tree::StatementKind::Goto(_)
-            | tree::StatementKind::Assembly(_)
             | tree::StatementKind::Unknown(_) => refuse_unknown(span),
         }
     }
@@ -90,7 +98,7 @@ impl Lowerer<'_> {
     }
 
     /// Lowers a full expression that is tested, to a scalar integer.
-    fn test(&mut self, id: tree::ExpressionId) -> Result<ExpressionId> {
+    pub(super) fn test(&mut self, id: tree::ExpressionId) -> Result<ExpressionId> {
         self.full_expression(id, |this| this.condition(id))
     }
 
@@ -125,6 +133,19 @@ impl Lowerer<'_> {
             && variable.ty.bare != Type::Sampler
     }
 
+    /// Declares the private variables of these statements ahead of them, since a jump would pass their declarations.
+    pub(super) fn declare_ahead(&mut self, statements: &[Statement]) -> Result<()> {
+        for statement in statements {
+            if let tree::StatementKind::Declaration(id) = statement.kind
+                && self.is_private(id)
+                && !self.variables.contains_key(&id)
+            {
+                self.declare_as_zero(id)?;
+            }
+        }
+        Ok(())
+    }
+
     fn declare_as_zero(&mut self, id: tree::VariableId) -> Result<()> {
         let variable = self.variable(id, self.ir.span)?;
         let value = self.ir.zero(self.ir.module.variables[variable].ty);
@@ -146,7 +167,7 @@ impl Lowerer<'_> {
                     matches!(tree[part].kind, ExpressionKind::Variable(it) if it == id);
             });
         }
-        // A variable that is declared directly in a `switch` has been declared already, before the `switch`.
+        // A variable whose declaration a jump may pass has been declared already.
         if is_read_early && !self.variables.contains_key(&id) {
             self.declare_as_zero(id)?;
         }
@@ -155,22 +176,18 @@ impl Lowerer<'_> {
         };
 
         let is_declared = self.variables.contains_key(&id);
-        if is_declared && matches!(declared.ty.bare, Type::Array(..)) {
-            return refuse(
-                declared.span,
-                "this array could be read before its initializer has run",
-                "put braces around its `case`",
-            );
-        }
         let variable = self.variable(id, declared.span)?;
+        let ty = self.ir.module.variables[variable].ty;
+        let value = self.full_expression(initializer, |this| this.initializer(initializer, ty))?;
+        let mut value = self.as_held_by(id, value);
         if is_declared {
-            let value = self.full_expression(initializer, |this| this.value(initializer))?;
+            // The initializer may read the variable, so all of it is computed before any element changes.
+            if matches!(ty, ir::Type::Array(_)) {
+                value = self.ir.copy(value);
+            }
             let target = self.ir.variable(variable);
-            self.ir.assign(target, value);
+            self.assign_whole(target, value, declared.span)?;
         } else {
-            let ty = self.ir.module.variables[variable].ty;
-            let value =
-                self.full_expression(initializer, |this| this.initializer(initializer, ty))?;
             self.ir.push(StatementKind::Declare { variable, value });
         }
         Ok(())
@@ -182,8 +199,13 @@ impl Lowerer<'_> {
         otherwise: &[Statement],
     ) -> Result<()> {
         let mut alternatives = Vec::new();
+        let bodies = arms.iter().map(|arm| &arm.1[..]).chain([otherwise]);
+        let is_entering = self.is_entering(bodies);
         for (id, statements) in arms {
-            let (setup, test) = self.in_block(|this| this.test(*id))?;
+            let (setup, test) = self.in_block(|this| match is_entering {
+                Some(is_entering) => this.test_of_entered_arm(*id, statements, is_entering),
+                None => this.test(*id),
+            })?;
             alternatives.push(Alternative {
                 setup,
                 test,
@@ -248,15 +270,10 @@ impl Lowerer<'_> {
     }
 
     fn switch_statement(&mut self, id: tree::ExpressionId, body: &[Statement]) -> Result<()> {
-        // A jump to a case would pass these declarations, so they come first.
-        for statement in body {
-            if let tree::StatementKind::Declaration(variable) = statement.kind
-                && self.is_private(variable)
-            {
-                self.declare_as_zero(variable)?;
-            }
-        }
-        let value = self.full_expression(id, |this| this.value(id))?;
+        self.declare_ahead(body)?;
+        let is_entering = self.is_entering([body]);
+        let (setup, value) =
+            self.in_block(|this| this.full_expression(id, |this| this.value(id)))?;
         let label = self.ir.module.labels.new_id();
         let outer_break = self.function.break_label.replace(label);
         let is_label = |statement: &Statement| {
@@ -266,15 +283,25 @@ impl Lowerer<'_> {
             )
         };
         let mut cases = Vec::new();
+        let mut bodies = Vec::new();
         for run in body.chunk_by(|first, second| is_label(first) || !is_label(second)) {
             let label_count = run.iter().take_while(|it| is_label(it)).count();
             let (labels, statements) = run.split_at(label_count);
             let mut case = self.case(labels, self.ir.numeric_type(value))?;
             case.body = self.block(|this| this.statements(statements))?;
             cases.push(case);
+            bodies.push(statements);
         }
         self.function.break_label = outer_break;
-        self.at(id).push(StatementKind::Switch {
+        self.ir.span = self.tree[id].span;
+        let value = match is_entering {
+            Some(is_entering) => self.number_cases(&mut cases, &bodies, setup, value, is_entering),
+            None => {
+                self.ir.block.extend(setup);
+                value
+            }
+        };
+        self.ir.push(StatementKind::Switch {
             label,
             value,
             cases,

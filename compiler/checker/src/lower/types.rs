@@ -42,14 +42,6 @@ pub(super) fn is_volatile(ty: &Qualified) -> bool {
     }
 }
 
-pub(super) fn refuse_stored_pointer<T>(span: Span) -> Result<T> {
-    refuse(
-        span,
-        "a pointer that is kept in memory could be overwritten",
-        "keep it in a variable of its own, or keep an index",
-    )
-}
-
 impl<'a> Lowerer<'a> {
     /// What names and defines the records of the emitted program.
     pub(super) fn type_printer(&self) -> TypePrinter<'a> {
@@ -69,7 +61,6 @@ impl<'a> Lowerer<'a> {
     pub(super) fn ty(&mut self, ty: &Qualified, span: Span) -> Result<ir::Type> {
         match &ty.bare {
             Type::Pointer(to) => Ok(ir::Type::byte_pointer(self.space_of(to))),
-            array if matches!(array.element(), Type::Pointer(_)) => refuse_stored_pointer(span),
             _ => self.stored_type(ty, span),
         }
     }
@@ -79,8 +70,8 @@ impl<'a> Lowerer<'a> {
         self.tree.space(pointee.qualifiers)
     }
 
-    /// A type as memory holds it. A pointer there is a `ulong` that the kernel cannot reach.
-    fn stored_type(&mut self, ty: &Qualified, span: Span) -> Result<ir::Type> {
+    /// A type as memory holds it. A pointer there is a `ulong`.
+    pub(super) fn stored_type(&mut self, ty: &Qualified, span: Span) -> Result<ir::Type> {
         if let Some(numeric) = numeric(self.tree, ty) {
             return Ok(numeric.into());
         }
@@ -160,13 +151,6 @@ impl<'a> Lowerer<'a> {
             sizes.sum()
         };
         let has_padding = filled < *size || fields.iter().any(|it| module.has_padding(it.ty));
-        if *is_union && has_padding {
-            return refuse(
-                span,
-                "this union's fields do not all fill it, so one could show bytes that have no value",
-                "pad them to one size, with no gaps",
-            );
-        }
         let record = Record {
             name: self.type_printer().declare(&ty.bare.clone().into(), "")?,
             fields,

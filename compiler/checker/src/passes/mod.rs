@@ -1,6 +1,7 @@
 //! The passes, each of which takes the IR and leaves IR. [`run`] is the list of them, in order.
 
 mod align_variables;
+mod barriers;
 mod bound_loops;
 mod drop_restrict;
 mod group_loops;
@@ -14,11 +15,12 @@ mod unroll_checked_loops;
 pub use group_loops::Cpu;
 pub use number_sites::Sites;
 
-use crate::analysis::Analyses;
-use crate::ir::Module;
+use crate::analysis::{Analyses, Divergence};
+use crate::ir::{BuiltinKind, Module};
 use crate::prove::{self, Proof};
 use crate::refusal::Result;
-use crate::symbolic;
+use crate::symbolic::{self, Precaution};
+use barriers::{check_barriers, flatten_branches, inline_barriers, predicate_barriers};
 use clbind_model::checks::{GroupLayout, Variant};
 
 /// What the passes learn besides changing the module.
@@ -53,8 +55,13 @@ pub fn run(
     // do not change what the module computes.
     let mut proof = None;
     let mut reasons = prove::Reasons::default();
-    if variant == Variant::Lean {
-        let plan = prove::plan(symbolic::claims(module, analyses).unwrap_or_default());
+    let mut divergence = analyses.uniformity.divergence;
+    if variant.is_lean() {
+        let claims = symbolic::claims(module, analyses, cpu.map(|it| it.sub_group_size));
+        let plan = prove::plan(claims.unwrap_or_default(), variant.kept());
+        if plan.spared.contains(&Precaution::Vote) {
+            divergence = Divergence::None;
+        }
         remove_proved_checks::run(module, &plan.spared);
         after("remove_proved_checks", module)?;
         // A CPU overlaps the loads of several iterations by itself.
@@ -73,8 +80,26 @@ pub fn run(
     let loops = kernel.zip(cpu);
     qualify_accesses::run(module, analyses, loops.is_some());
     after("qualify_accesses", module)?;
+    // A CPU's loops over the work-items skip those that have returned, which is all that a plain barrier needs.
+    let is_predicated = match divergence {
+        Divergence::None => false,
+        Divergence::AfterReturns => cpu.is_none() || !has_only_plain_barriers(module),
+        Divergence::Any => true,
+    };
+    if is_predicated {
+        check_barriers::run(module, divergence);
+        after("check_barriers", module)?;
+    }
     let sites = number_sites::run(module, &analyses.points_to, &reasons);
     after("number_sites", module)?;
+    if let Some(kernel) = kernel.filter(|_| is_predicated) {
+        inline_barriers::run(module, kernel, &analyses.calls)?;
+        after("inline_barriers", module)?;
+        flatten_branches::run(module, kernel);
+        after("flatten_branches", module)?;
+        predicate_barriers::run(module, kernel);
+        after("predicate_barriers", module)?;
+    }
     if cpu.is_some() && variant == Variant::Functions {
         isolate_checks::run(module);
         after("isolate_checks", module)?;
@@ -87,4 +112,14 @@ pub fn run(
         sites,
         layout,
     })
+}
+
+/// Whether a module has neither a collective function nor a copy.
+fn has_only_plain_barriers(module: &Module) -> bool {
+    let mut has_other = false;
+    module.for_each_statement(&mut |statement| {
+        has_other |= statement.synchronizing_function().is_some()
+            && !statement.is_builtin(BuiltinKind::Barrier);
+    });
+    !has_other
 }

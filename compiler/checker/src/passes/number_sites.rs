@@ -5,7 +5,9 @@
 //! once the call is inlined.
 
 use crate::analysis::PointsTo;
-use crate::ir::{Condition, FunctionId, Module, Numeric, StatementKind, Type, VariableId, walk};
+use crate::ir::{
+    Condition, FunctionId, Group, Module, Numeric, StatementKind, Type, VariableId, walk,
+};
 use crate::prove::Reasons;
 use crate::symbolic::Precaution;
 use clbind_model::Span;
@@ -32,7 +34,10 @@ pub fn run(module: &mut Module, points_to: &PointsTo, reasons: &Reasons) -> Site
         module.rewrite(id, &mut |builder, mut statement| {
             match &mut statement.kind {
                 StatementKind::Check(check) => {
-                    let reason = reasons.get(&Precaution::Check(check.id));
+                    let reason = reasons.get(&match check.condition {
+                        Condition::InStep { .. } => Precaution::Vote,
+                        _ => Precaution::Check(check.id),
+                    });
                     found.sites.push(Site {
                         span: statement.span,
                         operation: operation(builder.module, points_to, &check.condition),
@@ -109,6 +114,12 @@ fn operation(module: &Module, points_to: &PointsTo, condition: &Condition) -> Op
                 .map_or(1, |it| it.unit.size()),
         },
         Condition::HasLane { .. } => Operation::Lane,
+        Condition::HasWorkItem { .. } => Operation::WorkItem,
+        Condition::InStep { ref name, .. } if name.contains("copy") => Operation::Copy,
+        Condition::InStep { ref name, .. } => Operation::Barrier {
+            name: name.to_string(),
+            group: Group::of_function(name).noun(),
+        },
         Condition::HasQuotient { .. } => Operation::Division,
         Condition::HasPixel { image, writes, .. } => Operation::Pixel {
             writes,

@@ -5,12 +5,13 @@
 //! - Bytes that may have no value are read as `volatile`. A compiler could otherwise assume another value at each
 //!   use, and so let an index differ between its check and its access. Such bytes are local memory that nothing has
 //!   written, and the padding of an object that may be accessed as another type.
+//! - A built-in function whose pointer may be misaligned gets a private copy.
 //! - A buffer that is never written is passed as `const`.
 
 use crate::analysis::Analyses;
 use crate::ir::{
-    Access, Argument, Builder, BuiltinCall, BuiltinKind, CheckId, ExpressionId, ExpressionKind,
-    Input, Module, Numeric, ObjectId, ObjectKind, StatementKind, Type,
+    Access, Argument, Block, Builder, BuiltinCall, BuiltinKind, CheckId, ExpressionId,
+    ExpressionKind, Input, Module, Numeric, ObjectId, ObjectKind, StatementKind, Type,
 };
 use clbind_model::{Scalar, Space};
 use rustc_hash::FxHashSet;
@@ -25,16 +26,19 @@ pub fn run(module: &mut Module, analyses: &Analyses, clears_local_memory: bool) 
     };
     for id in module.functions.ids() {
         module.rewrite(id, &mut |builder, mut statement| {
+            let mut later = Block::new();
             match &mut statement.kind {
                 StatementKind::Load { access, .. } | StatementKind::Store { access, .. } => {
                     qualifier.qualify(builder, access);
                 }
                 StatementKind::Builtin(call) if call.kind == BuiltinKind::Memory => {
                     qualifier.read_through_copies(builder, call);
+                    later = qualifier.write_through_copies(builder, call);
                 }
                 _ => {}
             }
             builder.block.push(statement);
+            builder.block.extend(later);
         });
     }
     pass_unwritten_buffers_as_const(module, analyses);
@@ -124,10 +128,55 @@ impl Qualifier<'_> {
             let is_global = space_of(builder, access.pointer) == Some(Space::Global);
             let needs_qualifier = self.may_lack_value(builder.module, access.pointer)
                 || !is_global && self.may_alias(builder.module, access.pointer);
-            if needs_qualifier && !access.writes && access.count > 0 {
+            let is_misaligned = builder.module.may_be_misaligned(access);
+            if (needs_qualifier || is_misaligned) && !access.writes && access.count > 0 {
                 access.pointer = self.private_copy(builder, access, &call.guards);
+                access.may_be_misaligned = false;
             }
         }
+    }
+
+    /// If memory that a built-in function writes may be misaligned, gives the function a private array in its place. Returns
+    /// the statements that must follow the call, which store that array's elements.
+    fn write_through_copies(&self, builder: &mut Builder<'_>, call: &mut BuiltinCall) -> Block {
+        let mut stores = Block::new();
+        for argument in &mut call.arguments {
+            let Argument::Pointer(access) = argument else {
+                continue;
+            };
+            if !access.writes || !builder.module.may_be_misaligned(access) {
+                continue;
+            }
+            let element = copied_type(access.ty);
+            let ty = builder.module.array_type(element, access.count);
+            let value = builder.zero(ty);
+            let variable = builder.temporary(ty);
+            builder.push(StatementKind::Declare { variable, value });
+            let copy = builder.address_of(variable);
+            // The first store could change what the pointer is computed from.
+            let mut whole = *access;
+            whole.pointer = builder.copy(access.pointer);
+            let may_alias = self.may_alias(builder.module, access.pointer);
+            stores.extend(builder.nested(|builder| {
+                for position in 0..whole.count {
+                    let source =
+                        builder.offset_by(copy, position * builder.module.size_of(element));
+                    let value = builder.load(source, element, true);
+                    let access = Access {
+                        may_alias,
+                        ..element_of(builder, &whole, position)
+                    };
+                    builder.push(StatementKind::Store {
+                        access,
+                        value,
+                        guards: call.guards.clone(),
+                    });
+                }
+            }));
+            access.pointer = copy;
+            access.may_be_misaligned = false;
+        }
+        stores
     }
 
     /// Loads the elements of an access into a new private array, and returns a pointer to that.
@@ -137,24 +186,10 @@ impl Qualifier<'_> {
         access: &Access,
         guards: &[CheckId],
     ) -> ExpressionId {
-        // A device may lack values of `half`, so those are copied as integers.
-        let element = match access.ty {
-            Type::Numeric(numeric) if numeric.scalar == Scalar::Half => numeric.unsigned().into(),
-            other => other,
-        };
-        let unit = builder
-            .type_of(access.pointer)
-            .pointer()
-            .map_or(1, |it| it.unit.size());
-        let units_per_element = builder.module.size_of(element) / unit;
+        let element = copied_type(access.ty);
         let mut parts = Vec::new();
         for position in 0..access.count {
-            let mut part = Access {
-                pointer: builder.offset_by(access.pointer, position * units_per_element),
-                ty: element,
-                count: 1,
-                ..*access
-            };
+            let mut part = element_of(builder, access, position);
             self.qualify(builder, &mut part);
             let result = builder.temporary(element);
             builder.push(StatementKind::Load {
@@ -170,6 +205,27 @@ impl Qualifier<'_> {
         builder.push(StatementKind::Declare { variable, value });
         builder.module.accesses_may_lack_checks = true;
         builder.address_of(variable)
+    }
+}
+
+/// The type as which values of the type `ty` are copied. A device may lack values of `half`, so those are copied as integers.
+fn copied_type(ty: Type) -> Type {
+    match ty {
+        Type::Numeric(numeric) if numeric.scalar == Scalar::Half => numeric.unsigned().into(),
+        other => other,
+    }
+}
+
+/// The access that copies one of the elements that a built-in function reaches.
+fn element_of(builder: &mut Builder<'_>, whole: &Access, position: u64) -> Access {
+    let ty = copied_type(whole.ty);
+    let pointer = builder.type_of(whole.pointer).pointer();
+    let units_per_element = builder.module.size_of(ty) / pointer.map_or(1, |it| it.unit.size());
+    Access {
+        pointer: builder.offset_by(whole.pointer, position * units_per_element),
+        ty,
+        count: 1,
+        ..*whole
     }
 }
 

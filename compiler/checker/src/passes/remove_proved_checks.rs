@@ -22,6 +22,12 @@ pub fn run(module: &mut Module, spared: &FxHashSet<Precaution>) {
                 }
                 _ => {}
             }
+            let mut checks = statement.guards().iter();
+            if checks.any(|&check| spared.contains(&Precaution::Alignment(check))) {
+                for access in statement.accesses_mut() {
+                    access.may_be_misaligned = false;
+                }
+            }
             if let Some(guards) = statement.guards_mut() {
                 guards.retain(|&check| !spared.contains(&Precaution::Check(check)));
             }

@@ -56,7 +56,13 @@ impl Prover<'_> {
         match terms[id] {
             Term::Constant(_) | Term::Known(..) => self.form(id),
             Term::Same(a) => self.form(a),
-            Term::Data(scalar) => self.variable(id, self.type_range(scalar)),
+            // A real launch is expected to rule this value out.
+            Term::Stray(_) if self.mode == Mode::Trial => Some(Linear::constant(0)),
+            Term::Data(scalar) | Term::Stray(scalar) => self.variable(id, self.type_range(scalar)),
+            Term::Element(scalar, contents) => {
+                let range = self.summary(contents).unwrap_or(self.type_range(scalar));
+                self.variable(id, range)
+            }
             Term::Between(a, b) => self.between(id, a, b),
             Term::Add(a, b) => self.sum(id, a, b, 1),
             Term::Subtract(a, b) => self.sum(id, a, b, -1),

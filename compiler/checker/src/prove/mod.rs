@@ -13,6 +13,7 @@ mod iterations;
 mod linear;
 mod plan;
 mod proof;
+mod uniform;
 
 pub use plan::{Reasons, plan};
 pub use proof::Proof;
@@ -135,12 +136,6 @@ impl<'a> Judge<'a> {
         self.switch_to_guard(claim.guard);
         self.prover.range_of(id)
     }
-
-    /// Whether a claim's access is proved to be aligned. A claim that is not about an access counts as aligned.
-    pub fn is_aligned(&mut self, claim: &Claim) -> bool {
-        self.switch_to_guard(claim.guard);
-        self.prover.is_aligned(claim.goal) == Some(true)
-    }
 }
 
 impl Prover<'_> {
@@ -150,11 +145,17 @@ impl Prover<'_> {
             Goal::Within { value, least, most } => {
                 self.is_at_most(least, value) && self.is_at_most(value, most)
             }
-            Goal::Inside { offset, most, .. } => {
-                self.is_at_most(ZERO, offset)
-                    && self.is_at_most(offset, most)
-                    && self.is_aligned(goal) == Some(true)
+            Goal::Inside { offset, most } => {
+                self.is_at_most(ZERO, offset) && self.is_at_most(offset, most)
             }
+            Goal::Aligned {
+                offset,
+                base,
+                align,
+            } => [offset, base]
+                .into_iter()
+                .all(|id| self.is_multiple(id, align) == Some(true)),
+            Goal::Uniform { value, group } => self.is_uniform(value, group),
             Goal::Never { condition, .. } => !self.scoped(|it| it.assume(condition, true)),
             Goal::Ends(position) => self.ends(&self.terms.loops[position]),
         }
@@ -171,25 +172,13 @@ impl Prover<'_> {
         most_excess.is_some_and(|excess| excess <= 0)
     }
 
-    /// Whether the present facts prove the alignment that a goal asks for, if it asks for any. Returns `None` if the
-    /// goal's offset or base cannot be evaluated.
-    fn is_aligned(&mut self, goal: Goal) -> Option<bool> {
-        let Goal::Inside {
-            offset,
-            base,
-            align: align @ 2..,
-            ..
-        } = goal
-        else {
-            return Some(true);
-        };
-        let mut is_multiple = |id| {
-            let form = self.form(id)?;
-            let is_aligned = |n: i128| n & i128::from(align - 1) == 0;
-            let by_factors =
-                is_aligned(form.constant) && form.variables().all(|(_, factor)| is_aligned(factor));
-            Some(by_factors || is_aligned(self.range_by_intervals(&form)?.divisor().into()))
-        };
-        Some(is_multiple(offset)? && is_multiple(base)?)
+    /// Whether the present facts prove that a term is a multiple of `align`, which is a power of two. Returns `None` if
+    /// the term cannot be evaluated.
+    fn is_multiple(&mut self, id: TermId, align: u64) -> Option<bool> {
+        let form = self.form(id)?;
+        let is_aligned = |n: i128| n & i128::from(align - 1) == 0;
+        let by_factors =
+            is_aligned(form.constant) && form.variables().all(|(_, factor)| is_aligned(factor));
+        Some(by_factors || is_aligned(self.range_by_intervals(&form)?.divisor().into()))
     }
 }

@@ -7,7 +7,8 @@
 
 use super::facts::Mode;
 use super::{Judge, Proof};
-use crate::symbolic::{Claim, Claims, Precaution, Term, TermId, Terms, Topic};
+use crate::ir::Group;
+use crate::symbolic::{Claim, Claims, Goal, Precaution, Term, TermId, Terms, Topic};
 use clbind_model::checks::Known;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,15 +27,25 @@ pub struct Plan {
     pub proof: Proof,
 }
 
-pub fn plan(claims: Claims) -> Plan {
+/// The reason for a safeguard of a class that a program is asked to keep.
+const PUT_BACK: &str =
+    "a launch's numbers have not proved this, or another access to the same memory";
+
+/// `kept` has a bit for each [class](Claim::class) of safeguards that must stay.
+pub fn plan(claims: Claims, kept: u64) -> Plan {
     let Claims { terms, list, known } = claims;
     let numbers = Vec::from_iter(known.iter().copied().map(made_up_number));
     let mut planner = Planner {
         terms: &terms,
         exact: Judge::new(&terms, &numbers, Mode::Exact),
         trial: Judge::new(&terms, &numbers, Mode::Trial),
-        from_data: depending_on(&terms, |term| matches!(term, Term::Data(_))),
-        from_launch: depending_on(&terms, |term| matches!(term, Term::Known(..))),
+        from_data: depending_on(&terms, &|id| matches!(terms[id], Term::Data(_))),
+        from_varying_data: depending_on(&terms, &|id| {
+            matches!(terms[id], Term::Data(_) | Term::Element(..))
+                && !terms.is_marked_as_uniform(id, Group::SubGroup)
+        }),
+        from_launch: depending_on(&terms, &|id| matches!(terms[id], Term::Known(..))),
+        kept,
         in_spared_check: vec![false; terms.len()],
         reasons: Reasons::default(),
         accepted: Vec::new(),
@@ -70,6 +81,10 @@ struct Planner<'a> {
     trial: Judge<'a>,
     /// For each term, whether it depends on a value that is not followed, such as one from memory.
     from_data: Vec<bool>,
+    /// For each term, whether it depends on such a value that may differ between work-items.
+    from_varying_data: Vec<bool>,
+    /// The classes of safeguards that must stay, unless they are needless for any launch.
+    kept: u64,
     /// For each term, whether it depends on one of the launch's integer arguments, lengths or grid sizes.
     from_launch: Vec<bool>,
     /// For each term, whether an overflow in it would reach the value that is tested by a check which is left out.
@@ -93,7 +108,10 @@ impl Planner<'_> {
             let operands = claim.goal.operands(self.terms);
             let holds_for_any_launch = operands.iter().all(|id| !self.from_launch[id.index()])
                 && self.exact.always_meets(claim.goal);
-            if holds_for_any_launch || self.is_likely_to_hold(&claim) {
+            let is_likely = holds_for_any_launch || self.is_likely_to_hold(&claim);
+            if is_likely && !holds_for_any_launch && claim.class() & self.kept != 0 {
+                self.reasons.entry(claim.precaution).or_insert(PUT_BACK);
+            } else if is_likely {
                 self.accepted.push(Accepted {
                     claim,
                     holds_for_any_launch,
@@ -111,12 +129,12 @@ impl Planner<'_> {
         let subject = claim.goal.subject(self.terms).index();
         match claim.precaution {
             Precaution::Wrapping(_) => self.in_spared_check[subject] && self.trial.holds(claim),
-            Precaution::Bound(_) => self.trial.holds(claim),
+            Precaution::Bound(_) | Precaution::Alignment(_) => self.trial.holds(claim),
+            Precaution::Vote => !self.from_varying_data[subject] || self.trial.holds(claim),
             Precaution::Check(_) => {
+                let is_about_range = !matches!(claim.goal, Goal::Aligned { .. });
                 self.trial.holds(claim)
-                    || !self.from_data[subject]
-                        && self.is_bounded(claim)
-                        && self.trial.is_aligned(claim)
+                    || is_about_range && !self.from_data[subject] && self.is_bounded(claim)
             }
         }
     }
@@ -134,8 +152,11 @@ impl Planner<'_> {
             Topic::Sampler => "the sampler may not keep this read inside. Use one that clamps",
             Topic::Overflow => "this may overflow. Compute it in a wider type",
             Topic::LoopEnd => "this loop may not end. See that its counter cannot wrap",
-            Topic::Memory if self.is_bounded(claim) && !self.trial.is_aligned(claim) => {
+            Topic::Alignment => {
                 "it may not be aligned. Declare the memory with the type that is accessed"
+            }
+            Topic::Barrier => {
+                "whether work-items reach this together depends on what memory holds, so they vote on it"
             }
             Topic::Memory | Topic::Index
                 if self.from_data[claim.goal.subject(self.terms).index()] =>
@@ -176,13 +197,13 @@ pub(super) fn reached_from(
 }
 
 /// For each term, whether `is_of_kind` holds for it or for any term that it depends on.
-fn depending_on(terms: &Terms, is_of_kind: fn(&Term) -> bool) -> Vec<bool> {
+fn depending_on(terms: &Terms, is_of_kind: &dyn Fn(TermId) -> bool) -> Vec<bool> {
     let mut users = vec![Vec::new(); terms.len()];
     for id in terms.ids() {
         terms.for_each_operand(id, &mut |operand| users[operand.index()].push(id));
     }
     let mut depends = vec![false; terms.len()];
-    let mut pending = Vec::from_iter(terms.ids().filter(|&id| is_of_kind(&terms[id])));
+    let mut pending = Vec::from_iter(terms.ids().filter(|&id| is_of_kind(id)));
     while let Some(id) = pending.pop() {
         depends[id.index()] = true;
         pending.append(&mut users[id.index()]);

@@ -50,8 +50,8 @@ impl Proof {
         }
     }
 
-    /// The arguments, lengths and grid sizes that decide whether the proof holds, in the order in which `holds` takes
-    /// their values.
+    /// The arguments, lengths and grid sizes that decide whether the proof holds, in the order in which
+    /// `unproved_classes` takes their values.
     pub fn known(&self) -> impl Iterator<Item = Known> {
         self.needed.iter().map(|&(_, known)| known)
     }
@@ -70,11 +70,17 @@ impl Proof {
         work(Judge::new(&self.terms, &all, Mode::Exact))
     }
 
-    /// Whether a launch is safe without the checks that were left out. `numbers` has the launch's value for each item
-    /// of [`Self::known`].
-    pub fn holds(&self, numbers: &[i128]) -> bool {
+    /// The classes of the safeguards that were left out, but that a launch needs. It is 0 if the launch is safe without
+    /// any. `numbers` has the launch's value for each item of [`Self::known`].
+    pub fn unproved_classes(&self, numbers: &[i128]) -> u64 {
         self.with_judge(numbers, |mut judge| {
-            self.claims.iter().all(|claim| judge.holds(claim))
+            let mut classes = 0;
+            for claim in &self.claims {
+                if classes & claim.class() == 0 && !judge.holds(claim) {
+                    classes |= claim.class();
+                }
+            }
+            classes
         })
     }
 
@@ -91,21 +97,16 @@ impl Proof {
 
 fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {
     let name = &claim.object_names;
-    let is_aligned = judge.is_aligned(claim);
     let any_long = Interval::new(i64::MIN.into(), i64::MAX.into());
     let mut range = |id: TermId| judge.range(claim, id).unwrap_or(any_long);
     match (claim.topic, claim.goal) {
-        (_, Goal::Inside { offset, most, .. }) => {
+        (_, Goal::Inside { offset, most }) => {
             let size = i128::from(claim.element_bytes);
             let Interval { low, high, .. } = range(offset);
             let excess = high - range(most).low;
             if low < 0 {
                 let index = low.div_euclid(size);
                 format!("`{name}` may be indexed with {index}. Test that the index is not negative")
-            } else if excess <= 0 && !is_aligned {
-                format!(
-                    "it may not be aligned in `{name}`. Make the offset a multiple of the type's size"
-                )
             } else {
                 format!(
                     "`{name}` may be indexed with {}, which is {} too far. Test the index, pass more memory, or launch fewer work-items",
@@ -126,6 +127,12 @@ fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {
         }
         (Topic::Sampler, _) => {
             format!("the sampler does not keep a read inside `{name}`. Use one that clamps")
+        }
+        (Topic::Alignment, _) => {
+            format!("it may not be aligned in `{name}`. Make the offset a multiple of the type's size")
+        }
+        (Topic::Barrier, _) => {
+            "work-items may part here on their way to a barrier, so they keep each other in step. Let the test divide the grid between work-groups".into()
         }
         (Topic::LoopEnd, _) => "this loop may not end. See that its counter cannot wrap".into(),
         (Topic::Overflow | Topic::Memory | Topic::Index, _) => {

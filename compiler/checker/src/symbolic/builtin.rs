@@ -19,6 +19,9 @@ impl Executor<'_> {
         if name == "get_work_dim" {
             return Some(vec![self.known(Known::Dimensions, result.scalar)]);
         }
+        if arguments.is_empty() {
+            return Some(vec![self.linear_function(name)?]);
+        }
         // Floats are not tracked and so have no terms. Nothing is known of the result if an argument is one.
         let first = arguments
             .first()

@@ -6,13 +6,44 @@ use clbind_model::{Number, Span};
 
 impl Executor<'_> {
     pub(super) fn check(&mut self, check: &Check, span: Span) -> Outcome {
+        let first = self.claims.len();
         let (topic, goals) = match check.condition {
             Condition::Inside {
-                pointer,
+                pointer: id,
                 bytes,
                 align,
+                needs_alignment,
                 ..
-            } => (Topic::Memory, vec![self.inside(pointer, bytes, align)?]),
+            } => {
+                let pointer = self.pointer(id)?;
+                let offset = self.byte_offset(id, pointer)?;
+                if !self.module.is_aligned_by_type(id, align) {
+                    let precaution = match needs_alignment {
+                        true => Precaution::Check(check.id),
+                        false => Precaution::Alignment(check.id),
+                    };
+                    let base = pointer.align;
+                    let goal = Goal::Aligned {
+                        offset,
+                        base,
+                        align,
+                    };
+                    self.claim(precaution, Topic::Alignment, span, goal);
+                }
+                let bytes = self.terms.constant(bytes.into());
+                let most = self.make(Term::Subtract(pointer.length, bytes));
+                self.checked_pointer = Some((id, pointer));
+                (Topic::Memory, vec![Goal::Inside { offset, most }])
+            }
+            Condition::HasWorkItem { id, count } => {
+                let value = *self.value(id)?.first()?;
+                let count = *self.value(count)?.first()?;
+                let most = self.make(Term::Subtract(count, ONE));
+                let least = ZERO;
+                (Topic::Index, vec![Goal::Within { value, least, most }])
+            }
+            // Only the passes add such a check, after this stage.
+            Condition::InStep { .. } => return None,
             Condition::HasLane { lane, count } => {
                 let lane = *self.value(lane)?.first()?;
                 (
@@ -31,7 +62,6 @@ impl Executor<'_> {
                 ..
             } => self.has_pixel(coordinates, sides)?,
         };
-        let first = self.claims.len();
         for goal in goals {
             self.claim(Precaution::Check(check.id), topic, span, goal);
         }
@@ -45,23 +75,14 @@ impl Executor<'_> {
                 .objects
                 .first()
                 .map(|&id| module.objects[id].element_bytes);
-            for claim in &mut self.claims[first..] {
+            let claims = self.claims[first..].iter_mut();
+            for claim in claims.filter(|it| it.topic != Topic::Overflow) {
+                claim.object = set.objects.first().copied();
                 claim.object_names = set.names(module);
                 claim.element_bytes = element_bytes.unwrap_or(1).max(1);
             }
         }
         Some(())
-    }
-
-    fn inside(&mut self, id: ExpressionId, bytes: u64, align: u64) -> Outcome<Goal> {
-        let pointer = self.pointer(id)?;
-        let bytes = self.terms.constant(bytes.into());
-        Some(Goal::Inside {
-            offset: self.byte_offset(id, pointer)?,
-            most: self.make(Term::Subtract(pointer.length, bytes)),
-            base: pointer.align,
-            align,
-        })
     }
 
     /// The goals that no lane divides by zero, or divides the least integer by -1.

@@ -8,7 +8,7 @@ use clbind_model::Scalar;
 
 impl Executor<'_> {
     pub(super) fn value(&mut self, id: ExpressionId) -> Outcome<Value> {
-        self.spend(1)?;
+        self.steps += 1;
         let ty = self.module.type_of(id);
         let value = self.compute(id, ty)?;
         Some(if value.len() == self.layout(ty).len() {
@@ -50,7 +50,19 @@ impl Executor<'_> {
                     .filter_map(|&lane| all.get(usize::from(lane)).copied())
                     .collect()
             }
-            ExpressionKind::Element(operand, _) | ExpressionKind::Address(operand) => {
+            ExpressionKind::Element(array, index) => {
+                let variable = module.root_variable(array);
+                if let Some(element) = variable.and_then(|it| self.any_element(it, ty)) {
+                    return Some(vec![element]);
+                }
+                let all = self.value(array)?;
+                let range = self.field_range(module.type_of(array), index as usize);
+                range
+                    .and_then(|range| all.get(range))
+                    .unwrap_or_default()
+                    .to_vec()
+            }
+            ExpressionKind::Address(operand) | ExpressionKind::Pack(operand) => {
                 self.value(operand)?;
                 Value::new()
             }

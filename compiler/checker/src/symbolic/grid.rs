@@ -1,6 +1,7 @@
 //! The work-item functions, such as `get_global_id`.
 
-use super::{Executor, ONE, Term, TermId, ZERO};
+use super::{Executor, GlobalId, ONE, Term, TermId, ZERO};
+use crate::ir::Group;
 use clbind_model::Scalar;
 use clbind_model::checks::Known;
 use rustc_hash::FxHashMap;
@@ -16,9 +17,13 @@ enum Quantity {
     GroupCount,
 }
 
-/// The terms of the quantities that the kernel has asked for, by their dimension.
+/// The terms of the work-item functions that the kernel has called.
 #[derive(Default)]
-pub(super) struct Grid(FxHashMap<(Quantity, usize), TermId>);
+pub(super) struct Grid {
+    quantities: FxHashMap<(Quantity, usize), TermId>,
+    /// The results of the work-item functions that take no dimension, by their names.
+    pub others: FxHashMap<Box<str>, TermId>,
+}
 
 impl Executor<'_> {
     /// The result of the work-item function with this name, if there is one that takes a dimension.
@@ -37,12 +42,12 @@ impl Executor<'_> {
     }
 
     /// The term for one of the grid's sizes or offsets, which is a `size_t` that is known at launch.
-    fn size(&mut self, known: Known) -> TermId {
+    pub(super) fn size(&mut self, known: Known) -> TermId {
         self.known(known, Scalar::Ulong)
     }
 
     fn quantity(&mut self, quantity: Quantity, dimension: usize) -> TermId {
-        if let Some(&known) = self.grid.0.get(&(quantity, dimension)) {
+        if let Some(&known) = self.grid.quantities.get(&(quantity, dimension)) {
             return known;
         }
         let global_size = self.size(Known::GlobalSize(dimension));
@@ -64,17 +69,22 @@ impl Executor<'_> {
         let id = self.terms.unique(Term::Between(first, last));
         // The quantity is the same in each iteration of a loop, even if a loop is the first to ask for it.
         self.terms.make_oldest(id);
-        self.grid.0.insert((quantity, dimension), id);
+        if !matches!(quantity, Quantity::GlobalId | Quantity::LocalId) {
+            self.terms.mark_as_uniform(id, Group::WorkGroup);
+        }
+        self.grid.quantities.insert((quantity, dimension), id);
         id
     }
 
-    /// The condition that relates each global id to the other ids, where the kernel uses both kinds.
+    /// The condition that relates each global id to the other ids, where the kernel uses both kinds, or where
+    /// tests must be proved uniform.
     pub(super) fn relations_of_ids(&mut self) -> TermId {
         let mut all = ONE;
         for dimension in 0..3 {
-            let is_used = |quantity| self.grid.0.contains_key(&(quantity, dimension));
+            let is_used = |quantity| self.grid.quantities.contains_key(&(quantity, dimension));
+            let has_premises = self.analyses.uniformity.premises.is_some();
             if is_used(Quantity::GlobalId)
-                && (is_used(Quantity::LocalId) || is_used(Quantity::GroupId))
+                && (is_used(Quantity::LocalId) || is_used(Quantity::GroupId) || has_premises)
             {
                 let relation = self.relation_of_ids(dimension);
                 all = self.make(Term::And(all, relation));
@@ -96,6 +106,11 @@ impl Executor<'_> {
         let position = self.make(Term::Add(group_start, local_id));
         let sum = self.make(Term::Add(position, offset));
         let is_unknown = self.make(Term::Less(least_local, most_local));
+        self.terms.global_ids.push(GlobalId {
+            id: global_id,
+            sum,
+            is_unknown,
+        });
         let is_sum = self.make(Term::Equal(global_id, sum));
         self.make(Term::Or(is_unknown, is_sum))
     }

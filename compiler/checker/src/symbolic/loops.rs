@@ -38,7 +38,18 @@ impl Executor<'_> {
             self.add_exit(repeated.label, self.state.clone());
         }
 
-        self.block(&repeated.body)?;
+        // The work-items leave such a loop together, or else the claims about its tests fail.
+        if self.analyses.uniformity.premises.is_some()
+            && let Some(group) = self.analyses.calls.synchronized_group(&repeated.body)
+        {
+            self.terms.mark_as_uniform(iterations, group);
+        }
+
+        self.block(&repeated.body);
+        // The claims inside a loop rest on what its whole body does.
+        if self.has_given_up() {
+            return None;
+        }
         self.terms.loops[position].repeats = self.state.guard;
         for mut part in parts {
             let next = self.state.variables.get(&part.variable)?[part.position];

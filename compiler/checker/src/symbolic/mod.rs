@@ -2,7 +2,7 @@
 //! into claims, which are the properties that the prover must show.
 //!
 //! The executor goes once through all paths of the kernel, with each call inlined. What it does not
-//! follow, such as the contents of memory and the values of floats, is any value of its type.
+//! follow, such as the contents of buffers and the values of floats, is any value of its type.
 
 mod builtin;
 mod check;
@@ -10,18 +10,21 @@ mod claims;
 mod expression;
 mod grid;
 mod loops;
+mod memory;
 mod operator;
 mod pointer;
 mod state;
 mod statement;
+mod sub_groups;
 mod terms;
+mod unfollowed;
 mod values;
 
 pub use claims::{Claim, Claims, Goal, Precaution, Topic};
-pub use terms::{Carried, Loop, ONE, Term, TermId, Terms, ZERO};
+pub use terms::{Carried, GlobalId, Loop, ONE, Term, TermId, Terms, ZERO};
 
 use crate::analysis::{Analyses, LastUses};
-use crate::ir::{LabelId, Module, ObjectId, RecordId};
+use crate::ir::{ExpressionId, LabelId, Module, ObjectId, RecordId, SubGroupSize};
 use clbind_model::checks::Known;
 use clbind_model::{Scalar, Span};
 use rustc_hash::FxHashMap;
@@ -34,7 +37,7 @@ const MAX_TERMS: usize = 100_000;
 /// How many blocks may be open at once, in all the calls on the way to a statement.
 const MAX_DEPTH: usize = 8192;
 
-/// The result of a step. `None` gives up on the whole kernel, which is too large to follow.
+/// The result of a step. `None` gives up on the present statement, and on all that follow it.
 type Outcome<T = ()> = Option<T>;
 
 struct Executor<'a> {
@@ -59,13 +62,25 @@ struct Executor<'a> {
     /// For an object's address and the name of an address space, the unknown address that the object has in that space.
     converted_bases: FxHashMap<(TermId, &'static str), TermId>,
     grid: grid::Grid,
+    /// The size of sub-groups, if clbind lays them out itself.
+    sub_group_size: Option<SubGroupSize>,
+    /// The states of the calls that lead to the present one.
+    callers: Vec<State>,
+    /// The pointer of the latest check of bounds, which the next access uses, with its terms.
+    checked_pointer: Option<(ExpressionId, pointer::Pointer)>,
+    memory: memory::Memory,
+    unfollowed: unfollowed::Unfollowed,
     steps: usize,
     depth: usize,
 }
 
-/// Returns the properties that would make a kernel's checks needless, or `None` if the kernel is unchecked or too large
-/// to follow.
-pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
+/// Returns the properties that would make a kernel's checks needless, or `None` if the kernel is unchecked.
+/// `sub_group_size` is given if the kernel is to run its work-groups as loops.
+pub fn claims(
+    module: &Module,
+    analyses: &Analyses,
+    sub_group_size: Option<SubGroupSize>,
+) -> Option<Claims> {
     let kernel = module.checked_kernel()?;
     let mut terms = Terms::new();
     // This stands for the relations between the global, local and group ids, which hold on all paths. It is filled in
@@ -87,6 +102,15 @@ pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
         addresses: FxHashMap::default(),
         converted_bases: FxHashMap::default(),
         grid: grid::Grid::default(),
+        sub_group_size: sub_group_size.map(|own| {
+            kernel
+                .required_sub_group_size
+                .map_or(own, SubGroupSize::Fixed)
+        }),
+        callers: Vec::new(),
+        checked_pointer: None,
+        memory: memory::Memory::of(module, analyses),
+        unfollowed: unfollowed::Unfollowed::default(),
         steps: 0,
         depth: 0,
     };
@@ -94,7 +118,9 @@ pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
     let pairs = kernel.inputs.iter().zip(parameters);
     let arguments = pairs.map(|(&input, &id)| executor.input(input, module.variables[id].ty));
     let arguments = arguments.collect();
-    executor.call(kernel.function, arguments)?;
+    executor.call(kernel.function, arguments);
+    executor.complete_arrays();
+    executor.drop_unfollowed_claims();
     let relations = executor.relations_of_ids();
     executor.terms.replace(at_start, Term::Same(relations));
     Some(Claims {
@@ -105,11 +131,9 @@ pub fn claims(module: &Module, analyses: &Analyses) -> Option<Claims> {
 }
 
 impl Executor<'_> {
-    /// Counts work, and gives up if that passes a limit.
-    fn spend(&mut self, steps: usize) -> Outcome {
-        self.steps += steps;
-        (self.steps < MAX_STEPS && self.terms.len() < MAX_TERMS && self.depth < MAX_DEPTH)
-            .then_some(())
+    /// Whether the execution has passed one of its limits.
+    fn is_exhausted(&self) -> bool {
+        self.steps >= MAX_STEPS || self.terms.len() >= MAX_TERMS || self.depth >= MAX_DEPTH
     }
 
     fn make(&mut self, term: Term) -> TermId {
@@ -135,6 +159,7 @@ impl Executor<'_> {
             guard: self.state.guard,
             goal,
             innermost_loop: self.innermost_loop,
+            object: None,
             object_names: String::new(),
             element_bytes: 1,
         });

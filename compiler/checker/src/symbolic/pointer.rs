@@ -48,7 +48,9 @@ impl Executor<'_> {
 
     fn address_of(&mut self, object: ObjectId) -> TermId {
         let unknown = || self.terms.unique(Term::Data(Scalar::Long));
-        *self.addresses.entry(object).or_insert_with(unknown)
+        let address = *self.addresses.entry(object).or_insert_with(unknown);
+        self.memory.objects.insert(address, object);
+        address
     }
 
     /// The pointer that a launch passes for a buffer or for local memory.
@@ -91,7 +93,11 @@ impl Executor<'_> {
         if pointer.base != ZERO {
             let unknown = || self.terms.unique(Term::Data(Scalar::Long));
             let entry = self.converted_bases.entry((pointer.base, space.name()));
+            let object = self.memory.objects.get(&pointer.base).copied();
             pointer.base = *entry.or_insert_with(unknown);
+            self.memory
+                .objects
+                .extend(object.map(|it| (pointer.base, it)));
         }
         Some(pointer)
     }

@@ -72,7 +72,7 @@ impl Executor<'_> {
             return Some(());
         }
 
-        self.spend(states.len() * first.variables.len())?;
+        self.steps += states.len() * first.variables.len();
         let mut variables = BTreeMap::new();
         for &id in first.variables.keys() {
             let arm = |state: &State| Some((state.guard, state.variables.get(&id)?.clone()));
@@ -112,14 +112,21 @@ impl Executor<'_> {
     /// Records a variable's value. It records nothing for a type that is not tracked, such as a float, or for a
     /// variable that may be written through a pointer.
     pub(super) fn set(&mut self, id: VariableId, value: Value) {
+        let premises = self.analyses.uniformity.premises.as_ref();
+        if let Some(group) = premises.and_then(|it| it.group_of(self.module, id)) {
+            for &term in &value {
+                self.terms.mark_as_uniform(term, group);
+            }
+        }
         let object = self.module.variables[id].object;
         if !value.is_empty() && !object.is_some_and(|it| self.analyses.uses.is_written(it)) {
             self.variables_mut().insert(id, value);
         }
     }
 
+    /// Drops the value of a variable that no later statement mentions, unless a pointer may still reach it.
     pub(super) fn forget(&mut self, id: VariableId) {
-        if self.state.variables.contains_key(&id) {
+        if self.module.variables[id].object.is_none() && self.state.variables.contains_key(&id) {
             self.variables_mut().remove(&id);
         }
     }

@@ -2,41 +2,46 @@
 
 use super::state::State;
 use super::values::Value;
-use super::{Executor, ONE, Outcome, Term, TermId, ZERO};
+use super::{Executor, Goal, ONE, Outcome, Precaution, Term, TermId, Topic, ZERO};
 use crate::ir::{
     Argument, Arm, Block, Case, ExpressionId, ExpressionKind, FunctionId, LabelId, Statement,
     StatementKind, VariableId,
 };
+use clbind_model::Span;
 use std::mem::{replace, take};
 
 impl Executor<'_> {
     /// Executes a function's body, and returns its result.
-    pub(super) fn call(&mut self, id: FunctionId, arguments: Vec<Value>) -> Outcome<Value> {
+    pub(super) fn call(&mut self, id: FunctionId, arguments: Vec<Value>) -> Value {
         let function = &self.module.functions[id];
         let callee = State::under(self.state.guard);
-        let caller = replace(&mut self.state, callee);
+        self.callers.push(replace(&mut self.state, callee));
         let callers_returns = take(&mut self.returns);
         for (&parameter, value) in function.parameters.iter().zip(arguments) {
             self.set(parameter, value);
         }
-        self.block(&function.body)?;
+        self.block(&function.body);
         let returns = replace(&mut self.returns, callers_returns);
         self.waiting_paths -= returns.len();
-        self.state = caller;
-        Some(self.choose(function.result, &returns))
+        if let Some(caller) = self.callers.pop() {
+            self.state = caller;
+        }
+        self.choose(function.result, &returns)
     }
 
-    pub(super) fn block(&mut self, block: &Block) -> Outcome {
+    /// Executes a block. Once the execution has given up, it only notes what it passes over.
+    pub(super) fn block(&mut self, block: &Block) {
         self.depth += 1;
         for statement in block {
-            self.spend(1)?;
-            self.statement(statement)?;
+            self.steps += 1;
+            if self.has_given_up() || self.is_exhausted() || self.statement(statement).is_none() {
+                self.pass_over(statement);
+            }
             for &variable in self.last_uses.dead_after(statement.id) {
                 self.forget(variable);
             }
         }
         self.depth -= 1;
-        Some(())
     }
 
     /// Executes one statement. The pointer of a memory access is not executed here, since the check before the access
@@ -44,7 +49,7 @@ impl Executor<'_> {
     fn statement(&mut self, statement: &Statement) -> Outcome {
         match &statement.kind {
             StatementKind::Declare { variable, value } => {
-                let value = self.value(*value)?;
+                let value = self.initial_value(*variable, *value)?;
                 self.set(*variable, value);
                 // A variable may be at another address each time that its declaration runs.
                 if let Some(object) = self.module.variables[*variable].object {
@@ -53,8 +58,18 @@ impl Executor<'_> {
             }
             StatementKind::Assign { target, value } => self.assign(*target, *value)?,
             StatementKind::Check(check) => self.check(check, statement.span)?,
-            StatementKind::Load { result, .. } => self.set_to_any_value(*result),
-            StatementKind::Store { value, .. } => drop(self.value(*value)?),
+            StatementKind::Load {
+                result,
+                access,
+                guards,
+            } => match self.load(access, guards) {
+                Some(value) => self.set(*result, value),
+                None => self.set_to_any_value(*result),
+            },
+            StatementKind::Store { access, value, .. } => {
+                let value = self.value(*value)?;
+                self.note_store(access, &value);
+            }
             StatementKind::Builtin(call) => {
                 for argument in &call.arguments {
                     if let Argument::Value(value) = argument {
@@ -71,7 +86,7 @@ impl Executor<'_> {
                 arguments,
             } => {
                 let arguments = self.values(arguments)?;
-                let value = self.call(*function, arguments)?;
+                let value = self.call(*function, arguments);
                 if let Some(result) = *result {
                     self.set(result, value);
                 }
@@ -86,7 +101,10 @@ impl Executor<'_> {
             } => self.labelled(*label, |this| this.switch(*label, *value, cases))?,
             StatementKind::Loop(repeated) => self.repeat(repeated, statement.span)?,
             StatementKind::Block { label, body, .. } => {
-                self.labelled(*label, |this| this.block(body))?
+                self.labelled(*label, |this| {
+                    this.block(body);
+                    Some(())
+                })?;
             }
             StatementKind::Exit(label) => {
                 let state = self.leave();
@@ -110,6 +128,7 @@ impl Executor<'_> {
     fn assign(&mut self, target: ExpressionId, value: ExpressionId) -> Outcome {
         let value = self.value(value)?;
         let variable = self.module.root_variable(target)?;
+        self.note_assignment(variable, &value);
         let Some(mut all) = self.state.variables.get(&variable).cloned() else {
             return Some(());
         };
@@ -140,7 +159,14 @@ impl Executor<'_> {
                     .filter_map(|&lane| all.get(usize::from(lane)).copied())
                     .collect()
             }
-            // An array has no terms.
+            &ExpressionKind::Element(array, index) => {
+                let all = self.positions_in_variable(array);
+                let count = self.layout(module.type_of(target)).len();
+                all.into_iter()
+                    .skip(index as usize * count)
+                    .take(count)
+                    .collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -189,18 +215,29 @@ impl Executor<'_> {
         let mut only_test = None;
         for arm in arms {
             let test = self.truth(arm.test)?;
+            self.claim_uniform(arm.test, test, arm.span);
             only_test = Some(test).filter(|_| arms.len() == 1);
             let rest = self.split(test);
-            self.block(&arm.body)?;
+            self.block(&arm.body);
             ends.push(replace(&mut self.state, rest));
         }
-        self.block(otherwise)?;
+        self.block(otherwise);
         ends.push(self.leave());
         self.join_within(entry, ends, only_test, waiting_before)
     }
 
-    fn switch(&mut self, label: LabelId, value: ExpressionId, cases: &[Case]) -> Outcome {
-        let value = *self.value(value)?.first()?;
+    /// Claims that the test `id`, whose term is `value`, is uniform, if the barriers depend on that.
+    fn claim_uniform(&mut self, id: ExpressionId, value: TermId, span: Span) {
+        let premises = self.analyses.uniformity.premises.as_ref();
+        if let Some(&group) = premises.and_then(|it| it.tests.get(&id)) {
+            let goal = Goal::Uniform { value, group };
+            self.claim(Precaution::Vote, Topic::Barrier, span, goal);
+        }
+    }
+
+    fn switch(&mut self, label: LabelId, id: ExpressionId, cases: &[Case]) -> Outcome {
+        let value = *self.value(id)?.first()?;
+        self.claim_uniform(id, value, self.module.expressions[id].span);
         let mut conditions = Vec::new();
         let mut is_unlisted = ONE;
         for case in cases {
@@ -220,7 +257,7 @@ impl Executor<'_> {
             }
             let ways = vec![self.leave(), entering_if(self, condition)];
             self.join(entry.guard, ways, None)?;
-            self.block(&case.body)?;
+            self.block(&case.body);
         }
         if cases.iter().all(|case| !case.is_default) {
             let skipping = entering_if(self, is_unlisted);

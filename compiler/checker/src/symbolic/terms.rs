@@ -3,6 +3,8 @@
 //! A term has one value for each work-item. Inside a loop, that is its value in the present iteration, and
 //! after the loop, its value in the last one. A condition is a term whose value is 0 or 1.
 
+use crate::ir::Group;
+use clbind_model::checks::FAR_OFFSET;
 use clbind_model::{Number, Scalar};
 use rustc_hash::FxHashMap;
 
@@ -27,6 +29,10 @@ pub enum Term {
     Known(usize, Scalar),
     /// Any value of the type.
     Data(Scalar),
+    /// Any value of the type, which a load gives only if it strays from the integers that it is meant to choose among.
+    Stray(Scalar),
+    /// Any value that the operand, a [`Term::Choice`] among all that an array is given, takes at any time.
+    Element(Scalar, TermId),
     /// Any value from the first operand to the second.
     Between(TermId, TermId),
     Add(TermId, TermId),
@@ -103,6 +109,18 @@ pub struct Terms {
     latest_unique: Vec<TermId>,
     ids: FxHashMap<Term, TermId>,
     pub loops: Vec<Loop>,
+    /// The terms that are known to have one value in each group of this kind, as long as its work-items are in step.
+    uniform: FxHashMap<TermId, Group>,
+    pub global_ids: Vec<GlobalId>,
+}
+
+/// How a global id follows from the id of a work-group and a local id.
+#[derive(Clone, Copy)]
+pub struct GlobalId {
+    pub id: TermId,
+    pub sum: TermId,
+    /// The condition that the local size is not known, in which case `sum` means nothing.
+    pub is_unknown: TermId,
 }
 
 impl std::ops::Index<TermId> for Terms {
@@ -135,8 +153,8 @@ impl Terms {
         use Term::*;
         let mut visit_all = |operands: &[TermId]| operands.iter().copied().for_each(&mut *visit);
         match self[id] {
-            Constant(_) | Known(..) | Data(_) => {}
-            Scaled(a, _) | PowerOfTwo(a) | Not(a) | Same(a) => visit_all(&[a]),
+            Constant(_) | Known(..) | Data(_) | Stray(_) => {}
+            Scaled(a, _) | PowerOfTwo(a) | Not(a) | Same(a) | Element(_, a) => visit_all(&[a]),
             Between(a, b)
             | Add(a, b)
             | Subtract(a, b)
@@ -188,6 +206,16 @@ impl Terms {
     /// Whether the term `id` had its value before the term `unique` was made.
     pub fn is_older(&self, id: TermId, unique: TermId) -> bool {
         self.latest_unique[id.index()] < unique
+    }
+
+    pub fn mark_as_uniform(&mut self, id: TermId, group: Group) {
+        let known = self.uniform.entry(id).or_insert(group);
+        *known = group.max(*known);
+    }
+
+    /// Whether a term is marked as having one value in each group of this kind.
+    pub fn is_marked_as_uniform(&self, id: TermId, group: Group) -> bool {
+        self.uniform.get(&id).is_some_and(|&known| known >= group)
     }
 
     /// The term that `id` is another name for, or `id` itself.
@@ -251,6 +279,10 @@ impl Terms {
             Add(a, b) => both(a, b).and_then(|(a, b)| a.checked_add(b))?,
             Subtract(a, b) => both(a, b).and_then(|(a, b)| a.checked_sub(b))?,
             Multiply(a, b) => both(a, b).and_then(|(a, b)| a.checked_mul(b))?,
+            Scaled(a, stride) => {
+                let product = self.value(a)?.checked_mul(stride.into())?;
+                Some(product).filter(|it| it.abs() <= FAR_OFFSET.into())?
+            }
             BitAnd(a, b) => both(a, b).map(|(a, b)| a & b)?,
             Less(a, b) => both(a, b).map(|(a, b)| (a < b).into())?,
             Equal(a, b) => both(a, b).map(|(a, b)| (a == b).into())?,
@@ -292,9 +324,11 @@ impl Terms {
                 return self
                     .constant(value.wrapping_sub(least).rem_euclid(most - least + 1) + least);
             }
-            Term::Known(_, ty) | Term::Data(ty) | Term::Wrap(ty, ..) | Term::Choice(ty, _) => {
-                Number::range(ty)
-            }
+            Term::Known(_, ty)
+            | Term::Data(ty)
+            | Term::Element(ty, _)
+            | Term::Wrap(ty, ..)
+            | Term::Choice(ty, _) => Number::range(ty),
             Term::Carried(carried) => Number::range(carried.scalar),
             _ if self.is_condition(id) => (0, 1),
             _ => (i128::MIN, i128::MAX),

@@ -1,8 +1,8 @@
 //! A value as terms: one for each integer in it, four for a pointer, and three for the sides of an image.
-//! Floats, arrays, unions and samplers have none.
+//! Floats, large arrays, unions and samplers have none.
 
 use super::{Executor, Term, TermId, ZERO};
-use crate::ir::{Input, ObjectKind, RecordId, Type};
+use crate::ir::{Array, Input, ObjectKind, RecordId, Type};
 use clbind_model::Scalar;
 use clbind_model::checks::Known;
 use std::ops::Range;
@@ -10,6 +10,9 @@ use std::rc::Rc;
 
 /// A struct that has more integers than this is not followed.
 const MAX_PARTS: usize = 256;
+
+/// An array that has more integers than this is not followed.
+const MAX_ARRAY_PARTS: u64 = 16;
 
 /// How many sides an image may have.
 const IMAGE_AXES: usize = 3;
@@ -33,15 +36,32 @@ impl Executor<'_> {
             Type::Pointer(_) => (Scalar::Long, super::pointer::PARTS),
             Type::Image(..) => (Scalar::Long, IMAGE_AXES),
             Type::Record(id) => return self.record_layout(id),
-            Type::Numeric(_) | Type::Void | Type::Array(_) | Type::Sampler | Type::Opaque(..) => {
-                (Scalar::Int, 0)
-            }
+            Type::Array(id) => return self.array_layout(&self.module.arrays[id]),
+            Type::Numeric(_) | Type::Void | Type::Sampler | Type::Opaque(..) => (Scalar::Int, 0),
         };
         let part = |position: usize| Part {
             scalar,
             offset: (position * scalar.size()) as u64,
         };
         (0..count).map(part).collect()
+    }
+
+    fn array_layout(&mut self, array: &Array) -> Layout {
+        let element = self.layout(array.element);
+        let size = self.module.size_of(array.element);
+        let part_count = array.length.saturating_mul(element.len() as u64);
+        let length = if (1..=MAX_ARRAY_PARTS).contains(&part_count) {
+            array.length
+        } else {
+            0
+        };
+        let parts_at = |index: u64| {
+            element.iter().map(move |part| Part {
+                scalar: part.scalar,
+                offset: index * size + part.offset,
+            })
+        };
+        (0..length).flat_map(parts_at).collect()
     }
 
     fn record_layout(&mut self, id: RecordId) -> Layout {
@@ -64,15 +84,22 @@ impl Executor<'_> {
         layout
     }
 
-    /// The positions of a field's terms among its record's, unless the record has no terms.
-    pub(super) fn field_range(&mut self, record: Type, position: usize) -> Option<Range<usize>> {
-        let Type::Record(id) = record else {
-            return None;
+    /// The positions of a field's or an element's terms among those of the `whole`, unless that has no terms.
+    pub(super) fn field_range(&mut self, whole: Type, position: usize) -> Option<Range<usize>> {
+        let (ty, offset) = match whole {
+            Type::Record(id) => {
+                let field = &self.module.records[id].fields[position];
+                (field.ty, field.offset)
+            }
+            Type::Array(id) => {
+                let element = self.module.arrays[id].element;
+                (element, position as u64 * self.module.size_of(element))
+            }
+            _ => return None,
         };
-        let field = &self.module.records[id].fields[position];
-        let all = self.layout(record);
-        let first = all.partition_point(|part| part.offset < field.offset);
-        let count = self.layout(field.ty).len();
+        let all = self.layout(whole);
+        let first = all.partition_point(|part| part.offset < offset);
+        let count = self.layout(ty).len();
         (!all.is_empty()).then_some(first..first + count)
     }
 

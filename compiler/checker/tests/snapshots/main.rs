@@ -17,11 +17,13 @@ const POCL: Cpu = Cpu {
     max_group_size: 4096,
     sub_group_size: SubGroupSize::Row,
     reorders_sums: false,
+    crashes_on_last_values: false,
 };
 
 /// This CPU needs all of the passes.
 const CPU: Cpu = Cpu {
     reorders_sums: true,
+    crashes_on_last_values: true,
     ..POCL
 };
 
@@ -103,6 +105,10 @@ fn each_stage_changes_the_ir_as_its_snapshot_shows() {
         for (stage, _) in outcome_of("programs/axpy.cl", variant, cpu).stages {
             all_stages.entry(stage).or_insert((variant, cpu));
         }
+    }
+    // Only a kernel whose work-items may part needs these.
+    for stage in ["check_barriers", "predicate_barriers"] {
+        all_stages.insert(stage, (Variant::Full, None));
     }
     for (stage, (variant, cpu)) in all_stages {
         let stages = outcome_of(&format!("passes/{stage}.cl"), variant, cpu).stages;

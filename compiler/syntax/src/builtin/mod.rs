@@ -48,6 +48,10 @@ pub enum Effect {
     Barrier,
     /// All work-items of a work-group or a sub-group must call the function together.
     Collective,
+    /// Each work-item of a sub-group reads one scalar for each lane of its result, next to those of its neighbours.
+    BlockRead,
+    /// Each work-item of a sub-group writes the lanes of a value, next to those of its neighbours.
+    BlockWrite,
     ImageRead,
     ImageWrite,
     Print,
@@ -57,6 +61,8 @@ pub enum Effect {
 pub struct Builtin {
     pub effect: Effect,
     pub(crate) is_new_in_2_0: bool,
+    /// Whether only some devices have the family, whatever their version of OpenCL C.
+    pub(crate) is_extension: bool,
     /// The scalar types for which the family has overloads.
     pub(crate) scalars: Vec<Scalar>,
     /// The lane counts for which the family has overloads. A scalar has one lane.
@@ -88,12 +94,13 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     use Effect::*;
     let effects = [
         Pure, Output, Load, Store, Prefetch, AsyncCopy, Wait, Atomic, GlobalId, WorkItem,
-        WorkGroup, Fence, Barrier, Collective, ImageRead, ImageWrite, Print,
+        WorkGroup, Fence, Barrier, Collective, BlockRead, BlockWrite, ImageRead, ImageWrite, Print,
     ];
     let text = include_str!("table.txt").replace("\n  ", " ").leak();
     let row = |effect, is_new_in_2_0| Builtin {
         effect,
         is_new_in_2_0,
+        is_extension: false,
         scalars: Vec::new(),
         lanes: Vec::new(),
         forms: Vec::new(),
@@ -104,6 +111,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     };
     let mut effect = Pure;
     let mut is_new = false;
+    let mut is_extension = false;
     for line in text.lines().filter(|line| !line.starts_with(';')) {
         if let Some(section) = line.strip_prefix('[') {
             let name = section.split([' ', ']']).next();
@@ -112,6 +120,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 .find(|e| name == Some(&format!("{e:?}")))
                 .unwrap_or(Pure);
             is_new = section.contains("2.0");
+            is_extension = section.contains("extension");
         }
         let [names, family, forms] = line.split(": ").collect::<Vec<_>>()[..] else {
             continue;
@@ -139,6 +148,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             scalars: Scalar::ALL.into_iter().filter(has).collect(),
             lanes,
             forms: forms.split(' ').map(words).collect(),
+            is_extension,
             ..row(effect, is_new)
         });
     }

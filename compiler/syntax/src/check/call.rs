@@ -262,6 +262,7 @@ impl Checker {
             || name == "dot"
             || name.starts_with("native_")
             || name.starts_with("half_")
+            || row.is_extension
             || row.effect == Effect::Collective;
         let is_undetermined = |&id: &ExpressionId| {
             self.class_of(id) == Class::Unknown || matches!(self.tree[id].ty.bare, Type::Opaque(_))

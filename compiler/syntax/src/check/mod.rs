@@ -80,6 +80,7 @@ impl Checker {
         Self {
             tree: Tree {
                 has_generic_space: request.standard >= Standard::Cl20,
+                has_narrow_addresses: request.has_narrow_addresses,
                 ..Tree::default()
             },
             errors: Vec::new(),

@@ -205,7 +205,10 @@ impl Checker {
             (Binary::Subtract, Pointer, Pointer) => {
                 left = self.in_common_space(left, right);
                 right = self.in_common_space(right, left);
-                plain_type(Type::Spelled("ptrdiff_t", Scalar::Long))
+                plain_type(
+                    self.tree
+                        .sized_for_device(Type::Spelled("ptrdiff_t", Scalar::Long)),
+                )
             }
             (_, Pointer, Pointer) if operator.compares() => {
                 left = self.in_common_space(left, right);

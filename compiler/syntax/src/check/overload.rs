@@ -254,7 +254,10 @@ impl Checker {
             b"T" => self.number_type(scalar, lanes),
             b"S" => self.number_type(scalar, 1),
             b"uint" => self.number_type(Scalar::Uint, 1),
-            b"size_t" => plain_type(Type::Spelled("size_t", Scalar::Ulong)),
+            b"size_t" => plain_type(
+                self.tree
+                    .sized_for_device(Type::Spelled("size_t", Scalar::Ulong)),
+            ),
             b"U" => self.number_type(integer(size, false), lanes),
             b"I" => self.number_type(integer(size, true), lanes),
             b"R" => self.comparison_type(scalar, lanes),

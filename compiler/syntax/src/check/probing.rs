@@ -385,12 +385,21 @@ impl Checker {
             Effect::Print => arguments
                 .first()
                 .is_some_and(|&format| spaces(&self.tree[format].ty).eq([Some(Space::Constant)])),
-            _ => is_resolved && !row.is_new_in_2_0 && arguments.iter().all(is_number),
+            _ => {
+                is_resolved
+                    && !row.is_new_in_2_0
+                    && !row.is_extension
+                    && arguments.iter().all(is_number)
+            }
         };
         if is_portable {
             return;
         }
-        if name.contains("sub_group") {
+        if name.starts_with("intel_sub_group") {
+            self.probes.note_extension("cl_intel_subgroups");
+        } else if name.starts_with("dot_") {
+            self.probes.note_extension("cl_khr_integer_dot_product");
+        } else if name.contains("sub_group") {
             self.probes.note_extension("cl_khr_subgroups");
         }
         let statement = |spellings: &[String]| format!("{name}({})", spellings.join(", "));

@@ -53,6 +53,7 @@ impl Parser<'_> {
                     into.others.push(Attribute {
                         name,
                         arguments: None,
+                        string: None,
                         span,
                     });
                     Ok(())
@@ -102,6 +103,9 @@ impl Parser<'_> {
                 }
                 "," => continue,
                 text => {
+                    let first = self.tokens.get(self.cursor + 1).filter(|_| has_arguments);
+                    let first = first.filter(|it| it.kind == Kind::String);
+                    let string = first.map(|&it| self.text(it).into());
                     let arguments =
                         if matches!(text, "reqd_work_group_size" | "work_group_size_hint") {
                             self.work_group_size(name)?
@@ -115,6 +119,7 @@ impl Parser<'_> {
                     into.others.push(Attribute {
                         name,
                         arguments,
+                        string,
                         span,
                     });
                 }

@@ -236,7 +236,11 @@ impl Parser<'_> {
     fn value(&mut self, value: Result<Value>, span: Span) -> ExpressionId {
         let (ty, value) = match value {
             Ok(value) if value.ty == Integer::SIZE => (
-                plain_type(Type::Spelled("size_t", Scalar::Ulong)),
+                plain_type(
+                    self.checker
+                        .tree
+                        .sized_for_device(Type::Spelled("size_t", Scalar::Ulong)),
+                ),
                 Some(value.number),
             ),
             Ok(value) => (self.checker.integer_type(value.ty), Some(value.number)),

@@ -48,6 +48,7 @@ impl Parser<'_> {
             Some(keyword) => Meaning::Keyword(keyword),
             None if self.is_host_type(name) => Meaning::Type(Type::Host(name.into()).into()),
             None => builtin_type(name, standard)
+                .map(|ty| self.checker.tree.sized_for_device(ty))
                 .map_or(Meaning::Undeclared, |ty| Meaning::Type(ty.into())),
         };
         self.meanings[token.symbol as usize] = Some(meaning.clone());

@@ -196,7 +196,7 @@ impl Parser<'_> {
         let text = self.text(self.peek());
         self.advance();
         match builtin_type(text, self.sources.request.standard) {
-            Some(ty) => Ok(ty.into()),
+            Some(ty) => Ok(self.checker.tree.sized_for_device(ty).into()),
             _ => self.nested_type(|parser| parser.type_of_operand(true)),
         }
     }

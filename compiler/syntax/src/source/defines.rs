@@ -1,4 +1,4 @@
-//! This module turns the request's macros into a file of `#define` lines.
+//! This module turns the request's macros into a file of `#undef` and `#define` lines.
 
 use super::{FileId, Sources, clean};
 use crate::Define;
@@ -8,6 +8,10 @@ use crate::lex::{Kind, Token, flag, lex, symbol};
 impl Sources<'_> {
     pub(super) fn load_defines(&mut self) -> Result<Option<FileId>> {
         let mut text = String::new();
+        for name in &self.request.undefined {
+            self.count_bytes(name.len(), "<define>", Token::END)?;
+            text += &self.undefine_line(name)?;
+        }
         for define in &self.request.defines {
             self.count_bytes(
                 define.head.len() + define.text.len(),
@@ -17,6 +21,20 @@ impl Sources<'_> {
             text += &self.define_line(define)?;
         }
         Ok((!text.is_empty()).then(|| self.add_text("<define>", text)))
+    }
+
+    fn undefine_line(&mut self, name: &str) -> Result<String> {
+        let lexed = lex(&clean(name), &mut self.symbols);
+        match lexed.tokens[..] {
+            [only] if only.kind == Kind::Name && lexed.open_comment.is_none() => {
+                Ok(format!("#undef {}\n", self.symbols.text(only.symbol)))
+            }
+            _ => fail(
+                Token::END,
+                format!("`{name}` is not a macro's name"),
+                "write a name alone, as in `undefine(cl_khr_fp16)`",
+            ),
+        }
     }
 
     /// Returns the `#define` line for a macro. Its tokens are spelt again, which drops newlines and

@@ -83,6 +83,9 @@ impl<'a> Validator<'a> {
                 StatementKind::Declare { .. } | StatementKind::Load { .. } => {}
                 // A built-in function that only reads, as `vload` does, cannot change a variable.
                 StatementKind::Builtin(_) if statement.accesses().iter().all(|it| !it.writes) => {}
+                // A pass that splits a write into several keeps their pointer in a temporary.
+                StatementKind::Builtin(_) | StatementKind::Store { .. }
+                    if self.module.accesses_may_lack_checks => {}
                 _ => checks.clear(),
             }
             if let Some(variable) = statement.declared_variable() {
@@ -168,8 +171,11 @@ impl<'a> Validator<'a> {
 
     fn covers(&self, condition: &Condition, access: &Access) -> bool {
         let needed = self.module.size_of(access.ty) * access.count;
-        matches!(*condition, Condition::Inside { pointer, bytes, align, .. }
-            if pointer == access.pointer && bytes >= needed && align >= access.align)
+        matches!(*condition, Condition::Inside { pointer, bytes, align, needs_alignment, .. }
+            if pointer == access.pointer
+                && bytes >= needed
+                && align >= access.align
+                && (needs_alignment || access.may_be_misaligned))
     }
 
     fn statement(&mut self, statement: &'a Statement) -> Outcome {
@@ -276,6 +282,11 @@ impl<'a> Validator<'a> {
                 "a check of bounds has no pointer or no alignment",
             ),
             Condition::HasLane { lane, .. } => self.is_scalar_integer(lane),
+            Condition::HasWorkItem { id, count } => {
+                self.has_type(id, Numeric::ULONG.into())?;
+                self.has_type(count, Numeric::ULONG.into())
+            }
+            Condition::InStep { lapse, .. } => self.has_type(lapse, Numeric::UINT.into()),
             Condition::HasQuotient { division, chosen } => {
                 let is_binary = matches!(
                     module.expressions[division].kind,

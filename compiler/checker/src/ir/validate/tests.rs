@@ -41,6 +41,7 @@ fn store(
     between: impl FnOnce(&mut Builder<'_>),
 ) {
     let guard = builder.check(Condition::Inside {
+        needs_alignment: true,
         pointer: checked,
         bytes,
         align: 4,
@@ -48,6 +49,7 @@ fn store(
     });
     between(builder);
     let access = Access {
+        may_be_misaligned: false,
         pointer: stored,
         ty: Numeric::INT.into(),
         count: 1,

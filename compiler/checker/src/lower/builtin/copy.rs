@@ -23,6 +23,8 @@ impl Lowerer<'_> {
             [target, source, count, stride, event] => (target, source, count, Some(stride), event),
             _ => return refuse_unknown(span),
         };
+        let count = self.ir.convert(count, Numeric::ULONG);
+        let stride = stride.map(|it| self.ir.convert(it, Numeric::ULONG));
         let Some(element) = pointee(self.tree, call.arguments[0]) else {
             return refuse_unknown(span);
         };

@@ -22,7 +22,10 @@ impl Lowerer<'_> {
             arguments.push(match pointee(self.tree, id) {
                 Some(element) => {
                     let writes = call.builtin.writes_through(position);
-                    Argument::Pointer(self.access_to(value, element, writes)?)
+                    Argument::Pointer(Access {
+                        may_be_misaligned: kind != BuiltinKind::Atomic,
+                        ..self.access_to(value, element, writes)?
+                    })
                 }
                 None => Argument::Value(value),
             });
@@ -60,6 +63,7 @@ impl Lowerer<'_> {
             ty,
             count,
             align: self.ir.module.align_of(ty),
+            may_be_misaligned: true,
             writes,
             is_volatile: false,
             may_alias: false,

@@ -1,5 +1,6 @@
 //! Calls of built-in functions. What each one does comes from the table of built-in functions in `clbind_syntax`.
 
+mod collective;
 mod copy;
 mod image;
 mod memory;
@@ -11,7 +12,7 @@ use crate::ir::{
     Argument, BuiltinCall, BuiltinKind, CheckId, ExpressionId, ExpressionKind, Numeric,
     StatementKind,
 };
-use crate::refusal::{Result, refuse};
+use crate::refusal::Result;
 use clbind_syntax::tree::{self, Constant};
 use clbind_syntax::{Builtin, Effect};
 use std::sync::Arc;
@@ -62,7 +63,12 @@ impl Lowerer<'_> {
             Effect::Wait => self.wait_for_copies(call),
             Effect::Barrier => self.fence(call, BuiltinKind::Barrier),
             Effect::Fence => self.fence(call, BuiltinKind::Fence),
+            Effect::Collective if &**name == "sub_group_barrier" => {
+                self.fence(call, BuiltinKind::Collective)
+            }
             Effect::Collective => self.collective(call),
+            Effect::BlockRead => self.block_read(call),
+            Effect::BlockWrite => self.block_write(call),
         }
     }
 
@@ -117,26 +123,11 @@ impl Lowerer<'_> {
     /// work-item copies its share immediately.
     fn wait_for_copies(&mut self, call: Call<'_>) -> Result<ExpressionId> {
         self.values(call.arguments)?;
-        self.at(call.id)
-            .push(StatementKind::Converge(call.name.clone()));
         let barrier = Call {
             name: &"barrier".into(),
             ..call
         };
         let flags = self.fences(ALL_BUFFER_FENCES);
         self.unguarded_statement(barrier, BuiltinKind::Barrier, vec![flags])
-    }
-
-    fn collective(&mut self, call: Call<'_>) -> Result<ExpressionId> {
-        let name = call.name;
-        if name.contains("broadcast") || name.contains("shuffle") {
-            return refuse(
-                self.tree[call.id].span,
-                format!("`{name}` could name a work-item that does not exist"),
-                "go through `local` memory",
-            );
-        }
-        let values = self.values(call.arguments)?;
-        self.unguarded_statement(call, BuiltinKind::Collective, values)
     }
 }

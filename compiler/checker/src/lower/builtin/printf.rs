@@ -62,18 +62,22 @@ fn fits_format(tree: &Tree, arguments: &[tree::ExpressionId]) -> bool {
 
 /// Whether the text after a conversion's flags and width asks for a number of this type.
 fn takes_number(specifier: &str, ty: Numeric) -> bool {
-    let length = match ty.scalar.size() {
-        8 if ty.is_vector() || !ty.is_float() => "l",
-        _ if !ty.is_vector() => "",
-        1 => "hh",
-        2 => "h",
-        _ => "hl",
+    // A scalar that is narrower than `int` has been promoted, and `l` means nothing for a scalar float.
+    let lengths: &[&str] = match (ty.is_vector(), ty.is_float(), ty.scalar.size()) {
+        (false, true, _) => &["", "l"],
+        (false, false, ..8) => &["", "h", "hh"],
+        (_, _, 8) => &["l"],
+        (_, _, 1) => &["hh"],
+        (_, _, 2) => &["h"],
+        _ => &["hl"],
     };
-    let prefix = match ty.lanes {
-        1 => length.to_owned(),
-        lanes => format!("v{lanes}{length}"),
+    let lanes = match ty.lanes {
+        1 => String::new(),
+        lanes => format!("v{lanes}"),
     };
     let letters = if ty.is_float() { "fFeEgGaA" } else { "diouxXc" };
-    let rest = specifier.strip_prefix(&prefix);
-    rest.is_some_and(|rest| rest.starts_with(|c| letters.contains(c)))
+    lengths.iter().any(|length| {
+        let rest = specifier.strip_prefix(&format!("{lanes}{length}"));
+        rest.is_some_and(|rest| rest.starts_with(|c| letters.contains(c)))
+    })
 }

@@ -8,12 +8,14 @@ use crate::lower::function::has_companion;
 use crate::lower::order::has_side_effect;
 use crate::lower::types::numeric;
 use crate::refusal::{Result, refuse, refuse_unknown};
+use clbind_model::Type;
 use clbind_syntax::{Binary, Effect};
 
 impl Lowerer<'_> {
     pub(super) fn pure_call(&mut self, call: Call<'_>) -> Result<ExpressionId> {
         let tree = self.tree;
-        let span = tree[call.id].span;
+        let id = call.id;
+        let span = tree[id].span;
         let Some(result) = self.type_of(call.id)?.numeric() else {
             return refuse_unknown(span);
         };
@@ -55,7 +57,11 @@ impl Lowerer<'_> {
                 Effect::GlobalId | Effect::WorkItem
             ),
         };
-        Ok(self.ir.expression(ExpressionKind::Call(call), result))
+        // In the IR, an id or a size is a `ulong` on every device.
+        let is_size = matches!(tree[id].ty.bare, Type::Spelled("size_t", _));
+        let computed = if is_size { Numeric::ULONG } else { result };
+        let value = self.ir.expression(ExpressionKind::Call(call), computed);
+        Ok(self.ir.convert(value, result))
     }
 
     /// Lowers the arguments. If an operand of `select` has an integer division, the test is lowered first, so that the
@@ -81,7 +87,7 @@ impl Lowerer<'_> {
     }
 
     /// Replaces a function of integers that a driver may compute with undefined cases: one that drops
-    /// high bits, that overflows, or that may do anything for bounds in the wrong order.
+    /// high bits, that overflows, or that may do anything for bounds in the wrong order. A hint is dropped.
     fn in_plain_arithmetic(
         &mut self,
         name: &str,
@@ -90,6 +96,7 @@ impl Lowerer<'_> {
     ) -> Option<ExpressionId> {
         let builder = &mut self.ir;
         Some(match (name, arguments) {
+            ("__builtin_expect", &[value, _]) => value,
             ("mul24", &[a, b]) => builder.binary(Binary::Multiply, a, b),
             ("mad24", &[a, b, c]) => {
                 let product = builder.binary(Binary::Multiply, a, b);

@@ -3,9 +3,9 @@
 //! That pays if neighbouring work-items access neighbouring elements, as in a matrix product. Such a loop gets a barrier,
 //! and is paired in a `Versions` statement with a copy that has none.
 
+use super::add_barrier;
 use super::unroll_short_loops::is_unrolled;
 use super::variation::{Variation, Variations};
-use super::{add_barrier, has_barrier, rebuild_body};
 use crate::ir::{
     Access, Block, Bound, Builder, Copier, FunctionId, Module, Statement, StatementKind, contains,
     count_statements, outward_exits,
@@ -29,7 +29,7 @@ pub fn run(module: &mut Module, kernel: FunctionId) {
         variations,
         count: 0,
     };
-    rebuild_body(module, kernel, |builder, body| search.add(builder, body));
+    module.rebuild_body(kernel, |builder, body| search.add(builder, body));
 }
 
 struct Search {
@@ -50,7 +50,7 @@ impl Search {
             }
             self.note(builder.module, &statement);
             let has_own_iterations =
-                matches!(statement.kind, StatementKind::Loop(_)) && !has_barrier(&statement);
+                matches!(statement.kind, StatementKind::Loop(_)) && !statement.has_barrier();
             if has_own_iterations {
                 self.scatter_assigned(builder.module, slice::from_ref(&statement));
             } else {

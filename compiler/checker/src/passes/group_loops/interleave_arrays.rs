@@ -5,8 +5,8 @@
 
 use crate::analysis::{Base, base_of};
 use crate::ir::{
-    Builder, ExpressionId, ExpressionKind, FunctionId, Module, ObjectKind, Statement,
-    StatementKind, Storage, Type, VariableId, walk,
+    ExpressionKind, FunctionId, Module, ObjectKind, Statement, StatementKind, Storage, Type,
+    VariableId, walk,
 };
 use rustc_hash::FxHashSet;
 
@@ -37,7 +37,7 @@ pub fn run(module: &mut Module, kernel: FunctionId) {
                 .root_variable(target)
                 .is_some_and(|it| arrays.contains(&it)) =>
         {
-            assign_each_element(builder, target, value);
+            builder.assign_each_element(target, value);
         }
         _ => builder.block.push(statement),
     });
@@ -76,24 +76,5 @@ fn remove_unsuitable(module: &Module, statement: &Statement, arrays: &mut FxHash
                 arrays.remove(&variable);
             }
         });
-    }
-}
-
-/// Adds an assignment for each element of `target`, which may be an array. `value` is then its initializer.
-fn assign_each_element(builder: &mut Builder<'_>, target: ExpressionId, value: ExpressionId) {
-    let Type::Array(array) = builder.type_of(target) else {
-        return builder.assign(target, value);
-    };
-    let ty = builder.module.arrays[array].element;
-    for index in 0..builder.module.arrays[array].length {
-        let given = match &builder.module.expressions[value].kind {
-            ExpressionKind::Aggregate(parts) => {
-                parts.iter().rfind(|it| it.0 == index).map(|it| it.1)
-            }
-            _ => None,
-        };
-        let part = given.unwrap_or_else(|| builder.zero(ty));
-        let element = builder.expression(ExpressionKind::Element(target, index), ty);
-        assign_each_element(builder, element, part);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Cpu;
 use crate::analysis::stack_bytes;
-use crate::ir::{ARRAY_PADDING, FunctionId, Module, Storage};
+use crate::ir::{ARRAY_PADDING, FunctionId, Module, Storage, SubGroupSize};
 use clbind_model::checks::GroupLayout;
 
 pub(super) fn of(
@@ -52,6 +52,10 @@ pub(super) fn of(
             None => 0,
         },
         required_size,
+        sub_group_size: match module.group_loops().map(|it| it.sub_group_size) {
+            Some(SubGroupSize::Fixed(size)) => Some(size),
+            Some(SubGroupSize::Row) | None => None,
+        },
         private_bytes: fixed_bytes.saturating_add(item_bytes),
         local_bytes,
         has_arrays: item_bytes > 0,

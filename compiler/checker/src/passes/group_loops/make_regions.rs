@@ -6,8 +6,8 @@
 //! The work-group's own statements run only while some work-item is *active*, which means that it does not wait. The
 //! proofs rest on that, since they assume the tests that a work-item has passed on its way to a statement.
 
+use super::may_trap;
 use super::uniform_statements::UniformStatements;
-use super::{has_barrier, may_trap, rebuild_body};
 use crate::analysis::{PointsTo, Uses};
 use crate::ir::{
     Argument, Block, Bound, Builder, BuiltinCall, BuiltinKind, ExpressionId, ExpressionKind,
@@ -39,7 +39,10 @@ pub(super) fn run(module: &mut Module, kernel: FunctionId, keeps_fences: bool) -
     module.for_each_statement(&mut |statement| {
         asks_for_fault |= matches!(&statement.kind, StatementKind::Loop(it) if it.bound == Bound::ExitAfterFault);
     });
-    let has_several_regions = module.functions[kernel].body.iter().any(has_barrier);
+    let has_several_regions = module.functions[kernel]
+        .body
+        .iter()
+        .any(Statement::has_barrier);
     let needs_fault_site = asks_for_fault && has_several_regions && module.count_checks() > 0;
 
     let mut cutter = Cutter {
@@ -50,7 +53,7 @@ pub(super) fn run(module: &mut Module, kernel: FunctionId, keeps_fences: bool) -
         waiting: None,
     };
     let mut fault_site = None;
-    rebuild_body(module, kernel, |builder, body| {
+    module.rebuild_body(kernel, |builder, body| {
         let body = builder.nested(|builder| cutter.add_block(builder, body, 1));
         fault_site = needs_fault_site.then(|| work_item_number(builder));
         if let Some(waiting) = cutter.waiting {
@@ -330,6 +333,7 @@ fn add_work_items(builder: &mut Builder<'_>, body: Block) {
     builder.push(StatementKind::WorkItems {
         filter: None,
         is_parallel: false,
+        is_sequential: false,
         body,
     });
 }

@@ -4,10 +4,9 @@
 //! wrongly. These passes do it themselves. They cut the kernel at its barriers into *regions*, and wrap each region in a
 //! loop over the work-items. The driver then sees no barrier, no id and no work-group.
 
+mod avoid_last_values;
 mod expand_collectives;
 mod filter_work_items;
-mod flatten_branches;
-mod inline_barriers;
 mod interchange_loops;
 mod interleave_arrays;
 mod isolate_counters;
@@ -22,16 +21,16 @@ mod unroll_short_loops;
 mod variation;
 mod widen_indices;
 
+use super::barriers::{flatten_branches, inline_barriers};
 use crate::analysis::{Calls, stack_bytes};
 use crate::ir::{
-    Block, Builder, BuiltinCall, BuiltinKind, Expression, ExpressionKind, FunctionId, GroupLoops,
-    Input, Module, Statement, StatementKind, SubGroupSize, VariableId, contains,
+    Builder, BuiltinKind, Expression, ExpressionKind, FunctionId, GroupLoops, Input, Module,
+    Statement, StatementKind, SubGroupSize, Type, VariableId, contains,
 };
 use crate::refusal::Result;
 use clbind_model::Space;
 use clbind_model::checks::{GroupLayout, Variant};
 use clbind_syntax::Binary;
-use std::mem::take;
 
 /// What the passes need to know of a CPU and its driver.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +43,8 @@ pub struct Cpu {
     pub sub_group_size: SubGroupSize,
     /// Whether the driver changes the order of a sum of floats when it vectorises a loop.
     pub reorders_sums: bool,
+    /// Whether the driver crashes on a loop of which only the last iteration's result is needed.
+    pub crashes_on_last_values: bool,
 }
 
 /// Loops are interchanged only if this many work-items would still fit the stack.
@@ -62,7 +63,7 @@ pub fn run(
     after: &mut dyn FnMut(&'static str, &Module) -> Result<()>,
 ) -> Result<GroupLayout> {
     // A launch whose ids do not fit an `int` does not run the lean variant.
-    let has_small_ids = variant == Variant::Lean;
+    let has_small_ids = variant.is_lean();
     let ignores_groups = !calls.function_synchronizes(kernel) && !asks_about_groups(module);
     let is_independent = !has_communication(module);
     if cpu.reorders_sums {
@@ -92,7 +93,7 @@ pub fn run(
     let regions = make_regions::run(module, kernel, !is_independent)?;
     place_variables::run(module, kernel, &regions.points_to);
     describe_loops(module, cpu, has_small_ids, regions.fault_site);
-    let has_restrict = variant == Variant::Lean && is_independent;
+    let has_restrict = variant.is_lean() && is_independent;
     if has_restrict {
         restrict_arguments(module);
     }
@@ -107,6 +108,10 @@ pub fn run(
     after("widen_indices", module)?;
     filter_work_items::run(module, kernel, has_small_ids);
     after("filter_work_items", module)?;
+    if cpu.crashes_on_last_values {
+        avoid_last_values::run(module);
+    }
+    after("avoid_last_values", module)?;
 
     let layout = layout::of(module, kernel, cpu, ignores_groups);
     if let Some(loops) = module.checked_kernel_mut().and_then(|it| it.loops.as_mut()) {
@@ -172,27 +177,9 @@ fn has_communication(module: &Module) -> bool {
     found
 }
 
-/// Replaces a function's body with what `rebuild` adds, given the old body.
-fn rebuild_body(
-    module: &mut Module,
-    id: FunctionId,
-    rebuild: impl FnOnce(&mut Builder<'_>, Block),
-) {
-    let body = take(&mut module.functions[id].body);
-    let mut builder = module.builder();
-    rebuild(&mut builder, body);
-    module.functions[id].body = builder.block;
-}
-
 /// Adds a barrier that the source does not have, at which the kernel will be cut.
 fn add_barrier(builder: &mut Builder<'_>) {
-    builder.push(StatementKind::Builtin(BuiltinCall {
-        result: None,
-        name: "barrier".into(),
-        kind: BuiltinKind::Barrier,
-        arguments: Vec::new(),
-        guards: Vec::new(),
-    }));
+    builder.synchronize("barrier", BuiltinKind::Barrier, &[], Type::Void);
 }
 
 /// The built-in functions that are cheap enough to call again, besides the work-item functions.
@@ -208,6 +195,7 @@ fn is_cheap(module: &Module, expression: &Expression) -> bool {
         ExpressionKind::Variable(_) => true,
         ExpressionKind::Aggregate(_)
         | ExpressionKind::Address(_)
+        | ExpressionKind::Pack(_)
         | ExpressionKind::Difference(..) => false,
         _ if may_trap(module, expression) => false,
         _ => is_integer || expression.ty.pointer().is_some(),
@@ -223,10 +211,4 @@ fn may_trap(module: &Module, expression: &Expression) -> bool {
 
 fn has_check(block: &[Statement]) -> bool {
     contains(block, &mut |it| matches!(it.kind, StatementKind::Check(_)))
-}
-
-fn has_barrier(statement: &Statement) -> bool {
-    contains(std::slice::from_ref(statement), &mut |it| {
-        it.is_builtin(BuiltinKind::Barrier)
-    })
 }

@@ -7,13 +7,12 @@
 //! A work-item that takes an exit alone *waits* at the end of that label's statement. While one may be waiting, the
 //! work-group can neither jump past it, nor change a variable that it will need.
 
-use super::flatten_branches::may_be_cut;
-use super::has_barrier;
 use crate::analysis::Uses;
 use crate::ir::{
     Bound, BuiltinKind, Expression, FunctionId, LabelId, Module, Statement, StatementId,
     StatementKind, Storage, VariableId, contains, outward_exits, walk,
 };
+use crate::passes::barriers::flatten_branches::may_be_cut;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::slice;
 
@@ -150,7 +149,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn add_scope(&mut self, statement: &Statement, parent: usize) {
         let scope = self.scopes.len();
-        let has_barrier = has_barrier(statement);
+        let has_barrier = statement.has_barrier();
         self.scopes.push(Scope {
             statement: Some(statement.id),
             parent: Some(parent),

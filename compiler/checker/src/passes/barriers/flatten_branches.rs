@@ -3,7 +3,6 @@
 //! Those are the ones that have a barrier, and the ones that exit from a statement that may be cut. Afterwards a barrier
 //! stands only in blocks and loops, and an exit is the only way in which work-items can part ahead of it.
 
-use super::{has_barrier, rebuild_body};
 use crate::ir::{
     Arm, Block, Builder, Case, ExpressionId, FunctionId, LabelId, Module, Statement, StatementKind,
     Unary, outward_exits,
@@ -12,18 +11,18 @@ use std::mem::take;
 use std::slice;
 
 pub fn run(module: &mut Module, kernel: FunctionId) {
-    rebuild_body(module, kernel, add_flattened);
+    module.rebuild_body(kernel, add_flattened);
 }
 
 /// Whether the kernel may be cut inside a statement, which stands in a block where it may be cut.
-pub(super) fn may_be_cut(statement: &Statement) -> bool {
+pub fn may_be_cut(statement: &Statement) -> bool {
     let exits_outward = || !outward_exits(slice::from_ref(statement)).is_empty();
     match &statement.kind {
         StatementKind::Versions { .. } => true,
-        StatementKind::Loop(_) => has_barrier(statement),
-        StatementKind::Block { .. } => has_barrier(statement) || exits_outward(),
+        StatementKind::Loop(_) => statement.has_barrier(),
+        StatementKind::Block { .. } => statement.has_barrier() || exits_outward(),
         StatementKind::If { .. } | StatementKind::Switch { .. } => {
-            !only_exits(statement) && (has_barrier(statement) || exits_outward())
+            !only_exits(statement) && (statement.has_barrier() || exits_outward())
         }
         _ => false,
     }

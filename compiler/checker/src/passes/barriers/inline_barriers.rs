@@ -3,7 +3,6 @@
 //! That body becomes one labelled block, which each `Return` of the kernel exits. A parameter that the kernel changes
 //! becomes a variable of that block, since each work-item needs its own.
 
-use super::rebuild_body;
 use crate::analysis::Calls;
 use crate::ir::{
     Block, Builder, Contraction, Copier, ExpressionId, FunctionId, LabelId, Module, StatementKind,
@@ -22,7 +21,7 @@ pub fn run(module: &mut Module, kernel: FunctionId, calls: &Calls) -> Result<()>
         default_contraction: has_block_with_contraction(module).then_some(Contraction::On),
     };
     let mut outcome = Ok(());
-    rebuild_body(module, kernel, |builder, mut body| {
+    module.rebuild_body(kernel, |builder, mut body| {
         let label = builder.module.labels.new_id();
         replace_returns(builder, &mut body, label, None);
         let body = builder.nested(|builder| {
@@ -115,7 +114,6 @@ impl Inliner<'_> {
                 } if self.calls.function_synchronizes(*function) => {
                     self.inline(builder, *function, arguments, *result)?;
                 }
-                StatementKind::Converge(_) => {}
                 _ => {
                     for inner in statement.blocks_mut() {
                         let mut outcome = Ok(());
@@ -139,7 +137,7 @@ impl Inliner<'_> {
         let function = &builder.module.functions[id];
         let Some(room) = self.room.checked_sub(count_statements(&function.body)) else {
             let message = format!(
-                "on a CPU, the functions that have barriers are inlined, which adds more than {MAX_ADDED_STATEMENTS} statements here"
+                "the functions that have barriers must be inlined, which adds more than {MAX_ADDED_STATEMENTS} statements here"
             );
             return refuse(builder.span, message, "call them in loops, or less often");
         };

@@ -1,74 +1,127 @@
-//! Whether all work-items of a work-group reach each barrier together, by rules like WGSL's.
+//! Finds the barriers that only some work-items of a group may reach, by rules like WGSL's.
 //!
-//! A value *varies* if it may differ between the work-items of a work-group, and control flow *diverges*
+//! A value *varies* if it may differ between the work-items of a group, and control flow *diverges*
 //! at a test that varies. Each function is walked from top to bottom, once for each way in which its
 //! arguments vary, with the set of variables that vary. A loop is walked until that set stops growing.
 
-use super::{Bounds, Calls, LastUses, PointsTo, Uses};
+use crate::analysis::{Bounds, Calls, LastUses, PointsTo, Uses};
 use crate::ir::{
-    Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, ExpressionId, ExpressionKind,
-    FunctionId, LabelId, Loop, Module, ObjectId, Statement, StatementKind, VariableId,
+    Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Collective, ExpressionId,
+    ExpressionKind, FunctionId, Group, LabelId, Loop, Module, ObjectId, Outcome, PureCall,
+    Statement, StatementId, StatementKind, VariableId,
 };
-use crate::refusal::{Result, refuse, refuse_unknown};
 use clbind_model::{Space, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::mem::replace;
-
-/// The most work that a walk may take, counted in statements and in variables that are copied.
-const MAX_STEPS: usize = 5_000_000;
 
 /// How many blocks may be open at once, in all the calls on the way to a statement.
 const MAX_DEPTH: usize = 8192;
 
 type Varying = BTreeSet<VariableId>;
 
-/// Proves that all work-items of a work-group reach each barrier together. If that holds only without the loops' exits
-/// after a fault, the loops that all work-items run together lose that exit in `bounds`.
-///
-/// # Errors
-/// A barrier that only some work-items may reach.
-pub fn check(
-    module: &Module,
-    calls: &Calls,
-    points_to: &PointsTo,
-    uses: &Uses,
-    bounds: &mut Bounds,
-) -> Result<()> {
-    let kernel = module.checked_kernel().map(|kernel| kernel.function);
-    let Some(kernel) = kernel.filter(|&id| calls.function_synchronizes(id)) else {
-        return Ok(());
-    };
-    let last_uses = LastUses::of(module);
-    let walk_with = |bounds: &Bounds| {
+/// The module, with the analyses that a walk needs.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub module: &'a Module,
+    pub calls: &'a Calls,
+    pub points_to: &'a PointsTo,
+    pub uses: &'a Uses,
+    pub last_uses: &'a LastUses,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    pub partings: Vec<Parting>,
+    /// Whether the work-items of a group may name different sources in a broadcast.
+    pub has_varying_broadcast: bool,
+    /// The loops that a group runs together on at least one of the ways to them, but for work-items that have returned.
+    pub uniform_loops: FxHashSet<LabelId>,
+    /// Each variable that varies in a group at some point.
+    pub varying: FxHashSet<(VariableId, Group)>,
+}
+
+impl Findings {
+    pub(super) fn is_in_step(&self) -> bool {
+        self.partings.is_empty() && !self.has_varying_broadcast
+    }
+}
+
+/// A barrier, or a call that leads to one, which only some work-items of a group may reach.
+pub(super) struct Parting {
+    pub group: Group,
+    pub span: Span,
+    /// The words for the barrier in a message.
+    pub what: String,
+    pub cause: Cause,
+}
+
+/// A place at which work-items may have diverged.
+#[derive(Clone, Copy)]
+pub(super) struct Cause {
+    /// The test that varies. It is `None` for a loop that a work-item leaves after a fault.
+    pub test: Option<ExpressionId>,
+    pub span: Span,
+    pub jump: Jump,
+}
+
+/// How the work-items that are missing have got away.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Jump {
+    /// They have taken another branch of an enclosing `if`.
+    Branch,
+    ReturnFromKernel,
+    Other,
+}
+
+/// Walks a kernel for both kinds of group. `tests` are taken to be uniform. Returns `None` if the steps run out.
+pub(super) fn walk_kernel(
+    setting: Setting<'_>,
+    kernel: FunctionId,
+    bounds: &Bounds,
+    tests: &FxHashMap<ExpressionId, Group>,
+    steps_left: &mut usize,
+) -> Option<Findings> {
+    let Setting {
+        module,
+        calls,
+        points_to,
+        uses,
+        last_uses,
+    } = setting;
+    let mut findings = Findings::default();
+    let body = &module.functions[kernel].body;
+    let has_sub_groups = crate::ir::contains(body, &mut |it| {
+        calls.synchronizing_builtin(it, Group::SubGroup).is_some()
+    });
+    for group in Group::BOTH {
+        if group == Group::SubGroup && !has_sub_groups {
+            // No claim asks about sub-groups then, so each variable may keep the verdict for its work-group.
+            let variables = Vec::from_iter(findings.varying.iter().map(|&(id, _)| (id, group)));
+            findings.varying.extend(variables);
+            continue;
+        }
         let mut walk = Walk {
             module,
             calls,
             points_to,
             uses,
-            last_uses: &last_uses,
-            bounds: bounds.clone(),
-            uniform_loops: FxHashSet::default(),
+            last_uses,
+            kernel,
+            group,
+            bounds,
+            tests,
+            findings: &mut findings,
+            reported: FxHashSet::default(),
             results: FxHashMap::default(),
-            steps: 0,
+            steps_left,
             depth: 0,
             frame: Frame::default(),
         };
         let arguments = vec![false; module.functions[kernel].parameters.len()];
-        walk.call(kernel, arguments).map(|_| walk)
-    };
-
-    // A loop that a work-item leaves after a fault is no longer run by all work-items together. If that makes a barrier
-    // unsafe, only the loops in which work-items diverge anyway keep their exit after a fault.
-    if walk_with(bounds).is_err() {
-        let walk = walk_with(&Bounds::default())?;
-        for (label, bound) in bounds.iter_mut() {
-            if walk.uniform_loops.contains(label) {
-                *bound = Bound::SideEffect;
-            }
-        }
+        walk.call(kernel, arguments)?;
     }
-    Ok(())
+    Some(findings)
 }
 
 struct Walk<'a> {
@@ -77,25 +130,30 @@ struct Walk<'a> {
     points_to: &'a PointsTo,
     uses: &'a Uses,
     last_uses: &'a LastUses,
-    bounds: Bounds,
-    /// The loops that all work-items run together on at least one of the ways to them.
-    uniform_loops: FxHashSet<LabelId>,
+    kernel: FunctionId,
+    group: Group,
+    bounds: &'a Bounds,
+    tests: &'a FxHashMap<ExpressionId, Group>,
+    findings: &'a mut Findings,
+    /// The statements and the tests of the partings so far.
+    reported: FxHashSet<(StatementId, Option<ExpressionId>, bool)>,
     /// For a function and a flag for each argument that may differ between work-items, whether the result may differ
     /// too.
     results: FxHashMap<(FunctionId, Vec<bool>), bool>,
-    steps: usize,
+    steps_left: &'a mut usize,
     depth: usize,
     frame: Frame,
 }
 
-/// The state in one call. Each span is that of a test at which work-items may have diverged.
+/// The state in one call.
 #[derive(Default)]
 struct Frame {
+    is_kernel: bool,
     varying: Varying,
     /// The test of an enclosing statement at which work-items may have taken different branches, if there is one.
-    branch: Option<Span>,
+    branch: Option<Cause>,
     /// The test under which some work-items may have returned.
-    returned: Option<Span>,
+    returned: Option<Cause>,
     /// The enclosing statements that have labels, from the outermost on.
     targets: Vec<Target>,
     result_varies: bool,
@@ -105,53 +163,61 @@ struct Frame {
 struct Target {
     label: LabelId,
     /// The test under which some work-items may have left.
-    branch: Option<Span>,
+    branch: Option<Cause>,
     /// The variables whose values may have differed between work-items at any of the exits.
     varying: Varying,
 }
 
 impl Frame {
-    /// A test because of which only some work-items may be here.
-    fn divergence(&self) -> Option<Span> {
+    /// A test because of which some work-items may be elsewhere in this call. Those that have returned do not count,
+    /// since they never see its variables again.
+    fn detour(&self) -> Option<Cause> {
         let exited = || self.targets.iter().rev().find_map(|target| target.branch);
-        self.branch.or(self.returned).or_else(exited)
+        self.branch.or_else(exited)
+    }
+
+    /// A test because of which only some work-items may be here.
+    fn divergence(&self) -> Option<Cause> {
+        self.detour().or(self.returned)
     }
 }
 
 impl Walk<'_> {
     /// Walks a function, and returns whether its result may differ between work-items. `arguments` says the same of
     /// each argument.
-    fn call(&mut self, id: FunctionId, arguments: Vec<bool>) -> Result<bool> {
+    fn call(&mut self, id: FunctionId, arguments: Vec<bool>) -> Option<bool> {
         let function = &self.module.functions[id];
         if function.is_stand_in {
-            return Ok(arguments.contains(&true));
+            return Some(arguments.contains(&true));
         }
         let key = (id, arguments);
         if let Some(&known) = self.results.get(&key) {
-            return Ok(known);
+            return Some(known);
         }
         let pairs = function.parameters.iter().zip(&key.1);
         let frame = Frame {
+            is_kernel: id == self.kernel,
             varying: pairs
                 .filter(|(_, varies)| **varies)
                 .map(|(&id, _)| id)
                 .collect(),
             ..Frame::default()
         };
+        let parameters = frame.varying.iter().map(|&id| (id, self.group));
+        self.findings.varying.extend(parameters);
         let caller = replace(&mut self.frame, frame);
         self.block(&function.body)?;
         let result_varies = replace(&mut self.frame, caller).result_varies;
         self.results.insert(key, result_varies);
-        Ok(result_varies)
+        Some(result_varies)
     }
 
-    fn block(&mut self, block: &Block) -> Result<()> {
+    fn block(&mut self, block: &Block) -> Option<()> {
         self.depth += 1;
         for statement in block {
-            self.steps += 1;
-            if self.steps > MAX_STEPS || self.depth > MAX_DEPTH {
-                let message = "it has too many paths to follow to its barriers";
-                return refuse(statement.span, message, "nest fewer loops");
+            *self.steps_left = self.steps_left.checked_sub(1)?;
+            if self.depth > MAX_DEPTH {
+                return None;
             }
             self.statement(statement)?;
             for variable in self.last_uses.dead_after(statement.id) {
@@ -159,11 +225,11 @@ impl Walk<'_> {
             }
         }
         self.depth -= 1;
-        Ok(())
+        Some(())
     }
 
-    fn statement(&mut self, statement: &Statement) -> Result<()> {
-        self.refuse_if_divergent(statement)?;
+    fn statement(&mut self, statement: &Statement) -> Option<()> {
+        self.note_if_divergent(statement);
         match &statement.kind {
             StatementKind::Declare { variable, value } => self.set(*variable, self.varies(*value)),
             StatementKind::Assign { target, value } => {
@@ -181,6 +247,7 @@ impl Walk<'_> {
                 self.set(*result, self.varies(pointer) || self.contents_vary(pointer));
             }
             StatementKind::Builtin(call) => {
+                self.findings.has_varying_broadcast |= self.is_varying_broadcast(call);
                 if let Some(result) = call.result {
                     self.set(result, self.builtin_varies(call));
                 }
@@ -213,24 +280,36 @@ impl Walk<'_> {
                 let divergence = self.frame.divergence();
                 let varies = value.is_some_and(|value| self.varies(value));
                 self.frame.result_varies |= varies || divergence.is_some();
-                self.frame.returned = self.frame.returned.or(divergence);
+                let jump = if self.frame.is_kernel {
+                    Jump::ReturnFromKernel
+                } else {
+                    Jump::Other
+                };
+                let cause = divergence.map(|cause| Cause { jump, ..cause });
+                self.frame.returned = self.frame.returned.or(cause);
             }
             StatementKind::Check(_) | StatementKind::Store { .. } | StatementKind::Converge(_) => {}
             // Only the passes make these, after this analysis.
-            StatementKind::WorkItems { .. } | StatementKind::Versions { .. } => {
-                return refuse_unknown(statement.span);
-            }
+            StatementKind::WorkItems { .. } | StatementKind::Versions { .. } => return None,
         }
-        Ok(())
+        Some(())
     }
 
-    fn refuse_if_divergent(&self, statement: &Statement) -> Result<()> {
-        let Some(builtin) = self.calls.synchronizing_builtin(statement) else {
-            return Ok(());
+    fn note_if_divergent(&mut self, statement: &Statement) {
+        let Some(builtin) = self.calls.synchronizing_builtin(statement, self.group) else {
+            return;
         };
-        let Some(branch) = self.frame.divergence() else {
-            return Ok(());
+        let Some(mut cause) = self.frame.divergence() else {
+            return;
         };
+        // A shuffle is valid under any test.
+        if builtin.ends_with("shuffle") && cause.jump == Jump::Branch {
+            cause.jump = Jump::Other;
+        }
+        let is_final = cause.jump == Jump::ReturnFromKernel;
+        if !self.reported.insert((statement.id, cause.test, is_final)) {
+            return;
+        }
         let what = match statement.kind {
             StatementKind::Call { function, .. } => {
                 let helper = &self.module.functions[function].name;
@@ -242,34 +321,53 @@ impl Walk<'_> {
             }
             _ => format!("`{builtin}`"),
         };
-        let message = format!("only some work-items of a work-group may reach {what}");
-        let help = "let all reach it: put the work under the condition, and the barrier outside";
-        refuse(statement.span, message, help)
-            .map_err(|error| error.with_note("they may part", branch))
+        self.findings.partings.push(Parting {
+            group: self.group,
+            span: statement.span,
+            what,
+            cause,
+        });
+    }
+
+    /// Whether a call is a broadcast in this walk's group, whose work-items may name different sources.
+    fn is_varying_broadcast(&self, call: &BuiltinCall) -> bool {
+        let mut ids = call.arguments.iter().skip(1);
+        call.kind == BuiltinKind::Collective
+            && Collective::named(&call.name) == Some(Collective::Broadcast)
+            && Group::of_function(&call.name) == self.group
+            && ids.any(|id| self.argument_varies(id))
+    }
+
+    /// Notes that work-items may take different branches here, unless the test is uniform or is taken to be.
+    fn branch_on(&mut self, test: ExpressionId, span: Span, jump: Jump) {
+        let is_premise = self.tests.get(&test).is_some_and(|&it| it >= self.group);
+        if !is_premise && self.varies(test) {
+            let test = Some(test);
+            self.frame.branch.get_or_insert(Cause { test, span, jump });
+        }
     }
 
     /// Notes whether a variable's new value may differ between work-items. It also may if only some work-items reach
     /// the assignment.
     fn set(&mut self, variable: VariableId, varies: bool) {
-        if varies || self.frame.divergence().is_some() {
+        if varies || self.frame.detour().is_some() {
             self.frame.varying.insert(variable);
+            self.findings.varying.insert((variable, self.group));
         } else {
             self.frame.varying.remove(&variable);
         }
     }
 
     fn copy_of_varying(&mut self) -> Varying {
-        self.steps += self.frame.varying.len();
+        *self.steps_left = self.steps_left.saturating_sub(self.frame.varying.len());
         self.frame.varying.clone()
     }
 
-    fn if_statement(&mut self, arms: &[Arm], otherwise: &Block) -> Result<()> {
+    fn if_statement(&mut self, arms: &[Arm], otherwise: &Block) -> Option<()> {
         let outer_branch = self.frame.branch;
         let mut after_arms = Varying::new();
         for arm in arms {
-            if self.varies(arm.test) {
-                self.frame.branch = self.frame.branch.or(Some(arm.span));
-            }
+            self.branch_on(arm.test, arm.span, Jump::Branch);
             let before = self.copy_of_varying();
             self.block(&arm.body)?;
             after_arms.extend(replace(&mut self.frame.varying, before));
@@ -277,15 +375,15 @@ impl Walk<'_> {
         self.block(otherwise)?;
         self.frame.varying.extend(after_arms);
         self.frame.branch = outer_branch;
-        Ok(())
+        Some(())
     }
 
     /// Walks a statement that has a label. The work-items that exit it meet the others again at its end.
     fn labelled(
         &mut self,
         label: LabelId,
-        walk: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+        walk: impl FnOnce(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         let outer_branch = self.frame.branch;
         self.frame.targets.push(Target {
             label,
@@ -298,11 +396,12 @@ impl Walk<'_> {
             .varying
             .extend(exits.flat_map(|target| target.varying));
         self.frame.branch = outer_branch;
-        Ok(())
+        Some(())
     }
 
     fn exit(&mut self, label: LabelId) {
-        let divergence = self.frame.divergence();
+        let jump = Jump::Other;
+        let divergence = self.frame.detour().map(|cause| Cause { jump, ..cause });
         let varying = self.copy_of_varying();
         if let Some(target) = self.frame.targets.iter_mut().rfind(|it| it.label == label) {
             target.branch = target.branch.or(divergence);
@@ -310,37 +409,40 @@ impl Walk<'_> {
         }
     }
 
-    fn switch(&mut self, value: ExpressionId, cases: &[Case]) -> Result<()> {
-        if self.varies(value) {
-            self.frame.branch = self
-                .frame
-                .branch
-                .or(Some(self.module.expressions[value].span));
-        }
+    fn switch(&mut self, value: ExpressionId, cases: &[Case]) -> Option<()> {
+        self.branch_on(value, self.module.expressions[value].span, Jump::Other);
         let at_entry = self.copy_of_varying();
         for case in cases {
             self.frame.varying.extend(&at_entry);
             self.block(&case.body)?;
         }
         self.frame.varying.extend(at_entry);
-        Ok(())
+        Some(())
     }
 
-    fn repeat(&mut self, repeated: &Loop, span: Span) -> Result<()> {
+    fn repeat(&mut self, repeated: &Loop, span: Span) -> Option<()> {
         if self.bounds.get(&repeated.label) == Some(&Bound::ExitAfterFault) {
-            self.frame.branch = self.frame.branch.or(Some(span));
+            self.frame.branch.get_or_insert(Cause {
+                test: None,
+                span,
+                jump: Jump::Other,
+            });
         }
         loop {
             let at_start = self.copy_of_varying();
-            let was_divergent = self.frame.divergence().is_some();
+            let had_detour = self.frame.detour().is_some();
+            let had_returned = self.frame.returned.is_some();
             self.block(&repeated.body)?;
             self.frame.varying.extend(&at_start);
-            let is_divergent = self.frame.divergence().is_some();
-            if self.frame.varying == at_start && is_divergent == was_divergent {
-                if !is_divergent {
-                    self.uniform_loops.insert(repeated.label);
+            let has_detour = self.frame.detour().is_some();
+            if self.frame.varying == at_start
+                && has_detour == had_detour
+                && self.frame.returned.is_some() == had_returned
+            {
+                if !has_detour {
+                    self.findings.uniform_loops.insert(repeated.label);
                 }
-                return Ok(());
+                return Some(());
             }
         }
     }
@@ -371,7 +473,7 @@ impl Walk<'_> {
                         || object.is_some_and(|object| self.object_varies(object))
                 }
                 ExpressionKind::AddressOf(object) => self.object_varies(*object),
-                ExpressionKind::Call(call) => call.depends_on_work_item,
+                ExpressionKind::Call(call) => self.result_varies(call),
                 // These are functions of their operands, which the walk visits too.
                 ExpressionKind::Integer(_)
                 | ExpressionKind::Literal(_)
@@ -391,32 +493,53 @@ impl Walk<'_> {
                 | ExpressionKind::Retype(_)
                 | ExpressionKind::ChangeSpace(_)
                 | ExpressionKind::Difference(..)
-                | ExpressionKind::Address(_) => false,
+                | ExpressionKind::Address(_)
+                | ExpressionKind::Pack(_) => false,
             };
         });
         varies
     }
 
-    fn builtin_varies(&self, call: &BuiltinCall) -> bool {
-        let argument_varies = |argument: &Argument| match argument {
+    /// Whether a built-in function may give the work-items different results for the same arguments.
+    fn result_varies(&self, call: &PureCall) -> bool {
+        let describes_sub_group = matches!(&*call.name, "get_sub_group_id" | "get_sub_group_size");
+        call.depends_on_work_item && !(describes_sub_group && self.group == Group::SubGroup)
+    }
+
+    fn argument_varies(&self, argument: &Argument) -> bool {
+        match argument {
             Argument::Value(value) => self.varies(*value),
             Argument::Pointer(access) => {
                 self.varies(access.pointer) || !access.writes && self.contents_vary(access.pointer)
             }
-        };
+        }
+    }
+
+    fn builtin_varies(&self, call: &BuiltinCall) -> bool {
         match call.kind {
             BuiltinKind::Collective => {
-                !call.name.starts_with("work_group_") || call.name.contains("scan")
+                let is_same_for_all = matches!(
+                    Collective::named(&call.name),
+                    Some(
+                        Collective::Broadcast
+                            | Collective::Combine {
+                                outcome: Outcome::Last,
+                                ..
+                            }
+                    )
+                );
+                !is_same_for_all || Group::of_function(&call.name) < self.group
             }
             BuiltinKind::Memory | BuiltinKind::ImageRead => {
-                call.arguments.iter().any(argument_varies)
+                call.arguments.iter().any(|it| self.argument_varies(it))
                     || call.image().is_some_and(|image| self.contents_vary(image))
             }
             BuiltinKind::Atomic
             | BuiltinKind::Barrier
             | BuiltinKind::Fence
             | BuiltinKind::ImageWrite
-            | BuiltinKind::Print => true,
+            | BuiltinKind::Print
+            | BuiltinKind::Assembly { .. } => true,
         }
     }
 }
