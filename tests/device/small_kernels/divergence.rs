@@ -69,9 +69,12 @@ fn each_way_to_pass_a_barrier_by_is_a_fault() {
         "if (counting[L]) goto end; WAIT; end: WAIT;",
         "int n = 0; if (n += ({ n = L; 0; })) WAIT; WAIT;",
         "leave_early(counting[L]); WAIT;",
+        "if (search(L) < 2) WAIT; WAIT;",
     ];
-    let helper =
-        format!("{MACROS}\nvoid leave_early(int is_done) {{ if (is_done) return; WAIT; }}");
+    let helper = format!(
+        "{MACROS}\nvoid leave_early(int is_done) {{ if (is_done) return; WAIT; }}
+        int search(int n) {{ int i = 0; for (; i < 8; i++) if (i >= n) return i; return i; }}"
+    );
     for body in bodies {
         launch(body)
             .after(&helper)
@@ -92,6 +95,12 @@ fn a_work_group_that_is_out_of_step_ends() {
     let (x, outcome) = launch(body).checked_and_read().unwrap();
     clbind_tests::assert_error(outcome, ErrorKind::Fault, &["passed by a barrier"]);
     assert_eq!(x, [0; 16]);
+}
+
+#[test]
+fn a_work_item_that_has_a_fault_leaves_a_loop_that_has_a_vote() {
+    launch("for (int i = L; counting[i] != -1; i += 100) WAIT;")
+        .assert_fails(ErrorKind::Fault, &["`counting` has 1024 elements"]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ const PRELUDE: &str = "#define G(d) (get_global_id(d) - get_global_offset(d))
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 uint sum(global const uchar *from, int n) { uint s = 0; for (int j = 0; j < n; j++) s += from[j]; return s; }
+uint search(uint n) { uint j = 0; for (; j < 4; j++) if (j >= n) return j; return j; }
 ";
 
 /// The variables that each function starts with. `u0` and `u1` stay uniform.
@@ -300,7 +301,9 @@ int id = {id}, n = (int)c;
 
     fn varying_test(&mut self) -> String {
         match self.rng.u8(..3) {
-            0 => self.pick(&["(v0 & 1)", "(id % 3 == 1)", "(v1 & 2)"]).into(),
+            0 => self
+                .pick(&["(v0 & 1)", "(id % 3 == 1)", "(v1 & 2)", "(search(id) < 2)"])
+                .into(),
             _ => self.guard(),
         }
     }

@@ -350,9 +350,13 @@ impl Walk<'_> {
     /// Notes whether a variable's new value may differ between work-items. It also may if only some work-items reach
     /// the assignment.
     fn set(&mut self, variable: VariableId, varies: bool) {
-        if varies || self.frame.detour().is_some() {
-            self.frame.varying.insert(variable);
+        let varies = varies || self.frame.detour().is_some();
+        // A work-item that has returned from a helper may have taken an earlier value of the variable back to the others.
+        if varies || !self.frame.is_kernel && self.frame.returned.is_some() {
             self.findings.varying.insert((variable, self.group));
+        }
+        if varies {
+            self.frame.varying.insert(variable);
         } else {
             self.frame.varying.remove(&variable);
         }

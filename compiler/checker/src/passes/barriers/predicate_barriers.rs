@@ -10,9 +10,9 @@
 use super::hoist::{Mentions, compute_later, compute_parts_later, count_mentions, declare_ahead};
 use super::vote::Votes;
 use crate::ir::{
-    Argument, Block, Builder, BuiltinCall, BuiltinKind, Check, Collective, Combination, Condition,
-    ExpressionId, ExpressionKind, FunctionId, Group, LabelId, Module, Numeric, Statement,
-    StatementKind, Type, contains, outward_exits, walk_blocks_mut,
+    Argument, Block, Bound, Builder, BuiltinCall, BuiltinKind, Check, Collective, Combination,
+    Condition, ExpressionId, ExpressionKind, FunctionId, Group, LabelId, Loop, Module, Numeric,
+    Statement, StatementKind, Type, contains, outward_exits, walk_blocks_mut,
 };
 use clbind_syntax::Binary;
 use rustc_hash::FxHashSet;
@@ -156,6 +156,9 @@ impl Predicator {
         if let StatementKind::Loop(it) = &mut statement.kind {
             it.pragma = None;
             repeated = label;
+            if it.bound != Bound::None && self.lapses.is_some() {
+                self.pending = builder.nested(|builder| end_after_fault(builder, self.end));
+            }
         }
         for body in statement.blocks_mut() {
             *body = builder.nested(|builder| self.add_block(builder, take(body), repeated));
@@ -313,6 +316,26 @@ impl Predicator {
             }
         }
     }
+}
+
+/// Adds statements by which a work-item that has a fault exits to `end`. It could otherwise wait for ever on the zeros that
+/// faulty loads give. The test is that of a loop which such a work-item leaves at once.
+fn end_after_fault(builder: &mut Builder<'_>, end: LabelId) {
+    let one = builder.number(1, Numeric::INT);
+    let has_fault = builder.copy(one);
+    let label = builder.module.labels.new_id();
+    let body = builder.nested(|builder| {
+        builder.assign_number(has_fault, 0);
+        builder.push(StatementKind::Exit(label));
+    });
+    builder.push(StatementKind::Loop(Loop {
+        label,
+        body,
+        bound: Bound::ExitAfterFault,
+        pragma: None,
+        is_sequential: false,
+    }));
+    builder.exit_if(has_fault, end);
 }
 
 /// The operand with which a work-item changes no result of a reduction, a scan, `all` or `any`.
