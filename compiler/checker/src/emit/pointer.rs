@@ -172,11 +172,14 @@ impl Emitter<'_> {
         if !self.module.may_be_misaligned(access) {
             return aligned;
         }
+        let parts = self.parts(access.pointer);
+        // LLVM would merge the two loads into the slower one, unless just that is `volatile`.
         let misaligned = use_of(self.lvalue(&Access {
             align: 1,
+            is_volatile: access.is_volatile || parts.ty.space != Space::Private,
             ..*access
         }));
-        let test = self.parts(access.pointer).is_aligned(access.align);
+        let test = parts.is_aligned(access.align);
         format!("({test} ? ({aligned}) : ({misaligned}))")
     }
 

@@ -4,13 +4,14 @@
 //! at a test that varies. Each function is walked from top to bottom, once for each way in which its
 //! arguments vary, with the set of variables that vary. A loop is walked until that set stops growing.
 
+mod values;
+
 use crate::analysis::{Bounds, Calls, LastUses, PointsTo, Uses};
 use crate::ir::{
-    Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Collective, ExpressionId,
-    ExpressionKind, FunctionId, Group, LabelId, Loop, Module, ObjectId, Outcome, PureCall,
-    Statement, StatementId, StatementKind, VariableId,
+    Arm, Block, Bound, Case, ExpressionId, ExpressionKind, FunctionId, Group, LabelId, Loop,
+    Module, Statement, StatementId, StatementKind, VariableId,
 };
-use clbind_model::{Space, Span};
+use clbind_model::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::mem::replace;
@@ -329,15 +330,6 @@ impl Walk<'_> {
         });
     }
 
-    /// Whether a call is a broadcast in this walk's group, whose work-items may name different sources.
-    fn is_varying_broadcast(&self, call: &BuiltinCall) -> bool {
-        let mut ids = call.arguments.iter().skip(1);
-        call.kind == BuiltinKind::Collective
-            && Collective::named(&call.name) == Some(Collective::Broadcast)
-            && Group::of_function(&call.name) == self.group
-            && ids.any(|id| self.argument_varies(id))
-    }
-
     /// Notes that work-items may take different branches here, unless the test is uniform or is taken to be.
     fn branch_on(&mut self, test: ExpressionId, span: Span, jump: Jump) {
         let is_premise = self.tests.get(&test).is_some_and(|&it| it >= self.group);
@@ -448,102 +440,6 @@ impl Walk<'_> {
                 }
                 return Some(());
             }
-        }
-    }
-
-    /// Whether work-items may read different values at one place in an object.
-    fn object_varies(&self, id: ObjectId) -> bool {
-        match self.module.objects[id].space {
-            Space::Constant => false,
-            Space::Global => self.uses.is_written(id),
-            Space::Local | Space::Private | Space::Generic => true,
-        }
-    }
-
-    /// Whether work-items may read different values through one pointer, or from one image.
-    fn contents_vary(&self, id: ExpressionId) -> bool {
-        let set = self.points_to.of_expression(self.module, id);
-        set.may_be(|object| self.object_varies(object))
-    }
-
-    fn varies(&self, root: ExpressionId) -> bool {
-        let module = self.module;
-        let mut varies = false;
-        module.walk_expression(root, &mut |id| {
-            varies |= match &module.expressions[id].kind {
-                ExpressionKind::Variable(variable) => {
-                    let object = module.variables[*variable].object;
-                    self.frame.varying.contains(variable)
-                        || object.is_some_and(|object| self.object_varies(object))
-                }
-                ExpressionKind::AddressOf(object) => self.object_varies(*object),
-                ExpressionKind::Call(call) => self.result_varies(call),
-                // These are functions of their operands, which the walk visits too.
-                ExpressionKind::Integer(_)
-                | ExpressionKind::Literal(_)
-                | ExpressionKind::Zero
-                | ExpressionKind::Sampler(_)
-                | ExpressionKind::Fences(_)
-                | ExpressionKind::Field(..)
-                | ExpressionKind::Element(..)
-                | ExpressionKind::Swizzle(..)
-                | ExpressionKind::Vector(_)
-                | ExpressionKind::Aggregate(_)
-                | ExpressionKind::Unary(..)
-                | ExpressionKind::Binary { .. }
-                | ExpressionKind::Select { .. }
-                | ExpressionKind::Convert(_)
-                | ExpressionKind::Offset(_)
-                | ExpressionKind::Retype(_)
-                | ExpressionKind::ChangeSpace(_)
-                | ExpressionKind::Difference(..)
-                | ExpressionKind::Address(_)
-                | ExpressionKind::Pack(_) => false,
-            };
-        });
-        varies
-    }
-
-    /// Whether a built-in function may give the work-items different results for the same arguments.
-    fn result_varies(&self, call: &PureCall) -> bool {
-        let describes_sub_group = matches!(&*call.name, "get_sub_group_id" | "get_sub_group_size");
-        call.depends_on_work_item && !(describes_sub_group && self.group == Group::SubGroup)
-    }
-
-    fn argument_varies(&self, argument: &Argument) -> bool {
-        match argument {
-            Argument::Value(value) => self.varies(*value),
-            Argument::Pointer(access) => {
-                self.varies(access.pointer) || !access.writes && self.contents_vary(access.pointer)
-            }
-        }
-    }
-
-    fn builtin_varies(&self, call: &BuiltinCall) -> bool {
-        match call.kind {
-            BuiltinKind::Collective => {
-                let is_same_for_all = matches!(
-                    Collective::named(&call.name),
-                    Some(
-                        Collective::Broadcast
-                            | Collective::Combine {
-                                outcome: Outcome::Last,
-                                ..
-                            }
-                    )
-                );
-                !is_same_for_all || Group::of_function(&call.name) < self.group
-            }
-            BuiltinKind::Memory | BuiltinKind::ImageRead => {
-                call.arguments.iter().any(|it| self.argument_varies(it))
-                    || call.image().is_some_and(|image| self.contents_vary(image))
-            }
-            BuiltinKind::Atomic
-            | BuiltinKind::Barrier
-            | BuiltinKind::Fence
-            | BuiltinKind::ImageWrite
-            | BuiltinKind::Print
-            | BuiltinKind::Assembly { .. } => true,
         }
     }
 }
