@@ -1,6 +1,6 @@
 //! The versions of OpenCL C that a device runs.
 
-use crate::launch::{Arguments, PlainKernel};
+use crate::launch::{Arguments, CheckedKernel, PlainKernel};
 use clbind::Queue;
 
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +9,11 @@ pub struct Dialect {
     pub option: &'static str,
     /// Whether a pointer with no address space may point to `global` and `local` memory.
     pub has_generic_pointers: bool,
+    /// Whether a checked kernel may call the functions of sub-groups, with their shuffles.
+    pub has_sub_groups: bool,
+    /// Whether a checked kernel may use Intel's block reads.
+    pub has_block_reads: bool,
+    pub has_ptx: bool,
 }
 
 impl Dialect {
@@ -18,6 +23,10 @@ impl Dialect {
         const PRIVATE: &str =
             "int own[4] = { 0 }, *p = own; p[a] = 7; vstore2((int2)(own[1]), 0, x);";
         const GENERIC: &str = "int *p = a ? (int *)x : (int *)tile; *p = 7;";
+        const SUB_GROUPS: &str =
+            "*x = sub_group_reduce_max(sub_group_shuffle(a, get_sub_group_local_id()));";
+        const BLOCKS: &str =
+            "*x = intel_sub_group_block_read((global uint *)x - get_sub_group_local_id());";
         let options = ["-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"];
         let supported = options
             .into_iter()
@@ -25,6 +34,9 @@ impl Dialect {
         let dialects = Vec::from_iter(supported.map(|option| Self {
             option,
             has_generic_pointers: writes_seven(queue, option, GENERIC),
+            has_sub_groups: is_accepted(queue, option, SUB_GROUPS),
+            has_block_reads: is_accepted(queue, option, BLOCKS),
+            has_ptx: queue.device().has_extension("cl_nv_compiler_options"),
         }));
         assert!(!dialects.is_empty(), "the device runs no kernel");
         dialects
@@ -35,11 +47,21 @@ impl Dialect {
     }
 }
 
+fn kernel_with(body: &str) -> String {
+    format!(
+        "kernel void k(global int *x, global uchar *bytes, local int *tile, int a, int b, long c) {{ {body} }}"
+    )
+}
+
+/// Whether a checked kernel with this body builds. Oclgrind builds functions that it cannot run, so it is given none.
+fn is_accepted(queue: &Queue, option: &str, body: &str) -> bool {
+    !clbind_tests::is_simulated(queue)
+        && CheckedKernel::load(queue, &kernel_with(body), option).is_ok()
+}
+
 /// Whether a kernel with this body builds, and sets `x[0]` to 7.
 fn writes_seven(queue: &Queue, option: &str, body: &str) -> bool {
-    let text = format!(
-        "kernel void k(global int *x, global uchar *bytes, local int *tile, int a, int b, long c) {{ {body} }}"
-    );
+    let text = kernel_with(body);
     let arguments = Arguments {
         lengths: [2; 3],
         scalars: [1; 3],

@@ -392,6 +392,14 @@ fn crashes_on_last_values() {
     let by_loop =
         "int last = 0; for (int i = 0; i < a; i++) last = min(counting[i], 3); x[0] = last;";
     Launch::of(by_loop).a(5).assert_gives(&[3]);
+    let in_helper = Launch::of("*x = sub_group_reduce_max(a);").options("-cl-std=CL2.0");
+    // A device without sub-groups may refuse this kernel.
+    assert!(
+        in_helper
+            .a(5)
+            .checked()
+            .map_or_else(|error| error.kind() != ErrorKind::Fault, |x| x[0] == 5)
+    );
 }
 
 /// PoCL 3.1 crashes on such a helper if it is not inlined.

@@ -47,3 +47,13 @@ fn a_jump_into_a_loop_is_refused() {
     Launch::of("int i = 0; if (a) goto inside; for (; i < 4; i++) { inside: x[i] = 1; }")
         .assert_fails(ErrorKind::Unsupported, &["enters a loop"]);
 }
+
+#[test]
+fn a_function_may_jump_to_256_labels() {
+    let with_labels = |count: i32| {
+        let step = |n| format!("if (a == {n}) goto l{n}; x[0]++; l{n}:;");
+        Launch::of(&String::from_iter((0..count).map(step))).a(7)
+    };
+    with_labels(256).assert_gives(&[255]);
+    with_labels(257).assert_fails(ErrorKind::Unsupported, &["limit of 256 labels"]);
+}

@@ -222,3 +222,18 @@ fn a_program_gives_the_size_of_sub_groups_that_its_kernel_sees() -> clbind::Resu
     );
     Ok(())
 }
+
+#[test]
+fn a_source_may_define_an_extensions_function_for_devices_that_lack_it() {
+    let own = "#ifndef cl_khr_integer_dot_product
+        int dot_4x8packed_ss_int(uint a, uint b) { return (char)a * (char)b; }
+        #endif";
+    let launch = Launch::of("*x = dot_4x8packed_ss_int(a, 3);")
+        .after(own)
+        .a(2);
+    // SAFETY: one work-item writes one element.
+    if let Ok(plain) = unsafe { launch.plain() } {
+        assert_eq!(plain[0], 6);
+        launch.assert_gives(&[6]);
+    }
+}

@@ -3,6 +3,7 @@
 //! Each work-item has its own share of the memory, so no kernel races. A kernel ends by mixing all
 //! its variables into `x`, so that a wrong value anywhere shows.
 
+mod cooperation;
 mod declaration;
 mod expression;
 mod number;
@@ -94,7 +95,7 @@ impl Generator {
             rng: Rng::with_seed(seed),
             intent,
             dialect,
-            definitions: storage::DEFINITIONS.to_owned(),
+            definitions: [cooperation::DEFINITIONS, storage::DEFINITIONS].concat(),
             names: 0,
             variables: Vec::new(),
             arrays: Vec::new(),
@@ -110,7 +111,13 @@ impl Generator {
             Intent::Valid => self.rng.usize(3..9),
             Intent::Hostile => self.rng.usize(1..5),
         };
-        let statements: String = (0..count).map(|_| self.statement(2)).collect();
+        let meeting = self.rng.usize(..3 * count);
+        let statements: String = (0..count)
+            .map(|position| match position == meeting {
+                true => self.meeting(),
+                false => self.statement(2),
+            })
+            .collect();
         format!(
             "{PRELUDE}{}
 kernel void k(global int *x, global uchar *bytes, local int *tile, int a, int b, long c) {{

@@ -32,7 +32,8 @@ impl Generator {
                 .into(),
             12 => self.many_calls(),
             13 => self.contraction(),
-            14..17 => self.storage_statement(size),
+            14 | 15 => self.storage_statement(size),
+            16 => self.extension_statement(size),
             17 | 18 => {
                 let test = self.comparison(Number::INT, size);
                 let then = self.statement(inner);

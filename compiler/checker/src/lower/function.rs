@@ -143,7 +143,7 @@ impl Lowerer<'_> {
             ..Context::default()
         };
         self.note_uneven_unions(function)?;
-        self.prepare_jumps(function);
+        self.prepare_jumps(function)?;
         let statements = function.body.as_deref().unwrap_or_default();
         let (mut body, parameters) = self.in_block(|this| {
             let parameters = this.parameters(function)?;

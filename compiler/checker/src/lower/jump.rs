@@ -18,6 +18,9 @@ use std::sync::Arc;
 
 type Name = Arc<str>;
 
+/// The most labels that the `goto` statements of one function may name. Each adds a level of nesting.
+const MAX_LABELS: usize = 256;
+
 /// What lowering knows of the `goto` statements in a function.
 #[derive(Default)]
 pub(super) struct Jumps {
@@ -66,7 +69,7 @@ fn for_each_goto(tree: &Tree, statements: &[Statement], visit: &mut dyn FnMut(&N
 }
 
 impl Lowerer<'_> {
-    pub(super) fn prepare_jumps(&mut self, function: &tree::Function) {
+    pub(super) fn prepare_jumps(&mut self, function: &tree::Function) -> Result<()> {
         let mut names = Vec::new();
         let body = function.body.as_deref().unwrap_or_default();
         for_each_goto(self.tree, body, &mut |name| names.push(name.clone()));
@@ -81,6 +84,12 @@ impl Lowerer<'_> {
             };
             self.function.jumps.labels.insert(name, target);
         }
+        if self.function.jumps.labels.len() > MAX_LABELS {
+            let message =
+                format!("this function jumps to more than the limit of {MAX_LABELS} labels");
+            return refuse(function.span, message, "split it, or use `switch`");
+        }
+        Ok(())
     }
 
     /// The labels in these statements that a `goto` names, at any depth but outside loops.

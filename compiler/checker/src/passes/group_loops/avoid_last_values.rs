@@ -1,12 +1,10 @@
 //! Forbids the compiler to vectorise a loop of which only the last iteration's result may be needed.
 //!
-//! Intel's CPU runtime crashes on such a loop if a built-in function computes that result. The loop over the work-items
-//! is one if they all store to the same place.
+//! Intel's CPU runtime crashes on such a loop if a built-in function computes that result, as one may in any helper.
+//! The loop over the work-items is one if they all store to the same place.
 
 use super::variation::{Variation, Variations};
-use crate::ir::{
-    Block, Expression, ExpressionKind, Module, Statement, StatementKind, Storage, contains, walk,
-};
+use crate::ir::{Block, Module, Statement, StatementKind, Storage, contains, walk};
 use rustc_hash::FxHashSet;
 
 pub fn run(module: &mut Module) {
@@ -15,8 +13,7 @@ pub fn run(module: &mut Module) {
             let module = &*builder.module;
             match &mut statement.kind {
                 StatementKind::Loop(repeated) => {
-                    repeated.is_sequential |= may_call_builtin(module, &repeated.body)
-                        && overwrites_result(module, &repeated.body);
+                    repeated.is_sequential |= overwrites_result(module, &repeated.body);
                 }
                 StatementKind::WorkItems {
                     filter,
@@ -25,34 +22,13 @@ pub fn run(module: &mut Module) {
                     ..
                 } => {
                     let operands = filter.as_ref().map_or(&[][..], |it| &it.operands);
-                    *is_sequential = may_call_builtin(module, body)
-                        && stores_to_one_place(module, [operands, body]);
+                    *is_sequential = stores_to_one_place(module, [operands, body]);
                 }
                 _ => {}
             }
             builder.block.push(statement);
         });
     }
-}
-
-fn may_call_builtin(module: &Module, block: &Block) -> bool {
-    let is_call = |expression: &Expression| match expression.kind {
-        ExpressionKind::Call(ref call) => !call.name.starts_with("get_"),
-        ExpressionKind::Convert(operand) => module
-            .type_of(operand)
-            .numeric()
-            .is_some_and(|it| it.is_float()),
-        _ => false,
-    };
-    contains(block, &mut |statement| {
-        matches!(
-            statement.kind,
-            StatementKind::Call { .. } | StatementKind::Builtin(_)
-        ) || statement
-            .expressions()
-            .into_iter()
-            .any(|id| module.any_part(id, &is_call))
-    })
 }
 
 /// Whether an iteration replaces what the one before has left: in a variable from outside the loop that it does not read, or
