@@ -51,9 +51,10 @@ fn a_jump_into_a_loop_is_refused() {
 #[test]
 fn a_function_may_jump_to_256_labels() {
     let with_labels = |count: i32| {
-        let step = |n| format!("if (a == {n}) goto l{n}; x[0]++; l{n}:;");
-        Launch::of(&String::from_iter((0..count).map(step))).a(7)
+        let step = |n| format!("if (a == {n}) goto l{n}; sum += {n}; l{n}:;");
+        let steps = String::from_iter((0..count).map(step));
+        Launch::of(&format!("int sum = 0; {steps} x[0] = sum;")).a(7)
     };
-    with_labels(256).assert_gives(&[255]);
+    with_labels(256).assert_gives(&[(0..256).sum::<i32>() - 7]);
     with_labels(257).assert_fails(ErrorKind::Unsupported, &["limit of 256 labels"]);
 }
