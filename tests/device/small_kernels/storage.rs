@@ -27,13 +27,16 @@ fn pointers_may_be_kept_in_arrays_and_passed_by_address() {
         "int s[2] = { 1, 2 }, t = 3, *p = s + 1, *q = &t; swap(&p, &q); *p += 10; x[0] = *q; x[1] = t;",
         "struct Node { int value; struct Node *next; } c = { 3, 0 }, b = { 2, &c }, first = { 1, &b };
          for (struct Node *n = &first; n; n = n->next) *x++ = n->value;",
-        "constant char *words[] = { \"one\", \"two\", \"six\" }; x[0] = words[a][1];",
         "local int t[2]; local int *both[2] = { t + 1, t }; t[0] = 4; t[1] = 5; x[0] = *both[a & 1];",
     ];
     for body in bodies {
         // SAFETY: each access is inside its array for this `a`.
         unsafe { Launch::of(body).after(helpers).a(2).assert_matches_plain() };
     }
+    // Oclgrind cannot run this one as a plain kernel.
+    Launch::of(r#"constant char *words[] = { "one", "two", "six" }; x[0] = words[a][1];"#)
+        .a(2)
+        .assert_gives(&[i32::from(b'i')]);
 }
 
 #[test]
@@ -58,12 +61,16 @@ fn no_bytes_make_a_stored_pointer_leave_its_objects_or_write_a_constant() {
 #[test]
 fn a_stored_pointer_to_a_variable_that_has_ended_is_null() {
     let helper = "void keep(int **place) { int gone = 1; *place = &gone; }";
+    // The optimiser guards a store to a null pointer with an intrinsic that Oclgrind lacks.
+    let is_simulated = clbind_tests::is_simulated(&clbind_tests::queue());
+    let options = if is_simulated { "-cl-opt-disable" } else { "" };
     for body in [
         "int *p[1]; keep(p); *p[0] = 2;",
         "int *p[1]; { int gone = 1; p[0] = &gone; } *p[0] = 2;",
     ] {
         Launch::of(body)
             .after(helper)
+            .options(options)
             .assert_fails(ErrorKind::Fault, &["null pointer"]);
     }
 }

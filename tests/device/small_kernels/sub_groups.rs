@@ -201,6 +201,10 @@ mod asking {}
 #[test]
 fn a_program_gives_the_size_of_sub_groups_that_its_kernel_sees() -> clbind::Result<()> {
     let queue = queue();
+    // Oclgrind has no sub-groups, and builds nothing as OpenCL C 3.0.
+    if clbind_tests::is_simulated(&queue) {
+        return Ok(());
+    }
     let program = asking::program(&queue)?;
     let mut seen = queue.zeros(1)?;
     asking::size(&queue, Grid::new([32, 2]).local([32, 2]), &mut seen)?;
