@@ -154,10 +154,8 @@ fn has_restrict(module: &Module) -> bool {
 }
 
 fn has_assembly(module: &Module) -> bool {
-    let mut found = false;
-    module.for_each_statement(&mut |statement| {
-        found |= matches!(&statement.kind, StatementKind::Builtin(call)
-            if matches!(call.kind, BuiltinKind::Assembly { .. }));
-    });
-    found
+    module.any_statement(&mut |statement| {
+        matches!(&statement.kind, StatementKind::Builtin(call)
+            if matches!(call.kind, BuiltinKind::Assembly { .. }))
+    })
 }

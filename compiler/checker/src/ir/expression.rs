@@ -79,6 +79,12 @@ pub enum ExpressionKind {
     Pack(ExpressionId),
 }
 
+/// The flag of [`ExpressionKind::Fences`] for local memory.
+pub const LOCAL_FENCE: u8 = 0b001;
+
+/// The flags of [`ExpressionKind::Fences`] for both local and global memory.
+pub const BUFFER_FENCES: u8 = 0b011;
+
 /// How many bits of a pointer in memory hold its offset. They reach 8 TiB to either side.
 pub const PACKED_OFFSET_BITS: u32 = 44;
 

@@ -21,7 +21,8 @@ pub use builder::Builder;
 pub use collective::{Collective, Combination, Group, Outcome};
 pub use copier::Copier;
 pub use expression::{
-    Expression, ExpressionId, ExpressionKind, Offset, PACKED_OFFSET_BITS, PureCall, Unary, sampler,
+    BUFFER_FENCES, Expression, ExpressionId, ExpressionKind, LOCAL_FENCE, Offset,
+    PACKED_OFFSET_BITS, PureCall, Unary, sampler,
 };
 pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
 pub use statement::{

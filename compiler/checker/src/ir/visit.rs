@@ -59,6 +59,12 @@ impl Module {
         }
     }
 
+    /// Whether any statement of any function passes `test`.
+    pub fn any_statement(&self, test: &mut dyn FnMut(&Statement) -> bool) -> bool {
+        let mut functions = self.functions.iter();
+        functions.any(|(_, function)| contains(&function.body, test))
+    }
+
     /// Visits each variable that a statement reads, assigns or takes the address of, leaving aside its blocks.
     pub fn for_each_mention(&self, statement: &Statement, visit: &mut dyn FnMut(VariableId)) {
         for root in statement.expressions() {

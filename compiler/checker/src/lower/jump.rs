@@ -5,9 +5,7 @@
 //! on the way are then skipped, and the flag decides in their place.
 
 use super::Lowerer;
-use crate::ir::{
-    Block, Bound, Case, ExpressionId, LabelId, Loop, Numeric, StatementKind, VariableId,
-};
+use crate::ir::{Block, Bound, Case, ExpressionId, LabelId, Numeric, StatementKind, VariableId};
 use crate::refusal::{Result, refuse};
 use clbind_syntax::Binary;
 use clbind_syntax::tree::{self, Statement, Tree};
@@ -259,13 +257,7 @@ impl Lowerer<'_> {
         let body = self
             .ir
             .nested(|builder| builder.labelled_block(repetition, body));
-        self.ir.push(StatementKind::Loop(Loop {
-            label,
-            body,
-            bound: Bound::None,
-            pragma: None,
-            is_sequential: false,
-        }));
+        self.ir.labelled_loop(label, body, Bound::None);
     }
 
     pub(super) fn goto(&mut self, name: &Name) -> Result<()> {

@@ -116,10 +116,7 @@ pub fn run(
 
 /// Whether a module has neither a collective function nor a copy.
 fn has_only_plain_barriers(module: &Module) -> bool {
-    let mut has_other = false;
-    module.for_each_statement(&mut |statement| {
-        has_other |= statement.synchronizing_function().is_some()
-            && !statement.is_builtin(BuiltinKind::Barrier);
-    });
-    !has_other
+    !module.any_statement(&mut |statement| {
+        statement.synchronizing_function().is_some() && !statement.is_builtin(BuiltinKind::Barrier)
+    })
 }

@@ -3,9 +3,9 @@
 mod effects;
 
 use super::{
-    Arm, Block, Check, CheckId, Condition, Expression, ExpressionId, ExpressionKind, FunctionId,
-    LabelId, Module, Numeric, Object, ObjectId, ObjectKind, Offset, PureCall, Statement,
-    StatementKind, Storage, Type, Unary, Variable, VariableId, walk_blocks_mut,
+    Arm, Block, Bound, Check, CheckId, Condition, Expression, ExpressionId, ExpressionKind,
+    FunctionId, LabelId, Loop, Module, Numeric, Object, ObjectId, ObjectKind, Offset, PureCall,
+    Statement, StatementKind, Storage, Type, Unary, Variable, VariableId, walk_blocks_mut,
 };
 use clbind_model::checks::FAR_OFFSET;
 use clbind_model::{Number, Space, Span};
@@ -139,6 +139,17 @@ impl Builder<'_> {
             body,
             contraction: None,
         });
+    }
+
+    /// Adds a loop that has no pragma.
+    pub fn labelled_loop(&mut self, label: LabelId, body: Block, bound: Bound) {
+        self.push(StatementKind::Loop(Loop {
+            label,
+            body,
+            bound,
+            pragma: None,
+            is_sequential: false,
+        }));
     }
 
     /// Makes a private variable with no name, which the caller must declare.

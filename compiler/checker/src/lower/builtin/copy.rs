@@ -1,7 +1,7 @@
 //! `async_work_group_copy` and its strided form, as a loop of checked accesses.
 
 use super::Call;
-use crate::ir::{Bound, ExpressionId, Loop, Numeric, StatementKind};
+use crate::ir::{Bound, ExpressionId, Numeric, StatementKind};
 use crate::lower::Lowerer;
 use crate::lower::types::pointee;
 use crate::refusal::{Result, refuse_unknown};
@@ -69,13 +69,7 @@ impl Lowerer<'_> {
             this.ir.assign(index, next);
             Ok(())
         })?;
-        self.ir.push(StatementKind::Loop(Loop {
-            label,
-            body,
-            bound: Bound::None,
-            pragma: None,
-            is_sequential: false,
-        }));
+        self.ir.labelled_loop(label, body, Bound::None);
         Ok(event)
     }
 

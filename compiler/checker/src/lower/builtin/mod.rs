@@ -9,16 +9,14 @@ mod pure;
 
 use super::Lowerer;
 use crate::ir::{
-    Argument, BuiltinCall, BuiltinKind, CheckId, ExpressionId, ExpressionKind, Numeric,
-    StatementKind,
+    Argument, BUFFER_FENCES, BuiltinCall, BuiltinKind, CheckId, ExpressionId, ExpressionKind,
+    Numeric, StatementKind,
 };
 use crate::refusal::Result;
 use clbind_syntax::tree::{self, Constant};
 use clbind_syntax::{Builtin, Effect};
 use std::sync::Arc;
 
-/// The flags of a barrier that fences both local and global memory.
-const ALL_BUFFER_FENCES: u8 = 0b011;
 /// The bits of a barrier's flags that have a meaning.
 const FENCE_BITS: i128 = 0b111;
 
@@ -127,7 +125,7 @@ impl Lowerer<'_> {
             name: &"barrier".into(),
             ..call
         };
-        let flags = self.fences(ALL_BUFFER_FENCES);
+        let flags = self.fences(BUFFER_FENCES);
         self.unguarded_statement(barrier, BuiltinKind::Barrier, vec![flags])
     }
 }

@@ -41,17 +41,15 @@ pub fn run(module: &mut Module, kernel: FunctionId, calls: &Calls) -> Result<()>
 }
 
 fn has_block_with_contraction(module: &Module) -> bool {
-    let mut found = false;
-    module.for_each_statement(&mut |statement| {
-        found |= matches!(
+    module.any_statement(&mut |statement| {
+        matches!(
             statement.kind,
             StatementKind::Block {
                 contraction: Some(_),
                 ..
             }
-        );
-    });
-    found
+        )
+    })
 }
 
 /// Declares each parameter that `body` assigns to as a variable, and gives the kernel a new parameter in its place.

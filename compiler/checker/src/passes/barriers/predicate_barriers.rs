@@ -10,16 +10,13 @@
 use super::hoist::{Mentions, compute_later, compute_parts_later, count_mentions, declare_ahead};
 use super::vote::Votes;
 use crate::ir::{
-    Argument, Block, Bound, Builder, BuiltinCall, BuiltinKind, Check, Collective, Combination,
-    Condition, ExpressionId, ExpressionKind, FunctionId, Group, LabelId, Loop, Module, Numeric,
-    Statement, StatementKind, Type, contains, outward_exits, walk_blocks_mut,
+    Argument, BUFFER_FENCES, Block, Bound, Builder, BuiltinCall, BuiltinKind, Check, Collective,
+    Combination, Condition, ExpressionId, ExpressionKind, FunctionId, Group, LabelId, Module,
+    Numeric, Statement, StatementKind, Type, contains, outward_exits, walk_blocks_mut,
 };
 use clbind_syntax::Binary;
 use rustc_hash::FxHashSet;
 use std::mem::take;
-
-/// The flags of a barrier that fences both local and global memory.
-const BUFFER_FENCES: u8 = 0b011;
 
 pub fn run(module: &mut Module, kernel: FunctionId) {
     let body = &module.functions[kernel].body;
@@ -289,9 +286,13 @@ impl Predicator {
                 };
                 let ty = builder.numeric_type(*value);
                 let neutral = match collective {
-                    Some(Collective::Combine { operator, .. }) => {
-                        neutral_operand(builder, &call.name, operator, ty)
-                    }
+                    // A vote is the minimum or the maximum of truth values, so `all` ignores 1 and `any` ignores 0.
+                    Some(Collective::Combine {
+                        operator,
+                        is_vote: true,
+                        ..
+                    }) => builder.number((operator == Combination::Min).into(), ty),
+                    Some(Collective::Combine { operator, .. }) => operator.identity(builder, ty),
                     _ => builder.zero(ty.into()),
                 };
                 *value = compute_later(builder, neutral, *value, &mut self.pending);
@@ -328,28 +329,8 @@ fn end_after_fault(builder: &mut Builder<'_>, end: LabelId) {
         builder.assign_number(has_fault, 0);
         builder.push(StatementKind::Exit(label));
     });
-    builder.push(StatementKind::Loop(Loop {
-        label,
-        body,
-        bound: Bound::ExitAfterFault,
-        pragma: None,
-        is_sequential: false,
-    }));
+    builder.labelled_loop(label, body, Bound::ExitAfterFault);
     builder.exit_if(has_fault, end);
-}
-
-/// The operand with which a work-item changes no result of a reduction, a scan, `all` or `any`.
-fn neutral_operand(
-    builder: &mut Builder<'_>,
-    name: &str,
-    operator: Combination,
-    ty: Numeric,
-) -> ExpressionId {
-    match name.rsplit('_').next() {
-        Some("all") => builder.number(1, ty),
-        Some("any") => builder.number(0, ty),
-        _ => operator.identity(builder, ty),
-    }
 }
 
 fn reduce(builder: &mut Builder<'_>, name: &str, value: ExpressionId) -> ExpressionId {

@@ -5,12 +5,10 @@
 //! vote while another still reads.
 
 use crate::ir::{
-    Builder, BuiltinKind, ExpressionId, ExpressionKind, Numeric, Storage, Type, VariableId,
+    Builder, BuiltinKind, ExpressionId, ExpressionKind, LOCAL_FENCE, Numeric, Storage, Type,
+    VariableId,
 };
 use clbind_syntax::Binary;
-
-/// The flag of a barrier that fences local memory.
-const LOCAL_FENCE: u8 = 0b001;
 
 /// How many questions one vote can ask.
 const QUESTIONS: u64 = 2;

@@ -10,9 +10,9 @@ use super::may_trap;
 use super::uniform_statements::UniformStatements;
 use crate::analysis::{PointsTo, Uses};
 use crate::ir::{
-    Argument, Block, Bound, Builder, BuiltinCall, BuiltinKind, ExpressionId, ExpressionKind,
-    FunctionId, LabelId, Module, Numeric, Statement, StatementKind, Storage, VariableId,
-    outward_exits, walk_blocks_mut,
+    Argument, BUFFER_FENCES, Block, Bound, Builder, BuiltinCall, BuiltinKind, ExpressionId,
+    ExpressionKind, FunctionId, LabelId, Module, Numeric, Statement, StatementKind, Storage,
+    VariableId, outward_exits, walk_blocks_mut,
 };
 use crate::refusal::Result;
 use clbind_syntax::Binary;
@@ -20,9 +20,6 @@ use std::mem::{replace, take};
 
 /// The shortest row for which the loops over work-items are worth making the innermost ones.
 const MIN_VECTORISED_ROW: i128 = 8;
-
-/// The flags of a fence for both local and global memory.
-const BUFFER_FENCES: u8 = 0b011;
 
 pub(super) struct Regions {
     /// What the pointers of the kernel, with its barriers inlined, may refer to.
@@ -35,9 +32,8 @@ pub(super) struct Regions {
 pub(super) fn run(module: &mut Module, kernel: FunctionId, keeps_fences: bool) -> Result<Regions> {
     let points_to = PointsTo::of(module);
     let uniform = UniformStatements::of(module, kernel, &Uses::of(module, &points_to)?);
-    let mut asks_for_fault = false;
-    module.for_each_statement(&mut |statement| {
-        asks_for_fault |= matches!(&statement.kind, StatementKind::Loop(it) if it.bound == Bound::ExitAfterFault);
+    let asks_for_fault = module.any_statement(&mut |statement| {
+        matches!(&statement.kind, StatementKind::Loop(it) if it.bound == Bound::ExitAfterFault)
     });
     let has_several_regions = module.functions[kernel]
         .body

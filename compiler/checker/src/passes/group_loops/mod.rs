@@ -168,13 +168,11 @@ fn asks_about_groups(module: &Module) -> bool {
 /// Whether work-items may reach each other or the user by other means than barriers, so that the order of their
 /// statements may matter.
 fn has_communication(module: &Module) -> bool {
-    let mut found = false;
-    module.for_each_statement(&mut |statement| {
+    module.any_statement(&mut |statement| {
         let kinds = [BuiltinKind::Atomic, BuiltinKind::Fence, BuiltinKind::Print];
-        found |= kinds.into_iter().any(|kind| statement.is_builtin(kind))
-            || statement.accesses().iter().any(|access| access.is_volatile);
-    });
-    found
+        kinds.into_iter().any(|kind| statement.is_builtin(kind))
+            || statement.accesses().iter().any(|access| access.is_volatile)
+    })
 }
 
 /// Adds a barrier that the source does not have, at which the kernel will be cut.
