@@ -160,6 +160,19 @@ fn constants_may_be_made_from_constants() {
 }
 
 #[test]
+fn the_lanes_of_a_constant_follow_the_rules_for_vectors() {
+    let constants = "constant uchar4 BYTES = (uchar4)((uchar2)(200, 3), 1, 2);
+        constant uchar4 SUM = BYTES + BYTES.xxyy;
+        constant uchar4 SHIFTED = BYTES << (uchar4)(9);
+        constant char4 IS_LESS = BYTES < BYTES.wzyx;
+        constant int2 ROWS[3] = { (int2)(5, 6) };
+        constant int2 MIXED = ~ROWS[0].yx + ROWS[2];";
+    Launch::of("vstore4((int4)(SUM.x, SHIFTED.y, IS_LESS.z, MIXED.x), 0, x);")
+        .after(constants)
+        .assert_gives(&[144, 6, -1, -7]);
+}
+
+#[test]
 fn a_hint_and_the_lengths_of_printf_are_accepted() {
     let body = r#"*x = __builtin_expect(a, 0); if (a > 5) printf("%lf %hhu %hd\n", (float)a, (uchar)a, (short)a);"#;
     Launch::of(body).a(3).assert_gives(&[3]);

@@ -10,8 +10,12 @@ pub(super) const DEFINITIONS: &str = "#ifdef PLAIN
 #define MEET(call, same) (call)
 #endif
 #define OWN get_sub_group_local_id()
+#ifdef __NV_CL_C_VERSION
+constant int2 STEPS[2] = { (int2)(-3, 6), (int2)(4, -5) };
+#else
 constant int2 STEP = (int2)(1, -2) * 3;
 constant int2 STEPS[2] = { -STEP, STEP + 1 };
+#endif
 ";
 
 impl Generator {

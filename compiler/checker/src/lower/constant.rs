@@ -2,6 +2,7 @@
 //! able to evaluate their initializers.
 
 use super::Lowerer;
+use super::constant_lanes::{MAX_OPERATORS, by_lanes};
 use super::function::refuse_unknown_attributes;
 use super::types::numeric;
 use crate::ir::{self, ExpressionId, ExpressionKind, Storage};
@@ -42,6 +43,11 @@ impl Lowerer<'_> {
         self.open_constants.push(value);
         let initializer = self.braces(value, ty, Self::constant)?;
         self.open_constants.pop();
+        let Some(initializer) = by_lanes(&mut self.ir, initializer) else {
+            let name = &variable.name;
+            let message = format!("a number in `{name}` takes more than {MAX_OPERATORS} operators");
+            return refuse(span, message, "write its value as numbers");
+        };
         Ok(Storage::Static {
             space: self.tree.space(qualifiers),
             initializer,

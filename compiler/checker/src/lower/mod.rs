@@ -10,6 +10,7 @@ mod assignment;
 mod branch;
 mod builtin;
 mod constant;
+mod constant_lanes;
 mod division;
 mod entry;
 mod expression;
