@@ -10,6 +10,9 @@ use std::time::Instant;
 /// The argument that makes this program a process whose first launches are timed.
 pub const CHILD: &str = "--first-launches";
 
+/// The kernels that call a function such as `rsqrt`, whose scalar and vector versions may round differently.
+const ROUNDED: [&str; 4] = ["n_body", "fft", "attention", "trace_rays"];
+
 fn print_mean(ratios: &[f64]) {
     let mean = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
     println!("\nthe geometric mean: {:.3}x", mean.exp());
@@ -25,10 +28,9 @@ pub fn run(queue: &Queue) -> Outcome {
             let mut out = queue.zeros(len)?;
             launch(queue, is_checked, &mut out).and_then(|()| out.to_vec())
         });
-        // A driver's scalar and vector versions of a function such as `rsqrt` may round differently.
         let is_close = |(a, b): (f32, f32)| {
             a.to_bits() == b.to_bits()
-                || name == "n_body" && (a - b).abs() <= 1e-4 * b.abs().max(1e3)
+                || ROUNDED.contains(&name) && (a - b).abs() <= 1e-4 * b.abs().max(1e3)
         };
         let is_same = got?.into_iter().zip(expected?).all(is_close);
         assert!(is_same, "`{name}` gives another result");

@@ -12,6 +12,7 @@ mod ordinary;
 mod others;
 mod primitives;
 mod rival;
+mod scene;
 mod streaming;
 mod threads;
 mod transfers;

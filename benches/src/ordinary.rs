@@ -1,6 +1,7 @@
 //! Ordinary and tuned kernels with their data, each as an `unsafe fn` and as a checked function.
 
-use clbind::{Buffer, DeviceType, Float4, Grid, Int2, Local, Queue, Result, kernel};
+use crate::scene::{self, Node};
+use clbind::{Buffer, DeviceType, Float2, Float4, Grid, Int2, Local, Queue, Result, kernel};
 
 #[kernel(file = "kernels/ordinary.cl")]
 pub mod plain {}
@@ -8,13 +9,23 @@ pub mod plain {}
 #[kernel(file = "kernels/ordinary.cl", checked)]
 pub mod checked {}
 
-#[kernel(file = "kernels/tuned.cl")]
+#[kernel(file = "kernels/tuned.cl", types(Node))]
 pub mod tuned_plain {}
 
-#[kernel(file = "kernels/tuned.cl", checked)]
+#[kernel(file = "kernels/tuned.cl", types(Node), checked)]
 pub mod tuned_checked {}
 
-pub const TUNED_NAMES: [&str; 3] = ["gemm_rows", "walk_tree", "sort_tiles"];
+pub const TUNED_NAMES: [&str; 9] = [
+    "gemm_rows",
+    "gemm_blocks",
+    "sort_tiles",
+    "fft",
+    "attention",
+    "scan_tiles",
+    "hash",
+    "walk_tree",
+    "trace_rays",
+];
 
 pub const NAMES: [&str; 13] = [
     "axpy",
@@ -95,6 +106,17 @@ pub fn prepare(queue: &Queue, name: &str, side: usize) -> Result<(Launch, usize)
             both!(tuned_checked, tuned_plain, n / 64, |out| walk_tree(n / 64, &mut out.cast_mut::<u32>()?, &children.cast::<Int2>()?, &weights))
         }
         "sort_tiles" => both!(tuned_checked, tuned_plain, n, |out| sort_tiles(n / 4, &mut out.cast_mut::<u32>()?, &x.cast::<u32>()?)),
+        "gemm_blocks" => both!(tuned_checked, tuned_plain, n, |c| gemm_blocks([order / 8; 2], c, &x, &x, order as i32)),
+        "fft" => both!(tuned_checked, tuned_plain, n, |out| fft(n / 8, &mut out.cast_mut::<Float2>()?, &x.cast::<Float2>()?)),
+        "attention" => both!(tuned_checked, tuned_plain, n, |out| attention([side / 8, side / 128], out, &x, &x, &x, width / 8)),
+        "scan_tiles" => both!(tuned_checked, tuned_plain, n, |out| scan_tiles(n / 8, &mut out.cast_mut::<u32>()?, &x.cast::<u32>()?)),
+        "hash" => both!(tuned_checked, tuned_plain, n / 16, |out| hash(n / 16, &mut out.cast_mut::<u32>()?, &x.cast::<u32>()?, 40)),
+        "trace_rays" => {
+            let (nodes, spheres) = scene::random(1 << 16);
+            let nodes = queue.upload(&nodes)?;
+            let spheres = queue.upload(spheres.as_flattened())?;
+            both!(tuned_checked, tuned_plain, order * order, |depths| trace_rays([order; 2], depths, &nodes, &spheres.cast::<Float4>()?))
+        }
         _ => {
             let indices = indices(n)?;
             both!(n, |y| gather(n, y, &x, &indices, count))
