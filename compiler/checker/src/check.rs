@@ -2,14 +2,14 @@
 
 use crate::analysis::Analyses;
 use crate::emit::{Text, emit};
-use crate::ir::{BuiltinKind, Input, Module, StatementKind, validate};
+use crate::ir::{BuiltinKind, Module, StatementKind, validate};
 use crate::lower::{Scope, lower};
 use crate::passes::{self, Cpu};
 use crate::prove::Proof;
 use crate::refusal::{Result, refuse};
 use crate::unpack;
 use clbind_model::Span;
-use clbind_model::checks::{GroupLayout, Origin, Site, Use, Variant};
+use clbind_model::checks::{ExtraParameter, GroupLayout, Origin, Site, Use, Variant};
 use clbind_syntax::tree::{FunctionId, Tree};
 
 /// The stages follow calls and nested statements by recursion, so they run on a thread with this much stack.
@@ -21,6 +21,8 @@ pub struct Checked {
     pub text: Text,
     /// The name of the kernel in `text`.
     pub name: String,
+    /// The parameters that the kernel in `text` has after those of the source's kernel.
+    pub extra_parameters: Vec<ExtraParameter>,
     /// The places where a fault can happen.
     pub sites: Vec<Site>,
     /// The places in the source of the calls of functions that contain checks.
@@ -88,14 +90,16 @@ pub fn check_and_observe(
         after("lower", &module)?;
         let accesses = module.count_checks();
         let findings = passes::run(&mut module, &analyses, variant, cpu, &mut after)?;
+        let (text, extra_parameters) = emit(&module);
         Ok(Checked {
-            text: emit(&module),
+            text,
+            extra_parameters,
             name: module.entry.name.clone(),
             sites: findings.sites.sites,
             calls: findings.sites.calls,
             accesses,
             origins: origins(&module),
-            has_restrict: has_restrict(&module),
+            has_restrict: module.memory_arguments().any(|it| it.is_restrict),
             proof: findings.proof,
             has_assembly: has_assembly(&module),
             uses: analyses.uses.of_parameters(&module),
@@ -143,14 +147,6 @@ fn origins(module: &Module) -> Vec<Origin> {
         has_rows: object.has_rows,
     });
     origins.collect()
-}
-
-fn has_restrict(module: &Module) -> bool {
-    let mut inputs = module
-        .checked_kernel()
-        .into_iter()
-        .flat_map(|kernel| &kernel.inputs);
-    inputs.any(|input| matches!(input, Input::Memory(memory) if memory.is_restrict))
 }
 
 fn has_assembly(module: &Module) -> bool {

@@ -12,7 +12,7 @@ pub const RECORD_WORDS: usize = 6;
 /// still leads outside any memory.
 pub const FAR_OFFSET: u64 = 1 << 62;
 
-/// The alignment of the start of all `global` and `constant` memory, which is the size of `long16`.
+/// The alignment of the start of every buffer, which is the size of `long16`.
 pub const BUFFER_ALIGNMENT: u64 = 128;
 
 /// The greatest alignment of a private variable, which is that of `long16`. A greater one would need padding on the
@@ -47,6 +47,23 @@ impl Variant {
             Self::Lean | Self::Full | Self::Functions => 0,
         }
     }
+}
+
+/// A parameter that a checked program has after those of its kernel. A `usize` in it is the position of one of those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExtraParameter {
+    /// A `uint` with the flags of a sampler, or with the width of an `image1d_buffer_t`.
+    Extent(usize),
+    /// A `ulong` with the length of memory in bytes.
+    Length(usize),
+    /// A `ulong` that says how many bytes into its buffer the memory starts.
+    Offset(usize),
+    /// The buffer of fault records.
+    Records,
+    /// A `uint` with the index of the record that the launch writes.
+    RecordIndex,
+    /// The grid of a kernel that runs its work-groups as loops. It is the last parameter.
+    Grid,
 }
 
 /// The memory of a work-group that runs as loops.
@@ -109,6 +126,9 @@ pub struct Use {
     pub written: Option<Span>,
     /// For an image, each way in which its channels are taken, with the name of a function that takes them so.
     pub channels: Vec<(Channels, String)>,
+    /// If the program takes an [offset](ExtraParameter::Offset) into the parameter's buffer, the number of which that must
+    /// be a multiple.
+    pub offset_alignment: Option<u64>,
 }
 
 /// A check in a checked program, which is a place where a fault can happen.

@@ -335,6 +335,7 @@ impl CheckedBuild<'_> {
                     refusal_of_write: write
                         .map(|error| reading.places.locate(reading.parsed.diagnose(&error))),
                     channels: used.channels,
+                    offset_alignment: used.offset_alignment,
                 }
             });
         let condition = checked.proof.map(|proof| {
@@ -355,6 +356,7 @@ impl CheckedBuild<'_> {
             condition,
             kernel: name.into(),
             name: checked.name,
+            extra_parameters: checked.extra_parameters,
             sites: sites.collect(),
             calls: checked
                 .calls
@@ -367,7 +369,6 @@ impl CheckedBuild<'_> {
             private_bytes: checked.private_bytes,
             ignores_groups: kernels_that_ignore_groups(tree).any(|other| other == name),
             has_barrier: kernels_with_barriers(tree).any(|other| other == name),
-            checks_kernel: self.variant != Variant::Functions,
             places: Places::default(),
         }
     }

@@ -1,7 +1,9 @@
 //! What launches need to know of a checked program.
 
 use crate::error::{Error, error};
-use clbind_model::checks::{Channels, GroupLayout, Operation, Origin, RECORD_WORDS, Site};
+use clbind_model::checks::{
+    Channels, ExtraParameter, GroupLayout, Operation, Origin, RECORD_WORDS, Site,
+};
 use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
 
 /// What launches need to know of a checked program, which is one kernel with run-time checks added: what it demands
@@ -11,6 +13,8 @@ pub(crate) struct Checks {
     pub(super) kernel: String,
     /// The kernel's name in the checked program.
     pub(super) name: String,
+    /// The parameters that the program's kernel has after those of the source's kernel.
+    pub extra_parameters: Vec<ExtraParameter>,
     /// The program's run-time checks, each with its place in the joined text that was parsed.
     pub(super) sites: Vec<(Site, Diagnostic)>,
     /// The place in the user's files of each call of a function that has run-time checks.
@@ -28,8 +32,6 @@ pub(crate) struct Checks {
     /// that was checked, not on the macro's reading, since the proof that accesses are in bounds rests on it.
     pub(super) ignores_groups: bool,
     pub(super) has_barrier: bool,
-    /// Whether the kernel's own code is checked, and not only its device functions.
-    pub checks_kernel: bool,
     pub(super) places: Places,
     /// What a launch must meet to run this program. Only the lean variant has a condition, since it leaves out the
     /// checks that a launch's lengths, integer arguments and grid are expected to prove needless.
@@ -44,6 +46,8 @@ pub(crate) struct ParameterUse {
     /// For an image, each type as which the kernel reads or writes its channels (float, signed or unsigned), with the
     /// name of a built-in function that does so.
     pub channels: Vec<(Channels, String)>,
+    /// If the program takes an offset into the parameter's buffer, the number of which that must be a multiple.
+    pub offset_alignment: Option<u64>,
 }
 
 /// Maps places in the joined texts that were parsed back to the user's files. There is one text for the kernel, and

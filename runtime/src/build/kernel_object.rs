@@ -87,13 +87,8 @@ impl KernelObject {
             }
             _ => driver_limit,
         };
-        // A checked program also takes up to one length or other number for each parameter, two arguments that
-        // say where to report a failed check, and the grid.
-        let count = if checks.is_some() {
-            2 * kernel.parameters.len() + 2 + GRID_NUMBERS
-        } else {
-            kernel.parameters.len()
-        };
+        let extra_count = checks.as_ref().map_or(0, |it| it.extra_parameters.len());
+        let count = kernel.parameters.len() + extra_count + layout.map_or(0, |_| GRID_NUMBERS);
         // A work-item that changes an argument has its own copy of it. If the driver keeps work-groups on a stack,
         // the preferred size is limited so that these copies fit in a quarter of that stack.
         let stack = device

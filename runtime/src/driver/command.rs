@@ -33,7 +33,8 @@ pub(crate) enum Command<'a> {
     Launch(&'a KernelHandle, &'a Range, &'a str),
     Read { from: (&'a Memory, usize), to: *mut u8, bytes: usize },
     Write { from: *const u8, to: (&'a Memory, usize), bytes: usize },
-    Copy { from: (&'a Memory, usize), to: (&'a Memory, usize), bytes: usize },
+    /// A profile shows the copy under its `name`.
+    Copy { from: (&'a Memory, usize), to: (&'a Memory, usize), bytes: usize, name: &'a str },
     /// The pattern's length is a power of two up to 128 that divides the offset and `bytes`.
     Fill { pattern: (*const u8, usize), to: (&'a Memory, usize), bytes: usize },
     ReadRect { from: (&'a Memory, Pitched), to: (*mut u8, Pitched), size: [usize; 3] },
@@ -57,7 +58,7 @@ impl<'a> Command<'a> {
             Self::Launch(_, _, name) => return (name, None),
             Self::Read { bytes, .. } => ("read", bytes),
             Self::Write { bytes, .. } => ("write", bytes),
-            Self::Copy { bytes, .. } => ("copy", bytes),
+            Self::Copy { bytes, name, .. } => (name, bytes),
             Self::Fill { bytes, .. } => ("fill", bytes),
             Self::ReadRect { size, .. } => ("read", size.iter().product()),
             Self::WriteRect { size, .. } => ("write", size.iter().product()),
@@ -124,7 +125,7 @@ impl<'a> Command<'a> {
             Self::Write { from, to, bytes } => call!(clEnqueueWriteBuffer(
                 queue, to.0.raw(), blocks, to.1, bytes, from.cast(), 0, none, event
             )).map_err(codes::blame_earlier_launch),
-            Self::Copy { from, to, bytes } => call!(clEnqueueCopyBuffer(
+            Self::Copy { from, to, bytes, .. } => call!(clEnqueueCopyBuffer(
                 queue, from.0.raw(), to.0.raw(), from.1, to.1, bytes, 0, none, event
             )),
             Self::Fill { pattern, to, bytes } => call!(clEnqueueFillBuffer(

@@ -187,6 +187,14 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// Returns how many bytes into the driver's buffer device memory starts. It is 0 for empty memory and other arguments.
+    pub(super) fn offset(&self) -> u64 {
+        match self.0 {
+            Kind::Device { region, .. } => region.start().map_or(0, |(_, offset)| offset as u64),
+            _ => 0,
+        }
+    }
+
     /// Returns an image's size along `axis`, a sampler's flags, or 0 for other arguments.
     pub(super) fn extent(&self, axis: usize) -> usize {
         match self.0 {

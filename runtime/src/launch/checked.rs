@@ -1,5 +1,5 @@
 //! The extra steps in the launch of a checked program: validating how the kernel uses its arguments, and passing
-//! their lengths and a buffer in which the device reports a failed check.
+//! their lengths, their offsets and a buffer in which the device reports a failed check.
 
 use super::argument::{Argument, Kind};
 use super::group_loops;
@@ -7,8 +7,9 @@ use crate::Device;
 use crate::build::{Checks, KernelObject, KernelSignature};
 use crate::driver::{Memory, Range};
 use crate::error::{Result, error};
-use clbind_model::checks::Channels;
-use clbind_model::{ImageKind, Number, Scalar};
+use crate::memory::{Binding, Region};
+use clbind_model::checks::{Channels, ExtraParameter};
+use clbind_model::{Number, Passing, Scalar, Space};
 
 /// Fails if the kernel may write an argument that is read-only, or uses an image's channels as another type than they have.
 #[inline(never)]
@@ -53,53 +54,58 @@ pub(super) fn check_uses(
 }
 
 impl KernelObject {
-    /// Sets the extra arguments that a checked program takes after the kernel's own `arguments`: the sizes and
-    /// sampler flags that its checks need, and then `record`, the buffer and the slot in which it reports a failed
-    /// check. A program that runs its work-groups as loops takes the grid last.
+    /// Sets the arguments that a checked program takes after the kernel's own `arguments`. `record` is the buffer and
+    /// the slot in which it reports a failed check.
     ///
     /// # Safety
-    /// The object is of a checked program, `record` is given only if that program has checks that can fault,
-    /// and no other thread uses the object.
-    pub(super) unsafe fn set_bounds(
+    /// `checks` are the object's, `record` is given if that program has checks that can fault, no argument needs a
+    /// copy, and no other thread uses the object.
+    pub(super) unsafe fn set_extra_arguments(
         &self,
         device: &Device,
+        checks: &Checks,
         arguments: &[Argument<'_>],
         range: &Range,
         record: Option<(&Memory, u32)>,
     ) -> Result<()> {
-        let number = |scalar, bits| Argument(Kind::Number(Number { scalar, bits }));
-        let is_checked = self
-            .checks
-            .as_ref()
-            .is_some_and(|checks| checks.checks_kernel);
-        let numbers = arguments.iter().filter(|argument| match argument.0 {
-            _ if !is_checked => false,
-            Kind::Image { pixels, .. } => pixels.kind == ImageKind::Image1dBuffer,
-            kind => matches!(kind, Kind::Sampler(_)),
-        });
-        let pointers = arguments.iter().filter(|argument| match argument.0 {
-            Kind::Local(..) if self.layout.is_some() => true,
-            Kind::Device { .. } | Kind::Local(..) | Kind::Null => is_checked && record.is_some(),
-            _ => false,
-        });
-        let numbers = numbers.map(|it| number(Scalar::Uint, it.extent(0) as u64));
-        let mut index = arguments.len();
-        // SAFETY: the checker gave the program these parameters, in this order. Host memory has
-        // been replaced by a copy.
-        unsafe {
-            for bound in numbers.chain(pointers.map(|it| number(Scalar::Ulong, it.bytes(range)))) {
-                self.set(index, &bound, range)?;
-                index += 1;
-            }
-            if let Some((records, slot)) = record {
-                self.set_memory(index, Some(records))?;
-                self.set(index + 1, &number(Scalar::Uint, slot.into()), range)?;
-                index += 2;
-            }
-            if self.layout.is_some() {
-                self.set_grid(index, &group_loops::grid_argument(device, self, range))?;
+        for (index, &parameter) in (arguments.len()..).zip(&checks.extra_parameters) {
+            // SAFETY: each argument has the type that the checker documents for its parameter, and the caller
+            // guarantees that no other thread uses the object.
+            unsafe {
+                let set = |scalar, bits| self.set_number(index, Number { scalar, bits });
+                match parameter {
+                    ExtraParameter::Extent(of) => set(Scalar::Uint, arguments[of].extent(0) as u64),
+                    ExtraParameter::Length(of) => set(Scalar::Ulong, arguments[of].bytes(range)),
+                    ExtraParameter::Offset(of) => set(Scalar::Ulong, arguments[of].offset()),
+                    ExtraParameter::Records => self.set_memory(index, record.map(|it| it.0)),
+                    ExtraParameter::RecordIndex => {
+                        set(Scalar::Uint, record.map_or(0, |it| it.1.into()))
+                    }
+                    ExtraParameter::Grid => {
+                        self.set_grid(index, &group_loops::grid_argument(device, self, range))
+                    }
+                }?;
             }
         }
         Ok(())
+    }
+
+    /// Returns how the kernel gets a region as the argument at this index.
+    #[inline]
+    pub(super) fn binding<'r>(&self, index: usize, region: &'r Region) -> Binding<'r> {
+        match self.offset_alignment(index) {
+            Some(alignment) if !region.is_whole() => {
+                let is_constant = matches!(self.parameters[index].1, Passing::Pointer(it) if it.space == Space::Constant);
+                region.binding_with_offset(alignment, is_constant)
+            }
+            _ => region.binding(),
+        }
+    }
+
+    /// If the kernel takes an offset into the buffer of the argument at this index, returns the number of which that must
+    /// be a multiple.
+    #[inline]
+    pub(super) fn offset_alignment(&self, index: usize) -> Option<u64> {
+        self.checks.as_ref()?.uses.get(index)?.offset_alignment
     }
 }

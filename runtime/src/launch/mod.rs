@@ -230,7 +230,7 @@ pub(crate) unsafe fn launch_from(
             return Ok(());
         }
         let arguments = &scope.arguments[..kernel.parameters.len()];
-        if submit::is_ready(&locked, arguments) {
+        if submit::is_ready(&locked, object, arguments) {
             // SAFETY: the caller vouches for the kernel, the launch has passed its checks, `object` is this
             // queue's, and `is_ready` holds.
             unsafe { submit::enqueue(&locked, object, &range, arguments, caller) }?;

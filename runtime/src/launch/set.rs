@@ -5,6 +5,7 @@ use crate::build::{GRID_NUMBERS, KernelObject, UNKNOWN_ARGUMENT};
 use crate::driver::{Memory, Range, Raw};
 use crate::error::{Result, error};
 use crate::memory::{Binding, Region};
+use clbind_model::Number;
 use opencl3::error_codes::CL_INVALID_MEM_OBJECT;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
@@ -28,7 +29,7 @@ impl KernelObject {
                 Kind::Value(bytes, _) => {
                     self.update(index, UNKNOWN_ARGUMENT, bytes.len(), bytes.as_ptr().cast())
                 }
-                Kind::Device { region, .. } => match region.binding() {
+                Kind::Device { region, .. } => match self.binding(index, region) {
                     Binding::Direct(Some(memory)) => self.set_memory(index, Some(memory)),
                     Binding::Direct(None) | Binding::ThroughCopy => self.set_empty(index, region),
                 },
@@ -48,16 +49,7 @@ impl KernelObject {
         // this object.
         unsafe {
             match *kind {
-                Kind::Number(number) => {
-                    let bytes = number.bits.to_ne_bytes();
-                    let size = number.scalar.size();
-                    let low = if cfg!(target_endian = "big") {
-                        8 - size
-                    } else {
-                        0
-                    };
-                    self.update(index, number.bits, size, bytes[low..].as_ptr())
-                }
+                Kind::Number(number) => self.set_number(index, number),
                 Kind::Local(count, element) => {
                     // OpenCL refuses a size of 0.
                     let bytes = (count.len(range.local) as usize * element.size).max(1);
@@ -70,6 +62,24 @@ impl KernelObject {
                 _ => self.set_null(index),
             }
         }
+    }
+
+    /// Passes a number.
+    ///
+    /// # Safety
+    /// The parameter has the number's type, and no other thread uses this object.
+    #[inline]
+    pub(super) unsafe fn set_number(&self, index: usize, number: Number) -> Result<()> {
+        let bytes = number.bits.to_ne_bytes();
+        let size = number.scalar.size();
+        let low = if cfg!(target_endian = "big") {
+            8 - size
+        } else {
+            0
+        };
+        // SAFETY: the pointer is to the number's low bytes, and the caller vouches for its type and for exclusive use of
+        // this object.
+        unsafe { self.update(index, number.bits, size, bytes[low..].as_ptr()) }
     }
 
     /// Passes empty memory: as a null pointer, or as a placeholder buffer if the driver refuses those.

@@ -14,18 +14,25 @@ use std::panic::Location;
 /// queue's work on its memory. As a side effect, each allocation notes this queue's use of it, for ordering later
 /// work.
 #[inline]
-pub(super) fn is_ready(locked: &QueueLock<'_>, arguments: &[Argument<'_>]) -> bool {
-    arguments.iter().all(|argument| match argument.claim() {
-        Some(claim) => claim.try_use(locked) && !needs_copy(argument),
+pub(super) fn is_ready(
+    locked: &QueueLock<'_>,
+    object: &KernelObject,
+    arguments: &[Argument<'_>],
+) -> bool {
+    let mut numbered = arguments.iter().enumerate();
+    numbered.all(|(index, argument)| match argument.claim() {
+        Some(claim) => claim.try_use(locked) && !needs_copy(object, index, argument),
         None => !matches!(argument.0, Kind::Host(_)),
     })
 }
 
 #[inline]
-fn needs_copy(argument: &Argument<'_>) -> bool {
+fn needs_copy(object: &KernelObject, index: usize, argument: &Argument<'_>) -> bool {
     match argument.0 {
         Kind::Host(_) => true,
-        Kind::Device { region, .. } => matches!(region.binding(), Binding::ThroughCopy),
+        Kind::Device { region, .. } => {
+            matches!(object.binding(index, region), Binding::ThroughCopy)
+        }
         _ => false,
     }
 }
@@ -54,9 +61,11 @@ pub(super) unsafe fn enqueue(
         locked.enqueue(Command::Launch(&object.handle, range, &object.name))
     };
     let launch = || split::for_each_part(locked.queue.device(), object, range, launch);
-    let with_bounds = |record: Option<(&Memory, u32)>| {
-        // SAFETY: the lock keeps other threads off `object`.
-        unsafe { object.set_bounds(locked.queue.device(), arguments, range, record) }?;
+    let launch_checked = |checks, record: Option<(&Memory, u32)>| {
+        let device = locked.queue.device();
+        // SAFETY: the callers below pass the object's checks, with a record if they can fault. No argument needs a copy,
+        // and the lock keeps other threads off `object`.
+        unsafe { object.set_extra_arguments(device, checks, arguments, range, record) }?;
         launch()
     };
     // The memory that the launch may write is marked as affected by its faults even after an error, since a part of
@@ -70,12 +79,13 @@ pub(super) unsafe fn enqueue(
                 dimensions: range.dimensions,
                 caller,
             };
-            let (mark, enqueued) =
-                locked.record(launch, &|records, slot| with_bounds(Some((records, slot))))?;
+            let (mark, enqueued) = locked.record(launch, &|records, slot| {
+                launch_checked(checks, Some((records, slot)))
+            })?;
             locked.mark_results(memory, Some(&mark));
             return enqueued;
         }
-        Some(_) => with_bounds(None),
+        Some(checks) => launch_checked(checks, None),
     };
     locked.mark_results(memory, None);
     enqueued
@@ -94,27 +104,29 @@ pub(super) unsafe fn prepare_and_enqueue(
     arguments: &[Argument<'_>],
     caller: &'static Location<'static>,
 ) -> Result<()> {
-    for argument in arguments {
-        if let Kind::Device { region, .. } = argument.0 {
+    for (index, argument) in arguments.iter().enumerate() {
+        if let Kind::Device { region, .. } = argument.0
+            && object.offset_alignment(index).is_none()
+        {
             region.prepare_binding()?;
         }
     }
+    // Arguments that are the same range of memory must share one copy, so that each still sees the other's writes.
     let mut copies: Vec<Region> = Vec::new();
-    let mut copy_of: Vec<Option<usize>> = Vec::new();
-    for argument in arguments {
-        // Arguments that are the same range of memory must share one copy, so that each still sees the other's
-        // writes.
-        let earlier_alias = arguments.iter().zip(&copy_of).find(|(earlier, _)| {
-            matches!((earlier.0, argument.0),
+    let mut copy_of: Vec<Option<usize>> = vec![None; arguments.len()];
+    for (index, argument) in arguments.iter().enumerate() {
+        if copy_of[index].is_some() || !needs_copy(object, index, argument) {
+            continue;
+        }
+        copy_of[index] = Some(copies.len());
+        for (other, copy) in arguments.iter().zip(&mut copy_of) {
+            if matches!((other.0, argument.0),
                 (Kind::Device { region: a, .. }, Kind::Device { region: b, .. }) if a.is_same_as(b))
-        });
-        copy_of.push(match earlier_alias {
-            Some((_, &copy)) => copy,
-            None => copy_in(queue, argument)?.map(|copy| {
-                copies.push(copy);
-                copies.len() - 1
-            }),
-        });
+            {
+                *copy = Some(copies.len());
+            }
+        }
+        copies.push(copy_in(queue, argument, &name_of_copy(object, index))?);
     }
     let pairs = || {
         let copies = copy_of.iter().map(|index| index.map(|i| &copies[i]));
@@ -134,11 +146,11 @@ pub(super) unsafe fn prepare_and_enqueue(
     unsafe { enqueue(&locked, object, range, &replaced, caller) }?;
     drop(locked);
 
-    for pair in pairs() {
+    for (index, pair) in pairs().enumerate() {
         if let (Kind::Device { region, writes, .. }, Some(copy)) = pair
             && writes
         {
-            region.copy_from(queue, copy)?;
+            region.copy_as(&name_of_copy(object, index), queue, copy)?;
         }
     }
     for pair in pairs() {
@@ -153,20 +165,26 @@ pub(super) unsafe fn prepare_and_enqueue(
     Ok(())
 }
 
-/// Returns a copy of the argument's memory on the device, if the kernel cannot point at the original.
-fn copy_in(queue: &Queue, argument: &Argument<'_>) -> Result<Option<Region>> {
+/// Returns the name that a profile gives to the copies of the view that is the argument at this index.
+fn name_of_copy(object: &KernelObject, index: usize) -> String {
+    let (parameter, _) = &object.parameters[index];
+    format!("copy of the view `{parameter}` for `{}`", object.name)
+}
+
+/// Returns a copy of the argument's memory on the device. A profile gives the copying of a view this `name`.
+fn copy_in(queue: &Queue, argument: &Argument<'_>, name: &str) -> Result<Region> {
     match argument.0 {
         Kind::Host(host) => {
             let copy = Region::allocate(queue, host.len, host.element.size)?;
             // SAFETY: the copy has the size of the host memory, which is borrowed.
             unsafe { copy.write(host.element, host.start) }?;
-            Ok(Some(copy))
+            Ok(copy)
         }
-        Kind::Device { region, .. } if needs_copy(argument) => {
+        Kind::Device { region, .. } => {
             let copy = Region::allocate(queue, region.bytes(), 1)?;
-            copy.copy_from(queue, region)?;
-            Ok(Some(copy))
+            copy.copy_as(name, queue, region)?;
+            Ok(copy)
         }
-        _ => Ok(None),
+        _ => Region::allocate(queue, 0, 1),
     }
 }

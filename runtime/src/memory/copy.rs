@@ -163,6 +163,11 @@ impl Region {
 
     /// Overwrites the region with `source`, which has the same size and device.
     pub(crate) fn copy_from(&self, queue: &Queue, source: &Self) -> Result<()> {
+        self.copy_as("copy", queue, source)
+    }
+
+    /// Does what [`Self::copy_from`] does, with a command that a profile shows under this `name`.
+    pub(crate) fn copy_as(&self, name: &str, queue: &Queue, source: &Self) -> Result<()> {
         let bytes = self.bytes();
         let Some(from) = source.start() else {
             return Ok(());
@@ -170,7 +175,12 @@ impl Region {
         let Some(to) = self.start() else {
             return Ok(());
         };
-        let command = Command::Copy { from, to, bytes };
+        let command = Command::Copy {
+            from,
+            to,
+            bytes,
+            name,
+        };
         let size = [bytes, 1, 1];
         // SAFETY: the command has no host pointers, reads only `source` and writes only this region.
         unsafe {

@@ -87,6 +87,7 @@ pub(crate) unsafe fn fill(
         // SAFETY: the caller vouches for the memory and the range, and a copy has no host pointers.
         unsafe {
             locked.enqueue(Command::Copy {
+                name: "copy",
                 from: start,
                 to,
                 bytes,

@@ -26,7 +26,8 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProfileEntry {
-    /// The kernel's name, or `read`, `write`, `copy`, `fill`, `map` or `unmap`.
+    /// The kernel's name, or `read`, `write`, `copy`, `fill`, `map` or `unmap`. The copies of a view that a
+    /// kernel cannot point at are named after its parameter, as in ``copy of the view `x` for `axpy` ``.
     pub name: String,
     /// How often the kernel or the transfer ran.
     pub count: u64,

@@ -10,11 +10,12 @@ use crate::refusal::{
 };
 use clbind_model::checks::{Channels, MAX_PRIVATE_ALIGNMENT, Use};
 use clbind_model::{Space, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Uses {
     uses: FxHashMap<ObjectId, Use>,
+    read: FxHashSet<ObjectId>,
     /// The greatest alignment that an access to each object needs.
     alignments: FxHashMap<ObjectId, u64>,
 }
@@ -47,6 +48,10 @@ impl Uses {
             .is_some_and(|it| it.written.is_some())
     }
 
+    pub fn is_read(&self, object: ObjectId) -> bool {
+        self.read.contains(&object)
+    }
+
     pub fn alignment(&self, object: ObjectId) -> u64 {
         self.alignments.get(&object).copied().unwrap_or(1)
     }
@@ -57,6 +62,11 @@ impl Uses {
         for (&id, used) in &self.uses {
             if let ObjectKind::Argument(position) = module.objects[id].kind {
                 uses[position] = used.clone();
+            }
+        }
+        for memory in module.memory_arguments().filter(|it| it.has_offset) {
+            if let ObjectKind::Argument(position) = module.objects[memory.object].kind {
+                uses[position].offset_alignment = Some(memory.align);
             }
         }
         uses
@@ -76,6 +86,9 @@ impl Uses {
             for object in objects_of(access.pointer)? {
                 let alignment = self.alignments.entry(object).or_insert(1);
                 *alignment = access.align.max(*alignment);
+                if statement.reads_through(access) {
+                    self.read.insert(object);
+                }
                 if access.writes {
                     self.add_write(module, object, span)?;
                 }

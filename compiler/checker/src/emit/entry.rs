@@ -1,30 +1,35 @@
 //! The kernel that a launch runs.
 //!
-//! A checked kernel takes its own arguments, and then a `uint` for each sampler's flags and for each
-//! `image1d_buffer_t`'s width. If it has checks, it then takes each pointer's length in bytes as a `ulong`, a buffer of
-//! fault records, and the index of its own record. An unchecked kernel takes only the last two of these.
-//!
-//! A kernel that runs its work-groups as loops takes the lengths of its `local` arguments even if it has no checks, and
-//! takes the grid last of all.
+//! It takes the source kernel's parameters, and then the [`ExtraParameter`]s that it needs.
 
 use super::pointer::Parts;
 use super::statement::may_fault;
 use super::types::space_keyword;
 use super::{Emitter, NOT_INLINED};
 use crate::ir::{
-    CheckedKernel, EntryKind, Input, Memory, Pointer, RECORD_ARGUMENTS, RECORD_PARAMETERS, Storage,
-    Type, Wrapper,
+    CheckedKernel, EntryKind, Input, Memory, Numeric, ObjectId, ObjectKind, Pointer,
+    RECORD_ARGUMENTS, Storage, Type, Wrapper,
 };
 use clbind_model::Space;
+use clbind_model::checks::ExtraParameter;
 use clbind_syntax::without_trigraphs;
 
 /// The parameters of a checked kernel, and how they reach the function that has the source's code.
 pub(super) struct Interface {
     pub parameters: Vec<Parameter>,
-    /// The names of each `local` argument and of its length, if the kernel clears that memory.
-    pub local_arguments: Vec<(String, String)>,
+    /// The local memory that the kernel clears.
+    pub cleared: Vec<Cleared>,
     /// The call of that function, which needs the parameters and a variable `state`.
     pub call: String,
+}
+
+/// An object in local memory that a work-group fills with zeros.
+pub(super) struct Cleared {
+    /// The text of a `local uchar *` to the object's start.
+    pub start: String,
+    /// The text of the object's size.
+    pub bytes: String,
+    align: u64,
 }
 
 pub(super) struct Parameter {
@@ -57,6 +62,10 @@ impl Emitter<'_> {
                     self.wrapper(wrapper);
                 }
                 self.code += &without_trigraphs(&kernel.text);
+                if self.has_checks {
+                    self.extra_parameters =
+                        vec![ExtraParameter::Records, ExtraParameter::RecordIndex];
+                }
             }
         }
     }
@@ -85,11 +94,32 @@ impl Emitter<'_> {
         for name in self.declare_local_variables() {
             self.line(&format!("    state.{name} = (local uchar *)&{name};"));
         }
+        self.clear_together(&interface.cleared);
         self.line(&format!("    {};", interface.call));
         if self.has_checks {
             self.record_fault();
         }
         self.line("}");
+    }
+
+    /// Emits the statements with which the work-items of a work-group share the clearing of its local memory.
+    fn clear_together(&mut self, objects: &[Cleared]) {
+        for Cleared {
+            start,
+            bytes,
+            align,
+        } in objects
+        {
+            let unit = match *align {
+                ..4 => Numeric::BYTE,
+                align => Numeric::UINT.with_lanes((align.min(16) / 4) as u8),
+            };
+            let clear = self.helpers.for_integers("clear_share", "clear", unit, &[]);
+            self.line(&format!("    {clear}({start}, {bytes});"));
+        }
+        if !objects.is_empty() {
+            self.line("    barrier(CLK_LOCAL_MEM_FENCE);");
+        }
     }
 
     /// Declares the variables in local memory, as only a kernel may, and returns their names.
@@ -106,54 +136,87 @@ impl Emitter<'_> {
     fn interface(&mut self, kernel: &CheckedKernel) -> Interface {
         let module = self.module;
         let mut parameters = Vec::new();
-        let mut companions = Vec::new();
-        let mut lengths = Vec::new();
-        let mut local_arguments = Vec::new();
+        let mut extras = Vec::new();
+        let mut cleared = Vec::new();
         let mut arguments = vec!["&state".to_owned()];
         let ids = &module.functions[kernel.function].parameters;
         for (&input, &id) in kernel.inputs.iter().zip(ids) {
             let name = self.variable_name(id);
             match (input, module.variables[id].ty) {
                 (Input::Memory(memory), Type::Pointer(ty)) => {
+                    let position = parameters.len();
                     parameters.push(Parameter::new(pointer_parameter(memory, ty, &name), &name));
-                    let is_cleared = kernel.loops.is_some() && ty.space == Space::Local;
-                    let mut length = "0".to_owned();
-                    if self.has_checks || is_cleared {
-                        length = format!("length_{name}");
-                        lengths.push(Parameter::new(format!("ulong {length}"), &length));
+                    let mut add_number = |kind, prefix| {
+                        let name = format!("{prefix}_{name}");
+                        extras.push((kind, Parameter::new(format!("ulong {name}"), &name)));
+                        name
+                    };
+                    let is_cleared = kernel.cleared.contains(&memory.object);
+                    let length = match self.has_checks || is_cleared {
+                        true => add_number(ExtraParameter::Length(position), "length"),
+                        false => "0".to_owned(),
+                    };
+                    let mut start = name.clone();
+                    if memory.has_offset {
+                        let offset = add_number(ExtraParameter::Offset(position), "offset");
+                        start = format!("({name} + {offset})");
                     }
                     if is_cleared {
-                        local_arguments.push((name.clone(), length.clone()));
+                        let object = Cleared {
+                            start: format!("(local uchar *){name}"),
+                            bytes: length.clone(),
+                            align: memory.align,
+                        };
+                        cleared.push((memory.object, object));
                     }
-                    let parts = Parts::at_start(ty, &name, length, memory.object);
+                    let parts = Parts::at_start(ty, &start, length, memory.object);
                     let pointer_type = self.helpers.pointer_type(ty);
                     arguments.push(format!("({pointer_type}){}", parts.initializer()));
                     continue;
                 }
-                (Input::SamplerFlags(_) | Input::BufferWidth(_), ty) => {
-                    companions.push(Parameter::new(self.declare(ty, &name), &name));
+                (Input::SamplerFlags(position) | Input::BufferWidth(position), ty) => {
+                    let parameter = Parameter::new(self.declare(ty, &name), &name);
+                    extras.push((ExtraParameter::Extent(position), parameter));
                 }
                 (_, ty) => parameters.push(Parameter::new(self.declare(ty, &name), &name)),
             }
             arguments.push(name);
         }
-        parameters.extend(companions);
-        parameters.extend(lengths);
         if self.has_checks {
-            parameters.push(Parameter::new(
-                RECORD_PARAMETERS.to_owned(),
-                RECORD_ARGUMENTS,
-            ));
+            let records = Parameter::new("global ulong *records".to_owned(), "records");
+            extras.push((ExtraParameter::Records, records));
+            let index = Parameter::new("uint index".to_owned(), "index");
+            extras.push((ExtraParameter::RecordIndex, index));
         }
+        for (kind, parameter) in extras {
+            self.extra_parameters.push(kind);
+            parameters.push(parameter);
+        }
+        let variables = kernel.cleared.iter();
+        cleared.extend(variables.filter_map(|&id| Some((id, self.cleared_variable(id)?))));
+        cleared.sort_by_key(|&(id, _)| kernel.cleared.iter().position(|&it| it == id));
         Interface {
             parameters,
-            local_arguments,
+            cleared: cleared.into_iter().map(|(_, object)| object).collect(),
             call: format!(
                 "{}({})",
                 self.function_name(kernel.function),
                 arguments.join(", ")
             ),
         }
+    }
+
+    /// Describes an object for clearing it, unless it is an argument.
+    fn cleared_variable(&self, object: ObjectId) -> Option<Cleared> {
+        let ObjectKind::Variable(id) = self.module.objects[object].kind else {
+            return None;
+        };
+        let variable = &self.module.variables[id];
+        Some(Cleared {
+            start: format!("state.{}", self.variable_name(id)),
+            bytes: self.module.size_of(variable.ty).to_string(),
+            align: variable.align,
+        })
     }
 
     fn wrapper(&mut self, wrapper: &Wrapper) {

@@ -4,13 +4,14 @@
 //! nothing, so the passes with which a driver rebuilds a kernel's control flow have no reason to touch it. Only a program
 //! that prints is inlined whole.
 
-use super::entry::Interface;
+use super::entry::{Cleared, Interface};
 use super::{Emitter, INLINED, NOT_INLINED};
 use crate::analysis::{Base, base_of};
 use crate::ir::{
     ARRAY_PADDING, Block, ExpressionId, ExpressionKind, Filter, ObjectKind, PureCall,
     RECORD_ARGUMENTS, Statement, StatementKind, Storage, SubGroupSize, Type, VariableId, contains,
 };
+use clbind_model::checks::ExtraParameter;
 
 /// The work-item functions that `group_loops.cl` defines, each in a section of its name.
 const WORK_ITEM_FUNCTIONS: [&str; 15] = [
@@ -36,6 +37,7 @@ impl Emitter<'_> {
         self.group_function(interface);
         let mut parameters = interface.declarations();
         parameters.push("clbind_grid grid".to_owned());
+        self.extra_parameters.push(ExtraParameter::Grid);
         self.line(&format!(
             "\nkernel void {}({}) {{",
             self.module.entry.name,
@@ -93,18 +95,13 @@ impl Emitter<'_> {
         }
         self.line("    clbind_state state = {0};");
         self.line("    state.group = &group;");
-        let mut cleared = interface.local_arguments.clone();
         for id in local_variables {
             let name = self.variable_name(id);
             self.line(&format!("    state.{name} = {name};"));
-            cleared.push((
-                name,
-                format!("{}UL", self.module.size_of(self.module.variables[id].ty)),
-            ));
         }
-        for (name, bytes) in cleared {
+        for Cleared { start, bytes, .. } in &interface.cleared {
             let clear = self.helpers.define("clear", "clear", &[]);
-            self.line(&format!("    {clear}((local uchar *){name}, {bytes});"));
+            self.line(&format!("    {clear}({start}, {bytes});"));
         }
         self.line(&format!("    {};", interface.call));
         if self.has_checks {

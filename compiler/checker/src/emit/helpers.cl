@@ -93,6 +93,18 @@ constant sampler_t $NAME = CLK_NORMALIZED_COORDS_$NORMALIZED | CLK_ADDRESS_$ADDR
 // A type as an access needs it, which may alias other types or have a lower alignment.
 typedef $TYPE __attribute__(($ATTRIBUTES)) $NAME;
 
+// section: clear_share
+// Writes one work-item's share of the zeros that fill an object in local memory, which is aligned for the type.
+typedef $TYPE __attribute__((may_alias)) $NAME_unit;
+static void $NAME(local uchar *start, uint bytes) {
+    uint item = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+    uint items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    #pragma unroll 1
+    for (uint i = item; i < bytes / sizeof($TYPE); i += items) ((local $NAME_unit *)start)[i] = 0;
+    #pragma unroll 1
+    for (uint i = item; i < bytes % sizeof($TYPE); i += items) start[bytes - 1 - i] = 0;
+}
+
 // section: record_fault
 // Writes a work-item's fault to the launch's record, unless that has one already. The runtime reads this layout.
 $ATTRIBUTEstatic void $NAME(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {

@@ -18,6 +18,7 @@ mod types;
 use crate::ir::{
     BuiltinKind, FunctionId, LabelId, Module, StatementKind, Storage, VariableId, contains,
 };
+use clbind_model::checks::ExtraParameter;
 use clbind_model::{Location, Span};
 use clbind_syntax::without_trigraphs;
 use helpers::Helpers;
@@ -48,12 +49,14 @@ impl Text {
     }
 }
 
-pub fn emit(module: &Module) -> Text {
+/// Returns the program, and the parameters that its kernel has after those of the source's kernel.
+pub fn emit(module: &Module) -> (Text, Vec<ExtraParameter>) {
     let mut emitter = Emitter {
         module,
         has_checks: module.count_checks() > 0,
         inlined: functions_to_inline(module),
         helpers: Helpers::new(module.group_loops().is_some()),
+        extra_parameters: Vec::new(),
         code: String::new(),
         accesses: Vec::new(),
         indent: 0,
@@ -73,10 +76,11 @@ pub fn emit(module: &Module) -> Text {
         .accesses
         .iter()
         .map(|&(position, span)| (text.len() + position, span));
-    Text {
+    let text = Text {
         accesses: accesses.collect(),
         text: text + &emitter.code,
-    }
+    };
+    (text, emitter.extra_parameters)
 }
 
 /// Returns the functions of a CPU's program that lead to `printf`. PoCL 3.1 calls such a function wrongly, so it must be
@@ -104,6 +108,7 @@ struct Emitter<'a> {
     /// The functions that the compiler must inline.
     inlined: FxHashSet<FunctionId>,
     helpers: Helpers,
+    extra_parameters: Vec<ExtraParameter>,
     /// The text that follows the helpers.
     code: String,
     /// The position in `code` of each line that accesses memory, with that access's place in the source.

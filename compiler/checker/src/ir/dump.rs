@@ -34,6 +34,9 @@ impl fmt::Display for Module {
         if let Some(kernel) = self.checked_kernel() {
             let inputs = joined(kernel.inputs.iter().map(|&input| self.show_input(input)));
             writeln!(f, "kernel({inputs})")?;
+            for &object in &kernel.cleared {
+                writeln!(f, "    clear &{}", self.objects[object].name)?;
+            }
         }
         if self.isolates_checks() {
             writeln!(f, "checks are not inlined")?;
@@ -251,10 +254,11 @@ impl Module {
         match input {
             Input::Value(position) => format!("value {position}"),
             Input::Memory(memory) => format!(
-                "{}{}&{}",
+                "{}{}&{}{}",
                 word_if(memory.is_const, "const "),
                 word_if(memory.is_restrict, "restrict "),
-                self.objects[memory.object].name
+                self.objects[memory.object].name,
+                word_if(memory.has_offset, " + offset")
             ),
             Input::Image(object) => format!("image {}", self.objects[object].name),
             Input::SamplerFlags(position) => format!("flags of {position}"),

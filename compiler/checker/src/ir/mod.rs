@@ -169,6 +169,8 @@ pub struct CheckedKernel {
     pub required_sub_group_size: Option<u64>,
     /// Other attributes that may decide the size of sub-groups, as OpenCL C.
     pub vendor_attributes: Vec<String>,
+    /// The objects in local memory that a work-group fills with zeros before the function starts.
+    pub cleared: Vec<ObjectId>,
     /// Set once the function runs a whole work-group, and no longer one work-item.
     pub loops: Option<GroupLoops>,
 }
@@ -192,6 +194,8 @@ pub struct Memory {
     pub object: ObjectId,
     /// The alignment in bytes of the start of the memory.
     pub align: u64,
+    /// Set if the launch passes a whole buffer, and the offset at which the memory starts in it.
+    pub has_offset: bool,
     pub is_restrict: bool,
     pub is_const: bool,
 }
@@ -237,6 +241,15 @@ impl Module {
             EntryKind::Checked(kernel) => Some(kernel),
             EntryKind::Unchecked(_) => None,
         }
+    }
+
+    /// The arguments of a checked kernel's pointer parameters.
+    pub fn memory_arguments(&self) -> impl Iterator<Item = Memory> {
+        let inputs = self.checked_kernel().into_iter().flat_map(|it| &it.inputs);
+        inputs.filter_map(|input| match *input {
+            Input::Memory(memory) => Some(memory),
+            _ => None,
+        })
     }
 
     /// How the kernel runs its work-groups, if it does so by loops of its own.

@@ -216,8 +216,8 @@ impl Module {
         }
     }
 
-    /// Whether a pointer's type alone shows that its address is a multiple of `align`. A buffer is aligned for any type, and
-    /// a private variable for all the accesses that may reach it.
+    /// Whether a pointer's type alone shows that its address is a multiple of `align`. Global memory and private variables
+    /// are aligned for all the accesses that may reach them.
     pub fn is_aligned_by_type(&self, pointer: ExpressionId, align: u64) -> bool {
         let is_aligned = |ty: Pointer| ty.has_base_aligned_to(align) && ty.unit.size() >= align;
         align == 1 || self.type_of(pointer).pointer().is_some_and(is_aligned)

@@ -299,6 +299,11 @@ impl Statement {
         }
     }
 
+    /// Whether one of this statement's accesses may read memory. An atomic function reads what it writes.
+    pub fn reads_through(&self, access: &Access) -> bool {
+        !access.writes || self.is_builtin(BuiltinKind::Atomic)
+    }
+
     /// The accesses to memory that this statement makes itself, for changing them.
     pub fn accesses_mut(&mut self) -> Vec<&mut Access> {
         match &mut self.kind {

@@ -59,6 +59,7 @@ impl Lowerer<'_> {
                 Type::Pointer(to) => inputs.push(Input::Memory(Memory {
                     object: self.argument_object(position, declared, to),
                     align: self.argument_alignment(to),
+                    has_offset: false,
                     is_restrict: declared.ty.qualifiers.is_restrict,
                     is_const: false,
                 })),
@@ -82,6 +83,7 @@ impl Lowerer<'_> {
             required_sub_group_size: sizes_of_attribute(function, REQUIRED_SUB_GROUP_SIZE)?
                 .map(|[size]| size),
             vendor_attributes: vendor_attributes(function)?,
+            cleared: Vec::new(),
             loops: None,
         };
         let name = function

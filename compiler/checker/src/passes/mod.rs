@@ -3,10 +3,12 @@
 mod align_variables;
 mod barriers;
 mod bound_loops;
+mod clear_local_memory;
 mod drop_restrict;
 mod group_loops;
 mod isolate_checks;
 mod number_sites;
+mod offset_arguments;
 mod qualify_accesses;
 mod remove_proved_checks;
 mod type_pointers;
@@ -48,6 +50,10 @@ pub fn run(
     after("type_pointers", module)?;
     align_variables::run(module, &analyses.uses);
     after("align_variables", module)?;
+    offset_arguments::run(module, &analyses.uses);
+    after("offset_arguments", module)?;
+    clear_local_memory::run(module, &analyses.uses);
+    after("clear_local_memory", module)?;
     bound_loops::run(module, &analyses.bounds);
     after("bound_loops", module)?;
 
@@ -78,7 +84,7 @@ pub fn run(
 
     let kernel = module.checked_kernel().map(|kernel| kernel.function);
     let loops = kernel.zip(cpu);
-    qualify_accesses::run(module, analyses, loops.is_some());
+    qualify_accesses::run(module, analyses);
     after("qualify_accesses", module)?;
     // A CPU's loops over the work-items skip those that have returned, which is all that a plain barrier needs.
     let is_predicated = match divergence {

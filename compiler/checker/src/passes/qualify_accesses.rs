@@ -3,8 +3,8 @@
 //! - An object that may be accessed as several types is accessed with `may_alias`. A compiler would otherwise
 //!   assume that accesses of different types never meet.
 //! - Bytes that may have no value are read as `volatile`. A compiler could otherwise assume another value at each
-//!   use, and so let an index differ between its check and its access. Such bytes are local memory that nothing has
-//!   written, and the padding of an object that may be accessed as another type.
+//!   use, and so let an index differ between its check and its access. Such bytes are the padding of an object that
+//!   may be accessed as another type.
 //! - A built-in function whose pointer may be misaligned gets a private copy.
 //! - A buffer that is never written is passed as `const`.
 
@@ -16,11 +16,9 @@ use crate::ir::{
 use clbind_model::{Scalar, Space};
 use rustc_hash::FxHashSet;
 
-/// `clears_local_memory` says whether the emitted kernel fills its local memory with zeros before it starts.
-pub fn run(module: &mut Module, analyses: &Analyses, clears_local_memory: bool) {
+pub fn run(module: &mut Module, analyses: &Analyses) {
     let qualifier = Qualifier {
         analyses,
-        clears_local_memory,
         retyped: retyped_objects(module, analyses),
         has_padding: has_padded_type(module),
     };
@@ -91,7 +89,6 @@ fn pass_unwritten_buffers_as_const(module: &mut Module, analyses: &Analyses) {
 
 struct Qualifier<'a> {
     analyses: &'a Analyses,
-    clears_local_memory: bool,
     retyped: FxHashSet<ObjectId>,
     /// Whether the module has a type with padding, whose values could leave bytes without a value.
     has_padding: bool,
@@ -104,10 +101,7 @@ impl Qualifier<'_> {
     }
 
     fn may_lack_value(&self, module: &Module, pointer: ExpressionId) -> bool {
-        let set = self.analyses.points_to.of_expression(module, pointer);
-        !self.clears_local_memory
-            && set.may_be(|object| module.objects[object].space == Space::Local)
-            || self.has_padding && self.may_alias(module, pointer)
+        self.has_padding && self.may_alias(module, pointer)
     }
 
     fn qualify(&self, builder: &mut Builder<'_>, access: &mut Access) {

@@ -58,8 +58,8 @@ static void f0_gather(private clbind_state *state, clbind_global_float_pointer v
     }
 }
 
-kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
+kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong offset_v0_out, ulong length_v1_x, ulong offset_v1_x, ulong length_v2_indices, ulong offset_v2_indices, global ulong *records, uint index) {
     clbind_state state = {0};
-    f0_gather(&state, (clbind_global_float_pointer){((global float *)v0_out), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)v2_indices), length_v2_indices, 0UL, 3}, v3_n);
+    f0_gather(&state, (clbind_global_float_pointer){((global float *)(v0_out + offset_v0_out)), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)(v1_x + offset_v1_x)), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)(v2_indices + offset_v2_indices)), length_v2_indices, 0UL, 3}, v3_n);
     clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));
 }
