@@ -38,6 +38,9 @@ pub struct Checked {
     /// What a launch must prove in place of the checks that were left out. Only the lean variant, which leaves checks
     /// out, has this.
     pub proof: Option<Proof>,
+    /// The names of the objects in local memory that the kernel clears, in the order of the bits of
+    /// [`ExtraParameter::Uncleared`].
+    pub cleared: Vec<String>,
     /// What may happen to each of the kernel's parameters.
     pub uses: Vec<Use>,
     /// Whether the program has inline assembly, which is for NVIDIA's GPUs.
@@ -101,6 +104,7 @@ pub fn check_and_observe(
             origins: origins(&module),
             has_restrict: module.memory_arguments().any(|it| it.is_restrict),
             proof: findings.proof,
+            cleared: names_of_cleared(&module),
             has_assembly: has_assembly(&module),
             uses: analyses.uses.of_parameters(&module),
             private_bytes: analyses.private_bytes,
@@ -147,6 +151,16 @@ fn origins(module: &Module) -> Vec<Origin> {
         has_rows: object.has_rows,
     });
     origins.collect()
+}
+
+fn names_of_cleared(module: &Module) -> Vec<String> {
+    let cleared = module
+        .checked_kernel()
+        .into_iter()
+        .flat_map(|it| &it.cleared);
+    cleared
+        .map(|&id| module.objects[id].name.to_string())
+        .collect()
 }
 
 fn has_assembly(module: &Module) -> bool {

@@ -58,6 +58,9 @@ pub enum ExtraParameter {
     Length(usize),
     /// A `ulong` that says how many bytes into its buffer the memory starts.
     Offset(usize),
+    /// A `uint` with a bit for each object in local memory that the kernel clears. If an object's bit is set,
+    /// the launch has proved that each read of it follows a store, and it is left as it is.
+    Uncleared,
     /// The buffer of fault records.
     Records,
     /// A `uint` with the index of the record that the launch writes.

@@ -9,7 +9,7 @@ use super::{Built, KernelSignature};
 use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
 use clbind_checker::{Checked, Cpu, SubGroupSize, check, checked_options};
-use clbind_model::checks::{BUFFER_ALIGNMENT, Variant};
+use clbind_model::checks::{BUFFER_ALIGNMENT, ExtraParameter, Variant};
 use clbind_model::{Diagnostic, ErrorKind, Span, first_error_in};
 use clbind_syntax::tree::FunctionId;
 use clbind_syntax::{
@@ -345,6 +345,13 @@ impl CheckedBuild<'_> {
                 proof,
                 accesses: checked.accesses,
                 has_restrict: checked.has_restrict,
+                cleared: match checked
+                    .extra_parameters
+                    .contains(&ExtraParameter::Uncleared)
+                {
+                    true => checked.cleared,
+                    false => Vec::new(),
+                },
                 fallbacks: Fallbacks::of(self.variant),
             }
         });

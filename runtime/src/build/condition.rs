@@ -30,7 +30,19 @@ pub(crate) struct Condition {
     /// Whether the program with fewer checks keeps `restrict` on a parameter. If so, it may run only if no memory
     /// that it writes overlaps another argument.
     pub has_restrict: bool,
+    /// The names of the objects in local memory that a launch may prove to need no clearing.
+    pub(super) cleared: Vec<String>,
     pub(super) fallbacks: Fallbacks,
+}
+
+/// How a launch runs a checked kernel.
+#[derive(Clone, Copy)]
+pub(crate) enum Verdict {
+    /// The program is safe for the launch. The mask is its [`Uncleared`](clbind_model::checks::ExtraParameter::Uncleared)
+    /// argument.
+    Safe { uncleared: u32 },
+    /// This variant must run in place of the program.
+    Fallback(Variant),
 }
 
 /// The programs with more checks that serve the launches which fail a proof.
@@ -64,46 +76,59 @@ impl Fallbacks {
 /// kernel's faster program leaves out.
 #[derive(Default)]
 pub(crate) struct Verdicts {
-    /// The variant to run in place of this one, or `None` if the proof holds. The key is the numbers that the proof
-    /// depends on: a launch's lengths, integer arguments and grid.
-    by_numbers: FxHashMap<Box<[i128]>, Option<Variant>>,
+    /// The key is the numbers that the proof depends on: a launch's lengths, integer arguments and grid. The verdict is
+    /// `None` if the proof holds, but the local memory has not been looked at.
+    by_numbers: FxHashMap<Box<[i128]>, Option<Verdict>>,
     /// The last launch's key for `by_numbers`. The list is reused so that a repeated launch allocates nothing.
     numbers: Vec<i128>,
 }
 
 impl Condition {
-    /// Returns the variant that a launch must run in place of this one, unless it needs none of the checks that were left
-    /// out. `value` gives each of the launch's lengths, integer arguments and grid sizes that the proof asks for.
-    pub(crate) fn fallback(
+    /// Decides how a launch runs. `value` gives each of the launch's lengths, integer arguments and grid sizes that the proof
+    /// asks for.
+    ///
+    /// To prove that local memory needs no clearing takes longer than to clear it once. So that is tried only when the same
+    /// numbers come again.
+    pub(crate) fn verdict(
         &self,
         checks: &Checks,
         verdicts: &mut Verdicts,
         value: impl Fn(Known) -> i128,
-    ) -> Option<Variant> {
+    ) -> Verdict {
         let Verdicts {
             by_numbers,
             numbers,
         } = verdicts;
         numbers.clear();
         numbers.extend(self.proof.known().map(value));
-        if let Some(&verdict) = by_numbers.get(&numbers[..]) {
-            return verdict;
+        if let Some(verdict) = by_numbers.get_mut(&numbers[..]) {
+            return *verdict.get_or_insert_with(|| Verdict::Safe {
+                uncleared: self.uncleared(numbers),
+            });
         }
         if by_numbers.len() == MAX_VERDICTS {
             by_numbers.clear();
         }
         let classes = self.proof.unproved_classes(numbers);
-        let verdict = (classes != 0).then(|| self.fallbacks.with(classes));
+        let fallback = (classes != 0).then(|| self.fallbacks.with(classes));
+        let verdict = fallback.map(Verdict::Fallback);
         by_numbers.insert(numbers[..].into(), verdict);
         if DEBUG.proofs {
-            let explanation = self.explain(checks, numbers, verdict);
+            let explanation = self.explain(checks, numbers, fallback);
             let _ = writeln!(
                 std::io::stderr(),
                 "clbind: kernel `{}`: {explanation}",
                 checks.kernel
             );
         }
-        verdict
+        verdict.unwrap_or(Verdict::Safe { uncleared: 0 })
+    }
+
+    fn uncleared(&self, numbers: &[i128]) -> u32 {
+        match self.cleared.is_empty() {
+            true => 0,
+            false => self.proof.uncleared(numbers),
+        }
     }
 
     /// Says which accesses the device checks in a launch with these numbers, and why. A partial variant will list its own.
@@ -143,6 +168,16 @@ impl Condition {
         for (location, reason) in reasons {
             let place = location.map(|at| at.to_string()).unwrap_or_default();
             text += &format!("\n  {place}: {reason}.");
+        }
+        if fallback.is_none() {
+            let uncleared = self.uncleared(numbers);
+            for (bit, name) in (0..).zip(&self.cleared) {
+                if uncleared >> bit & 1 == 0 {
+                    text += &format!(
+                        "\n  `{name}` is cleared first, since a read of it may not follow a write and a barrier."
+                    );
+                }
+            }
         }
         text
     }

@@ -29,6 +29,8 @@ mod text;
 pub(crate) use cache::Programs;
 pub(crate) use checks::Checks;
 pub(crate) use compile::Built;
+#[cfg(feature = "checked")]
+pub(crate) use condition::Verdict;
 pub use instance::{Definition, EmbeddedSource, Instance};
 pub(crate) use kernel_cache::KernelCache;
 pub(crate) use kernel_object::{

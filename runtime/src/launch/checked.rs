@@ -3,9 +3,10 @@
 
 use super::argument::{Argument, Kind};
 use super::group_loops;
+use super::submit::Launch;
 use crate::Device;
 use crate::build::{Checks, KernelObject, KernelSignature};
-use crate::driver::{Memory, Range};
+use crate::driver::Memory;
 use crate::error::{Result, error};
 use crate::memory::{Binding, Region};
 use clbind_model::checks::{Channels, ExtraParameter};
@@ -65,9 +66,10 @@ impl KernelObject {
         device: &Device,
         checks: &Checks,
         arguments: &[Argument<'_>],
-        range: &Range,
+        launch: &Launch<'_>,
         record: Option<(&Memory, u32)>,
     ) -> Result<()> {
+        let range = launch.range;
         for (index, &parameter) in (arguments.len()..).zip(&checks.extra_parameters) {
             // SAFETY: each argument has the type that the checker documents for its parameter, and the caller
             // guarantees that no other thread uses the object.
@@ -77,6 +79,7 @@ impl KernelObject {
                     ExtraParameter::Extent(of) => set(Scalar::Uint, arguments[of].extent(0) as u64),
                     ExtraParameter::Length(of) => set(Scalar::Ulong, arguments[of].bytes(range)),
                     ExtraParameter::Offset(of) => set(Scalar::Ulong, arguments[of].offset()),
+                    ExtraParameter::Uncleared => set(Scalar::Uint, launch.uncleared.into()),
                     ExtraParameter::Records => self.set_memory(index, record.map(|it| it.0)),
                     ExtraParameter::RecordIndex => {
                         set(Scalar::Uint, record.map_or(0, |it| it.1.into()))

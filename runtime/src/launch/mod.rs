@@ -32,6 +32,7 @@ use formula::Scope;
 use std::io::Write;
 use std::panic::Location;
 use std::sync::{Arc, Mutex};
+use submit::Launch;
 
 /// Describes a generated launch function: which kernel it runs, and what its attributes ask for.
 pub struct Function {
@@ -197,6 +198,8 @@ pub(crate) unsafe fn launch_from(
         let mut locked = QueueLock::new(queue);
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
         let mut variant = function.is_checked.then_some(Variant::Lean);
+        #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
+        let mut uncleared = 0;
         let mut waits = false;
         let (object, range) = loop {
             let key = KernelCache::key_of_variant(own_key, variant);
@@ -216,12 +219,14 @@ pub(crate) unsafe fn launch_from(
                 checked::check_uses(checks, kernel, function.is_checked, arguments)?;
                 waits = DEBUG.bounds;
                 #[cfg(feature = "checked")]
-                if !range.global.contains(&0)
-                    && let Some(fallback) =
-                        verdict::fallback(queue.device(), object, checks, &range, arguments)
-                {
-                    variant = Some(fallback);
-                    continue;
+                if !range.global.contains(&0) {
+                    match verdict::decide(queue.device(), object, checks, &range, arguments) {
+                        crate::build::Verdict::Safe { uncleared: mask } => uncleared = mask,
+                        crate::build::Verdict::Fallback(fallback) => {
+                            variant = Some(fallback);
+                            continue;
+                        }
+                    }
                 }
             }
             break (object, range);
@@ -230,17 +235,22 @@ pub(crate) unsafe fn launch_from(
             return Ok(());
         }
         let arguments = &scope.arguments[..kernel.parameters.len()];
+        let launch = Launch {
+            range: &range,
+            uncleared,
+            caller,
+        };
         if submit::is_ready(&locked, object, arguments) {
             // SAFETY: the caller vouches for the kernel, the launch has passed its checks, `object` is this
             // queue's, and `is_ready` holds.
-            unsafe { submit::enqueue(&locked, object, &range, arguments, caller) }?;
+            unsafe { submit::enqueue(&locked, object, &launch, arguments) }?;
             drop(locked);
         } else {
             let object = Arc::clone(object);
             drop(locked);
             // SAFETY: the caller vouches for the kernel, the launch has passed its checks, and `object` is this
             // queue's.
-            unsafe { submit::prepare_and_enqueue(queue, &object, &range, arguments, caller) }?;
+            unsafe { submit::prepare_and_enqueue(queue, &object, &launch, arguments) }?;
         }
         if waits { queue.finish() } else { Ok(()) }
     };

@@ -10,6 +10,14 @@ use crate::queue::{CheckedLaunch, QueueLock};
 use crate::{Queue, Result};
 use std::panic::Location;
 
+/// What has been settled about a launch, apart from its kernel and its arguments.
+pub(super) struct Launch<'a> {
+    pub range: &'a Range,
+    /// A checked program's [`Uncleared`](clbind_model::checks::ExtraParameter::Uncleared) argument.
+    pub uncleared: u32,
+    pub caller: &'static Location<'static>,
+}
+
 /// Whether the launch can be enqueued under this lock: no argument needs a copy, or must first wait for another
 /// queue's work on its memory. As a side effect, each allocation notes this queue's use of it, for ordering later
 /// work.
@@ -47,32 +55,32 @@ fn needs_copy(object: &KernelObject, index: usize, argument: &Argument<'_>) -> b
 pub(super) unsafe fn enqueue(
     locked: &QueueLock<'_>,
     object: &KernelObject,
-    range: &Range,
+    launch: &Launch<'_>,
     arguments: &[Argument<'_>],
-    caller: &'static Location<'static>,
 ) -> Result<()> {
+    let &Launch { range, caller, .. } = launch;
     for (index, argument) in arguments.iter().enumerate() {
         // SAFETY: the argument suits the parameter, and the lock keeps other threads off `object`.
         unsafe { object.set(index, argument, range) }?;
     }
     // SAFETY: the caller guarantees that the launch is sound and that this queue has the right to use its memory. If
     // the grid is split, the parts have the same work-items as the whole, and the kernel cannot tell the difference.
-    let launch = |range: &Range| unsafe {
+    let run_part = |range: &Range| unsafe {
         locked.enqueue(Command::Launch(&object.handle, range, &object.name))
     };
-    let launch = || split::for_each_part(locked.queue.device(), object, range, launch);
-    let launch_checked = |checks, record: Option<(&Memory, u32)>| {
+    let run = || split::for_each_part(locked.queue.device(), object, range, run_part);
+    let run_checked = |checks, record: Option<(&Memory, u32)>| {
         let device = locked.queue.device();
         // SAFETY: the callers below pass the object's checks, with a record if they can fault. No argument needs a copy,
         // and the lock keeps other threads off `object`.
-        unsafe { object.set_extra_arguments(device, checks, arguments, range, record) }?;
-        launch()
+        unsafe { object.set_extra_arguments(device, checks, arguments, launch, record) }?;
+        run()
     };
     // The memory that the launch may write is marked as affected by its faults even after an error, since a part of
     // the launch may have been enqueued.
     let memory = arguments.iter().filter_map(Argument::claimed_bytes);
     let enqueued = match &object.checks {
-        None => launch(),
+        None => run(),
         Some(checks) if checks.has_sites() => {
             let launch = CheckedLaunch {
                 checks,
@@ -80,12 +88,12 @@ pub(super) unsafe fn enqueue(
                 caller,
             };
             let (mark, enqueued) = locked.record(launch, &|records, slot| {
-                launch_checked(checks, Some((records, slot)))
+                run_checked(checks, Some((records, slot)))
             })?;
             locked.mark_results(memory, Some(&mark));
             return enqueued;
         }
-        Some(checks) => launch_checked(checks, None),
+        Some(checks) => run_checked(checks, None),
     };
     locked.mark_results(memory, None);
     enqueued
@@ -100,9 +108,8 @@ pub(super) unsafe fn enqueue(
 pub(super) unsafe fn prepare_and_enqueue(
     queue: &Queue,
     object: &KernelObject,
-    range: &Range,
+    launch: &Launch<'_>,
     arguments: &[Argument<'_>],
-    caller: &'static Location<'static>,
 ) -> Result<()> {
     for (index, argument) in arguments.iter().enumerate() {
         if let Kind::Device { region, .. } = argument.0
@@ -143,7 +150,7 @@ pub(super) unsafe fn prepare_and_enqueue(
     let locked = queue.lock(replaced.iter().filter_map(Argument::claim))?;
     // SAFETY: the caller guarantees that the launch is sound, `queue.lock` has ordered it after other queues' work on
     // its memory, and each copy has its original's bytes.
-    unsafe { enqueue(&locked, object, range, &replaced, caller) }?;
+    unsafe { enqueue(&locked, object, launch, &replaced) }?;
     drop(locked);
 
     for (index, pair) in pairs().enumerate() {

@@ -3,23 +3,25 @@
 
 use super::argument::{Argument, Kind};
 use crate::Device;
-use crate::build::{Checks, KernelObject};
+use crate::build::{Checks, KernelObject, Verdict};
 use crate::driver::Range;
 use crate::lock::lock;
 use clbind_model::checks::{Known, Variant};
 
-/// Returns the variant that must run with these arguments in place of the checked program of `object`, if that may not. A
+/// Decides whether the checked program of `object` may run with these arguments, or another variant must. A
 /// program that leaves out some checks may run only if the launch's lengths, integer arguments and grid prove them needless.
 /// One that has all checks always may.
 #[inline(never)]
-pub(super) fn fallback(
+pub(super) fn decide(
     device: &Device,
     object: &KernelObject,
     checks: &Checks,
     range: &Range,
     arguments: &[Argument<'_>],
-) -> Option<Variant> {
-    let condition = checks.condition.as_ref()?;
+) -> Verdict {
+    let Some(condition) = &checks.condition else {
+        return Verdict::Safe { uncleared: 0 };
+    };
     let value = |known| {
         let number = match known {
             Known::Integer {
@@ -57,9 +59,9 @@ pub(super) fn fallback(
     // buffers, and gets a placeholder buffer instead.
     let has_placeholder = workarounds.refuses_null_buffers && has_empty_memory(arguments);
     if (0..3).any(is_far) || has_placeholder || condition.has_restrict && has_alias(arguments) {
-        return Some(Variant::Full);
+        return Verdict::Fallback(Variant::Full);
     }
-    condition.fallback(checks, &mut lock(&object.verdicts), value)
+    condition.verdict(checks, &mut lock(&object.verdicts), value)
 }
 
 #[cold]

@@ -94,7 +94,7 @@ impl Emitter<'_> {
         for name in self.declare_local_variables() {
             self.line(&format!("    state.{name} = (local uchar *)&{name};"));
         }
-        self.clear_together(&interface.cleared);
+        self.clear_together(&interface.cleared, kernel.may_skip_clearing);
         self.line(&format!("    {};", interface.call));
         if self.has_checks {
             self.record_fault();
@@ -102,23 +102,36 @@ impl Emitter<'_> {
         self.line("}");
     }
 
-    /// Emits the statements with which the work-items of a work-group share the clearing of its local memory.
-    fn clear_together(&mut self, objects: &[Cleared]) {
-        for Cleared {
-            start,
-            bytes,
-            align,
-        } in objects
-        {
-            let unit = match *align {
+    /// Emits the statements with which the work-items of a work-group share the clearing of its local memory. `may_skip`
+    /// says whether the kernel has the parameter `uncleared`.
+    fn clear_together(&mut self, objects: &[Cleared], may_skip: bool) {
+        let count = objects.len();
+        if count == 0 {
+            return;
+        }
+        if may_skip {
+            self.line(&format!(
+                "    if (uncleared != {}u) {{",
+                (1u32 << count) - 1
+            ));
+            self.indent += 1;
+        }
+        for (bit, object) in objects.iter().enumerate() {
+            let unit = match object.align {
                 ..4 => Numeric::BYTE,
                 align => Numeric::UINT.with_lanes((align.min(16) / 4) as u8),
             };
             let clear = self.helpers.for_integers("clear_share", "clear", unit, &[]);
-            self.line(&format!("    {clear}({start}, {bytes});"));
+            let call = format!("{clear}({}, {});", object.start, object.bytes);
+            self.line(&match may_skip && count > 1 {
+                true => format!("    if (!(uncleared >> {bit} & 1)) {call}"),
+                false => format!("    {call}"),
+            });
         }
-        if !objects.is_empty() {
-            self.line("    barrier(CLK_LOCAL_MEM_FENCE);");
+        self.line("    barrier(CLK_LOCAL_MEM_FENCE);");
+        if may_skip {
+            self.indent -= 1;
+            self.line("    }");
         }
     }
 
@@ -181,6 +194,10 @@ impl Emitter<'_> {
                 (_, ty) => parameters.push(Parameter::new(self.declare(ty, &name), &name)),
             }
             arguments.push(name);
+        }
+        if kernel.may_skip_clearing {
+            let uncleared = Parameter::new("uint uncleared".to_owned(), "uncleared");
+            extras.push((ExtraParameter::Uncleared, uncleared));
         }
         if self.has_checks {
             let records = Parameter::new("global ulong *records".to_owned(), "records");

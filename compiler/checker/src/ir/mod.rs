@@ -171,6 +171,8 @@ pub struct CheckedKernel {
     pub vendor_attributes: Vec<String>,
     /// The objects in local memory that a work-group fills with zeros before the function starts.
     pub cleared: Vec<ObjectId>,
+    /// Whether a launch may prove that some of those objects need no clearing.
+    pub may_skip_clearing: bool,
     /// Set once the function runs a whole work-group, and no longer one work-item.
     pub loops: Option<GroupLoops>,
 }

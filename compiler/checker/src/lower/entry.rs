@@ -84,6 +84,7 @@ impl Lowerer<'_> {
                 .map(|[size]| size),
             vendor_attributes: vendor_attributes(function)?,
             cleared: Vec::new(),
+            may_skip_clearing: false,
             loops: None,
         };
         let name = function

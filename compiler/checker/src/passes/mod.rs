@@ -69,6 +69,11 @@ pub fn run(
             divergence = Divergence::None;
         }
         remove_proved_checks::run(module, &plan.spared);
+        // A barrier that some work-items miss says nothing of their stores.
+        if let Some(kernel) = module.checked_kernel_mut() {
+            kernel.may_skip_clearing =
+                plan.proof.knows_local_accesses() && divergence == Divergence::None;
+        }
         after("remove_proved_checks", module)?;
         // A CPU overlaps the loads of several iterations by itself.
         if cpu.is_none() {

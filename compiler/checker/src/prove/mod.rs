@@ -11,6 +11,7 @@ mod facts;
 mod interval;
 mod iterations;
 mod linear;
+mod local_memory;
 mod plan;
 mod proof;
 mod uniform;

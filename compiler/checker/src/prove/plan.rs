@@ -33,7 +33,12 @@ const PUT_BACK: &str =
 
 /// `kept` has a bit for each [class](Claim::class) of safeguards that must stay.
 pub fn plan(claims: Claims, kept: u64) -> Plan {
-    let Claims { terms, list, known } = claims;
+    let Claims {
+        terms,
+        list,
+        known,
+        mut local,
+    } = claims;
     let numbers = Vec::from_iter(known.iter().copied().map(made_up_number));
     let mut planner = Planner {
         terms: &terms,
@@ -65,13 +70,19 @@ pub fn plan(claims: Claims, kept: u64) -> Plan {
     let Planner {
         reasons, accepted, ..
     } = planner;
-    let spared = accepted.iter().map(|it| it.claim.precaution).collect();
+    let spared = FxHashSet::from_iter(accepted.iter().map(|it| it.claim.precaution));
+    for store in &mut local.stores {
+        let mut loops = store.loops_left_after_fault.iter();
+        if loops.any(|&label| !spared.contains(&Precaution::Bound(label))) {
+            store.access.objects.clear();
+        }
+    }
     let open = accepted.into_iter().filter(|it| !it.holds_for_any_launch);
     let open = open.map(|it| it.claim).collect();
     Plan {
         spared,
         reasons,
-        proof: Proof::new(terms, open, &known),
+        proof: Proof::new(terms, open, local, &known),
     }
 }
 

@@ -3,8 +3,9 @@
 use super::Judge;
 use super::facts::Mode;
 use super::interval::Interval;
+use super::local_memory::written_before_read;
 use super::plan::reached_from;
-use crate::symbolic::{Claim, Goal, Precaution, Term, TermId, Terms, Topic};
+use crate::symbolic::{Claim, Goal, LocalAccesses, Precaution, Term, TermId, Terms, Topic};
 use clbind_model::checks::Known;
 use clbind_model::{Span, counted};
 use rustc_hash::FxHashSet;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashSet;
 pub struct Proof {
     terms: Terms,
     claims: Vec<Claim>,
+    local: LocalAccesses,
     /// How many of a launch's arguments, lengths and grid sizes the terms name.
     known_count: usize,
     /// The arguments, lengths and grid sizes that the proof depends on, each with its position among all that the terms
@@ -24,7 +26,12 @@ pub struct Proof {
 
 impl Proof {
     /// `known` lists the launch's numbers that `terms` name.
-    pub(super) fn new(terms: Terms, mut claims: Vec<Claim>, known: &[Known]) -> Self {
+    pub(super) fn new(
+        terms: Terms,
+        mut claims: Vec<Claim>,
+        local: LocalAccesses,
+        known: &[Known],
+    ) -> Self {
         // Sorting brings claims with the same path condition together, so that the prover assumes it only once.
         claims.sort_by_key(|claim| claim.guard);
         // Duplicate claims are dropped, except those of checks, since a failure is reported at each check's own place
@@ -37,6 +44,7 @@ impl Proof {
 
         let operands = claims.iter().flat_map(|claim| claim.goal.operands(&terms));
         let roots = operands.chain(claims.iter().map(|claim| claim.guard));
+        let roots = roots.chain(local.operands(&terms));
         let is_used = reached_from(&terms, roots.collect(), Terms::for_each_operand);
         let needed = terms.ids().filter_map(|id| match terms[id] {
             Term::Known(position, _) if is_used[id.index()] => Some((position, known[position])),
@@ -47,6 +55,7 @@ impl Proof {
             known_count: known.len(),
             terms,
             claims,
+            local,
         }
     }
 
@@ -61,13 +70,33 @@ impl Proof {
         self.claims.iter().map(|claim| claim.span)
     }
 
-    /// Runs `work` with a prover for one launch. `numbers` has the launch's value for each item of [`Self::known`].
-    fn with_judge<T>(&self, numbers: &[i128], work: impl FnOnce(Judge<'_>) -> T) -> T {
+    /// Returns the values that the terms count as known. `numbers` has the launch's value for each item of [`Self::known`].
+    fn all_known(&self, numbers: &[i128]) -> Vec<i128> {
         let mut all = vec![0; self.known_count];
         for (&(position, _), &number) in self.needed.iter().zip(numbers) {
             all[position] = number;
         }
-        work(Judge::new(&self.terms, &all, Mode::Exact))
+        all
+    }
+
+    /// Runs `work` with a prover for one launch. `numbers` has the launch's value for each item of [`Self::known`].
+    fn with_judge<T>(&self, numbers: &[i128], work: impl FnOnce(Judge<'_>) -> T) -> T {
+        work(Judge::new(
+            &self.terms,
+            &self.all_known(numbers),
+            Mode::Exact,
+        ))
+    }
+
+    /// Whether [`Self::uncleared`] can be other than 0.
+    pub(crate) fn knows_local_accesses(&self) -> bool {
+        (1..u32::BITS as usize).contains(&self.local.cleared.len())
+    }
+
+    /// The value for [`ExtraParameter::Uncleared`](clbind_model::checks::ExtraParameter::Uncleared), in a launch for which
+    /// the proof holds. `numbers` has the launch's value for each item of [`Self::known`].
+    pub fn uncleared(&self, numbers: &[i128]) -> u32 {
+        written_before_read(&self.terms, &self.all_known(numbers), &self.local)
     }
 
     /// The classes of the safeguards that were left out, but that a launch needs. It is 0 if the launch is safe without

@@ -32,7 +32,7 @@ impl Executor<'_> {
                 }
                 let bytes = self.terms.constant(bytes.into());
                 let most = self.make(Term::Subtract(pointer.length, bytes));
-                self.checked_pointer = Some((id, pointer));
+                self.checked_pointers.insert(check.id, (id, pointer));
                 (Topic::Memory, vec![Goal::Inside { offset, most }])
             }
             Condition::HasWorkItem { id, count } => {

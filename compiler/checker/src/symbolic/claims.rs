@@ -1,5 +1,6 @@
 //! Claims: the properties that must be proved for a check, or another safeguard in the emitted program, to be left out.
 
+use super::LocalAccesses;
 use super::terms::{TermId, Terms};
 use crate::ir::{CheckId, ExpressionId, Group, LabelId, ObjectId};
 use clbind_model::Span;
@@ -87,6 +88,7 @@ pub struct Claims {
     /// The launch's arguments, lengths and grid sizes that the terms name, in the order in which
     /// [`Term::Known`](super::Term::Known) counts them.
     pub known: Vec<Known>,
+    pub local: LocalAccesses,
 }
 
 impl Claim {

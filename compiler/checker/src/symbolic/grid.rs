@@ -76,6 +76,15 @@ impl Executor<'_> {
         id
     }
 
+    /// Each local id that the kernel has asked for, with the least local size in its dimension.
+    pub(super) fn local_ids(&mut self) -> Vec<(TermId, TermId)> {
+        let with_size = |dimension| {
+            let id = *self.grid.quantities.get(&(Quantity::LocalId, dimension))?;
+            Some((id, self.size(Known::LeastLocalSize(dimension))))
+        };
+        (0..3).filter_map(with_size).collect()
+    }
+
     /// The condition that relates each global id to the other ids, where the kernel uses both kinds, or where
     /// tests must be proved uniform.
     pub(super) fn relations_of_ids(&mut self) -> TermId {

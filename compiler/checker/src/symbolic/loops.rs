@@ -45,7 +45,9 @@ impl Executor<'_> {
             self.terms.mark_as_uniform(iterations, group);
         }
 
+        self.local.enter_loop(repeated);
         self.block(&repeated.body);
+        self.local.leave_loop(repeated);
         // The claims inside a loop rest on what its whole body does.
         if self.has_given_up() {
             return None;

@@ -83,8 +83,8 @@ impl Memory {
 impl Executor<'_> {
     /// The terms of what a load gives, if anything is known of that. `guards` are the load's checks.
     pub(super) fn load(&mut self, access: &Access, guards: &[CheckId]) -> Option<Value> {
-        let checked = self.checked_pointer.filter(|it| it.0 == access.pointer);
-        let (_, pointer) = checked.filter(|_| guards.len() == 1 && !access.is_volatile)?;
+        let checked = self.checked_pointer(access, guards);
+        let pointer = checked.filter(|_| guards.len() == 1 && !access.is_volatile)?;
         let object = *self.memory.objects.get(&self.terms.resolve(pointer.base))?;
         let ObjectKind::Variable(variable) = self.module.objects[object].kind else {
             return None;

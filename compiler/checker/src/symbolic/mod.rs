@@ -9,6 +9,7 @@ mod check;
 mod claims;
 mod expression;
 mod grid;
+mod local_memory;
 mod loops;
 mod memory;
 mod operator;
@@ -21,10 +22,11 @@ mod unfollowed;
 mod values;
 
 pub use claims::{Claim, Claims, Goal, Precaution, Topic};
+pub use local_memory::{LocalAccess, LocalAccesses, LocalRead};
 pub use terms::{Carried, GlobalId, Loop, ONE, Term, TermId, Terms, ZERO};
 
 use crate::analysis::{Analyses, LastUses};
-use crate::ir::{ExpressionId, LabelId, Module, ObjectId, RecordId, SubGroupSize};
+use crate::ir::{CheckId, ExpressionId, LabelId, Module, ObjectId, RecordId, SubGroupSize};
 use clbind_model::checks::Known;
 use clbind_model::{Scalar, Span};
 use rustc_hash::FxHashMap;
@@ -52,6 +54,8 @@ struct Executor<'a> {
     exits: FxHashMap<LabelId, Vec<State>>,
     /// The paths that have returned from the present call, each as its path condition and its result.
     returns: Vec<(TermId, Value)>,
+    /// The least [`State::fenced_stores`] of those paths.
+    fenced_stores_at_returns: usize,
     /// How many paths are waiting in `exits` and `returns`.
     waiting_paths: usize,
     /// The position in [`Terms::loops`] of the innermost loop around the present statement.
@@ -66,9 +70,10 @@ struct Executor<'a> {
     sub_group_size: Option<SubGroupSize>,
     /// The states of the calls that lead to the present one.
     callers: Vec<State>,
-    /// The pointer of the latest check of bounds, which the next access uses, with its terms.
-    checked_pointer: Option<(ExpressionId, pointer::Pointer)>,
+    /// The pointer of each check of bounds, with the terms that it had when the check last ran.
+    checked_pointers: FxHashMap<CheckId, (ExpressionId, pointer::Pointer)>,
     memory: memory::Memory,
+    local: local_memory::LocalMemory,
     unfollowed: unfollowed::Unfollowed,
     steps: usize,
     depth: usize,
@@ -96,6 +101,7 @@ pub fn claims(
         state: State::under(at_start),
         exits: FxHashMap::default(),
         returns: Vec::new(),
+        fenced_stores_at_returns: usize::MAX,
         waiting_paths: 0,
         innermost_loop: None,
         layouts: FxHashMap::default(),
@@ -108,7 +114,8 @@ pub fn claims(
                 .map_or(own, SubGroupSize::Fixed)
         }),
         callers: Vec::new(),
-        checked_pointer: None,
+        checked_pointers: FxHashMap::default(),
+        local: local_memory::LocalMemory::default(),
         memory: memory::Memory::of(module, analyses),
         unfollowed: unfollowed::Unfollowed::default(),
         steps: 0,
@@ -118,8 +125,13 @@ pub fn claims(
     let pairs = kernel.inputs.iter().zip(parameters);
     let arguments = pairs.map(|(&input, &id)| executor.input(input, module.variables[id].ty));
     let arguments = arguments.collect();
+    // A CPU clears a work-group's memory in next to no time.
+    if sub_group_size.is_none() {
+        executor.watch_local_memory(&kernel.cleared);
+    }
     executor.call(kernel.function, arguments);
     executor.complete_arrays();
+    let local = executor.finish_local_accesses(at_start);
     executor.drop_unfollowed_claims();
     let relations = executor.relations_of_ids();
     executor.terms.replace(at_start, Term::Same(relations));
@@ -127,6 +139,7 @@ pub fn claims(
         terms: executor.terms,
         list: executor.claims,
         known: executor.known,
+        local: local.unwrap_or_default(),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::values::Value;
 use super::{Executor, ONE, Outcome, Precaution, Term, TermId, Topic, ZERO};
-use crate::ir::{ExpressionId, Memory, ObjectId, ObjectKind, Offset};
+use crate::ir::{Access, CheckId, ExpressionId, Memory, ObjectId, ObjectKind, Offset};
 use clbind_model::checks::{FAR_OFFSET, Known};
 use clbind_model::{Scalar, Space};
 
@@ -37,6 +37,13 @@ impl Executor<'_> {
             align,
             index,
         })
+    }
+
+    /// The terms of an access's pointer, as one of its `guards` has found them.
+    pub(super) fn checked_pointer(&self, access: &Access, guards: &[CheckId]) -> Option<Pointer> {
+        let mut checked = guards.iter().filter_map(|it| self.checked_pointers.get(it));
+        let &(_, pointer) = checked.find(|(id, _)| *id == access.pointer)?;
+        Some(pointer)
     }
 
     /// How many bytes the pointer `id`, whose terms are `pointer`, is past the start of its object.

@@ -13,13 +13,18 @@ pub(super) struct State {
     pub guard: TermId,
     /// The values of the variables that are tracked and that a later statement still mentions.
     pub variables: Rc<BTreeMap<VariableId, Value>>,
+    /// How many stores of local memory had been noted when the paths last passed a barrier that fences it.
+    pub fenced_stores: usize,
 }
 
 impl State {
     /// A state that has no variables yet.
     pub(super) fn under(guard: TermId) -> Self {
-        let variables = Rc::default();
-        Self { guard, variables }
+        Self {
+            guard,
+            variables: Rc::default(),
+            fenced_stores: 0,
+        }
     }
 }
 
@@ -31,7 +36,7 @@ impl Executor<'_> {
         self.state.guard = self.make(Term::And(guard, condition));
         State {
             guard: self.make(Term::And(guard, negation)),
-            variables: self.state.variables.clone(),
+            ..self.state.clone()
         }
     }
 
@@ -63,6 +68,7 @@ impl Executor<'_> {
         let mut any = first.guard;
         for other in others {
             any = self.make(Term::Or(any, other.guard));
+            self.state.fenced_stores = self.state.fenced_stores.min(other.fenced_stores);
         }
         self.state.guard = self.make(Term::And(common, any));
         if others

@@ -14,17 +14,25 @@ impl Executor<'_> {
     /// Executes a function's body, and returns its result.
     pub(super) fn call(&mut self, id: FunctionId, arguments: Vec<Value>) -> Value {
         let function = &self.module.functions[id];
-        let callee = State::under(self.state.guard);
+        let callee = State {
+            fenced_stores: self.state.fenced_stores,
+            ..State::under(self.state.guard)
+        };
         self.callers.push(replace(&mut self.state, callee));
         let callers_returns = take(&mut self.returns);
+        let callers_fenced_stores = replace(&mut self.fenced_stores_at_returns, usize::MAX);
         for (&parameter, value) in function.parameters.iter().zip(arguments) {
             self.set(parameter, value);
         }
         self.block(&function.body);
         let returns = replace(&mut self.returns, callers_returns);
         self.waiting_paths -= returns.len();
+        let at_returns = replace(&mut self.fenced_stores_at_returns, callers_fenced_stores);
         if let Some(caller) = self.callers.pop() {
-            self.state = caller;
+            self.state = State {
+                fenced_stores: at_returns.min(self.state.fenced_stores),
+                ..caller
+            };
         }
         self.choose(function.result, &returns)
     }
@@ -47,6 +55,7 @@ impl Executor<'_> {
     /// Executes one statement. The pointer of a memory access is not executed here, since the check before the access
     /// has just executed the same expression.
     fn statement(&mut self, statement: &Statement) -> Outcome {
+        self.note_local_accesses(statement);
         match &statement.kind {
             StatementKind::Declare { variable, value } => {
                 let value = self.initial_value(*variable, *value)?;
@@ -112,8 +121,12 @@ impl Executor<'_> {
             }
             StatementKind::Return(value) => {
                 let value = value.map_or(Some(Value::new()), |value| self.value(value))?;
-                let guard = self.leave().guard;
-                self.returns.push((guard, value));
+                let state = self.leave();
+                self.returns.push((state.guard, value));
+                if state.guard != ZERO {
+                    let least = &mut self.fenced_stores_at_returns;
+                    *least = state.fenced_stores.min(*least);
+                }
                 self.waiting_paths += 1;
             }
         }
@@ -249,7 +262,7 @@ impl Executor<'_> {
         let entry = self.leave();
         let entering_if = |this: &mut Self, condition| State {
             guard: this.make(Term::And(entry.guard, condition)),
-            variables: entry.variables.clone(),
+            ..entry.clone()
         };
         for (case, mut condition) in cases.iter().zip(conditions) {
             if case.is_default {
