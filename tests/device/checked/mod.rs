@@ -9,6 +9,8 @@ mod fault_tasks;
 mod forms;
 mod hidden_errors;
 mod holes;
+mod local_memory;
+mod loops;
 mod mistakes;
 mod proofs;
 mod reports;

@@ -69,6 +69,7 @@ pub fn base_of(module: &Module, mut id: ExpressionId) -> Base {
             | ExpressionKind::Call(_)
             | ExpressionKind::Difference(..)
             | ExpressionKind::Address(_)
+            | ExpressionKind::Part(..)
             | ExpressionKind::Pack(_) => return Base::Unknown,
         }
     }

@@ -3,7 +3,7 @@
 
 use super::Calls;
 use crate::ir::{
-    Bound, ExpressionId, ExpressionKind, LabelId, Loop, Module, Statement, StatementKind, Unary,
+    Bound, ExpressionId, ExpressionKind, LabelId, Loop, Module, Statement, StatementKind,
     VariableId, walk,
 };
 use clbind_model::Number;
@@ -40,8 +40,9 @@ pub fn bounds(module: &Module, calls: &Calls) -> Bounds {
 /// goes back to the start has run all of those.
 fn ends(module: &Module, repeated: &Loop) -> bool {
     repeated.body.iter().any(|statement| {
-        is_exit(statement, repeated.label)
-            || condition_to_go_on(module, statement, repeated.label)
+        statement.is_exit(repeated.label)
+            || statement
+                .condition_to_go_on(module, repeated.label)
                 .is_some_and(|condition| counts_to_limit(module, repeated, condition) == Some(true))
     })
 }
@@ -53,7 +54,10 @@ pub fn trip_count(
     repeated: &Loop,
     initial_value: impl Fn(VariableId) -> Option<i128>,
 ) -> Option<u64> {
-    let condition = condition_to_go_on(module, repeated.body.first()?, repeated.label)?;
+    let condition = repeated
+        .body
+        .first()?
+        .condition_to_go_on(module, repeated.label)?;
     let (comparison, counter, limit) = operator_on_variable(module, condition)?;
     let (_, step) = only_step(module, repeated, counter)?;
     counts_to_limit(module, repeated, condition).filter(|&counts| counts)?;
@@ -63,28 +67,6 @@ pub fn trip_count(
     let is_inclusive = matches!(comparison, Binary::AtMost | Binary::AtLeast);
     let count = (distance + u128::from(is_inclusive)).div_ceil(step.unsigned_abs());
     count.try_into().ok()
-}
-
-fn is_exit(statement: &Statement, label: LabelId) -> bool {
-    matches!(statement.kind, StatementKind::Exit(target) if target == label)
-}
-
-/// The condition of a statement of the form `if (!condition) exit label`.
-fn condition_to_go_on(
-    module: &Module,
-    statement: &Statement,
-    label: LabelId,
-) -> Option<ExpressionId> {
-    let StatementKind::If { arms, .. } = &statement.kind else {
-        return None;
-    };
-    let arm = arms
-        .first()
-        .filter(|arm| matches!(&arm.body[..], [only] if is_exit(only, label)))?;
-    match module.expressions[arm.test].kind {
-        ExpressionKind::Unary(Unary::Not, condition) => Some(condition),
-        _ => None,
-    }
 }
 
 fn counts_to_limit(module: &Module, repeated: &Loop, condition: ExpressionId) -> Option<bool> {

@@ -28,6 +28,7 @@ impl Emitter<'_> {
                     parts.origin
                 )
             }
+            Condition::Holds(test) => self.expression(test),
             Condition::HasLane { lane, count } => {
                 let lane = self.converted(lane, Numeric::ULONG);
                 let expect = self.helpers.expect();

@@ -1,7 +1,7 @@
 //! Expressions. Each is emitted with exactly its type, and with nothing that C leaves undefined.
 
 use super::Emitter;
-use crate::ir::{ExpressionId, ExpressionKind, Numeric, PureCall, Type, Unary};
+use crate::ir::{ExpressionId, ExpressionKind, Numeric, PointerPart, PureCall, Type, Unary};
 use clbind_model::{Number, Scalar};
 use clbind_syntax::{Binary, without_trigraphs};
 
@@ -218,6 +218,12 @@ impl Emitter<'_> {
                 Code::compound(format!("(long)({first} - {})", self.parts(right).address()))
             }
             ExpressionKind::Address(pointer) => Code::primary(self.parts(pointer).address()),
+            ExpressionKind::Part(PointerPart::Index, pointer) => {
+                Code::compound(self.parts(pointer).index().to_owned())
+            }
+            ExpressionKind::Part(PointerPart::Length, pointer) => {
+                Code::compound(format!("(ulong){}", self.parts(pointer).length))
+            }
             ExpressionKind::Pack(pointer) => {
                 let parts = self.parts(pointer);
                 let pack = self.helpers.pack();

@@ -93,6 +93,15 @@ constant sampler_t $NAME = CLK_NORMALIZED_COORDS_$NORMALIZED | CLK_ADDRESS_$ADDR
 // A type as an access needs it, which may alias other types or have a lower alignment.
 typedef $TYPE __attribute__(($ATTRIBUTES)) $NAME;
 
+// section: side_effect
+// A statement that a compiler must keep. On a GPU, a `volatile` variable would need scratch memory. The conditional names
+// NVIDIA's, AMD's and Intel's compilers for GPUs, which all take empty assembly.
+#if defined(__NV_CL_C_VERSION) || defined(__AMDGCN__) || defined(cl_intel_driver_diagnostics)
+#define $NAME() __asm__ volatile("")
+#else
+#define $NAME() do { volatile uchar effect; effect = 0; } while (0)
+#endif
+
 // section: clear_share
 // Writes one work-item's share of the zeros that fill an object in local memory, which is aligned for the type.
 typedef $TYPE __attribute__((may_alias)) $NAME_unit;

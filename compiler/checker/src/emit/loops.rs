@@ -61,7 +61,8 @@ impl Emitter<'_> {
             }
         };
         if repeated.bound != Bound::None {
-            self.line("    side_effect = 0;");
+            let side_effect = self.helpers.define("side_effect", "side_effect", &[]);
+            self.line(&format!("    {side_effect}();"));
         }
         if repeated.bound == Bound::ExitAfterFault {
             self.line("    if (state->site != 0) break;");

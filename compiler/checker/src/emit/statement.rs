@@ -3,8 +3,8 @@
 use super::expression::integer;
 use super::{Emitter, INLINED, NOT_INLINED};
 use crate::ir::{
-    Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, ExpressionId, Function,
-    FunctionId, LabelId, Statement, StatementKind, Type, contains, walk,
+    Argument, Arm, Block, BuiltinCall, BuiltinKind, Case, ExpressionId, Function, FunctionId,
+    LabelId, Statement, StatementKind, Type, contains,
 };
 
 /// Whether a function has a check, or calls a function, which may have one.
@@ -50,14 +50,6 @@ impl Emitter<'_> {
             self.function_name(id),
             parameters.join(", ")
         ));
-        let mut has_bound = false;
-        walk(&function.body, &mut |statement| {
-            has_bound |=
-                matches!(&statement.kind, StatementKind::Loop(it) if it.bound != Bound::None);
-        });
-        if has_bound {
-            self.line("    volatile uchar side_effect;");
-        }
         if module.roots() == [id] {
             self.declare_work_item_arrays();
         }

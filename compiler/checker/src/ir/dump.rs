@@ -175,9 +175,10 @@ impl Module {
                 };
                 let pragma = repeated.pragma.as_ref().map(|text| format!(", {text}"));
                 format!(
-                    "l{}: loop{bound}{}{}",
+                    "l{}: loop{bound}{}{}{}",
                     repeated.label,
                     word_if(repeated.is_sequential, ", sequential"),
+                    word_if(repeated.is_cold, ", cold"),
                     pragma.unwrap_or_default()
                 )
             }
@@ -217,6 +218,7 @@ impl Module {
             Condition::InStep { name, lapse } => {
                 format!("in step at {name} unless {}", self.show(*lapse))
             }
+            Condition::Holds(test) => self.show(*test),
             Condition::HasLane { lane, count } => format!("lane {} of {count}", self.show(*lane)),
             Condition::HasQuotient { division, chosen } => {
                 format!(
@@ -371,6 +373,12 @@ impl Module {
                 format!("difference({})", self.show_list(&[*left, *right]))
             }
             ExpressionKind::Address(pointer) => format!("address({})", self.show(*pointer)),
+            ExpressionKind::Part(super::PointerPart::Index, pointer) => {
+                format!("index({})", self.show(*pointer))
+            }
+            ExpressionKind::Part(super::PointerPart::Length, pointer) => {
+                format!("length({})", self.show(*pointer))
+            }
             ExpressionKind::Pack(pointer) => format!("pack({})", self.show(*pointer)),
         }
     }

@@ -17,7 +17,7 @@ pub struct Expression {
     pub height: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum ExpressionKind {
     /// A constant of a scalar integer type, which can hold it.
     Integer(i128),
@@ -77,6 +77,15 @@ pub enum ExpressionKind {
     /// A pointer as the `ulong` that memory holds for it. The low [`PACKED_OFFSET_BITS`] are its offset in bytes, with a
     /// sign, which saturates. The others are a number for its object, which is 0 only for the null pointer.
     Pack(ExpressionId),
+    /// A part of a pointer, as a `ulong`.
+    Part(PointerPart, ExpressionId),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PointerPart {
+    Index,
+    /// The length of the pointer's object in bytes.
+    Length,
 }
 
 /// The flag of [`ExpressionKind::Fences`] for local memory.
@@ -96,7 +105,7 @@ pub enum Unary {
     Complement,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct PureCall {
     pub name: Box<str>,
     pub arguments: Box<[ExpressionId]>,
@@ -108,7 +117,7 @@ pub struct PureCall {
 ///
 /// A product beyond [`FAR_OFFSET`](clbind_model::checks::FAR_OFFSET) counts as that constant, so that
 /// a huge count cannot wrap around and land inside the object.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Offset {
     pub pointer: ExpressionId,
     /// An integer of any scalar type.
@@ -170,7 +179,8 @@ impl ExpressionKind {
             | Self::Retype(operand)
             | Self::ChangeSpace(operand)
             | Self::Address(operand)
-            | Self::Pack(operand) => vec![operand],
+            | Self::Pack(operand)
+            | Self::Part(_, operand) => vec![operand],
             Self::Binary { left, right, .. } | Self::Difference(left, right) => vec![left, right],
             Self::Offset(offset) => vec![&mut offset.pointer, &mut offset.count],
             Self::Select {
@@ -201,7 +211,8 @@ impl ExpressionKind {
             | Self::Retype(operand)
             | Self::ChangeSpace(operand)
             | Self::Address(operand)
-            | Self::Pack(operand) => visit(operand),
+            | Self::Pack(operand)
+            | Self::Part(_, operand) => visit(operand),
             Self::Binary { left, right, .. } | Self::Difference(left, right) => {
                 visit(left);
                 visit(right);
@@ -239,6 +250,47 @@ impl Module {
         let mut found = false;
         self.walk_expression(root, &mut |id| found |= test(&self.expressions[id]));
         found
+    }
+
+    /// Whether an expression has the same value wherever it stands, as long as its operands do and no statement assigns to it.
+    /// That is not so for a float, which a compiler may round differently in each place, or for a variable that pointers reach.
+    pub fn is_repeatable(&self, id: ExpressionId) -> bool {
+        let expression = &self.expressions[id];
+        let is_exact = expression.ty.numeric().is_none_or(|it| !it.is_float());
+        match expression.kind {
+            ExpressionKind::Variable(variable) => {
+                let variable = &self.variables[variable];
+                is_exact && variable.object.is_none() && !variable.is_volatile
+            }
+            _ => is_exact,
+        }
+    }
+
+    /// Whether an operator with this right operand is a division that has a result for every dividend.
+    pub fn is_always_exact(&self, operator: Binary, right: ExpressionId) -> bool {
+        matches!(operator, Binary::Divide | Binary::Remainder)
+            && !matches!(self.integer_value(right), None | Some(0 | -1))
+    }
+
+    /// Whether two expressions apply the same operators to the same variables and constants.
+    pub fn is_same_expression(&self, first: ExpressionId, second: ExpressionId) -> bool {
+        if first == second {
+            return true;
+        }
+        let mut own = self.expressions[first].kind.clone();
+        let other = &self.expressions[second].kind;
+        let mut pairs = Vec::new();
+        let mut operands = own.operands_mut().into_iter();
+        other.for_each_operand(&mut |theirs| {
+            if let Some(ours) = operands.next() {
+                pairs.push((std::mem::replace(ours, theirs), theirs));
+            }
+        });
+        own == *other
+            && self.type_of(first) == self.type_of(second)
+            && pairs
+                .into_iter()
+                .all(|(a, b)| self.is_same_expression(a, b))
     }
 
     /// The variable that an expression names, or names a field, an element or lanes of.

@@ -22,7 +22,7 @@ pub use collective::{Collective, Combination, Group, Outcome};
 pub use copier::Copier;
 pub use expression::{
     BUFFER_FENCES, Expression, ExpressionId, ExpressionKind, LOCAL_FENCE, Offset,
-    PACKED_OFFSET_BITS, PureCall, Unary, sampler,
+    PACKED_OFFSET_BITS, PointerPart, PureCall, Unary, sampler,
 };
 pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
 pub use statement::{
@@ -66,6 +66,8 @@ pub struct Module {
     /// Set once a pass has removed checks or rewritten accesses. Until then, each access is guarded by
     /// a check of its own pointer.
     pub accesses_may_lack_checks: bool,
+    /// Set once a pass has merged or moved checks. Until then, a check stands just before the statements that it guards.
+    pub checks_may_be_distant: bool,
 }
 
 pub struct Function {

@@ -118,6 +118,8 @@ pub enum Condition {
         needs_alignment: bool,
         writes: bool,
     },
+    /// This integer is not zero. The check records no fault, so later statements must.
+    Holds(ExpressionId),
     /// A vector of `count` lanes has this lane.
     HasLane { lane: ExpressionId, count: u8 },
     /// A broadcast or a shuffle names one of `count` work-items. Both numbers are `ulong`s.
@@ -240,6 +242,8 @@ pub struct Loop {
     pub pragma: Option<Arc<str>>,
     /// Set if the compiler must not vectorise the loop.
     pub is_sequential: bool,
+    /// Set if the loop is expected to run only in a launch that faults.
+    pub is_cold: bool,
 }
 
 /// The safeguard that is added to a loop which may never end.
@@ -269,6 +273,21 @@ impl Contraction {
             Self::On => "ON",
             Self::Off => "OFF",
             Self::Default => "DEFAULT",
+        }
+    }
+}
+
+impl Condition {
+    /// The pointer and the count of bytes, if this is a check of bounds and of nothing else.
+    pub fn only_bounds(&self) -> Option<(ExpressionId, u64)> {
+        match *self {
+            Self::Inside {
+                pointer,
+                bytes,
+                needs_alignment: false,
+                ..
+            } => Some((pointer, bytes)),
+            _ => None,
         }
     }
 }

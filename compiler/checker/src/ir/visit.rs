@@ -2,7 +2,7 @@
 
 use super::{
     Access, Argument, Block, BuiltinKind, CheckId, Condition, ExpressionId, ExpressionKind,
-    LabelId, Module, ObjectKind, Statement, StatementKind, VariableId,
+    LabelId, Loop, Module, ObjectKind, Statement, StatementKind, Unary, VariableId,
 };
 use rustc_hash::FxHashSet;
 
@@ -255,6 +255,24 @@ impl Statement {
         }
     }
 
+    pub fn is_exit(&self, label: LabelId) -> bool {
+        matches!(self.kind, StatementKind::Exit(target) if target == label)
+    }
+
+    /// The condition of a statement that starts with `if (!condition) exit label`.
+    pub fn condition_to_go_on(&self, module: &Module, label: LabelId) -> Option<ExpressionId> {
+        let StatementKind::If { arms, .. } = &self.kind else {
+            return None;
+        };
+        let arm = arms
+            .first()
+            .filter(|arm| matches!(&arm.body[..], [only] if only.is_exit(label)))?;
+        match module.expressions[arm.test].kind {
+            ExpressionKind::Unary(Unary::Not, condition) => Some(condition),
+            _ => None,
+        }
+    }
+
     /// Whether this statement calls a built-in function of the given kind.
     pub fn is_builtin(&self, kind: BuiltinKind) -> bool {
         matches!(&self.kind, StatementKind::Builtin(call) if call.kind == kind)
@@ -343,10 +361,28 @@ impl Statement {
     }
 }
 
+impl Loop {
+    /// Whether a work-item may leave the loop for another place than the statement after it.
+    pub fn jumps_out(&self) -> bool {
+        let mut exits = outward_exits(&self.body).into_iter();
+        exits.any(|label| label != self.label)
+            || contains(&self.body, &mut |it| {
+                matches!(it.kind, StatementKind::Return(_))
+            })
+    }
+
+    pub fn is_innermost(&self) -> bool {
+        !contains(&self.body, &mut |it| {
+            matches!(it.kind, StatementKind::Loop(_))
+        })
+    }
+}
+
 impl Condition {
     fn operands_mut(&mut self) -> Vec<&mut ExpressionId> {
         match self {
             Self::Inside { pointer, .. } => vec![pointer],
+            Self::Holds(test) => vec![test],
             Self::HasLane { lane, .. } => vec![lane],
             Self::HasWorkItem { id, count } => vec![id, count],
             Self::InStep { lapse, .. } => vec![lapse],
@@ -363,6 +399,7 @@ impl Condition {
     fn operands(&self) -> Vec<ExpressionId> {
         match self {
             Self::Inside { pointer, .. } => vec![*pointer],
+            Self::Holds(test) => vec![*test],
             Self::HasLane { lane, .. } => vec![*lane],
             Self::HasWorkItem { id, count } => vec![*id, *count],
             Self::InStep { lapse, .. } => vec![*lapse],

@@ -248,6 +248,7 @@ impl Lowerer<'_> {
             bound: Bound::None,
             pragma: repeated.pragma.clone(),
             is_sequential: false,
+            is_cold: false,
         }));
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod align_variables;
 mod barriers;
 mod bound_loops;
+mod cheap_checks;
 mod clear_local_memory;
 mod drop_restrict;
 mod group_loops;
@@ -12,7 +13,6 @@ mod offset_arguments;
 mod qualify_accesses;
 mod remove_proved_checks;
 mod type_pointers;
-mod unroll_checked_loops;
 
 pub use group_loops::Cpu;
 pub use number_sites::Sites;
@@ -75,11 +75,6 @@ pub fn run(
                 plan.proof.knows_local_accesses() && divergence == Divergence::None;
         }
         after("remove_proved_checks", module)?;
-        // A CPU overlaps the loads of several iterations by itself.
-        if cpu.is_none() {
-            unroll_checked_loops::run(module);
-        }
-        after("unroll_checked_loops", module)?;
         proof = Some(plan.proof);
         reasons = plan.reasons;
     } else {
@@ -110,6 +105,10 @@ pub fn run(
         after("flatten_branches", module)?;
         predicate_barriers::run(module, kernel);
         after("predicate_barriers", module)?;
+    }
+    // A CPU predicts the branches of checks, and overlaps the loads of several iterations by itself.
+    if cpu.is_none() && variant.is_lean() {
+        cheap_checks::run(module, &analyses.calls, after)?;
     }
     if cpu.is_some() && variant == Variant::Functions {
         isolate_checks::run(module);

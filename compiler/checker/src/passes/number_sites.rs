@@ -113,7 +113,8 @@ fn operation(module: &Module, points_to: &PointsTo, condition: &Condition) -> Op
                 .pointer()
                 .map_or(1, |it| it.unit.size()),
         },
-        Condition::HasLane { .. } => Operation::Lane,
+        // A later pass makes the checks that record nothing.
+        Condition::HasLane { .. } | Condition::Holds(_) => Operation::Lane,
         Condition::HasWorkItem { .. } => Operation::WorkItem,
         Condition::InStep { ref name, .. } if name.contains("copy") => Operation::Copy,
         Condition::InStep { ref name, .. } => Operation::Barrier {

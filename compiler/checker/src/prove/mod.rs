@@ -16,6 +16,7 @@ mod plan;
 mod proof;
 mod uniform;
 
+pub use interval::gcd;
 pub use plan::{Reasons, plan};
 pub use proof::Proof;
 

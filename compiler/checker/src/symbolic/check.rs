@@ -43,7 +43,7 @@ impl Executor<'_> {
                 (Topic::Index, vec![Goal::Within { value, least, most }])
             }
             // Only the passes add such a check, after this stage.
-            Condition::InStep { .. } => return None,
+            Condition::InStep { .. } | Condition::Holds(_) => return None,
             Condition::HasLane { lane, count } => {
                 let lane = *self.value(lane)?.first()?;
                 (

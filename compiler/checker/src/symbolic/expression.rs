@@ -62,7 +62,9 @@ impl Executor<'_> {
                     .unwrap_or_default()
                     .to_vec()
             }
-            ExpressionKind::Address(operand) | ExpressionKind::Pack(operand) => {
+            ExpressionKind::Address(operand)
+            | ExpressionKind::Pack(operand)
+            | ExpressionKind::Part(_, operand) => {
                 self.value(operand)?;
                 Value::new()
             }

@@ -6,7 +6,7 @@
 use super::{Executor, Term, TermId, Terms};
 use crate::ir::{
     self, Access, Argument, Bound, BuiltinKind, ExpressionKind, LOCAL_FENCE, LabelId, ObjectId,
-    Statement, StatementKind, contains, outward_exits,
+    Statement, StatementKind, contains,
 };
 use clbind_model::Space;
 
@@ -100,10 +100,10 @@ impl LocalMemory {
             self.loops_left_after_fault.push(repeated.label);
         }
         if !self.accesses.cleared.is_empty() && !self.has_inexact_guards {
-            self.has_inexact_guards = jumps_out(repeated)
+            self.has_inexact_guards = repeated.jumps_out()
                 || contains(
                     &repeated.body,
-                    &mut |statement| matches!(&statement.kind, StatementKind::Loop(inner) if jumps_out(inner)),
+                    &mut |statement| matches!(&statement.kind, StatementKind::Loop(inner) if inner.jumps_out()),
                 );
         }
     }
@@ -112,15 +112,6 @@ impl LocalMemory {
         self.loops_left_after_fault
             .retain(|&label| label != repeated.label);
     }
-}
-
-/// Whether a work-item may leave a loop for another place than the statement after it.
-fn jumps_out(repeated: &ir::Loop) -> bool {
-    let mut exits = outward_exits(&repeated.body).into_iter();
-    exits.any(|label| label != repeated.label)
-        || contains(&repeated.body, &mut |it| {
-            matches!(it.kind, StatementKind::Return(_))
-        })
 }
 
 /// Whether a statement writes each byte of its access, if its checks pass.

@@ -149,6 +149,7 @@ impl Builder<'_> {
             bound,
             pragma: None,
             is_sequential: false,
+            is_cold: false,
         }));
     }
 
@@ -265,9 +266,7 @@ impl Builder<'_> {
         if operator.compares() || operator.is_logical() {
             ty = ty.comparison();
         }
-        // A division has a result for every dividend unless the divisor is 0 or -1.
-        let is_exact = matches!(operator, Binary::Divide | Binary::Remainder)
-            && !matches!(self.module.integer_value(right), None | Some(0 | -1));
+        let is_exact = self.module.is_always_exact(operator, right);
         let kind = ExpressionKind::Binary {
             operator,
             left,

@@ -122,7 +122,9 @@ impl Validator<'_> {
             ExpressionKind::Difference(left, right) => {
                 pointer(left).and(pointer(right)).is_some() && ty == Numeric::LONG.into()
             }
-            ExpressionKind::Address(operand) | ExpressionKind::Pack(operand) => {
+            ExpressionKind::Address(operand)
+            | ExpressionKind::Pack(operand)
+            | ExpressionKind::Part(_, operand) => {
                 pointer(operand).is_some() && ty == Numeric::ULONG.into()
             }
         };

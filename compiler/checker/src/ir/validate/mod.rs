@@ -25,6 +25,7 @@ pub fn validate(module: &Module) -> Outcome {
             id,
             function,
             in_scope: function.parameters.iter().copied().collect(),
+            checks_in_scope: FxHashSet::default(),
             labels: Vec::new(),
             runs_for_group: module.group_loops().is_some() && module.roots() == [id],
         };
@@ -43,6 +44,7 @@ struct Validator<'a> {
     id: FunctionId,
     function: &'a Function,
     in_scope: FxHashSet<VariableId>,
+    checks_in_scope: FxHashSet<CheckId>,
     /// The labels of the statements around the present one.
     labels: Vec<LabelId>,
     /// Whether the present statement runs once for a whole work-group.
@@ -64,6 +66,11 @@ impl<'a> Validator<'a> {
         for variable in block.iter().filter_map(Statement::declared_variable) {
             self.in_scope.remove(&variable);
         }
+        for statement in block {
+            if let StatementKind::Check(check) = &statement.kind {
+                self.checks_in_scope.remove(&check.id);
+            }
+        }
     }
 
     /// Tests some statements, and leaves their variables in scope.
@@ -79,6 +86,7 @@ impl<'a> Validator<'a> {
             match &statement.kind {
                 StatementKind::Check(Check { id, condition, .. }) => {
                     checks.insert(*id, condition);
+                    self.checks_in_scope.insert(*id);
                 }
                 StatementKind::Declare { .. } | StatementKind::Load { .. } => {}
                 // A built-in function that only reads, as `vload` does, cannot change a variable.
@@ -153,7 +161,14 @@ impl<'a> Validator<'a> {
 
     /// Tests that the checks which guard a statement come just before it, and cover all the memory that it accesses.
     fn guards(&self, statement: &Statement, checks: &Checks<'_>) -> Outcome {
-        let guards = statement.guards().iter();
+        let mut guards = statement.guards().iter();
+        if self.module.checks_may_be_distant {
+            let are_in_scope = guards.all(|id| self.checks_in_scope.contains(id));
+            return require(
+                are_in_scope,
+                "a guard is no check on each path to its statement",
+            );
+        }
         let conditions: Option<Vec<_>> = guards.map(|id| checks.get(id).copied()).collect();
         let conditions = conditions.ok_or("a guard is no check just before its statement")?;
         if self.module.accesses_may_lack_checks {
@@ -281,6 +296,7 @@ impl<'a> Validator<'a> {
                 module.type_of(pointer).pointer().is_some() && align.is_power_of_two(),
                 "a check of bounds has no pointer or no alignment",
             ),
+            Condition::Holds(test) => self.is_scalar_integer(test),
             Condition::HasLane { lane, .. } => self.is_scalar_integer(lane),
             Condition::HasWorkItem { id, count } => {
                 self.has_type(id, Numeric::ULONG.into())?;

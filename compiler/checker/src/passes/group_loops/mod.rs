@@ -193,6 +193,7 @@ fn is_cheap(module: &Module, expression: &Expression) -> bool {
         ExpressionKind::Variable(_) => true,
         ExpressionKind::Aggregate(_)
         | ExpressionKind::Address(_)
+        | ExpressionKind::Part(..)
         | ExpressionKind::Pack(_)
         | ExpressionKind::Difference(..) => false,
         _ if may_trap(module, expression) => false,

@@ -64,6 +64,7 @@ impl Walk<'_> {
                 | ExpressionKind::ChangeSpace(_)
                 | ExpressionKind::Difference(..)
                 | ExpressionKind::Address(_)
+                | ExpressionKind::Part(..)
                 | ExpressionKind::Pack(_) => false,
             };
         });

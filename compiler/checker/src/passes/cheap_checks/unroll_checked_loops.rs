@@ -14,6 +14,7 @@ pub fn run(module: &mut Module) {
         module.rewrite(id, &mut |builder, mut statement| {
             if let StatementKind::Loop(repeated) = &mut statement.kind
                 && repeated.pragma.is_none()
+                && !repeated.is_cold
                 && is_short_and_checked(builder.module, repeated)
             {
                 repeated.pragma = Some(PRAGMA.into());

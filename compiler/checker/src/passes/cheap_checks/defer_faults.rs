@@ -1,0 +1,160 @@
+//! Records the fault of an innermost loop after that loop.
+//!
+//! In the loop, each check becomes a comparison of 32 bits, and two variables select the first check that fails and its count.
+//! So the loop has no branch that would keep a compiler from overlapping the loads of several iterations.
+
+use super::counts::CountedCheck;
+use super::loop_values::{Hoister, LoopValues};
+use crate::ir::{
+    Bound, Builder, Check, Condition, ExpressionId, Loop, Module, Numeric, Statement,
+    StatementKind, walk, walk_blocks_mut,
+};
+use clbind_syntax::Binary;
+use std::mem::take;
+
+/// Each check needs registers for its limits, so a loop that has more is left as it is.
+const MAX_CHECKS: usize = 8;
+
+pub fn run(module: &mut Module) {
+    for id in module.functions.ids() {
+        module.rewrite(id, &mut |builder, mut statement| {
+            let later = match &mut statement.kind {
+                StatementKind::Loop(repeated) => defer(builder, repeated),
+                _ => None,
+            };
+            builder.block.push(statement);
+            builder.block.extend(later.unwrap_or_default());
+        });
+    }
+}
+
+/// Rewrites a loop, if it suits. Adds the statements that must precede it, and returns those that must follow it.
+fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement>> {
+    if repeated.is_cold
+        || repeated.bound == Bound::ExitAfterFault
+        || !repeated.is_innermost()
+        || repeated.jumps_out()
+    {
+        return None;
+    }
+    let values = LoopValues::of(builder.module, &repeated.body, None);
+    // A fault that is recorded at once would get ahead of an earlier one that is deferred.
+    let mut checks = Vec::new();
+    walk(&repeated.body, &mut |statement| match &statement.kind {
+        StatementKind::Check(check) => {
+            let counted = CountedCheck::of(builder.module, &values, check);
+            checks.push(counted.map(|it| (check.clone(), it)));
+        }
+        StatementKind::Call { .. } => checks.push(None),
+        _ => {}
+    });
+    let checks: Vec<_> = checks.into_iter().collect::<Option<_>>()?;
+    if !(1..=MAX_CHECKS).contains(&checks.len()) {
+        return None;
+    }
+
+    let zero = builder.number(0, Numeric::UINT);
+    let fault = Fault {
+        number: builder.copy(zero),
+        count: builder.copy(zero),
+    };
+    let hoister = &mut Hoister::new(&values);
+    let mut later = Vec::new();
+    for (number, (check, counted)) in (1..).zip(checks) {
+        let valid = counted.valid_counts(builder, hoister);
+        let test = valid.narrow_test(builder, counted.count);
+        if std::env::var("X").unwrap_or_default().contains("S") {
+            // EXPERIMENT
+            let first = builder.convert(valid.first, builder.numeric_type(counted.count));
+            let first = builder.copy(first);
+            walk_blocks_mut(&mut repeated.body, &mut |block| {
+                let Some(position) = block.iter().position(|it| matches!(&it.kind, StatementKind::Load { guards, .. } if guards == &[check.id])) else { return };
+                let StatementKind::Load {
+                    result, mut access, ..
+                } = block[position].kind.clone()
+                else {
+                    return;
+                };
+                let new = builder.nested(|b| {
+                    let count = b.select(test, counted.count, first);
+                    access.pointer = b.offset(valid.base, count, counted.stride, false);
+                    let t = b.temporary(access.ty);
+                    b.push(StatementKind::Load {
+                        result: t,
+                        access,
+                        guards: vec![],
+                    });
+                    let (t, z) = (b.variable(t), b.zero(access.ty));
+                    let value = b.select(test, t, z);
+                    b.push(StatementKind::Declare {
+                        variable: result,
+                        value,
+                    });
+                });
+                block.splice(position..=position, new);
+            });
+        }
+        let mut replacement =
+            builder.nested(|it| fault.note(it, number, &check, test, counted.count));
+        walk_blocks_mut(&mut repeated.body, &mut |block| {
+            let is_check =
+                |it: &Statement| matches!(&it.kind, StatementKind::Check(it) if it.id == check.id);
+            if let Some(position) = block.iter().position(is_check) {
+                block.splice(position..=position, take(&mut replacement));
+            }
+        });
+        later.extend(builder.nested(|it| fault.record(it, number, check, valid.base, &counted)));
+    }
+    Some(later)
+}
+
+/// The variables that hold a loop's first fault.
+struct Fault {
+    /// The position of the check among those of the loop, from 1. It is 0 while none has failed.
+    number: ExpressionId,
+    count: ExpressionId,
+}
+
+impl Fault {
+    /// Adds the statements that take the place of a check in the loop.
+    fn note(
+        &self,
+        builder: &mut Builder<'_>,
+        number: i128,
+        check: &Check,
+        test: ExpressionId,
+        count: ExpressionId,
+    ) {
+        let passes = builder.copy(test);
+        builder.push(StatementKind::Check(Check {
+            id: check.id,
+            condition: Condition::Holds(passes),
+            site: None,
+        }));
+        let count = builder.convert(count, Numeric::UINT);
+        let kept = builder.select(self.number, self.count, count);
+        builder.assign(self.count, kept);
+        let [none, own] = [0, number].map(|it| builder.number(it, Numeric::UINT));
+        let new = builder.select(passes, none, own);
+        let kept = builder.select(self.number, self.number, new);
+        builder.assign(self.number, kept);
+    }
+
+    /// Adds the statements that run a check after the loop, if it is the one that has failed there.
+    fn record(
+        &self,
+        builder: &mut Builder<'_>,
+        number: i128,
+        mut check: Check,
+        base: ExpressionId,
+        counted: &CountedCheck,
+    ) {
+        if let Condition::Inside { pointer, .. } = &mut check.condition {
+            let count = builder.convert(self.count, builder.numeric_type(counted.count));
+            *pointer = builder.offset(base, count, counted.stride, false);
+        }
+        check.id = builder.module.checks.new_id();
+        let has_failed = builder.with_constant(Binary::Equal, self.number, number);
+        builder.when(has_failed, |it| it.push(StatementKind::Check(check)));
+    }
+}
