@@ -34,6 +34,10 @@ pub enum Variant {
     Functions,
 }
 
+/// The class of a [partial variant](Variant::Partial) that takes an [offset](ExtraParameter::Offset) for each buffer. On a
+/// GPU the lean variant takes none, since an offset makes each address cost more there.
+pub const OFFSETS_CLASS: u64 = 1;
+
 impl Variant {
     /// Whether the program leaves out what a launch must then prove needless.
     pub fn is_lean(self) -> bool {
@@ -129,8 +133,8 @@ pub struct Use {
     pub written: Option<Span>,
     /// For an image, each way in which its channels are taken, with the name of a function that takes them so.
     pub channels: Vec<(Channels, String)>,
-    /// If the program takes an [offset](ExtraParameter::Offset) into the parameter's buffer, the number of which that must
-    /// be a multiple.
+    /// If the program can be given the whole buffer of a view, the number of which the view's offset must be a multiple. It is 0
+    /// if the program takes no [offset](ExtraParameter::Offset).
     pub offset_alignment: Option<u64>,
 }
 

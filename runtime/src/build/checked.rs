@@ -9,7 +9,7 @@ use super::{Built, KernelSignature};
 use crate::debug::DEBUG;
 use crate::error::{Error, Result, error};
 use clbind_checker::{Checked, Cpu, SubGroupSize, check, checked_options};
-use clbind_model::checks::{BUFFER_ALIGNMENT, ExtraParameter, Variant};
+use clbind_model::checks::{BUFFER_ALIGNMENT, ExtraParameter, OFFSETS_CLASS, Variant};
 use clbind_model::{Diagnostic, ErrorKind, Span, first_error_in};
 use clbind_syntax::tree::FunctionId;
 use clbind_syntax::{
@@ -293,6 +293,7 @@ impl CheckedBuild<'_> {
     fn print(&self, program: &str) {
         let what = match self.variant {
             Variant::Lean => "the lean variant",
+            Variant::Partial(OFFSETS_CLASS) => "the lean variant, for views",
             Variant::Partial(_) => "the lean variant, with some checks put back",
             Variant::Full => "the full variant",
             Variant::Functions => "the program with checked device functions",

@@ -46,7 +46,7 @@ pub(crate) struct ParameterUse {
     /// For an image, each type as which the kernel reads or writes its channels (float, signed or unsigned), with the
     /// name of a built-in function that does so.
     pub channels: Vec<(Channels, String)>,
-    /// If the program takes an offset into the parameter's buffer, the number of which that must be a multiple.
+    /// If the program can be given the whole buffer of a view, the number of which the view's offset must be a multiple.
     pub offset_alignment: Option<u64>,
 }
 

@@ -6,7 +6,7 @@ use crate::debug::DEBUG;
 use crate::lock::lock;
 use clbind_checker::Proof;
 use clbind_model::Location;
-use clbind_model::checks::{Known, Variant};
+use clbind_model::checks::{Known, OFFSETS_CLASS, Variant};
 use rustc_hash::FxHashMap;
 use std::io::Write;
 use std::sync::Mutex;
@@ -47,15 +47,18 @@ pub(crate) enum Verdict {
 
 /// The programs with more checks that serve the launches which fail a proof.
 pub(super) struct Fallbacks {
-    /// The classes of safeguards that each partial variant so far puts back. It is `None` for a program that is such a
-    /// variant itself, and gives way only to the full one.
+    /// The classes of safeguards that each partial variant so far puts back. It is `None` for a program that puts back some
+    /// itself, and gives way only to the full one.
     partial: Option<Mutex<Vec<u64>>>,
+    /// The classes that the program itself has.
+    own: u64,
 }
 
 impl Fallbacks {
     pub(super) fn of(variant: Variant) -> Self {
-        let partial = (variant == Variant::Lean).then(Mutex::default);
-        Self { partial }
+        let own = variant.kept();
+        let partial = (own & !OFFSETS_CLASS == 0).then(Mutex::default);
+        Self { partial, own }
     }
 
     /// Chooses a variant that has the safeguards of these classes.
@@ -63,6 +66,7 @@ impl Fallbacks {
         let Some(mut partial) = self.partial.as_ref().map(lock) else {
             return Variant::Full;
         };
+        let classes = classes | self.own;
         if !partial.contains(&classes) && partial.len() < MAX_PARTIAL_VARIANTS {
             partial.push(classes);
         }

@@ -9,8 +9,19 @@ use crate::build::{Checks, KernelObject, KernelSignature};
 use crate::driver::Memory;
 use crate::error::{Result, error};
 use crate::memory::{Binding, Region};
-use clbind_model::checks::{Channels, ExtraParameter};
+use clbind_model::checks::{Channels, ExtraParameter, OFFSETS_CLASS, Variant};
 use clbind_model::{Number, Passing, Scalar, Space};
+
+/// Returns the variant with the fewest checks that can take these arguments without a copy.
+#[inline]
+pub(super) fn first_variant(device: &Device, arguments: &[Argument<'_>]) -> Variant {
+    let always_takes_offsets = device.info().workarounds.group_loops.is_some();
+    if always_takes_offsets || arguments.iter().all(|it| it.offset() == 0) {
+        Variant::Lean
+    } else {
+        Variant::Partial(OFFSETS_CLASS)
+    }
+}
 
 /// Fails if the kernel may write an argument that is read-only, or uses an image's channels as another type than they have.
 #[inline(never)]
@@ -105,8 +116,8 @@ impl KernelObject {
         }
     }
 
-    /// If the kernel takes an offset into the buffer of the argument at this index, returns the number of which that must
-    /// be a multiple.
+    /// If the kernel can be given the whole buffer of a view at this index, returns the number of which the view's offset
+    /// must be a multiple.
     #[inline]
     pub(super) fn offset_alignment(&self, index: usize) -> Option<u64> {
         self.checks.as_ref()?.uses.get(index)?.offset_alignment

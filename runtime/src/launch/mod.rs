@@ -197,7 +197,9 @@ pub(crate) unsafe fn launch_from(
         let own_key = KernelCache::key(*id, values.iter().filter_map(Argument::number));
         let mut locked = QueueLock::new(queue);
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
-        let mut variant = function.is_checked.then_some(Variant::Lean);
+        let mut variant = function
+            .is_checked
+            .then(|| checked::first_variant(queue.device(), scope.arguments));
         #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
         let mut uncleared = 0;
         let mut waits = false;

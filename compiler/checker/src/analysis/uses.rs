@@ -64,9 +64,10 @@ impl Uses {
                 uses[position] = used.clone();
             }
         }
-        for memory in module.memory_arguments().filter(|it| it.has_offset) {
+        for memory in module.memory_arguments() {
             if let ObjectKind::Argument(position) = module.objects[memory.object].kind {
-                uses[position].offset_alignment = Some(memory.align);
+                uses[position].offset_alignment =
+                    Some(if memory.has_offset { memory.align } else { 0 });
             }
         }
         uses

@@ -259,13 +259,13 @@ impl Emitter<'_> {
     }
 
     fn record_fault(&mut self) {
-        let attribute = if self.module.isolates_checks() {
-            NOT_INLINED
-        } else {
-            ""
+        // The test spares a work-item that has no fault the computing of its ids.
+        let (attribute, test) = match self.module.isolates_checks() {
+            true => (NOT_INLINED, ""),
+            false => ("", "if (state.site != 0) "),
         };
         let helper = self.helpers.record_fault(attribute);
-        self.line(&format!("    {helper}(&state, {RECORD_ARGUMENTS}, get_global_id(0), get_global_id(1), get_global_id(2));"));
+        self.line(&format!("    {test}{helper}(&state, {RECORD_ARGUMENTS}, get_global_id(0), get_global_id(1), get_global_id(2));"));
     }
 }
 

@@ -2,9 +2,15 @@
 //!
 //! A loop is emitted as `for (;;)`, with its test as a statement of the body. NVIDIA's compiler ignores the pragma of
 //! such a loop, so a loop that has one gets its test as the condition of the `for`.
+//!
+//! Clang routes a jump out of the scope of some variables through a `switch`, which NVIDIA's compiler keeps in the loop. So
+//! the variables of a loop that has such jumps are declared ahead of it.
 
 use super::Emitter;
-use crate::ir::{Bound, ExpressionId, Loop, Module, Statement, StatementKind, Type};
+use crate::ir::{
+    Bound, BuiltinKind, ExpressionId, Loop, Module, Statement, StatementKind, Type, VariableId,
+    walk,
+};
 
 /// A loop's body, divided at the test with which each iteration starts.
 struct TestedBody<'a> {
@@ -48,6 +54,11 @@ impl<'a> TestedBody<'a> {
 
 impl Emitter<'_> {
     pub(super) fn loop_statement(&mut self, repeated: &Loop) {
+        if repeated.jumps_out() && self.module.group_loops().is_none() {
+            walk(&repeated.body, &mut |statement| {
+                self.declare_ahead(statement)
+            });
+        }
         let tested = TestedBody::of(self.module, repeated);
         let body = match (&repeated.pragma, tested) {
             (Some(_), Some(tested)) => {
@@ -74,6 +85,27 @@ impl Emitter<'_> {
         self.end_of(repeated.label);
     }
 
+    /// Declares the result of a statement in a loop, unless that is done already or it is no plain number or pointer.
+    fn declare_ahead(&mut self, statement: &Statement) {
+        let is_plain = |id: &VariableId| {
+            let variable = &self.module.variables[*id];
+            let is_assembly = matches!(&statement.kind, StatementKind::Builtin(call)
+                if matches!(call.kind, BuiltinKind::Assembly { .. }));
+            matches!(variable.ty, Type::Numeric(_) | Type::Pointer(_)) && !is_assembly
+        };
+        let declaration = match (
+            &statement.kind,
+            statement.declared_variable().filter(is_plain),
+        ) {
+            (StatementKind::Check(check), _) => format!("bool c{}", check.id),
+            (_, Some(variable)) => self.declare_variable(variable),
+            (_, None) => return,
+        };
+        if self.declared_ahead.insert(statement.id) {
+            self.line(&format!("{declaration};"));
+        }
+    }
+
     fn pragmas(&mut self, repeated: &Loop) {
         if let Some(pragma) = &repeated.pragma {
             self.line(&format!("#pragma {pragma}"));
@@ -87,12 +119,7 @@ impl Emitter<'_> {
     /// operands' variables are declared ahead of it.
     fn tested_head(&mut self, repeated: &Loop, tested: &TestedBody) {
         for statement in tested.operands {
-            if let StatementKind::Check(check) = &statement.kind {
-                self.line(&format!("bool c{};", check.id));
-            } else if let Some(variable) = statement.declared_variable() {
-                let declaration = self.declare_variable(variable);
-                self.line(&format!("{declaration};"));
-            }
+            self.declare_ahead(statement);
         }
         self.pragmas(repeated);
         self.line("for (;");

@@ -16,7 +16,8 @@ mod statement;
 mod types;
 
 use crate::ir::{
-    BuiltinKind, FunctionId, LabelId, Module, StatementKind, Storage, VariableId, contains,
+    BuiltinKind, FunctionId, LabelId, Module, StatementId, StatementKind, Storage, VariableId,
+    contains,
 };
 use clbind_model::checks::ExtraParameter;
 use clbind_model::{Location, Span};
@@ -62,6 +63,7 @@ pub fn emit(module: &Module) -> (Text, Vec<ExtraParameter>) {
         indent: 0,
         breakable: Vec::new(),
         used_labels: FxHashSet::default(),
+        declared_ahead: FxHashSet::default(),
     };
     emitter.constants();
     for id in module.functions.ids() {
@@ -118,6 +120,8 @@ struct Emitter<'a> {
     breakable: Vec<LabelId>,
     /// The labels that a `goto` names.
     used_labels: FxHashSet<LabelId>,
+    /// The statements whose results are declared ahead of their loops.
+    declared_ahead: FxHashSet<StatementId>,
 }
 
 const INLINED: &str = "__attribute__((always_inline)) ";

@@ -4,7 +4,7 @@ use super::expression::integer;
 use super::{Emitter, INLINED, NOT_INLINED};
 use crate::ir::{
     Argument, Arm, Block, BuiltinCall, BuiltinKind, Case, ExpressionId, Function, FunctionId,
-    LabelId, Statement, StatementKind, Type, contains,
+    LabelId, Statement, StatementKind, Type, VariableId, contains,
 };
 
 /// Whether a function has a check, or calls a function, which may have one.
@@ -66,11 +66,11 @@ impl Emitter<'_> {
     fn statement(&mut self, statement: &Statement) {
         match &statement.kind {
             StatementKind::Declare { variable, value } => {
-                let text = format!(
-                    "{} = {};",
-                    self.declare_variable(*variable),
-                    self.initializer(*value)
-                );
+                let value = match self.declared_ahead.contains(&statement.id) {
+                    true => self.expression(*value),
+                    false => self.initializer(*value),
+                };
+                let text = format!("{} = {value};", self.result_of(statement, *variable));
                 self.line(&text);
             }
             StatementKind::Assign { target, value } => {
@@ -86,7 +86,9 @@ impl Emitter<'_> {
                 self.line(&text);
             }
             StatementKind::Check(check) => {
-                let text = format!("bool c{} = {};", check.id, self.test(check));
+                let is_declared = self.declared_ahead.contains(&statement.id);
+                let ty = if is_declared { "" } else { "bool " };
+                let text = format!("{ty}c{} = {};", check.id, self.test(check));
                 self.line(&text);
             }
             StatementKind::Load { access, .. } => {
@@ -182,6 +184,14 @@ impl Emitter<'_> {
         }
     }
 
+    /// The text to which a statement assigns its result: the variable's declaration, or its name if it has been declared.
+    fn result_of(&mut self, statement: &Statement, variable: VariableId) -> String {
+        match self.declared_ahead.contains(&statement.id) {
+            true => self.variable_name(variable),
+            false => self.declare_variable(variable),
+        }
+    }
+
     /// Emits a statement that reaches memory, on a line that gets a `#line` directive.
     fn access_line(&mut self, statement: &Statement, effect: &str) {
         self.accesses.push((self.code.len(), statement.span));
@@ -194,11 +204,11 @@ impl Emitter<'_> {
         let text = match (statement.declared_variable(), Self::guard_of(statement)) {
             (None, None) => format!("{effect};"),
             (None, Some(guard)) => format!("if ({guard}) {effect};"),
-            (Some(result), None) => format!("{} = {effect};", self.declare_variable(result)),
+            (Some(result), None) => format!("{} = {effect};", self.result_of(statement, result)),
             (Some(result), Some(guard)) => {
                 let is_record = matches!(self.module.variables[result].ty, Type::Record(_));
                 let zero = if is_record { "{0}" } else { "0" };
-                let declaration = self.declare_variable(result);
+                let declaration = self.result_of(statement, result);
                 format!(
                     "{declaration} = {zero}; if ({guard}) {} = {effect};",
                     self.variable_name(result)

@@ -23,7 +23,7 @@ use crate::prove::{self, Proof};
 use crate::refusal::Result;
 use crate::symbolic::{self, Precaution};
 use barriers::{check_barriers, flatten_branches, inline_barriers, predicate_barriers};
-use clbind_model::checks::{GroupLayout, Variant};
+use clbind_model::checks::{GroupLayout, OFFSETS_CLASS, Variant};
 
 /// What the passes learn besides changing the module.
 pub struct Findings {
@@ -50,8 +50,10 @@ pub fn run(
     after("type_pointers", module)?;
     align_variables::run(module, &analyses.uses);
     after("align_variables", module)?;
-    offset_arguments::run(module, &analyses.uses);
-    after("offset_arguments", module)?;
+    if cpu.is_some() || !variant.is_lean() || variant.kept() & OFFSETS_CLASS != 0 {
+        offset_arguments::run(module, &analyses.uses);
+        after("offset_arguments", module)?;
+    }
     clear_local_memory::run(module, &analyses.uses);
     after("clear_local_memory", module)?;
     bound_loops::run(module, &analyses.bounds);

@@ -95,13 +95,14 @@ impl Claim {
     /// The class of this claim's precaution, as a mask with one bit. If a launch cannot prove a claim, it runs a program in
     /// which that whole class is put back. The checks of each object are a class, as far as there are bits.
     pub fn class(&self) -> u64 {
-        const FIXED_CLASSES: usize = 5;
+        // The lowest bit is `OFFSETS_CLASS`.
+        const FIXED_CLASSES: usize = 6;
         let bit = match (self.precaution, self.object) {
-            (Precaution::Vote, _) => 0,
-            (Precaution::Wrapping(_), _) => 1,
-            (Precaution::Bound(_), _) => 2,
-            (Precaution::Alignment(_), _) => 3,
-            (Precaution::Check(_), None) => 4,
+            (Precaution::Vote, _) => 1,
+            (Precaution::Wrapping(_), _) => 2,
+            (Precaution::Bound(_), _) => 3,
+            (Precaution::Alignment(_), _) => 4,
+            (Precaution::Check(_), None) => 5,
             (Precaution::Check(_), Some(object)) => {
                 FIXED_CLASSES + object.index() % (u64::BITS as usize - FIXED_CLASSES)
             }

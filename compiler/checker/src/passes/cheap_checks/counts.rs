@@ -131,7 +131,12 @@ impl ValidCounts {
             let narrow = builder.convert(it, Numeric::UINT);
             builder.copy(narrow)
         });
-        let are_all_valid = builder.with_constant(Binary::Greater, number, u32::MAX.into());
+        // The count of all values does not fit 32 bits. A compiler can rule that out where an `int` moves a pointer from its
+        // object's start, since the first test is then of constants.
+        let (least, most) = Number::range(builder.numeric_type(count).scalar);
+        let has_least = builder.with_constant(Binary::Equal, self.first, least);
+        let has_most = builder.with_constant(Binary::Greater, self.end, most);
+        let are_all_valid = builder.binary(Binary::BitAnd, has_least, has_most);
         let are_all_valid = builder.copy(are_all_valid);
         let count = builder.convert(count, Numeric::UINT);
         let position = builder.binary(Binary::Subtract, count, first);

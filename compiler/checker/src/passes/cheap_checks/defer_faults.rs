@@ -63,37 +63,6 @@ fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement
     for (number, (check, counted)) in (1..).zip(checks) {
         let valid = counted.valid_counts(builder, hoister);
         let test = valid.narrow_test(builder, counted.count);
-        if std::env::var("X").unwrap_or_default().contains("S") {
-            // EXPERIMENT
-            let first = builder.convert(valid.first, builder.numeric_type(counted.count));
-            let first = builder.copy(first);
-            walk_blocks_mut(&mut repeated.body, &mut |block| {
-                let Some(position) = block.iter().position(|it| matches!(&it.kind, StatementKind::Load { guards, .. } if guards == &[check.id])) else { return };
-                let StatementKind::Load {
-                    result, mut access, ..
-                } = block[position].kind.clone()
-                else {
-                    return;
-                };
-                let new = builder.nested(|b| {
-                    let count = b.select(test, counted.count, first);
-                    access.pointer = b.offset(valid.base, count, counted.stride, false);
-                    let t = b.temporary(access.ty);
-                    b.push(StatementKind::Load {
-                        result: t,
-                        access,
-                        guards: vec![],
-                    });
-                    let (t, z) = (b.variable(t), b.zero(access.ty));
-                    let value = b.select(test, t, z);
-                    b.push(StatementKind::Declare {
-                        variable: result,
-                        value,
-                    });
-                });
-                block.splice(position..=position, new);
-            });
-        }
         let mut replacement =
             builder.nested(|it| fault.note(it, number, &check, test, counted.count));
         walk_blocks_mut(&mut repeated.body, &mut |block| {

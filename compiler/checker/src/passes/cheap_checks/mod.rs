@@ -4,6 +4,7 @@
 mod counts;
 mod defer_faults;
 mod exit_at_faults;
+mod hoist_loads;
 mod loop_values;
 mod merge_checks;
 mod unroll_checked_loops;
@@ -23,27 +24,20 @@ pub fn run(
     if module.count_checks() == 0 {
         return Ok(());
     }
-    let off = |name: &str| std::env::var("X").unwrap_or_default().contains(name);
     module.checks_may_be_distant = true;
     widen_checks::run(module);
     after("widen_checks", module)?;
     merge_checks::run(module);
     after("merge_checks", module)?;
-    if !off("V") {
-        version_loops::run(module, calls);
-    }
+    hoist_loads::run(module);
+    after("hoist_loads", module)?;
+    version_loops::run(module, calls);
     after("version_loops", module)?;
-    if !off("E") {
-        exit_at_faults::run(module);
-    }
+    exit_at_faults::run(module);
     after("exit_at_faults", module)?;
-    if !off("U") {
-        unroll_checked_loops::run(module);
-    }
+    unroll_checked_loops::run(module);
     after("unroll_checked_loops", module)?;
-    if !off("D") {
-        defer_faults::run(module);
-    }
+    defer_faults::run(module);
     after("defer_faults", module)
 }
 

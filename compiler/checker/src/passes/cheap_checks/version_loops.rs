@@ -8,8 +8,8 @@ use super::loop_values::{Change, Hoister, LoopValues};
 use super::remove_checks;
 use crate::analysis::Calls;
 use crate::ir::{
-    Bound, Builder, BuiltinKind, CheckId, Copier, ExpressionId, ExpressionKind, Loop, Module,
-    Numeric, Statement, StatementKind, VariableId, contains, count_statements, walk,
+    Bound, Builder, CheckId, Copier, ExpressionId, ExpressionKind, Loop, Module, Numeric,
+    Statement, StatementKind, VariableId, contains, count_statements, walk,
 };
 use clbind_model::Number;
 use clbind_syntax::Binary;
@@ -52,17 +52,11 @@ struct Hoisted {
 /// Adds the two versions of a loop and the test that chooses one. If the loop does not suit, it adds nothing.
 fn version(builder: &mut Builder<'_>, repeated: &Loop) -> Option<()> {
     let module = &*builder.module;
-    let is_test = |it: &Statement| matches!(it.kind, StatementKind::If { .. });
-    let (operands, body) = repeated
-        .body
-        .split_at(repeated.body.iter().position(is_test)?);
-    let counting = Counting::of(module, repeated, body)?;
+    let body = &repeated.body[..];
+    let counting = Counting::of(module, repeated)?;
     let values = LoopValues::of(module, body, Some(counting.counter));
     let is_invariant = |id| values.change(module, id) == Change::Invariant;
-    if !is_invariant(counting.limit)
-        || !is_invariant(counting.step)
-        || !are_invariant(module, &values, operands, body)
-    {
+    if !is_invariant(counting.limit) || !is_invariant(counting.step) {
         return None;
     }
     let mut hoisted = Hoisted::default();
@@ -88,54 +82,20 @@ fn version(builder: &mut Builder<'_>, repeated: &Loop) -> Option<()> {
         return None;
     }
 
-    builder.block.extend_from_slice(operands);
     let all_pass = test_range(builder, &values, &counting, &hoisted);
-    let checked = Loop {
-        body: body.to_vec(),
-        ..repeated.clone()
-    };
     let mut unchecked = Loop {
         bound: Bound::None,
-        ..checked.clone()
+        ..repeated.clone()
     };
     remove_checks(&mut unchecked.body, &hoisted.ids);
     let mut unchecked = vec![builder.statement(StatementKind::Loop(unchecked))];
     Copier::default().renew(builder.module, &mut unchecked);
     let checked = builder.statement(StatementKind::Loop(Loop {
         is_cold: true,
-        ..checked
+        ..repeated.clone()
     }));
     builder.branch(all_pass, unchecked, vec![checked]);
     Some(())
-}
-
-/// Whether the statements that compute the `operands` of a loop's test give the same in each iteration.
-fn are_invariant(
-    module: &Module,
-    values: &LoopValues,
-    operands: &[Statement],
-    body: &[Statement],
-) -> bool {
-    let may_write = contains(body, &mut |statement| match &statement.kind {
-        StatementKind::Call { .. } => true,
-        StatementKind::Builtin(call) if call.kind == BuiltinKind::Fence => true,
-        StatementKind::Assign { .. } => module
-            .assigned_variable(statement)
-            .is_none_or(|id| module.variables[id].object.is_some()),
-        _ => statement.accesses().iter().any(|it| it.writes),
-    });
-    operands.iter().all(|statement| {
-        let is_steady = match statement.kind {
-            StatementKind::Declare { .. } | StatementKind::Check(_) => true,
-            StatementKind::Load { access, .. } => !access.is_volatile && !may_write,
-            _ => false,
-        };
-        let is_invariant = |id| values.change(module, id) == Change::Invariant;
-        let is_changed = |id| values.is_assigned(id) || module.variables[id].object.is_some();
-        is_steady
-            && statement.expressions().into_iter().all(is_invariant)
-            && !statement.declared_variable().is_some_and(is_changed)
-    })
 }
 
 /// The way in which a loop counts: it starts with the test `compared < limit` or the like, and ends with
@@ -152,9 +112,8 @@ struct Counting {
 }
 
 impl Counting {
-    /// Looks at the statements of a loop from its test on.
-    fn of(module: &Module, repeated: &Loop, body: &[Statement]) -> Option<Self> {
-        let [test, middle @ .., last] = body else {
+    fn of(module: &Module, repeated: &Loop) -> Option<Self> {
+        let [test, middle @ .., last] = &repeated.body[..] else {
             return None;
         };
         let condition = test.condition_to_go_on(module, repeated.label)?;
