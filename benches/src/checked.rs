@@ -129,6 +129,9 @@ pub fn first_launches(_: &Queue) -> Outcome {
         print(&title, ["unsafe fn", "checked"].into_iter().zip(times));
         Ok(times[1] / times[0])
     };
+    if std::env::var("ONLY").is_ok() {
+        return ratio(&NAMES).map(drop);
+    }
     print_mean(&NAMES.chunks(1).map(ratio).collect::<Outcome<Vec<_>>>()?);
     ratio(&NAMES).map(drop)
 }

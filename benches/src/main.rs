@@ -11,6 +11,7 @@ mod measure;
 mod ordinary;
 mod others;
 mod primitives;
+mod reload;
 mod rival;
 mod scene;
 mod streaming;
@@ -22,9 +23,10 @@ use clbind::Queue;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 11] = [
+const SECTIONS: [(&str, Section); 12] = [
     ("checked", checked::run),
     ("first", checked::first_launches),
+    ("reload", reload::run),
     ("growth", growth::run),
     ("launches", launches::run),
     ("threads", threads::run),

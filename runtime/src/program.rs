@@ -98,7 +98,7 @@ impl Program {
     /// ```
     #[must_use]
     pub fn source(&self) -> &str {
-        &self.built.source
+        &self.built.compiled.source
     }
 
     /// Returns the options that the device's compiler was given, generics among them.
@@ -128,7 +128,7 @@ impl Program {
     /// ```
     #[must_use]
     pub fn log(&self) -> &str {
-        &self.built.log
+        &self.built.compiled.log
     }
 
     /// Returns the most work-items that a work-group of this kernel may have on the device.
@@ -265,7 +265,7 @@ impl Program {
         if let Some(object) = self.checked_kernel(kernel_name) {
             return query(&object.handle, device);
         }
-        if let Some(kernel) = self.built.program.kernel(kernel_name)? {
+        if let Some(kernel) = self.built.compiled.program.kernel(kernel_name)? {
             return query(&kernel, device);
         }
         let names = self.kernels.iter().map(String::as_str);

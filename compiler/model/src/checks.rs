@@ -1,6 +1,7 @@
 //! What a checked program asks of a launch, and what it records of a fault.
 
 use crate::{Error, ErrorKind, Scalar, Span, counted};
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// The number of `ulong`s in a fault's record. The first holds two `uint`s: the number of the check that failed, which
@@ -55,6 +56,7 @@ impl Variant {
 
 /// A parameter that a checked program has after those of its kernel. A `usize` in it is the position of one of those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ExtraParameter {
     /// A `uint` with the flags of a sampler, or with the width of an `image1d_buffer_t`.
     Extent(usize),
@@ -75,6 +77,7 @@ pub enum ExtraParameter {
 
 /// The memory of a work-group that runs as loops.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GroupLayout {
     /// The most work-items that a work-group may have. It is 0 if not even one fits the stack.
     pub max_group_size: u64,
@@ -95,6 +98,7 @@ pub struct GroupLayout {
 /// A number that a launch knows, and that a proof may rest on. A `usize` in it is the position of a parameter or, for
 /// the sizes of the grid, a dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Known {
     /// An argument that is an integer, or a lane or a field of an argument, by its offset in bytes.
     Integer {
@@ -120,6 +124,7 @@ pub enum Known {
 
 /// What a function such as `read_imagef` takes an image's channels to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Channels {
     Float,
     Signed,
@@ -139,15 +144,17 @@ pub struct Use {
 }
 
 /// A check in a checked program, which is a place where a fault can happen.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Site {
     pub span: Span,
     pub operation: Operation,
     /// Why this check could not be left out of the lean variant, the program that omits the checks which a launch can
     /// prove.
-    pub reason: &'static str,
+    pub reason: Cow<'static, str>,
 }
 
 /// The operation that a check guards. It decides what the offset and the length mean in the record of a fault there.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Operation {
     /// A read or a write of `bytes` bytes. The offset counts in steps of `unit_bytes`, and the length counts bytes.
     Memory {
@@ -161,7 +168,7 @@ pub enum Operation {
     WorkItem,
     /// A barrier or a collective function with this name, in a "work-group" or a "sub-group". The offset is the site of
     /// the one that the work-item has passed by.
-    Barrier { name: String, group: &'static str },
+    Barrier { name: String, group: String },
     /// An asynchronous copy that some work-items do not reach.
     Copy,
     /// An integer division. The offset is 0 for a division by zero, and 1 for an overflow.
@@ -175,6 +182,7 @@ pub enum Operation {
 }
 
 /// An object that pointers refer to, as a fault's message describes it.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Origin {
     pub name: String,
     pub element_bytes: u64,
@@ -214,7 +222,10 @@ impl Site {
                     "asked for the value of work-item {offset}, but there are only {count} to choose from"
                 )
             }
-            Operation::Barrier { ref name, group } => format!(
+            Operation::Barrier {
+                ref name,
+                ref group,
+            } => format!(
                 "reached this `{name}`, but had passed by a barrier that others of its {group} reached"
             ),
             Operation::Copy => {

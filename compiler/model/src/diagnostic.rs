@@ -5,6 +5,7 @@ use std::fmt;
 
 /// A position in a source file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Location {
     /// The file's name, as messages show it.
     pub file: String,
@@ -16,6 +17,7 @@ pub struct Location {
 
 /// A step on the way to an error: an `#include`, or a macro that was expanded.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Note {
     /// What happened at the location, such as ``in the macro `SQ`, defined`` or `included`.
     pub message: String,
@@ -24,6 +26,7 @@ pub struct Note {
 
 /// An error in OpenCL C, placed in its file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Diagnostic {
     pub kind: ErrorKind,
     pub message: String,

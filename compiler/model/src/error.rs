@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 /// The position of a token, and the macro expansion that made it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Span {
     /// Where the token is written in the source, or 0 if that is unknown.
     pub position: u32,
@@ -28,6 +29,7 @@ pub struct Error {
 
 /// The class of an [`Error`], which decides how the stages react to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ErrorKind {
     /// The code builds on no device. Examples are a `size_t` or `bool` passed by value, and a pointer with
     /// no address space.

@@ -2,6 +2,7 @@
 
 /// A numeric type of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Scalar {
     Char,
     Uchar,

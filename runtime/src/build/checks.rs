@@ -5,9 +5,11 @@ use clbind_model::checks::{
     Channels, ExtraParameter, GroupLayout, Operation, Origin, RECORD_WORDS, Site,
 };
 use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
+use std::sync::Arc;
 
 /// What launches need to know of a checked program, which is one kernel with run-time checks added: what it demands
 /// of its arguments, and how to turn a failed check into an error.
+#[cfg_attr(feature = "checked", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Checks {
     /// The kernel's name in its source.
     pub(super) kernel: String,
@@ -32,7 +34,8 @@ pub(crate) struct Checks {
     /// that was checked, not on the macro's reading, since the proof that accesses are in bounds rests on it.
     pub(super) ignores_groups: bool,
     pub(super) has_barrier: bool,
-    pub(super) places: Places,
+    #[cfg_attr(feature = "checked", serde(skip))]
+    pub(super) places: Arc<Places>,
     /// What a launch must meet to run this program. Only the lean variant has a condition, since it leaves out the
     /// checks that a launch's lengths, integer arguments and grid are expected to prove needless.
     #[cfg(feature = "checked")]
@@ -40,6 +43,7 @@ pub(crate) struct Checks {
 }
 
 /// What a kernel may do with one parameter.
+#[cfg_attr(feature = "checked", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ParameterUse {
     /// If the kernel may write the parameter, the error for a launch that lends it only for reading.
     pub refusal_of_write: Option<Diagnostic>,
@@ -52,10 +56,11 @@ pub(crate) struct ParameterUse {
 
 /// Maps places in the joined texts that were parsed back to the user's files. There is one text for the kernel, and
 /// one for each device function.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Places(pub Vec<ReadText>);
 
 /// One source as clbind's parser was given it, with all of its files joined into one text.
+#[derive(Debug)]
 pub(super) struct ReadText {
     /// The made-up file name under which the text was parsed.
     pub name: String,

@@ -13,12 +13,28 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 /// How many of the compiler's errors are shown. Later ones are mostly consequences of the first.
 const MAX_ERRORS_SHOWN: usize = 5;
 
-/// A program that a device's compiler accepted.
-pub(crate) struct Built {
-    pub program: driver::Program,
+/// A program that a device's compiler accepted. Several checked kernels may share one.
+#[derive(Clone)]
+pub(crate) struct Compiled {
+    pub program: Arc<driver::Program>,
     pub source: Arc<str>,
+    pub log: Arc<str>,
+}
+
+impl Compiled {
+    pub(super) fn new(program: driver::Program, source: Arc<str>, log: String) -> Self {
+        Self {
+            program: Arc::new(program),
+            source,
+            log: log.into(),
+        }
+    }
+}
+
+/// A program as a device's cache keeps it.
+pub(crate) struct Built {
+    pub compiled: Compiled,
     pub options: String,
-    pub log: String,
     /// What launches need to know of the checks, if this is the checked program of one kernel.
     pub checks: Option<Arc<Checks>>,
     /// Whether the program has variables at program scope, whose values a second build would not have. The
@@ -31,18 +47,11 @@ pub(crate) struct Built {
 }
 
 impl Built {
-    pub(super) fn new(
-        builder: &Builder<'_>,
-        program: driver::Program,
-        source: Arc<str>,
-        log: String,
-    ) -> Self {
+    pub(super) fn new(builder: &Builder<'_>, compiled: Compiled) -> Self {
         Self {
             has_state: false,
-            program,
-            source,
+            compiled,
             options: builder.options.clone(),
-            log,
             checks: None,
             last_used: AtomicU64::new(0),
             is_evicted: AtomicBool::new(false),
@@ -84,7 +93,9 @@ impl Builder<'_> {
     /// the same characters as `text`, in the allocation that the program cache's key shares.
     pub(super) fn build(&self, text: &Text, source: Arc<str>) -> Result<Built> {
         let log = match self.compile_or_load(&source, &self.options)? {
-            (Some(program), log) => return Ok(Built::new(self, program, source, log)),
+            (Some(program), log) => {
+                return Ok(Built::new(self, Compiled::new(program, source, log)));
+            }
             (None, log) => log,
         };
         match text.embedded.explain(&log).first() {

@@ -20,6 +20,7 @@ const MAX_PARTIAL_VARIANTS: usize = 3;
 
 /// What a launch must meet to run a kernel's lean variant, the program that leaves out some run-time checks. `proof`
 /// must show, from the launch's lengths, integer arguments and grid, that none of those checks could fail.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Condition {
     pub(super) proof: Proof,
     /// For each fact that the proof must show, the place in the user's files of the code that needs it. The list is
@@ -46,6 +47,7 @@ pub(crate) enum Verdict {
 }
 
 /// The programs with more checks that serve the launches which fail a proof.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Fallbacks {
     /// The classes of safeguards that each partial variant so far puts back. It is `None` for a program that puts back some
     /// itself, and gives way only to the full one.
@@ -146,7 +148,7 @@ impl Condition {
         if !matches!(fallback, Some(Variant::Partial(_))) {
             for (site, place) in &checks.sites {
                 let location = checks.places.locate(place.clone()).location;
-                reasons.push((location, site.reason.into()));
+                reasons.push((location, site.reason.to_string()));
             }
         }
         reasons.sort_by_key(|(location, reason)| {

@@ -59,6 +59,7 @@ impl KernelObject {
     pub(crate) fn new(device: &Device, built: &Built, kernel: &KernelSignature) -> Result<Self> {
         let checks = built.checks.clone();
         let handle = built
+            .compiled
             .program
             .kernel(checks.as_ref().map_or(kernel.name, |checks| &checks.name))?;
         let handle = handle.ok_or_else(|| left_out(device))?;

@@ -28,7 +28,10 @@ pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     let log = match builder.compile(&text.embedded.text, &builder.options)? {
         (Some(program), log) => {
             let source = text.embedded.text.into();
-            return Ok(Built::new(builder, program, source, log));
+            return Ok(Built::new(
+                builder,
+                super::Compiled::new(program, source, log),
+            ));
         }
         (None, log) => log,
     };

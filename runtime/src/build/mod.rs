@@ -28,7 +28,7 @@ mod text;
 
 pub(crate) use cache::Programs;
 pub(crate) use checks::Checks;
-pub(crate) use compile::Built;
+pub(crate) use compile::{Built, Compiled};
 #[cfg(feature = "checked")]
 pub(crate) use condition::Verdict;
 pub use instance::{Definition, EmbeddedSource, Instance};

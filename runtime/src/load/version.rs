@@ -9,13 +9,14 @@ use super::source::Source;
 use crate::build::{
     self, Built, Instance, KernelObject, KernelSignature, Mirror, Programs, Signatures,
 };
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::lock::lock;
 use crate::queue::{QueueLock, WeakQueue};
 use crate::{Device, ErrorKind, Queue};
 use bumpalo::Bump;
 use clbind_model::{Number, checks::Variant};
-use clbind_syntax::Request;
+use clbind_syntax::{Request, Unit};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -46,10 +47,15 @@ impl Version {
         files: &Files<'_>,
     ) -> Result<Self> {
         let (text, requests) = source.read(interface, files)?;
-        let version = Self::new(interface, Some((Arc::clone(source), text)));
-        for (_, declaration) in version.declarations() {
-            version.with_kernel(declaration, |_, _| Ok(()))?;
+        for entry in interface.functions {
+            if let Some(declaration) = entry.declaration {
+                let arena = Bump::new();
+                let unit = &text.units[entry.reading];
+                let mirror = Mirror::new(&arena, &unit.types, &declaration.instance);
+                compared(declaration, unit, source.kernel_of(entry), &mirror)?;
+            }
         }
+        let version = Self::new(interface, Some((Arc::clone(source), text)));
         for (reading, request) in requests.iter().enumerate() {
             version.refuse_uncheckable(reading, request, files)?;
         }
@@ -121,23 +127,68 @@ impl Version {
     /// Builds each function that has no generic and no `#[define]`, and each that the `replaced` version has
     /// launched, so that a bad source never replaces a good one.
     pub(super) fn build(&self, device: &Device, replaced: Option<&Self>) -> Result<()> {
+        let earlier = replaced.map_or_else(Arc::default, |old| old.programs_of(device));
+        let programs = self.programs_of(device);
+        programs.inheriting(&earlier, || self.build_all(device, replaced))
+    }
+
+    fn build_all(&self, device: &Device, replaced: Option<&Self>) -> Result<()> {
+        // Exceeding the device's limits fails the build only if the kernel was within them in the replaced version. Otherwise
+        // the kernel gives its error at launch, so that the other kernels stay usable.
+        let check_limits = |declaration, values: &[Number], object: &KernelObject| match check_fits(
+            device, object,
+        ) {
+            Err(error) if replaced.is_some_and(|old| old.fits(device, declaration, values)) => {
+                Err(error.in_kernel(&object.name))
+            }
+            _ => Ok(()),
+        };
+        let fixed = self.declarations().map(|(_, it)| it);
+        let fixed = fixed.filter(|it| it.instance.launch_macros.is_empty());
+        let (together, apart): (Vec<_>, Vec<_>) =
+            fixed.partition(|it| it.is_checked && self.source.is_some());
+        for (declaration, object) in self.build_together(device, &together)? {
+            check_limits(declaration, &[], &object)?;
+        }
         let launched = replaced.map_or_else(Vec::new, |old| lock(&old.launched).clone());
-        let fixed = self.declarations().map(|(_, it)| (it, Vec::new()));
-        let fixed = fixed.filter(|(it, _)| it.instance.launch_macros.is_empty());
-        for (declaration, values) in fixed.chain(launched.iter().cloned()) {
-            let Some(object) = self.build_kernel(device, declaration, &values)? else {
-                continue;
-            };
-            // Exceeding the device's limits fails the build only if the kernel was within them in the replaced
-            // version. Otherwise the kernel gives its error at launch, so that the other kernels stay usable.
-            if let Err(error) = check_fits(device, &object)
-                && replaced.is_some_and(|old| old.fits(device, declaration, &values))
-            {
-                return Err(error.in_kernel(&object.name));
+        let apart = apart.into_iter().map(|it| (it, Vec::new()));
+        for (declaration, values) in apart.chain(launched.iter().cloned()) {
+            if let Some(object) = self.build_kernel(device, declaration, &values)? {
+                check_limits(declaration, &values, &object)?;
             }
         }
         *lock(&self.launched) = launched;
         Ok(())
+    }
+
+    /// Builds the kernels of checked functions that have no generic and no `#[define]`, and so share an instance. Those whose
+    /// types the device lacks are left out.
+    fn build_together(
+        &self,
+        device: &Device,
+        declarations: &[&'static Declaration],
+    ) -> Result<Vec<(&'static Declaration, KernelObject)>> {
+        let (Some((source, _)), Some(first)) = (&self.source, declarations.first()) else {
+            return Ok(Vec::new());
+        };
+        self.with_kernel(first, |instance, _| {
+            let by_name = FxHashMap::from_iter(instance.kernels.iter().map(|it| (it.name, it)));
+            let with_kernel = |&declaration: &&'static Declaration| {
+                let kernel = *by_name.get(source.kernel_of(self.entry(declaration)?))?;
+                kernel.check_extensions(device.driver()).ok()?;
+                Some((declaration, kernel))
+            };
+            let (declarations, kernels): (Vec<_>, Vec<_>) =
+                declarations.iter().filter_map(with_kernel).unzip();
+            let programs = self.programs_of(device);
+            match programs.checked_kernels(device.driver(), instance, &kernels) {
+                Ok(objects) => Ok(declarations.into_iter().zip(objects).collect()),
+                Err((position, error)) => Err(in_kernel(
+                    error,
+                    kernels.get(position).map_or("", |it| it.name),
+                )),
+            }
+        })
     }
 
     /// Returns whether a function's kernel builds, and is within the device's limits.
@@ -165,8 +216,7 @@ impl Version {
             let variant = declaration.is_checked.then_some(Variant::Lean);
             match programs.kernel(device.driver(), instance, kernel, values, variant) {
                 Ok((object, _)) => Ok(Some(object)),
-                Err(error) if error.kind() == ErrorKind::Mismatch => Err(error),
-                Err(error) => Err(error.in_kernel(kernel.name)),
+                Err(error) => Err(in_kernel(error, kernel.name)),
             }
         })
     }
@@ -238,25 +288,18 @@ impl Version {
         };
         let arena = Bump::new();
         let unit = &text.units[entry.reading];
-        let read = bindable(unit, source.kernel_of(entry))?;
         let mirror = Mirror::new(&arena, &unit.types, &declaration.instance);
-        let kernel = mirror.kernel(read).ok_or_else(|| {
-            error!(Mismatch, "kernel `{}`: with these generics, one of its types is empty or passes the limit of 1 GiB. Choose other lengths.", read.name)
-        })?;
-        compare(declaration, &unit.signature(read), &kernel)?;
+        let kernel = compared(declaration, unit, source.kernel_of(entry), &mirror)?;
 
         // Functions with the same generics and `#[define]`s share one program, and so share its variables at program
         // scope.
-        let is_declared = |name: &str| {
-            self.interface
-                .functions
-                .iter()
-                .any(|it| it.reading == entry.reading && source.kernel_of(it) == name)
-        };
+        let functions = self.interface.functions.iter();
+        let sharing = functions.filter(|it| it.reading == entry.reading);
+        let declared = FxHashSet::from_iter(sharing.map(|it| source.kernel_of(it)));
         let kernels = unit
             .kernels
             .iter()
-            .filter(|kernel| is_declared(&kernel.name));
+            .filter(|it| declared.contains(&*it.name));
         let kernels = Vec::from_iter(kernels.filter_map(|kernel| mirror.kernel(kernel)));
         let embedded = &unit.embedded;
         let source = build::EmbeddedSource {
@@ -280,6 +323,29 @@ impl Version {
         instance.is_loaded = true;
         work(&instance, &kernel)
     }
+}
+
+/// Names the kernel whose build has failed. A mismatch may be about another kernel, and names that already.
+fn in_kernel(error: Error, name: &str) -> Error {
+    match error.kind() {
+        ErrorKind::Mismatch => error,
+        _ => error.in_kernel(name),
+    }
+}
+
+/// Compares a function's kernel with its declaration, and returns the kernel's signature.
+fn compared<'a>(
+    declaration: &Declaration,
+    unit: &'a Unit,
+    name: &str,
+    mirror: &Mirror<'a>,
+) -> Result<KernelSignature<'a>> {
+    let read = bindable(unit, name)?;
+    let kernel = mirror.kernel(read).ok_or_else(|| {
+        error!(Mismatch, "kernel `{}`: with these generics, one of its types is empty or passes the limit of 1 GiB. Choose other lengths.", read.name)
+    })?;
+    compare(declaration, &unit.signature(read), &kernel)?;
+    Ok(kernel)
 }
 
 impl Drop for Version {

@@ -13,6 +13,9 @@ use crate::ir::{
 };
 use clbind_model::checks::ExtraParameter;
 
+/// The name of the function that runs a work-group.
+pub(super) const GROUP_FUNCTION: &str = "clbind_run_group";
+
 /// The work-item functions that `group_loops.cl` defines, each in a section of its name.
 const WORK_ITEM_FUNCTIONS: [&str; 15] = [
     "get_work_dim",
@@ -59,7 +62,7 @@ impl Emitter<'_> {
         }
         arguments.push("&grid, get_work_dim()".to_owned());
         arguments.extend((0..3).map(|it| format!("get_group_id({it}), get_num_groups({it})")));
-        self.line(&format!("    clbind_run_group({});", arguments.join(", ")));
+        self.line(&format!("    {GROUP_FUNCTION}({});", arguments.join(", ")));
         self.line("}");
     }
 
@@ -76,7 +79,7 @@ impl Emitter<'_> {
             INLINED
         };
         self.line(&format!(
-            "\n{attribute}static void clbind_run_group({}) {{",
+            "\n{attribute}static void {GROUP_FUNCTION}({}) {{",
             parameters.join(", ")
         ));
 

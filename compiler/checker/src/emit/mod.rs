@@ -24,6 +24,7 @@ use clbind_model::{Location, Span};
 use clbind_syntax::without_trigraphs;
 use helpers::Helpers;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 /// An emitted program.
 pub struct Text {
@@ -31,6 +32,8 @@ pub struct Text {
     text: String,
     /// The position in `text` of each line that accesses memory, with that access's place in the source.
     accesses: Vec<(usize, Span)>,
+    /// The names that the program may declare at file scope, apart from its kernel's. Another program may declare them too.
+    pub shared_names: Vec<String>,
 }
 
 impl Text {
@@ -79,6 +82,7 @@ pub fn emit(module: &Module) -> (Text, Vec<ExtraParameter>) {
         .iter()
         .map(|&(position, span)| (text.len() + position, span));
     let text = Text {
+        shared_names: emitter.shared_names(&text),
         accesses: accesses.collect(),
         text: text + &emitter.code,
     };
@@ -179,6 +183,27 @@ impl Emitter<'_> {
             text += &format!("    local uchar *{};\n", self.variable_name(id));
         }
         text + "} clbind_state;\n"
+    }
+
+    /// Returns the names at file scope. `preamble` is the text that defines the types and the helpers.
+    fn shared_names(&self, preamble: &str) -> Vec<String> {
+        let module = self.module;
+        let words = preamble.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let mut helpers = BTreeSet::from_iter(words.filter(|it| it.starts_with("clbind_")));
+        // A macro may be defined again in the same way.
+        helpers.retain(|name| !preamble.contains(&format!("#define {name}")));
+        helpers.insert(group_loops::GROUP_FUNCTION);
+        let tags = module.records.iter();
+        let tags = tags.filter_map(|(_, record)| record.name.split(' ').next_back());
+        helpers.extend(tags);
+        let mut names = Vec::from_iter(helpers.into_iter().map(str::to_owned));
+        names.extend(module.functions.ids().map(|id| self.function_name(id)));
+        for (id, variable) in module.variables.iter() {
+            if let Storage::Static { .. } = variable.storage {
+                names.push(self.variable_name(id));
+            }
+        }
+        names
     }
 
     fn constants(&mut self) {

@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 /// The position of a `T` in its [`Arena`].
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(bound = "")]
 pub struct Id<T> {
     index: u32,
     item: PhantomData<fn() -> T>,

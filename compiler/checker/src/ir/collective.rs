@@ -7,7 +7,9 @@ use clbind_model::{Number, Scalar};
 
 /// The work-items that take part in a barrier or a collective function. What holds for a work-group also holds for each
 /// of its sub-groups, so it is the greater one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Group {
     SubGroup,
     WorkGroup,

@@ -41,7 +41,7 @@ pub fn run(module: &mut Module, points_to: &PointsTo, reasons: &Reasons) -> Site
                     found.sites.push(Site {
                         span: statement.span,
                         operation: operation(builder.module, points_to, &check.condition),
-                        reason: reason.copied().unwrap_or(NOT_FOLLOWED),
+                        reason: reason.copied().unwrap_or(NOT_FOLLOWED).into(),
                     });
                     let mut site = builder.number(found.sites.len() as i128, Numeric::UINT);
                     if let Some(&parameter) = call_parameters.get(&id) {
@@ -119,7 +119,7 @@ fn operation(module: &Module, points_to: &PointsTo, condition: &Condition) -> Op
         Condition::InStep { ref name, .. } if name.contains("copy") => Operation::Copy,
         Condition::InStep { ref name, .. } => Operation::Barrier {
             name: name.to_string(),
-            group: Group::of_function(name).noun(),
+            group: Group::of_function(name).noun().into(),
         },
         Condition::HasQuotient { .. } => Operation::Division,
         Condition::HasPixel { image, writes, .. } => Operation::Pixel {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 /// The properties that a launch must prove from its arguments and sizes, in place of the checks that were left out of a
 /// kernel.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Proof {
     terms: Terms,
     claims: Vec<Claim>,

@@ -7,7 +7,7 @@ use clbind_model::Span;
 use clbind_model::checks::Known;
 
 /// Something that the emitted program does for safety's sake, and that can be left out if it is proved needless.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Precaution {
     Check(CheckId),
     /// The accesses that this check guards may be misaligned, so they are emitted in a form that works at any address.
@@ -22,7 +22,7 @@ pub enum Precaution {
 }
 
 /// The kind of property that is to be proved, which decides how a failure is explained.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Topic {
     Memory,
     /// A lane of a vector, the id of a work-item, or an integer coordinate of an image.
@@ -37,7 +37,7 @@ pub enum Topic {
 }
 
 /// What the prover must show about some terms.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Goal {
     /// The value is from `least` to `most`.
     Within {
@@ -63,6 +63,7 @@ pub enum Goal {
 
 /// A property to prove: `goal` is met wherever `guard` holds. A check or another safeguard can be left out if all of
 /// its claims hold. A safeguard in a helper function has separate claims for each call.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Claim {
     pub precaution: Precaution,
     pub topic: Topic,

@@ -14,7 +14,7 @@ use clbind_model::Space;
 const MAX_ACCESSES: usize = 1024;
 
 /// A read or a store of local memory.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct LocalAccess {
     /// The objects that may be accessed. A store has one, or none if it is not known which.
     pub objects: Vec<ObjectId>,
@@ -28,6 +28,7 @@ pub struct LocalAccess {
     pub innermost_loop: Option<usize>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct LocalRead {
     pub access: LocalAccess,
     /// How many of the stores come before the read in the kernel.
@@ -36,6 +37,7 @@ pub struct LocalRead {
     pub fenced_stores: usize,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct LocalStore {
     pub access: LocalAccess,
     /// The loops around the store that a work-item leaves after a fault, and so may skip the store.
@@ -43,7 +45,7 @@ pub struct LocalStore {
 }
 
 /// All reads of a kernel's local memory, and the stores that are known to happen wherever their guards hold.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct LocalAccesses {
     pub reads: Vec<LocalRead>,
     pub stores: Vec<LocalStore>,

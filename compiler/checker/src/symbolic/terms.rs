@@ -9,7 +9,19 @@ use clbind_model::{Number, Scalar};
 use rustc_hash::FxHashMap;
 
 /// The position of a term in its [`Terms`]. A term that was made later has a greater id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct TermId(u32);
 
 pub const ZERO: TermId = TermId(0);
@@ -22,7 +34,7 @@ impl TermId {
 }
 
 /// Arithmetic on terms is that of whole numbers, and only [`Term::Wrap`] wraps.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Term {
     Constant(i128),
     /// An argument, a length or a grid size of the launch, by its position in [`Claims::known`](super::Claims::known).
@@ -73,7 +85,7 @@ pub enum Term {
 }
 
 /// What a variable holds at the start of a loop's iteration.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Carried {
     /// The position of the loop in [`Terms::loops`].
     pub by: usize,
@@ -86,6 +98,7 @@ pub struct Carried {
     pub formula: Option<TermId>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Loop {
     /// A condition that holds when the loop is entered.
     pub entry: TermId,
@@ -102,11 +115,13 @@ pub struct Loop {
 }
 
 /// All terms of one kernel. A term that is a function of its operands is kept only once.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Terms {
     list: Vec<Term>,
     /// For each term, the latest [unique](Self::unique) term that its value depends on.
     latest_unique: Vec<TermId>,
+    /// This serves only to make terms, which nothing does once they are stored.
+    #[serde(skip)]
     ids: FxHashMap<Term, TermId>,
     pub loops: Vec<Loop>,
     /// The terms that are known to have one value in each group of this kind, as long as its work-items are in step.
@@ -115,7 +130,7 @@ pub struct Terms {
 }
 
 /// How a global id follows from the id of a work-group and a local id.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct GlobalId {
     pub id: TermId,
     pub sum: TermId,

@@ -1,4 +1,4 @@
-//! The binaries of built programs, kept on disk from run to run. Failures here are ignored, since the program can
+//! The binaries of built programs and the checker's analyses, kept on disk from run to run. Failures here are ignored, since the program can
 //! always be compiled again.
 
 mod entry;
@@ -33,7 +33,7 @@ const DRIVERS_VARIABLES: [&str; 21] = [
     "__NV",
 ];
 
-/// One program's place in the cache.
+/// One entry's place in the cache.
 pub(super) struct DiskCache<'a> {
     folder: Folder,
     key: String,
@@ -46,11 +46,24 @@ impl<'a> DiskCache<'a> {
     /// Returns the place for the program with this text and options, or `None` if the cache is off or of no use
     /// for this driver.
     pub(super) fn of(device: &'a Device, text: &str, options: &'a str) -> Option<Self> {
-        let folder = Folder::chosen()?;
-        let info = &device.info;
-        if info.workarounds.compiles_all_for_a_binary {
+        if device.info.workarounds.compiles_all_for_a_binary {
             return None;
         }
+        Some(Self::in_folder(Folder::chosen()?, device, text, options))
+    }
+
+    /// Returns the place for an analysis that depends only on the device and on the text that `key` gives, or `None` if the
+    /// cache is off.
+    #[cfg(feature = "checked")]
+    pub(super) fn of_analysis(device: &'a Device, key: impl FnOnce() -> String) -> Option<Self> {
+        let folder = Folder::chosen()?;
+        let key = format!("{}\0{:?}", key(), device.info.workarounds);
+        // No program has such options.
+        Some(Self::in_folder(folder, device, &key, "\0analysis"))
+    }
+
+    fn in_folder(folder: Folder, device: &'a Device, text: &str, options: &'a str) -> Self {
+        let info = &device.info;
         let key = [
             &info.platform,
             &info.vendor,
@@ -66,13 +79,38 @@ impl<'a> DiskCache<'a> {
         ]
         .join("\0");
         let name = entry::checksum(key.as_bytes());
-        Some(Self {
+        Self {
             folder,
             key,
             name,
             device,
             options,
-        })
+        }
+    }
+
+    /// Returns the bytes of a cached analysis.
+    #[cfg(feature = "checked")]
+    pub(super) fn read(&self) -> Option<Vec<u8>> {
+        let bytes = self.folder.read(self.name).ok()?;
+        let entry = Entry::decode(&bytes).filter(|entry| entry.key == self.key.as_bytes())?;
+        Some(entry.binary.to_vec())
+    }
+
+    /// Stores the bytes of an analysis, if the folder can be written.
+    #[cfg(feature = "checked")]
+    pub(super) fn write(&self, bytes: impl FnOnce() -> Option<Vec<u8>>) {
+        let _ = self.folder.write(self.name, || {
+            let binary = &bytes()?;
+            let key = self.key.as_bytes();
+            Some(
+                Entry {
+                    key,
+                    log: &[],
+                    binary,
+                }
+                .encode(),
+            )
+        });
     }
 
     /// Returns the cached program, with the log of its first build.
