@@ -65,6 +65,24 @@ pub fn check(
     check_and_observe(tree, kernel, variant, cpu, &mut |_, _| {})
 }
 
+/// Does what [`check`] does for several kernels side by side. A kernel that is refused has no result.
+pub fn check_each(
+    tree: &Tree,
+    kernels: &[FunctionId],
+    variant: Variant,
+    cpu: Option<Cpu>,
+) -> Vec<Option<Checked>> {
+    std::thread::scope(|scope| {
+        let start = |&kernel| {
+            let work = move || run_stages(tree, kernel, variant, cpu, &mut |_, _| {}).ok();
+            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+            builder.spawn_scoped(scope, work).ok()
+        };
+        let threads = Vec::from_iter(kernels.iter().map(start));
+        threads.into_iter().map(|it| it?.join().ok()?).collect()
+    })
+}
+
 /// Does what [`check`] does, and gives `observe` the name of each stage that changes the IR, with a dump of its result.
 ///
 /// # Errors
@@ -76,40 +94,50 @@ pub fn check_and_observe(
     cpu: Option<Cpu>,
     observe: &mut (dyn FnMut(&'static str, &dyn std::fmt::Display) + Send),
 ) -> Result<Checked> {
+    on_large_stack(tree.function(kernel).span, || {
+        run_stages(tree, kernel, variant, cpu, observe)
+    })
+}
+
+fn run_stages(
+    tree: &Tree,
+    kernel: FunctionId,
+    variant: Variant,
+    cpu: Option<Cpu>,
+    observe: &mut dyn FnMut(&'static str, &dyn std::fmt::Display),
+) -> Result<Checked> {
     let span = tree.function(kernel).span;
-    on_large_stack(span, || {
-        let scope = match variant {
-            Variant::Lean | Variant::Partial(_) | Variant::Full => Scope::Kernel,
-            Variant::Functions => Scope::DeviceFunctions,
-        };
-        let (mut module, analyses) = lower_and_analyse(tree, kernel, scope)?;
-        let mut after = |stage: &'static str, module: &Module| {
-            observe(stage, module);
-            validate(module).or_else(|rule| {
-                let message = format!("clbind has made a mistake in its stage `{stage}`: {rule}");
-                refuse(span, message, "report this kernel to clbind's maintainers")
-            })
-        };
-        after("lower", &module)?;
-        let accesses = module.count_checks();
-        let findings = passes::run(&mut module, &analyses, variant, cpu, &mut after)?;
-        let (text, extra_parameters) = emit(&module);
-        Ok(Checked {
-            text,
-            extra_parameters,
-            name: module.entry.name.clone(),
-            sites: findings.sites.sites,
-            calls: findings.sites.calls,
-            accesses,
-            origins: origins(&module),
-            has_restrict: module.memory_arguments().any(|it| it.is_restrict),
-            proof: findings.proof,
-            cleared: names_of_cleared(&module),
-            has_assembly: has_assembly(&module),
-            uses: analyses.uses.of_parameters(&module),
-            private_bytes: analyses.private_bytes,
-            layout: findings.layout,
+    let scope = match variant {
+        Variant::Lean | Variant::Partial(_) | Variant::Full => Scope::Kernel,
+        Variant::Functions => Scope::DeviceFunctions,
+    };
+    let (mut module, analyses) = lower_and_analyse(tree, kernel, scope)?;
+    let mut after = |stage: &'static str, module: &Module| {
+        observe(stage, module);
+        validate(module).or_else(|rule| {
+            let message = format!("clbind has made a mistake in its stage `{stage}`: {rule}");
+            refuse(span, message, "report this kernel to clbind's maintainers")
         })
+    };
+    after("lower", &module)?;
+    let accesses = module.count_checks();
+    let findings = passes::run(&mut module, &analyses, variant, cpu, &mut after)?;
+    let (text, extra_parameters) = emit(&module);
+    Ok(Checked {
+        text,
+        extra_parameters,
+        name: module.entry.name.clone(),
+        sites: findings.sites.sites,
+        calls: findings.sites.calls,
+        accesses,
+        origins: origins(&module),
+        has_restrict: module.memory_arguments().any(|it| it.is_restrict),
+        proof: findings.proof,
+        cleared: names_of_cleared(&module),
+        has_assembly: has_assembly(&module),
+        uses: analyses.uses.of_parameters(&module),
+        private_bytes: analyses.private_bytes,
+        layout: findings.layout,
     })
 }
 

@@ -25,7 +25,7 @@ mod symbolic;
 mod trial;
 mod unpack;
 
-pub use check::{Checked, check, check_and_observe};
+pub use check::{Checked, check, check_and_observe, check_each};
 pub use emit::Text;
 pub use ir::SubGroupSize;
 pub use options::checked_options;

@@ -165,6 +165,6 @@ fn a_kernel_that_is_too_large_to_follow_keeps_its_first_proofs_and_checks_no_con
     let body = format!("local int t[4]; int sum = n; x[i] = 0; {long} t[3] = sum; x[l] = t[l];");
     let checked = checked(&body, Variant::Lean);
     assert_eq!((checked.accesses, checked.sites.len()), (4, 2));
-    let reason = checked.sites[0].reason;
+    let reason = &checked.sites[0].reason;
     assert_eq!(reason, "the kernel is too large to follow");
 }

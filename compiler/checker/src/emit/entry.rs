@@ -95,8 +95,13 @@ impl Emitter<'_> {
             self.line(&format!("    state.{name} = (local uchar *)&{name};"));
         }
         self.clear_together(&interface.cleared, kernel.may_skip_clearing);
+        let records_at_once = self.has_checks && kernel.records_at_once;
+        if records_at_once {
+            self.line("    state.records = records;");
+            self.line("    state.index = index;");
+        }
         self.line(&format!("    {};", interface.call));
-        if self.has_checks {
+        if self.has_checks && !records_at_once {
             self.record_fault();
         }
         self.line("}");

@@ -24,6 +24,17 @@ static bool $NAME(private clbind_state *state, bool holds, uint site, uint origi
     return holds;
 }
 
+// section: expect_and_record
+// Writes a work-item's first fault to the launch's record unless the condition holds, and returns the condition.
+static bool $NAME(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
+    if (!holds && state->site == 0) {
+        state->site = 1;
+        clbind_state fault = {site, origin, offset, length};
+        clbind_record_fault(&fault, state->records, state->index, get_global_id(0), get_global_id(1), get_global_id(2));
+    }
+    return holds;
+}
+
 // section: check_bounds
 // Tests that an object of `length` bytes has `bytes` of them at an index that counts in steps of `unit`. With `?:`
 // in place of `min`, LLVM would make an instruction that Oclgrind lacks.

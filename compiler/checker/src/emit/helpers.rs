@@ -1,6 +1,6 @@
 //! The definitions from `helpers.cl` and `group_loops.cl` that a program uses.
 
-use crate::ir::{Numeric, PACKED_OFFSET_BITS, Pointer, sampler};
+use crate::ir::{Module, Numeric, PACKED_OFFSET_BITS, Pointer, sampler};
 use clbind_model::Number;
 use clbind_model::checks::{FAR_OFFSET, RECORD_WORDS};
 use clbind_syntax::Binary;
@@ -24,15 +24,17 @@ pub(super) fn section(name: &str) -> String {
 pub(super) struct Helpers {
     /// Whether the program runs its work-groups as loops.
     runs_groups: bool,
+    records_at_once: bool,
     /// The definitions, each after those that it uses.
     pub text: String,
     defined: FxHashSet<String>,
 }
 
 impl Helpers {
-    pub(super) fn new(runs_groups: bool) -> Self {
+    pub(super) fn new(module: &Module) -> Self {
         Self {
-            runs_groups,
+            runs_groups: module.group_loops().is_some(),
+            records_at_once: module.records_at_once(),
             text: String::new(),
             defined: FxHashSet::default(),
         }
@@ -63,6 +65,9 @@ impl Helpers {
     pub(super) fn expect(&mut self) -> String {
         let section = if self.runs_groups {
             "expect_in_group"
+        } else if self.records_at_once {
+            self.record_fault("");
+            "expect_and_record"
         } else {
             "expect"
         };

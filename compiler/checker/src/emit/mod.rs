@@ -59,7 +59,7 @@ pub fn emit(module: &Module) -> (Text, Vec<ExtraParameter>) {
         module,
         has_checks: module.count_checks() > 0,
         inlined: functions_to_inline(module),
-        helpers: Helpers::new(module.group_loops().is_some()),
+        helpers: Helpers::new(module),
         extra_parameters: Vec::new(),
         code: String::new(),
         accesses: Vec::new(),
@@ -177,6 +177,9 @@ impl Emitter<'_> {
         text += "\ntypedef struct {\n    uint site, origin;\n    ulong offset, length;\n";
         if self.module.group_loops().is_some() {
             text += "    private const clbind_group *group;\n    int item, local_id[3];\n";
+        }
+        if self.module.records_at_once() {
+            text += "    global ulong *records;\n    uint index;\n";
         }
         // The kernel declares the variables in local memory, and `state` points to them.
         for id in self.variables_in(Storage::Local) {

@@ -38,6 +38,9 @@ impl fmt::Display for Module {
                 writeln!(f, "    clear &{}", self.objects[object].name)?;
             }
         }
+        if self.records_at_once() {
+            writeln!(f, "faults are recorded at once")?;
+        }
         if self.isolates_checks() {
             writeln!(f, "checks are not inlined")?;
         }
@@ -178,7 +181,11 @@ impl Module {
                     "l{}: loop{bound}{}{}{}",
                     repeated.label,
                     word_if(repeated.is_sequential, ", sequential"),
-                    word_if(repeated.is_cold, ", cold"),
+                    match repeated.version {
+                        super::Version::Only => "",
+                        super::Version::Hot => ", hot",
+                        super::Version::Cold => ", cold",
+                    },
                     pragma.unwrap_or_default()
                 )
             }

@@ -27,7 +27,7 @@ pub use expression::{
 pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
 pub use statement::{
     Access, Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Check, CheckId, Condition,
-    Contraction, Filter, Label, LabelId, Loop, Statement, StatementId, StatementKind,
+    Contraction, Filter, Label, LabelId, Loop, Statement, StatementId, StatementKind, Version,
 };
 pub use types::{Array, Field, Numeric, Pointer, Record, RecordId, Type};
 pub use validate::validate;
@@ -175,6 +175,8 @@ pub struct CheckedKernel {
     pub cleared: Vec<ObjectId>,
     /// Whether a launch may prove that some of those objects need no clearing.
     pub may_skip_clearing: bool,
+    /// Whether a work-item writes its first fault to the launch's record when it happens, and not when the function returns.
+    pub records_at_once: bool,
     /// Set once the function runs a whole work-group, and no longer one work-item.
     pub loops: Option<GroupLoops>,
 }
@@ -254,6 +256,11 @@ impl Module {
             Input::Memory(memory) => Some(memory),
             _ => None,
         })
+    }
+
+    /// See [`CheckedKernel::records_at_once`].
+    pub fn records_at_once(&self) -> bool {
+        self.checked_kernel().is_some_and(|it| it.records_at_once)
     }
 
     /// How the kernel runs its work-groups, if it does so by loops of its own.

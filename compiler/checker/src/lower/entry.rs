@@ -85,6 +85,7 @@ impl Lowerer<'_> {
             vendor_attributes: vendor_attributes(function)?,
             cleared: Vec::new(),
             may_skip_clearing: false,
+            records_at_once: false,
             loops: None,
         };
         let name = function

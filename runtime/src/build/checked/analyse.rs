@@ -7,7 +7,7 @@ use crate::build::parameters::is_passed_as;
 use crate::build::{KernelSignature, left_out, mismatch};
 use crate::debug::DEBUG;
 use crate::error::Result;
-use clbind_checker::{Checked, Cpu, SubGroupSize, check};
+use clbind_checker::{Checked, Cpu, SubGroupSize, check, check_each};
 use clbind_model::ErrorKind;
 use clbind_model::checks::ExtraParameter;
 use clbind_syntax::tree::FunctionId;
@@ -16,6 +16,7 @@ use opencl3::device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+use std::thread;
 
 /// No further kernel joins a program that has this many bytes of text.
 const MAX_JOINED_BYTES: usize = 512 << 10;
@@ -46,7 +47,7 @@ struct Grouping<'a> {
     have_barriers: FxHashSet<&'a str>,
 }
 
-impl CheckedBuild<'_> {
+impl<'a> CheckedBuild<'a> {
     /// Checks the kernel and its companions. A companion that fails is left out, and gives its error when it is asked for.
     pub(super) fn analyse(&self, reading: &Reading<'_>) -> Result<Analysis> {
         let tree = &reading.parsed.tree;
@@ -67,14 +68,24 @@ impl CheckedBuild<'_> {
         };
         let mut bytes = add(self.kernel, self.check(reading)?);
         let cpu = self.cpu()?;
-        for &kernel in self.companions {
-            if bytes < MAX_JOINED_BYTES
-                && let Some(id) = tree.kernel(kernel.name)
-                && self.has_declared_parameters(reading, kernel, id)
-                && let Ok(checked) = check(tree, id, self.variant, cpu)
-                && self.can_run_assembly(&checked)
+        let with_id = |&kernel: &&'a KernelSignature<'a>| {
+            let id = tree.kernel(kernel.name)?;
+            self.has_declared_parameters(reading, kernel, id)
+                .then_some((kernel, id))
+        };
+        let companions = Vec::from_iter(self.companions.iter().filter_map(with_id));
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        for batch in companions.chunks(cores) {
+            if bytes >= MAX_JOINED_BYTES {
+                break;
+            }
+            let ids = Vec::from_iter(batch.iter().map(|it| it.1));
+            for (&(kernel, _), outcome) in
+                batch.iter().zip(check_each(tree, &ids, self.variant, cpu))
             {
-                bytes += add(kernel, checked);
+                if let Some(checked) = outcome.filter(|it| self.can_run_assembly(it)) {
+                    bytes += add(kernel, checked);
+                }
             }
         }
         let probes = &reading.parsed.probes;

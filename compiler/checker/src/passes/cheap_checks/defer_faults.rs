@@ -1,16 +1,18 @@
 //! Records the fault of an innermost loop after that loop.
 //!
 //! In the loop, each check becomes a comparison of 32 bits, and two variables select the first check that fails and its count.
-//! So the loop has no branch that would keep a compiler from overlapping the loads of several iterations.
+//! So the loop has no branch that would keep a compiler from overlapping the loads of several iterations. Where some count is known
+//! to be valid, a load whose check fails reads at that count, and its result is replaced by zero.
 
-use super::counts::CountedCheck;
+use super::counts::{CountedCheck, ValidCounts};
 use super::loop_values::{Hoister, LoopValues};
 use crate::ir::{
-    Bound, Builder, Check, Condition, ExpressionId, Loop, Module, Numeric, Statement,
-    StatementKind, walk, walk_blocks_mut,
+    Access, Block, Bound, Builder, Check, Condition, ExpressionId, Loop, Module, Numeric,
+    Statement, StatementKind, Version, walk, walk_blocks_mut,
 };
+use clbind_model::Space;
 use clbind_syntax::Binary;
-use std::mem::take;
+use std::mem::{replace, take};
 
 /// Each check needs registers for its limits, so a loop that has more is left as it is.
 const MAX_CHECKS: usize = 8;
@@ -30,7 +32,7 @@ pub fn run(module: &mut Module) {
 
 /// Rewrites a loop, if it suits. Adds the statements that must precede it, and returns those that must follow it.
 fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement>> {
-    if repeated.is_cold
+    if repeated.version == Version::Cold
         || repeated.bound == Bound::ExitAfterFault
         || !repeated.is_innermost()
         || repeated.jumps_out()
@@ -65,6 +67,11 @@ fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement
         let test = valid.narrow_test(builder, counted.count);
         let mut replacement =
             builder.nested(|it| fault.note(it, number, &check, test, counted.count));
+        if repeated.version == Version::Hot {
+            replacement.extend(select_counts(
+                builder, repeated, &check, &counted, &valid, test,
+            ));
+        }
         walk_blocks_mut(&mut repeated.body, &mut |block| {
             let is_check =
                 |it: &Statement| matches!(&it.kind, StatementKind::Check(it) if it.id == check.id);
@@ -75,6 +82,61 @@ fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement
         later.extend(builder.nested(|it| fault.record(it, number, check, valid.base, &counted)));
     }
     Some(later)
+}
+
+/// Makes the loads that only `check` guards read at a valid count if its `test` fails. Returns the statements that must follow the
+/// check.
+fn select_counts(
+    builder: &mut Builder<'_>,
+    repeated: &mut Loop,
+    check: &Check,
+    counted: &CountedCheck,
+    valid: &ValidCounts,
+    test: ExpressionId,
+) -> Block {
+    let Some((checked_pointer, _)) = check.condition.only_bounds() else {
+        return Block::new();
+    };
+    let suits = |module: &Module, access: &Access| {
+        module.type_of(access.pointer).pointer().is_some_and(|ty| {
+            let keeps_alignment = (counted.stride * ty.unit.size()).is_multiple_of(access.align);
+            matches!(ty.space, Space::Global | Space::Constant) && keeps_alignment
+        }) && !access.is_volatile
+            && access.ty.numeric().is_some()
+            && module.is_same_expression(access.pointer, checked_pointer)
+    };
+    let mut passes = test;
+    let mut pointer = checked_pointer;
+    let selection = builder.nested(|builder| {
+        passes = builder.copy(test);
+        let first = builder.convert(valid.first, builder.numeric_type(counted.count));
+        let count = builder.select(passes, counted.count, first);
+        let count = builder.copy(count);
+        pointer = builder.offset(valid.base, count, counted.stride, false);
+    });
+    walk_blocks_mut(&mut repeated.body, &mut |block| {
+        for mut statement in take(block) {
+            let mut zeroing = None;
+            if let StatementKind::Load {
+                result,
+                access,
+                guards,
+            } = &mut statement.kind
+                && guards[..] == [check.id]
+                && suits(builder.module, access)
+            {
+                guards.clear();
+                access.pointer = pointer;
+                let variable = replace(result, builder.temporary(access.ty));
+                let [loaded, zero] = [builder.variable(*result), builder.zero(access.ty)];
+                let value = builder.select(passes, loaded, zero);
+                zeroing = Some(builder.statement(StatementKind::Declare { variable, value }));
+            }
+            block.push(statement);
+            block.extend(zeroing);
+        }
+    });
+    selection
 }
 
 /// The variables that hold a loop's first fault.

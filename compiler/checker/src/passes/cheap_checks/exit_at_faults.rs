@@ -8,7 +8,7 @@ use super::loop_values::{Hoister, LoopValues};
 use super::remove_guards;
 use crate::ir::{
     Block, Bound, Builder, CheckId, ExpressionId, LabelId, Loop, Module, Statement, StatementKind,
-    Type, Unary, VariableId, contains,
+    Type, Unary, VariableId, Version, contains,
 };
 use clbind_syntax::Binary;
 use std::mem::take;
@@ -38,7 +38,7 @@ fn suits(module: &Module, repeated: &Loop) -> bool {
     let mut is_check = |it: &Statement| matches!(it.kind, StatementKind::Check(_));
     let carried = || LoopValues::of(module, &repeated.body, None).carried();
     repeated.bound == Bound::ExitAfterFault
-        && !repeated.is_cold
+        && repeated.version != Version::Cold
         && repeated.pragma.is_none()
         && contains(&repeated.body, &mut is_check)
         && carried().into_iter().all(can_be_restored)

@@ -7,6 +7,7 @@ mod exit_at_faults;
 mod hoist_loads;
 mod loop_values;
 mod merge_checks;
+mod record_at_once;
 mod unroll_checked_loops;
 mod version_loops;
 mod widen_checks;
@@ -38,7 +39,11 @@ pub fn run(
     unroll_checked_loops::run(module);
     after("unroll_checked_loops", module)?;
     defer_faults::run(module);
-    after("defer_faults", module)
+    after("defer_faults", module)?;
+    if std::env::var("X").is_err() {
+        record_at_once::run(module);
+    }
+    after("record_at_once", module)
 }
 
 /// Lets the statements in a block take effect without these checks.

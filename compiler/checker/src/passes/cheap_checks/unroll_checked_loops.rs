@@ -2,7 +2,7 @@
 //!
 //! Checks keep a compiler from unrolling such a loop by itself, and so from overlapping its loads.
 
-use crate::ir::{Loop, Module, Statement, StatementKind, walk};
+use crate::ir::{Loop, Module, Statement, StatementKind, Version, walk};
 
 const PRAGMA: &str = "unroll 8";
 
@@ -14,7 +14,7 @@ pub fn run(module: &mut Module) {
         module.rewrite(id, &mut |builder, mut statement| {
             if let StatementKind::Loop(repeated) = &mut statement.kind
                 && repeated.pragma.is_none()
-                && !repeated.is_cold
+                && repeated.version != Version::Cold
                 && is_short_and_checked(builder.module, repeated)
             {
                 repeated.pragma = Some(PRAGMA.into());

@@ -9,7 +9,7 @@ use super::remove_checks;
 use crate::analysis::Calls;
 use crate::ir::{
     Bound, Builder, CheckId, Copier, ExpressionId, ExpressionKind, Loop, Module, Numeric,
-    Statement, StatementKind, VariableId, contains, count_statements, walk,
+    Statement, StatementKind, VariableId, Version, contains, count_statements, walk,
 };
 use clbind_model::Number;
 use clbind_syntax::Binary;
@@ -47,6 +47,8 @@ struct Hoisted {
     /// The pointer and the count of bytes of each check that is the same in all iterations.
     invariant: Vec<(ExpressionId, u64)>,
     affine: Vec<CountedCheck>,
+    /// The checks that stay, and for which it is only tested that some count is valid.
+    remaining: Vec<CountedCheck>,
 }
 
 /// Adds the two versions of a loop and the test that chooses one. If the loop does not suit, it adds nothing.
@@ -71,27 +73,29 @@ fn version(builder: &mut Builder<'_>, repeated: &Loop) -> Option<()> {
             .filter(|it| is_invariant(it.0))
         {
             hoisted.invariant.push(bounds);
-        } else if let Some(counted) = CountedCheck::of(module, &values, check).filter(is_affine) {
-            hoisted.affine.push(counted);
         } else {
-            return;
+            match CountedCheck::of(module, &values, check) {
+                Some(counted) if is_affine(&counted) => hoisted.affine.push(counted),
+                other => return hoisted.remaining.extend(other),
+            }
         }
         hoisted.ids.push(check.id);
     });
-    if hoisted.ids.is_empty() {
+    if hoisted.ids.is_empty() && hoisted.remaining.is_empty() {
         return None;
     }
 
     let all_pass = test_range(builder, &values, &counting, &hoisted);
     let mut unchecked = Loop {
         bound: Bound::None,
+        version: Version::Hot,
         ..repeated.clone()
     };
     remove_checks(&mut unchecked.body, &hoisted.ids);
     let mut unchecked = vec![builder.statement(StatementKind::Loop(unchecked))];
     Copier::default().renew(builder.module, &mut unchecked);
     let checked = builder.statement(StatementKind::Loop(Loop {
-        is_cold: true,
+        version: Version::Cold,
         ..repeated.clone()
     }));
     builder.branch(all_pass, unchecked, vec![checked]);
@@ -212,6 +216,10 @@ fn test_range(
         let last_count = builder.binary(Binary::Add, first_count, travel);
         let last_count = builder.copy(last_count);
         tests.extend([first_count, last_count].map(|it| valid.contain(builder, it)));
+    }
+    for check in &hoisted.remaining {
+        let valid = check.valid_counts(builder, first);
+        tests.push(builder.binary(Binary::Less, valid.first, valid.end));
     }
     let mut all = builder.number(1, Numeric::INT);
     for test in tests {
