@@ -6,7 +6,7 @@ use clbind::{Slice, kernel};
 use clbind_shim::state;
 use clbind_tests::{assert_has, queue};
 use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -17,6 +17,22 @@ use std::time::{Duration, SystemTime};
 unsafe extern "OpenCL" {
     #[grid(x.len())]
     safe fn answer<T: clbind::Scalar>(x: &mut Slice<T>, #[define(VALUE)] value: bool);
+}
+
+#[kernel(src = "kernel void count_up(global uint *x) { x[get_global_id(0)] = get_global_id(0); }")]
+fn count_up(x: &mut Slice<u32>);
+
+/// Launches a checked kernel once where its proof holds, and once where it does not.
+fn launch_checked(queue: &clbind::Queue) {
+    let mut x = queue.zeros(3).unwrap();
+    count_up(queue, 3, &mut x).unwrap();
+    assert_eq!(x.to_vec().unwrap(), [0, 1, 2]);
+    let outcome = count_up(queue, 4, &mut x).and_then(|()| queue.finish());
+    clbind_tests::assert_error(
+        outcome,
+        clbind::ErrorKind::Fault,
+        &["`x[3]`", "disk_cache.rs:"],
+    );
 }
 
 /// The child. `CLBIND_TEST_RUN` says what is special about this run.
@@ -39,7 +55,9 @@ fn one_run() {
     };
     // SAFETY: neither is a handler.
     unsafe { libc::signal(libc::SIGXFSZ, on_full_disk) };
-    if special == "other options" {
+    if special == "checked" {
+        launch_checked(&queue);
+    } else if special == "other options" {
         answer(&queue, &mut queue.zeros::<f32>(2).unwrap(), value).unwrap();
     } else {
         let mut x = queue.zeros::<u32>(2).unwrap();
@@ -270,4 +288,29 @@ fn it_lives_in_the_users_cache_folder_and_can_be_turned_off() {
         ".cache"
     };
     assert!(cache.0.join(caches).join("clbind").is_dir());
+}
+
+#[test]
+fn a_checked_kernel_s_analysis_is_kept_with_its_program() {
+    let cache = Cache::empty("analysis");
+    // An entry that is made again is a new file.
+    let identities = || {
+        let inode = |path: PathBuf| (fs::metadata(&path).unwrap().ino(), path);
+        std::collections::BTreeSet::from_iter(cache.files().into_iter().map(inode))
+    };
+    assert!(cache.compiles("checked"));
+    let first = identities();
+    assert_eq!(
+        first.len(),
+        4,
+        "each of two variants has an analysis and a binary"
+    );
+    assert!(!cache.compiles("checked"));
+    assert_eq!(identities(), first);
+    for path in cache.files() {
+        let bytes = fs::read(&path).unwrap();
+        fs::write(path, &bytes[..bytes.len() - 1]).unwrap();
+    }
+    assert!(cache.compiles("checked"));
+    assert!(!cache.compiles("checked"));
 }

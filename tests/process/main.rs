@@ -2,6 +2,7 @@
 
 mod allocator;
 mod builds;
+mod checked_builds;
 mod debugging;
 mod disk_cache;
 mod driver_faults;
@@ -17,6 +18,7 @@ mod profiles;
 mod selection;
 mod timeouts;
 mod transfer_calls;
+mod views;
 
 /// Runs the calling test's `body` in a process whose OpenCL library is the shim.
 #[track_caller]

@@ -159,8 +159,9 @@ fn constants_may_be_made_from_constants() {
         .assert_gives(&[-4, 3, -1]);
 }
 
+/// The lanes of a constant follow the rules for vectors, though they are computed one by one.
 #[test]
-fn the_lanes_of_a_constant_follow_the_rules_for_vectors() {
+fn evaluates_no_vectors_in_constants() {
     let constants = "constant uchar4 BYTES = (uchar4)((uchar2)(200, 3), 1, 2);
         constant uchar4 SUM = BYTES + BYTES.xxyy;
         constant uchar4 SHIFTED = BYTES << (uchar4)(9);

@@ -102,7 +102,7 @@ fn each_stage_changes_the_ir_as_its_snapshot_shows() {
     ];
     let mut all_stages = BTreeMap::new();
     for (variant, cpu) in forms {
-        for (stage, _) in outcome_of("programs/axpy.cl", variant, cpu).stages {
+        for (stage, _) in outcome_of("programs/gather.cl", variant, cpu).stages {
             all_stages.entry(stage).or_insert((variant, cpu));
         }
     }

@@ -2,6 +2,8 @@
 typedef struct {
     uint site, origin;
     ulong offset, length;
+    global ulong *records;
+    uint index;
 } clbind_state;
 
 typedef struct {
@@ -18,21 +20,6 @@ typedef struct {
     uint origin;
 } clbind_global_int_pointer;
 
-static bool clbind_expect(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
-    if (!holds && state->site == 0) {
-        state->site = site;
-        state->origin = origin;
-        state->offset = offset;
-        state->length = length;
-    }
-    return holds;
-}
-
-static bool clbind_check_bounds(private clbind_state *state, ulong index, ulong length, ulong unit, ulong bytes, bool is_aligned, uint origin, uint site) {
-    ulong end = (length + unit - min(bytes, length + unit)) / unit;
-    return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
-}
-
 static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
     global ulong *record = records + 6 * index;
     if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
@@ -43,6 +30,20 @@ static void clbind_record_fault(private clbind_state *state, global ulong *recor
         record[4] = y;
         record[5] = z;
     }
+}
+
+static bool clbind_expect(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
+    if (!holds && state->site == 0) {
+        state->site = 1;
+        clbind_state fault = {site, origin, offset, length};
+        clbind_record_fault(&fault, state->records, state->index, get_global_id(0), get_global_id(1), get_global_id(2));
+    }
+    return holds;
+}
+
+static bool clbind_check_bounds(private clbind_state *state, ulong index, ulong length, ulong unit, ulong bytes, bool is_aligned, uint origin, uint site) {
+    ulong end = (length + unit - min(bytes, length + unit)) / unit;
+    return clbind_expect(state, (index < end) & is_aligned, site, origin, index, length);
 }
 
 static void f0_gather(private clbind_state *state, clbind_global_float_pointer v0_out, clbind_global_float_pointer v1_x, clbind_global_int_pointer v2_indices, int v3_n) {
@@ -58,8 +59,9 @@ static void f0_gather(private clbind_state *state, clbind_global_float_pointer v
     }
 }
 
-kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong offset_v0_out, ulong length_v1_x, ulong offset_v1_x, ulong length_v2_indices, ulong offset_v2_indices, global ulong *records, uint index) {
+kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
     clbind_state state = {0};
-    f0_gather(&state, (clbind_global_float_pointer){((global float *)(v0_out + offset_v0_out)), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)(v1_x + offset_v1_x)), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)(v2_indices + offset_v2_indices)), length_v2_indices, 0UL, 3}, v3_n);
-    clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));
+    state.records = records;
+    state.index = index;
+    f0_gather(&state, (clbind_global_float_pointer){((global float *)v0_out), length_v0_out, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)v2_indices), length_v2_indices, 0UL, 3}, v3_n);
 }

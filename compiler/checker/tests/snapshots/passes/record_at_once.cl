@@ -1,0 +1,3 @@
+kernel void k(global int *x) {
+    x[x[0]] = 0;
+}
