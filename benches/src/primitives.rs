@@ -9,7 +9,10 @@ use clbind_kernels as ours;
 use clbind_kernels::algorithms::{self as with, Add, collect, indices, map, repeat, uniform};
 use std::time::Instant;
 
-const ROUNDS: usize = 5;
+/// Returns how often a job on `2^bits` items is timed. Short jobs vary more, and so get more rounds.
+fn rounds(bits: u32) -> usize {
+    if bits > 22 { 5 } else { 41 }
+}
 
 #[kernel(src = "kernel void copy(global uint4 *to, global const uint4 *from) {
     to[get_global_id(0)] = from[get_global_id(0)];
@@ -57,8 +60,8 @@ fn around(x: f32, y: f32) -> Bounds;
 fn around_both(a: Bounds, b: Bounds) -> Bounds;
 
 struct Data {
-    /// In runs of 16 and of 2, on average.
-    keys: [Buffer<u32>; 2],
+    /// In runs of 16, of 2 and of 2^20, on average.
+    keys: [Buffer<u32>; 3],
     bounds: Buffer<Bounds>,
     order: Buffer<u32>,
     words: Buffer<u32>,
@@ -72,7 +75,7 @@ struct Data {
 type Job = fn(&Queue, &mut Data) -> Result<()>;
 
 #[rustfmt::skip]
-const JOBS: [(&str, &str, Job); 21] = [
+const JOBS: [(&str, &str, Job); 23] = [
     ("copy", "u32", |q, d| copy(q, &mut d.out.cast_mut()?, &d.words.cast()?)),
     ("axpy", "f32", |q, d| ours::axpy(q, &mut d.y, &d.x, 0.5)),
     ("transpose", "f32", |q, d| ours::transpose(q, &mut d.y, &d.x, d.x.len().isqrt(), d.x.len().isqrt())),
@@ -81,12 +84,14 @@ const JOBS: [(&str, &str, Job); 21] = [
     ("argmin", "f32", |q, d| ours::argmin(q, &d.x).map(drop)),
     ("inclusive_scan", "u32", |q, d| ours::inclusive_scan(q, &mut d.out, &d.words)),
     ("exclusive_scan", "u32", |q, d| ours::exclusive_scan(q, &mut d.out, &d.words)),
+    ("scan_of_floats", "f32", |q, d| ours::inclusive_scan(q, &mut d.y, &d.x)),
     ("map_reduce", "f32", |q, d| with::reduce(q, map(&d.x, square), 0.0, Add).map(drop)),
     ("reduce_struct", "16 bytes", |q, d| with::reduce(q, &d.bounds, NO_BOUNDS, around_both).map(drop)),
     ("scan_with_operator", "u32", |q, d| with::inclusive_scan(q, &mut d.out, &d.words, 0, plus)),
     ("filter", "u32", |q, d| with::filter(q, &d.words, map(&d.words, is_odd)).map(drop)),
     ("reduce_by_key", "u32", |q, d| with::reduce_by_key(q, &d.keys[0], &d.x, 0.0, Add).map(drop)),
     ("reduce_by_key_in_twos", "u32", |q, d| with::reduce_by_key(q, &d.keys[1], &d.x, 0.0, Add).map(drop)),
+    ("reduce_by_key_in_long_runs", "u32", |q, d| with::reduce_by_key(q, &d.keys[2], &d.x, 0.0, Add).map(drop)),
     ("map", "f32", |q, d| with::assign(q, &mut d.y, map(&d.x, square))),
     ("gather", "f32", |q, d| with::gather(q, &mut d.y, &d.x, &d.order)),
     ("scatter", "f32", |q, d| with::scatter(q, &mut d.y, &d.x, &d.order)),
@@ -99,8 +104,8 @@ const JOBS: [(&str, &str, Job); 21] = [
 impl Data {
     fn random(queue: &Queue, len: usize) -> Result<Self> {
         let (words, fractions) = (uniform::<u32>(len, 1), uniform::<f32>(len, 1));
-        let mut keys = [queue.zeros(len)?, queue.zeros(len)?];
-        for (keys, length) in keys.iter_mut().zip([16u32, 2]) {
+        let mut keys = [queue.zeros(len)?, queue.zeros(len)?, queue.zeros(len)?];
+        for (keys, length) in keys.iter_mut().zip([16u32, 2, 1 << 20]) {
             with::inclusive_scan(
                 queue,
                 keys,
@@ -162,7 +167,7 @@ fn compare(queue: &Queue, bits: u32) -> Outcome {
 
     for (name, ty, job) in JOBS {
         let mut times = vec![Vec::new(); 1 + rivals.len()];
-        for _ in 0..ROUNDS {
+        for _ in 0..rounds(bits) {
             times[0].push(data.time(queue, name, job)?);
             for (times, rival) in times[1..].iter_mut().zip(&mut rivals) {
                 times.extend(rival.time(name)?);
