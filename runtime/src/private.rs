@@ -11,7 +11,7 @@ pub use crate::launch::{
 };
 #[cfg(feature = "checked")]
 pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, RustParameter};
-pub use crate::memory::overwrite;
+pub use crate::memory::{numbered_scratch, overwrite, returned_value};
 pub use crate::program::program;
 pub use crate::types::{Arithmetic, Constant, MacroValue, Shape, Value, constant};
 pub use clbind_macros::embed;

@@ -46,6 +46,7 @@ macro_rules! functions {
 
 functions! {
     clGetPlatformIDs(cl_uint, *mut cl_platform_id, *mut cl_uint) -> cl_int;
+    clGetExtensionFunctionAddressForPlatform(cl_platform_id, *const c_char) -> Data;
     clGetDeviceIDs(cl_platform_id, cl_device_type, cl_uint, *mut cl_device_id, *mut cl_uint) -> cl_int;
     clGetSupportedImageFormats(cl_context, cl_mem_flags, cl_mem_object_type, cl_uint, *mut cl_image_format, *mut cl_uint) -> cl_int;
     clGetPlatformInfo(cl_platform_id, cl_platform_info, usize, Data, *mut usize) -> cl_int;

@@ -1,7 +1,7 @@
 //! Memory objects.
 
 use super::handle::{Handle, Object, Raw};
-use super::{Context, call, create, pointer, query, value};
+use super::{Context, Device, call, create, invoke, pointer, query, value};
 use crate::Result;
 use opencl3::memory::*;
 use opencl3::types::cl_buffer_region;
@@ -48,6 +48,36 @@ impl Memory {
             ptr::null_mut()
         ))?;
         Ok(Self::created(raw))
+    }
+
+    /// Creates a buffer of `bytes` that stays in the host's memory while kernels use it, through the extension
+    /// `cl_nv_create_buffer`. Returns `None` if the driver lacks that extension or fails.
+    pub(crate) fn buffer_on_host(device: &Device, bytes: usize) -> Option<Self> {
+        type Create = unsafe extern "system" fn(Raw, u64, u64, usize, *mut c_void, *mut i32) -> Raw;
+        const CL_MEM_LOCATION_HOST_NV: u64 = 1;
+        if !device.has_extension("cl_nv_create_buffer") {
+            return None;
+        }
+        let platform = device.id.platform().ok()?;
+        let address = invoke!(clGetExtensionFunctionAddressForPlatform(
+            platform,
+            c"clCreateBufferNV".as_ptr()
+        ));
+        // SAFETY: the address is null, or that of a function to which the extension gives this type.
+        let create = unsafe { std::mem::transmute::<*mut c_void, Option<Create>>(address.ok()?) }?;
+        let context = device.context().ok()?;
+        // SAFETY: the context is live, and the function accepts null for both pointers.
+        let raw = unsafe {
+            create(
+                context.raw(),
+                CL_MEM_READ_WRITE,
+                CL_MEM_LOCATION_HOST_NV,
+                bytes,
+                ptr::null_mut(),
+                ptr::null_mut(),
+            )
+        };
+        (!raw.is_null()).then(|| Self::created(raw))
     }
 
     /// Creates a buffer with a copy of `bytes`, which must not be empty.

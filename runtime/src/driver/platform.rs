@@ -119,7 +119,7 @@ impl DeviceId {
             .to_owned())
     }
 
-    fn platform(&self) -> Result<Raw> {
+    pub(super) fn platform(&self) -> Result<Raw> {
         pointer(query!(clGetDeviceInfo(self.raw(), CL_DEVICE_PLATFORM)))
     }
 

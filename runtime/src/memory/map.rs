@@ -60,6 +60,18 @@ impl<T: DeviceType> Slice<T> {
         });
         mapped.end().map(|()| result)
     }
+
+    /// Returns the first element through a mapping, even if the device has memory of its own. That suits a buffer
+    /// which lies in the host's memory. The slice must be a whole allocation.
+    pub(super) fn first_by_mapping(&self) -> Result<T> {
+        let Some(mapped) = Mapped::on_any_device(self.region(), T::SHAPE, false)? else {
+            return self.get(0);
+        };
+        // SAFETY: only a slice with an element is mapped. That element is aligned, any bytes are a `T`, and the
+        // borrow keeps writers off it.
+        let first = unsafe { mapped.start.cast().read() };
+        mapped.end().map(|()| first)
+    }
 }
 
 /// A copy on the host that stands in for a mapping that the device cannot give. It is written back even if the
@@ -106,7 +118,16 @@ impl<'a> Mapped<'a> {
     /// Maps the region. Returns `None` if it cannot be mapped, or the driver's address is not aligned for the
     /// element.
     fn new(region: &'a Region, element: &'a Shape, writes: bool) -> Result<Option<Self>> {
-        let Some(from) = region.start().filter(|_| can_be_mapped(region)) else {
+        if !can_be_mapped(region) {
+            return Ok(None);
+        }
+        Self::on_any_device(region, element, writes)
+    }
+
+    /// Maps a region whose borrow covers its whole allocation. Returns `None` if it is empty, or the driver's
+    /// address is not aligned for the element.
+    fn on_any_device(region: &'a Region, element: &'a Shape, writes: bool) -> Result<Option<Self>> {
+        let Some(from) = region.start() else {
             return Ok(None);
         };
         let order = region.order();

@@ -12,6 +12,16 @@ use crate::{DeviceType, Queue, Result};
 pub(super) struct Loan {
     pub lender: Queue,
     pub capacity: usize,
+    pool: Pool,
+}
+
+/// Which of a queue's lists of spare buffers a loan goes back to.
+pub(super) enum Pool {
+    General,
+    /// The buffers of `numbered_scratch`, with the number of this loan.
+    Numbered(u32),
+    /// The buffers in the host's memory, for `returned_value`.
+    OnHost,
 }
 
 impl Queue {
@@ -51,14 +61,28 @@ impl Queue {
                 Some(spare) => spare,
                 None => self.new_spare(bytes, most)?,
             };
-        let lender = self.clone();
-        let origin = Origin::Lent(Loan { lender, capacity });
-        Ok(Region::whole(self, Some(memory), bytes, origin))
+        Ok(self.lend_memory(memory, capacity, Pool::General, bytes))
+    }
+
+    /// Returns a region of the first `bytes` of `memory`, which goes back to `pool` when the region is dropped.
+    pub(super) fn lend_memory(
+        &self,
+        memory: Memory,
+        capacity: usize,
+        pool: Pool,
+        bytes: usize,
+    ) -> Region {
+        let origin = Origin::Lent(Loan {
+            lender: self.clone(),
+            capacity,
+            pool,
+        });
+        Region::whole(self, Some(memory), bytes, origin)
     }
 
     /// Allocates a zeroed scratch buffer, and returns it with its capacity. That is up to an eighth more than
     /// `bytes`, so that a size that grows slowly is not allocated each time.
-    fn new_spare(&self, bytes: usize, most: usize) -> Result<(Memory, usize)> {
+    pub(super) fn new_spare(&self, bytes: usize, most: usize) -> Result<(Memory, usize)> {
         let with_headroom = bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(256));
         let bytes = with_headroom.min(most);
         self.check_host_has(bytes)?;
@@ -71,7 +95,9 @@ impl Queue {
     /// Frees the memory that the queue has kept from dropped buffers of [`scratch`](Self::scratch),
     /// which has an example.
     pub fn free_scratch(&self) {
-        lock(self.spares()).clear();
+        lock(&self.spares().general).clear();
+        lock(&self.spares().numbered).clear();
+        lock(&self.spares().on_host).clear();
         lock(self.dropped()).clear();
     }
 
@@ -79,7 +105,7 @@ impl Queue {
     /// buffer that is too small, so that the number of spares stays bounded. `small` is the device's limit for
     /// `constant` memory.
     fn take_spare(&self, bytes: usize, most: usize, small: usize) -> Option<(Memory, usize)> {
-        let mut spares = lock(self.spares());
+        let mut spares = lock(&self.spares().general);
         let fitting = spares.partition_point(|&(_, capacity)| capacity < bytes);
         if spares
             .get(fitting)
@@ -106,10 +132,18 @@ impl Loan {
             return;
         }
         // The work of the memory's next user must come after any work that other queues still have on this memory.
-        if self.lender.lock([order.writing()]).is_ok() {
-            let mut spares = lock(self.lender.spares());
-            let place = spares.partition_point(|&(_, capacity)| capacity < self.capacity);
-            spares.insert(place, (memory, self.capacity));
+        if self.lender.lock([order.writing()]).is_err() {
+            return;
+        }
+        let spares = self.lender.spares();
+        match self.pool {
+            Pool::General => {
+                let mut spares = lock(&spares.general);
+                let place = spares.partition_point(|&(_, capacity)| capacity < self.capacity);
+                spares.insert(place, (memory, self.capacity));
+            }
+            Pool::Numbered(number) => lock(&spares.numbered).push((memory, self.capacity, number)),
+            Pool::OnHost => lock(&spares.on_host).push(memory),
         }
     }
 }

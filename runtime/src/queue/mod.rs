@@ -65,9 +65,16 @@ impl WeakQueue {
     }
 }
 
-/// A queue's unused scratch buffers with their sizes, smallest first. Any unfinished work on these buffers is
-/// ordered before that queue's later work.
-pub(crate) type SpareScratch = Mutex<Vec<(Memory, usize)>>;
+/// A queue's unused scratch buffers. Any unfinished work on these buffers is ordered before that queue's later work.
+#[derive(Default)]
+pub(crate) struct SpareScratch {
+    /// The buffers for `Queue::scratch`, with their sizes, smallest first.
+    pub general: Mutex<Vec<(Memory, usize)>>,
+    /// The buffers for `numbered_scratch`, each with its size and the last number that it was lent with.
+    pub numbered: Mutex<Vec<(Memory, usize, u32)>>,
+    /// The buffers in the host's memory, for `returned_value`.
+    pub on_host: Mutex<Vec<Memory>>,
+}
 
 /// The small buffers that a queue keeps for reuse after they were dropped, with their sizes, oldest first. No other
 /// queue has unfinished work on these buffers.
