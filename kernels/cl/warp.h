@@ -24,17 +24,6 @@
         variable = moved.value;                                                             \
     } while (0)
 
-// The instructions for SHUFFLE, which read from `operand` lanes below, from `operand` lanes above, or from
-// lane `operand`.
+// The instructions for SHUFFLE, which read from `operand` lanes below, or from lane `operand`.
 #define FROM_BELOW "shfl.sync.up.b32 %0, %0, %1, 0, 0xffffffff;"
-#define FROM_ABOVE "shfl.sync.down.b32 %0, %0, %1, 31, 0xffffffff;"
 #define FROM_LANE "shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;"
-
-// Returns a mask of the lanes whose `flag` is not 0.
-INLINED uint ballot(uint flag) {
-    uint lanes;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
-                     : "=r"(lanes)
-                     : "r"(flag));
-    return lanes;
-}

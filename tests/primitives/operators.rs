@@ -2,7 +2,7 @@
 
 use crate::monoids::{Ends, Monoid, assert_equal, fold};
 use crate::{Trial, in_each_layout};
-use clbind::{ErrorKind, Float4, Result, Short2, Uint2, function};
+use clbind::{DeviceKind, ErrorKind, Float4, Result, Short2, Uint2, function};
 use clbind_kernels::algorithms::*;
 use clbind_tests::{assert_error, is_simulated, queue};
 
@@ -47,6 +47,14 @@ fn bytes_are_combined_in_order() {
 #[test]
 fn structs_are_combined_in_order() {
     in_each_layout(check_each_length::<Ends<1>>);
+}
+
+/// On NVIDIA's GPUs, so many items give a scan's tree of sums a third level, and a reduction a second launch.
+#[test]
+fn very_many_items_are_combined_in_order() -> Result<()> {
+    let mut trial = Trial::new();
+    let is_gpu = trial.queue.device().kind() == DeviceKind::Gpu && !is_simulated(&trial.queue);
+    check::<Uint2>(&mut trial, if is_gpu { (1 << 25) + 999 } else { 999 })
 }
 
 /// An operator takes structs of the largest size, or a driver with this fault refuses them.

@@ -4,7 +4,7 @@ use crate::{Trial, as_a_gpu, in_each_layout};
 use clbind::{ErrorKind, Queue, Result};
 use clbind_kernels::*;
 use clbind_shim::state;
-use clbind_tests::{assert_error, queue};
+use clbind_tests::{assert_error, is_simulated, queue};
 
 /// Each function on a part of a buffer, whose other elements must stay as they are.
 fn use_views(queue: &Queue, start: usize) -> Result<()> {
@@ -94,6 +94,49 @@ fn a_second_call_allocates_nothing() {
         assert_eq!(allocations()?, 0);
         Ok(())
     });
+}
+
+/// Launches find the words of earlier ones in the memory through which their work-groups pass sums.
+#[test]
+fn threads_may_share_a_queue_and_its_temporary_memory() -> Result<()> {
+    let queue = queue();
+    let rounds = if is_simulated(&queue) { 1 } else { 40 };
+    let work = |step: u32| -> Result<()> {
+        for round in 1..=rounds {
+            let len = 5000 * round as usize;
+            let x = queue.upload(&vec![step + round; len])?;
+            let mut out = queue.zeros(len)?;
+            inclusive_scan(&queue, &mut out, &x)?;
+            let expected = (step + round) * len as u32;
+            assert_eq!(sum(&queue, &x)?, expected);
+            assert_eq!(out.get(len - 1)?, expected);
+            if round % 16 == 0 {
+                queue.free_scratch();
+            }
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let other = scope.spawn(|| work(1000));
+        work(0).and(other.join().unwrap())
+    })
+}
+
+#[test]
+fn numbered_scratch_keeps_its_words_and_gets_a_new_number() -> Result<()> {
+    use clbind::__private::numbered_scratch;
+    let queue = queue();
+    let (mut words, first) = numbered_scratch(&queue, 4)?;
+    assert!(first > 0);
+    words.fill(7)?;
+    drop(words);
+    assert_eq!(queue.scratch::<u64>(4)?.to_vec()?, [0; 4]);
+    let (words, second) = numbered_scratch(&queue, 4)?;
+    assert!(second > first);
+    assert_eq!(words.to_vec()?, [7; 4]);
+    drop(words);
+    assert_eq!(numbered_scratch(&queue, 999)?.0.to_vec()?, [0; 999]);
+    Ok(())
 }
 
 #[test]

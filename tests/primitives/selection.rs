@@ -59,6 +59,11 @@ fn check_by_key<T: Monoid>(trial: &mut Trial, len: usize) -> Result<()> {
     } else {
         &[1, 5, 30_000, usize::MAX]
     };
+    check_runs::<T>(trial, len, runs)
+}
+
+/// Checks `reduce_by_key` on `len` items once for each of `runs`, which is the mean length of a run of equal keys.
+fn check_runs<T: Monoid>(trial: &mut Trial, len: usize, runs: &[usize]) -> Result<()> {
     for &run in runs {
         let (values, mut key) = (trial.items::<T>(len), 0u32);
         let keys = Vec::from_iter((0..len).map(|_| {
@@ -86,6 +91,39 @@ fn each_keys_values_are_combined_in_order() {
             .into_iter()
             .try_for_each(|len| check_by_key::<Uint2>(trial, len))
     });
+}
+
+/// On NVIDIA's GPUs, a sample of so many keys decides between two methods.
+#[test]
+fn many_keys_may_have_short_runs_or_long_ones() -> Result<()> {
+    let mut trial = Trial::new();
+    let len = if is_simulated(&trial.queue) {
+        999
+    } else {
+        (1 << 23) + 999
+    };
+    check_runs::<Uint2>(&mut trial, len, &[2, 20])
+}
+
+#[function(expr = "min(i, last)")]
+fn at_most(i: u32, last: u32) -> u32;
+
+/// The short runs choose the method, which must then carry the long run's sum through many work-groups.
+#[test]
+fn a_long_run_may_follow_many_short_ones() -> Result<()> {
+    let queue = queue();
+    let half = if is_simulated(&queue) {
+        999
+    } else {
+        (1 << 22) + 999
+    };
+    let keys = map((indices(2 * half as usize), repeat(half)), at_most);
+    let (keys, counts) = reduce_by_key(&queue, keys, repeat(1u32), 0, Add)?;
+    assert_equal(&keys.to_vec()?, &Vec::from_iter(0..=half));
+    let mut expected = vec![1; half as usize];
+    expected.push(half);
+    assert_equal(&counts.to_vec()?, &expected);
+    Ok(())
 }
 
 #[test]

@@ -3,9 +3,7 @@
 // of the values after the last of them.
 #include "runs.h"
 
-#if LOOKS_BACK
-typedef uint Carry;
-#define ADD_CARRIES(a, b) ((a) + (b))
+#if HAS_NODES
 #include "look_back.h"
 #endif
 
@@ -30,9 +28,9 @@ typedef struct {
 #endif
 } Staging;
 
-// Packs the kept items of each chunk. With LOOKS_BACK, `sums` holds the states of look_back.h, and the last
-// tile leaves the total count in the upper half of the first word. Otherwise each chunk's results stay at
-// the chunk's own start in `out`, and `sums` gets the chunk's Sum.
+// Packs the kept items of each chunk. With HAS_NODES, a chunk is one tile, its results go to their final
+// places, and `sums[0]` gets the Sum of all chunks. Otherwise each chunk's results stay at the chunk's own start
+// in `out`, and `sums` gets each chunk's Sum. With IS_SKIPPED, which may be a value in memory, nothing is kept.
 kernel FIXED_GROUP_SIZE void compact(
     global sums_Element *sums, global out_Element *restrict out, VALUES_OUT ulong n, ulong chunk INPUTS
 ) {
@@ -58,12 +56,17 @@ kernel FIXED_GROUP_SIZE void compact(
 #else
     local Prefix prefix;
     local Staging staging;
-#if LOOKS_BACK
-    local uint tile_number, found;
-    uint number = take_tile(sums, &tile_number), first;
+#if HAS_NODES
+    local LookBack shared;
+    PREFETCH_TILE();
+    uint number = take_chunk(NODES, &shared), first;
 #else
     uint number = get_group_id(0), first = number * chunk;
 #endif
+    if (IS_SKIPPED) {
+        if (LOCAL_ID == 0) sums[number] = identity;
+        return;
+    }
     Sum so_far = identity;
     FOR_EACH_TILE(number) {
         out_Element items[ITEMS];
@@ -89,6 +92,9 @@ kernel FIXED_GROUP_SIZE void compact(
             runs[round] = sum;
         }
         Sum total = scan_runs(&prefix, runs, identity);
+#if HAS_NODES
+        publish_chunk(NODES, TAG, number, total);
+#endif
         FOR_EACH_ROUND {
             uint place = COUNT_OF(runs[round]);
 #if HAS_VALUES
@@ -104,11 +110,17 @@ kernel FIXED_GROUP_SIZE void compact(
                 place += IS_KEPT(k);
             }
         }
-#if LOOKS_BACK
-        look_back(sums, number, total, 0, &found);
+#if HAS_NODES
+        look_back(NODES, TAG, number, identity, &shared);
         LOCAL_BARRIER();
-        first = found;
-        if (LOCAL_ID == 0 && end == n) ((global uint *)sums)[1] = first + total;
+        Sum before = sum_before(number, identity, &shared);
+        first = COUNT_OF(before);
+        if (LOCAL_ID == 0 && end == n) sums[0] = COMBINE(before, total);
+#if HAS_VALUES
+        // The tile's first run of keys may have begun in earlier tiles. The work-item that completes its value here
+        // is also the one that stores it below.
+        if (LOCAL_ID == 0 && total.count > 0) staging.values[0] = COMBINE_VALUES(before.value, staging.values[0]);
+#endif
 #else
         LOCAL_BARRIER();
         #pragma unroll 1
@@ -121,9 +133,9 @@ kernel FIXED_GROUP_SIZE void compact(
         }
         so_far = COMBINE(so_far, total);
         first += COUNT_OF(total);
-        if (LOOKS_BACK) break;
+        if (HAS_NODES) break;
     }
-#if !LOOKS_BACK
+#if !HAS_NODES
     if (LOCAL_ID == 0) sums[number] = so_far;
 #endif
 #endif

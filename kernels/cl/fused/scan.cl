@@ -1,25 +1,23 @@
 #include "runs.h"
 
-#if LOOKS_BACK
-typedef Sum Carry;
-#define ADD_CARRIES COMBINE
+#if HAS_NODES
 #include "look_back.h"
 #endif
 
 #define TAKE(AT) items[k] = INPUT(AT)
 
-// Scans each chunk, which for a large work-group is one tile. Without LOOKS_BACK, `carries` has the sum
-// before each chunk, or is null if there is only one chunk.
+// Scans each chunk, which for a large work-group is one tile. `carries` has the sum before each chunk. It is
+// null with HAS_NODES, or if there is only one chunk.
 kernel FIXED_GROUP_SIZE void scan(
     global Sum *restrict out, global carries_Element *carries, uint is_exclusive, ulong n, ulong chunk INPUTS
 ) {
     START_KERNEL();
     local Prefix prefix;
     Sum identity = IDENTITY;
-#if LOOKS_BACK
-    local uint tile_number;
-    local Sum found;
-    uint number = take_tile(carries, &tile_number);
+#if HAS_NODES
+    local LookBack shared;
+    PREFETCH_TILE();
+    uint number = take_chunk(NODES, &shared);
     Sum carry;
 #else
     size_t number = get_group_id(0);
@@ -45,10 +43,11 @@ kernel FIXED_GROUP_SIZE void scan(
         sums[round] = items[round * RUN + RUN - 1];
     }
     Sum total = scan_runs(&prefix, sums, identity);
-#if LOOKS_BACK
-    look_back(carries, number, total, identity, &found);
+#if HAS_NODES
+    publish_chunk(NODES, TAG, number, total);
+    look_back(NODES, TAG, number, identity, &shared);
     LOCAL_BARRIER();
-    carry = found;
+    carry = sum_before(number, identity, &shared);
 #endif
     FOR_EACH_ROUND {
         Sum before_run = COMBINE(carry, sums[round]), before = before_run;

@@ -33,7 +33,7 @@
 //! A Rust closure is no device function. rustc then says that it "is expected to take 0 arguments".
 //!
 //! Floats are combined in an order that depends only on the length, the types and the device, so a result
-//! is the same from run to run.
+//! is the same from run to run. For [`reduce_by_key`], the order also depends on the keys.
 //!
 //! # Errors
 //!

@@ -9,6 +9,9 @@ use clbind::__private::{Argument, Function, GridSource, launch_at};
 use clbind::{Grid, Queue, Result};
 use std::panic::Location;
 
+/// The room that a launch reserves for its parameters and for its macros, so that their lists seldom grow.
+const USUAL_ENTRIES: usize = 12;
+
 /// A builder for one launch of a fused kernel, which is a kernel template combined at run time with the caller's
 /// input expressions. The kernel takes the template's own parameters first, in order, and then the parameters that
 /// the inputs need.
@@ -40,8 +43,8 @@ impl<'a> FusedLaunch<'a> {
                 ("HAS_WARPS", tiling.has_warps.into()),
             ],
             typedefs: Vec::new(),
-            parameters: Vec::new(),
-            macros: Vec::new(),
+            parameters: Vec::with_capacity(USUAL_ENTRIES),
+            macros: Vec::with_capacity(USUAL_ENTRIES),
             // Work-groups of one work-item are meant for CPUs. A CPU's compiler vectorises better if it sees the
             // elements themselves, so there they are not loaded as wider integer words.
             word: if tiling.group > 1 { 16 } else { 0 },
@@ -50,8 +53,8 @@ impl<'a> FusedLaunch<'a> {
         let items = tiling.chunks(len).saturating_mul(tiling.group);
         let mut this = Self {
             plan,
-            arguments: Vec::new(),
-            addresses: Vec::new(),
+            arguments: Vec::with_capacity(USUAL_ENTRIES),
+            addresses: Vec::with_capacity(USUAL_ENTRIES),
             caller: None,
             grid: Grid::new(items).local(tiling.group),
         };
@@ -63,8 +66,13 @@ impl<'a> FusedLaunch<'a> {
     }
 
     /// Defines the macro `name` as 1 or 0.
-    pub fn flag(mut self, name: &'static str, is_set: bool) -> Self {
-        self.plan.numbers.push((name, is_set.into()));
+    pub fn flag(self, name: &'static str, is_set: bool) -> Self {
+        self.number(name, is_set.into())
+    }
+
+    /// Defines the macro `name` as `number`.
+    pub fn number(mut self, name: &'static str, number: usize) -> Self {
+        self.plan.numbers.push((name, number));
         self
     }
 

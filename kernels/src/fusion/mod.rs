@@ -12,7 +12,7 @@ mod refusal;
 mod term;
 mod text;
 
-pub use clbind::__private::{embed, overwrite};
+pub use clbind::__private::{embed, numbered_scratch, overwrite, returned_value};
 pub use launch::FusedLaunch;
 pub use plan::{Code, InlineFunction, Type};
 pub use term::{Operand, Operator, Term};

@@ -128,22 +128,6 @@ impl Type {
     pub fn size(self) -> usize {
         self.shape.size
     }
-
-    /// Returns whether the type may hold floats, whose sums depend on how they are grouped. The time that
-    /// this takes grows with the type's size.
-    pub fn has_floats(self) -> bool {
-        fn has_floats(shape: &Shape) -> bool {
-            match shape.plain_form() {
-                Form::Scalar(scalar) | Form::Vector(scalar, _) => scalar.is_float(),
-                Form::Array(element, _) => has_floats(element),
-                Form::Record(record) => {
-                    record.is_union || record.fields.iter().any(|it| has_floats(it.shape))
-                }
-                _ => true,
-            }
-        }
-        has_floats(self.shape.0)
-    }
 }
 
 /// A reference that is compared and hashed by its address. Rust may give one constant several addresses. That only

@@ -8,13 +8,14 @@ use clbind::__private::{
     self as hidden, DevicePointer, Embedded, EmbeddedSource, Fingerprint, Instance,
     KernelSignature, Shape, Signatures, Space,
 };
-use std::collections::{BTreeSet, HashMap};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 /// Returns the source and signature of the kernel that `plan` describes. They are made at first use, and cached.
 pub(super) fn instance(plan: FusionPlan) -> &'static Instance<'static> {
     /// The source and signature for each distinct kernel that has been launched.
-    static INSTANCES: LazyLock<RwLock<HashMap<FusionPlan, &Instance>>> =
+    static INSTANCES: LazyLock<RwLock<FxHashMap<FusionPlan, &Instance>>> =
         LazyLock::new(RwLock::default);
     if let Some(known) = INSTANCES.read().ok().and_then(|it| it.get(&plan).copied()) {
         return known;

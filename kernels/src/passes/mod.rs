@@ -4,15 +4,20 @@
 
 mod assign;
 #[cfg(feature = "checked")]
+mod by_key;
+#[cfg(feature = "checked")]
 mod compact;
 #[cfg(feature = "checked")]
 mod lines;
+mod nodes;
 mod reduce;
 mod scan;
 
 pub use assign::*;
 #[cfg(feature = "checked")]
-pub use compact::{filter, reduce_by_key};
+pub use by_key::reduce_by_key;
+#[cfg(feature = "checked")]
+pub use compact::filter;
 #[cfg(feature = "checked")]
 pub use lines::reduce_lines;
 pub use reduce::*;

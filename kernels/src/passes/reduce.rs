@@ -1,8 +1,10 @@
-//! The reduction behind all sums. Each work-group sums one part of the input, and those partial sums are then
-//! reduced in the same way. Only the length and the device decide the order.
+//! The reduction behind all sums. Each work-group sums one part of the input, and those partial sums are reduced as
+//! a new input. On a recent NVIDIA GPU, the launch that makes only a few partial sums also combines them. Only the
+//! length and the device decide the order.
 
+use super::nodes::Nodes;
 use super::template;
-use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type};
+use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type, returned_value};
 use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
 use clbind::{DeviceType, Queue, Result, Slice};
@@ -10,9 +12,12 @@ use clbind::{DeviceType, Queue, Result, Slice};
 /// The most tiles that one work-group sums. A tile is as many items as the work-group holds at once.
 const MAX_TILES: u32 = 16;
 
-/// An input of up to this many tiles is summed by a single work-group, since that is quicker than a second launch.
+/// An input of up to this many tiles is summed by a single work-group, since that is quicker than combining several.
 /// A tile is as many items as a work-group holds at once.
 const FEW_TILES: usize = 4;
+
+/// The most work-groups whose sums are combined within their own launch. One work-group reads all of those sums.
+const MAX_GROUPS_IN_ONE_LAUNCH: usize = 512;
 
 /// Combines the first `len` items of `input`, and waits for the result.
 ///
@@ -25,14 +30,13 @@ pub unsafe fn reduce<T: DeviceType>(
     identity: T,
     operator: Operator,
 ) -> Result<T> {
-    let mut total = [identity];
-    if len > 0 {
-        let mut on_device = queue.scratch(1)?;
-        // SAFETY: the caller vouches for `input`, `on_device` has one element, and `len` is not 0.
-        unsafe { reduce_into(queue, &mut on_device, input, len, identity, operator) }?;
-        on_device.read(&mut total)?;
+    if len == 0 {
+        return Ok(identity);
     }
-    Ok(total[0])
+    // SAFETY: the caller vouches for `input`, `total` has one element, and `len` is not 0.
+    returned_value(queue, |total| unsafe {
+        reduce_into(queue, total, input, len, identity, operator)
+    })
 }
 
 /// Combines the first `len` items of `input` into `out`.
@@ -55,15 +59,31 @@ pub unsafe fn reduce_into<T: DeviceType>(
     let sums = Layout::with_best(queue, |layout| {
         let arrays = Term::element_sizes(&[input]);
         let tiling = Tiling::new(queue, layout, work, &arrays, size_of::<T>());
-        let tiling = match tiling.chunks(len) {
+        let all_tiles = tiling.chunks(len);
+        let tiles_for_one_launch = all_tiles.div_ceil(MAX_GROUPS_IN_ONE_LAUNCH);
+        let is_one_launch = tiling.has_warps && tiles_for_one_launch <= MAX_TILES as usize;
+        let tiling = match all_tiles {
             tiles @ ..=FEW_TILES if tiling.group > 1 => Tiling { tiles, ..tiling },
+            _ if is_one_launch => Tiling {
+                tiles: tiles_for_one_launch,
+                ..tiling
+            },
             _ => tiling.with_long_chunks(queue, len, MAX_TILES),
         };
         let chunks = tiling.chunks(len);
-        let mut sums = (chunks > 1).then(|| queue.scratch(chunks)).transpose()?;
-        let sums_or_out = sums.as_deref_mut().unwrap_or(out);
-        // SAFETY: the caller vouches for `input`, and `sums_or_out` has an element for each work-group.
-        unsafe { sum_chunks(queue, &tiling, sums_or_out, input, len, identity, operator) }?;
+        let nodes = is_one_launch.then(|| Nodes::new::<T>(queue, &tiling, len));
+        let mut nodes = nodes.transpose()?;
+        let has_partial_sums = chunks > 1 && nodes.is_none();
+        let mut sums = has_partial_sums
+            .then(|| queue.scratch(chunks))
+            .transpose()?;
+        let target = Sums {
+            elements: sums.as_deref_mut().unwrap_or(out),
+            nodes: nodes.as_mut(),
+        };
+        // SAFETY: the caller vouches for `input`. The target has an element for each work-group, or one element and
+        // nodes that were made for this tiling.
+        unsafe { sum_chunks(queue, &tiling, target, input, len, identity, operator) }?;
         Ok(sums)
     })?;
     // SAFETY: the new input is `sums`, which has `sums.len()` elements and is not empty.
@@ -72,15 +92,22 @@ pub unsafe fn reduce_into<T: DeviceType>(
     })
 }
 
-/// Combines the items of each chunk, which is one work-group's part of the input, into one element of `sums`.
+/// The memory that [`sum_chunks`] writes.
+pub(super) struct Sums<'a, T: DeviceType> {
+    /// One element for each chunk, or with `nodes` one element for the sum of all chunks.
+    pub elements: &'a mut Slice<T>,
+    pub nodes: Option<&'a mut Nodes>,
+}
+
+/// Combines the items of each chunk, which is one work-group's part of the input.
 ///
 /// # Safety
-/// `input` must have an item of type `T` for each index below `len`, and `sums` must have an element for
-/// each chunk.
+/// `input` must have an item of type `T` for each index below `len`. `sums` must have the elements that [`Sums`]
+/// describes, and any nodes in it must have been made for this launch.
 pub(super) unsafe fn sum_chunks<T: DeviceType>(
     queue: &Queue,
     tiling: &Tiling,
-    sums: &mut Slice<T>,
+    sums: Sums<T>,
     input: &Term,
     len: usize,
     mut identity: T,
@@ -92,17 +119,18 @@ pub(super) unsafe fn sum_chunks<T: DeviceType>(
         tiling.rounds *= tiling.run;
         tiling.run = 1;
     }
-    let parameters = [("out", Operand::exclusive(sums))];
+    let parameters = [("out", Operand::exclusive(sums.elements))];
     let launch = FusedLaunch::new(
         template!("reduce", "cl/fused/reduce.cl"),
         &tiling,
         len,
         &parameters,
     )
+    .nodes(sums.nodes)
     .flag("COMMUTES", operator.commutes)
     .operator(operator, Type::of::<T>())
     .input("IDENTITY", &Term::value(&mut identity))
     .input("INPUT(AT)", input);
-    // SAFETY: the caller vouches for the lengths of `input` and `sums`.
+    // SAFETY: the caller vouches for `input` and `sums`.
     unsafe { launch.run(queue) }
 }

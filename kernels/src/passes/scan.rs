@@ -1,13 +1,13 @@
-//! The scan behind all running sums. If the device is a recent NVIDIA GPU and the type holds no floats, the scan
-//! reads its input once. Otherwise it sums each work-group's part of the input, scans those sums, and then scans
-//! each part. That method rounds the same way in every run.
+//! The scan behind all running sums. On a recent NVIDIA GPU it is one launch, which reads its input once.
+//! Otherwise it sums each work-group's part of the input, scans those sums, and then scans each part.
 
-use super::reduce::sum_chunks;
+use super::nodes::Nodes;
+use super::reduce::{Sums, sum_chunks};
 use super::template;
 use crate::fusion::{FusedLaunch, Operand, Operator, Term, Type};
 use crate::layout::Layout;
 use crate::tiling::{Tiling, Work};
-use clbind::{Buffer, DeviceType, Queue, Result, Slice};
+use clbind::{DeviceType, Queue, Result, Slice};
 
 /// Whether the result for an item includes that item.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,24 +35,25 @@ pub unsafe fn scan<T: DeviceType>(
         let arrays = Term::element_sizes(&[input]);
         let tiling = Tiling::new(queue, layout, Work::Scan, &arrays, ty.size());
         let chunks = tiling.chunks(len);
-        let looks_back = tiling.has_warps && chunks > 1 && !ty.has_floats();
-        let mut states = None;
-        let mut sums = None;
+        let nodes = tiling
+            .has_warps
+            .then(|| Nodes::new::<T>(queue, &tiling, len));
+        let mut nodes = nodes.transpose()?;
+        let has_carries = nodes.is_none() && chunks > 1;
+        let mut carries = queue.scratch::<T>(if has_carries { chunks } else { 0 })?;
         let mut identity = identity;
-        let carries = if looks_back {
-            Operand::exclusive(states.insert(cleared_states::<T>(queue, chunks)?))
-        } else {
-            let sums = sums.insert(queue.scratch::<T>(if chunks > 1 { chunks } else { 0 })?);
-            if chunks > 1 {
-                // SAFETY: the caller vouches for `input`, and `sums` has an element for each work-group.
-                unsafe { sum_chunks(queue, &tiling, sums, input, len, identity, operator) }?;
-                scan_in_place(queue, Scan::Exclusive, sums, identity, operator)?;
-            }
-            Operand::exclusive(sums)
-        };
+        if has_carries {
+            let sums = Sums {
+                elements: &mut carries,
+                nodes: None,
+            };
+            // SAFETY: the caller vouches for `input`, and `carries` has an element for each work-group.
+            unsafe { sum_chunks(queue, &tiling, sums, input, len, identity, operator) }?;
+            scan_in_place(queue, Scan::Exclusive, &mut carries, identity, operator)?;
+        }
         let parameters = [
             ("out", out),
-            ("carries", carries),
+            ("carries", Operand::exclusive(&mut carries)),
             (
                 "is_exclusive",
                 Operand::number(u32::from(kind == Scan::Exclusive)),
@@ -64,13 +65,12 @@ pub unsafe fn scan<T: DeviceType>(
             len,
             &parameters,
         )
-        .flag("LOOKS_BACK", looks_back)
+        .nodes(nodes.as_mut())
         .operator(operator, ty)
         .input("IDENTITY", &Term::value(&mut identity))
         .input("INPUT(AT)", input);
-        // SAFETY: the caller vouches for `out` and `input`. With `LOOKS_BACK`, `carries` is the zeroed memory in
-        // which work-groups publish their sums. Otherwise, if there are several work-groups, it has for each the
-        // sum of all earlier items.
+        // SAFETY: the caller vouches for `out` and `input`. If there are several work-groups, either `nodes` were made
+        // for them, or `carries` has for each the sum of all earlier items.
         unsafe { launch.run(queue) }
     })
 }
@@ -86,12 +86,4 @@ pub fn scan_in_place<T: DeviceType>(
     let x = Operand::exclusive(x);
     // SAFETY: the input is the output, and each item reads only its own element.
     unsafe { scan(queue, kind, x, &Term::elements(x), identity, operator) }
-}
-
-/// Returns the zeroed `states` buffer of `look_back.h`, in which each of `tiles` work-groups publishes its sum of
-/// type `T` for the later work-groups.
-pub(super) fn cleared_states<T>(queue: &Queue, tiles: usize) -> Result<Buffer<u64>> {
-    let mut states = queue.scratch(16 + tiles * size_of::<T>().div_ceil(4).next_multiple_of(16))?;
-    states.fill(0)?;
-    Ok(states)
 }
