@@ -116,6 +116,10 @@ fn threads_may_share_a_queue_and_its_temporary_memory() -> Result<()> {
         }
         Ok(())
     };
+    // Oclgrind aborts if two threads run kernels at once.
+    if is_simulated(&queue) {
+        return work(0).and(work(1000));
+    }
     std::thread::scope(|scope| {
         let other = scope.spawn(|| work(1000));
         work(0).and(other.join().unwrap())
