@@ -14,12 +14,20 @@ INLINED void prefix_put(local Prefix *prefix, uint i, Sum value) {
     prefix->in_row[i / WIDTH][i % WIDTH] = value;
 }
 
+// A work-group is smaller than usual only if its values are large. A GPU's compiler can take minutes for an unrolled
+// loop over those.
+#if GROUP < 256
+#define UNROLLED_IF_SMALL _Pragma("unroll 1")
+#else
+#define UNROLLED_IF_SMALL UNROLLED
+#endif
+
 // Turns each value into the sum of those before it, and leaves the sum of all in `sum`.
-#define SCAN_IN_PLACE(values, count, sum)      \
-    UNROLLED for (int i = 0; i < count; i++) { \
-        Sum value = values[i];                 \
-        values[i] = sum;                       \
-        sum = COMBINE(sum, value);             \
+#define SCAN_IN_PLACE(values, count, sum)               \
+    UNROLLED_IF_SMALL for (int i = 0; i < count; i++) { \
+        Sum value = values[i];                          \
+        values[i] = sum;                                \
+        sum = COMBINE(sum, value);                      \
     }
 
 // Computes the running sums. All work-items must call this, once they have stored their values.

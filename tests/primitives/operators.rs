@@ -2,7 +2,7 @@
 
 use crate::monoids::{Ends, Monoid, assert_equal, fold};
 use crate::{Trial, in_each_layout};
-use clbind::{DeviceKind, ErrorKind, Float4, Result, Short2, Uint2, function};
+use clbind::{DeviceKind, DeviceType, ErrorKind, Float4, Result, Short2, Uint2, function};
 use clbind_kernels::algorithms::*;
 use clbind_tests::{assert_error, is_simulated, queue};
 
@@ -286,4 +286,39 @@ fn a_matrix_of_another_size_is_refused() -> Result<()> {
     );
     assert_eq!(out.to_vec()?, [7, 7]);
     Ok(())
+}
+
+/// A struct of six bytes, of which the last is padding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, DeviceType)]
+#[repr(C)]
+struct Totals {
+    first: u16,
+    second: u16,
+    third: u8,
+}
+
+#[function(
+    src = "Totals add_totals(Totals a, Totals b) { a.first += b.first; a.second += b.second; a.third += b.third; return a; }",
+    types(Totals)
+)]
+fn add_totals(a: Totals, b: Totals) -> Totals;
+
+/// On NVIDIA's GPUs, this reduction meets the fault `loses_fields_of_padded_structs`.
+#[test]
+fn small_structs_with_padding_are_reduced() {
+    in_each_layout(|Trial { queue, .. }| {
+        let item = Totals {
+            first: 1,
+            second: 2,
+            third: 3,
+        };
+        let x = queue.upload(&vec![item; 9001])?;
+        let expected = Totals {
+            first: 9001,
+            second: 18_002,
+            third: (27_003 % 256) as u8,
+        };
+        assert_eq!(reduce(queue, &x, Totals::default(), add_totals)?, expected);
+        Ok(())
+    });
 }

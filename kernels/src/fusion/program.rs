@@ -96,5 +96,5 @@ fn make_instance(plan: &FusionPlan) -> &'static Instance<'static> {
         exported: &[],
         kernels: leak([kernel]),
     };
-    leak(Instance::new(id.0, source, signatures))
+    leak(Instance::new(id.0, source, signatures).with_padding_fields())
 }

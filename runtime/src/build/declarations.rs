@@ -17,6 +17,8 @@ pub(super) struct Declarations<'a> {
     listed: &'a [(&'static str, &'a Shape<'a>)],
     /// The names that the source or an earlier declaration already uses.
     taken: HashSet<String>,
+    /// Whether a struct's padding is declared as fields.
+    declares_padding: bool,
 }
 
 /// Returns the shape without the `Form::Host` wrappers, which only say that a type came from Rust.
@@ -45,6 +47,9 @@ impl<'a> Declarations<'a> {
             names: HashMap::new(),
             listed: instance.host_types,
             taken,
+            // With device functions, the driver gets a printed program, which declares the padding itself.
+            declares_padding: instance.allows_padding_fields
+                && instance.functions().next().is_none(),
         };
         for &(name, shape) in instance.host_types {
             declarations.declare(shape);
@@ -145,7 +150,17 @@ impl<'a> Declarations<'a> {
         let is_plain = follows_plain_rule(shape, record);
         let keyword = if record.is_union { "union" } else { "struct" };
         let mut text = format!("typedef {keyword} {name} {{\n");
+        let padding = |start: usize, end: usize| {
+            if self.declares_padding && !record.is_union && start < end {
+                format!("    uchar _clbind_padding{start}[{}];\n", end - start)
+            } else {
+                String::new()
+            }
+        };
+        let mut filled = 0;
         for field in record.fields {
+            text += &padding(filled, field.offset);
+            filled = field.offset + field.shape.size;
             text += &format!("    {}", self.spell(field.shape, true, field.name));
             if !is_plain {
                 // A packed field lands exactly at its offset if it is given the greatest alignment that the
@@ -155,6 +170,7 @@ impl<'a> Declarations<'a> {
             }
             text += ";\n";
         }
+        text += &padding(filled, shape.size);
         let packed = if is_plain {
             ""
         } else {

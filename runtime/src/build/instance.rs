@@ -32,6 +32,8 @@ pub struct Instance<'a> {
     /// Whether the source was loaded at run time, and so is not trusted.
     #[cfg_attr(not(feature = "checked"), expect(dead_code))]
     pub(crate) is_loaded: bool,
+    /// Whether the padding of Rust's structs may be declared as fields.
+    pub(crate) allows_padding_fields: bool,
 }
 
 /// The definition of a device function: its name, and the instance whose source has it.
@@ -85,7 +87,17 @@ impl<'a> Instance<'a> {
             source,
             signatures,
             is_loaded: false,
+            allows_padding_fields: false,
         }
+    }
+
+    /// Lets the padding of Rust's structs be declared as fields, which avoids the fault
+    /// `loses_fields_of_padded_structs` in `docs/drivers.md`. The source must not initialise such a struct by the
+    /// positions of its fields.
+    #[must_use]
+    pub const fn with_padding_fields(mut self) -> Self {
+        self.allows_padding_fields = true;
+        self
     }
 
     /// Returns the generics that are device functions. If there is any, the source is not built as it is written.

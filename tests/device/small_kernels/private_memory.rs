@@ -26,3 +26,40 @@ fn a_helpers_array_counts_once_for_each_call() {
         .len(expected.len())
         .assert_gives(&expected);
 }
+
+/// NVIDIA's compiler loses `items[3].first` unless the struct's padding is declared as a field.
+#[test]
+fn loses_fields_of_padded_structs() {
+    let body = "
+        global const Padded *in = (global const Padded *)counting;
+        Padded items[4];
+        if (a > 9) {
+            #pragma unroll
+            for (int k = 0; k < 4; k++) items[k] = in[32 * k];
+        } else {
+            #pragma unroll
+            for (int k = 0; k < 4; k++) if (k < a) items[k] = in[32 * k + 1];
+        }
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        #pragma unroll
+        for (int k = 0; k < 4; k++) if (a >> k & 1) ((global Padded *)x)[k] = items[k];";
+    let launch =
+        Launch::of(body).after("typedef struct { float first, second; uchar third; } Padded;");
+    let x = launch.a(15).checked().unwrap();
+    let firsts = [x[0], x[3], x[6], x[9]];
+    assert_eq!(firsts, [0, 96, 192, 288]);
+}
+
+#[test]
+fn an_initializer_passes_over_padding() {
+    let declarations = "
+        typedef struct { uchar tag; int number; short rest; } Padded;
+        constant Padded TABLE[2] = {1, 2, 3, 4, 5, 6};";
+    let body = "
+        Padded own = {7, a, 9};
+        x[0] = TABLE[a & 1].number, x[1] = TABLE[a & 1].rest, x[2] = own.number, x[3] = own.rest;";
+    Launch::of(body)
+        .after(declarations)
+        .a(11)
+        .assert_gives(&[5, 6, 11, 9]);
+}

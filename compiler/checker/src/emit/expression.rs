@@ -105,9 +105,11 @@ impl Emitter<'_> {
     fn aggregate(&mut self, parts: &[(u64, ExpressionId)], ty: Type) -> String {
         let mut texts = Vec::new();
         let mut next = 0;
+        // A struct's padding is printed as fields, which values without designators would fill.
+        let is_padded = matches!(ty, Type::Record(id) if self.module.records[id].has_padding);
         for &(position, part) in parts {
             let designator = match ty {
-                _ if position == next => String::new(),
+                _ if position == next && !is_padded => String::new(),
                 Type::Record(id) => {
                     format!(
                         ".{} = ",

@@ -210,7 +210,13 @@ impl TypePrinter<'_> {
             _ => None,
         };
         let mut text = format!("{} {{\n", self.name(ty)?);
+        let padding = self.padding(members);
+        let padding_before = |index: usize| match padding.get(index) {
+            None | Some(0) => String::new(),
+            Some(bytes) => format!("    uchar clbind_padding{index}[{bytes}];\n"),
+        };
         for (index, (_, field)) in members.fields.iter().enumerate() {
+            text += &padding_before(index);
             // In a packed struct, giving a field the greatest alignment that its offset has puts it
             // at exactly that offset.
             let align = explicit_layout
@@ -233,12 +239,34 @@ impl TypePrinter<'_> {
                 self.declare_variable(&field, &self.field(ty, index))?
             );
         }
+        text += &padding_before(members.fields.len());
         Ok(text
             + if explicit_layout.is_some() {
                 "} __attribute__((packed));\n"
             } else {
                 "};\n"
             })
+    }
+
+    /// Returns the bytes of padding ahead of each field of a struct, and then those after its last
+    /// field. The padding is printed as fields, because of the fault `loses_fields_of_padded_structs`
+    /// in `docs/drivers.md`. The list is empty for a union, and for a printer without a prefix,
+    /// which keeps a source's structs as they are.
+    fn padding(self, members: &Members) -> Vec<u64> {
+        let Layout::Fixed { offsets, size, .. } = &members.layout else {
+            return Vec::new();
+        };
+        if members.is_union || self.prefix.is_empty() {
+            return Vec::new();
+        }
+        let mut padding = Vec::new();
+        let mut end = 0;
+        for ((_, ty), &offset) in members.fields.iter().zip(offsets) {
+            padding.push(offset - end);
+            end = offset + self.tree.size_and_align(ty).map_or(0, |it| it.0);
+        }
+        padding.push(size - end);
+        padding
     }
 
     /// Returns whether C's default layout, without attributes, gives the fields these `offsets` and
@@ -259,10 +287,13 @@ impl TypePrinter<'_> {
 impl TypePrinter<'_> {
     /// Returns the designator for the element or field `index` in an initializer list. It is empty
     /// if `index` is `next`, the element or field that a value without a designator would
-    /// initialize.
+    /// initialize, unless a field of padding comes first.
     pub fn designator(self, ty: &Type, index: u64, next: u64) -> String {
+        let padding = self.tree.members(ty).map(|members| self.padding(members));
+        let follows_padding =
+            padding.is_some_and(|it| it.get(index as usize).is_some_and(|&bytes| bytes > 0));
         match ty {
-            _ if index == next => String::new(),
+            _ if index == next && !follows_padding => String::new(),
             Type::Array(..) => format!("[{index}] = "),
             _ => format!(".{} = ", self.field(ty, index as usize)),
         }
