@@ -1,10 +1,10 @@
-//! Asks the compiler to unroll short loops that still have checks.
+//! Asks the compiler to unroll short loops that still have checks, and not to unroll cold ones.
 //!
-//! Checks keep a compiler from unrolling such a loop by itself, and so from overlapping its loads.
+//! Checks keep a compiler from unrolling a short loop by itself, and so from overlapping its loads. An unrolled cold loop would
+//! only take registers and time to compile.
 
-use crate::ir::{Loop, Module, Statement, StatementKind, Version, walk};
-
-const PRAGMA: &str = "unroll 8";
+use crate::ir::{Loop, Module, Statement, StatementKind, Version, contains, walk};
+use clbind_model::Space;
 
 /// A loop that has more checks than this would grow too large.
 const MAX_CHECKS: usize = 4;
@@ -14,10 +14,14 @@ pub fn run(module: &mut Module) {
         module.rewrite(id, &mut |builder, mut statement| {
             if let StatementKind::Loop(repeated) = &mut statement.kind
                 && repeated.pragma.is_none()
-                && repeated.version != Version::Cold
-                && is_short_and_checked(builder.module, repeated)
             {
-                repeated.pragma = Some(PRAGMA.into());
+                let pragma = match repeated.version {
+                    Version::Cold => {
+                        (!may_need_unrolling(builder.module, repeated)).then_some("unroll 1")
+                    }
+                    _ => is_short_and_checked(builder.module, repeated).then_some("unroll 8"),
+                };
+                repeated.pragma = pragma.map(Into::into);
             }
             builder.block.push(statement);
         });
@@ -48,4 +52,15 @@ fn is_short_and_checked(module: &Module, repeated: &Loop) -> bool {
         });
     }
     is_simple && effects <= 1 && (1..=MAX_CHECKS).contains(&checks)
+}
+
+/// Whether a loop may index a private array, which stays in registers only if the loop is unrolled.
+fn may_need_unrolling(module: &Module, repeated: &Loop) -> bool {
+    contains(&repeated.body, &mut |statement| {
+        let mut pointers = statement
+            .expressions()
+            .into_iter()
+            .filter_map(|it| module.type_of(it).pointer());
+        pointers.any(|it| matches!(it.space, Space::Private | Space::Generic))
+    })
 }
