@@ -32,6 +32,11 @@ struct Link {
         for (int k = 2; k < p[0]; k++) sum += middle[p[k]] + x[p[k] + 3];
         out[0] = sum;
     }
+    kernel void row(global int *out, global const int *x, global const int *p) {
+        int sum = 0;
+        for (int k = p[0]; k < p[1]; k++) sum += x[p[k]];
+        out[0] = sum;
+    }
     kernel void follow(global int *out, global const int *x, global const Link *links) {
         int sum = 0, at = 0, slot = 0;
         while (at != -1) {
@@ -162,6 +167,18 @@ fn a_loop_that_is_left_at_a_fault_keeps_what_was_proved_of_its_variables() {
             outcome,
             &["read `links[3]`, but `links` has 3 elements"],
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_loop_that_runs_again_after_a_fault_reports_the_first() {
+    undebugged(|| {
+        let queue = &queue();
+        for indices in [&[1, 9, 0][..], &[1, 10, 500, -1], &[-1, 10], &[]] {
+            let p = queue.upload(&[&[2, indices.len() as i32 + 2], indices].concat())?;
+            assert_reads(queue, indices, |out, x| kernels::row(queue, 1, out, x, &p))?;
+        }
         Ok(())
     });
 }

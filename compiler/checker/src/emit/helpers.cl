@@ -25,12 +25,19 @@ static bool $NAME(private clbind_state *state, bool holds, uint site, uint origi
 }
 
 // section: expect_and_record
-// Writes a work-item's first fault to the launch's record unless the condition holds, and returns the condition.
+// Unless the condition holds, writes a work-item's first fault to the launch's record, as the section `record_fault` does.
+// The loop keeps a compiler from computing the ids ahead, in registers that the kernel needs.
 static bool $NAME(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
     if (!holds && state->site == 0) {
         state->site = 1;
-        clbind_state fault = {site, origin, offset, length};
-        clbind_record_fault(&fault, state->records, state->index, get_global_id(0), get_global_id(1), get_global_id(2));
+        global ulong *record = state->records + $WORDS * state->index;
+        if (atomic_cmpxchg((global uint *)record, 0u, site) == 0) {
+            ((global uint *)record)[1] = origin;
+            record[1] = offset;
+            record[2] = length;
+            #pragma unroll 1
+            for (uint dimension = 0; dimension < 3; dimension++) record[3 + dimension] = get_global_id(dimension);
+        }
     }
     return holds;
 }

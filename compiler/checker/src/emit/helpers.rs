@@ -66,12 +66,11 @@ impl Helpers {
         let section = if self.runs_groups {
             "expect_in_group"
         } else if self.records_at_once {
-            self.record_fault("");
             "expect_and_record"
         } else {
             "expect"
         };
-        self.define(section, "expect", &[])
+        self.define(section, "expect", &[("$WORDS", &RECORD_WORDS.to_string())])
     }
 
     pub(super) fn check_bounds(&mut self) -> String {

@@ -181,11 +181,7 @@ impl Module {
                     "l{}: loop{bound}{}{}{}",
                     repeated.label,
                     word_if(repeated.is_sequential, ", sequential"),
-                    match repeated.version {
-                        super::Version::Only => "",
-                        super::Version::Hot => ", hot",
-                        super::Version::Cold => ", cold",
-                    },
+                    word_if(repeated.is_cold, ", cold"),
                     pragma.unwrap_or_default()
                 )
             }

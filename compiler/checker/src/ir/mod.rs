@@ -27,7 +27,7 @@ pub use expression::{
 pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
 pub use statement::{
     Access, Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Check, CheckId, Condition,
-    Contraction, Filter, Label, LabelId, Loop, Statement, StatementId, StatementKind, Version,
+    Contraction, Filter, Label, LabelId, Loop, Statement, StatementId, StatementKind,
 };
 pub use types::{Array, Field, Numeric, Pointer, Record, RecordId, Type};
 pub use validate::validate;

@@ -242,18 +242,8 @@ pub struct Loop {
     pub pragma: Option<Arc<str>>,
     /// Set if the compiler must not vectorise the loop.
     pub is_sequential: bool,
-    pub version: Version,
-}
-
-/// Which of the copies of a loop this is, once a test ahead of them chooses one.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Version {
-    /// The loop has no copy.
-    Only,
-    /// The test has passed. For each check that moves an invariant pointer by a count of 32 bits, some count is valid.
-    Hot,
-    /// The test has failed, which is rare in a launch that has no fault.
-    Cold,
+    /// Set if the loop has a faster copy, and is expected to run only in a launch that faults.
+    pub is_cold: bool,
 }
 
 /// The safeguard that is added to a loop which may never end.

@@ -248,7 +248,7 @@ impl Lowerer<'_> {
             bound: Bound::None,
             pragma: repeated.pragma.clone(),
             is_sequential: false,
-            version: crate::ir::Version::Only,
+            is_cold: false,
         }));
         Ok(())
     }

@@ -5,7 +5,7 @@ mod effects;
 use super::{
     Arm, Block, Bound, Check, CheckId, Condition, Expression, ExpressionId, ExpressionKind,
     FunctionId, LabelId, Loop, Module, Numeric, Object, ObjectId, ObjectKind, Offset, PureCall,
-    Statement, StatementKind, Storage, Type, Unary, Variable, VariableId, Version, walk_blocks_mut,
+    Statement, StatementKind, Storage, Type, Unary, Variable, VariableId, walk_blocks_mut,
 };
 use clbind_model::checks::FAR_OFFSET;
 use clbind_model::{Number, Space, Span};
@@ -149,7 +149,7 @@ impl Builder<'_> {
             bound,
             pragma: None,
             is_sequential: false,
-            version: Version::Only,
+            is_cold: false,
         }));
     }
 

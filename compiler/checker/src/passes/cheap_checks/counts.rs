@@ -3,7 +3,8 @@
 
 use super::loop_values::{Change, Hoister, LoopValues};
 use crate::ir::{
-    Builder, Check, ExpressionId, ExpressionKind, Module, Numeric, Offset, PointerPart,
+    Builder, Check, ExpressionId, ExpressionKind, Module, Numeric, Offset, PointerPart, Statement,
+    StatementKind, walk,
 };
 use clbind_model::Number;
 use clbind_model::checks::FAR_OFFSET;
@@ -11,6 +12,9 @@ use clbind_syntax::Binary;
 
 /// Below this stride, no count of 32 bits can bring an index that is as far as [`FAR_OFFSET`] back into an object.
 const MAX_STRIDE: u64 = 1 << 28;
+
+/// Each check needs registers for its limits, so a loop may have only this many.
+const MAX_CHECKS: usize = 8;
 
 /// A check of `bytes` bytes at `root + invariant offsets + count * stride`.
 pub(super) struct CountedCheck {
@@ -64,6 +68,24 @@ impl CountedCheck {
         })
     }
 
+    /// Returns all checks in a loop's body, if there are a few, each has this form, and no call can add others.
+    pub(super) fn all_in(
+        module: &Module,
+        values: &LoopValues,
+        body: &[Statement],
+    ) -> Option<Vec<(Check, Self)>> {
+        let mut checks = Vec::new();
+        walk(body, &mut |statement| match &statement.kind {
+            StatementKind::Check(check) => {
+                checks.push(Self::of(module, values, check).map(|it| (check.clone(), it)));
+            }
+            StatementKind::Call { .. } => checks.push(None),
+            _ => {}
+        });
+        let are_few = (1..=MAX_CHECKS).contains(&checks.len());
+        are_few.then(|| checks.into_iter().collect())?
+    }
+
     /// Adds the statements that compute the counts which pass the check. They belong ahead of the loop.
     pub(super) fn valid_counts(
         &self,
@@ -96,6 +118,7 @@ impl CountedCheck {
         let end = builder.convert(end, Numeric::LONG);
         ValidCounts {
             base,
+            ty,
             first: first_count_from(builder, start),
             end: first_count_from(builder, end),
         }
@@ -106,10 +129,12 @@ impl CountedCheck {
 pub(super) struct ValidCounts {
     /// The pointer for a count of 0.
     pub base: ExpressionId,
+    /// The type of the count.
+    ty: Numeric,
     /// The least valid count, as a `long`.
-    pub first: ExpressionId,
+    first: ExpressionId,
     /// The count after the greatest valid one, as a `long`. It is not less than `first`.
-    pub end: ExpressionId,
+    end: ExpressionId,
 }
 
 impl ValidCounts {
@@ -120,28 +145,56 @@ impl ValidCounts {
         builder.binary(Binary::BitAnd, is_not_before, is_before_end)
     }
 
-    /// Adds statements that belong ahead of the loop, and returns the test of 32 bits that `count` is valid.
-    pub(super) fn narrow_test(
-        &self,
-        builder: &mut Builder<'_>,
-        count: ExpressionId,
-    ) -> ExpressionId {
+    /// Adds the statements that narrow these counts to 32 bits. They belong ahead of the loop.
+    pub(super) fn narrow(&self, builder: &mut Builder<'_>) -> NarrowCounts {
         let number = builder.binary(Binary::Subtract, self.end, self.first);
-        let [first, narrow_number] = [self.first, number].map(|it| {
+        let [first, number] = [self.first, number].map(|it| {
             let narrow = builder.convert(it, Numeric::UINT);
             builder.copy(narrow)
         });
-        // The count of all values does not fit 32 bits. A compiler can rule that out where an `int` moves a pointer from its
-        // object's start, since the first test is then of constants.
-        let (least, most) = Number::range(builder.numeric_type(count).scalar);
+        // A compiler can rule this out where an `int` moves a pointer from its object's start, since the first test is then of
+        // constants.
+        let (least, most) = Number::range(self.ty.scalar);
         let has_least = builder.with_constant(Binary::Equal, self.first, least);
         let has_most = builder.with_constant(Binary::Greater, self.end, most);
         let are_all_valid = builder.binary(Binary::BitAnd, has_least, has_most);
-        let are_all_valid = builder.copy(are_all_valid);
+        NarrowCounts {
+            first,
+            number,
+            are_all_valid: builder.copy(are_all_valid),
+        }
+    }
+}
+
+/// The counts that pass a [`CountedCheck`], as `uint`s.
+pub(super) struct NarrowCounts {
+    first: ExpressionId,
+    number: ExpressionId,
+    /// Whether every value of the count's type is valid, in which case their number does not fit.
+    are_all_valid: ExpressionId,
+}
+
+impl NarrowCounts {
+    /// Returns how far a count is past the first valid one, as a `uint` that wraps.
+    pub(super) fn position(&self, builder: &mut Builder<'_>, count: ExpressionId) -> ExpressionId {
         let count = builder.convert(count, Numeric::UINT);
-        let position = builder.binary(Binary::Subtract, count, first);
-        let is_among = builder.binary(Binary::Less, position, narrow_number);
-        builder.binary(Binary::BitOr, is_among, are_all_valid)
+        builder.binary(Binary::Subtract, count, self.first)
+    }
+
+    /// Returns the test that the count at this position is valid.
+    pub(super) fn have_position(
+        &self,
+        builder: &mut Builder<'_>,
+        position: ExpressionId,
+    ) -> ExpressionId {
+        let is_among = builder.binary(Binary::Less, position, self.number);
+        builder.binary(Binary::BitOr, is_among, self.are_all_valid)
+    }
+
+    /// Returns the test that a count is valid.
+    pub(super) fn contain(&self, builder: &mut Builder<'_>, count: ExpressionId) -> ExpressionId {
+        let position = self.position(builder, count);
+        self.have_position(builder, position)
     }
 }
 

@@ -1,21 +1,15 @@
 //! Records the fault of an innermost loop after that loop.
 //!
 //! In the loop, each check becomes a comparison of 32 bits, and two variables select the first check that fails and its count.
-//! So the loop has no branch that would keep a compiler from overlapping the loads of several iterations. Where some count is known
-//! to be valid, a load whose check fails reads at that count, and its result is replaced by zero.
+//! So the loop has no branch that would keep a compiler from overlapping the loads of several iterations.
 
-use super::counts::{CountedCheck, ValidCounts};
+use super::counts::CountedCheck;
 use super::loop_values::{Hoister, LoopValues};
+use super::replace_check;
 use crate::ir::{
-    Access, Block, Bound, Builder, Check, Condition, ExpressionId, Loop, Module, Numeric,
-    Statement, StatementKind, Version, walk, walk_blocks_mut,
+    Bound, Builder, Check, Condition, ExpressionId, Loop, Module, Numeric, Statement, StatementKind,
 };
-use clbind_model::Space;
 use clbind_syntax::Binary;
-use std::mem::{replace, take};
-
-/// Each check needs registers for its limits, so a loop that has more is left as it is.
-const MAX_CHECKS: usize = 8;
 
 pub fn run(module: &mut Module) {
     for id in module.functions.ids() {
@@ -32,7 +26,7 @@ pub fn run(module: &mut Module) {
 
 /// Rewrites a loop, if it suits. Adds the statements that must precede it, and returns those that must follow it.
 fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement>> {
-    if repeated.version == Version::Cold
+    if repeated.is_cold
         || repeated.bound == Bound::ExitAfterFault
         || !repeated.is_innermost()
         || repeated.jumps_out()
@@ -41,19 +35,7 @@ fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement
     }
     let values = LoopValues::of(builder.module, &repeated.body, None);
     // A fault that is recorded at once would get ahead of an earlier one that is deferred.
-    let mut checks = Vec::new();
-    walk(&repeated.body, &mut |statement| match &statement.kind {
-        StatementKind::Check(check) => {
-            let counted = CountedCheck::of(builder.module, &values, check);
-            checks.push(counted.map(|it| (check.clone(), it)));
-        }
-        StatementKind::Call { .. } => checks.push(None),
-        _ => {}
-    });
-    let checks: Vec<_> = checks.into_iter().collect::<Option<_>>()?;
-    if !(1..=MAX_CHECKS).contains(&checks.len()) {
-        return None;
-    }
+    let checks = CountedCheck::all_in(builder.module, &values, &repeated.body)?;
 
     let zero = builder.number(0, Numeric::UINT);
     let fault = Fault {
@@ -64,79 +46,12 @@ fn defer(builder: &mut Builder<'_>, repeated: &mut Loop) -> Option<Vec<Statement
     let mut later = Vec::new();
     for (number, (check, counted)) in (1..).zip(checks) {
         let valid = counted.valid_counts(builder, hoister);
-        let test = valid.narrow_test(builder, counted.count);
-        let mut replacement =
-            builder.nested(|it| fault.note(it, number, &check, test, counted.count));
-        if repeated.version == Version::Hot {
-            replacement.extend(select_counts(
-                builder, repeated, &check, &counted, &valid, test,
-            ));
-        }
-        walk_blocks_mut(&mut repeated.body, &mut |block| {
-            let is_check =
-                |it: &Statement| matches!(&it.kind, StatementKind::Check(it) if it.id == check.id);
-            if let Some(position) = block.iter().position(is_check) {
-                block.splice(position..=position, take(&mut replacement));
-            }
-        });
+        let test = valid.narrow(builder).contain(builder, counted.count);
+        let noting = builder.nested(|it| fault.note(it, number, &check, test, counted.count));
+        replace_check(&mut repeated.body, check.id, noting);
         later.extend(builder.nested(|it| fault.record(it, number, check, valid.base, &counted)));
     }
     Some(later)
-}
-
-/// Makes the loads that only `check` guards read at a valid count if its `test` fails. Returns the statements that must follow the
-/// check.
-fn select_counts(
-    builder: &mut Builder<'_>,
-    repeated: &mut Loop,
-    check: &Check,
-    counted: &CountedCheck,
-    valid: &ValidCounts,
-    test: ExpressionId,
-) -> Block {
-    let Some((checked_pointer, _)) = check.condition.only_bounds() else {
-        return Block::new();
-    };
-    let suits = |module: &Module, access: &Access| {
-        module.type_of(access.pointer).pointer().is_some_and(|ty| {
-            let keeps_alignment = (counted.stride * ty.unit.size()).is_multiple_of(access.align);
-            matches!(ty.space, Space::Global | Space::Constant) && keeps_alignment
-        }) && !access.is_volatile
-            && access.ty.numeric().is_some()
-            && module.is_same_expression(access.pointer, checked_pointer)
-    };
-    let mut passes = test;
-    let mut pointer = checked_pointer;
-    let selection = builder.nested(|builder| {
-        passes = builder.copy(test);
-        let first = builder.convert(valid.first, builder.numeric_type(counted.count));
-        let count = builder.select(passes, counted.count, first);
-        let count = builder.copy(count);
-        pointer = builder.offset(valid.base, count, counted.stride, false);
-    });
-    walk_blocks_mut(&mut repeated.body, &mut |block| {
-        for mut statement in take(block) {
-            let mut zeroing = None;
-            if let StatementKind::Load {
-                result,
-                access,
-                guards,
-            } = &mut statement.kind
-                && guards[..] == [check.id]
-                && suits(builder.module, access)
-            {
-                guards.clear();
-                access.pointer = pointer;
-                let variable = replace(result, builder.temporary(access.ty));
-                let [loaded, zero] = [builder.variable(*result), builder.zero(access.ty)];
-                let value = builder.select(passes, loaded, zero);
-                zeroing = Some(builder.statement(StatementKind::Declare { variable, value }));
-            }
-            block.push(statement);
-            block.extend(zeroing);
-        }
-    });
-    selection
 }
 
 /// The variables that hold a loop's first fault.

@@ -4,11 +4,11 @@
 //! work-item leaves only between iterations. So the loop's variables get back the values that they had when the iteration began.
 
 use super::counts::{CountedCheck, wide_test};
-use super::loop_values::{Hoister, LoopValues};
+use super::loop_values::{Hoister, LoopValues, Saved};
 use super::remove_guards;
 use crate::ir::{
     Block, Bound, Builder, CheckId, ExpressionId, LabelId, Loop, Module, Statement, StatementKind,
-    Type, Unary, VariableId, Version, contains,
+    Unary, VariableId, contains,
 };
 use clbind_syntax::Binary;
 use std::mem::take;
@@ -22,7 +22,7 @@ const MAX_MERGED_CHECKS: usize = 8;
 pub fn run(module: &mut Module) {
     for id in module.functions.ids() {
         module.rewrite(id, &mut |builder, statement| match statement.kind {
-            StatementKind::Loop(repeated) if suits(builder.module, &repeated) => {
+            StatementKind::Loop(repeated) if suits(&repeated) => {
                 rewrite(builder, repeated);
             }
             _ => builder.block.push(statement),
@@ -30,22 +30,19 @@ pub fn run(module: &mut Module) {
     }
 }
 
-fn suits(module: &Module, repeated: &Loop) -> bool {
-    let can_be_restored = |id: VariableId| {
-        let variable = &module.variables[id];
-        !variable.is_volatile && !matches!(variable.ty, Type::Array(_))
-    };
+fn suits(repeated: &Loop) -> bool {
     let mut is_check = |it: &Statement| matches!(it.kind, StatementKind::Check(_));
-    let carried = || LoopValues::of(module, &repeated.body, None).carried();
     repeated.bound == Bound::ExitAfterFault
-        && repeated.version != Version::Cold
+        && !repeated.is_cold
         && repeated.pragma.is_none()
         && contains(&repeated.body, &mut is_check)
-        && carried().into_iter().all(can_be_restored)
 }
 
 fn rewrite(builder: &mut Builder<'_>, mut repeated: Loop) {
     let values = LoopValues::of(builder.module, &repeated.body, None);
+    let Some(carried) = values.carried(builder.module) else {
+        return builder.push(StatementKind::Loop(repeated));
+    };
     let [failed, done] = [(); 2].map(|()| builder.module.labels.new_id());
     let mut rewriter = Rewriter {
         values: &values,
@@ -59,12 +56,8 @@ fn rewrite(builder: &mut Builder<'_>, mut repeated: Loop) {
         return builder.push(StatementKind::Loop(repeated));
     }
 
-    let with_copy = |id| {
-        let variable = builder.variable(id);
-        (variable, builder.copy(variable))
-    };
-    let copies = Vec::from_iter(values.carried().into_iter().map(with_copy));
-    let saving = builder.nested(|it| copies.iter().for_each(|&(own, copy)| it.assign(copy, own)));
+    let saved = Saved::declare(builder, &carried);
+    let saving = builder.nested(|it| saved.save(it));
     repeated.body.splice(0..0, saving);
     let attempt = builder.nested(|builder| {
         builder.push(StatementKind::Loop(repeated));
@@ -72,9 +65,7 @@ fn rewrite(builder: &mut Builder<'_>, mut repeated: Loop) {
     });
     let whole = builder.nested(|builder| {
         builder.labelled_block(failed, attempt);
-        copies
-            .iter()
-            .for_each(|&(own, copy)| builder.assign(own, copy));
+        saved.restore(builder);
     });
     builder.labelled_block(done, whole);
 }
@@ -159,7 +150,7 @@ impl Rewriter<'_> {
         let test = match counted.filter(|_| self.rewritten.len() <= MAX_NARROW_CHECKS) {
             Some(counted) => {
                 let valid = counted.valid_counts(builder, &mut self.hoister);
-                valid.narrow_test(builder, counted.count)
+                valid.narrow(builder).contain(builder, counted.count)
             }
             None => wide_test(builder, pointer, bytes),
         };

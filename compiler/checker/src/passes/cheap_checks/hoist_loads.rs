@@ -1,9 +1,7 @@
 //! Moves invariant loads out of an innermost loop that has checks, so that the range of its indices is known ahead of it.
 
-use super::loop_values::{Change, Hoister, LoopValues};
-use crate::ir::{
-    Access, Builder, BuiltinKind, Loop, Module, Statement, StatementKind, contains, walk,
-};
+use super::loop_values::{Change, Hoister, LoopValues, may_write};
+use crate::ir::{Access, Builder, Loop, Module, Statement, StatementKind, contains, walk};
 
 pub fn run(module: &mut Module) {
     for id in module.functions.ids() {
@@ -22,20 +20,6 @@ pub fn run(module: &mut Module) {
             builder.block.push(statement);
         });
     }
-}
-
-/// Whether these statements may change memory, or make another work-item's changes visible.
-fn may_write(module: &Module, block: &[Statement]) -> bool {
-    contains(block, &mut |statement| match &statement.kind {
-        StatementKind::Call { .. } => true,
-        StatementKind::Builtin(call) if call.kind != BuiltinKind::Memory => {
-            call.kind != BuiltinKind::ImageRead
-        }
-        StatementKind::Assign { .. } => module
-            .assigned_variable(statement)
-            .is_none_or(|id| module.variables[id].object.is_some()),
-        _ => statement.accesses().iter().any(|it| it.writes),
-    })
 }
 
 /// Moves the statements before a loop's test out of the loop, if all of them do the same in each iteration.

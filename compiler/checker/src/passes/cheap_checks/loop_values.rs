@@ -1,8 +1,8 @@
 //! How the values in a loop change from one iteration to the next, and how to compute them ahead of the loop.
 
 use crate::ir::{
-    Builder, ExpressionId, ExpressionKind, Module, Numeric, ObjectKind, Statement, StatementKind,
-    Type, Unary, VariableId, walk,
+    Builder, BuiltinKind, ExpressionId, ExpressionKind, Module, Numeric, ObjectKind, Statement,
+    StatementKind, Type, Unary, VariableId, contains, walk,
 };
 use clbind_syntax::Binary;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -56,15 +56,20 @@ impl LoopValues {
         self.is_assigned(id) && Some(id) != self.counter
     }
 
-    /// The variables that the loop assigns to and that outlive it, in the order of their ids.
-    pub(super) fn carried(&self) -> Vec<VariableId> {
+    /// The variables that the loop assigns to and that outlive it, in the order of their ids. Returns `None` unless an
+    /// assignment can save and restore each.
+    pub(super) fn carried(&self, module: &Module) -> Option<Vec<VariableId>> {
         let outer = self
             .assigned
             .iter()
             .filter(|id| !self.declared.contains_key(id));
         let mut carried = Vec::from_iter(outer.copied());
         carried.sort_unstable();
-        carried
+        let can_be_restored = |&id: &VariableId| {
+            let variable = &module.variables[id];
+            !variable.is_volatile && !matches!(variable.ty, Type::Array(_))
+        };
+        carried.iter().all(can_be_restored).then_some(carried)
     }
 
     /// The only value of a variable that the loop declares.
@@ -116,6 +121,20 @@ impl LoopValues {
     }
 }
 
+/// Whether these statements may change memory, or make another work-item's changes visible.
+pub(super) fn may_write(module: &Module, block: &[Statement]) -> bool {
+    contains(block, &mut |statement| match &statement.kind {
+        StatementKind::Call { .. } => true,
+        StatementKind::Builtin(call) if call.kind != BuiltinKind::Memory => {
+            call.kind != BuiltinKind::ImageRead
+        }
+        StatementKind::Assign { .. } => module
+            .assigned_variable(statement)
+            .is_none_or(|id| module.variables[id].object.is_some()),
+        _ => statement.accesses().iter().any(|it| it.writes),
+    })
+}
+
 /// Computes a loop's invariant and affine values ahead of it.
 pub(super) struct Hoister<'a> {
     values: &'a LoopValues,
@@ -165,5 +184,31 @@ impl<'a> Hoister<'a> {
             *is_exact = builder.module.is_always_exact(*operator, *right);
         }
         builder.expression(kind, builder.type_of(id))
+    }
+}
+
+/// Some variables, each with a copy that holds an earlier value.
+pub(super) struct Saved(Vec<(ExpressionId, ExpressionId)>);
+
+impl Saved {
+    /// Declares the copies, with the variables' present values.
+    pub(super) fn declare(builder: &mut Builder<'_>, variables: &[VariableId]) -> Self {
+        let with_copy = |&id: &VariableId| {
+            let variable = builder.variable(id);
+            (variable, builder.copy(variable))
+        };
+        Self(variables.iter().map(with_copy).collect())
+    }
+
+    pub(super) fn save(&self, builder: &mut Builder<'_>) {
+        for &(variable, copy) in &self.0 {
+            builder.assign(copy, variable);
+        }
+    }
+
+    pub(super) fn restore(&self, builder: &mut Builder<'_>) {
+        for &(variable, copy) in &self.0 {
+            builder.assign(variable, copy);
+        }
     }
 }

@@ -8,12 +8,13 @@ mod hoist_loads;
 mod loop_values;
 mod merge_checks;
 mod record_at_once;
+mod speculate;
 mod unroll_checked_loops;
 mod version_loops;
 mod widen_checks;
 
 use crate::analysis::Calls;
-use crate::ir::{Block, CheckId, Module, StatementKind, walk_blocks_mut};
+use crate::ir::{Block, CheckId, Module, Statement, StatementKind, walk_blocks_mut};
 use crate::refusal::Result;
 
 /// `after` is called with each pass's name and its result.
@@ -34,15 +35,13 @@ pub fn run(
     after("hoist_loads", module)?;
     version_loops::run(module, calls);
     after("version_loops", module)?;
+    defer_faults::run(module);
+    after("defer_faults", module)?;
     exit_at_faults::run(module);
     after("exit_at_faults", module)?;
     unroll_checked_loops::run(module);
     after("unroll_checked_loops", module)?;
-    defer_faults::run(module);
-    after("defer_faults", module)?;
-    if std::env::var("X").is_err() {
-        record_at_once::run(module);
-    }
+    record_at_once::run(module);
     after("record_at_once", module)
 }
 
@@ -60,5 +59,15 @@ fn remove_checks(block: &mut Block, checks: &[CheckId]) {
     remove_guards(block, checks);
     walk_blocks_mut(block, &mut |block| {
         block.retain(|it| !matches!(&it.kind, StatementKind::Check(it) if checks.contains(&it.id)));
+    });
+}
+
+/// Puts statements in the place of a check, at any depth of a block.
+fn replace_check(block: &mut Block, id: CheckId, mut replacement: Block) {
+    let is_check = |it: &Statement| matches!(&it.kind, StatementKind::Check(it) if it.id == id);
+    walk_blocks_mut(block, &mut |block| {
+        if let Some(position) = block.iter().position(is_check) {
+            block.splice(position..=position, std::mem::take(&mut replacement));
+        }
     });
 }

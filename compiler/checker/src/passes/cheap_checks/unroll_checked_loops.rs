@@ -3,7 +3,7 @@
 //! Checks keep a compiler from unrolling a short loop by itself, and so from overlapping its loads. An unrolled cold loop would
 //! only take registers and time to compile.
 
-use crate::ir::{Loop, Module, Statement, StatementKind, Version, contains, walk};
+use crate::ir::{Condition, Loop, Module, Statement, StatementKind, contains, walk};
 use clbind_model::Space;
 
 /// A loop that has more checks than this would grow too large.
@@ -15,11 +15,9 @@ pub fn run(module: &mut Module) {
             if let StatementKind::Loop(repeated) = &mut statement.kind
                 && repeated.pragma.is_none()
             {
-                let pragma = match repeated.version {
-                    Version::Cold => {
-                        (!may_need_unrolling(builder.module, repeated)).then_some("unroll 1")
-                    }
-                    _ => is_short_and_checked(builder.module, repeated).then_some("unroll 8"),
+                let pragma = match repeated.is_cold {
+                    true => (!may_need_unrolling(builder.module, repeated)).then_some("unroll 1"),
+                    false => is_short_and_checked(builder.module, repeated).then_some("unroll 8"),
                 };
                 repeated.pragma = pragma.map(Into::into);
             }
@@ -40,7 +38,10 @@ fn is_short_and_checked(module: &Module, repeated: &Loop) -> bool {
     let mut is_simple = true;
     for block in body.blocks() {
         walk(block, &mut |statement| match statement.kind {
-            StatementKind::Check(_) => checks += 1,
+            // The compiler unrolls a loop whose faults are deferred as it would a plain one.
+            StatementKind::Check(ref check) => {
+                checks += usize::from(!matches!(check.condition, Condition::Holds(_)));
+            }
             StatementKind::Store { .. } => effects += 1,
             StatementKind::Assign { target, .. } => {
                 effects += usize::from(module.root_variable(target).is_some_and(is_named));

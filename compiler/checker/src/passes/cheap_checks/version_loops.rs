@@ -6,16 +6,20 @@
 use super::counts::{CountedCheck, wide_test};
 use super::loop_values::{Change, Hoister, LoopValues};
 use super::remove_checks;
+use super::speculate::speculate;
 use crate::analysis::Calls;
 use crate::ir::{
     Bound, Builder, CheckId, Copier, ExpressionId, ExpressionKind, Loop, Module, Numeric,
-    Statement, StatementKind, VariableId, Version, contains, count_statements, walk,
+    Statement, StatementKind, Unary, VariableId, contains, count_statements, walk,
 };
 use clbind_model::Number;
 use clbind_syntax::Binary;
 
 /// A loop that has more statements than this is not copied.
 const MAX_STATEMENTS: usize = 256;
+
+/// A loop that does more work than this for each check would gain too little to pay for the test and the copy.
+const MAX_OPERATORS_PER_CHECK: usize = 12;
 
 pub fn run(module: &mut Module, calls: &Calls) {
     for id in module.functions.ids() {
@@ -40,6 +44,25 @@ fn may_be_copied(module: &Module, calls: &Calls, repeated: &Loop) -> bool {
         && !contains(&repeated.body, &mut { declares_array })
 }
 
+/// Estimates the work of some statements by their operators and calls.
+fn count_operators(module: &Module, block: &[Statement]) -> usize {
+    let mut count = 0;
+    walk(block, &mut |statement| {
+        for root in statement.expressions() {
+            module.walk_expression(root, &mut |id| {
+                let expression = &module.expressions[id];
+                if let ExpressionKind::Binary { .. } | ExpressionKind::Call(_) = expression.kind {
+                    count += expression
+                        .ty
+                        .numeric()
+                        .map_or(1, |it| usize::from(it.lanes));
+                }
+            });
+        }
+    });
+    count
+}
+
 /// The checks of a loop that can be tested ahead of it.
 #[derive(Default)]
 struct Hoisted {
@@ -47,8 +70,6 @@ struct Hoisted {
     /// The pointer and the count of bytes of each check that is the same in all iterations.
     invariant: Vec<(ExpressionId, u64)>,
     affine: Vec<CountedCheck>,
-    /// The checks that stay, and for which it is only tested that some count is valid.
-    remaining: Vec<CountedCheck>,
 }
 
 /// Adds the two versions of a loop and the test that chooses one. If the loop does not suit, it adds nothing.
@@ -73,32 +94,43 @@ fn version(builder: &mut Builder<'_>, repeated: &Loop) -> Option<()> {
             .filter(|it| is_invariant(it.0))
         {
             hoisted.invariant.push(bounds);
+        } else if let Some(counted) = CountedCheck::of(module, &values, check).filter(is_affine) {
+            hoisted.affine.push(counted);
         } else {
-            match CountedCheck::of(module, &values, check) {
-                Some(counted) if is_affine(&counted) => hoisted.affine.push(counted),
-                other => return hoisted.remaining.extend(other),
-            }
+            return;
         }
         hoisted.ids.push(check.id);
     });
-    if hoisted.ids.is_empty() && hoisted.remaining.is_empty() {
+    if hoisted.ids.len() * MAX_OPERATORS_PER_CHECK < count_operators(module, body).max(1) {
         return None;
     }
 
     let all_pass = test_range(builder, &values, &counting, &hoisted);
     let mut unchecked = Loop {
         bound: Bound::None,
-        version: Version::Hot,
         ..repeated.clone()
     };
     remove_checks(&mut unchecked.body, &hoisted.ids);
-    let mut unchecked = vec![builder.statement(StatementKind::Loop(unchecked))];
-    Copier::default().renew(builder.module, &mut unchecked);
-    let checked = builder.statement(StatementKind::Loop(Loop {
-        version: Version::Cold,
+    let mut may_run_again = false;
+    let faster = builder.nested(|builder| {
+        let later = speculate(builder, &values, &mut unchecked, all_pass);
+        may_run_again = later.is_some();
+        let mut copy = vec![builder.statement(StatementKind::Loop(unchecked))];
+        Copier::default().renew(builder.module, &mut copy);
+        builder.block.extend(copy);
+        builder.block.extend(later.unwrap_or_default());
+    });
+    let checked = vec![builder.statement(StatementKind::Loop(Loop {
+        is_cold: true,
         ..repeated.clone()
-    }));
-    builder.branch(all_pass, unchecked, vec![checked]);
+    }))];
+    if may_run_again {
+        builder.branch(all_pass, faster, Vec::new());
+        let has_failed = builder.unary(Unary::Not, all_pass);
+        builder.branch(has_failed, checked, Vec::new());
+    } else {
+        builder.branch(all_pass, faster, checked);
+    }
     Some(())
 }
 
@@ -187,7 +219,7 @@ fn low_bits(module: &Module, id: ExpressionId) -> ExpressionId {
     }
 }
 
-/// Returns the test that a loop starts, that its counter reaches the limit without wrapping, and that the checks pass in each
+/// Returns a new variable that says whether a loop starts, whether its counter reaches the limit without wrapping, and whether the checks pass in each
 /// iteration.
 fn test_range(
     builder: &mut Builder<'_>,
@@ -216,10 +248,6 @@ fn test_range(
         let last_count = builder.binary(Binary::Add, first_count, travel);
         let last_count = builder.copy(last_count);
         tests.extend([first_count, last_count].map(|it| valid.contain(builder, it)));
-    }
-    for check in &hoisted.remaining {
-        let valid = check.valid_counts(builder, first);
-        tests.push(builder.binary(Binary::Less, valid.first, valid.end));
     }
     let mut all = builder.number(1, Numeric::INT);
     for test in tests {

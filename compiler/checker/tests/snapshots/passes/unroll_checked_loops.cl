@@ -1,5 +1,5 @@
-kernel void k(global float *x, global const int *indices, int n) {
+kernel void k(global float *x, global const long *indices, int n) {
     float sum = 0;
     for (int i = 0; i < n; i++) sum += x[indices[i]];
-    *x = sum;
+    x[0] = sum;
 }
