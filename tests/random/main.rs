@@ -6,11 +6,14 @@
 //! | `results` | Valid ones give the plain kernel's results. |
 //! | `proofs` | A launch that is proved never faults in the full variant. |
 //! | `groups` | With barriers and jumps in many places, they give Oclgrind's results on the device. |
+//! | `loops` | On Oclgrind, the lean variant of a loop gives the full variant's result or fault. |
 
 mod dialect;
 mod generator;
 mod groups;
 mod launch;
+mod loop_shapes;
+mod loops;
 mod proofs;
 mod provable;
 mod results;
@@ -31,6 +34,8 @@ fn main() -> Result<()> {
     match (&**test, std::env::var_os(CHILD).is_some()) {
         ("groups", false) => groups::run(first..first + count)?,
         ("groups", true) => groups::print_expected(first..first + count)?,
+        ("loops", false) => loops::judge(first..first + count),
+        ("loops", true) => loops::run(first..first + count)?,
         ("results", _) => results::run(first..first + count)?,
         ("strays", false) => strays::judge(count),
         ("strays", true) => strays::run(first..first + count)?,
@@ -46,7 +51,7 @@ fn main() -> Result<()> {
             assert!(command.status().unwrap().success());
         }
         ("proofs", true) => proofs::run(first..first + count)?,
-        _ => panic!("the judges are `strays`, `results`, `proofs` and `groups`"),
+        _ => panic!("the judges are `strays`, `results`, `proofs`, `groups` and `loops`"),
     }
     Ok(())
 }
