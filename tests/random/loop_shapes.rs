@@ -11,12 +11,11 @@ int get(global const int *from, int i) { return from[i]; }
 
 const PARAMETERS: &str = "global int *x, global uchar *bytes, global Item *items, global int4 *quads, global const int *p, int n";
 
-/// Unoptimised, Oclgrind cannot initialise a constant that holds the address of `table`, so `row` is computed.
 const VARIABLES: &str = "\
 int sum = 0, fuel = 0, slot = 0, at = p[16], factor = p[8], shift = p[9], origin = p[11];
 int own[24] = {1, 2, 3};
 global int *moved = x + p[10], *walker = x;
-constant int *row = table + (n - 4);
+constant int *row = table + p[0];
 ";
 
 /// The contents of the argument `p`.
@@ -177,7 +176,7 @@ impl Generator<'_> {
 
     fn value(&mut self) -> String {
         match self.rng.u8(..24) {
-            0 | 1 => format!("row[{}]", self.index()),
+            0 | 1 => format!("{}[{}]", self.pick(&["table", "row"]), self.index()),
             2 => format!("get(moved, {})", self.index()),
             3 => format!("vload2({}, x).y", self.index()),
             4 => format!("((global const int *)(bytes + 1))[({}) / 2]", self.index()),

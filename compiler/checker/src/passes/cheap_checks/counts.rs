@@ -75,7 +75,13 @@ impl CountedCheck {
             let count = hoister.value(builder, offset.count);
             base = builder.offset(base, count, offset.stride, offset.is_backward);
         }
-        let base = builder.reusable(base);
+        // Unoptimised, a copy of a constant array's address becomes a constant itself, which Oclgrind cannot initialise.
+        if !matches!(
+            builder.module.expressions[base].kind,
+            ExpressionKind::AddressOf(_)
+        ) {
+            base = builder.reusable(base);
+        }
         let index = builder.expression(
             ExpressionKind::Part(PointerPart::Index, base),
             Numeric::ULONG,
