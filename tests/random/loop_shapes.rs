@@ -181,6 +181,7 @@ impl Generator<'_> {
             3 => format!("vload2({}, x).y", self.index()),
             4 => format!("((global const int *)(bytes + 1))[({}) / 2]", self.index()),
             5 => format!("60 / ({} + 1)", self.index()),
+            6 | 7 => format!("vload2(0, &items[{}].next).y", self.index()),
             _ => self.place(),
         }
     }
@@ -189,7 +190,7 @@ impl Generator<'_> {
     fn effect(&mut self) -> String {
         let name = self.name("v");
         let index = self.index();
-        match self.rng.u8(..20) {
+        match self.rng.u8(..24) {
             0..6 => format!("sum = sum * 3 + {};\n", self.value()),
             6 | 7 => format!("sum += {} - {};\n", self.value(), self.value()),
             8 | 9 => format!("{} = {} & 7;\n", self.place(), self.value()),
@@ -207,9 +208,10 @@ impl Generator<'_> {
                 "sum += *walker;\nwalker += {};\n",
                 self.pick(&["1", "factor"])
             ),
-            16 => format!("slot = 1000;\nsum += {};\nslot = 0;\n", self.value()),
+            16 | 19 | 20 => format!("slot = 1000;\nsum += {};\nslot = 0;\n", self.value()),
             17 => format!("Item {name} = items[{index}];\nsum += {name}.low;\n"),
             18 => format!("quads[{index}].yz = quads[{}].xw;\n", self.index()),
+            21 | 22 => "bytes[1] = (bytes[1] + 3) & 7;\n".to_owned(),
             _ => format!("sum += atomic_xor(&x[{index}], 1);\n"),
         }
     }
@@ -246,7 +248,16 @@ impl Generator<'_> {
             _ => self.pick(&["long", "size_t", "short"]),
         };
         let mut start = self.pick(&["0", "p[0]", "p[0]", "p[1]"]).to_owned();
-        let limits = ["p[2]", "p[3]", "p[4]", "p[5]", "n", "8", "bytes[shift]"];
+        let limits = [
+            "p[2]",
+            "p[3]",
+            "p[4]",
+            "p[5]",
+            "n",
+            "8",
+            "bytes[1]",
+            "bytes[shift]",
+        ];
         let mut limit = self.pick(&limits).to_owned();
         let step = self.pick(&["1", "1", "1", "2", "p[6]", "p[7]"]);
         let mut counter = i.clone();

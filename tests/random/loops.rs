@@ -86,8 +86,8 @@ impl<T: DeviceType + Debug + PartialEq> Lent<T> {
 fn launch(queue: &Queue, program: &Loops, rng: &mut Rng, margin: usize) -> Result<String> {
     let mut lengths = [(); 4].map(|()| rng.usize(12..48));
     match rng.u8(..12) {
-        0 => lengths[rng.usize(..4)] = 0,
-        1..4 => lengths[rng.usize(..4)] = rng.usize(4..12),
+        0 | 1 => lengths[rng.usize(..4)] = 0,
+        2..5 => lengths[rng.usize(..4)] = rng.usize(4..12),
         _ => {}
     }
     let parameters = Parameters::random(rng);
