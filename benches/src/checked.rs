@@ -23,9 +23,6 @@ pub fn run(queue: &Queue) -> Outcome {
     let (side, repeats) = if is_gpu { (8192, 5) } else { (1024, 1) };
     let mut ratios = Vec::new();
     for name in NAMES.into_iter().chain(TUNED_NAMES) {
-        if std::env::var("ONLY").is_ok_and(|it| !it.contains(name)) {
-            continue;
-        }
         let (launch, len) = prepare(queue, name, side)?;
         let [got, expected] = [true, false].map(|is_checked| {
             let mut out = queue.zeros(len)?;
@@ -52,9 +49,6 @@ pub fn run(queue: &Queue) -> Outcome {
         ratios.push(times[1] / times[0]);
     }
     print_mean(&ratios);
-    if std::env::var("ONLY").is_ok() {
-        return Ok(());
-    }
     new_lengths(queue)
 }
 
@@ -94,15 +88,7 @@ fn new_lengths(queue: &Queue) -> Outcome {
 pub fn child(queue: &Queue, words: &[String]) -> Outcome {
     let mut seconds = 0.0;
     for name in &words[1..] {
-        let (launch, len) = prepare(
-            queue,
-            name,
-            if TUNED_NAMES.contains(&&**name) {
-                512
-            } else {
-                64
-            },
-        )?;
+        let (launch, len) = prepare(queue, name, 64)?;
         let (mut out, start) = (queue.zeros(len)?, Instant::now());
         launch(queue, words[0] == "checked", &mut out)?;
         queue.finish()?;
@@ -129,9 +115,6 @@ pub fn first_launches(_: &Queue) -> Outcome {
         print(&title, ["unsafe fn", "checked"].into_iter().zip(times));
         Ok(times[1] / times[0])
     };
-    if std::env::var("ONLY").is_ok() {
-        return ratio(&NAMES).map(drop);
-    }
     print_mean(&NAMES.chunks(1).map(ratio).collect::<Outcome<Vec<_>>>()?);
     ratio(&NAMES).map(drop)
 }

@@ -144,7 +144,7 @@ impl Emitter<'_> {
     pub(super) fn declare_local_variables(&mut self) -> Vec<String> {
         let mut names = Vec::new();
         for id in self.variables_in(Storage::Local) {
-            let declaration = self.declare_variable(id);
+            let declaration = self.declare_flattened(id);
             self.line(&format!("    local {declaration};"));
             names.push(self.variable_name(id));
         }

@@ -26,7 +26,7 @@ static bool $NAME(private clbind_state *state, bool holds, uint site, uint origi
 
 // section: expect_and_record
 // Unless the condition holds, writes a work-item's first fault to the launch's record, as the section `record_fault` does.
-// The loop keeps a compiler from computing the ids ahead, in registers that the kernel needs.
+// The loop keeps NVIDIA's compiler from computing the ids ahead, in registers that the kernel needs.
 static bool $NAME(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
     if (!holds && state->site == 0) {
         state->site = 1;

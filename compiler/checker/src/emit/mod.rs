@@ -174,12 +174,13 @@ impl Emitter<'_> {
         if self.module.group_loops().is_some() {
             text += &helpers::section("group_types");
         }
-        text += "\ntypedef struct {\n    uint site, origin;\n    ulong offset, length;\n";
+        // A field that is never used could cost scratch memory on Intel's GPUs.
+        text += match self.module.records_at_once() {
+            true => "\ntypedef struct {\n    uint site, index;\n    global ulong *records;\n",
+            false => "\ntypedef struct {\n    uint site, origin;\n    ulong offset, length;\n",
+        };
         if self.module.group_loops().is_some() {
             text += "    private const clbind_group *group;\n    int item, local_id[3];\n";
-        }
-        if self.module.records_at_once() {
-            text += "    global ulong *records;\n    uint index;\n";
         }
         // The kernel declares the variables in local memory, and `state` points to them.
         for id in self.variables_in(Storage::Local) {

@@ -49,17 +49,34 @@ impl Emitter<'_> {
 
     /// The declaration of something that has another name, but a variable's type, qualifier and alignment.
     pub(super) fn declare_variable_as(&mut self, id: VariableId, name: &str) -> String {
+        self.declare_with_type(id, self.module.variables[id].ty, name)
+    }
+
+    fn declare_with_type(&mut self, id: VariableId, ty: Type, name: &str) -> String {
         let variable = &self.module.variables[id];
         let volatile = if variable.is_volatile {
             "volatile "
         } else {
             ""
         };
-        let mut text = volatile.to_owned() + &self.declare(variable.ty, name);
+        let mut text = volatile.to_owned() + &self.declare(ty, name);
         if variable.align > self.module.align_of(variable.ty) {
             text += &format!(" __attribute__((aligned({})))", variable.align);
         }
         text
+    }
+
+    /// The declaration of a variable that only pointers reach, with an array's rows laid end to end. Oclgrind would report
+    /// each index that is past the first row.
+    pub(super) fn declare_flattened(&mut self, id: VariableId) -> String {
+        let ty = self.module.variables[id].ty;
+        let element = self.module.innermost_element(ty);
+        let mut name = self.variable_name(id);
+        if element != ty {
+            let count = self.module.size_of(ty) / self.module.size_of(element).max(1);
+            name += &format!("[{count}]");
+        }
+        self.declare_with_type(id, element, &name)
     }
 
     /// The name of the type through which an access reads or writes.
