@@ -1,9 +1,7 @@
 
 typedef struct {
-    uint site, origin;
-    ulong offset, length;
+    uint site, index;
     global ulong *records;
-    uint index;
 } clbind_state;
 
 typedef struct {
@@ -20,23 +18,17 @@ typedef struct {
     uint origin;
 } clbind_global_int_pointer;
 
-static void clbind_record_fault(private clbind_state *state, global ulong *records, uint index, ulong x, ulong y, ulong z) {
-    global ulong *record = records + 6 * index;
-    if (state->site != 0 && atomic_cmpxchg((global uint *)record, 0u, state->site) == 0) {
-        ((global uint *)record)[1] = state->origin;
-        record[1] = state->offset;
-        record[2] = state->length;
-        record[3] = x;
-        record[4] = y;
-        record[5] = z;
-    }
-}
-
 static bool clbind_expect(private clbind_state *state, bool holds, uint site, uint origin, ulong offset, ulong length) {
     if (!holds && state->site == 0) {
         state->site = 1;
-        clbind_state fault = {site, origin, offset, length};
-        clbind_record_fault(&fault, state->records, state->index, get_global_id(0), get_global_id(1), get_global_id(2));
+        global ulong *record = state->records + 6 * state->index;
+        if (atomic_cmpxchg((global uint *)record, 0u, site) == 0) {
+            ((global uint *)record)[1] = origin;
+            record[1] = offset;
+            record[2] = length;
+            #pragma unroll 1
+            for (uint dimension = 0; dimension < 3; dimension++) record[3 + dimension] = get_global_id(dimension);
+        }
     }
     return holds;
 }
