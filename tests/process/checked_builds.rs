@@ -30,8 +30,10 @@ fn result(queue: &Queue, launch: fn(&Queue, usize, &mut Slice<i32>) -> Result<()
 fn the_first_kernel_is_built_alone_and_the_second_brings_the_rest() {
     with_shim(|| {
         let queue = &queue();
+        state().last_source = Some(String::new());
         assert_eq!(result(queue, five::first), 1);
-        assert!(!state().last_source.as_ref().unwrap().contains("second"));
+        let source = state().last_source.take().unwrap();
+        assert!(source.contains("first") && !source.contains("second"));
         assert_eq!(result(queue, five::third), 18);
         assert_eq!(result(queue, five::second), 9);
         let outcome = five::stray(queue, 1, &mut queue.upload(&[3]).unwrap());
@@ -82,7 +84,7 @@ fn a_load_is_one_build_and_a_reload_builds_only_what_has_changed() {
             fs::write(&path, text).unwrap();
         };
         let built = || {
-            let source = state().last_source.take().unwrap_or_default();
+            let source = state().last_source.replace(String::new()).unwrap();
             ["checked_a", "checked_b", "checked_c"].map(|it| source.contains(it))
         };
         let results = |program: &Three| {
@@ -92,6 +94,7 @@ fn a_load_is_one_build_and_a_reload_builds_only_what_has_changed() {
             program.c(queue, &mut x)?;
             x.to_vec()
         };
+        state().last_source = Some(String::new());
         write(2, "", 5);
         let mut program = Three::load(queue, Source::file(&path)).unwrap();
         assert_eq!(built(), [true; 3]);

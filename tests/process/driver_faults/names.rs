@@ -91,6 +91,8 @@ fn only_the_flags_tell_drivers_apart() {
         "runtime/src/device/identity.rs",
         "runtime/src/device/mod.rs",
         "runtime/src/device/select.rs",
+        // The function of an extension is looked up by the platform's handle.
+        "runtime/src/driver/memory.rs",
         // These read the identity, and set the flags.
         "runtime/src/driver/platform.rs",
         "runtime/src/driver/workarounds.rs",
