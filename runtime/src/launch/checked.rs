@@ -109,10 +109,22 @@ impl KernelObject {
     pub(super) fn binding<'r>(&self, index: usize, region: &'r Region) -> Binding<'r> {
         match self.offset_alignment(index) {
             Some(alignment) if !region.is_whole() => {
-                let is_constant = matches!(self.parameters[index].1, Passing::Pointer(it) if it.space == Space::Constant);
-                region.binding_with_offset(alignment, is_constant)
+                region.binding_with_offset(alignment, self.room_for(index, region.device()))
             }
             _ => region.binding(),
+        }
+    }
+
+    /// Returns the most bytes that the buffer of the argument at this index may have. A device's `constant` memory may have to
+    /// hold all such arguments at once.
+    fn room_for(&self, index: usize, device: &Device) -> u64 {
+        let is_constant = |(_, passing): &&(_, Passing<()>)| matches!(passing, Passing::Pointer(it) if it.space == Space::Constant);
+        match is_constant(&&self.parameters[index]) {
+            true => {
+                device.limits().constant_memory
+                    / self.parameters.iter().filter(is_constant).count() as u64
+            }
+            false => u64::MAX,
         }
     }
 

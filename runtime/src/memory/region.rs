@@ -313,17 +313,17 @@ impl Region {
     }
 
     /// Returns how a kernel gets the region if it is also told the region's offset, which must be a multiple of
-    /// `alignment`. For a `constant` parameter, the whole buffer must fit that address space.
+    /// `alignment`. The whole buffer must have at most `room` bytes.
     ///
     /// Such a kernel never gets a sub-buffer, since another of its arguments may be the whole buffer.
-    pub(crate) fn binding_with_offset(&self, alignment: u64, is_constant: bool) -> Binding<'_> {
+    pub(crate) fn binding_with_offset(&self, alignment: u64, room: u64) -> Binding<'_> {
         let Some((memory, offset)) = self.start() else {
             return Binding::Direct(None);
         };
         let capacity = self.allocation.capacity as u64;
         if self.allocation.is_write_only
             || !(offset as u64).is_multiple_of(alignment)
-            || is_constant && capacity > self.device().limits().constant_memory
+            || capacity > room
         {
             return Binding::ThroughCopy;
         }

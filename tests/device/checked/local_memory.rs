@@ -83,3 +83,23 @@ fn only_memory_that_the_launch_writes_is_left_uncleared() -> Result<()> {
     }
     Ok(())
 }
+
+#[kernel(
+    src = "
+    kernel void first(global uint *out) { out[0] = 1; }
+    kernel void b(global uint *out, local uint *room) { room[0] = 2; out[0] = room[0]; }
+    kernel void big(global uint *out) { local uint own[6000]; own[out[0]] = 3; out[0] = own[0]; }",
+    checked
+)]
+mod namesakes {}
+
+#[test]
+fn a_kernel_is_not_charged_the_local_memory_of_another_in_its_program() -> Result<()> {
+    let queue = &queue();
+    let mut out = queue.var(0)?;
+    namesakes::first(queue, 1, &mut out)?;
+    let most = queue.device().limits().local_memory as usize / 4;
+    namesakes::b(queue, 1, &mut out, Local::len(most - 100))?;
+    assert_eq!(out.get()?, 2);
+    Ok(())
+}

@@ -66,7 +66,7 @@ fn assert_reads(
 ) -> Result<()> {
     let powers = queue.upload(&Vec::from_iter((-1..=LENGTH).map(|it| 1 << it.max(0))))?;
     let mut out = queue.zeros(1)?;
-    let outcome = launch(&mut out, &*powers.slice(1..=LENGTH as usize)?);
+    let outcome = launch(&mut out, &powers.slice(1..=LENGTH as usize)?);
     match indices.iter().find(|it| !(0..LENGTH).contains(it)) {
         Some(stray) => assert_fault(queue, outcome, &[&format!("read `x[{stray}]`")]),
         None => {

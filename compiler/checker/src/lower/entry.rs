@@ -91,7 +91,8 @@ impl Lowerer<'_> {
         let name = function
             .name
             .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        Ok((format!("checked_{name}"), EntryKind::Checked(kernel)))
+        // Oclgrind gives a kernel the `local` variables of each other whose name starts with its own.
+        Ok((format!("checked_{name}_entry"), EntryKind::Checked(kernel)))
     }
 
     /// Adds the object for the memory or the image that a parameter refers to.

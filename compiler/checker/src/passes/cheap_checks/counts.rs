@@ -241,7 +241,11 @@ fn end_of_indices(builder: &mut Builder<'_>, pointer: ExpressionId, bytes: u64) 
 /// Returns the `int` or the `uint` whose value a count has, if there is one.
 fn narrow(module: &Module, count: ExpressionId) -> Option<ExpressionId> {
     match (
-        module.type_of(count).numeric()?.size(),
+        module
+            .type_of(count)
+            .numeric()
+            .filter(|it| !it.is_float())?
+            .size(),
         &module.expressions[count].kind,
     ) {
         (4, _) => Some(count),

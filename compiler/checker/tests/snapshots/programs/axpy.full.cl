@@ -52,7 +52,7 @@ static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_
     }
 }
 
-kernel void checked_axpy(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n, ulong length_v0_y, ulong offset_v0_y, ulong length_v1_x, ulong offset_v1_x, global ulong *records, uint index) {
+kernel void checked_axpy_entry(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n, ulong length_v0_y, ulong offset_v0_y, ulong length_v1_x, ulong offset_v1_x, global ulong *records, uint index) {
     clbind_state state = {0};
     f0_axpy(&state, (clbind_global_float_pointer){((global float *)(v0_y + offset_v0_y)), length_v0_y, 0UL, 1}, (clbind_global_float_pointer){((global float *)(v1_x + offset_v1_x)), length_v1_x, 0UL, 2}, v2_a, v3_n);
     if (state.site != 0) clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));

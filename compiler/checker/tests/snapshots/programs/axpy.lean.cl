@@ -23,7 +23,7 @@ static void f0_axpy(private clbind_state *state, clbind_global_float_pointer v0_
     }
 }
 
-kernel void checked_axpy(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n) {
+kernel void checked_axpy_entry(global uchar *v0_y, global const uchar *v1_x, float v2_a, int v3_n) {
     clbind_state state = {0};
     f0_axpy(&state, (clbind_global_float_pointer){((global float *)v0_y), 0, 0UL, 1}, (clbind_global_float_pointer){((global float *)v1_x), 0, 0UL, 2}, v2_a, v3_n);
 }

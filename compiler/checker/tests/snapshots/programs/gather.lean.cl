@@ -51,7 +51,7 @@ static void f0_gather(private clbind_state *state, clbind_global_float_pointer v
     }
 }
 
-kernel void checked_gather(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
+kernel void checked_gather_entry(global uchar *v0_out, global const uchar *v1_x, global const uchar *v2_indices, int v3_n, ulong length_v0_out, ulong length_v1_x, ulong length_v2_indices, global ulong *records, uint index) {
     clbind_state state = {0};
     state.records = records;
     state.index = index;

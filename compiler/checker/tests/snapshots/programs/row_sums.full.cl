@@ -74,7 +74,7 @@ static void f0_row_sums(private clbind_state *state, clbind_global_float_pointer
     }
 }
 
-kernel void checked_row_sums(global uchar *v0_sums, global const uchar *v1_x, global const uchar *v2_starts, ulong length_v0_sums, ulong offset_v0_sums, ulong length_v1_x, ulong offset_v1_x, ulong length_v2_starts, ulong offset_v2_starts, global ulong *records, uint index) {
+kernel void checked_row_sums_entry(global uchar *v0_sums, global const uchar *v1_x, global const uchar *v2_starts, ulong length_v0_sums, ulong offset_v0_sums, ulong length_v1_x, ulong offset_v1_x, ulong length_v2_starts, ulong offset_v2_starts, global ulong *records, uint index) {
     clbind_state state = {0};
     f0_row_sums(&state, (clbind_global_float_pointer){((global float *)(v0_sums + offset_v0_sums)), length_v0_sums, 0UL, 1}, (clbind_global_float_pointer){((global float *)(v1_x + offset_v1_x)), length_v1_x, 0UL, 2}, (clbind_global_int_pointer){((global int *)(v2_starts + offset_v2_starts)), length_v2_starts, 0UL, 3});
     if (state.site != 0) clbind_record_fault(&state, records, index, get_global_id(0), get_global_id(1), get_global_id(2));

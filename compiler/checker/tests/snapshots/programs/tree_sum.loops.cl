@@ -161,6 +161,6 @@ __attribute__((noinline)) static void clbind_run_group(global uchar *restrict v0
     f0_tree_sum(&state, (clbind_global_float_pointer){((global float *)(v0_sums + offset_v0_sums)), 0, 0UL, 1}, (clbind_global_float_pointer){((global float *)(v1_x + offset_v1_x)), 0, 0UL, 2}, (clbind_local_float_pointer){((local float *)v2_partial), length_v2_partial, 0UL, 3});
 }
 
-kernel void checked_tree_sum(global uchar *restrict v0_sums, global const uchar *restrict v1_x, local uint *restrict v2_partial, ulong offset_v0_sums, ulong offset_v1_x, ulong length_v2_partial, clbind_grid grid) {
+kernel void checked_tree_sum_entry(global uchar *restrict v0_sums, global const uchar *restrict v1_x, local uint *restrict v2_partial, ulong offset_v0_sums, ulong offset_v1_x, ulong length_v2_partial, clbind_grid grid) {
     clbind_run_group(v0_sums, v1_x, v2_partial, offset_v0_sums, offset_v1_x, length_v2_partial, &grid, get_work_dim(), get_group_id(0), get_num_groups(0), get_group_id(1), get_num_groups(1), get_group_id(2), get_num_groups(2));
 }
