@@ -32,8 +32,8 @@ fn launch_on_views() -> Result<()> {
         add(
             &queue,
             y,
-            &*high.slice(start..start + 4)?,
-            &*high.slice(3..4)?,
+            &high.slice(start..start + 4)?,
+            &high.slice(3..4)?,
         )?;
         (start..start + 4).for_each(|it| expected[it] += 1024 + it as i32 + 1027);
     }
@@ -75,7 +75,7 @@ fn the_profile_names_a_view_that_a_plain_kernel_gets_a_copy_of() {
         let x = queue.upload(&[1, 2, 3]).unwrap();
         let mut y = queue.zeros(2).unwrap();
         // SAFETY: each argument has an element for each work-item.
-        let work = || unsafe { plain_add(queue, &mut y, &*x.slice(1..)?, &x) };
+        let work = || unsafe { plain_add(queue, &mut y, &x.slice(1..)?, &x) };
         assert_eq!(
             copies(queue, work),
             [("copy of the view `x` for `add`".to_owned(), 1)]
@@ -92,7 +92,7 @@ fn a_view_is_copied_if_its_start_is_not_aligned_for_the_kernel_s_accesses() {
         let mut y = queue.zeros(5).unwrap();
         let mut launch = |start| {
             copies(queue, || {
-                as_pairs(queue, &mut *y.slice_mut(start..)?, &*x.slice(1..)?)
+                as_pairs(queue, &mut y.slice_mut(start..)?, &x.slice(1..)?)
             })
         };
         assert_eq!(launch(2), []);
