@@ -4,7 +4,11 @@
 //! The loop over the work-items is one if they all store to the same place.
 
 use super::variation::{Variation, Variations};
-use crate::ir::{Block, Module, Statement, StatementKind, Storage, contains, walk};
+use crate::analysis::{Base, base_of};
+use crate::ir::{
+    Block, Expression, ExpressionId, ExpressionKind, Module, Numeric, ObjectKind, Statement,
+    StatementKind, Storage, VariableId, contains, walk,
+};
 use rustc_hash::FxHashSet;
 
 pub fn run(module: &mut Module) {
@@ -66,6 +70,15 @@ fn stores_to_one_place(module: &Module, blocks: [&[Statement]; 2]) -> bool {
             declared.extend(statement.declared_variable())
         });
     }
+    let calls_builtin = blocks
+        .into_iter()
+        .any(|it| contains(it, &mut |it| may_call_builtin(module, it)));
+    // Each work-item has its own copy of an interleaved array. A variable of the region is no result of it either, but the compiler
+    // may not see that.
+    let is_harmless = |id: VariableId| {
+        module.variables[id].storage == Storage::Interleaved
+            || declared.contains(&id) && !calls_builtin
+    };
     let mut visit = |statement: &Statement| {
         // The work-group's own variables are the private ones that the region does not declare.
         module.for_each_mention(statement, &mut |id| {
@@ -82,7 +95,9 @@ fn stores_to_one_place(module: &Module, blocks: [&[Statement]; 2]) -> bool {
         let mut pointers = pointers
             .into_iter()
             .filter(|&id| module.type_of(id).pointer().is_some());
-        let is_fixed = pointers.any(|id| of(id) <= Variation::SameInRow);
+        let is_fixed = pointers.any(|id| {
+            of(id) <= Variation::SameInRow && !variable_at(module, id).is_some_and(is_harmless)
+        });
         if let Some(variable) = statement.declared_variable() {
             let variation = statement.expressions().into_iter().map(of).max();
             variations.set(variable, variation.unwrap_or(Variation::Uniform));
@@ -90,4 +105,36 @@ fn stores_to_one_place(module: &Module, blocks: [&[Statement]; 2]) -> bool {
         is_fixed
     };
     blocks.into_iter().any(|block| contains(block, &mut visit))
+}
+
+/// The variable that a pointer is computed from the address of, if there is one.
+fn variable_at(module: &Module, pointer: ExpressionId) -> Option<VariableId> {
+    let Base::Object(object) = base_of(module, pointer) else {
+        return None;
+    };
+    match module.objects[object].kind {
+        ObjectKind::Variable(id) => Some(id),
+        ObjectKind::Argument(_) | ObjectKind::String => None,
+    }
+}
+
+/// Whether a statement may call a built-in function of the driver's. The functions for ids are the program's own.
+fn may_call_builtin(module: &Module, statement: &Statement) -> bool {
+    let is_call = |it: &Expression| match &it.kind {
+        ExpressionKind::Call(call) => {
+            !call.name.starts_with("get_") || call.name.starts_with("get_image")
+        }
+        &ExpressionKind::Convert(from) => module
+            .type_of(from)
+            .numeric()
+            .is_some_and(Numeric::is_float),
+        _ => false,
+    };
+    matches!(
+        statement.kind,
+        StatementKind::Builtin(_) | StatementKind::Call { .. } | StatementKind::Check(_)
+    ) || statement
+        .expressions()
+        .into_iter()
+        .any(|it| module.any_part(it, &is_call))
 }
