@@ -45,7 +45,7 @@ fn the_debug_word_source_prints_each_program_with_its_lines() {
     if let Some(said) = said {
         let parts = [
             "// clbind: kernel `clear_two`: the lean variant",
-            "kernel void checked_clear_two(",
+            "kernel void checked_clear_two_entry(",
             "#line 2 \"tests/kernels/source_lines.cl\"",
             "#line 8 \"tests/kernels/source_lines.cl\"",
         ];
