@@ -39,8 +39,7 @@ pub fn run(queue: &Queue) -> Outcome {
             [
                 ("1 kernel", one[position]),
                 ("100 kernels", hundred[position]),
-            ]
-            .into_iter(),
+            ],
         );
     }
     Ok(())
