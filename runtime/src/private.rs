@@ -6,8 +6,8 @@ pub use crate::build::{
     Definition, EmbeddedSource, Generic, Instance, KernelSignature, Parameter, Signatures,
 };
 pub use crate::launch::{
-    Argument, AttributeFormula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer, Rule,
-    field, launch, launch_at,
+    Argument, AttributeFormula, Function, GridRule, GridSource, LocalMemory, Memory, Pointer,
+    Races, Rule, field, launch, launch_at,
 };
 #[cfg(feature = "checked")]
 pub use crate::load::{Declaration, Entry, Interface, Loaded, Reading, RustParameter};

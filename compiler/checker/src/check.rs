@@ -1,6 +1,6 @@
 //! The checker's stages for one kernel, in order.
 
-use crate::analysis::Analyses;
+use crate::analysis::{Analyses, dimensions_of_ids};
 use crate::emit::{Text, emit};
 use crate::ir::{BuiltinKind, Module, StatementKind, validate};
 use crate::lower::{Scope, lower};
@@ -10,6 +10,7 @@ use crate::refusal::{Result, refuse};
 use crate::unpack;
 use clbind_model::Span;
 use clbind_model::checks::{ExtraParameter, GroupLayout, Origin, Site, Use, Variant};
+use clbind_model::instruments::{Instrumentation, Instruments};
 use clbind_syntax::tree::{FunctionId, Tree};
 
 /// The stages follow calls and nested statements by recursion, so they run on a thread with this much stack.
@@ -35,8 +36,8 @@ pub struct Checked {
     /// Whether the program keeps `restrict` on a parameter. If so, memory that it writes must not overlap another
     /// argument.
     pub has_restrict: bool,
-    /// What a launch must prove in place of the checks that were left out. Only the lean variant, which leaves checks
-    /// out, has this.
+    /// What a launch must prove in place of the checks that were left out. The lean variant has this, and so does an
+    /// instrumented one that need not watch what is proved free of races.
     pub proof: Option<Proof>,
     /// The names of the objects in local memory that the kernel clears, in the order of the bits of
     /// [`ExtraParameter::Uncleared`].
@@ -49,6 +50,10 @@ pub struct Checked {
     pub private_bytes: u64,
     /// The memory of a work-group, if the program runs its work-groups as loops.
     pub layout: Option<GroupLayout>,
+    /// What a launch must give to the instruments, if the program has any.
+    pub instrumentation: Option<Instrumentation>,
+    /// A bit for each dimension in which the kernel asks for a work-item's id, unless it may suit any number of dimensions.
+    pub dimensions: Option<u8>,
 }
 
 /// Makes one of a kernel's checked programs. `variant` says which checks it has, and `cpu` is given if it is to run
@@ -108,10 +113,12 @@ fn run_stages(
 ) -> Result<Checked> {
     let span = tree.function(kernel).span;
     let scope = match variant {
-        Variant::Lean | Variant::Partial(_) | Variant::Full => Scope::Kernel,
+        Variant::Lean | Variant::Partial(_) | Variant::Full | Variant::Instrumented(_) => {
+            Scope::Kernel
+        }
         Variant::Functions => Scope::DeviceFunctions,
     };
-    let (mut module, analyses) = lower_and_analyse(tree, kernel, scope)?;
+    let (mut module, mut analyses) = lower_and_analyse(tree, kernel, scope, variant.instruments())?;
     let mut after = |stage: &'static str, module: &Module| {
         observe(stage, module);
         validate(module).or_else(|rule| {
@@ -121,7 +128,8 @@ fn run_stages(
     };
     after("lower", &module)?;
     let accesses = module.count_checks();
-    let findings = passes::run(&mut module, &analyses, variant, cpu, &mut after)?;
+    let dimensions = dimensions_of_ids(&module);
+    let findings = passes::run(&mut module, &mut analyses, variant, cpu, &mut after)?;
     let (text, extra_parameters) = emit(&module);
     Ok(Checked {
         text,
@@ -138,19 +146,26 @@ fn run_stages(
         uses: analyses.uses.of_parameters(&module),
         private_bytes: analyses.private_bytes,
         layout: findings.layout,
+        instrumentation: module.instrumented().map(|it| it.interface.clone()),
+        dimensions,
     })
 }
 
 /// Runs only the stages that can refuse a kernel on every device, and returns what may happen to each parameter.
 pub(crate) fn uses_of_parameters(tree: &Tree, kernel: FunctionId) -> Result<Vec<Use>> {
     on_large_stack(tree.function(kernel).span, || {
-        let (module, analyses) = lower_and_analyse(tree, kernel, Scope::Kernel)?;
+        let (module, analyses) = lower_and_analyse(tree, kernel, Scope::Kernel, None)?;
         Ok(analyses.uses.of_parameters(&module))
     })
 }
 
-fn lower_and_analyse(tree: &Tree, kernel: FunctionId, scope: Scope) -> Result<(Module, Analyses)> {
-    let mut lowered = lower(tree, kernel, scope)?;
+fn lower_and_analyse(
+    tree: &Tree,
+    kernel: FunctionId,
+    scope: Scope,
+    instruments: Option<Instruments>,
+) -> Result<(Module, Analyses)> {
+    let mut lowered = lower(tree, kernel, scope, instruments)?;
     unpack::run(&mut lowered.module, &lowered.stored_pointers)?;
     let analyses = Analyses::of(&lowered.module)?;
     match lowered.gap {

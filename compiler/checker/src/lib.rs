@@ -30,5 +30,5 @@ pub use emit::Text;
 pub use ir::SubGroupSize;
 pub use options::checked_options;
 pub use passes::Cpu;
-pub use prove::Proof;
+pub use prove::{Overlap, PossibleRace, Proof};
 pub use trial::{KernelToCheck, refusals};

@@ -1,5 +1,6 @@
 //! What a checked program asks of a launch, and what it records of a fault.
 
+use crate::instruments::{AccessKind, Instruments};
 use crate::{Error, ErrorKind, Scalar, Span, counted};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,6 +9,19 @@ use std::sync::Arc;
 /// is 0 if there was no fault, and the number of the object that was accessed. Then come the offset, the length, and
 /// the work-item's three global ids.
 pub const RECORD_WORDS: usize = 6;
+
+/// The number of consecutive records that a launch of an instrumented program has: one for each [`Rank`].
+pub const RANKS: usize = 3;
+
+/// The kinds of fault, in the order in which they are reported. Each may be the cause of those after it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rank {
+    /// The fault has changed what the kernel computes, as a skipped access does.
+    Safety,
+    Race,
+    /// The fault is one of the sanitizer's, other than a race.
+    Sanitizer,
+}
 
 /// The greatest step that a pointer takes. A larger step is replaced with this one, so that it cannot wrap around, and
 /// still leads outside any memory.
@@ -31,6 +45,8 @@ pub enum Variant {
     Partial(u64),
     /// The program that checks every access.
     Full,
+    /// The full program, which also looks for mistakes that stay inside memory.
+    Instrumented(Instruments),
     /// The program that checks the device functions, and leaves the kernel's own code as it is.
     Functions,
 }
@@ -49,7 +65,15 @@ impl Variant {
     pub fn kept(self) -> u64 {
         match self {
             Self::Partial(kept) => kept,
-            Self::Lean | Self::Full | Self::Functions => 0,
+            Self::Lean | Self::Full | Self::Instrumented(_) | Self::Functions => 0,
+        }
+    }
+
+    /// What the program looks for besides the faults of the full variant, if it is instrumented.
+    pub fn instruments(self) -> Option<Instruments> {
+        match self {
+            Self::Instrumented(instruments) => Some(instruments),
+            Self::Lean | Self::Partial(_) | Self::Full | Self::Functions => None,
         }
     }
 }
@@ -71,6 +95,17 @@ pub enum ExtraParameter {
     Records,
     /// A `uint` with the index of the record that the launch writes.
     RecordIndex,
+    /// The buffer of shadow memory, which may be null if no shadow is used.
+    ShadowMemory,
+    /// A `ulong` that says how many bytes into that buffer the shadow with this position starts, or else
+    /// [`NOT_WATCHED`](crate::instruments::NOT_WATCHED).
+    ShadowStart(usize),
+    /// A `ulong` with the global size in this dimension, of the whole grid even if that is launched in parts.
+    WholeSize(usize),
+    /// A `ulong` with the number that the whole grid's first work-item would have, if the grid reached back to the origin.
+    FirstItem,
+    /// A `ulong` with the most iterations that a work-item may make.
+    LoopLimit,
     /// The grid of a kernel that runs its work-groups as loops. It is the last parameter.
     Grid,
 }
@@ -154,6 +189,7 @@ pub struct Site {
 }
 
 /// The operation that a check guards. It decides what the offset and the length mean in the record of a fault there.
+#[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Operation {
     /// A read or a write of `bytes` bytes. The offset counts in steps of `unit_bytes`, and the length counts bytes.
@@ -179,6 +215,39 @@ pub enum Operation {
         image: String,
         axes: usize,
     },
+    /// The start of a loop's iteration. The offset is the number of iterations that the work-item has begun.
+    Iteration,
+    /// An access that is watched for races. The offset counts bytes, and the length is the record of the other access. For an
+    /// image, `axes` is not 0, and the offset has the pixel's coordinates.
+    Watched {
+        kind: AccessKind,
+        is_asynchronous: bool,
+        axes: usize,
+    },
+    /// A barrier that the race detector counts. The offset is the most that it can count.
+    CountedBarrier,
+    /// The use of a value that may not have been written. The offset is the definedness of one of its bytes.
+    Use,
+    /// The choice of an element in an inner array, which this phrase names. The offset is the index, and the length is the
+    /// array's.
+    InnerElement(String),
+}
+
+impl Operation {
+    pub fn rank(&self) -> Rank {
+        match self {
+            Self::Watched { .. } | Self::CountedBarrier => Rank::Race,
+            Self::Use | Self::InnerElement(_) => Rank::Sanitizer,
+            Self::Memory { .. }
+            | Self::Lane
+            | Self::WorkItem
+            | Self::Barrier { .. }
+            | Self::Copy
+            | Self::Division
+            | Self::Pixel { .. }
+            | Self::Iteration => Rank::Safety,
+        }
+    }
 }
 
 /// An object that pointers refer to, as a fault's message describes it.
@@ -210,9 +279,45 @@ impl Site {
     }
 
     /// Says what happened, in words that follow "work-item 17". `origin` is the object that was accessed, or `None` for
-    /// the null pointer. `offset` and `length` are those of the fault's record.
-    pub fn describe(&self, origin: Option<&Origin>, offset: u64, length: u64) -> String {
+    /// the null pointer. `offset` and `length` are those of the fault's record, and `unwritten` has the names of the
+    /// variables that may be left unwritten.
+    pub fn describe(
+        &self,
+        origin: Option<&Origin>,
+        unwritten: &[String],
+        offset: u64,
+        length: u64,
+    ) -> String {
         match self.operation {
+            Operation::Iteration => {
+                let limit = counted(offset.saturating_sub(1), "iteration");
+                format!("was still in this loop after {limit} in all, which is the queue's limit")
+            }
+            Operation::Watched {
+                kind,
+                is_asynchronous,
+                ..
+            } => match (kind, is_asynchronous) {
+                (AccessKind::Atomic, _) => "changed it atomically",
+                (AccessKind::Write, false) => "wrote it",
+                (AccessKind::Write, true) => "wrote it in an asynchronous copy",
+                (AccessKind::Read | AccessKind::VolatileRead, false) => "read it",
+                (AccessKind::Read | AccessKind::VolatileRead, true) => {
+                    "read it in an asynchronous copy"
+                }
+            }
+            .to_owned(),
+            Operation::CountedBarrier => format!(
+                "passed more than {offset} barriers, which is more than the race detector can count. Do less in each launch, or allow races"
+            ),
+            Operation::Use => match unwritten.get((offset as usize).wrapping_sub(1)) {
+                Some(name) => format!("used a value from `{name}` that nothing had written"),
+                None => "used a value that nothing had written".to_owned(),
+            },
+            Operation::InnerElement(ref array) => {
+                let count = counted(length, "element");
+                format!("used index {} of {array}, which has {count}", offset as i64)
+            }
             Operation::Lane => {
                 format!("chose lane {} of a vector that has {length}", offset as i64)
             }

@@ -12,6 +12,7 @@ mod diagnostic;
 mod error;
 pub mod formula;
 mod inline;
+pub mod instruments;
 mod layout;
 mod line_map;
 mod log;

@@ -5,7 +5,7 @@ use super::plan::{self, ByAddress, Expression, FusionPlan, Parameter};
 use super::term::{Caller, Kind, conversion};
 use super::{Code, Operand, Operator, Template, Term, Type, program};
 use crate::tiling::Tiling;
-use clbind::__private::{Argument, Function, GridSource, launch_at};
+use clbind::__private::{Argument, Function, GridSource, Races, launch_at};
 use clbind::{Grid, Queue, Result};
 use std::panic::Location;
 
@@ -114,7 +114,7 @@ impl<'a> FusedLaunch<'a> {
         super::refusal::check(&self.plan)?;
         super::refusal::check_operands(&self.plan, queue.device())?;
         let instance = program::instance(self.plan);
-        let function = Function::plain(0, false);
+        let function = Function::plain(0, false, Races::Ignore);
         let grid = GridSource::Caller(self.grid);
         let caller = self.caller.unwrap_or(Location::caller());
         // SAFETY: the kernel signature in `instance` was made from these arguments, and the caller vouches for the

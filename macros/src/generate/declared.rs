@@ -159,7 +159,7 @@ fn body(
         Some((program, _)) => program.instance(),
         None => loaded::declaration_of(function, &quote!(Self)),
     };
-    let description = rules::function(&private, slot, function, &binding.rules);
+    let description = rules::function(options, slot, function, &binding.rules);
     let grid = function
         .grid
         .as_ref()

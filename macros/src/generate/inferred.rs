@@ -62,11 +62,12 @@ pub(super) fn function(
             let type_checks = kernel.parameters.iter();
             let type_checks =
                 type_checks.map(|p| generic_layout_check(program, names, inferred, p));
+            let races = super::rules::races(options, None, is_checked);
             let call = launch.call(
                 options,
                 &quote!(#private::launch),
                 &program.instance(),
-                &quote!(#private::Function::plain(#slot, #is_checked)),
+                &quote!(#private::Function::plain(#slot, #is_checked, #races)),
                 None,
                 &arguments,
             );

@@ -3,18 +3,20 @@
 use super::variant::Variant;
 use crate::check::{ResolvedFormula, Rule, Rules};
 use crate::names::unraw;
-use crate::parse::{Declared, GridAttribute};
+use crate::parse::{Declared, GridAttribute, Options, Races};
 use clbind_model::formula::{Node, Quantity};
 use proc_macro2::TokenStream;
 use quote::quote;
 
 /// Returns an expression for the runtime's `Function`, whose kernel has the index `slot` in its program.
 pub(super) fn function(
-    private: &TokenStream,
+    options: &Options,
     slot: usize,
     declared: &Declared,
     rules: &Rules<'_>,
 ) -> TokenStream {
+    let private = &options.private();
+    let races = races(options, declared.races, declared.is_checked());
     let list = |list: &[Rule]| {
         let list = list.iter().map(|r| rule(private, rules, r));
         quote!(&[#(#list),*])
@@ -28,10 +30,21 @@ pub(super) fn function(
         kernel: #slot,
         is_safe: #is_safe,
         is_checked: #is_checked,
+        races: #races,
         before_grid: #before,
         after_grid: #after,
         needs_local_size: #needs_local_size,
     })
+}
+
+/// Returns an expression for the runtime's `Races`, for a function that may have its `own` attribute.
+pub(super) fn races(options: &Options, own: Option<Races>, is_checked: bool) -> TokenStream {
+    let private = options.private();
+    match own.or(options.races).map(|it| it.is_denied) {
+        Some(false) => quote!(#private::Races::Allow),
+        Some(true) if is_checked => quote!(#private::Races::Deny),
+        _ => quote!(#private::Races::unstated(#is_checked, ::core::cfg!(debug_assertions))),
+    }
 }
 
 /// Returns an expression for the runtime's `GridRule`.

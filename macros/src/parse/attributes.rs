@@ -1,6 +1,6 @@
 //! clbind's attributes on a declared function and on its parameters.
 
-use super::{Declared, DeclaredParameter};
+use super::{Declared, DeclaredParameter, Races};
 use crate::errors::Errors;
 use crate::names::unraw;
 use crate::spelling;
@@ -12,7 +12,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, ExprLit, Lit, Meta, Token};
 
 /// The names of clbind's attributes that go on a function.
-const ON_FUNCTIONS: [&str; 3] = ["grid", "requires", "link_name"];
+const ON_FUNCTIONS: [&str; 4] = ["grid", "requires", "link_name", "races"];
 /// The names of clbind's attributes that go on a parameter.
 const ON_PARAMETERS: [&str; 5] = ["len", "value", "define", "host", "read_only"];
 
@@ -54,6 +54,8 @@ impl Declared {
             "requires" => single_expression(&attribute, "#[requires(n % 4 == 0)]")
                 .map(|e| self.requires.push(e)),
             "link_name" => link_name(&attribute).map(|name| self.kernel_name = name),
+            "races" if self.races.is_some() => Err(repeated_error(&attribute)),
+            "races" => self.parse_races(&attribute).map(|it| self.races = Some(it)),
             _ if ON_PARAMETERS.contains(&&*name) => Err(Error::new_spanned(
                 &attribute,
                 format!("`#[{name}]` goes on a parameter: move it there"),
@@ -69,6 +71,18 @@ impl Declared {
             },
         };
         self.errors.keep(outcome);
+    }
+
+    /// Parses `#[races(...)]`.
+    fn parse_races(&self, attribute: &Attribute) -> syn::Result<Races> {
+        let parsed = attribute.parse_args::<Races>();
+        let races =
+            parsed.map_err(|_| usage_error(attribute, "#[races(deny)]` or `#[races(allow)]"))?;
+        if races.is_denied && !self.is_checked() {
+            let message = "races can be denied only in a checked function: declare this as a bare `fn`, or look for them with `CLBIND_DEBUG=sanitize`";
+            return Err(Error::new_spanned(attribute, message));
+        }
+        Ok(races)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Parses a function that the user declared.
 
-use super::Generic;
 use super::attributes::{GridAttribute, LengthAttribute};
+use super::{Generic, Races};
 use crate::errors::Errors;
 use crate::names::{mentions, unraw};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -28,6 +28,8 @@ pub struct Declared {
     pub has_grid: bool,
     /// The condition of each `#[requires]`.
     pub requires: Vec<Expr>,
+    /// The contents of `#[races]`.
+    pub races: Option<Races>,
     pub errors: Errors,
 }
 
@@ -90,6 +92,7 @@ impl Declared {
             grid: None,
             has_grid: false,
             requires: Vec::new(),
+            races: None,
             errors,
         };
         for attribute in function.attrs {

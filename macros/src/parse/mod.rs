@@ -8,6 +8,7 @@ mod generics;
 mod host_type;
 mod macro_calls;
 mod options;
+mod races;
 
 pub use attributes::{GridAttribute, ungrouped};
 pub use device_function::device_function;
@@ -15,6 +16,7 @@ pub use function::{Declared, DeclaredParameter};
 pub use generics::Generic;
 pub use host_type::{classify, foreign, host_type, value_type};
 pub use options::{Options, SourceOption};
+pub use races::Races;
 
 use crate::errors::Errors;
 use proc_macro2::{Span, TokenStream};
@@ -93,6 +95,7 @@ pub fn input(options: TokenStream, item: TokenStream) -> Input {
         });
         input.options.source = None;
     }
+    input.refuse_idle_denial();
     input
 }
 
@@ -102,6 +105,21 @@ fn is_opencl(block: &ItemForeignMod) -> bool {
 }
 
 impl Input {
+    /// Reports the option `races(deny)` if it applies to no function, since only checked ones can be watched.
+    fn refuse_idle_denial(&mut self) {
+        let has_checked = self.options.checked || self.functions.iter().any(Declared::is_checked);
+        if let Some(races) = self.options.races.filter(|it| it.is_denied && !has_checked) {
+            let fix = match self.form {
+                Form::Module(_) => "add the option `checked`",
+                _ => "declare one as a bare `fn`",
+            };
+            self.errors.at(
+                races.span,
+                format!("races can be denied only in checked functions, and there is none: {fix}"),
+            );
+        }
+    }
+
     /// Moves the functions of a module's `extern "OpenCL"` blocks to `self.functions`, and stores the rest of the
     /// module in `self.form`. A block with a `#[kernel]` attribute of its own stays in the module.
     fn add_module(&mut self, mut module: ItemMod) {

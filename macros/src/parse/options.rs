@@ -1,6 +1,6 @@
 //! The options of `#[kernel(...)]`.
 
-use super::{Generic, defines, macro_calls};
+use super::{Generic, Races, defines, macro_calls};
 use crate::errors::Errors;
 use crate::names::unraw;
 use clbind_model::suggestion;
@@ -22,7 +22,7 @@ pub(super) struct Macro {
 
 pub(super) const KERNEL: Macro = Macro {
     name: "kernel",
-    options: "file src include define undefine generic read_only types export named_arguments options check checked program crate",
+    options: "file src include define undefine generic read_only types export named_arguments options check checked races program crate",
     source_examples: "`file = \"kernels/name.cl\"` or `src = \"...\"`",
 };
 pub(super) const FUNCTION: Macro = Macro {
@@ -32,7 +32,7 @@ pub(super) const FUNCTION: Macro = Macro {
 };
 
 /// The name of each option, with an example of its use.
-const OPTIONS: [(&str, &str); 16] = [
+const OPTIONS: [(&str, &str); 17] = [
     ("file", "file = \"kernels/blur.cl\""),
     ("src", "src = \"kernel void ...\""),
     ("expr", "expr = \"a * x + y\""),
@@ -48,6 +48,7 @@ const OPTIONS: [(&str, &str); 16] = [
     ("options", "options = \"-cl-mad-enable\""),
     ("check", "check = false"),
     ("checked", "checked"),
+    ("races", "races(deny)"),
     ("crate", "crate = ::clbind"),
 ];
 
@@ -86,6 +87,8 @@ pub struct Options {
     pub check: bool,
     /// Whether the kernels that a module does not declare get run-time safety checks, and so get safe functions.
     pub checked: bool,
+    /// What holds for the functions that say nothing about races themselves.
+    pub races: Option<Races>,
     /// The visibility and name from `program = ...`. They declare a type for a program that is loaded at run time,
     /// and the declared functions become its methods.
     pub program: Option<(syn::Visibility, Ident)>,
@@ -111,6 +114,7 @@ impl Options {
             compiler: String::new(),
             check: true,
             checked: false,
+            races: None,
             program: None,
             clbind: parse_quote!(::clbind),
             given: Vec::new(),
@@ -236,6 +240,11 @@ impl Options {
             "options" => self.set_compiler_options(&assigned(input)?, errors),
             "check" => self.check = assigned::<LitBool>(input)?.value,
             "checked" => self.checked = true,
+            "races" => {
+                let content;
+                syn::parenthesized!(content in input);
+                self.races = Some(content.parse()?);
+            }
             _ => self.clbind = assigned(input)?,
         }
         for (index, (name, ty)) in self.types.iter().enumerate().filter(|_| name == "types") {

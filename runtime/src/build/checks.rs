@@ -1,10 +1,8 @@
 //! What launches need to know of a checked program.
 
-use crate::error::{Error, error};
-use clbind_model::checks::{
-    Channels, ExtraParameter, GroupLayout, Operation, Origin, RECORD_WORDS, Site,
-};
-use clbind_model::{Anchor, Diagnostic, Embedded, Location, Note};
+use clbind_model::checks::{Channels, ExtraParameter, GroupLayout, Origin, RANKS, Site};
+use clbind_model::instruments::Instrumentation;
+use clbind_model::{Anchor, Diagnostic, Embedded, Location};
 use std::sync::Arc;
 
 /// What launches need to know of a checked program, which is one kernel with run-time checks added: what it demands
@@ -34,10 +32,24 @@ pub(crate) struct Checks {
     /// that was checked, not on the macro's reading, since the proof that accesses are in bounds rests on it.
     pub(super) ignores_groups: bool,
     pub(super) has_barrier: bool,
+    /// What a launch must give to the program's instruments, if it has any.
+    pub instrumentation: Option<Instrumentation>,
+    /// Whether the kernel's own code is checked, and not only its device functions.
+    #[cfg(feature = "checked")]
+    pub checks_kernel: bool,
+    /// A bit for each dimension in which the kernel asks for an id, unless it may suit any number of dimensions.
+    #[cfg(feature = "checked")]
+    pub dimensions: Option<u8>,
+    /// How many launches of a debug build have been looked at for warnings. It is the greatest number once one has been proved or
+    /// watched.
+    #[cfg(feature = "checked")]
+    #[serde(skip)]
+    pub inspections: std::sync::atomic::AtomicU8,
     #[cfg_attr(feature = "checked", serde(skip))]
     pub(super) places: Arc<Places>,
-    /// What a launch must meet to run this program. Only the lean variant has a condition, since it leaves out the
-    /// checks that a launch's lengths, integer arguments and grid are expected to prove needless.
+    /// What a launch must meet to run this program. The lean variant has a condition, since it leaves out the
+    /// checks that a launch's lengths, integer arguments and grid are expected to prove needless. That of an instrumented
+    /// variant only says where there may be races.
     #[cfg(feature = "checked")]
     pub condition: Option<super::condition::Condition>,
 }
@@ -91,55 +103,18 @@ impl Checks {
         !self.sites.is_empty()
     }
 
-    /// Returns the error for the failed check that the device wrote to a launch's `record`, or `None` if no check
-    /// failed. `dimensions` is that of the launch's grid, and `caller` is the Rust code that made the launch.
-    pub(crate) fn fault(
-        &self,
-        record: &[u64],
-        dimensions: usize,
-        caller: &std::panic::Location<'_>,
-    ) -> Option<Error> {
-        let [first, offset, length, ids @ ..]: [u64; RECORD_WORDS] = record.try_into().ok()?;
-        let [site, origin]: [u32; 2] = bytemuck::cast(first);
-        // The record numbers checks (sites), calls and accessed objects (origins) from 1, so that 0 means none. It
-        // packs the first two into one number, `site + call * self.sites.len()`.
-        let number = site.checked_sub(1)? as usize;
-        let (site, place) = &self.sites[number.checked_rem(self.sites.len())?];
-        let call = (number / self.sites.len()).checked_sub(1);
-        let origin = (origin as usize).checked_sub(1);
+    /// Returns the place in the user's files of a check.
+    pub(super) fn place_of(&self, site: &(Site, Diagnostic)) -> Diagnostic {
+        self.places.locate(site.1.clone())
+    }
 
-        let ids = Vec::from_iter(ids[..dimensions].iter().map(u64::to_string)).join(", ");
-        let work_item = if dimensions == 1 {
-            ids
+    /// The number of consecutive fault records that a launch needs.
+    #[inline]
+    pub(crate) fn record_count(&self) -> usize {
+        if self.instrumentation.is_some() {
+            RANKS
         } else {
-            format!("({ids})")
-        };
-        let what = site.describe(origin.and_then(|it| self.origins.get(it)), offset, length);
-        let mut diagnostic = self.places.locate(Diagnostic {
-            message: format!("work-item {work_item} {what}"),
-            help: None,
-            ..place.clone()
-        });
-        if let Operation::Barrier { .. } = site.operation
-            && let Some((_, passed)) = (offset as usize)
-                .checked_sub(1)
-                .and_then(|it| self.sites.get(it))
-        {
-            diagnostic.notes.push(Note {
-                message: "it passed by the one".into(),
-                location: self.places.locate(passed.clone()).location,
-            });
+            1
         }
-        if let Some(location) = call.and_then(|it| self.calls.get(it)) {
-            diagnostic.notes.push(Note {
-                message: "called".into(),
-                location: location.clone(),
-            });
-        }
-        diagnostic.notes.push(Note {
-            message: format!("launched at {caller}"),
-            location: None,
-        });
-        Some(error!(Fault, "{diagnostic}").in_kernel(&self.kernel))
     }
 }

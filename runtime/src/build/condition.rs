@@ -13,7 +13,7 @@ use std::sync::Mutex;
 
 /// For how many different sets of launch numbers a queue remembers whether a kernel's proof holds. A program whose
 /// lengths keep changing gains nothing from more.
-const MAX_VERDICTS: usize = 256;
+pub(super) const MAX_VERDICTS: usize = 256;
 
 /// How many programs with some checks put back are built for one kernel. Each costs a build.
 const MAX_PARTIAL_VARIANTS: usize = 3;
@@ -26,6 +26,8 @@ pub(crate) struct Condition {
     /// For each fact that the proof must show, the place in the user's files of the code that needs it. The list is
     /// empty unless `CLBIND_DEBUG=proofs` is set.
     pub(super) claim_locations: Vec<Option<Location>>,
+    /// The place in the user's files of each access that may race. The list is empty unless `CLBIND_DEBUG=proofs` is set.
+    pub(super) race_locations: Vec<Option<Location>>,
     /// How many run-time checks the kernel has when none is left out.
     pub(super) accesses: usize,
     /// Whether the program with fewer checks keeps `restrict` on a parameter. If so, it may run only if no memory
@@ -146,9 +148,8 @@ impl Condition {
             }
         }
         if !matches!(fallback, Some(Variant::Partial(_))) {
-            for (site, place) in &checks.sites {
-                let location = checks.places.locate(place.clone()).location;
-                reasons.push((location, site.reason.to_string()));
+            for site in &checks.sites {
+                reasons.push((checks.place_of(site).location, site.0.reason.to_string()));
             }
         }
         reasons.sort_by_key(|(location, reason)| {

@@ -24,10 +24,11 @@ impl KernelCache {
     /// Returns the key under which a variant of the program with this `key` is kept.
     #[inline]
     pub(crate) fn key_of_variant(key: Fingerprint, variant: Option<Variant>) -> Fingerprint {
-        let Some(Variant::Partial(bits)) = variant else {
-            return key;
+        let (scalar, bits) = match variant {
+            Some(Variant::Partial(kept)) => (Scalar::Ulong, kept),
+            Some(Variant::Instrumented(instruments)) => (Scalar::Uchar, instruments.bits().into()),
+            Some(Variant::Lean | Variant::Full | Variant::Functions) | None => return key,
         };
-        let scalar = Scalar::Ulong;
         key.with_number(Number { scalar, bits })
     }
 

@@ -50,6 +50,9 @@ pub(crate) struct KernelObject {
     /// this program leaves out cannot fail.
     #[cfg(feature = "checked")]
     pub verdicts: std::sync::Mutex<super::condition::Verdicts>,
+    /// For the numbers of recent launches, which objects they could not prove free of races.
+    #[cfg(feature = "checked")]
+    pub race_verdicts: std::sync::Mutex<super::RaceVerdicts>,
     /// For each parameter, a number that tells its last argument from any other. The driver keeps arguments,
     /// and setting one again takes longer than comparing this number.
     pub last_arguments: Box<[AtomicU64]>,
@@ -104,6 +107,10 @@ impl KernelObject {
             .parameters
             .iter()
             .filter_map(|it| Some((it.name.into(), it.passing.try_map(|_| Some(()))?)));
+        let instrumentation = checks.as_ref().and_then(|it| it.instrumentation.as_ref());
+        // A CPU's loops always have a known local size, if the kernel can observe its work-groups.
+        let has_shadows_for_groups =
+            layout.is_none() && instrumentation.is_some_and(|it| it.has_groups);
         Ok(Self {
             name: kernel.name.into(),
             parameters: parameters.collect(),
@@ -116,11 +123,15 @@ impl KernelObject {
                 it.ignores_groups
             }),
             has_barrier,
-            needs_local_size: has_barrier || max_group_size < driver_limit,
+            needs_local_size: has_barrier
+                || max_group_size < driver_limit
+                || has_shadows_for_groups,
             layout,
             checks,
             #[cfg(feature = "checked")]
             verdicts: Default::default(),
+            #[cfg(feature = "checked")]
+            race_verdicts: Default::default(),
             last_arguments: (0..count).map(|_| UNKNOWN_ARGUMENT.into()).collect(),
             handle,
         })

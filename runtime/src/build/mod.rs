@@ -21,6 +21,9 @@ mod parameters;
 #[cfg(feature = "checked")]
 mod probes;
 #[cfg(feature = "checked")]
+mod races;
+mod report;
+#[cfg(feature = "checked")]
 mod request;
 mod signature;
 mod state;
@@ -38,4 +41,6 @@ pub(crate) use kernel_object::{
 };
 #[cfg(feature = "checked")]
 pub(crate) use mirror::Mirror;
+#[cfg(feature = "checked")]
+pub(crate) use races::RaceVerdicts;
 pub use signature::{Generic, KernelSignature, Parameter, Signatures};

@@ -6,7 +6,7 @@ use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE};
 use std::ptr;
 
 /// The work-items of one launch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Range {
     pub dimensions: usize,
     pub global: [usize; 3],

@@ -6,10 +6,11 @@ use super::group_loops;
 use super::submit::Launch;
 use crate::Device;
 use crate::build::{Checks, KernelObject, KernelSignature};
-use crate::driver::Memory;
+use crate::driver::{Memory, Range};
 use crate::error::{Result, error};
 use crate::memory::{Binding, Region};
 use clbind_model::checks::{Channels, ExtraParameter, OFFSETS_CLASS, Variant};
+use clbind_model::instruments::NOT_WATCHED;
 use clbind_model::{Number, Passing, Scalar, Space};
 
 /// Returns the variant with the fewest checks that can take these arguments without a copy.
@@ -65,13 +66,21 @@ pub(super) fn check_uses(
     Ok(())
 }
 
+/// The value for [`ExtraParameter::FirstItem`], which wraps as the kernel's own arithmetic does.
+fn first_item(range: &Range) -> u64 {
+    let dimensions = range.global.iter().zip(range.offset).rev();
+    dimensions.fold(0, |rows: u64, (&size, offset)| {
+        rows.wrapping_mul(size as u64).wrapping_add(offset as u64)
+    })
+}
+
 impl KernelObject {
     /// Sets the arguments that a checked program takes after the kernel's own `arguments`. `record` is the buffer and
     /// the slot in which it reports a failed check.
     ///
     /// # Safety
-    /// `checks` are the object's, `record` is given if that program has checks that can fault, no argument needs a
-    /// copy, and no other thread uses the object.
+    /// `checks` are the object's, `record` is given if that program has checks that can fault, the launch has the
+    /// shadows that the program asks for, no argument needs a copy, and no other thread uses the object.
     pub(super) unsafe fn set_extra_arguments(
         &self,
         device: &Device,
@@ -81,6 +90,7 @@ impl KernelObject {
         record: Option<(&Memory, u32)>,
     ) -> Result<()> {
         let range = launch.range;
+        let instruments = launch.instruments;
         for (index, &parameter) in (arguments.len()..).zip(&checks.extra_parameters) {
             // SAFETY: each argument has the type that the checker documents for its parameter, and the caller
             // guarantees that no other thread uses the object.
@@ -95,6 +105,24 @@ impl KernelObject {
                     ExtraParameter::RecordIndex => {
                         set(Scalar::Uint, record.map_or(0, |it| it.1.into()))
                     }
+                    ExtraParameter::ShadowMemory => {
+                        let buffer = instruments.and_then(|it| it.shadows.as_ref());
+                        let memory = match buffer.and_then(|it| it.region().start()) {
+                            Some((memory, _)) => Some(memory),
+                            None => device.driver().empty_buffer()?,
+                        };
+                        self.set_memory(index, memory)
+                    }
+                    ExtraParameter::ShadowStart(of) => set(
+                        Scalar::Ulong,
+                        instruments.map_or(NOT_WATCHED, |it| it.starts[of]),
+                    ),
+                    ExtraParameter::WholeSize(of) => set(Scalar::Ulong, range.global[of] as u64),
+                    ExtraParameter::FirstItem => set(Scalar::Ulong, first_item(range)),
+                    ExtraParameter::LoopLimit => set(
+                        Scalar::Ulong,
+                        instruments.map_or(u64::MAX, |it| it.loop_limit),
+                    ),
                     ExtraParameter::Grid => {
                         self.set_grid(index, &group_loops::grid_argument(device, self, range))
                     }

@@ -6,15 +6,22 @@ mod formula;
 mod geometry;
 mod grid;
 mod group_loops;
+#[cfg(feature = "checked")]
+mod instrumented;
 mod local;
+mod request;
 mod resources;
 mod rules;
 mod set;
+#[cfg(feature = "checked")]
+mod shadows;
 mod size;
 mod split;
 mod submit;
 #[cfg(feature = "checked")]
 mod verdict;
+#[cfg(feature = "checked")]
+mod warnings;
 
 pub use argument::{Argument, LocalMemory, Memory, Pointer, field};
 pub use formula::AttributeFormula;
@@ -24,14 +31,13 @@ pub use rules::{GridRule, Rule};
 
 use crate::build::{Built, Instance, KernelCache, KernelObject};
 use crate::debug::DEBUG;
-use crate::lock::lock;
 use crate::queue::QueueLock;
-use crate::{Error, ErrorKind, Queue, Result};
+use crate::{ErrorKind, Queue, Result};
 use clbind_model::{Number, checks::Variant, shape::Fingerprint};
 use formula::Scope;
-use std::io::Write;
+use request::Request;
 use std::panic::Location;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use submit::Launch;
 
 /// Describes a generated launch function: which kernel it runs, and what its attributes ask for.
@@ -43,6 +49,8 @@ pub struct Function {
     /// Whether the function is declared with neither `safe` nor `unsafe`, and so runs the kernel with run-time
     /// checks.
     pub is_checked: bool,
+    /// What the function does about data races.
+    pub races: Races,
     /// The attributes that do not depend on the grid, ordered so that each comes after those that compute its inputs.
     /// They are applied before the build, so that a bad `#[define]` never reaches the compiler.
     pub before_grid: &'static [Rule],
@@ -53,13 +61,38 @@ pub struct Function {
     pub needs_local_size: bool,
 }
 
+/// What a function does about data races, unless `CLBIND_DEBUG=sanitize` makes them faults.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Races {
+    /// The kernel races on purpose, and is not even watched by the sanitizer.
+    Allow,
+    /// Races are not looked for.
+    Ignore,
+    /// A race in the first launch is printed.
+    Warn,
+    /// A race in any launch is a fault.
+    Deny,
+}
+
+impl Races {
+    /// What a function does that says nothing about races, in a crate that is built with or without debug assertions.
+    pub const fn unstated(is_checked: bool, is_debug_build: bool) -> Self {
+        if is_checked && is_debug_build {
+            Self::Warn
+        } else {
+            Self::Ignore
+        }
+    }
+}
+
 impl Function {
     /// Describes a function that has no attributes.
-    pub const fn plain(kernel: usize, is_checked: bool) -> Self {
+    pub const fn plain(kernel: usize, is_checked: bool, races: Races) -> Self {
         Self {
             kernel,
             is_safe: false,
             is_checked,
+            races,
             before_grid: &[],
             after_grid: &[],
             needs_local_size: false,
@@ -68,12 +101,13 @@ impl Function {
 
     /// Returns the index of this function's kernel object in a [`KernelCache`]. Each kernel has three slots there:
     /// for the lean variant, which leaves out checks that a launch can prove needless, for the full variant, which
-    /// has all checks, and for `None`, where the kernel's own code is unchecked. A partial variant has a key of its own.
+    /// has all checks, and for `None`, where the kernel's own code is unchecked. A partial or an instrumented variant has a key of its
+    /// own.
     #[inline]
     fn slot(&self, variant: Option<Variant>) -> usize {
         let own = match variant {
             Some(Variant::Lean | Variant::Partial(_)) => 0,
-            Some(Variant::Full) => 1,
+            Some(Variant::Full | Variant::Instrumented(_)) => 1,
             Some(Variant::Functions) | None => 2,
         };
         3 * self.kernel + own
@@ -180,7 +214,6 @@ pub(crate) unsafe fn launch_from(
 ) -> Result<()> {
     let ProgramOrigin { id, supplier } = origin;
     let kernel = &instance.kernels[function.kernel];
-    let macros = kernel.parameters.len()..kernel.parameters.len() + instance.launch_macros.len();
     let mut scope = Scope {
         device: queue.device(),
         instance,
@@ -193,68 +226,17 @@ pub(crate) unsafe fn launch_from(
             GridSource::Caller(grid) => grid,
             GridSource::Attribute(rule) => scope.grid(rule)?,
         };
-        let values = &scope.arguments[macros.clone()];
-        let own_key = KernelCache::key(*id, values.iter().filter_map(Argument::number));
-        let mut locked = QueueLock::new(queue);
-        #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
-        let mut variant = function
-            .is_checked
-            .then(|| checked::first_variant(queue.device(), scope.arguments));
-        #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
-        let mut uncleared = 0;
-        let mut waits = false;
-        let (object, range) = loop {
-            let key = KernelCache::key_of_variant(own_key, variant);
-            let Some(object) = locked.state.kernels.find(key, function.slot(variant)) else {
-                drop(locked);
-                let values = &scope.arguments[macros.clone()];
-                locked = make_kernel(key, supplier, queue, instance, function, variant, values)?;
-                continue;
-            };
-            let range =
-                geometry::resolve(queue.device(), object, function, &grid, scope.arguments)?;
-            scope.range = Some(range);
-            scope.apply(function.after_grid)?;
-            let arguments = &scope.arguments[..kernel.parameters.len()];
-            resources::check(queue.device(), object, &range, arguments)?;
-            if let Some(checks) = &object.checks {
-                checked::check_uses(checks, kernel, function.is_checked, arguments)?;
-                waits = DEBUG.bounds;
-                #[cfg(feature = "checked")]
-                if !range.global.contains(&0) {
-                    match verdict::decide(queue.device(), object, checks, &range, arguments) {
-                        crate::build::Verdict::Safe { uncleared: mask } => uncleared = mask,
-                        crate::build::Verdict::Fallback(fallback) => {
-                            variant = Some(fallback);
-                            continue;
-                        }
-                    }
-                }
-            }
-            break (object, range);
-        };
-        if range.global.contains(&0) {
-            return Ok(());
-        }
-        let arguments = &scope.arguments[..kernel.parameters.len()];
-        let launch = Launch {
-            range: &range,
-            uncleared,
+        let mut request = Request {
             caller,
+            supplier,
+            queue,
+            instance,
+            function,
+            key: *id,
         };
-        if submit::is_ready(&locked, object, arguments) {
-            // SAFETY: the caller vouches for the kernel, the launch has passed its checks, `object` is this
-            // queue's, and `is_ready` holds.
-            unsafe { submit::enqueue(&locked, object, &launch, arguments) }?;
-            drop(locked);
-        } else {
-            let object = Arc::clone(object);
-            drop(locked);
-            // SAFETY: the caller vouches for the kernel, the launch has passed its checks, and `object` is this
-            // queue's.
-            unsafe { submit::prepare_and_enqueue(queue, &object, &launch, arguments) }?;
-        }
-        if waits { queue.finish() } else { Ok(()) }
+        request.key = KernelCache::key(*id, request.macro_values(scope.arguments));
+        // SAFETY: the caller meets the conditions of this function.
+        unsafe { run(&request, &mut scope, &grid) }
     };
     attempt().map_err(|error| match error.kind() {
         // Errors of these kinds may be about another kernel, and already name the one that they are about.
@@ -265,59 +247,94 @@ pub(crate) unsafe fn launch_from(
     })
 }
 
-/// Builds a kernel object outside the queue's lock, so that the queue's other launches go on. Returns the lock,
-/// under which [`KernelCache::find`] finds the kernel.
-#[cold]
-fn make_kernel<'q>(
-    key: Fingerprint,
-    supplier: Option<&dyn Supplier>,
-    queue: &'q Queue,
-    instance: &Instance<'_>,
-    function: &Function,
-    variant: Option<Variant>,
-    values: &[Argument<'_>],
-) -> Result<QueueLock<'q>> {
-    let values: Vec<_> = values.iter().filter_map(Argument::number).collect();
-    let known = QueueLock::new(queue).state.kernels.program(key);
-    let device = queue.device().driver();
-    let kernel = &instance.kernels[function.kernel];
-    let make = |variant: Option<Variant>| match (supplier, &known, variant) {
-        (Some(supplier), ..) => supplier.kernel(queue, &values, variant),
-        (None, Some(built), None) => {
-            kernel.check(device)?;
-            Ok((KernelObject::new(device, built, kernel)?, Arc::clone(built)))
-        }
-        _ => queue
-            .device()
-            .programs()
-            .kernel(device, instance, kernel, &values, variant),
-    };
-    let (object, built) = match make(if DEBUG.bounds {
-        Some(Variant::Full)
-    } else {
-        variant
-    }) {
-        Err(reason) if !function.is_checked && DEBUG.bounds => {
-            make(None).inspect(|_| note_unchecked(kernel.name, &reason))?
-        }
-        outcome => outcome?,
-    };
+/// Chooses the program for a launch whose grid is known, and enqueues it.
+///
+/// # Safety
+/// The conditions of [`launch_from`] hold.
+#[inline(always)] // Each launch runs this.
+unsafe fn run(request: &Request<'_>, scope: &mut Scope<'_, '_>, grid: &Grid) -> Result<()> {
+    let &Request {
+        queue,
+        function,
+        caller,
+        ..
+    } = request;
+    let count = request.kernel().parameters.len();
     let mut locked = QueueLock::new(queue);
-    let cache = &mut locked.state.kernels;
-    cache.insert(key, 3 * instance.kernels.len(), built)[function.slot(variant)] =
-        Some(Arc::new(object));
-    Ok(locked)
-}
-
-/// Prints, once for each kernel and reason, that a kernel runs unchecked in spite of `CLBIND_DEBUG=bounds`.
-fn note_unchecked(kernel: &str, reason: &Error) {
-    static PRINTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let reason = reason.to_string();
-    let reason = Vec::from_iter(reason.lines().take(2).map(str::trim)).join(" ");
-    let line = format!("clbind: kernel `{kernel}` runs as it is, since {reason}");
-    let mut printed = lock(&PRINTED);
-    if !printed.contains(&line) {
-        let _ = writeln!(std::io::stderr(), "{line}");
-        printed.push(line);
+    #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
+    let mut variant = function
+        .is_checked
+        .then(|| checked::first_variant(queue.device(), scope.arguments));
+    #[cfg_attr(not(feature = "checked"), expect(unused_mut))]
+    let mut uncleared = 0;
+    // The full variant has no proof of its own, so the one that gave way to it is asked about races.
+    #[cfg(feature = "checked")]
+    let mut prover = None;
+    #[cfg(feature = "checked")]
+    let mut may_instrument = true;
+    let (object, range) = loop {
+        let Some(object) = request.find(&locked, variant) else {
+            drop(locked);
+            locked = request.make_kernel(variant, scope.arguments)?;
+            continue;
+        };
+        let range = request.settle(object, scope, grid)?;
+        if range.global.contains(&0) {
+            return Ok(());
+        }
+        #[cfg(feature = "checked")]
+        if let Some(checks) = &object.checks {
+            let arguments = &scope.arguments[..count];
+            match verdict::decide(queue.device(), object, checks, &range, arguments) {
+                crate::build::Verdict::Safe { uncleared: mask } => uncleared = mask,
+                crate::build::Verdict::Fallback(fallback) => {
+                    prover = (fallback == Variant::Full).then(|| Arc::clone(object));
+                    variant = Some(fallback);
+                    continue;
+                }
+            }
+            if may_instrument
+                && instrumented::may_be_needed(&locked, function.races, checks)
+                && let Some(needs) = instrumented::needs(
+                    request,
+                    &locked,
+                    checks,
+                    prover.as_ref().unwrap_or(object),
+                    &range,
+                    arguments,
+                )
+            {
+                drop(locked);
+                // SAFETY: the caller meets the conditions of this function.
+                if unsafe { instrumented::launch(request, scope, grid, needs) }? {
+                    return if DEBUG.bounds { queue.finish() } else { Ok(()) };
+                }
+                may_instrument = false;
+                locked = QueueLock::new(queue);
+                continue;
+            }
+        }
+        break (object, range);
+    };
+    let waits = object.checks.is_some() && DEBUG.bounds;
+    let arguments = &scope.arguments[..count];
+    let launch = Launch {
+        range: &range,
+        uncleared,
+        caller,
+        instruments: None,
+    };
+    if submit::is_ready(&locked, object, arguments) {
+        // SAFETY: the caller vouches for the kernel, the launch has passed its checks, `object` is this
+        // queue's, and `is_ready` holds.
+        unsafe { submit::enqueue(&locked, object, &launch, arguments) }?;
+        drop(locked);
+    } else {
+        let object = Arc::clone(object);
+        drop(locked);
+        // SAFETY: the caller vouches for the kernel, the launch has passed its checks, and `object` is this
+        // queue's.
+        unsafe { submit::prepare_and_enqueue(queue, &object, &launch, arguments) }?;
     }
+    if waits { queue.finish() } else { Ok(()) }
 }

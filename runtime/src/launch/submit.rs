@@ -16,6 +16,16 @@ pub(super) struct Launch<'a> {
     /// A checked program's [`Uncleared`](clbind_model::checks::ExtraParameter::Uncleared) argument.
     pub uncleared: u32,
     pub caller: &'static Location<'static>,
+    pub instruments: Option<&'a InstrumentArguments>,
+}
+
+/// What a launch gives to the instruments of its program.
+pub(super) struct InstrumentArguments {
+    /// The memory of all shadows, which only the launch's queue uses.
+    pub shadows: Option<crate::Buffer<u8>>,
+    /// The [start](clbind_model::checks::ExtraParameter::ShadowStart) of each shadow.
+    pub starts: Vec<u64>,
+    pub loop_limit: u64,
 }
 
 /// Whether the launch can be enqueued under this lock: no argument needs a copy, or must first wait for another
@@ -84,7 +94,7 @@ pub(super) unsafe fn enqueue(
         Some(checks) if checks.has_sites() => {
             let launch = CheckedLaunch {
                 checks,
-                dimensions: range.dimensions,
+                range,
                 caller,
             };
             let (mark, enqueued) = locked.record(launch, &|records, slot| {

@@ -6,6 +6,7 @@ use crate::Device;
 use crate::build::{Checks, KernelObject, Verdict};
 use crate::driver::Range;
 use crate::lock::lock;
+use clbind_checker::{Overlap, PossibleRace};
 use clbind_model::checks::{Known, Variant};
 
 /// Decides whether the checked program of `object` may run with these arguments, or another variant must. A
@@ -22,31 +23,70 @@ pub(super) fn decide(
     let Some(condition) = &checks.condition else {
         return Verdict::Safe { uncleared: 0 };
     };
-    let value = |known| {
-        let number = match known {
-            Known::Integer {
-                parameter,
-                offset,
-                scalar,
-            } => {
-                return arguments[parameter]
-                    .integer_at(offset as usize, scalar)
-                    .value();
-            }
-            Known::Length(parameter) => arguments[parameter].bytes(range) as usize,
-            Known::Side(parameter, axis) => arguments[parameter].extent(axis),
-            Known::Flags(parameter) => arguments[parameter].extent(0),
-            Known::Dimensions => range.dimensions,
-            Known::GlobalSize(d) => range.global[d],
-            Known::GlobalOffset(d) => range.offset[d],
-            Known::LeastLocalSize(d) => range.local.map_or(1, |local| local[d]),
-            Known::MostLocalSize(d) => range.local.map_or(
-                range.global[d].min(device.limits().max_local_size[d]),
-                |local| local[d],
-            ),
-        };
-        number as i128
+    let is_restrict_broken = condition.has_restrict && overlaps(arguments).next().is_some();
+    if is_beyond_proofs(device, object, range, arguments) || is_restrict_broken {
+        return Verdict::Fallback(Variant::Full);
+    }
+    let value = |known| value_of(known, device, range, arguments);
+    condition.verdict(checks, &mut lock(&object.verdicts), value)
+}
+
+/// Calls `use_of` with the objects for which a launch's numbers do not rule out a data race. It returns `None` if the program has no
+/// proof that holds for such a launch.
+pub(super) fn with_possible_races<T>(
+    device: &Device,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+    use_of: impl FnOnce(&[PossibleRace]) -> T,
+) -> Option<T> {
+    let checks = object.checks.as_ref()?;
+    let condition = checks.condition.as_ref();
+    let condition = condition.filter(|_| !is_beyond_proofs(device, object, range, arguments))?;
+    let overlaps = Vec::from_iter(overlaps(arguments));
+    let value = |known| value_of(known, device, range, arguments);
+    let verdicts = &mut lock(&object.race_verdicts);
+    Some(use_of(
+        condition.possible_races(checks, verdicts, value, &overlaps),
+    ))
+}
+
+/// Returns one of a launch's numbers.
+#[inline]
+fn value_of(known: Known, device: &Device, range: &Range, arguments: &[Argument<'_>]) -> i128 {
+    let number = match known {
+        Known::Integer {
+            parameter,
+            offset,
+            scalar,
+        } => {
+            return arguments[parameter]
+                .integer_at(offset as usize, scalar)
+                .value();
+        }
+        Known::Length(parameter) => arguments[parameter].bytes(range) as usize,
+        Known::Side(parameter, axis) => arguments[parameter].extent(axis),
+        Known::Flags(parameter) => arguments[parameter].extent(0),
+        Known::Dimensions => range.dimensions,
+        Known::GlobalSize(d) => range.global[d],
+        Known::GlobalOffset(d) => range.offset[d],
+        Known::LeastLocalSize(d) => range.local.map_or(1, |local| local[d]),
+        Known::MostLocalSize(d) => range.local.map_or(
+            range.global[d].min(device.limits().max_local_size[d]),
+            |local| local[d],
+        ),
     };
+    number as i128
+}
+
+/// Whether a launch breaks something that all proofs assume.
+#[inline]
+fn is_beyond_proofs(
+    device: &Device,
+    object: &KernelObject,
+    range: &Range,
+    arguments: &[Argument<'_>],
+) -> bool {
     let workarounds = &device.info().workarounds;
     // Some drivers compute a work-item's id as a signed 32-bit integer, and so do the lean variant's own loops.
     let is_far = |d: usize| {
@@ -58,10 +98,7 @@ pub(super) fn decide(
     // The proof assumes that empty memory is passed as a null pointer. That is false on a driver that refuses null
     // buffers, and gets a placeholder buffer instead.
     let has_placeholder = workarounds.refuses_null_buffers && has_empty_memory(arguments);
-    if (0..3).any(is_far) || has_placeholder || condition.has_restrict && has_alias(arguments) {
-        return Verdict::Fallback(Variant::Full);
-    }
-    condition.verdict(checks, &mut lock(&object.verdicts), value)
+    (0..3).any(is_far) || has_placeholder
 }
 
 #[cold]
@@ -73,19 +110,20 @@ fn has_empty_memory(arguments: &[Argument<'_>]) -> bool {
     })
 }
 
-/// Whether some device memory that may be written overlaps another argument.
-fn has_alias(arguments: &[Argument<'_>]) -> bool {
-    let regions = arguments.iter().filter_map(|argument| match argument.0 {
-        Kind::Device { region, writes, .. } => Some((region, writes)),
+/// Returns each pair of arguments that share device memory which may be written.
+pub(super) fn overlaps<'a>(arguments: &'a [Argument<'_>]) -> impl Iterator<Item = Overlap> + 'a {
+    let numbered = arguments.iter().enumerate();
+    let regions = numbered.filter_map(|(position, argument)| match argument.0 {
+        Kind::Device { region, writes, .. } => Some((position, region, writes)),
         _ => None,
     });
-    let overlaps = |region| {
-        regions
-            .clone()
-            .filter(|other| other.0.overlaps(region))
-            .count()
-    };
-    regions
-        .clone()
-        .any(|(region, writes)| writes && overlaps(region) > 1)
+    regions.clone().flat_map(move |(first, a, a_writes)| {
+        let others = regions.clone().filter(move |&(second, b, b_writes)| {
+            first < second && (a_writes || b_writes) && a.overlaps(b)
+        });
+        others.map(move |(second, b, _)| Overlap {
+            parameters: [first, second],
+            has_same_start: a.range().start == b.range().start,
+        })
+    })
 }

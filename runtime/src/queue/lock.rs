@@ -15,6 +15,9 @@ use std::sync::{Arc, MutexGuard};
 pub(crate) struct State {
     /// The queue's kernel objects, which are kept here so that a launch takes a single lock.
     pub kernels: KernelCache,
+    /// The most iterations that a work-item of a checked function may make, if that is limited.
+    #[cfg(feature = "checked")]
+    pub loop_limit: Option<u64>,
     pub(super) acquisitions: Acquisitions,
     pub(super) faults: LaunchState,
 }

@@ -247,6 +247,29 @@ impl Queue {
         Ok(profile.entries().iter().map(|entry| entry.time).sum())
     }
 
+    /// Limits the iterations that each work-item of a checked function may make, in all of its loops together, in this queue's
+    /// later launches. One that starts another gets a [fault](crate::ErrorKind::Fault) at that loop, and leaves it. `None`
+    /// takes the limit away.
+    ///
+    /// Under a limit, each kernel is built once more, and runs with all of its checks.
+    ///
+    /// ```
+    /// #[clbind::kernel(src = "kernel void spin(global int *x) { while (*x == 0) {} }")]
+    /// fn spin(x: &mut i32);
+    ///
+    /// # fn main() -> clbind::Result<()> {
+    /// let queue = clbind::Queue::new()?;
+    /// queue.set_loop_limit(Some(1000));
+    /// let error = spin(&queue, 1, &mut 0).unwrap_err();
+    /// assert_eq!(error.kind(), clbind::ErrorKind::Fault);
+    /// # Ok(())
+    /// # }
+    /// ```
+    #[cfg(feature = "checked")]
+    pub fn set_loop_limit(&self, limit: Option<u64>) {
+        QueueLock::new(self).state.loop_limit = limit;
+    }
+
     /// Returns the queue's `cl_command_queue`, which is valid while this `Queue` lives. Retain it to keep it
     /// longer. [`from_raw`](Self::from_raw) has an example.
     #[must_use]

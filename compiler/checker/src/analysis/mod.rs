@@ -1,20 +1,26 @@
 //! Analyses. Each is a function from the IR to a table, and none changes the IR.
 
 mod calls;
+mod dimensions;
 mod last_uses;
 mod lifetimes;
 mod points_to;
 mod private_memory;
+mod sharing;
 mod termination;
 mod uniformity;
+mod used_bytes;
 mod uses;
 
 pub use calls::Calls;
+pub use dimensions::dimensions_of_ids;
 pub use last_uses::LastUses;
 pub use points_to::{Base, Flow, Holder, PointsTo, base_of, flows};
 pub use private_memory::stack_bytes;
+pub use sharing::{access_kind, barrier_of, fence_of, image_access};
 pub use termination::{Bounds, trip_count};
 pub use uniformity::{Divergence, Uniformity};
+pub use used_bytes::{Part, UsedBytes, part_named_by};
 pub use uses::Uses;
 
 use crate::ir::Module;

@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use crate::ir::{Check, Condition, ExpressionId, ExpressionKind, Numeric, Type};
+use clbind_model::checks::Rank;
 
 impl Emitter<'_> {
     pub(super) fn test(&mut self, check: &Check) -> String {
@@ -29,6 +30,24 @@ impl Emitter<'_> {
                 )
             }
             Condition::Holds(test) => self.expression(test),
+            Condition::Unraced(ref access) => self.race_test(check.id, access, &site),
+            Condition::Expected {
+                test,
+                offset,
+                length,
+                ref operation,
+            } => {
+                let test = self.operand(test);
+                let rest = format!("{test} != 0, {site}, 0, {}", self.list(&[offset, length]));
+                match operation.rank() {
+                    Rank::Safety => format!("{}(state, {rest})", self.helpers.expect()),
+                    rank => format!(
+                        "{}(state, {}, {rest})",
+                        self.instrument("report"),
+                        rank as u8
+                    ),
+                }
+            }
             Condition::HasLane { lane, count } => {
                 let lane = self.converted(lane, Numeric::ULONG);
                 let expect = self.helpers.expect();

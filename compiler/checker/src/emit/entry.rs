@@ -38,7 +38,7 @@ pub(super) struct Parameter {
 }
 
 impl Parameter {
-    fn new(declaration: String, name: &str) -> Self {
+    pub(super) fn new(declaration: String, name: &str) -> Self {
         let name = name.to_owned();
         Self { declaration, name }
     }
@@ -94,6 +94,7 @@ impl Emitter<'_> {
         for name in self.declare_local_variables() {
             self.line(&format!("    state.{name} = (local uchar *)&{name};"));
         }
+        self.set_up_instruments();
         self.clear_together(&interface.cleared, kernel.may_skip_clearing);
         let records_at_once = self.has_checks && kernel.records_at_once;
         if records_at_once {
@@ -210,6 +211,12 @@ impl Emitter<'_> {
             let index = Parameter::new("uint index".to_owned(), "index");
             extras.push((ExtraParameter::RecordIndex, index));
         }
+        extras.extend(
+            kernel
+                .instrumented
+                .iter()
+                .flat_map(|it| it.extra_parameters()),
+        );
         for (kind, parameter) in extras {
             self.extra_parameters.push(kind);
             parameters.push(parameter);

@@ -226,6 +226,9 @@ impl Emitter<'_> {
             ExpressionKind::Part(PointerPart::Length, pointer) => {
                 Code::compound(format!("(ulong){}", self.parts(pointer).length))
             }
+            ExpressionKind::Part(PointerPart::Origin, pointer) => {
+                Code::compound(format!("(ulong){}", self.parts(pointer).origin))
+            }
             ExpressionKind::Pack(pointer) => {
                 let parts = self.parts(pointer);
                 let pack = self.helpers.pack();
@@ -287,7 +290,8 @@ impl Emitter<'_> {
     }
 
     fn pure_call(&mut self, call: &PureCall, result: Type) -> Code {
-        if let Some(text) = self.work_item_function(call) {
+        let arguments = self.list(&call.arguments);
+        if let Some(text) = self.own_work_item_function(&call.name, &arguments) {
             return Code::primary(text);
         }
         let first = call
@@ -300,7 +304,7 @@ impl Emitter<'_> {
             }
             (name, _) => name.to_owned(),
         };
-        let text = format!("{name}({})", self.list(&call.arguments));
+        let text = format!("{name}({arguments})");
         // The function may return a `size_t`, which may have 32 bits.
         if result == Numeric::ULONG.into() {
             Code::compound(format!("(ulong){text}"))

@@ -8,8 +8,8 @@ use super::entry::{Cleared, Interface};
 use super::{Emitter, INLINED, NOT_INLINED};
 use crate::analysis::{Base, base_of};
 use crate::ir::{
-    ARRAY_PADDING, Block, ExpressionId, ExpressionKind, Filter, ObjectKind, PureCall,
-    RECORD_ARGUMENTS, Statement, StatementKind, Storage, SubGroupSize, Type, VariableId, contains,
+    ARRAY_PADDING, Block, ExpressionId, ExpressionKind, Filter, ObjectKind, RECORD_ARGUMENTS,
+    Statement, StatementKind, Storage, SubGroupSize, Type, VariableId, contains,
 };
 use clbind_model::checks::ExtraParameter;
 
@@ -102,6 +102,7 @@ impl Emitter<'_> {
             let name = self.variable_name(id);
             self.line(&format!("    state.{name} = {name};"));
         }
+        self.set_up_instruments();
         for Cleared { start, bytes, .. } in &interface.cleared {
             let clear = self.helpers.define("clear", "clear", &[]);
             self.line(&format!("    {clear}({start}, {bytes});"));
@@ -241,13 +242,16 @@ impl Emitter<'_> {
     /// Makes the work-item at this position in the row the present one, and declares `operands` for it.
     fn enter_work_item(&mut self, position: &str, operands: &[Statement]) {
         self.line(&format!("    clbind_enter_work_item({position});"));
+        if self.module.instrumented().is_some() {
+            self.line("    state->own += item;");
+        }
         self.indented(operands);
     }
 
     /// Returns the call of the program's own version of a work-item function, if the program needs one.
-    pub(super) fn work_item_function(&mut self, call: &PureCall) -> Option<String> {
+    pub(super) fn own_work_item_function(&mut self, name: &str, arguments: &str) -> Option<String> {
         let loops = self.module.group_loops()?;
-        let section = match &*call.name {
+        let section = match name {
             "get_global_id" if loops.has_small_ids => "get_small_global_id",
             // All work-groups have the same size, unless the kernel cannot observe them.
             "get_enqueued_local_size" => "get_local_size",
@@ -259,10 +263,7 @@ impl Emitter<'_> {
             SubGroupSize::Fixed(size) => format!("{size}u"),
         };
         let helper = self.helpers.define(section, section, &[("$SIZE", &size)]);
-        let comma = if call.arguments.is_empty() { "" } else { ", " };
-        Some(format!(
-            "{helper}(state{comma}{})",
-            self.list(&call.arguments)
-        ))
+        let comma = if arguments.is_empty() { "" } else { ", " };
+        Some(format!("{helper}(state{comma}{arguments})"))
     }
 }

@@ -1,4 +1,4 @@
-//! The definitions from `helpers.cl` and `group_loops.cl` that a program uses.
+//! The definitions from `helpers.cl`, `group_loops.cl` and `instruments.cl` that a program uses.
 
 use crate::ir::{Module, Numeric, PACKED_OFFSET_BITS, Pointer, sampler};
 use clbind_model::Number;
@@ -8,7 +8,11 @@ use rustc_hash::FxHashSet;
 
 use super::types::space_keyword;
 
-const SECTIONS: &str = concat!(include_str!("helpers.cl"), include_str!("group_loops.cl"));
+const SECTIONS: &str = concat!(
+    include_str!("helpers.cl"),
+    include_str!("group_loops.cl"),
+    include_str!("instruments.cl")
+);
 const SECTION_START: &str = "// section: ";
 
 /// Returns the code of a section, without its comments and after an empty line.
@@ -53,6 +57,11 @@ impl Helpers {
         }
         self.text += &text;
         name
+    }
+
+    /// Returns `clbind_{name}`, if that is defined.
+    pub(super) fn defined(&self, name: &str) -> Option<String> {
+        self.defined.get(&format!("clbind_{name}")).cloned()
     }
 
     pub(super) fn pointer_type(&mut self, pointer: Pointer) -> String {

@@ -10,6 +10,7 @@ mod entry;
 mod expression;
 mod group_loops;
 mod helpers;
+mod instruments;
 mod loops;
 mod pointer;
 mod statement;
@@ -174,6 +175,9 @@ impl Emitter<'_> {
         if self.module.group_loops().is_some() {
             text += &helpers::section("group_types");
         }
+        if let Some(instrumented) = self.module.instrumented() {
+            text += &instrumented.types();
+        }
         // A field that is never used could cost scratch memory on Intel's GPUs.
         text += match self.module.records_at_once() {
             true => "\ntypedef struct {\n    uint site, index;\n    global ulong *records;\n",
@@ -181,6 +185,9 @@ impl Emitter<'_> {
         };
         if self.module.group_loops().is_some() {
             text += "    private const clbind_group *group;\n    int item, local_id[3];\n";
+        }
+        if self.module.instrumented().is_some() {
+            text += "    private const clbind_launch *launch;\n    private clbind_own *own;\n";
         }
         // The kernel declares the variables in local memory, and `state` points to them.
         for id in self.variables_in(Storage::Local) {

@@ -229,7 +229,11 @@ impl Emitter<'_> {
             Argument::Value(value) => self.expression(*value),
             Argument::Pointer(access) => self.parts(access.pointer).raw(&self.type_name(access.ty)),
         };
-        let arguments = Vec::from_iter(call.arguments.iter().map(argument));
+        let mut arguments = Vec::from_iter(call.arguments.iter().map(argument));
+        if call.kind == BuiltinKind::Instrument {
+            arguments.insert(0, "state".to_owned());
+            return format!("{}({})", self.instrument(&call.name), arguments.join(", "));
+        }
         format!("{}({})", call.name, arguments.join(", "))
     }
 

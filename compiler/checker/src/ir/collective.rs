@@ -136,6 +136,7 @@ impl Statement {
                 | BuiltinKind::ImageRead
                 | BuiltinKind::ImageWrite
                 | BuiltinKind::Print
+                | BuiltinKind::Instrument
                 | BuiltinKind::Assembly { .. } => None,
             },
             _ => None,

@@ -221,7 +221,14 @@ impl Module {
             Condition::InStep { name, lapse } => {
                 format!("in step at {name} unless {}", self.show(*lapse))
             }
-            Condition::Holds(test) => self.show(*test),
+            Condition::Holds(test) | Condition::Expected { test, .. } => self.show(*test),
+            Condition::Unraced(access) => format!(
+                "no race for {:?} of bytes {:?} at {} of {}",
+                access.kind,
+                access.bytes,
+                self.show(access.index),
+                self.objects[access.object].name
+            ),
             Condition::HasLane { lane, count } => format!("lane {} of {count}", self.show(*lane)),
             Condition::HasQuotient { division, chosen } => {
                 format!(
@@ -378,6 +385,9 @@ impl Module {
             ExpressionKind::Address(pointer) => format!("address({})", self.show(*pointer)),
             ExpressionKind::Part(super::PointerPart::Index, pointer) => {
                 format!("index({})", self.show(*pointer))
+            }
+            ExpressionKind::Part(super::PointerPart::Origin, pointer) => {
+                format!("origin({})", self.show(*pointer))
             }
             ExpressionKind::Part(super::PointerPart::Length, pointer) => {
                 format!("length({})", self.show(*pointer))

@@ -86,6 +86,8 @@ pub enum PointerPart {
     Index,
     /// The length of the pointer's object in bytes.
     Length,
+    /// The number of the pointer's object, which is its position plus one, or 0 for the null pointer.
+    Origin,
 }
 
 /// The flag of [`ExpressionKind::Fences`] for local memory.

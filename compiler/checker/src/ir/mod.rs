@@ -11,6 +11,7 @@ mod copier;
 mod dump;
 mod expression;
 mod group_loops;
+mod instruments;
 mod statement;
 mod types;
 mod validate;
@@ -25,6 +26,7 @@ pub use expression::{
     PACKED_OFFSET_BITS, PointerPart, PureCall, Unary, sampler,
 };
 pub use group_loops::{ARRAY_PADDING, GroupLoops, SubGroupSize};
+pub use instruments::{Cells, FENCE_KINDS, Instrumented, NOWHERE, WatchedAccess};
 pub use statement::{
     Access, Argument, Arm, Block, Bound, BuiltinCall, BuiltinKind, Case, Check, CheckId, Condition,
     Contraction, Filter, Label, LabelId, Loop, Statement, StatementId, StatementKind,
@@ -68,6 +70,8 @@ pub struct Module {
     pub accesses_may_lack_checks: bool,
     /// Set once a pass has merged or moved checks. Until then, a check stands just before the statements that it guards.
     pub checks_may_be_distant: bool,
+    /// How many sites the pass `number_sites` has given out.
+    pub site_count: usize,
 }
 
 pub struct Function {
@@ -94,6 +98,8 @@ pub struct Variable {
     pub align: u64,
     /// The object that pointers to this variable refer to, if its address is taken.
     pub object: Option<ObjectId>,
+    /// Set if the source gives the variable no initial value, so that its zero counts as unwritten.
+    pub lacks_initializer: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -179,6 +185,7 @@ pub struct CheckedKernel {
     pub records_at_once: bool,
     /// Set once the function runs a whole work-group, and no longer one work-item.
     pub loops: Option<GroupLoops>,
+    pub instrumented: Option<Instrumented>,
 }
 
 /// Something that a launch gives to a checked kernel.
@@ -258,6 +265,12 @@ impl Module {
         })
     }
 
+    /// Whether an object is the image that a launch gives to a checked kernel.
+    pub fn is_image(&self, id: ObjectId) -> bool {
+        let mut inputs = self.checked_kernel().into_iter().flat_map(|it| &it.inputs);
+        inputs.any(|input| matches!(*input, Input::Image(object) if object == id))
+    }
+
     /// See [`CheckedKernel::records_at_once`].
     pub fn records_at_once(&self) -> bool {
         self.checked_kernel().is_some_and(|it| it.records_at_once)
@@ -266,6 +279,16 @@ impl Module {
     /// How the kernel runs its work-groups, if it does so by loops of its own.
     pub fn group_loops(&self) -> Option<&GroupLoops> {
         self.checked_kernel()?.loops.as_ref()
+    }
+
+    /// The kernel's instruments, if it has any.
+    pub fn instrumented(&self) -> Option<&Instrumented> {
+        self.checked_kernel()?.instrumented.as_ref()
+    }
+
+    /// The kernel's instruments for changing them, if it has any.
+    pub fn instrumented_mut(&mut self) -> Option<&mut Instrumented> {
+        self.checked_kernel_mut()?.instrumented.as_mut()
     }
 
     /// See [`UncheckedKernel::isolates_checks`].

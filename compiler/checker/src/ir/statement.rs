@@ -2,8 +2,9 @@
 //!
 //! A statement that has a `result` declares that variable. A declaration's scope is the rest of its block.
 
-use super::{ExpressionId, FunctionId, Id, Type, VariableId};
+use super::{ExpressionId, FunctionId, Id, Type, VariableId, WatchedAccess};
 use clbind_model::Span;
+use clbind_model::checks::Operation;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -146,6 +147,15 @@ pub enum Condition {
         sides: Vec<ExpressionId>,
         writes: bool,
     },
+    /// The access does not race with any that has been watched so far. The check also records the access.
+    Unraced(Box<WatchedAccess>),
+    /// The integer `test` is not zero, as an instrument expects. The two `ulong`s go into the record of a fault.
+    Expected {
+        test: ExpressionId,
+        offset: ExpressionId,
+        length: ExpressionId,
+        operation: Operation,
+    },
 }
 
 /// Where and how a statement reaches memory.
@@ -163,6 +173,8 @@ pub struct Access {
     pub is_volatile: bool,
     /// Set if the same bytes may also be accessed as another type.
     pub may_alias: bool,
+    /// Set if the access is a work-item's share of an asynchronous copy, which any work-item could have made.
+    pub is_asynchronous: bool,
 }
 
 /// A call of a built-in function that has an effect or reads memory.
@@ -191,6 +203,8 @@ pub enum BuiltinKind {
     /// The function writes the image that is its first argument.
     ImageWrite,
     Print,
+    /// The function is one of clbind's own, from `instruments.cl`. It reaches only the memory of the instruments.
+    Instrument,
     /// Inline assembly that only computes in registers. The call's name is the text of its instructions. Its first
     /// `outputs` arguments are the initial values of the registers that it may change, and the lanes of its result, which
     /// are `ulong`s, get their bits.

@@ -393,6 +393,13 @@ impl Condition {
                 sides,
                 ..
             } => [image, coordinates].into_iter().chain(sides).collect(),
+            Self::Unraced(access) => access.operands_mut(),
+            Self::Expected {
+                test,
+                offset,
+                length,
+                ..
+            } => vec![test, offset, length],
         }
     }
 
@@ -410,6 +417,10 @@ impl Condition {
                 sides,
                 ..
             } => [&[*image, *coordinates], &sides[..]].concat(),
+            Self::Unraced(_) | Self::Expected { .. } => {
+                let mut copy = self.clone();
+                copy.operands_mut().into_iter().map(|it| *it).collect()
+            }
         }
     }
 }

@@ -44,6 +44,7 @@ impl Lowerer<'_> {
             writes,
             is_volatile: place.is_volatile,
             may_alias: false,
+            is_asynchronous: false,
         };
         self.ir.span = place.span;
         let bounds_check = *memory

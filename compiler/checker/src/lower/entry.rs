@@ -5,8 +5,8 @@ use super::function::{REQUIRED_SIZE, REQUIRED_SUB_GROUP_SIZE, VENDOR_ATTRIBUTES}
 use super::types::numeric;
 use super::{Lowerer, Scope};
 use crate::ir::{
-    CheckedKernel, Entry, EntryKind, Input, Memory, Object, ObjectId, ObjectKind, RECORD_ARGUMENTS,
-    RECORD_PARAMETERS, UncheckedKernel, Wrapper,
+    CheckedKernel, Entry, EntryKind, Input, Instrumented, Memory, Object, ObjectId, ObjectKind,
+    RECORD_ARGUMENTS, RECORD_PARAMETERS, UncheckedKernel, Wrapper,
 };
 use crate::refusal::{Result, refuse};
 use clbind_model::checks::BUFFER_ALIGNMENT;
@@ -87,6 +87,10 @@ impl Lowerer<'_> {
             may_skip_clearing: false,
             records_at_once: false,
             loops: None,
+            instrumented: self.instruments.map(|it| Instrumented {
+                limits_loops: it.limits_loops,
+                ..Instrumented::default()
+            }),
         };
         let name = function
             .name

@@ -252,6 +252,8 @@ impl Lowerer<'_> {
             is_volatile: is_volatile(&declared.ty),
             align: natural_align.max(declared.ty.align.unwrap_or(1)),
             object: None,
+            lacks_initializer: declared.storage == tree::Storage::Automatic
+                && declared.initializer.is_none(),
         });
         self.variables.insert(id, variable);
         Ok(variable)

@@ -254,9 +254,10 @@ impl Lowerer<'_> {
     fn add_repeated(&mut self, mut body: Block, repetition: LabelId) {
         let label = self.ir.module.labels.new_id();
         body.push(self.ir.statement(StatementKind::Exit(label)));
-        let body = self
-            .ir
-            .nested(|builder| builder.labelled_block(repetition, body));
+        let outer = std::mem::take(&mut self.ir.block);
+        self.ir.labelled_block(repetition, body);
+        self.count_iteration(label, self.ir.span);
+        let body = std::mem::replace(&mut self.ir.block, outer);
         self.ir.labelled_loop(label, body, Bound::None);
     }
 

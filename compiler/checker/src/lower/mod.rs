@@ -15,6 +15,7 @@ mod division;
 mod entry;
 mod expression;
 mod function;
+mod instruments;
 mod jump;
 mod order;
 mod place;
@@ -31,6 +32,7 @@ pub use stored_pointer::{PointerKind, PointerLoad, StoredPointers};
 use crate::ir::{self, Block, Builder, ExpressionId, FunctionId, Module, Numeric, VariableId};
 use crate::refusal::Result;
 use clbind_model::Error;
+use clbind_model::instruments::Instruments;
 use clbind_syntax::Conversions;
 use clbind_syntax::tree::{self, Tree};
 use rustc_hash::FxHashMap;
@@ -56,11 +58,16 @@ pub struct Lowered {
     pub gap: Option<Arc<Error>>,
 }
 
-/// Lowers a kernel.
+/// Lowers a kernel, which is to have these `instruments`.
 ///
 /// # Errors
 /// The first construct that cannot be made safe.
-pub fn lower(tree: &Tree, kernel: tree::FunctionId, scope: Scope) -> Result<Lowered> {
+pub fn lower(
+    tree: &Tree,
+    kernel: tree::FunctionId,
+    scope: Scope,
+    instruments: Option<Instruments>,
+) -> Result<Lowered> {
     let device_functions = reach::reached_from(tree, &tree.device_functions)?;
     purity::check(tree, &device_functions)?;
     let roots = match scope {
@@ -84,6 +91,8 @@ pub fn lower(tree: &Tree, kernel: tree::FunctionId, scope: Scope) -> Result<Lowe
         stored_pointers: StoredPointers::default(),
         open_constants: Vec::new(),
         gap: None,
+        instruments,
+        latest_addressed: None,
     };
     let outcome = lowerer
         .functions(&reached, roots)
@@ -124,6 +133,9 @@ struct Lowerer<'a> {
     /// The initializers of the constants that are being lowered, one inside the other.
     open_constants: Vec<tree::ExpressionId>,
     gap: Option<Arc<Error>>,
+    instruments: Option<Instruments>,
+    /// The innermost of the lvalues whose addresses are being taken.
+    latest_addressed: Option<tree::ExpressionId>,
 }
 
 impl<'a> Lowerer<'a> {

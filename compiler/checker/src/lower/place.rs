@@ -190,6 +190,7 @@ impl Lowerer<'_> {
             count = self.value(index)?;
         }
         self.ir.span = tree[index].span;
+        let count = self.check_inner_index(id, pointer, count);
         let moved = self.step(start, &tree[id].ty, Binary::Add, count)?;
         Ok(Location::Memory(Memory::at(moved, 1)))
     }

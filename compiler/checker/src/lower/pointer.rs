@@ -18,7 +18,9 @@ impl Lowerer<'_> {
         {
             return Ok(self.address_of_string(text));
         }
+        let outer = self.latest_addressed.replace(id);
         let place = self.place(id)?;
+        self.latest_addressed = outer;
         let pointer = self.pointer_to(place)?;
         // A pointer to a field may be moved on into the fields after it, which have other types.
         Ok(match expression.kind {

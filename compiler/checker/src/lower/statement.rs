@@ -226,6 +226,7 @@ impl Lowerer<'_> {
             if !repeated.is_do {
                 this.exit_unless(repeated.condition, label)?;
             }
+            this.count_iteration(label, span);
             let iteration = this.ir.module.labels.new_id();
             this.function.continue_label = Some(iteration);
             let body = this.block(|this| this.statements(&repeated.body))?;

@@ -7,6 +7,7 @@ mod cheap_checks;
 mod clear_local_memory;
 mod drop_restrict;
 mod group_loops;
+mod instruments;
 mod isolate_checks;
 mod number_sites;
 mod offset_arguments;
@@ -27,8 +28,8 @@ use clbind_model::checks::{GroupLayout, OFFSETS_CLASS, Variant};
 
 /// What the passes learn besides changing the module.
 pub struct Findings {
-    /// What a launch must prove in place of the checks that were left out. Only the lean variant, which leaves checks
-    /// out, has this.
+    /// What a launch must prove in place of the checks that were left out. The lean variant has this, and so does an
+    /// instrumented one that need not watch what is proved free of races.
     pub proof: Option<Proof>,
     pub sites: Sites,
     /// The memory of a work-group, if the kernel runs its work-groups as loops.
@@ -41,7 +42,7 @@ pub struct Findings {
 /// An error of `after`, or a kernel that would grow too large.
 pub fn run(
     module: &mut Module,
-    analyses: &Analyses,
+    analyses: &mut Analyses,
     variant: Variant,
     cpu: Option<Cpu>,
     after: &mut dyn FnMut(&'static str, &Module) -> Result<()>,
@@ -82,6 +83,14 @@ pub fn run(
     } else {
         drop_restrict::run(module);
         after("drop_restrict", module)?;
+    }
+
+    if let Some(instruments) = variant.instruments() {
+        if instruments.races.is_some() {
+            let claims = symbolic::claims(module, analyses, cpu.map(|it| it.sub_group_size));
+            proof = claims.map(Proof::of_races_alone);
+        }
+        instruments::run(module, analyses, instruments, after)?;
     }
 
     let kernel = module.checked_kernel().map(|kernel| kernel.function);

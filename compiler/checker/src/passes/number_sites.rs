@@ -28,6 +28,7 @@ pub struct Sites {
 
 pub fn run(module: &mut Module, points_to: &PointsTo, reasons: &Reasons) -> Sites {
     let site_count = module.count_checks();
+    module.site_count = site_count;
     let call_parameters = add_call_parameters(module, site_count);
     let mut found = Sites::default();
     for id in module.functions.ids() {
@@ -122,6 +123,12 @@ fn operation(module: &Module, points_to: &PointsTo, condition: &Condition) -> Op
             group: Group::of_function(name).noun().into(),
         },
         Condition::HasQuotient { .. } => Operation::Division,
+        Condition::Expected { ref operation, .. } => operation.clone(),
+        Condition::Unraced(ref access) => Operation::Watched {
+            kind: access.kind,
+            is_asynchronous: access.is_asynchronous,
+            axes: access.pixel.map_or(0, |(axes, _)| axes),
+        },
         Condition::HasPixel { image, writes, .. } => Operation::Pixel {
             writes,
             image: points_to.of_expression(module, image).names(module),

@@ -17,11 +17,7 @@ use clbind_model::{Scalar, Space};
 use rustc_hash::FxHashSet;
 
 pub fn run(module: &mut Module, analyses: &Analyses) {
-    let qualifier = Qualifier {
-        analyses,
-        retyped: retyped_objects(module, analyses),
-        has_padding: has_padded_type(module),
-    };
+    let qualifier = Qualifier::of(module, analyses);
     for id in module.functions.ids() {
         module.rewrite(id, &mut |builder, mut statement| {
             let mut later = Block::new();
@@ -31,7 +27,8 @@ pub fn run(module: &mut Module, analyses: &Analyses) {
                 }
                 StatementKind::Builtin(call) if call.kind == BuiltinKind::Memory => {
                     qualifier.read_through_copies(builder, call);
-                    later = qualifier.write_through_copies(builder, call);
+                    later =
+                        qualifier.write_through_copies(builder, call, Module::may_be_misaligned);
                 }
                 _ => {}
             }
@@ -40,6 +37,24 @@ pub fn run(module: &mut Module, analyses: &Analyses) {
         });
     }
     pass_unwritten_buffers_as_const(module, analyses);
+}
+
+/// Makes each built-in function such as `vstore4` write to a private array, whose elements are then stored. The values that
+/// reach memory can then be seen.
+pub fn store_results_of_builtins(module: &mut Module, analyses: &Analyses) {
+    let qualifier = Qualifier::of(module, analyses);
+    for id in module.functions.ids() {
+        module.rewrite(id, &mut |builder, mut statement| {
+            let later = match &mut statement.kind {
+                StatementKind::Builtin(call) if call.kind == BuiltinKind::Memory => {
+                    qualifier.write_through_copies(builder, call, |_, access| access.count > 0)
+                }
+                _ => Block::new(),
+            };
+            builder.block.push(statement);
+            builder.block.extend(later);
+        });
+    }
 }
 
 /// The objects whose bytes a cast, a union or a pointer to a field could show as another type.
@@ -94,7 +109,15 @@ struct Qualifier<'a> {
     has_padding: bool,
 }
 
-impl Qualifier<'_> {
+impl<'a> Qualifier<'a> {
+    fn of(module: &Module, analyses: &'a Analyses) -> Self {
+        Self {
+            analyses,
+            retyped: retyped_objects(module, analyses),
+            has_padding: has_padded_type(module),
+        }
+    }
+
     fn may_alias(&self, module: &Module, pointer: ExpressionId) -> bool {
         let set = self.analyses.points_to.of_expression(module, pointer);
         set.may_be(|object| self.retyped.contains(&object))
@@ -130,15 +153,20 @@ impl Qualifier<'_> {
         }
     }
 
-    /// If memory that a built-in function writes may be misaligned, gives the function a private array in its place. Returns
-    /// the statements that must follow the call, which store that array's elements.
-    fn write_through_copies(&self, builder: &mut Builder<'_>, call: &mut BuiltinCall) -> Block {
+    /// If a built-in function writes memory that `needs_copy`, gives the function a private array in its place. Returns the
+    /// statements that must follow the call, which store that array's elements.
+    fn write_through_copies(
+        &self,
+        builder: &mut Builder<'_>,
+        call: &mut BuiltinCall,
+        needs_copy: fn(&Module, &Access) -> bool,
+    ) -> Block {
         let mut stores = Block::new();
         for argument in &mut call.arguments {
             let Argument::Pointer(access) = argument else {
                 continue;
             };
-            if !access.writes || !builder.module.may_be_misaligned(access) {
+            if !access.writes || !needs_copy(builder.module, access) {
                 continue;
             }
             let element = copied_type(access.ty);

@@ -283,6 +283,11 @@ impl<'a> Prover<'a> {
         }
     }
 
+    /// Returns the linear forms that are known to be at most 0.
+    pub fn inequalities(&self) -> &[Linear] {
+        &self.inequalities[self.state.first_inequality..]
+    }
+
     /// Returns an upper bound of `sign * form` from the variables' intervals alone, where `sign` is 1 or -1.
     /// Returns `None` if a variable has no interval, or the bound is too large.
     pub fn upper_bound_by_intervals(&self, form: &Linear, sign: i128) -> Option<i128> {

@@ -262,7 +262,7 @@ impl Prover<'_> {
 }
 
 /// Visits the terms from which a term is computed, but not those that only decide how long a loop runs.
-fn for_each_part(terms: &Terms, id: TermId, visit: &mut dyn FnMut(TermId)) {
+pub(super) fn for_each_part(terms: &Terms, id: TermId, visit: &mut dyn FnMut(TermId)) {
     if !matches!(terms[id], Term::Iterations(_)) {
         terms.for_each_operand(id, visit);
     }

@@ -14,11 +14,13 @@ mod linear;
 mod local_memory;
 mod plan;
 mod proof;
+mod races;
 mod uniform;
 
 pub use interval::gcd;
 pub use plan::{Reasons, plan};
 pub use proof::Proof;
+pub use races::{Overlap, PossibleRace};
 
 use crate::symbolic::{Claim, Goal, Term, TermId, Terms, ZERO};
 use facts::{Checkpoint, Mode, Prover};

@@ -38,6 +38,7 @@ pub fn plan(claims: Claims, kept: u64) -> Plan {
         list,
         known,
         mut local,
+        sharing,
     } = claims;
     let numbers = Vec::from_iter(known.iter().copied().map(made_up_number));
     let mut planner = Planner {
@@ -82,7 +83,13 @@ pub fn plan(claims: Claims, kept: u64) -> Plan {
     Plan {
         spared,
         reasons,
-        proof: Proof::new(terms, open, local, &known),
+        proof: Proof::new(Claims {
+            terms,
+            list: open,
+            known,
+            local,
+            sharing,
+        }),
     }
 }
 

@@ -5,7 +5,10 @@ use super::facts::Mode;
 use super::interval::Interval;
 use super::local_memory::written_before_read;
 use super::plan::reached_from;
-use crate::symbolic::{Claim, Goal, LocalAccesses, Precaution, Term, TermId, Terms, Topic};
+use super::races::{Overlap, PossibleRace, possible_races};
+use crate::symbolic::{
+    Claim, Claims, Goal, LocalAccesses, Precaution, Sharing, Term, TermId, Terms, Topic,
+};
 use clbind_model::checks::Known;
 use clbind_model::{Span, counted};
 use rustc_hash::FxHashSet;
@@ -17,21 +20,24 @@ pub struct Proof {
     terms: Terms,
     claims: Vec<Claim>,
     local: LocalAccesses,
-    /// How many of a launch's arguments, lengths and grid sizes the terms name.
-    known_count: usize,
-    /// The arguments, lengths and grid sizes that the proof depends on, each with its position among all that the terms
-    /// name.
-    needed: Vec<(usize, Known)>,
+    sharing: Sharing,
+    /// The launch's arguments, lengths and grid sizes that the terms name.
+    all_known: Vec<Known>,
+    /// The positions among those of the ones that the claims depend on.
+    needed: Vec<usize>,
+    /// The positions among those of the ones that decide whether there may be a race.
+    needed_for_races: Vec<usize>,
 }
 
 impl Proof {
-    /// `known` lists the launch's numbers that `terms` name.
-    pub(super) fn new(
-        terms: Terms,
-        mut claims: Vec<Claim>,
-        local: LocalAccesses,
-        known: &[Known],
-    ) -> Self {
+    pub(super) fn new(claims: Claims) -> Self {
+        let Claims {
+            terms,
+            list: mut claims,
+            known,
+            local,
+            sharing,
+        } = claims;
         // Sorting brings claims with the same path condition together, so that the prover assumes it only once.
         claims.sort_by_key(|claim| claim.guard);
         // Duplicate claims are dropped, except those of checks, since a failure is reported at each check's own place
@@ -45,24 +51,35 @@ impl Proof {
         let operands = claims.iter().flat_map(|claim| claim.goal.operands(&terms));
         let roots = operands.chain(claims.iter().map(|claim| claim.guard));
         let roots = roots.chain(local.operands(&terms));
-        let is_used = reached_from(&terms, roots.collect(), Terms::for_each_operand);
-        let needed = terms.ids().filter_map(|id| match terms[id] {
-            Term::Known(position, _) if is_used[id.index()] => Some((position, known[position])),
-            _ => None,
-        });
         Self {
-            needed: needed.collect(),
-            known_count: known.len(),
+            needed: known_in(&terms, roots.collect()),
+            needed_for_races: known_in(&terms, sharing.operands(&terms)),
+            all_known: known,
             terms,
             claims,
             local,
+            sharing,
         }
+    }
+
+    /// Makes the proof of a program that leaves out no check, and so only asks where there may be races.
+    pub(crate) fn of_races_alone(claims: Claims) -> Self {
+        Self::new(Claims {
+            list: Vec::new(),
+            local: LocalAccesses::default(),
+            ..claims
+        })
     }
 
     /// The arguments, lengths and grid sizes that decide whether the proof holds, in the order in which
     /// `unproved_classes` takes their values.
     pub fn known(&self) -> impl Iterator<Item = Known> {
-        self.needed.iter().map(|&(_, known)| known)
+        self.needed.iter().map(|&it| self.all_known[it])
+    }
+
+    /// The arguments, lengths and grid sizes whose values [`Self::possible_races`] takes, in its order.
+    pub fn known_for_races(&self) -> impl Iterator<Item = Known> {
+        self.needed_for_races.iter().map(|&it| self.all_known[it])
     }
 
     /// The places that [`Self::failures`] may name.
@@ -70,10 +87,15 @@ impl Proof {
         self.claims.iter().map(|claim| claim.span)
     }
 
-    /// Returns the values that the terms count as known. `numbers` has the launch's value for each item of [`Self::known`].
-    fn all_known(&self, numbers: &[i128]) -> Vec<i128> {
-        let mut all = vec![0; self.known_count];
-        for (&(position, _), &number) in self.needed.iter().zip(numbers) {
+    /// The places that a [`PossibleRace`] may name.
+    pub fn race_spans(&self) -> impl Iterator<Item = Span> {
+        self.sharing.accesses.iter().flatten().map(|it| it.span)
+    }
+
+    /// Returns the values that the terms count as known, given the `numbers` of those at these `positions`.
+    fn values_of_known(&self, positions: &[usize], numbers: &[i128]) -> Vec<i128> {
+        let mut all = vec![0; self.all_known.len()];
+        for (&position, &number) in positions.iter().zip(numbers) {
             all[position] = number;
         }
         all
@@ -81,11 +103,15 @@ impl Proof {
 
     /// Runs `work` with a prover for one launch. `numbers` has the launch's value for each item of [`Self::known`].
     fn with_judge<T>(&self, numbers: &[i128], work: impl FnOnce(Judge<'_>) -> T) -> T {
-        work(Judge::new(
-            &self.terms,
-            &self.all_known(numbers),
-            Mode::Exact,
-        ))
+        let known = self.values_of_known(&self.needed, numbers);
+        work(Judge::new(&self.terms, &known, Mode::Exact))
+    }
+
+    /// The objects for which a launch cannot rule out a data race. `numbers` has the launch's value for each item of
+    /// [`Self::known_for_races`]. The answer holds whether or not the launch proves the claims.
+    pub fn possible_races(&self, numbers: &[i128], overlaps: &[Overlap]) -> Vec<PossibleRace> {
+        let known = self.values_of_known(&self.needed_for_races, numbers);
+        possible_races(&self.terms, &known, &self.sharing, overlaps)
     }
 
     /// Whether [`Self::uncleared`] can be other than 0.
@@ -96,7 +122,8 @@ impl Proof {
     /// The value for [`ExtraParameter::Uncleared`](clbind_model::checks::ExtraParameter::Uncleared), in a launch for which
     /// the proof holds. `numbers` has the launch's value for each item of [`Self::known`].
     pub fn uncleared(&self, numbers: &[i128]) -> u32 {
-        written_before_read(&self.terms, &self.all_known(numbers), &self.local)
+        let known = self.values_of_known(&self.needed, numbers);
+        written_before_read(&self.terms, &known, &self.local)
     }
 
     /// The classes of the safeguards that were left out, but that a launch needs. It is 0 if the launch is safe without
@@ -122,6 +149,16 @@ impl Proof {
             self.claims.iter().enumerate().filter_map(failure).collect()
         })
     }
+}
+
+/// Returns the positions of the launch's numbers that some terms depend on.
+fn known_in(terms: &Terms, roots: Vec<TermId>) -> Vec<usize> {
+    let is_used = reached_from(terms, roots, Terms::for_each_operand);
+    let position_of = |id: TermId| match terms[id] {
+        Term::Known(position, _) if is_used[id.index()] => Some(position),
+        _ => None,
+    };
+    terms.ids().filter_map(position_of).collect()
 }
 
 fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {

@@ -1,7 +1,7 @@
 //! Turns a `Check` statement into claims: properties for the prover, which together imply that the check passes.
 
 use super::{Executor, Goal, ONE, Outcome, Precaution, Term, Topic, ZERO};
-use crate::ir::{Check, Condition, ExpressionId, ExpressionKind};
+use crate::ir::{Check, CheckId, Condition, ExpressionId, ExpressionKind};
 use clbind_model::{Number, Span};
 
 impl Executor<'_> {
@@ -43,7 +43,9 @@ impl Executor<'_> {
                 (Topic::Index, vec![Goal::Within { value, least, most }])
             }
             // Only the passes add such a check, after this stage.
-            Condition::InStep { .. } | Condition::Holds(_) => return None,
+            Condition::InStep { .. } | Condition::Holds(_) | Condition::Unraced(_) => return None,
+            // An instrument's check has no claim, and so it stays.
+            Condition::Expected { .. } => return Some(()),
             Condition::HasLane { lane, count } => {
                 let lane = *self.value(lane)?.first()?;
                 (
@@ -60,7 +62,7 @@ impl Executor<'_> {
                 coordinates,
                 ref sides,
                 ..
-            } => self.has_pixel(coordinates, sides)?,
+            } => self.has_pixel(check.id, coordinates, sides)?,
         };
         for goal in goals {
             self.claim(Precaution::Check(check.id), topic, span, goal);
@@ -112,6 +114,7 @@ impl Executor<'_> {
 
     fn has_pixel(
         &mut self,
+        check: CheckId,
         coordinates: ExpressionId,
         sides: &[ExpressionId],
     ) -> Outcome<(Topic, Vec<Goal>)> {
@@ -126,14 +129,17 @@ impl Executor<'_> {
             return Some((Topic::Sampler, vec![goal]));
         }
         let mut goals = Vec::new();
+        let mut axes = Vec::new();
         for (value, &side) in values.into_iter().zip(sides) {
             let side = *self.value(side)?.first()?;
+            axes.push((value, side));
             goals.push(Goal::Within {
                 value,
                 least: ZERO,
                 most: self.make(Term::Subtract(side, ONE)),
             });
         }
+        self.sharing.pixels.insert(check, axes);
         Some((Topic::Index, goals))
     }
 }

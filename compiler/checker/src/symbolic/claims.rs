@@ -1,7 +1,7 @@
 //! Claims: the properties that must be proved for a check, or another safeguard in the emitted program, to be left out.
 
-use super::LocalAccesses;
 use super::terms::{TermId, Terms};
+use super::{LocalAccesses, Sharing};
 use crate::ir::{CheckId, ExpressionId, Group, LabelId, ObjectId};
 use clbind_model::Span;
 use clbind_model::checks::Known;
@@ -63,7 +63,7 @@ pub enum Goal {
 
 /// A property to prove: `goal` is met wherever `guard` holds. A check or another safeguard can be left out if all of
 /// its claims hold. A safeguard in a helper function has separate claims for each call.
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Claim {
     pub precaution: Precaution,
     pub topic: Topic,
@@ -90,6 +90,7 @@ pub struct Claims {
     /// [`Term::Known`](super::Term::Known) counts them.
     pub known: Vec<Known>,
     pub local: LocalAccesses,
+    pub sharing: Sharing,
 }
 
 impl Claim {

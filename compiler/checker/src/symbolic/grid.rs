@@ -76,6 +76,12 @@ impl Executor<'_> {
         id
     }
 
+    /// The global id, the id of the work-group and the local id in a dimension, as far as they have terms.
+    pub(super) fn ids_in_use(&self, dimension: usize) -> [Option<TermId>; 3] {
+        let ids = [Quantity::GlobalId, Quantity::GroupId, Quantity::LocalId];
+        ids.map(|it| self.grid.quantities.get(&(it, dimension)).copied())
+    }
+
     /// Each local id that the kernel has asked for, with the least local size in its dimension.
     pub(super) fn local_ids(&mut self) -> Vec<(TermId, TermId)> {
         let with_size = |dimension| {

@@ -1,7 +1,9 @@
 //! Loops. The body is executed once, for any iteration. Then a formula is sought for each value that the loop
 //! carries from one iteration to the next.
 
-use super::{Carried, Executor, Goal, Loop, Outcome, Precaution, Term, TermId, Topic, ZERO};
+use super::{
+    Carried, Executor, Goal, Loop, NodeKind, Outcome, Precaution, Term, TermId, Topic, ZERO,
+};
 use crate::ir::{self, Bound, StatementKind, VariableId, walk};
 use clbind_model::{Scalar, Span};
 use std::collections::BTreeSet;
@@ -33,6 +35,7 @@ impl Executor<'_> {
             outer,
             is_geometric: false,
         });
+        let head = self.pass_node(NodeKind::LoopHead(None));
         let parts = self.carry_variables(repeated, position);
         if repeated.bound == Bound::ExitAfterFault {
             self.add_exit(repeated.label, self.state.clone());
@@ -53,6 +56,7 @@ impl Executor<'_> {
             return None;
         }
         self.terms.loops[position].repeats = self.state.guard;
+        self.go_back_to(head);
         for mut part in parts {
             let next = self.state.variables.get(&part.variable)?[part.position];
             part.carried.next = self.terms.resolve(next);

@@ -14,6 +14,7 @@ mod loops;
 mod memory;
 mod operator;
 mod pointer;
+mod sharing;
 mod state;
 mod statement;
 mod sub_groups;
@@ -23,6 +24,7 @@ mod values;
 
 pub use claims::{Claim, Claims, Goal, Precaution, Topic};
 pub use local_memory::{LocalAccess, LocalAccesses, LocalRead};
+pub use sharing::{Dimension, NodeId, NodeKind, START, SharedAccess, SharedObject, Sharing};
 pub use terms::{Carried, GlobalId, Loop, ONE, Term, TermId, Terms, ZERO};
 
 use crate::analysis::{Analyses, LastUses};
@@ -74,6 +76,7 @@ struct Executor<'a> {
     checked_pointers: FxHashMap<CheckId, (ExpressionId, pointer::Pointer)>,
     memory: memory::Memory,
     local: local_memory::LocalMemory,
+    sharing: sharing::Notes,
     unfollowed: unfollowed::Unfollowed,
     steps: usize,
     depth: usize,
@@ -117,6 +120,7 @@ pub fn claims(
         checked_pointers: FxHashMap::default(),
         local: local_memory::LocalMemory::default(),
         memory: memory::Memory::of(module, analyses),
+        sharing: sharing::Notes::new(),
         unfollowed: unfollowed::Unfollowed::default(),
         steps: 0,
         depth: 0,
@@ -132,14 +136,16 @@ pub fn claims(
     executor.call(kernel.function, arguments);
     executor.complete_arrays();
     let local = executor.finish_local_accesses(at_start);
-    executor.drop_unfollowed_claims();
     let relations = executor.relations_of_ids();
+    let sharing = executor.finish_sharing();
+    executor.drop_unfollowed_claims();
     executor.terms.replace(at_start, Term::Same(relations));
     Some(Claims {
         terms: executor.terms,
         list: executor.claims,
         known: executor.known,
         local: local.unwrap_or_default(),
+        sharing,
     })
 }
 

@@ -1,7 +1,7 @@
 //! The variables' values on a set of paths, and how such sets split and join.
 
 use super::values::Value;
-use super::{Executor, Outcome, Term, TermId, ZERO};
+use super::{Executor, NodeId, Outcome, START, Term, TermId, ZERO};
 use crate::ir::VariableId;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,6 +15,8 @@ pub(super) struct State {
     pub variables: Rc<BTreeMap<VariableId, Value>>,
     /// How many stores of local memory had been noted when the paths last passed a barrier that fences it.
     pub fenced_stores: usize,
+    /// The last node of the graph of control flow that the paths have passed.
+    pub node: NodeId,
 }
 
 impl State {
@@ -24,6 +26,7 @@ impl State {
             guard,
             variables: Rc::default(),
             fenced_stores: 0,
+            node: START,
         }
     }
 }
@@ -65,6 +68,7 @@ impl Executor<'_> {
         if others.is_empty() {
             return Some(());
         }
+        self.join_nodes(states.iter().map(|it| it.node).collect());
         let mut any = first.guard;
         for other in others {
             any = self.make(Term::Or(any, other.guard));

@@ -2,7 +2,7 @@
 
 use super::state::State;
 use super::values::Value;
-use super::{Executor, Goal, ONE, Outcome, Precaution, Term, TermId, Topic, ZERO};
+use super::{Executor, Goal, NodeKind, ONE, Outcome, Precaution, Term, TermId, Topic, ZERO};
 use crate::ir::{
     Argument, Arm, Block, Case, ExpressionId, ExpressionKind, FunctionId, LabelId, Statement,
     StatementKind, VariableId,
@@ -16,11 +16,13 @@ impl Executor<'_> {
         let function = &self.module.functions[id];
         let callee = State {
             fenced_stores: self.state.fenced_stores,
+            node: self.state.node,
             ..State::under(self.state.guard)
         };
         self.callers.push(replace(&mut self.state, callee));
         let callers_returns = take(&mut self.returns);
         let callers_fenced_stores = replace(&mut self.fenced_stores_at_returns, usize::MAX);
+        let callers_last_nodes = take(&mut self.sharing.returns);
         for (&parameter, value) in function.parameters.iter().zip(arguments) {
             self.set(parameter, value);
         }
@@ -28,13 +30,28 @@ impl Executor<'_> {
         let returns = replace(&mut self.returns, callers_returns);
         self.waiting_paths -= returns.len();
         let at_returns = replace(&mut self.fenced_stores_at_returns, callers_fenced_stores);
+        self.note_return(NodeKind::End);
+        let last_nodes = replace(&mut self.sharing.returns, callers_last_nodes);
         if let Some(caller) = self.callers.pop() {
             self.state = State {
                 fenced_stores: at_returns.min(self.state.fenced_stores),
                 ..caller
             };
         }
+        self.join_nodes(last_nodes);
         self.choose(function.result, &returns)
+    }
+
+    /// Notes the node at which the present paths leave their function. If that is the kernel, they end in a node of this kind.
+    fn note_return(&mut self, kind: NodeKind) {
+        if self.state.guard == ZERO {
+            return;
+        }
+        if self.callers.len() == 1 {
+            self.pass_node(kind);
+        } else {
+            self.sharing.returns.push(self.state.node);
+        }
     }
 
     /// Executes a block. Once the execution has given up, it only notes what it passes over.
@@ -71,13 +88,17 @@ impl Executor<'_> {
                 result,
                 access,
                 guards,
-            } => match self.load(access, guards) {
-                Some(value) => self.set(*result, value),
-                None => self.set_to_any_value(*result),
-            },
+            } => {
+                self.note_sharing(statement, &[]);
+                match self.load(access, guards) {
+                    Some(value) => self.set(*result, value),
+                    None => self.set_to_any_value(*result),
+                }
+            }
             StatementKind::Store { access, value, .. } => {
                 let value = self.value(*value)?;
                 self.note_store(access, &value);
+                self.note_sharing(statement, &value);
             }
             StatementKind::Builtin(call) => {
                 for argument in &call.arguments {
@@ -85,6 +106,7 @@ impl Executor<'_> {
                         self.value(*value)?;
                     }
                 }
+                self.note_sharing(statement, &[]);
                 if let Some(result) = call.result {
                     self.set_to_any_value(result);
                 }
@@ -121,6 +143,7 @@ impl Executor<'_> {
             }
             StatementKind::Return(value) => {
                 let value = value.map_or(Some(Value::new()), |value| self.value(value))?;
+                self.note_return(NodeKind::Return);
                 let state = self.leave();
                 self.returns.push((state.guard, value));
                 if state.guard != ZERO {

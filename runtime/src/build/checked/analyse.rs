@@ -9,7 +9,7 @@ use crate::debug::DEBUG;
 use crate::error::Result;
 use clbind_checker::{Checked, Cpu, SubGroupSize, check, check_each};
 use clbind_model::ErrorKind;
-use clbind_model::checks::ExtraParameter;
+use clbind_model::checks::{ExtraParameter, Variant};
 use clbind_syntax::tree::FunctionId;
 use clbind_syntax::{kernels_that_ignore_groups, kernels_with_barriers};
 use opencl3::device::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT;
@@ -196,9 +196,10 @@ impl<'a> CheckedBuild<'a> {
                 }
             });
         let condition = checked.proof.map(|proof| {
-            let spans = proof.spans().filter(|_| DEBUG.proofs);
+            let locate = |span| DEBUG.proofs.then(|| reading.location(span));
             Condition {
-                claim_locations: spans.map(|span| reading.location(span)).collect(),
+                claim_locations: proof.spans().map_while(locate).collect(),
+                race_locations: proof.race_spans().map_while(locate).collect(),
                 proof,
                 accesses: checked.accesses,
                 has_restrict: checked.has_restrict,
@@ -233,6 +234,10 @@ impl<'a> CheckedBuild<'a> {
             private_bytes: checked.private_bytes,
             ignores_groups: grouping.ignore_groups.contains(name),
             has_barrier: grouping.have_barriers.contains(name),
+            instrumentation: checked.instrumentation,
+            checks_kernel: self.variant != Variant::Functions,
+            dimensions: checked.dimensions,
+            inspections: Default::default(),
             places: Arc::default(),
         }
     }

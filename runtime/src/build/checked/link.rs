@@ -106,6 +106,7 @@ impl CheckedBuild<'_> {
             Variant::Partial(OFFSETS_CLASS) => "the lean variant, for views",
             Variant::Partial(_) => "the lean variant, with some checks put back",
             Variant::Full => "the full variant",
+            Variant::Instrumented(_) => "the instrumented variant",
             Variant::Functions => "the program with checked device functions",
         };
         // A closed stderr must not fail the launch.

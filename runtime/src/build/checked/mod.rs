@@ -213,7 +213,9 @@ impl CheckedBuild<'_> {
     fn refusal(&self, reason: String) -> Error {
         match self.variant {
             Variant::Functions => error!(Unsupported, "it cannot take a device function: {reason}"),
-            Variant::Lean | Variant::Partial(_) | Variant::Full => refusal(reason),
+            Variant::Lean | Variant::Partial(_) | Variant::Full | Variant::Instrumented(_) => {
+                refusal(reason)
+            }
         }
     }
 

@@ -8,20 +8,21 @@ use super::PossibleFault;
 use super::ledger::{FaultId, FaultSet, NewFault};
 use super::recipients::ThreadKey;
 use crate::build::Checks;
-use crate::driver::{Command, CommandQueue, Event, Memory};
+use crate::driver::{Command, CommandQueue, Event, Memory, Range};
 use crate::lock::lock;
 use crate::{Device, Error, Result};
-use clbind_model::checks::RECORD_WORDS;
+use clbind_model::checks::{RANKS, RECORD_WORDS};
 use rustc_hash::FxHashMap;
 use std::mem::MaybeUninit;
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// A set of the fault records in one device buffer, with one bit for each record, and so for each launch.
+/// A set of the launches that share one device buffer of fault records, with one bit for each.
 pub(super) type Slots = u128;
 
-const RECORDS_PER_BLOCK: usize = Slots::BITS as usize;
+const LAUNCHES_PER_BLOCK: usize = Slots::BITS as usize;
+const RECORDS_PER_BLOCK: usize = LAUNCHES_PER_BLOCK * RANKS;
 const RECORD_BYTES: usize = RECORD_WORDS * size_of::<u64>();
 
 /// Device buffers for fault records that are still all zero, which a queue keeps for later checked launches.
@@ -42,7 +43,7 @@ fn next_number() -> u64 {
 #[derive(Clone, Copy)]
 pub(crate) struct CheckedLaunch<'a> {
     pub checks: &'a Arc<Checks>,
-    pub dimensions: usize,
+    pub range: &'a Range,
     pub caller: &'static Location<'static>,
 }
 
@@ -51,11 +52,11 @@ struct UnreadLaunch {
     number: u64,
     launcher: ThreadKey,
     checks: Arc<Checks>,
-    dimensions: usize,
+    range: Range,
     caller: &'static Location<'static>,
 }
 
-/// A device buffer in which consecutive checked launches of one queue note their faults, in one record each. Once
+/// A device buffer in which consecutive checked launches of one queue note their faults, in records of their own. Once
 /// the buffer has been read back, the block holds the faults that were found.
 pub(super) struct Block {
     pub number: u64,
@@ -70,6 +71,8 @@ struct Unread {
     commands: CommandQueue,
     spares: SpareBuffers,
     launches: Vec<UnreadLaunch>,
+    /// How many records those launches have.
+    record_count: usize,
     /// The event of the read of the records. Once it is set, the block takes no more launches, and the driver
     /// may write to `words`.
     read: Option<Arc<Event>>,
@@ -137,7 +140,8 @@ impl Block {
             // SAFETY: `commands` holds a reference to the handle, so the handle is live.
             commands: unsafe { CommandQueue::retain(commands.raw()) }?,
             spares: Arc::clone(spares),
-            launches: Vec::with_capacity(RECORDS_PER_BLOCK),
+            launches: Vec::with_capacity(LAUNCHES_PER_BLOCK),
+            record_count: 0,
             read: None,
             words: Vec::new(),
             _possible_fault: PossibleFault::new(),
@@ -149,8 +153,8 @@ impl Block {
         })
     }
 
-    /// Calls `enqueue` with the next unused fault record, and returns that record's bit with the result of
-    /// `enqueue`. Returns `None` if all records are in use, or their read has already been enqueued.
+    /// Calls `enqueue` with the next unused fault record, and returns the launch's bit with the result of
+    /// `enqueue`. Returns `None` if the block is full, or their read has already been enqueued.
     pub(super) fn add(
         &self,
         launch: CheckedLaunch<'_>,
@@ -159,17 +163,19 @@ impl Block {
         let mut unread = lock(&self.unread);
         let unread = unread.as_mut()?;
         let slot = unread.launches.len();
-        if unread.read.is_some() || slot == RECORDS_PER_BLOCK {
+        if unread.read.is_some() || slot == LAUNCHES_PER_BLOCK {
             return None;
         }
         unread.launches.push(UnreadLaunch {
             number: next_number(),
             launcher: ThreadKey::current(),
             checks: Arc::clone(launch.checks),
-            dimensions: launch.dimensions,
+            range: *launch.range,
             caller: launch.caller,
         });
-        Some((1 << slot, enqueue(&unread.memory, slot as u32)))
+        let first_record = unread.record_count;
+        unread.record_count += launch.checks.record_count();
+        Some((1 << slot, enqueue(&unread.memory, first_record as u32)))
     }
 
     /// Enqueues the read of the fault records if that has not been done, after which no launch can be added. Returns
@@ -180,7 +186,7 @@ impl Block {
             return Ok(None);
         };
         if unread.read.is_none() {
-            unread.words = vec![0; unread.launches.len().max(1) * RECORD_WORDS];
+            unread.words = vec![0; unread.record_count.max(1) * RECORD_WORDS];
             let read = Command::Read {
                 from: (&unread.memory, 0),
                 to: unread.words.as_mut_ptr().cast(),
@@ -236,11 +242,13 @@ impl Block {
 impl Unread {
     /// Returns the faults in the records, whose read must have completed.
     fn faults(&self) -> Vec<(Slots, NewFault)> {
-        let records = self.words.chunks(RECORD_WORDS);
+        let mut words = &self.words[..];
         let mut faults = Vec::new();
-        for (slot, (launch, record)) in self.launches.iter().zip(records).enumerate() {
+        for (slot, launch) in self.launches.iter().enumerate() {
             let checks = &launch.checks;
-            if let Some(error) = checks.fault(record, launch.dimensions, launch.caller) {
+            let own = words.split_off(..checks.record_count() * RECORD_WORDS);
+            if let Some(error) = checks.fault(own.unwrap_or_default(), &launch.range, launch.caller)
+            {
                 faults.push((1 << slot, launch.fault(error)));
             }
         }

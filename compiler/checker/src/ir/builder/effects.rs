@@ -43,6 +43,7 @@ impl Builder<'_> {
             writes,
             is_volatile: false,
             may_alias: false,
+            is_asynchronous: false,
         }
     }
 

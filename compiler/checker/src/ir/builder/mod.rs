@@ -163,6 +163,7 @@ impl Builder<'_> {
             is_volatile: false,
             align: self.module.align_of(ty),
             object: None,
+            lacks_initializer: false,
         };
         self.module.variables.add(variable)
     }

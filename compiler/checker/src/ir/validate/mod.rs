@@ -296,7 +296,15 @@ impl<'a> Validator<'a> {
                 module.type_of(pointer).pointer().is_some() && align.is_power_of_two(),
                 "a check of bounds has no pointer or no alignment",
             ),
-            Condition::Holds(test) => self.is_scalar_integer(test),
+            Condition::Holds(test) | Condition::Expected { test, .. } => {
+                self.is_scalar_integer(test)
+            }
+            Condition::Unraced(ref access) => require(
+                module
+                    .instrumented()
+                    .is_some_and(|it| it.cells.contains_key(&access.object)),
+                "a watched object has no shadow",
+            ),
             Condition::HasLane { lane, .. } => self.is_scalar_integer(lane),
             Condition::HasWorkItem { id, count } => {
                 self.has_type(id, Numeric::ULONG.into())?;

@@ -57,6 +57,7 @@ fn store(
         writes: true,
         is_volatile: false,
         may_alias: false,
+        is_asynchronous: false,
     };
     let value = builder.number(1, Numeric::INT);
     builder.push(StatementKind::Store {

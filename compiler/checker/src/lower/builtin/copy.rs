@@ -1,7 +1,7 @@
 //! `async_work_group_copy` and its strided form, as a loop of checked accesses.
 
 use super::Call;
-use crate::ir::{Bound, ExpressionId, Numeric, StatementKind};
+use crate::ir::{Access, Bound, ExpressionId, Numeric, StatementKind};
 use crate::lower::Lowerer;
 use crate::lower::types::pointee;
 use crate::refusal::{Result, refuse_unknown};
@@ -46,7 +46,10 @@ impl Lowerer<'_> {
             };
 
             let pointer = pointer_at_index(this, source)?;
-            let access = this.access_to(pointer, element, false)?;
+            let access = Access {
+                is_asynchronous: true,
+                ..this.access_to(pointer, element, false)?
+            };
             let result = this.ir.temporary(access.ty);
             let guards = vec![this.check_access(&access)];
             this.ir.push(StatementKind::Load {
@@ -56,7 +59,10 @@ impl Lowerer<'_> {
             });
 
             let pointer = pointer_at_index(this, target)?;
-            let access = this.access_to(pointer, element, true)?;
+            let access = Access {
+                is_asynchronous: true,
+                ..this.access_to(pointer, element, true)?
+            };
             let value = this.ir.variable(result);
             let guards = vec![this.check_access(&access)];
             this.ir.push(StatementKind::Store {

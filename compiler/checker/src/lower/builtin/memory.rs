@@ -67,6 +67,7 @@ impl Lowerer<'_> {
             writes,
             is_volatile: false,
             may_alias: false,
+            is_asynchronous: false,
         })
     }
 

@@ -11,7 +11,9 @@ pub(super) fn of(
     cpu: Cpu,
     ignores_groups: bool,
 ) -> GroupLayout {
-    let mut item_bytes = 0u64;
+    let mut item_bytes = module
+        .instrumented()
+        .map_or(0, |it| it.bytes_for_work_item());
     let mut local_bytes = 0u64;
     let mut fixed_bytes = stack_bytes(module, kernel);
     for (id, variable) in module.variables.iter() {

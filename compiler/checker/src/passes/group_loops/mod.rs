@@ -65,7 +65,7 @@ pub fn run(
     // A launch whose ids do not fit an `int` does not run the lean variant.
     let has_small_ids = variant.is_lean();
     let ignores_groups = !calls.function_synchronizes(kernel) && !asks_about_groups(module);
-    let is_independent = !has_communication(module);
+    let is_independent = !has_communication(module) && module.instrumented().is_none();
     if cpu.reorders_sums {
         keep_sums_in_order::run(module);
     }

@@ -110,6 +110,7 @@ impl Walk<'_> {
             | BuiltinKind::Fence
             | BuiltinKind::ImageWrite
             | BuiltinKind::Print
+            | BuiltinKind::Instrument
             | BuiltinKind::Assembly { .. } => true,
         }
     }
