@@ -11,6 +11,7 @@ mod measure;
 mod ordinary;
 mod others;
 mod primitives;
+mod races;
 mod reload;
 mod rival;
 mod scene;
@@ -23,9 +24,11 @@ use clbind::Queue;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 12] = [
+const SECTIONS: [(&str, Section); 14] = [
     ("checked", checked::run),
     ("first", checked::first_launches),
+    ("races", races::run),
+    ("warning", races::first_launches),
     ("reload", reload::run),
     ("growth", growth::run),
     ("launches", launches::run),

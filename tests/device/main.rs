@@ -24,6 +24,7 @@ mod memory;
 mod model;
 mod named_arguments;
 mod names;
+mod races;
 mod raw;
 mod rects;
 mod resizing;

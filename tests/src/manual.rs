@@ -37,6 +37,10 @@ struct Moving;
 struct Runtime;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/races.md")]
+struct Races;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/safety.md")]
 struct Safety;
 

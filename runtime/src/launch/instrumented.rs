@@ -111,19 +111,22 @@ pub(super) unsafe fn launch(
     mut needs: Needs,
 ) -> Result<bool> {
     let mut prepared = prepare(request, scope, grid, needs);
-    if prepared.is_err() && needs.instruments.races == Some(Severity::Warning) {
+    if needs.instruments.races == Some(Severity::Warning) && !matches!(prepared, Ok(Some(_))) {
         needs.instruments.races = None;
         needs.instruments.has_aliases = false;
-        if needs.instruments == Instruments::default() {
-            return Ok(false);
-        }
-        prepared = prepare(request, scope, grid, needs);
+        prepared = match needs.instruments == Instruments::default() {
+            true => Ok(None),
+            false => prepare(request, scope, grid, needs),
+        };
     }
-    let Prepared {
+    let Some(Prepared {
         object,
         range,
         arguments,
-    } = prepared?;
+    }) = prepared?
+    else {
+        return Ok(false);
+    };
     let launch = Launch {
         range: &range,
         uncleared: 0,
@@ -137,12 +140,13 @@ pub(super) unsafe fn launch(
     Ok(true)
 }
 
+/// Builds the instrumented program and prepares its shadows. It returns `None` if a warning would cost too much.
 fn prepare(
     request: &Request<'_>,
     scope: &mut Scope<'_, '_>,
     grid: &Grid,
     needs: Needs,
-) -> Result<Prepared> {
+) -> Result<Option<Prepared>> {
     let queue = request.queue;
     let device = queue.device();
     let races = needs.instruments.races;
@@ -180,13 +184,14 @@ fn prepare(
     let watched = watched.filter(|_| !DEBUG.watches_all);
     let is_watched = |object| watched.as_ref().is_none_or(|it| it.contains(&object));
     let layout = Layout::new(instrumentation, &range, arguments, &is_watched)?;
-    if races == Some(Severity::Warning) {
-        warnings::check_harmless(device, &needs.range, &range, layout.bytes)?;
+    let is_warning = races == Some(Severity::Warning);
+    if is_warning && !warnings::is_harmless(device, &needs.range, &range, layout.bytes) {
+        return Ok(None);
     }
-    let arguments = layout.prepare(queue, races != Some(Severity::Warning), needs.loop_limit)?;
-    Ok(Prepared {
+    let arguments = layout.prepare(queue, !is_warning, needs.loop_limit)?;
+    Ok(Some(Prepared {
         object,
         range,
         arguments,
-    })
+    }))
 }

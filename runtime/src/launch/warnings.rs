@@ -5,7 +5,7 @@ use crate::Device;
 use crate::build::Checks;
 use crate::debug::print_once;
 use crate::driver::Range;
-use crate::error::{Result, counted, error};
+use crate::error::counted;
 use std::panic::Location;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -80,18 +80,15 @@ pub(super) fn is_worth_watching(
     is_small && may_race
 }
 
-/// Fails if watching a launch could change its outcome, or would watch nothing. `plain` is the grid that it has otherwise.
-pub(super) fn check_harmless(
+/// Whether watching a launch watches something, and cannot change its outcome. `plain` is the grid that it has otherwise.
+pub(super) fn is_harmless(
     device: &Device,
     plain: &Range,
     watched: &Range,
     shadow_bytes: u128,
-) -> Result<()> {
+) -> bool {
     let room = MAX_SHADOW_BYTES.min(device.limits().global_memory / 16);
     let has_same_groups =
         plain.global == watched.global && plain.local.is_none_or(|it| watched.local == Some(it));
-    match has_same_groups && (1..=room.into()).contains(&shadow_bytes) {
-        true => Ok(()),
-        false => Err(error!(Limit, "it is not watched.")),
-    }
+    has_same_groups && (1..=room.into()).contains(&shadow_bytes)
 }

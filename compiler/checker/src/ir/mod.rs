@@ -154,6 +154,7 @@ pub struct Entry {
     pub kind: EntryKind,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a module has only one")]
 pub enum EntryKind {
     Checked(CheckedKernel),
     Unchecked(UncheckedKernel),

@@ -5,6 +5,7 @@
 
 use clbind_checker::{Checked, Cpu, SubGroupSize, check_and_observe};
 use clbind_model::checks::Variant;
+use clbind_model::instruments::{Instruments, Severity};
 use clbind_model::{ErrorKind, Span};
 use clbind_syntax::{FunctionGeneric, Input, NoFiles, Request, parse};
 use std::collections::BTreeMap;
@@ -25,6 +26,13 @@ const CPU: Cpu = Cpu {
     reorders_sums: true,
     crashes_on_last_values: true,
     ..POCL
+};
+
+const SANITIZER: Instruments = Instruments {
+    races: Some(Severity::Fault),
+    has_aliases: false,
+    sanitizes: true,
+    limits_loops: false,
 };
 
 /// What the checker has made of a kernel.
@@ -99,6 +107,7 @@ fn each_stage_changes_the_ir_as_its_snapshot_shows() {
         (Variant::Lean, None),
         (Variant::Lean, Some(CPU)),
         (Variant::Functions, Some(CPU)),
+        (Variant::Instrumented(SANITIZER), None),
     ];
     let mut all_stages = BTreeMap::new();
     for (variant, cpu) in forms {

@@ -7,8 +7,8 @@ mod unwritten;
 mod watch_accesses;
 
 use super::qualify_accesses;
-use crate::analysis::{Analyses, PointsTo};
-use crate::ir::{BuiltinKind, Module, ObjectId, ObjectKind, StatementKind};
+use crate::analysis::{Analyses, PointsTo, UsedBytes};
+use crate::ir::{BuiltinKind, Module, ObjectId, ObjectKind, StatementId, StatementKind, Type};
 use crate::refusal::Result;
 use clbind_model::Space;
 use clbind_model::instruments::{Contents, Instruments, ObjectSize, Severity, Shadow};
@@ -29,7 +29,7 @@ pub fn run(
     analyses.points_to = PointsTo::of(module);
     after("store_results_of_builtins", module)?;
     // The bytes that a kernel uses must be found before the sanitizer adds uses of its own.
-    let used_bytes = crate::analysis::UsedBytes::of(module);
+    let used_bytes = UsedBytes::of(module);
     let races = instruments.races;
     if let Some(severity) = races.filter(|&it| it == Severity::Fault || !orders_by_atomics(module))
     {
@@ -62,9 +62,7 @@ fn orders_by_atomics(module: &Module) -> bool {
         let accesses = statement.accesses();
         let is_atomic = statement.is_builtin(BuiltinKind::Atomic);
         // The atomic functions of OpenCL C 2.0 have types of their own, and order other accesses without a fence.
-        let has_order = accesses
-            .iter()
-            .any(|it| matches!(it.ty, crate::ir::Type::Opaque(..)));
+        let has_order = accesses.iter().any(|it| matches!(it.ty, Type::Opaque(..)));
         let is_exchange =
             matches!(&statement.kind, StatementKind::Builtin(call) if call.name.ends_with("xchg"));
         is_atomic
@@ -74,7 +72,7 @@ fn orders_by_atomics(module: &Module) -> bool {
 }
 
 /// Whether a statement other than `first` exchanges a value without a comparison, as one that releases a lock does.
-fn has_second_exchange(module: &Module, first: crate::ir::StatementId) -> bool {
+fn has_second_exchange(module: &Module, first: StatementId) -> bool {
     module.any_statement(&mut |statement| {
         statement.id != first
             && matches!(&statement.kind, StatementKind::Builtin(call) if call.name.ends_with("_xchg"))

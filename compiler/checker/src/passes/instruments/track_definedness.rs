@@ -6,7 +6,7 @@
 
 use super::add_shadow;
 use super::unwritten::{self, Container, is_plain_load};
-use crate::analysis::{Analyses, Part, PointsTo, part_named_by};
+use crate::analysis::{Analyses, Part, PointsTo, barrier_of, part_named_by};
 use crate::ir::{
     Access, Argument, BUFFER_FENCES, Builder, BuiltinCall, BuiltinKind, Collective, Condition,
     ExpressionId, ExpressionKind, FunctionId, Module, NOWHERE, Numeric, PointerPart, Statement,
@@ -72,7 +72,7 @@ pub(super) fn run(module: &mut Module, analyses: &Analyses) {
 
 /// Makes a barrier fence global memory too, since the definedness of local memory is there.
 fn fence_shadows(builder: &mut Builder<'_>, statement: &mut Statement) {
-    if let Some((_, flags)) = crate::analysis::barrier_of(statement)
+    if let Some((_, flags)) = barrier_of(statement)
         && let ExpressionKind::Fences(flags) = builder.module.expressions[flags].kind
         && let Some(first) = statement.expressions_mut().into_iter().next()
     {

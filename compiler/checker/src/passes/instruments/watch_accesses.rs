@@ -2,8 +2,8 @@
 
 use crate::analysis::{PointsTo, UsedBytes, access_kind, image_access};
 use crate::ir::{
-    Argument, Builder, CheckId, Condition, ExpressionId, ExpressionKind, Input, Module, Numeric,
-    PointerPart, Statement, StatementKind, Type, VariableId, WatchedAccess,
+    Argument, Builder, BuiltinKind, CheckId, Condition, ExpressionId, ExpressionKind, Input,
+    Module, Numeric, PointerPart, Statement, StatementKind, Type, VariableId, WatchedAccess,
 };
 use clbind_model::instruments::{AccessKind, PIXEL_BYTES, Severity, coordinate_bits};
 use clbind_syntax::Binary;
@@ -210,7 +210,7 @@ pub(super) fn run(module: &mut Module, watch: &Watch<'_>) {
 fn written_value(builder: &mut Builder<'_>, statement: &mut Statement) -> Option<ExpressionId> {
     let value = match &mut statement.kind {
         StatementKind::Store { value, .. } => value,
-        StatementKind::Builtin(call) if call.kind == crate::ir::BuiltinKind::ImageWrite => {
+        StatementKind::Builtin(call) if call.kind == BuiltinKind::ImageWrite => {
             match call.arguments.last_mut()? {
                 Argument::Value(colour) => colour,
                 Argument::Pointer(_) => return None,

@@ -35,8 +35,11 @@ struct Population<'a> {
     /// The number of each work-item's work-group.
     groups: Vec<u32>,
     /// What has been found for each access and each choice of loops.
-    executions: FxHashMap<(usize, Vec<usize>), Option<Rc<[Execution]>>>,
+    executions: FxHashMap<AccessInLoops, Option<Rc<[Execution]>>>,
 }
+
+/// The index of an access, and the loops through whose iterations it is followed.
+type AccessInLoops = (usize, Vec<usize>);
 
 /// An access in one iteration of its loops.
 struct Execution {
