@@ -52,8 +52,10 @@ fn a_fault_that_nobody_got_is_printed() {
     }
 }
 
+// A debug build would add its verdicts on races.
 #[kernel(
     checked,
+    races(allow),
     src = "
     kernel void fill(global int *x) { x[get_global_id(0)] = 1; }
     kernel void follow(global int *x) { x[x[0]] = 1; }
