@@ -7,6 +7,7 @@
 //! | `proofs` | A launch that is proved never faults in the full variant. |
 //! | `groups` | With barriers and jumps in many places, they give Oclgrind's results on the device. |
 //! | `loops` | On Oclgrind, the lean variant of a loop gives the full variant's result or fault. |
+//! | `races` | They have a race just if Oclgrind finds one, and none in memory that is proved. |
 
 mod dialect;
 mod generator;
@@ -16,6 +17,7 @@ mod loop_shapes;
 mod loops;
 mod proofs;
 mod provable;
+mod races;
 mod results;
 mod strays;
 
@@ -36,6 +38,8 @@ fn main() -> Result<()> {
         ("groups", true) => groups::print_expected(first..first + count)?,
         ("loops", false) => loops::judge(first..first + count),
         ("loops", true) => loops::run(first..first + count)?,
+        ("races", false) => races::judge(first..first + count),
+        ("races", true) => races::launch(first..first + count)?,
         ("results", _) => results::run(first..first + count)?,
         ("strays", false) => strays::judge(count),
         ("strays", true) => strays::run(first..first + count)?,
@@ -51,7 +55,7 @@ fn main() -> Result<()> {
             assert!(command.status().unwrap().success());
         }
         ("proofs", true) => proofs::run(first..first + count)?,
-        _ => panic!("the judges are `strays`, `results`, `proofs`, `groups` and `loops`"),
+        _ => panic!("the judges are `strays`, `results`, `proofs`, `groups`, `loops` and `races`"),
     }
     Ok(())
 }
