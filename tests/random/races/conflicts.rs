@@ -39,9 +39,9 @@ pub struct Touch {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Clean,
+    Racy,
     /// Whether Oclgrind sees a race depends on the values in memory, or on the order of writes. Such a kernel is not used.
     Unclear,
-    Racy,
 }
 
 /// Judges the accesses to one object, and leaves them in another order.

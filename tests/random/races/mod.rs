@@ -13,6 +13,7 @@
 //! | It lets a `volatile` read race with an atomic. | It gets an atomic that only reads. |
 //! | It compares only the first value that a work-item stores in a byte. | Work-items store different stamps, and a kernel is dropped if only a later value shows its race. |
 //! | It takes an `atomic_cmpxchg` that fails for a read. | A kernel is dropped if its only race is between one and a plain read. |
+//! | It names one object for each pair of instructions. | An access through a pointer is printed once for each object. |
 //! | It runs a copy at the wait. | No barrier lies between a copy and its wait. |
 
 mod conflicts;

@@ -1,6 +1,8 @@
 //! Prints one access to memory as a statement of OpenCL C.
 
-use super::memory::{Action, DOUBLE_WORD, Element, ITEM, PAIR, Part, Place, QUAD, ROW};
+use super::memory::{
+    Action, Base, DOUBLE_WORD, Element, ITEM, PAIR, Part, Place, QUAD, ROW, Space, TILE, X,
+};
 
 /// Who a kernel is printed for.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,6 +14,27 @@ pub enum Reader {
 
 /// Prints an access. `base` is the pointer that the place starts from, and the operands are those of the statement.
 pub fn access(
+    place: Place,
+    action: Action,
+    base: &str,
+    operands: [String; 2],
+    reader: Reader,
+) -> String {
+    let statement = statement(place, action, base, operands, reader);
+    let (Base::Pointer(_, space), Reader::Oclgrind) = (place.base, reader) else {
+        return statement;
+    };
+    // Oclgrind reports one address for each pair of instructions, so each object gets an instruction of its own.
+    let first = match space {
+        Space::Global => X.name,
+        Space::Local => TILE.name,
+    };
+    format!(
+        "if ((size_t){base} >> 48 == (size_t){first} >> 48) {{ {statement} }} else {{ {statement} }}"
+    )
+}
+
+fn statement(
     place: Place,
     action: Action,
     base: &str,
