@@ -97,7 +97,7 @@ pub enum ExtraParameter {
     RecordIndex,
     /// The buffer of shadow memory, which may be null if no shadow is used.
     ShadowMemory,
-    /// A `ulong` that says how many bytes into that buffer the shadow with this position starts, or else
+    /// A `ulong` that says how many [units](crate::instruments::Shadow::unit) into that buffer the shadow with this position starts, or else
     /// [`NOT_WATCHED`](crate::instruments::NOT_WATCHED).
     ShadowStart(usize),
     /// A `ulong` with the global size in this dimension, of the whole grid even if that is launched in parts.

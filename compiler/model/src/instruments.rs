@@ -118,12 +118,24 @@ impl AccessKind {
     }
 }
 
+/// How many consecutive cells are interleaved word by word, so that neighbouring work-items access neighbouring words. That halves
+/// the time of their atomic operations on a GPU.
+pub const CELLS_IN_BLOCK: u64 = 32;
+
 impl Shadow {
+    /// The bytes of the units in which this shadow's start is given: those of a cell, or 1.
+    pub fn unit(&self) -> u64 {
+        match self.contents {
+            Contents::Accesses { words, .. } => 8 * words,
+            Contents::Definedness(_) => 1,
+        }
+    }
+
     /// The bytes of this shadow for an object of `length` bytes, in one work-group if the object is local.
     pub fn bytes(&self, length: u64) -> u128 {
         match self.contents {
-            Contents::Accesses { cell_bytes, words } => {
-                u128::from(length.div_ceil(cell_bytes)) * u128::from(8 * words)
+            Contents::Accesses { cell_bytes, .. } => {
+                u128::from(length.div_ceil(cell_bytes)) * u128::from(self.unit())
             }
             Contents::Definedness(_) => length.into(),
         }

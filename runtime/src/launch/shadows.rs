@@ -7,11 +7,9 @@ use crate::Queue;
 use crate::driver::Range;
 use crate::error::{Result, error};
 use clbind_model::instruments::{
-    Contents, ITEM_BITS, Instrumentation, NOT_WATCHED, ObjectSize, PIXEL_BYTES, Shadow,
+    CELLS_IN_BLOCK, Contents, ITEM_BITS, Instrumentation, NOT_WATCHED, ObjectSize, PIXEL_BYTES,
+    Shadow,
 };
-
-/// Each shadow starts at a multiple of this many bytes.
-const ALIGNMENT: u128 = 128;
 
 /// Where a launch's shadows are in one buffer.
 pub(super) struct Layout {
@@ -44,7 +42,7 @@ impl Layout {
             let copies = if shadow.is_local { groups } else { 1 };
             let bytes = copies.saturating_mul(shadow.bytes(length_of(shadow, range, arguments)));
             if let Contents::Definedness(value) = shadow.contents {
-                let start = layout.reserve(bytes);
+                let start = layout.reserve(shadow, bytes);
                 layout.starts[position] = start;
                 layout.fills.push((
                     start as usize..start.saturating_add(bytes as u64) as usize,
@@ -64,21 +62,23 @@ impl Layout {
                     {
                         layout.share(shadows, shadow, parameter, arguments)?;
                     }
-                    _ => layout.starts[position] = layout.reserve(bytes),
+                    _ => layout.starts[position] = layout.reserve(shadow, bytes),
                 }
             }
         }
         Ok(layout)
     }
 
-    /// Makes room for a shadow, and returns its start. That is meaningless if the buffer is too large to be allocated.
-    fn reserve(&mut self, bytes: u128) -> u64 {
-        let start = self.bytes;
+    /// Makes room for `bytes` of a shadow in whole blocks, and returns its start in its [units](Shadow::unit). That is meaningless if
+    /// the buffer is too large to be allocated.
+    fn reserve(&mut self, shadow: &Shadow, bytes: u128) -> u64 {
+        let block = u128::from(CELLS_IN_BLOCK * shadow.unit());
+        let start = self.bytes.next_multiple_of(block);
         self.bytes = start
             .saturating_add(bytes)
             .min(u64::MAX.into())
-            .next_multiple_of(ALIGNMENT);
-        start as u64
+            .next_multiple_of(block);
+        (start / u128::from(shadow.unit())) as u64
     }
 
     /// Lays out one shadow for the argument at `parameter` and all that overlap it, directly or through others. They all have
@@ -109,7 +109,7 @@ impl Layout {
             .map(|&it| bytes_of(it).end)
             .max()
             .unwrap_or(0);
-        let start = self.reserve(own.bytes((end - first) as u64));
+        let start = self.reserve(own, own.bytes((end - first) as u64));
         for (position, shadow) in shadows.iter().enumerate() {
             if let (ObjectSize::Argument(parameter), Contents::Accesses { cell_bytes, .. }) =
                 (shadow.size, shadow.contents)
@@ -122,7 +122,7 @@ impl Layout {
                         "it cannot be watched for races, since two arguments overlap by a part of an element. Align them, or allow races."
                     ));
                 }
-                self.starts[position] = start.saturating_add(shadow.bytes(distance) as u64);
+                self.starts[position] = start.saturating_add(distance / cell_bytes);
             }
         }
         Ok(())

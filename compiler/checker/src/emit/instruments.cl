@@ -1,7 +1,7 @@
 // The types and functions of an instrumented program. The format is that of `helpers.cl`.
 
 // section: instrument_types
-// What a launch gives to the instruments. The offsets of the shadows are in `starts`.
+// What a launch gives to the instruments. `starts` says where the shadows are, in cells or in bytes of definedness.
 typedef struct {
     global ulong *records;
     global uchar *shadows;
@@ -112,17 +112,18 @@ static void clbind_record(private clbind_state *state, volatile global ulong *re
         if (seen == first) return;
         first = seen;
     }
-    ulong second = clbind_peek(records + 1);
+    ulong second = clbind_peek(records + $BLOCK);
     while (second == 0 || clbind_distance(state, second, first) < distance) {
-        ulong seen = atom_cmpxchg(records + 1, second, own);
+        ulong seen = atom_cmpxchg(records + $BLOCK, second, own);
         if (seen == second) return;
         second = seen;
     }
 }
 // Adds a written value to a cell's word for those, which has the last value in its low half. Above that are a bit that is set
 // once the word is used, a bit for each distance that is set if writes at that distance have had several values, and the clock.
-static void clbind_record_value(volatile global ulong *word, uint value, uint clock) {
-    for (ulong old = 0;;) {
+// `old` is a guess of the word.
+static void clbind_record_value(volatile global ulong *word, ulong old, uint value, uint clock) {
+    for (;;) {
         uint flags = old >> 32 & 15, before = old >> 36;
         if (flags != 0 && (uint)old != value) flags = 15;
         if (before != clock) flags &= before >> $SUB_GROUP_BITS == clock >> $SUB_GROUP_BITS ? 13 : 9;
@@ -137,7 +138,7 @@ static void clbind_record_value(volatile global ulong *word, uint value, uint cl
 static ulong clbind_rival(private clbind_state *state, volatile global ulong *records, ulong own, volatile global ulong *values) {
     ulong first = clbind_peek(records);
     if (first == 0) return 0;
-    ulong second = clbind_peek(records + 1);
+    ulong second = clbind_peek(records + $BLOCK);
     uint to_first = clbind_distance(state, first, own);
     uint to_second = second == 0 ? 0 : clbind_distance(state, second, own);
     uint distance = max(to_first, to_second);
@@ -152,21 +153,28 @@ static bool $NAME(private clbind_state *state, uint site, uint origin, bool is_a
     private const uchar *value, ulong shown) {
     ulong start = state->launch->starts[shadow];
     if (!is_accessed || start == ULONG_MAX || index > length / unit || index * unit + to > length) return true;
-    ulong first_cell = (is_local ? $GROUP_NUMBER * ((length + cell_bytes - 1) / cell_bytes) : 0) + (index * unit + from) / cell_bytes;
-    volatile global ulong *cell = (volatile global ulong *)(state->launch->shadows + start) + first_cell * words;
+    ulong number = start + (is_local ? $GROUP_NUMBER * ((length + cell_bytes - 1) / cell_bytes) : 0) + (index * unit + from) / cell_bytes;
     uint clock = state->own->clock[fence];
     ulong own = (ulong)clock << $CLOCK_SHIFT | (ulong)is_copy << $COPY_BIT | (ulong)((site - 1) % $SITES + 1) << 32 | clbind_item(state);
-    for (uint byte = from; byte < to; byte += cell_bytes, cell += words) {
-        clbind_record(state, cell + position, value ? 0 : clbind_peek(cell + position), own);
+    for (uint byte = from; byte < to; byte += cell_bytes, number++) {
+        volatile global ulong *cell = (volatile global ulong *)state->launch->shadows + number / $BLOCK * $BLOCK * words + number % $BLOCK;
+        volatile global ulong *records = cell + position * $BLOCK, *values = cell + (words - 1) * $BLOCK;
+        uint unseen = rivals;
         if (value) {
             uint bits = 0;
             for (uint i = 0; i < cell_bytes; i++) bits = bits << 8 | value[byte + i];
-            clbind_record_value(cell + words - 1, bits, clock);
+            // Most cells are written once. A write that is the first in both words leaves it to any other write to see the race.
+            ulong old = atom_cmpxchg(values, 0UL, (ulong)(clock << 4 | 1) << 32 | bits), first = atom_cmpxchg(records, 0UL, own);
+            if (old != 0) clbind_record_value(values, old, bits, clock);
+            if (first != 0) clbind_record(state, records, first, own);
+            if ((old | first) == 0) unseen &= ~(1u << position);
+        } else {
+            clbind_record(state, records, clbind_peek(records), own);
         }
         mem_fence(CLK_GLOBAL_MEM_FENCE);
         for (uint other = 0; rivals >> other != 0; other += 2) {
-            if ((rivals >> other & 1) == 0) continue;
-            ulong rival = clbind_rival(state, cell + other, own, other == position ? cell + words - 1 : 0);
+            if ((unseen >> other & 1) == 0) continue;
+            ulong rival = clbind_rival(state, cell + other * $BLOCK, own, other == position ? values : 0);
             if (rival != 0) return clbind_report(state, $RANK, false, site, origin, shown + byte, rival);
         }
     }

@@ -5,7 +5,7 @@ use super::{Emitter, helpers};
 use crate::ir::{CheckId, ExpressionId, FENCE_KINDS, Instrumented, WatchedAccess};
 use clbind_model::Space;
 use clbind_model::checks::{ExtraParameter, RECORD_WORDS, Rank};
-use clbind_model::instruments::{ITEM_BITS, site_bits};
+use clbind_model::instruments::{CELLS_IN_BLOCK, ITEM_BITS, site_bits};
 
 /// The most bits of a clock, which are as many as a cell's word of values has room for.
 const MAX_CLOCK_BITS: u32 = 28;
@@ -162,6 +162,7 @@ impl Emitter<'_> {
             false => "0",
         };
         let words = [
+            ("$BLOCK", CELLS_IN_BLOCK.to_string()),
             ("$CLOCK_BITS", clock_bits.to_string()),
             ("$CLOCK_SHIFT", clock_shift.to_string()),
             ("$COPY_BIT", copy_bit.to_string()),
