@@ -18,17 +18,19 @@ mod scene;
 mod streaming;
 mod threads;
 mod transfers;
+mod tuning;
 
 use clbind::Queue;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 type Section = fn(&Queue) -> Outcome;
 
-const SECTIONS: [(&str, Section); 14] = [
+const SECTIONS: [(&str, Section); 15] = [
     ("checked", checked::run),
     ("first", checked::first_launches),
     ("races", races::run),
     ("warning", races::first_launches),
+    ("tuning", tuning::run),
     ("reload", reload::run),
     ("growth", growth::run),
     ("launches", launches::run),

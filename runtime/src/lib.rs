@@ -30,7 +30,8 @@
 //! | choose a device and run work | [`Device`], [`Queue`], [`Grid`], [`Event`] |
 //! | hold data | [`Buffer`], [`Slice`], [`Var`], [`Pinned`], [`Local`], [`Image2d`], [`Sampler`] |
 //! | move data, and see where the time goes | [`Transfer`], [`Rect`], [`ImageView`], [`Profile`] |
-//! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType) |
+//! | share types with kernels | [`Scalar`], [`Float4`], [`DeviceType`](macro@DeviceType), [`Opaque`] |
+//! | find the fastest sizes | [`Tuner`] |
 //! | work beside opencl3 | [`Queue::view_opencl3`], [`Buffer::from_opencl3`] |
 //!
 //! # opencl3
@@ -49,6 +50,7 @@
 //! | `checked` | checked functions, loaded programs, device functions and `CLBIND_DEBUG=bounds` |
 //! | `half` | `half::f16` as OpenCL C's `half`, and its vectors |
 //! | `glam`, `mint` | `From` both ways between those crates' vectors and clbind's |
+//! | `ndarray` | `Queue::upload_ndarray` and `Slice::to_ndarray` |
 //! | `num-complex` | `Complex<f32>` as `float2`, and `Complex<f64>` as `double2` |
 //! | `opencl3` | nothing, since opencl3 is always there |
 
@@ -60,6 +62,7 @@ mod error;
 #[cfg(feature = "checked")]
 mod function;
 mod image;
+mod journal;
 mod launch;
 #[cfg(feature = "checked")]
 mod load;
@@ -69,6 +72,7 @@ mod profile;
 mod program;
 mod queue;
 mod staging;
+mod tune;
 mod types;
 mod with_opencl3;
 
@@ -96,6 +100,7 @@ pub use opencl3;
 pub use profile::{Profile, ProfileEntry};
 pub use program::Program;
 pub use queue::{Event, Queue};
+pub use tune::Tuner;
 pub use types::vector::*;
-pub use types::{DeviceType, Float, Integer, Scalar};
+pub use types::{DeviceType, Float, Integer, Opaque, Scalar};
 pub use with_opencl3::{FromOpencl3Error, Opencl3Image, Opencl3ImageMut, Opencl3Memory};

@@ -18,7 +18,8 @@ pub use clbind_macros::embed;
 pub use clbind_model::formula::{Node, Operator, Quantity};
 pub use clbind_model::shape::{ComparisonContext, Field, Fingerprint, Form};
 pub use clbind_model::{
-    Access, Anchor, Embedded, ImageKind, Passing, Pointer as DevicePointer, Run, Scalar, Space,
+    Access, Anchor, Embedded, ImageKind, Number, Passing, Pointer as DevicePointer, Run, Scalar,
+    Space,
 };
 #[cfg(feature = "checked")]
 pub use clbind_syntax::OpenKind;
@@ -57,6 +58,11 @@ pub const fn integer<T: Constant>(_: &T, value: i128) -> i128 {
 /// never initialised.
 pub const fn has_uneven_union(shape: &Shape) -> bool {
     shape.has_uneven_union
+}
+
+/// Whether a device could not tell two types apart.
+pub const fn is_same_type(first: &Shape, second: &Shape) -> bool {
+    first.layout.0 == second.layout.0
 }
 
 /// Fails the compilation with `message` unless `condition` holds.

@@ -151,3 +151,45 @@ fn malformed_grids_are_refused() {
     refused(Grid::new(2).offset(usize::MAX), Limit, "size_t");
     refused(Grid::new([usize::MAX; 3]), Limit, "size_t");
 }
+
+#[kernel(src = "
+void note(global uint *x) {
+    if (get_global_id(0) == 0 && get_global_id(1) == 0)
+        vstore4((uint4)(get_num_groups(0), get_num_groups(1), get_local_size(0), get_local_size(1)), 0, x);
+}
+kernel void any_size(global uint *x) { note(x); }
+__attribute__((reqd_work_group_size(4, 2, 1))) kernel void fixed_size(global uint *x) { note(x); }")]
+extern "OpenCL" {
+    fn any_size(x: &mut [u32]);
+    fn fixed_size(x: &mut [u32]);
+
+    #[link_name = "fixed_size"]
+    #[grid(groups(n, 1))]
+    fn groups_in_a_row(#[len(grid.global(0) / n)] x: &mut [u32], #[host] n: usize);
+}
+
+#[test]
+fn a_grid_may_count_work_groups() -> Result<()> {
+    let queue = queue();
+    let mut x = [0; 4];
+    any_size(&queue, Grid::groups([3, 2]).local([5, 1]), &mut x)?;
+    assert_eq!(x, [3, 2, 5, 1]);
+    fixed_size(&queue, Grid::groups([3, 5]), &mut x)?;
+    assert_eq!(x, [3, 5, 4, 2]);
+    groups_in_a_row(&queue, &mut x, 7)?;
+    any_size(&queue, Grid::groups(0).local(5), &mut x)?;
+    assert_eq!(x, [7, 1, 4, 2]);
+
+    assert_error(
+        any_size(&queue, Grid::groups(3), &mut x),
+        InvalidArgument,
+        &["nothing gives their size"],
+    );
+    let too_many = Grid::groups(usize::MAX / 2).local(4);
+    assert_error(
+        any_size(&queue, too_many, &mut x),
+        Limit,
+        &["work-groups have more work-items"],
+    );
+    Ok(())
+}

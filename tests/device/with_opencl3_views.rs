@@ -306,3 +306,30 @@ fn an_image_overlaps_the_buffer_that_it_was_made_of() -> Result<()> {
     assert_error(elements, ErrorKind::InvalidArgument, &["overlaps"]);
     Ok(())
 }
+
+#[test]
+fn a_tuner_puts_their_memory_back() -> Result<()> {
+    let theirs = Host::new()?;
+    let queue = &theirs.queue;
+    let mut buffer = theirs.buffer(CL_MEM_READ_WRITE, &[1, 2]);
+    let mut image = theirs.image(CL_MEM_READ_WRITE, None);
+    queue
+        .view_opencl3_mut::<Image2d, _>(&mut image)?
+        .fill([1u8; 4])?;
+    let tuner = clbind::Tuner::new("theirs").key(std::time::SystemTime::now());
+    tuner.best(queue, [1, 2], |_| {
+        for value in [2u8, 3] {
+            twice(queue, 2, &mut *queue.view_opencl3_mut(&mut buffer)?)?;
+            queue
+                .view_opencl3_mut::<Image2d, _>(&mut image)?
+                .fill([value; 4])?;
+        }
+        Ok(())
+    })?;
+    assert_eq!(theirs.read(&buffer), [1, 2]);
+    let pixels = queue
+        .view_opencl3::<Image2d, _>(&image)?
+        .to_vec::<[u8; 4]>()?;
+    assert!(pixels.iter().all(|&it| it == [1; 4]));
+    Ok(())
+}

@@ -1,7 +1,7 @@
 //! Each kind of function, argument and grid.
 
 use crate::Step;
-use clbind::{DeviceType, Float4, Grid, Local, Queue, Result, Slice, Source, kernel};
+use clbind::{DeviceType, Float4, Grid, Local, Queue, Result, Slice, Source, Tuner, kernel};
 
 pub const STEPS: &[Step] = &[
     ("grids", grids),
@@ -10,6 +10,7 @@ pub const STEPS: &[Step] = &[
     ("generics and defines", generics_and_defines),
     ("programs", programs),
     ("loaded programs", loaded_programs),
+    ("tuning", tuning),
 ];
 
 #[kernel(src = "kernel void scale(global float *x, float gain) { x[get_global_id(0)] *= gain; }")]
@@ -101,7 +102,9 @@ fn checks_on_the_device(queue: &Queue) -> Result<()> {
 }
 
 fn generics_and_defines(queue: &Queue) -> Result<()> {
-    #[kernel(src = "kernel void repeat(global T *x) { x[get_global_id(0)] = x[STEP]; }")]
+    #[kernel(
+        src = "kernel void repeat(global T *x) { if (get_global_id(0) > STEP) x[get_global_id(0)] = x[STEP]; }"
+    )]
     #[grid(x.len())]
     unsafe fn repeat<T: DeviceType>(x: &mut Slice<T>, #[define(STEP)] step: u32);
 
@@ -140,4 +143,12 @@ fn loaded_programs(queue: &Queue) -> Result<()> {
     let mut filters = Filters::load(queue, Source::text(text).define("GAIN", 2))?;
     filters.reload()?;
     filters.apply(queue, &mut queue.zeros(64)?)
+}
+
+fn tuning(queue: &Queue) -> Result<()> {
+    let mut x = queue.zeros(64)?;
+    let tuner = Tuner::new("scale").key(std::time::SystemTime::now());
+    tuner
+        .best(queue, [1.0], |&gain| scale(queue, &mut x, gain))
+        .map(drop)
 }

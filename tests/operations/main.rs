@@ -2,6 +2,8 @@
 //!
 //! It is for a driver that checks calls and compiles kernels, but runs nothing. So it never looks at a
 //! value that came from the device. `tests/device` and `tests/primitives` do that.
+//!
+//! With the argument `primitives`, it calls only those of clbind-kernels.
 
 mod images;
 mod launches;
@@ -24,8 +26,12 @@ fn main() -> ExitCode {
         launches::STEPS,
         primitives::STEPS,
     ];
+    let steps = match std::env::args().any(|word| word == "primitives") {
+        true => primitives::STEPS.to_vec(),
+        false => steps.concat(),
+    };
     let mut failures = 0;
-    for (name, step) in steps.concat() {
+    for (name, step) in steps {
         if let Err(error) = step(&queue).and_then(|()| queue.finish()) {
             eprintln!("{name}: {error}");
             failures += 1;

@@ -18,6 +18,7 @@ mod profiles;
 mod selection;
 mod timeouts;
 mod transfer_calls;
+mod tuning;
 mod views;
 
 /// Runs the calling test's `body` in a process whose OpenCL library is the shim.

@@ -49,5 +49,9 @@ struct Safety;
 struct Streaming;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/tuning.md")]
+struct Tuning;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/types.md")]
 struct Types;

@@ -55,7 +55,15 @@ pub enum Variant {
 /// GPU the lean variant takes none, since an offset makes each address cost more there.
 pub const OFFSETS_CLASS: u64 = 1;
 
+/// The class of a [partial variant](Variant::Partial) that has no `restrict`, so that its arguments may overlap.
+pub const OVERLAP_CLASS: u64 = 2;
+
 impl Variant {
+    /// Whether the program must be right for arguments that overlap.
+    pub fn allows_overlap(self) -> bool {
+        !self.is_lean() || self.kept() & OVERLAP_CLASS != 0
+    }
+
     /// Whether the program leaves out what a launch must then prove needless.
     pub fn is_lean(self) -> bool {
         matches!(self, Self::Lean | Self::Partial(_))

@@ -7,6 +7,7 @@ use crate::body::Stream;
 use crate::depth::past_limit;
 use crate::error::{Error, Result};
 use crate::lex::Token;
+use crate::parse::Declarations;
 use crate::preprocess::Preprocessor;
 use crate::probe::Probes;
 use crate::source::Sources;
@@ -172,10 +173,35 @@ pub fn parse<'a>(
     request: &'a Request,
     resolver: &'a dyn Resolver,
 ) -> Result<Parsed<'a>, Box<Diagnostic>> {
-    let mut sources = Sources::new(request, resolver);
     let mut errors = Vec::new();
+    let take = |declarations: Declarations<'_>| {
+        (
+            declarations.is_understood(),
+            declarations.tree,
+            declarations.probes,
+        )
+    };
+    let ((is_understood, tree, probes), sources) =
+        parse_with(request, resolver, &mut errors, take)?;
+    Ok(Parsed {
+        tree,
+        errors,
+        probes,
+        is_understood,
+        sources,
+    })
+}
+
+/// Does the work of [`parse`], adds the errors that do not stop it to `errors`, and returns what `take` makes of the declarations.
+pub(crate) fn parse_with<'a, T>(
+    request: &'a Request,
+    resolver: &'a dyn Resolver,
+    errors: &mut Vec<Diagnostic>,
+    take: impl FnOnce(Declarations<'_>) -> T,
+) -> Result<(T, Sources<'a>), Box<Diagnostic>> {
+    let mut sources = Sources::new(request, resolver);
     let mut libraries = None;
-    let mut run = || -> Result<_> {
+    let run = || -> Result<_> {
         let mut rest = request.libraries.iter();
         loop {
             let library = rest.next();
@@ -191,22 +217,10 @@ pub fn parse<'a>(
             errors.extend(declarations.diagnostics());
             match library {
                 Some(_) => libraries = Some(declarations.into_libraries()),
-                None => {
-                    return Ok((
-                        declarations.is_understood(),
-                        declarations.tree,
-                        declarations.probes,
-                    ));
-                }
+                None => return Ok(take(declarations)),
             }
         }
     };
-    let (is_understood, tree, probes) = run().map_err(|error| sources.diagnose(&error))?;
-    Ok(Parsed {
-        tree,
-        errors,
-        probes,
-        is_understood,
-        sources,
-    })
+    let taken = run().map_err(|error| sources.diagnose(&error))?;
+    Ok((taken, sources))
 }

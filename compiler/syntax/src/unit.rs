@@ -18,8 +18,8 @@ pub struct Unit {
     /// indirectly, each after the types that it holds.
     pub types: Types,
     /// The type of each name in [`Request::exported`](crate::Request::exported), or why it cannot
-    /// be exported.
-    pub exported: Vec<Result<Type, Box<Diagnostic>>>,
+    /// be exported. It is `None` for a name that is no struct, union or enum.
+    pub exported: Vec<Option<Result<Type, Box<Diagnostic>>>>,
     /// The errors in function bodies that occur on every device and with every value of the
     /// generics.
     pub body_errors: Vec<Diagnostic>,

@@ -94,6 +94,7 @@ fn make_instance(plan: &FusionPlan) -> &'static Instance<'static> {
         launch_macros: &[],
         host_types: &[],
         exported: &[],
+        constants: &[],
         kernels: leak([kernel]),
     };
     leak(Instance::new(id.0, source, signatures).with_padding_fields())

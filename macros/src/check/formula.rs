@@ -30,8 +30,8 @@ pub enum Sort {
 pub enum Meaning {
     /// A number or a `bool` whose value is known at launch.
     Number(Quantity, Sort),
-    /// An integer macro of `define(...)`, with its value.
-    Fixed(u64),
+    /// An integer of `define(...)` or `export(...)`, with its value.
+    Fixed(i128),
     /// A pointer or local memory, with the index of its argument.
     Memory(usize),
     /// A parameter that attributes cannot compute with, such as a float.
@@ -198,7 +198,7 @@ impl Names {
             (name, Meaning::Fixed(value)) => {
                 return Ok(ResolvedFormula {
                     text: name.to_owned(),
-                    ..ResolvedFormula::literal(value.into(), Sort::Integer)
+                    ..ResolvedFormula::literal(value, Sort::Integer)
                 });
             }
             (name, Meaning::Broken(i)) => {

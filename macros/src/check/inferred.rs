@@ -62,16 +62,17 @@ impl<'a> BindingPlan<'a> {
         let kernels = unit.kernels.iter();
         let kernels: Vec<_> = kernels.filter(|k| !is_declared(&k.name)).collect();
         let declared = input.functions.iter().map(|function| unraw(&function.name));
-        let mut values = Namespace::with(declared.chain(["program".to_owned()]));
+        let constants = readings.constants.iter().map(|(name, _)| unraw(name));
+        let mut values = Namespace::with(declared.chain(constants).chain(["program".to_owned()]));
         let names = values.claim_all(&kernels.iter().map(|k| &k.name).collect::<Vec<_>>());
         self.type_names = TypeNames::new(unit, module, &values, options.named_arguments);
         for (name, ty) in options.export.iter().zip(&unit.exported) {
             match ty {
-                Err(error) => self.errors.on(name, readings.show(error)),
-                Ok(ty) if self.type_names.needs_half_feature(ty) => self
+                Some(Err(error)) => self.errors.on(name, readings.show(error)),
+                Some(Ok(ty)) if self.type_names.needs_half_feature(ty) => self
                     .errors
                     .on(name, format!("`{name}` holds `half`, {NEEDS_HALF}")),
-                Ok(_) => {}
+                _ => {}
             }
         }
 

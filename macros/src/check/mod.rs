@@ -9,12 +9,14 @@ mod meaning;
 mod promise;
 mod refusals;
 mod rules;
+mod same_as;
 mod signature;
 mod type_names;
 
 pub use formula::ResolvedFormula;
 pub use inferred::{Inferred, Verdict};
 pub use rules::{Rule, Rules};
+pub use same_as::SameAs;
 pub use type_names::{Naming, TypeNames};
 
 use crate::errors::Errors;
@@ -131,6 +133,7 @@ impl<'a> BindingPlan<'a> {
             let matched = loaded::by_spelling(reading, function, errors);
             let rules = rules::check(
                 &input.options,
+                &readings.constants,
                 reading,
                 &Types::default(),
                 function,
@@ -159,9 +162,22 @@ impl<'a> BindingPlan<'a> {
         if let Some(text) = missing_macro_error(readings, reading).filter(|_| errors.is_empty()) {
             errors.at(*span, text);
         }
+        let groups = function
+            .grid
+            .as_ref()
+            .filter(|it| it.local.is_empty())
+            .and_then(|it| it.groups);
+        // The attribute may be under a device's `#if`, or in a source that is loaded later.
+        let may_require_size =
+            input.options.program.is_some() || unit.embedded.text.contains("reqd_work_group_size");
+        if let Some(span) = groups.filter(|_| !may_require_size) {
+            let message = "nothing gives the size of these work-groups: add `local(...)` to the grid, or `reqd_work_group_size` to the kernel";
+            errors.at(span, message);
+        }
         let matched = signature::check(&input.options, reading, unit, kernel, function, errors);
         let rules = rules::check(
             &input.options,
+            &readings.constants,
             reading,
             &unit.types,
             function,

@@ -5,13 +5,14 @@ use super::formula::{Meaning, Names, ResolvedFormula, Sort};
 use super::meaning::{
     check_placement, is_on_device, meaning_of_argument, meaning_of_host, meaning_of_macro,
 };
+use super::same_as::{self, SameAs};
 use super::signature::Matched;
 use crate::errors::Errors;
 use crate::names::unraw;
 use crate::parse::{Declared, DeclaredParameter, Options, classify};
 use crate::read::Reading;
 use clbind_model::formula::Quantity;
-use clbind_model::{Passing, Space, Types};
+use clbind_model::{Number, Passing, Space, Types};
 use std::cell::RefCell;
 
 /// The resolved attributes of one function.
@@ -22,6 +23,8 @@ pub struct Rules<'a> {
     /// The fields of arguments that attributes read. In a resolved expression, field `i` has the argument index
     /// `arguments.len() + i`.
     pub fields: Vec<syn::ExprField>,
+    /// The arguments that get the memory of others, which a launch settles first.
+    pub same_as: Vec<SameAs>,
     /// The global sizes of `#[grid]`.
     pub global: Vec<ResolvedFormula>,
     /// The local sizes of `#[grid]`, if it gives any.
@@ -52,6 +55,7 @@ pub enum Rule {
 /// Checks and resolves the attributes of a function and of its parameters.
 pub fn check<'a>(
     options: &Options,
+    constants: &[(syn::Ident, Number)],
     reading: &Reading,
     types: &Types,
     function: &'a Declared,
@@ -60,6 +64,7 @@ pub fn check<'a>(
 ) -> Rules<'a> {
     let mut rules = Rules {
         is_resolved: true,
+        same_as: same_as::check(function, matched, errors),
         ..Rules::default()
     };
     for Matched { declared, kind, .. } in matched {
@@ -92,7 +97,7 @@ pub fn check<'a>(
         let kind = matched.get(i).and_then(|matched| matched.kind.as_ref());
         matches!(kind, Some(Passing::Pointer(p)) if p.space == Space::Local)
     };
-    rules.resolve(options, reading, function, &is_local, errors);
+    rules.resolve(options, constants, reading, function, &is_local, errors);
     rules
 }
 
@@ -102,6 +107,7 @@ impl Rules<'_> {
     fn resolve(
         &mut self,
         options: &Options,
+        constants: &[(syn::Ident, Number)],
         reading: &Reading,
         function: &Declared,
         is_local: &dyn Fn(usize) -> bool,
@@ -111,18 +117,25 @@ impl Rules<'_> {
         let arguments = arguments.map(|a| &a.name).zip(self.meanings.clone());
         let names = arguments.chain(self.generics.iter().copied());
         let fixed = options.defines.iter().filter_map(|(define, _)| {
-            let value = define.text.trim_end_matches(['u', 'U', 'L']).parse().ok()?;
+            let value: u64 = define.text.trim_end_matches(['u', 'U', 'L']).parse().ok()?;
             // A number with a leading zero is left out, since C reads it as octal.
             (value == 0 || !define.text.starts_with('0'))
-                .then(|| (define.head.clone(), Meaning::Fixed(value)))
+                .then(|| (define.head.clone(), Meaning::Fixed(value.into())))
         });
+        let exported = constants
+            .iter()
+            .map(|(name, number)| match number.scalar.is_float() {
+                true => (unraw(name), Meaning::Other),
+                false => (unraw(name), Meaning::Fixed(number.value())),
+            });
         let is_readable = |argument: &&DeclaredParameter| {
-            argument.value.is_none() && !is_on_device(&classify(&reading.generics, &argument.ty))
+            argument.is_passed() && !is_on_device(&classify(&reading.generics, &argument.ty))
         };
         let names = Names {
             known: names
                 .map(|(name, meaning)| (unraw(name), meaning))
                 .chain(fixed)
+                .chain(exported)
                 .collect(),
             readable: self.arguments.iter().map(is_readable).collect(),
             fields: RefCell::default(),

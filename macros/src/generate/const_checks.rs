@@ -42,7 +42,7 @@ impl ConstChecks<'_> {
         let mut checks = Vec::new();
         if kind.is_none() && must_be_integer {
             let is_integer = quote!(!<#ty as #private::MacroValue>::KIND.is_float());
-            return self.in_constant(&[self.demand(&is_integer, &not_integer)], None);
+            return self.in_constant(&[self.demand(&is_integer, &not_integer)], None, &ty);
         }
         let Some((passing, device)) = kind.and_then(|p| Some((p, p.element()?))) else {
             return quote!();
@@ -82,7 +82,27 @@ impl ConstChecks<'_> {
             );
             checks.push(self.demand(&quote!(!#private::has_uneven_union(#shape)), &message));
         }
-        self.in_constant(&checks, Some(device))
+        let own = self.in_constant(&checks, Some(device), &ty);
+        let shared = self.has_elements_of_source(&ty, passing);
+        quote!(#own #shared)
+    }
+
+    /// If this parameter, of the type `ty`, has `#[same_as]`, returns the check that the other one has the same elements.
+    fn has_elements_of_source(&self, ty: &TokenStream, passing: &Passing) -> Option<TokenStream> {
+        let options = self.options;
+        let private = options.private();
+        let rules = &self.binding.rules;
+        let same_as = rules.same_as.iter().find(|it| it.argument == self.index)?;
+        let source = rules.arguments[same_as.source];
+        let source_type = without_lifetimes(source.ty.to_token_stream());
+        let [ours, theirs] =
+            [ty, &source_type].map(|it| options.shape_of(&options.element_of(it, passing)));
+        let message = format!(
+            "`{}` gets the memory of `{}`, so the two need the same type of element: change one, or let the caller pass both",
+            self.declared.name, source.name
+        );
+        let check = self.demand(&quote!(#private::is_same_type(#ours, #theirs)), &message);
+        Some(self.in_constant(&[check], None, &quote!(#ty #source_type)))
     }
 
     /// Returns the span of the parameter's type.
@@ -96,11 +116,16 @@ impl ConstChecks<'_> {
             .call_at(self.span(), "demand", &quote!(#condition, #message))
     }
 
-    /// Wraps `checks` in a constant. A `const _` item is used where possible, since `cargo check` evaluates it.
+    /// Wraps `checks` of the Rust `types` in a constant. A `const _` item is used where possible, since `cargo check` evaluates it.
     /// Checks that need the function's generics go in an inline `const` block, which only a full build evaluates.
-    fn in_constant(&self, checks: &[TokenStream], device: Option<&Type>) -> TokenStream {
+    fn in_constant(
+        &self,
+        checks: &[TokenStream],
+        device: Option<&Type>,
+        types: &TokenStream,
+    ) -> TokenStream {
         let is_generic = self.function.generics.iter().any(|generic| {
-            mentions(self.declared.ty.to_token_stream(), &generic.name)
+            mentions(types.clone(), &generic.name)
                 || self
                     .program
                     .zip(device)

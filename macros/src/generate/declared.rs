@@ -35,7 +35,7 @@ pub(super) fn function(
         function.parameters.iter().map(|p| unraw(&p.name)),
     ));
     let leading = launch.leading_parameters(options, !function.has_grid);
-    let passed = function.parameters.iter().filter(|p| p.value.is_none());
+    let passed = function.parameters.iter().filter(|p| p.is_passed());
     let named = Named {
         attributes,
         visibility: visibility.to_token_stream(),
@@ -74,10 +74,10 @@ pub(super) fn function(
         ),
         None => {
             let errors = outcome.as_ref().err();
-            // Parameters with `#[value]` are left out of the signature. Their types are named here, or the imports
+            // Parameters that an attribute supplies are left out of the signature. Their types are named here, or the imports
             // of those types would be reported as unused.
             let computed = function.parameters.iter();
-            let computed = computed.filter(|p| p.value.is_some()).map(|p| &p.ty);
+            let computed = computed.filter(|p| !p.is_passed()).map(|p| &p.ty);
             (
                 quote!(#[allow(unused)]),
                 quote!(#errors #(let _: #computed;)* ::core::unreachable!()),
@@ -179,6 +179,7 @@ fn argument(
     let private = options.private();
     let DeclaredParameter { name, ty, .. } = declared;
     match (kind, &declared.value) {
+        _ if declared.same_as.is_some() => quote!(#private::Argument::same_as_another()),
         (None, None) => quote!(#private::Argument::macro_value::<#ty>(#name)),
         (None, Some(_)) => quote!(#private::Argument::computed_macro::<#ty>()),
         (Some(Passing::Value(_)), Some(_)) => quote!(#private::Argument::computed::<#ty>()),

@@ -78,7 +78,11 @@ pub(super) fn declared(
             ),
             Rule::Requires(f) => format!("- `{}` must hold", f.text),
         });
-    let terms: Vec<_> = grid.chain(others).collect();
+    let shared = rules.same_as.iter().map(|it| {
+        let [name, source] = [it.argument, it.source].map(|index| &rules.arguments[index].name);
+        format!("- `{name}` is supplied, as the memory of `{source}`")
+    });
+    let terms: Vec<_> = grid.chain(shared).chain(others).collect();
     parts.extend((!terms.is_empty()).then(|| terms.join("\n")));
     parts.extend(function.is_checked().then(|| CHECKED.to_owned()));
     if function.is_unsafe() && !user_docs.contains("# Safety") {

@@ -63,6 +63,12 @@ impl Options {
                     #private::constant::<#ty>(#name as ::core::primitive::i128)
                 ))),
                 (_, Some(parameters)) => quote!((#text, #private::Generic::Function(<#name as #clbind::Function<#parameters>>::DEFINITION))),
+                // The program's id must still depend on the type, whose size is compared with the source's.
+                _ if generic.is_opaque => {
+                    let text = format!("clbind_opaque_{text}");
+                    let shape = self.shape_of(&quote!(#clbind::Opaque<#name>));
+                    quote!((#text, #private::Generic::Type(#shape)))
+                }
                 _ => quote!((#text, #private::Generic::Type(#shape))),
             }
         });

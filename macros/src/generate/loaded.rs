@@ -204,10 +204,12 @@ fn declaration(
         let element = innermost(host_type(&reading.generics, &declared.ty));
         written.push(quote!(#private::RustParameter { ty: #ty, element: #element, is_mut: #is_mut, is_read_only: #is_read_only }));
     }
+    let built_in_constants = built_in.map_or(&[][..], |it| it.constants);
     let built_in = match built_in.map(Program::instance).zip(binding.slot) {
         Some((instance, slot)) => quote!(Some((#instance, #slot))),
         None => quote!(None),
     };
+    let constants = super::constants::list(options, built_in_constants);
     let id = Fingerprint::START.with_text(&name).0;
     let chosen = options.chosen(reading);
     let is_checked = function.is_checked();
@@ -225,6 +227,7 @@ fn declaration(
                     instance: #private::Instance::new(#id, &#private::EmbeddedSource::NONE, #private::Signatures {
                         #chosen
                         exported: &[],
+                        constants: #constants,
                         kernels: const { &[#private::KernelSignature { name: #kernel, parameters: &[#(#parameters),*], ignores_groups: false, has_barrier: false }] },
                     }),
                     written: &[#(#written),*],

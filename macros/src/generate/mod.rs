@@ -2,6 +2,7 @@
 //! fail.
 
 mod const_checks;
+mod constants;
 mod declared;
 mod device_function;
 mod docs;
@@ -67,17 +68,23 @@ pub fn output(
         });
         functions.collect::<TokenStream>()
     };
+    let constants = constants::items(&readings.constants);
     match &input.form {
         // The errors and the hidden items in `support` go in the function's body, so that the function may also
         // stand in an `impl`.
-        Form::Function => functions(support),
+        Form::Function => [constants, functions(support)].into_iter().collect(),
         Form::Block => {
             let program = options.program.as_ref().map(|(visibility, name)| {
                 loaded::program(input, visibility, name, readings, plan, &programs)
             });
-            [support, program.unwrap_or_default(), functions(quote!())]
-                .into_iter()
-                .collect()
+            [
+                support,
+                constants,
+                program.unwrap_or_default(),
+                functions(quote!()),
+            ]
+            .into_iter()
+            .collect()
         }
         Form::DeviceFunction(result) => {
             let program = programs.first().and_then(Option::as_ref);
@@ -96,7 +103,7 @@ pub fn output(
                 module,
                 module_program,
                 plan,
-                &quote!(#support #functions),
+                &quote!(#support #constants #functions),
             )
         }
         Form::Other(item) => quote!(#support #item),

@@ -94,6 +94,10 @@ fn functions(program: &Program<'_>, plan: &BindingPlan<'_>) -> TokenStream {
             .trim_start_matches('_')
             .starts_with(char::is_uppercase)
             || names.enums.iter().any(|naming| naming.name == **name)
+            || program
+                .constants
+                .iter()
+                .any(|(constant, _)| unraw(constant) == unraw(name))
     };
     let function = |inferred| {
         let (function, named, parameters) = inferred::function(program, names, inferred);

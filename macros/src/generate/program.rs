@@ -6,7 +6,7 @@ use crate::names::unraw;
 use crate::parse::{Input, Options};
 use crate::read::{Inline, Reading, Readings};
 use clbind_model::shape::{Fingerprint, RecordRecipe, RecordSize};
-use clbind_model::{Embedded, Run, Type};
+use clbind_model::{Embedded, Number, Run, Type};
 use clbind_syntax::Unit;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -20,6 +20,8 @@ pub(super) struct Program<'a> {
     pub unit: &'a Unit,
     /// The kernels that have Rust functions.
     pub bound: &'a [Bindable<'a>],
+    /// The constants that `export(...)` names.
+    pub constants: &'a [(Ident, Number)],
     pub inline: &'a Inline,
     /// The name of the hidden type whose functions return the program's description.
     pub holder: Ident,
@@ -42,6 +44,7 @@ impl<'a> Program<'a> {
             reading,
             unit: reading.unit.as_ref()?,
             bound: &plan.bound[index],
+            constants: &readings.constants,
             inline: &readings.inline,
             holder,
             record_generics: Vec::new(),
@@ -84,7 +87,9 @@ impl<'a> Program<'a> {
             .exported
             .iter()
             .flatten()
+            .flatten()
             .map(|ty| self.device_shape(ty));
+        let constants = super::constants::list(self.options, self.constants);
         let id = self.id();
         quote! {
             struct #holder;
@@ -104,6 +109,7 @@ impl<'a> Program<'a> {
                         &#private::Instance::new(#id, #holder::source(), #private::Signatures {
                             #chosen
                             exported: const { &[#(#exported),*] },
+                            constants: #constants,
                             kernels: const { &[#(#kernels),*] },
                         })
                     }

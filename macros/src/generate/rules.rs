@@ -1,7 +1,7 @@
 //! A function's attributes, as data for the runtime.
 
 use super::variant::Variant;
-use crate::check::{ResolvedFormula, Rule, Rules};
+use crate::check::{ResolvedFormula, Rule, Rules, SameAs};
 use crate::names::unraw;
 use crate::parse::{Declared, GridAttribute, Options, Races};
 use clbind_model::formula::{Node, Quantity};
@@ -17,12 +17,17 @@ pub(super) fn function(
 ) -> TokenStream {
     let private = &options.private();
     let races = races(options, declared.races, declared.is_checked());
-    let list = |list: &[Rule]| {
-        let list = list.iter().map(|r| rule(private, rules, r));
-        quote!(&[#(#list),*])
-    };
-    let before = list(&rules.before_grid);
-    let after = list(&rules.after_grid);
+    let shared = rules.same_as.iter().map(
+        |SameAs {
+             argument,
+             source,
+             writes,
+         }| {
+            quote!(#private::Rule::SameAs { argument: #argument, source: #source, writes: #writes })
+        },
+    );
+    let before = shared.chain(rules.before_grid.iter().map(|it| rule(private, rules, it)));
+    let after = rules.after_grid.iter().map(|it| rule(private, rules, it));
     let is_safe = declared.is_safe();
     let is_checked = declared.is_checked();
     let needs_local_size = rules.needs_local_size();
@@ -31,8 +36,8 @@ pub(super) fn function(
         is_safe: #is_safe,
         is_checked: #is_checked,
         races: #races,
-        before_grid: #before,
-        after_grid: #after,
+        before_grid: &[#(#before),*],
+        after_grid: &[#(#after),*],
         needs_local_size: #needs_local_size,
     })
 }
@@ -51,15 +56,19 @@ pub(super) fn races(options: &Options, own: Option<Races>, is_checked: bool) -> 
 pub(super) fn grid(private: &TokenStream, grid: &GridAttribute, rules: &Rules<'_>) -> TokenStream {
     let attribute = grid_text(grid, rules);
     let round_up = grid.round_up;
+    let counts_groups = grid.groups.is_some();
     let global = rules.global.iter().map(|f| formula(private, &attribute, f));
     let local = rules.local.iter().map(|f| formula(private, &attribute, f));
-    quote!(#private::GridRule { global: &[#(#global),*], local: &[#(#local),*], round_up: #round_up })
+    quote!(#private::GridRule { global: &[#(#global),*], local: &[#(#local),*], round_up: #round_up, counts_groups: #counts_groups })
 }
 
 /// Returns the `#[grid(...)]` attribute as messages and docs show it.
 pub(super) fn grid_text(grid: &GridAttribute, rules: &Rules<'_>) -> String {
     let texts = |list: &[ResolvedFormula]| list.iter().map(|f| f.text.clone()).collect::<Vec<_>>();
     let mut parts = texts(&rules.global);
+    if grid.groups.is_some() {
+        parts = vec![format!("groups({})", parts.join(", "))];
+    }
     if !rules.local.is_empty() {
         parts.push(format!("local({})", texts(&rules.local).join(", ")));
     }

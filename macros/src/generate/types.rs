@@ -61,6 +61,7 @@ impl Program<'_> {
             ) {
                 (Some(ty), _) => quote!(const #name: #ty),
                 (_, Some(parameters)) => quote!(#name: #clbind::Function<#parameters>),
+                _ if generic.is_opaque => quote!(#name: #clbind::bytemuck::Pod),
                 _ => quote!(#name: #clbind::DeviceType),
             }
         };

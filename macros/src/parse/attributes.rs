@@ -14,7 +14,7 @@ use syn::{Attribute, Error, Expr, ExprLit, Lit, Meta, Token};
 /// The names of clbind's attributes that go on a function.
 const ON_FUNCTIONS: [&str; 4] = ["grid", "requires", "link_name", "races"];
 /// The names of clbind's attributes that go on a parameter.
-const ON_PARAMETERS: [&str; 5] = ["len", "value", "define", "host", "read_only"];
+const ON_PARAMETERS: [&str; 6] = ["len", "value", "define", "host", "read_only", "same_as"];
 
 /// The most operators and pairs of brackets in one attribute.
 const MAX_OPERATORS: usize = 1024;
@@ -27,6 +27,8 @@ pub struct GridAttribute {
     /// The local sizes. There are none, or as many as in `global`.
     pub local: Vec<Expr>,
     pub round_up: bool,
+    /// The span of `groups(...)`, if `global` counts work-groups.
+    pub groups: Option<proc_macro2::Span>,
 }
 
 /// The contents of `#[len(...)]`.
@@ -110,6 +112,11 @@ impl DeclaredParameter {
                 check_macro_name(&name, errors);
                 self.define = Some(name);
                 was_given
+            }
+            "same_as" => {
+                let parsed = attribute.parse_args_with(Ident::parse_any);
+                let other = parsed.map_err(|_| usage_error(attribute, "#[same_as(out)]"))?;
+                self.same_as.replace(other).is_some()
             }
             "read_only" | "host" => {
                 let mark = if name == "host" {
@@ -245,6 +252,20 @@ fn grid(attribute: &Attribute) -> syn::Result<GridAttribute> {
         }
         global.pop();
     }
+    let is_groups = |it: &Expr| matches!(it, Expr::Call(call) if is_word(&call.func, "groups"));
+    let groups = global.iter().find(|it| is_groups(it)).map(Spanned::span);
+    if let Some(span) = groups {
+        let [Expr::Call(call)] = &global[..] else {
+            let message = "`groups(...)` holds all of the grid's sizes: write it like `#[grid(groups(w, h), local(16, 16))]`";
+            return Err(Error::new(span, message));
+        };
+        if round_up {
+            let message =
+                "a grid that counts work-groups has nothing to round up: remove `round_up`";
+            return Err(Error::new_spanned(attribute, message));
+        }
+        global = call.args.iter().cloned().collect();
+    }
     if !(1..=3).contains(&global.len()) {
         let example = "#[grid(n)]` or `#[grid(w, h, local(16, 16), round_up)]";
         let message = format!("a grid has one to three sizes: write it like `{example}`");
@@ -262,6 +283,7 @@ fn grid(attribute: &Attribute) -> syn::Result<GridAttribute> {
         global,
         local: local.unwrap_or_default(),
         round_up,
+        groups,
     })
 }
 

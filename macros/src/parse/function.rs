@@ -47,6 +47,15 @@ pub struct DeclaredParameter {
     pub host: Option<Span>,
     /// The span of `#[read_only]`, if the parameter has it.
     pub read_only: Option<Span>,
+    /// The parameter that `#[same_as]` names.
+    pub same_as: Option<Ident>,
+}
+
+impl DeclaredParameter {
+    /// Whether callers pass this parameter, since no attribute supplies it.
+    pub fn is_passed(&self) -> bool {
+        self.value.is_none() && self.same_as.is_none()
+    }
 }
 
 /// Parses a function that ends in `;` or in a body. A body is not allowed, so its span is returned too, for the
@@ -95,6 +104,11 @@ impl Declared {
             races: None,
             errors,
         };
+        let types =
+            TokenStream::from_iter(declared.parameters.iter().map(|it| it.ty.to_token_stream()));
+        for generic in &mut declared.generics {
+            generic.note_use_in(types.clone());
+        }
         for attribute in function.attrs {
             declared.add_attribute(attribute);
         }
@@ -203,6 +217,7 @@ fn parameter(index: usize, input: FnArg, errors: &mut Errors) -> Option<Declared
         define: None,
         host: None,
         read_only: None,
+        same_as: None,
     };
     for attribute in &typed.attrs {
         let added = parameter.add_attribute(attribute, errors);

@@ -3,7 +3,7 @@
 use super::attributes;
 use crate::errors::Errors;
 use crate::spelling;
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{GenericArgument, GenericParam, PathArguments, Type, TypeParamBound};
 
@@ -17,6 +17,8 @@ pub struct Generic {
     pub bounds: Vec<String>,
     /// The generic's `Function` bound, if it is a device function.
     pub function: Option<FunctionBound>,
+    /// Whether the generic is a `Pod` type that crosses only inside `Opaque`. The source does not see it.
+    pub is_opaque: bool,
 }
 
 /// The types in a bound such as `Function<(A, B), Output = C>`.
@@ -29,6 +31,19 @@ pub struct FunctionBound {
 impl Generic {
     pub fn is_type(&self) -> bool {
         self.const_type.is_none() && self.function.is_none()
+    }
+
+    /// Sets [`Self::is_opaque`] for a function whose parameters have these types.
+    pub(super) fn note_use_in(&mut self, types: TokenStream) {
+        let tokens = flattened(types);
+        let is_wrapped = |at: usize| at >= 2 && tokens[at - 2] == "Opaque" && tokens[at - 1] == "<";
+        let mut uses = (0..tokens.len())
+            .filter(|&at| self.name == tokens[at])
+            .peekable();
+        self.is_opaque = self.is_type()
+            && !crosses_by_itself(&self.bounds)
+            && uses.peek().is_some()
+            && uses.all(is_wrapped);
     }
 
     /// Returns whether this is a const generic of another type than `usize`, which Rust refuses as an
@@ -73,9 +88,7 @@ impl Generic {
             }
             let bounds = Vec::from_iter(traits.iter().map(|it| it.ident.to_string()));
             // A trait of the user's own may be called `Function` too.
-            let is_type = bounds
-                .iter()
-                .any(|name| ["Scalar", "Integer", "Float", "DeviceType"].contains(&&**name));
+            let is_type = crosses_by_itself(&bounds);
             let mut candidates = traits.into_iter().filter(|_| !is_type);
             let function = candidates.clone().find_map(FunctionBound::of);
             let is_attempt = |it: &&syn::PathSegment| {
@@ -91,6 +104,7 @@ impl Generic {
                 const_type,
                 bounds,
                 function,
+                is_opaque: false,
             });
         }
         generics
@@ -108,8 +122,27 @@ impl Generic {
                 )
             })
         };
-        self.name == other.name && ty(self) == ty(other) && signature(self) == signature(other)
+        self.name == other.name
+            && self.is_opaque == other.is_opaque
+            && ty(self) == ty(other)
+            && signature(self) == signature(other)
     }
+}
+
+/// Whether one of these bounds makes a type a `DeviceType`.
+fn crosses_by_itself(bounds: &[String]) -> bool {
+    let is_clbinds =
+        |name: &String| ["Scalar", "Integer", "Float", "DeviceType"].contains(&&**name);
+    bounds.iter().any(is_clbinds)
+}
+
+/// Returns the text of each token, without the brackets of groups.
+fn flattened(tokens: TokenStream) -> Vec<String> {
+    let texts = |token| match token {
+        TokenTree::Group(group) => flattened(group.stream()),
+        token => vec![token.to_string()],
+    };
+    tokens.into_iter().flat_map(texts).collect()
 }
 
 impl FunctionBound {

@@ -43,7 +43,7 @@ const OPTIONS: [(&str, &str); 17] = [
     ("generic", "generic(TYPE: Float, const TILE: usize)"),
     ("read_only", "read_only(weights, blur.input)"),
     ("types", "types(Particle)"),
-    ("export", "export(Params, Mode)"),
+    ("export", "export(Params, GROUP)"),
     ("named_arguments", "named_arguments"),
     ("options", "options = \"-cl-mad-enable\""),
     ("check", "check = false"),
@@ -78,7 +78,7 @@ pub struct Options {
     pub read_only: Vec<(Option<Ident>, Ident)>,
     /// For each entry of `types(...)`, the name by which the OpenCL C source knows the type, and the Rust type.
     pub types: Vec<(Ident, Type)>,
-    /// The entries of `export(...)`: OpenCL C types that get a Rust type even if no kernel's parameters use them.
+    /// The entries of `export(...)`: constants, and types that get a Rust type even if no kernel's parameters use them.
     pub export: Vec<Ident>,
     pub named_arguments: bool,
     /// The options for the device's compiler, separated by single spaces.
@@ -152,7 +152,6 @@ impl Options {
             let fix = match &*name.to_string() {
                 "generic" => "declare the generics on the function: `fn name<TYPE: Float>(...)`",
                 "read_only" => "put `#[read_only]` on the function's parameter",
-                "export" => "only a module gets the source's types, so put one around this",
                 "checked" => "a bare `fn` is checked by itself, so remove this",
                 _ => continue,
             };

@@ -1,6 +1,7 @@
 //! The second stage: the source is read once for each set of generics and `#[define]` macros that
 //! it will be built with.
 
+mod exports;
 mod inline;
 mod paths;
 mod setting;
@@ -12,7 +13,7 @@ pub use setting::{BodyCheck, CHECK_VARIABLE};
 use crate::errors::Errors;
 use crate::names::unraw;
 use crate::parse::{Form, Generic, Input, Options, SourceOption, value_type};
-use clbind_model::{Diagnostic, Scalar};
+use clbind_model::{Diagnostic, Number, Scalar};
 use clbind_syntax::{FileSystem, FunctionGeneric, OpenKind, OpenName, Request, Unit};
 use proc_macro2::Ident;
 use std::collections::BTreeSet;
@@ -27,6 +28,8 @@ pub struct Readings {
     /// For each declared function, the index in `all` of the source as read with that function's generics and
     /// macros. The list is empty if nothing could be read.
     pub of_function: Vec<usize>,
+    /// The constants that `export(...)` names, with their values.
+    pub constants: Vec<(Ident, Number)>,
     pub inline: Inline,
     pub body_check: BodyCheck,
     /// The files whose change must rebuild the crate.
@@ -75,6 +78,7 @@ pub fn readings(input: &Input) -> Readings {
         let index = readings.find_or_read(input, &request, &function.generics, macros);
         readings.of_function.push(index);
     }
+    readings.export_constants(input);
     readings
 }
 
@@ -145,7 +149,7 @@ impl Readings {
                 return None;
             }
         }
-        for generic in &reading.generics {
+        for generic in reading.generics.iter().filter(|it| !it.is_opaque) {
             let name = unraw(&generic.name);
             let known = |ty| value_type(&reading.generics, ty);
             let kind = if generic.is_type() {
@@ -217,6 +221,7 @@ impl Reading {
     pub fn macro_names(&self) -> impl Iterator<Item = &Ident> {
         self.generics
             .iter()
+            .filter(|generic| !generic.is_opaque)
             .map(|generic| &generic.name)
             .chain(&self.launch_macros)
     }

@@ -3,8 +3,8 @@
 
 use super::declarations::Declarations;
 use super::{KernelSignature, Parameter};
-use clbind_model::Passing;
 use clbind_model::shape::{Fingerprint, Form, Shape};
+use clbind_model::{Number, Passing};
 use std::collections::HashSet;
 
 /// What one line of ABI assertions asserts. Such a line follows the source, and compiles only if the device's
@@ -15,6 +15,8 @@ pub(super) enum Subject<'a> {
     Signature(&'a KernelSignature<'a>),
     /// The line asserts something of a type that `owner` takes. `expectation` is the message for its failure.
     Fact { owner: String, expectation: String },
+    /// The line asserts that an exported constant has this value.
+    Constant(&'static str, Number),
 }
 
 /// The extensions to OpenCL C that assertions may use. Without them only sizes are asserted.

@@ -6,7 +6,7 @@ use crate::debug::DEBUG;
 use crate::lock::lock;
 use clbind_checker::Proof;
 use clbind_model::Location;
-use clbind_model::checks::{Known, OFFSETS_CLASS, Variant};
+use clbind_model::checks::{Known, OFFSETS_CLASS, OVERLAP_CLASS, Variant};
 use rustc_hash::FxHashMap;
 use std::io::Write;
 use std::sync::Mutex;
@@ -61,7 +61,7 @@ pub(super) struct Fallbacks {
 impl Fallbacks {
     pub(super) fn of(variant: Variant) -> Self {
         let own = variant.kept();
-        let partial = (own & !OFFSETS_CLASS == 0).then(Mutex::default);
+        let partial = (own & !(OFFSETS_CLASS | OVERLAP_CLASS) == 0).then(Mutex::default);
         Self { partial, own }
     }
 
@@ -92,6 +92,11 @@ pub(crate) struct Verdicts {
 }
 
 impl Condition {
+    /// Returns the variant that differs from the program only in that its arguments may overlap.
+    pub(crate) fn without_restrict(&self) -> Variant {
+        Variant::Partial(self.fallbacks.own | OVERLAP_CLASS)
+    }
+
     /// Decides how a launch runs. `value` gives each of the launch's lengths, integer arguments and grid sizes that the proof
     /// asks for.
     ///

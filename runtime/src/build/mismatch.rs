@@ -37,6 +37,9 @@ pub(super) fn investigate(builder: &Builder<'_>) -> Result<Built> {
     };
     let (owner, expectation) = match first_failure(&text, &log) {
         Some(Subject::Fact { owner, expectation }) => (owner, expectation),
+        Some(Subject::Constant(name, number)) => {
+            return Err(builder.constant_mismatch(name, number).with_log(log));
+        }
         Some(Subject::Signature(kernel)) => blame_parameter(builder, &unasserted, kernel)?,
         None => (
             "a kernel".to_owned(),

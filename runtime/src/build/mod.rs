@@ -8,6 +8,7 @@ mod checks;
 mod compile;
 #[cfg(feature = "checked")]
 mod condition;
+mod constants;
 mod declarations;
 mod disk;
 mod instance;
@@ -34,6 +35,7 @@ pub(crate) use checks::Checks;
 pub(crate) use compile::{Built, Compiled};
 #[cfg(feature = "checked")]
 pub(crate) use condition::Verdict;
+pub(crate) use disk::DiskCache;
 pub use instance::{Definition, EmbeddedSource, Instance};
 pub(crate) use kernel_cache::KernelCache;
 pub(crate) use kernel_object::{

@@ -103,6 +103,14 @@ impl Builder<'_> {
         Ok(request)
     }
 
+    /// Returns the end of a sentence that advises an unchecked function. It is empty for device functions, which are always checked.
+    pub(super) fn alternative_to_checks(&self) -> &'static str {
+        match self.instance.functions().next().is_some() {
+            true => "",
+            false => ", or write `unsafe fn`",
+        }
+    }
+
     /// Whether the device's compiler has the generic address space under this builder's options. Some take OpenCL C 3.0
     /// for their default, against the specification.
     pub(super) fn has_generic_space(&self, answers: &Answers) -> Result<bool> {
@@ -127,7 +135,13 @@ impl Builder<'_> {
             Some(answer) => answer,
             None => match self.compile_or_load(&key.0, &key.1)? {
                 (Some(program), _) => Arc::new(program),
-                (None, log) => return Err(refusal("the device's compiler did not say which `#if` branches it takes. Write `unsafe fn`.").with_log(log)),
+                (None, log) => {
+                    let advice = self.alternative_to_checks();
+                    let reason = format!(
+                        "the device's compiler did not say which `#if` branches it takes. Use another device{advice}."
+                    );
+                    return Err(refusal(reason).with_log(log));
+                }
             },
         };
         let text = branches.answered(|name| Ok(answer.kernel(name)?.is_some()));

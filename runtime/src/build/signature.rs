@@ -19,6 +19,8 @@ pub struct Signatures<'a> {
     pub host_types: &'a [(&'static str, &'a Shape<'a>)],
     /// The types that `export(...)` lists, as they were read from the source.
     pub exported: &'a [&'a Shape<'a>],
+    /// The constants that `export(...)` lists, with the values that Rust has for them.
+    pub constants: &'a [(&'static str, Number)],
     pub kernels: &'a [KernelSignature<'a>],
 }
 

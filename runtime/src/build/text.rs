@@ -3,7 +3,7 @@
 use super::assertions::{Assertions, Subject, Syntax};
 use super::declarations::Declarations;
 use super::signature::{FP64, extensions_of, missing_extension};
-use super::{Generic, Instance, KernelSignature, Parameter};
+use super::{Generic, Instance, KernelSignature, Parameter, constants};
 use crate::Result;
 use crate::driver::Device;
 use clbind_model::shape::Shape;
@@ -29,9 +29,8 @@ pub(super) struct Builder<'a> {
 /// The whole text that a compiler gets, with what each of its assertions is about.
 pub(super) struct Text<'a> {
     pub embedded: Embedded,
-    subjects: Vec<Subject<'a>>,
-    /// The line of the first assertion, within the part that follows the source.
-    first_assertion: u32,
+    /// The subject of each line of the part that follows the source, if that line is an assertion.
+    subjects: Vec<Option<Subject<'a>>>,
 }
 
 impl<'a> Builder<'a> {
@@ -95,7 +94,7 @@ impl<'a> Builder<'a> {
             .collect()
     }
 
-    /// Returns the whole text, with ABI assertions for `kernels` and for the exported types.
+    /// Returns the whole text, with ABI assertions for `kernels` and for what is exported.
     pub(super) fn asserted<'s>(
         &'s self,
         kernels: &[&'s KernelSignature<'s>],
@@ -108,19 +107,41 @@ impl<'a> Builder<'a> {
                 assertions.export(shape);
             }
         }
+        let constants = self.instance.constants.iter();
+        let constants = constants.map(|&(name, number)| {
+            (
+                constants::assertion(name, number),
+                Subject::Constant(name, number),
+            )
+        });
+        assertions.lines.extend(constants);
         self.text(assertions.lines)
     }
 
     /// Returns the whole text: clbind's declarations, the source, and then these assertions.
     pub(super) fn text<'s>(&self, assertions: Vec<(String, Subject<'s>)>) -> Text<'s> {
         let source = self.instance.source;
-        let (lines, subjects): (Vec<_>, Vec<_>) = assertions.into_iter().unzip();
+        let (of_constants, of_types): (Vec<_>, Vec<_>) = assertions
+            .into_iter()
+            .partition(|it| matches!(it.1, Subject::Constant(..)));
         let is_separator = |c: char| !c.is_alphanumeric() && c != '_' && c != '$';
-        let words = lines.iter().flat_map(|line| line.split(is_separator));
+        let words = of_types
+            .iter()
+            .flat_map(|(line, _)| line.split(is_separator));
         let words: BTreeSet<_> = words.filter(|word| !word.is_empty()).collect();
 
         let mut prelude = String::new();
         let mut epilogue = String::new();
+        let mut subjects = Vec::new();
+        let mut append = |epilogue: &mut String, assertions: Vec<(String, Subject<'s>)>| {
+            subjects.resize(epilogue.lines().count(), None);
+            for (line, subject) in assertions {
+                epilogue.extend([&line, "\n"]);
+                subjects.push(Some(subject));
+            }
+        };
+        // A constant may be a macro, so its assertion comes while the macros are still defined.
+        append(&mut epilogue, of_constants);
         for name in source.macro_names.split(' ').filter(|n| words.contains(n)) {
             // The source's macros are undefined ahead of the assertions, whose words they could change. A macro that
             // the driver had already defined stays, since PoCL renames even a field called `min` through such a
@@ -149,8 +170,7 @@ impl<'a> Builder<'a> {
                 )
                 .chain(for_rust_types),
         );
-        let first_assertion = epilogue.lines().count() as u32 + 1;
-        epilogue.extend(lines.iter().flat_map(|line| [line, "\n"]));
+        append(&mut epilogue, of_types);
 
         let mut embedded = Embedded::default();
         if !prelude.is_empty() {
@@ -158,11 +178,7 @@ impl<'a> Builder<'a> {
         }
         embedded.push(source.text, source.file_names, source.runs);
         embedded.push_generated(ASSERTIONS, &epilogue);
-        Text {
-            embedded,
-            subjects,
-            first_assertion,
-        }
+        Text { embedded, subjects }
     }
 
     /// Returns the pragmas that enable those of `extensions` that the device has.
@@ -179,7 +195,8 @@ impl<'a> Text<'a> {
     /// Returns the subject of the assertion that `error` lies in, if it lies in one.
     pub(super) fn subject_of(&self, error: &Diagnostic) -> Option<&Subject<'a>> {
         let location = error.location.as_ref().filter(|at| at.file == ASSERTIONS)?;
-        let index = location.line.checked_sub(self.first_assertion)?;
-        self.subjects.get(index as usize)
+        self.subjects
+            .get(location.line.checked_sub(1)? as usize)?
+            .as_ref()
     }
 }

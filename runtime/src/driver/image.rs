@@ -222,7 +222,7 @@ impl Memory {
     }
 
     /// Returns OpenCL's codes for an image's channel order and channel type.
-    fn format_codes(&self) -> Result<[u32; 2]> {
+    pub(crate) fn format_codes(&self) -> Result<[u32; 2]> {
         value(query!(clGetImageInfo(self.raw(), CL_IMAGE_FORMAT)))
     }
 

@@ -1,5 +1,6 @@
 //! Images and samplers.
 
+mod journaled;
 mod kinds;
 mod pixels;
 mod sampler;

@@ -6,9 +6,14 @@ use crate::memory::{allocation_size, fill, zero_pattern};
 use crate::queue::Order;
 use crate::{Device, Queue};
 use clbind_model::{Access, ImageKind};
+use std::ops::Deref;
+use std::sync::Arc;
 
-/// An image of any kind.
-pub struct Pixels {
+/// An image of any kind. It has one owner, except while a tuner keeps it to put its pixels back.
+pub struct Pixels(Arc<ImageAllocation>);
+
+/// One image of the driver's.
+pub struct ImageAllocation {
     pub(crate) memory: Memory,
     /// The buffer that holds the pixels of an `image1d_buffer_t`. Not every driver keeps it alive by itself.
     buffer: Option<Memory>,
@@ -20,7 +25,21 @@ pub struct Pixels {
     pub(crate) device: Device,
 }
 
+impl Deref for Pixels {
+    type Target = ImageAllocation;
+
+    #[inline]
+    fn deref(&self) -> &ImageAllocation {
+        &self.0
+    }
+}
+
 impl Pixels {
+    /// Returns another owner of the image.
+    pub(super) fn share(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+
     pub(super) fn new(
         queue: &Queue,
         kind: ImageKind,
@@ -40,8 +59,14 @@ impl Pixels {
         let buffer = (kind == ImageKind::Image1dBuffer).then(|| Memory::buffer(context, bytes));
         let buffer = buffer.transpose()?;
         let memory = Memory::image(context, kind, format, uses, size, buffer.as_ref())?;
-        let mut image = Self::with(queue, memory, kind, uses, ImageLayout { size, pixel_bytes });
-        image.buffer = buffer;
+        let image = Self::with(
+            queue,
+            memory,
+            buffer,
+            kind,
+            uses,
+            ImageLayout { size, pixel_bytes },
+        );
         let locked = queue.lock([image.order.writing()])?;
         // SAFETY: `locked` was taken for writing the image, and clearing the image takes no host pointer.
         unsafe {
@@ -65,7 +90,7 @@ impl Pixels {
         match memory.image_layout(kind)? {
             Some(layout) => {
                 let uses = memory.image_uses(queue.device().context()?, kind)?;
-                let image = Self::with(queue, memory, kind, uses, layout);
+                let image = Self::with(queue, memory, None, kind, uses, layout);
                 image.order.expose();
                 Ok(image)
             }
@@ -80,19 +105,20 @@ impl Pixels {
     fn with(
         queue: &Queue,
         memory: Memory,
+        buffer: Option<Memory>,
         kind: ImageKind,
         uses: ImageUses,
         layout: ImageLayout,
     ) -> Self {
-        Self {
+        Self(Arc::new(ImageAllocation {
             memory,
-            buffer: None,
+            buffer,
             kind,
             uses,
             layout,
             order: Order::new(queue, true),
             device: queue.device().clone(),
-        }
+        }))
     }
 
     /// Fails unless the image can stand for a parameter with this access.
@@ -126,7 +152,7 @@ impl Pixels {
     }
 }
 
-impl Drop for Pixels {
+impl Drop for ImageAllocation {
     fn drop(&mut self) {
         match self.kind {
             // For queued work on such an image, PoCL keeps only the underlying buffer alive and not the image

@@ -3,6 +3,7 @@
 use super::Pixels;
 use crate::driver::{Command, ImageLayout, Memory};
 use crate::error::{Result, counted, error};
+use crate::journal;
 use crate::memory::{CopySide, Region, check_inside, copy_on, extend_to_three, host_vec};
 use crate::queue::Footprint;
 use crate::{DeviceType, Slice};
@@ -104,6 +105,7 @@ impl ImageView<'_> {
     /// Returns an error if the size of `P` or the number of pixels is not the region's, or the driver fails.
     pub fn read<P: Pod>(&self, pixels: &mut [P]) -> Result<()> {
         self.check::<P>(HOST, pixels.len())?;
+        journal::note_read(self.image, || self.image.elements())?;
         self.image.order.marks.report(self.footprint())?;
         let from = self.corner();
         let to = pixels.as_mut_ptr().cast();
@@ -132,7 +134,7 @@ impl ImageView<'_> {
     /// driver fails.
     pub fn copy_to_buffer<P: DeviceType + Pod>(&self, buffer: &mut Slice<P>) -> Result<()> {
         self.check::<P>(BUFFER, buffer.len())?;
-        let region = buffer.region();
+        let region = buffer.region_to_write()?;
         region.check_source(&self.image.device)?;
         let is_misplaced = self.image.device.info().workarounds.misplaces_pixels
             && region.start().is_some_and(|start| start.1 > 0);
@@ -153,7 +155,7 @@ impl ImageView<'_> {
     }
 
     /// Copies the pixels to `target`, which has as many bytes and starts at a whole pixel.
-    fn copy_to_region(&self, target: &Region) -> Result<()> {
+    pub(super) fn copy_to_region(&self, target: &Region) -> Result<()> {
         let order = target.order();
         let Some(to) = target.start() else {
             return Ok(());
@@ -281,6 +283,7 @@ impl ImageViewMut<'_> {
     /// Returns an error if the size of `P` or the number of pixels is not the region's, or the driver fails.
     pub fn write<P: Pod>(&mut self, pixels: &[P]) -> Result<()> {
         self.check::<P>(HOST, pixels.len())?;
+        self.image.note_write()?;
         let from = pixels.as_ptr().cast();
         let to = self.corner();
         let part = self.part;
@@ -335,6 +338,7 @@ impl ImageViewMut<'_> {
         if part.count() == 0 {
             return Ok(());
         }
+        target_image.note_write()?;
         let workarounds = &target_image.device.info().workarounds;
         if !workarounds.can_copy(target_image.kind) || !workarounds.can_copy(source_image.kind) {
             let between = Region::allocate(&target_image.order.default_queue(), part.bytes(), 1)?;
@@ -377,7 +381,8 @@ impl ImageViewMut<'_> {
     }
 
     /// Overwrites the pixels with `source`, which has as many bytes and starts at a whole pixel.
-    fn copy_from_region(&mut self, source: &Region) -> Result<()> {
+    pub(super) fn copy_from_region(&mut self, source: &Region) -> Result<()> {
+        self.image.note_write()?;
         let order = &self.image.order;
         let Some(from) = source.start() else {
             return Ok(());

@@ -29,6 +29,7 @@ pub(super) enum Kind<'a> {
     Device {
         region: &'a Region,
         len: usize,
+        element: &'static Shape,
         writes: bool,
     },
     Host(Host<'a>),
@@ -105,6 +106,44 @@ impl<'a> Argument<'a> {
         Local::<L::Element>::len(0).into_argument()
     }
 
+    /// Returns a placeholder for a pointer that gets the memory of another argument.
+    #[inline]
+    pub fn same_as_another() -> Self {
+        Self(Kind::Null)
+    }
+
+    /// Returns the same memory as a second argument, which may write it only if this one and `writes` both allow that.
+    pub(super) fn second(mut self, writes: bool) -> Self {
+        match &mut self.0 {
+            Kind::Device { writes: own, .. } | Kind::Host(Host { writes: own, .. }) => {
+                *own &= writes
+            }
+            _ => {}
+        }
+        self
+    }
+
+    /// Whether the kernel may write the argument. That is so for all but memory and images that are lent for reading.
+    #[inline]
+    pub(super) fn may_be_written(&self) -> bool {
+        match self.0 {
+            Kind::Device { writes, .. } | Kind::Image { writes, .. } => writes,
+            Kind::Host(host) => host.writes,
+            _ => true,
+        }
+    }
+
+    /// Whether two arguments are the same range of memory.
+    pub(super) fn is_same_memory_as(&self, other: &Self) -> bool {
+        match (self.0, other.0) {
+            (Kind::Device { region: a, .. }, Kind::Device { region: b, .. }) => a.is_same_as(b),
+            (Kind::Host(a), Kind::Host(b)) => {
+                a.start == b.start && self.memory_bytes() == other.memory_bytes()
+            }
+            _ => false,
+        }
+    }
+
     #[inline]
     fn zero(scalar: Scalar) -> Self {
         Self(Kind::Number(Number { scalar, bits: 0 }))
@@ -126,6 +165,7 @@ impl<'a> Argument<'a> {
         Self(Kind::Device {
             region: slice.region(),
             len: slice.len(),
+            element: T::SHAPE,
             writes,
         })
     }
@@ -180,9 +220,16 @@ impl<'a> Argument<'a> {
     /// Returns the size in bytes of the memory that a pointer argument refers to, and 0 for other arguments.
     pub(super) fn bytes(&self, range: &Range) -> u64 {
         match self.0 {
-            Kind::Device { region, .. } => region.bytes() as u64,
-            Kind::Host(host) => (host.len * host.element.size) as u64,
             Kind::Local(count, element) => count.len(range.local) as u64 * element.size as u64,
+            _ => self.memory_bytes() as u64,
+        }
+    }
+
+    /// Returns the size in bytes of device or host memory, and 0 for other arguments.
+    pub(super) fn memory_bytes(&self) -> usize {
+        match self.0 {
+            Kind::Device { region, .. } => region.bytes(),
+            Kind::Host(host) => host.len * host.element.size,
             _ => 0,
         }
     }

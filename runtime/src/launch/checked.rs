@@ -2,8 +2,8 @@
 //! their lengths, their offsets and a buffer in which the device reports a failed check.
 
 use super::argument::{Argument, Kind};
-use super::group_loops;
 use super::submit::Launch;
+use super::{Rule, group_loops};
 use crate::Device;
 use crate::build::{Checks, KernelObject, KernelSignature};
 use crate::driver::{Memory, Range};
@@ -34,15 +34,10 @@ pub(super) fn check_uses(
 ) -> Result<()> {
     for ((argument, parameter), used) in arguments.iter().zip(kernel.parameters).zip(&checks.uses) {
         let name = parameter.name;
-        let may_be_written = match argument.0 {
-            Kind::Device { writes, .. } | Kind::Image { writes, .. } => writes,
-            Kind::Host(host) => host.writes,
-            _ => true,
-        };
         if let Some(write) = used
             .refusal_of_write
             .as_ref()
-            .filter(|_| !may_be_written && is_checked_function)
+            .filter(|_| !argument.may_be_written() && is_checked_function)
         {
             return Err(error!(Unsupported, "it cannot be checked: {write}"));
         }
@@ -60,6 +55,34 @@ pub(super) fn check_uses(
                 InvalidArgument,
                 "the kernel calls `{function}` on `{name}`, whose channels are {kind}. Use another \
                  `ChannelType`, or `read_image{suffix}` and `write_image{suffix}`."
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if `#[same_as]` lends memory for writing that the kernel also takes as `constant`, which a compiler assumes never changes.
+/// Only a loaded kernel can do that, since the macro refuses it otherwise.
+pub(super) fn refuse_written_constants(
+    object: &KernelObject,
+    rules: &[Rule],
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    let shared = rules.iter().map_while(|rule| match *rule {
+        Rule::SameAs {
+            argument, source, ..
+        } => Some((argument, source)),
+        _ => None,
+    });
+    for (argument, source) in shared {
+        let (name, passing) = &object.parameters[argument];
+        if matches!(passing, Passing::Pointer(it) if it.space == Space::Constant)
+            && arguments[source].may_be_written()
+        {
+            return Err(error!(
+                Mismatch,
+                "kernel `{}`: `{name}` has `#[same_as]`, but is `constant` memory, which must not change. Make it `global const`.",
+                object.name
             ));
         }
     }

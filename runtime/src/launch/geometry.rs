@@ -33,6 +33,12 @@ pub(super) fn resolve(
     let is_per_item = |a: &Argument<'_>| matches!(a.0, Kind::Local(Count::PerItem(_), _));
     if grid.local.is_some() || kernel.required_group_size.is_some() {
         range.local = Some(stated_local_size(device, kernel, grid)?);
+    } else if grid.counts_groups {
+        return Err(error!(
+            InvalidArgument,
+            "the grid counts work-groups, but nothing gives their size. Give the grid a local size, or the kernel \
+             `reqd_work_group_size`."
+        ));
     } else if grid.round_up
         || function.needs_local_size
         || kernel.needs_local_size
@@ -107,7 +113,7 @@ fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Res
         return Err(error!(
             Limit,
             "the local size {local:?} makes work-groups of {items} work-items, but `{device}` allows {} for \
-             this kernel. Use a smaller one: `Program::max_group_size` gives the limit.",
+             this kernel. Use a smaller one.",
             kernel.max_group_size
         ));
     }
@@ -216,6 +222,16 @@ pub(super) fn widened(
 /// it.
 fn whole_groups(grid: &Grid, local: [usize; 3]) -> Result<[usize; 3]> {
     let global = grid.global;
+    if grid.counts_groups {
+        let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|d| global.sides[d].checked_mul(local[d]))
+        else {
+            return Err(error!(
+                Limit,
+                "{global:?} work-groups have more work-items than `usize` holds. Launch the grid in parts."
+            ));
+        };
+        return Ok([x, y, z]);
+    }
     let round = |d: usize| global.sides[d].checked_next_multiple_of(local[d]);
     let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(round) else {
         return Err(error!(

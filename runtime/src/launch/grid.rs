@@ -20,6 +20,8 @@ pub struct Grid {
     pub(super) local: Option<Extent>,
     pub(super) offset: Option<Extent>,
     pub(super) round_up: bool,
+    /// Whether `global` counts work-groups, and not work-items.
+    pub(super) counts_groups: bool,
 }
 
 /// A size or an offset in one to three dimensions. The sides past `dimensions` are 1.
@@ -40,8 +42,23 @@ impl Grid {
         global.into()
     }
 
+    /// Creates a grid of `count` work-groups: a `usize`, `[usize; 2]` or `[usize; 3]`. Their size comes from [`local`](Self::local), or
+    /// else from the kernel's `reqd_work_group_size`.
+    ///
+    /// ```
+    /// let rows = 100;
+    /// let one_group_for_each_row = clbind::Grid::groups(rows).local(64);
+    /// ```
+    #[inline]
+    pub fn groups(count: impl Into<Self>) -> Self {
+        Self {
+            counts_groups: true,
+            ..count.into()
+        }
+    }
+
     /// Sets the size of a work-group, in as many dimensions as the grid has. It must divide the
-    /// global size, unless that is [rounded up](Self::round_up).
+    /// global size, unless that is [rounded up](Self::round_up) or [counts work-groups](Self::groups).
     ///
     /// ```
     /// let four_groups = clbind::Grid::new(256).local(64);
@@ -82,6 +99,7 @@ impl Grid {
             local: None,
             offset: None,
             round_up: false,
+            counts_groups: false,
         }
     }
 }

@@ -40,7 +40,8 @@ struct Prepared {
 pub(super) fn may_be_needed(locked: &QueueLock<'_>, races: Races, checks: &Checks) -> bool {
     let looks_for_races = match races {
         Races::Allow | Races::Ignore => false,
-        Races::Warn => warnings::are_due(checks),
+        // A launch that is watched would give a tuner a false time.
+        Races::Warn => warnings::are_due(checks) && !crate::journal::is_open(),
         Races::Deny => true,
     };
     looks_for_races || locked.state.loop_limit.is_some() || DEBUG.sanitize

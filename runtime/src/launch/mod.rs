@@ -2,12 +2,14 @@
 
 mod argument;
 mod checked;
+mod copies;
 mod formula;
 mod geometry;
 mod grid;
 mod group_loops;
 #[cfg(feature = "checked")]
 mod instrumented;
+mod journaled;
 mod local;
 mod request;
 mod resources;
@@ -51,7 +53,7 @@ pub struct Function {
     pub is_checked: bool,
     /// What the function does about data races.
     pub races: Races,
-    /// The attributes that do not depend on the grid, ordered so that each comes after those that compute its inputs.
+    /// The attributes that do not depend on the grid: each `#[same_as]`, and then the others, each after those that compute its inputs.
     /// They are applied before the build, so that a bad `#[define]` never reaches the compiler.
     pub before_grid: &'static [Rule],
     /// The attributes that depend on the grid, ordered so that each comes after those that compute its inputs.
@@ -127,6 +129,9 @@ pub enum GridSource {
 pub(crate) trait Supplier {
     /// Returns the name of the kernel in the OpenCL C source, which may differ from that of its Rust function.
     fn kernel_name(&self) -> &str;
+
+    /// Returns a fingerprint of the source and the kernel's name, which is the same in every process.
+    fn source_id(&self) -> u128;
 
     /// Returns the kernel, built for the device of `queue` with these values of its `#[define]` macros.
     fn kernel(
@@ -235,6 +240,9 @@ pub(crate) unsafe fn launch_from(
             key: *id,
         };
         request.key = KernelCache::key(*id, request.macro_values(scope.arguments));
+        if crate::journal::may_be_open() {
+            journaled::note_launch(&request, scope.arguments)?;
+        }
         // SAFETY: the caller meets the conditions of this function.
         unsafe { run(&request, &mut scope, &grid) }
     };

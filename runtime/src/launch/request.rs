@@ -67,6 +67,9 @@ impl<'a> Request<'a> {
         scope.apply(self.function.after_grid)?;
         let arguments = &scope.arguments[..kernel.parameters.len()];
         resources::check(device, object, &range, arguments)?;
+        if self.supplier.is_some() {
+            checked::refuse_written_constants(object, self.function.before_grid, arguments)?;
+        }
         if let Some(checks) = &object.checks {
             checked::check_uses(checks, kernel, self.function.is_checked, arguments)?;
         }

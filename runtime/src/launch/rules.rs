@@ -12,6 +12,12 @@ use clbind_model::{Number, formula::Domain};
 /// What one attribute of a launch function computes or demands at each launch. `#[grid]` has its own type,
 /// `GridRule`.
 pub enum Rule {
+    /// Gives a pointer argument the memory of the argument `source`.
+    SameAs {
+        argument: usize,
+        source: usize,
+        writes: bool,
+    },
     /// Computes an integer argument, a macro's value or the length of local memory.
     Value {
         argument: usize,
@@ -35,6 +41,8 @@ pub struct GridRule {
     /// The formulas of the local size: none, or as many as `global` has.
     pub local: &'static [AttributeFormula],
     pub round_up: bool,
+    /// Whether `global` counts work-groups.
+    pub counts_groups: bool,
 }
 
 impl Scope<'_, '_> {
@@ -43,6 +51,13 @@ impl Scope<'_, '_> {
     pub(super) fn apply(&mut self, rules: &[Rule]) -> Result<()> {
         for rule in rules {
             match *rule {
+                Rule::SameAs {
+                    argument,
+                    source,
+                    writes,
+                } => {
+                    self.arguments[argument] = self.arguments[source].second(writes);
+                }
                 Rule::Value {
                     argument,
                     name,
@@ -84,6 +99,7 @@ impl Scope<'_, '_> {
             grid = grid.local(extent(rule.local)?);
         }
         grid.round_up = rule.round_up;
+        grid.counts_groups = rule.counts_groups;
         Ok(grid)
     }
 

@@ -97,8 +97,13 @@ impl Layout {
         }) {
             members.extend(overlap.parameters);
         }
-        let bytes_of =
-            |parameter: usize| arguments[parameter].claimed_bytes().map_or(0..0, |it| it.1);
+        // Host memory overlaps only other arguments that are all of the same memory.
+        let bytes_of = |parameter: usize| {
+            let argument = &arguments[parameter];
+            argument
+                .claimed_bytes()
+                .map_or(0..argument.memory_bytes(), |it| it.1)
+        };
         let first = members
             .iter()
             .map(|&it| bytes_of(it).start)

@@ -2,10 +2,11 @@
 //! point at.
 
 use super::argument::{Argument, Kind};
+use super::copies::ArgumentCopy;
 use super::split;
 use crate::build::KernelObject;
 use crate::driver::{Command, Memory, Range};
-use crate::memory::{Binding, Region};
+use crate::memory::Binding;
 use crate::queue::{CheckedLaunch, QueueLock};
 use crate::{Queue, Result};
 use std::panic::Location;
@@ -129,79 +130,35 @@ pub(super) unsafe fn prepare_and_enqueue(
         }
     }
     // Arguments that are the same range of memory must share one copy, so that each still sees the other's writes.
-    let mut copies: Vec<Region> = Vec::new();
-    let mut copy_of: Vec<Option<usize>> = vec![None; arguments.len()];
+    let mut copies: Vec<ArgumentCopy> = Vec::new();
+    let mut replacements: Vec<Option<usize>> = vec![None; arguments.len()];
     for (index, argument) in arguments.iter().enumerate() {
-        if copy_of[index].is_some() || !needs_copy(object, index, argument) {
+        if replacements[index].is_some() || !needs_copy(object, index, argument) {
             continue;
         }
-        copy_of[index] = Some(copies.len());
-        for (other, copy) in arguments.iter().zip(&mut copy_of) {
-            if matches!((other.0, argument.0),
-                (Kind::Device { region: a, .. }, Kind::Device { region: b, .. }) if a.is_same_as(b))
-            {
-                *copy = Some(copies.len());
+        for (other, replacement) in arguments.iter().zip(&mut replacements) {
+            if other.is_same_memory_as(argument) {
+                *replacement = Some(copies.len());
             }
         }
-        copies.push(copy_in(queue, argument, &name_of_copy(object, index))?);
+        copies.push(ArgumentCopy::of(queue, object, index, argument)?);
     }
-    let pairs = || {
-        let copies = copy_of.iter().map(|index| index.map(|i| &copies[i]));
-        arguments.iter().map(|argument| argument.0).zip(copies)
-    };
-    let replaced = pairs().map(|(kind, copy)| {
-        Argument(copy.map_or(kind, |region| Kind::Device {
-            region,
-            len: 0,
-            writes: true,
-        }))
-    });
-    let replaced: Vec<_> = replaced.collect();
+    let pairs = arguments.iter().zip(&replacements);
+    let replaced = pairs.map(|(&argument, copy)| copy.map_or(argument, |it| copies[it].argument()));
+    let replaced = Vec::from_iter(replaced);
     let locked = queue.lock(replaced.iter().filter_map(Argument::claim))?;
     // SAFETY: the caller guarantees that the launch is sound, `queue.lock` has ordered it after other queues' work on
     // its memory, and each copy has its original's bytes.
     unsafe { enqueue(&locked, object, launch, &replaced) }?;
     drop(locked);
 
-    for (index, pair) in pairs().enumerate() {
-        if let (Kind::Device { region, writes, .. }, Some(copy)) = pair
-            && writes
-        {
-            region.copy_as(&name_of_copy(object, index), queue, copy)?;
-        }
-    }
-    for pair in pairs() {
-        if let (Kind::Host(host), Some(copy)) = pair
-            && host.writes
-        {
-            // SAFETY: the copy has the host memory's size, which is borrowed for writing, and
-            // every bit pattern is one of its elements.
-            unsafe { copy.read(host.start) }?;
+    // The copies on the device go first, since those to the host wait, and fail after a fault.
+    for to_host in [false, true] {
+        for (index, (argument, copy)) in arguments.iter().zip(&replacements).enumerate() {
+            if let Some(copy) = copy.filter(|_| matches!(argument.0, Kind::Host(_)) == to_host) {
+                copies[copy].copy_back(queue, object, index, argument)?;
+            }
         }
     }
     Ok(())
-}
-
-/// Returns the name that a profile gives to the copies of the view that is the argument at this index.
-fn name_of_copy(object: &KernelObject, index: usize) -> String {
-    let (parameter, _) = &object.parameters[index];
-    format!("copy of the view `{parameter}` for `{}`", object.name)
-}
-
-/// Returns a copy of the argument's memory on the device. A profile gives the copying of a view this `name`.
-fn copy_in(queue: &Queue, argument: &Argument<'_>, name: &str) -> Result<Region> {
-    match argument.0 {
-        Kind::Host(host) => {
-            let copy = Region::allocate(queue, host.len, host.element.size)?;
-            // SAFETY: the copy has the size of the host memory, which is borrowed.
-            unsafe { copy.write(host.element, host.start) }?;
-            Ok(copy)
-        }
-        Kind::Device { region, .. } => {
-            let copy = Region::allocate(queue, region.bytes(), 1)?;
-            copy.copy_as(name, queue, region)?;
-            Ok(copy)
-        }
-        _ => Region::allocate(queue, 0, 1),
-    }
 }

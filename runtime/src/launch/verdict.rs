@@ -23,9 +23,11 @@ pub(super) fn decide(
     let Some(condition) = &checks.condition else {
         return Verdict::Safe { uncleared: 0 };
     };
-    let is_restrict_broken = condition.has_restrict && overlaps(arguments).next().is_some();
-    if is_beyond_proofs(device, object, range, arguments) || is_restrict_broken {
+    if is_beyond_proofs(device, object, range, arguments) {
         return Verdict::Fallback(Variant::Full);
+    }
+    if condition.has_restrict && overlaps(arguments).next().is_some() {
+        return Verdict::Fallback(condition.without_restrict());
     }
     let value = |known| value_of(known, device, range, arguments);
     condition.verdict(checks, &mut lock(&object.verdicts), value)
@@ -110,20 +112,41 @@ fn has_empty_memory(arguments: &[Argument<'_>]) -> bool {
     })
 }
 
-/// Returns each pair of arguments that share device memory which may be written.
+/// Returns each pair of arguments that share memory which may be written.
 pub(super) fn overlaps<'a>(arguments: &'a [Argument<'_>]) -> impl Iterator<Item = Overlap> + 'a {
     let numbered = arguments.iter().enumerate();
-    let regions = numbered.filter_map(|(position, argument)| match argument.0 {
-        Kind::Device { region, writes, .. } => Some((position, region, writes)),
-        _ => None,
-    });
-    regions.clone().flat_map(move |(first, a, a_writes)| {
-        let others = regions.clone().filter(move |&(second, b, b_writes)| {
-            first < second && (a_writes || b_writes) && a.overlaps(b)
-        });
-        others.map(move |(second, b, _)| Overlap {
-            parameters: [first, second],
-            has_same_start: a.range().start == b.range().start,
+    let memory = numbered.filter(|(_, it)| matches!(it.0, Kind::Device { .. } | Kind::Host(_)));
+    memory.clone().flat_map(move |(first, a)| {
+        let later = memory.clone().filter(move |&(second, _)| first < second);
+        later.filter_map(move |(second, b)| {
+            Some(Overlap {
+                parameters: [first, second],
+                has_same_start: start_together(a, b)?,
+            })
         })
     })
+}
+
+/// If two arguments share memory which may be written, returns whether they start at the same byte.
+#[inline]
+fn start_together(first: &Argument<'_>, second: &Argument<'_>) -> Option<bool> {
+    match (first.0, second.0) {
+        (
+            Kind::Device {
+                region: a,
+                writes: a_writes,
+                ..
+            },
+            Kind::Device {
+                region: b,
+                writes: b_writes,
+                ..
+            },
+        ) => ((a_writes || b_writes) && a.overlaps(b)).then(|| a.range().start == b.range().start),
+        // Host memory that may be written is shared only through `#[same_as]`.
+        (Kind::Host(a), Kind::Host(b)) => {
+            ((a.writes || b.writes) && a.len > 0 && first.is_same_memory_as(second)).then_some(true)
+        }
+        _ => None,
+    }
 }

@@ -14,6 +14,7 @@ pub use source::Source;
 use crate::build::{Built, KernelObject};
 use crate::launch::{Argument, Function, GridSource, ProgramOrigin, Supplier, launch_from};
 use crate::{Device, Queue, Result};
+use clbind_model::shape::Fingerprint;
 use clbind_model::{Number, checks::Variant};
 use files::{FileSnapshot, Files};
 use std::fmt;
@@ -142,6 +143,18 @@ impl Supplier for (&Version, &'static Declaration) {
             Some((source, _)) => source.kernel_of(entry),
             None => entry.kernel,
         }
+    }
+
+    fn source_id(&self) -> u128 {
+        let (version, declaration) = *self;
+        let built_in = declaration
+            .built_in
+            .map_or(0, |(instance, _)| instance.id.0);
+        let source = version
+            .source
+            .as_ref()
+            .map_or(built_in, |(_, text)| text.id());
+        Fingerprint(source).with_text(self.kernel_name()).0
     }
 
     fn kernel(

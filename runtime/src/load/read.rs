@@ -4,10 +4,12 @@ use super::files::{Files, VIRTUAL_FOLDER};
 use super::interface::{Entry, Interface, Reading};
 use super::source::{Part, Source};
 use crate::error::{Error, Result, error};
+use clbind_model::shape::Fingerprint;
 use clbind_model::{Diagnostic, ErrorKind, suggestion};
 use clbind_syntax::{
     Define, FunctionGeneric, Input, KernelDefinition, OpenName, Request, Unit, refusal_of_option,
 };
+use std::sync::OnceLock;
 
 /// What was read from a [`Source`].
 pub(super) struct ParsedSource {
@@ -15,6 +17,18 @@ pub(super) struct ParsedSource {
     pub units: Vec<Unit>,
     /// The options for the device's compiler, from the attribute and from the source.
     pub options: String,
+    id: OnceLock<u128>,
+}
+
+impl ParsedSource {
+    /// Returns a fingerprint of all that a driver could be given for this source.
+    pub(super) fn id(&self) -> u128 {
+        *self.id.get_or_init(|| {
+            let texts = self.units.iter().map(|unit| &*unit.embedded.text);
+            let start = Fingerprint::START.with_text(&self.options);
+            texts.fold(start, Fingerprint::with_text).0
+        })
+    }
 }
 
 impl Source {
@@ -60,7 +74,8 @@ impl Source {
             units.push(unit);
             requests.push(request);
         }
-        Ok((ParsedSource { units, options }, requests))
+        let id = OnceLock::new();
+        Ok((ParsedSource { units, options, id }, requests))
     }
 
     /// Fails if this source has a refused option, defines a name that the declaration defines, or renames

@@ -21,7 +21,7 @@ impl<T: DeviceType> Slice<T> {
     /// # Errors
     /// Returns an error if the host is out of memory, or the driver or earlier work fails.
     pub fn with_mapped<R>(&self, read: impl FnOnce(&[T]) -> R) -> Result<R> {
-        let Some(mapped) = Mapped::new(self.region(), T::SHAPE, false)? else {
+        let Some(mapped) = Mapped::new(self.region_to_read()?, T::SHAPE, false)? else {
             return Ok(read(&self.to_vec()?));
         };
         // SAFETY: the elements are mapped and aligned, any bytes are a `T`, and the borrow keeps writers off
@@ -45,6 +45,7 @@ impl<T: DeviceType> Slice<T> {
     /// # Errors
     /// Returns an error if the host is out of memory, or the driver or earlier work fails.
     pub fn with_mapped_mut<R>(&mut self, change: impl FnOnce(&mut [T]) -> R) -> Result<R> {
+        self.region_to_write()?;
         let Some(mapped) = Mapped::new(self.region(), T::SHAPE, true)? else {
             let mut copy = MappedCopy {
                 elements: self.to_vec()?,
@@ -64,7 +65,7 @@ impl<T: DeviceType> Slice<T> {
     /// Returns the first element through a mapping, even if the device has memory of its own. That suits a buffer
     /// which lies in the host's memory. The slice must be a whole allocation.
     pub(super) fn first_by_mapping(&self) -> Result<T> {
-        let Some(mapped) = Mapped::on_any_device(self.region(), T::SHAPE, false)? else {
+        let Some(mapped) = Mapped::on_any_device(self.region_to_read()?, T::SHAPE, false)? else {
             return self.get(0);
         };
         // SAFETY: only a slice with an element is mapped. That element is aligned, any bytes are a `T`, and the
@@ -139,10 +140,11 @@ impl<'a> Mapped<'a> {
             writes,
             at: &raw mut start,
         };
-        let guard = region.lock_mapping();
+        let mut mappings = region.lock_mapping();
         // SAFETY: the command's only host pointer is to `start`, which has room for the mapped address.
         let outcome = region.block_on(writes, |queue| unsafe { queue.run(map) });
-        drop(guard);
+        *mappings += usize::from(!start.is_null());
+        drop(mappings);
         let mapped = NonNull::new(start).map(|start| Self {
             region,
             start,
@@ -170,7 +172,8 @@ impl<'a> Mapped<'a> {
             };
             zero_padding(self.element, bytes);
         }
-        let _guard = self.region.lock_mapping();
+        let mut mappings = self.region.lock_mapping();
+        *mappings -= 1;
         let queue = self.claim.order.default_queue();
         // SAFETY: the queue's lock is taken for this memory, which was mapped at this address.
         unsafe {

@@ -5,7 +5,10 @@ mod buffer;
 mod copy;
 mod element;
 mod fill;
+mod journaled;
 mod map;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod numbered;
 mod pinned;
 mod rect;

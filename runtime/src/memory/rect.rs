@@ -258,7 +258,8 @@ impl<T: DeviceType> Slice<T> {
         let Some((mut from, to, size)) = both else {
             return Ok(());
         };
-        let Some((memory, start)) = self.region().start() else {
+        let region = self.region_to_write()?;
+        let Some((memory, start)) = region.start() else {
             return Ok(());
         };
         // SAFETY: the slice covers exactly the bytes of `host`, and `MaybeUninit` may hold padding.
@@ -280,7 +281,6 @@ impl<T: DeviceType> Slice<T> {
             to: (memory, to.pitched(start)),
             size,
         };
-        let region = self.region();
         // SAFETY: both rectangles lie inside their memory.
         region.block_on(true, |queue| unsafe { queue.run(command) })?;
         let marks = &region.order().marks;
@@ -315,7 +315,7 @@ impl<T: DeviceType> Slice<T> {
             RectSide::new(from, "the source's array", source.len()),
             RectSide::new(to, "this memory's array", self.len()),
         )?;
-        let target = self.region();
+        let target = self.region_to_write()?;
         let source = source.region();
         target.check_source(source.device())?;
         let Some((from, to, size)) = both else {

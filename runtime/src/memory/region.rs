@@ -27,8 +27,8 @@ struct Allocation {
     /// Whether OpenCL forbids kernels to read `memory`, so that they must get a copy.
     is_write_only: bool,
     /// This lock is held for each map and unmap, since an unmap in PoCL can take the driver's record of another map
-    /// that is still under way.
-    mapping: Mutex<()>,
+    /// that is still under way. It guards the number of mappings.
+    mapping: Mutex<usize>,
     order: Order,
     device: Device,
     /// The queue that gets the memory back, if it is scratch memory.
@@ -279,6 +279,11 @@ impl Region {
             && Arc::strong_count(allocation) == 1
     }
 
+    /// Whether the region lies in a queue's scratch memory.
+    pub(crate) fn is_scratch(&self) -> bool {
+        self.allocation.loan.is_some()
+    }
+
     pub(super) fn shares_allocation_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.allocation, &other.allocation)
     }
@@ -365,9 +370,9 @@ impl Region {
         Ok(())
     }
 
-    /// Takes the lock that keeps the allocation's maps and unmaps apart. It must be taken before any queue's
-    /// lock.
-    pub(super) fn lock_mapping(&self) -> MutexGuard<'_, ()> {
+    /// Takes the lock that keeps the allocation's maps and unmaps apart, and guards the number of its mappings. It must be taken
+    /// before any queue's lock.
+    pub(super) fn lock_mapping(&self) -> MutexGuard<'_, usize> {
         crate::lock::lock(&self.allocation.mapping)
     }
 

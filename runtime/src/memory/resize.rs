@@ -1,6 +1,6 @@
 //! Changes of a buffer's length.
 
-use super::{Buffer, Region, Slice};
+use super::{Buffer, Region};
 use crate::{DeviceType, Result};
 
 impl<T: DeviceType> Buffer<T> {
@@ -35,9 +35,11 @@ impl<T: DeviceType> Buffer<T> {
     /// # Errors
     /// Returns an error if the device cannot hold `len` elements, or the driver fails. The buffer is then as it
     /// was.
-    pub fn resize(&mut self, len: usize, value: T) -> Result<()> {
+    pub fn resize(&mut self, len: usize, mut value: T) -> Result<()> {
         let bytes = super::allocation_size(self.region.device(), len as u128, size_of::<T>())?;
-        let fill = |mut added: Region| Slice::<T>::of_mut(&mut added).fill(value);
+        // SAFETY: `T` is a `DeviceType`, and `T::SHAPE` is its shape.
+        let pattern = unsafe { crate::types::bytes_without_padding(T::SHAPE, &mut value) };
+        let fill = |added: Region| added.fill(pattern);
         self.region.resize(bytes, fill)
     }
 }

@@ -90,7 +90,7 @@ impl<T: DeviceType> Slice<T> {
         // SAFETY: the vector has room for the region, the read fills that room, and every bit
         // pattern is a `T`.
         unsafe {
-            self.region().read(values.as_mut_ptr().cast())?;
+            self.region_to_read()?.read(values.as_mut_ptr().cast())?;
             values.set_len(self.len());
         }
         Ok(values)
@@ -111,7 +111,7 @@ impl<T: DeviceType> Slice<T> {
     pub fn read(&self, host: &mut [T]) -> Result<()> {
         self.check_len("read", "the host's slice", host.len())?;
         // SAFETY: `host` has as many elements as the region, and every bit pattern is a `T`.
-        unsafe { self.region().read(host.as_mut_ptr().cast()) }
+        unsafe { self.region_to_read()?.read(host.as_mut_ptr().cast()) }
     }
 
     /// Overwrites the elements with those of `host`.
@@ -128,7 +128,10 @@ impl<T: DeviceType> Slice<T> {
     pub fn write(&mut self, host: &[T]) -> Result<()> {
         self.check_len("write", "the host's slice", host.len())?;
         // SAFETY: `host` has as many elements as the region, so it is valid for reading all of them.
-        unsafe { self.region().write(T::SHAPE, host.as_ptr().cast()) }
+        unsafe {
+            self.region_to_write()?
+                .write(T::SHAPE, host.as_ptr().cast())
+        }
     }
 
     /// Sets every element to `value`.
@@ -145,7 +148,7 @@ impl<T: DeviceType> Slice<T> {
     /// Returns an error if the driver fails.
     pub fn fill(&mut self, mut value: T) -> Result<()> {
         // SAFETY: `T` is a `DeviceType`, and `T::SHAPE` is its shape.
-        self.region()
+        self.region_to_write()?
             .fill(unsafe { crate::types::bytes_without_padding(T::SHAPE, &mut value) })
     }
 
@@ -164,7 +167,7 @@ impl<T: DeviceType> Slice<T> {
     /// Returns an error if the lengths or the devices differ, or the driver fails.
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {
         self.check_len("copy_from", "the source", source.len())?;
-        let to = self.region();
+        let to = self.region_to_write()?;
         let from = source.region();
         to.check_source(from.device())?;
         to.copy_from(&to.order().default_queue(), from)

@@ -78,7 +78,7 @@ impl Queue {
         to: &mut Slice<T>,
         from: Pinned<T>,
     ) -> Outcome<Transfer<T>, T> {
-        self.start("start_write", to.region(), from, true)
+        self.start("start_write", to.region_to_write(), from, true)
     }
 
     /// Starts to copy `from` over the first elements of `to`, on this queue, and does not wait. It comes
@@ -98,7 +98,7 @@ impl Queue {
         from: &Slice<T>,
         to: Pinned<T>,
     ) -> Outcome<Transfer<T>, T> {
-        self.start("start_read", from.region(), to, false)
+        self.start("start_read", from.region_to_read(), to, false)
     }
 
     /// Starts a transfer between `region` and `pinned`, which goes to the device if `writes` is set. Errors
@@ -106,14 +106,15 @@ impl Queue {
     fn start<T: DeviceType>(
         &self,
         method: &str,
-        region: &Region,
+        region: Result<&Region>,
         mut pinned: Pinned<T>,
         writes: bool,
     ) -> Outcome<Transfer<T>, T> {
         let mut events = Vec::new();
         let mut launches = ReadMarks::default();
-        let bytes = region.bytes();
-        let mut enqueue = || {
+        let enqueue = || {
+            let region = region?;
+            let bytes = region.bytes();
             self.device().check_owns(region.device())?;
             check_room(method, bytes / size_of::<T>(), pinned.len())?;
             let host = pinned.as_mut_ptr().cast::<u8>();

@@ -143,7 +143,8 @@ impl<T: DeviceType> Slice<T> {
         self.recast::<U>().map(ViewMut::new)
     }
 
-    /// Returns a second owner of the same memory, to pass it as both input and output of one launch.
+    /// Returns a second owner of the same memory, to pass it as both input and output of one launch. The attribute `#[same_as]` does
+    /// that with no `unsafe`.
     ///
     /// ```
     /// #[clbind::kernel(src = "kernel void twice(global int *to, global const int *from) {

@@ -241,10 +241,22 @@ impl Queue {
     /// # Errors
     /// Returns an error if `work` or the driver fails.
     pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let profiler = self.device().profiler();
-        let ((), profile) = profiler.record(String::new(), Some(self.0.number), work)?;
+        let ((), time) = self.device_time_of(work)?;
         self.launches()?.report_to_wait()?;
-        Ok(profile.entries().iter().map(|entry| entry.time).sum())
+        Ok(time)
+    }
+
+    /// Does what [`Self::timed`] does, but returns no fault of a checked kernel.
+    pub(crate) fn device_time_of<T>(
+        &self,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<(T, Duration)> {
+        let profiler = self.device().profiler();
+        let (value, profile) = profiler.record(String::new(), Some(self.0.number), work)?;
+        Ok((
+            value,
+            profile.entries().iter().map(|entry| entry.time).sum(),
+        ))
     }
 
     /// Limits the iterations that each work-item of a checked function may make, in all of its loops together, in this queue's
@@ -320,6 +332,10 @@ impl Queue {
 
     pub(crate) fn dropped(&self) -> &DroppedBuffers {
         &self.0.dropped
+    }
+
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self.id() == other.id()
     }
 
     /// Returns a number for the queue, which is never 0 and is unique while the queue lives.

@@ -23,6 +23,9 @@ use std::sync::{Mutex, OnceLock};
 /// allocation keeps alive.
 const MAX_READERS: usize = 32;
 
+/// The present [generation](Order::generation).
+static GENERATION: AtomicU64 = AtomicU64::new(0);
+
 /// Keeps the work on one allocation in program order, by recording which queues may use it without waiting.
 pub(crate) struct Order {
     /// The id of the writing queue while there are no reading queues, and 0 otherwise. A typical launch needs
@@ -41,6 +44,8 @@ pub(crate) struct Order {
     /// that a queue which is dropped with the allocation prints all faults that no call returned in one message.
     pub marks: AllocationMarks,
     users: Mutex<Users>,
+    /// How many searches tuners had begun when the allocation was made.
+    pub generation: u64,
     /// If the memory came from opencl3, the registration that orders this use of it against other uses of the same
     /// bytes, and refuses conflicting ones.
     lease: OnceLock<Box<Lease>>,
@@ -83,8 +88,14 @@ impl Order {
                 writer: queue.clone(),
                 readers: Vec::new(),
             }),
+            generation: GENERATION.load(Ordering::Relaxed),
             lease: OnceLock::new(),
         }
+    }
+
+    /// Returns a generation that no allocation so far has reached, and that each later one of this thread does.
+    pub(crate) fn start_generation() -> u64 {
+        GENERATION.fetch_add(1, Ordering::Relaxed) + 1
     }
 
     /// Takes a [lease](super::lease) on opencl3's `memory`, which orders this use after earlier uses of the same

@@ -25,7 +25,8 @@ use super::Shape;
     label = "not a `DeviceType`",
     note = "integers of a fixed width, floats, clbind's vectors and arrays of them can cross",
     note = "use `u8` for `bool`, `u32` or `u64` for `usize`, and an integer for a Rust enum",
-    note = "for a struct of your own, add `#[derive(Clone, Copy, DeviceType)]` and `#[repr(C)]`"
+    note = "for a struct of your own, add `#[derive(Clone, Copy, DeviceType)]` and `#[repr(C)]`",
+    note = "for another crate's struct that is `Pod`, use `Opaque<T>`"
 )]
 pub unsafe trait DeviceType: Copy + Send + Sync + 'static {
     #[doc(hidden)]

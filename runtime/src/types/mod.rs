@@ -2,12 +2,14 @@
 
 mod device_type;
 mod interop;
+mod opaque;
 mod operands;
 mod padding;
 mod scalar;
 pub mod vector;
 
 pub use device_type::DeviceType;
+pub use opaque::Opaque;
 pub use operands::{Arithmetic, Value};
 pub(crate) use padding::bytes_without_padding;
 pub use scalar::{Constant, Float, Integer, MacroValue, Scalar, constant};

@@ -5,7 +5,7 @@
     kernel void k(void) {}")]
 mod module {}
 
-#[clbind::kernel(export(Params), src = "kernel void k(void) {}")]
+#[clbind::kernel(export(Params), src = "struct Params { int n; }; kernel void k(void) {}")]
 fn k();
 
 fn main() {}

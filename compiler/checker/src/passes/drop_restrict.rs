@@ -1,7 +1,6 @@
 //! Takes `restrict` off the kernel's parameters.
 //!
-//! Only the lean variant, the program with fewer checks, keeps `restrict`. A launch whose arguments overlap does not
-//! run that variant, so the other variants must be correct for such a launch.
+//! A launch whose arguments overlap runs only a variant that has been through this pass.
 
 use crate::ir::{Input, Module};
 

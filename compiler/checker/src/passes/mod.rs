@@ -80,7 +80,8 @@ pub fn run(
         after("remove_proved_checks", module)?;
         proof = Some(plan.proof);
         reasons = plan.reasons;
-    } else {
+    }
+    if variant.allows_overlap() {
         drop_restrict::run(module);
         after("drop_restrict", module)?;
     }

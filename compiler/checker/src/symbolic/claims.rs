@@ -97,14 +97,14 @@ impl Claim {
     /// The class of this claim's precaution, as a mask with one bit. If a launch cannot prove a claim, it runs a program in
     /// which that whole class is put back. The checks of each object are a class, as far as there are bits.
     pub fn class(&self) -> u64 {
-        // The lowest bit is `OFFSETS_CLASS`.
-        const FIXED_CLASSES: usize = 6;
+        // The lowest bits are `OFFSETS_CLASS` and `OVERLAP_CLASS`.
+        const FIXED_CLASSES: usize = 7;
         let bit = match (self.precaution, self.object) {
-            (Precaution::Vote, _) => 1,
-            (Precaution::Wrapping(_), _) => 2,
-            (Precaution::Bound(_), _) => 3,
-            (Precaution::Alignment(_), _) => 4,
-            (Precaution::Check(_), None) => 5,
+            (Precaution::Vote, _) => 2,
+            (Precaution::Wrapping(_), _) => 3,
+            (Precaution::Bound(_), _) => 4,
+            (Precaution::Alignment(_), _) => 5,
+            (Precaution::Check(_), None) => 6,
             (Precaution::Check(_), Some(object)) => {
                 FIXED_CLASSES + object.index() % (u64::BITS as usize - FIXED_CLASSES)
             }

@@ -77,6 +77,15 @@ const fn append_fix(
     host: &Shape,
     device: &Shape,
 ) {
+    if host.element().stands_for_any_record() {
+        message.text("`Opaque` stands only for a struct or a union of its own size. Use ");
+        match device.plain_form() {
+            Form::Record(_) => message.text("a type of ").bytes(device.size),
+            _ => message.host_type(device),
+        };
+        message.text(" in Rust.");
+        return;
+    }
     message.text("Use ");
     if let Form::Record(_) = device.plain_form() {
         message.text("a struct with the fields of ");

@@ -84,6 +84,7 @@ impl Comparison {
                     device = b;
                     continue;
                 }
+                (Form::Record(a), Form::Record(_)) if a.stands_for_any => host.size == device.size,
                 (Form::Record(a), Form::Record(b)) => {
                     a.is_union == b.is_union || !self.is_by_name()
                 }
@@ -133,6 +134,9 @@ impl Comparison {
         let Form::Record(theirs) = device.plain_form() else {
             return None;
         };
+        if ours.stands_for_any {
+            return None;
+        }
         let pair = host.layout.with(0).with(device.layout.0).0;
         let slot = pair as usize % Self::SLOTS;
         if (self.is_by_name() && host.layout.0 == device.layout.0) || self.agreed[slot] == pair {

@@ -70,6 +70,8 @@ pub struct Record<'a> {
     /// one.
     pub spelling: &'a str,
     pub is_union: bool,
+    /// Whether this is a Rust type that stands for any struct or union of its size.
+    pub stands_for_any: bool,
     pub fields: &'a [Field<'a>],
 }
 
@@ -212,6 +214,7 @@ impl<'a> Shape<'a> {
             name,
             spelling,
             is_union,
+            stands_for_any: false,
             fields,
         });
         shape.layout = Fingerprint(is_union as u128)
@@ -260,6 +263,22 @@ impl<'a> Shape<'a> {
         let size = placer.size() as usize;
         let align = placer.align as usize;
         Self::record(name, spelling, is_union, fields, size, align)
+    }
+
+    /// Returns the shape of a Rust type that stands for any struct or union of its size. Where it must be declared, it is a struct of this
+    /// one field.
+    pub const fn any_record(field: &'a [Field<'a>; 1], align: usize) -> Self {
+        let mut shape = Self::record("Opaque", "", false, field, field[0].shape.size, align);
+        if let Form::Record(record) = &mut shape.form {
+            record.stands_for_any = true;
+        }
+        shape.identity = shape.identity.with(1);
+        shape
+    }
+
+    /// Returns whether this is a Rust type that stands for any struct or union of its size.
+    pub const fn stands_for_any_record(&self) -> bool {
+        matches!(self.plain_form(), Form::Record(record) if record.stands_for_any)
     }
 
     /// Gives a nameless struct an identity that differs from those of the others in its source.

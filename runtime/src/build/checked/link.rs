@@ -6,7 +6,7 @@ use crate::build::Compiled;
 use crate::debug::DEBUG;
 use crate::error::Result;
 use crate::lock::lock;
-use clbind_model::checks::{OFFSETS_CLASS, Variant};
+use clbind_model::checks::{OFFSETS_CLASS, OVERLAP_CLASS, Variant};
 use std::collections::HashMap;
 use std::io::Write;
 use std::sync::{Arc, Mutex};
@@ -104,6 +104,7 @@ impl CheckedBuild<'_> {
         let what = match self.variant {
             Variant::Lean => "the lean variant",
             Variant::Partial(OFFSETS_CLASS) => "the lean variant, for views",
+            Variant::Partial(OVERLAP_CLASS) => "the lean variant, for arguments that overlap",
             Variant::Partial(_) => "the lean variant, with some checks put back",
             Variant::Full => "the full variant",
             Variant::Instrumented(_) => "the instrumented variant",

@@ -68,11 +68,7 @@ impl CheckedBuild<'_> {
     pub(super) fn run(&self, answers: &Answers, linked: Option<&Linked>) -> Result<Vec<Built>> {
         let builder = self.builder;
         self.check_device()?;
-        let advice = if self.has_functions() {
-            ""
-        } else {
-            ", or write `unsafe fn`"
-        };
+        let advice = self.builder.alternative_to_checks();
         let options = checked_options(builder.instance.source.options)
             .map_err(|reason| self.refusal(format!("{reason}{advice}.")))?;
         if self.has_plain_form() && !builder.instance.exported.is_empty() {
@@ -83,7 +79,7 @@ impl CheckedBuild<'_> {
             .request(answers)
             .map_err(|error| self.plain_error_or(error))?;
         let places = Arc::new(places);
-        let cache = DiskCache::of_analysis(builder.device, || self.key(&request, &places));
+        let cache = DiskCache::of_data(builder.device, || self.key(&request, &places));
         let stored = cache.as_ref().and_then(DiskCache::read);
         if let Some(analysis) = stored.and_then(|bytes| postcard::from_bytes(&bytes).ok())
             && let Ok(programs) = self.link(&analysis, &options, linked)?
@@ -93,6 +89,7 @@ impl CheckedBuild<'_> {
 
         let newer = in_version_3(request.clone());
         let reading = self.read([&request, &newer], &places, &options, answers)?;
+        builder.confirm_constants(&request)?;
         // Only the device's compiler can find an error in code that clbind's parser did not understand.
         if reading.has_all_extensions && self.has_plain_form() && !reading.parsed.is_understood {
             match (self.build_plain)() {
@@ -103,7 +100,7 @@ impl CheckedBuild<'_> {
         let mut analysis = self.analyse(&reading)?;
         let programs = self.compile(&reading, &mut analysis, linked)?;
         if let Some(cache) = cache {
-            cache.write(|| postcard::to_allocvec(&analysis).ok());
+            cache.write("", || postcard::to_allocvec(&analysis).ok());
         }
         Ok(self.finish(analysis, programs, &places))
     }
@@ -259,8 +256,9 @@ impl CheckedBuild<'_> {
         if info.has_long && info.alignment as u64 >= BUFFER_ALIGNMENT {
             return Ok(());
         }
+        let advice = self.builder.alternative_to_checks();
         Err(self.refusal(format!(
-            "`{device}` lacks 64-bit integers, or aligns its buffers too little. Use another device, or write `unsafe fn`."
+            "`{device}` lacks 64-bit integers, or aligns its buffers too little. Use another device{advice}."
         )))
     }
 

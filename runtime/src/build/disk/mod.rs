@@ -1,5 +1,5 @@
-//! The binaries of built programs and the checker's analyses, kept on disk from run to run. Failures here are ignored, since the program can
-//! always be compiled again.
+//! The binaries of built programs, the checker's analyses and tuners' winners, kept on disk from run to run. Failures here are ignored,
+//! since each can be made again.
 
 mod entry;
 mod folder;
@@ -34,7 +34,7 @@ const DRIVERS_VARIABLES: [&str; 21] = [
 ];
 
 /// One entry's place in the cache.
-pub(super) struct DiskCache<'a> {
+pub(crate) struct DiskCache<'a> {
     folder: Folder,
     key: String,
     name: u64,
@@ -52,14 +52,12 @@ impl<'a> DiskCache<'a> {
         Some(Self::in_folder(Folder::chosen()?, device, text, options))
     }
 
-    /// Returns the place for an analysis that depends only on the device and on the text that `key` gives, or `None` if the
-    /// cache is off.
-    #[cfg(feature = "checked")]
-    pub(super) fn of_analysis(device: &'a Device, key: impl FnOnce() -> String) -> Option<Self> {
+    /// Returns the place for data that depends only on the device and on the text that `key` gives, or `None` if the cache is off.
+    pub(crate) fn of_data(device: &'a Device, key: impl FnOnce() -> String) -> Option<Self> {
         let folder = Folder::chosen()?;
         let key = format!("{}\0{:?}", key(), device.info.workarounds);
         // No program has such options.
-        Some(Self::in_folder(folder, device, &key, "\0analysis"))
+        Some(Self::in_folder(folder, device, &key, "\0data"))
     }
 
     fn in_folder(folder: Folder, device: &'a Device, text: &str, options: &'a str) -> Self {
@@ -88,49 +86,43 @@ impl<'a> DiskCache<'a> {
         }
     }
 
-    /// Returns the bytes of a cached analysis.
-    #[cfg(feature = "checked")]
-    pub(super) fn read(&self) -> Option<Vec<u8>> {
+    /// Calls `use_of` with the entry, if it is there, whole, and has this key.
+    fn with_entry<T>(&self, use_of: impl FnOnce(Entry<'_>) -> Option<T>) -> Option<T> {
         let bytes = self.folder.read(self.name).ok()?;
-        let entry = Entry::decode(&bytes).filter(|entry| entry.key == self.key.as_bytes())?;
-        Some(entry.binary.to_vec())
+        use_of(Entry::decode(&bytes).filter(|entry| entry.key == self.key.as_bytes())?)
     }
 
-    /// Stores the bytes of an analysis, if the folder can be written.
-    #[cfg(feature = "checked")]
-    pub(super) fn write(&self, bytes: impl FnOnce() -> Option<Vec<u8>>) {
+    /// Returns the cached data.
+    pub(crate) fn read(&self) -> Option<Vec<u8>> {
+        self.with_entry(|entry| Some(entry.binary.to_vec()))
+    }
+
+    /// Stores data with a log. `bytes` is called only if the folder can be written.
+    pub(crate) fn write(&self, log: &str, bytes: impl FnOnce() -> Option<Vec<u8>>) {
         let _ = self.folder.write(self.name, || {
             let binary = &bytes()?;
             let key = self.key.as_bytes();
-            Some(
-                Entry {
-                    key,
-                    log: &[],
-                    binary,
-                }
-                .encode(),
-            )
+            let log = log.as_bytes();
+            Some(Entry { key, log, binary }.encode())
         });
     }
 
     /// Returns the cached program, with the log of its first build.
     pub(super) fn load(&self) -> Option<(driver::Program, String)> {
-        let bytes = self.folder.read(self.name).ok()?;
-        let entry = Entry::decode(&bytes).filter(|entry| entry.key == self.key.as_bytes())?;
-        let context = self.device.context().ok()?;
-        let device = &self.device.id;
-        // SAFETY: only this user can have written the entry, its checksum holds, and its key names this device
-        // and driver.
-        let program = unsafe { driver::Program::load(context, device, entry.binary, self.options) };
-        Some((program.ok()?, String::from_utf8_lossy(entry.log).into()))
+        self.with_entry(|entry| {
+            let context = self.device.context().ok()?;
+            let device = &self.device.id;
+            // SAFETY: only this user can have written the entry, its checksum holds, and its key names this device
+            // and driver.
+            let program =
+                unsafe { driver::Program::load(context, device, entry.binary, self.options) };
+            Some((program.ok()?, String::from_utf8_lossy(entry.log).into()))
+        })
     }
 
     pub(super) fn store(&self, program: &driver::Program, log: &str) {
-        let _ = self.folder.write(self.name, || {
-            let binary = &program.binary().ok().filter(|binary| !binary.is_empty())?;
-            let key = self.key.as_bytes();
-            let log = log.as_bytes();
-            Some(Entry { key, log, binary }.encode())
+        self.write(log, || {
+            program.binary().ok().filter(|binary| !binary.is_empty())
         });
     }
 }

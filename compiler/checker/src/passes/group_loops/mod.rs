@@ -93,7 +93,7 @@ pub fn run(
     let regions = make_regions::run(module, kernel, !is_independent)?;
     place_variables::run(module, kernel, &regions.points_to);
     describe_loops(module, cpu, has_small_ids, regions.fault_site);
-    let has_restrict = variant.is_lean() && is_independent;
+    let has_restrict = !variant.allows_overlap() && is_independent;
     if has_restrict {
         restrict_arguments(module);
     }
@@ -139,7 +139,7 @@ fn describe_loops(
 }
 
 /// Adds `restrict` to each pointer parameter, so that the compiler needs no tests of overlap before it uses vector
-/// instructions. A launch whose arguments overlap does not run the lean variant.
+/// instructions. A launch whose arguments overlap runs another variant.
 fn restrict_arguments(module: &mut Module) {
     let inputs = module
         .checked_kernel_mut()

@@ -1,0 +1,189 @@
+//! One run of a tuner's closure, from the opening of its journal until its writes have been undone.
+
+use super::{Elements, JOURNALS, Journal, OPEN, Place, Written};
+use crate::Queue;
+use crate::error::{Result, error};
+use clbind_model::shape::Fingerprint;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+/// A run that has succeeded.
+pub(crate) struct Run {
+    /// The time that the queue spent on the closure's commands.
+    pub time: Duration,
+    /// A fingerprint of the kernels that were launched.
+    pub kernels: Fingerprint,
+    /// The results, if they were asked for.
+    pub results: Option<Results>,
+}
+
+/// All that a run has computed.
+pub(crate) struct Results {
+    /// The written device memory that outlasts the run.
+    pub device: Vec<Snapshot>,
+    /// The host memory that launches were to write.
+    pub host: Vec<Snapshot>,
+    /// What the closure read back from memory of its own. If it has no other results, this is what its last launch wrote.
+    pub returned: Vec<Values>,
+}
+
+/// The contents of some memory before and after a run.
+pub(crate) struct Snapshot {
+    pub place: Place,
+    pub before: Vec<u8>,
+    pub after: Values,
+}
+
+/// The contents of some memory.
+pub(crate) struct Values {
+    pub bytes: Vec<u8>,
+    pub elements: Elements,
+}
+
+impl Place {
+    /// Returns the bytes that two places share, as offsets from the start of each.
+    pub(crate) fn overlap(&self, other: &Self) -> Option<(Range<usize>, Range<usize>)> {
+        let start = self.bytes.start.max(other.bytes.start);
+        let end = self.bytes.end.min(other.bytes.end);
+        let within = |place: &Self| start - place.bytes.start..end - place.bytes.start;
+        (self.handle == other.handle && start < end).then(|| (within(self), within(other)))
+    }
+}
+
+impl Written {
+    fn values(&self) -> Result<Values> {
+        Ok(Values {
+            bytes: self.target.contents()?,
+            elements: self.elements.clone(),
+        })
+    }
+}
+
+/// Takes the journal away from the thread, even if the closure panics.
+struct Opening;
+
+impl Drop for Opening {
+    fn drop(&mut self) {
+        OPEN.take();
+    }
+}
+
+/// Runs and times `work`, and then undoes its writes to memory that is older than `generation`. The thread must have no journal.
+///
+/// The inner error is that of `work` or of its commands. The outer one says that memory could not be read or put back.
+// This function and `call` have stack frames of their own, so that only the closure's variables lie beyond `stack_start`.
+#[inline(never)]
+pub(crate) fn run(
+    queue: &Queue,
+    generation: u64,
+    keeps_results: bool,
+    work: &mut dyn FnMut() -> Result<()>,
+) -> Result<Result<Run>> {
+    #[inline(never)]
+    fn call(work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        work()
+    }
+
+    let stack_start = (&raw const generation).addr();
+    JOURNALS.fetch_add(1, Relaxed);
+    OPEN.set(Some(Box::new(Journal {
+        queue: queue.clone(),
+        generation,
+        stack_start,
+        keeps_results,
+        lasting: Vec::new(),
+        places: Default::default(),
+        restores: Vec::new(),
+        host: Default::default(),
+        returned: Vec::new(),
+        last_written: Vec::new(),
+        queues: vec![queue.clone()],
+        kernels: Default::default(),
+        overhead: Duration::ZERO,
+    })));
+    let _opening = Opening;
+    let timed = queue.timed(|| call(work));
+    let journal = OPEN.take();
+    let journal = journal.ok_or_else(|| {
+        error!(
+            Unsupported,
+            "a tuner's closure must end on the thread on which it began."
+        )
+    })?;
+    journal.close(timed)
+}
+
+impl Journal {
+    /// Waits for the run, whose closure had the outcome `timed`, gathers its results and undoes its writes.
+    fn close(mut self: Box<Self>, timed: Result<Duration>) -> Result<Result<Run>> {
+        let finished = self.finish_queues();
+        let time = match timed.and_then(|time| finished.map(|()| time)) {
+            Ok(time) => time.saturating_sub(self.overhead),
+            Err(error) => return self.undo().map(|()| Err(error)),
+        };
+        let results = self.keeps_results.then(|| self.results()).transpose()?;
+        self.undo()?;
+        let kernels = self.kernels.iter();
+        Ok(Ok(Run {
+            time,
+            kernels: kernels.fold(Fingerprint::START, |all, &kernel| all.with(kernel)),
+            results,
+        }))
+    }
+
+    /// Waits for every queue of the run, so that none keeps a fault of it, and returns the first error.
+    fn finish_queues(&self) -> Result<()> {
+        let outcomes = Vec::from_iter(self.queues.iter().map(Queue::finish));
+        outcomes.into_iter().collect()
+    }
+
+    /// Reads the results. This undoes the writes, to learn what the memory held before.
+    fn results(&mut self) -> Result<Results> {
+        let afters: Result<Vec<_>> = self.lasting.iter().map(Written::values).collect();
+        let afters = afters?;
+        self.undo()?;
+        let mut device = Vec::new();
+        for (Written { target, .. }, after) in self.lasting.iter().zip(afters) {
+            let before = target.contents()?;
+            device.extend(target.place().map(|place| Snapshot {
+                place,
+                before,
+                after,
+            }));
+        }
+        let host = std::mem::take(&mut self.host.0);
+        let mut returned = std::mem::take(&mut self.returned);
+        if device.is_empty() && host.is_empty() && returned.is_empty() {
+            let last = self.last_written.iter().map(Written::values);
+            returned = last.collect::<Result<_>>()?;
+        }
+        Ok(Results {
+            device,
+            host,
+            returned,
+        })
+    }
+
+    /// Puts all saved memory back, as far as it can, and returns the first error. The run's work must be done.
+    fn undo(&mut self) -> Result<()> {
+        // Each copy is waited for, since memory that other code has lent several times has a separate order each time.
+        let restore = |restore: super::Restore| {
+            restore()?;
+            self.queues.iter().try_for_each(Queue::drain)
+        };
+        let restores = std::mem::take(&mut self.restores).into_iter().rev();
+        Vec::from_iter(restores.map(restore)).into_iter().collect()
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // Memory is left to put back only after a panic or an error, which the caller gets in any case.
+        if !self.restores.is_empty() && !self.queue.has_overdue_work() {
+            let _ = self.finish_queues();
+            let _ = self.undo();
+        }
+        JOURNALS.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,5 @@
+use clbind::{Opaque, Queue};
+
+fn main() {
+    let _ = Queue::new().unwrap().upload(&[Opaque(true)]);
+}
