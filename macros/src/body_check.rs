@@ -19,7 +19,7 @@ pub fn errors(input: &Input, readings: &Readings, plan: &BindingPlan<'_>) -> Err
         return errors;
     }
     if let BodyCheck::Misspelt(setting) = &readings.body_check {
-        let fix = "set it to `off` or `require`, or unset it";
+        let fix = "set it to `off`, or unset it";
         errors.at(span, format!("{CHECK_VARIABLE} is `{setting}`: {fix}"));
     }
     let used = readings

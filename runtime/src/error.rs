@@ -54,7 +54,7 @@ pub enum ErrorKind {
     NoDevice,
     /// The device's compiler refused the source, or a loaded source cannot be read.
     Build,
-    /// The device reads a kernel's signature or a struct differently than `#[kernel]` did, or a loaded
+    /// The device reads a kernel's signature, a struct or a constant differently than `#[kernel]` did, or a loaded
     /// kernel is not as declared.
     Mismatch,
     /// A grid, a length, a range or a stated condition does not fit. Nothing was enqueued.
@@ -65,8 +65,8 @@ pub enum ErrorKind {
     Unsupported,
     /// A call to the driver failed.
     Driver,
-    /// A checked kernel made an access that was out of bounds or misaligned, or a division that has
-    /// no result. The access was skipped, and the queue and the memory stay usable.
+    /// A checked kernel broke a rule: it went out of bounds, divided by zero, missed a barrier, or had a race that is denied. It
+    /// has stayed inside its memory, and the queue and the memory stay usable.
     Fault,
 }
 

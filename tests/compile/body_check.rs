@@ -26,7 +26,7 @@ fn a_syntax_error_is_shown_at_its_line_unless_the_check_is_off() {
     Scratch::succeeds(project.cargo("check").env("CLBIND_CHECK", "off"));
     assert_has(
         &Scratch::fails(project.cargo("check").env("CLBIND_CHECK", "no")),
-        &["`off` or `require`"],
+        &["set it to `off`, or unset it"],
     );
     project.write(
         "src/main.rs",
@@ -64,7 +64,7 @@ fn a_dependency_is_not_checked() {
     let user = scratch("body-user");
     user.depend_on("bodylibrary.path = \"../body-library\"");
     user.write("src/main.rs", "fn main() {}");
-    Scratch::succeeds(user.cargo("check").env("CLBIND_CHECK", "require"));
+    Scratch::succeeds(&mut user.cargo("check"));
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn what_some_device_would_build_is_never_refused() {
         "src/main.rs",
         sources.iter().enumerate().map(module).collect::<String>() + "fn main() {}",
     );
-    Scratch::succeeds(project.cargo("check").env("CLBIND_CHECK", "require"));
+    Scratch::succeeds(&mut project.cargo("check"));
 }
 
 #[test]

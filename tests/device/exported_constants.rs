@@ -67,7 +67,7 @@ macro_rules! changed_by_the_device {
             #[test]
             fn is_a_mismatch() {
                 let queue = queue();
-                let parts = ["`export(N)`", &format!("it is {N:?} in Rust")];
+                let parts = [&*format!("the constant `N` is {N:?} in Rust")];
                 assert_error(k(&queue, 1, &mut 0), ErrorKind::Mismatch, &parts);
                 // SAFETY: the kernel writes one element.
                 assert_error(unsafe { plain(&queue, 1, &mut 0) }, ErrorKind::Mismatch, &parts);
@@ -102,7 +102,7 @@ fn a_kernel_with_a_device_function_confirms_it_too() {
     assert_error(
         apply::<next>(&queue(), 1, &mut 0),
         ErrorKind::Mismatch,
-        &["`export(STEP)`"],
+        &["`STEP` is 1 in Rust"],
     );
 }
 
@@ -131,8 +131,73 @@ fn a_loaded_source_must_agree() -> Result<()> {
         assert_error(
             load(head),
             ErrorKind::Mismatch,
-            &["`export(SIDE)`", "the loaded source"],
+            &["`SIDE` is 3 in Rust", "the loaded source"],
         );
     }
+    Ok(())
+}
+
+#[kernel(
+    checked,
+    src = "
+typedef enum {
+#if __FLT_RADIX__
+    EXTRA,
+#endif
+    ON
+} Switch;
+kernel void checked(global int *x, Switch state) { *x = state == ON; }
+kernel void plain(global int *x, Switch state) { *x = state == ON; }"
+)]
+mod switches {
+    unsafe extern "OpenCL" {
+        pub unsafe fn plain(x: &mut Slice<i32>, state: Switch);
+    }
+}
+
+#[test]
+fn the_constants_of_a_generated_enum_are_confirmed() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.zeros(1)?;
+    let parts = ["the constant `ON` is 0 in Rust"];
+    assert_error(
+        switches::checked(&queue, 1, &mut x, switches::Switch::ON),
+        ErrorKind::Mismatch,
+        &parts,
+    );
+    // SAFETY: the kernel writes one element.
+    let plain = unsafe { switches::plain(&queue, 1, &mut x, switches::Switch::ON) };
+    assert_error(plain, ErrorKind::Mismatch, &parts);
+    Ok(())
+}
+
+#[kernel(checked, export(Same, Changed), generic(F: Function<(i32,), Output = i32>), src = "
+typedef struct { int a; } Same;
+typedef struct {
+#if __FLT_RADIX__
+    float a;
+#else
+    int a;
+#endif
+} Changed;
+kernel void apply(global int *x) { *x = F(*x); }")]
+mod with_function {}
+
+#[kernel(checked, export(Same, Mode), generic(F: Function<(i32,), Output = i32>), src = "
+typedef struct { int a; } Same;
+enum Mode { FAST };
+kernel void apply(global int *x) { *x = F(*x); }")]
+mod unchanged {}
+
+#[test]
+fn a_kernel_with_a_device_function_confirms_exported_types() -> Result<()> {
+    let queue = queue();
+    let mut x = queue.zeros(1)?;
+    unchanged::apply::<next>(&queue, 1, &mut x)?;
+    assert_error(
+        with_function::apply::<next>(&queue, 1, &mut x),
+        ErrorKind::Mismatch,
+        &["`Changed` is missing or has another layout"],
+    );
     Ok(())
 }

@@ -179,6 +179,8 @@ pub enum Channels {
 pub struct Use {
     /// The first place where the kernel may write the parameter's memory or image.
     pub written: Option<Span>,
+    /// Whether the kernel may read the parameter's memory. This is not known for an image.
+    pub is_read: bool,
     /// For an image, each way in which its channels are taken, with the name of a function that takes them so.
     pub channels: Vec<(Channels, String)>,
     /// If the program can be given the whole buffer of a view, the number of which the view's offset must be a multiple. It is 0

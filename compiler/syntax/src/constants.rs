@@ -1,11 +1,12 @@
 //! This module computes the values of named constants: macros, `constant` variables and the constants of enums.
 
-use crate::lex::Kind;
+use crate::lex::{Kind, Token};
 use crate::parse::Declarations;
 use crate::read::parse_with;
-use crate::tree::{Constant, ExpressionKind};
+use crate::tree::{Constant, Expression, ExpressionKind, Tree};
 use crate::{Input, Request, Resolver};
 use clbind_model::{Diagnostic, Number, Scalar, Type};
+use rustc_hash::FxHashMap;
 
 /// The start of the name of each function that is appended to the source, to have a constant read as an expression.
 const FUNCTION: &str = "clbind_value_of_";
@@ -29,7 +30,7 @@ pub fn constants(
         folder: ".".into(),
     });
     let read = parse_with(&extended, resolver, &mut Vec::new(), |declarations| {
-        Vec::from_iter(names.iter().map(|name| value(&declarations, name)))
+        values(&declarations, names)
     });
     match (read, names) {
         (Ok((values, _)), _) => values,
@@ -51,35 +52,48 @@ fn refusal(name: &str, reason: &str) -> Box<Diagnostic> {
     })
 }
 
-/// Returns the value of the expression in the function that was appended for `name`.
-fn value(declarations: &Declarations<'_>, name: &str) -> Result<Number, Box<Diagnostic>> {
-    let sources = declarations.sources;
-    let function = format!("{FUNCTION}{name}");
-    let tokens = &declarations.input.tokens;
-    let start = tokens.iter().rposition(|&it| sources.text(it) == function);
-    let rest = &tokens[start.map_or(tokens.len(), |it| it + 1)..];
-    let own = rest
-        .iter()
-        .take_while(|&&it| !sources.text(it).starts_with(FUNCTION));
-    if own
-        .clone()
-        .any(|it| it.dependence != 0 || it.kind == Kind::Open)
-    {
-        return Err(refusal(name, "it depends on a generic or a `#[define]`"));
-    }
-    // The tokens are `( void ) { ( void )`, of which the fifth starts the cast.
-    let cast = own.clone().nth(4).map(|&it| it.position);
+/// Returns the values of the expressions in the functions that were appended for `names`.
+fn values(declarations: &Declarations<'_>, names: &[&str]) -> Vec<Result<Number, Box<Diagnostic>>> {
     let tree = &declarations.tree;
-    let operand = tree.expressions.iter().rev().find_map(|it| match it.kind {
-        ExpressionKind::Cast(operand)
-            if it.ty.bare == Type::Void && Some(it.span.position) == cast =>
-        {
-            Some(&tree[operand])
+    let casts = tree.expressions.iter().filter_map(|it| match it.kind {
+        ExpressionKind::Cast(operand) if it.ty.bare == Type::Void => {
+            Some((it.span.position, &tree[operand]))
         }
         _ => None,
     });
-    let operand = operand.ok_or_else(|| refusal(name, "it is no expression"))?;
+    let operands = FxHashMap::from_iter(casts);
+    let is_function = |&token: &Token| declarations.sources.text(token).starts_with(FUNCTION);
+    let mut bodies = declarations.input.tokens.rsplit(is_function);
+    let value_of = |name: &&str| {
+        let tokens = bodies.next().unwrap_or_default();
+        if tokens
+            .iter()
+            .any(|it| it.dependence != 0 || it.kind == Kind::Open)
+        {
+            return Err(refusal(name, "it depends on a generic or a `#[define]`"));
+        }
+        // The tokens are `( void ) { ( void )`, of which the fifth starts the cast.
+        let operand = tokens.get(4).and_then(|it| operands.get(&it.position));
+        value(
+            tree,
+            operand.ok_or_else(|| refusal(name, "it is no expression"))?,
+            name,
+        )
+    };
+    let mut values = Vec::from_iter(names.iter().rev().map(value_of));
+    values.reverse();
+    values
+}
+
+/// Returns the value of the expression `operand`, which the constant `name` stands for.
+fn value(tree: &Tree, operand: &Expression, name: &str) -> Result<Number, Box<Diagnostic>> {
     if let Type::Error(error) = &operand.ty.bare {
+        if error.message == format!("nothing declares `{name}`") {
+            return Err(refusal(
+                name,
+                "it is a macro that takes arguments, or is not defined at the end of the source",
+            ));
+        }
         return Err(refusal(
             name,
             &format!("its value is not known: {}", error.message),

@@ -95,6 +95,7 @@ fn make_instance(plan: &FusionPlan) -> &'static Instance<'static> {
         host_types: &[],
         exported: &[],
         constants: &[],
+        enum_constants: &[],
         kernels: leak([kernel]),
     };
     leak(Instance::new(id.0, source, signatures).with_padding_fields())

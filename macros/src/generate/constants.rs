@@ -3,7 +3,7 @@
 use super::variant::Variant;
 use crate::names::{Namespace, unraw};
 use crate::parse::Options;
-use clbind_model::{Number, Scalar};
+use clbind_model::{Enum, Number, Scalar};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -46,11 +46,32 @@ pub(super) fn items(constants: &[(Ident, Number)]) -> TokenStream {
 
 /// Returns an expression for the list of constants that the device confirms.
 pub(super) fn list(options: &Options, constants: &[(Ident, Number)]) -> TokenStream {
-    let private = options.private();
-    let entries = constants.iter().map(|(name, Number { scalar, bits })| {
+    let entries = constants.iter().map(|(name, value)| {
         let name = unraw(name);
-        let scalar = scalar.path(&private);
-        quote!((#name, #private::Number { scalar: #scalar, bits: #bits }))
+        let value = number(options, *value);
+        quote!((#name, #value))
     });
     quote!(&[#(#entries),*])
+}
+
+/// Returns an expression for the list of these enums' constants, which the device confirms too.
+pub(super) fn of_enums<'a>(
+    options: &Options,
+    enums: impl Iterator<Item = &'a Enum>,
+) -> TokenStream {
+    let mut entries = Vec::new();
+    for definition in enums {
+        let spelling = definition.names.in_source("enum").unwrap_or_default();
+        for (name, value) in &definition.constants {
+            let value = Number::integer(definition.integer, *value).map(|it| number(options, it));
+            entries.extend(value.map(|value| quote!((#spelling, #name, #value))));
+        }
+    }
+    quote!(&[#(#entries),*])
+}
+
+fn number(options: &Options, Number { scalar, bits }: Number) -> TokenStream {
+    let private = options.private();
+    let scalar = scalar.path(&private);
+    quote!(#private::Number { scalar: #scalar, bits: #bits })
 }

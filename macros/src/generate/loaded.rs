@@ -228,6 +228,7 @@ fn declaration(
                         #chosen
                         exported: &[],
                         constants: #constants,
+                        enum_constants: &[],
                         kernels: const { &[#private::KernelSignature { name: #kernel, parameters: &[#(#parameters),*], ignores_groups: false, has_barrier: false }] },
                     }),
                     written: &[#(#written),*],

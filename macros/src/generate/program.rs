@@ -3,7 +3,7 @@
 use super::types::number;
 use crate::check::{Bindable, BindingPlan};
 use crate::names::unraw;
-use crate::parse::{Input, Options};
+use crate::parse::{Form, Input, Options};
 use crate::read::{Inline, Reading, Readings};
 use clbind_model::shape::{Fingerprint, RecordRecipe, RecordSize};
 use clbind_model::{Embedded, Number, Run, Type};
@@ -22,6 +22,8 @@ pub(super) struct Program<'a> {
     pub bound: &'a [Bindable<'a>],
     /// The constants that `export(...)` names.
     pub constants: &'a [(Ident, Number)],
+    /// Whether the source's types get Rust types.
+    is_of_module: bool,
     pub inline: &'a Inline,
     /// The name of the hidden type whose functions return the program's description.
     pub holder: Ident,
@@ -45,6 +47,7 @@ impl<'a> Program<'a> {
             unit: reading.unit.as_ref()?,
             bound: &plan.bound[index],
             constants: &readings.constants,
+            is_of_module: matches!(input.form, Form::Module(_)),
             inline: &readings.inline,
             holder,
             record_generics: Vec::new(),
@@ -90,6 +93,8 @@ impl<'a> Program<'a> {
             .flatten()
             .map(|ty| self.device_shape(ty));
         let constants = super::constants::list(self.options, self.constants);
+        let enums = self.unit.types.enums.iter().filter(|_| self.is_of_module);
+        let enum_constants = super::constants::of_enums(self.options, enums);
         let id = self.id();
         quote! {
             struct #holder;
@@ -110,6 +115,7 @@ impl<'a> Program<'a> {
                             #chosen
                             exported: const { &[#(#exported),*] },
                             constants: #constants,
+                            enum_constants: #enum_constants,
                             kernels: const { &[#(#kernels),*] },
                         })
                     }
@@ -158,6 +164,7 @@ quote!(#private::Anchor { text: (#text_line, #text_column), file: (#file_line, #
             .export
             .iter()
             .map(|name| format!("export {name}"));
+        let exported = exported.chain(self.is_of_module.then(|| "enums".to_owned()));
         let kernels = self
             .bound
             .iter()

@@ -23,7 +23,7 @@ impl BodyCheck {
         }
         match &*env::var(CHECK_VARIABLE).unwrap_or_default() {
             "off" => Self::Off,
-            "" | "require" => Self::On,
+            "" => Self::On,
             other => Self::Misspelt(other.to_owned()),
         }
     }

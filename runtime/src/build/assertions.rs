@@ -92,6 +92,11 @@ impl<'a> Assertions<'a> {
         self.cover(shape, false);
     }
 
+    /// Whether the assertions name the type that has this spelling.
+    pub(super) fn cover_type(&self, spelling: &str) -> bool {
+        self.covered.contains(spelling)
+    }
+
     /// Asserts that the type which clbind read for a parameter's value or pointee is the same as `device_type`, the
     /// name that the driver reports for the parameter's type.
     pub(super) fn probe(

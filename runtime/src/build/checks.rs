@@ -59,6 +59,8 @@ pub(crate) struct Checks {
 pub(crate) struct ParameterUse {
     /// If the kernel may write the parameter, the error for a launch that lends it only for reading.
     pub refusal_of_write: Option<Diagnostic>,
+    /// Whether the kernel may read the parameter's memory. This is not known for an image.
+    pub is_read: bool,
     /// For an image, each type as which the kernel reads or writes its channels (float, signed or unsigned), with the
     /// name of a built-in function that does so.
     pub channels: Vec<(Channels, String)>,

@@ -8,9 +8,9 @@ mod checks;
 mod compile;
 #[cfg(feature = "checked")]
 mod condition;
-mod constants;
 mod declarations;
 mod disk;
+mod exports;
 mod instance;
 mod kernel_cache;
 mod kernel_object;

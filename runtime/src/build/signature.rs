@@ -21,6 +21,8 @@ pub struct Signatures<'a> {
     pub exported: &'a [&'a Shape<'a>],
     /// The constants that `export(...)` lists, with the values that Rust has for them.
     pub constants: &'a [(&'static str, Number)],
+    /// The constants of the enums that a module has Rust types for, each after the spelling of its enum.
+    pub enum_constants: &'a [(&'static str, &'static str, Number)],
     pub kernels: &'a [KernelSignature<'a>],
 }
 

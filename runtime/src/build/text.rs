@@ -3,7 +3,7 @@
 use super::assertions::{Assertions, Subject, Syntax};
 use super::declarations::Declarations;
 use super::signature::{FP64, extensions_of, missing_extension};
-use super::{Generic, Instance, KernelSignature, Parameter, constants};
+use super::{Generic, Instance, KernelSignature, Parameter, exports};
 use crate::Result;
 use crate::driver::Device;
 use clbind_model::shape::Shape;
@@ -107,10 +107,18 @@ impl<'a> Builder<'a> {
                 assertions.export(shape);
             }
         }
-        let constants = self.instance.constants.iter();
-        let constants = constants.map(|&(name, number)| {
+        // An enum that only a missing kernel takes may be missing too.
+        let of_enums = self
+            .instance
+            .enum_constants
+            .iter()
+            .filter(|it| assertions.cover_type(it.0));
+        let mut constants = Vec::from_iter(of_enums.map(|&(_, name, number)| (name, number)));
+        constants.extend(self.instance.constants);
+        let constants = constants.iter().enumerate();
+        let constants = constants.map(|(index, &(name, number))| {
             (
-                constants::assertion(name, number),
+                exports::assertion(index, name, number),
                 Subject::Constant(name, number),
             )
         });

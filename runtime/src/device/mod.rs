@@ -10,7 +10,7 @@ use crate::driver::{
     Sampler,
 };
 use crate::error::{Result, error};
-use crate::profile::{Profile, Profiler};
+use crate::profile::{Profile, Profiler, Scope};
 use crate::staging::Staging;
 use std::collections::HashMap;
 use std::ffi::c_void;
@@ -183,7 +183,7 @@ impl Device {
     /// # Errors
     /// Returns an error if `work` or the driver fails.
     pub fn profile<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Profile)> {
-        self.profiler().record(self.to_string(), None, work)
+        self.profiler().record(self.to_string(), Scope::All, work)
     }
 
     /// Returns the device's `cl_device_id`, which is valid while this `Device` lives.

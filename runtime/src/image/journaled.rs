@@ -60,6 +60,12 @@ impl Target for Pixels {
         self.to_region()?.contents()
     }
 
+    fn set_all_bits(&self) -> Result<()> {
+        let bits = Region::allocate(&self.order.default_queue(), self.layout.bytes(), 1)?;
+        bits.set_all_bits()?;
+        self.share().whole_mut().copy_from_region(&bits)
+    }
+
     fn save(&self) -> Result<Restore> {
         let saved = self.to_region()?;
         let mut image = self.second_owner()?;

@@ -235,6 +235,7 @@ impl ImageView<'_> {
             return Ok(());
         }
         let order = &self.image.order;
+        journal::note_input(order);
         let claim = crate::queue::Claim { order, writes };
         let queue = order.default_queue();
         let locked = queue.lock([claim])?;

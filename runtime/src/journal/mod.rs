@@ -7,8 +7,9 @@ mod host;
 mod run;
 
 pub(crate) use elements::{Elements, Lane, Lanes};
-pub(crate) use run::{Results, Run, Snapshot, Values, run};
+pub(crate) use run::{Demands, Results, Run, Snapshot, Values, run};
 
+use crate::profile::Scope;
 use crate::queue::Order;
 use crate::{Queue, Result};
 use clbind_model::shape::Fingerprint;
@@ -52,19 +53,34 @@ pub(crate) trait Target {
     /// Reads the memory's bytes.
     fn contents(&self) -> Result<Vec<u8>>;
 
+    /// Sets each bit of the memory, which makes its floats NaN.
+    fn set_all_bits(&self) -> Result<()>;
+
     /// Copies the memory aside, on the device.
     fn save(&self) -> Result<Restore>;
 }
 
 /// Memory that a command has written.
-struct Written {
+pub(crate) struct Written {
     target: Box<dyn Target>,
     elements: Elements,
 }
 
+/// Some allocations, by their addresses.
+#[derive(Default)]
+pub(crate) struct Inputs(FxHashSet<usize>);
+
+impl Inputs {
+    /// Whether a command may have used the contents of this memory. Memory that other code lends has a new allocation each time.
+    pub(crate) fn may_include(&self, written: &Written) -> bool {
+        let order = written.target.order();
+        order.is_exposed() || self.0.contains(&std::ptr::from_ref(order).addr())
+    }
+}
+
 /// What a run has done so far.
 pub(crate) struct Journal {
-    /// The queue whose work is timed.
+    /// A queue of the device whose work is timed.
     queue: Queue,
     /// The [generation](Order::generation) that began with the search. Memory of an earlier one outlasts the run.
     generation: u64,
@@ -82,6 +98,8 @@ pub(crate) struct Journal {
     returned: Vec<Values>,
     /// The memory of the closure's own that its last launch wrote.
     last_written: Vec<Written>,
+    /// The allocations whose contents a command may have used.
+    inputs: Inputs,
     /// The queues that may have work of the run.
     queues: Vec<Queue>,
     /// The fingerprints of the kernels that were launched.
@@ -119,6 +137,12 @@ impl Drop for Suspended {
     }
 }
 
+/// Runs `work`, and returns its value with the time that the device of `queue` spent on this thread's commands.
+fn time_of<T>(queue: &Queue, work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
+    let scope = Scope::Thread(std::thread::current().id());
+    queue.device().profiler().time(scope, work)
+}
+
 /// Runs `work` with the thread's journal, if it has one. The commands of `work` are neither recorded nor timed.
 #[cold]
 pub(crate) fn aside<T>(work: impl FnOnce(Option<&mut Journal>) -> Result<T>) -> Result<T> {
@@ -127,9 +151,19 @@ pub(crate) fn aside<T>(work: impl FnOnce(Option<&mut Journal>) -> Result<T>) -> 
         return work(None);
     };
     let queue = journal.queue.clone();
-    let (outcome, time) = queue.device_time_of(|| Ok(work(Some(journal))))?;
+    let (outcome, time) = time_of(&queue, || Ok(work(Some(journal))))?;
     journal.overhead += time;
     outcome
+}
+
+/// Notes that a command may use the contents of an allocation, if the thread has a journal. This enqueues nothing.
+#[inline]
+pub(crate) fn note_input(order: &Order) {
+    if may_be_open()
+        && let Some(journal) = &mut Suspended::new().0
+    {
+        journal.inputs.0.insert(std::ptr::from_ref(order).addr());
+    }
 }
 
 /// Saves memory that a command is about to write, if the thread has a journal. The caller must hold no queue's lock.

@@ -1,6 +1,8 @@
 //! One run of a tuner's closure, from the opening of its journal until its writes have been undone.
 
-use super::{Elements, JOURNALS, Journal, OPEN, Place, Written};
+use super::{
+    Elements, Inputs, JOURNALS, Journal, OPEN, Place, Written, aside, note_write, time_of,
+};
 use crate::Queue;
 use crate::error::{Result, error};
 use clbind_model::shape::Fingerprint;
@@ -14,6 +16,7 @@ pub(crate) struct Run {
     pub time: Duration,
     /// A fingerprint of the kernels that were launched.
     pub kernels: Fingerprint,
+    pub inputs: Inputs,
     /// The results, if they were asked for.
     pub results: Option<Results>,
 }
@@ -26,6 +29,16 @@ pub(crate) struct Results {
     pub host: Vec<Snapshot>,
     /// What the closure read back from memory of its own. If it has no other results, this is what its last launch wrote.
     pub returned: Vec<Values>,
+    /// The device memory that the run only wrote, and that held its results already. A run that left it alone would look right.
+    pub unchanged: Vec<Written>,
+}
+
+/// What is asked of a run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Demands<'a> {
+    pub keeps_results: bool,
+    /// Memory that has all of its bits set at the start, so that the results show where it was written.
+    pub marked: &'a [Written],
 }
 
 /// The contents of some memory before and after a run.
@@ -77,7 +90,7 @@ impl Drop for Opening {
 pub(crate) fn run(
     queue: &Queue,
     generation: u64,
-    keeps_results: bool,
+    demands: Demands<'_>,
     work: &mut dyn FnMut() -> Result<()>,
 ) -> Result<Result<Run>> {
     #[inline(never)]
@@ -91,7 +104,8 @@ pub(crate) fn run(
         queue: queue.clone(),
         generation,
         stack_start,
-        keeps_results,
+        keeps_results: demands.keeps_results,
+        inputs: Inputs::default(),
         lasting: Vec::new(),
         places: Default::default(),
         restores: Vec::new(),
@@ -103,7 +117,14 @@ pub(crate) fn run(
         overhead: Duration::ZERO,
     })));
     let _opening = Opening;
-    let timed = queue.timed(|| call(work));
+    let timed = time_of(queue, || {
+        for Written { target, elements } in demands.marked {
+            note_write(&**target, || Ok(elements.clone()))?;
+            aside(|_| target.set_all_bits())?;
+        }
+        call(work)
+    });
+    let timed = timed.map(|((), time)| time);
     let journal = OPEN.take();
     let journal = journal.ok_or_else(|| {
         error!(
@@ -128,6 +149,7 @@ impl Journal {
         Ok(Ok(Run {
             time,
             kernels: kernels.fold(Fingerprint::START, |all, &kernel| all.with(kernel)),
+            inputs: std::mem::take(&mut self.inputs),
             results,
         }))
     }
@@ -144,9 +166,14 @@ impl Journal {
         let afters = afters?;
         self.undo()?;
         let mut device = Vec::new();
-        for (Written { target, .. }, after) in self.lasting.iter().zip(afters) {
-            let before = target.contents()?;
-            device.extend(target.place().map(|place| Snapshot {
+        let mut unchanged = Vec::new();
+        for (written, after) in self.lasting.drain(..).zip(afters) {
+            let before = written.target.contents()?;
+            let place = written.target.place();
+            if before == after.bytes && !self.inputs.may_include(&written) {
+                unchanged.push(written);
+            }
+            device.extend(place.map(|place| Snapshot {
                 place,
                 before,
                 after,
@@ -162,6 +189,7 @@ impl Journal {
             device,
             host,
             returned,
+            unchanged,
         })
     }
 

@@ -67,7 +67,7 @@ fn check_dimensions(what: &str, extent: Extent, grid: &Grid) -> Result<()> {
     }
     Err(error!(
         InvalidArgument,
-        "the {what} {extent:?} has {}, but the global size {:?} has {}. Give both the same.",
+        "the {what} {extent:?} has {}, but the grid {:?} has {}. Give both the same.",
         counted(extent.dimensions, "dimension"),
         grid.global,
         grid.global.dimensions
@@ -104,8 +104,8 @@ fn stated_local_size(device: &Device, kernel: &KernelObject, grid: &Grid) -> Res
     if local.sides.contains(&0) {
         return Err(error!(
             InvalidArgument,
-            "the local size is {local:?}, but a work-group needs at least one work-item. Leave it out to \
-             have one chosen."
+            "the local size is {local:?}, but a work-group needs at least one work-item. Give each side at \
+             least 1."
         ));
     }
     let items = local.sides.into_iter().fold(1, usize::saturating_mul);

@@ -2,9 +2,11 @@
 
 use super::argument::{Argument, Host, Kind};
 use super::{Races, Request, Supplier};
+use crate::build::KernelObject;
 use crate::journal::{self, Elements, Target, Values};
 use crate::memory::Region;
 use crate::{DeviceType, Result};
+use clbind_model::{Access, Passing};
 
 /// Notes the launch's kernel, and saves the device memory that it may write.
 #[cold]
@@ -48,6 +50,23 @@ pub(super) fn note_launch(request: &Request<'_>, arguments: &[Argument<'_>]) -> 
         }
         Ok(())
     })
+}
+
+/// Notes the device memory whose contents a launch of this kernel object may use.
+#[cold]
+pub(super) fn note_inputs(object: &KernelObject, arguments: &[Argument<'_>]) {
+    let checks = object.checks.as_ref().filter(|it| it.checks_kernel);
+    for (index, (argument, (_, passing))) in arguments.iter().zip(&object.parameters).enumerate() {
+        let is_read = match passing {
+            Passing::Image(_, access) => *access != Access::WriteOnly,
+            _ => checks
+                .and_then(|it| it.uses.get(index))
+                .is_none_or(|it| it.is_read),
+        };
+        if let Some(claim) = argument.claim().filter(|_| is_read) {
+            journal::note_input(claim.order);
+        }
+    }
 }
 
 /// Gives the copy of host memory the results that the run's earlier launches had for it. If the thread has a journal, it returns what

@@ -4,6 +4,7 @@ use super::Region;
 use super::sub_buffer::SubBuffers;
 use crate::driver::Command;
 use crate::error::{Result, error};
+use crate::journal;
 use crate::queue::{Claim, Footprint, Order};
 use crate::staging::HostCopy;
 use crate::types::Shape;
@@ -48,6 +49,7 @@ pub(crate) unsafe fn copy_on(
     to: CopySide<'_>,
     command: Command<'_>,
 ) -> Result<()> {
+    journal::note_input(from.order);
     let locked = queue.lock([to.order.writing(), from.order.reading()])?;
     // SAFETY: the caller guarantees that the command uses only these two allocations, and the lock was taken for
     // both.
@@ -143,6 +145,7 @@ impl Region {
         work: impl FnOnce(&Queue) -> Result<()>,
     ) -> Result<()> {
         let order = self.order();
+        journal::note_input(order);
         let claim = Claim { order, writes };
         let queue = order.default_queue();
         let locked = queue.lock([claim])?;

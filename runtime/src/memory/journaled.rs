@@ -6,6 +6,7 @@ use crate::driver::Memory;
 use crate::error::{Result, error};
 use crate::journal::{self, Elements, Place, Restore, Target};
 use crate::queue::Order;
+use std::mem::MaybeUninit;
 
 impl<T: DeviceType> Slice<T> {
     /// Returns the region, for a command that writes it.
@@ -24,6 +25,18 @@ impl<T: DeviceType> Slice<T> {
 }
 
 impl Region {
+    /// Enqueues a write for which the region is not borrowed. Another thread may then have a mapping, which must not change under it.
+    fn unless_mapped(&self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        let mappings = self.lock_mapping();
+        if *mappings > 0 {
+            return Err(error!(
+                InvalidArgument,
+                "memory that the closure wrote cannot be put back, since another thread has mapped it. Keep other threads off that memory."
+            ));
+        }
+        write()
+    }
+
     /// Returns another region of the same bytes. One of memory that other code has lent holds no lease, so that the memory can be lent again.
     fn second_owner(&self) -> Result<Self> {
         match self.start().filter(|_| self.order().is_borrowed()) {
@@ -68,15 +81,11 @@ impl Target for Region {
         saved.copy_from(&queue, self)?;
         let region = self.second_owner()?;
         Ok(Box::new(move || {
-            // The closure's borrow of the memory is over, so another thread may have a mapping, which must not change under it.
-            let mappings = region.lock_mapping();
-            if *mappings > 0 {
-                return Err(error!(
-                    InvalidArgument,
-                    "memory that the closure wrote cannot be put back, since another thread has mapped it. Keep other threads off that memory."
-                ));
-            }
-            region.copy_from(&queue, &saved)
+            region.unless_mapped(|| region.copy_from(&queue, &saved))
         }))
+    }
+
+    fn set_all_bits(&self) -> Result<()> {
+        self.unless_mapped(|| self.fill(&[MaybeUninit::new(u8::MAX)]))
     }
 }

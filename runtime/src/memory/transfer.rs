@@ -136,6 +136,7 @@ impl Queue {
                     region.order().writing(),
                 )
             } else {
+                crate::journal::note_input(region.order());
                 launches = region.order().marks.for_read(region.range().into());
                 events = launches.close()?;
                 (

@@ -14,6 +14,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 /// Once a profile holds more events than this, it reads the times of the oldest complete ones and releases them.
@@ -39,11 +40,21 @@ struct State {
     queues_so_far: usize,
 }
 
+/// Which of a device's commands a profile covers.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Scope {
+    #[default]
+    All,
+    /// The commands of the queue with this number.
+    Queue(usize),
+    /// The commands that this thread enqueues.
+    Thread(ThreadId),
+}
+
 /// The commands that one profile has collected so far.
 #[derive(Default)]
 struct Log {
-    /// The number of the only queue whose commands are logged, or `None` for all queues.
-    queue: Option<usize>,
+    scope: Scope,
     /// Whether each command is kept for a trace, beside the totals.
     keeps_spans: bool,
     /// The commands whose times have not been read yet, oldest first.
@@ -107,12 +118,11 @@ impl Profiler {
         }
     }
 
-    /// Runs `work` and returns its profile. If `queue` is given, the profile covers only the queue with that number,
-    /// and has only totals. Otherwise it covers all queues, and also lists each command.
+    /// Runs `work` and returns its profile. One of all commands lists each of them, and any other has only totals.
     pub(crate) fn record<R>(
         &self,
         device: String,
-        queue: Option<usize>,
+        scope: Scope,
         work: impl FnOnce() -> Result<R>,
     ) -> Result<(R, Profile)> {
         /// Ends the log even if the work panics.
@@ -135,12 +145,25 @@ impl Profiler {
         state.logs_so_far += 1;
         let recording = Recording(self, state.logs_so_far);
         let log = state.logs.entry(recording.1).or_default();
-        log.queue = queue;
-        log.keeps_spans = queue.is_none();
+        log.scope = scope;
+        log.keeps_spans = scope == Scope::All;
         self.is_on.store(true, Relaxed);
         drop(state);
         let result = work()?;
         Ok((result, recording.end().finish(device, self.tick)?))
+    }
+
+    /// Runs `work`, and returns its value with the time that the device spent on the commands in `scope`.
+    pub(crate) fn time<R>(
+        &self,
+        scope: Scope,
+        work: impl FnOnce() -> Result<R>,
+    ) -> Result<(R, Duration)> {
+        let (value, profile) = self.record(String::new(), scope, work)?;
+        Ok((
+            value,
+            profile.entries().iter().map(|entry| entry.time).sum(),
+        ))
     }
 
     /// Adds a command to each profile in progress that covers `queue`. The command's `event` must be of a command
@@ -162,7 +185,12 @@ impl Profiler {
         };
         let mut state = lock(&self.state);
         let logs = state.logs.values_mut();
-        for log in logs.filter(|log| log.queue.is_none_or(|only| only == queue)) {
+        let scopes = [
+            Scope::All,
+            Scope::Queue(queue),
+            Scope::Thread(thread::current().id()),
+        ];
+        for log in logs.filter(|log| scopes.contains(&log.scope)) {
             log.pending.push_back((span.clone(), Arc::clone(event)));
             while log.pending.len() > MAX_PENDING && log.pending[0].1.is_complete().unwrap_or(true)
             {

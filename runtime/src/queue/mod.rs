@@ -19,6 +19,7 @@ use crate::Device;
 use crate::device::refuse_null;
 use crate::driver::{CommandQueue, Memory};
 use crate::error::{Result, error};
+use crate::profile::Scope;
 use lock::State;
 use std::collections::VecDeque;
 use std::ffi::c_void;
@@ -241,22 +242,10 @@ impl Queue {
     /// # Errors
     /// Returns an error if `work` or the driver fails.
     pub fn timed(&self, work: impl FnOnce() -> Result<()>) -> Result<Duration> {
-        let ((), time) = self.device_time_of(work)?;
+        let profiler = self.device().profiler();
+        let ((), time) = profiler.time(Scope::Queue(self.0.number), work)?;
         self.launches()?.report_to_wait()?;
         Ok(time)
-    }
-
-    /// Does what [`Self::timed`] does, but returns no fault of a checked kernel.
-    pub(crate) fn device_time_of<T>(
-        &self,
-        work: impl FnOnce() -> Result<T>,
-    ) -> Result<(T, Duration)> {
-        let profiler = self.device().profiler();
-        let (value, profile) = profiler.record(String::new(), Some(self.0.number), work)?;
-        Ok((
-            value,
-            profile.entries().iter().map(|entry| entry.time).sum(),
-        ))
     }
 
     /// Limits the iterations that each work-item of a checked function may make, in all of its loops together, in this queue's

@@ -130,6 +130,11 @@ impl Order {
         lock(&self.users).writer.clone()
     }
 
+    /// Whether other code has had the allocation's handle.
+    pub(crate) fn is_exposed(&self) -> bool {
+        self.is_exposed.load(Ordering::Acquire)
+    }
+
     /// Records that other code has the allocation's handle.
     pub(crate) fn expose(&self) {
         self.is_exposed.store(true, Ordering::Release);
@@ -138,7 +143,7 @@ impl Order {
     /// Returns the queue that has all work on the allocation, if there is one and no other code has the handle.
     pub(crate) fn only_user(&self) -> Option<Queue> {
         let users = lock(&self.users);
-        let is_alone = users.readers.is_empty() && !self.is_exposed.load(Ordering::Acquire);
+        let is_alone = users.readers.is_empty() && !self.is_exposed();
         is_alone.then(|| users.writer.clone())
     }
 
@@ -256,7 +261,7 @@ impl Claim<'_> {
                 .iter()
                 .find(|it| it.0.id() == other.queue.id());
             let last = match reader {
-                _ if order.is_exposed.load(Ordering::Acquire) => UNKNOWN,
+                _ if order.is_exposed() => UNKNOWN,
                 Some(reader) => reader.1,
                 None => writers_last_conflict.load(Ordering::Relaxed),
             };

@@ -170,6 +170,8 @@ impl Format {
             .flat_map(|it| self.values(&it[part.offset..][..part.bytes]));
         let mut magnitudes = Vec::from_iter(values.map(f64::abs).filter(|it| it.is_normal()));
         magnitudes.sort_unstable_by(f64::total_cmp);
+        // A sentinel such as `FLT_MAX` must not set the scale, however much of the memory it fills.
+        magnitudes.dedup();
         magnitudes
             .get(magnitudes.len().saturating_sub(1) / 2)
             .copied()

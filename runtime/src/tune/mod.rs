@@ -6,6 +6,7 @@ mod search;
 mod winners;
 
 use crate::error::{Result, error};
+use crate::journal::Demands;
 use crate::queue::Order;
 use crate::{Queue, journal};
 use search::Search;
@@ -76,11 +77,12 @@ impl Tuner {
 
     /// Times `run` for each candidate, and returns the fastest one that is right. [`Tuner`] has an example.
     ///
-    /// The time is what the device spends on the work of `queue`, as in [`Queue::timed`]. The first candidate that runs gives the
+    /// The time is what the device of `queue` spends on this thread's commands, without builds or pauses. The first candidate that runs gives the
     /// right results. One whose results differ is left out, and so is one for which `run` or its work fails.
     ///
     /// Whatever the commands of this thread write to buffers and images is put back after each run, also if `run` fails or panics.
-    /// Host memory that `run` has borrowed is never written by a launch, though later launches of the same run see the results.
+    /// A launch leaves host memory as it is, and passes its results on to the run's later launches. So give the kernel device memory
+    /// if the Rust code in `run` reads or resets its results.
     /// Temporary memory should be made inside `run`, since all other written memory is compared.
     ///
     /// The winner is kept in the cache on disk. A later call runs only that candidate, once, and searches again if it fails or its
@@ -120,13 +122,13 @@ impl Tuner {
         // A fault of earlier work must not be taken for a candidate's.
         queue.finish()?;
         let generation = Order::start_generation();
-        let mut run_once = |index, keeps_results| {
-            journal::run(queue, generation, keeps_results, &mut || run(index))
+        let mut run_once = |index, demands: Demands<'_>| {
+            journal::run(queue, generation, demands, &mut || run(index))
         };
 
         let mut winners = Winners::load(queue.device(), self, labels);
         for index in winners.indices() {
-            if let Ok(outcome) = run_once(index, false)?
+            if let Ok(outcome) = run_once(index, Demands::default())?
                 && winners.has(index, outcome.kernels)
             {
                 return Ok(index);

@@ -7,7 +7,7 @@ use super::compare::difference;
 use super::progress::Progress;
 use crate::debug::DEBUG;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::journal::{Results, Run};
+use crate::journal::{Demands, Inputs, Results, Run};
 use clbind_model::shape::Fingerprint;
 use std::io::Write;
 use std::time::Duration;
@@ -15,16 +15,18 @@ use std::time::Duration;
 /// For each number of runs from 1 on, how many times the leader's time a candidate may take and still run again.
 const MARGINS: [f64; 7] = [2.0, 1.3, 1.15, 1.1, 1.07, 1.05, 1.03];
 
-/// Runs the candidate at an index, and keeps its results if the flag is set.
-type Runner<'a> = &'a mut dyn FnMut(usize, bool) -> Result<Result<Run>>;
+/// Runs the candidate at an index.
+type Runner<'a> = &'a mut dyn FnMut(usize, Demands<'_>) -> Result<Result<Run>>;
 
 pub(super) struct Search<'a> {
     name: &'a str,
     tolerance: Option<f64>,
     runner: Runner<'a>,
     candidates: Vec<Candidate<'a>>,
-    /// The first candidate that ran, with its results.
-    reference: Option<(&'a str, Results)>,
+    /// The index of the first candidate that ran, with its results.
+    reference: Option<(usize, Results)>,
+    /// That candidate's results when its [unchanged](Results::unchanged) memory is marked first, once they have been needed.
+    marked_reference: Option<Results>,
     progress: Progress<'a>,
 }
 
@@ -36,6 +38,7 @@ struct Candidate<'a> {
     /// Whether the results have been seen to be right.
     is_right: bool,
     kernels: Fingerprint,
+    inputs: Inputs,
 }
 
 impl<'a> Search<'a> {
@@ -51,6 +54,7 @@ impl<'a> Search<'a> {
             time: Ok(Duration::MAX),
             is_right: false,
             kernels: Fingerprint::START,
+            inputs: Inputs::default(),
         });
         Self {
             name,
@@ -58,6 +62,7 @@ impl<'a> Search<'a> {
             runner,
             candidates: candidates.collect(),
             reference: None,
+            marked_reference: None,
             progress: Progress::new(name),
         }
     }
@@ -68,14 +73,24 @@ impl<'a> Search<'a> {
         for index in 0..count {
             self.progress
                 .show(format_args!("candidate {} of {count}", index + 1));
-            self.run(index, self.reference.is_none())?;
+            let keeps_results = self.reference.is_none();
+            if let Some(results) = self.run(
+                index,
+                Demands {
+                    keeps_results,
+                    marked: &[],
+                },
+            )? {
+                self.candidates[index].is_right = true;
+                self.reference = Some((index, results));
+            }
         }
         let winner = loop {
             let Some((leader, time)) = self.leader() else {
                 break None;
             };
             if !self.candidates[leader].is_right {
-                self.run(leader, true)?;
+                self.compare(leader)?;
                 continue;
             }
             let close = Vec::from_iter((0..count).filter(|&it| self.candidates[it].may_beat(time)));
@@ -86,7 +101,7 @@ impl<'a> Search<'a> {
                 .show(format_args!("timing the best {} again", close.len()));
             close
                 .into_iter()
-                .try_for_each(|index| self.run(index, false))?;
+                .try_for_each(|index| self.run(index, Demands::default()).map(drop))?;
         };
         self.progress.clear();
         if DEBUG.profile {
@@ -102,37 +117,67 @@ impl<'a> Search<'a> {
         Ok((winner, self.candidates[winner].kernels))
     }
 
-    /// Runs a candidate, and compares its results with the reference if `compares` is set.
-    fn run(&mut self, index: usize, compares: bool) -> Result<()> {
-        let outcome = (self.runner)(index, compares)?;
+    /// Runs a candidate, and returns its results if they are asked for and it succeeds.
+    fn run(&mut self, index: usize, demands: Demands<'_>) -> Result<Option<Results>> {
+        let outcome = (self.runner)(index, demands)?;
         let candidate = &mut self.candidates[index];
         candidate.runs += 1;
         let run = match outcome {
             Ok(run) => run,
             Err(error) => {
                 candidate.time = Err(error);
-                return Ok(());
+                return Ok(None);
             }
         };
         candidate.kernels = run.kernels;
+        candidate.inputs = run.inputs;
         if let Ok(least) = &mut candidate.time {
             *least = run.time.min(*least);
         }
-        let Some(results) = run.results else {
+        Ok(run.results)
+    }
+
+    /// Runs a candidate, and leaves it out unless its results are those of the reference.
+    ///
+    /// An output that holds the right results already would hide a candidate that writes too little. So it is marked first, unless
+    /// the candidate may read it.
+    fn compare(&mut self, index: usize) -> Result<()> {
+        let Some((first, reference)) = self.reference.take() else {
             return Ok(());
         };
-        if let Some((first, reference)) = &self.reference {
-            if let Some(difference) = difference(reference, &results, self.tolerance) {
-                let error = error!(
-                    InvalidArgument,
-                    "its results differ from those of {first}: {difference}."
-                );
-                candidate.time = Err(error);
-            }
-        } else {
-            self.reference = Some((candidate.label, results));
+        let outputs = &reference.unchanged[..];
+        let inputs = &self.candidates[index].inputs;
+        let may_mark = !outputs.is_empty() && !outputs.iter().any(|it| inputs.may_include(it));
+        let with_marks = Demands {
+            keeps_results: true,
+            marked: outputs,
+        };
+        if may_mark && self.marked_reference.is_none() && self.candidates[first].time.is_ok() {
+            self.marked_reference = self.run(first, with_marks)?;
         }
-        candidate.is_right = candidate.time.is_ok();
+        let is_marked = may_mark && self.marked_reference.is_some();
+        let marked = if is_marked { outputs } else { &[] };
+        let found = self.run(
+            index,
+            Demands {
+                marked,
+                ..with_marks
+            },
+        )?;
+        let expected = self
+            .marked_reference
+            .as_ref()
+            .filter(|_| is_marked)
+            .unwrap_or(&reference);
+        if let Some(difference) = found.and_then(|it| difference(expected, &it, self.tolerance)) {
+            let first = self.candidates[first].label;
+            self.candidates[index].time = Err(error!(
+                InvalidArgument,
+                "its results differ from those of {first}: {difference}."
+            ));
+        }
+        self.candidates[index].is_right = self.candidates[index].time.is_ok();
+        self.reference = Some((first, reference));
         Ok(())
     }
 
@@ -215,22 +260,24 @@ impl Candidate<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Duration, Fingerprint, Results, Run, Search};
+    use super::{Demands, Duration, Fingerprint, Inputs, Results, Run, Search};
 
     /// Searches among right candidates whose runs take these microseconds, of which the last repeats. Returns the winner, and how often
     /// each candidate ran.
     fn search(times: &[&[u64]]) -> (usize, Vec<usize>) {
         let mut runs = vec![0; times.len()];
-        let mut runner = |index: usize, keeps_results: bool| {
+        let mut runner = |index: usize, demands: Demands<'_>| {
             let time = times[index][runs[index].min(times[index].len() - 1)];
             runs[index] += 1;
             Ok(Ok(Run {
                 time: Duration::from_micros(time),
                 kernels: Fingerprint::START,
-                results: keeps_results.then(|| Results {
+                inputs: Inputs::default(),
+                results: demands.keeps_results.then(|| Results {
                     device: Vec::new(),
                     host: Vec::new(),
                     returned: Vec::new(),
+                    unchanged: Vec::new(),
                 }),
             }))
         };

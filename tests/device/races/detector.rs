@@ -329,3 +329,49 @@ fn more_barriers_than_can_be_counted_are_a_fault() -> clbind::Result<()> {
     }
     Ok(())
 }
+
+#[kernel(
+    checked,
+    races(deny),
+    src = "
+typedef struct { int a, b; } Pair;
+int first(Pair p) { return p.a; }
+int second(Pair p) { return p.b; }
+kernel void through_helper(global Pair *s, int reads_second) {
+    int i = get_global_id(0);
+    s[i].b = first(s[1 - i]);
+    if (reads_second) s[i].b = second(s[1 - i]);
+}
+kernel void distances(global float4 *p) {
+    int i = get_global_id(0);
+    float4 d = p[1 - i] - p[i];
+    p[i].w = d.x * d.x + d.y * d.y + 1;
+}
+kernel void all_distances(global float4 *p) {
+    int i = get_global_id(0);
+    float4 d = p[1 - i] - p[i];
+    p[i].w = d.x * d.x + d.w + 1;
+}"
+)]
+mod unused {}
+
+#[test]
+fn unused_parts_stay_unused_through_arithmetic_and_calls() -> clbind::Result<()> {
+    let queue = queue();
+    let finished = |launch: clbind::Result<()>| launch.and_then(|()| queue.finish());
+    let mut pairs = queue.zeros(2)?;
+    finished(unused::through_helper(&queue, 2, &mut pairs, 0))?;
+    assert_outcome(
+        finished(unused::through_helper(&queue, 2, &mut pairs, 1)),
+        &["data race on `s["],
+        "a helper",
+    );
+    let mut points = queue.zeros(2)?;
+    finished(unused::distances(&queue, 2, &mut points))?;
+    assert_outcome(
+        finished(unused::all_distances(&queue, 2, &mut points)),
+        &["data race on `p["],
+        "a difference",
+    );
+    Ok(())
+}

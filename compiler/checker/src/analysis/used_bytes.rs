@@ -52,9 +52,9 @@ pub fn part_named_by(module: &Module, id: ExpressionId) -> Option<Part> {
 }
 
 pub struct UsedBytes {
-    /// The ranges of each variable that some statement reads, other than to copy the whole variable to another.
+    /// The ranges of each variable that some statement reads, other than to pass each lane or field on to its place in another.
     read: FxHashMap<VariableId, Vec<Range<u64>>>,
-    /// The variables that each one is copied to.
+    /// The variables that each one is passed on to in that way.
     copies: FxHashMap<VariableId, Vec<VariableId>>,
 }
 
@@ -68,21 +68,45 @@ impl UsedBytes {
             ExpressionKind::Variable(variable) => Some(variable),
             _ => None,
         };
-        module.for_each_statement(&mut |statement| {
-            let (target, value) = match statement.kind {
-                StatementKind::Declare { variable, value } => (Some(variable), value),
-                StatementKind::Assign { target, value } => (as_variable(target), value),
-                _ => {
-                    let roots = statement.expressions();
-                    return roots.into_iter().for_each(|it| used.add_reads(module, it));
-                }
-            };
-            match target.zip(as_variable(value)) {
-                Some((target, source)) => used.copies.entry(source).or_default().push(target),
+        module.for_each_statement(&mut |statement| match statement.kind {
+            StatementKind::Declare { variable, value } => used.add_flow(module, variable, value),
+            StatementKind::Assign { target, value } => match as_variable(target) {
+                Some(variable) => used.add_flow(module, variable, value),
                 None => used.add_reads(module, value),
+            },
+            StatementKind::Call {
+                function,
+                ref arguments,
+                ..
+            } => {
+                for (&parameter, &argument) in
+                    module.functions[function].parameters.iter().zip(arguments)
+                {
+                    used.add_flow(module, parameter, argument);
+                }
             }
+            _ => statement
+                .expressions()
+                .into_iter()
+                .for_each(|it| used.add_reads(module, it)),
         });
         used
+    }
+
+    /// Notes that `target` gets a value, each of whose bytes matters only if that byte of `target` does.
+    fn add_flow(&mut self, module: &Module, target: VariableId, value: ExpressionId) {
+        let ty = module.type_of(value);
+        let is_vector = ty.numeric().is_some_and(|it| it != it.lane());
+        match module.expressions[value].kind {
+            ExpressionKind::Variable(source) => self.copies.entry(source).or_default().push(target),
+            ref kind @ (ExpressionKind::Unary(..) | ExpressionKind::Binary { .. }) if is_vector => {
+                kind.for_each_operand(&mut |operand| match module.type_of(operand) == ty {
+                    true => self.add_flow(module, target, operand),
+                    false => self.add_reads(module, operand),
+                });
+            }
+            _ => self.add_reads(module, value),
+        }
     }
 
     fn add_reads(&mut self, module: &Module, id: ExpressionId) {

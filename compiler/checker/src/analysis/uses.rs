@@ -66,6 +66,7 @@ impl Uses {
         }
         for memory in module.memory_arguments() {
             if let ObjectKind::Argument(position) = module.objects[memory.object].kind {
+                uses[position].is_read = self.is_read(memory.object);
                 uses[position].offset_alignment =
                     Some(if memory.has_offset { memory.align } else { 0 });
             }

@@ -191,6 +191,7 @@ impl<'a> CheckedBuild<'a> {
                 ParameterUse {
                     refusal_of_write: write
                         .map(|error| reading.places.locate(reading.parsed.diagnose(&error))),
+                    is_read: used.is_read,
                     channels: used.channels,
                     offset_alignment: used.offset_alignment,
                 }

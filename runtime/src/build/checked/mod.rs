@@ -90,6 +90,9 @@ impl CheckedBuild<'_> {
         let newer = in_version_3(request.clone());
         let reading = self.read([&request, &newer], &places, &options, answers)?;
         builder.confirm_constants(&request)?;
+        if !self.has_plain_form() {
+            builder.confirm_exported_types(&request)?;
+        }
         // Only the device's compiler can find an error in code that clbind's parser did not understand.
         if reading.has_all_extensions && self.has_plain_form() && !reading.parsed.is_understood {
             match (self.build_plain)() {
