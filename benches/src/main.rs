@@ -1,4 +1,4 @@
-//! The benchmarks behind `docs/performance.md`. Arguments choose among [`SECTIONS`].
+//! The benchmarks behind `docs/internals/performance.md`. Arguments choose among [`SECTIONS`].
 
 mod awkward;
 mod builds;

@@ -15,12 +15,16 @@ mod spelling;
 
 use proc_macro::TokenStream;
 
+/// Binds OpenCL kernels as typed Rust functions.
+///
 #[doc = include_str!("kernel.md")]
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(&parse::input(options.into(), item.into()))
 }
 
+/// Declares a function of OpenCL C that kernels can take as a generic.
+///
 #[doc = include_str!("function.md")]
 #[proc_macro_attribute]
 pub fn function(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -42,6 +46,8 @@ fn expand(input: &parse::Input) -> TokenStream {
     generate::output(input, &readings, &plan, &body_errors).into()
 }
 
+/// Lets a struct be used on a device.
+///
 #[doc = include_str!("derive.md")]
 #[proc_macro_derive(DeviceType, attributes(clbind))]
 pub fn derive_device_type(item: TokenStream) -> TokenStream {

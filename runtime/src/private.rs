@@ -38,7 +38,7 @@ pub mod module_names {
     pub use crate::{Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d};
 }
 
-/// Lists each driver fault that has a flag, by its name in `docs/drivers.md`, with whether this device has it.
+/// Lists each driver fault that has a flag, by its name in `docs/internals/driver-faults.md`, with whether this device has it.
 pub fn driver_faults(device: &crate::Device) -> Vec<(&'static str, bool)> {
     device.info().workarounds.by_name()
 }

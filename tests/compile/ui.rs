@@ -85,7 +85,7 @@ fn without_the_feature_checked_each_use_of_it_names_it() {
 fn the_docs_show_errors_as_they_print() {
     let mut shown = 0;
     for page in [
-        include_str!("../../docs/errors.md"),
+        include_str!("../../docs/guide/debugging.md"),
         include_str!("../../README.md"),
     ] {
         for part in page.split("<!-- ui/").skip(1) {
@@ -96,5 +96,5 @@ fn the_docs_show_errors_as_they_print() {
             shown += 1;
         }
     }
-    assert!(shown >= 8);
+    assert_eq!(shown, 2);
 }

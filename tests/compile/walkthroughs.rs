@@ -65,14 +65,14 @@ fn follow(name: &str, page: &str) -> (Scratch, usize) {
 #[test]
 fn an_existing_kernel_is_bound_and_mended_as_its_page_shows() {
     assert_eq!(
-        follow("existing", include_str!("../../docs/existing.md")).1,
+        follow("existing", include_str!("../../docs/guide/existing.md")).1,
         2
     );
 }
 
 #[test]
 fn each_step_of_the_tutorial_prints_what_it_shows() {
-    let (project, runs) = follow("pond", include_str!("../../docs/tutorial.md"));
+    let (project, runs) = follow("pond", include_str!("../../docs/guide/tutorial.md"));
     assert_eq!(runs, 8);
 
     // Devices round differently, so a pixel may be one shade off.
@@ -90,10 +90,23 @@ fn each_step_of_the_tutorial_prints_what_it_shows() {
 }
 
 #[test]
-fn the_readme_shows_the_fault_as_it_prints() {
+fn the_readme_shows_its_faults_as_they_print() {
     let (project, page) = (crate::scratch("readme"), include_str!("../../README.md"));
-    let (_, _, program) = blocks(page).next().unwrap();
-    let (_, _, fault) = blocks(page).find(|it| it.2.starts_with("Error")).unwrap();
+    let (_, _, program) = blocks(page).find(|it| it.1 == "rust").unwrap();
+    let faults = Vec::from_iter(
+        blocks(page)
+            .map(|it| it.2)
+            .filter(|it| it.starts_with("Error")),
+    );
     project.write("src/main.rs", program.replace("zeros(3)", "zeros(4)"));
-    assert_prints(&project, "cargo run", fault);
+    assert_prints(&project, "cargo run", faults[0]);
+
+    let racy = program.replace("y[get_global_id(0)] +=", "y[0] +=");
+    project.write(
+        "src/main.rs",
+        racy.replace("len())]", "len())]\n#[races(deny)]"),
+    );
+    // Which two work-items meet depends on the device.
+    let (start, _) = faults[1].split_once("work-item").unwrap();
+    assert_prints(&project, "cargo run", start);
 }

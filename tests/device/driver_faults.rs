@@ -1,4 +1,4 @@
-//! What a driver in the table of `docs/drivers.md` gets wrong.
+//! What a driver in the table of `docs/internals/driver-faults.md` gets wrong.
 
 use clbind::{ErrorKind, Grid, Result, kernel};
 use clbind_tests::{assert_error, has_fault, queue};

@@ -46,7 +46,7 @@ pub fn is_simulated(queue: &Queue) -> bool {
     queue.device().platform().contains("Oclgrind")
 }
 
-/// Whether the driver has the fault of this name in `docs/drivers.md`, which must be one that has a flag.
+/// Whether the driver has the fault of this name in `docs/internals/driver-faults.md`, which must be one that has a flag.
 #[must_use]
 #[track_caller]
 pub fn has_fault(queue: &Queue, name: &str) -> bool {

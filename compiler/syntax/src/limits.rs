@@ -1,6 +1,6 @@
 //! These limits keep a hostile source from exhausting time, memory or the stack.
 //!
-//! `docs/opencl-c.md` states them to users.
+//! `docs/internals/reader.md` lists them.
 
 /// The most bytes that all opened files may hold together.
 pub const SOURCE_BYTES: usize = 16 << 20;

@@ -11,8 +11,9 @@ pub(super) fn assertion(index: usize, name: &str, number: Number) -> String {
     let condition = match value.is_nan() {
         true => format!("({name}) != ({name})"),
         // The conversion to a common type could make a negative integer equal an unsigned one.
+        // A compiler warns of `&&` between constants.
         false => format!(
-            "({name}) == {number} && (({name}) > 0) == {}",
+            "(({name}) == {number}) & ((({name}) > 0) == {})",
             u8::from(value > 0.0)
         ),
     };

@@ -92,7 +92,7 @@ impl<'a> Instance<'a> {
     }
 
     /// Lets the padding of Rust's structs be declared as fields, which avoids the fault
-    /// `loses_fields_of_padded_structs` in `docs/drivers.md`. The source must not initialise such a struct by the
+    /// `loses_fields_of_padded_structs` in `docs/internals/driver-faults.md`. The source must not initialise such a struct by the
     /// positions of its fields.
     #[must_use]
     pub const fn with_padding_fields(mut self) -> Self {

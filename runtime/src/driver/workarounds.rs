@@ -1,6 +1,6 @@
 //! Which drivers have which faults. No other part of clbind tells drivers apart for their faults.
 //!
-//! Each flag has the name of its row in `docs/drivers.md`, which describes the fault, and of its test. A fault
+//! Each flag has the name of its row in `docs/internals/driver-faults.md`, which describes the fault, and of its test. A fault
 //! whose remedy is used on every driver has a row but no flag.
 
 use super::DeviceKind;

@@ -1,4 +1,4 @@
-//! The faults in the table of `docs/drivers.md`, with the shim posing as the driver that has each.
+//! The faults in the table of `docs/internals/driver-faults.md`, with the shim posing as the driver that has each.
 //!
 //! A test has the name of its row. A remedy that is used on every driver is tested beside its own topic.
 

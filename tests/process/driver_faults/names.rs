@@ -21,7 +21,7 @@ fn root() -> &'static Path {
 
 /// The names in the first column of the table of faults.
 fn rows() -> Vec<String> {
-    let page = fs::read_to_string(root().join("docs/drivers.md")).unwrap();
+    let page = fs::read_to_string(root().join("docs/internals/driver-faults.md")).unwrap();
     let (_, section) = page.split_once("## Faults of drivers").unwrap();
     let rows = section.lines().filter(|line| line.starts_with('|')).skip(2);
     let name_of = |row: &str| {

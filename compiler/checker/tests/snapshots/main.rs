@@ -151,8 +151,8 @@ fn the_programs_are_as_their_snapshots_show() {
 
 /// The page shows the IR after lowering and after the last pass, and the emitted function.
 #[test]
-fn the_architecture_page_shows_what_the_stages_make_of_its_kernel() {
-    let page = fs::read_to_string("../../docs/architecture.md").unwrap();
+fn the_checkers_page_shows_what_the_stages_make_of_its_kernel() {
+    let page = fs::read_to_string("../../docs/internals/checker.md").unwrap();
     let outcome = outcome_of("programs/gather.cl", Variant::Lean, None);
     let start = outcome.program.find("static void f0_gather").unwrap();
     let (function, _) = outcome.program[start..].split_once("\nkernel ").unwrap();
@@ -165,8 +165,8 @@ fn the_architecture_page_shows_what_the_stages_make_of_its_kernel() {
 }
 
 #[test]
-fn the_architecture_page_shows_the_regions_of_its_tree_sum() {
-    let page = fs::read_to_string("../../docs/architecture.md").unwrap();
+fn the_checkers_page_shows_the_regions_of_its_tree_sum() {
+    let page = fs::read_to_string("../../docs/internals/checker.md").unwrap();
     let stages = outcome_of("programs/tree_sum.cl", Variant::Lean, Some(POCL)).stages;
     let (_, regions) = stages.iter().find(|it| it.0 == "make_regions").unwrap();
     let source = fs::read_to_string(format!("{FOLDER}/programs/tree_sum.cl")).unwrap();

@@ -250,7 +250,7 @@ impl TypePrinter<'_> {
 
     /// Returns the bytes of padding ahead of each field of a struct, and then those after its last
     /// field. The padding is printed as fields, because of the fault `loses_fields_of_padded_structs`
-    /// in `docs/drivers.md`. The list is empty for a union, and for a printer without a prefix,
+    /// in `docs/internals/driver-faults.md`. The list is empty for a union, and for a printer without a prefix,
     /// which keeps a source's structs as they are.
     fn padding(self, members: &Members) -> Vec<u64> {
         let Layout::Fixed { offsets, size, .. } = &members.layout else {
