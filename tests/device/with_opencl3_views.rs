@@ -319,7 +319,7 @@ fn a_tuner_puts_their_memory_back() -> Result<()> {
     let tuner = clbind::Tuner::new("theirs").key(std::time::SystemTime::now());
     tuner.best(queue, [1, 2], |_| {
         for value in [2u8, 3] {
-            twice(queue, 2, &mut *queue.view_opencl3_mut(&mut buffer)?)?;
+            twice(queue, 2, &mut queue.view_opencl3_mut(&mut buffer)?)?;
             queue
                 .view_opencl3_mut::<Image2d, _>(&mut image)?
                 .fill([value; 4])?;

@@ -35,7 +35,6 @@ pub(crate) struct Checks {
     /// What a launch must give to the program's instruments, if it has any.
     pub instrumentation: Option<Instrumentation>,
     /// Whether the kernel's own code is checked, and not only its device functions.
-    #[cfg(feature = "checked")]
     pub checks_kernel: bool,
     /// A bit for each dimension in which the kernel asks for an id, unless it may suit any number of dimensions.
     #[cfg(feature = "checked")]

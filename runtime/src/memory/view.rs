@@ -57,9 +57,8 @@ impl<T: DeviceType> Slice<T> {
     /// Returns a view of some of the elements.
     ///
     /// Any range works in a launch, and a checked kernel nearly always works on it in place. An unchecked one gets a
-    /// temporary copy if the range does not start
-    /// at a multiple of the device's base address alignment (often 128 to 512 bytes), or if it overlaps another view
-    /// that has been passed to a launch and is still alive.
+    /// temporary copy if the range does not start at a multiple of the device's base address alignment (often 128 to 512
+    /// bytes), or if it overlaps another view that has been passed to a launch and is still alive.
     ///
     /// ```
     /// # let queue = clbind::Queue::new()?;

@@ -21,7 +21,6 @@ use std::sync::Arc;
 
 /// The build of one kernel as a checked program, which clbind prints from the source with run-time checks added.
 /// `variant` says which checks the program has.
-#[derive(Clone, Copy)]
 pub(super) struct CheckedBuild<'a> {
     pub builder: &'a Builder<'a>,
     pub kernel: &'a KernelSignature<'a>,

@@ -18,6 +18,9 @@ use clbind_syntax::Binary;
 /// A loop that has more statements than this is not copied.
 const MAX_STATEMENTS: usize = 256;
 
+/// The size of the largest variable that a copied loop may declare, since each copy has its own.
+const MAX_VARIABLE_BYTES: u64 = 256;
+
 /// A loop that does more work than this for each check would gain too little to pay for the test and the copy.
 const MAX_OPERATORS_PER_CHECK: usize = 12;
 
@@ -36,7 +39,7 @@ pub fn run(module: &mut Module, calls: &Calls) {
 fn may_be_copied(module: &Module, calls: &Calls, repeated: &Loop) -> bool {
     let declares_array = |it: &Statement| {
         it.declared_variable()
-            .is_some_and(|id| module.size_of(module.variables[id].ty) > 256)
+            .is_some_and(|id| module.size_of(module.variables[id].ty) > MAX_VARIABLE_BYTES)
     };
     repeated.is_innermost()
         && count_statements(&repeated.body) <= MAX_STATEMENTS
