@@ -106,6 +106,9 @@ impl Checks {
             }
             None => place.message = own,
         }
+        if let Operation::Use = site.operation {
+            place.help = Some("write it first on every path. If it is local memory, look for a work-item that returns before it writes its element".into());
+        }
         if let Operation::Barrier { .. } = site.operation
             && let Some(passed) = self.sites.get((failure.offset as usize).wrapping_sub(1))
         {

@@ -18,7 +18,10 @@ fn the_use_of_unwritten_memory_is_a_fault_but_a_copy_is_not() {
             &[
                 (
                     "int sum; sum += i; x[i] = sum;",
-                    &["used a value from `sum` that nothing had written"],
+                    &[
+                        "used a value from `sum` that nothing had written",
+                        "help: write it first",
+                    ],
                 ),
                 ("int sum; sum = 0; sum += i; x[i] = sum;", &[]),
                 (

@@ -321,17 +321,20 @@ impl Prover<'_> {
     }
 
     /// Returns the linear form of a `Term::Wrap` with these operands, if wrapping subtracts the same constant from all
-    /// values of `exact`, or from all values of `congruent`. Outside `Mode::Exact`, nothing is taken to wrap.
+    /// values of `exact`, or from all values of `congruent`. Outside `Mode::Exact`, no arithmetic is taken to wrap.
     pub fn linear_wrap(
         &mut self,
         scalar: Scalar,
         exact: TermId,
         congruent: TermId,
     ) -> Option<Linear> {
-        if self.mode != Mode::Exact {
-            return self.form(congruent);
-        }
         let (least, most) = Number::range(scalar);
+        if self.mode != Mode::Exact {
+            // A value from memory has no lower bound here, and a conversion to an unsigned type is what gives it one.
+            let is_loaded = matches!(self.terms[congruent], Term::Data(_) | Term::Element(..));
+            let wraps = is_loaded && least == 0 && self.range_of(congruent)?.low < 0;
+            return self.form(congruent).filter(|_| !wraps);
+        }
         let mut attempt = |id| {
             let form = self.form(id)?;
             if self.is_within(&form, least, most) {

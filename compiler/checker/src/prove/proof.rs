@@ -198,7 +198,7 @@ fn reason_to_fail(judge: &mut Judge<'_>, claim: &Claim) -> String {
             format!("it may not be aligned in `{name}`. Make the offset a multiple of the type's size")
         }
         (Topic::Barrier, _) => {
-            "work-items may part here on their way to a barrier, so they keep each other in step. Let the test divide the grid between work-groups".into()
+            "work-items may part here on their way to a barrier, so they keep each other in step. Let all of them reach the barrier, and put the test around the accesses alone".into()
         }
         (Topic::LoopEnd, _) => "this loop may not end. See that its counter cannot wrap".into(),
         (Topic::Overflow | Topic::Memory | Topic::Index, _) => {
