@@ -57,7 +57,8 @@ fn very_many_items_are_combined_in_order() -> Result<()> {
     check::<Uint2>(&mut trial, if is_gpu { (1 << 25) + 999 } else { 999 })
 }
 
-/// An operator takes structs of the largest size, or a driver with this fault refuses them.
+/// An operator takes structs of the largest size, or a driver with this fault refuses them. NVIDIA's GPUs lack the
+/// private memory for them.
 #[test]
 fn multiplies_private_memory() {
     in_each_layout(|trial| {
@@ -66,10 +67,13 @@ fn multiplies_private_memory() {
             return check::<Ends<{ 1024 - 8 }>>(trial, 3);
         }
         let largest = check::<Ends<{ 65_536 - 8 }>>(trial, 3);
-        if !clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
+        if clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
+            assert_error(largest, ErrorKind::Limit, &["65536", "4096"]);
+        } else if largest.is_err() && trial.queue.device().name().starts_with("NVIDIA") {
+            assert_error(largest, ErrorKind::Limit, &["65536", "private memory"]);
+        } else {
             return largest;
         }
-        assert_error(largest, ErrorKind::Limit, &["65536", "4096"]);
         check::<Ends<{ 4096 - 16 }>>(trial, 3)
     });
 }

@@ -113,13 +113,14 @@ impl<'a> FusedLaunch<'a> {
     pub unsafe fn run(mut self, queue: &Queue) -> Result<()> {
         super::refusal::check(&self.plan)?;
         super::refusal::check_operands(&self.plan, queue.device())?;
+        let item_bytes = super::refusal::largest_item(&self.plan);
         let instance = program::instance(self.plan);
         let function = Function::plain(0, false, Races::Ignore);
         let grid = GridSource::Caller(self.grid);
         let caller = self.caller.unwrap_or(Location::caller());
         // SAFETY: the kernel signature in `instance` was made from these arguments, and the caller vouches for the
         // kernel's accesses.
-        unsafe {
+        let outcome = unsafe {
             launch_at(
                 caller,
                 queue,
@@ -128,7 +129,8 @@ impl<'a> FusedLaunch<'a> {
                 grid,
                 &mut self.arguments,
             )
-        }
+        };
+        outcome.map_err(|error| super::refusal::explain(error, item_bytes, queue.device()))
     }
 
     /// Adds a kernel parameter and its argument, and returns their index. `name` is `None` for a parameter that an

@@ -28,14 +28,32 @@ pub(super) fn check_operands(plan: &FusionPlan, device: &Device) -> Result<()> {
     Ok(())
 }
 
+/// Returns the size of the largest element type among the parameters of the kernel that `plan` describes.
+pub(super) fn largest_item(plan: &FusionPlan) -> usize {
+    let sizes = plan.parameters.iter().map(|parameter| parameter.ty.size());
+    sizes.max().unwrap_or(0)
+}
+
+/// Names the items' size as the cause if a launch on large items found too few resources. OpenCL does not tell how
+/// much private memory a device has, so such a launch cannot be refused beforehand.
+pub(super) fn explain(error: Error, item_bytes: usize, device: &Device) -> Error {
+    const CL_OUT_OF_RESOURCES: i32 = -5;
+    if error.code() != Some(CL_OUT_OF_RESOURCES) || item_bytes <= MAX_MULTIPLIED_OPERAND_BYTES {
+        return error;
+    }
+    let text = format!(
+        "an item has {item_bytes} bytes, and `{}` lacks the private memory for several. Work on the items' \
+         indices, or on their parts. The driver's error was: {error}",
+        device.name()
+    );
+    Error::new(ErrorKind::Limit, text)
+}
+
 /// Fails if the kernel that `plan` describes has a parameter whose element type is too large, or calls a function
 /// with a type that the function cannot take.
 pub(super) fn check(plan: &FusionPlan) -> Result<()> {
-    let types = plan.parameters.iter().map(|parameter| parameter.ty);
-    if let Some(size) = types
-        .map(|ty| ty.size())
-        .find(|&size| size > MAX_ITEM_BYTES)
-    {
+    let size = largest_item(plan);
+    if size > MAX_ITEM_BYTES {
         let text = format!(
             "an item has {size} bytes, but an algorithm takes at most {MAX_ITEM_BYTES}. Work on the items' \
              indices, or on their parts."
