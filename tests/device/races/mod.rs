@@ -3,6 +3,7 @@
 mod arguments;
 mod detector;
 mod loop_limit;
+mod same_as;
 mod sanitizer;
 mod warnings;
 

@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use super::{SLOW, add, add_on_host, tuner};
+use super::{add, add_on_host, slow, tuner};
 use clbind::{
     ChannelOrder, ChannelType, DeviceType, ErrorKind, Grid, Image2d, Queue, Result, Slice, Tuner,
     kernel,
@@ -17,7 +17,7 @@ fn winning_amount<T: Copy + std::fmt::Debug>(
     others: &[T],
     mut run: impl FnMut(T, i32) -> Result<()>,
 ) -> Result<T> {
-    let candidates = [(right, SLOW)]
+    let candidates = [(right, slow())]
         .into_iter()
         .chain(others.iter().map(|&it| (it, 0)));
     Ok(tuner
@@ -69,7 +69,7 @@ fn all_memory_that_either_candidate_writes_is_compared() -> Result<()> {
     let mut y = queue.zeros(1)?;
     let mut winner = |other| {
         tuner().best(&queue, ["whole", other], |&way| match way {
-            "whole" => add(&queue, 4, &mut x, 1, SLOW),
+            "whole" => add(&queue, 4, &mut x, 1, slow()),
             "nothing" => Ok(()),
             "half" => add(&queue, 2, &mut x.slice_mut(..2)?, 1, 0),
             _ => add(&queue, 4, &mut x, 1, 0).and(y.fill(1)),
@@ -81,7 +81,7 @@ fn all_memory_that_either_candidate_writes_is_compared() -> Result<()> {
     // A candidate may write the same results through other views.
     let other_views = tuner().best(&queue, [true, false], |&is_slow| match is_slow {
         true => (0..50)
-            .try_for_each(|_| add(&queue, 4, &mut x, 0, SLOW))
+            .try_for_each(|_| add(&queue, 4, &mut x, 0, slow()))
             .and(add(&queue, 4, &mut x, 1, 0)),
         false => x
             .slice_mut(..2)?
@@ -125,8 +125,9 @@ struct Weighted {
 #[kernel(
     types(Weighted),
     src = "
+#include \"kernels/spin.h\"
 kernel void weigh(global Weighted *x, write_only image2d_t image, uchar count, float weight, float pixel, int delay) {
-    for (volatile int i = 0; i < delay; i++) {}
+    if (!spin(delay)) return;
     x->count = count;
     x->weight = weight;
     write_imagef(image, (int2)(0, 0), pixel);
@@ -174,11 +175,13 @@ fn fields_and_pixels_are_compared_by_their_types() -> Result<()> {
     Ok(())
 }
 
-#[kernel(src = "kernel void set(global int *x, int delay) {
+#[kernel(src = "
+#include \"kernels/spin.h\"
+kernel void set(global int *x, int delay) {
 #if WAY == 1
 #error this way does not build
 #endif
-    for (volatile int i = 0; i < delay; i++) {}
+    if (!spin(delay)) return;
     x[get_global_id(0) + (WAY == 2 ? 1000 : 0)] = 1;
 }")]
 fn set(x: &mut Slice<i32>, delay: i32, #[define(WAY)] way: i32);
@@ -188,7 +191,7 @@ fn a_candidate_that_fails_is_left_out_with_its_reason() -> Result<()> {
     let queue = queue();
     let mut x = queue.zeros(4)?;
     let mut run = |&way: &&str| match way {
-        "right" => set(&queue, 4, &mut x, SLOW, 0),
+        "right" => set(&queue, 4, &mut x, slow(), 0),
         "unbuilt" => set(&queue, 4, &mut x, 0, 1),
         "faulting" => set(&queue, 4, &mut x, 0, 2),
         _ => set(&queue, Grid::groups(1).local(1 << 20), &mut x, 0, 0),
@@ -239,14 +242,15 @@ fn an_earlier_fault_is_not_taken_for_a_candidates() -> Result<()> {
 }
 
 #[kernel(src = "
+#include \"kernels/spin.h\"
 kernel void twice(global float *out, global const float *x, write_only image2d_t image, int delay) {
     int i = get_global_id(0);
-    for (volatile int k = 0; k < delay; k++) {}
+    if (!spin(delay)) return;
     out[i] = 2 * x[i];
     write_imagef(image, (int2)(0, 0), 1);
 }
 kernel void follow(global int *next, int delay) {
-    for (volatile int k = 0; k < delay; k++) {}
+    if (!spin(delay)) return;
     next[next[0]] = 0;
 }")]
 extern "OpenCL" {
@@ -264,11 +268,11 @@ fn outputs_that_are_right_already_hide_no_candidate_that_writes_too_little() -> 
         |&(items, delay): &(usize, i32)| twice(&queue, items, &mut out, &x, &mut image, delay);
     run(&(4, 0))?;
     assert_eq!(
-        tuner().best(&queue, [(4, SLOW), (2, 0), (0, 0)], &mut run)?,
-        (4, SLOW)
+        tuner().best(&queue, [(4, slow()), (2, 0), (0, 0)], &mut run)?,
+        (4, slow())
     );
     assert_eq!(
-        tuner().best(&queue, [(4, 50 * SLOW), (4, 0)], &mut run)?,
+        tuner().best(&queue, [(4, slow()), (4, 0)], &mut run)?,
         (4, 0)
     );
     assert_eq!(out.to_vec()?, [2.0, 4.0, 6.0, 8.0, 0.0]);
@@ -277,7 +281,7 @@ fn outputs_that_are_right_already_hide_no_candidate_that_writes_too_little() -> 
     // Memory that is also read keeps its contents, with which alone this kernel does not fault.
     let mut next = queue.zeros(1)?;
     assert_eq!(
-        tuner().best(&queue, [100 * SLOW, 0], |&delay| follow(
+        tuner().best(&queue, [slow(), 0], |&delay| follow(
             &queue, 1, &mut next, delay
         ))?,
         0
@@ -291,7 +295,7 @@ fn work_on_another_queue_of_the_device_counts() -> Result<()> {
     let other = Queue::on(queue.device())?;
     let mut x = queue.zeros(4)?;
     assert_eq!(
-        tuner().best(&queue, [50 * SLOW, 0], |&delay| add(
+        tuner().best(&queue, [slow(), 0], |&delay| add(
             &other, 4, &mut x, 1, delay
         ))?,
         0
