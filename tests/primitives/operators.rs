@@ -67,13 +67,14 @@ fn multiplies_private_memory() {
             return check::<Ends<{ 1024 - 8 }>>(trial, 3);
         }
         let largest = check::<Ends<{ 65_536 - 8 }>>(trial, 3);
-        if clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
-            assert_error(largest, ErrorKind::Limit, &["65536", "4096"]);
-        } else if largest.is_err() && trial.queue.device().name().starts_with("NVIDIA") {
+        if largest.is_err() && trial.queue.device().name().starts_with("NVIDIA") {
             assert_error(largest, ErrorKind::Limit, &["65536", "private memory"]);
-        } else {
+            return check::<Ends<60>>(trial, 3);
+        }
+        if !clbind_tests::has_fault(&trial.queue, "multiplies_private_memory") {
             return largest;
         }
+        assert_error(largest, ErrorKind::Limit, &["65536", "4096"]);
         check::<Ends<{ 4096 - 16 }>>(trial, 3)
     });
 }

@@ -30,7 +30,6 @@ pub struct Instance<'a> {
     pub(crate) source: &'a EmbeddedSource<'a>,
     signatures: Signatures<'a>,
     /// Whether the source was loaded at run time, and so is not trusted.
-    #[cfg_attr(not(feature = "checked"), expect(dead_code))]
     pub(crate) is_loaded: bool,
     /// Whether the padding of Rust's structs may be declared as fields.
     pub(crate) allows_padding_fields: bool,
