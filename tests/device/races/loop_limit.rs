@@ -9,7 +9,8 @@ use clbind_tests::queue;
 #[kernel(
     checked,
     src = "
-int triangle(int n) { int sum = 0; do sum += n; while (--n > 0); return sum; }
+// Without the remainder, LLVM computes the sum in 33 bits, which Oclgrind cannot run.
+int triangle(int n) { int sum = 0; do sum += n % 5; while (--n > 0); return sum; }
 kernel void nested(global int *x, int n) {
     for (int i = 0; i < 3; i++)
         x[get_global_id(0)] += triangle(n);
