@@ -1,8 +1,9 @@
 //! Which launches are proved to write local memory before they read it, and so need not clear it.
 
-use clbind_checker::check;
+mod common;
+
 use clbind_model::checks::{ExtraParameter, Known, Variant};
-use clbind_syntax::{Input, NoFiles, Request, parse};
+use common::check_text;
 use std::collections::BTreeSet;
 
 const WIDTH: i32 = 8;
@@ -23,16 +24,7 @@ fn is_uncleared(body: &str) -> bool {
             {body}
         }}"
     );
-    let request = Request {
-        inputs: vec![Input::Text {
-            name: "k.cl".into(),
-            text,
-            folder: ".".into(),
-        }],
-        ..Request::under("")
-    };
-    let tree = parse(&request, &NoFiles).unwrap().tree;
-    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, None).unwrap();
+    let checked = check_text(text, Variant::Lean);
     assert_eq!(checked.cleared, ["t"], "{body}");
     let proof = checked.proof.unwrap();
     let value = |known| match known {

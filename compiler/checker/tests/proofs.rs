@@ -1,8 +1,10 @@
 //! How much memory the prover asks for. `random_kernels` tests that this is enough.
 
-use clbind_checker::{Checked, check};
+mod common;
+
+use clbind_checker::Checked;
 use clbind_model::checks::{Known, Variant};
-use clbind_syntax::{Input, NoFiles, Request, parse};
+use common::check_text;
 
 fn checked(body: &str, variant: Variant) -> Checked {
     let text = format!(
@@ -11,17 +13,7 @@ fn checked(body: &str, variant: Variant) -> Checked {
         int cells(const Shape *s) {{ return s->size[0] * s->size[1]; }}
         kernel void k(global int *x, int n) {{ int i = get_global_id(0), l = get_local_id(0); {body} }}"
     );
-    let input = Input::Text {
-        name: "k.cl".into(),
-        text,
-        folder: ".".into(),
-    };
-    let request = Request {
-        inputs: vec![input],
-        ..Request::under("")
-    };
-    let tree = parse(&request, &NoFiles).unwrap().tree;
-    check(&tree, tree.kernel("k").unwrap(), variant, None).unwrap()
+    check_text(text, variant)
 }
 
 /// The least length of `x` that proves a launch of 64 work-items in groups of 16, where `n` is 50.

@@ -1,8 +1,10 @@
 //! Which launches are proved free of races. Each kernel that is proved has a near twin that races.
 
-use clbind_checker::{Overlap, check};
+mod common;
+
+use clbind_checker::Overlap;
 use clbind_model::checks::{Known, Variant};
-use clbind_syntax::{Input, NoFiles, Request, parse};
+use common::check_text;
 
 /// The names of the objects that may race in a launch of 640 by 8 work-items in groups of 64 by 2, where `n` is 600.
 fn unproved(body: &str, overlaps: &[Overlap]) -> Vec<String> {
@@ -18,16 +20,7 @@ fn unproved(body: &str, overlaps: &[Overlap]) -> Vec<String> {
             {body}
         }}"
     );
-    let request = Request {
-        inputs: vec![Input::Text {
-            name: "k.cl".into(),
-            text,
-            folder: ".".into(),
-        }],
-        ..Request::under("")
-    };
-    let tree = parse(&request, &NoFiles).unwrap().tree;
-    let checked = check(&tree, tree.kernel("k").unwrap(), Variant::Lean, None).unwrap();
+    let checked = check_text(text, Variant::Lean);
     let proof = checked.proof.unwrap();
     let value = |known| match known {
         Known::Integer { .. } => 600,
