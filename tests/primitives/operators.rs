@@ -58,7 +58,7 @@ fn very_many_items_are_combined_in_order() -> Result<()> {
 }
 
 /// An operator takes structs of the largest size, or a driver with this fault refuses them. NVIDIA's GPUs lack the
-/// private memory for them.
+/// private memory for them, and their compiler takes too long for items of 4 KiB.
 #[test]
 fn multiplies_private_memory() {
     in_each_layout(|trial| {

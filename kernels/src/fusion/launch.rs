@@ -111,9 +111,9 @@ impl<'a> FusedLaunch<'a> {
     /// it must stay inside the memory that it is given. The arguments that were passed to `new` must be as the
     /// template's OpenCL C source describes them.
     pub unsafe fn run(mut self, queue: &Queue) -> Result<()> {
-        super::refusal::check(&self.plan)?;
-        super::refusal::check_operands(&self.plan, queue.device())?;
         let item_bytes = super::refusal::largest_item(&self.plan);
+        super::refusal::check(&self.plan, item_bytes)?;
+        super::refusal::check_operands(&self.plan, queue.device())?;
         let instance = program::instance(self.plan);
         let function = Function::plain(0, false, Races::Ignore);
         let grid = GridSource::Caller(self.grid);

@@ -12,6 +12,9 @@ const MAX_ITEM_BYTES: usize = 64 << 10;
 /// The size limit of an operator's operands on a driver that keeps a copy of private memory for each vector lane.
 const MAX_MULTIPLIED_OPERAND_BYTES: usize = 4 << 10;
 
+/// Items up to this size are not blamed when a launch finds too few resources.
+const MAX_SMALL_ITEM_BYTES: usize = 4 << 10;
+
 /// Fails if the kernel that `plan` describes combines values that could overflow a stack of `device`.
 pub(super) fn check_operands(plan: &FusionPlan, device: &Device) -> Result<()> {
     let mut sizes = plan.typedefs.iter().map(|(_, ty)| ty.size());
@@ -38,7 +41,7 @@ pub(super) fn largest_item(plan: &FusionPlan) -> usize {
 /// much private memory a device has, so such a launch cannot be refused beforehand.
 pub(super) fn explain(error: Error, item_bytes: usize, device: &Device) -> Error {
     const CL_OUT_OF_RESOURCES: i32 = -5;
-    if error.code() != Some(CL_OUT_OF_RESOURCES) || item_bytes <= MAX_MULTIPLIED_OPERAND_BYTES {
+    if error.code() != Some(CL_OUT_OF_RESOURCES) || item_bytes <= MAX_SMALL_ITEM_BYTES {
         return error;
     }
     let text = format!(
@@ -49,10 +52,9 @@ pub(super) fn explain(error: Error, item_bytes: usize, device: &Device) -> Error
     Error::new(ErrorKind::Limit, text)
 }
 
-/// Fails if the kernel that `plan` describes has a parameter whose element type is too large, or calls a function
-/// with a type that the function cannot take.
-pub(super) fn check(plan: &FusionPlan) -> Result<()> {
-    let size = largest_item(plan);
+/// Fails if the kernel that `plan` describes calls a function with a type that the function cannot take, or if its
+/// [largest item](largest_item), which has `size` bytes, is too large.
+pub(super) fn check(plan: &FusionPlan, size: usize) -> Result<()> {
     if size > MAX_ITEM_BYTES {
         let text = format!(
             "an item has {size} bytes, but an algorithm takes at most {MAX_ITEM_BYTES}. Work on the items' \
