@@ -135,6 +135,13 @@ fn only_the_bytes_that_an_access_needs_can_race() {
             ("*(global int *)(bytes + 3 * i) = -i;", &["values differ"]),
             ("vectors[i].x = vectors[i + 1].y;", &[]),
             ("vectors[i].y = vectors[i + 1].y;", &["data race"]),
+            ("x[2 * i] = vload2(i + 1, x).y;", &[]),
+            ("x[2 * i] = vload2(i + 1, x).x;", &["data race"]),
+            ("x[2 * i] = vload_half4(i + 1, (global half *)x).z;", &[]),
+            (
+                "x[2 * i] = vload_half4(i + 1, (global half *)x).y;",
+                &["data race"],
+            ),
             ("vstore3((int3)(i), i, x);", &[]),
             ("vstore4((int4)(i), 0, x + 3 * i);", &["values differ"]),
             ("vstore2((int2)(1, 2), input[0], x);", &[]),

@@ -38,11 +38,8 @@ impl Watch<'_> {
             for position in 0..access.count {
                 add_bytes_with_values(module, access.ty, position * size, &mut ranges);
             }
-            if let StatementKind::Load { result, .. } = statement.kind {
-                ranges = intersection(
-                    &ranges,
-                    &merged(self.used_bytes.of_variable(module, result)),
-                );
+            if let Some(used) = self.used_bytes_of_load(module, statement, size) {
+                ranges = intersection(&ranges, &merged(used));
             }
             let kind = match access_kind(statement, access) {
                 // A kernel may read a value just to see whether an atomic function is worth calling.
@@ -77,6 +74,28 @@ impl Watch<'_> {
             });
         }
         found
+    }
+
+    /// For a load or a `vload` function whose elements have `size` bytes in memory, returns the bytes there that the kernel uses.
+    fn used_bytes_of_load(
+        &self,
+        module: &Module,
+        statement: &Statement,
+        size: u64,
+    ) -> Option<Vec<Range<u64>>> {
+        let result = statement.declared_variable()?;
+        let loaded_size = match &statement.kind {
+            StatementKind::Load { .. } => return Some(self.used_bytes.of_variable(module, result)),
+            // The lanes of `vload_half` are wider than the elements that they come from.
+            StatementKind::Builtin(call) if call.name.starts_with("vload") => {
+                module.variables[result].ty.numeric()?.lane().size()
+            }
+            _ => return None,
+        };
+        let in_memory =
+            |it: Range<u64>| it.start / loaded_size * size..it.end.div_ceil(loaded_size) * size;
+        let used = self.used_bytes.of_variable(module, result);
+        Some(used.into_iter().map(in_memory).collect())
     }
 }
 
