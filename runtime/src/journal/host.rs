@@ -2,17 +2,41 @@
 
 use super::{Place, Snapshot, Values};
 
-/// Each range of host memory that launches were to write, in the order of the first such launch.
 #[derive(Default)]
-pub(super) struct HostWrites(pub Vec<Snapshot>);
+pub(super) struct HostWrites {
+    /// Each range of host memory that launches were to write, in the order of the first such launch.
+    pub ranges: Vec<Snapshot>,
+    /// The indices of the ranges that began with marks.
+    marked: Vec<usize>,
+}
 
 impl HostWrites {
+    /// Lets launches find all bits set in some memory, as if an earlier launch had written that.
+    pub(super) fn mark(&mut self, memory: &Snapshot) {
+        let mut marked = memory.clone();
+        marked.after.bytes.fill(u8::MAX);
+        self.marked.push(self.ranges.len());
+        self.ranges.push(marked);
+    }
+
+    /// Gives the marked ranges that overlap `place` the host's own contents again.
+    pub(super) fn unmark(&mut self, place: &Place) {
+        self.marked.retain(|&index| {
+            let range = &mut self.ranges[index];
+            let is_apart = range.place.overlap(place).is_none();
+            if !is_apart {
+                range.after.bytes.clone_from(&range.before);
+            }
+            is_apart
+        });
+    }
+
     /// Returns the bytes at `address`, which are `actual`, with the kept results in their place, or `None` if there are none for them.
     /// Results count only where the host has not changed the memory since.
     pub(super) fn as_if_written(&self, address: usize, actual: &[u8]) -> Option<Vec<u8>> {
         let place = place_of(address, actual);
         let mut current = None;
-        for written in &self.0 {
+        for written in &self.ranges {
             if let Some((ours, theirs)) = place.overlap(&written.place)
                 && actual[ours.clone()] == written.before[theirs.clone()]
             {
@@ -26,14 +50,14 @@ impl HostWrites {
     /// Keeps the results for the memory at `address`, which holds `actual`.
     pub(super) fn note(&mut self, address: usize, actual: Vec<u8>, results: Values) {
         let place = place_of(address, &actual);
-        for written in &mut self.0 {
+        for written in &mut self.ranges {
             if let Some((ours, theirs)) = place.overlap(&written.place) {
                 written.before[theirs.clone()].copy_from_slice(&actual[ours.clone()]);
                 written.after.bytes[theirs].copy_from_slice(&results.bytes[ours]);
             }
         }
-        if self.0.iter().all(|written| written.place != place) {
-            self.0.push(Snapshot {
+        if self.ranges.iter().all(|written| written.place != place) {
+            self.ranges.push(Snapshot {
                 place,
                 before: actual,
                 after: results,

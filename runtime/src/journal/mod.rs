@@ -4,9 +4,11 @@
 
 mod elements;
 mod host;
+mod inputs;
 mod run;
 
 pub(crate) use elements::{Elements, Lane, Lanes};
+pub(crate) use inputs::{Inputs, Output, note_input, without_inputs};
 pub(crate) use run::{Demands, Results, Run, Snapshot, Values, run};
 
 use crate::profile::Scope;
@@ -66,18 +68,6 @@ pub(crate) struct Written {
     elements: Elements,
 }
 
-/// Some allocations, by their addresses.
-#[derive(Default)]
-pub(crate) struct Inputs(FxHashSet<usize>);
-
-impl Inputs {
-    /// Whether a command may have used the contents of this memory. Memory that other code lends has a new allocation each time.
-    pub(crate) fn may_include(&self, written: &Written) -> bool {
-        let order = written.target.order();
-        order.is_exposed() || self.0.contains(&std::ptr::from_ref(order).addr())
-    }
-}
-
 /// What a run has done so far.
 pub(crate) struct Journal {
     /// A queue of the device whose work is timed.
@@ -98,8 +88,10 @@ pub(crate) struct Journal {
     returned: Vec<Values>,
     /// The memory of the closure's own that its last launch wrote.
     last_written: Vec<Written>,
-    /// The allocations whose contents a command may have used.
-    inputs: Inputs,
+    /// The memory whose contents a command may have used, if the run is to find that.
+    inputs: Option<Inputs>,
+    /// The kernels for which the checker could not tell what they read, so that it is not asked again.
+    pub unanalysed: FxHashSet<u128>,
     /// The queues that may have work of the run.
     queues: Vec<Queue>,
     /// The fingerprints of the kernels that were launched.
@@ -154,16 +146,6 @@ pub(crate) fn aside<T>(work: impl FnOnce(Option<&mut Journal>) -> Result<T>) -> 
     let (outcome, time) = time_of(&queue, || Ok(work(Some(journal))))?;
     journal.overhead += time;
     outcome
-}
-
-/// Notes that a command may use the contents of an allocation, if the thread has a journal. This enqueues nothing.
-#[inline]
-pub(crate) fn note_input(order: &Order) {
-    if may_be_open()
-        && let Some(journal) = &mut Suspended::new().0
-    {
-        journal.inputs.0.insert(std::ptr::from_ref(order).addr());
-    }
 }
 
 /// Saves memory that a command is about to write, if the thread has a journal. The caller must hold no queue's lock.
@@ -248,6 +230,28 @@ impl Journal {
             });
         }
         self.note_write(target, elements)
+    }
+
+    /// Whether the run is to find the memory whose contents its launches use.
+    pub(crate) fn finds_inputs(&self) -> bool {
+        self.inputs.is_some()
+    }
+
+    /// Notes device memory whose contents the last launch may use.
+    pub(crate) fn note_device_input(&mut self, order: &Order) {
+        if let Some(inputs) = &mut self.inputs {
+            inputs.add(order);
+        }
+    }
+
+    /// Notes the addresses of host memory whose contents the last launch may use. It loses its marks, since another variable
+    /// may have taken the place of the one that was marked.
+    pub(crate) fn note_host_input(&mut self, bytes: Range<usize>) {
+        let place = Place { handle: 0, bytes };
+        self.host.unmark(&place);
+        if let Some(inputs) = &mut self.inputs {
+            inputs.host.insert(place);
+        }
     }
 
     /// Returns what the host memory at `address`, which holds `actual`, would hold if launches had written it.

@@ -1,7 +1,7 @@
 //! One run of a tuner's closure, from the opening of its journal until its writes have been undone.
 
 use super::{
-    Elements, Inputs, JOURNALS, Journal, OPEN, Place, Written, aside, note_write, time_of,
+    Elements, Inputs, JOURNALS, Journal, OPEN, Output, Place, Written, aside, note_write, time_of,
 };
 use crate::Queue;
 use crate::error::{Result, error};
@@ -16,7 +16,6 @@ pub(crate) struct Run {
     pub time: Duration,
     /// A fingerprint of the kernels that were launched.
     pub kernels: Fingerprint,
-    pub inputs: Inputs,
     /// The results, if they were asked for.
     pub results: Option<Results>,
 }
@@ -29,19 +28,24 @@ pub(crate) struct Results {
     pub host: Vec<Snapshot>,
     /// What the closure read back from memory of its own. If it has no other results, this is what its last launch wrote.
     pub returned: Vec<Values>,
-    /// The device memory that the run only wrote, and that held its results already. A run that left it alone would look right.
-    pub unchanged: Vec<Written>,
+    /// The written memory that held its results already. A run that left it alone would look right.
+    pub unchanged: Vec<Output>,
+    /// The memory whose contents the run may have used, if that was asked for.
+    pub inputs: Option<Inputs>,
 }
 
 /// What is asked of a run.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Demands<'a> {
     pub keeps_results: bool,
+    /// Whether the results are to say what memory the run uses. That takes a checked program of each unchecked kernel.
+    pub finds_inputs: bool,
     /// Memory that has all of its bits set at the start, so that the results show where it was written.
-    pub marked: &'a [Written],
+    pub marked: &'a [Output],
 }
 
 /// The contents of some memory before and after a run.
+#[derive(Clone)]
 pub(crate) struct Snapshot {
     pub place: Place,
     pub before: Vec<u8>,
@@ -49,9 +53,26 @@ pub(crate) struct Snapshot {
 }
 
 /// The contents of some memory.
+#[derive(Clone)]
 pub(crate) struct Values {
     pub bytes: Vec<u8>,
     pub elements: Elements,
+}
+
+impl Results {
+    /// Whether the run may have used the contents of this memory.
+    pub(crate) fn may_depend_on(&self, output: &Output) -> bool {
+        let inputs = self.inputs.as_ref();
+        inputs.is_none_or(|it| it.may_include(output))
+    }
+
+    /// Whether all host memory that the run wrote overlaps some that the other run wrote.
+    pub(crate) fn has_host_memory_of(&self, other: &Self) -> bool {
+        self.host.iter().all(|ours| {
+            let mut theirs = other.host.iter();
+            theirs.any(|it| it.place.overlap(&ours.place).is_some())
+        })
+    }
 }
 
 impl Place {
@@ -70,6 +91,22 @@ impl Written {
             bytes: self.target.contents()?,
             elements: self.elements.clone(),
         })
+    }
+}
+
+impl Output {
+    /// Sets all bits of the memory until the end of the thread's run.
+    fn mark(&self) -> Result<()> {
+        match self {
+            Self::Device(Written { target, elements }) => {
+                note_write(&**target, || Ok(elements.clone()))?;
+                aside(|_| target.set_all_bits())
+            }
+            Self::Host(memory) => aside(|journal| {
+                journal.into_iter().for_each(|it| it.host.mark(memory));
+                Ok(())
+            }),
+        }
     }
 }
 
@@ -105,7 +142,8 @@ pub(crate) fn run(
         generation,
         stack_start,
         keeps_results: demands.keeps_results,
-        inputs: Inputs::default(),
+        inputs: demands.finds_inputs.then(Inputs::default),
+        unanalysed: Default::default(),
         lasting: Vec::new(),
         places: Default::default(),
         restores: Vec::new(),
@@ -118,10 +156,7 @@ pub(crate) fn run(
     })));
     let _opening = Opening;
     let timed = time_of(queue, || {
-        for Written { target, elements } in demands.marked {
-            note_write(&**target, || Ok(elements.clone()))?;
-            aside(|_| target.set_all_bits())?;
-        }
+        demands.marked.iter().try_for_each(Output::mark)?;
         call(work)
     });
     let timed = timed.map(|((), time)| time);
@@ -149,7 +184,6 @@ impl Journal {
         Ok(Ok(Run {
             time,
             kernels: kernels.fold(Fingerprint::START, |all, &kernel| all.with(kernel)),
-            inputs: std::mem::take(&mut self.inputs),
             results,
         }))
     }
@@ -170,8 +204,8 @@ impl Journal {
         for (written, after) in self.lasting.drain(..).zip(afters) {
             let before = written.target.contents()?;
             let place = written.target.place();
-            if before == after.bytes && !self.inputs.may_include(&written) {
-                unchanged.push(written);
+            if before == after.bytes {
+                unchanged.push(Output::Device(written));
             }
             device.extend(place.map(|place| Snapshot {
                 place,
@@ -179,7 +213,9 @@ impl Journal {
                 after,
             }));
         }
-        let host = std::mem::take(&mut self.host.0);
+        let host = std::mem::take(&mut self.host.ranges);
+        let unchanged_on_host = host.iter().filter(|it| it.before == it.after.bytes);
+        unchanged.extend(unchanged_on_host.cloned().map(Output::Host));
         let mut returned = std::mem::take(&mut self.returned);
         if device.is_empty() && host.is_empty() && returned.is_empty() {
             let last = self.last_written.iter().map(Written::values);
@@ -190,6 +226,7 @@ impl Journal {
             host,
             returned,
             unchanged,
+            inputs: self.inputs.take(),
         })
     }
 

@@ -28,7 +28,8 @@ impl ArgumentCopy {
             unsafe { region.write(host.element, host.start) }?;
             on_host = journaled::update_copy(&host, &region)?;
         } else if let Kind::Device { region: view, .. } = argument.0 {
-            region.copy_as(&name_of_copy(object, index), queue, view)?;
+            let name = name_of_copy(object, index);
+            crate::journal::without_inputs(|| region.copy_as(&name, queue, view))?;
         }
         Ok(Self { region, on_host })
     }

@@ -1,12 +1,14 @@
 //! What a launch tells the journal of a thread that is tuning.
 
 use super::argument::{Argument, Host, Kind};
-use super::{Races, Request, Supplier};
+use super::{Races, Request, Supplier, checked};
 use crate::build::KernelObject;
-use crate::journal::{self, Elements, Target, Values};
+use crate::journal::{self, Elements, Journal, Target, Values};
 use crate::memory::Region;
+use crate::queue::QueueLock;
 use crate::{DeviceType, Result};
 use clbind_model::{Access, Passing};
+use std::sync::Arc;
 
 /// Notes the launch's kernel, and saves the device memory that it may write.
 #[cold]
@@ -24,6 +26,9 @@ pub(super) fn note_launch(request: &Request<'_>, arguments: &[Argument<'_>]) -> 
             request.queue,
             id.with((function.races == Races::Deny).into()),
         );
+        if journal.finds_inputs() {
+            note_inputs(journal, request, arguments);
+        }
         for (argument, parameter) in arguments.iter().zip(kernel.parameters) {
             match argument.0 {
                 Kind::Device {
@@ -52,21 +57,47 @@ pub(super) fn note_launch(request: &Request<'_>, arguments: &[Argument<'_>]) -> 
     })
 }
 
-/// Notes the device memory whose contents a launch of this kernel object may use.
-#[cold]
-pub(super) fn note_inputs(object: &KernelObject, arguments: &[Argument<'_>]) {
-    let checks = object.checks.as_ref().filter(|it| it.checks_kernel);
-    for (index, (argument, (_, passing))) in arguments.iter().zip(&object.parameters).enumerate() {
-        let is_read = match passing {
-            Passing::Image(_, access) => *access != Access::WriteOnly,
-            _ => checks
-                .and_then(|it| it.uses.get(index))
-                .is_none_or(|it| it.is_read),
-        };
-        if let Some(claim) = argument.claim().filter(|_| is_read) {
-            journal::note_input(claim.order);
+/// Notes the memory whose contents a launch may use. That is all of it, unless the checker can follow the kernel.
+fn note_inputs(journal: &mut Journal, request: &Request<'_>, arguments: &[Argument<'_>]) {
+    let kernel = request.kernel();
+    let id = request.key.with_text(kernel.name).0;
+    let object = match journal.unanalysed.contains(&id) {
+        true => None,
+        false => checked_kernel(request, arguments),
+    };
+    if object.is_none() {
+        journal.unanalysed.insert(id);
+    }
+    let is_read = |object: &Arc<KernelObject>, index: usize| match object.parameters.get(index) {
+        Some((_, Passing::Image(_, access))) => *access != Access::WriteOnly,
+        _ => {
+            let checks = object.checks.as_ref().filter(|it| it.checks_kernel);
+            let used = checks.and_then(|it| it.uses.get(index));
+            used.is_none_or(|it| it.is_read)
+        }
+    };
+    for (index, argument) in arguments[..kernel.parameters.len()].iter().enumerate() {
+        if object.as_ref().is_some_and(|it| !is_read(it, index)) {
+            continue;
+        }
+        if let Kind::Host(host) = argument.0 {
+            let start = host.start.addr();
+            journal.note_host_input(start..start + argument.memory_bytes());
+        } else if let Some(claim) = argument.claim() {
+            journal.note_device_input(claim.order);
         }
     }
+}
+
+/// Returns a launch's kernel as the checker makes it, even if the function is unchecked, or `None` if the checker refuses it.
+fn checked_kernel(request: &Request<'_>, arguments: &[Argument<'_>]) -> Option<Arc<KernelObject>> {
+    let variant = Some(checked::first_variant(request.queue.device(), arguments));
+    let mut locked = QueueLock::new(request.queue);
+    if request.find(&locked, variant).is_none() {
+        drop(locked);
+        locked = request.make_kernel(variant, arguments).ok()?;
+    }
+    request.find(&locked, variant).cloned()
 }
 
 /// Gives the copy of host memory the results that the run's earlier launches had for it. If the thread has a journal, it returns what

@@ -3,10 +3,9 @@
 
 use super::argument::{Argument, Kind};
 use super::copies::ArgumentCopy;
-use super::{journaled, split};
+use super::split;
 use crate::build::KernelObject;
 use crate::driver::{Command, Memory, Range};
-use crate::journal;
 use crate::memory::Binding;
 use crate::queue::{CheckedLaunch, QueueLock};
 use crate::{Queue, Result};
@@ -71,9 +70,6 @@ pub(super) unsafe fn enqueue(
     arguments: &[Argument<'_>],
 ) -> Result<()> {
     let &Launch { range, caller, .. } = launch;
-    if journal::may_be_open() {
-        journaled::note_inputs(object, arguments);
-    }
     for (index, argument) in arguments.iter().enumerate() {
         // SAFETY: the argument suits the parameter, and the lock keeps other threads off `object`.
         unsafe { object.set(index, argument, range) }?;

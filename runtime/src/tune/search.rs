@@ -7,7 +7,7 @@ use super::compare::difference;
 use super::progress::Progress;
 use crate::debug::DEBUG;
 use crate::error::{Error, ErrorKind, Result, error};
-use crate::journal::{Demands, Inputs, Results, Run};
+use crate::journal::{Demands, Output, Results, Run};
 use clbind_model::shape::Fingerprint;
 use std::io::Write;
 use std::time::Duration;
@@ -25,8 +25,8 @@ pub(super) struct Search<'a> {
     candidates: Vec<Candidate<'a>>,
     /// The index of the first candidate that ran, with its results.
     reference: Option<(usize, Results)>,
-    /// That candidate's results when its [unchanged](Results::unchanged) memory is marked first, once they have been needed.
-    marked_reference: Option<Results>,
+    /// That candidate's [unchanged](Results::unchanged) outputs that it does not read, with its results when they are marked first.
+    marked: Option<(Vec<Output>, Results)>,
     progress: Progress<'a>,
 }
 
@@ -38,7 +38,6 @@ struct Candidate<'a> {
     /// Whether the results have been seen to be right.
     is_right: bool,
     kernels: Fingerprint,
-    inputs: Inputs,
 }
 
 impl<'a> Search<'a> {
@@ -54,7 +53,6 @@ impl<'a> Search<'a> {
             time: Ok(Duration::MAX),
             is_right: false,
             kernels: Fingerprint::START,
-            inputs: Inputs::default(),
         });
         Self {
             name,
@@ -62,7 +60,7 @@ impl<'a> Search<'a> {
             runner,
             candidates: candidates.collect(),
             reference: None,
-            marked_reference: None,
+            marked: None,
             progress: Progress::new(name),
         }
     }
@@ -73,14 +71,11 @@ impl<'a> Search<'a> {
         for index in 0..count {
             self.progress
                 .show(format_args!("candidate {} of {count}", index + 1));
-            let keeps_results = self.reference.is_none();
-            if let Some(results) = self.run(
-                index,
-                Demands {
-                    keeps_results,
-                    marked: &[],
-                },
-            )? {
+            let demands = Demands {
+                keeps_results: self.reference.is_none(),
+                ..Demands::default()
+            };
+            if let Some(results) = self.run(index, demands)? {
                 self.candidates[index].is_right = true;
                 self.reference = Some((index, results));
             }
@@ -130,7 +125,6 @@ impl<'a> Search<'a> {
             }
         };
         candidate.kernels = run.kernels;
-        candidate.inputs = run.inputs;
         if let Ok(least) = &mut candidate.time {
             *least = run.time.min(*least);
         }
@@ -138,38 +132,15 @@ impl<'a> Search<'a> {
     }
 
     /// Runs a candidate, and leaves it out unless its results are those of the reference.
-    ///
-    /// An output that holds the right results already would hide a candidate that writes too little. So it is marked first, unless
-    /// the candidate may read it.
     fn compare(&mut self, index: usize) -> Result<()> {
-        let Some((first, reference)) = self.reference.take() else {
+        let Some((first, mut reference)) = self.reference.take() else {
             return Ok(());
         };
-        let outputs = &reference.unchanged[..];
-        let inputs = &self.candidates[index].inputs;
-        let may_mark = !outputs.is_empty() && !outputs.iter().any(|it| inputs.may_include(it));
-        let with_marks = Demands {
-            keeps_results: true,
-            marked: outputs,
+        let marked = match self.marked.take() {
+            None => self.run_with_marks(first, std::mem::take(&mut reference.unchanged))?,
+            known => known,
         };
-        if may_mark && self.marked_reference.is_none() && self.candidates[first].time.is_ok() {
-            self.marked_reference = self.run(first, with_marks)?;
-        }
-        let is_marked = may_mark && self.marked_reference.is_some();
-        let marked = if is_marked { outputs } else { &[] };
-        let found = self.run(
-            index,
-            Demands {
-                marked,
-                ..with_marks
-            },
-        )?;
-        let expected = self
-            .marked_reference
-            .as_ref()
-            .filter(|_| is_marked)
-            .unwrap_or(&reference);
-        if let Some(difference) = found.and_then(|it| difference(expected, &it, self.tolerance)) {
+        if let Some(difference) = self.difference(index, &reference, marked.as_ref())? {
             let first = self.candidates[first].label;
             self.candidates[index].time = Err(error!(
                 InvalidArgument,
@@ -178,7 +149,67 @@ impl<'a> Search<'a> {
         }
         self.candidates[index].is_right = self.candidates[index].time.is_ok();
         self.reference = Some((first, reference));
+        self.marked = marked;
         Ok(())
+    }
+
+    /// Runs the first candidate with marks in those of its unchanged outputs that it does not read. Returns them with its results,
+    /// if there are any.
+    fn run_with_marks(
+        &mut self,
+        first: usize,
+        mut outputs: Vec<Output>,
+    ) -> Result<Option<(Vec<Output>, Results)>> {
+        if outputs.is_empty() || self.candidates[first].time.is_err() {
+            return Ok(None);
+        }
+        let Some(unmarked) = self.run(first, marking(&[]))? else {
+            return Ok(None);
+        };
+        outputs.retain(|it| !unmarked.may_depend_on(it));
+        if outputs.is_empty() {
+            return Ok(None);
+        }
+        let results = self.run(first, marking(&outputs))?;
+        Ok(results.map(|it| (outputs, it)))
+    }
+
+    /// Runs a candidate, and describes how its results differ from the reference, if it succeeds and they do.
+    ///
+    /// An output that holds the right results already would hide a candidate that writes too little. So the candidate runs again with
+    /// that output marked, unless it may read it.
+    fn difference(
+        &mut self,
+        index: usize,
+        reference: &Results,
+        marked: Option<&(Vec<Output>, Results)>,
+    ) -> Result<Option<String>> {
+        let demands = Demands {
+            finds_inputs: marked.is_some(),
+            ..marking(&[])
+        };
+        let Some(found) = self.run(index, demands)? else {
+            return Ok(None);
+        };
+        let unmarked = difference(reference, &found, self.tolerance);
+        let Some((outputs, expected)) = marked.filter(|_| unmarked.is_none()) else {
+            return Ok(unmarked);
+        };
+        if outputs.iter().any(|it| found.may_depend_on(it)) {
+            return Ok(None);
+        }
+        let Some(found) = self.run(index, marking(outputs))? else {
+            return Ok(None);
+        };
+        // Host memory that the closure allocates may lie elsewhere in each run, and then the marks miss it.
+        let was_marked = |run: &Results| {
+            outputs.iter().all(|it| match it {
+                Output::Device(_) => true,
+                Output::Host(_) => !run.may_depend_on(it) && run.has_host_memory_of(reference),
+            })
+        };
+        let may_compare = was_marked(expected) && was_marked(&found);
+        Ok(difference(expected, &found, self.tolerance).filter(|_| may_compare))
     }
 
     /// Returns the fastest candidate that is not left out, with its time.
@@ -248,6 +279,15 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Asks for all of the results of a run that starts with marks in this memory.
+fn marking(marked: &[Output]) -> Demands<'_> {
+    Demands {
+        keeps_results: true,
+        finds_inputs: true,
+        marked,
+    }
+}
+
 impl Candidate<'_> {
     /// Whether more runs could show the candidate to be faster than `time`.
     fn may_beat(&self, time: Duration) -> bool {
@@ -260,7 +300,7 @@ impl Candidate<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Demands, Duration, Fingerprint, Inputs, Results, Run, Search};
+    use super::{Demands, Duration, Fingerprint, Results, Run, Search};
 
     /// Searches among right candidates whose runs take these microseconds, of which the last repeats. Returns the winner, and how often
     /// each candidate ran.
@@ -272,12 +312,12 @@ mod tests {
             Ok(Ok(Run {
                 time: Duration::from_micros(time),
                 kernels: Fingerprint::START,
-                inputs: Inputs::default(),
                 results: demands.keeps_results.then(|| Results {
                     device: Vec::new(),
                     host: Vec::new(),
                     returned: Vec::new(),
                     unchanged: Vec::new(),
+                    inputs: None,
                 }),
             }))
         };

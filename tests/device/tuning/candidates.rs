@@ -241,54 +241,6 @@ fn an_earlier_fault_is_not_taken_for_a_candidates() -> Result<()> {
     Ok(())
 }
 
-#[kernel(src = "
-#include \"kernels/spin.h\"
-kernel void twice(global float *out, global const float *x, write_only image2d_t image, int delay) {
-    int i = get_global_id(0);
-    if (!spin(delay)) return;
-    out[i] = 2 * x[i];
-    write_imagef(image, (int2)(0, 0), 1);
-}
-kernel void follow(global int *next, int delay) {
-    if (!spin(delay)) return;
-    next[next[0]] = 0;
-}")]
-extern "OpenCL" {
-    fn twice(out: &mut Slice<f32>, x: &Slice<f32>, image: &mut Image2d, delay: i32);
-    fn follow(next: &mut Slice<i32>, delay: i32);
-}
-
-#[test]
-fn outputs_that_are_right_already_hide_no_candidate_that_writes_too_little() -> Result<()> {
-    let queue = queue();
-    let x = queue.upload(&[1.0, 2.0, 3.0, 4.0])?;
-    let mut out = queue.zeros(5)?;
-    let mut image = Image2d::new(&queue, 2, 1, ChannelOrder::Rgba, ChannelType::Float)?;
-    let mut run =
-        |&(items, delay): &(usize, i32)| twice(&queue, items, &mut out, &x, &mut image, delay);
-    run(&(4, 0))?;
-    assert_eq!(
-        tuner().best(&queue, [(4, slow()), (2, 0), (0, 0)], &mut run)?,
-        (4, slow())
-    );
-    assert_eq!(
-        tuner().best(&queue, [(4, slow()), (4, 0)], &mut run)?,
-        (4, 0)
-    );
-    assert_eq!(out.to_vec()?, [2.0, 4.0, 6.0, 8.0, 0.0]);
-    assert_eq!(image.to_vec::<[f32; 4]>()?, [[1.0; 4], [0.0; 4]]);
-
-    // Memory that is also read keeps its contents, with which alone this kernel does not fault.
-    let mut next = queue.zeros(1)?;
-    assert_eq!(
-        tuner().best(&queue, [slow(), 0], |&delay| follow(
-            &queue, 1, &mut next, delay
-        ))?,
-        0
-    );
-    Ok(())
-}
-
 #[test]
 fn work_on_another_queue_of_the_device_counts() -> Result<()> {
     let queue = queue();

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod memory;
+mod unchanged_outputs;
 
 use clbind::{Slice, Tuner, kernel};
 use clbind_tests::{is_simulated, queue};

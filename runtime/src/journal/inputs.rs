@@ -1,0 +1,66 @@
+//! The memory whose contents a run uses. Only other memory may be marked, to show where the run writes it.
+
+use super::{Place, Snapshot, Suspended, Written, may_be_open};
+use crate::queue::Order;
+use rustc_hash::FxHashSet;
+
+/// The memory whose contents the commands of a run may have used.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    /// The addresses of the allocations on the device.
+    allocations: FxHashSet<usize>,
+    pub(super) host: FxHashSet<Place>,
+}
+
+/// Memory that a run writes.
+pub(crate) enum Output {
+    Device(Written),
+    Host(Snapshot),
+}
+
+impl Inputs {
+    /// Whether a command may have used the contents of this memory. Memory that other code lends has a new allocation each time.
+    pub(crate) fn may_include(&self, output: &Output) -> bool {
+        match output {
+            Output::Device(written) => {
+                let order = written.target.order();
+                order.is_exposed() || self.allocations.contains(&address_of(order))
+            }
+            Output::Host(written) => {
+                let mut places = self.host.iter();
+                places.any(|it| it.overlap(&written.place).is_some())
+            }
+        }
+    }
+
+    pub(super) fn add(&mut self, order: &Order) {
+        self.allocations.insert(address_of(order));
+    }
+}
+
+fn address_of(order: &Order) -> usize {
+    std::ptr::from_ref(order).addr()
+}
+
+/// Notes that a command may use the contents of an allocation, if the thread has a journal. This enqueues nothing.
+#[inline]
+pub(crate) fn note_input(order: &Order) {
+    if may_be_open()
+        && let Some(journal) = &mut Suspended::new().0
+        && let Some(inputs) = &mut journal.inputs
+    {
+        inputs.add(order);
+    }
+}
+
+/// Runs `work`, whose commands only move memory on behalf of a launch, and so add no inputs to the launch's own.
+pub(crate) fn without_inputs<T>(work: impl FnOnce() -> T) -> T {
+    let replace = |inputs| {
+        let mut suspended = Suspended::new();
+        std::mem::replace(&mut suspended.0.as_mut()?.inputs, inputs)
+    };
+    let inputs = replace(None);
+    let outcome = work();
+    replace(inputs);
+    outcome
+}
