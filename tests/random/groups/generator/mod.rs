@@ -8,6 +8,8 @@
 //! A *divergent* kernel is the exception. It has barriers that only some work-items may reach, but exchanges nothing. Its plain
 //! form has no barriers, and gives the results that are due unless the launch has a fault.
 
+mod expressions;
+
 use fastrand::Rng;
 
 /// The rows of `x`, each of which has an element for each work-item.
@@ -204,15 +206,6 @@ int id = {id}, n = (int)c;
         }
     }
 
-    /// One of the work-item's own elements of `x`.
-    fn element(&mut self) -> String {
-        match self.rng.usize(..=ROWS) {
-            ROWS => "*p".into(),
-            2 | 3 => format!("x[2 * n + 2 * id + {}]", self.pick(&["0", "1", "(a & 1)"])),
-            row => format!("x[{row} * n + id]"),
-        }
-    }
-
     /// Passes a value to another work-item through local memory.
     fn exchange(&mut self) -> String {
         let tile = self.pick(&["tile", "fixed"]);
@@ -221,99 +214,6 @@ int id = {id}, n = (int)c;
         format!(
             "{tile}[L] = {value}; BARRIER; v1 += {tile}[(L + ({distance} & 7)) % SIZE]; BARRIER;"
         )
-    }
-
-    fn uniform_value(&mut self) -> String {
-        let mut options = Vec::from(
-            [
-                "u0",
-                "u1",
-                "(uint)a",
-                "(uint)b",
-                "(u0 + u1)",
-                "(u1 * 3 + 1)",
-                "bytes[u0 & 63]",
-            ]
-            .map(String::from),
-        );
-        options.extend(
-            self.counters
-                .iter()
-                .map(|counter| format!("(uint){counter}")),
-        );
-        if self.has_groups {
-            options.push("(uint)get_group_id(0)".into());
-        }
-        if self.hides_uniformity {
-            let hidden = [
-                "(uint)(G(0) / get_local_size(0))",
-                "(uint)(G(0) >= (a & 3) * get_local_size(0))",
-                "(uint)(L / SIZE + b)",
-                "(uint)(bytes[id] / 256 + a)",
-            ];
-            options.extend(hidden.map(String::from));
-        }
-        self.pick(&options)
-    }
-
-    fn value(&mut self) -> String {
-        match self.rng.u8(..8) {
-            0 => self.uniform_value(),
-            1 => format!("(uint){}", self.element()),
-            2 => format!("(({}) && sum(bytes + id, a & 7) > v0 % 64)", self.test()),
-            3 => format!("({} ? sum(bytes, b & 7) : v1)", self.test()),
-            _ => self
-                .pick(&["v0", "v1", "(uint)i", "own[v1 & 3]", "own[1]", "bytes[id]"])
-                .into(),
-        }
-    }
-
-    fn uniform_test(&mut self) -> String {
-        format!("({} >> {} & 1)", self.uniform_value(), self.rng.u8(..3))
-    }
-
-    /// A test of the work-item's id, whose bound may be far outside the grid.
-    fn guard(&mut self) -> String {
-        let mut options = vec![
-            "get_global_id(0) < a",
-            "get_global_id(0) >= (ulong)c",
-            "(int)(get_global_id(0) + (uint)a) < 0",
-            "i >= b",
-            "i < 1 || i - 1 >= b",
-            "(uint)i + (uint)a < 5",
-            "i == b",
-            "2 * i > a && i <= b",
-        ];
-        if self.has_groups {
-            options.extend([
-                "get_local_id(0) < u0",
-                // The other form would be refused if a barrier stood under it.
-                if self.is_divergent {
-                    "get_local_id(0) == (a & 1)"
-                } else {
-                    "get_local_id(0) == 0"
-                },
-                "get_local_id(1) >= u1",
-            ]);
-        }
-        format!("({})", self.pick(&options))
-    }
-
-    fn varying_test(&mut self) -> String {
-        match self.rng.u8(..3) {
-            0 => self
-                .pick(&["(v0 & 1)", "(id % 3 == 1)", "(v1 & 2)", "(search(id) < 2)"])
-                .into(),
-            _ => self.guard(),
-        }
-    }
-
-    fn test(&mut self) -> String {
-        if self.rng.bool() {
-            self.uniform_test()
-        } else {
-            self.varying_test()
-        }
     }
 
     /// A `return`, a `break` or a `continue` under a test, if one can stand here.

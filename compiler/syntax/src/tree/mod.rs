@@ -3,10 +3,13 @@
 //! Expressions lie in one list, each after its operands. Every implicit conversion is a node. An
 //! expression that is not understood has the type [`Type::Error`], which says why.
 
+mod types;
+mod visit;
+
 use crate::builtin::Builtin;
 use crate::error::{Error, ErrorKind};
 use crate::operator::{Binary, Unary};
-use clbind_model::{Layout, Length, Qualified, Qualifiers, Scalar, Space, Span, Type};
+use clbind_model::{Layout, Qualified, Scalar, Space, Span, Type};
 use rustc_hash::FxHashMap;
 use std::{ops::Range, sync::Arc};
 
@@ -252,27 +255,6 @@ impl std::ops::Index<ExpressionId> for Tree {
     }
 }
 
-impl ExpressionKind {
-    /// Visits the expression's operands in order. The statements of a statement expression are not
-    /// visited.
-    pub fn for_each_operand(&self, visit: &mut dyn FnMut(ExpressionId)) {
-        match self {
-            Self::Literal(_) | Self::Constant | Self::Variable(_) | Self::Unknown => {}
-            Self::Block(_, None) => {}
-            Self::Unary(_, a) | Self::Member(a, _) | Self::Swizzle(a, _) => visit(*a),
-            Self::Cast(a) | Self::Convert(a) | Self::CompoundLiteral(a) => visit(*a),
-            Self::Block(_, Some(a)) => visit(*a),
-            Self::Binary(_, a, b) | Self::Assign(_, a, b) | Self::Index(a, b) => {
-                visit(*a);
-                visit(*b);
-            }
-            Self::Conditional(a, b, c) => [*a, *b, *c].into_iter().for_each(visit),
-            Self::Call(_, list) | Self::Vector(list) => list.iter().copied().for_each(visit),
-            Self::List(list) => list.iter().for_each(|item| visit(item.1)),
-        }
-    }
-}
-
 impl Function {
     pub(crate) fn is_overloadable(&self) -> bool {
         self.attributes.iter().any(|it| &*it.name == "overloadable")
@@ -303,24 +285,6 @@ impl Variable {
     }
 }
 
-impl Statement {
-    /// Visits the lists of statements that this statement holds directly.
-    pub fn for_each_block<'a>(&'a self, visit: &mut dyn FnMut(&'a [Statement])) {
-        match &self.kind {
-            StatementKind::Block(body) | StatementKind::Switch(_, body) => visit(body),
-            StatementKind::If(arms, otherwise) => {
-                arms.iter().for_each(|arm| visit(&arm.1));
-                visit(otherwise);
-            }
-            StatementKind::Loop(loop_statement) => {
-                visit(&loop_statement.start);
-                visit(&loop_statement.body);
-            }
-            _ => {}
-        }
-    }
-}
-
 impl Tree {
     pub fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id as usize]
@@ -335,79 +299,6 @@ impl Tree {
         &self.expressions[function.expressions.start as usize..function.expressions.end as usize]
     }
 
-    /// Visits all of a function's statements, including those in statement expressions.
-    pub fn for_each_statement<'a>(
-        &'a self,
-        function: &'a Function,
-        visit: &mut dyn FnMut(&'a Statement),
-    ) {
-        let mut pending = Vec::from_iter(function.body.as_deref());
-        for expression in self.expressions_of(function) {
-            if let ExpressionKind::Block(statements, _) = &expression.kind {
-                pending.push(statements);
-            }
-        }
-        while let Some(statements) = pending.pop() {
-            for statement in statements {
-                visit(statement);
-                statement.for_each_block(&mut |block| pending.push(block));
-            }
-        }
-    }
-
-    /// Visits statements, and all statements and expressions that they hold.
-    pub fn walk<'a>(
-        &'a self,
-        statements: &'a [Statement],
-        each_statement: &mut dyn FnMut(&'a Statement),
-        each_expression: &mut dyn FnMut(ExpressionId),
-    ) {
-        for statement in statements {
-            each_statement(statement);
-            let expressions: Vec<_> = match &statement.kind {
-                StatementKind::Expression(id) | StatementKind::Switch(id, _) => vec![*id],
-                StatementKind::Return(value) => value.iter().copied().collect(),
-                StatementKind::Declaration(id) => {
-                    self.variable(*id).initializer.into_iter().collect()
-                }
-                StatementKind::If(arms, _) => arms.iter().map(|arm| arm.0).collect(),
-                StatementKind::Loop(statement) => statement
-                    .condition
-                    .into_iter()
-                    .chain(statement.step)
-                    .collect(),
-                StatementKind::Assembly(assembly) => {
-                    assembly.parts.iter().filter_map(|part| part.1).collect()
-                }
-                _ => Vec::new(),
-            };
-            for id in expressions {
-                self.walk_expression(id, each_statement, each_expression);
-            }
-            statement
-                .for_each_block(&mut |block| self.walk(block, each_statement, each_expression));
-        }
-    }
-
-    /// Visits the expression `id`, and all expressions and statements that it holds.
-    pub fn walk_expression<'a>(
-        &'a self,
-        id: ExpressionId,
-        each_statement: &mut dyn FnMut(&'a Statement),
-        each_expression: &mut dyn FnMut(ExpressionId),
-    ) {
-        let mut pending = vec![id];
-        while let Some(id) = pending.pop() {
-            each_expression(id);
-            self[id]
-                .kind
-                .for_each_operand(&mut |operand| pending.push(operand));
-            if let ExpressionKind::Block(statements, _) = &self[id].kind {
-                self.walk(statements, each_statement, each_expression);
-            }
-        }
-    }
-
     /// Returns the kernel of this name, if the source gives it a body.
     pub fn kernel(&self, name: &str) -> Option<FunctionId> {
         let is_wanted = |f: &Function| f.is_kernel && f.body.is_some() && *f.name == *name;
@@ -415,86 +306,6 @@ impl Tree {
             .iter()
             .position(is_wanted)
             .map(|id| id as FunctionId)
-    }
-
-    /// Returns the fields of `ty`, if it is a struct or union with a valid definition.
-    pub fn members(&self, ty: &Type) -> Option<&Members> {
-        match ty {
-            Type::Record(index) => match &self.definitions[*index] {
-                Some(Ok(Definition::Record(members))) => Some(members),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// Returns the scalar type that represents a number, a `bool` or an enum, and `None` for other
-    /// types.
-    pub fn scalar(&self, ty: &Type) -> Option<Scalar> {
-        match ty {
-            Type::Scalar(scalar) => Some(*scalar),
-            Type::Spelled(name, scalar) if !name.starts_with("atomic") => Some(*scalar),
-            Type::Enum(index) => match &self.definitions[*index] {
-                Some(Ok(Definition::Enum(scalar, _))) => Some(*scalar),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    /// Returns the address space that a pointer points to, given the qualifiers of its pointee.
-    pub fn space(&self, qualifiers: Qualifiers) -> Space {
-        let unstated = if self.has_generic_space {
-            Space::Generic
-        } else {
-            Space::Private
-        };
-        qualifiers.space.unwrap_or(unstated)
-    }
-
-    /// Returns a type's size and alignment on a 64-bit device, if they are known.
-    pub fn size_and_align(&self, ty: &Qualified) -> Option<(u64, u64)> {
-        let aligned_to_size = |size: usize| (size as u64, size as u64);
-        let (size, align) = match &ty.bare {
-            Type::Vector(scalar, lanes) => aligned_to_size(scalar.vector_size(*lanes)),
-            Type::Spelled(_, scalar) => aligned_to_size(scalar.size()),
-            Type::Pointer(_) => aligned_to_size(8),
-            Type::Array(element, Length::Fixed(length)) => {
-                let (size, align) = self.size_and_align(element)?;
-                (
-                    size.checked_mul(*length)?.checked_next_multiple_of(align)?,
-                    align,
-                )
-            }
-            Type::Record(_) => match self.members(ty)?.layout {
-                Layout::Fixed { size, align, .. } => (size, align),
-                Layout::Open { .. } => return None,
-            },
-            _ => aligned_to_size(self.scalar(ty)?.size()),
-        };
-        Some((size, ty.align.unwrap_or(align)))
-    }
-
-    /// Gives `size_t` and its kin the size of the device's addresses. Any other type is returned as it is.
-    pub(crate) fn sized_for_device(&self, ty: Type) -> Type {
-        match ty {
-            Type::Spelled(name, scalar) if self.has_narrow_addresses && name.ends_with("_t") => {
-                let narrow = match scalar.is_signed_integer() {
-                    true => Scalar::Int,
-                    false => Scalar::Uint,
-                };
-                Type::Spelled(name, narrow)
-            }
-            other => other,
-        }
-    }
-
-    /// Returns the offset in bytes of a field of a struct or union, if its layout is known.
-    pub fn offset(&self, record: &Type, field: usize) -> Option<u64> {
-        match &self.members(record)?.layout {
-            Layout::Fixed { offsets, .. } => Some(offsets[field]),
-            Layout::Open { .. } => None,
-        }
     }
 
     /// Returns whether an expression designates an object.

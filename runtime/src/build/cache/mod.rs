@@ -1,5 +1,8 @@
 //! A device's built programs, by their full text and options.
 
+#[cfg(feature = "checked")]
+mod checked_programs;
+
 use super::assertions::Syntax;
 use super::text::{Builder, Text};
 use super::{Built, Instance, KernelObject, KernelSignature};
@@ -7,7 +10,7 @@ use crate::Result;
 use crate::driver::Device;
 use crate::lock::lock;
 use clbind_model::{Number, checks::Variant};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -15,13 +18,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// not counted, and are never evicted. Programs without `#[define]` values all stay too, since there are only as many
 /// as the executable has instantiations.
 const MAX_WITH_VALUES: usize = 64;
-
-/// Once some kernels of a source have been built as checked programs, the next brings this many times as many along. So a
-/// program that launches one kernel pays for one, and one that launches all pays for few builds.
-const COMPANIONS_PER_KERNEL: usize = 16;
-
-/// The most kernels that one brings along.
-const MAX_COMPANIONS: usize = 127;
 
 /// What identifies a source with its generics chosen: its text, its options, and the ids of its device functions.
 type SourceKey = (Arc<str>, String, Vec<u128>);
@@ -39,7 +35,8 @@ static CLOCK: AtomicU64 = AtomicU64::new(0);
 pub(crate) struct Programs {
     slots: Mutex<HashMap<Key, Arc<Slot>>>,
     /// For each source, the kernels whose lean variants have been asked for or tried.
-    tried: Mutex<HashMap<Arc<SourceKey>, HashSet<String>>>,
+    #[cfg(feature = "checked")]
+    tried: Mutex<HashMap<Arc<SourceKey>, std::collections::HashSet<String>>>,
     #[cfg(feature = "checked")]
     pub(super) answers: super::request::Answers,
     #[cfg(feature = "checked")]
@@ -113,92 +110,6 @@ impl Programs {
     ) -> Result<Arc<Built>> {
         let builder = Builder::new(device, instance, values)?;
         self.look_up(&Lookup::new(&builder, values), checked, None)
-    }
-
-    /// Builds the lean variants of several kernels together, and returns an object of each. It stops at the first error.
-    #[cfg(feature = "checked")]
-    pub(crate) fn checked_kernels(
-        &self,
-        device: &Device,
-        instance: &Instance<'_>,
-        kernels: &[&KernelSignature<'_>],
-    ) -> Result<Vec<KernelObject>, (usize, crate::Error)> {
-        let builder = Builder::new(device, instance, &[]).map_err(|error| (0, error))?;
-        let lookup = Lookup::new(&builder, &[]);
-        let object = |kernel: &KernelSignature<'_>| {
-            kernel.check(device)?;
-            let built = self.look_up(&lookup, Some((kernel, Variant::Lean)), Some(kernels))?;
-            KernelObject::new(device, &built, kernel)
-        };
-        let numbered = kernels.iter().enumerate();
-        numbered
-            .map(|(position, it)| object(it).map_err(|error| (position, error)))
-            .collect()
-    }
-
-    /// Runs `work`, in which a checked kernel is not built again if `earlier` has the same one.
-    #[cfg(feature = "checked")]
-    pub(crate) fn inheriting<T>(&self, earlier: &Self, work: impl FnOnce() -> T) -> T {
-        self.linked.inheriting(&earlier.linked, work)
-    }
-
-    /// Chooses the kernels that are built together with one. `wanted` has those that the caller is about to ask for, if it knows.
-    #[cfg_attr(not(feature = "checked"), expect(dead_code))]
-    fn companions<'k>(
-        &self,
-        lookup: &Lookup<'k>,
-        kernel: &KernelSignature<'_>,
-        wanted: Option<&[&'k KernelSignature<'k>]>,
-    ) -> Vec<&'k KernelSignature<'k>> {
-        let mut tried = lock(&self.tried);
-        let tried = tried.entry(Arc::clone(&lookup.key)).or_default();
-        let (candidates, count) = match wanted {
-            Some(wanted) => (wanted.to_vec(), MAX_COMPANIONS),
-            None => (
-                lookup.builder.supported_kernels(),
-                COMPANIONS_PER_KERNEL * tried.len(),
-            ),
-        };
-        if !tried.insert(kernel.name.into()) {
-            return Vec::new();
-        }
-        let untried = candidates
-            .into_iter()
-            .filter(|it| tried.insert(it.name.into()));
-        untried.take(count.min(MAX_COMPANIONS)).collect()
-    }
-
-    /// Builds a kernel's checked program. The lean variant brings companions along, which go into the cache.
-    #[cfg(feature = "checked")]
-    fn build_checked<'k>(
-        &self,
-        lookup: &Lookup<'k>,
-        kernel: &KernelSignature<'_>,
-        variant: Variant,
-        wanted: Option<&[&'k KernelSignature<'k>]>,
-    ) -> Result<Built> {
-        let is_lasting = variant == Variant::Lean && !lookup.has_values;
-        let companions = is_lasting.then(|| self.companions(lookup, kernel, wanted));
-        let build = super::checked::CheckedBuild {
-            builder: lookup.builder,
-            kernel,
-            companions: &companions.unwrap_or_default(),
-            variant,
-            asserted: &lookup.key.0,
-            build_plain: &|| self.look_up(lookup, None, None),
-        };
-        let may_be_reloaded = is_lasting && lookup.builder.instance.is_loaded;
-        let mut all = build.run(&self.answers, may_be_reloaded.then_some(&self.linked))?;
-        for built in all.drain(1..) {
-            let name = built.checks.as_ref().map(|it| it.kernel.clone());
-            let key = (Arc::clone(&lookup.key), name.map(|it| (it, variant)));
-            let slot = Slot {
-                outcome: OnceLock::from(Ok(Arc::new(built))),
-                has_values: false,
-            };
-            lock(&self.slots).entry(key).or_insert(Arc::new(slot));
-        }
-        Ok(all.swap_remove(0))
     }
 
     /// Does what [`Self::get`] does. `wanted` has the kernels that the caller is about to ask for, if it knows.
