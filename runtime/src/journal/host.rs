@@ -1,11 +1,14 @@
 //! The results of launches for host memory, which are kept here in place of being written.
 
 use super::{Place, Snapshot, Values};
+use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 pub(super) struct HostWrites {
     /// Each range of host memory that launches were to write, in the order of the first such launch.
     pub ranges: Vec<Snapshot>,
+    /// The memory that launches were given for writing. A range that began with marks may not be among it.
+    pub arguments: FxHashSet<Place>,
     /// The indices of the ranges that began with marks.
     marked: Vec<usize>,
 }
@@ -50,6 +53,7 @@ impl HostWrites {
     /// Keeps the results for the memory at `address`, which holds `actual`.
     pub(super) fn note(&mut self, address: usize, actual: Vec<u8>, results: Values) {
         let place = place_of(address, &actual);
+        self.arguments.insert(place.clone());
         for written in &mut self.ranges {
             if let Some((ours, theirs)) = place.overlap(&written.place) {
                 written.before[theirs.clone()].copy_from_slice(&actual[ours.clone()]);

@@ -1,14 +1,16 @@
 //! The memory whose contents a run uses. Only other memory may be marked, to show where the run writes it.
 
-use super::{Place, Snapshot, Suspended, Written, may_be_open};
+use super::{Place, Snapshot, Suspended, Target, Written, may_be_open};
 use crate::queue::Order;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The memory whose contents the commands of a run may have used.
 #[derive(Default)]
 pub(crate) struct Inputs {
-    /// The addresses of the allocations on the device.
+    /// The addresses of the allocations that were used as a whole.
     allocations: FxHashSet<usize>,
+    /// The parts that launches were given, by the address of their allocation.
+    parts: FxHashMap<usize, FxHashSet<Place>>,
     pub(super) host: FxHashSet<Place>,
 }
 
@@ -22,9 +24,18 @@ impl Inputs {
     /// Whether a command may have used the contents of this memory. Memory that other code lends has a new allocation each time.
     pub(crate) fn may_include(&self, output: &Output) -> bool {
         match output {
-            Output::Device(written) => {
-                let order = written.target.order();
-                order.is_exposed() || self.allocations.contains(&address_of(order))
+            Output::Device(Written { target, .. }) => {
+                let address = address_of(target.order());
+                let mut parts = self.parts.get(&address).into_iter().flatten();
+                // An image over a buffer has a handle of its own, but the same allocation.
+                let may_overlap = |part: &Place| {
+                    target
+                        .place()
+                        .is_none_or(|it| it.handle != part.handle || it.overlap(part).is_some())
+                };
+                target.order().is_exposed()
+                    || self.allocations.contains(&address)
+                    || parts.any(may_overlap)
             }
             Output::Host(written) => {
                 let mut places = self.host.iter();
@@ -33,8 +44,18 @@ impl Inputs {
         }
     }
 
-    pub(super) fn add(&mut self, order: &Order) {
-        self.allocations.insert(address_of(order));
+    pub(super) fn add_part(&mut self, part: &dyn Target) {
+        let parts = self.parts.entry(address_of(part.order())).or_default();
+        parts.extend(part.place());
+    }
+}
+
+impl Output {
+    pub(crate) fn place(&self) -> Option<Place> {
+        match self {
+            Self::Device(written) => written.target.place(),
+            Self::Host(written) => Some(written.place.clone()),
+        }
     }
 }
 
@@ -49,7 +70,7 @@ pub(crate) fn note_input(order: &Order) {
         && let Some(journal) = &mut Suspended::new().0
         && let Some(inputs) = &mut journal.inputs
     {
-        inputs.add(order);
+        inputs.allocations.insert(address_of(order));
     }
 }
 

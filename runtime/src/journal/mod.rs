@@ -182,6 +182,19 @@ pub(crate) fn note_read(
     })
 }
 
+/// Sets all bits of new memory whose contents are arbitrary, if the thread's run will have its results compared. Otherwise what an
+/// earlier run left there could hide a candidate that writes too little. The caller must hold no queue's lock.
+#[inline]
+pub(crate) fn note_arbitrary(target: &dyn Target) -> Result<()> {
+    if !may_be_open() {
+        return Ok(());
+    }
+    aside(|journal| match journal {
+        Some(journal) if journal.keeps_results => target.set_all_bits(),
+        _ => Ok(()),
+    })
+}
+
 impl Journal {
     /// Whether the memory was there before the search, or belongs to other code.
     fn is_outlasted_by(&self, target: &dyn Target) -> bool {
@@ -238,9 +251,9 @@ impl Journal {
     }
 
     /// Notes device memory whose contents the last launch may use.
-    pub(crate) fn note_device_input(&mut self, order: &Order) {
+    pub(crate) fn note_device_input(&mut self, memory: &dyn Target) {
         if let Some(inputs) = &mut self.inputs {
-            inputs.add(order);
+            inputs.add_part(memory);
         }
     }
 

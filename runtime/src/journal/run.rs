@@ -6,6 +6,7 @@ use super::{
 use crate::Queue;
 use crate::error::{Result, error};
 use clbind_model::shape::Fingerprint;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -26,10 +27,12 @@ pub(crate) struct Results {
     pub device: Vec<Snapshot>,
     /// The host memory that launches were to write.
     pub host: Vec<Snapshot>,
+    /// The host memory that launches were given for writing, which leaves out what was only marked.
+    pub host_arguments: FxHashSet<Place>,
     /// What the closure read back from memory of its own. If it has no other results, this is what its last launch wrote.
     pub returned: Vec<Values>,
-    /// The written memory that held its results already. A run that left it alone would look right.
-    pub unchanged: Vec<Output>,
+    /// The memory that each snapshot in `device` is of.
+    pub written: Vec<Written>,
     /// The memory whose contents the run may have used, if that was asked for.
     pub inputs: Option<Inputs>,
 }
@@ -41,7 +44,7 @@ pub(crate) struct Demands<'a> {
     /// Whether the results are to say what memory the run uses. That takes a checked program of each unchecked kernel.
     pub finds_inputs: bool,
     /// Memory that has all of its bits set at the start, so that the results show where it was written.
-    pub marked: &'a [Output],
+    pub marked: &'a [&'a Output],
 }
 
 /// The contents of some memory before and after a run.
@@ -60,18 +63,19 @@ pub(crate) struct Values {
 }
 
 impl Results {
+    /// Takes the written memory whose snapshots pass a test.
+    pub(crate) fn take_outputs(&mut self, test: impl Fn(&Snapshot) -> bool) -> Vec<Output> {
+        let written = std::mem::take(&mut self.written).into_iter();
+        let on_device = written.zip(&self.device).filter(|it| test(it.1));
+        let on_host = self.host.iter().filter(|it| test(it)).cloned();
+        let on_device = on_device.map(|it| Output::Device(it.0));
+        on_device.chain(on_host.map(Output::Host)).collect()
+    }
+
     /// Whether the run may have used the contents of this memory.
     pub(crate) fn may_depend_on(&self, output: &Output) -> bool {
         let inputs = self.inputs.as_ref();
         inputs.is_none_or(|it| it.may_include(output))
-    }
-
-    /// Whether all host memory that the run wrote overlaps some that the other run wrote.
-    pub(crate) fn has_host_memory_of(&self, other: &Self) -> bool {
-        self.host.iter().all(|ours| {
-            let mut theirs = other.host.iter();
-            theirs.any(|it| it.place.overlap(&ours.place).is_some())
-        })
     }
 }
 
@@ -156,7 +160,7 @@ pub(crate) fn run(
     })));
     let _opening = Opening;
     let timed = time_of(queue, || {
-        demands.marked.iter().try_for_each(Output::mark)?;
+        demands.marked.iter().try_for_each(|it| it.mark())?;
         call(work)
     });
     let timed = timed.map(|((), time)| time);
@@ -200,22 +204,19 @@ impl Journal {
         let afters = afters?;
         self.undo()?;
         let mut device = Vec::new();
-        let mut unchanged = Vec::new();
-        for (written, after) in self.lasting.drain(..).zip(afters) {
-            let before = written.target.contents()?;
-            let place = written.target.place();
-            if before == after.bytes {
-                unchanged.push(Output::Device(written));
+        let mut written = Vec::new();
+        for (memory, after) in self.lasting.drain(..).zip(afters) {
+            if let Some(place) = memory.target.place() {
+                let before = memory.target.contents()?;
+                device.push(Snapshot {
+                    place,
+                    before,
+                    after,
+                });
+                written.push(memory);
             }
-            device.extend(place.map(|place| Snapshot {
-                place,
-                before,
-                after,
-            }));
         }
         let host = std::mem::take(&mut self.host.ranges);
-        let unchanged_on_host = host.iter().filter(|it| it.before == it.after.bytes);
-        unchanged.extend(unchanged_on_host.cloned().map(Output::Host));
         let mut returned = std::mem::take(&mut self.returned);
         if device.is_empty() && host.is_empty() && returned.is_empty() {
             let last = self.last_written.iter().map(Written::values);
@@ -224,8 +225,9 @@ impl Journal {
         Ok(Results {
             device,
             host,
+            host_arguments: std::mem::take(&mut self.host.arguments),
             returned,
-            unchanged,
+            written,
             inputs: self.inputs.take(),
         })
     }

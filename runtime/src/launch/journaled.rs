@@ -80,11 +80,14 @@ fn note_inputs(journal: &mut Journal, request: &Request<'_>, arguments: &[Argume
         if object.as_ref().is_some_and(|it| !is_read(it, index)) {
             continue;
         }
-        if let Kind::Host(host) = argument.0 {
-            let start = host.start.addr();
-            journal.note_host_input(start..start + argument.memory_bytes());
-        } else if let Some(claim) = argument.claim() {
-            journal.note_device_input(claim.order);
+        match argument.0 {
+            Kind::Host(host) => {
+                let start = host.start.addr();
+                journal.note_host_input(start..start + argument.memory_bytes());
+            }
+            Kind::Device { region, .. } => journal.note_device_input(region),
+            Kind::Image { pixels, .. } => journal.note_device_input(pixels),
+            _ => {}
         }
     }
 }

@@ -64,7 +64,9 @@ impl Queue {
     /// # Errors
     /// Returns an error if the device cannot hold the buffer, or the driver fails.
     pub unsafe fn uninit<T: DeviceType>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::allocate(self, len)
+        let buffer = Buffer::allocate(self, len)?;
+        crate::journal::note_arbitrary(buffer.region())?;
+        Ok(buffer)
     }
 
     /// Puts one value on the device, where it stays between launches.

@@ -50,7 +50,9 @@ impl Queue {
             return self.zeros(len);
         }
         let most = max_capacity(self.device(), bytes);
-        self.lend(bytes, most).map(Buffer::new)
+        let region = self.lend(bytes, most)?;
+        crate::journal::note_arbitrary(&region)?;
+        Ok(Buffer::new(region))
     }
 
     /// Returns a scratch region of `bytes` whose capacity is at most `most`. `bytes` must be from 1 to `most`.

@@ -19,6 +19,48 @@ pub(super) fn difference(
         .or_else(|| comparison.of_returned(reference, found))
 }
 
+/// Whether some memory held a number before a run that could pass for its result. Each byte of an integer counts as one.
+pub(super) fn holds_a_result_already(memory: &Snapshot, tolerance: Option<f64>) -> bool {
+    let Values { bytes, elements } = &memory.after;
+    elements.parts.iter().any(|part| {
+        let mut pairs = pairs_of_parts(bytes, &memory.before, elements.size, part);
+        let Some(format) = Format::of(part.kind) else {
+            return pairs.any(|(a, b)| a.iter().zip(b).any(|(a, b)| a == b));
+        };
+        let tolerance = tolerance.unwrap_or(format.default_tolerance);
+        let median = format.median_magnitude(bytes, elements.size, part);
+        let mut lanes = pairs.flat_map(|(a, b)| format.values(a).zip(format.values(b)));
+        lanes.any(|(a, b)| are_close(a, b, tolerance, median))
+    })
+}
+
+/// Returns the index of the first element in which `found` has a number with all bits set, and `expected` has another. Both are of
+/// memory that began with all bits set.
+pub(super) fn first_unwritten(expected: &Values, found: &Values) -> Option<usize> {
+    let is_mark = |number: &[u8]| number.iter().all(|&it| it == u8::MAX);
+    let in_part = |part: &Lanes| {
+        let size = Format::of(part.kind).map_or(1, |it| it.size);
+        let mut pairs = pairs_of_parts(&expected.bytes, &found.bytes, expected.elements.size, part);
+        pairs.position(|(a, b)| {
+            let mut numbers = a.chunks_exact(size).zip(b.chunks_exact(size));
+            numbers.any(|(a, b)| is_mark(b) && !is_mark(a))
+        })
+    };
+    expected.elements.parts.iter().filter_map(in_part).min()
+}
+
+/// Returns one part of each element of `size` bytes, from two contents of the same memory.
+fn pairs_of_parts<'a>(
+    first: &'a [u8],
+    second: &'a [u8],
+    size: usize,
+    part: &Lanes,
+) -> impl Iterator<Item = (&'a [u8], &'a [u8])> + use<'a> {
+    let bytes = part.offset..part.offset + part.bytes;
+    let pairs = first.chunks_exact(size).zip(second.chunks_exact(size));
+    pairs.map(move |(a, b)| (&a[bytes.clone()], &b[bytes.clone()]))
+}
+
 #[derive(Clone, Copy)]
 struct Comparison {
     tolerance: Option<f64>,
@@ -93,9 +135,7 @@ impl Comparison {
         let name = &like.elements.name;
         let size = like.elements.size;
         like.elements.parts.iter().find_map(|part| {
-            let bytes = part.offset..part.offset + part.bytes;
-            let pairs = expected.chunks_exact(size).zip(found.chunks_exact(size));
-            let pairs = pairs.map(|(a, b)| (&a[bytes.clone()], &b[bytes.clone()]));
+            let pairs = pairs_of_parts(expected, found, size, part);
             let mut unequal = pairs.enumerate().filter(|(_, (a, b))| a != b);
             let Some(format) = Format::of(part.kind) else {
                 return unequal.next().map(|(index, _)| format!("element {index} of {name} has another value"));

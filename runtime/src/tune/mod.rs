@@ -1,6 +1,7 @@
 //! Finds the fastest of several ways to do the same work.
 
 mod compare;
+mod marks;
 mod progress;
 mod search;
 mod winners;

@@ -3,7 +3,8 @@
 //! Each runs once. The fastest so far, the *leader*, has its results compared with the reference. Then those that are close to it run
 //! again, and what counts as close narrows with each run. A candidate's time is its least, since noise only adds to it.
 
-use super::compare::difference;
+use super::compare::{difference, holds_a_result_already};
+use super::marks::MarkedRun;
 use super::progress::Progress;
 use crate::debug::DEBUG;
 use crate::error::{Error, ErrorKind, Result, error};
@@ -25,8 +26,8 @@ pub(super) struct Search<'a> {
     candidates: Vec<Candidate<'a>>,
     /// The index of the first candidate that ran, with its results.
     reference: Option<(usize, Results)>,
-    /// That candidate's [unchanged](Results::unchanged) outputs that it does not read, with its results when they are marked first.
-    marked: Option<(Vec<Output>, Results)>,
+    /// That candidate's run with marks, if any of its outputs needs them.
+    marked: Option<MarkedRun>,
     progress: Progress<'a>,
 }
 
@@ -68,6 +69,8 @@ impl<'a> Search<'a> {
     /// Returns the index of the fastest candidate that is right, and the fingerprint of its kernels.
     pub(super) fn winner(mut self) -> Result<(usize, Fingerprint)> {
         let count = self.candidates.len();
+        // These outputs of the first candidate would hide one that writes too little.
+        let mut doubtful = Vec::new();
         for index in 0..count {
             self.progress
                 .show(format_args!("candidate {} of {count}", index + 1));
@@ -75,7 +78,8 @@ impl<'a> Search<'a> {
                 keeps_results: self.reference.is_none(),
                 ..Demands::default()
             };
-            if let Some(results) = self.run(index, demands)? {
+            if let Some(mut results) = self.run(index, demands)? {
+                doubtful = results.take_outputs(|it| holds_a_result_already(it, self.tolerance));
                 self.candidates[index].is_right = true;
                 self.reference = Some((index, results));
             }
@@ -85,7 +89,7 @@ impl<'a> Search<'a> {
                 break None;
             };
             if !self.candidates[leader].is_right {
-                self.compare(leader)?;
+                self.compare(leader, std::mem::take(&mut doubtful))?;
                 continue;
             }
             let close = Vec::from_iter((0..count).filter(|&it| self.candidates[it].may_beat(time)));
@@ -131,13 +135,14 @@ impl<'a> Search<'a> {
         Ok(run.results)
     }
 
-    /// Runs a candidate, and leaves it out unless its results are those of the reference.
-    fn compare(&mut self, index: usize) -> Result<()> {
-        let Some((first, mut reference)) = self.reference.take() else {
+    /// Runs a candidate, and leaves it out unless its results are those of the reference. The first call gets the outputs that
+    /// need marks.
+    fn compare(&mut self, index: usize, doubtful: Vec<Output>) -> Result<()> {
+        let Some((first, reference)) = self.reference.take() else {
             return Ok(());
         };
         let marked = match self.marked.take() {
-            None => self.run_with_marks(first, std::mem::take(&mut reference.unchanged))?,
+            None => self.run_with_marks(first, doubtful)?,
             known => known,
         };
         if let Some(difference) = self.difference(index, &reference, marked.as_ref())? {
@@ -153,13 +158,12 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Runs the first candidate with marks in those of its unchanged outputs that it does not read. Returns them with its results,
-    /// if there are any.
+    /// Runs the first candidate with marks in those of these outputs that it does not read, if there are any.
     fn run_with_marks(
         &mut self,
         first: usize,
         mut outputs: Vec<Output>,
-    ) -> Result<Option<(Vec<Output>, Results)>> {
+    ) -> Result<Option<MarkedRun>> {
         if outputs.is_empty() || self.candidates[first].time.is_err() {
             return Ok(None);
         }
@@ -170,19 +174,16 @@ impl<'a> Search<'a> {
         if outputs.is_empty() {
             return Ok(None);
         }
-        let results = self.run(first, marking(&outputs))?;
-        Ok(results.map(|it| (outputs, it)))
+        let results = self.run(first, marking(&Vec::from_iter(&outputs)))?;
+        Ok(results.map(|results| MarkedRun { outputs, results }))
     }
 
     /// Runs a candidate, and describes how its results differ from the reference, if it succeeds and they do.
-    ///
-    /// An output that holds the right results already would hide a candidate that writes too little. So the candidate runs again with
-    /// that output marked, unless it may read it.
     fn difference(
         &mut self,
         index: usize,
         reference: &Results,
-        marked: Option<&(Vec<Output>, Results)>,
+        marked: Option<&MarkedRun>,
     ) -> Result<Option<String>> {
         let demands = Demands {
             finds_inputs: marked.is_some(),
@@ -192,24 +193,15 @@ impl<'a> Search<'a> {
             return Ok(None);
         };
         let unmarked = difference(reference, &found, self.tolerance);
-        let Some((outputs, expected)) = marked.filter(|_| unmarked.is_none()) else {
+        let Some(marked) = marked.filter(|_| unmarked.is_none()) else {
             return Ok(unmarked);
         };
-        if outputs.iter().any(|it| found.may_depend_on(it)) {
+        let outputs = marked.outputs_for(&found);
+        if outputs.is_empty() {
             return Ok(None);
         }
-        let Some(found) = self.run(index, marking(outputs))? else {
-            return Ok(None);
-        };
-        // Host memory that the closure allocates may lie elsewhere in each run, and then the marks miss it.
-        let was_marked = |run: &Results| {
-            outputs.iter().all(|it| match it {
-                Output::Device(_) => true,
-                Output::Host(_) => !run.may_depend_on(it) && run.has_host_memory_of(reference),
-            })
-        };
-        let may_compare = was_marked(expected) && was_marked(&found);
-        Ok(difference(expected, &found, self.tolerance).filter(|_| may_compare))
+        let found = self.run(index, marking(&outputs))?;
+        Ok(found.and_then(|it| marked.omission(&outputs, &it)))
     }
 
     /// Returns the fastest candidate that is not left out, with its time.
@@ -280,7 +272,7 @@ impl<'a> Search<'a> {
 }
 
 /// Asks for all of the results of a run that starts with marks in this memory.
-fn marking(marked: &[Output]) -> Demands<'_> {
+fn marking<'a>(marked: &'a [&'a Output]) -> Demands<'a> {
     Demands {
         keeps_results: true,
         finds_inputs: true,
@@ -316,7 +308,8 @@ mod tests {
                     device: Vec::new(),
                     host: Vec::new(),
                     returned: Vec::new(),
-                    unchanged: Vec::new(),
+                    written: Vec::new(),
+                    host_arguments: Default::default(),
                     inputs: None,
                 }),
             }))

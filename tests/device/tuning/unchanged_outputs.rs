@@ -1,7 +1,7 @@
 //! Outputs that hold the right results before a search, so that a candidate which leaves them alone looks right.
 
 use super::{slow, tuner};
-use clbind::{ChannelOrder, ChannelType, Image2d, Result, Slice, kernel};
+use clbind::{ChannelOrder, ChannelType, DeviceType, Float3, Image2d, Result, Slice, kernel};
 use clbind_tests::queue;
 
 #[kernel(src = "
@@ -90,12 +90,11 @@ fn host_memory_that_is_right_already_hides_no_candidate() -> Result<()> {
     let follow = |&delay: &i32| follow_on_host(&queue, 1, &mut next, delay);
     assert_eq!(tuner().best(&queue, [slow(), 0], follow)?, 0);
 
-    // Here the first candidate always writes the same memory, and each run of the second writes other memory.
-    let mut others = vec![out.clone(); 40];
-    let mut others = others.iter_mut();
+    // The candidates write different memory, which overlaps, as vectors do that the closure allocates.
+    let mut heap = vec![1; 5];
     let moving = |&delay: &i32| match delay {
-        0 => number_on_host(&queue, 4, others.next().unwrap(), delay),
-        _ => number_on_host(&queue, 4, &mut out, delay),
+        0 => ones_on_host(&queue, 4, &mut heap[1..], delay),
+        _ => ones_on_host(&queue, 4, &mut heap[..4], delay),
     };
     assert_eq!(tuner().best(&queue, [slow(), 0], moving)?, 0);
     Ok(())
@@ -125,4 +124,74 @@ fn an_unchecked_kernels_output_that_is_right_already_hides_no_candidate() -> Res
     assert_eq!(tuner().best(&queue, [slow(), 0], follow)?, 0);
     assert_eq!(next.get(1023)?, 7);
     Ok(())
+}
+
+#[kernel(src = "
+#include \"kernels/spin.h\"
+kernel void copy(global T *to, global const T *from, int delay) { if (spin(delay)) to[get_global_id(0)] = from[get_global_id(0)]; }
+kernel void ones(global T *to, int delay) { if (spin(delay)) to[get_global_id(0)] = (T)(1); }")]
+extern "OpenCL" {
+    fn copy<T: DeviceType>(to: &mut Slice<T>, from: &Slice<T>, delay: i32);
+    fn ones<T: DeviceType>(to: &mut Slice<T>, delay: i32);
+    #[link_name = "ones"]
+    fn ones_on_host<T: DeviceType>(to: &mut [T], delay: i32);
+}
+
+#[test]
+fn an_output_that_is_partly_or_nearly_right_hides_no_candidate() -> Result<()> {
+    let queue = queue();
+    for first in [0.0, 1.000_001] {
+        let mut out = queue.upload(&[first, 1.0f32, 1.000_001, 1.000_001])?;
+        assert_needs_all_items(|items, delay| ones(&queue, items, &mut out, delay));
+    }
+    let mut out = queue.upload(&[7, 7, 1, 1])?;
+    assert_needs_all_items(|items, delay| ones::<i32>(&queue, items, &mut out, delay));
+    let mut out = queue.upload(&[Float3::splat(1.0); 4])?;
+    assert_needs_all_items(|items, delay| ones(&queue, items, &mut out, delay));
+    Ok(())
+}
+
+#[test]
+fn a_candidate_may_write_more_of_the_right_results_than_the_first() -> Result<()> {
+    let queue = queue();
+    let mut out = queue.upload(&[1; 4])?;
+    let run = |&(items, delay): &(usize, i32)| ones::<i32>(&queue, items, &mut out, delay);
+    assert_eq!(tuner().best(&queue, [(2, slow()), (4, 0)], run)?, (4, 0));
+    Ok(())
+}
+
+#[test]
+fn an_input_elsewhere_in_the_outputs_buffer_hides_no_candidate() -> Result<()> {
+    let queue = queue();
+    let mut both = queue.upload(&[1, 2, 3, 4, 1, 2, 3, 4])?;
+    assert_needs_all_items(|items, delay| {
+        let (from, mut to) = both.split_at_mut(4)?;
+        copy::<i32>(&queue, items, &mut to, &from, delay)
+    });
+    Ok(())
+}
+
+#[test]
+fn what_an_earlier_run_left_in_scratch_memory_hides_no_candidate() -> Result<()> {
+    let queue = clbind::Queue::on(queue().device())?;
+    let mut out = queue.zeros::<i32>(4)?;
+    assert_needs_all_items(|items, delay| {
+        let mut temporary = queue.scratch(4)?;
+        ones(&queue, items, &mut temporary, delay)?;
+        copy(&queue, 4, &mut out, &temporary, 0)
+    });
+    Ok(())
+}
+
+#[test]
+fn a_temporary_on_the_host_hides_no_candidate() {
+    let queue = queue();
+    let mut out = vec![1, 2, 3, 4];
+    // Each temporary is kept, so that the next lies elsewhere.
+    let mut kept = Vec::new();
+    assert_needs_all_items(|items, delay| {
+        kept.push(vec![0; 4]);
+        number_on_host(&queue, 4, kept.last_mut().unwrap(), 0)?;
+        number_on_host(&queue, items.max(1), &mut out, delay)
+    });
 }
