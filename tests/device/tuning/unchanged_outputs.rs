@@ -91,7 +91,7 @@ fn host_memory_that_is_right_already_hides_no_candidate() -> Result<()> {
     assert_eq!(tuner().best(&queue, [slow(), 0], follow)?, 0);
 
     // The candidates write different memory, which overlaps, as vectors do that the closure allocates.
-    let mut heap = vec![1; 5];
+    let mut heap = [1; 5];
     let moving = |&delay: &i32| match delay {
         0 => ones_on_host(&queue, 4, &mut heap[1..], delay),
         _ => ones_on_host(&queue, 4, &mut heap[..4], delay),
@@ -180,6 +180,9 @@ fn what_an_earlier_run_left_in_scratch_memory_hides_no_candidate() -> Result<()>
         ones(&queue, items, &mut temporary, delay)?;
         copy(&queue, 4, &mut out, &temporary, 0)
     });
+    // SAFETY: the buffer has no element to read.
+    let empty = |_: &()| unsafe { queue.uninit::<u8>(0) }.map(drop);
+    tuner().best(&queue, [()], empty)?;
     Ok(())
 }
 
