@@ -21,27 +21,27 @@ pub(crate) enum Output {
 }
 
 impl Inputs {
-    /// Whether a command may have used the contents of this memory. Memory that other code lends has a new allocation each time.
+    /// Whether a command may have used the contents of this memory.
     pub(crate) fn may_include(&self, output: &Output) -> bool {
         match output {
-            Output::Device(Written { target, .. }) => {
-                let address = address_of(target.order());
-                let mut parts = self.parts.get(&address).into_iter().flatten();
-                // An image over a buffer has a handle of its own, but the same allocation.
-                let may_overlap = |part: &Place| {
-                    target
-                        .place()
-                        .is_none_or(|it| it.handle != part.handle || it.overlap(part).is_some())
-                };
-                target.order().is_exposed()
-                    || self.allocations.contains(&address)
-                    || parts.any(may_overlap)
-            }
+            Output::Device(written) => self.may_include_on_device(&*written.target),
             Output::Host(written) => {
                 let mut places = self.host.iter();
                 places.any(|it| it.overlap(&written.place).is_some())
             }
         }
+    }
+
+    /// Whether a command may have used the contents of this device memory. Memory that other code lends has a new allocation each time.
+    pub(super) fn may_include_on_device(&self, target: &dyn Target) -> bool {
+        let address = address_of(target.order());
+        let mut parts = self.parts.get(&address).into_iter().flatten();
+        // An image over a buffer has a handle of its own, but the same allocation.
+        let may_overlap = |part: &Place| {
+            let place = target.place();
+            place.is_none_or(|it| it.handle != part.handle || it.overlap(part).is_some())
+        };
+        target.order().is_exposed() || self.allocations.contains(&address) || parts.any(may_overlap)
     }
 
     pub(super) fn add_part(&mut self, part: &dyn Target) {

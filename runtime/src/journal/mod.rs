@@ -11,6 +11,7 @@ pub(crate) use elements::{Elements, Lane, Lanes};
 pub(crate) use inputs::{Inputs, Output, note_input, without_inputs};
 pub(crate) use run::{Demands, Results, Run, Snapshot, Values, run};
 
+use crate::error::error;
 use crate::profile::Scope;
 use crate::queue::Order;
 use crate::{Queue, Result};
@@ -81,6 +82,8 @@ pub(crate) struct Journal {
     /// The written memory that outlasts the run, and its places.
     lasting: Vec<Written>,
     places: FxHashSet<Place>,
+    /// How many of the first entries of `lasting` began the run with marks.
+    marked_count: usize,
     /// What undoes the writes to that memory, if it is called from the last to the first.
     restores: Vec<Restore>,
     host: HostWrites,
@@ -254,6 +257,24 @@ impl Journal {
     pub(crate) fn note_device_input(&mut self, memory: &dyn Target) {
         if let Some(inputs) = &mut self.inputs {
             inputs.add_part(memory);
+        }
+    }
+
+    /// Fails if the run has marked device memory among its inputs. An earlier run of the same candidate had not, but a closure may
+    /// use other memory each time, and an unchecked kernel must never get marks in place of its data.
+    pub(crate) fn expect_no_marked_input(&self) -> Result<()> {
+        let is_input = |written: &&Written| {
+            let inputs = self.inputs.as_ref();
+            inputs.is_some_and(|it| it.may_include_on_device(&*written.target))
+        };
+        match self.lasting.iter().take(self.marked_count).find(is_input) {
+            None => Ok(()),
+            Some(written) => Err(error!(
+                InvalidArgument,
+                "the tuner's closure reads the memory that it only wrote as {} in an earlier run. Have it use the same memory in each run, \
+                 and undo any swap of buffers.",
+                written.elements.name
+            )),
         }
     }
 

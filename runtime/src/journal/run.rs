@@ -104,7 +104,12 @@ impl Output {
         match self {
             Self::Device(Written { target, elements }) => {
                 note_write(&**target, || Ok(elements.clone()))?;
-                aside(|_| target.set_all_bits())
+                aside(|journal| {
+                    journal
+                        .into_iter()
+                        .for_each(|it| it.marked_count = it.lasting.len());
+                    target.set_all_bits()
+                })
             }
             Self::Host(memory) => aside(|journal| {
                 journal.into_iter().for_each(|it| it.host.mark(memory));
@@ -149,6 +154,7 @@ pub(crate) fn run(
         inputs: demands.finds_inputs.then(Inputs::default),
         unanalysed: Default::default(),
         lasting: Vec::new(),
+        marked_count: 0,
         places: Default::default(),
         restores: Vec::new(),
         host: Default::default(),

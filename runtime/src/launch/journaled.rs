@@ -28,6 +28,7 @@ pub(super) fn note_launch(request: &Request<'_>, arguments: &[Argument<'_>]) -> 
         );
         if journal.finds_inputs() {
             note_inputs(journal, request, arguments);
+            journal.expect_no_marked_input()?;
         }
         for (argument, parameter) in arguments.iter().zip(kernel.parameters) {
             match argument.0 {

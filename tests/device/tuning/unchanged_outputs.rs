@@ -2,7 +2,7 @@
 
 use super::{slow, tuner};
 use clbind::{ChannelOrder, ChannelType, DeviceType, Float3, Image2d, Result, Slice, kernel};
-use clbind_tests::queue;
+use clbind_tests::{assert_has, queue};
 
 #[kernel(src = "
 #include \"kernels/spin.h\"
@@ -197,4 +197,25 @@ fn a_temporary_on_the_host_hides_no_candidate() {
         number_on_host(&queue, 4, kept.last_mut().unwrap(), 0)?;
         number_on_host(&queue, items.max(1), &mut out, delay)
     });
+}
+
+#[test]
+fn a_closure_that_comes_to_read_an_output_never_gets_marks() -> Result<()> {
+    let queue = queue();
+    for first_swapped_run in 2..8 {
+        let (mut out, mut other) = (queue.upload(&[1; 4])?, queue.upload(&[1; 4])?);
+        let mut runs = 0..;
+        let run = |&delay: &i32| {
+            if runs.next() < Some(first_swapped_run) {
+                return copy::<i32>(&queue, 4, &mut out, &other, delay);
+            }
+            copy(&queue, 4, &mut other, &out, delay)?;
+            assert_eq!(other.to_vec()?, [1; 4]);
+            Ok(())
+        };
+        if let Err(error) = tuner().best(&queue, [slow(), 0], run) {
+            assert_has(&error.to_string(), &["same memory in each run"]);
+        }
+    }
+    Ok(())
 }
