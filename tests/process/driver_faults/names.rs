@@ -7,13 +7,14 @@ use std::path::Path;
 
 /// No test can show these: clbind does nothing about them or no small kernel is known to bring them on, and
 /// most would end the test program.
-const WITHOUT_A_TEST: [&str; 6] = [
+const WITHOUT_A_TEST: [&str; 7] = [
     "aborts_on_inline_assembly",
     "compiles_large_copies_slowly",
     "drops_private_stores",
     "fails_on_extreme_kernels",
     "fails_on_generic_local_pointers",
     "optimises_wrongly",
+    "writes_to_finished_calls",
 ];
 
 fn root() -> &'static Path {
