@@ -4,7 +4,7 @@ mod candidates;
 mod memory;
 mod unchanged_outputs;
 
-use clbind::{DeviceKind, Slice, Tuner, kernel};
+use clbind::{Slice, Tuner, kernel};
 use clbind_tests::{is_simulated, queue};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -17,14 +17,13 @@ extern "OpenCL" {
     fn add_on_host<T: clbind::Scalar>(x: &mut [T], amount: T, delay: i32);
 }
 
-/// Returns the delay of a candidate that should lose to any that is right. On a CPU it takes tens of milliseconds, since
-/// other processes can hold up a launch there for several.
+/// Returns the delay of a candidate that should lose to any that is right. It takes milliseconds, which is far more
+/// than a busy machine adds to a launch.
 fn slow() -> i32 {
-    let queue = queue();
-    match queue.device().kind() {
-        _ if is_simulated(&queue) => 2_000,
-        DeviceKind::Cpu => 20_000_000,
-        _ => 2_000_000,
+    if is_simulated(&queue()) {
+        2_000
+    } else {
+        2_000_000
     }
 }
 

@@ -54,8 +54,9 @@ fn outputs_that_are_right_already_hide_no_candidate_that_writes_too_little() -> 
 
 #[kernel(src = "
 #include \"kernels/spin.h\"
-kernel void number(global int *out, int delay) { if (spin(delay)) out[get_global_id(0)] = get_global_id(0) + 1; }
-kernel void follow(global int *next, int delay) { if (spin(delay)) next[next[0]] = 0; }")]
+// The counts depend on the id, since a uniform loop in an unchecked kernel brings on the fault `adds_barriers_to_loops`.
+kernel void number(global int *out, int delay) { int i = get_global_id(0); if (spin(delay + i)) out[i] = i + 1; }
+kernel void follow(global int *next, int delay) { if (spin(delay + get_global_id(0))) next[next[0]] = 0; }")]
 unsafe extern "OpenCL" {
     #[link_name = "number"]
     fn number_on_host(out: &mut [i32], delay: i32);
